@@ -1,0 +1,3 @@
+from notedesk.cli.main import main
+
+main()

@@ -1,0 +1,51 @@
+"""Options and output that the commands share. Everything printed passes the guard."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from notedesk.core.guard import safe
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.settings.host import Host, open_host
+
+tree_option = click.option(
+    "--tree", metavar="DIR", type=click.Path(file_okay=False), help="The notes folder."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
+why_option = click.option("--why", default="", metavar="TEXT", help="The reason, for the ledger.")
+
+
+def host_for(tree: str | None, creating: bool = False) -> Host:
+    """`--tree` may stand before the command or after it."""
+    named = tree or click.get_current_context().find_root().obj
+    return open_host(Path(named) if named else None, os.environ, Path.cwd(), creating=creating)
+
+
+def say(text: str) -> None:
+    _write(sys.stdout, text)
+
+
+def warn(text: str) -> None:
+    _write(sys.stderr, text)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(masked(value), indent=2))
+
+
+def masked(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: masked(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked(item) for item in value]
+    return mask_secrets(value) if isinstance(value, str) else value
+
+
+def _write(stream: TextIO, text: str) -> None:
+    encoding = stream.encoding or "utf-8"
+    print(safe(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)

@@ -1,0 +1,74 @@
+"""undo, redo and log."""
+
+import click
+
+from notedesk.cli.common import (
+    dry_run_option,
+    host_for,
+    json_option,
+    say,
+    say_json,
+    tree_option,
+    warn,
+)
+from notedesk.cli.plans import carry_out
+from notedesk.core import clock
+from notedesk.core.desk.timeline import timeline
+from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import recover
+from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.plan import actor_of
+from notedesk.core.store.undo import History
+
+
+def _recovered(tree: str | None) -> Host:
+    host = host_for(tree)
+    if notice := recover(host):
+        warn(f"notice: {notice}")
+    return host
+
+
+@click.command("undo")
+@click.argument("plan_id", metavar="[ID]", required=False)
+@tree_option
+@dry_run_option
+@json_option
+def undo_command(plan_id: str | None, tree: str | None, dry_run: bool, as_json: bool) -> None:
+    """Revert the last change, or the one with this id."""
+    host = _recovered(tree)
+    history = History(host)
+    entry = history.find(plan_id) if plan_id else history.to_undo()
+    carry_out(host, history.inverse(entry, actor_of(host.environment)), dry_run, as_json)
+
+
+@click.command("redo")
+@tree_option
+@dry_run_option
+@json_option
+def redo_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
+    """Apply again what was last undone."""
+    host = _recovered(tree)
+    history = History(host)
+    carry_out(
+        host, history.inverse(history.to_redo(), actor_of(host.environment)), dry_run, as_json
+    )
+
+
+@click.command("log")
+@click.option("-n", "--limit", default=50, type=click.IntRange(0), help="How many; 0 is all.")
+@tree_option
+@json_option
+def log_command(limit: int, tree: str | None, as_json: bool) -> None:
+    """Show changes, decisions and runs, newest first."""
+    host = _recovered(tree)
+    moments = timeline(host, read_ledger(host))[: limit or None]
+    if as_json:
+        say_json({"entries": [moment.to_json() for moment in moments]})
+        return
+    for moment in moments:
+        plan_id, undone = moment.id if moment.entry else "", " (undone)" * moment.undone
+        say(
+            f"{plan_id:8}  {clock.minute(moment.timestamp)}  {moment.by:10}  {moment.title}{undone}"
+        )
+    if not moments:
+        say("Nothing has been decided yet.")

@@ -1,0 +1,51 @@
+"""preflight and repair."""
+
+import sys
+
+import click
+
+from notedesk.cli.common import (
+    dry_run_option,
+    host_for,
+    json_option,
+    say,
+    say_json,
+    tree_option,
+    warn,
+)
+from notedesk.cli.plans import carry_out
+from notedesk.core.reconcile.preflight import FAILED, run_preflight
+from notedesk.core.store.repair import repair_plan
+
+
+@click.command("preflight")
+@tree_option
+@dry_run_option
+@json_option
+def preflight_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
+    """Run the Mind Maintainer's preflight.
+
+    Like the original, it marks a differing protected note as kept without asking. The inbox shows
+    those as skipped.
+    """
+    result = run_preflight(host_for(tree), dry_run).result
+    for notice in result["notices"]:
+        warn(f"notice: {notice}")
+    if as_json:
+        say_json(result)
+    else:
+        say(f"{result['status']}: {result['summary']}")
+        for item in result["worklist"]:
+            say(f"  {item['target']:24} {item['path'] or ''}")
+    if result["status"] == FAILED:
+        sys.exit(1)
+
+
+@click.command("repair")
+@tree_option
+@dry_run_option
+@json_option
+def repair_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
+    """Mend a damaged ledger, keeping the original."""
+    host = host_for(tree)
+    carry_out(host, repair_plan(host), dry_run, as_json)

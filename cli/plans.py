@@ -1,0 +1,62 @@
+"""Applies a plan, or shows it, and says what happened."""
+
+from difflib import unified_diff
+
+from notedesk.cli.common import say, say_json
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.hashing import digest_or_none
+from notedesk.core.notes.source import text_of
+from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import apply
+from notedesk.core.store.journal import Entry
+from notedesk.core.store.plan import Change, Plan
+
+
+def carry_out(host: Host, plan: Plan, dry_run: bool, as_json: bool) -> None:
+    report(plan, None if dry_run else apply(host, plan), as_json)
+
+
+def report(plan: Plan, entry: Entry | None, as_json: bool) -> None:
+    """Without an entry, the plan was not applied."""
+    if as_json:
+        say_json(plan_json(plan, entry))
+        return
+    if entry:
+        say(f"{plan.title}. `notedesk undo {entry.id}` reverts it.")
+    else:
+        preview(plan)
+    if plan.remark:
+        say(plan.remark)
+
+
+def plan_json(plan: Plan, entry: Entry | None) -> dict[str, object]:
+    return {
+        "id": entry.id if entry else None,
+        "title": plan.title,
+        "applied": entry is not None,
+        "changes": [
+            {
+                "path": c.name,
+                "action": c.verb,
+                "before": c.expected,
+                "after": digest_or_none(c.after),
+            }
+            for c in plan.writes
+        ],
+        "events": entry.events if entry else plan.events,
+        "remark": plan.remark,
+    }
+
+
+def preview(plan: Plan) -> None:
+    say(f"Dry run, nothing written: {plan.title}")
+    for change in plan.writes:
+        say(_patch(change))
+    for event in plan.events:
+        say(f"ledger: {event['decision']} {event.get('path') or ''}".rstrip())
+
+
+def _patch(change: Change) -> str:
+    before, after = (mask_secrets(text_of(c)).splitlines() for c in (change.before, change.after))
+    lines = list(unified_diff(before, after, lineterm="", n=2))[2:]
+    return "\n".join([f"{change.verb} {change.name}", *lines])

@@ -1,0 +1,119 @@
+"""status, diff and resolve."""
+
+import sys
+
+import click
+
+from notedesk.cli.common import (
+    dry_run_option,
+    host_for,
+    json_option,
+    say,
+    say_json,
+    tree_option,
+    warn,
+    why_option,
+)
+from notedesk.cli.plans import carry_out
+from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot
+from notedesk.core.errors import UsageError
+from notedesk.core.items import Answer, Item
+from notedesk.core.merge.model import Grade
+from notedesk.core.reconcile import decide
+from notedesk.core.reconcile.inbox import case_item, last_compared
+from notedesk.core.reconcile.record import checked_recheck
+from notedesk.core.store.plan import actor_of
+
+
+def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[str]]:
+    snapshot, notices = fetch_snapshot(host_for(tree), update)
+    for notice in notices:
+        warn(f"notice: {notice}")
+    return snapshot, notices
+
+
+@click.command("status")
+@tree_option
+@click.option("--fetch", is_flag=True, help="Fetch the shared sources first.")
+@json_option
+def status_command(tree: str | None, fetch: bool, as_json: bool) -> None:
+    """List the inbox."""
+    snapshot, notices = _snapshot(tree, fetch)
+    if as_json:
+        say_json(
+            {
+                "tree": str(snapshot.host.tree),
+                "dialect": snapshot.tree.dialect.name,
+                "sharedRef": snapshot.survey.ref,
+                "items": [item.to_json() for item in snapshot.items],
+                "notices": notices,
+            }
+        )
+    elif snapshot.items:
+        _list(snapshot.items)
+    else:
+        say(f"The inbox is empty. {last_compared(snapshot.survey)}")
+
+
+def _list(items: list[Item]) -> None:
+    kind_width = max(len(item.kind) for item in items)
+    name_width = min(max(len(item.label or item.path) for item in items), 50)
+    group = None
+    for item in items:
+        if item.group is not group:
+            say(("\n" if group else "") + item.group.value)
+            group = item.group
+        say(
+            f"  {item.kind:{kind_width}}  {item.label or item.path:{name_width}}  {item.brief}".rstrip()
+        )
+
+
+@click.command("diff")
+@click.argument("path")
+@tree_option
+@json_option
+def diff_command(path: str, tree: str | None, as_json: bool) -> None:
+    """Print the three-way view of a note, AGENTS.md or a skill."""
+    case = _snapshot(tree)[0].survey.case(path)
+    item = case_item(case, [])
+    if not as_json:
+        from notedesk.tui.printing import print_case
+
+        print_case(case, item, sys.stdout)
+        return
+    changes = [
+        {"file": file.name or case.path, "grade": hunk.grade.value}
+        | {"local": hunk.local, "base": hunk.base, "shared": hunk.shared}
+        | {"result": None if hunk.is_open else hunk.result}
+        for file in case.files
+        for hunk in file.merge.hunks
+        if hunk.grade is not Grade.SAME
+    ]
+    say_json(item.to_json() | {"changes": changes})
+
+
+@click.command("resolve")
+@click.argument("path")
+@click.option("--keep-local", is_flag=True, help="Keep local as it is.")
+@click.option("--take-shared", is_flag=True, help="Make local the same as shared.")
+@click.option("--merge", is_flag=True, help="Merge both; refused while a conflict remains.")
+@click.option("--defer", is_flag=True, help="Hold it for a person.")
+@why_option
+@click.option("--recheck", default="", metavar="RULE", help="When to ask again, such as ttl:P30D.")
+@tree_option
+@dry_run_option
+@json_option
+def resolve_command(
+    path: str, why: str, recheck: str, tree: str | None, dry_run: bool, as_json: bool, **how: bool
+) -> None:
+    """Decide a note, AGENTS.md or a skill."""
+    chosen = [name for name, given in how.items() if given]
+    if len(chosen) != 1:
+        raise UsageError(
+            "Give exactly one decision.", "Use --keep-local, --take-shared, --merge or --defer."
+        )
+    rule = recheck and checked_recheck(recheck)
+    snapshot, _ = _snapshot(tree)
+    answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
+    plan = getattr(decide, chosen[0])(snapshot.survey.case(path), answer)
+    carry_out(snapshot.host, plan, dry_run, as_json)

@@ -1,0 +1,52 @@
+"""The commands that open the workbench."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+from notedesk.cli.common import host_for, say, tree_option
+from notedesk.core.errors import UsageError
+from notedesk.core.settings.host import Host
+
+
+@click.command("open")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False))
+@tree_option
+def open_command(folder: str | None, tree: str | None) -> None:
+    """Open the workbench; `notedesk [DIR]` for short."""
+    _run(host_for(folder or tree))
+
+
+@click.command("demo")
+@click.option("--dir", "folder", type=click.Path(file_okay=False), help="Build and keep it here.")
+@click.option("--no-ui", is_flag=True, help="Only build it.")
+def demo_command(folder: str | None, no_ui: bool) -> None:
+    """Build a sample host and open it."""
+    import tempfile
+
+    from notedesk.core.demo.build import demo_host
+
+    if no_ui:
+        host = demo_host(Path(folder or tempfile.mkdtemp(prefix="notedesk-demo-")), os.environ)
+        say(f"The demo is in {host.home}, which stands in for a home folder. Try:")
+        say(f"  notedesk demo --dir {shlex.quote(str(host.home))}")
+        say(f"  HOME={shlex.quote(str(host.home))} notedesk status")
+    elif folder:
+        _run(demo_host(Path(folder), os.environ))
+    else:
+        with tempfile.TemporaryDirectory(prefix="notedesk-demo-") as temporary:
+            _run(demo_host(Path(temporary), os.environ))
+
+
+def _run(host: Host) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The workbench needs a terminal.", "Use `ssh -t`, or `notedesk status`.")
+    from notedesk.tui.app import Workbench
+
+    app = Workbench(host)
+    app.run()
+    app.session.close()
+    sys.exit(app.return_code)

@@ -1,0 +1,1 @@
+"""Everything Notedesk knows and does, with no terminal in sight."""

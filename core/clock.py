@@ -1,0 +1,47 @@
+"""Times as the ledger stores them and as people read them."""
+
+from datetime import UTC, date, datetime
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def today() -> date:
+    return date.today()
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or now()).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def run_id() -> str:
+    return now().strftime("%Y%m%dT%H%M%SZ")
+
+
+def parse_timestamp(text: object) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(str(text))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def day(moment: date | None) -> str:
+    if moment is None:
+        return "an unknown date"
+    return f"{moment.day} {moment:%b}" + ("" if moment.year == today().year else f" {moment.year}")
+
+
+def ago(moment: datetime) -> str:
+    seconds = (now() - moment).total_seconds()
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit} ago"
+    return "just now"
+
+
+def minute(text: str) -> str:
+    """A stored timestamp in local time."""
+    moment = parse_timestamp(text)
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment and moment.year > 1 else " " * 16

@@ -1,0 +1,1 @@
+"""Finds what has rotted in a tree, and plans the repairs."""

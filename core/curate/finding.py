@@ -1,0 +1,76 @@
+"""A finding is something wrong with a tree, at a line of a file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.hashing import short_id
+from notedesk.core.items import Answer, Choice, Question
+from notedesk.core.notes.tree import Tree
+from notedesk.core.settings.host import Host
+from notedesk.core.store import events
+from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.plan import Plan
+
+Severity = Literal["error", "warning", "suggestion"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is being curated."""
+
+    host: Host
+    tree: Tree
+    ledger: Ledger
+
+    def editor(self, answer: Answer) -> Editor:
+        return Editor(self.host, self.tree, answer.by)
+
+
+class Remedy(NamedTuple):
+    action: str
+    does: str
+    decision: str  # the word for the ledger
+    edit: Callable[[Editor, str], object]  # given the reply to the question
+    question: Question | None = None
+    mechanical: bool = False  # there is one right way, so `check --fix` may apply it
+    confirm: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    path: str
+    line: int
+    message: str
+    target: str | None = None
+    brief: str = ""
+    remedies: tuple[Remedy, ...] = ()
+    other_line: int = 0  # set where `target` is a note to show beside this one
+    label: str = ""
+    mark: str = ""  # tells it from the rule's other findings in the same file
+
+    @cached_property
+    def id(self) -> str:
+        return short_id(self.rule, self.path, self.target, self.mark)
+
+    @property
+    def fix(self) -> Remedy | None:
+        return next((remedy for remedy in self.remedies if remedy.mechanical), None)
+
+    def to_json(self) -> dict[str, object]:
+        keys = ("rule", "severity", "path", "line", "message", "target", "id")
+        return {key: getattr(self, key) for key in keys} | {"fixable": self.fix is not None}
+
+    def choice(self, subject: Subject, remedy: Remedy) -> Choice:
+        def plan(answer: Answer) -> Plan:
+            editor = subject.editor(answer)
+            remedy.edit(editor, answer.text)
+            event = events.curation(self.rule, self.path, remedy.decision, answer.why, item=self.id)
+            verb = remedy.decision.replace("-", " ").capitalize()
+            return editor.plan(f"{verb}: {self.label or self.path} ({self.rule})", event)
+
+        return Choice(remedy.action, remedy.does, plan, remedy.question, remedy.confirm)

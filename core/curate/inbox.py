@@ -1,0 +1,75 @@
+"""Findings as items, less those that a person has snoozed or dismissed."""
+
+from datetime import timedelta
+from functools import partial
+
+from notedesk.core import clock
+from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.hashing import short_id
+from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, SideBySide
+from notedesk.core.store import events
+from notedesk.core.store.plan import Plan
+from notedesk.core.text import count
+
+
+def is_silenced(subject: Subject, finding: Finding) -> bool:
+    for event in subject.ledger.curation_of(finding.path):
+        if event.own.get("item") != finding.id:
+            continue
+        if event.decision == "snoozed" and str(event.own.get("until")) > clock.today().isoformat():
+            return True
+        if event.decision == "dismissed" and event.own.get("content") == _content(subject, finding):
+            return True
+    return False
+
+
+def finding_item(subject: Subject, finding: Finding) -> Item:
+    days = subject.host.settings.snooze_days
+    choices = (
+        *(finding.choice(subject, remedy) for remedy in finding.remedies),
+        Choice("defer", f"snoozes it for {count(days, 'day')}", partial(_snooze, finding, days)),
+        Choice(
+            "dismiss", "dismisses it until the text changes", partial(_dismiss, subject, finding)
+        ),
+    )
+    return Item(
+        finding.id,
+        finding.rule,
+        finding.path,
+        finding.message,
+        Group.DECIDE if finding.severity == "error" else Group.WARNING,
+        finding.brief,
+        partial(_evidence, subject, finding),
+        choices,
+        label=finding.label,
+        facts={"severity": finding.severity, "line": finding.line, "target": finding.target},
+    )
+
+
+def _content(subject: Subject, finding: Finding) -> str:
+    pages = subject.tree.pages
+    return short_id(*(pages[p].digest for p in (finding.path, finding.target) if p and p in pages))
+
+
+def _snooze(finding: Finding, days: int, answer: Answer) -> Plan:
+    until = clock.today() + timedelta(days=days)
+    event = events.curation(
+        finding.rule, finding.path, "snoozed", answer.why, item=finding.id, until=until.isoformat()
+    )
+    return Plan(f"Snoozed {finding.path} until {clock.day(until)}", (), (event,), answer.by)
+
+
+def _dismiss(subject: Subject, finding: Finding, answer: Answer) -> Plan:
+    content = _content(subject, finding)
+    event = events.curation(
+        finding.rule, finding.path, "dismissed", answer.why, item=finding.id, content=content
+    )
+    return Plan(f"Dismissed {finding.rule} in {finding.path}", (), (event,), answer.by)
+
+
+def _evidence(subject: Subject, finding: Finding) -> list[Evidence]:
+    text = subject.tree.text
+    own = Excerpt(finding.path, text(finding.path), finding.line)
+    if finding.target and finding.other_line:
+        return [SideBySide(own, Excerpt(finding.target, text(finding.target), finding.other_line))]
+    return [own] if own.text else []

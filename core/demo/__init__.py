@@ -1,0 +1,1 @@
+"""A sample host made of real files and commits."""

@@ -1,0 +1,1 @@
+"""Puts the parts together: snapshots, the inbox and history."""

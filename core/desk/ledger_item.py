@@ -1,0 +1,32 @@
+"""A damaged ledger, as an item."""
+
+from notedesk.core.hashing import short_id
+from notedesk.core.items import Choice, Group, Item, Remark
+from notedesk.core.settings.host import Host
+from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.repair import repair_plan
+from notedesk.core.text import count, listing
+
+
+def ledger_items(host: Host, ledger: Ledger) -> list[Item]:
+    if not ledger.damage:
+        return []
+    numbers = [damage.line for damage in ledger.damage]
+    why = (
+        f"The ledger is damaged at line {listing(list(map(str, numbers)))}. Notedesk reads the "
+        "rest, but the Mind Maintainer fails on every run until it is mended."
+    )
+    repair = Choice("apply", "repairs it, and keeps the original", lambda _: repair_plan(host))
+    return [
+        Item(
+            short_id("ledger-damage"),
+            "ledger-damage",
+            host.ledger.name,
+            why,
+            Group.DECIDE,
+            count(len(numbers), "bad line"),
+            lambda: [Remark(f"Line {line} {problem}.") for line, problem in ledger.damage],
+            (repair,),
+            facts={"lines": numbers},
+        )
+    ]

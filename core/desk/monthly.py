@@ -1,0 +1,50 @@
+"""The short entry that a review pass leaves in ledger/YYYY-MM.md, for agents to read."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from notedesk.core import clock
+from notedesk.core.notes.source import Source
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import apply_fresh
+from notedesk.core.store.journal import Entry
+from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.undo import History
+from notedesk.core.text import one_line
+
+_LISTED = 8
+
+
+def record_pass(host: Host, applied: Collection[str]) -> None:
+    """`applied` are the ids of the pass's plans. One that was undone again changed nothing."""
+    file = host.tree / "ledger" / f"{clock.today():%Y-%m}.md"
+    if not (applied and file.parent.is_dir() and host.contains(file)):
+        return
+    titles = [
+        one_line(entry.title).removeprefix("Redid: ")
+        for entry in _net_effect(History(host), applied)
+        if not entry.bookkeeping
+    ]
+    if titles:
+        apply_fresh(host, lambda: _plan(file, titles))
+
+
+def _net_effect(history: History, applied: Collection[str]) -> list[Entry]:
+    standing: dict[str, Entry] = {}
+    for entry in history.entries:
+        if entry.id in applied and standing.pop(entry.undoes or "", None) is None:
+            standing[entry.id] = entry
+    return list(standing.values())
+
+
+def _plan(file: Path, titles: list[str]) -> Plan:
+    name, before = f"ledger/{file.name}", read_file(file)
+    bullets = [f"- {title}" for title in titles[:_LISTED]]
+    if len(titles) > _LISTED:
+        bullets.append(f"- and {len(titles) - _LISTED} more; `notedesk log` has them all")
+    page = Source.decode(before or f"# Ledger {file.stem}\n".encode(), name)
+    after = page.appended([f"## {clock.today()} - Notedesk review", "", *bullets]).encode()
+    return Plan(
+        f"Noted the review in {name}", (Change(file, name, before, after),), bookkeeping=True
+    )

@@ -1,0 +1,69 @@
+"""An immutable reading of a tree, its shared sources and its ledger."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.inbox import finding_item, is_silenced
+from notedesk.core.curate.stale import stale_findings
+from notedesk.core.desk.ledger_item import ledger_items
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Group, Item
+from notedesk.core.notes.scan import Progress
+from notedesk.core.reconcile.inbox import reconciliation_items
+from notedesk.core.reconcile.preflight import damage_notices
+from notedesk.core.reconcile.remotes import deepen, fetch
+from notedesk.core.reconcile.survey import Survey, survey
+from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import recover
+from notedesk.core.store.ledger import read_ledger
+
+_ORDER = {group: position for position, group in enumerate(Group)}
+
+
+@dataclass(frozen=True)
+class Snapshot(Subject):
+    survey: Survey
+    notices: tuple[str, ...]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return [finding for finding in stale_findings(self) if not is_silenced(self, finding)]
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """The inbox, in the order that it is shown."""
+        found = [
+            *ledger_items(self.host, self.ledger),
+            *reconciliation_items(self.host, self.survey.cases),
+            *(finding_item(self, finding) for finding in self.findings),
+        ]
+        return sorted(found, key=lambda item: _ORDER[item.group])
+
+    def prepare(self) -> None:
+        """Do the slow work now, on the thread that can afford it."""
+        _ = self.items
+
+
+def read_snapshot(host: Host, progress: Progress | None = None) -> Snapshot:
+    """Offline. The only change it can make is to settle a plan that a crash interrupted."""
+    recovered = recover(host)
+    tree, ledger = host.read_tree(progress), read_ledger(host)
+    found = survey(host, tree, ledger)
+    notices = (*filter(None, [recovered]), *found.notices, *damage_notices(ledger))
+    return Snapshot(host, tree, ledger, found, notices)
+
+
+def fetch_snapshot(host: Host, update: bool) -> tuple[Snapshot, list[str]]:
+    """Clone what is missing, deepen if a base needs it, and with `update` fetch what is new.
+
+    A source that cannot be reached is one of the notices returned, and never an error.
+    """
+    fetched = fetch(host, missing_only=not update)
+    failures: list[NotedeskError] = fetched.failures
+    snapshot = read_snapshot(host)
+    notices = [*fetched.notices, *snapshot.notices]
+    if snapshot.survey.wants_history and not failures:
+        failures = deepen(host)
+        snapshot = read_snapshot(host)
+    return snapshot, [*map(str, failures), *notices]

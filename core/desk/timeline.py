@@ -1,0 +1,72 @@
+"""History: our own plans, with the decisions and runs that others put in the ledger."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.notes.source import text_of
+from notedesk.core.paths import is_plain, read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store import events
+from notedesk.core.store.events import Event
+from notedesk.core.store.journal import Entry
+from notedesk.core.store.kept import Kept
+from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.plan import Change
+from notedesk.core.store.undo import History
+
+
+class Moment(NamedTuple):
+    id: str
+    kind: str  # plan, decision or run
+    timestamp: str
+    title: str
+    by: str
+    undone: bool = False
+    entry: Entry | None = None
+    event: Event | None = None
+
+    def to_json(self) -> dict[str, object]:
+        keys = ("id", "kind", "timestamp", "title", "by", "undone")
+        paths = [step.name for step in self.entry.steps] if self.entry else []
+        return {key: getattr(self, key) for key in keys} | {"paths": paths}
+
+
+def timeline(host: Host, ledger: Ledger) -> list[Moment]:
+    """Newest first."""
+    history = History(host)
+    ours = {entry.id for entry in history.entries}
+    tables = (*ledger.decisions.values(), *ledger.curation.values(), ledger.runs)
+    others = [e for table in tables for e in table if str(e.own.get("plan")) not in ours]
+    moments = [_from_event(event) for event in sorted(others, key=lambda event: event.line)]
+    moments += [
+        Moment(e.id, "plan", e.timestamp, e.title, e.by, e.id in history.undone, entry=e)
+        for e in history.entries
+    ]
+    return sorted(moments, key=lambda moment: moment.timestamp)[::-1]
+
+
+def changes_of(host: Host, entry: Entry) -> list[Change]:
+    kept = Kept(host)
+
+    def content(key: str | None) -> bytes | None:
+        found = kept.get(key) if key else None
+        return b"(no longer kept)\n" if key and found is None else found
+
+    return [Change(Path(s.file), s.name, content(s.before), content(s.after)) for s in entry.steps]
+
+
+def run_log(host: Host, run_id: str) -> str:
+    """A run's log, or failing that its worklist."""
+    for name in (f"logs/{run_id}.log", f"preflight/{run_id}-worklist.md"):
+        if is_plain(name) and (content := read_file(host.runs / name)):
+            return text_of(content)
+    return ""
+
+
+def _from_event(event: Event) -> Moment:
+    by = str(event.own.get("by", "maintainer"))
+    if event.kind == events.SUMMARY:
+        kind, title = "run", f"Run {event.run_id}: {event.decision}"
+    else:
+        kind, title = "decision", f"{event.decision}: {event.path}"
+    return Moment(f"line-{event.line}", kind, event.timestamp, title, by, event=event)

@@ -1,0 +1,90 @@
+"""Notices changes on disk. Events are only hints to read again, so none needs to be exact."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from notedesk.core.reconcile.remotes import remotes
+from notedesk.core.settings.host import Host
+
+_TICK_SECONDS = 0.4
+
+
+def watch(host: Host, changed: Callable[[], object], stop: threading.Event) -> None:
+    """Call `changed` after each change, until `stop` is set."""
+    while not stop.is_set():
+        try:
+            _follow_events(host, changed, stop)
+        except (OSError, RuntimeError):  # no inotify watches left, or a name that is not UTF-8
+            changed()
+            _poll(host, changed, stop)
+
+
+def _folders(host: Host) -> list[Path]:
+    return [host.tree, host.skills, host.runs / "review"]
+
+
+def _single_files(host: Host) -> list[Path]:
+    """Their folders are too busy to watch."""
+    fetch_marks = [remote.folder / ".git/FETCH_HEAD" for remote in remotes(host)]
+    own = [host.ledger, host.agents_file, host.home / "CODEX_TODO.md", host.state / "journal"]
+    return [*own, *fetch_marks]
+
+
+def _follow_events(host: Host, changed: Callable[[], object], stop: threading.Event) -> None:
+    """Returns when a watched folder appears or is replaced, which silences a watcher."""
+    from watchfiles import watch as events
+
+    def roots() -> dict[Path, int]:
+        return {
+            folder.resolve(): folder.stat().st_ino for folder in _folders(host) if folder.is_dir()
+        }
+
+    watched, singles = roots(), _single_files(host)
+    if not watched:
+        raise FileNotFoundError(host.tree)
+    seen = None  # so the first tick reads again, for what changed before the watch began
+    for batch in events(
+        *watched,
+        watch_filter=lambda _, path: "/.git/" not in path and "/.notedesk-" not in path,
+        debounce=250,
+        stop_event=stop,
+        rust_timeout=int(_TICK_SECONDS * 1000),
+        yield_on_timeout=True,
+        raise_interrupt=False,
+        ignore_permission_denied=True,
+    ):
+        now = _signature(singles)
+        if batch or now != seen:
+            seen = now
+            changed()
+        if roots() != watched:
+            return
+
+
+def _poll(host: Host, changed: Callable[[], object], stop: threading.Event) -> None:
+    seen, pause = None, _TICK_SECONDS
+    while not stop.wait(pause):
+        started = time.monotonic()
+        walked = (entry for folder in _folders(host) for entry in os.walk(folder))
+        files = (
+            os.path.join(top, n) for top, _, names in walked if "/.git" not in top for n in names
+        )
+        now = _signature([*_single_files(host), *files])
+        pause = max(_TICK_SECONDS, 100 * (time.monotonic() - started))  # under 1% of a core
+        if now != seen:
+            seen = now
+            changed()
+
+
+def _signature(files: Iterable[Path | str]) -> list[object]:
+    marks: list[object] = []
+    for file in files:
+        try:
+            stat = os.stat(file)
+            marks.append((stat.st_ino, stat.st_size, stat.st_mtime_ns))
+        except OSError:
+            marks.append(None)
+    return marks

@@ -1,0 +1,94 @@
+"""Runs git without prompts.
+
+Short reads call git directly, because importing GitPython takes longer than they do and they
+stand before the first frame. Transfers go through GitPython with the same environment.
+"""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+from notedesk.core.errors import NotedeskError
+
+# Hooks and merge drivers inherit these, and they would point our commands at the wrong repository.
+REPOSITORY_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+)
+
+
+class GitError(NotedeskError):
+    pass
+
+
+def missing_git() -> GitError:
+    return GitError("git is not installed, or not on PATH.", "Install git and try again.")
+
+
+def quiet_environment() -> dict[str, str]:
+    """A prompt for a password or a host key would draw over the screen, so fail instead."""
+    environment = {k: v for k, v in os.environ.items() if k not in REPOSITORY_VARIABLES}
+    return environment | {
+        "GIT_TERMINAL_PROMPT": "0",
+        "GCM_INTERACTIVE": "never",
+        "SSH_ASKPASS_REQUIRE": "never",
+        "GIT_LITERAL_PATHSPECS": "1",
+        "LC_ALL": "C",
+    }
+
+
+def git(
+    folder: Path | None,
+    *arguments: str,
+    stdin: bytes = b"",
+    timeout: float = 120,
+    allow: tuple[int, ...] = (0,),
+    environment: dict[str, str] | None = None,
+) -> bytes:
+    try:
+        # In a session of its own, ssh has no terminal to ask on.
+        process = subprocess.Popen(
+            ["git", *(["-C", str(folder)] if folder else []), *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=quiet_environment() | (environment or {}),
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        raise missing_git() from None
+    try:
+        output, errors = process.communicate(stdin, timeout)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+        raise GitError(f"git gave no answer in {timeout:g} seconds.", "Try again later.") from None
+    if process.returncode not in allow:
+        reason = first_complaint(errors.decode(errors="replace"))
+        raise GitError(f"git failed: {reason}.", "Check the repository and try again.")
+    return output
+
+
+def git_text(folder: Path | None, *arguments: str) -> str:
+    """The output of a look-up, or nothing where git has no answer."""
+    return os.fsdecode(git(folder, *arguments, allow=(0, 1, 2, 128))).strip()
+
+
+def first_complaint(stderr: str) -> str:
+    lines = [line.strip() for line in stderr.splitlines() if line.strip()] or ["no reason given"]
+    complaint = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0])
+    return without_credentials(re.sub(r"^(fatal|error): ", "", complaint)).rstrip(".")
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
+
+
+def repository_root(folder: Path) -> Path | None:
+    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)

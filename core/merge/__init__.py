@@ -1,0 +1,1 @@
+"""Three-way text merge. Conflicts are values; markers are one way to draw them."""

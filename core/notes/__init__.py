@@ -1,0 +1,1 @@
+"""Reading notes, and editing them without disturbing a byte."""

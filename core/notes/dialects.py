@@ -1,0 +1,112 @@
+"""The kinds of notes tree. A dialect is data: adding one touches only this file."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple
+
+DATED_NAME = r"(?:.*/)?\d{4}-\d\d-\d\d-[^/]*"
+RECORD_NAME = r"(?i)(?:adr[-_]?\d+|\d{4}(?!-\d\d\b)|\d{3}|\d{8})[-_][^/]*"
+EVERY_NOTE = ".*"
+NO_NOTE = "(?!)"
+
+
+class Dialect(NamedTuple):
+    name: str
+    label: str
+    recognise: Callable[[Path, Collection[str]], bool]  # given the root and the paths in it
+    indexes: tuple[str, ...] = ()
+    entry_style: str = "markdown"  # for an index with no entry to copy
+    # Each of these is a regex over a note's whole path.
+    needs_title: str = NO_NOTE
+    needs_header: str = NO_NOTE
+    state_pages: str = r"(?i)(?:state|tasks)/(?!readme).*|todo\.md|current\.md"
+    references: str = NO_NOTE  # living pages that say how things are now
+    companions: tuple[str, ...] = ()  # globs beside the tree: `~/` is home, `../` its parent
+    index_limits: tuple[int, int] | None = None  # lines and bytes that the agent loads
+    status_form: str = "line"
+    new_path: str = "{slug}.md"
+    template: str = "# {title}\n\n{body}\n"
+    runbooks: str = "runbooks/"
+
+
+def _most(paths: Collection[str], regex: str) -> bool:
+    matching = sum(1 for path in paths if re.fullmatch(regex, path))
+    return matching > 0 and matching * 2 >= len(paths) - 2
+
+
+DIALECTS = (
+    Dialect(
+        "codex",
+        "Codex durable notes",
+        lambda root, paths: (
+            root.name == "codex-notes"
+            or ("INDEX.md" in paths and any(p.startswith(("runbooks/", "state/")) for p in paths))
+        ),
+        indexes=("INDEX.md",),
+        entry_style="code",
+        state_pages=r"(?i)state/current\.md|tasks/(?!readme).*|~/codex_todo\.md",
+        references=r"state/.*",
+        companions=("~/CODEX_TODO.md",),
+        new_path="decisions/{date}-{slug}.md",
+        template="# {title}\n\nDate: {date}\n\n{body}\n",
+    ),
+    Dialect(
+        "claude",
+        "Claude Code memory",
+        lambda root, paths: (
+            "MEMORY.md" in paths or (root.name == "memory" and ".claude" in root.parts)
+        ),
+        indexes=("MEMORY.md",),
+        needs_header=r"(?!(?:.*/)?[A-Z]{4}).*",  # notes named in capitals are people's documents
+        index_limits=(200, 25_000),
+        status_form="header",
+        template="---\nname: {slug}\ndescription: {description}\ntype: project\n---\n\n{body}\n",
+        runbooks="",
+    ),
+    Dialect(
+        "brain",
+        "Brain",
+        lambda root, paths: (
+            root.parts[-2:] == (".hoshi", "brain")
+            or ((root / "global").is_dir() and (root / "projects").is_dir())
+        ),
+        needs_title=r"(?:global|projects)/.*",
+        companions=("../skills/*.md", "../skills/*/SKILL.md"),
+        new_path="global/{slug}.md",
+        runbooks="global/",
+    ),
+    Dialect(
+        "dated",
+        "Dated notes",
+        lambda root, paths: root.name == "agent-memory" or _most(paths, DATED_NAME),
+        indexes=("index.md", "INDEX.md"),
+        needs_header=DATED_NAME,
+        references=rf"(?!{DATED_NAME}).*",
+        status_form="header",
+        new_path="{date}-{slug}.md",
+        template=(
+            "---\ntype: {kind}\ntitle: {quoted_title}\ndescription: {description}\n"
+            'timestamp: {date}\ntags: []\nresource: ""\nstatus: active\n---\n\n# {title}\n\n{body}\n'
+        ),
+        runbooks="",
+    ),
+    Dialect(
+        "decisions",
+        "Decision records",
+        lambda root, paths: _most(paths, RECORD_NAME),
+        indexes=("README.md", "index.md", "INDEX.md"),
+        status_form="section",
+        new_path="{number}-{slug}.md",
+        template="# {title}\n\nDate: {date}\n\n## Status\n\nProposed\n\n## Context\n\n{body}\n",
+        runbooks="",
+    ),
+    Dialect(
+        "plain", "Markdown folder", lambda root, paths: True, ("INDEX.md", "index.md", "README.md")
+    ),
+)
+BY_NAME = {dialect.name: dialect for dialect in DIALECTS}
+
+
+def recognise(root: Path, paths: Collection[str]) -> Dialect:
+    return next(dialect for dialect in DIALECTS if dialect.recognise(root, paths))

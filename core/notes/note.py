@@ -1,0 +1,92 @@
+"""What is known about one note without opening it again."""
+
+import re
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.hashing import digest
+from notedesk.core.notes.dates import Stamp, read_stamp
+from notedesk.core.notes.header import Fault, Header, Value, read_header
+from notedesk.core.notes.links import Link, find_links, stem
+from notedesk.core.notes.source import Source, line_at, without_fences
+from notedesk.core.notes.status import Status, read_status
+from notedesk.core.text import one_line, shorten
+
+_TITLE = re.compile(r"^# +(\S.*)$|^(\S.*)\n={3,}[ \t]*$", re.M)
+_PARAGRAPH = re.compile(r"(?:^[ \t]*\S.*\n?)+", re.M)
+_NOT_A_SENTENCE = re.compile(r"[>|<!=]|---|[-*_ ]*[\w -]{1,20}[*_]*:|(?i:super[sc]ed)")
+
+
+class Note(NamedTuple):
+    path: str
+    digest: str
+    size: int
+    problem: str = ""  # why it could not be read
+    encoding: str = "utf-8"
+    heading: str = ""
+    heading_line: int = 0
+    summary: str = ""
+    header_length: int = 0
+    values: dict[str, Value] = {}  # noqa: RUF012  (never written to)
+    faults: tuple[Fault, ...] = ()
+    status: Status | None = None
+    stamp: Stamp | None = None
+    links: tuple[Link, ...] = ()
+    body_lines: int = 0  # not blank, and not the title
+
+    @property
+    def title(self) -> str:
+        return self.heading or self.field("title", "name") or stem(self.path)
+
+    def field(self, *keys: str) -> str:
+        return Header(self.header_length, self.values, {}).text(*keys)
+
+
+def parse_note(path: str, content: bytes) -> Note:
+    try:
+        source = Source.decode(content, "The note")
+    except NotedeskError as error:
+        return Note(path, digest(content), len(content), problem=str(error))
+    header = read_header(source.text)
+    body = body_of(source.text, header.length)
+    prose = without_fences(body)
+    title = _TITLE.search(prose)
+    return Note(
+        path,
+        digest(content),
+        len(content),
+        encoding=source.encoding,
+        heading=(title[1] or title[2]).strip() if title else "",
+        heading_line=line_at(prose, title.start()) if title else 0,
+        summary=shorten(one_line(header.text("description", "summary")), 240) or _opening(prose),
+        header_length=header.length,
+        values=header.values,
+        faults=header.faults,
+        status=read_status(header, prose),
+        stamp=read_stamp(header, prose, stem(path)),
+        links=tuple(find_links(prose)),
+        body_lines=sum(map(bool, map(str.strip, body.split("\n")))) - bool(title),
+    )
+
+
+def body_of(text: str, header_length: int) -> str:
+    """The text with its header blanked, so that line numbers still hold."""
+    parts = text.split("\n", header_length)
+    return "\n" * header_length + (parts[-1] if len(parts) > header_length else "")
+
+
+def first_sentence(text: str) -> str:
+    return shorten(re.split(r"(?<=[^\d\s][.!?])\s+(?=[^a-z])", one_line(text), maxsplit=1)[0], 200)
+
+
+def _opening(prose: str) -> str:
+    """The first sentence of running text."""
+    heading = ""
+    for paragraph in _PARAGRAPH.finditer(prose[:4000]):
+        lines = paragraph[0].strip().split("\n")
+        while lines and lines[0].startswith("#"):
+            heading = lines.pop(0).lower()
+        if lines and "status" not in heading and not _NOT_A_SENTENCE.match(lines[0]):
+            text = re.split(r"\n\s*[-*+] ", "\n".join(lines))[0].lstrip("-*+ ")
+            return first_sentence(re.sub(r"\[([^\[\]]*)\]\([^()]*\)|\*\*", r"\1", text))
+    return ""

@@ -1,0 +1,116 @@
+"""Finds a tree's notes, and parses those that changed since they were last seen."""
+
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.cache import Cache
+from notedesk.core.notes.links import is_markdown
+from notedesk.core.notes.note import Note, parse_note
+from notedesk.core.paths import MAX_FILE_BYTES, is_inside
+
+Progress = Callable[[str], None]
+
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+# File times move in ticks, so a file this fresh could change again without its time changing.
+_SETTLING_NS = 50_000_000
+
+
+class Found(NamedTuple):
+    file: str
+    stat: os.stat_result | OSError
+    outside: bool  # reached through a symlink that leaves the tree
+
+
+class Scan(NamedTuple):
+    notes: dict[str, Note]
+    modified: dict[str, float]
+    outside: frozenset[str]
+
+
+def scan(
+    root: Path,
+    cache: Cache,
+    extras: dict[str, Path],
+    ignore: tuple[str, ...] = (),
+    progress: Progress | None = None,
+) -> Scan:
+    """`extras` are files beside the tree that belong with it, by the name to show for each."""
+    found = dict(_walk(str(root), "", False, root, {os.path.realpath(root)}))
+    found |= {name: Found(str(f), _stat(str(f)), False) for name, f in extras.items() if f.exists()}
+    known: dict[str, tuple[tuple[int, ...], Note]] = cache.get("notes") or {}
+    fresh, notes, modified = {}, {}, {}
+    settled_before, changed = time.time_ns() - _SETTLING_NS, False
+    for done, path in enumerate(sorted(found)):
+        if ignore and any(fnmatch(path, p) or path.startswith(p.rstrip("/") + "/") for p in ignore):
+            continue
+        file, status, _ = found[path]
+        if isinstance(status, OSError):
+            notes[path] = _unreadable(path, status)
+            continue
+        key = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        entry = known.get(path)
+        if entry is None or entry[0] != key:
+            if progress and done % 500 == 499:
+                progress(f"reading notes {done * 100 // len(found)}%")
+            entry, changed = (key, _read(path, file, status)), True
+        notes[path], modified[path] = entry[1], status.st_mtime
+        if entry[1].digest and status.st_ctime_ns < settled_before:
+            fresh[path] = entry
+    if changed or len(fresh) != len(known):
+        cache.put("notes", fresh)
+    return Scan(notes, modified, frozenset(path for path in notes if found[path].outside))
+
+
+def _walk(
+    folder: str, prefix: str, outside: bool, root: Path, visited: set[str]
+) -> Iterator[tuple[str, Found]]:
+    try:
+        entries = list(os.scandir(folder))
+    except OSError as error:
+        if prefix:
+            yield prefix, Found(folder, error, outside)
+        return
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name in _SKIPPED_FOLDERS:
+            continue
+        linked = entry.is_symlink()
+        leaves = outside or (linked and not is_inside(Path(entry.path), root))
+        if os.path.isdir(entry.path) if linked else entry.is_dir():
+            if linked:
+                # A link back into the tree, or above it, would list every note twice.
+                real = os.path.realpath(entry.path)
+                if not leaves or real in visited or is_inside(root, Path(real)):
+                    continue
+                visited.add(real)
+            yield from _walk(entry.path, f"{prefix}{entry.name}/", leaves, root, visited)
+        elif is_markdown(entry.name):
+            yield prefix + entry.name, Found(entry.path, _stat(entry.path), leaves)
+
+
+def _stat(file: str) -> os.stat_result | OSError:
+    try:
+        return os.stat(file)
+    except OSError as error:
+        return error
+
+
+def _read(path: str, file: str, status: os.stat_result) -> Note:
+    if not stat.S_ISREG(status.st_mode):
+        return Note(path, "", 0, "It is not a regular file. Move it out of the tree.")
+    if status.st_size > MAX_FILE_BYTES:
+        limit = MAX_FILE_BYTES // 2**20
+        return Note(path, "", status.st_size, f"It is larger than {limit} MiB. Split it.")
+    try:
+        with open(file, "rb") as opened:
+            return parse_note(path, opened.read())
+    except OSError as error:
+        return _unreadable(path, error)
+
+
+def _unreadable(path: str, error: OSError) -> Note:
+    return Note(path, "", 0, f"It cannot be read: {error.strerror}. Check its permissions or link.")

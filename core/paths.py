@@ -1,0 +1,42 @@
+"""Keeps paths from other people inside the folder that they belong to."""
+
+import os
+from pathlib import Path
+
+from notedesk.core.errors import NotedeskError, from_os_error
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+
+
+def is_plain(relative: str) -> bool:
+    """True for a relative path that cannot climb out of its folder or into git's own."""
+    parts = relative.lower().split("/")
+    return "\0" not in relative and not {"", ".", "..", ".git"}.intersection(parts)
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+def inside(folder: Path, relative: str) -> Path:
+    if not is_plain(relative):
+        raise NotedeskError(
+            f"{relative} is not a path inside {folder}.", "Give a path relative to the tree."
+        )
+    return folder / relative
+
+
+def read_file(path: Path) -> bytes | None:
+    """A file's bytes, or None if there is no file. Never blocks on a pipe or a device."""
+    try:
+        if path.exists() and not path.is_file():
+            raise NotedeskError(f"{path} is not a regular file.", "Move it out of the way.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise from_os_error(error, "read a file") from error
+
+
+def tilde(path: Path, home: Path) -> str:
+    return f"~/{path.relative_to(home)}" if path.is_relative_to(home) else str(path)

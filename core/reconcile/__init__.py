@@ -1,0 +1,1 @@
+"""Compares local notes, guidance and skills with their shared sources."""

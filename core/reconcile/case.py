@@ -1,0 +1,114 @@
+"""Everything that is known about one path whose sides differ."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from notedesk.core.hashing import short_id
+from notedesk.core.merge.model import Grade
+from notedesk.core.reconcile.area import Area, Pair, Past, Version
+from notedesk.core.reconcile.base import Base
+from notedesk.core.reconcile.file_merge import FileMerge, merge_files
+from notedesk.core.reconcile.record import Record, recheck_holds
+from notedesk.core.store import events
+from notedesk.core.store.events import Event
+from notedesk.core.text import split_lines
+
+
+@dataclass(frozen=True)
+class Case:
+    area: Area
+    pair: Pair
+    record: Record
+    local: Version | None
+    shared: Version | None
+    base: Base | None
+    past: list[Past]
+    host_owned: bool = False
+    moved_to: str | None = None  # where shared renamed it to
+    successor: Version | None = None  # the text there: ours if we have it, else shared's
+
+    @property
+    def path(self) -> str:
+        return self.pair.path
+
+    @property
+    def id(self) -> str:
+        return short_id(self.area.name, self.path)
+
+    @property
+    def label(self) -> str:
+        return self.path + {"guidance": " (managed block)", "skill": " (skill)"}.get(
+            self.area.name, ""
+        )
+
+    @cached_property
+    def files(self) -> list[FileMerge]:
+        base = self.base.version if self.base else None
+        return merge_files(self.local, base, self.shared or self.successor)
+
+    @property
+    def open_count(self) -> int:
+        return sum(file.merge.open_count for file in self.files)
+
+    @cached_property
+    def kind(self) -> str:
+        if self.pair.problem:
+            return "conflict"
+        if self.shared is None or (self.local is None and self._was_here):
+            return "removed"
+        if self.local is None:
+            return "new"
+        if self.base and self.local.hash == self.base.version.hash:
+            return "update"
+        return "conflict" if self.open_count else "mergeable"
+
+    @property
+    def only_local_changed(self) -> bool:
+        return bool(self.base and self.local and self.base.version.hash == self.pair.shared_hash)
+
+    @property
+    def hold(self) -> Event | None:
+        return self.record.hold(self.base.line if self.base else 0)
+
+    @property
+    def skipped(self) -> bool:
+        """Whether local was kept over a shared change without a person."""
+        last = self.record.last_final
+        if last is None or last.decision != events.KEEP_LOCAL or last.by_person:
+            return False
+        base = self.base
+        return base is None or (
+            last.line > base.line and base.version.hash != self.pair.shared_hash
+        )
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether it belongs in the inbox."""
+        prior, last = self.record.prior, self.record.last_final
+        # The maintainer lists a differing skill or guidance block on every run, whatever was decided.
+        asked = self.area.name == "note" and prior and prior.decision in events.UNRESOLVED
+        if self.hold or asked:
+            return True
+        if last and last.by_person and last.decision in events.FINAL:
+            deleted_since = self.local is None and last.decision == events.MERGED
+            return deleted_since or not recheck_holds(last, self.pair)
+        return not self.only_local_changed
+
+    @property
+    def incoming(self) -> tuple[int, int]:
+        """Lines that shared added and removed."""
+        hunks = [h for f in self.files for h in f.merge.hunks if h.grade is not Grade.SAME]
+        added = removed = 0
+        for hunk in hunks:
+            if hunk.shared not in (hunk.base, hunk.local):
+                added += len(split_lines(hunk.shared))
+                removed += len(split_lines(hunk.base))
+        return added, removed
+
+    @property
+    def _was_here(self) -> bool:
+        if (
+            self.base or self.area.name == "guidance"
+        ):  # its hash may be that of a file with no block
+            return self.base is not None
+        return any(e and e.local_hash for e in (self.record.prior, *self.record.standing))

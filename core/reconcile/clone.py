@@ -1,0 +1,174 @@
+"""Reads a clone of a shared repository, by commit id and never from its checkout."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.cache import Cache
+from notedesk.core.gitcli import GitError, git, git_text
+from notedesk.core.hashing import digest
+
+_TIPS = ("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master")
+_REGULAR = ("100644", "100755")
+
+
+class Blob(NamedTuple):
+    id: str
+    mode: str
+
+    @property
+    def is_regular(self) -> bool:
+        return self.mode in _REGULAR
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int
+    subject: str
+
+    @property
+    def when(self) -> datetime:
+        return datetime.fromtimestamp(self.time, UTC)
+
+
+class Touch(NamedTuple):
+    """What one commit did to one path."""
+
+    order: int  # 0 is the newest commit
+    commit: Commit
+    blob: Blob | None
+    moved_to: str | None = None
+
+
+class Clone:
+    def __init__(self, folder: Path, cache: Cache) -> None:
+        self.folder = folder
+        self._cache = cache
+        self._contents: dict[str, bytes] = {}
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / ".git").exists()
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return (self.folder / ".git/shallow").exists()
+
+    @cached_property
+    def head(self) -> str | None:
+        """The remote's default branch as last fetched, found as the Mind Maintainer finds it."""
+        if not self.exists:
+            return None
+        asked = "\n".join((*_TIPS, "HEAD")).encode()
+        answers = git(self.folder, "cat-file", "--batch-check", stdin=asked).decode().split("\n")
+        return next((line.split()[0] for line in answers if " commit " in line), None)
+
+    @property
+    def ref(self) -> str | None:
+        return self.head[:12] if self.head else None
+
+    @property
+    def origin(self) -> str:
+        return git_text(self.folder, "config", "--get", "remote.origin.url") if self.exists else ""
+
+    @property
+    def fetched(self) -> datetime | None:
+        marks = [self.folder / ".git" / name for name in ("FETCH_HEAD", "HEAD", "notedesk-checked")]
+        times = [mark.stat().st_mtime for mark in marks if mark.exists()]
+        return datetime.fromtimestamp(max(times), UTC) if times else None
+
+    @property
+    def files(self) -> dict[str, Blob]:
+        return self._listing[0]
+
+    def hash_of(self, blob: Blob) -> str:
+        return self._listing[1][blob.id]
+
+    def files_at(self, ref: str, path: str) -> dict[str, Blob]:
+        if not (self.exists and re.fullmatch(r"[0-9a-f]{7,64}", ref)):
+            return {}
+        return _parse_tree(git(self.folder, "ls-tree", "-rz", ref, "--", path, allow=(0, 128)))
+
+    def read(self, blob: Blob) -> bytes:
+        self.preload([blob])
+        return self._contents[blob.id]
+
+    def preload(self, blobs: Iterable[Blob]) -> None:
+        """One process for many blobs."""
+        if wanted := {blob.id for blob in blobs if blob.is_regular} - self._contents.keys():
+            self._contents |= self._cat(wanted)
+
+    @cached_property
+    def touches(self) -> dict[str, list[Touch]]:
+        """Every path that the default branch ever had, with its changes, newest first."""
+        if self.head is None:
+            return {}
+        shallow = self.folder / ".git/shallow"
+        key = self.head, shallow.read_bytes() if self.is_shallow else b""
+        known = self._cache.get(f"history-{self.folder.name}")
+        if not known or known[0] != key:
+            options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "-M", "-z")
+            form = ("--no-show-signature", "--format=%x00%x00%H %ct %s")
+            known = key, _parse_log(git(self.folder, "log", *options, *form, self.head))
+            self._cache.put(f"history-{self.folder.name}", known)
+        return dict(known[1])
+
+    @cached_property
+    def _listing(self) -> tuple[dict[str, Blob], dict[str, str]]:
+        if self.head is None:
+            return {}, {}
+        nothing: tuple[None, dict[str, Blob], dict[str, str]] = None, {}, {}
+        head, files, hashes = self._cache.get(f"files-{self.folder.name}") or nothing
+        if head != self.head:
+            files = _parse_tree(git(self.folder, "ls-tree", "-rz", self.head))
+            ids = {blob.id for blob in files.values() if blob.is_regular}
+            new = {id_: digest(content) for id_, content in self._cat(ids - hashes.keys()).items()}
+            hashes = {id_: new.get(id_) or hashes[id_] for id_ in ids}
+            self._cache.put(f"files-{self.folder.name}", (self.head, files, hashes))
+        return files, hashes
+
+    def _cat(self, ids: Iterable[str]) -> dict[str, bytes]:
+        output = git(self.folder, "cat-file", "--batch", stdin="\n".join(ids).encode())
+        contents, position = {}, 0
+        while position < len(output):
+            start = output.index(b"\n", position) + 1
+            id_, *details = output[position:start].decode().split()
+            if len(details) != 2:
+                raise GitError(f"The clone {self.folder} is damaged.", "Delete it and fetch again.")
+            position = start + int(details[1]) + 1
+            contents[id_] = output[start : position - 1]
+        return contents
+
+
+def _parse_tree(listing: bytes) -> dict[str, Blob]:
+    files = {}
+    for row in os.fsdecode(listing).split("\0")[:-1]:
+        details, path = row.split("\t", 1)
+        mode, _, id_ = details.split()
+        files[path] = Blob(id_, mode)
+    return files
+
+
+def _parse_log(log: bytes) -> dict[str, list[Touch]]:
+    touches = defaultdict(list)
+    fields = iter(os.fsdecode(log).split("\0"))
+    order, commit = -1, Commit("", 0, "")
+    for field in fields:
+        if field.lstrip("\n").startswith(":"):
+            _, mode, _, id_, status = field.split()
+            path = next(fields)
+            if status.startswith("R"):
+                old, path = path, next(fields)
+                touches[old].append(Touch(order, commit, None, path))
+            touches[path].append(
+                Touch(order, commit, Blob(id_, mode) if mode in _REGULAR else None)
+            )
+        elif field.strip():
+            id_, time, subject = field.split(" ", 2)
+            order, commit = order + 1, Commit(id_, int(time), subject)
+    return dict(touches)

@@ -1,0 +1,75 @@
+"""Moments when the local file was seen to equal a shared version. They leave no ledger event."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.reconcile.area import WHOLE, Area, Version
+from notedesk.core.settings.host import Host
+from notedesk.core.store.kept import Kept, is_hash
+from notedesk.core.store.locks import own_lock
+from notedesk.core.store.state import prepare, read_json, write_json
+
+_FILE = "sightings.json"
+
+
+class Sighting(NamedTuple):
+    hash: str
+    source: str  # reviewed where both sides were equal, else history or guessed
+    ref: str | None
+    timestamp: str
+    decisions: int  # how many the path had by then; it orders the two without trusting a clock
+
+
+class Sightings:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._known = read_json(host.state / _FILE) or {}
+        self._new: dict[str, Sighting] = {}
+        self._versions: list[Version] = []
+
+    def get(self, area: Area, path: str, guessed: bool = False) -> Sighting | None:
+        row = self._known.get(_key(area, path, guessed))
+        return Sighting(*row) if row else None
+
+    def paths(self, area: Area) -> list[str]:
+        prefix = _key(area, "", False)
+        return [key.removeprefix(prefix) for key in self._known if key.startswith(prefix)]
+
+    def add(self, area: Area, path: str, sighting: Sighting, version: Version) -> None:
+        self._new[_key(area, path, sighting.source == "guessed")] = sighting
+        self.keep(version)
+
+    def keep(self, version: Version) -> None:
+        self._versions.append(version)
+
+    def save(self) -> None:
+        """Best effort: a full or read-only disk must not stop anyone from reading."""
+        if self._new or self._versions:
+            with suppress(OSError, NotedeskError), own_lock(self._host, patience=1):
+                for version in self._versions:
+                    keep_version(self._host, version)
+                file = self._host.state / _FILE
+                write_json(file, (read_json(file) or {}) | self._new)
+
+
+def _key(area: Area, path: str, guessed: bool) -> str:
+    return f"{'guessed-' * guessed}{area.name}:{path}"
+
+
+def keep_version(host: Host, version: Version) -> None:
+    state, kept = prepare(host), Kept(host)
+    hashes = {name: kept.put(content) for name, content in version.files.items()}
+    if WHOLE not in hashes:
+        write_json(state / "kept-sets" / version.hash.removeprefix("sha256:"), hashes)
+
+
+def kept_version(area: Area, key: str) -> Version | None:
+    if not is_hash(key):
+        return None
+    kept = Kept(area.host)
+    listing = area.host.state / "kept-sets" / key.removeprefix("sha256:")
+    hashes = (read_json(listing) or {}) if area.name == "skill" else {WHOLE: key}
+    files = {name: content for name, h in hashes.items() if (content := kept.get(h)) is not None}
+    version = area.version_of(files) if files else None
+    return version if version and version.hash == key else None

@@ -1,0 +1,113 @@
+"""Skills: folders, compared file by file."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from notedesk.core import clock
+from notedesk.core.errors import NotedeskError, from_os_error
+from notedesk.core.hashing import digest
+from notedesk.core.paths import inside, is_inside, is_plain
+from notedesk.core.reconcile.area import Area, Files, Pair, Version
+from notedesk.core.reconcile.clone import Blob
+from notedesk.core.store.plan import Change
+
+BACKUPS = ".install-backups"
+_LEFT_OUT = {".git", BACKUPS}
+
+
+class SkillsArea(Area):
+    name = "skill"
+    target = "skill-install"
+
+    def pairs(self) -> list[Pair]:
+        self.clone.preload(self.clone.files.values())
+        shared = ((name, self.shared(name)) for name in _skill_names(self.clone.files))
+        return [self._pair(name, version.hash) for name, version in shared if version]
+
+    def departed(self, known: Iterable[str]) -> list[Pair]:
+        gone = {*_skill_names(self.clone.touches), *known} - {*_skill_names(self.clone.files)}
+        pairs = (self._pair(name, None) for name in sorted(gone) if "/" not in name)
+        return [pair for pair in pairs if pair.local_hash]
+
+    def version_of(self, files: Files) -> Version:
+        parts = (part for name in sorted(files) for part in (os.fsencode(name), files[name]))
+        return Version(digest(b"".join(part + b"\0" for part in parts)), files)
+
+    def local(self, path: str) -> Version | None:
+        folder = inside(self.host.skills, path)
+        if not folder.exists():
+            return None
+        try:
+            found = {file.relative_to(folder).as_posix(): file for file in _regular_files(folder)}
+            version = self.version_of({name: file.read_bytes() for name, file in found.items()})
+            executable = {name for name, file in found.items() if file.stat().st_mode & 0o100}
+        except OSError as error:
+            raise from_os_error(error, f"read the skill {path}") from error
+        return version._replace(executable=frozenset(executable))
+
+    def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
+        nothing = Version("", {})
+        old, new, folder = old or nothing, new or nothing, inside(self.host.skills, path)
+        changes = []
+        for name in sorted({*old.files, *new.files}):
+            file, runs = inside(folder, name), name in new.executable
+            if not is_inside(file, folder):
+                raise NotedeskError(f"{file} leads outside its skill.", "Remove the symlink.")
+            flips = name in new.files and runs != (name in old.executable)
+            mode = (0o755 if runs else 0o644) if flips else None
+            label = f"skills/{path}/{name}"
+            changes.append(Change(file, label, old.files.get(name), new.files.get(name), mode))
+        return [*(self._backup(path, old) if old.hash != new.hash else []), *changes]
+
+    def _backup(self, path: str, old: Version) -> list[Change]:
+        """Where the Mind Maintainer puts a skill that it replaces."""
+        stamp = clock.run_id()
+        while (self.host.skills / BACKUPS / stamp / path).exists():
+            stamp += "+"
+        return [
+            Change(
+                self.host.skills / BACKUPS / stamp / path / name,
+                f"skills/{BACKUPS}/{stamp}/{path}/{name}",
+                None,
+                content,
+                0o755 if name in old.executable else None,
+            )
+            for name, content in old.files.items()
+        ]
+
+    def _pair(self, name: str, shared_hash: str | None) -> Pair:
+        try:
+            local = self.local(name)
+        except NotedeskError as error:
+            return Pair(name, None, shared_hash, str(error))
+        return Pair(name, local.hash if local else None, shared_hash)
+
+    def _held(self, path: str, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name.startswith(path + "/")]
+
+    def _from_blobs(self, path: str, blobs: dict[str, Blob]) -> Version | None:
+        kept = {
+            name.removeprefix(path + "/"): blob
+            for name, blob in blobs.items()
+            if blob.is_regular and is_plain(name) and not _LEFT_OUT.intersection(name.split("/"))
+        }
+        if "SKILL.md" not in kept:
+            return None
+        self.clone.preload(kept.values())
+        version = self.version_of({name: self.clone.read(blob) for name, blob in kept.items()})
+        executable = frozenset(name for name, blob in kept.items() if blob.mode == "100755")
+        return version._replace(executable=executable)
+
+
+def _skill_names(paths: Iterable[str]) -> list[str]:
+    return [p.partition("/")[0] for p in paths if p.partition("/")[2] == "SKILL.md" and is_plain(p)]
+
+
+def _regular_files(folder: Path) -> Iterator[Path]:
+    for entry in folder.iterdir():
+        if entry.name not in _LEFT_OUT and not entry.is_symlink():
+            if entry.is_dir():
+                yield from _regular_files(entry)
+            elif entry.is_file():
+                yield entry

@@ -1,0 +1,1 @@
+"""Where things are on this host, and what the person has configured."""

@@ -1,0 +1,110 @@
+"""Every place that matters for one tree."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from notedesk.core.cache import Cache
+from notedesk.core.errors import UsageError
+from notedesk.core.hashing import short_id
+from notedesk.core.notes.dialects import BY_NAME
+from notedesk.core.notes.scan import Progress
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import is_inside
+from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_maintainer
+from notedesk.core.settings.options import Settings, load_settings
+from notedesk.core.settings.places import find_tree, home_of, xdg_folder
+
+
+@dataclass(frozen=True)
+class Host:
+    tree: Path
+    settings: Settings
+    maintainer: Maintainer
+    environment: Mapping[str, str]
+
+    @cached_property
+    def is_codex(self) -> bool:
+        """Whether this is the tree that the Mind Maintainer looks after."""
+        return os.path.realpath(self.tree) == os.path.realpath(self.maintainer.tree)
+
+    @property
+    def home(self) -> Path:
+        return self.maintainer.home if self.is_codex else home_of(self.environment)
+
+    @cached_property
+    def state(self) -> Path:
+        return xdg_folder("STATE", self.environment) / self._key
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(xdg_folder("CACHE", self.environment) / self._key)
+
+    @property
+    def runs(self) -> Path:
+        """Holds the ledger, the run lock, the logs and the clones, in the maintainer's layout."""
+        return self.maintainer.state if self.is_codex else self.state / "runs"
+
+    @property
+    def clones(self) -> Path:
+        return Path(self.maintainer_setting("CACHE_DIR") or self.runs / "cache")
+
+    @property
+    def ledger(self) -> Path:
+        if self.settings.ledger:
+            return self.tree / self.expand(self.settings.ledger)
+        return self.runs / "reconciliation-ledger.jsonl"
+
+    @property
+    def agents_file(self) -> Path:
+        if self.settings.agents_file:
+            return self.tree / self.expand(self.settings.agents_file)
+        in_repository = self.tree.parts[-2:] == ("docs", "agent-memory")
+        return (self.tree.parent.parent if in_repository else self.home) / "AGENTS.md"
+
+    @property
+    def skills(self) -> Path:
+        return self.tree.parent / "skills" if self.tree.name == "brain" else self.maintainer.skills
+
+    def maintainer_setting(self, name: str) -> str | None:
+        """Its places and sources describe its own tree, and no other."""
+        return self.maintainer.get(name) if self.is_codex else None
+
+    def expand(self, path: str) -> Path:
+        return home_of(self.environment) / path[2:] if path.startswith("~/") else Path(path)
+
+    def contains(self, file: Path) -> bool:
+        """Whether a file, with its symlinks followed, is somewhere the person keeps notes."""
+        folders = (self.tree, *map(self.expand, self.settings.linked_folders))
+        return any(is_inside(file, folder) for folder in folders)
+
+    def read_tree(self, progress: Progress | None = None) -> Tree:
+        dialect = BY_NAME.get(self.settings.dialect or ("codex" if self.is_codex else ""))
+        return Tree.read(self.tree, self.home, self.cache, dialect, self.settings.ignore, progress)
+
+    @property
+    def _key(self) -> str:
+        real = Path(os.path.realpath(self.tree))
+        return f"{real.name[:40]}-{short_id(real)}"
+
+
+def open_host(
+    tree: Path | None, environment: Mapping[str, str], folder: Path, *, creating: bool = False
+) -> Host:
+    """The host for `tree`, or for the tree that someone standing in `folder` would mean."""
+    maintainer = load_maintainer(home_of(environment), environment)
+    named = tree or environment.get("NOTEDESK_TREE")
+    root = (
+        Path(os.path.abspath(folder / named))
+        if named
+        else find_tree(folder, environment, maintainer)
+    )
+    if root.resolve() != maintainer.tree.resolve() and is_maintained(root):
+        # Another account's tree, or the demo's: its maintainer is the one beside it.
+        maintainer = load_maintainer(root.parent, {})
+    if not root.is_dir() and (root.exists() or not (creating or root == maintainer.tree)):
+        raise UsageError(f"{root} is not a folder.", "Name the folder that holds the notes.")
+    settings = load_settings(root, xdg_folder("CONFIG", environment) / "config.toml", environment)
+    return Host(root, settings, maintainer, environment)

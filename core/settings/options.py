@@ -1,0 +1,122 @@
+"""Settings, from the environment, the tree's own file and the user's file, in that order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.notes.dialects import BY_NAME
+from notedesk.core.notes.source import Source
+from notedesk.core.paths import is_inside, is_plain, read_file
+
+TREE_FILE = ".notedesk.toml"
+MAX_BYTES = 256 * 1024
+
+
+def _option(
+    default: Any, about: str, *, personal: bool = False, among: tuple[str, ...] = ()
+) -> Any:
+    """A personal option names a command, a server or a place outside, so no tree may set it."""
+    return field(default=default, metadata={"about": about, "personal": personal, "among": among})
+
+
+@dataclass(frozen=True)
+class Settings:
+    shared: str = _option("", "Git URL of the shared notes.")
+    skills: str = _option("", "Git URL of the shared skills.")
+    ledger: str = _option("", "The ledger's path, relative to the tree.")
+    dialect: str = _option("", "Overrides recognition.", among=tuple(BY_NAME))
+    ignore: tuple[str, ...] = _option((), "Globs or folders that hold no notes.")
+    stale_status_days: int = _option(30, "Days before an open status is stale.")
+    stale_state_days: int = _option(30, "Days before a state or task page is stale.")
+    snooze_days: int = _option(14, "Days that a snooze lasts.")
+    git_timeout: int = _option(120, "Seconds to wait for a remote.")
+    agents_file: str = _option("", "The `AGENTS.md` that holds the guidance block.", personal=True)
+    linked_folders: tuple[str, ...] = _option(
+        (), "Folders outside the tree that its symlinks may lead to.", personal=True
+    )
+    theme: str = _option("auto", "Tints for the terminal.", among=("auto", "dark", "light"))
+    keys: tuple[tuple[str, str], ...] = _option((), "A table of action = key.", personal=True)
+
+
+_OPTIONS = {option.name: option for option in fields(Settings)}
+
+
+def load_settings(tree: Path, user_file: Path, environment: Mapping[str, str]) -> Settings:
+    own = _from_file(tree / TREE_FILE)
+    for name in own:
+        if _OPTIONS[name].metadata["personal"]:
+            raise NotedeskError(
+                f"{tree / TREE_FILE} sets `{name}`, which a tree's own file may not.",
+                f"Move it to {user_file}.",
+            )
+    if "ledger" in own and not (is_plain(own["ledger"]) and is_inside(tree / own["ledger"], tree)):
+        raise NotedeskError(
+            f"{tree / TREE_FILE} puts the ledger outside the tree.", f"Set it in {user_file}."
+        )
+    return Settings(**_from_file(user_file) | own | _from_environment(environment))
+
+
+def _from_file(file: Path) -> dict[str, Any]:
+    content = read_file(file)
+    if content is None:
+        return {}
+    import tomllib
+
+    if len(content) > MAX_BYTES:
+        raise NotedeskError(f"{file} is larger than {MAX_BYTES // 1024} KiB.", "Shorten it.")
+    try:
+        table = tomllib.loads(Source.decode(content, str(file)).text)
+    except (ValueError, RecursionError) as error:
+        raise NotedeskError(f"{file} is not valid TOML: {error}.", "Correct it.") from None
+    named = {key.replace("-", "_"): value for key, value in table.items()}
+    return {name: _checked(name, value, str(file)) for name, value in named.items()}
+
+
+def _from_environment(environment: Mapping[str, str]) -> dict[str, Any]:
+    values = {}
+    for name, option in _OPTIONS.items():
+        variable = f"NOTEDESK_{name.upper()}"
+        if text := environment.get(variable):
+            values[name] = _checked(name, _typed(text, option.default), variable)
+    return values
+
+
+def _typed(text: str, like: object) -> object:
+    if isinstance(like, bool):
+        return {"1": True, "true": True, "0": False, "false": False}.get(text.lower(), text)
+    if isinstance(like, int):
+        return int(text) if text.isdecimal() and len(text) < 10 else text
+    return text.split(",") if isinstance(like, tuple) else text
+
+
+def _checked(name: str, value: Any, origin: str) -> Any:
+    if name not in _OPTIONS:
+        from difflib import get_close_matches
+
+        near = get_close_matches(name, _OPTIONS, 1)
+        hint = f"Did you mean `{near[0]}`?" if near else f"Settings: {', '.join(_OPTIONS)}."
+        raise NotedeskError(f"{origin}: there is no setting `{name}`.", hint)
+    default, among = getattr(Settings, name), _OPTIONS[name].metadata["among"]
+    if name == "keys":
+        wanted = 'a table, such as [keys] with defer = "D"'
+        if isinstance(value, dict) and all(map(_is_text, value.values())):
+            return tuple(value.items())
+    elif isinstance(default, tuple):
+        wanted = "a list of strings"
+        if isinstance(value, list) and all(map(_is_text, value)):
+            return tuple(value)
+    elif isinstance(default, str):
+        wanted = f"one of {', '.join(among)}" if among else "a string"
+        if _is_text(value) and (not among or value in among):
+            return value
+    else:
+        wanted = "true or false" if isinstance(default, bool) else "a whole number up to 1,000,000"
+        if type(value) is type(default) and 0 <= value <= 1_000_000:
+            return value
+    raise NotedeskError(f"{origin}: `{name}` must be {wanted}.", "Correct it.")
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value

@@ -1,0 +1,1 @@
+"""Plans, and the one door through which they reach the disk."""

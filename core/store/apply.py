@@ -1,0 +1,107 @@
+"""The one door: nothing else changes a person's files or ledger."""
+
+import os
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+from notedesk.core import clock
+from notedesk.core.errors import NotedeskError, StaleError, from_os_error
+from notedesk.core.guard import safe
+from notedesk.core.hashing import digest_or_none
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.events import stamped
+from notedesk.core.store.files import stat_or_none
+from notedesk.core.store.journal import Entry, Step, read_entry
+from notedesk.core.store.kept import Kept
+from notedesk.core.store.locks import own_lock, run_lock
+from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.state import check_format
+from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, stale
+
+_ATTEMPTS = 5
+
+
+def apply(host: Host, plan: Plan) -> Entry:
+    """Apply the whole plan, or raise and leave everything as it was."""
+    shares_ledger = plan.reconciles or any(change.file == host.ledger for change in plan.changes)
+    try:
+        with run_lock(host) if shares_ledger else nullcontext(), own_lock(host):
+            recover(host)
+            for change in plan.changes:
+                _check(change)
+            entry = _entry_for(host, plan)
+            Transaction(host, entry).run(plan.writes)
+            for folder in sorted(plan.prune, reverse=True):
+                with suppress(OSError):
+                    folder.rmdir()
+            return entry
+    except OSError as error:
+        failure = from_os_error(error, "write")
+        raise NotedeskError(f"{failure.message} Nothing was changed.", failure.hint) from error
+
+
+def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, Entry]:
+    """For a plan that nobody previews: make it under the lock, and again if a file moves."""
+    with own_lock(host):
+        recover(host)
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(StaleError):
+                return (plan := build()), apply(host, plan)
+        return (plan := build()), apply(host, plan)
+
+
+def recover(host: Host) -> str | None:
+    """Finish or roll back a plan that a crash interrupted, and say which."""
+    check_format(host)
+    if not any((host.state / name).exists() for name in (COMMITTED, UNDECIDED)):
+        return None
+    try:
+        with own_lock(host):
+            if entry := read_entry(host.state / COMMITTED):
+                outcome = "finished" if Transaction(host, entry).finish() else "rolled back"
+            elif entry := read_entry(host.state / UNDECIDED):
+                Transaction(host, entry).roll_back()
+                outcome = "rolled back"
+            else:
+                return None  # it was not interrupted, only in progress
+    except OSError as error:
+        raise from_os_error(error, "recover an interrupted change") from error
+    return f"An interrupted change was {outcome}: {entry.title}."
+
+
+def _check(change: Change) -> None:
+    if digest_or_none(read_file(change.file)) != change.expected:
+        raise stale(change.name)
+    if change.writes and change.after is None and change.file.is_symlink():
+        raise NotedeskError(
+            f"{change.name} is a symlink, which undo could not bring back.", "Remove it by hand."
+        )
+
+
+def _entry_for(host: Host, plan: Plan) -> Entry:
+    """Keeps both versions of every file, so the entry can be undone and redone."""
+    kept, plan_id = Kept(host), os.urandom(4).hex()
+    steps, folders = [], set()
+    for change in plan.writes:
+        file = Path(os.path.realpath(change.file))  # a symlink stays, and its target changes
+        before, after = (None if c is None else kept.put(c) for c in (change.before, change.after))
+        stat = stat_or_none(file)
+        mode = stat.st_mode & 0o7777 if stat else None
+        steps.append(Step(str(file), change.name, before, after, mode))
+        folders |= {str(parent) for parent in file.parents if not parent.exists()}
+    ledger = stat_or_none(host.ledger)
+    return Entry(
+        plan_id,
+        clock.timestamp(),
+        safe(plan.title),
+        plan.by,
+        tuple(steps),
+        stamped(host, plan, plan_id),
+        plan.bookkeeping,
+        plan.undoes,
+        sorted(folders),
+        str(host.ledger),
+        ledger.st_size if ledger else 0,
+    )

@@ -1,0 +1,129 @@
+"""Ledger events, in the format that we share with the Mind Maintainer."""
+
+import json
+from typing import Any, NamedTuple
+
+from notedesk.core import clock
+from notedesk.core.guard import safe
+from notedesk.core.settings.host import Host
+from notedesk.core.store.plan import EventFields, Plan
+from notedesk.core.text import one_line, shorten
+
+RECONCILIATION = "reconciliation-decision"
+CURATION = "curation-decision"
+SUMMARY = "preflight-summary"
+
+KEEP_LOCAL = "local-authoritative"
+MERGED = "merged"
+HOLD = "needs-human-review"
+WORKLIST = "preflight-worklist"
+FINAL = (KEEP_LOCAL, MERGED)
+UNRESOLVED = (HOLD, WORKLIST)
+
+DEFAULT_RECHECK = "shared-hash-change"
+_SUBJECT_KEYS = (
+    "target",
+    "path",
+    "sharedRef",
+    "sharedHash",
+    "localHash",
+    "scope",
+    "authority",
+    "mergePolicy",
+)
+
+
+class Event(NamedTuple):
+    line: int
+    kind: str
+    timestamp: str
+    target: str
+    path: str
+    decision: str
+    shared_ref: str | None
+    shared_hash: str | None
+    local_hash: str | None
+    recheck: str
+    policy_version: str
+    rationale: str
+    run_id: str
+    own: dict[str, Any]  # our fields; empty in the maintainer's events
+
+    @property
+    def by_person(self) -> bool:
+        return self.own.get("by") == "person"
+
+
+def read_event(fields: dict[str, Any], line: int) -> Event:
+    """Models write these lines too, so no field's type is taken on trust."""
+
+    def text(key: str) -> str:
+        value = fields.get(key)
+        return value if isinstance(value, str) else ""
+
+    own = fields.get("notedesk")
+    return Event(
+        line,
+        text("eventType"),
+        text("timestamp"),
+        text("target"),
+        text("path"),
+        text("decision"),
+        text("sharedRef") or None,
+        text("sharedHash") or None,
+        text("localHash") or None,
+        recheck_text(fields.get("recheck")),
+        text("policyVersion"),
+        text("rationale"),
+        text("runId"),
+        own if isinstance(own, dict) else {},
+    )
+
+
+def recheck_text(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return value if isinstance(value, str) else DEFAULT_RECHECK
+
+
+def curation(
+    target: str, path: str, decision: str, rationale: str = "", **own: object
+) -> EventFields:
+    return {
+        "eventType": CURATION,
+        "target": target,
+        "path": path,
+        "decision": decision,
+        "rationale": rationale,
+        "notedesk": own,
+    }
+
+
+def stamped(host: Host, plan: Plan, plan_id: str) -> list[EventFields]:
+    """The plan's events with every field of the format, and their rationales screened."""
+    setting = host.maintainer.get
+    by_model = plan.by != "person"
+    envelope = {
+        "schemaVersion": 1,
+        "timestamp": clock.timestamp(),
+        "agentId": setting("AGENT_ID"),
+        "runId": setting("RUN_ID") or clock.run_id(),
+        "model": setting("MODEL") if by_model else None,
+        "reasoningLabel": setting("REASONING") if by_model else None,
+        "sourceIssue": setting("SOURCE_ISSUE"),
+        "policyVersion": host.maintainer.policy_version,
+        **dict.fromkeys(_SUBJECT_KEYS),
+    }
+    return [
+        envelope
+        | event
+        | {
+            "rationale": shorten(one_line(safe(event.get("rationale") or plan.title)), 500),
+            "notedesk": event.get("notedesk", {}) | {"by": plan.by, "plan": plan_id},
+        }
+        for event in plan.events
+    ]
+
+
+def as_lines(events: list[EventFields]) -> bytes:
+    return "".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events).encode()

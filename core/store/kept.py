@@ -1,0 +1,36 @@
+"""Versions of files that we may need again, stored by their hash."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from notedesk.core.hashing import digest
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.files import write_atomic
+
+
+def is_hash(text: object) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch(r"sha256:[0-9a-f]{64}", text))
+
+
+class Kept:
+    def __init__(self, host: Host) -> None:
+        self._folder = host.state / "kept"
+
+    def put(self, content: bytes) -> str:
+        key = digest(content)
+        if self.get(key) is None:
+            write_atomic(self.file(key), content)
+        return key
+
+    def get(self, key: str) -> bytes | None:
+        """The bytes, if they are here and still what their hash says."""
+        content = read_file(self.file(key)) if is_hash(key) else None
+        return content if content is not None and digest(content) == key else None
+
+    def file(self, key: str) -> Path:
+        return self._folder / key.removeprefix("sha256:")
+
+    def __iter__(self) -> Iterator[str]:
+        return (f"sha256:{file.name}" for file in list(self._folder.glob("[0-9a-f]*")))

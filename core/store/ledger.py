@@ -1,0 +1,134 @@
+"""Reads the ledger into what matters of it. It only grows, so each reading resumes the last."""
+
+import json
+import os
+import re
+import zlib
+from dataclasses import dataclass, field, replace
+from typing import Any, BinaryIO, NamedTuple
+
+from notedesk.core.errors import from_os_error
+from notedesk.core.settings.host import Host
+from notedesk.core.store import events
+from notedesk.core.store.events import Event, read_event
+
+_RUNS_KEPT = 200
+_SALVAGE_ATTEMPTS = 100
+
+
+class Damage(NamedTuple):
+    line: int
+    problem: str
+
+
+@dataclass
+class Ledger:
+    priors: dict[str, Event] = field(default_factory=dict)
+    first_lines: dict[str, int] = field(default_factory=dict)  # of each path's first decision
+    decisions: dict[str, tuple[Event, ...]] = field(default_factory=dict)  # less the worklists
+    curation: dict[str, tuple[Event, ...]] = field(default_factory=dict)
+    undone: frozenset[str] = frozenset()
+    runs: tuple[Event, ...] = ()
+    damage: tuple[Damage, ...] = ()
+    lines: int = 0
+
+    def stands(self, event: Event) -> bool:
+        return str(event.own.get("plan")) not in self.undone
+
+    def curation_of(self, path: str) -> list[Event]:
+        return [event for event in self.curation.get(path, ()) if self.stands(event)]
+
+    def _add(self, event: Event) -> None:
+        if undone := event.own.get("undoes"):
+            self.undone |= {str(undone)}
+        if event.kind == events.SUMMARY:
+            self.runs = (*self.runs[1 - _RUNS_KEPT :], event)
+        elif event.kind == events.CURATION:
+            self.curation[event.path] = (*self.curation.get(event.path, ()), event)
+        elif event.kind == events.RECONCILIATION and event.path:
+            self.priors[event.path] = event
+            self.first_lines.setdefault(event.path, event.line)
+            if event.decision != events.WORKLIST:
+                self.decisions[event.path] = (*self.decisions.get(event.path, ()), event)
+
+    def _copy(self) -> "Ledger":
+        tables = ("priors", "first_lines", "decisions", "curation")
+        return replace(self, **{name: getattr(self, name).copy() for name in tables})
+
+
+class _Bookmark(NamedTuple):
+    identity: tuple[int, ...]
+    size: int
+    checksum: int
+    ledger: Ledger
+
+
+def read_ledger(host: Host) -> Ledger:
+    try:
+        with open(host.ledger, "rb") as file:
+            return _resume(host, file)
+    except FileNotFoundError:
+        return Ledger()
+    except OSError as error:
+        raise from_os_error(error, "read the ledger") from error
+
+
+def _resume(host: Host, file: BinaryIO) -> Ledger:
+    stat = os.fstat(file.fileno())
+    identity = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    mark: _Bookmark | None = host.cache.get("ledger")
+    if mark and mark.identity == identity:
+        return mark.ledger
+    if not mark or _checksum(file, mark.size) != mark.checksum:
+        mark = _Bookmark((), 0, 0, Ledger())
+    ledger, checksum, line = mark.ledger._copy(), mark.checksum, b"\n"
+    file.seek(mark.size)
+    for line in file:
+        checksum = zlib.crc32(line, checksum)
+        ledger.lines += 1
+        found, problem = parse_line(line)
+        for fields in found:
+            ledger._add(read_event(fields, ledger.lines))
+        if problem:
+            ledger.damage += (Damage(ledger.lines, problem),)
+    if line.endswith(b"\n"):  # an unfinished line may yet be finished
+        host.cache.put("ledger", _Bookmark(identity, file.tell(), checksum, ledger))
+    return ledger
+
+
+def _checksum(file: BinaryIO, size: int) -> int:
+    checksum = 0
+    while size and (block := file.read(min(size, 1 << 20))):
+        checksum, size = zlib.crc32(block, checksum), size - len(block)
+    return checksum
+
+
+def parse_line(line: bytes) -> tuple[list[dict[str, Any]], str]:
+    """The events on a line, and what about it would stop the Mind Maintainer."""
+    text = line.decode(errors="replace")
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return (_salvage(text), "is torn or is not JSON") if text.strip() else ([], "")
+    if not isinstance(fields, dict):
+        return [], "is not a JSON object"
+    if not isinstance(fields.get("recheck", ""), str | None):
+        mended = fields | {"recheck": events.recheck_text(fields["recheck"])}
+        return [mended], "has a `recheck` that is not a string"
+    return [fields], ""
+
+
+def _salvage(text: str) -> list[dict[str, Any]]:
+    """Whole events that were glued onto a torn one."""
+    found, end = [], 0
+    starts = [match.start() for match in re.finditer(r'\{\s*"', text)]
+    for start in starts[:_SALVAGE_ATTEMPTS]:
+        if start >= end:
+            try:
+                fields, stop = json.JSONDecoder().raw_decode(text, start)
+            except (ValueError, RecursionError):
+                continue
+            if "eventType" in fields:
+                found.append(fields)
+                end = stop
+    return found

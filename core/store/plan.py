@@ -1,0 +1,83 @@
+"""A plan is data: the file changes and ledger events of one decision, not yet applied."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.hashing import digest_or_none
+
+Actor = Literal["person", "policy", "agent"]
+EventFields = dict[str, Any]
+
+RUN_TOKEN = "NOTEDESK_RUN_TOKEN"
+
+
+@dataclass(frozen=True)
+class Change:
+    """`None` is a missing file. With `after` equal to `before`, the file is only checked."""
+
+    file: Path
+    name: str  # as a person knows the file
+    before: bytes | None
+    after: bytes | None
+    mode: int | None = None  # without one, a file keeps its own
+
+    @property
+    def expected(self) -> str | None:
+        return digest_or_none(self.before)
+
+    @property
+    def writes(self) -> bool:
+        return self.before != self.after or self.mode is not None
+
+    @property
+    def verb(self) -> str:
+        return "create" if self.before is None else "delete" if self.after is None else "edit"
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    changes: tuple[Change, ...] = ()
+    events: tuple[EventFields, ...] = ()
+    by: Actor = "person"
+    bookkeeping: bool = False  # a bare undo passes over it
+    undoes: str | None = None
+    prune: tuple[Path, ...] = ()  # folders to remove if the plan leaves them empty
+    remark: str = ""  # something that whoever applies it should be told
+
+    @property
+    def writes(self) -> list[Change]:
+        return [change for change in self.changes if change.writes]
+
+    @property
+    def reconciles(self) -> bool:
+        return any(event.get("eventType") == "reconciliation-decision" for event in self.events)
+
+
+def combine(title: str, plans: Iterable[Plan], by: Actor = "person") -> Plan:
+    """One plan from several, each made on the files as the ones before it leave them."""
+    plans = list(plans)
+    changes: dict[Path, Change] = {}
+    for change in (change for plan in plans for change in plan.changes):
+        first = changes.get(change.file, change)
+        if first is not change and first.after != change.before:
+            raise NotedeskError(f"Two of these change {change.name}.", "Decide them one by one.")
+        changes[change.file] = Change(
+            change.file, change.name, first.before, change.after, change.mode or first.mode
+        )
+    return Plan(
+        title,
+        tuple(changes.values()),
+        tuple(event for plan in plans for event in plan.events),
+        by,
+        prune=tuple(folder for plan in plans for folder in plan.prune),
+        remark=" ".join(dict.fromkeys(plan.remark for plan in plans if plan.remark)),
+    )
+
+
+def actor_of(environment: Mapping[str, str]) -> Actor:
+    """A command is a person's, unless `sync` started it or an agent says that it did."""
+    return "agent" if environment.get(RUN_TOKEN) or environment.get("NOTEDESK_AGENT") else "person"

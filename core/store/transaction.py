@@ -1,0 +1,184 @@
+"""Carries one journal entry to the disk, so that after any crash it is whole or absent.
+
+The intent's file name is the state:
+
+    undecided.json   Being staged, or being rolled back. Recovery rolls back.
+    committed.json   Every new file is staged and synced, so a step whose staged file is gone
+                     has been made. Recovery finishes, unless that would overwrite a later edit.
+    journal/N.json   Done.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from notedesk.core.errors import NotedeskError, StaleError
+from notedesk.core.hashing import digest, digest_or_none
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store import files, journal
+from notedesk.core.store.events import as_lines
+from notedesk.core.store.journal import Entry, Step
+from notedesk.core.store.kept import Kept
+from notedesk.core.store.plan import Change
+from notedesk.core.store.state import write_json
+
+UNDECIDED = "undecided.json"
+COMMITTED = "committed.json"
+
+
+def stale(name: str) -> StaleError:
+    return StaleError(
+        f"{name} changed after it was read, so nothing was written.", "Look at it again and retry."
+    )
+
+
+class Transaction:
+    def __init__(self, host: Host, entry: Entry) -> None:
+        self._host = host
+        self._entry = entry
+        self._kept = Kept(host)
+        self._undecided = host.state / UNDECIDED
+        self._committed = host.state / COMMITTED
+
+    def run(self, changes: list[Change]) -> None:
+        (self._host.state / "journal").mkdir(exist_ok=True)
+        try:
+            write_json(self._undecided, self._entry.to_json())
+            self._stage(changes)
+            files.move(self._undecided, self._committed)
+            self._write_files(list(self._entry.steps))
+            self._append_events()
+        except BaseException:
+            # If this fails too, the intent stays, and the next start tries again.
+            with suppress(OSError, NotedeskError):
+                self.roll_back()
+            raise
+        with suppress(OSError):  # the plan is whole; the next start files it
+            self._file_entry()
+
+    def finish(self) -> bool:
+        """Complete a committed plan after a crash. False where it had to be rolled back."""
+        waiting = [step for step in self._entry.steps if self._is_waiting(step)]
+        if any(_hash_of(step) != step.before for step in waiting):
+            self.roll_back()
+            return False
+        self._write_files(waiting)
+        self._append_events()
+        self._file_entry()
+        return True
+
+    def roll_back(self) -> None:
+        if self._committed.exists():
+            files.move(self._committed, self._undecided)
+        for step in self._entry.steps:  # first, to make room on a full disk
+            with suppress(FileNotFoundError, NotADirectoryError):
+                self._staged(step).unlink()
+        for step in reversed(self._entry.steps):
+            self._restore(step)
+        for folder in reversed(self._entry.folders):
+            with suppress(OSError):
+                os.rmdir(folder)
+        self._undecided.unlink(missing_ok=True)
+
+    def _stage(self, changes: list[Change]) -> None:
+        for folder in self._entry.folders:
+            Path(folder).mkdir(exist_ok=True)
+        for step, change in zip(self._entry.steps, changes, strict=True):
+            # A deletion stages an empty file, so that recovery can tell whether it was made.
+            like = files.stat_or_none(Path(step.file))
+            files.write_new(self._staged(step), change.after or b"", change.mode, like)
+        for parent in {Path(step.file).parent for step in self._entry.steps}:
+            files.sync_folder(parent)
+
+    def _write_files(self, steps: list[Step]) -> None:
+        for step in steps:
+            staged = self._staged(step)
+            _swap(Path(step.file), staged if step.after else None, step.before, step.name)
+            staged.unlink(missing_ok=True)
+
+    def _restore(self, step: Step) -> None:
+        """Put back what the step replaced, and keep what has been appended to it since."""
+        try:
+            current = read_file(Path(step.file))
+        except NotedeskError:
+            return
+        before, after = (self._kept.get(key) if key else None for key in (step.before, step.after))
+        if digest_or_none(current) != step.after:
+            if not (current and before and after) or not _grew_from(current, after, before):
+                return
+            before += current[len(after) :]
+        if step.before and before is None:
+            return
+        if before is not None:
+            like = files.stat_or_none(Path(step.file))
+            files.write_new(self._staged(step), before, step.mode, like)
+        staged = None if before is None else self._staged(step)
+        _swap(Path(step.file), staged, digest_or_none(current), step.name)
+
+    def _append_events(self) -> None:
+        lines, ledger = as_lines(self._entry.events), Path(self._entry.ledger)
+        if not lines:
+            return
+        with suppress(FileNotFoundError), open(ledger, "rb") as file:
+            file.seek(self._entry.ledger_size)
+            tail = file.read()
+            if lines in tail:
+                return
+            torn = tail.removeprefix(b"\n")
+            if torn and lines.startswith(torn):  # our own write, cut short by the crash
+                os.truncate(ledger, self._entry.ledger_size)
+        files.append_lines(ledger, lines)
+
+    def _file_entry(self) -> None:
+        if self._entry.bookkeeping and not self._entry.steps:
+            self._committed.unlink()  # the ledger has it all, and there is nothing to undo
+        else:
+            files.move(self._committed, journal.next_file(self._host, self._entry.id))
+
+    def _is_waiting(self, step: Step) -> bool:
+        return self._staged(step).exists() and not (step.after is None and _hash_of(step) is None)
+
+    def _staged(self, step: Step) -> Path:
+        name = digest(os.fsencode(step.file))[-12:]
+        return Path(step.file).with_name(f".notedesk-{self._entry.id}-{name}")
+
+
+def _grew_from(current: bytes, after: bytes, before: bytes) -> bool:
+    """Whether `current` is our version plus an append, and not the old version plus one."""
+    return current.startswith(after) and not (current.startswith(before) and before > after)
+
+
+def _hash_of(step: Step) -> str | None:
+    return digest_or_none(read_file(Path(step.file)))
+
+
+def _swap(file: Path, staged: Path | None, expected: str | None, name: str) -> None:
+    """Replace or delete a file without losing a write that another program is making to it."""
+    if expected is None:
+        if os.path.lexists(file):
+            raise stale(name)
+        if staged:
+            files.move(staged, file)
+        return
+    if not file.exists():
+        raise stale(name)
+    with open(file, "rb") as old:
+        content = old.read()
+        if digest(content) != expected:
+            raise stale(name)
+        if staged:
+            os.replace(staged, file)
+        else:
+            file.unlink()
+        # Whoever opened the file before the swap is writing to the one that we still hold.
+        files.wait_for_writers(old.fileno())
+        old.seek(0)
+        latest = old.read()
+        mode = os.fstat(old.fileno()).st_mode & 0o7777
+    if latest != content and staged and latest.startswith(content):
+        files.append_lines(file, latest[len(content) :])
+    elif latest != content:
+        files.write_atomic(file, latest, mode)
+        raise stale(name)
+    files.sync_folder(file.parent)

@@ -1,0 +1,99 @@
+"""The one table of actions. Keys, the footer, help, the palette and the docs all come from it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError
+
+TABS = ("inbox", "notes", "history")
+EVERYWHERE = (*TABS, "resolve")
+ITEMS = ("inbox",)
+
+
+class Action(NamedTuple):
+    name: str
+    keys: tuple[str, ...]
+    label: str  # for the footer
+    about: str
+    scopes: tuple[str, ...]
+
+
+def _action(name: str, keys: str, label: str, about: str, *scopes: str) -> Action:
+    return Action(name, tuple(keys.split()), label, about, scopes)
+
+
+ACTIONS = (
+    _action("open", "enter", "open", "Open the item, or unfold the group", *TABS),
+    _action("keep_local", "L", "keep local", "Keep the local version", "inbox"),
+    _action("take_shared", "S", "take shared", "Take the shared version", "inbox"),
+    _action("apply", "a", "apply", "Apply, approve or confirm", *ITEMS),
+    _action("apply_all", "A", "apply all", "Apply all that apply cleanly", *ITEMS),
+    _action("defer", "d", "defer", "Defer a merge, or snooze a warning", *ITEMS),
+    _action("dismiss", "x", "dismiss", "Dismiss until the text changes", *ITEMS),
+    _action("set_status", "s", "status", "Set the note's status", *ITEMS),
+    _action("mark", "space", "mark", "Mark; a key then decides all that are marked", *ITEMS),
+    _action("comment", "c", "reason", "Give a reason or a recheck rule", *ITEMS),
+    _action("source", "v", "source", "Switch between the rendered note and its source", "notes"),
+    _action("follow", "f", "follow", "Follow a link or a backlink", "notes"),
+    _action("go_back", "b backspace", "back", "Go back to the note before", "notes"),
+    _action("undo_this", "x", "undo this", "Undo the change under the cursor", "history"),
+    _action("next_change", "n", "next", "Go to the next change", "resolve"),
+    _action("previous_change", "p", "prev", "Go to the previous change", "resolve"),
+    _action("use_local", "l", "local", "Use Local for this change", "resolve"),
+    _action("use_shared", "s", "shared", "Use Shared for this change", "resolve"),
+    _action("use_both", "b", "both", "Use both; again swaps their order", "resolve"),
+    _action("reset", "x", "reset", "Forget the choice for this change", "resolve"),
+    _action("edit_here", "e", "edit", "Edit this change here", "resolve"),
+    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", "resolve"),
+    _action("show_base", "o", "base", "Unfold or fold Last reviewed", "resolve"),
+    _action("write", "w", "write", "Write the result", "resolve"),
+    _action("down", "j down", "down", "Move down", *EVERYWHERE),
+    _action("up", "k up", "up", "Move up", *EVERYWHERE),
+    _action("top", "g home", "top", "Go to the top", *EVERYWHERE),
+    _action("bottom", "G end", "bottom", "Go to the bottom", *EVERYWHERE),
+    _action("page_down", "pagedown", "page down", "Move down a page", *EVERYWHERE),
+    _action("page_up", "pageup", "page up", "Move up a page", *EVERYWHERE),
+    _action("next_pane", "tab", "pane", "Move to the next pane, to scroll it", *EVERYWHERE),
+    _action("zoom", "z", "zoom", "Give the detail the whole screen", *EVERYWHERE),
+    _action("inbox", "1", "inbox", "Show the Inbox", *EVERYWHERE),
+    _action("notes", "2", "notes", "Show Notes", *EVERYWHERE),
+    _action("history", "4", "history", "Show History", *EVERYWHERE),
+    _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),
+    _action("copy", "y", "copy", "Copy the path; in Resolve, the change", *EVERYWHERE),
+    _action("refresh", "r", "refresh", "Fetch, and read everything again", *EVERYWHERE),
+    _action("undo", "u", "undo", "Undo the last change; in Resolve, the last choice", *EVERYWHERE),
+    _action("redo", "U", "redo", "Redo", *EVERYWHERE),
+    _action("palette", ":", "palette", "Find an action by name", *EVERYWHERE),
+    _action("help", "?", "keys", "List the keys", *EVERYWHERE),
+    _action("cancel", "escape", "cancel", "Go back, or clear the filter and marks", *EVERYWHERE),
+    _action("quit", "q", "quit", "Go back, or quit", *EVERYWHERE),
+)
+
+
+class Keymap:
+    def __init__(self, rebound: Iterable[tuple[str, str]] = ()) -> None:
+        self.actions = {action.name: action for action in ACTIONS}
+        for name, keys in rebound:
+            if name not in self.actions or not keys.split():
+                raise NotedeskError(
+                    f"[keys] has `{name}`, which is no action or has no key.",
+                    f"The actions are: {', '.join(self.actions)}.",
+                )
+            self.actions[name] = self.actions[name]._replace(keys=tuple(keys.split()))
+        self._bound: dict[tuple[str, str], Action] = {}
+        for action in self.actions.values():
+            for place in ((scope, key) for scope in action.scopes for key in action.keys):
+                if (other := self._bound.setdefault(place, action)) is not action:
+                    raise NotedeskError(
+                        f"[keys] gives `{place[1]}` to both {other.name} and {action.name}.",
+                        "Rebind one of them.",
+                    )
+
+    def lookup(self, scope: str, key: str) -> Action | None:
+        return self._bound.get((scope, key))
+
+    def key(self, name: str) -> str:
+        return self.actions[name].keys[0]
+
+    def available(self, scope: str) -> list[Action]:
+        return [action for action in self.actions.values() if scope in action.scopes]

@@ -1,0 +1,135 @@
+"""Draws differences with their changed words marked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.merge.model import Grade, Hunk, Merge
+from notedesk.core.merge.three_way import compare
+from notedesk.core.merge.words import narrow, word_diff
+from notedesk.core.notes.outline import Trails
+from notedesk.core.notes.source import text_of
+from notedesk.core.store.plan import Change
+from notedesk.tui.blocks import BLANK, Block, Later, Line, Rule, Span, say
+
+Gutter = Sequence[Span]
+
+LOCAL: Gutter = [(" L ", "local")]
+SHARED: Gutter = [(" S ", "shared")]
+BOTH: Gutter = [(" = ", "quiet")]
+PLAIN: Gutter = [("  ", "")]
+_LEAD_IN = 70  # characters of unchanged text that a summary shows before the first change
+
+
+def lines(spans: Iterable[Span], gutter: Gutter) -> list[Block]:
+    rows: list[list[Span]] = [[]]
+    for text, style in spans:
+        for index, part in enumerate(text.split("\n")):
+            if index:
+                rows.append([])
+            if part:
+                rows[-1].append((part, style))
+    return [Line(row, gutter) for row in (rows if rows[-1] else rows[:-1])]
+
+
+def text_lines(text: str, gutter: Gutter = PLAIN, style: str = "") -> list[Block]:
+    return lines([(mask_secrets(text), style)], gutter)
+
+
+def marked(old: str, new: str, removals: bool = True) -> list[Span]:
+    """Secrets are masked first: split into words, they would no longer be recognised."""
+    spans = word_diff(mask_secrets(old), mask_secrets(new))
+    return [
+        (text, "" if kind == "same" else kind)
+        for kind, text in spans
+        if removals or kind != "removed"
+    ]
+
+
+def side_spans(hunk: Hunk, side: str, has_base: bool) -> list[Span]:
+    """One side against Last reviewed; in a two-way view, against the other side."""
+    own, other = (hunk.local, hunk.shared) if side == "local" else (hunk.shared, hunk.local)
+    return marked(hunk.base, own) if has_base else marked(other, own, removals=False)
+
+
+def side_lines(hunk: Hunk, side: str, has_base: bool, gutter: Gutter = PLAIN) -> list[Block]:
+    return lines(side_spans(hunk, side, has_base), gutter) or [
+        Line([("(nothing)", "quiet")], gutter)
+    ]
+
+
+def contest_lines(hunk: Hunk, has_base: bool, gutter: Gutter) -> list[Block]:
+    sides = (mask_secrets(side) for side in (hunk.base, hunk.local, hunk.shared))
+    spans: list[Span] = []
+    for part in narrow(Hunk(hunk.grade, *sides), has_base):
+        if isinstance(part, str):
+            spans.append((part, ""))
+        else:
+            local, shared = (side.removesuffix("\n") or "nothing" for side in part)
+            ends_line = any(side.endswith("\n") for side in part)
+            spans.append((f"<<{local} | {shared}>>" + "\n" * ends_line, "contested"))
+    return lines(spans, gutter)
+
+
+def located(merge: Merge) -> Iterator[tuple[Hunk, str]]:
+    """Each hunk, with the headings that it stands under."""
+    trails, line = Trails("".join(hunk.local for hunk in merge.hunks)), 0
+    for hunk in merge.hunks:
+        yield hunk, " > ".join(trails.above(line if hunk.local else line - 1))
+        line += hunk.local.count("\n")
+
+
+def merge_summary(merge: Merge) -> list[Block]:
+    """Only the changes, conflicts first."""
+    changes = [(hunk, trail) for hunk, trail in located(merge) if hunk.grade is not Grade.SAME]
+    blocks: list[Block] = []
+    previous = None
+    for hunk, trail in sorted(changes, key=lambda change: not change[0].is_open):
+        heading = trail and trail + " (conflict)" * hunk.is_open
+        blocks += [
+            BLANK,
+            *([say(heading.strip(), "quiet")] if heading and heading != previous else []),
+        ]
+        previous = heading
+        if merge.has_base and not (hunk.base or hunk.local):  # often a whole new note
+            blocks += text_lines(hunk.shared, SHARED, "added")
+        else:
+            blocks.append(Later(partial(_hunk_summary, hunk, merge.has_base)))
+    return blocks or [say("The sides differ only in line endings or a byte order mark.", "quiet")]
+
+
+def _hunk_summary(hunk: Hunk, has_base: bool) -> list[Block]:
+    if hunk.local == hunk.shared:
+        return lines(_led_in(marked(hunk.base, hunk.local)), BOTH)
+    sides = (("local", hunk.local, LOCAL), ("shared", hunk.shared, SHARED))
+    return [
+        line
+        for side, text, gutter in sides
+        if text != hunk.base
+        for line in lines(_led_in(side_spans(hunk, side, has_base)), gutter)
+    ]
+
+
+def _led_in(spans: list[Span]) -> list[Span]:
+    """Cut a long unchanged opening, so that the first changed word is on screen."""
+    if len(spans) > 1 and not spans[0][1] and len(spans[0][0]) > 2 * _LEAD_IN:
+        return [("… " + spans[0][0][-_LEAD_IN:].partition(" ")[2], ""), *spans[1:]]
+    return spans
+
+
+def change_blocks(change: Change) -> list[Block]:
+    """What a plan does to one file."""
+    blocks: list[Block] = [Rule([(f"{change.verb} {change.name}", "")])]
+    hunks = compare(*(mask_secrets(text_of(c)) for c in (change.before, change.after))).hunks
+    for index, hunk in enumerate(hunks):
+        if hunk.grade is Grade.SAME:
+            kept = text_lines(hunk.base, [("   ", "")], "quiet")
+            head, tail = kept[:1] * (index > 0), kept[-1:] * (index < len(hunks) - 1)
+            gap = [Line([("…", "quiet")], [("   ", "")])] if head and tail else []
+            blocks += kept if len(kept) <= len(head + tail) else [*head, *gap, *tail]
+        elif hunk.base and hunk.shared:
+            blocks += lines(marked(hunk.base, hunk.shared), [(" ~ ", "caution")])
+        else:
+            sign, tone, style = ("-", "bad", "removed") if hunk.base else ("+", "good", "added")
+            blocks += text_lines(hunk.base or hunk.shared, [(f" {sign} ", tone)], style)
+    return blocks

@@ -1,0 +1,61 @@
+"""Draws an item's evidence and a plan's preview. Both are source, so that nothing can hide."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.items import Changes, Evidence, Excerpt, Remark
+from notedesk.core.store.plan import Change, Plan
+from notedesk.tui.blocks import BLANK, Block, Columns, Later, Line, Rule, say
+from notedesk.tui.diffs import change_blocks, merge_summary
+
+_BEFORE, _AFTER = 2, 12
+
+
+def evidence_blocks(evidence: Iterable[Evidence]) -> list[Block]:
+    blocks: list[Block] = []
+    for piece in evidence:
+        if isinstance(piece, Remark):
+            blocks.append(say(piece.text, "quiet"))
+        elif isinstance(piece, Excerpt):
+            blocks += [BLANK, *excerpt_blocks(piece)]
+        elif isinstance(piece, Changes):
+            summary = merge_summary(piece.merge)
+            blocks += [BLANK, Rule([(piece.title, "")]), *summary[1:]] if piece.title else summary
+        else:
+            blocks += [BLANK, Columns([excerpt_blocks(side) for side in piece])]
+    return blocks
+
+
+def excerpt_blocks(excerpt: Excerpt) -> list[Block]:
+    numbered = source_lines(excerpt.text, excerpt.line)
+    if excerpt.line:
+        numbered = numbered[max(excerpt.line - 1 - _BEFORE, 0) : excerpt.line + _AFTER]
+    return [Rule([(excerpt.title, "")]), *numbered]
+
+
+def source_lines(text: str, focus: int = 0) -> list[Block]:
+    lines = mask_secrets(text).removesuffix("\n").split("\n")
+    digits = len(str(len(lines)))
+    return [
+        Line(
+            [(line, "strong" if number == focus else "")],
+            [
+                (
+                    f"{'>' if number == focus else ' '}{number:{digits}} ",
+                    "key" if number == focus else "quiet",
+                )
+            ],
+            repeat_gutter=False,
+        )
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def changes_blocks(changes: Iterable[Change]) -> list[Block]:
+    return [Later(partial(change_blocks, change)) for change in changes]
+
+
+def plan_blocks(plan: Plan) -> list[Block]:
+    remark = [say(plan.remark, "caution")] if plan.remark else []
+    return [*remark, *(changes_blocks(plan.writes) or [say("Only the ledger changes.", "quiet")])]

@@ -1,0 +1,82 @@
+"""Lays a draft out for the Resolve screen."""
+
+from functools import partial
+
+from notedesk.core.merge.model import Grade
+from notedesk.core.reconcile.draft import Draft, Spot
+from notedesk.tui.blocks import BLANK, Block, Columns, Later, Rule, say
+from notedesk.tui.diffs import (
+    Gutter,
+    contest_lines,
+    lines,
+    located,
+    marked,
+    side_lines,
+    text_lines,
+)
+
+MARGINS = {
+    "same": (" ", ""),
+    "undecided": ("?", "bad"),
+    "local": ("L", "local"),
+    "shared": ("S", "shared"),
+    "both": ("B", "good"),
+    "edited": ("E", "caution"),
+}
+
+
+def trails(draft: Draft) -> dict[str, str]:
+    """The headings above each spot."""
+    found = (trail for file in draft.case.files for _, trail in located(file.merge))
+    return {spot.key: trail for spot, trail in zip(draft.spots, found, strict=True)}
+
+
+def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]:
+    """The whole result, and the block at which the current change starts."""
+    blocks: list[Block] = []
+    for text in draft.stranded:
+        blocks += [say("You typed this for a passage that has since changed:", "caution")]
+        blocks += [*text_lines(text), BLANK]
+    at, file = 0, None
+    for spot in draft.spots:
+        if spot.file is not file and spot.file.name:
+            blocks.append(Rule([(spot.file.name, "strong")]))
+        file, source = spot.file, draft.source(spot)
+        gutter = [(">" if spot is current else " ", "key"), MARGINS[source], (" ", "")]
+        if spot is current:
+            at = len(blocks)
+        if source == "same":
+            blocks += text_lines(draft.text(spot), gutter)
+        else:
+            blocks.append(Later(partial(_result_lines, draft, spot, gutter)))
+    return blocks, at
+
+
+def _result_lines(draft: Draft, spot: Spot, gutter: Gutter) -> list[Block]:
+    if spot.hunk.is_open and spot.key not in draft.picks:
+        return contest_lines(spot.hunk, spot.file.merge.has_base, gutter)
+    kept = lines(marked(spot.hunk.base, draft.text(spot), removals=False), gutter)
+    return kept or text_lines("(nothing here)", gutter, "quiet")
+
+
+def column_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]:
+    """Local, Last reviewed and Shared, aligned hunk by hunk."""
+    blocks: list[Block] = []
+    at, file = 0, None
+    for spot in draft.spots:
+        if spot.file is not file and spot.file.name:
+            blocks.append(Rule([(spot.file.name, "strong")]))
+        file = spot.file
+        if spot is current:
+            at = len(blocks)
+        if spot.hunk.grade is Grade.SAME:
+            blocks += [Columns([[line]] * 3) for line in text_lines(spot.hunk.base, style="quiet")]
+        else:
+            blocks.append(Later(partial(_three_sides, spot, spot is current)))
+    return blocks, at
+
+
+def _three_sides(spot: Spot, is_current: bool) -> list[Block]:
+    gutter, has_base = [("> " if is_current else "  ", "key")], spot.file.merge.has_base
+    local, shared = (side_lines(spot.hunk, side, has_base, gutter) for side in ("local", "shared"))
+    return [Columns([local, text_lines(spot.hunk.base, gutter), shared])]

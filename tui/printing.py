@@ -1,0 +1,39 @@
+"""The three-way view on standard output, drawn as the workbench draws it."""
+
+from typing import TextIO
+
+from rich.segment import Segments
+
+from notedesk.core.items import Item
+from notedesk.core.merge.model import Grade
+from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.inbox import base_caption, shared_caption
+from notedesk.tui.blocks import BLANK, Block, Rule, say
+from notedesk.tui.diffs import contest_lines, located, side_lines, text_lines
+from notedesk.tui.look import Look
+
+
+def print_case(case: Case, item: Item, file: TextIO) -> None:
+    host = case.area.host
+    look = Look(host.settings.theme, host.environment, file)
+    blocks: list[Block] = [say(f"{item.kind}: {case.label}", "strong"), say(item.why)]
+    blocks.append(say(f"Last reviewed: {base_caption(case)}. Shared: {shared_caption(case)}."))
+    for part in case.files:
+        has_base = part.merge.has_base
+        for hunk, trail in located(part.merge):
+            if hunk.grade is Grade.SAME:
+                continue
+            title = " > ".join(filter(None, (part.name, trail)))
+            blocks += [BLANK, Rule([(title or case.path, "strong")], hunk.grade.value)]
+            blocks += [say("Local", "local"), *side_lines(hunk, "local", has_base)]
+            if has_base:
+                blocks += [say("Last reviewed", "strong"), *text_lines(hunk.base)]
+            blocks += [say("Shared", "shared"), *side_lines(hunk, "shared", has_base)]
+            if hunk.is_open:
+                blocks += [say("Result", "strong"), *contest_lines(hunk, has_base, [("? ", "bad")])]
+    for block in blocks:
+        # A pipe has no width, and whoever reads it wants each line whole.
+        width = look.console.width if file.isatty() or isinstance(block, Rule) else 100_000
+        for row in block.rows(look, width):
+            look.console.print(Segments(row), crop=False, end="")
+            look.console.line()

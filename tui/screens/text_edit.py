@@ -1,0 +1,56 @@
+"""Editing a passage without leaving the workbench."""
+
+import re
+from collections.abc import Callable
+
+from textual.timer import Timer
+from textual.widgets import TextArea
+
+from notedesk.core.text import printable
+from notedesk.tui.screens.dialogs import Dialog
+from notedesk.tui.session import Session
+from notedesk.tui.widgets.field import character, run_binding
+
+_SAVE_AFTER = 0.4
+
+
+class TextEdit(Dialog):
+    """Passes the text to `changed` while it is typed, so a dropped connection loses none."""
+
+    def __init__(
+        self, session: Session, title: str, text: str, changed: Callable[[str], None]
+    ) -> None:
+        # Controls are spelled out while editing, and put back in the lines that were not touched.
+        self._originals = {printable(line): line for line in text.split("\n")}
+        self._area = TextArea(printable(text), soft_wrap=True, highlight_cursor_line=False)
+        self._area.cursor_blink = False
+        self._changed = changed
+        self._saved: str | None = None
+        self._timer: Timer | None = None
+        keys = [("esc", "done"), ("ctrl+z", "undo typing")]
+        super().__init__(session, title, keys, self._area, tall=True)
+
+    async def press(self, key: str) -> None:
+        typed = {"enter": "\n", "tab": "    "}.get(key) or character(key)
+        if key in ("escape", "ctrl+s"):
+            self.close(self._pass_on)
+        elif typed:
+            self._area.replace(typed, *self._area.selection, maintain_selection_offset=False)
+        else:
+            await run_binding(self._area, key)
+
+    def on_text_area_changed(self) -> None:
+        if self._timer:
+            self._timer.stop()
+        self._timer = self.set_timer(_SAVE_AFTER, lambda: self.session.attempt(self._pass_on))
+
+    def save_work(self) -> None:
+        self._pass_on()
+
+    def _pass_on(self) -> None:
+        text = re.sub(
+            r"[^\n]+", lambda line: self._originals.get(line[0], line[0]), self._area.text
+        )
+        if text != self._saved and (self._saved is not None or self._area.history.undo_stack):
+            self._saved = text
+            self._changed(text)

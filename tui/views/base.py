@@ -1,0 +1,89 @@
+"""A view fills the main screen's list and detail, and has the actions of its tab."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.notes.search import fold
+from notedesk.core.store.plan import Plan
+from notedesk.tui.blocks import Block
+from notedesk.tui.evidence import plan_blocks
+from notedesk.tui.widgets.row_list import Ends, ListRow
+
+if TYPE_CHECKING:
+    from notedesk.tui.screens.main import MainScreen
+
+Footer = list[str | tuple[str, str]]
+
+
+class Detail(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+    hint: str = ""
+    reveal: int | None = None
+
+
+class View:
+    def __init__(self, screen: "MainScreen") -> None:
+        self.screen = screen
+        self.session = screen.session
+        self.query = ""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        assert self.session.snapshot is not None  # the screen asks nothing of a view before then
+        return self.session.snapshot
+
+    def count(self) -> int | None:
+        return None
+
+    def rows(self) -> Sequence[ListRow]:
+        raise NotImplementedError
+
+    def draw(self, row: ListRow) -> Ends:
+        raise NotImplementedError
+
+    def detail(self, row: ListRow | None) -> Detail:
+        raise NotImplementedError
+
+    def footer(self, row: ListRow | None) -> Footer:
+        raise NotImplementedError
+
+    def copied(self, row: ListRow) -> str:
+        return row.key
+
+    def handler(self, action: str) -> Callable[[], None] | None:
+        return getattr(self, f"do_{action}", None)
+
+    def filter(self, query: str) -> None:
+        self.query = query
+        self.screen.redraw("")
+
+    def clear(self) -> None:
+        self.query = ""
+
+    def matches(self, *texts: str) -> bool:
+        return not self.query or all(w in fold(" ".join(texts)) for w in fold(self.query).split())
+
+    def do_open(self) -> None:
+        self.screen.do_zoom()
+
+    def carry_out(
+        self, plan: Plan, confirm: bool = False, applied: Callable[[], None] | None = None
+    ) -> None:
+        if not confirm:
+            self.session.commit(plan, applied)
+            return
+        from notedesk.tui.screens.dialogs import Reader
+
+        title = f"Go ahead? {plan.title}"
+        self.session.open(
+            Reader(
+                self.session, title, plan_blocks(plan), lambda: self.session.commit(plan, applied)
+            )
+        )
+
+    def ask(self, title: str, answered: Callable[[str], None], draft: str = "") -> None:
+        from notedesk.tui.screens.dialogs import Prompt
+
+        self.session.open(Prompt(self.session, title, answered, draft))

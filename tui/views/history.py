@@ -1,0 +1,63 @@
+"""The History tab."""
+
+from notedesk.core import clock
+from notedesk.core.desk.timeline import Moment, changes_of, run_log, timeline
+from notedesk.core.errors import NotedeskError
+from notedesk.core.store.undo import History
+from notedesk.tui.blocks import BLANK, Block, say
+from notedesk.tui.diffs import text_lines
+from notedesk.tui.evidence import changes_blocks
+from notedesk.tui.views.base import Detail, Footer, View
+from notedesk.tui.widgets.row_list import Ends, ListRow
+
+_EVENTS_SHOWN = 6
+
+
+class HistoryView(View):
+    def rows(self) -> list[ListRow]:
+        moments = timeline(self.session.host, self.snapshot.ledger)
+        return [ListRow(m.id, m) for m in moments if self.matches(m.title, m.by, m.id)]
+
+    def draw(self, row: ListRow) -> Ends:
+        moment = _moment(row)
+        title = (moment.title, "quiet" if moment.undone or not moment.entry else "")
+        by = "undone" if moment.undone else moment.by
+        return [(f" {clock.minute(moment.timestamp)[5:]}  ", "quiet"), title], [(by, "quiet")]
+
+    def detail(self, row: ListRow | None) -> Detail:
+        if row is None:
+            return Detail(
+                "History", [BLANK, say("Nothing matches." if self.query else "Nothing yet.")]
+            )
+        moment, host = _moment(row), self.session.host
+        who = {"person": "a person", "agent": "an agent"}.get(moment.by, f"the {moment.by}")
+        blocks: list[Block] = [say(f"By {who}, {clock.minute(moment.timestamp)}.", "quiet")]
+        if entry := moment.entry:
+            for event in entry.events[:_EVENTS_SHOWN]:
+                reason = f": {event['rationale']}" if event["rationale"] != entry.title else ""
+                blocks.append(say(f"Ledger: {event['decision']} {event['path'] or ''}{reason}"))
+            if len(entry.events) > _EVENTS_SHOWN:
+                blocks.append(say(f"and {len(entry.events) - _EVENTS_SHOWN} more events", "quiet"))
+            blocks += changes_blocks(changes_of(host, entry))
+        elif moment.event:
+            blocks += [say(moment.event.rationale), BLANK]
+            blocks += text_lines(run_log(host, moment.event.run_id))
+        return Detail(moment.title, blocks, moment.id)
+
+    def footer(self, row: ListRow | None) -> Footer:
+        ours: Footer = ["undo_this"] if row and _moment(row).entry else []
+        return [*ours, ("undo", "undo last"), "redo", ("open", "zoom"), "filter"]
+
+    def do_undo_this(self) -> None:
+        row = self.screen.list.current
+        entry = _moment(row).entry if row else None
+        if entry is None:
+            raise NotedeskError(
+                "Only Notedesk's own changes can be undone.", "Move to one of those."
+            )
+        self.carry_out(History(self.session.host).inverse(entry), confirm=True)
+
+
+def _moment(row: ListRow) -> Moment:
+    assert isinstance(row.value, Moment)
+    return row.value

@@ -1,0 +1,45 @@
+"""The preview of a note."""
+
+from bisect import bisect_right
+
+from notedesk.core import clock
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.notes.note import body_of
+from notedesk.core.notes.outline import sections
+from notedesk.core.notes.search import best_line
+from notedesk.core.text import count, listing
+from notedesk.tui.blocks import BLANK, Block, Line, Prose, say
+from notedesk.tui.evidence import source_lines
+from notedesk.tui.views.base import Detail
+
+
+def preview(snapshot: Snapshot, path: str, as_source: bool, query: str) -> Detail:
+    tree = snapshot.tree
+    note = tree.pages[path]
+    if note.problem:
+        return Detail(path, [BLANK, say(note.problem, "bad")])
+    text = tree.text(path)
+    found = best_line(text, query)[0] if query.strip() else 0
+    if as_source:
+        return Detail(path, source_lines(text, found), "source", found - 1 if found else None)
+    facts = _facts(snapshot, path)
+    parts = sections(mask_secrets(body_of(text, note.header_length)))
+    holding = bisect_right(parts, found, key=lambda part: part[0]) - 1
+    reveal = len(facts) + holding if holding > 0 else None
+    return Detail(path, [*facts, *(Prose(markdown) for _, markdown in parts)], reveal=reveal)
+
+
+def _facts(snapshot: Snapshot, path: str) -> list[Block]:
+    tree = snapshot.tree
+    day, origin = tree.dated(path)
+    status = tree.status(path)
+    age = f"{count(max((clock.today() - day).days, 0), 'day')} old ({origin})"
+    facts = {
+        "Status": f"{status.text}; {age}" if status else "",
+        "Age": "" if status else age,
+        "About": tree.pages[path].field("description"),
+        "Linked from": listing(tree.backlinks.get(path, []), 4),
+    }
+    lines = [Line([(v, "quiet")], [(f" {k}: ", "quiet")], False) for k, v in facts.items() if v]
+    return [*lines, BLANK]

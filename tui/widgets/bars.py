@@ -1,0 +1,94 @@
+"""The single lines at the top and bottom of a screen."""
+
+from collections.abc import Callable, Sequence
+
+from textual import events
+from textual.geometry import Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from notedesk.tui.blocks import Line, Row, Span, spread, width_of
+from notedesk.tui.look import Look
+
+
+class Drawn(Widget):
+    """A widget that draws its own rows, one at a time."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, look: Look, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.look = look
+
+    def row(self, y: int) -> Row:
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        strip = Strip(self.row(y)).adjust_cell_length(self.size.width)
+        return strip.apply_style(self.rich_style)
+
+
+class Bar(Drawn):
+    def __init__(self, look: Look, clicked: Callable[[int], None] | None = None) -> None:
+        super().__init__(look)
+        self._ends: tuple[Sequence[Span], Sequence[Span]] = (), ()
+        self._clicked = clicked
+
+    def show(self, left: Sequence[Span], right: Sequence[Span] = ()) -> None:
+        if (left, right) != self._ends:
+            self._ends = left, right
+            self.refresh()
+
+    def row(self, y: int) -> Row:
+        return spread(self.look, *self._ends, self.size.width)
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return width_of(self._ends[0])
+
+    def on_click(self, event: events.Click) -> None:
+        if self._clicked:
+            self._clicked(event.x)
+
+
+class KeyBar(Bar):
+    def offer(
+        self, keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        """As many of `keys` as fit, and then `always`."""
+        room = self.app.size.width - sum(len(key) + len(label) + 3 for key, label in always)
+        spans: list[Span] = []
+        for key, label in keys:
+            room -= len(key) + len(label) + 3
+            if room >= -1:
+                spans += [(f" {key}", "key"), (f" {label} ", "")]
+        for key, label in always:
+            spans += [(f" {key}", "key"), (f" {label} ", "")]
+        self.show([*spans[:-1], (spans[-1][0].rstrip(), "")])
+
+
+class MessageLine(Drawn):
+    """What just happened, or why it could not. It wraps, so no next step is cut off."""
+
+    def __init__(self, look: Look) -> None:
+        super().__init__(look)
+        self.text = ""
+        self._tone = ""
+        self.add_class("-empty")
+
+    def show(self, text: str, tone: str = "") -> None:
+        if (text, tone) != (self.text, self._tone):
+            self.text, self._tone = text, tone
+            self.set_class(not text, "-empty")
+            self.refresh(layout=True)
+
+    def _rows(self, width: int) -> list[Row]:
+        sign = " ! " if self._tone in ("bad", "caution") else " » "
+        line = Line([(self.text, self._tone)], [(sign, self._tone)], repeat_gutter=False)
+        return line.rows(self.look, width)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._rows(width))
+
+    def row(self, y: int) -> Row:
+        rows = self._rows(self.size.width)
+        return rows[y] if y < len(rows) else []

@@ -1,0 +1,114 @@
+"""The panes of a merge: stacked when narrow, in three columns when wide."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.containers import Container
+
+from notedesk.core.reconcile.draft import Draft, Spot
+from notedesk.core.reconcile.inbox import base_caption, shared_caption
+from notedesk.core.text import one_line
+from notedesk.tui.actions import Keymap
+from notedesk.tui.blocks import Block, Columns, Later, Rule, Span
+from notedesk.tui.diffs import side_lines, text_lines
+from notedesk.tui.look import Look
+from notedesk.tui.merge_layout import MARGINS, column_blocks, result_blocks, trails
+from notedesk.tui.widgets.pane import Pane
+from notedesk.tui.widgets.row_list import Ends, ListRow, RowList
+
+_THREE_COLUMNS_FROM = 150
+
+
+class MergeView(Container):
+    def __init__(self, look: Look, keymap: Keymap, chosen: Callable[[str], None]) -> None:
+        self._sides = {side: Pane(look) for side in ("local", "shared", "base")}
+        self._columns, self._result = Pane(look, "columns"), Pane(look, "result")
+        self._list = RowList(
+            look, lambda: chosen(self._list.rows[self._list.cursor].key), "changes"
+        )
+        self._list.active = False
+        lower = Container(self._result, self._list, id="lower")
+        super().__init__(*self._sides.values(), self._columns, lower)
+        self._keymap = keymap
+        self._trails: tuple[Draft | None, dict[str, str]] = None, {}
+        self.active_pane = self._result
+        self.base_unfolded = False
+        self.zoomed = False
+
+    def activate_next(self) -> None:
+        panes = [self._result, self._columns, *self._sides.values()]
+        visible = [
+            p for p in panes if p.display and (p is not self._sides["base"] or self.base_unfolded)
+        ]
+        position = visible.index(self.active_pane) if self.active_pane in visible else -1
+        self.active_pane = visible[(position + 1) % len(visible)]
+
+    def show(self, draft: Draft, spot: Spot | None, keep_place: bool) -> None:
+        wide = self.app.size.width >= _THREE_COLUMNS_FROM
+        self.screen.set_class(wide, "-wide")
+        self._columns.display = wide and not self.zoomed
+        self._list.display = wide and spot is not None
+        for pane in self._sides.values():
+            pane.display = not wide and not self.zoomed
+        if not self.active_pane.display:
+            self.active_pane = self._result
+        titles = {
+            "local": [("LOCAL", "local")],
+            "base": [("LAST REVIEWED", "strong"), (f"  {base_caption(draft.case)}", "")],
+            "shared": [("SHARED", "shared"), (f"  {shared_caption(draft.case)}", "")],
+        }
+        if wide:
+            heavy = self.active_pane is self._columns
+            self._columns.head(Columns([[Rule(title, heavy=heavy)] for title in titles.values()]))
+            blocks, at = column_blocks(draft, spot)
+            self._columns.show(blocks, keep_place, at)
+            rows = [ListRow(change.key, change) for change in draft.changes]
+            self._list.show(rows, partial(self._draw_change, draft), spot.key if spot else "")
+        else:
+            for side, title in titles.items():
+                self._show_side(side, title, spot, keep_place)
+        undecided = len(draft.undecided)
+        state = (
+            f"{undecided} undecided" if undecided else f"ready: {self._keymap.key('write')} writes"
+        )
+        self._result.head([("RESULT", "strong")], state, self.active_pane is self._result)
+        blocks, at = result_blocks(draft, spot)
+        self._result.show(blocks, keep_place, at)
+
+    def breadcrumb(self, draft: Draft, spot: Spot | None) -> Ends:
+        steps = ["Inbox", draft.case.label]
+        if spot is None:
+            return [(" " + " > ".join(steps), "strong")], []
+        steps += [spot.file.name, self._trail(draft, spot)]
+        peers = [s.key for s in draft.changes if s.hunk.is_open or not spot.hunk.is_open]
+        noun = "conflict" if spot.hunk.is_open else "change"
+        place = f"{noun} {peers.index(spot.key) + 1} of {len(peers)} "
+        return [(" " + " > ".join(filter(None, steps)), "strong")], [(place, "")]
+
+    def _trail(self, draft: Draft, spot: Spot) -> str:
+        if self._trails[0] is not draft:
+            self._trails = draft, trails(draft)
+        return self._trails[1][spot.key].rpartition(" > ")[2]
+
+    def _draw_change(self, draft: Draft, row: ListRow) -> Ends:
+        spot = row.value
+        assert isinstance(spot, Spot)
+        source = draft.source(spot)
+        name = self._trail(draft, spot) or spot.file.name or one_line(draft.text(spot)[:60])
+        return [MARGINS[source], (f" {name}", "")], [(source, "quiet")]
+
+    def _show_side(self, side: str, title: list[Span], spot: Spot | None, keep_place: bool) -> None:
+        pane = self._sides[side]
+        blocks: list[Block] = []
+        if side == "base":
+            hint = f"{self._keymap.key('show_base')} {'folds' if self.base_unfolded else 'opens'}"
+            if spot and self.base_unfolded:
+                blocks = text_lines(spot.hunk.base or "(nothing)")
+        else:
+            hint = self._keymap.key(f"use_{side}")
+            if spot:
+                blocks = [Later(partial(side_lines, spot.hunk, side, spot.file.merge.has_base))]
+        pane.head(title, hint, pane is self.active_pane)
+        pane.show(blocks, keep_place, reveal=0)
+        width, height = self.app.size
+        pane.styles.height = 1 + pane.height_of_all(width, (height - 6) // (4 + self.base_unfolded))

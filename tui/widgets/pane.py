@@ -1,0 +1,133 @@
+"""A scrolling pane of blocks. Only the blocks in view are laid out, so length costs nothing."""
+
+from collections.abc import Sequence
+
+from textual import events
+
+from notedesk.tui.blocks import Block, Row, Rule, Span, first_marked_row
+from notedesk.tui.look import Look
+from notedesk.tui.widgets.bars import Drawn
+
+Position = tuple[int, int]  # a block, and a row within it
+
+
+class Pane(Drawn):
+    def __init__(self, look: Look, id: str | None = None) -> None:
+        super().__init__(look, id)
+        self.active = False
+        self._title: Sequence[Span] | Block | None = None
+        self._hint = ""
+        self._blocks: Sequence[Block] = ()
+        self._laid_out: dict[int, list[Row]] = {}
+        self._width = 0
+        self._top: Position = 0, 0
+        self._wanted: int | None = None
+        self._view: tuple[int, list[Row]] | None = None
+
+    def head(self, title: Sequence[Span] | Block, hint: str = "", active: bool = False) -> None:
+        """Set the rule that stays above the blocks."""
+        if (title, hint, active) != (self._title, self._hint, self.active):
+            self._title, self._hint, self.active = title, hint, active
+            self._redraw()
+
+    def show(
+        self, blocks: Sequence[Block], keep_place: bool = False, reveal: int | None = None
+    ) -> None:
+        """`reveal` is a block to bring into view, with its first marked word."""
+        self._blocks, self._laid_out = blocks, {}
+        if not keep_place:
+            self._top, self._wanted = (0, 0), reveal
+        self._redraw()
+
+    def height_of_all(self, width: int, limit: int) -> int:
+        total = 0
+        for block in self._blocks:
+            total += len(block.rows(self.look, width))
+            if total >= limit:
+                break
+        return min(total, limit)
+
+    @property
+    def page(self) -> int:
+        return max(self.size.height - (self._title is not None), 1)
+
+    def move(self, rows: int) -> None:
+        self._settle()
+        self._top = self._clamped(self._shifted(self._top, rows))
+        self._redraw()
+
+    def move_to_end(self, bottom: bool) -> None:
+        self._top, self._wanted = self._clamped((len(self._blocks), 0)) if bottom else (0, 0), None
+        self._redraw()
+
+    def row(self, y: int) -> Row:
+        if (
+            self._view is None
+            or self._view[0] != self.size.height
+            or self._width != self.size.width
+        ):
+            self._view = self.size.height, self._lay_out_view()
+        return self._view[1][y] if y < len(self._view[1]) else []
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.move(3)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.move(-3)
+
+    def _redraw(self) -> None:
+        self._view = None
+        self.refresh()
+
+    def _lay_out_view(self) -> list[Row]:
+        top = self._place()
+        rows = self._rows_from(top, self.page + 1)
+        if self._title is None:
+            return rows
+        title = self._title
+        if isinstance(title, Sequence):
+            more = "↑" * (top != (0, 0)) + "↓" * (len(rows) > self.page)
+            title = Rule(title, f"{self._hint} {more}".strip(), heavy=self.active)
+        return [*title.rows(self.look, self.size.width), *rows]
+
+    def _settle(self) -> None:
+        """Scrolling starts from where a reveal left the view."""
+        self._top, self._wanted = self._place(), None
+
+    def _place(self) -> Position:
+        if self._width != self.size.width:
+            self._width, self._laid_out = self.size.width, {}
+        if self._wanted is None or self._wanted >= len(self._blocks):
+            return self._clamped(self._top)
+        marked = first_marked_row(self.look, self._rows(self._wanted)) or 0
+        lead = self.page // 4
+        offset = -lead if marked + lead < self.page else marked - lead
+        return self._clamped(self._shifted((self._wanted, 0), offset))
+
+    def _rows(self, index: int) -> list[Row]:
+        if index not in self._laid_out:
+            self._laid_out[index] = self._blocks[index].rows(self.look, self._width or 80)
+        return self._laid_out[index]
+
+    def _rows_from(self, position: Position, limit: int) -> list[Row]:
+        rows: list[Row] = []
+        index, skip = position
+        while index < len(self._blocks) and len(rows) < limit:
+            rows += self._rows(index)[skip : skip + limit]
+            index, skip = index + 1, 0
+        return rows[:limit]
+
+    def _shifted(self, position: Position, rows: int) -> Position:
+        index, row = min(position[0], len(self._blocks)), position[1] + rows
+        while row < 0 and index > 0:
+            index -= 1
+            row += len(self._rows(index))
+        while index < len(self._blocks) and row >= len(self._rows(index)):
+            row -= len(self._rows(index))
+            index += 1
+        return index, max(row, 0)
+
+    def _clamped(self, position: Position) -> Position:
+        if len(self._rows_from(position, self.page)) == self.page:
+            return position
+        return self._shifted((len(self._blocks), 0), -self.page)
