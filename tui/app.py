@@ -57,13 +57,19 @@ class Workbench(App[None]):
             self._save_work()
             self.exit()
         else:
+            if event.key.startswith("alt+"):  # Escape and the next key, arriving together
+                await self._press("escape")
             named = not event.is_printable or event.key == "space"
-            await self.screen.press(event.key if named else event.character or "")
-            if opening := self._opening:
-                self._opening = None
-                await opening
-                if isinstance(self.screen, KeyScreen):
-                    self.screen.take_focus()
+            await self._press(event.key.removeprefix("alt+") if named else event.character or "")
+
+    async def _press(self, key: str) -> None:
+        if isinstance(self.screen, KeyScreen):
+            await self.screen.press(key)
+        if opening := self._opening:
+            self._opening = None
+            await opening
+            if isinstance(self.screen, KeyScreen):
+                self.screen.take_focus()
 
     def on_delivery(self, delivery: Delivery) -> None:
         delivery.callback()

@@ -5,7 +5,9 @@ from functools import partial
 
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import Changes, Evidence, Excerpt, Remark
+from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
+from notedesk.core.text import count
 from notedesk.tui.blocks import BLANK, Block, Columns, Later, Line, Rule, say
 from notedesk.tui.diffs import change_blocks, merge_summary
 
@@ -52,8 +54,16 @@ def source_lines(text: str, focus: int = 0) -> list[Block]:
     ]
 
 
-def changes_blocks(changes: Iterable[Change]) -> list[Block]:
-    return [Later(partial(change_blocks, change)) for change in changes]
+def changes_blocks(changes: list[Change]) -> list[Block]:
+    """The files by name, and then each one's difference. A backup is only a copy, so it has none."""
+    shown = [change for change in changes if BACKUPS not in change.file.parts]
+    names: list[Block] = [Line([(f"{c.verb:7}", "quiet"), (c.name, "")]) for c in shown]
+    if backups := len(changes) - len(shown):
+        names.append(say(f"and {count(backups, 'file')} in skills/{BACKUPS}", "quiet"))
+    return [
+        *(names if len(changes) > 1 else []),
+        *(Later(partial(change_blocks, c)) for c in shown),
+    ]
 
 
 def plan_blocks(plan: Plan) -> list[Block]:

@@ -58,7 +58,7 @@ class SkillsArea(Area):
             mode = (0o755 if runs else 0o644) if flips else None
             label = f"skills/{path}/{name}"
             changes.append(Change(file, label, old.files.get(name), new.files.get(name), mode))
-        return [*(self._backup(path, old) if old.hash != new.hash else []), *changes]
+        return [*changes, *(self._backup(path, old) if old.hash != new.hash else [])]
 
     def _backup(self, path: str, old: Version) -> list[Change]:
         """Where the Mind Maintainer puts a skill that it replaces."""

@@ -129,7 +129,7 @@ class ItemsView(View):
             choice.plan(self.answer(item)) for item, choice in zip(items, choices, strict=True)
         ]
         label = self.session.keymap.actions[action].label
-        plan: Plan = combine(f"Chose {label} for {count(len(items), 'item')}", plans)
+        plan: Plan = combine(f"Decided {count(len(items), 'item')}: {label}", plans)
         self.carry_out(plan, confirm=True, applied=partial(self.settled, items))
 
     def settled(self, items: list[Item]) -> None:

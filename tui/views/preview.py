@@ -34,10 +34,10 @@ def _facts(snapshot: Snapshot, path: str) -> list[Block]:
     tree = snapshot.tree
     day, origin = tree.dated(path)
     status = tree.status(path)
-    age = f"{count(max((clock.today() - day).days, 0), 'day')} old ({origin})"
+    age = f"{clock.day(day)}, {count(max((clock.today() - day).days, 0), 'day')} ago ({origin})"
     facts = {
         "Status": f"{status.text}; {age}" if status else "",
-        "Age": "" if status else age,
+        "Dated": "" if status else age,
         "About": tree.pages[path].field("description"),
         "Linked from": listing(tree.backlinks.get(path, []), 4),
     }

@@ -1,0 +1,67 @@
+"""Draws the screenshots from the demo: `make screenshots`."""
+
+import asyncio
+import io
+import os
+import tempfile
+from pathlib import Path
+
+import resvg_py
+from rich.console import Console
+from rich.terminal_theme import TerminalTheme
+
+from notedesk.core.demo.build import demo_host
+from notedesk.tui.app import Workbench
+
+NARROW, WIDE = (80, 24), (160, 45)
+SHOTS = {
+    "inbox": (NARROW, "j"),
+    "resolve": (NARROW, "j enter"),
+    "resolve-wide": (WIDE, "j enter"),
+    "notes": (WIDE, "2 j j j"),
+    "history": (NARROW, "j S 4"),
+}
+HUES = [
+    (224, 108, 117),
+    (152, 195, 121),
+    (229, 192, 123),
+    (97, 175, 239),
+    (198, 120, 221),
+    (86, 182, 194),
+]
+INK, PAPER = (220, 223, 228), (24, 26, 31)
+PALETTE = TerminalTheme(PAPER, INK, [PAPER, *HUES, INK], [(92, 99, 112), *HUES, (255, 255, 255)])
+
+
+async def shoot(size: tuple[int, int], keys: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        app = Workbench(
+            demo_host(Path(folder), os.environ | {"TERM": "xterm-256color", "NO_COLOR": ""})
+        )
+        async with app.run_test(size=size) as pilot:
+            for key in ("g", *keys.split()):
+                await pilot.pause(0.5)
+                await pilot.press(key)
+            await pilot.pause(0.5)
+            return export(app)
+
+
+def export(app: Workbench) -> str:
+    """Textual's own export would draw the terminal's colours in its default palette."""
+    console = Console(width=app.size.width, record=True, file=io.StringIO(), force_terminal=True)
+    console.print(
+        app.screen._compositor.render_update(full=True, screen_stack=app._background_screens)
+    )
+    return console.export_svg(title="notedesk", theme=PALETTE)
+
+
+def main() -> None:
+    for name, (size, keys) in SHOTS.items():
+        svg = asyncio.run(shoot(size, keys)).replace("Fira Code", "DejaVu Sans Mono")
+        Path(__file__).with_name(f"{name}.png").write_bytes(
+            bytes(resvg_py.svg_to_bytes(svg_string=svg))
+        )
+
+
+if __name__ == "__main__":
+    main()

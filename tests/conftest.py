@@ -1,0 +1,67 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import Site, Terminal
+
+FOREIGN = (
+    "CODEX_",
+    "XDG_",
+    "NOTEDESK_",
+    "CLAUDE_",
+    "LINEAR_",
+    "GIT_",
+    "TMUX",
+    "NO_COLOR",
+    "COLORFGBG",
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+        monkeypatch.delenv(name)
+    folder = tmp_path / "home"
+    folder.mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def site(home):
+    return Site(home)
+
+
+@pytest.fixture
+def tree(home, monkeypatch):
+    """An empty folder that every command takes as its tree."""
+    folder = home / "notes"
+    folder.mkdir()
+    monkeypatch.setenv("NOTEDESK_TREE", str(folder))
+    return folder
+
+
+@pytest.fixture
+def terminal():
+    if not shutil.which("tmux"):
+        pytest.skip("tmux is not installed")
+    opened = []
+    # Not under tmp_path: a socket's path must be short.
+    with tempfile.TemporaryDirectory() as folder:
+
+        def start(*arguments, size=(80, 24)):
+            opened.append(Terminal(Path(folder, str(len(opened))), arguments, size))
+            return opened[-1]
+
+        yield start
+        for each in opened:
+            each.close()

@@ -1,0 +1,22 @@
+from support import contents, run
+
+
+def test_the_demo_shows_every_kind_of_item_and_stays_in_its_folder(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
+    monkeypatch.setenv("CODEX_MIND_MAINTAINER_STATE_DIR", str(home / "maintainer"))
+    run("demo", "--no-ui", "--dir", tmp_path / "demo")
+    assert contents(home) == {}
+    items = run("status", "--json", "--tree", tmp_path / "demo/codex-notes").json["items"]
+    kinds = {"new", "update", "mergeable", "conflict", "removed", "stale-status", "stale-state"}
+    assert {item["kind"] for item in items} >= kinds
+    assert {item["base"]["source"] for item in items if item.get("base")} == {
+        "reviewed",
+        "history",
+        "guessed",
+    }
+
+
+def test_the_demo_refuses_a_folder_that_holds_other_files(home):
+    (home / "mine.txt").write_text("mine")
+    assert "not empty" in run("demo", "--no-ui", "--dir", home, code=2).err
+    assert list(contents(home)) == ["mine.txt"]

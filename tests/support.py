@@ -1,0 +1,250 @@
+"""Real hosts for tests: real files, real git repositories, a temporary home."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager
+from datetime import date, timedelta
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+from notedesk.cli.main import main
+from notedesk.core.settings.host import open_host
+
+BEGIN, END = "<!-- BEGIN SHARED_AGENT_GUIDANCE -->", "<!-- END SHARED_AGENT_GUIDANCE -->"
+PREFIX = "CODEX_MIND_MAINTAINER_"
+NOTEDESK = [sys.executable, "-m", "notedesk.cli"]
+# Joined here, so that no scanner takes the source for a leak.
+TOKEN = "ghp" + "_" + "a1B2c3D4e5" * 4
+
+
+def block(text):
+    return f"{BEGIN}\n{text}\n{END}"
+
+
+def days_ago(days):
+    return (date.today() - timedelta(days)).isoformat()
+
+
+def write(root, files):
+    """A value of None deletes the file."""
+    root.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        file = root / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            file.unlink()
+        else:
+            file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+def contents(root):
+    files = (file for file in root.rglob("*") if file.is_file() and ".git" not in file.parts)
+    return {str(file.relative_to(root)): file.read_bytes() for file in files}
+
+
+def git(folder, *arguments):
+    command = ["git", "-C", folder, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(folder, files, subject="Change"):
+    write(folder, files)
+    if not (folder / ".git").exists():
+        git(folder, "init", "-qb", "main")
+    git(folder, "add", "-Af")
+    git(folder, "commit", "-qm", subject, "--allow-empty")
+    return git(folder, "rev-parse", "HEAD")
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def run(*arguments, code=0, stdin=""):
+    """Run a command in this process, and check its exit code."""
+    out, err = StringIO(), StringIO()
+    argv = ["notedesk", *map(str, arguments)]
+    streams = {"stdin": StringIO(stdin), "stdout": out, "stderr": err}
+    with patch.multiple("sys", argv=argv, **streams):
+        try:
+            main()
+            status = 0
+        except SystemExit as exit_:
+            status = exit_.code or 0
+    assert code is None or status == code, out.getvalue() + err.getvalue()
+    return Result(status, out.getvalue(), err.getvalue())
+
+
+def host_of(tree):
+    return open_host(tree, os.environ, Path.cwd())
+
+
+class Site:
+    """A Codex host with a Mind Maintainer's settings file and a shared repository."""
+
+    def __init__(self, home):
+        self.home = home
+        self.tree = home / "codex-notes"
+        self.shared = home.parent / "shared"
+        self.skills = home.parent / "skills"
+        self.state = home / ".local/state/codex-agent-mind-maintainer"
+        self.ledger = self.state / "reconciliation-ledger.jsonl"
+        self.clone = self.state / "cache/shared-durable-notes"
+        self.tree.mkdir(parents=True)
+        self.setting("SHARED_NOTES_REPO_URL", self.shared.as_uri())
+
+    @property
+    def host(self):
+        return host_of(self.tree)
+
+    def setting(self, name, value):
+        file = self.home / ".config/codex-agent-mind-maintainer/env"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("a") as opened:
+            opened.write(f'{PREFIX}{name}="{value}"\n')
+
+    def share(self, files, subject="Change"):
+        return commit(self.shared, files, subject)
+
+    def share_skills(self, files):
+        self.setting("SKILLS_REPO_URL", self.skills.as_uri())
+        return commit(self.skills, files)
+
+    def diverge(self, path, base, local, shared):
+        """The sides were seen equal, and then each changed."""
+        self.share({path: base})
+        write(self.tree, {path: base})
+        self.inbox()
+        write(self.tree, {path: local})
+        self.share({path: shared})
+        return self.inbox().get(path)
+
+    def inbox(self, fetch=True):
+        items = run("status", "--json", *["--fetch"] * fetch).json["items"]
+        return {item["path"]: item for item in items}
+
+    def read(self, path):
+        return (self.tree / path).read_bytes().decode()
+
+    def events(self):
+        return [json.loads(line) for line in self.ledger.read_text().splitlines()]
+
+    def record(self, **fields):
+        """Append a decision as the maintainer's model would."""
+        event = {
+            "timestamp": "2026-01-01T00:00:00.000Z",
+            "policyVersion": "2026-07-05-preflight-v1",
+            "eventType": "reconciliation-decision",
+            "target": "durable-note-conflict",
+        }
+        self.state.mkdir(parents=True, exist_ok=True)
+        with self.ledger.open("a") as opened:
+            opened.write(json.dumps(event | fields) + "\n")
+
+
+class Desk:
+    """Drives the workbench with keys, and reads it as plain text."""
+
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+
+    @property
+    def text(self):
+        return "\n".join(s.text.rstrip() for s in self.app.screen._compositor.render_strips())
+
+    @property
+    def words(self):
+        return " ".join(self.text.split())
+
+    @property
+    def cursor(self):
+        return next(line for line in self.text.split("\n") if line.startswith(">"))
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.until(lambda: not self.app.session.busy)
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+        await self.press("enter")
+
+    async def pick(self, text):
+        """Put the cursor on the first row that matches."""
+        await self.press("slash", "ctrl+u")
+        await self.type(text)
+
+    async def sees(self, text):
+        await self.until(lambda: text in self.words)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 30
+        await self.pilot.pause()
+        while not condition():
+            assert time.monotonic() < deadline, self.text
+            await self.pilot.pause(0.02)
+
+
+@asynccontextmanager
+async def workbench(tree, size=(80, 24)):
+    from notedesk.tui.app import Workbench
+
+    app = Workbench(host_of(tree))
+    async with app.run_test(size=size) as pilot:
+        desk = Desk(pilot)
+        await desk.until(lambda: app.session.snapshot and not app.session.busy)
+        yield desk
+    app.session.close()
+
+
+class Terminal:
+    """The installed command in a tmux server of its own."""
+
+    def __init__(self, socket, arguments, size):
+        self._tmux = ["tmux", "-u", "-f", os.devnull, "-S", str(socket)]
+        command = "exec " + shlex.join([*NOTEDESK, *map(str, arguments)])
+        self.tmux("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), command)
+        self.pid = int(self.tmux("display", "-p", "#{pane_pid}"))
+
+    def tmux(self, *arguments):
+        return subprocess.run([*self._tmux, *arguments], capture_output=True, text=True).stdout
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def sees(self, text):
+        until(lambda: text in " ".join(self.tmux("capture-pane", "-p").split()), self)
+
+    def has_ended(self):
+        stat = Path(f"/proc/{self.pid}/stat")
+        try:
+            return stat.read_text().rpartition(")")[2].split()[0] == "Z"
+        except OSError:
+            return True
+
+    def close(self):
+        self.tmux("kill-server")
+
+    def __str__(self):
+        return self.tmux("capture-pane", "-p")
+
+
+def until(condition, otherwise=""):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, str(otherwise)
+        time.sleep(0.05)

@@ -1,0 +1,42 @@
+from support import run, workbench, write
+
+NOTES = {
+    "INDEX.md": "# Index\n\n## Network\n\n- [DNS](dns.md) - local\n  names. (_pending_)\n",
+    "dns.md": "# DNS\n\nSee [the proxy](proxy.md).\n\n<!-- hidden -->\n",
+    "proxy.md": "# Proxy\n\n" + "Filler.\n\n" * 50 + "Le réseau est lent.\n",
+    "blob.md": b"\0\1\2",
+}
+
+
+async def test_the_index_the_preview_and_following_links(tree):
+    async with workbench(write(tree, NOTES)) as desk:
+        await desk.press("2", "j")
+        assert "Network > dns.md local names. pending" in desk.words
+        assert "Not in the index blob.md unreadable" in desk.words and "hidden" not in desk.text
+        await desk.press("v")
+        assert "<!-- hidden -->" in desk.text
+        await desk.press("v", "f", "enter")
+        assert "proxy.md" in desk.cursor and "Linked from: dns.md" in desk.text
+        await desk.press("b")
+        assert "dns.md" in desk.cursor
+
+
+async def test_search_reads_the_full_text_and_shows_the_hit(tree):
+    async with workbench(write(tree, NOTES)) as desk:
+        await desk.press("2")
+        await desk.pick("reseau")
+        assert "1 match" in desk.text and "Le réseau est lent." in desk.text
+        await desk.press("escape")
+        assert "dns.md" in desk.text
+
+
+async def test_history_shows_each_change_and_undoes_an_earlier_one(site):
+    site.share({"a.md": "alpha\n", "b.md": "beta\n"})
+    run("preflight")
+    for name in ("a.md", "b.md"):
+        run("resolve", name, "--merge")
+    async with workbench(site.tree) as desk:
+        await desk.press("4", "j")
+        assert "+ alpha" in desk.text and "preflight-worklist" in desk.text
+        await desk.press("x", "y")
+    assert [file.name for file in site.tree.iterdir()] == ["b.md"]
