@@ -74,7 +74,7 @@ def test_a_full_disk_under_the_ledger_takes_the_files_back(tree, monkeypatch):
     monkeypatch.setattr(os, "write", half_then_full)
     write(tree, {"a.md": "a"})
     plan = edit(tree, ("a.md", b"a", b"A"), ("new/b.md", None, b"b"), events=({"decision": "x"},))
-    with pytest.raises(NotedeskError, match="Nothing was changed. Free some disk"):
+    with pytest.raises(NotedeskError, match="Free some disk space"):
         apply(host_of(tree), plan)
     assert host_of(tree).ledger.read_bytes() == b""
     assert [file.name for file in tree.iterdir()] == ["a.md"] and contents(tree) == {"a.md": b"a"}
