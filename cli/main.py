@@ -15,11 +15,15 @@ COMMANDS = {
     "status": "reconcile",
     "diff": "reconcile",
     "resolve": "reconcile",
+    "check": "curate",
+    "supersede": "curate",
     "undo": "history",
     "redo": "history",
     "log": "history",
     "preflight": "maintain",
     "repair": "maintain",
+    "purge": "curate",
+    "trees": "curate",
 }
 
 

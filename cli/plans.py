@@ -1,5 +1,6 @@
 """Applies a plan, or shows it, and says what happened."""
 
+from collections.abc import Callable
 from difflib import unified_diff
 
 from notedesk.cli.common import say, say_json
@@ -7,13 +8,22 @@ from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
-from notedesk.core.store.apply import apply
+from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.journal import Entry
 from notedesk.core.store.plan import Change, Plan
 
 
 def carry_out(host: Host, plan: Plan, dry_run: bool, as_json: bool) -> None:
     report(plan, None if dry_run else apply(host, plan), as_json)
+
+
+def apply_or_show(host: Host, build: Callable[[], Plan], dry_run: bool, as_json: bool) -> None:
+    """For edits to notes, which agents may be changing too. An empty one is not recorded."""
+    plan, entry = (build(), None) if dry_run else apply_fresh(host, build)
+    if plan.writes or as_json:
+        report(plan, entry, as_json)
+    else:
+        say("That is already so. Nothing changed.")
 
 
 def report(plan: Plan, entry: Entry | None, as_json: bool) -> None:

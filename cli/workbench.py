@@ -9,7 +9,8 @@ import click
 
 from notedesk.cli.common import host_for, say, tree_option
 from notedesk.core.errors import UsageError
-from notedesk.core.settings.host import Host
+from notedesk.core.settings.host import Host, open_host
+from notedesk.core.settings.places import known_trees, tree_around
 
 
 @click.command("open")
@@ -17,7 +18,13 @@ from notedesk.core.settings.host import Host
 @tree_option
 def open_command(folder: str | None, tree: str | None) -> None:
     """Open the workbench; `notedesk [DIR]` for short."""
-    _run(host_for(folder or tree))
+    host = host_for(folder or tree)
+    places = Path.cwd(), host.environment, host.maintainer
+    named = (
+        folder or tree or click.get_current_context().find_root().obj or os.getenv("NOTEDESK_TREE")
+    )
+    is_obvious = named or host.is_codex or tree_around(*places) or len(known_trees(*places)) < 2
+    _run(host, pick_tree=not is_obvious)
 
 
 @click.command("demo")
@@ -41,12 +48,15 @@ def demo_command(folder: str | None, no_ui: bool) -> None:
             _run(demo_host(Path(temporary), os.environ))
 
 
-def _run(host: Host) -> None:
+def _run(host: Host, pick_tree: bool = False) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The workbench needs a terminal.", "Use `ssh -t`, or `notedesk status`.")
     from notedesk.tui.app import Workbench
 
-    app = Workbench(host)
-    app.run()
-    app.session.close()
-    sys.exit(app.return_code)
+    while True:
+        app = Workbench(host, pick_tree)
+        chosen = app.run()
+        app.session.close()
+        if chosen is None:
+            sys.exit(app.return_code)
+        host, pick_tree = open_host(chosen, host.environment, Path.cwd()), False

@@ -43,7 +43,13 @@ class SideBySide(NamedTuple):
     right: Excerpt
 
 
-Evidence = Remark | Excerpt | Changes | SideBySide
+class Preview(NamedTuple):
+    """What a choice would write."""
+
+    plan: Callable[[], Plan]
+
+
+Evidence = Remark | Excerpt | Changes | SideBySide | Preview
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from notedesk.tui.app import Workbench
 NARROW, WIDE = (80, 24), (160, 45)
 SHOTS = {
     "inbox": (NARROW, "j"),
+    "link": (WIDE, "slash o n e - w enter"),
+    "checks": (NARROW, "3 j"),
     "resolve": (NARROW, "j enter"),
     "resolve-wide": (WIDE, "j enter"),
     "notes": (WIDE, "2 j j j"),

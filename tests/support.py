@@ -14,6 +14,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from notedesk.cli.main import main
+from notedesk.core.curate.finding import Subject
 from notedesk.core.settings.host import open_host
 
 BEGIN, END = "<!-- BEGIN SHARED_AGENT_GUIDANCE -->", "<!-- END SHARED_AGENT_GUIDANCE -->"
@@ -90,6 +91,19 @@ def run(*arguments, code=0, stdin=""):
 
 def host_of(tree):
     return open_host(tree, os.environ, Path.cwd())
+
+
+def findings(*rules):
+    found = run("check", "--json", code=None).json["findings"]
+    return [finding for finding in found if not rules or finding["rule"] in rules]
+
+
+def subject_of(tree):
+    return Subject.read(host_of(tree))
+
+
+def texts(root):
+    return {path: content.decode() for path, content in contents(root).items()}
 
 
 class Site:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 
-TABS = ("inbox", "notes", "history")
+TABS = ("inbox", "notes", "checks", "history")
 EVERYWHERE = (*TABS, "resolve")
-ITEMS = ("inbox",)
+ITEMS = ("inbox", "checks")
 
 
 class Action(NamedTuple):
@@ -27,15 +27,31 @@ ACTIONS = (
     _action("keep_local", "L", "keep local", "Keep the local version", "inbox"),
     _action("take_shared", "S", "take shared", "Take the shared version", "inbox"),
     _action("apply", "a", "apply", "Apply, approve or confirm", *ITEMS),
-    _action("apply_all", "A", "apply all", "Apply all that apply cleanly", *ITEMS),
+    _action(
+        "apply_all",
+        "A",
+        "apply all",
+        "Apply all that apply cleanly; in Checks, all mechanical fixes",
+        *ITEMS,
+    ),
     _action("defer", "d", "defer", "Defer a merge, or snooze a warning", *ITEMS),
     _action("dismiss", "x", "dismiss", "Dismiss until the text changes", *ITEMS),
-    _action("set_status", "s", "status", "Set the note's status", *ITEMS),
+    _action("set_status", "s", "status", "Set the note's status", *ITEMS, "notes"),
+    _action("fold", "F", "fold", "Fold the old note into the new, and archive it", *ITEMS, "notes"),
     _action("mark", "space", "mark", "Mark; a key then decides all that are marked", *ITEMS),
     _action("comment", "c", "reason", "Give a reason or a recheck rule", *ITEMS),
     _action("source", "v", "source", "Switch between the rendered note and its source", "notes"),
     _action("follow", "f", "follow", "Follow a link or a backlink", "notes"),
     _action("go_back", "b backspace", "back", "Go back to the note before", "notes"),
+    _action("new", "n", "new", "Make a note, with its index entry", "notes"),
+    _action("pin", "p", "pin", "Pin the note, so agents get it in full; or unpin it", "notes"),
+    _action("retire", "x", "retire", "Retire the note, with a reason", "notes"),
+    _action("restore", "X", "restore", "Restore a retired or archived note", "notes"),
+    _action("move", "m", "move", "Rename or move the note, and update every link", "notes"),
+    _action("supersede", "S", "supersede", "Choose the note that replaces this one", "notes"),
+    _action("archive", "A", "archive", "Move the note to archive/", "notes"),
+    _action("promote", "P", "promote", "Make the note a runbook", "notes"),
+    _action("delete", "D", "delete", "Delete the note and its index entry", "notes"),
     _action("undo_this", "x", "undo this", "Undo the change under the cursor", "history"),
     _action("next_change", "n", "next", "Go to the next change", "resolve"),
     _action("previous_change", "p", "prev", "Go to the previous change", "resolve"),
@@ -44,7 +60,7 @@ ACTIONS = (
     _action("use_both", "b", "both", "Use both; again swaps their order", "resolve"),
     _action("reset", "x", "reset", "Forget the choice for this change", "resolve"),
     _action("edit_here", "e", "edit", "Edit this change here", "resolve"),
-    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", "resolve"),
+    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, "notes", "resolve"),
     _action("show_base", "o", "base", "Unfold or fold Last reviewed", "resolve"),
     _action("write", "w", "write", "Write the result", "resolve"),
     _action("down", "j down", "down", "Move down", *EVERYWHERE),
@@ -57,7 +73,9 @@ ACTIONS = (
     _action("zoom", "z", "zoom", "Give the detail the whole screen", *EVERYWHERE),
     _action("inbox", "1", "inbox", "Show the Inbox", *EVERYWHERE),
     _action("notes", "2", "notes", "Show Notes", *EVERYWHERE),
+    _action("checks", "3", "checks", "Show Checks", *EVERYWHERE),
     _action("history", "4", "history", "Show History", *EVERYWHERE),
+    _action("trees", "t", "trees", "Open another tree", *TABS),
     _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),
     _action("copy", "y", "copy", "Copy the path; in Resolve, the change", *EVERYWHERE),
     _action("refresh", "r", "refresh", "Fetch, and read everything again", *EVERYWHERE),

@@ -6,6 +6,7 @@ import signal
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib.resources import files
+from pathlib import Path
 
 from textual import events
 from textual.app import App
@@ -25,13 +26,16 @@ class Delivery(Message):
         self.callback = callback
 
 
-class Workbench(App[None]):
+class Workbench(App[Path]):
+    """Ends with the tree to open next, if the person picked one."""
+
     CSS = files("notedesk.styles").joinpath("workbench.tcss").read_text()
     ENABLE_COMMAND_PALETTE = False
     TITLE = "Notedesk"
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, pick_tree: bool = False) -> None:
         super().__init__()
+        self._pick_tree = pick_tree
         self.session = Session(host, self)
         self.theme = "ansi-light" if self.session.look.light else "ansi-dark"
         self._opening: Awaitable[None] | None = None
@@ -41,6 +45,8 @@ class Workbench(App[None]):
 
     def on_mount(self) -> None:
         self.session.reload(patience=1)
+        if self._pick_tree:
+            self._action_screens[0].perform("trees")
         self.call_after_refresh(self.session.begin_background_work)
         if not self.is_headless:
             for number in (signal.SIGHUP, signal.SIGTERM):

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from functools import partial
 
+from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.items import Changes, Evidence, Excerpt, Remark
+from notedesk.core.items import Changes, Evidence, Excerpt, Preview, Remark
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.text import count
@@ -24,9 +25,19 @@ def evidence_blocks(evidence: Iterable[Evidence]) -> list[Block]:
         elif isinstance(piece, Changes):
             summary = merge_summary(piece.merge)
             blocks += [BLANK, Rule([(piece.title, "")]), *summary[1:]] if piece.title else summary
+        elif isinstance(piece, Preview):
+            blocks.append(Later(partial(_preview_blocks, piece)))
         else:
             blocks += [BLANK, Columns([excerpt_blocks(side) for side in piece])]
     return blocks
+
+
+def _preview_blocks(preview: Preview) -> list[Block]:
+    try:
+        writes = preview.plan().writes
+    except NotedeskError as error:
+        return [say(str(error), "bad")]
+    return [block for change in writes for block in (BLANK, *change_blocks(change))]
 
 
 def excerpt_blocks(excerpt: Excerpt) -> list[Block]:

@@ -11,7 +11,10 @@ from notedesk.core.reconcile.remotes import Fetched, fetch, remotes
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Plan
+from notedesk.core.store.purge import purge, removes_secret
+from notedesk.core.text import count
 from notedesk.tui.actions import Keymap
+from notedesk.tui.blocks import say
 from notedesk.tui.jobs import Lane
 from notedesk.tui.look import Look
 
@@ -78,11 +81,18 @@ class Session:
             self.say(str(from_os_error(error, "do that")), "bad")
 
     def commit(self, plan: Plan, applied: Callable[[], None] | None = None) -> None:
-        entry = apply(self.host, plan)
-        self.applied.append(entry.id)
+        self.write(plan)
         if applied:
             applied()
+        self.announce(plan)
+
+    def write(self, plan: Plan) -> None:
+        self.applied.append(apply(self.host, plan).id)
+
+    def announce(self, plan: Plan) -> None:
         self.reload()
+        if not plan.undoes and removes_secret(plan):
+            self._offer_purge()
         reverses = plan.title.startswith("Undid")
         key, verb = (
             (self.keymap.key("redo"), "redoes") if reverses else (self.keymap.key("undo"), "undoes")
@@ -133,6 +143,19 @@ class Session:
 
     def report_from_thread(self, task: str, text: str) -> None:
         self.deliver(lambda: self.report(task, text))
+
+    def _offer_purge(self) -> None:
+        from notedesk.tui.screens.dialogs import Reader
+
+        def confirmed() -> None:
+            self.say(f"Purged {count(purge(self.host), 'kept copy', 'kept copies')}.", "good")
+
+        text = (
+            "The secret is out of the note, but Notedesk keeps earlier versions for undo. Purging "
+            "deletes every copy that holds a secret, and those changes can then not be undone. "
+            "Git history and backups are untouched, so change the credential as well."
+        )
+        self.open(Reader(self, "Purge Notedesk's own copies too?", [say(text)], confirmed))
 
     def _changed_on_disk(self) -> None:
         # Restarting a slow reading at every change would never let one finish.

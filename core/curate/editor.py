@@ -20,6 +20,7 @@ class Editor:
         self.by = by
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
+        self._modes: dict[str, int] = {}
 
     def content(self, path: str) -> bytes | None:
         """The file as the edits so far leave it."""
@@ -45,9 +46,13 @@ class Editor:
         self.content(path)
         self._after[path] = content.encode() if isinstance(content, Source) else content
 
+    def keep_mode(self, old: str, new: str) -> None:
+        """A moved note is no more readable than it was."""
+        self._modes[new] = self._file(old).stat().st_mode & 0o7777
+
     def plan(self, title: str, *events: EventFields, remark: str = "") -> Plan:
         changes = tuple(
-            Change(self._file(path), path, before, self._after[path])
+            Change(self._file(path), path, before, self._after[path], self._modes.get(path))
             for path, before in self._before.items()
         )
         return Plan(title, changes, events, self.by, remark=remark)

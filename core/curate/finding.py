@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from notedesk.core.curate.editor import Editor
+from notedesk.core.guard.verdict import Verdict, screen
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Question
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
-from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.apply import recover
+from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.store.plan import Plan
 
 Severity = Literal["error", "warning", "suggestion"]
@@ -25,8 +27,21 @@ class Subject:
     tree: Tree
     ledger: Ledger
 
+    @staticmethod
+    def read(host: Host) -> "Subject":
+        recover(host)
+        return Subject(host, host.read_tree(), read_ledger(host))
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        return screened(self.tree)
+
     def editor(self, answer: Answer) -> Editor:
         return Editor(self.host, self.tree, answer.by)
+
+
+def screened(tree: Tree) -> dict[str, Verdict]:
+    return tree.derive("guard", lambda text, _: screen(text), tree.pages)
 
 
 class Remedy(NamedTuple):

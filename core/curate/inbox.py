@@ -6,7 +6,7 @@ from functools import partial
 from notedesk.core import clock
 from notedesk.core.curate.finding import Finding, Subject
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, SideBySide
+from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
 from notedesk.core.store import events
 from notedesk.core.store.plan import Plan
 from notedesk.core.text import count
@@ -42,7 +42,12 @@ def finding_item(subject: Subject, finding: Finding) -> Item:
         partial(_evidence, subject, finding),
         choices,
         label=finding.label,
-        facts={"severity": finding.severity, "line": finding.line, "target": finding.target},
+        facts={
+            "severity": finding.severity,
+            "line": finding.line,
+            "target": finding.target,
+            "fixable": finding.fix is not None,
+        },
     )
 
 
@@ -70,6 +75,13 @@ def _dismiss(subject: Subject, finding: Finding, answer: Answer) -> Plan:
 def _evidence(subject: Subject, finding: Finding) -> list[Evidence]:
     text = subject.tree.text
     own = Excerpt(finding.path, text(finding.path), finding.line)
+    previews: list[Evidence] = [
+        Preview(partial(finding.choice(subject, remedy).plan, Answer()))
+        for remedy in finding.remedies
+        if remedy.action == "apply" and not remedy.question
+    ]
     if finding.target and finding.other_line:
-        return [SideBySide(own, Excerpt(finding.target, text(finding.target), finding.other_line))]
-    return [own] if own.text else []
+        other = Excerpt(finding.target, text(finding.target), finding.other_line)
+        return [SideBySide(own, other), *previews]
+    # A preview shows the line too, so it goes first.
+    return [*previews, *([own] if own.text else [])]

@@ -1,17 +1,56 @@
 """Edits index entries in the form that the index already uses."""
 
 import re
+from collections import Counter
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.notes.index import MARK, Entry, legend, read_entries
+from notedesk.core.hashing import digest_or_none
+from notedesk.core.notes.index import BULLET, MARK, Entry, legend, read_entries
+from notedesk.core.notes.links import Link
 from notedesk.core.notes.status import status_word
+
+_POINTER = re.compile(r"(?i)super[sc]ede[sd]")
+
+
+def entries_of(editor: Editor, page: str) -> list[Entry]:
+    """As the page stands now."""
+    known = editor.tree.pages.get(page)
+    if known and known.digest == digest_or_none(editor.content(page)):
+        return editor.tree.entries(page)
+    return read_entries(editor.source(page).text)
 
 
 def entries_for(editor: Editor, page: str, path: str) -> list[Entry]:
-    """The page's entries that name `path`, as the page stands now."""
     resolve = editor.tree.resolver.resolve
-    found = read_entries(editor.source(page).text)
-    return [entry for entry in found if resolve(page, entry.link)[0] == path]
+    return [entry for entry in entries_of(editor, page) if resolve(page, entry.link)[0] == path]
+
+
+def remove_entries(editor: Editor, path: str) -> None:
+    """Take a note out of the index. An item that names other notes too loses only its link."""
+    pages = {listing.page for listing in editor.tree.catalogue.listings if listing.path == path}
+    for page in sorted(pages - {path}):
+        starts = Counter(entry.start for entry in entries_of(editor, page))
+        for entry in reversed(entries_for(editor, page, path)):
+            source, link = editor.source(page), entry.link
+            is_item = BULLET.match(entry.text) or entry.text.lstrip().startswith("|")
+            if is_item and (
+                starts[entry.start] == 1 or (entry.leads and _POINTER.search(entry.text))
+            ):
+                editor.put(page, source.splice(entry.start, entry.end, []))
+            else:
+                line = source.lines[link.line - 1]
+                editor.put(page, source.with_line(link.line - 1, _unlinked(line, link)))
+
+
+def _unlinked(line: str, link: Link) -> str:
+    for match in re.finditer(r"\[\[([^\]]*)\]\]|\[([^\]]*)\]\([^)]*\)|`([^`]*)`", line):
+        if match.start() <= link.column < match.end():
+            return (
+                line[: match.start()]
+                + (match[1] or match[2] or match[3] or "")
+                + line[match.end() :]
+            )
+    return line
 
 
 def own_entry(editor: Editor, path: str) -> tuple[str, Entry] | None:
@@ -55,3 +94,8 @@ def mark_entry(editor: Editor, path: str, status: str, always: bool = False) -> 
     else:
         return
     rewrite_entry(editor, page, entry, text)
+
+
+def unmark_entry(editor: Editor, path: str) -> None:
+    if found := own_entry(editor, path):
+        rewrite_entry(editor, *found, re.sub(" ?" + MARK.pattern, "", found[1].text, count=1))

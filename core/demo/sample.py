@@ -179,6 +179,29 @@ LOCAL_EDITS: list[Edit] = [
         "# Host\n\nA Raspberry Pi 5 with 8 GB.\n\n- The dashboard listens on port 3000.\n",
     ),
     (
+        "codex-notes/decisions/{days_ago:200}-old-proxy.md",
+        "",
+        "# Send web traffic through the router's proxy\n\nStatus: accepted\n\n"
+        "The router caches packages, so every machine uses it as a proxy.\n",
+    ),
+    (
+        "codex-notes/decisions/{days_ago:12}-new-proxy.md",
+        "",
+        "# Run the proxy on the NAS\n\n> **Supersedes:** [old proxy]({days_ago:200}-old-proxy.md).\n\n"
+        "Status: accepted\n\nThe router ran out of space, and the NAS has plenty.\n",
+    ),
+    (
+        "codex-notes/projects/dashboard.md",
+        "",
+        "# Dashboard\n\nThe dashboard listens on port 8080.\n\n"
+        "Its login is `admin`, password: lemon-tree-42\n",
+    ),
+    (
+        "codex-notes/preferences/reports.md",
+        "",
+        "# Reports\n\nLead with what changed. See [the style guide](style.md).\n</content>\n",
+    ),
+    (
         "codex-notes/projects/nas-move.md",
         "",
         "# Move the NAS\n\nStatus: pending\nLast updated: {days_ago:94}\n\n"

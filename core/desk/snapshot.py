@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from notedesk.core.curate.check import IN_INBOX, check
 from notedesk.core.curate.finding import Finding, Subject
-from notedesk.core.curate.inbox import finding_item, is_silenced
-from notedesk.core.curate.stale import stale_findings
+from notedesk.core.curate.inbox import finding_item
 from notedesk.core.desk.ledger_item import ledger_items
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
@@ -28,7 +28,11 @@ class Snapshot(Subject):
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [finding for finding in stale_findings(self) if not is_silenced(self, finding)]
+        return check(self)
+
+    @cached_property
+    def finding_items(self) -> list[Item]:
+        return [finding_item(self, finding) for finding in self.findings]
 
     @cached_property
     def items(self) -> list[Item]:
@@ -36,7 +40,7 @@ class Snapshot(Subject):
         found = [
             *ledger_items(self.host, self.ledger),
             *reconciliation_items(self.host, self.survey.cases),
-            *(finding_item(self, finding) for finding in self.findings),
+            *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]
         return sorted(found, key=lambda item: _ORDER[item.group])
 

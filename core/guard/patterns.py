@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 # No honest line needs more to be judged, and it bounds the work on a hostile one.
 _REACH = 2000
+_RUN_ON = 120
 
 
 class Hit(NamedTuple):
@@ -24,14 +26,17 @@ class Pattern(NamedTuple):
     accept: Callable[[re.Match[str]], bool] | None = None
 
 
-def find(patterns: Iterable[Pattern], text: str) -> list[Hit]:
-    """Hits in order of position; where two overlap, the earlier and longer one stands."""
+def find(patterns: Iterable[Pattern], text: str, wrapped: bool = False) -> list[Hit]:
+    """Hits in order of position; where two overlap, the earlier and longer one stands.
+
+    With `wrapped`, a hit may run on into the next line.
+    """
     # Lowering this one letter would shift every offset after it.
     lowered = text.replace("\u0130", "i").lower()
     spans = []
     for pattern in patterns:
         for start, end in _cued_lines(lowered, pattern.cues):
-            for match in re.compile(pattern.regex, re.M).finditer(text, start, end):
+            for match in _compiled(pattern.regex).finditer(text, start, end + _RUN_ON * wrapped):
                 if pattern.accept is None or pattern.accept(match):
                     group = "value" if "value" in match.re.groupindex else 0
                     spans.append((match.start(group), -match.end(group), pattern.label))
@@ -42,6 +47,12 @@ def find(patterns: Iterable[Pattern], text: str) -> list[Hit]:
             line = last.line + text.count("\n", last.start, start)
             hits.append(Hit(label, line, start, -negated_end))
     return hits
+
+
+@cache
+def _compiled(regex: str) -> re.Pattern[str]:
+    """On first use: most commands meet few of the cues."""
+    return re.compile(regex, re.M)
 
 
 def _cued_lines(lowered: str, cues: tuple[str, ...]) -> Iterator[tuple[int, int]]:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest
+from notedesk.core.notes.claims import Claim, read_claims
 from notedesk.core.notes.dates import Stamp, read_stamp
 from notedesk.core.notes.header import Fault, Header, Value, read_header
+from notedesk.core.notes.labels import read_label
 from notedesk.core.notes.links import Link, find_links, stem
 from notedesk.core.notes.source import Source, line_at, without_fences
 from notedesk.core.notes.status import Status, read_status
@@ -33,6 +35,8 @@ class Note(NamedTuple):
     stamp: Stamp | None = None
     links: tuple[Link, ...] = ()
     body_lines: int = 0  # not blank, and not the title
+    claims: tuple[Claim, ...] = ()
+    pinned: bool = False
 
     @property
     def title(self) -> str:
@@ -50,7 +54,7 @@ def parse_note(path: str, content: bytes) -> Note:
     header = read_header(source.text)
     body = body_of(source.text, header.length)
     prose = without_fences(body)
-    title = _TITLE.search(prose)
+    title, status = _TITLE.search(prose), read_status(header, prose)
     return Note(
         path,
         digest(content),
@@ -62,7 +66,9 @@ def parse_note(path: str, content: bytes) -> Note:
         header_length=header.length,
         values=header.values,
         faults=header.faults,
-        status=read_status(header, prose),
+        status=status,
+        claims=read_claims(header, prose, status),
+        pinned=read_label(header, prose, "pinned").lower() in ("true", "yes"),
         stamp=read_stamp(header, prose, stem(path)),
         links=tuple(find_links(prose)),
         body_lines=sum(map(bool, map(str.strip, body.split("\n")))) - bool(title),

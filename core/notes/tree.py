@@ -17,11 +17,13 @@ from notedesk.core.notes.catalogue import Catalogue
 from notedesk.core.notes.dates import Stamp
 from notedesk.core.notes.dialects import Dialect, recognise
 from notedesk.core.notes.index import Entry, read_entries
+from notedesk.core.notes.lineage import Lineage
+from notedesk.core.notes.links import stem
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.scan import Progress, Scan, scan
 from notedesk.core.notes.source import Source, text_of
-from notedesk.core.notes.status import Status
+from notedesk.core.notes.status import ENDED, Status
 from notedesk.core.paths import inside, read_file
 
 T = TypeVar("T")
@@ -62,6 +64,22 @@ class Tree:
     def file(self, path: str) -> Path:
         return self._extras.get(path) or inside(self.root, path)
 
+    def require(self, path: str) -> str:
+        if path not in self.notes:
+            raise NotedeskError(
+                f"There is no note {path} in {self.root}.", "Give a path in the tree."
+            )
+        return path
+
+    def named(self, text: str, folder: Path) -> str:
+        """The note that someone standing in `folder` means: by its path, or by a unique name."""
+        typed = os.path.relpath(os.path.join(folder, text), self.root)
+        for path in (os.path.normpath(text), typed):
+            if path in self.notes:
+                return path
+        namesakes = [path for path in self.notes if text in (stem(path), os.path.basename(path))]
+        return self.require(namesakes[0] if len(namesakes) == 1 else text)
+
     def text(self, path: str) -> str:
         """For showing and searching. Nothing is read of a page that the scan refused."""
         if path in self.pages and self.pages[path].problem:
@@ -100,7 +118,7 @@ class Tree:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        return Catalogue(self._main_index(), self.pages, self._entries, self.resolver)
+        return Catalogue(self._main_index(), self.pages, self.entries, self.resolver)
 
     @cached_property
     def notes(self) -> dict[str, Note]:
@@ -120,6 +138,16 @@ class Tree:
                 if target != path and target in self.pages:
                     linking[target][path] = None
         return {target: list(paths) for target, paths in linking.items()}
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.notes, self.resolver)
+
+    def is_current(self, path: str) -> bool:
+        """Whether an agent should still act on the note."""
+        if path in self.lineage.successors or is_archived(path):
+            return False
+        return not ((status := self.status(path)) and status.word in ENDED)
 
     def status(self, path: str) -> Status | None:
         """The note's own status, or else the mark on its index entry."""
@@ -147,7 +175,7 @@ class Tree:
 
         return commit_dates(self.root, self.cache)
 
-    def _entries(self, page: str) -> list[Entry]:
+    def entries(self, page: str) -> list[Entry]:
         return self.derive("entries", lambda text, _: read_entries(text), [page]).get(page, [])
 
     def _main_index(self) -> str | None:
@@ -160,7 +188,7 @@ class Tree:
 
     def _lists_most_notes(self, page: str) -> bool:
         """A README is the index only if it reads like one."""
-        targets = {self.resolver.resolve(page, entry.link)[0] for entry in self._entries(page)}
+        targets = {self.resolver.resolve(page, entry.link)[0] for entry in self.entries(page)}
         others = [path for path in self.pages if path != page and not is_template(path)]
         listed = len(targets.intersection(others))
         return listed > 0 and listed * 2 >= len(others)

@@ -28,6 +28,7 @@ class Settings:
     ledger: str = _option("", "The ledger's path, relative to the tree.")
     dialect: str = _option("", "Overrides recognition.", among=tuple(BY_NAME))
     ignore: tuple[str, ...] = _option((), "Globs or folders that hold no notes.")
+    disabled_rules: tuple[str, ...] = _option((), "Rules that `check` and the inbox leave out.")
     stale_status_days: int = _option(30, "Days before an open status is stale.")
     stale_state_days: int = _option(30, "Days before a state or task page is stale.")
     snooze_days: int = _option(14, "Days that a snooze lasts.")

@@ -84,3 +84,13 @@ def known_trees(folder: Path, environment: Mapping[str, str], maintainer: Mainta
         *sorted(index.parent for index in claude.glob("*/memory/MEMORY.md")),
     ]
     return [place for place in dict.fromkeys(candidates) if place.is_dir()]
+
+
+def all_trees(folder: Path, environment: Mapping[str, str], maintainer: Maintainer) -> list[Path]:
+    """The known places, and the repositories a level or two below home."""
+    home = home_of(environment)
+    globs = (f"{depth}/{place}" for depth in ("[!.]*", "[!.]*/[!.]*") for place in _IN_REPOSITORY)
+    nearby = sorted(tree for pattern in globs for tree in home.glob(pattern) if tree.is_dir())
+    around = tree_around(folder, environment, maintainer)
+    found = [*filter(None, [around]), *known_trees(folder, environment, maintainer), *nearby]
+    return list(dict.fromkeys(found))

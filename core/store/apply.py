@@ -42,14 +42,22 @@ def apply(host: Host, plan: Plan) -> Entry:
         raise NotedeskError(f"{failure.message} Nothing was changed.", failure.hint) from error
 
 
-def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, Entry]:
-    """For a plan that nobody previews: make it under the lock, and again if a file moves."""
+def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, Entry | None]:
+    """For an edit that nobody previews: plan it under the lock, and again if a file moves.
+
+    A plan that would change no file is not applied.
+    """
+
+    def attempt() -> tuple[Plan, Entry | None]:
+        plan = build()
+        return plan, apply(host, plan) if plan.writes else None
+
     with own_lock(host):
         recover(host)
         for _ in range(_ATTEMPTS - 1):
             with suppress(StaleError):
-                return (plan := build()), apply(host, plan)
-        return (plan := build()), apply(host, plan)
+                return attempt()
+        return attempt()
 
 
 def recover(host: Host) -> str | None:

@@ -8,6 +8,7 @@ def test_the_demo_shows_every_kind_of_item_and_stays_in_its_folder(home, tmp_pat
     assert contents(home) == {}
     items = run("status", "--json", "--tree", tmp_path / "demo/codex-notes").json["items"]
     kinds = {"new", "update", "mergeable", "conflict", "removed", "stale-status", "stale-state"}
+    kinds |= {"one-way-supersession", "secret", "drift"}
     assert {item["kind"] for item in items} >= kinds
     assert {item["base"]["source"] for item in items if item.get("base")} == {
         "reviewed",

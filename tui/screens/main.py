@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from notedesk.core.paths import tilde
+from notedesk.core.settings.places import all_trees
 from notedesk.core.store.undo import History
 from notedesk.tui.actions import TABS
 from notedesk.tui.blocks import Span, say, width_of
 from notedesk.tui.screens.base import WIDE_ENOUGH, ActionScreen, Mover
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import View
+from notedesk.tui.views.checks import ChecksView
 from notedesk.tui.views.history import HistoryView
 from notedesk.tui.views.inbox import InboxView
 from notedesk.tui.views.notes import NotesView
@@ -30,11 +34,12 @@ class MainScreen(ActionScreen):
         self.list = RowList(self.look, self.show_detail)
         self.detail = Pane(self.look)
         self._body = Container(self.list, self.detail, id="body")
-        kinds = (InboxView, NotesView, HistoryView)
+        kinds = (InboxView, NotesView, ChecksView, HistoryView)
         self.views: dict[str, View] = {
             tab: kind(self) for tab, kind in zip(TABS, kinds, strict=True)
         }
         self._places: dict[str, list[str]] = {}
+        self._expected: tuple[str, ...] = ()
         self._filter: Field | None = None
         self._detailed: tuple[str, str] | None = None
 
@@ -76,6 +81,8 @@ class MainScreen(ActionScreen):
 
     def redraw(self, *keys: str) -> None:
         if self.session.snapshot:
+            if self._expected and self._expected[0] in self.session.snapshot.tree.pages:
+                keys, self._expected = (*self._expected, *self.list.keys_from_cursor()), ()
             self.list.show(
                 self.view.rows(), self.view.draw, *(keys or self.list.keys_from_cursor())
             )
@@ -99,6 +106,10 @@ class MainScreen(ActionScreen):
         self.detail.show(detail.blocks, keep_place=shown == self._detailed, reveal=detail.reveal)
         self._detailed = shown
         self.offer(self.view.footer(row), "quit" if self.list.active else "back")
+
+    def expect(self, *paths: str) -> None:
+        """Put the cursor on a note as soon as a snapshot has it."""
+        self._expected = paths
 
     def forget_detail(self) -> None:
         """The next detail is drawn from its top, even for the same row."""
@@ -130,6 +141,23 @@ class MainScreen(ActionScreen):
         if text := self.list.current and self.view.copied(self.list.current):
             copy(self.app, self.session.host, text)
             self.session.say(f"Copied {text}")
+
+    def do_trees(self) -> None:
+        from notedesk.tui.screens.dialogs import Option, Picker
+
+        host = self.session.host
+        found = dict.fromkeys(
+            [host.tree, *all_trees(Path.cwd(), host.environment, host.maintainer)]
+        )
+        options = [
+            Option(tilde(t, host.home), "open now" * (t == host.tree), str(t)) for t in found
+        ]
+
+        def picked(tree: str) -> None:
+            if tree != str(host.tree):
+                self.app.exit(Path(tree))
+
+        self.session.open(Picker(self.session, "Trees on this machine", options, picked))
 
     def do_undo(self) -> None:
         history = History(self.session.host)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.search import fold
+from notedesk.core.paths import read_file
 from notedesk.core.store.plan import Plan
 from notedesk.tui.blocks import Block
 from notedesk.tui.evidence import plan_blocks
@@ -82,6 +84,25 @@ class View:
                 self.session, title, plan_blocks(plan), lambda: self.session.commit(plan, applied)
             )
         )
+
+    def edit_note(self, path: str) -> None:
+        from notedesk.core.curate.actions import NoteActions
+        from notedesk.tui.outside import edit_outside
+
+        snapshot = self.snapshot
+        if path not in snapshot.tree.pages:
+            raise NotedeskError(f"{path} is not a note of this tree.", "Edit it outside Notedesk.")
+        edited: list[Plan] = []
+
+        def take(content: bytes) -> None:
+            # Applied at once: if the terminal closed, the workbench is about to end.
+            edited.append(NoteActions(snapshot, path).rewrite(content))
+            self.session.write(edited[0])
+
+        content = read_file(snapshot.tree.file(path)) or b""
+        edit_outside(self.screen.app, snapshot.host, path, content, take)
+        for plan in edited:
+            self.session.announce(plan)
 
     def ask(self, title: str, answered: Callable[[str], None], draft: str = "") -> None:
         from notedesk.tui.screens.dialogs import Prompt

@@ -15,7 +15,16 @@ if TYPE_CHECKING:
     from notedesk.tui.screens.main import MainScreen
 
 _TONES = {Group.DECIDE: "bad", Group.CLEAN: "good", Group.WARNING: "caution"}
-_SHORT_KINDS = {"stale-status": "stale", "stale-state": "stale", "ledger-damage": "ledger"}
+_SHORT_KINDS = {
+    "one-way-supersession": "link",
+    "supersession-mismatch": "mismatch",
+    "supersession-cycle": "cycle",
+    "contradiction": "differs",
+    "promotable": "promote",
+    "stale-status": "stale",
+    "stale-state": "stale",
+    "ledger-damage": "ledger",
+}
 _FOLDED_BECAUSE = {
     Group.DEFERRED: "These are on hold. Nothing unattended touches them until a person decides.",
     Group.HOST_OWNED: "These pages describe this host, so local is kept unless you choose otherwise.",

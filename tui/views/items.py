@@ -19,7 +19,7 @@ from notedesk.tui.widgets.row_list import ListRow
 if TYPE_CHECKING:
     from notedesk.tui.screens.main import MainScreen
 
-DECISIONS = ("keep_local", "take_shared", "apply", "defer", "dismiss", "set_status")
+DECISIONS = ("keep_local", "take_shared", "apply", "defer", "dismiss", "set_status", "fold")
 
 
 class ItemsView(View):
@@ -77,7 +77,14 @@ class ItemsView(View):
     def footer(self, row: ListRow | None) -> Footer:
         if row is None or not isinstance(row.value, Item):
             return ["undo", "refresh", "filter"] if row is None else [("open", "fold or unfold")]
-        return [*(choice.action for choice in row.value.choices), "undo", "filter", "mark"]
+        editable: Footer = ["edit"] if "line" in row.value.facts else []
+        return [
+            *(choice.action for choice in row.value.choices),
+            *editable,
+            "undo",
+            "filter",
+            "mark",
+        ]
 
     def copied(self, row: ListRow) -> str:
         return row.value.path if isinstance(row.value, Item) else ""
@@ -88,6 +95,9 @@ class ItemsView(View):
 
     def handler(self, action: str) -> Callable[[], None] | None:
         return partial(self.decide, action) if action in DECISIONS else super().handler(action)
+
+    def do_edit(self) -> None:
+        self.edit_note(self.current.path)
 
     def do_mark(self) -> None:
         self.marked ^= {self.current.id}

@@ -12,7 +12,8 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.text import count
 from notedesk.tui.blocks import BLANK, say
 from notedesk.tui.jobs import Lane
-from notedesk.tui.views.base import Detail, Footer, View
+from notedesk.tui.views.base import Detail, Footer
+from notedesk.tui.views.note_actions import NoteActionsView
 from notedesk.tui.views.preview import preview
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from notedesk.tui.screens.main import MainScreen
 
 
-class NotesView(View):
+class NotesView(NoteActionsView):
     def __init__(self, screen: "MainScreen") -> None:
         super().__init__(screen)
         self._as_source = False
@@ -29,13 +30,6 @@ class NotesView(View):
         self._searching: Lane[list[Match]] = Lane(self.session.deliver)
         self._matches: list[Match] = []
         self._searched: Tree | None = None
-
-    @property
-    def path(self) -> str:
-        row = self.screen.list.current
-        if row is None:
-            raise NotedeskError("No note is under the cursor.", "Move to one first.")
-        return row.key
 
     def count(self) -> int:
         return len(self.snapshot.tree.notes)
@@ -63,6 +57,7 @@ class NotesView(View):
         tone = "caution" if word in OPEN else "quiet"
         days = max((clock.today() - tree.dated(path)[0]).days, 0)
         name = (f" {path}", "quiet" if word in ENDED else "")
+        word = "pinned" if tree.pages[path].pinned and word not in ENDED else word
         return [name, (f"  {tree.summary(path)}", "quiet")], [(word, tone), (f"{days:4}d", "quiet")]
 
     def detail(self, row: ListRow | None) -> Detail:
@@ -73,7 +68,20 @@ class NotesView(View):
 
     def footer(self, row: ListRow | None) -> Footer:
         back: Footer = ["go_back"] if self._trail else []
-        return [("filter", "search"), ("open", "read"), "follow", *back, "source"]
+        return [
+            ("filter", "search"),
+            ("open", "read"),
+            "follow",
+            *back,
+            "edit",
+            "new",
+            "source",
+            "set_status",
+            "pin",
+            "move",
+            "supersede",
+            "retire",
+        ]
 
     def filter(self, query: str) -> None:
         self.query = query
@@ -91,6 +99,9 @@ class NotesView(View):
         targets = (tree.resolver.resolve(path, link)[0] for link in tree.pages[path].links)
         ways = dict.fromkeys(tree.backlinks.get(path, []), "links here")
         ways = dict.fromkeys((t for t in targets if t in tree.notes and t != path), "") | ways
+        ways = dict.fromkeys(tree.lineage.chain(path)[:0:-1], "replaces it") | {
+            target: way for target, way in ways.items() if target not in tree.lineage.chain(path)
+        }
         if not ways:
             raise NotedeskError("No link joins this note to another.", "Search with / instead.")
 

@@ -38,8 +38,14 @@ def _facts(snapshot: Snapshot, path: str) -> list[Block]:
     facts = {
         "Status": f"{status.text}; {age}" if status else "",
         "Dated": "" if status else age,
+        "Superseded by": " -> ".join(tree.lineage.chain(path)[1:]),
+        "Supersedes": listing([old for old, new in tree.lineage.pairs if new == path]),
         "About": tree.pages[path].field("description"),
         "Linked from": listing(tree.backlinks.get(path, []), 4),
     }
-    lines = [Line([(v, "quiet")], [(f" {k}: ", "quiet")], False) for k, v in facts.items() if v]
+    lines = [
+        Line([(v, "caution" if k == "Superseded by" else "quiet")], [(f" {k}: ", "quiet")], False)
+        for k, v in facts.items()
+        if v
+    ]
     return [*lines, BLANK]

@@ -10,7 +10,6 @@ from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.curate.statuses import set_status, touch
 from notedesk.core.items import Question
 from notedesk.core.notes.status import ENDED, OPEN, SETTLED
-from notedesk.core.notes.tree import is_archived
 from notedesk.core.text import count
 
 _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
@@ -25,7 +24,7 @@ def stale_findings(subject: Subject) -> Iterator[Finding]:
         is_open = word in OPEN
         if not is_open and (word in ENDED or word in SETTLED or not state_page.fullmatch(path)):
             continue
-        if note.problem or is_archived(path):
+        if note.problem or not tree.is_current(path):
             continue
         since, origin = _last_known_true(subject, path)
         days = (clock.today() - since).days

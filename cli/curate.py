@@ -1,0 +1,121 @@
+"""check, supersede, purge and trees."""
+
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from notedesk.cli.common import (
+    dry_run_option,
+    host_for,
+    json_option,
+    say,
+    say_json,
+    tree_option,
+    why_option,
+)
+from notedesk.cli.plans import apply_or_show, plan_json, report
+from notedesk.core.curate.actions import NoteActions
+from notedesk.core.curate.check import check, fix_plan
+from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.settings.maintainer import load_maintainer
+from notedesk.core.settings.places import all_trees, home_of
+from notedesk.core.store.apply import apply
+from notedesk.core.store.plan import Plan, actor_of
+from notedesk.core.store.purge import copies_with_secrets, purge
+from notedesk.core.text import count
+
+
+@click.command("check")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False))
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@click.option("--fix", is_flag=True, help="Apply the mechanical fixes, as one undoable change.")
+@tree_option
+@dry_run_option
+@json_option
+def check_command(
+    folder: str | None, strict: bool, fix: bool, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Find what has rotted. Exits 1 on errors."""
+    host = host_for(folder or tree)
+    subject = Subject.read(host)
+    findings, fixed = check(subject), None
+    if fix and (plan := fix_plan(subject, findings, actor_of(host.environment))).writes:
+        entry = None if dry_run else apply(host, plan)
+        fixed = plan_json(plan, entry)
+        if not as_json:
+            report(plan, entry, as_json=False)
+        subject = Subject.read(host)
+        findings = check(subject)
+    if as_json:
+        pairs = [
+            {"old": p.old, "new": p.new, "declaredBy": p.declared_by, "partial": p.partial}
+            for p in subject.tree.lineage.pairs.values()
+        ]
+        found = [finding.to_json() for finding in findings]
+        dialect = subject.tree.dialect.name
+        say_json({"dialect": dialect, "findings": found, "supersessions": pairs, "fixed": fixed})
+    else:
+        _list(subject, findings)
+    failing = ("error", "warning") if strict else ("error",)
+    sys.exit(any(finding.severity in failing for finding in findings))
+
+
+def _list(subject: Subject, findings: list[Finding]) -> None:
+    for f in findings:
+        say(f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]")
+    totals = Counter(finding.severity for finding in findings)
+    summary = ", ".join(count(number, severity) for severity, number in totals.items())
+    fixable = sum(finding.fix is not None for finding in findings)
+    scope = f"{count(len(subject.tree.notes), 'note')} ({subject.tree.dialect.label})"
+    say(f"{summary or 'Nothing wrong'} in {scope}." + f" `--fix` mends {fixable}." * bool(fixable))
+
+
+@click.command("supersede")
+@click.argument("old")
+@click.argument("new")
+@click.option("--fold", is_flag=True, help="Fold OLD into NEW and archive it, in place of a link.")
+@why_option
+@tree_option
+@dry_run_option
+@json_option
+def supersede_command(
+    old: str, new: str, fold: bool, why: str, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Link two notes both ways: NEW replaces OLD."""
+    host = host_for(tree)
+
+    def build() -> Plan:
+        subject = Subject.read(host)
+        first, second = (subject.tree.named(path, Path.cwd()) for path in (old, new))
+        actions = NoteActions(subject, first, actor_of(host.environment), why)
+        return actions.fold(second) if fold else actions.supersede(second)
+
+    apply_or_show(host, build, dry_run, as_json)
+
+
+@click.command("purge")
+@tree_option
+@dry_run_option
+def purge_command(tree: str | None, dry_run: bool) -> None:
+    """Delete Notedesk's own copies that hold a secret."""
+    host = host_for(tree)
+    number = len(copies_with_secrets(host)) if dry_run else purge(host)
+    verb = "Would delete" if dry_run else "Deleted"
+    say(
+        f"{verb} {count(number, 'kept copy', 'kept copies')}. Git history and backups are untouched."
+    )
+
+
+@click.command("trees")
+@json_option
+def trees_command(as_json: bool) -> None:
+    """List the notes trees found on this machine."""
+    maintainer = load_maintainer(home_of(os.environ), os.environ)
+    trees = [str(tree) for tree in all_trees(Path.cwd(), os.environ, maintainer)]
+    if as_json:
+        say_json({"trees": trees})
+    else:
+        say("\n".join(trees) or "No notes tree was found. `notedesk DIR` opens any folder.")

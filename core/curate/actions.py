@@ -1,0 +1,123 @@
+"""What a person or an agent can do to one note, each as a plan."""
+
+from notedesk.core import clock
+from notedesk.core.curate import moves, new_note
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Subject
+from notedesk.core.curate.index_edit import mark_entry, unmark_entry
+from notedesk.core.curate.statuses import set_status
+from notedesk.core.curate.supersede import supersede
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.notes.labels import with_label, without_label
+from notedesk.core.notes.resolver import leaves_tree
+from notedesk.core.notes.status import ENDED
+from notedesk.core.notes.tree import is_archived
+from notedesk.core.store import events
+from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.text import listing, one_line
+
+
+class NoteActions:
+    """Each instance makes one plan."""
+
+    def __init__(self, subject: Subject, path: str, by: Actor = "person", why: str = "") -> None:
+        self._subject = subject
+        self._tree = subject.tree
+        self._editor = Editor(subject.host, subject.tree, by)
+        self._path = path
+        self._why = one_line(mask_secrets(why))
+
+    def create(self, title: str, summary: str) -> Plan:
+        self._path = new_note.create(self._editor, self._path, title, summary)
+        return self._plan("created", f"Created {self._path}")
+
+    def rewrite(self, content: bytes) -> Plan:
+        self._editor.put(self._path, content)
+        return self._plan("edited", f"Edited {self._path}")
+
+    def set_status(self, status: str) -> Plan:
+        set_status(self._editor, self._existing, status)
+        return self._plan("status-set", f"Set {self._path} to {one_line(status)}")
+
+    def pin(self) -> Plan:
+        if not self._tree.pages[self._existing].pinned:
+            self._editor.put(
+                self._path, with_label(self._editor.source(self._path), "pinned", "true")
+            )
+        return self._plan("pinned", f"Pinned {self._path}")
+
+    def unpin(self) -> Plan:
+        self._editor.put(self._existing, without_label(self._editor.source(self._path), "pinned"))
+        return self._plan("unpinned", f"Unpinned {self._path}")
+
+    def retire(self) -> Plan:
+        if not self._why:
+            raise UsageError("Retiring a note needs a reason.", "Say why it no longer holds.")
+        before = self._tree.status(self._existing)
+        if before and before.word == "retired":
+            raise NotedeskError(f"{self._path} is already retired.", "Restore it to bring it back.")
+        set_status(self._editor, self._path, "retired")
+        reason = f"{clock.today()}, {self._why}"
+        self._editor.put(self._path, with_label(self._editor.source(self._path), "retired", reason))
+        return self._plan("retired", f"Retired {self._path}", was=before.word if before else "")
+
+    def restore(self) -> Plan:
+        """Bring back a note that was retired or archived."""
+        editor, path, status = self._editor, self._existing, self._tree.pages[self._path].status
+        if is_archived(path) and path.startswith(moves.ARCHIVE):
+            if status:
+                mark_entry(editor, path, status.word)
+            else:
+                unmark_entry(editor, path)
+            moves.move(editor, path, path.removeprefix(moves.ARCHIVE))
+        elif (shown := self._tree.status(path)) and shown.word in ENDED - {"superseded"}:
+            self._unretire()
+        else:
+            raise NotedeskError(f"{path} is neither retired nor archived.", "Nothing to restore.")
+        return self._plan("restored", f"Restored {path}")
+
+    def move(self, new: str) -> Plan:
+        moves.move(self._editor, self._path, new)
+        return self._plan("moved", f"Moved {self._path} to {new}")
+
+    def archive(self) -> Plan:
+        moves.archive(self._editor, self._path)
+        return self._plan("archived", f"Archived {self._path}")
+
+    def promote(self, runbook: str) -> Plan:
+        moves.promote(self._editor, self._path, runbook)
+        return self._plan("promoted", f"Promoted {self._path} to {runbook}")
+
+    def delete(self) -> Plan:
+        moves.delete(self._editor, self._path)
+        linking = [p for p in self._tree.backlinks.get(self._path, []) if not leaves_tree(p)]
+        remark = f"Links to it will break in {listing(linking)}." if linking else ""
+        return self._plan("deleted", f"Deleted {self._path}", remark)
+
+    def supersede(self, new: str) -> Plan:
+        supersede(self._editor, self._path, new, self._why)
+        return self._plan("superseded", f"Superseded {self._path} by {new}", successor=new)
+
+    def fold(self, new: str) -> Plan:
+        moves.fold(self._editor, self._path, new)
+        return self._plan("folded", f"Folded {self._path} into {new}", successor=new)
+
+    @property
+    def _existing(self) -> str:
+        return self._tree.require(self._path)
+
+    def _unretire(self) -> None:
+        editor, path = self._editor, self._path
+        retirements = [e for e in self._subject.ledger.curation_of(path) if e.decision == "retired"]
+        was = str(retirements[-1].own.get("was", "")) if retirements else "active"
+        editor.put(path, without_label(editor.source(path), "retired"))
+        if was:
+            set_status(editor, path, was)
+        else:
+            editor.put(path, without_label(editor.source(path), "status"))
+            unmark_entry(editor, path)
+
+    def _plan(self, decision: str, title: str, remark: str = "", **own: object) -> Plan:
+        event = events.curation("note", self._path, decision, self._why, **own)
+        return self._editor.plan(title, event, remark=remark)

@@ -1,0 +1,92 @@
+"""Runs the rules."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.inbox import is_silenced
+from notedesk.core.curate.rules import debris, form, indexing, loading, supersession
+from notedesk.core.curate.rules.dangers import dangers
+from notedesk.core.curate.rules.stale import stale_findings
+from notedesk.core.curate.rules.suggestions import suggestions
+from notedesk.core.errors import NotedeskError
+from notedesk.core.store import events
+from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.text import count
+
+# These need a judgement, so they go to the inbox. The rest wait in Checks.
+IN_INBOX = (
+    "secret",
+    "injection",
+    "supersession-cycle",
+    "one-way-supersession",
+    "supersession-mismatch",
+    "stale-status",
+    "stale-state",
+    "contradiction",
+    "duplicate",
+    "drift",
+    "promotable",
+)
+RULES = (
+    *IN_INBOX,
+    "unreadable",
+    "conflict-markers",
+    "leaked-markup",
+    "over-budget",
+    "broken-index-link",
+    "bad-frontmatter",
+    "missing-title",
+    "missing-frontmatter",
+    "unindexed",
+    "broken-link",
+    "empty-note",
+    "skill-without-trigger",
+    "encoding",
+    "unclear-date",
+)
+_CHECKS = (
+    form.unreadable,
+    form.headers,
+    form.bodies,
+    indexing.unindexed,
+    indexing.broken_links,
+    debris.debris,
+    loading.over_budget,
+    loading.skills,
+    dangers,
+    supersession.links,
+    supersession.mismatches,
+    stale_findings,
+    suggestions,
+)
+_SEVERITIES = ("error", "warning", "suggestion")
+
+
+def check(subject: Subject) -> list[Finding]:
+    """Every finding that is not disabled, snoozed or dismissed, the gravest first."""
+    disabled = subject.host.settings.disabled_rules
+    if unknown := set(disabled).difference(RULES):
+        raise NotedeskError(
+            f"`disabled_rules` names {min(unknown)}, which is no rule.",
+            f"Rules: {', '.join(RULES)}.",
+        )
+    found = (finding for run in _CHECKS for finding in run(subject))
+    return sorted(
+        (f for f in found if f.rule not in disabled and not is_silenced(subject, f)),
+        key=lambda f: (_SEVERITIES.index(f.severity), RULES.index(f.rule), f.path, f.line),
+    )
+
+
+def fix_plan(subject: Subject, findings: Iterable[Finding], by: Actor = "person") -> Plan:
+    """Every mechanical fix, in one plan. One that turns out not to fit is left for a person."""
+    editor, fixed = Editor(subject.host, subject.tree, by), []
+    for finding in findings:
+        if fix := finding.fix:
+            with suppress(NotedeskError):
+                fix.edit(editor, "")
+                fixed.append(
+                    events.curation(finding.rule, finding.path, fix.decision, item=finding.id)
+                )
+    return editor.plan(f"Fixed {count(len(fixed), 'finding')}", *fixed)

@@ -1,0 +1,97 @@
+"""Actions that move or remove a note."""
+
+import posixpath
+import re
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.index_add import add_entry
+from notedesk.core.curate.index_edit import mark_entry, remove_entries
+from notedesk.core.curate.relink import redirect, relinked
+from notedesk.core.curate.supersede import check_linkable
+from notedesk.core.errors import NotedeskError
+from notedesk.core.notes.links import is_markdown
+from notedesk.core.notes.note import body_of
+from notedesk.core.notes.outline import sections
+from notedesk.core.notes.resolver import leaves_tree
+from notedesk.core.notes.tree import Tree, is_archived
+from notedesk.core.text import one_line
+
+ARCHIVE = "archive/"
+
+
+def free_path(editor: Editor, path: str) -> str:
+    path = path if is_markdown(path) else path + ".md"
+    if leaves_tree(path) or any(part.startswith(".") for part in path.split("/")):
+        raise NotedeskError(f"{path} is hidden, or outside the tree.", "Give a path in the tree.")
+    if editor.content(path) is not None:
+        raise NotedeskError(f"{path} already exists.", "Choose another name.")
+    return path
+
+
+def move(editor: Editor, old: str, new: str, redirecting: bool = True) -> None:
+    """A `new` that ends in a slash is a folder to move into."""
+    _require_own(editor.tree, old)
+    new = free_path(editor, new + posixpath.basename(old) if new.endswith("/") else new)
+    if redirecting:
+        redirect(editor, old, new)
+    editor.put(new, relinked(editor, old, new, old, new))
+    editor.put(old, None)
+    editor.keep_mode(old, new)
+
+
+def archive(editor: Editor, path: str) -> None:
+    if is_archived(path):
+        raise NotedeskError(f"{path} is already archived.", "Restore it to bring it back.")
+    mark_entry(editor, path, "archived", always=True)
+    move(editor, path, ARCHIVE + path)
+
+
+def delete(editor: Editor, path: str) -> None:
+    _require_own(editor.tree, path)
+    remove_entries(editor, path)
+    editor.put(path, None)
+
+
+def fold(editor: Editor, old: str, new: str) -> None:
+    """Add to `new` whatever only `old` says, and archive `old`."""
+    check_linkable(editor.tree, old, new)
+    note, known = editor.note(old), one_line(editor.source(new).text)
+    body = body_of(relinked(editor, old, new, old, new).text, note.header_length)
+    spoken_for = {note.heading_line, note.status.line if note.status else 0}
+    spoken_for |= {claim.reference.line for claim in note.claims}
+    kept = [
+        re.sub(r"^(#{1,5} )", r"#\1", text.strip("\n"))
+        for line, text in sections(body)
+        if one_line(text) not in known and not (line in spoken_for and "\n" not in text.strip())
+    ]
+    remove_entries(editor, old)
+    redirect(editor, old, new)
+    if any(not text.startswith("#") for text in kept):
+        addition = "\n\n".join([f"## From: {note.title}", *kept])
+        editor.put(new, editor.source(new).appended(addition.split("\n")))
+    if not is_archived(old):
+        move(editor, old, ARCHIVE + old, redirecting=False)
+
+
+def promoted_path(tree: Tree, path: str) -> str:
+    return tree.dialect.runbooks + re.sub(r"^\d{4}-\d\d-\d\d-", "", posixpath.basename(path))
+
+
+def promote(editor: Editor, path: str, runbook: str) -> None:
+    """Make a lesson a runbook, or fold it into the one that is there."""
+    if runbook in editor.tree.notes and runbook != path:
+        fold(editor, path, runbook)
+        return
+    runbook = free_path(editor, runbook)
+    listed = editor.tree.catalogue.own_listing(path) or editor.tree.catalogue.covering(runbook)
+    move(editor, path, runbook)
+    if not listed:
+        add_entry(editor, runbook)
+
+
+def _require_own(tree: Tree, path: str) -> None:
+    tree.require(path)
+    if leaves_tree(path):
+        raise NotedeskError(
+            f"{path} lies beside the tree, not in it.", "Move or delete it by hand."
+        )

@@ -1,0 +1,60 @@
+"""A new note, from the dialect's template."""
+
+import re
+import unicodedata
+
+from notedesk.core import clock
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.index_add import add_entry
+from notedesk.core.curate.moves import free_path
+from notedesk.core.errors import UsageError
+from notedesk.core.notes.header_edit import scalar
+from notedesk.core.notes.tree import Tree
+from notedesk.core.text import one_line
+
+_SLUG_LENGTH = 56
+
+
+def slug(title: str) -> str:
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title.lower()))
+    joined = "-".join(words)
+    return joined if len(joined) <= _SLUG_LENGTH else joined[:_SLUG_LENGTH].rsplit("-", 1)[0]
+
+
+def path_for(tree: Tree, title: str) -> str:
+    if not slug(title):
+        raise UsageError("A note needs a title with a word in it.", "Give it one.")
+    return tree.dialect.new_path.format(
+        slug=slug(title), date=clock.today(), number=_next_number(tree)
+    )
+
+
+def from_template(tree: Tree, title: str, summary: str, body: str = "", kind: str = "note") -> str:
+    text = tree.dialect.template.format(
+        title=one_line(title),
+        quoted_title=scalar(one_line(title)),
+        description=scalar(one_line(summary or title)),
+        slug=scalar(slug(title)),
+        date=clock.today(),
+        kind=kind,
+        body=body or summary,
+    )
+    return text.rstrip("\n") + "\n"
+
+
+def create(editor: Editor, path: str, title: str, summary: str) -> str:
+    path = free_path(editor, path)
+    editor.put(path, from_template(editor.tree, title, summary).encode())
+    add_entry(editor, path, summary)
+    return path
+
+
+def _next_number(tree: Tree) -> str:
+    """The next record's number, spelled as the last one is."""
+    found = (re.match(r"(?i)(adr[-_]?)?(\d+)[-_]", path) for path in tree.pages)
+    last = max(filter(None, found), key=lambda match: int(match[2]), default=None)
+    if last is None:
+        return "0001"
+    if len(last[2]) == 8:
+        return f"{clock.today():%Y%m%d}"
+    return f"{last[1] or ''}{int(last[2]) + 1:0{len(last[2])}}"

@@ -1,0 +1,1 @@
+"""The rules. Each module takes a subject and yields findings."""

@@ -1,0 +1,56 @@
+"""Rules about what tools leave behind: their own markup, and conflict markers."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Remedy, Subject
+from notedesk.core.merge.markers import marker_lines
+from notedesk.core.notes.source import line_at, without_fences
+
+_TOOL_TAG = re.compile(
+    r"(?m)(?<!`)(?:</(?P<closed>(?:\w+:)?(?:content|invoke|parameter|function_calls|tool_call|tool_use))>"
+    r"|<(?:\w+:)?(?:invoke|parameter) name=\"[^\"\n]*\">)(?=(?:</[\w:]+>)*[ \t]*$)"
+)
+
+
+def debris(subject: Subject) -> Iterator[Finding]:
+    tree = subject.tree
+    for path, (tag, marker) in tree.derive(
+        "debris", lambda text, _: _lines(text), tree.pages
+    ).items():
+        if tag:
+            strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
+            message = "A tool call's markup leaked into the note."
+            yield Finding("leaked-markup", "error", path, tag, message, remedies=(strip,))
+        if marker:
+            message = "A merge left conflict markers here. Edit the note to keep one version."
+            yield Finding("conflict-markers", "error", path, marker, message)
+
+
+def _lines(text: str) -> tuple[int, int]:
+    """The first line of each kind of debris, or 0."""
+    if "<" not in text and ">>>>>>>" not in text:
+        return 0, 0
+    prose = without_fences(text)
+    tags, markers = _stray_tags(prose), [m for m in marker_lines(prose) if m[0][0] != "|"]
+    tag, marker = (line_at(prose, found[0].start()) if found else 0 for found in (tags, markers))
+    return tag, marker
+
+
+def _stray_tags(prose: str) -> list[re.Match[str]]:
+    """A closing tag that the note also opens is the note's own."""
+    return [tag for tag in _TOOL_TAG.finditer(prose) if f"<{tag['closed']}>" not in prose]
+
+
+def _strip(path: str, editor: Editor, _: str) -> None:
+    source = editor.source(path)
+    prose = without_fences(source.text)
+    for tag in reversed(_stray_tags(prose)):
+        index = line_at(prose, tag.start()) - 1
+        before, _, after = source.lines[index].rpartition(tag[0])
+        source = source.splice(
+            index, index + 1, [before + after] if (before + after).strip() else []
+        )
+    editor.put(path, source)

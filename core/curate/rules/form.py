@@ -1,0 +1,130 @@
+"""Rules about a note's form: its encoding, header, title and dates."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from notedesk.core.curate import moves
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Remedy, Severity, Subject
+from notedesk.core.curate.new_note import from_template
+from notedesk.core.curate.rules.indexing import ABOUT_THE_TREE
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.items import Question
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.header_edit import quote_field, set_field
+from notedesk.core.notes.note import Note
+from notedesk.core.notes.resolver import leaves_tree
+from notedesk.core.notes.source import Source
+from notedesk.core.notes.tree import is_template
+
+
+def unreadable(subject: Subject) -> Iterator[Finding]:
+    for path, note in subject.tree.pages.items():
+        if note.problem:
+            yield Finding("unreadable", "error", path, 1, note.problem)
+        elif note.encoding != "utf-8":
+            guessed = note.encoding == "cp1252"
+            name = "not UTF-8, and was read as Latin-1" if guessed else "UTF-16"
+            edit = partial(_to_utf8, path)
+            convert = Remedy(
+                "apply", "saves it as UTF-8", "converted", edit, mechanical=not guessed
+            )
+            message = f"It is {name}. Agents expect UTF-8."
+            yield Finding("encoding", "warning", path, 1, message, remedies=(convert,))
+
+
+def headers(subject: Subject) -> Iterator[Finding]:
+    tree = subject.tree
+    for path, note in tree.pages.items():
+        for line, severity, message, key in note.faults if not is_template(path) else ():
+            quote = Remedy(
+                "apply", "quotes it", "quoted", partial(_quote, path, key), mechanical=True
+            )
+            level: Severity = "error" if severity == "error" else "warning"
+            remedies = (quote,) if key else ()
+            yield Finding(
+                "bad-frontmatter", level, path, line, message, remedies=remedies, mark=f"{line}"
+            )
+    bound = _held_to(subject, tree.dialect.needs_header)
+    keyed = [note for note in bound if note.header_length]
+    usage = Counter(key.removeprefix("metadata.") for note in keyed for key in note.values)
+    # Of the dialect's keys, only those that this tree does use are asked for.
+    wanted = [
+        key for key in read_header(tree.dialect.template).fields if usage[key] * 4 >= len(keyed) * 3
+    ]
+    for note in bound:
+        if not note.header_length and not note.faults:
+            question = Question("Description", mask_secrets(note.summary))
+            add = Remedy("apply", "adds one", "header-added", partial(_add_header, note), question)
+            message = f"It has no header, which {tree.dialect.label.lower()} need."
+            yield Finding("missing-frontmatter", "warning", note.path, 1, message, remedies=(add,))
+        elif not note.faults and (
+            lacking := [
+                k for k in wanted if k not in note.values and f"metadata.{k}" not in note.values
+            ]
+        ):
+            message = f"Its header lacks {', '.join(lacking)}, which the other notes have."
+            yield Finding("missing-frontmatter", "warning", note.path, 1, message)
+
+
+def bodies(subject: Subject) -> Iterator[Finding]:
+    for note in _held_to(subject, subject.tree.dialect.needs_title):
+        if note.heading_line != 1:
+            add = Remedy(
+                "apply", "puts one there", "titled", partial(_add_title, note), mechanical=True
+            )
+            message = "Line 1 must be a `# Title`."
+            yield Finding("missing-title", "error", note.path, 1, message, remedies=(add,))
+    for path, note in subject.tree.notes.items():
+        if not (note.body_lines or note.problem or leaves_tree(path)):
+            drop = Remedy("apply", "deletes it", "deleted", partial(_delete, path), confirm=True)
+            yield Finding("empty-note", "warning", path, 1, "It has no text.", remedies=(drop,))
+        if note.stamp and note.stamp.problem:
+            yield Finding("unclear-date", "warning", path, note.stamp.line, note.stamp.problem)
+
+
+def _held_to(subject: Subject, regex: str) -> list[Note]:
+    matches = re.compile(regex).fullmatch
+    return [
+        note
+        for path, note in subject.tree.notes.items()
+        if matches(path)
+        and note.body_lines
+        and path.lower() not in ABOUT_THE_TREE
+        and path not in subject.tree.catalogue.pages
+    ]
+
+
+def _to_utf8(path: str, editor: Editor, _: str) -> None:
+    editor.put(path, Source(editor.source(path).raw))
+
+
+def _quote(path: str, key: str, editor: Editor, _: str) -> None:
+    editor.put(path, quote_field(editor.source(path), key))
+
+
+def _add_header(note: Note, editor: Editor, description: str) -> None:
+    fresh = read_header(from_template(editor.tree, note.title, description))
+    own = {"timestamp": editor.tree.dated(note.path)[0].isoformat()}
+    own |= {"status": note.status.word} if note.status else {}
+    source = editor.source(note.path)
+    for key, value in fresh.values.items():
+        source = set_field(source, key, own.get(key, value))
+    editor.put(note.path, source)
+
+
+def _add_title(note: Note, editor: Editor, _: str) -> None:
+    source = editor.source(note.path)
+    at = editor.note(note.path).heading_line - 1
+    if at > 0 and source.lines[at].startswith("# "):
+        blank_above = not any(map(str.strip, source.lines[:at]))
+        source = source.splice(0 if blank_above else at, at + 1, [])
+    title = note.heading or note.field("title") or re.sub(r"[-_]+", " ", note.title).capitalize()
+    gap = [""] if source.lines and source.lines[0].strip() else []
+    editor.put(note.path, source.splice(0, 0, [f"# {title}", *gap]))
+
+
+def _delete(path: str, editor: Editor, _: str) -> None:
+    moves.delete(editor, path)

@@ -1,0 +1,106 @@
+"""Rules about supersession links."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Remedy, Subject
+from notedesk.core.curate.moves import fold
+from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
+from notedesk.core.notes.lineage import Supersession
+from notedesk.core.notes.status import ENDED, with_status
+from notedesk.core.notes.tree import Tree, is_archived
+
+
+def link_remedies(old: str, new: str, does: str) -> tuple[Remedy, Remedy]:
+    return (
+        Remedy("apply", does, "superseded", lambda editor, _: supersede(editor, old, new)),
+        Remedy(
+            "fold",
+            "folds the old into the new and archives it",
+            "folded",
+            lambda editor, _: fold(editor, old, new),
+            confirm=True,
+        ),
+    )
+
+
+def links(subject: Subject) -> Iterator[Finding]:
+    lineage, reported = subject.tree.lineage, set[str]()
+    for pair in lineage.pairs.values():
+        claim = pair.by_old or pair.by_new
+        if pair.partial or claim is None:
+            continue
+        speaker, other = (pair.old, pair.new) if pair.by_old else (pair.new, pair.old)
+        if lineage.leads_to(pair.new, pair.old):
+            if pair.old not in reported:
+                cycle = lineage.chain(pair.old)
+                reported.update(cycle)
+                message = (
+                    f"{' -> '.join([*cycle, pair.old])} is a cycle, so none of them is current."
+                )
+                yield Finding(
+                    "supersession-cycle", "error", speaker, claim.reference.line, message, other
+                )
+        elif pair.declared_by != "both" and not _is_harmless(subject.tree, pair):
+            says = "is superseded by" if pair.by_old else "supersedes"
+            yield Finding(
+                "one-way-supersession",
+                "warning",
+                speaker,
+                claim.reference.line,
+                f"It says that it {says} {other}, which does not say so.",
+                other,
+                brief="one-way",
+                remedies=link_remedies(pair.old, pair.new, "completes the link"),
+                other_line=1,
+                label=f"{pair.old} -> {pair.new}",
+            )
+
+
+def mismatches(subject: Subject) -> Iterator[Finding]:
+    tree = subject.tree
+    declared = {p.old: p for p in tree.lineage.pairs.values() if p.by_old and not p.partial}
+    for path, note in tree.notes.items():
+        pair, status = declared.get(path), note.status
+        listing = tree.catalogue.own_listing(path)
+        stated = status is not None and status.word == "superseded"
+        marked = listing is not None and says_superseded(listing.entry.mark)
+        if not (pair or stated or marked) or note.problem or is_archived(path):
+            continue
+        line = status.line if status else pair.by_old.reference.line if pair and pair.by_old else 1
+        if pair and status and status.word not in ENDED:
+            problem = f"It is superseded by {pair.new}, but its status is still {status.word}."
+        elif listing and not (
+            marked or says_superseded(listing.entry.text) or "~~" in listing.entry.text
+        ):
+            problem = f"It is superseded, but its entry in {listing.page} does not say so."
+        elif (
+            listing
+            and marked
+            and not (pair or stated or says_superseded(status.text if status else ""))
+        ):
+            problem = f"{listing.page} marks it superseded, but the note does not say so."
+        else:
+            continue
+        edit = partial(_mark, path, pair.new if pair else None)
+        # Where only the index says so, nothing tells which of the two is right.
+        mark = Remedy(
+            "apply", "marks it everywhere", "marked", edit, mechanical=bool(pair or stated)
+        )
+        yield Finding("supersession-mismatch", "warning", path, line, problem, remedies=(mark,))
+
+
+def _is_harmless(tree: Tree, pair: Supersession) -> bool:
+    """An old note that points further down the same chain still leads its reader home."""
+    lineage = tree.lineage
+    further = (p for p in lineage.successors[pair.old] if lineage.pairs[pair.old, p].by_old)
+    skips_ahead = not pair.by_old and any(lineage.leads_to(pair.new, p) for p in further)
+    return skips_ahead or is_archived(pair.old)
+
+
+def _mark(old: str, new: str | None, editor: Editor, _: str) -> None:
+    if new is None and editor.note(old).status is None:
+        form = editor.tree.dialect.status_form
+        editor.put(old, with_status(editor.source(old), None, "superseded", form))
+    mark_superseded(editor, old, new)

@@ -1,0 +1,146 @@
+"""Links two notes both ways, in the form that the tree already uses."""
+
+import re
+from collections import Counter
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.index_add import add_entry, reference
+from notedesk.core.curate.index_edit import extended, mark_entry, own_entry, rewrite_entry
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.header_edit import set_field
+from notedesk.core.notes.lineage import RECORD_ID
+from notedesk.core.notes.links import Link, relative, stem
+from notedesk.core.notes.status import below_title, with_status
+from notedesk.core.notes.tree import Tree
+from notedesk.core.text import one_line
+
+Style = tuple[str, str, str]  # a claim's form, its lead, and its kind of reference
+
+_DEFAULTS: dict[str, Style] = {
+    "old": ("line", "> **Superseded by:** ", "markdown"),
+    "new": ("line", "> **Supersedes:** ", "markdown"),
+}
+_FOR_RECORDS: dict[str, Style] = {
+    "old": ("status", "superseded by ", "markdown"),
+    "new": ("line", "Supersedes ", "markdown"),
+}
+
+
+def supersede(editor: Editor, old: str, new: str, why: str = "") -> None:
+    """Writes only what is missing, so it also completes a one-way link."""
+    check_linkable(editor.tree, old, new)
+    for path, role, other in ((old, "old", new), (new, "new", old)):
+        if not _declares(editor, path, role, other):
+            _declare(
+                editor, path, role, other, one_line(mask_secrets(why)) if role == "old" else ""
+            )
+    mark_superseded(editor, old, new)
+    if not editor.tree.catalogue.covering(new):
+        add_entry(editor, new)
+    _point(editor, new, "Supersedes", old)
+
+
+def check_linkable(tree: Tree, old: str, new: str) -> None:
+    for path in (old, new):
+        tree.require(path)
+    if old == new:
+        raise NotedeskError("A note cannot supersede itself.", "Name two different notes.")
+    if tree.lineage.leads_to(new, old):
+        raise NotedeskError(
+            f"{old} already supersedes {new}, so this would make a cycle.",
+            "Remove that link first, or name them the other way round.",
+        )
+
+
+def mark_superseded(editor: Editor, old: str, new: str | None) -> None:
+    """Bring the old note's status and index entry into line."""
+    note = editor.note(old)
+    stated = note.status and (note.status.word == "superseded")
+    if not stated and (note.status or note.header_length):
+        editor.put(old, with_status(editor.source(old), note.status, "superseded"))
+    found = own_entry(editor, old)
+    if found and not says_superseded(found[1].mark + found[1].summary):
+        mark_entry(editor, old, "superseded", always=True)
+    if new:
+        _point(editor, old, "Superseded by", new)
+
+
+def says_superseded(text: str) -> bool:
+    return bool(re.search(r"(?i)super[sc]eded", text))
+
+
+def _declares(editor: Editor, path: str, role: str, other: str) -> bool:
+    resolve = editor.tree.lineage.resolve
+    claims = (c for c in editor.note(path).claims if c.role == role and not c.partial)
+    return any(resolve(path, claim.reference) == other for claim in claims)
+
+
+def _style(editor: Editor, path: str, role: str) -> Style:
+    tree, header = editor.tree, read_header(editor.source(path).text)
+    claims = (pair.by_old if role == "old" else pair.by_new for pair in tree.lineage.pairs.values())
+    used = Counter(
+        (claim.form, claim.lead, claim.reference.kind)
+        for claim in claims
+        if claim and claim.lead and not claim.partial and (header.length or claim.form != "header")
+    )
+    if key := header.find(
+        *(OLD_KEYS if role == "old" else NEW_KEYS)
+    ):  # a slot waiting to be filled
+        kinds = (kind for (form, _, kind), _ in used.most_common() if form == "header")
+        return "header", key.removeprefix("metadata."), next(kinds, "file")
+    if used:
+        return used.most_common(1)[0][0]
+    return (_FOR_RECORDS if tree.dialect.status_form == "section" else _DEFAULTS)[role]
+
+
+def _declare(editor: Editor, path: str, role: str, other: str, why: str) -> None:
+    form, lead, kind = _style(editor, path, role)
+    source, name = editor.source(path), _name(editor.tree, kind, path, other)
+    reason = f" — {why.rstrip('.')}" if why else ""
+    if form == "header":
+        header = read_header(source.text)
+        value = header.values.get(header.find(lead) or "", "")
+        listed = (*((value,) if isinstance(value, str) else value), name)
+        names = tuple(item for item in listed if item and item.lower() != "none")
+        source = set_field(
+            source, lead, name if isinstance(value, str) and len(names) == 1 else names
+        )
+        if why:
+            source = below_title(source, [f"> Superseded{reason}."])
+    elif form == "status":
+        words = re.sub(r"(?i)^\W*status\W+", "", lead)
+        status = editor.note(path).status
+        source = with_status(
+            source, status, f"{words}{name}{reason}", editor.tree.dialect.status_form
+        )
+    else:
+        lead = re.sub(r"^\d+\. ", "", lead)
+        source = below_title(source, [f"{lead}{name}{reason}."])
+    editor.put(path, source)
+
+
+def _name(tree: Tree, kind: str, origin: str, path: str) -> str:
+    number = RECORD_ID.match(stem(path))
+    if (
+        kind == "id"
+        and number
+        and tree.lineage.resolve(origin, Link("id", number[0], 0, 0)) == path
+    ):
+        return number[0]
+    if kind == "name" and tree.resolver.by_name(stem(path), origin) == path:
+        return stem(path)
+    plain = relative(origin, path)
+    if kind in ("id", "file", "name") and re.fullmatch(r"[\w./-]+", plain):
+        return plain
+    return reference(kind, origin, path)
+
+
+def _point(editor: Editor, path: str, words: str, other: str) -> None:
+    found = own_entry(editor, path)
+    if found and stem(other) not in found[1].text.replace(stem(path), ""):
+        page, entry = found
+        pointer = f"{words} {reference(entry.link.kind, page, other)}."
+        rewrite_entry(editor, page, entry, extended(entry.text, pointer))
