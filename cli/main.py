@@ -20,6 +20,7 @@ COMMANDS = {
     "undo": "history",
     "redo": "history",
     "log": "history",
+    "merge-file": "merge_file",
     "preflight": "maintain",
     "repair": "maintain",
     "purge": "curate",

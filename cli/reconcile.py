@@ -84,7 +84,10 @@ def diff_command(path: str, tree: str | None, as_json: bool) -> None:
     changes = [
         {"file": file.name or case.path, "grade": hunk.grade.value}
         | {"local": hunk.local, "base": hunk.base, "shared": hunk.shared}
-        | {"result": None if hunk.is_open else hunk.result}
+        | {
+            "result": None if hunk.grade is Grade.CONFLICT else hunk.result,
+            "rule": hunk.reason or None,
+        }
         for file in case.files
         for hunk in file.merge.hunks
         if hunk.grade is not Grade.SAME

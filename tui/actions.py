@@ -55,9 +55,18 @@ ACTIONS = (
     _action("undo_this", "x", "undo this", "Undo the change under the cursor", "history"),
     _action("next_change", "n", "next", "Go to the next change", "resolve"),
     _action("previous_change", "p", "prev", "Go to the previous change", "resolve"),
-    _action("use_local", "l", "local", "Use Local for this change", "resolve"),
-    _action("use_shared", "s", "shared", "Use Shared for this change", "resolve"),
+    _action(
+        "use_local", "l", "local", "Use Local's contested words; again, its whole text", "resolve"
+    ),
+    _action(
+        "use_shared",
+        "s",
+        "shared",
+        "Use Shared's contested words; again, its whole text",
+        "resolve",
+    ),
     _action("use_both", "b", "both", "Use both; again swaps their order", "resolve"),
+    _action("accept", "a", "accept", "Accept the suggestion", "resolve"),
     _action("reset", "x", "reset", "Forget the choice for this change", "resolve"),
     _action("edit_here", "e", "edit", "Edit this change here", "resolve"),
     _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, "notes", "resolve"),

@@ -59,9 +59,9 @@ def side_lines(hunk: Hunk, side: str, has_base: bool, gutter: Gutter = PLAIN) ->
 
 
 def contest_lines(hunk: Hunk, has_base: bool, gutter: Gutter) -> list[Block]:
-    sides = (mask_secrets(side) for side in (hunk.base, hunk.local, hunk.shared))
+    base, local, shared = (mask_secrets(side) for side in (hunk.base, hunk.local, hunk.shared))
     spans: list[Span] = []
-    for part in narrow(Hunk(hunk.grade, *sides), has_base):
+    for part in narrow(hunk._replace(base=base, local=local, shared=shared), has_base):
         if isinstance(part, str):
             spans.append((part, ""))
         else:
@@ -85,7 +85,8 @@ def merge_summary(merge: Merge) -> list[Block]:
     blocks: list[Block] = []
     previous = None
     for hunk, trail in sorted(changes, key=lambda change: not change[0].is_open):
-        heading = trail and trail + " (conflict)" * hunk.is_open
+        verdict = "conflict" if hunk.grade is Grade.CONFLICT else hunk.reason
+        heading = f"{trail} ({verdict})" if trail and verdict else trail or hunk.reason
         blocks += [
             BLANK,
             *([say(heading.strip(), "quiet")] if heading and heading != previous else []),

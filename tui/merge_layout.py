@@ -21,6 +21,7 @@ MARGINS = {
     "local": ("L", "local"),
     "shared": ("S", "shared"),
     "both": ("B", "good"),
+    "suggestion": ("A", "good"),
     "edited": ("E", "caution"),
 }
 
@@ -53,10 +54,18 @@ def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
 
 
 def _result_lines(draft: Draft, spot: Spot, gutter: Gutter) -> list[Block]:
-    if spot.hunk.is_open and spot.key not in draft.picks:
+    if spot.hunk.grade is Grade.CONFLICT and spot.key not in draft.picks:
         return contest_lines(spot.hunk, spot.file.merge.has_base, gutter)
-    kept = lines(marked(spot.hunk.base, draft.text(spot), removals=False), gutter)
-    return kept or text_lines("(nothing here)", gutter, "quiet")
+    chosen = spot.key in draft.picks
+    text = draft.text(spot) if chosen else spot.hunk.result
+    kept = lines(marked(spot.hunk.base, text, removals=False), gutter)
+    how = "Suggested" if spot.hunk.is_open else "Settled"
+    named = (
+        text_lines(f"({how}: {spot.hunk.reason})", gutter, "quiet")
+        if spot.hunk.rules and not chosen
+        else []
+    )
+    return [*named, *(kept or text_lines("(nothing here)", gutter, "quiet"))]
 
 
 def column_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]:

@@ -29,7 +29,9 @@ def print_case(case: Case, item: Item, file: TextIO) -> None:
             if has_base:
                 blocks += [say("Last reviewed", "strong"), *text_lines(hunk.base)]
             blocks += [say("Shared", "shared"), *side_lines(hunk, "shared", has_base)]
-            if hunk.is_open:
+            if hunk.rules:
+                blocks += [say(f"Result ({hunk.reason})", "strong"), *text_lines(hunk.result)]
+            elif hunk.is_open:
                 blocks += [say("Result", "strong"), *contest_lines(hunk, has_base, [("? ", "bad")])]
     for block in blocks:
         # A pipe has no width, and whoever reads it wants each line whole.

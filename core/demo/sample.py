@@ -125,6 +125,7 @@ NOTES_COMMITS: list[tuple[int, str, list[Edit]]] = [
         9,
         "Test restores, and renew certificates early",
         [
+            ("runbooks/backups.md", "14 days |\n", "14 days |\n| logs | 04:00 | 7 days |\n"),
             ("runbooks/backups.md", "", "3. Compare a checksum before you call it restored.\n"),
             (
                 "runbooks/certificates.md",

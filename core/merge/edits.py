@@ -81,15 +81,21 @@ def _extend(found: list[Edit], edit: Edit) -> None:
         found.append(edit)
 
 
-def regions(local: list[Edit], shared: list[Edit]) -> Iterator[Region]:
-    """Each stretch that either side changed. Edits that overlap or touch are one stretch."""
+def regions(local: list[Edit], shared: list[Edit], *, touching: bool = True) -> Iterator[Region]:
+    """Each stretch that either side changed.
+
+    Edits that overlap are one stretch, as are two insertions at one place. With `touching`, as in
+    git, so are edits with nothing between them.
+    """
     queue = sorted([(edit, 0) for edit in local] + [(edit, 1) for edit in shared])
     shifts, index = [0, 0], 0
     while index < len(queue):
-        start = end = queue[index][0].start
+        start, end = queue[index][0][:2]
         opening = list(shifts)
-        while index < len(queue) and queue[index][0].start <= end:
+        while index < len(queue):
             edit, side = queue[index]
+            if not (edit.start < end + touching or (edit.start, edit.end) == (start, end)):
+                break
             end, shifts[side], index = max(end, edit.end), edit.new_end - edit.end, index + 1
         ours, theirs = (slice(start + opening[side], end + shifts[side]) for side in (0, 1))
         yield Region(slice(start, end), ours, theirs)

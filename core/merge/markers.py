@@ -1,9 +1,12 @@
 """Conflict markers: one way to write a conflict down, for editors and for git."""
 
 import re
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
-from notedesk.core.merge.model import Hunk
+from notedesk.core.merge.model import Grade, Hunk, Merge
+from notedesk.core.text import split_lines
 
 _MARKER = re.compile(r"(?m)^(?:<{7,}|>{7,}|\|{7,})(?: .*)?$")
 
@@ -31,3 +34,43 @@ def marker_lines(text: str) -> list[re.Match[str]]:
     """A row of equals signs alone underlines a heading, so it does not count."""
     cued = "<<<<<<<" in text or ">>>>>>>" in text or "|||||||" in text
     return list(_MARKER.finditer(text)) if cued else []
+
+
+def render(
+    merge: Merge, markers: Markers, suggest: bool = False, favour: str = ""
+) -> tuple[str, int]:
+    """The text with markers around what is open, and how many such places there are.
+
+    `favour` is ours, theirs or union, and settles them as it does in git.
+    """
+    pieces, conflicts = [], 0
+    for hunk in merge.hunks:
+        if not hunk.is_open or (suggest and hunk.grade is Grade.SUGGESTED):
+            pieces.append(hunk.result)
+            continue
+        opening, hunk, closing = ("", hunk, "") if markers.show_base else _trimmed(hunk)
+        sides = {
+            "ours": hunk.local,
+            "theirs": hunk.shared,
+            "union": ended(hunk.local) + hunk.shared,
+        }
+        pieces += [opening, sides[favour] if favour else markers.around(hunk), closing]
+        conflicts += not favour
+    return "".join(pieces), conflicts
+
+
+def _trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
+    """Lines that both sides open or close with are no part of the conflict."""
+    local, shared = split_lines(hunk.local), split_lines(hunk.shared)
+    head = _common_start(local, shared)
+    tail = _common_start(local[head:][::-1], shared[head:][::-1])
+    ours, theirs = ("".join(side[head : len(side) - tail]) for side in (local, shared))
+    return (
+        "".join(local[:head]),
+        hunk._replace(local=ours, shared=theirs),
+        "".join(local[len(local) - tail :]),
+    )
+
+
+def _common_start(one: list[str], other: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))

@@ -7,7 +7,36 @@ from typing import NamedTuple
 class Grade(Enum):
     SAME = "same"  # nobody changed it
     CLEAN = "clean"  # merged as git would
+    SAFE = "safe"  # settled by a rule
+    SUGGESTED = "suggested"  # a rule has an answer, and a person must accept it
     CONFLICT = "conflict"
+
+
+class Rule(Enum):
+    """Each is what it is called on screen, and whether it may settle a change unasked."""
+
+    SAME_CHANGE = "both made the same change", True
+    SPACING = "one side changed only spacing", True
+    CONTAINS = "one change contains the other", True
+    BOTH_ADD_ITEMS = "both added list items", True
+    BOTH_ADD_ROWS = "both added table rows", True
+    BOTH_ADD_KEYS = "both added header keys", True
+    NEIGHBOURS = "the sides changed neighbouring lines", True
+    DIFFERENT_SENTENCES = "the sides changed different sentences", True
+    REALIGNED = "one side re-aligned the table", False
+    SAME_WORDS = "both wrote the same words, spaced differently", False
+    BESIDE_AN_ADDITION = "one side added this beside the other's change", False
+    BESIDE_A_DELETION = "one side deleted this beside the other's change", False
+    SPACING_OR_DELETION = "one side deleted what the other only re-wrapped", False
+    CONTAINS_WORDS = "one wording contains the other", False
+    DIFFERENT_WORDS = "the sides changed different words", False
+    NEWER_DATE = "the newer of two dates", False
+    BOTH_ADD_STEPS = "both added numbered steps", False
+    BOTH_ADD_TEXT = "both added text", False
+
+    def __init__(self, label: str, is_safe: bool) -> None:
+        self.label = label
+        self.is_safe = is_safe
 
 
 class Hunk(NamedTuple):
@@ -16,14 +45,33 @@ class Hunk(NamedTuple):
     local: str
     shared: str
     result: str = ""  # nothing, for a conflict
+    rules: tuple[Rule, ...] = ()
+    in_code: bool = False
 
     @property
     def is_open(self) -> bool:
-        return self.grade is Grade.CONFLICT
+        return self.grade in (Grade.SUGGESTED, Grade.CONFLICT)
+
+    @property
+    def reason(self) -> str:
+        return "; ".join(rule.label for rule in self.rules)
+
+
+class Outcome(NamedTuple):
+    rule: Rule
+    text: str
+
+    def applied_to(self, hunk: Hunk) -> Hunk:
+        grade = Grade.SAFE if self.rule.is_safe else Grade.SUGGESTED
+        return hunk._replace(grade=grade, result=self.text, rules=(self.rule,))
 
 
 def same(text: str) -> Hunk:
     return Hunk(Grade.SAME, text, text, text, text)
+
+
+def conflict(base: str, local: str, shared: str) -> Hunk:
+    return Hunk(Grade.CONFLICT, base, local, shared)
 
 
 def plain(base: str, local: str, shared: str) -> Hunk:
@@ -36,12 +84,13 @@ def plain(base: str, local: str, shared: str) -> Hunk:
         )
     if shared == base:
         return Hunk(Grade.CLEAN, base, local, shared, local)
-    return Hunk(Grade.CONFLICT, base, local, shared)
+    return conflict(base, local, shared)
 
 
 class Merge(NamedTuple):
     hunks: tuple[Hunk, ...]
     has_base: bool = True
+    doubled: tuple[str, ...] = ()  # entries that both sides added, and that the result has twice
 
     @property
     def open_count(self) -> int:

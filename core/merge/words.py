@@ -1,12 +1,14 @@
 """Differences at the level of words, for showing people exactly what is contested."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from notedesk.core.merge.edits import Edit, edits, regions
+from notedesk.core.merge.edits import Edit, Region, edits, regions
 from notedesk.core.merge.model import Hunk
 
 _TOKEN = re.compile(r"\n|[^\S\n]+|[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]*[^\s.,;:!?\u2e80-\u9fff]|\S")
+_CLAUSE_END = re.compile(r"[.,;:!?]\s|\||\n\s*(?:[-*+#\n]|\d+\.)")
 # Beyond this, marking words costs more time and memory than it is worth.
 _MAX_TOKENS = 20_000
 
@@ -54,15 +56,21 @@ def word_diff(old: str, new: str) -> list[Span]:
 
 
 def narrow(hunk: Hunk, has_base: bool = True) -> list[str | Contest]:
-    """A conflict as the text that is agreed, and the words that are not."""
+    """A conflict as the text that is agreed, and the words that are not.
+
+    A contest takes in every other change in its clause, or a choice could make a sentence that
+    neither side wrote. Code is never cut up.
+    """
     local, base, shared = (_TOKEN.findall(side) for side in (hunk.local, hunk.base, hunk.shared))
+    if hunk.in_code or not (local and shared):
+        return [Contest(hunk.local, hunk.shared)]
     contest_all = not (has_base and base)
     if contest_all:
         base = local
     scripts = [_edits(_alike(base), _alike(side)) for side in (local, shared)]
     parts: list[str | Contest] = []
     position = 0
-    for region in regions(*scripts):
+    for region in _by_clause(regions(*scripts), base):
         parts.append("".join(local[position : region.local.start]))
         ours, old, theirs = local[region.local], base[region.base], shared[region.shared]
         if _alike(theirs) in (_alike(old), _alike(ours)):
@@ -72,7 +80,23 @@ def narrow(hunk: Hunk, has_base: bool = True) -> list[str | Contest]:
         else:
             parts.append(Contest("".join(ours), "".join(theirs)))
         position = region.local.stop
+    if not any(isinstance(part, Contest) for part in parts):
+        return [Contest(hunk.local, hunk.shared)]
     return [part for part in (*parts, "".join(local[position:])) if part]
+
+
+def _by_clause(found: Iterable[Region], base: list[str]) -> list[Region]:
+    merged: list[Region] = []
+    for region in found:
+        if merged and not _CLAUSE_END.search(
+            "".join(base[merged[-1].base.stop : region.base.start])
+        ):
+            merged[-1] = Region(
+                *(slice(a.start, b.stop) for a, b in zip(merged[-1], region, strict=True))
+            )
+        else:
+            merged.append(region)
+    return merged
 
 
 def favouring(parts: list[str | Contest], side: Literal["local", "shared"]) -> str:

@@ -36,6 +36,11 @@ class Source:
                     f"{name} holds NUL bytes: it is binary, or UTF-16 with no byte order mark.",
                     "Save it as UTF-8 text, or move it out of the tree.",
                 )
+            if "\n" not in raw and "\r" in raw.rstrip():
+                raise NotedeskError(
+                    f"{name} ends its lines with a lone carriage return.",
+                    "Save it with LF or CRLF.",
+                )
             return cls(raw, attempt, mark)
         raise NotedeskError(f"{name} is not valid UTF-8 or UTF-16.", "Save it as UTF-8 text.")
 

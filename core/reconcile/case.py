@@ -50,6 +50,10 @@ class Case:
     def open_count(self) -> int:
         return sum(file.merge.open_count for file in self.files)
 
+    @property
+    def doubled(self) -> list[str]:
+        return [entry for file in self.files for entry in file.merge.doubled]
+
     @cached_property
     def kind(self) -> str:
         if self.pair.problem:

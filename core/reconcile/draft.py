@@ -1,13 +1,14 @@
 """A person's choices in one merge. They are saved as they are made, and outlive a changed file."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.markers import Markers, ended, marker_lines
 from notedesk.core.merge.model import Grade, Hunk
+from notedesk.core.merge.words import favouring, narrow
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.file_merge import FileMerge
@@ -16,7 +17,7 @@ from notedesk.core.text import count, split_lines
 
 
 class Pick(NamedTuple):
-    source: str  # local, shared, both or edited
+    source: str  # local, shared, both, suggestion or edited
     text: str
 
 
@@ -90,8 +91,24 @@ class Draft:
         sides = {hunk.local: "local", hunk.shared: "shared"}
         return sides.get(hunk.result, "both") if hunk.local != hunk.shared else "both"
 
-    def take(self, spot: Spot, side: str) -> None:
-        self.picks[spot.key] = Pick(side, spot.hunk.local if side == "local" else spot.hunk.shared)
+    def take(self, spot: Spot, side: Literal["local", "shared"]) -> None:
+        """In a conflict, that side's contested words; asked again, its whole text."""
+        hunk = spot.hunk
+        whole = Pick(side, getattr(hunk, side))
+        narrowed = whole
+        if hunk.grade is Grade.CONFLICT and spot.file.merge.has_base and not spot.file.whole:
+            narrowed = Pick(side, favouring(narrow(hunk), side))
+        is_same = narrowed.text.split() == whole.text.split()
+        self.picks[spot.key] = (
+            whole if is_same or self.picks.get(spot.key) == narrowed else narrowed
+        )
+
+    def accept(self, spot: Spot) -> None:
+        if spot.hunk.grade is not Grade.SUGGESTED:
+            raise NotedeskError(
+                "Nothing is suggested for this change.", "Choose a side, or edit it."
+            )
+        self.picks[spot.key] = Pick("suggestion", spot.hunk.result)
 
     def take_both(self, spot: Spot) -> None:
         """Local first; asked again, shared first. A side that only kept the base adds nothing."""

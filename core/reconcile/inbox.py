@@ -9,6 +9,7 @@ from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.review_files import ReviewFile, review_files
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host
+from notedesk.core.text import listing, shorten
 
 
 def reconciliation_items(host: Host, cases: list[Case]) -> list[Item]:
@@ -23,7 +24,7 @@ def case_item(case: Case, reviews: list[ReviewFile]) -> Item:
         case.id,
         case.kind,
         case.path,
-        " ".join(filter(None, (_situation(case), _provenance(case)))),
+        " ".join(filter(None, (_situation(case), _provenance(case), doubling(case)))),
         _group(case),
         _brief(case),
         partial(_evidence, case, reviews),
@@ -37,6 +38,7 @@ def case_item(case: Case, reviews: list[ReviewFile]) -> Item:
             "base": base,
             "localHash": case.pair.local_hash,
             "sharedHash": case.pair.shared_hash,
+            "doubled": case.doubled,
             "renamedTo": case.moved_to,
             "reviewFiles": [review.name for review in reviews],
         },
@@ -49,6 +51,11 @@ def base_caption(case: Case) -> str:
     when = clock.day(case.base.when)
     captions = {"reviewed": when, "history": f"shared as of {when}"}
     return captions.get(case.base.source, f"guessed: shared as of {when}")
+
+
+def doubling(case: Case) -> str:
+    names = listing([f'"{shorten(entry, 50)}"' for entry in case.doubled], 3)
+    return f"Both sides added {names}, so the merge has it twice." if names else ""
 
 
 def shared_caption(case: Case) -> str:
@@ -64,7 +71,7 @@ def _group(case: Case) -> Group:
     if case.host_owned and case.kind != "removed" and not case.hold:
         return Group.HOST_OWNED
     is_sure = case.kind == "mergeable" and case.base and case.base.source != "guessed"
-    return Group.CLEAN if is_sure else Group.DECIDE
+    return Group.CLEAN if is_sure and not case.doubled else Group.DECIDE
 
 
 def _brief(case: Case) -> str:
@@ -80,6 +87,8 @@ def _brief(case: Case) -> str:
     size = f"+{added}" + f" -{removed}" * bool(removed)
     if case.kind == "conflict":
         size = f"{case.open_count} to decide"
+    elif case.doubled:
+        size = "doubles an entry"
     elif case.only_local_changed:
         size = "only local changed"
     elif case.kind == "mergeable" and not case.skipped:

@@ -12,7 +12,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.events import stamped
-from notedesk.core.store.files import stat_or_none
+from notedesk.core.store.files import stat_or_none, write_atomic
 from notedesk.core.store.journal import Entry, Step, read_entry
 from notedesk.core.store.kept import Kept
 from notedesk.core.store.locks import own_lock, run_lock
@@ -58,6 +58,13 @@ def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, Entry | No
             with suppress(StaleError):
                 return attempt()
         return attempt()
+
+
+def apply_unjournalled(change: Change) -> None:
+    """For a file that belongs to no tree, such as the temporary one that git gives a merge driver."""
+    _check(change)
+    if change.writes and change.after is not None:
+        write_atomic(Path(os.path.realpath(change.file)), change.after, change.mode)
 
 
 def recover(host: Host) -> str | None:

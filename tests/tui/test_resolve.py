@@ -77,3 +77,28 @@ async def test_the_first_contested_word_of_a_long_paragraph_is_on_screen(site, m
         await desk.press("enter")
         for part in ("[-old-]{+mine+}", "[-old-]{+theirs+}", "<<mine | theirs>>"):
             assert part in desk.words
+
+
+async def test_a_rule_is_named_and_can_be_reversed_and_a_suggestion_takes_one_key(site):
+    text = "- a\n%s\nGap.\n\n%s b %s\n"
+    site.diverge(
+        "a.md", text % ("", "x", "y"), text % ("- m\n", "X", "y"), text % ("- t\n", "x", "Y")
+    )
+    async with workbench(site.tree) as desk:
+        await desk.press("enter")
+        assert (
+            "Settled: both added list items" in desk.text
+            and "Suggested: the sides changed" in desk.text
+        )
+        await desk.press("a", "p", "s", "w")
+    assert site.read("a.md") == text % ("- t\n", "X", "Y")
+
+
+async def test_a_side_wins_only_the_contested_words_until_it_is_chosen_again(site):
+    text = "Keep %s days, in %s.\n"
+    site.diverge("a.md", text % (7, "logs"), text % (30, "state"), text % (14, "logs"))
+    async with workbench(site.tree) as desk:
+        await desk.press("enter", "s")
+        assert "S Keep 14 days, in state." in desk.text
+        await desk.press("s", "w")
+    assert site.read("a.md") == text % (14, "logs")

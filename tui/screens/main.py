@@ -91,8 +91,9 @@ class MainScreen(ActionScreen):
         self.show_detail()
 
     def show_progress(self) -> None:
-        query = f"/{self.view.query}  " if self.view.query and not self._filter else ""
-        right = [(query, "caution"), (self.session.state_of_shared + " ", "quiet")]
+        right = [(self.session.state_of_shared + " ", "quiet")]
+        if self.view.query and not self._filter:
+            right = [(f"filter: {self.view.query} ", "caution")]
         self.top_bar.show([span for spans in self._tabs().values() for span in spans], right)
 
     def show_detail(self) -> None:

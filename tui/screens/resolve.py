@@ -7,10 +7,12 @@ from textual.app import ComposeResult
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
+from notedesk.core.merge.model import Grade
 from notedesk.core.merge.style import is_text, normalise
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.draft import Draft, Pick, Spot
+from notedesk.core.reconcile.inbox import doubling
 from notedesk.core.text import count
 from notedesk.tui.actions import TABS
 from notedesk.tui.outside import copy, edit_outside
@@ -40,6 +42,8 @@ class ResolveScreen(ActionScreen):
     def on_mount(self) -> None:
         if self.draft.picks:
             self.message.show("Your draft is as you left it.")
+        elif warning := doubling(self.draft.case):
+            self.message.show(warning, "caution")
         self._show()
 
     def on_resize(self) -> None:
@@ -80,6 +84,9 @@ class ResolveScreen(ActionScreen):
 
     def do_use_shared(self) -> None:
         self._choose(lambda spot: self.draft.take(spot, "shared"), advance=True)
+
+    def do_accept(self) -> None:
+        self._choose(self.draft.accept, advance=True)
 
     def do_use_both(self) -> None:
         self._choose(self.draft.take_both)
@@ -213,6 +220,8 @@ class ResolveScreen(ActionScreen):
         self._view.show(self.draft, spot, keep_place)
         self.top_bar.show(*self._view.breadcrumb(self.draft, spot))
         choices: list[str | tuple[str, str]] = ["use_local", "use_shared", "use_both", "edit_here"]
+        if spot and spot.hunk.grade is Grade.SUGGESTED:
+            choices.insert(0, "accept")
         self.offer(
             [*choices, "next_change", "write", "undo", "previous_change", "edit", "reset"], "back"
         )

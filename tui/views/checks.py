@@ -51,7 +51,8 @@ class ChecksView(ItemsView):
 
     def footer(self, row: ListRow | None) -> Footer:
         offered = super().footer(row)
-        return [*offered[:1], ("apply_all", "fix all"), *offered[1:]] if row else offered
+        fixable = row and isinstance(row.value, Item) and row.value.facts["fixable"]
+        return [*offered[:1], ("apply_all", "fix all"), *offered[1:]] if fixable else offered
 
     def do_apply_all(self) -> None:
         shown = {item.id: item for item in self.shown()}

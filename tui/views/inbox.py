@@ -8,23 +8,13 @@ from notedesk.core.items import Group, Item
 from notedesk.core.reconcile.inbox import last_compared
 from notedesk.tui.blocks import BLANK, say
 from notedesk.tui.views.base import Detail, Footer
-from notedesk.tui.views.items import ItemsView
+from notedesk.tui.views.items import SHORT_KINDS, ItemsView
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
 if TYPE_CHECKING:
     from notedesk.tui.screens.main import MainScreen
 
 _TONES = {Group.DECIDE: "bad", Group.CLEAN: "good", Group.WARNING: "caution"}
-_SHORT_KINDS = {
-    "one-way-supersession": "link",
-    "supersession-mismatch": "mismatch",
-    "supersession-cycle": "cycle",
-    "contradiction": "differs",
-    "promotable": "promote",
-    "stale-status": "stale",
-    "stale-state": "stale",
-    "ledger-damage": "ledger",
-}
 _FOLDED_BECAUSE = {
     Group.DEFERRED: "These are on hold. Nothing unattended touches them until a person decides.",
     Group.HOST_OWNED: "These pages describe this host, so local is kept unless you choose otherwise.",
@@ -55,7 +45,7 @@ class InboxView(ItemsView):
 
     def draw(self, row: ListRow) -> Ends:
         if isinstance(item := row.value, Item):
-            kind = _SHORT_KINDS.get(item.kind, item.kind)
+            kind = SHORT_KINDS.get(item.kind, item.kind)
             mark = "*" if item.id in self.marked else " "
             left = [(mark, "key"), (f"{kind:10}", _TONES.get(item.group, "quiet"))]
             return [*left, (item.label or item.path, "")], [(item.brief, "quiet")]

@@ -19,6 +19,16 @@ from notedesk.tui.widgets.row_list import ListRow
 if TYPE_CHECKING:
     from notedesk.tui.screens.main import MainScreen
 
+SHORT_KINDS = {
+    "one-way-supersession": "link",
+    "supersession-mismatch": "mismatch",
+    "supersession-cycle": "cycle",
+    "contradiction": "differs",
+    "promotable": "promote",
+    "stale-status": "stale",
+    "stale-state": "stale",
+    "ledger-damage": "ledger",
+}
 DECISIONS = ("keep_local", "take_shared", "apply", "defer", "dismiss", "set_status", "fold")
 
 
@@ -39,7 +49,11 @@ class ItemsView(View):
         return [item for item in self.all_items() if item.id not in decided]
 
     def shown(self) -> list[Item]:
-        return [i for i in self.items() if self.matches(i.kind, i.path, i.label, i.brief)]
+        return [
+            i
+            for i in self.items()
+            if self.matches(i.kind, SHORT_KINDS.get(i.kind, ""), i.path, i.label, i.brief)
+        ]
 
     @property
     def current(self) -> Item:

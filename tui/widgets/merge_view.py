@@ -5,6 +5,7 @@ from functools import partial
 
 from textual.containers import Container
 
+from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile.draft import Draft, Spot
 from notedesk.core.reconcile.inbox import base_caption, shared_caption
 from notedesk.core.text import one_line
@@ -80,8 +81,12 @@ class MergeView(Container):
         if spot is None:
             return [(" " + " > ".join(steps), "strong")], []
         steps += [spot.file.name, self._trail(draft, spot)]
-        peers = [s.key for s in draft.changes if s.hunk.is_open or not spot.hunk.is_open]
-        noun = "conflict" if spot.hunk.is_open else "change"
+        peers = [
+            s.key for s in draft.changes if s.hunk.grade is spot.hunk.grade or not spot.hunk.is_open
+        ]
+        noun = {Grade.CONFLICT: "conflict", Grade.SUGGESTED: "suggestion"}.get(
+            spot.hunk.grade, "change"
+        )
         place = f"{noun} {peers.index(spot.key) + 1} of {len(peers)} "
         return [(" " + " > ".join(filter(None, steps)), "strong")], [(place, "")]
 

@@ -1,0 +1,110 @@
+"""Takes a conflict of git's apart, and settles what is no disagreement."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from notedesk.core.merge.additions import both_added
+from notedesk.core.merge.align import unit_edits
+from notedesk.core.merge.edits import regions
+from notedesk.core.merge.model import Grade, Hunk, Outcome, Rule, conflict, same
+from notedesk.core.merge.overlap import (
+    OVERLAP_RULES,
+    Sides,
+    has_code,
+    one_contains_the_other,
+    same_but_for_spacing,
+    spacing_rule,
+    word_by_word,
+)
+from notedesk.core.merge.units import Kind, Setting, Unit, joined, units
+from notedesk.core.text import split_lines
+
+_MAX_CHARACTERS = 200_000
+
+
+def refine(hunk: Hunk, setting: Setting) -> list[Hunk]:
+    """Hunks that join up to the same three sides."""
+    if len(hunk.base) + len(hunk.local) + len(hunk.shared) > _MAX_CHARACTERS:
+        return [hunk._replace(in_code=True)]
+    base, local, shared = (units(text, setting) for text in (hunk.base, hunk.local, hunk.shared))
+    sides = base, local, shared
+    pieces = list(_pieces(sides, setting))
+    answers = [_united(pieces)]
+    if answers[0].is_open:  # taken whole, it may be simpler than in pieces
+        outcomes = (
+            rule(sides) for rule in (same_but_for_spacing, one_contains_the_other, word_by_word)
+        )
+        answers += [outcome.applied_to(hunk) for outcome in outcomes if outcome]
+    surest = min(answers, key=_doubt)
+    if surest.grade is not Grade.CONFLICT:
+        return [surest]
+    # Beside a real conflict, a mere suggestion is best decided with it.
+    runs = [list(run) for _, run in groupby(pieces, lambda piece: piece.is_open)]
+    in_code = has_code(sides)
+    return [_united(run)._replace(in_code=in_code) for run in runs]
+
+
+def _pieces(sides: Sides, setting: Setting) -> Iterator[Hunk]:
+    base, local, shared = sides
+    found = list(regions(unit_edits(base, local), unit_edits(base, shared), touching=False))
+    position = 0
+    for region in found:
+        if position < region.base.start:
+            yield same(joined(base[position : region.base.start]))
+        part = base[region.base], local[region.local], shared[region.shared]
+        around = setting._replace(
+            before=(*setting.before, *split_lines(joined(base[: region.base.start]))[-20:]),
+            after=(*split_lines(joined(base[region.base.stop :]))[:20], *setting.after),
+        )
+        contested = conflict(*map(joined, part))
+        outcome = _outcome(part, around)
+        yield outcome.applied_to(contested) if outcome else contested
+        position = region.base.stop
+    if position < len(base):
+        yield same(joined(base[position:]))
+
+
+def _outcome(part: Sides, setting: Setting) -> Outcome | None:
+    base, local, shared = part
+    if local == shared:
+        return Outcome(Rule.SAME_CHANGE, joined(local))
+    if base in (local, shared):
+        changed = shared if local == base else local
+        return Outcome(_beside(base, changed), joined(changed))
+    for rule in OVERLAP_RULES:
+        if outcome := rule(part):
+            return outcome
+    return None if base else both_added(local, shared, setting)
+
+
+def _beside(old: list[Unit], new: list[Unit]) -> Rule:
+    """One side alone changed this, right beside a change by the other."""
+    if [u.gist for u in old if u.gist] == [u.gist for u in new if u.gist]:
+        return spacing_rule(old)
+    if any(unit.kind is Kind.CODE for unit in (*old, *new)) or (
+        old and new and len(old) != len(new)
+    ):
+        return Rule.BESIDE_AN_ADDITION if len(new) >= len(old) else Rule.BESIDE_A_DELETION
+    return (
+        Rule.NEIGHBOURS
+        if old and new
+        else Rule.BESIDE_AN_ADDITION
+        if new
+        else Rule.BESIDE_A_DELETION
+    )
+
+
+def _doubt(hunk: Hunk) -> int:
+    return list(Grade).index(hunk.grade)
+
+
+def _united(pieces: list[Hunk]) -> Hunk:
+    """One hunk, as sure as the least sure of its pieces."""
+    base, local, shared, result = (
+        "".join(getattr(p, f) for p in pieces) for f in Hunk._fields[1:5]
+    )
+    grade = max(pieces, key=_doubt).grade
+    if grade is Grade.CONFLICT:
+        return Hunk(grade, base, local, shared)
+    rules = tuple(dict.fromkeys(rule for piece in pieces for rule in piece.rules))
+    return Hunk(grade, base, local, shared, result, rules)
