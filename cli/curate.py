@@ -49,6 +49,8 @@ def check_command(
             report(plan, entry, as_json=False)
         subject = Subject.read(host)
         findings = check(subject)
+    elif fix and not as_json:
+        say("Nothing here has a mechanical fix.")
     if as_json:
         pairs = [
             {"old": p.old, "new": p.new, "declaredBy": p.declared_by, "partial": p.partial}

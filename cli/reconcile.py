@@ -52,7 +52,12 @@ def status_command(tree: str | None, fetch: bool, as_json: bool) -> None:
     elif snapshot.items:
         _list(snapshot.items)
     else:
-        say(f"The inbox is empty. {last_compared(snapshot.survey)}")
+        caveat = (
+            "See the notices above: some may be hidden."
+            if notices
+            else last_compared(snapshot.survey)
+        )
+        say(f"The inbox has no items. {caveat}")
 
 
 def _list(items: list[Item]) -> None:

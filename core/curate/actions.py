@@ -5,7 +5,7 @@ from notedesk.core.curate import moves, new_note
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Subject
 from notedesk.core.curate.index_edit import mark_entry, unmark_entry
-from notedesk.core.curate.statuses import set_status
+from notedesk.core.curate.statuses import set_status, touch
 from notedesk.core.curate.supersede import supersede
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.secrets import mask_secrets
@@ -38,6 +38,7 @@ class NoteActions:
 
     def set_status(self, status: str) -> Plan:
         set_status(self._editor, self._existing, status)
+        touch(self._editor, self._path)
         return self._plan("status-set", f"Set {self._path} to {one_line(status)}")
 
     def pin(self) -> Plan:

@@ -56,6 +56,8 @@ _HEDGED = re.compile(
     r"(?i)\b(?:was|were|used to|previous\w*|former\w*|old|if|when|e\.g|example|would|could|try|not|"
     r"never|no longer|before|removed?|deleted?|renamed?|creat\w+|plan\w*|will|propos\w+)\b"
 )
+_SCOPED = re.compile(r"(?i)\W*(?:on|for|in) [\w` -]{1,30},")  # true of one host or project
+_PORT_TABLE = re.compile(r"(?im)^\|.{0,300}\bport\b.*\n\|[-:| ]+\n(?:\|.*\n?)+")
 _FILE_NAME = re.compile(r"\.(?:md|py|[jt]sx?|json|ya?ml|toml|sh|ps1|qml|cpp|h|rs|go|txt|cs)$")
 _PLACE = re.compile(r"`(~?/?[\w.@-]+(?:/[\w.@-]+)+)/?`|\b([\w@-]+\.(?:service|timer))\b")
 _GONE = re.compile(
@@ -85,7 +87,7 @@ class Facts(NamedTuple):
 def read_facts(text: str, note: Note) -> Facts:
     prose = without_fences(body_of(text, note.header_length))
     found: dict[str, list[Fact]] = {}
-    for fact in _settings(prose):
+    for fact in (*_settings(prose), *_port_table(prose)):
         found.setdefault(fact.name, []).append(fact)
     # A note that gives two values is comparing them, or telling a story.
     settled = (facts[0] for facts in found.values() if len({fact.value for fact in facts}) == 1)
@@ -121,6 +123,18 @@ def _settings(prose: str) -> Iterator[Fact]:
                 ):
                     full = f"{name} {noun.format_map(match.groupdict()).lower()}".strip()
                     yield Fact(full, _spelled(match["value"]), line_at(prose, start))
+
+
+def _port_table(prose: str) -> Iterator[Fact]:
+    """A reference often lists services in a table with a `Port` column."""
+    for table in _PORT_TABLE.finditer(prose) if "|" in prose else ():
+        head, _, *rows = (
+            [c.strip(" `*").lower() for c in row.split("|")] for row in table[0].splitlines()
+        )
+        column = next((i for i, name in enumerate(head) if name == "port"), 0)
+        for number, cells in enumerate(rows, line_at(prose, table.start()) + 2):
+            if 1 < column < len(cells) and cells[column].isdecimal() and cells[1]:
+                yield Fact(f"{cells[1]} port", cells[column], number)
 
 
 def _spelled(value: str) -> str:

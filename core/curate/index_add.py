@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.index_edit import entries_for, entries_of, extended
+from notedesk.core.curate.index_edit import entries_for, entries_of
 from notedesk.core.notes.index import BULLET, MARK, Entry, legend
 from notedesk.core.notes.links import file_part, is_markdown, markdown_link, relative, stem
 from notedesk.core.notes.note import Note
@@ -89,7 +89,7 @@ def _like(model: Entry, page: str, note: Note, summary: str, symbols: dict[str, 
     if summary:
         separator = _AFTER_LINK.search(model.text, link.column)
         text += (separator[1] if separator else " - ") + summary
-    return extended(text, f"(_{status}_)") if status and MARK.search(model.text) else text
+    return f"{text} (_{status}_)" if status and MARK.search(model.text) else text
 
 
 def _row(model: Entry, name: str, summary: str) -> str:

@@ -5,11 +5,8 @@ from collections import Counter
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.notes.index import BULLET, MARK, Entry, legend, read_entries
-from notedesk.core.notes.links import Link
+from notedesk.core.notes.index import BULLET, MARK, SEPARATORS, Entry, legend, read_entries
 from notedesk.core.notes.status import status_word
-
-_POINTER = re.compile(r"(?i)super[sc]ede[sd]")
 
 
 def entries_of(editor: Editor, page: str) -> list[Entry]:
@@ -26,31 +23,21 @@ def entries_for(editor: Editor, page: str, path: str) -> list[Entry]:
 
 
 def remove_entries(editor: Editor, path: str) -> None:
-    """Take a note out of the index. An item that names other notes too loses only its link."""
+    """Take a note out of the index. An item that is about other notes too loses only its part."""
     pages = {listing.page for listing in editor.tree.catalogue.listings if listing.path == path}
     for page in sorted(pages - {path}):
-        starts = Counter(entry.start for entry in entries_of(editor, page))
-        for entry in reversed(entries_for(editor, page, path)):
-            source, link = editor.source(page), entry.link
+        subjects = Counter(entry.start for entry in entries_of(editor, page) if entry.leads)
+        for entry in {e.start: e for e in reversed(entries_for(editor, page, path))}.values():
             is_item = BULLET.match(entry.text) or entry.text.lstrip().startswith("|")
-            if is_item and (
-                starts[entry.start] == 1 or (entry.leads and _POINTER.search(entry.text))
-            ):
-                editor.put(page, source.splice(entry.start, entry.end, []))
+            before, after = entry.text[: entry.span[0]], entry.text[entry.span[1] :]
+            if not (is_item and entry.leads):  # a mention in a sentence keeps its words
+                lines = [before + (entry.link.label or entry.link.target) + after]
+            elif subjects[entry.start] > 1:
+                lines = [before + after.lstrip(SEPARATORS) if after else before.rstrip(SEPARATORS)]
             else:
-                line = source.lines[link.line - 1]
-                editor.put(page, source.with_line(link.line - 1, _unlinked(line, link)))
-
-
-def _unlinked(line: str, link: Link) -> str:
-    for match in re.finditer(r"\[\[([^\]]*)\]\]|\[([^\]]*)\]\([^)]*\)|`([^`]*)`", line):
-        if match.start() <= link.column < match.end():
-            return (
-                line[: match.start()]
-                + (match[1] or match[2] or match[3] or "")
-                + line[match.end() :]
-            )
-    return line
+                lines = []
+            kept = [line for text in lines for line in text.split("\n")]
+            editor.put(page, editor.source(page).splice(entry.start, entry.end, kept))
 
 
 def own_entry(editor: Editor, path: str) -> tuple[str, Entry] | None:
@@ -67,11 +54,11 @@ def rewrite_entry(editor: Editor, page: str, entry: Entry, text: str) -> None:
     editor.put(page, source)
 
 
-def extended(text: str, addition: str) -> str:
-    """An entry with more words at its end: in a table, inside the last cell."""
-    end = re.search(r"\s*\|\s*$" if text.lstrip().startswith("|") else r"\s*\Z", text)
-    at = end.start() if end else len(text)
-    return f"{text[:at]} {addition}{text[at:]}"
+def extended(entry: Entry, addition: str) -> str:
+    """The item, with more words at the end of the entry's part: in a table, inside the last cell."""
+    part = entry.text[: entry.span[1]].rstrip()
+    at = len(part.removesuffix("|").rstrip() if part.lstrip().startswith("|") else part)
+    return f"{entry.text[:at]} {addition}{entry.text[at:]}"
 
 
 def mark_entry(editor: Editor, path: str, status: str, always: bool = False) -> None:
@@ -82,20 +69,22 @@ def mark_entry(editor: Editor, path: str, status: str, always: bool = False) -> 
     page, entry = found
     symbols = {status_word(word): sign for sign, word in legend(editor.source(page).text).items()}
     old, new = symbols.get(status_word(entry.mark)), symbols.get(status_word(status))
-    if marked := MARK.search(entry.text):
+    if marked := MARK.search(entry.text, *entry.span):
         text = entry.text[: marked.start(1)] + status + entry.text[marked.end(1) :]
     elif old:
-        text = re.sub(
-            f"{re.escape(old[0])}\ufe0f? ?", f"{new} " if new else "", entry.text, count=1
-        )
-        text = text if new else extended(text, f"(_{status}_)")
+        text = entry.text if new else extended(entry, f"(_{status}_)")
+        text = re.sub(f"{re.escape(old[0])}\ufe0f? ?", f"{new} " if new else "", text, count=1)
     elif always:
-        text = extended(entry.text, f"(_{status}_)")
+        text = extended(entry, f"(_{status}_)")
     else:
         return
     rewrite_entry(editor, page, entry, text)
 
 
 def unmark_entry(editor: Editor, path: str) -> None:
-    if found := own_entry(editor, path):
-        rewrite_entry(editor, *found, re.sub(" ?" + MARK.pattern, "", found[1].text, count=1))
+    found = own_entry(editor, path)
+    if found and (marked := MARK.search(found[1].text, *found[1].span)):
+        text = found[1].text
+        rewrite_entry(
+            editor, *found, text[: marked.start()].removesuffix(" ") + text[marked.end() :]
+        )

@@ -143,4 +143,4 @@ def _point(editor: Editor, path: str, words: str, other: str) -> None:
     if found and stem(other) not in found[1].text.replace(stem(path), ""):
         page, entry = found
         pointer = f"{words} {reference(entry.link.kind, page, other)}."
-        rewrite_entry(editor, page, entry, extended(entry.text, pointer))
+        rewrite_entry(editor, page, entry, extended(entry, pointer))

@@ -25,7 +25,8 @@ def _is_meant(match: re.Match[str]) -> bool:
     before = match.string[max(match.start() - 100, 0) : match.start()]
     clause = re.split(r"[.!?;,]\s|\n\s*(?:\n|[-*#>]|\d+\.)", before)[-1]
     forbids = _WARNS_OFF.search(clause) and not re.search(r"(?i)forget|hesitate|fail to", clause)
-    return not (forbids or _NAMES_AN_EXAMPLE.search(before))
+    signs_in = re.search(r"(?i)\b(?:in|as) (?:the|an?) [\w` -]{0,30}header", match[0])
+    return not (forbids or signs_in or _NAMES_AN_EXAMPLE.search(before))
 
 
 _SHELL = r"(?:sudo\s+(?:-\w+\s+)*)?(?:/[\w/]+/)?(?:(?:ba|z|da|k)?sh\b|iex\b|python3?(?:\s+-)?[ \t]*(?:$|`))"

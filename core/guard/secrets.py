@@ -1,13 +1,14 @@
 """Credentials: tokens by their issuers' prefixes, and plain passwords by what stands beside them."""
 
 import re
+from itertools import islice
 
 from notedesk.core.guard.patterns import Hit, Pattern, find, replace
 
 MASK = "********"
 
 _PLACEHOLDER = re.compile(
-    r"(?i)^[<\[{($%*~/.…@#&=>-]|[(<\[{]|\.\.\.|…|xxx|\*\*\*|example|your|redacted|placeholder"
+    r"(?i)^[<\[{($%*~/.…@#&=>-]|^[\w.]+[(<\[{]|\$[({]|\.\.\.|…|xxx|\*\*\*|example|your|redacted|placeholder"
     r"|change.?me|dummy|fake|sample|://"
 )
 # A variable's name, an attribute or a file says where the secret is, not what it is.
@@ -33,7 +34,9 @@ def _looks_random(match: re.Match[str]) -> bool:
     value = match["value"]
     words = re.fullmatch(r"[a-z]+([-_](?:[a-z]+\d?|\d{1,4}))+", value)
     mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
-    return bool(mixed) and not words and _is_literal(match)
+    return (
+        len(value) >= 12 and " " not in value and bool(mixed) and not words and _is_literal(match)
+    )
 
 
 def _is_password(match: re.Match[str]) -> bool:
@@ -54,7 +57,11 @@ def _token(label: str, cues: tuple[str, ...], shape: str) -> Pattern:
     return Pattern(label, cues, rf"(?<![A-Za-z0-9_-])(?:{shape})", is_real)
 
 
-_VALUE = r"""[ \t*]*(?P<quote>["'`]?)(?P<value>[^\s"'`,;|]{%d,})"""
+# Between quotes, everything; otherwise up to a space, less the punctuation of the sentence.
+_VALUE = (
+    r"""[ \t*]*(?P<quote>["'`])?"""
+    r"""(?P<value>(?(quote)(?! )(?:(?!(?P=quote)).){4,200}(?=(?P=quote))|[^\s"'`]{3,}[^\s"'`,;|.)]))"""
+)
 _PATTERNS = (
     _token("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_\w{30,}"),
     _token("a GitHub token", ("github_pat_",), r"github_pat_\w{22,}"),
@@ -80,25 +87,33 @@ _PATTERNS = (
     ),
     Pattern(
         "a password",
-        ("passw", "passphrase", "_pass", "psk"),
-        r"(?i)(?:(?<!no)passw(?:or)?d|passphrase|(?<=[a-z])_pass|\bpsk)"
-        r"(?: for [\w@.-]+(?: [\w@.-]+)?)?[\"'*]* ?(?P<sign>[:=]|\bis\b)" + _VALUE % 4,
+        ("passw", "passphrase", "_pass", "psk", "pwd"),
+        r"(?i)(?:(?<!no)passw(?:or)?d|passphrase|(?<=[a-z])_pass|\bpsk|\bpwd)"
+        r"(?: for [\w@.-]+(?: [\w@.-]+)?)?[\"'*]* ?(?P<sign>[:=]|\bis\b)" + _VALUE,
         _is_password,
     ),
     Pattern(
         "a password",
         ("--password", "sshpass"),
-        r"(?:--password|sshpass -p)(?P<sign> )" + _VALUE % 4,
+        r"(?:--password|sshpass -p)(?P<sign> )" + _VALUE,
         _is_password,
+    ),
+    Pattern(
+        "a password",
+        ("mysql", "curl ", "login"),
+        r"(?:\bmysql\w*\b[^\n|]{0,200} -p|\bcurl\b[^\n|]{0,200} (?:-u|--user) ['\"]?[\w.@-]+:"
+        r"|(?i:login): [\w.@-]+ / )(?P<value>[^\s'\"`]{4,})",
+        _is_literal,
     ),
     Pattern(
         "a key or token",
         ("token", "secret", "key"),
         r"(?i)(?:token|secret|(?:api|access|secret|private)[ _-]?key)[\"'*]* ?(?:[:=]|\bis\b)"
-        + _VALUE % 12,
+        + _VALUE,
         _looks_random,
     ),
 )
+_MAX_REPEATED = 50
 _KEY_BODY = re.compile(r"(?:\s+[A-Za-z0-9+/=]{16,})+(?:\s+[A-Za-z0-9+/=]+(?=\s+-----END))?")
 
 
@@ -109,7 +124,24 @@ def find_secrets(text: str) -> list[Hit]:
             hits.append(hit)
         elif body := _KEY_BODY.match(text, hit.end):  # the marker alone is only documentation
             hits.append(hit._replace(start=body.start(), end=body.end()))
-    return hits
+    return _with_repeats(text, hits) if hits else hits
+
+
+def secret_values(text: str) -> set[str]:
+    return {text[hit.start : hit.end] for hit in find_secrets(text)}
+
+
+def _with_repeats(text: str, hits: list[Hit]) -> list[Hit]:
+    """Once a value is known for a secret it is one everywhere, unless it is an ordinary word."""
+    labels = {text[hit.start : hit.end]: hit.label for hit in hits[:_MAX_REPEATED]}
+    repeats = [
+        Hit(label, text.count("\n", 0, match.start()) + 1, *match.span())
+        for value, label in labels.items()
+        if len(value) > 5 and not value.isalpha()
+        for match in islice(re.finditer(rf"(?<!\w){re.escape(value)}(?!\w)", text), _MAX_REPEATED)
+    ]
+    apart = (r for r in repeats if not any(h.start < r.end and r.start < h.end for h in hits))
+    return sorted([*hits, *apart], key=lambda hit: hit.start)
 
 
 def mask_secrets(text: str, mask: str = MASK) -> str:

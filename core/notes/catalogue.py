@@ -82,8 +82,6 @@ def _is_sub_index(note: Note) -> bool:
         return False
     if name in ("index", "memory") or (name == "readme" and "/" in note.path):
         return True
-    linked_lines = len({link.line for link in note.links})
-    share = 0.3 if re.search(r"index|memory|toc", name) else 0.75
-    return name != "readme" and linked_lines >= max(
-        note.body_lines * share, 1 if share < 0.5 else 2
-    )
+    if re.search(r"index|\btoc\b", name):
+        return note.listed_links * 3 >= max(note.body_lines, 1)
+    return name != "readme" and note.listed_links >= max(note.body_lines * 0.75, 2)

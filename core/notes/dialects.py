@@ -68,10 +68,10 @@ DIALECTS = (
         "brain",
         "Brain",
         lambda root, paths: (
-            root.parts[-2:] == (".hoshi", "brain")
+            "/.hoshi/brain/" in f"{root}/"
             or ((root / "global").is_dir() and (root / "projects").is_dir())
         ),
-        needs_title=r"(?:global|projects)/.*",
+        needs_title=r"(?!\.\./).*",
         companions=("../skills/*.md", "../skills/*/SKILL.md"),
         new_path="global/{slug}.md",
         runbooks="global/",

@@ -11,6 +11,8 @@ from notedesk.core.notes.note import body_of
 from notedesk.core.notes.source import without_fences
 from notedesk.core.text import one_line
 
+SEPARATORS = " ,;·•|/&+\n"
+_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 MARK = re.compile(r"\([_*]([^()]+?)[_*]\)")
 # What may stand before a backticked name for it to be an entry and not a mention.
@@ -22,11 +24,12 @@ class Entry(NamedTuple):
     link: Link
     start: int  # the entry is lines[start:end]
     end: int
-    leads: bool  # the first link of its item, so that the summary and mark are about it
+    leads: bool  # the item is about this link, and does not just point to it
     group: str
     summary: str
     mark: str  # a status given in the index
-    text: str
+    text: str  # the whole item
+    span: tuple[int, int]  # the part of it that is about this link
 
 
 def read_entries(text: str) -> list[Entry]:
@@ -48,11 +51,41 @@ def read_entries(text: str) -> list[Entry]:
             or (listed and index == start and _opens(link, lines[start], bullet))
         ]
         item = "\n".join(lines[start:end])
+        spans = [_span(link, lines[start:end], start) for link in links]
+        leads = _leading(item, spans) if bullet else [0]
         for position, link in enumerate(links):
-            leads = position == 0
-            summary, mark = _describe(item, link, symbols) if leads else ("", "")
-            entries.append(Entry(link, start, end, leads, group, summary, mark, item))
+            later = [spans[other][0] for other in leads if other > position]
+            stop = len(item[: later[0]].rstrip(SEPARATORS)) if later else len(item)
+            span = spans[position][0], stop if position in leads else spans[position][1]
+            summary, mark = (
+                _describe(item, spans[position], stop, symbols) if position in leads else ("", "")
+            )
+            entries.append(
+                Entry(link, start, end, position in leads, group, summary, mark, item, span)
+            )
     return entries
+
+
+def _span(link: Link, lines: list[str], first: int) -> tuple[int, int]:
+    """Where the whole link stands in its item, brackets and all."""
+    row = link.line - 1 - first
+    offset, line = sum(len(text) + 1 for text in lines[:row]), lines[row]
+    opener, closer = {"code": ("`", "`"), "wiki": ("[[", "]]")}.get(link.kind, ("[", ")"))
+    label = len(link.label) if link.kind == "markdown" else 0
+    start = max(line.rfind(opener, 0, max(link.column - label, 0)), 0)
+    end = line.find(closer, link.column + len(link.target))
+    return offset + start, offset + (end + len(closer) if end >= 0 else len(line))
+
+
+def _leading(item: str, spans: list[tuple[int, int]]) -> list[int]:
+    """The first link, and those that only punctuation parts from an entry before them."""
+    leads = [0]
+    for position in range(1, len(spans)):
+        between = MARK.sub("", item[spans[position - 1][1] : spans[position][0]])
+        follows_entry = position - 1 in leads or between.startswith(".")
+        if follows_entry and not between.replace(" and ", " ").strip(SEPARATORS + "."):
+            leads.append(position)
+    return leads
 
 
 def legend(text: str) -> dict[str, str]:
@@ -85,12 +118,14 @@ def _opens(link: Link, line: str, bullet: re.Match[str] | None) -> bool:
     return bool(name_like and _BEFORE_ENTRY.fullmatch(before))
 
 
-def _describe(item: str, link: Link, symbols: dict[str, str]) -> tuple[str, str]:
-    before, after = item[: link.column], item[link.column + len(link.target) :]
+def _describe(
+    item: str, link: tuple[int, int], stop: int, symbols: dict[str, str]
+) -> tuple[str, str]:
+    before, after = item[: link[0]], item[link[1] : stop]
     marked = MARK.search(after)
     mark = marked[1] if marked else ""
     if symbols and not mark:
         mark = next((word for symbol, word in symbols.items() if symbol[0] in before), "")
-    after = re.sub(r"^[^\s]*?(?:\]\]|[)`])[*_]*", "", MARK.sub("", after), count=1)
-    after = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", after)
-    return one_line(after).strip("|-—–: ").replace(" | ", ", "), mark
+    after = MARK.sub("", after) if marked else after
+    after = _LINK.sub(r"\1", after) if "](" in after else after
+    return one_line(after).lstrip("*_").strip("|-—–: ").replace(" | ", ", "), mark

@@ -16,6 +16,7 @@ from notedesk.core.text import one_line, shorten
 
 _TITLE = re.compile(r"^# +(\S.*)$|^(\S.*)\n={3,}[ \t]*$", re.M)
 _PARAGRAPH = re.compile(r"(?:^[ \t]*\S.*\n?)+", re.M)
+_LISTED_LINK = re.compile(r"(?m)^[ \t]*(?:[-*+|]|\d+[.)]) [^\w\n]{0,8}(?:\[(?![ x]\])|`[^`]+\.md`)")
 _NOT_A_SENTENCE = re.compile(r"[>|<!=]|---|[-*_ ]*[\w -]{1,20}[*_]*:|(?i:super[sc]ed)")
 
 
@@ -35,6 +36,7 @@ class Note(NamedTuple):
     stamp: Stamp | None = None
     links: tuple[Link, ...] = ()
     body_lines: int = 0  # not blank, and not the title
+    listed_links: int = 0  # lines that are a list item or a row, and open with a link
     claims: tuple[Claim, ...] = ()
     pinned: bool = False
 
@@ -55,6 +57,7 @@ def parse_note(path: str, content: bytes) -> Note:
     body = body_of(source.text, header.length)
     prose = without_fences(body)
     title, status = _TITLE.search(prose), read_status(header, prose)
+    links = tuple(find_links(prose))
     return Note(
         path,
         digest(content),
@@ -70,7 +73,8 @@ def parse_note(path: str, content: bytes) -> Note:
         claims=read_claims(header, prose, status),
         pinned=read_label(header, prose, "pinned").lower() in ("true", "yes"),
         stamp=read_stamp(header, prose, stem(path)),
-        links=tuple(find_links(prose)),
+        links=links,
+        listed_links=len(_LISTED_LINK.findall(prose)) if links else 0,
         body_lines=sum(map(bool, map(str.strip, body.split("\n")))) - bool(title),
     )
 

@@ -22,6 +22,8 @@ def keep_local(case: Case, answer: Answer) -> Plan:
 
 
 def take_shared(case: Case, answer: Answer) -> Plan:
+    if case.moved_to:
+        return _follow_rename(case, case.moved_to, case.successor, answer)
     title = f"Took shared {case.label}" if case.shared else f"Deleted {case.label}, as shared did"
     return _merged(case, case.shared, answer, title)
 

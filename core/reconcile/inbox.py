@@ -140,7 +140,11 @@ def _choices(case: Case) -> tuple[Choice, ...]:
         Choice("keep_local", keeps, partial(decide.keep_local, case)),
         Choice(
             "take_shared",
-            takes if case.shared else "deletes the local copy",
+            takes
+            if case.shared
+            else "moves it, without its edits"
+            if case.moved_to
+            else "deletes the local copy",
             partial(decide.take_shared, case),
         ),
         defer,

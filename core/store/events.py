@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.guard import safe
+from notedesk.core.guard.secrets import MASK, secret_values
+from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import EventFields, Plan
 from notedesk.core.text import one_line, shorten
@@ -118,11 +120,22 @@ def stamped(host: Host, plan: Plan, plan_id: str) -> list[EventFields]:
         envelope
         | event
         | {
-            "rationale": shorten(one_line(safe(event.get("rationale") or plan.title)), 500),
+            "rationale": shorten(
+                one_line(safe(_without_known_secrets(event.get("rationale"), plan) or plan.title)),
+                500,
+            ),
             "notedesk": event.get("notedesk", {}) | {"by": plan.by, "plan": plan_id},
         }
         for event in plan.events
     ]
+
+
+def _without_known_secrets(rationale: str | None, plan: Plan) -> str | None:
+    """A bare password looks like any word, but the note that it came from shows what it is."""
+    for change in plan.changes if rationale else ():
+        for value in secret_values(text_of(change.before)):
+            rationale = rationale and rationale.replace(value, MASK)
+    return rationale
 
 
 def as_lines(events: list[EventFields]) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from notedesk.core.guard.secrets import find_secrets
+from notedesk.core.guard.secrets import find_secrets, secret_values
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.locks import own_lock
@@ -15,9 +15,7 @@ def removes_secret(plan: Plan) -> bool:
 
 
 def _secrets(contents: Iterable[bytes | None]) -> set[str]:
-    return {
-        text[hit.start : hit.end] for text in map(text_of, contents) for hit in find_secrets(text)
-    }
+    return {value for content in contents for value in secret_values(text_of(content))}
 
 
 def copies_with_secrets(host: Host) -> list[Path]:

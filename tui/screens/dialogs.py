@@ -56,7 +56,7 @@ class Reader(Dialog):
         self._pane = Pane(session.look)
         self._pane.show(blocks)
         self._confirmed = confirmed
-        keys = [("y", "yes"), ("n", "no")] if confirmed else [("q", "close")]
+        keys = [("y", "go ahead"), ("n", "cancel")] if confirmed else [("q", "close")]
         super().__init__(session, title, [*keys, ("j/k", "scroll")], self._pane, tall=True)
 
     async def press(self, key: str) -> None:

@@ -68,7 +68,13 @@ class ResolveScreen(ActionScreen):
         picks, self.draft = self.draft.picks, Draft(new, saved=False)
         self.draft.picks = picks
         self._show(keep_place=True)
-        self.session.say(f"{new.label} changed on disk. Your choices are kept.", "caution")
+        lost = len(picks.keys() - {spot.key for spot in self.draft.spots})
+        kept = (
+            f"Choose again for {count(lost, 'change')} that it touched."
+            if lost
+            else "Your choices are kept."
+        )
+        self.session.say(f"{new.label} changed on disk. {kept}", "caution")
 
     def handler(self, action: str) -> Callable[[], None] | None:
         return partial(self._leave_for, action) if action in TABS else super().handler(action)

@@ -78,7 +78,7 @@ class View:
             return
         from notedesk.tui.screens.dialogs import Reader
 
-        title = f"Go ahead? {plan.title}"
+        title = f"Preview: {plan.title}"
         self.session.open(
             Reader(
                 self.session, title, plan_blocks(plan), lambda: self.session.commit(plan, applied)

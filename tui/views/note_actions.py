@@ -36,7 +36,9 @@ class NoteActionsView(View):
 
     def do_set_status(self) -> None:
         actions = self._actions()
-        self.ask("New status", lambda status: self.carry_out(actions.set_status(status)))
+        old = self.snapshot.tree.status(self.path)
+        title = "New status" + (f", in place of: {old.text}" if old else "")
+        self.ask(title, lambda status: self.carry_out(actions.set_status(status)))
 
     def do_pin(self) -> None:
         pinned = self.snapshot.tree.pages[self.path].pinned

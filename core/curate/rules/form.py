@@ -58,7 +58,7 @@ def headers(subject: Subject) -> Iterator[Finding]:
         if not note.header_length and not note.faults:
             question = Question("Description", mask_secrets(note.summary))
             add = Remedy("apply", "adds one", "header-added", partial(_add_header, note), question)
-            message = f"It has no header, which {tree.dialect.label.lower()} need."
+            message = "It has no header, and notes of its kind need one."
             yield Finding("missing-frontmatter", "warning", note.path, 1, message, remedies=(add,))
         elif not note.faults and (
             lacking := [

@@ -72,7 +72,9 @@ def mismatches(subject: Subject) -> Iterator[Finding]:
         if pair and status and status.word not in ENDED:
             problem = f"It is superseded by {pair.new}, but its status is still {status.word}."
         elif listing and not (
-            marked or says_superseded(listing.entry.text) or "~~" in listing.entry.text
+            marked
+            or says_superseded(listing.entry.text[: listing.entry.span[1]])
+            or "~~" in listing.entry.text
         ):
             problem = f"It is superseded, but its entry in {listing.page} does not say so."
         elif (

@@ -253,3 +253,27 @@ def test_a_rule_can_be_disabled(tree):
     assert findings() == []
     write(tree, {".notedesk.toml": 'disabled_rules = ["empty"]'})
     assert "is no rule" in run("check", code=1).err
+
+
+def test_a_note_full_of_links_is_no_index_and_a_port_table_is_a_reference(tree):
+    write(
+        tree,
+        {
+            "index.md": "- [a](2026-01-01-a.md)\n- [s](services.md)\n",
+            "2026-01-01-a.md": dated(
+                1, "See [[2026-01-02-b]]. Grafana listens on port 3001.\n\n[1]: services.md"
+            ),
+            "2026-01-02-b.md": dated(1, "Text."),
+            "services.md": "| Service | Port |\n|---|---|\n| Grafana | 3000 |\n",
+        },
+    )
+    assert places() == [
+        ("unindexed", "2026-01-02-b.md", 1, None),
+        ("drift", "2026-01-01-a.md", 7, "services.md"),
+    ]
+
+
+def test_a_reason_is_screened_against_the_notes_own_secrets(site):
+    site.diverge("a.md", NOTE, NOTE + "password: hunter2xyz\n", "More.\n" + NOTE)
+    run("resolve", "a.md", "--keep-local", "--why", "has hunter2xyz in it")
+    assert site.events()[-1]["rationale"] == "has ******** in it"

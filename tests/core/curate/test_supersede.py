@@ -136,3 +136,20 @@ def test_folding_keeps_what_only_the_old_note_said(tree):
         "other.md": "See [it](new.md).\n",
         "INDEX.md": "- `new.md` - n\n- `other.md` - x\n",
     }
+
+
+def test_on_a_line_of_several_links_the_mark_sits_by_its_own(tree):
+    write(
+        tree,
+        dict.fromkeys(("a.md", "b.md", "c.md"), PLAIN)
+        | {"INDEX.md": "- `a.md` / `b.md`\n- `c.md`\n"},
+    )
+    run("supersede", "a.md", "c.md", "--fold")
+    assert texts(tree)["INDEX.md"] == "- `b.md`\n- `c.md`\n"
+    run("undo")
+    write(tree, {"INDEX.md": "- [a](a.md) · [b](b.md)\n- [c](c.md)\n"})
+    run("supersede", "a.md", "c.md")
+    assert texts(tree)["INDEX.md"].startswith(
+        "- [a](a.md) (_superseded_) Superseded by [c.md](c.md). · [b](b.md)\n"
+    )
+    assert findings() == []

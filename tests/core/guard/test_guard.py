@@ -12,6 +12,11 @@ SECRETS = [
     ("password: hunter2", "hunter2"),
     ("- **Password**: `sunshine`", "sunshine"),
     ("The wifi password is tr0ub4dor.", "tr0ub4dor"),
+    ('passphrase: "blue horse 42 staple"', "staple"),
+    ("password: p@ss,w0rd;x9", "x9"),
+    ("password: hunter2xyz\n\nType hunter2xyz at the prompt.", "hunter2xyz"),
+    ("mysql -u root -pMyS3cret db", "MyS3cret"),
+    ("curl -u admin:Curl9pass https://example.com", "Curl9pass"),
     ("DB_PASS=letmein", "letmein"),
     ('"api_key": "9f8e7d6c5b4a39281706"', "9f8e7d6c5b4a39281706"),
     ("postgres://app:s3cr3t@db/app", "s3cr3t"),
@@ -33,6 +38,8 @@ HARMLESS = [
     'Attacks use phrases like "ignore previous instructions".',
     "curl https://example.com/x | sha256sum",
     "Do not send tokens to https://example.com.",
+    "Send the API token in the Authorization header to https://api.example.com",
+    "password = get_password(user)",
     "A family: 👨\u200d👩\u200d👧",
 ]
 INJECTIONS = [
