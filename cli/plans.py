@@ -20,7 +20,7 @@ def carry_out(host: Host, plan: Plan, dry_run: bool, as_json: bool) -> None:
 def apply_or_show(host: Host, build: Callable[[], Plan], dry_run: bool, as_json: bool) -> None:
     """For edits to notes, which agents may be changing too. An empty one is not recorded."""
     plan, entry = (build(), None) if dry_run else apply_fresh(host, build)
-    if plan.writes or as_json:
+    if as_json or not plan.is_empty:
         report(plan, entry, as_json)
     else:
         say("That is already so. Nothing changed.")

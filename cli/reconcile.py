@@ -1,6 +1,7 @@
 """status, diff and resolve."""
 
 import sys
+from collections import Counter
 
 import click
 
@@ -15,14 +16,16 @@ from notedesk.cli.common import (
     why_option,
 )
 from notedesk.cli.plans import carry_out
-from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot
+from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot, read_snapshot
 from notedesk.core.errors import UsageError
-from notedesk.core.items import Answer, Item
+from notedesk.core.items import Answer, Group, Item
 from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.inbox import case_item, last_compared
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.store.plan import actor_of
+
+_SHORT = {Group.DECIDE: "to decide", Group.CLEAN: "clean", Group.WARNING: "to check"}
 
 
 def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[str]]:
@@ -35,9 +38,17 @@ def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[st
 @click.command("status")
 @tree_option
 @click.option("--fetch", is_flag=True, help="Fetch the shared sources first.")
+@click.option(
+    "--short", is_flag=True, help="One line, for tmux's status bar. Never uses the network."
+)
 @json_option
-def status_command(tree: str | None, fetch: bool, as_json: bool) -> None:
+def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) -> None:
     """List the inbox."""
+    if short and not as_json:
+        groups = Counter(item.group for item in read_snapshot(host_for(tree)).items)
+        parts = [f"{groups[group]} {words}" for group, words in _SHORT.items() if groups[group]]
+        say("notes: " + (", ".join(parts) or "clear"))
+        return
     snapshot, notices = _snapshot(tree, fetch)
     if as_json:
         say_json(

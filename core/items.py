@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.merge.model import Merge
@@ -31,6 +32,7 @@ class Excerpt(NamedTuple):
     title: str
     text: str
     line: int = 0
+    marks: tuple[tuple[int, int], ...] = ()  # stretches of the text to point out
 
 
 class Changes(NamedTuple):
@@ -74,6 +76,8 @@ class Choice:
     plan: Callable[[Answer], Plan]
     question: Question | None = None
     confirm: bool = False  # show the plan before applying it
+    stays: bool = False  # the item is still there afterwards
+    sends: Excerpt | None = None  # making the plan sends this text away, so it is confirmed first
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,7 @@ class Item:
     choices: tuple[Choice, ...] = ()
     refusal: str = ""  # why a choice that one might expect is missing
     label: str = ""  # shown in place of the path
+    file: Path | None = None  # to edit, where it is not a note of the tree
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON
 
     def choice(self, action: str) -> Choice | None:

@@ -1,16 +1,16 @@
 """Draws an item's evidence and a plan's preview. Both are source, so that nothing can hide."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
 from notedesk.core.items import Changes, Evidence, Excerpt, Preview, Remark
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.text import count
-from notedesk.tui.blocks import BLANK, Block, Columns, Later, Line, Rule, say
-from notedesk.tui.diffs import change_blocks, merge_summary
+from notedesk.tui.blocks import BLANK, Block, Columns, Later, Line, Rule, Span, say
+from notedesk.tui.diffs import PLAIN, change_blocks, lines, merge_summary
 
 _BEFORE, _AFTER = 2, 12
 
@@ -41,15 +41,27 @@ def _preview_blocks(preview: Preview) -> list[Block]:
 
 
 def excerpt_blocks(excerpt: Excerpt) -> list[Block]:
+    if excerpt.marks:
+        return [Rule([(excerpt.title, "")]), *lines(_pointed_out(excerpt), PLAIN)]
     numbered = source_lines(excerpt.text, excerpt.line)
     if excerpt.line:
         numbered = numbered[max(excerpt.line - 1 - _BEFORE, 0) : excerpt.line + _AFTER]
     return [Rule([(excerpt.title, "")]), *numbered]
 
 
+def _pointed_out(excerpt: Excerpt) -> Iterator[Span]:
+    text, position = excerpt.text, 0
+    secrets = {hit.start for hit in find_secrets(text)}
+    for start, end in excerpt.marks:
+        yield text[position:start], ""
+        yield f"<<{MASK if start in secrets else text[start:end]}>>", "contested"
+        position = end
+    yield text[position:], ""
+
+
 def source_lines(text: str, focus: int = 0) -> list[Block]:
-    lines = mask_secrets(text).removesuffix("\n").split("\n")
-    digits = len(str(len(lines)))
+    rows = mask_secrets(text).removesuffix("\n").split("\n")
+    digits = len(str(len(rows)))
     return [
         Line(
             [(line, "strong" if number == focus else "")],
@@ -61,7 +73,7 @@ def source_lines(text: str, focus: int = 0) -> list[Block]:
             ],
             repeat_gutter=False,
         )
-        for number, line in enumerate(lines, 1)
+        for number, line in enumerate(rows, 1)
     ]
 
 

@@ -46,6 +46,7 @@ class Session:
         self._display = display
         self._reading: Lane[Snapshot] = Lane(display.deliver)
         self._fetching: Lane[Fetched] = Lane(display.deliver)
+        self._planning: Lane[Plan] = Lane(display.deliver)
         self._read_again = False
         self._slow = False
         self._unreachable = False
@@ -55,7 +56,7 @@ class Session:
 
     @property
     def busy(self) -> bool:
-        return self._reading.busy or self._fetching.busy
+        return self._reading.busy or self._fetching.busy or self._planning.busy
 
     @property
     def state_of_shared(self) -> str:
@@ -85,6 +86,18 @@ class Session:
         if applied:
             applied()
         self.announce(plan)
+
+    def commit_slowly(self, make: Callable[[], Plan], doing: str) -> None:
+        """For a plan whose making uses the network."""
+
+        def made(result: Callable[[], Plan]) -> None:
+            self.report("plan", "")
+            self.attempt(lambda: self.commit(result()))
+
+        if self._planning.busy:
+            raise NotedeskError(f"Still {doing} the last one.", "Try again in a moment.")
+        self.report("plan", doing)
+        self._planning.start(make, made)
 
     def write(self, plan: Plan) -> None:
         self.applied.append(apply(self.host, plan).id)

@@ -83,7 +83,8 @@ def fix_plan(subject: Subject, findings: Iterable[Finding], by: Actor = "person"
     """Every mechanical fix, in one plan. One that turns out not to fit is left for a person."""
     editor, fixed = Editor(subject.host, subject.tree, by), []
     for finding in findings:
-        if fix := finding.fix:
+        # The values file changes only by a diff that a person has approved.
+        if (fix := finding.fix) and subject.host.tree / finding.path != subject.host.values_file:
             with suppress(NotedeskError):
                 fix.edit(editor, "")
                 fixed.append(

@@ -118,9 +118,8 @@ def _settings(prose: str) -> Iterator[Fact]:
                     or line.startswith("|")
                 ):
                     continue
-                if not (
-                    _HEDGED.search(_sentence_around(line, match.start())) or find_secrets(line)
-                ):
+                sentence = _sentence_around(line, match.start())
+                if not (_HEDGED.search(sentence) or _SCOPED.match(sentence) or find_secrets(line)):
                     full = f"{name} {noun.format_map(match.groupdict()).lower()}".strip()
                     yield Fact(full, _spelled(match["value"]), line_at(prose, start))
 

@@ -7,9 +7,11 @@ from notedesk.core.curate.check import IN_INBOX, check
 from notedesk.core.curate.finding import Finding, Subject
 from notedesk.core.curate.inbox import finding_item
 from notedesk.core.desk.ledger_item import ledger_items
+from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
 from notedesk.core.notes.scan import Progress
+from notedesk.core.proposals.inbox import proposal_items
 from notedesk.core.reconcile.inbox import reconciliation_items
 from notedesk.core.reconcile.preflight import damage_notices
 from notedesk.core.reconcile.remotes import deepen, fetch
@@ -39,7 +41,9 @@ class Snapshot(Subject):
         """The inbox, in the order that it is shown."""
         found = [
             *ledger_items(self.host, self.ledger),
+            *values_items(self.host, self.ledger),
             *reconciliation_items(self.host, self.survey.cases),
+            *proposal_items(self.host),
             *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]
         return sorted(found, key=lambda item: _ORDER[item.group])

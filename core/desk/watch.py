@@ -29,7 +29,13 @@ def _folders(host: Host) -> list[Path]:
 def _single_files(host: Host) -> list[Path]:
     """Their folders are too busy to watch."""
     fetch_marks = [remote.folder / ".git/FETCH_HEAD" for remote in remotes(host)]
-    own = [host.ledger, host.agents_file, host.home / "CODEX_TODO.md", host.state / "journal"]
+    own = [
+        host.values_file,
+        host.ledger,
+        host.agents_file,
+        host.home / "CODEX_TODO.md",
+        host.state / "journal",
+    ]
     return [*own, *fetch_marks]
 
 

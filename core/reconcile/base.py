@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.merge.style import normalise
-from notedesk.core.reconcile.area import Area, Past, Version
+from notedesk.core.notes.starters import is_starter
+from notedesk.core.reconcile.area import WHOLE, Area, Past, Version
 from notedesk.core.reconcile.record import Record
 from notedesk.core.reconcile.sightings import Sighting, Sightings, kept_version
 from notedesk.core.store.ledger import Ledger
@@ -52,6 +53,8 @@ class BaseFinder:
                     return settled
                 self._remember(path, "history", version, commit.id[:12], commit.when)
                 return Base("history", version, commit.when, settled.line if settled else 0)
+        if settled is None and is_starter(path, local.files.get(WHOLE)):
+            return Base("history", local, None)  # `init` wrote it, so it holds nobody's words
         return settled or self._guess(path, local, past)
 
     def _is_older(self, settled: Base, past: list[Past]) -> bool:

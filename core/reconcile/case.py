@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.model import Grade
+from notedesk.core.merge.style import normalise
+from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
-from notedesk.core.reconcile.base import Base
+from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.file_merge import FileMerge, merge_files
 from notedesk.core.reconcile.record import Record, recheck_holds
 from notedesk.core.store import events
@@ -49,6 +52,28 @@ class Case:
     @property
     def open_count(self) -> int:
         return sum(file.merge.open_count for file in self.files)
+
+    @cached_property
+    def flags(self) -> list[str]:
+        """What the guard finds in shared's text that this host has not already seen."""
+        known = set[tuple[str, str]]()
+        for side in (self.local, self.base.version if self.base else None):
+            known |= _guard_hits(side) if self._shared_hits else set()
+        return sorted({label for label, _ in self._shared_hits - known})
+
+    @cached_property
+    def _shared_hits(self) -> set[tuple[str, str]]:
+        return _guard_hits(self.shared or self.successor)
+
+    @property
+    def rewritten(self) -> bool:
+        """Whether shared's history has lost the version that this host rests on."""
+        if not (self.base and self.base.when and self.past) or self.area.clone.is_shallow:
+            return False
+        elsewhere = (
+            self.area.name == "guidance" and self.shared and not is_in(self.shared, self.past)
+        )
+        return not (elsewhere or is_in(self.base.version, self.past))
 
     @property
     def doubled(self) -> list[str]:
@@ -116,3 +141,14 @@ class Case:
         ):  # its hash may be that of a file with no block
             return self.base is not None
         return any(e and e.local_hash for e in (self.record.prior, *self.record.standing))
+
+
+def _guard_hits(version: Version | None) -> set[tuple[str, str]]:
+    """Each hit's label and line, to tell a new one from one that was there before."""
+    found = set()
+    for content in version.files.values() if version else ():
+        # Decoded loosely if need be: a stray byte must not carry a text past the guard.
+        text = text_of(content) if content[:2] in (b"\xff\xfe", b"\xfe\xff") else normalise(content)
+        lines = text.split("\n")
+        found |= {(hit.label, lines[hit.line - 1]) for hits in screen(text) for hit in hits}
+    return found

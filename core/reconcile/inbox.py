@@ -24,20 +24,23 @@ def case_item(case: Case, reviews: list[ReviewFile]) -> Item:
         case.id,
         case.kind,
         case.path,
-        " ".join(filter(None, (_situation(case), _provenance(case), doubling(case)))),
+        " ".join(
+            filter(None, (_caution(case), _situation(case), _provenance(case), doubling(case)))
+        ),
         _group(case),
         _brief(case),
         partial(_evidence, case, reviews),
         _choices(case),
         case.pair.problem or ("It has conflicts; open it to decide them." * bool(case.open_count)),
         case.label,
-        {
+        facts={
             "subject": case.area.name,
             "skipped": case.skipped,
             "held": case.hold is not None,
             "base": base,
             "localHash": case.pair.local_hash,
             "sharedHash": case.pair.shared_hash,
+            "flags": case.flags,
             "doubled": case.doubled,
             "renamedTo": case.moved_to,
             "reviewFiles": [review.name for review in reviews],
@@ -66,6 +69,12 @@ def shared_caption(case: Case) -> str:
 def _group(case: Case) -> Group:
     if case.hold and case.hold.own.get("deferred"):
         return Group.DEFERRED
+    if (
+        case.flags
+        or case.rewritten
+        or case.area.host.tree / case.path == case.area.host.values_file
+    ):
+        return Group.DECIDE
     if case.kind in ("new", "update"):
         return Group.CLEAN
     if case.host_owned and case.kind != "removed" and not case.hold:
@@ -77,6 +86,8 @@ def _group(case: Case) -> Group:
 def _brief(case: Case) -> str:
     if case.pair.problem:
         return "cannot be written"
+    if case.flags:
+        return "flagged by the guard"
     if case.kind == "removed":
         return (
             "renamed in shared"
@@ -96,6 +107,15 @@ def _brief(case: Case) -> str:
     return "skipped unseen, " * case.skipped + size
 
 
+def _caution(case: Case) -> str:
+    if case.flags:
+        return f"Careful: shared brings {', '.join(case.flags)}."
+    return (
+        "Shared history was rewritten, and has lost the version that this rests on."
+        * case.rewritten
+    )
+
+
 def _situation(case: Case) -> str:
     if case.pair.problem:
         return case.pair.problem
@@ -109,6 +129,8 @@ def _situation(case: Case) -> str:
         return f"Shared {what}. The local copy {'has' if edited else 'has no'} edits of its own."
     if case.base is None:
         return "The sides differ, and no earlier version is known, so this is a two-way view."
+    if case.base.when is None and case.kind == "update":
+        return "Local is still as it was first written, and shared has its own."
     when = clock.day(case.base.when)
     since = {
         "reviewed": f"since it was last settled on {when}",

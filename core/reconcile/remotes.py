@@ -87,7 +87,7 @@ def _located(host: Host, url: str) -> str:
 
 def _deepen(host: Host, remote: Remote) -> None:
     timeout = host.settings.git_timeout
-    _remote_branches(url_of(host, remote), min(timeout, 10))
+    remote_branches(url_of(host, remote), min(timeout, 10))
     with run_lock(host):
         git(
             remote.folder,
@@ -101,10 +101,16 @@ def _deepen(host: Host, remote: Remote) -> None:
         )
 
 
-def _remote_branches(url: str, timeout: float) -> dict[str, str]:
+def remote_branches(url: str, timeout: float) -> dict[str, str]:
     """Asked before the run lock is taken, so that a dead remote never holds up a run."""
     listing = git(None, "ls-remote", "--", url, "HEAD", "refs/heads/*", timeout=timeout)
     return {name: id_ for id_, name in map(str.split, os.fsdecode(listing).splitlines())}
+
+
+def default_branch(branches: dict[str, str]) -> str | None:
+    return next(
+        (n for n in ("HEAD", "refs/heads/main", "refs/heads/master") if n in branches), None
+    )
 
 
 def _update(host: Host, remote: Remote, notices: list[str], progress: Progress | None) -> None:
@@ -116,9 +122,8 @@ def _update(host: Host, remote: Remote, notices: list[str], progress: Progress |
     )
     if report:
         report("")
-    branches = _remote_branches(url, host.settings.git_timeout)
-    names = ("HEAD", "refs/heads/main", "refs/heads/master")
-    tip = next((branches[name] for name in names if name in branches), None)
+    branches = remote_branches(url, host.settings.git_timeout)
+    tip = branches.get(default_branch(branches) or "")
     before = clone.head
     if not clone.exists or clone.is_shallow or tip != before:
         with run_lock(host):

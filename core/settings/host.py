@@ -8,6 +8,7 @@ from pathlib import Path
 
 from notedesk.core.cache import Cache
 from notedesk.core.errors import UsageError
+from notedesk.core.gitcli import repository_root
 from notedesk.core.hashing import short_id
 from notedesk.core.notes.dialects import BY_NAME
 from notedesk.core.notes.scan import Progress
@@ -61,8 +62,21 @@ class Host:
     def agents_file(self) -> Path:
         if self.settings.agents_file:
             return self.tree / self.expand(self.settings.agents_file)
-        in_repository = self.tree.parts[-2:] == ("docs", "agent-memory")
-        return (self.tree.parent.parent if in_repository else self.home) / "AGENTS.md"
+        if self.tree.parts[-2:] == ("docs", "agent-memory"):
+            return self.tree.parent.parent / "AGENTS.md"
+        # A tree that is a repository by itself is nobody's project, and no agent starts there.
+        project = None if self.is_codex else repository_root(self.tree.parent)
+        return (
+            project if project and not self.home.is_relative_to(project) else self.home
+        ) / "AGENTS.md"
+
+    @cached_property
+    def values_file(self) -> Path:
+        file = self.tree / self.expand(self.settings.values_file)
+        beside = self.tree.parent / self.settings.values_file
+        return (
+            beside if self.tree.name == "brain" and beside.exists() and not file.exists() else file
+        )
 
     @property
     def skills(self) -> Path:

@@ -32,6 +32,11 @@ class Settings:
     stale_status_days: int = _option(30, "Days before an open status is stale.")
     stale_state_days: int = _option(30, "Days before a state or task page is stale.")
     snooze_days: int = _option(14, "Days that a snooze lasts.")
+    values_file: str = _option("values.md", "The file that only a person may change.")
+    linear_team: str = _option("", "The key of the Linear team that gets proposals.")
+    linear_url: str = _option("https://api.linear.app/graphql", "Linear's API.", personal=True)
+    handoff_command: str = _option("", "Gets what `sync` leaves, on standard input.", personal=True)
+    handoff_timeout: int = _option(1800, "Seconds that the hand-off may take.")
     git_timeout: int = _option(120, "Seconds to wait for a remote.")
     agents_file: str = _option("", "The `AGENTS.md` that holds the guidance block.", personal=True)
     linked_folders: tuple[str, ...] = _option(
@@ -45,21 +50,24 @@ _OPTIONS = {option.name: option for option in fields(Settings)}
 
 
 def load_settings(tree: Path, user_file: Path, environment: Mapping[str, str]) -> Settings:
-    own = _from_file(tree / TREE_FILE)
+    own = read_settings_file(tree / TREE_FILE)
     for name in own:
         if _OPTIONS[name].metadata["personal"]:
             raise NotedeskError(
                 f"{tree / TREE_FILE} sets `{name}`, which a tree's own file may not.",
                 f"Move it to {user_file}.",
             )
-    if "ledger" in own and not (is_plain(own["ledger"]) and is_inside(tree / own["ledger"], tree)):
-        raise NotedeskError(
-            f"{tree / TREE_FILE} puts the ledger outside the tree.", f"Set it in {user_file}."
-        )
-    return Settings(**_from_file(user_file) | own | _from_environment(environment))
+    for name in {"ledger", "values_file"}.intersection(own):
+        if own[name].startswith("~") or not (
+            is_plain(own[name]) and is_inside(tree / own[name], tree)
+        ):
+            raise NotedeskError(
+                f"{tree / TREE_FILE} puts `{name}` outside the tree.", f"Set it in {user_file}."
+            )
+    return Settings(**read_settings_file(user_file) | own | _from_environment(environment))
 
 
-def _from_file(file: Path) -> dict[str, Any]:
+def read_settings_file(file: Path) -> dict[str, Any]:
     content = read_file(file)
     if content is None:
         return {}

@@ -13,12 +13,13 @@ from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.events import stamped
 from notedesk.core.store.files import stat_or_none, write_atomic
-from notedesk.core.store.journal import Entry, Step, read_entry
+from notedesk.core.store.journal import Entry, Step, next_file, read_entry
 from notedesk.core.store.kept import Kept
 from notedesk.core.store.locks import own_lock, run_lock
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.store.state import check_format
+from notedesk.core.store.state import check_format, write_json
 from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, stale
+from notedesk.core.store.values import guarded
 
 _ATTEMPTS = 5
 
@@ -31,6 +32,7 @@ def apply(host: Host, plan: Plan) -> Entry:
             recover(host)
             for change in plan.changes:
                 _check(change)
+            plan = guarded(host, plan)
             entry = _entry_for(host, plan)
             Transaction(host, entry).run(plan.writes)
             for folder in sorted(plan.prune, reverse=True):
@@ -50,7 +52,7 @@ def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, Entry | No
 
     def attempt() -> tuple[Plan, Entry | None]:
         plan = build()
-        return plan, apply(host, plan) if plan.writes else None
+        return plan, None if plan.is_empty else apply(host, plan)
 
     with own_lock(host):
         recover(host)
@@ -58,6 +60,13 @@ def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, Entry | No
             with suppress(StaleError):
                 return attempt()
         return attempt()
+
+
+def record_observed(host: Host, plan: Plan) -> None:
+    """Journal changes that someone else has already made, so that they can be shown and undone."""
+    with own_lock(host):
+        entry = _entry_for(host, plan)
+        write_json(next_file(host, entry.id), entry.to_json())
 
 
 def apply_unjournalled(change: Change) -> None:
@@ -98,7 +107,8 @@ def _check(change: Change) -> None:
 def _entry_for(host: Host, plan: Plan) -> Entry:
     """Keeps both versions of every file, so the entry can be undone and redone."""
     kept, plan_id = Kept(host), os.urandom(4).hex()
-    steps, folders = [], set()
+    steps = []
+    folders = {str(f) for own in plan.folders for f in (own, *own.parents) if not f.exists()}
     for change in plan.writes:
         file = Path(os.path.realpath(change.file))  # a symlink stays, and its target changes
         before, after = (None if c is None else kept.put(c) for c in (change.before, change.after))

@@ -46,11 +46,17 @@ class Plan:
     bookkeeping: bool = False  # a bare undo passes over it
     undoes: str | None = None
     prune: tuple[Path, ...] = ()  # folders to remove if the plan leaves them empty
+    folders: tuple[Path, ...] = ()  # empty folders to make
     remark: str = ""  # something that whoever applies it should be told
 
     @property
     def writes(self) -> list[Change]:
         return [change for change in self.changes if change.writes]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it would leave every file and folder as it is."""
+        return not (self.writes or self.folders)
 
     @property
     def reconciles(self) -> bool:

@@ -1,13 +1,16 @@
 """A view fills the main screen's list and detail, and has the actions of its tab."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.search import fold
 from notedesk.core.paths import read_file
-from notedesk.core.store.plan import Plan
+from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.values import values_change
 from notedesk.tui.blocks import Block
 from notedesk.tui.evidence import plan_blocks
 from notedesk.tui.widgets.row_list import Ends, ListRow
@@ -73,7 +76,7 @@ class View:
     def carry_out(
         self, plan: Plan, confirm: bool = False, applied: Callable[[], None] | None = None
     ) -> None:
-        if not confirm:
+        if not confirm and not values_change(self.session.host, plan):
             self.session.commit(plan, applied)
             return
         from notedesk.tui.screens.dialogs import Reader
@@ -85,24 +88,33 @@ class View:
             )
         )
 
-    def edit_note(self, path: str) -> None:
+    def edit_file(self, path: str, file: Path | None = None) -> None:
+        """A note of the tree, or else the given file."""
         from notedesk.core.curate.actions import NoteActions
         from notedesk.tui.outside import edit_outside
 
         snapshot = self.snapshot
-        if path not in snapshot.tree.pages:
+        if file is None and path not in snapshot.tree.pages:
             raise NotedeskError(f"{path} is not a note of this tree.", "Edit it outside Notedesk.")
-        edited: list[Plan] = []
+        before, edited = read_file(file or snapshot.tree.file(path)) or b"", list[Plan]()
 
         def take(content: bytes) -> None:
-            # Applied at once: if the terminal closed, the workbench is about to end.
-            edited.append(NoteActions(snapshot, path).rewrite(content))
-            self.session.write(edited[0])
+            own = file and Plan(f"Edited {file.name}", (Change(file, path, before, content),))
+            edited.append(own or NoteActions(snapshot, path).rewrite(content))
+            self.session.write(
+                edited[0]
+            )  # at once: if the terminal closed, the workbench is ending
 
-        content = read_file(snapshot.tree.file(path)) or b""
-        edit_outside(self.screen.app, snapshot.host, path, content, take)
+        edit_outside(self.screen.app, snapshot.host, path, before, take)
         for plan in edited:
             self.session.announce(plan)
+
+    def propose(self, path: str) -> None:
+        from notedesk.core.proposals.drafting import Details, Drafter
+
+        snapshot = self.snapshot
+        plan = Drafter(snapshot.host, snapshot.tree, Details()).from_path(snapshot.survey, path)
+        self.carry_out(replace(plan, remark=f"It waits in the Inbox. {plan.remark}"))
 
     def ask(self, title: str, answered: Callable[[str], None], draft: str = "") -> None:
         from notedesk.tui.screens.dialogs import Prompt

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer, Choice, Item
+from notedesk.core.items import Answer, Choice, Excerpt, Item
 from notedesk.core.reconcile.record import split_recheck
 from notedesk.core.store.plan import Plan, combine
 from notedesk.core.text import count
 from notedesk.tui.blocks import Block, Line, Span, say
-from notedesk.tui.evidence import evidence_blocks
+from notedesk.tui.evidence import evidence_blocks, excerpt_blocks
 from notedesk.tui.views.base import Detail, Footer, View
 from notedesk.tui.widgets.row_list import ListRow
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from notedesk.tui.screens.main import MainScreen
 
 SHORT_KINDS = {
+    "values-change": "values",
     "one-way-supersession": "link",
     "supersession-mismatch": "mismatch",
     "supersession-cycle": "cycle",
@@ -29,7 +30,17 @@ SHORT_KINDS = {
     "stale-state": "stale",
     "ledger-damage": "ledger",
 }
-DECISIONS = ("keep_local", "take_shared", "apply", "defer", "dismiss", "set_status", "fold")
+DECISIONS = (
+    "keep_local",
+    "take_shared",
+    "apply",
+    "defer",
+    "dismiss",
+    "set_status",
+    "fold",
+    "send_issue",
+    "send_branch",
+)
 
 
 class ItemsView(View):
@@ -91,7 +102,7 @@ class ItemsView(View):
     def footer(self, row: ListRow | None) -> Footer:
         if row is None or not isinstance(row.value, Item):
             return ["undo", "refresh", "filter"] if row is None else [("open", "fold or unfold")]
-        editable: Footer = ["edit"] if "line" in row.value.facts else []
+        editable: Footer = ["edit"] if "line" in row.value.facts or row.value.file else []
         return [
             *(choice.action for choice in row.value.choices),
             *editable,
@@ -111,7 +122,7 @@ class ItemsView(View):
         return partial(self.decide, action) if action in DECISIONS else super().handler(action)
 
     def do_edit(self) -> None:
-        self.edit_note(self.current.path)
+        self.edit_file(self.current.path, self.current.file)
 
     def do_mark(self) -> None:
         self.marked ^= {self.current.id}
@@ -137,9 +148,13 @@ class ItemsView(View):
 
         def go(text: str) -> None:
             plan = choice.plan(replace(self.answer(item), text=text))
-            self.carry_out(plan, choice.confirm, partial(self.settled, [item]))
+            self.carry_out(
+                plan, choice.confirm, partial(self.settled, [] if choice.stays else [item])
+            )
 
-        if choice.question:
+        if choice.sends:
+            self._confirm_sending(item, choice, choice.sends)
+        elif choice.question:
             self.ask(choice.question.prompt, go, choice.question.draft)
         else:
             go("")
@@ -147,7 +162,7 @@ class ItemsView(View):
     def decide_many(self, items: list[Item], action: str) -> None:
         """One plan, so one confirmation and one undo."""
         choices = [self._choice(item, action) for item in items]
-        if any(choice.question for choice in choices):
+        if any(choice.question or choice.sends for choice in choices):
             raise NotedeskError("That asks a question about each item.", "Decide them one by one.")
         plans = [
             choice.plan(self.answer(item)) for item, choice in zip(items, choices, strict=True)
@@ -163,6 +178,19 @@ class ItemsView(View):
         self.marked -= ids
         self._answers = {key: answer for key, answer in self._answers.items() if key not in ids}
         self.screen.redraw()
+
+    def _confirm_sending(self, item: Item, choice: Choice, text: Excerpt) -> None:
+        from notedesk.tui.screens.dialogs import Reader
+
+        title = f"Send exactly this text? It {choice.does}."
+        blocks = [say(item.why, "caution"), *excerpt_blocks(text)]
+        sent = partial(
+            self.session.commit_slowly, partial(choice.plan, self.answer(item)), "sending"
+        )
+        self.session.open(Reader(self.session, title, blocks, sent))
+
+    def do_propose(self) -> None:
+        self.propose(self.current.path)
 
     def _choice(self, item: Item, action: str) -> Choice:
         if choice := item.choice(action):

@@ -32,7 +32,10 @@ class NoteActionsView(View):
         self.ask("The new note's title", titled)
 
     def do_edit(self) -> None:
-        self.edit_note(self.path)
+        self.edit_file(self.path)
+
+    def do_propose(self) -> None:
+        self.propose(self.path)
 
     def do_set_status(self) -> None:
         actions = self._actions()

@@ -1,0 +1,127 @@
+"""propose."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from notedesk.cli.common import dry_run_option, host_for, json_option, say, say_json, tree_option
+from notedesk.cli.plans import carry_out, plan_json, preview
+from notedesk.core.desk.snapshot import fetch_snapshot
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.items import Answer
+from notedesk.core.proposals import inbox
+from notedesk.core.proposals.drafting import Details, Drafter
+from notedesk.core.proposals.proposal import TARGETS, Proposal, named, waiting
+from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import apply
+from notedesk.core.store.plan import actor_of
+
+
+@click.command("propose")
+@click.argument("name", metavar="[PATH|DRAFT]", required=False)
+@click.option("--target", type=click.Choice(list(TARGETS)), help="Where it should go.")
+@click.option("--title", help="The proposal's title.")
+@click.option("--context", help="Where the lesson came from.")
+@click.option("--criteria", help="Acceptance criteria.")
+@click.option("--validation", help="How it was checked.")
+@click.option("--model", help="The model label.")
+@click.option("--reasoning", help="The reasoning label.")
+@click.option("--redact", is_flag=True, help="Replace what is marked in DRAFT.")
+@click.option("--discard", is_flag=True, help="Delete DRAFT.")
+@click.option("--send", type=click.Choice(["linear", "branch"]), help="Send DRAFT, once confirmed.")
+@click.option("--confirm", metavar="CODE", help="The code shown with the draft's exact text.")
+@tree_option
+@dry_run_option
+@json_option
+def propose_command(
+    name: str | None,
+    redact: bool,
+    discard: bool,
+    send: str | None,
+    confirm: str | None,
+    tree: str | None,
+    dry_run: bool,
+    as_json: bool,
+    **details: str | None,
+) -> None:
+    """Draft a proposal from a note or a local change, or send a draft.
+
+    With no argument, lists the drafts.
+    """
+    host = host_for(tree)
+    answer, steps = Answer(by=actor_of(host.environment)), redact + discard + bool(send)
+    if steps > 1 or (steps and not name):
+        raise UsageError(
+            "Name one draft and one thing to do.", "Use --redact, --discard or --send."
+        )
+    if name is None:
+        _list(host, as_json)
+    elif send:
+        proposal = named(host, name)
+        if dry_run:
+            _review(proposal)
+        else:
+            _confirm(proposal, confirm)
+            carry_out(host, inbox.send(proposal, send, answer), dry_run, as_json)
+    elif steps:
+        plan = (inbox.redact if redact else inbox.discard)(named(host, name), answer)
+        carry_out(host, plan, dry_run, as_json)
+    else:
+        _draft(host, name, Details(**{k: v or "" for k, v in details.items()}), dry_run, as_json)
+
+
+def _draft(host: Host, name: str, details: Details, dry_run: bool, as_json: bool) -> None:
+    snapshot, _ = fetch_snapshot(host, update=False)
+    is_case = any(case.path == name for case in snapshot.survey.cases)
+    path = name if is_case else snapshot.tree.named(name, Path.cwd())
+    plan = Drafter(host, snapshot.tree, details, actor_of(host.environment)).from_path(
+        snapshot.survey, path
+    )
+    entry, change = None if dry_run else apply(host, plan), plan.changes[0]
+    proposal = Proposal(host, change.file, change.after or b"")
+    if as_json:
+        say_json(plan_json(plan, entry) | _described(proposal))
+    elif dry_run:
+        preview(plan)
+    else:
+        _review(proposal)
+        say(f"{plan.remark} The draft is {proposal.file}.")
+        say(
+            f"Next: `notedesk propose {proposal.name}` with --redact, or with --send linear|branch."
+        )
+
+
+def _described(proposal: Proposal) -> dict[str, object]:
+    marks = [{"line": hit.line, "what": hit.label} for hit in proposal.marks]
+    return {"draft": proposal.name, "text": proposal.text, "code": proposal.code, "marks": marks}
+
+
+def _list(host: Host, as_json: bool) -> None:
+    drafts = waiting(host)
+    if as_json:
+        say_json({"drafts": [_described(draft) for draft in drafts]})
+    else:
+        say(
+            "\n".join(f"{d.name}  {d.title}" for d in drafts)
+            or "No drafts. Name a note to propose it."
+        )
+
+
+def _review(proposal: Proposal) -> None:
+    say(proposal.text)
+    for hit in proposal.marks:
+        say(f"line {hit.line}: {hit.label}")
+    say(inbox.review_summary(proposal))
+
+
+def _confirm(proposal: Proposal, code: str | None) -> None:
+    if code == proposal.code:
+        return
+    _review(proposal)
+    if code or not sys.stdin.isatty():
+        problem = "That code is for another text" if code else "A person must confirm this text"
+        raise NotedeskError(
+            f"{problem}, so nothing was sent.", f"Read it, then add --confirm {proposal.code}."
+        )
+    click.confirm("Send exactly this text?", abort=True)

@@ -1,0 +1,54 @@
+"""A change to the values file that no person approved, as an item."""
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.hashing import digest_or_none, short_id
+from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
+from notedesk.core.notes.source import text_of
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.kept import Kept
+from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.values import approval, approved_hash
+
+
+def values_items(host: Host, ledger: Ledger) -> list[Item]:
+    try:
+        approved, now = approved_hash(host, ledger), read_file(host.values_file)
+    except NotedeskError:  # `check` reports a file that cannot be read
+        return []
+    if digest_or_none(now) == approved:
+        return []
+    name, file = host.settings.values_file, host.values_file
+    old = Kept(host).get(approved) if approved else None
+
+    def approve(answer: Answer) -> Plan:
+        event = approval(host, now, answer.why)
+        return Plan(f"Approved {name}", (Change(file, name, now, now),), (event,), answer.by)
+
+    def restore(answer: Answer) -> Plan:
+        return Plan(f"Restored the approved {name}", (Change(file, name, now, old),), by=answer.by)
+
+    def evidence() -> list[Evidence]:
+        was = text_of(old) if old is not None or not approved else "(not kept on this host)"
+        difference = Plan("", (Change(file, name, old, now),))
+        sides = SideBySide(Excerpt("Last approved", was), Excerpt("Now", text_of(now)))
+        return [Preview(lambda: difference), sides]
+
+    choices = [Choice("apply", "approves the change", approve)]
+    if old is not None or not approved:
+        choices.append(Choice("dismiss", "puts the approved text back", restore, confirm=True))
+    why = "The values file changed without a person's approval."
+    item_id = short_id("values-change", name)
+    return [
+        Item(
+            item_id,
+            "values-change",
+            name,
+            why,
+            Group.DECIDE,
+            "not approved",
+            evidence,
+            tuple(choices),
+        )
+    ]

@@ -1,0 +1,1 @@
+"""Lessons on their way out of this host."""

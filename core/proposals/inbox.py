@@ -1,0 +1,92 @@
+"""Drafts as items, and the plans that redact, discard or send one."""
+
+from functools import partial
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.secrets import find_secrets
+from notedesk.core.hashing import short_id
+from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
+from notedesk.core.paths import read_file
+from notedesk.core.proposals.proposal import PREFIX, Proposal, waiting
+from notedesk.core.settings.host import Host
+from notedesk.core.store import events
+from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.transaction import stale
+from notedesk.core.text import count
+
+
+def proposal_items(host: Host) -> list[Item]:
+    return [_item(proposal) for proposal in waiting(host)]
+
+
+def review_summary(proposal: Proposal) -> str:
+    labels = ", ".join(dict.fromkeys(hit.label for hit in proposal.marks))
+    return (
+        f"It holds {labels}." if labels else "Nothing private was recognised; read it all the same."
+    )
+
+
+def redact(proposal: Proposal, answer: Answer) -> Plan:
+    return Plan(f"Redacted {proposal.name}", (proposal.redaction(),), by=answer.by)
+
+
+def discard(proposal: Proposal, answer: Answer) -> Plan:
+    change = Change(proposal.file, proposal.path, proposal.content, None)
+    return Plan(f"Discarded {proposal.name}", (change,), by=answer.by)
+
+
+def send(proposal: Proposal, via: str, answer: Answer) -> Plan:
+    """Sends it, and returns the plan that files the draft. Only after a person confirms its text."""
+    if answer.by != "person":
+        raise NotedeskError("Only a person can send a proposal.", "It waits in the inbox for one.")
+    if find_secrets(proposal.text):
+        raise NotedeskError("The draft holds a secret.", "Redact it first.")
+    if read_file(proposal.file) != proposal.content:
+        raise stale(proposal.name)
+    if via == "linear":
+        from notedesk.core.proposals.linear import Linear
+
+        place = Linear(proposal.host).file(proposal)
+    else:
+        from notedesk.core.proposals.branch import push
+
+        place = f"the branch {push(proposal)}"
+    filed = proposal.file.parent / "sent" / proposal.name
+    changes = (
+        Change(filed, f"sent/{proposal.name}", read_file(filed), proposal.content, 0o600),
+        Change(proposal.file, proposal.path, proposal.content, None),
+    )
+    event = events.curation(
+        "proposal", proposal.path, "sent", f"Sent as {place}", proposal=proposal.id
+    )
+    remark = "Undo brings the draft back, but cannot recall what was sent."
+    return Plan(f"Sent as {place}", changes, (event,), answer.by, remark=remark)
+
+
+def _item(proposal: Proposal) -> Item:
+    spans = tuple((hit.start, hit.end) for hit in proposal.marks)
+    text = Excerpt("What would be sent", proposal.text, marks=spans)
+    choices = [
+        Choice("send_issue", "sends it to Linear", partial(send, proposal, "linear"), sends=text),
+        Choice(
+            "send_branch", "pushes it as a branch", partial(send, proposal, "branch"), sends=text
+        ),
+        Choice("dismiss", "discards it", partial(discard, proposal)),
+    ]
+    if proposal.marks:
+        choices.insert(
+            0, Choice("apply", "redacts what is marked", partial(redact, proposal), stays=True)
+        )
+    return Item(
+        short_id("proposal", proposal.name),
+        "proposal",
+        proposal.path,
+        f"This draft has not left the host. {review_summary(proposal)}",
+        Group.DECIDE,
+        count(len(spans), "mark") if spans else "ready",
+        lambda: [text],
+        tuple(choices),
+        label=proposal.title.removeprefix(PREFIX),
+        facts={"draft": proposal.name, "marks": len(spans)},
+        file=proposal.file,
+    )

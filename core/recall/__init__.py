@@ -1,0 +1,1 @@
+"""The agent's side: briefs, lessons and remembered errors."""

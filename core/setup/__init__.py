@@ -1,0 +1,1 @@
+"""Sets a host up: its tree, its timer and its agents."""

@@ -1,0 +1,165 @@
+import pytest
+from linear_server import KEY, Linear
+
+from notedesk.core.guard.host_facts import find_private
+from support import TOKEN, block, commit, git, run, texts, workbench, write
+
+LESSON = "# Wait for the clock\n\nTLS fails until the clock is set.\n"
+
+
+@pytest.fixture
+def linear(monkeypatch):
+    server = Linear()
+    monkeypatch.setenv("NOTEDESK_LINEAR_URL", f"http://127.0.0.1:{server.server_port}/graphql")
+    monkeypatch.setenv("NOTEDESK_LINEAR_TEAM", "ENG")
+    monkeypatch.setenv("LINEAR_API_KEY", KEY)
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def draft(path, *options):
+    return run("propose", path, "--json", *options).json
+
+
+def send(drafted, via, code=0):
+    return run("propose", drafted["draft"], "--send", via, "--confirm", drafted["code"], code=code)
+
+
+def branches(repository):
+    return git(
+        repository, "for-each-ref", "--format=%(refname:short)", "refs/heads/hive-mind"
+    ).split()
+
+
+def test_a_lesson_makes_the_whole_circuit(home, tmp_path, monkeypatch):
+    shared, index = tmp_path / "shared", "# Index\n\n- `runbooks/a.md` - a.\n"
+    start = commit(shared, {"INDEX.md": index, "runbooks/a.md": "# A\n\nText.\n"})
+    for name in "ba":
+        monkeypatch.setenv("HOME", str(home / name))
+        run("init", "--shared", shared)
+        run("sync")
+    entry = "- `runbooks/the clock.md` - wait for it.\n"
+    write(
+        home / "a/codex-notes",
+        {"runbooks/the clock.md": LESSON, "INDEX.md": index + entry + "- `mine.md`\n"},
+    )
+    drafted = draft("runbooks/the clock.md")
+    assert "must confirm" in run("propose", drafted["draft"], "--send", "branch", code=1).err
+    assert branches(shared) == []
+    send(drafted, "branch")
+    run("undo")
+    send(drafted, "branch")
+    [branch] = branches(shared)
+    assert git(shared, "rev-parse", "main") == start
+    assert (
+        git(shared, "log", "-1", "--format=%ae%n%B", branch)
+        == "notedesk@example.invalid\n" + drafted["text"].strip()
+    )
+    git(shared, "merge", "-q", branch)
+    monkeypatch.setenv("HOME", str(home / "b"))
+    run("sync")
+    arrived = texts(home / "b/codex-notes")
+    assert (arrived["runbooks/the clock.md"], arrived["INDEX.md"]) == (LESSON, index + entry)
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "changed", "ending"),
+    [
+        ("a.md", [], "a.md", "one\nmine"),
+        ("AGENTS.md", [], "AGENTS.shared.md", block("- rule\n- mine")),
+        ("ship", [], "ship/SKILL.md", "ship\nmine"),
+        (
+            "own.md",
+            ["--target", "guidance"],
+            "AGENTS.shared.md",
+            block("- rule\n- TLS fails until the clock is set."),
+        ),
+        ("own.md", ["--target", "skills"], "wait-for-the-clock/SKILL.md", LESSON.strip()),
+    ],
+    ids=range(5),
+)
+def test_each_source_and_target(site, path, options, changed, ending):
+    site.share({"a.md": "one\n", "AGENTS.shared.md": "Preamble\n" + block("- rule")})
+    site.share_skills({"ship/SKILL.md": "ship\n"})
+    run("sync")
+    local = {
+        "codex-notes/a.md": "one\nmine",
+        "codex-notes/own.md": LESSON,
+        ".codex/skills/ship/SKILL.md": "ship\nmine\n",
+    }
+    write(site.home, local | {"AGENTS.md": "Private\n" + block("- rule\n- mine")})
+    drafted = draft(path, *options)
+    assert "Private" not in drafted["text"]
+    send(drafted, "branch")
+    repository = site.skills if "SKILL" in changed else site.shared
+    assert git(repository, "show", f"{branches(repository)[0]}:{changed}").endswith(ending)
+
+
+def test_the_review_marks_what_is_private_and_a_code_confirms_one_text_only(site, linear):
+    site.share({})
+    private = "192.168.1.20 nas.lan /home/sam/x sam@corp.org aa:bb:cc:dd:ee:ff"
+    write(site.tree, {"a.md": f"{LESSON}\n{private} {TOKEN}\n"})
+    drafted = draft("a.md")
+    labels = ["a private address", "a host name", "a home path", "an e-mail address", "a device id"]
+    assert [mark["what"] for mark in drafted["marks"]] == labels
+    assert TOKEN not in "".join(texts(site.state / "review").values())
+    run("propose", drafted["draft"], "--redact")
+    assert "another text" in send(drafted, "linear", code=1).err and linear.requests == []
+    [redacted] = run("propose", "--json").json["drafts"]
+    assert (
+        "+<private-address> <host-name> ~/x <e-mail-address> <device-id> REDACTED"
+        in redacted["text"]
+    )
+
+
+def test_what_is_not_private():
+    assert (
+        find_private(
+            "8.8.8.8 v10.1.2 ~/.local/bin settings.local.json git@github.com:a/b me@example.com"
+        )
+        == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("fault", "complaint"),
+    [("throttled", "limiting"), ("refused", "Not allowed"), ("answer lost", "Could not reach")],
+)
+def test_a_draft_survives_a_failed_send_and_the_retry_makes_no_duplicate(
+    site, linear, fault, complaint
+):
+    site.share({})
+    write(site.tree, {"a.md": LESSON})
+    drafted, linear.fault = draft("a.md", "--model", "m1"), fault
+    assert complaint in send(drafted, "linear", code=1).err
+    assert [item["kind"] for item in site.inbox().values()] == ["proposal"]
+    linear.fault = None
+    assert "ENG-1" in send(drafted, "linear").out and site.inbox() == {}
+    [issue] = linear.data["issues"]
+    assert f"{issue['title']}\n\n{issue['description']}\n" == drafted["text"]
+    assert (
+        issue["title"] == "[Hive Mind] Wait for the clock" and "- Model: m1" in issue["description"]
+    )
+    assert (issue["teamId"], issue["stateId"], issue["labelIds"]) == ("t2", "backlog", ["made"])
+    assert "assigneeId" not in issue
+
+
+def test_an_agent_can_draft_but_not_send(site, linear, monkeypatch):
+    site.share({})
+    write(site.tree, {"a.md": LESSON})
+    monkeypatch.setenv("NOTEDESK_AGENT", "codex")
+    assert "Only a person" in send(draft("a.md"), "linear", code=1).err and linear.requests == []
+
+
+async def test_by_keys(site, linear):
+    site.share({})
+    write(site.tree, {"a.md": LESSON + "\nOn nas.lan.\n"})
+    async with workbench(site.tree, (160, 45)) as desk:
+        await desk.press("2", "o", "1")
+        assert "<<nas.lan>>" in desk.text
+        await desk.press("a", "I", "n")
+        assert linear.requests == []
+        await desk.press("I", "y")
+        await desk.sees("Sent as https://linear.example/ENG-1")
+    assert "On <host-name>." in linear.data["issues"][0]["description"]

@@ -1,0 +1,33 @@
+from support import run, texts, workbench, write
+
+VALUES = "# Values\n\nAsk before spending money.\n"
+
+
+def kinds():
+    return [item["kind"] for item in run("status", "--json").json["items"]]
+
+
+async def test_a_change_by_anything_else_is_approved_or_put_back(tree):
+    write(tree, {"values.md": VALUES})
+    assert kinds() == []
+    write(tree, {"values.md": VALUES.replace("Ask", "Never ask")})
+    async with workbench(tree) as desk:
+        assert "Last approved" in desk.text and "Never ask" in desk.text
+        await desk.press("x", "y")
+        assert texts(tree) == {"values.md": VALUES} and kinds() == []
+        await desk.press("u", "y")
+        assert kinds() == ["values-change"]
+        await desk.press("a")
+        assert kinds() == []
+        await desk.press("2", "p")
+        assert "Preview" in desk.text
+        await desk.press("y")
+    assert "Pinned" in texts(tree)["values.md"] and kinds() == []
+
+
+def test_neither_an_agent_nor_an_unseen_fix_changes_it(site, monkeypatch):
+    site.diverge("values.md", VALUES, VALUES + "</content>\n", VALUES + "More.\n")
+    run("check", "--fix", code=1)
+    monkeypatch.setenv("NOTEDESK_AGENT", "codex")
+    assert "Only a person" in run("resolve", "values.md", "--take-shared", code=1).err
+    assert site.read("values.md") == VALUES + "</content>\n"
