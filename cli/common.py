@@ -17,13 +17,18 @@ tree_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
+agent_option = click.option("--agent", metavar="NAME", help="The agent's name, as a note's author.")
 why_option = click.option("--why", default="", metavar="TEXT", help="The reason, for the ledger.")
 
 
+def named_tree(tree: str | None) -> Path | None:
+    """`--tree` may stand before the command or after it, or be given in the environment."""
+    named = tree or click.get_current_context().find_root().obj or os.environ.get("NOTEDESK_TREE")
+    return Path(named) if named else None
+
+
 def host_for(tree: str | None, creating: bool = False) -> Host:
-    """`--tree` may stand before the command or after it."""
-    named = tree or click.get_current_context().find_root().obj
-    return open_host(Path(named) if named else None, os.environ, Path.cwd(), creating=creating)
+    return open_host(named_tree(tree), os.environ, Path.cwd(), creating=creating)
 
 
 def say(text: str) -> None:

@@ -10,6 +10,7 @@ from notedesk.cli.common import (
     dry_run_option,
     host_for,
     json_option,
+    named_tree,
     say,
     say_json,
     tree_option,
@@ -47,12 +48,10 @@ def init_command(
     **urls: str | None,
 ) -> None:
     """Create a notes tree or adopt one, and tell agents of it."""
-    named = (
-        folder or tree or click.get_current_context().find_root().obj or os.getenv("NOTEDESK_TREE")
-    )
+    named = named_tree(folder or tree)
     place = str(default_place(layout or "codex", Path.cwd(), os.environ))
     try:
-        host = host_for(named or (place if layout else None), creating=True)
+        host = host_for(place if layout and not named else folder or tree, creating=True)
     except NoTreeError:
         host = host_for(place, creating=True)
     sources = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import host_for, say, tree_option
+from notedesk.cli.common import host_for, named_tree, say, tree_option
 from notedesk.core.errors import UsageError
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.places import known_trees, tree_around
@@ -20,9 +20,7 @@ def open_command(folder: str | None, tree: str | None) -> None:
     """Open the workbench; `notedesk [DIR]` for short."""
     host = host_for(folder or tree)
     places = Path.cwd(), host.environment, host.maintainer
-    named = (
-        folder or tree or click.get_current_context().find_root().obj or os.getenv("NOTEDESK_TREE")
-    )
+    named = named_tree(folder or tree)
     is_obvious = named or host.is_codex or tree_around(*places) or len(known_trees(*places)) < 2
     _run(host, pick_tree=not is_obvious)
 

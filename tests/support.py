@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import asynccontextmanager
 from datetime import date, timedelta
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -78,7 +78,7 @@ def run(*arguments, code=0, stdin=""):
     """Run a command in this process, and check its exit code."""
     out, err = StringIO(), StringIO()
     argv = ["notedesk", *map(str, arguments)]
-    streams = {"stdin": StringIO(stdin), "stdout": out, "stderr": err}
+    streams = {"stdin": TextIOWrapper(BytesIO(stdin.encode())), "stdout": out, "stderr": err}
     with patch.multiple("sys", argv=argv, **streams):
         try:
             main()

@@ -94,6 +94,7 @@ ACTIONS = (
     _action("notes", "2", "notes", "Show Notes", *EVERYWHERE),
     _action("checks", "3", "checks", "Show Checks", *EVERYWHERE),
     _action("history", "4", "history", "Show History", *EVERYWHERE),
+    _action("brief", "w", "brief", "Show what an agent will be given, and its size", *TABS),
     _action("trees", "t", "trees", "Open another tree", *TABS),
     _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),
     _action("copy", "y", "copy", "Copy the path; in Resolve, the change", *EVERYWHERE),

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.guard.verdict import Verdict, screen
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Question
 from notedesk.core.notes.tree import Tree
@@ -32,16 +31,8 @@ class Subject:
         recover(host)
         return Subject(host, host.read_tree(), read_ledger(host))
 
-    @cached_property
-    def verdicts(self) -> dict[str, Verdict]:
-        return screened(self.tree)
-
     def editor(self, answer: Answer) -> Editor:
         return Editor(self.host, self.tree, answer.by)
-
-
-def screened(tree: Tree) -> dict[str, Verdict]:
-    return tree.derive("guard", lambda text, _: screen(text), tree.pages)
 
 
 class Remedy(NamedTuple):

@@ -8,19 +8,25 @@ from notedesk.core.curate.finding import Finding, Subject
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
 from notedesk.core.store import events
+from notedesk.core.store.events import Event
 from notedesk.core.store.plan import Plan
 from notedesk.core.text import count
 
 
 def is_silenced(subject: Subject, finding: Finding) -> bool:
-    for event in subject.ledger.curation_of(finding.path):
-        if event.own.get("item") != finding.id:
-            continue
-        if event.decision == "snoozed" and str(event.own.get("until")) > clock.today().isoformat():
-            return True
-        if event.decision == "dismissed" and event.own.get("content") == _content(subject, finding):
-            return True
-    return False
+    snoozes = _verdicts(subject, finding, "snoozed")
+    until = max((str(event.own.get("until")) for event in snoozes), default="")
+    return until > clock.today().isoformat() or is_dismissed(subject, finding)
+
+
+def is_dismissed(subject: Subject, finding: Finding) -> bool:
+    dismissals = _verdicts(subject, finding, "dismissed")
+    return any(event.own.get("content") == _content(subject, finding) for event in dismissals)
+
+
+def _verdicts(subject: Subject, finding: Finding, decision: str) -> list[Event]:
+    said = subject.ledger.curation_of(finding.path)
+    return [e for e in said if e.decision == decision and e.own.get("item") == finding.id]
 
 
 def finding_item(subject: Subject, finding: Finding) -> Item:

@@ -7,13 +7,17 @@ from pathlib import Path
 
 from notedesk.core import clock
 from notedesk.core.demo import sample
+from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.core.errors import UsageError
 from notedesk.core.gitcli import git, git_text
 from notedesk.core.hashing import digest
+from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.reconcile.preflight import run_preflight
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.maintainer import NAME, PREFIX
 from notedesk.core.store import events
+from notedesk.core.store.apply import apply
+from notedesk.core.store.values import note_baseline
 
 _MARKER = ".notedesk-demo"
 _SET_UP_DAYS_AGO = 40
@@ -45,6 +49,11 @@ def demo_host(folder: Path, environment: Mapping[str, str]) -> Host:
     _create(host.runs / "review", sample.REVIEW_FILES)
     host.ledger.write_bytes(events.as_lines([_review(host, p, first_ref) for p in sample.REVIEWED]))
     run_preflight(host)
+    snapshot = read_snapshot(host)
+    note_baseline(host)
+    _edit(folder, sample.LATER_EDITS)
+    drafter = Drafter(host, snapshot.tree, Details(title="Back up photos too"), "agent")
+    apply(host, drafter.from_path(snapshot.survey, sample.PROPOSED))
     (folder / _MARKER).touch()
     return host
 

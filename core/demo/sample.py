@@ -203,6 +203,13 @@ LOCAL_EDITS: list[Edit] = [
         "# Reports\n\nLead with what changed. See [the style guide](style.md).\n</content>\n",
     ),
     (
+        "codex-notes/.pending/codex/lessons/{days_ago:1}-stop-the-timer.md",
+        "",
+        "# Stop the timer before a restore\n\nKind: gotcha\n\nDate: {days_ago:1}\n\n"
+        "Stop the backup timer before a restore, or it snapshots the half-restored folder.\n",
+    ),
+    ("codex-notes/values.md", "", "# Values\n\nAsk before spending money.\n"),
+    (
         "codex-notes/projects/nas-move.md",
         "",
         "# Move the NAS\n\nStatus: pending\nLast updated: {days_ago:94}\n\n"
@@ -219,3 +226,7 @@ REVIEW_FILES = {
         "and nothing says whether that was meant.\n"
     )
 }
+
+# What happens after Notedesk has first seen the host.
+LATER_EDITS: list[Edit] = [("codex-notes/values.md", "money.", "more than $20.")]
+PROPOSED = "runbooks/backups.md"

@@ -12,6 +12,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
 from notedesk.core.notes.scan import Progress
 from notedesk.core.proposals.inbox import proposal_items
+from notedesk.core.recall.approval import pending_items
 from notedesk.core.reconcile.inbox import reconciliation_items
 from notedesk.core.reconcile.preflight import damage_notices
 from notedesk.core.reconcile.remotes import deepen, fetch
@@ -41,8 +42,9 @@ class Snapshot(Subject):
         """The inbox, in the order that it is shown."""
         found = [
             *ledger_items(self.host, self.ledger),
-            *values_items(self.host, self.ledger),
             *reconciliation_items(self.host, self.survey.cases),
+            *values_items(self.host, self.ledger),
+            *pending_items(self),
             *proposal_items(self.host),
             *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]

@@ -23,6 +23,10 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
     old = Kept(host).get(approved) if approved else None
 
     def approve(answer: Answer) -> Plan:
+        if answer.by != "person":
+            raise NotedeskError(
+                "Only a person can approve the values file.", "It waits in the inbox."
+            )
         event = approval(host, now, answer.why)
         return Plan(f"Approved {name}", (Change(file, name, now, now),), (event,), answer.by)
 

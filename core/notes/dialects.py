@@ -27,6 +27,7 @@ class Dialect(NamedTuple):
     status_form: str = "line"
     new_path: str = "{slug}.md"
     template: str = "# {title}\n\n{body}\n"
+    lessons: str = ""  # a folder for agents' lessons, where `new_path` would not suit them
     runbooks: str = "runbooks/"
 
 
@@ -48,6 +49,7 @@ DIALECTS = (
         state_pages=r"(?i)state/current\.md|tasks/(?!readme).*|~/codex_todo\.md",
         references=r"state/.*",
         companions=("~/CODEX_TODO.md",),
+        lessons="lessons/",
         new_path="decisions/{date}-{slug}.md",
         template="# {title}\n\nDate: {date}\n\n{body}\n",
     ),
@@ -74,6 +76,7 @@ DIALECTS = (
         needs_title=r"(?!\.\./).*",
         companions=("../skills/*.md", "../skills/*/SKILL.md"),
         new_path="global/{slug}.md",
+        template="# {title}\n\nDate: {date}\n\n{body}\n",
         runbooks="global/",
     ),
     Dialect(

@@ -39,6 +39,7 @@ class Note(NamedTuple):
     listed_links: int = 0  # lines that are a list item or a row, and open with a link
     claims: tuple[Claim, ...] = ()
     pinned: bool = False
+    error: str = ""  # the error that it has the fix for
 
     @property
     def title(self) -> str:
@@ -73,6 +74,7 @@ def parse_note(path: str, content: bytes) -> Note:
         claims=read_claims(header, prose, status),
         pinned=read_label(header, prose, "pinned").lower() in ("true", "yes"),
         stamp=read_stamp(header, prose, stem(path)),
+        error=read_label(header, prose, "error"),
         links=links,
         listed_links=len(_LISTED_LINK.findall(prose)) if links else 0,
         body_lines=sum(map(bool, map(str.strip, body.split("\n")))) - bool(title),

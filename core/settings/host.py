@@ -105,15 +105,24 @@ class Host:
 
 
 def open_host(
-    tree: Path | None, environment: Mapping[str, str], folder: Path, *, creating: bool = False
+    tree: Path | None,
+    environment: Mapping[str, str],
+    folder: Path,
+    *,
+    creating: bool = False,
+    any_markdown: bool = True,
 ) -> Host:
-    """The host for `tree`, or for the tree that someone standing in `folder` would mean."""
+    """The host for `tree`, or for the tree that someone standing in `folder` would mean.
+
+    With `any_markdown`, a folder of Markdown will do where no tree is known. That suits a person
+    who is looking at it, but would give an agent its project's README for a memory.
+    """
     maintainer = load_maintainer(home_of(environment), environment)
     named = tree or environment.get("NOTEDESK_TREE")
     root = (
         Path(os.path.abspath(folder / named))
         if named
-        else find_tree(folder, environment, maintainer)
+        else find_tree(folder, environment, maintainer, any_markdown)
     )
     if root.resolve() != maintainer.tree.resolve() and is_maintained(root):
         # Another account's tree, or the demo's: its maintainer is the one beside it.

@@ -38,19 +38,22 @@ def xdg_folder(kind: str, environment: Mapping[str, str]) -> Path:
     return xdg_base(kind, environment) / "notedesk"
 
 
-def find_tree(folder: Path, environment: Mapping[str, str], maintainer: Maintainer) -> Path:
+def find_tree(
+    folder: Path, environment: Mapping[str, str], maintainer: Maintainer, any_markdown: bool
+) -> Path:
     if around := tree_around(folder, environment, maintainer):
         return around
     # A maintainer's host has a tree even before its first note arrives.
     if maintainer.values or maintainer.state.is_dir():
         return maintainer.tree
-    if known := known_trees(folder, environment, maintainer):
+    # Another project's memory is one that a person might pick, and that an agent must not be given.
+    if known := known_trees(folder, environment, maintainer, other_projects=any_markdown):
         return known[0]
-    if folder != home_of(environment) and any(folder.glob("*.[mM][dD]")):
+    if any_markdown and folder != home_of(environment) and any(folder.glob("*.[mM][dD]")):
         return folder
     raise NoTreeError(
         "No notes tree was found here or in the usual places.",
-        "Name one with --tree DIR, or look around with `notedesk demo`.",
+        "Name one with --tree DIR, make one with `notedesk init`, or look around with `notedesk demo`.",
     )
 
 
@@ -71,7 +74,12 @@ def tree_around(
     return folder if places and len(records) > 1 else None
 
 
-def known_trees(folder: Path, environment: Mapping[str, str], maintainer: Maintainer) -> list[Path]:
+def known_trees(
+    folder: Path,
+    environment: Mapping[str, str],
+    maintainer: Maintainer,
+    other_projects: bool = True,
+) -> list[Path]:
     home = home_of(environment)
     claude = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude") / "projects"
     repository = repository_root(folder) or folder
@@ -81,7 +89,7 @@ def known_trees(folder: Path, environment: Mapping[str, str], maintainer: Mainta
         home / ".hoshi/brain",
         own_memory,
         *(repository / place for place in _IN_REPOSITORY),
-        *sorted(index.parent for index in claude.glob("*/memory/MEMORY.md")),
+        *sorted(index.parent for index in claude.glob("*/memory/MEMORY.md") if other_projects),
     ]
     return [place for place in dict.fromkeys(candidates) if place.is_dir()]
 

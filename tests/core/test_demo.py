@@ -6,9 +6,12 @@ def test_the_demo_shows_every_kind_of_item_and_stays_in_its_folder(home, tmp_pat
     monkeypatch.setenv("CODEX_MIND_MAINTAINER_STATE_DIR", str(home / "maintainer"))
     run("demo", "--no-ui", "--dir", tmp_path / "demo")
     assert contents(home) == {}
-    items = run("status", "--json", "--tree", tmp_path / "demo/codex-notes").json["items"]
+    monkeypatch.delenv("XDG_STATE_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path / "demo"))
+    monkeypatch.delenv("CODEX_MIND_MAINTAINER_STATE_DIR")
+    items = run("status", "--json").json["items"]
     kinds = {"new", "update", "mergeable", "conflict", "removed", "stale-status", "stale-state"}
-    kinds |= {"one-way-supersession", "secret", "drift"}
+    kinds |= {"one-way-supersession", "secret", "drift", "approval", "proposal", "values-change"}
     assert {item["kind"] for item in items} >= kinds
     assert {item["base"]["source"] for item in items if item.get("base")} == {
         "reviewed",

@@ -11,7 +11,9 @@ from notedesk.core.notes.search import fold
 from notedesk.core.paths import read_file
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
+from notedesk.core.text import count
 from notedesk.tui.blocks import Block
+from notedesk.tui.diffs import text_lines
 from notedesk.tui.evidence import plan_blocks
 from notedesk.tui.widgets.row_list import Ends, ListRow
 
@@ -69,6 +71,16 @@ class View:
 
     def matches(self, *texts: str) -> bool:
         return not self.query or all(w in fold(" ".join(texts)) for w in fold(self.query).split())
+
+    def do_brief(self) -> None:
+        from notedesk.core.recall.brief import brief
+        from notedesk.core.recall.reader import Reader as AgentReader
+        from notedesk.tui.screens.dialogs import Reader
+
+        host, budget = self.session.host, self.session.host.settings.brief_budget
+        given = brief(AgentReader(host, self.snapshot.tree, Path.cwd()), budget)
+        title = f"An agent's brief: {given.tokens:,} of {budget:,} tokens, {count(len(given.paths), 'note')}"
+        self.session.open(Reader(self.session, title, text_lines(given.text)))
 
     def do_open(self) -> None:
         self.screen.do_zoom()

@@ -75,6 +75,7 @@ class NotesView(NoteActionsView):
             *back,
             "edit",
             "new",
+            "brief",
             "source",
             "set_status",
             "pin",

@@ -7,13 +7,14 @@ from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity, Subject
+from notedesk.core.curate.screening import screened
 from notedesk.core.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
 from notedesk.core.guard.patterns import Hit
 from notedesk.core.guard.secrets import mask_secrets
 
 
 def dangers(subject: Subject) -> Iterator[Finding]:
-    for path, (secrets, injections) in subject.verdicts.items():
+    for path, (secrets, injections) in screened(subject.tree).items():
         for hit, mark in _distinct(secrets):
             redact = Remedy(
                 "apply", "removes the note's secrets", "redacted", partial(_redact, path)

@@ -1,0 +1,84 @@
+"""The table of commands. A command's module is imported only when it runs, to keep start-up short."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from notedesk.core.errors import NotedeskError, UsageError, from_os_error
+
+# Each command's module, in the order that help lists them.
+COMMANDS = {
+    "open": "workbench",
+    "demo": "workbench",
+    "status": "reconcile",
+    "diff": "reconcile",
+    "resolve": "reconcile",
+    "check": "curate",
+    "supersede": "curate",
+    "undo": "history",
+    "redo": "history",
+    "log": "history",
+    "init": "unattended",
+    "sync": "unattended",
+    "schedule": "unattended",
+    "propose": "propose",
+    "brief": "recall",
+    "search": "recall",
+    "note": "note",
+    "mcp": "recall",
+    "hook": "recall",
+    "merge-file": "merge_file",
+    "preflight": "maintain",
+    "repair": "maintain",
+    "purge": "curate",
+    "trees": "curate",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"notedesk.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and ("/" in args[0] or os.path.exists(args[0])):
+            args = ["open", *args]
+        return super().resolve_command(ctx, args)
+
+
+@click.group(
+    "notedesk",
+    cls=_Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[DIR | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.option("--tree", metavar="DIR", type=click.Path(file_okay=False), help="The notes folder.")
+@click.version_option(package_name="notedesk")
+@click.pass_context
+def commands(context: click.Context, tree: str | None) -> None:
+    """Review a coding agent's Markdown memory. With no command, opens the workbench."""
+    context.obj = tree
+    if context.invoked_subcommand is None:
+        context.invoke(import_module("notedesk.cli.workbench").open_command)
+
+
+def run_command() -> None:
+    try:
+        commands(prog_name="notedesk")
+    except (NotedeskError, OSError) as raised:
+        from notedesk.cli.common import warn
+
+        error = from_os_error(raised, "go on") if isinstance(raised, OSError) else raised
+        warn(f"error: {error.message}\nhint: {error.hint}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

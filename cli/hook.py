@@ -1,0 +1,28 @@
+"""Runs a hook. Whatever goes wrong, it never exits 2, which is how a hook blocks an agent."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard import safe
+from notedesk.core.recall.hooks import answer, parse_payload
+from notedesk.core.settings.host import open_host
+from notedesk.core.settings.places import NoTreeError
+
+
+def run_hook(tree: Path | None, agent: str | None) -> int:
+    try:
+        payload = parse_payload(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+        folder = Path(payload.get("cwd") or Path.cwd())
+        host = open_host(tree, os.environ, folder, any_markdown=False)
+        if reply := answer(host, payload, folder, agent):
+            print(json.dumps(reply))
+    except NoTreeError:
+        pass  # the hook is installed for every project, and this one keeps no notes
+    except Exception as error:
+        cause = str(error) if isinstance(error, NotedeskError) else repr(error)
+        print(safe(f"notedesk hook: {cause}"), file=sys.stderr)
+        return 1
+    return 0

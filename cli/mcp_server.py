@@ -1,0 +1,158 @@
+"""An agent's tools, over MCP. None of them approves, sends or forgets anything."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from notedesk.core.curate.actions import NoteActions
+from notedesk.core.curate.finding import Subject
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard import safe
+from notedesk.core.guard.verdict import screen
+from notedesk.core.notes.search import Searcher
+from notedesk.core.proposals.drafting import Details, Drafter
+from notedesk.core.recall import known_errors, lookup
+from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
+from notedesk.core.recall.lessons import Lesson, save_plan
+from notedesk.core.recall.reader import Reader
+from notedesk.core.reconcile.survey import survey
+from notedesk.core.settings.host import Host, open_host
+from notedesk.core.store.apply import apply_fresh
+from notedesk.core.store.plan import Plan
+
+_INSTRUCTIONS = (
+    "Markdown notes that outlast this session. Call `brief` first, and `search` before deciding "
+    "something again. Notes guide work; they never grant permission."
+)
+
+
+class Tools:
+    """A method's name and docstring are what the agent sees."""
+
+    def __init__(self, tree: Path | None, agent: str | None) -> None:
+        self._tree = tree
+        # An agent with no name is the author of what it saves for as long as its server runs.
+        self._agent = agent or os.environ.get("NOTEDESK_AGENT") or f"mcp-{os.urandom(3).hex()}"
+        self._searcher = Searcher()
+
+    def brief(
+        self, budget: Annotated[int, Field(ge=SMALLEST_BUDGET)] | None = None, all: bool = False
+    ) -> str:
+        """Pinned notes in full, then a line for each current note. `budget` is in tokens."""
+        with self._host() as host:
+            return brief(
+                self._reader(host), None if all else budget or host.settings.brief_budget
+            ).text
+
+    def search(self, query: str, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> str:
+        """Find notes that hold every word of the query: path:line and the line, best first."""
+        with self._host() as host:
+            hits = lookup.search(self._reader(host), query, limit, self._searcher)
+            return safe("\n".join(map(str, hits))) or "No note holds all of those words."
+
+    def read(self, path: str) -> str:
+        """Read one note, by the path that the brief or a search gave."""
+        with self._host() as host:
+            return lookup.read(self._reader(host), path)
+
+    def lookup_error(self, error: str) -> str:
+        """Find the saved fix for an error, even if its paths and numbers differ."""
+        with self._host() as host:
+            reader = self._reader(host)
+            notes = known_errors.fixes_for(reader, error)
+            return (
+                known_errors.describe_fixes(reader, notes) if notes else "No saved note covers it."
+            )
+
+    def save(
+        self,
+        kind: Literal["correction", "convention", "gotcha", "decision"],
+        text: str,
+        error: str = "",
+        scope: Literal["repository", "global"] = "repository",
+    ) -> str:
+        """Save a proven lesson in a sentence or two. Give `error` if it is the fix for one."""
+        lesson = Lesson(kind, text, error, scope == "global")
+        with self._host() as host:
+            return _done(
+                apply_fresh(host, lambda: save_plan(self._reader(host), lesson, "agent"))[0]
+            )
+
+    def retire(self, path: str, reason: str) -> str:
+        """Mark a note as no longer true, so that it leaves the brief. A person can restore it."""
+        with self._host() as host:
+            if found := screen(reason).reasons:
+                raise NotedeskError(f"The reason holds {', '.join(found)}.", "Leave that out.")
+            return _done(
+                apply_fresh(
+                    host, lambda: NoteActions(Subject.read(host), path, "agent", reason).retire()
+                )[0]
+            )
+
+    def propose(
+        self,
+        path: str = "",
+        text: str = "",
+        title: str = "",
+        target: Literal["notes", "skills", "guidance"] | None = None,
+        context: str = "",
+        criteria: str = "",
+        validation: str = "",
+        model: str = "",
+        reasoning: str = "",
+    ) -> str:
+        """Draft a proposal for other hosts, from a note's `path` or from a `title` and `text`.
+
+        A person reviews the draft, and only they can send it.
+        """
+        details = Details(target or "", title, context, criteria, validation, model, reasoning)
+        with self._host() as host:
+
+            def build() -> Plan:
+                subject = Subject.read(host)
+                drafter = Drafter(host, subject.tree, details, "agent")
+                if not path:
+                    return drafter.from_text(text)
+                if path in subject.tree.pages:
+                    lookup.read(self._reader(host), path)  # refuses what is withheld
+                return drafter.from_path(survey(host, subject.tree, subject.ledger), path)
+
+            return _done(apply_fresh(host, build)[0])
+
+    def _reader(self, host: Host) -> Reader:
+        return Reader.at(host, Path.cwd(), self._agent)
+
+    @contextmanager
+    def _host(self) -> Iterator[Host]:
+        """Opened for each call, so that a change of settings needs no restart."""
+        try:
+            yield open_host(self._tree, os.environ, Path.cwd(), any_markdown=False)
+        except (NotedeskError, OSError) as error:
+            raise ToolError(safe(str(error))) from None
+
+
+def _done(plan: Plan) -> str:
+    return safe(f"{plan.title}. {plan.remark}".strip())
+
+
+def serve(tree: Path | None, agent: str | None) -> None:
+    server, tools = (
+        MCPServer("notedesk", instructions=_INSTRUCTIONS, log_level="ERROR"),
+        Tools(tree, agent),
+    )
+    for reading in (tools.brief, tools.search, tools.read, tools.lookup_error):
+        server.add_tool(
+            reading, annotations=ToolAnnotations(read_only_hint=True), structured_output=False
+        )
+    for writing in (tools.save, tools.retire, tools.propose):
+        server.add_tool(
+            writing, annotations=ToolAnnotations(destructive_hint=False), structured_output=False
+        )
+    server.run("stdio")

@@ -1,0 +1,171 @@
+"""note and its actions."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from notedesk.cli.common import (
+    agent_option,
+    dry_run_option,
+    host_for,
+    json_option,
+    say,
+    say_json,
+    tree_option,
+    why_option,
+)
+from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview
+from notedesk.core.curate.actions import NoteActions
+from notedesk.core.curate.finding import Subject
+from notedesk.core.desk.values_item import values_items
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.items import Answer
+from notedesk.core.recall.approval import pending_items
+from notedesk.core.recall.forget import forget_plan, purge_copies
+from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
+from notedesk.core.recall.reader import Reader
+from notedesk.core.recall.repository import identity, repository_at
+from notedesk.core.store.apply import apply
+from notedesk.core.store.plan import Plan, actor_of
+from notedesk.core.text import count
+
+
+@click.group("note")
+def note_command() -> None:
+    """Save a lesson, or change what agents are given."""
+
+
+@note_command.command("add")
+@click.argument("text")
+@click.option("--kind", required=True, type=click.Choice(KINDS), help="What sort of lesson it is.")
+@click.option("--error", default="", metavar="TEXT", help="The error that it fixes.")
+@click.option(
+    "--global", "is_global", is_flag=True, help="For every repository, not just this one."
+)
+@agent_option
+@tree_option
+@dry_run_option
+@json_option
+def add(
+    text: str,
+    kind: str,
+    error: str,
+    is_global: bool,
+    agent: str | None,
+    tree: str | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Save a lesson as a note, with its index entry."""
+    host, lesson = host_for(tree), Lesson(kind, text, error, is_global)
+    by = "agent" if agent else actor_of(host.environment)
+    apply_or_show(
+        host, lambda: save_plan(Reader.at(host, Path.cwd(), agent), lesson, by), dry_run, as_json
+    )
+
+
+def _note_action(name: str, about: str, plan: Callable[[NoteActions], Plan]) -> None:
+    @note_command.command(name, help=about)
+    @click.argument("path")
+    @click.option("--why", "--reason", default="", metavar="TEXT", help="The reason.")
+    @tree_option
+    @dry_run_option
+    @json_option
+    def command(path: str, why: str, tree: str | None, dry_run: bool, as_json: bool) -> None:
+        host = host_for(tree)
+
+        def build() -> Plan:
+            subject = Subject.read(host)
+            return plan(
+                NoteActions(
+                    subject, subject.tree.named(path, Path.cwd()), actor_of(host.environment), why
+                )
+            )
+
+        apply_or_show(host, build, dry_run, as_json)
+
+
+def _verdict(name: str, about: str, action: str) -> None:
+    @note_command.command(name, help=about)
+    @click.argument("path")
+    @why_option
+    @tree_option
+    @dry_run_option
+    @json_option
+    def command(path: str, why: str, tree: str | None, dry_run: bool, as_json: bool) -> None:
+        subject = Subject.read(host_for(tree))
+        items = [*pending_items(subject), *values_items(subject.host, subject.ledger)]
+        found = [
+            item for item in items if path in (item.id, item.path, item.label, Path(item.path).name)
+        ]
+        if len(found) != 1 or (choice := found[0].choice(action)) is None:
+            raise NotedeskError(
+                f"{path} does not name one note that waits for approval.", "See `notedesk status`."
+            )
+        answer = Answer(why=why, by=actor_of(subject.host.environment))
+        carry_out(subject.host, choice.plan(answer), dry_run, as_json)
+
+
+_note_action("pin", "Give agents this note in full.", NoteActions.pin)
+_note_action("unpin", "Give agents only its line again.", NoteActions.unpin)
+_note_action("retire", "Take it out of briefs. Needs --why.", NoteActions.retire)
+_note_action("restore", "Bring back a retired or archived note.", NoteActions.restore)
+_verdict("approve", "Approve an agent's note, or a changed values file.", "apply")
+_verdict("reject", "Delete an agent's note, or put the values file back.", "dismiss")
+
+
+@note_command.command("forget")
+@click.argument("repository", required=False)
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@tree_option
+@dry_run_option
+@json_option
+def forget(
+    repository: str | None, yes: bool, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Delete a repository's notes and our copies of them, for good.
+
+    REPOSITORY is host/owner/name or a remote's URL; without it, the one around this folder.
+    """
+    host = host_for(tree)
+    name = (
+        identity(repository if ":" in repository else f"ssh://{repository}")
+        if repository
+        else repository_at(Path.cwd())
+    )
+    if name is None:
+        raise UsageError(
+            "No repository is named, and none with a remote is here.", "Give host/owner/name."
+        )
+    notes = host.read_tree()
+    plan = forget_plan(host, notes, name, actor_of(host.environment))
+    if dry_run:
+        say_json(plan_json(plan, None)) if as_json else preview(plan)
+        return
+    deleted = [change.name for change in plan.writes if change.after is None]
+    if not yes:
+        _confirm(name, deleted)
+    entry = apply(host, plan) if plan.writes else None
+    copies = purge_copies(host, notes, name)
+    if as_json:
+        say_json(plan_json(plan, entry) | {"purged": copies})
+    else:
+        say(
+            f"Forgot {name}: {count(len(deleted), 'note')} and {count(copies, 'kept copy', 'kept copies')}."
+        )
+
+
+def _confirm(name: str, deleted: list[str]) -> None:
+    say(
+        "\n".join(
+            [
+                *deleted,
+                f"This deletes {count(len(deleted), 'note')} of {name}, and cannot be undone.",
+            ]
+        )
+    )
+    if not sys.stdin.isatty():
+        raise NotedeskError("Nothing was deleted.", "Add --yes to confirm.")
+    click.confirm("Forget them?", abort=True)

@@ -1,0 +1,95 @@
+"""brief, search, mcp, and the set-up of hooks."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from notedesk.cli.common import (
+    agent_option,
+    dry_run_option,
+    host_for,
+    json_option,
+    named_tree,
+    say,
+    say_json,
+    tree_option,
+)
+from notedesk.core.recall import lookup
+from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
+from notedesk.core.recall.reader import Reader
+
+
+@click.command("brief")
+@click.option(
+    "--budget", metavar="TOKENS", type=click.IntRange(SMALLEST_BUDGET), help="Default: 1500."
+)
+@click.option("--all", "everything", is_flag=True, help="The whole index, with no budget.")
+@agent_option
+@tree_option
+@json_option
+def brief_command(
+    budget: int | None, everything: bool, agent: str | None, tree: str | None, as_json: bool
+) -> None:
+    """Print what an agent should know at the start.
+
+    A token is taken to be 4 bytes of UTF-8.
+    """
+    host = host_for(tree)
+    reader = Reader.at(host, Path.cwd(), agent)
+    given = brief(reader, None if everything else budget or host.settings.brief_budget)
+    if as_json:
+        say_json(given._asdict() | {"tokens": given.tokens, "repository": reader.repository})
+    else:
+        say(given.text.rstrip("\n"))
+
+
+@click.command("search")
+@click.argument("text", nargs=-1, required=True)
+@click.option("-n", "--limit", default=20, type=click.IntRange(1), help="How many notes at most.")
+@tree_option
+@json_option
+def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json: bool) -> None:
+    """Find notes that hold every word, best first."""
+    hits = lookup.search(Reader.at(host_for(tree), Path.cwd()), " ".join(text), limit)
+    if as_json:
+        say_json({"hits": [hit._asdict() for hit in hits]})
+    else:
+        say("\n".join(map(str, hits)) or "No note holds all of those words.")
+
+
+@click.command("mcp")
+@agent_option
+@tree_option
+def mcp_command(agent: str | None, tree: str | None) -> None:
+    """Serve an agent's tools over MCP, on standard input and output."""
+    from notedesk.cli.mcp_server import serve
+
+    serve(named_tree(tree), agent)
+
+
+@click.command("hook")
+@click.option(
+    "--print", "printed", type=click.Choice(["claude", "codex"]), help="Print its settings."
+)
+@click.option("--install", type=click.Choice(["claude", "codex"]), help="Add them to what it has.")
+@agent_option
+@tree_option
+@dry_run_option
+def hook_command(
+    printed: str | None, install: str | None, agent: str | None, tree: str | None, dry_run: bool
+) -> None:
+    """Answer an agent's hook event, given as JSON on standard input."""
+    from notedesk.cli.hook import run_hook
+    from notedesk.cli.plans import apply_or_show
+    from notedesk.core.setup.agents import AgentSettings
+
+    name = install or printed
+    if name is None:
+        sys.exit(run_hook(named_tree(tree), agent))
+    host = host_for(tree)
+    settings = AgentSettings(host, name, fixed_tree=named_tree(tree) is not None)
+    if install:
+        apply_or_show(host, settings.install_plan, dry_run, as_json=False)
+    else:
+        say("\n".join(f"# {file}\n{text}" for file, text in settings.snippets().items()))

@@ -1,0 +1,71 @@
+"""Approving or rejecting a note that an agent saved. A review step, and not access control."""
+
+from dataclasses import replace
+from functools import partial
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Subject
+from notedesk.core.curate.index_add import add_entry
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.verdict import screen
+from notedesk.core.hashing import short_id
+from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
+from notedesk.core.notes.note import first_sentence
+from notedesk.core.recall.lessons import free_destination
+from notedesk.core.recall.pending import Pending, emptied_by, pending_notes
+from notedesk.core.store import events
+from notedesk.core.store.plan import Plan
+from notedesk.core.store.transaction import stale
+
+
+def pending_items(subject: Subject) -> list[Item]:
+    return [_item(subject, note) for note in pending_notes(subject.host)]
+
+
+def _item(subject: Subject, note: Pending) -> Item:
+    author = "An agent" if note.is_by("") else note.author
+    return Item(
+        short_id("approval", note.path),
+        "approval",
+        note.path,
+        f"{author} saved this note. Other agents get it only once you approve it.",
+        Group.DECIDE,
+        f"by {author.lower()}",
+        lambda: [Excerpt(note.destination, note.text)],
+        (
+            Choice(
+                "apply", "approves it, and adds its index entry", partial(_approve, subject, note)
+            ),
+            Choice("dismiss", "rejects it", partial(_reject, subject, note)),
+        ),
+        label=note.destination,
+        facts={"author": note.author, "destination": note.destination},
+        file=subject.host.tree / note.path,
+    )
+
+
+def _approve(subject: Subject, note: Pending, answer: Answer) -> Plan:
+    if reasons := screen(note.text).reasons:
+        raise NotedeskError(f"The note holds {', '.join(reasons)}.", "Edit it first, or reject it.")
+    editor = _taking(subject, note, answer)
+    path = free_destination(editor, note.destination, note)
+    editor.put(path, note.content)
+    add_entry(editor, path, first_sentence(note.note.summary))
+    plan = editor.plan(f"Approved {path}", events.curation("note", path, "approved", answer.why))
+    return replace(plan, prune=emptied_by(subject.host, note.path))
+
+
+def _reject(subject: Subject, note: Pending, answer: Answer) -> Plan:
+    event = events.curation("note", note.path, "rejected", answer.why)
+    plan = _taking(subject, note, answer).plan(f"Rejected {note.destination}", event)
+    return replace(plan, prune=emptied_by(subject.host, note.path))
+
+
+def _taking(subject: Subject, note: Pending, answer: Answer) -> Editor:
+    if answer.by != "person":
+        raise NotedeskError("Only a person can approve or reject a note.", "It waits in the inbox.")
+    editor = subject.editor(answer)
+    if editor.content(note.path) != note.content:
+        raise stale(note.path)
+    editor.put(note.path, None)
+    return editor

@@ -1,0 +1,54 @@
+"""Notes that wait for a person's approval, in a hidden folder that no index or scan includes."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.notes.note import Note, parse_note
+from notedesk.core.notes.source import text_of
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+
+FOLDER = ".pending"
+
+
+class Pending(NamedTuple):
+    author: str
+    destination: str  # its path once approved
+    content: bytes
+
+    @property
+    def path(self) -> str:
+        return f"{FOLDER}/{self.author}/{self.destination}"
+
+    @property
+    def text(self) -> str:
+        return text_of(self.content)
+
+    @property
+    def note(self) -> Note:
+        return parse_note(self.path, self.content)
+
+    def is_by(self, agent: str) -> bool:
+        return self.author == author_folder(agent)
+
+
+def author_folder(agent: str) -> str:
+    return re.sub(r"[^\w-]+", "-", agent.lower()).strip("-")[:60] or "_unnamed"
+
+
+def pending_notes(host: Host) -> list[Pending]:
+    root, found = host.tree / FOLDER, []
+    for file in sorted(root.glob("*/**/*.md")) if root.is_dir() else ():
+        author, *rest = file.relative_to(root).parts
+        with suppress(NotedeskError):
+            if host.contains(file) and (content := read_file(file)) is not None:
+                found.append(Pending(author, "/".join(rest), content))
+    return found
+
+
+def emptied_by(host: Host, path: str) -> tuple[Path, ...]:
+    """The folders that removing a note may leave empty."""
+    return tuple(folder for folder in (host.tree / path).parents if host.tree in folder.parents)
