@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint format screenshots
+.PHONY: demo test faults lint format screenshots docs bench
 
 demo: $(READY)
 	$(BIN)/notedesk demo
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto
+
+faults: $(READY)
+	$(BIN)/pytest -q -n auto --thorough tests/faults
 
 lint: $(READY) .links
 	$(BIN)/ruff check .
@@ -22,6 +25,15 @@ format: $(READY)
 
 screenshots: $(READY)
 	$(BIN)/python screenshots/generate.py
+
+docs: $(READY)
+	$(BIN)/python docs/generate.py
+
+# From a plain install: the hooks of an editable one would pad every start-up baseline.
+bench:
+	$(PYTHON) -m venv build/bench && build/bench/bin/pip install -q -c constraints.txt .
+	$(PYTHON) -m venv build/hike && build/hike/bin/pip install -q hike==1.4.0
+	build/bench/bin/python benchmarks/run.py --hike "$(CURDIR)/build/hike/bin/hike" $(GROUPS)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

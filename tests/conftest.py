@@ -65,3 +65,12 @@ def terminal():
         yield start
         for each in opened:
             each.close()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="every fault step, and longer fuzzing")
+
+
+@pytest.fixture
+def thorough(request):
+    return request.config.getoption("--thorough")

@@ -19,7 +19,7 @@ def _secrets(contents: Iterable[bytes | None]) -> set[str]:
 
 
 def copies_with_secrets(host: Host) -> list[Path]:
-    files = [*host.state.glob("kept/[0-9a-f]*"), *host.state.glob("drafts/*")]
+    files = [*host.state.glob("kept/*"), *host.state.glob("drafts/*")]
     # In a saved draft, line ends are spelled out.
     return [file for file in files if find_secrets(text_of(file.read_bytes()).replace("\\n", "\n"))]
 

@@ -64,6 +64,7 @@ class Transaction:
             self.roll_back()
             return False
         self._write_files(waiting)
+        self._unstage()
         self._append_events()
         self._file_entry()
         return True
@@ -71,9 +72,7 @@ class Transaction:
     def roll_back(self) -> None:
         if self._committed.exists():
             files.move(self._committed, self._undecided)
-        for step in self._entry.steps:  # first, to make room on a full disk
-            with suppress(FileNotFoundError, NotADirectoryError):
-                self._staged(step).unlink()
+        self._unstage()  # first, to make room on a full disk
         for step in reversed(self._entry.steps):
             self._restore(step)
         for folder in reversed(self._entry.folders):
@@ -90,6 +89,11 @@ class Transaction:
             files.write_new(self._staged(step), change.after or b"", change.mode, like)
         for parent in {Path(step.file).parent for step in self._entry.steps}:
             files.sync_folder(parent)
+
+    def _unstage(self) -> None:
+        for step in self._entry.steps:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                self._staged(step).unlink()
 
     def _write_files(self, steps: list[Step]) -> None:
         for step in steps:

@@ -1,0 +1,63 @@
+"""Notes as people really save them read the same as clean ones."""
+
+import unicodedata
+
+import pytest
+
+from support import findings, run, write
+
+NOTE = "---\nstatus: pending\ndate: 2020-06-05\n---\n# Café\n\nSee [it](gone.md).\n"
+
+
+def reading():
+    found = [(f["rule"], f["line"], f["message"]) for f in findings() if f["rule"] != "encoding"]
+    return found, run("brief", "--json").json["text"].partition("- Café")[2].partition(")")[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", NOTE.replace("\n", "\r\n").encode()),
+        ("a.md", NOTE.encode("utf-8-sig")),
+        ("a.md", NOTE.replace("\n", "\r\n").encode("utf-16")),
+        ("a.md", NOTE.encode("latin-1")),
+        ("a.md", NOTE.rstrip().encode()),
+        *((name, NOTE.encode()) for name in ("A.MD", "réseau local.md", "笔记.md", "\udcff.md")),
+        *(
+            ("a.md", NOTE.replace("2020-06-05", day).encode())
+            for day in ("5 June 2020", "2020/06/05", "Jun 5, 2020", "2020年6月5日")
+        ),
+    ],
+    ids=range(13),
+)
+def test_it_reads_the_same(tree, name, content):
+    write(tree, {"clean.md": NOTE})
+    clean = reading()
+    write(tree, {"clean.md": None, name: content})
+    assert reading() == clean and len(clean[0]) == 2
+
+
+def test_an_index_finds_a_name_whose_accents_were_saved_apart(tree):
+    write(
+        tree,
+        {"INDEX.md": "- [r](réseau.md)\n", unicodedata.normalize("NFD", "réseau.md"): "Text.\n"},
+    )
+    assert findings() == []
+
+
+def test_symlinked_folders_are_read_once(tree, home):
+    write(home, {"elsewhere/a.md": NOTE, "notes/sub/b.md": "Text.\n"})
+    for name, target in (("linked", home / "elsewhere"), ("again", tree / "sub"), ("up", home)):
+        (tree / name).symlink_to(target)
+    assert {finding["path"] for finding in findings()} == {"linked/a.md"}
+    assert run("brief", "--json").json["paths"] == ["sub/b.md"]
+    write(home, {".config/notedesk/config.toml": 'linked_folders = ["~/elsewhere"]'})
+    assert "linked/a.md" in run("brief").out
+
+
+def test_what_cannot_be_read_gets_its_cause(tree):
+    write(tree, {"cr.md": NOTE.replace("\n", "\r"), "wide.md": NOTE.encode("utf-16-le")})
+    assert [f["message"].split(".")[0][-15:] for f in findings("unreadable")] == [
+        "carriage return",
+        "byte order mark",
+    ]
