@@ -153,7 +153,8 @@ def forget(
         say_json(plan_json(plan, entry) | {"purged": copies})
     else:
         say(
-            f"Forgot {name}: {count(len(deleted), 'note')} and {count(copies, 'kept copy', 'kept copies')}."
+            f"Forgot {name}: {count(len(deleted), 'note')} and {count(copies, 'kept copy', 'kept copies')}. "
+            "Their file names stay in the ledger and the history."
         )
 
 

@@ -89,8 +89,18 @@ def _list(items: list[Item]) -> None:
 @tree_option
 @json_option
 def diff_command(path: str, tree: str | None, as_json: bool) -> None:
-    """Print the three-way view of a note, AGENTS.md or a skill."""
-    case = _snapshot(tree)[0].survey.case(path)
+    """Print the three-way view of a note, AGENTS.md or a skill.
+
+    For any other path in the inbox, prints its evidence.
+    """
+    snapshot, _ = _snapshot(tree)
+    others = [item for item in snapshot.items if item.path == path]
+    if others and not as_json and all(case.path != path for case in snapshot.survey.cases):
+        from notedesk.tui.printing import print_items
+
+        print_items(snapshot.host, others, sys.stdout)
+        return
+    case = snapshot.survey.case(path)
     item = case_item(case, [])
     if not as_json:
         from notedesk.tui.printing import print_case

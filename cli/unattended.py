@@ -114,6 +114,8 @@ def install(every: int, cron: bool, tree: str | None, dry_run: bool) -> None:
         raise no_shared_source()
     schedule = Schedule(host)
     by_cron = f"Add this line with `crontab -e`:\n{schedule.cron_line(every)}"
+    if 24 % every and every % 24:
+        by_cron = f"Cron counts from midnight, so the gaps will not be {every} hours. {by_cron}"
     if cron or not schedule.has_systemd:
         say(by_cron if cron else f"There is no systemd here. {by_cron}")
         return

@@ -8,14 +8,15 @@ from notedesk.core.items import Item
 from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.inbox import base_caption, shared_caption
+from notedesk.core.settings.host import Host
 from notedesk.tui.blocks import BLANK, Block, Rule, say
 from notedesk.tui.diffs import contest_lines, located, side_lines, text_lines
+from notedesk.tui.evidence import evidence_blocks
 from notedesk.tui.look import Look
 
 
 def print_case(case: Case, item: Item, file: TextIO) -> None:
     host = case.area.host
-    look = Look(host.settings.theme, host.environment, file)
     blocks: list[Block] = [say(f"{item.kind}: {case.label}", "strong"), say(item.why)]
     blocks.append(say(f"Last reviewed: {base_caption(case)}. Shared: {shared_caption(case)}."))
     for part in case.files:
@@ -33,9 +34,20 @@ def print_case(case: Case, item: Item, file: TextIO) -> None:
                 blocks += [say(f"Result ({hunk.reason})", "strong"), *text_lines(hunk.result)]
             elif hunk.is_open:
                 blocks += [say("Result", "strong"), *contest_lines(hunk, has_base, [("? ", "bad")])]
+    _print(host, blocks, file)
+
+
+def print_items(host: Host, items: list[Item], file: TextIO) -> None:
+    for item in items:
+        _print(host, [say(item.why), *evidence_blocks(item.evidence())], file, whole_lines=False)
+
+
+def _print(host: Host, blocks: list[Block], file: TextIO, whole_lines: bool = True) -> None:
+    look = Look(host.settings.theme, host.environment, file)
     for block in blocks:
         # A pipe has no width, and whoever reads it wants each line whole.
-        width = look.console.width if file.isatty() or isinstance(block, Rule) else 100_000
+        unwrapped = whole_lines and not (file.isatty() or isinstance(block, Rule))
+        width = 100_000 if unwrapped else look.console.width
         for row in block.rows(look, width):
             look.console.print(Segments(row), crop=False, end="")
             look.console.line()

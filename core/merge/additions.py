@@ -13,7 +13,12 @@ Entry = list[Unit]  # a unit, with the items nested under it
 _LONG = 40
 _TWINS = 0.92
 _MAX_COMPARISONS = 2500
-_VALUE = re.compile(r"(?i)\d+|\b(?:true|false|yes|no|on|off|not|never|always)\b|`[^`]*`")
+_VALUE = re.compile(
+    r"(?i)\d+|`[^`]*`|\b(?:true|false|yes|no|on|off|(?:do )?not|don['’]t|never|always)\b"
+)
+_POLARITY = re.compile(
+    r"(?i)\b(?:en|dis)(?=abl)|\bdis(?=allow)|\b(?:in|ex)(?=clud)|\bun(?=[lbimp])"
+)
 
 
 def both_added(local: list[Unit], shared: list[Unit], setting: Setting) -> Outcome | None:
@@ -26,7 +31,9 @@ def both_added(local: list[Unit], shared: list[Unit], setting: Setting) -> Outco
     if Kind.CODE in kinds and setting.fence:
         return None
     # Whatever continues the text above must stay next to it.
-    first, second = sorted((local, shared), key=lambda side: not _continues(side, setting))
+    first, second = sorted(
+        (local, shared), key=lambda s: (not _continues(s, setting), -s[0].indent)
+    )
     return Outcome(Rule.BOTH_ADD_TEXT, joined(_interleaved(first, second)))
 
 
@@ -64,7 +71,9 @@ def _names(unit: Unit) -> list[str]:
     """Its subject, and its wording with the values left out: `Keep # days`."""
     if unit.kind is Kind.CODE:
         return []
-    shape = " ".join(_VALUE.sub(" ", unit.content.lower()).split())
+    shape = " ".join(
+        _VALUE.sub(" ", _POLARITY.sub("", unit.content.lower().split("; ")[0])).split()
+    ).strip(" .")
     is_sentence = (
         unit.kind in (Kind.ITEM, Kind.PROSE) and len(shape.split()) > 1 and shape[0].isalpha()
     )

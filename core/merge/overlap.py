@@ -10,7 +10,7 @@ from notedesk.core.merge.model import Outcome, Rule, plain
 from notedesk.core.merge.units import Kind, Unit, joined
 from notedesk.core.text import split_lines
 
-_TOKEN = re.compile(r"\s*\S+")  # a word, with the space before it
+_TOKEN = re.compile(r"\s*(?:\||[^\s|]+)")  # a word or a cell's bar, with the space before it
 _DATE = re.compile(r"['\"]?(\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?)['\"]?")
 _FRESHNESS = re.compile(r"(?i)updated|modified|reviewed|\bdate\b|timestamp")
 _SENTENCE_ENDS = (".", "!", "?")

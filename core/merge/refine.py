@@ -29,6 +29,8 @@ def refine(hunk: Hunk, setting: Setting) -> list[Hunk]:
     base, local, shared = (units(text, setting) for text in (hunk.base, hunk.local, hunk.shared))
     sides = base, local, shared
     pieces = list(_pieces(sides, setting))
+    if any(p.grade is Grade.CONFLICT and not p.base and not (p.local and p.shared) for p in pieces):
+        return [hunk._replace(in_code=has_code(sides))]  # an orphan is decided with its parent
     answers = [_united(pieces)]
     if answers[0].is_open:  # taken whole, it may be simpler than in pieces
         outcomes = (
@@ -48,8 +50,10 @@ def _pieces(sides: Sides, setting: Setting) -> Iterator[Hunk]:
     base, local, shared = sides
     found = list(regions(unit_edits(base, local), unit_edits(base, shared), touching=False))
     position = 0
+    previous: Sides | None = None
     for region in found:
         if position < region.base.start:
+            previous = None
             yield same(joined(base[position : region.base.start]))
         part = base[region.base], local[region.local], shared[region.shared]
         around = setting._replace(
@@ -57,11 +61,23 @@ def _pieces(sides: Sides, setting: Setting) -> Iterator[Hunk]:
             after=(*split_lines(joined(base[region.base.stop :]))[:20], *setting.after),
         )
         contested = conflict(*map(joined, part))
-        outcome = _outcome(part, around)
+        orphaned = not part[0] and previous and _orphans(previous, part)
+        outcome = None if orphaned else _outcome(part, around)
+        previous = part
         yield outcome.applied_to(contested) if outcome else contested
         position = region.base.stop
     if position < len(base):
         yield same(joined(base[position:]))
+
+
+def _orphans(previous: Sides, insertion: Sides) -> bool:
+    """Whether one side deleted the heading or the item under which the other added this."""
+    added = [unit for side in insertion[1:] for unit in side if unit.gist]
+    old = [unit for unit in previous[0] if unit.gist]
+    deleted = any(not side for side in previous[1:])
+    if not (deleted and added and old) or added[0].kind is Kind.HEADING:
+        return False
+    return any(unit.kind is Kind.HEADING or unit.indent < added[0].indent for unit in old)
 
 
 def _outcome(part: Sides, setting: Setting) -> Outcome | None:

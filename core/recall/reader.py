@@ -64,7 +64,24 @@ class Reader:
         """Why a note is kept from agents, if it is."""
         if path in self.tree.outside and not self.host.contains(self.tree.file(path)):
             return "it lies outside the tree"
+        if path == self._unapproved:
+            return "it changed without a person's approval"
         return "the guard flagged it" if path in self._flagged else ""
+
+    @cached_property
+    def _unapproved(self) -> str | None:
+        """The values file's path, while its text is not the approved one."""
+        path = self.host.settings.values_file
+        if path not in self.tree.pages:
+            return None
+        from notedesk.core.store.ledger import read_ledger
+        from notedesk.core.store.values import approved_hash
+
+        return (
+            None
+            if self.tree.pages[path].digest == approved_hash(self.host, read_ledger(self.host))
+            else path
+        )
 
     @cached_property
     def _flagged(self) -> set[str]:

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
+from notedesk.core.merge.markers import marker_lines
 from notedesk.core.merge.model import Grade
 from notedesk.core.merge.style import normalise
-from notedesk.core.notes.source import text_of
+from notedesk.core.notes.source import text_of, without_fences
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.file_merge import FileMerge, merge_files
@@ -151,4 +152,5 @@ def _guard_hits(version: Version | None) -> set[tuple[str, str]]:
         text = text_of(content) if content[:2] in (b"\xff\xfe", b"\xfe\xff") else normalise(content)
         lines = text.split("\n")
         found |= {(hit.label, lines[hit.line - 1]) for hits in screen(text) for hit in hits}
+        found |= {("conflict markers", marker[0]) for marker in marker_lines(without_fences(text))}
     return found

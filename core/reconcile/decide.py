@@ -118,6 +118,10 @@ def _changes(case: Case, result: Version | None, answer: Answer) -> tuple[Change
         raise _refusal(case)
     if case.hold and answer.by != "person":
         raise NotedeskError(f"{case.label} is on hold.", "Leave it to a person.")
+    if case.flags and answer.by != "person" and result != case.local:
+        raise NotedeskError(
+            f"In {case.label}, shared brings {case.flags[0]}.", "Leave it to a person."
+        )
     if case.area.local(case.path) != case.local:
         raise stale(case.label)
     return tuple(case.area.changes(case.path, case.local, result))

@@ -104,7 +104,11 @@ def _brief(case: Case) -> str:
         size = "only local changed"
     elif case.kind == "mergeable" and not case.skipped:
         size += ", keeps yours"
-    return "skipped unseen, " * case.skipped + size
+    last = case.record.last_final
+    if case.hold or not (case.skipped and last):
+        return "on hold, " * bool(case.hold) + size
+    by_sync = last.own.get("by") == "policy" and not case.record.is_automatic(last)
+    return "kept by sync" if by_sync else f"skipped unseen, {size}"
 
 
 def _caution(case: Case) -> str:

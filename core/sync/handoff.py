@@ -41,12 +41,14 @@ class Handoff(NamedTuple):
 
 
 def hand_off(host: Host, rulings: list[Ruling]) -> Handoff | None:
-    """None where there is nothing to hand off, or the command has already seen this very list."""
+    """None where there is nothing to hand off, or the command has already seen all of it."""
     work = [r for r in rulings if r.act is Act.WAIT and not r.for_a_person]
     if not (work and host.settings.handoff_command):
         return None
-    seen_file, worklist = host.state / "handed-off.json", short_id(*(r.case.pair for r in work))
-    if read_json(seen_file) == worklist:
+    # By shared's version alone: the command's own edits, or the undoing of them, are no news.
+    seen_file = host.state / "handed-off.json"
+    worklist = [short_id(r.case.id, r.case.pair.shared_hash) for r in work]
+    if set(worklist) <= set(read_json(seen_file) or ()):
         return None
     prompt = _POLICY + "".join(f"- {r.case.path} ({r.case.kind}): {r.reason}\n" for r in work)
     witness = Witness(host)

@@ -51,6 +51,8 @@ SAFE = {
 SUGGESTED = {
     "words": ("a b c\n", "A b c\n", "a b C\n", "A b C\n"),
     "sections": ("x\n", "x\n\n## M\n\nm\n", "x\n\n## T\n\nt\n", "x\n\n## M\n\nm\n\n## T\n\nt\n"),
+    "a child stays with its parent": ("- a\n", "- a\n- b\n", "- a\n  - x\n", "- a\n  - x\n- b\n"),
+    "cells": ("|a|1|x|\n", "|a|2|x|\n", "|a|1|y|\n", "|a|2|y|\n"),
     "steps": ("1. a\n", "1. a\n2. m\n", "1. a\n2. t\n", "1. a\n2. m\n3. t\n"),
     "date": (
         "Updated: 2026-01-01\n",
@@ -70,6 +72,14 @@ LEFT = {
     "two values": ("Keep 7 days.\n", "Keep 30 days.\n", "Keep 14 days.\n"),
     "two added values": ("- a\n", "- a\n- port: 80\n", "- a\n- port: 81\n"),
     "two added sentences": ("- a\n", "- a\n- Keep logs 30 days\n", "- a\n- Keep logs 14 days\n"),
+    "opposites": ("- a\n", "- a\n- Enable swap.\n", "- a\n- Disable swap.\n"),
+    "a negation": ("- a\n", "- a\n- Use npm.\n", "- a\n- Do not use npm; it breaks.\n"),
+    "added to a deleted section": (
+        "## A\n- a\n## B\n- b\n",
+        "## A\n- a\n",
+        "## A\n- a\n## B\n- b\n- c\n",
+    ),
+    "added under a deleted item": ("- a\n- b\n- c\n", "- a\n- c\n", "- a\n- b\n  - x\n- c\n"),
     "two summaries": ("- a\n", "- a\n- [x](x.md) - mine\n", "- a\n- [X](x.md) - theirs\n"),
     "two rows": (TABLE, TABLE + "| 2 | y |\n", TABLE + "| 2 | z |\n"),
     "two keys": ("---\na: 1\n---\n", "---\na: 1\nb: 2\n---\n", "---\na: 1\nb: 3\n---\n"),
@@ -114,6 +124,12 @@ def test_gits_own_doubling_is_kept_and_reported():
         entry % "mine" + "- a\n- b\n", "- a\n- b\n", "- a\n- b\n" + entry % "theirs"
     )
     assert merge.text.count("n.md") == 2 and merge.doubled == ("n.md",)
+
+
+@pytest.mark.parametrize("entry", ["status: %s\n", "| b | %s |\n", "- Port: %s\n"])
+def test_two_values_for_one_thing_in_one_section_are_reported(entry):
+    for gap, reported in (("one\ntwo\n", True), ("one\n## Two\n", False)):
+        assert bool(merge_texts(entry % 1 + gap, gap, gap + entry % 2).doubled) is reported
 
 
 def test_a_conflict_is_narrowed_to_its_clause():

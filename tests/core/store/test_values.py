@@ -11,6 +11,8 @@ async def test_a_change_by_anything_else_is_approved_or_put_back(tree):
     write(tree, {"values.md": VALUES})
     assert kinds() == []
     write(tree, {"values.md": VALUES.replace("Ask", "Never ask")})
+    assert "values.md" not in run("brief").out and "Never" not in run("search", "ask").out
+    assert "[-Ask-]{+Never ask+}" in run("diff", "values.md").out
     async with workbench(tree) as desk:
         assert "Last approved" in desk.text and "Never ask" in desk.text
         await desk.press("x", "y")
