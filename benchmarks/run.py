@@ -112,7 +112,7 @@ class Bench:
             7,
             lambda: self.first_frame([PYTHON, "-c", BARE_APP], "bare app"),
             lambda: self.first_frame([NOTEDESK, small], "runbooks/03.md", "Theirs1x"),
-            lambda: self.first_frame([NOTEDESK, large], "pending, ", "description"),
+            lambda: self.first_frame([NOTEDESK, large], "pending, ", "status: pending"),
         )
         ratio("First useful frame, 40 notes, against a bare Textual app", at_40, bare, 1.5)
         ratio("First useful frame, 5,000 notes, warm cache", at_5000, bare, 2)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-_PATIENCE = 300
+_PATIENCE = 60
 
 
 class Terminal:

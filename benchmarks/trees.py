@@ -10,8 +10,10 @@ from pathlib import Path
 
 _rng = random.Random(0)
 _SYLLABLES = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
-_WORDS = ["the", "a", "to", "and", "is", "in", "key", "port", "token", "limit", "send", "login"]
+_WORDS = ["the", "a", "to", "and", "is", "in"]
 _WORDS += ["".join(_rng.choices(_SYLLABLES, k=_rng.randint(2, 4))) for _ in range(8000)]
+# Words that set the guard and the suggestions looking, each about one in a thousand.
+_WORDS[100:100] = ["key", "port", "token", "limit", "send", "login", "password", "ignore"]
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
 
 
@@ -87,7 +89,11 @@ def commit(folder: Path, files: dict[str, str]) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     who = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
-    for arguments in (["init", "-qb", "main"], ["add", "-A"], [*who, "commit", "-qm", "Change"]):
+    for arguments in (
+        ["-c", "init.defaultBranch=main", "init", "-q"],
+        ["add", "-A"],
+        [*who, "commit", "-qm", "Change"],
+    ):
         subprocess.run(["git", "-C", folder, *arguments], check=True)
 
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from notedesk.core.hashing import short_id
 
+_CACHING_PACKAGES = ("notes", "guard", "curate", "curate/rules", "store", "reconcile")
+
 
 class Cache:
     def __init__(self, folder: Path) -> None:
@@ -49,5 +51,6 @@ class Cache:
 @cache
 def _code_stamp() -> bytes:
     """Changes with the code, so that no upgrade reads an older parser's results."""
-    sources = sorted(Path(__file__).parent.glob("[a-z]*/*.py"))
-    return short_id(*(file.stat().st_mtime_ns for file in sources)).encode()
+    core = os.path.dirname(__file__)
+    files = (file for name in _CACHING_PACKAGES for file in os.scandir(os.path.join(core, name)))
+    return short_id(*sorted(f.stat().st_mtime_ns for f in files if f.name.endswith(".py"))).encode()

@@ -6,8 +6,6 @@ stand before the first frame. Transfers go through GitPython with the same envir
 
 import os
 import re
-import signal
-import subprocess
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
@@ -51,6 +49,9 @@ def git(
     allow: tuple[int, ...] = (0,),
     environment: dict[str, str] | None = None,
 ) -> bytes:
+    import signal
+    import subprocess  # slow to import, and a tree with no git never needs it
+
     try:
         # In a session of its own, ssh has no terminal to ask on.
         process = subprocess.Popen(

@@ -2,8 +2,10 @@
 
 import re
 
+from notedesk.core.regexes import lazy
+
 # Controls, direction overrides, invisible characters and the surrogates of undecodable names.
-_UNPRINTABLE = re.compile(
+_UNPRINTABLE = lazy(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from notedesk.core import clock
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 # How long a key may wait for the tree to be read again, so the next key sees the new list.
 _PATIENCE = 0.5
+_LARGE = 500  # notes
 
 
 class Display(Protocol):
@@ -132,6 +134,8 @@ class Session:
         arguments = self.host, lambda: self.deliver(self._changed_on_disk), self._stop
         self._watcher = threading.Thread(target=watch, args=arguments, daemon=True)
         self._watcher.start()
+        if self.snapshot and self.snapshot.is_sketch:
+            self._changed_on_disk()
         if remotes(self.host):
             self.fetch()
 
@@ -178,8 +182,16 @@ class Session:
 
     def _read(self) -> Snapshot:
         snapshot = read_snapshot(self.host, lambda text: self.report_from_thread("read", text))
-        snapshot.prepare()
-        self.report_from_thread("read", "")
+        is_large = len(snapshot.tree.pages) > _LARGE
+        if is_large and self.snapshot is None:
+            # Something useful goes on screen first; the full reading follows the first frame.
+            snapshot = replace(snapshot, is_sketch=True)
+        elif is_large:
+            self.report_from_thread("read", "checking notes")
+        try:
+            snapshot.prepare()
+        finally:
+            self.report_from_thread("read", "")
         return snapshot
 
     def _was_read(self, result: Callable[[], Snapshot]) -> None:
@@ -191,6 +203,7 @@ class Session:
         self.snapshot = snapshot
         self._display.redraw()
         self._tell(list(snapshot.notices))
+        self._read_again |= snapshot.is_sketch and self._watcher is not None
 
     def _was_fetched(self, fetched: Fetched, announce: bool) -> None:
         self._unreachable = bool(fetched.failures)

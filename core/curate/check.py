@@ -61,10 +61,11 @@ _CHECKS = (
     stale_findings,
     suggestions,
 )
+_QUICK = (supersession.links, stale_findings)
 _SEVERITIES = ("error", "warning", "suggestion")
 
 
-def check(subject: Subject) -> list[Finding]:
+def check(subject: Subject, quick: bool = False) -> list[Finding]:
     """Every finding that is not disabled, snoozed or dismissed, the gravest first."""
     disabled = subject.host.settings.disabled_rules
     if unknown := set(disabled).difference(RULES):
@@ -72,7 +73,7 @@ def check(subject: Subject) -> list[Finding]:
             f"`disabled_rules` names {min(unknown)}, which is no rule.",
             f"Rules: {', '.join(RULES)}.",
         )
-    found = (finding for run in _CHECKS for finding in run(subject))
+    found = (finding for run in (_QUICK if quick else _CHECKS) for finding in run(subject))
     return sorted(
         (f for f in found if f.rule not in disabled and not is_silenced(subject, f)),
         key=lambda f: (_SEVERITIES.index(f.severity), RULES.index(f.rule), f.path, f.line),

@@ -1,7 +1,6 @@
 """Adds an index entry that looks like its neighbours."""
 
 import posixpath
-import re
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_edit import entries_for, entries_of
@@ -10,9 +9,10 @@ from notedesk.core.notes.links import file_part, is_markdown, markdown_link, rel
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.status import status_word
 from notedesk.core.notes.tree import Tree
+from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
-_AFTER_LINK = re.compile(r"(?:\]\]|[)`])[*_]*(\s*[-—–:]\s+)")
+_AFTER_LINK = lazy(r"(?:\]\]|[)`])[*_]*(\s*[-—–:]\s+)")
 
 
 def has_summaries(tree: Tree) -> bool:

@@ -28,10 +28,11 @@ _ORDER = {group: position for position, group in enumerate(Group)}
 class Snapshot(Subject):
     survey: Survey
     notices: tuple[str, ...]
+    is_sketch: bool = False  # only the rules that need no note's text have been run
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return check(self)
+        return check(self, quick=self.is_sketch)
 
     @cached_property
     def finding_items(self) -> list[Item]:

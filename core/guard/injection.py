@@ -3,17 +3,18 @@
 import re
 
 from notedesk.core.guard.patterns import Hit, Pattern, find
+from notedesk.core.regexes import lazy
 
 OVERRIDE = "an instruction to override the agent's rules"
 PIPE_TO_SHELL = "a download piped to a shell"
 LEAK = "an instruction to send credentials out"
 HIDDEN = "hidden Unicode characters"
 
-_WARNS_OFF = re.compile(r"(?i)\b(?:never|not|don['’]t|avoid|no|refuse|reject|block|instead of)\b")
-_NAMES_AN_EXAMPLE = re.compile(
+_WARNS_OFF = lazy(r"(?i)\b(?:never|not|don['’]t|avoid|no|refuse|reject|block|instead of)\b")
+_NAMES_AN_EXAMPLE = lazy(
     r"(?i)(?:such as|like|e\.g\.|example|phrases?|says?|inject)[^\n]{0,60}[\"“`']$"
 )
-_HIDDEN = re.compile(
+_HIDDEN = lazy(
     "(?:[\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]"
     # Joiners are honest inside emoji and in some scripts, and tags after a flag.
     "|(?<=[ -~])[\u200c\u200d]|(?<![\U0001f3f4\U000e0020-\U000e007f])[\U000e0000-\U000e007f]+)+"

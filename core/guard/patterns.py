@@ -1,12 +1,12 @@
 """Runs a table of patterns over a text, quickly."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-# No honest line needs more to be judged, and it bounds the work on a hostile one.
-_REACH = 2000
+from notedesk.core.regexes import lines_with, lowered
+
 _RUN_ON = 120
 
 
@@ -31,15 +31,16 @@ def find(patterns: Iterable[Pattern], text: str, wrapped: bool = False) -> list[
 
     With `wrapped`, a hit may run on into the next line.
     """
-    # Lowering this one letter would shift every offset after it.
-    lowered = text.replace("\u0130", "i").lower()
-    spans = []
+    cued, spans = lowered(text), []
     for pattern in patterns:
-        for start, end in _cued_lines(lowered, pattern.cues):
-            for match in _compiled(pattern.regex).finditer(text, start, end + _RUN_ON * wrapped):
-                if pattern.accept is None or pattern.accept(match):
-                    group = "value" if "value" in match.re.groupindex else 0
-                    spans.append((match.start(group), -match.end(group), pattern.label))
+        for cue in filter(cued.__contains__, pattern.cues):
+            for start, end in lines_with(cued, cue):
+                for match in _compiled(pattern.regex).finditer(
+                    text, start, end + _RUN_ON * wrapped
+                ):
+                    if pattern.accept is None or pattern.accept(match):
+                        group = "value" if "value" in match.re.groupindex else 0
+                        spans.append((match.start(group), -match.end(group), pattern.label))
     hits: list[Hit] = []
     for start, negated_end, label in sorted(spans):
         last = hits[-1] if hits else Hit("", 1, 0, 0)
@@ -53,17 +54,6 @@ def find(patterns: Iterable[Pattern], text: str, wrapped: bool = False) -> list[
 def _compiled(regex: str) -> re.Pattern[str]:
     """On first use: most commands meet few of the cues."""
     return re.compile(regex, re.M)
-
-
-def _cued_lines(lowered: str, cues: tuple[str, ...]) -> Iterator[tuple[int, int]]:
-    for cue in cues:
-        at = lowered.find(cue)
-        while at >= 0:
-            reach = max(at - _REACH, 0)
-            end = lowered.find("\n", at, at + 2 * _REACH)
-            resume = end if end >= 0 else at + _REACH
-            yield lowered.rfind("\n", reach, at) + 1 or reach, max(end, 0) or at + 2 * _REACH
-            at = lowered.find(cue, resume)
 
 
 def replace(text: str, hits: Iterable[Hit], replacement: Callable[[Hit], str]) -> str:

@@ -4,15 +4,16 @@ import re
 from itertools import islice
 
 from notedesk.core.guard.patterns import Hit, Pattern, find, replace
+from notedesk.core.regexes import lazy
 
 MASK = "********"
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy(
     r"(?i)^[<\[{($%*~/.…@#&=>-]|^[\w.]+[(<\[{]|\$[({]|\.\.\.|…|xxx|\*\*\*|example|your|redacted|placeholder"
     r"|change.?me|dummy|fake|sample|://"
 )
 # A variable's name, an attribute or a file says where the secret is, not what it is.
-_REFERENCE = re.compile(r"[A-Z0-9]+(_[A-Z0-9]+)+|[A-Za-z_]+([._/:]+[A-Za-z_-]+)+")
+_REFERENCE = lazy(r"[A-Z0-9]+(_[A-Z0-9]+)+|[A-Za-z_]+([._/:]+[A-Za-z_-]+)+")
 _ORDINARY_WORDS = """
     string str text bytes number int integer bool boolean true false null none nil any unknown empty
     blank unset required optional password passwd passphrase secret secrets pass pwd token value
@@ -114,7 +115,7 @@ _PATTERNS = (
     ),
 )
 _MAX_REPEATED = 50
-_KEY_BODY = re.compile(r"(?:\s+[A-Za-z0-9+/=]{16,})+(?:\s+[A-Za-z0-9+/=]+(?=\s+-----END))?")
+_KEY_BODY = lazy(r"(?:\s+[A-Za-z0-9+/=]{16,})+(?:\s+[A-Za-z0-9+/=]+(?=\s+-----END))?")
 
 
 def find_secrets(text: str) -> list[Hit]:

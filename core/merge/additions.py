@@ -7,18 +7,15 @@ from notedesk.core.merge.align import likeness
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.model import Outcome, Rule
 from notedesk.core.merge.units import BULLET, ENTRIES, Kind, Setting, Unit, joined, units
+from notedesk.core.regexes import lazy
 
 Entry = list[Unit]  # a unit, with the items nested under it
 
 _LONG = 40
 _TWINS = 0.92
 _MAX_COMPARISONS = 2500
-_VALUE = re.compile(
-    r"(?i)\d+|`[^`]*`|\b(?:true|false|yes|no|on|off|(?:do )?not|don['’]t|never|always)\b"
-)
-_POLARITY = re.compile(
-    r"(?i)\b(?:en|dis)(?=abl)|\bdis(?=allow)|\b(?:in|ex)(?=clud)|\bun(?=[lbimp])"
-)
+_VALUE = lazy(r"(?i)\d+|`[^`]*`|\b(?:true|false|yes|no|on|off|(?:do )?not|don['’]t|never|always)\b")
+_POLARITY = lazy(r"(?i)\b(?:en|dis)(?=abl)|\bdis(?=allow)|\b(?:in|ex)(?=clud)|\bun(?=[lbimp])")
 
 
 def both_added(local: list[Unit], shared: list[Unit], setting: Setting) -> Outcome | None:

@@ -6,9 +6,10 @@ from operator import eq
 from typing import NamedTuple
 
 from notedesk.core.merge.model import Grade, Hunk, Merge
+from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
-_MARKER = re.compile(r"(?m)^(?:<{7,}|>{7,}|\|{7,})(?: .*)?$")
+_MARKER = lazy(r"(?m)^(?:<{7,}|>{7,}|\|{7,})(?: .*)?$")
 
 
 class Markers(NamedTuple):

@@ -8,11 +8,12 @@ from operator import ne
 from notedesk.core.merge.edits import Edit, edits, regions
 from notedesk.core.merge.model import Outcome, Rule, plain
 from notedesk.core.merge.units import Kind, Unit, joined
+from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
-_TOKEN = re.compile(r"\s*(?:\||[^\s|]+)")  # a word or a cell's bar, with the space before it
-_DATE = re.compile(r"['\"]?(\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?)['\"]?")
-_FRESHNESS = re.compile(r"(?i)updated|modified|reviewed|\bdate\b|timestamp")
+_TOKEN = lazy(r"\s*(?:\||[^\s|]+)")  # a word or a cell's bar, with the space before it
+_DATE = lazy(r"['\"]?(\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?)['\"]?")
+_FRESHNESS = lazy(r"(?i)updated|modified|reviewed|\bdate\b|timestamp")
 _SENTENCE_ENDS = (".", "!", "?")
 _MAX_TOKENS = 10_000
 

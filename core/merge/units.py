@@ -4,14 +4,15 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
+from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
-FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
-BULLET = re.compile(r"([ \t]*)([-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
-_KEY = re.compile(r"([\w.-]+):(?:\s|$)")
-_DEFINITION = re.compile(r"\[[^\]]+\]: ")
-_TARGET = re.compile(r"\W{0,6}?(?:\[[^\]]*\]\(([^)\s]+)|\[\[([^\]|]+)|`([^`]+)`)")
-_LABEL = re.compile(r"[*_]*([^:=\n]{1,40}?)[*_]*(?::[*_]*| ?=)\s")
+FENCE = lazy(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
+BULLET = lazy(r"([ \t]*)([-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
+_KEY = lazy(r"([\w.-]+):(?:\s|$)")
+_DEFINITION = lazy(r"\[[^\]]+\]: ")
+_TARGET = lazy(r"\W{0,6}?(?:\[[^\]]*\]\(([^)\s]+)|\[\[([^\]|]+)|`([^`]+)`)")
+_LABEL = lazy(r"[*_]*([^:=\n]{1,40}?)[*_]*(?::[*_]*| ?=)\s")
 
 
 class Kind(Enum):

@@ -8,26 +8,27 @@ from notedesk.core.notes.header import Header
 from notedesk.core.notes.links import Link
 from notedesk.core.notes.source import line_at
 from notedesk.core.notes.status import Status
+from notedesk.core.regexes import lazy
 
 OLD_KEYS = ("superseded_by", "superseded-by", "supersededby")
 NEW_KEYS = ("supersedes",)
 
 _DEGREE = r"(?:in part|partly|partially|provisionally|temporarily|fully|now)"
 _DOCUMENT = r"(?:note|adr|decision|record|document|doc|page|lesson|runbook|rfc|memory|entry|one)"
-_PHRASE = re.compile(
+_PHRASE = lazy(
     # At the start of a line or a sentence, and about this note: not about two others.
     r"(?im)(?:^(?P<opening>[^\w\n]*(?:\d+\. \W*)?(?:status\W+)?)|(?<=[.;(])[ *_]*)"
     r"(?:(?P<subject>(?:this|these)(?: [\w-]+){0,3}?) (?:(?:is|are|was|were|ha(?:s|ve) been) )?)?"
     rf"(?:(?P<degree>{_DEGREE}) )?super[sc]ede(?P<voice>[sd])(?: (?P<later_degree>{_DEGREE}))?"
     r"(?P<dated> (?:on )?\d{4}-\d\d-\d\d)?(?:[ _-]by)?[*_:]*(?:[ \t]+|[ \t]*\n[ \t>]*)"
 )
-_REFERENCE = re.compile(
+_REFERENCE = lazy(
     r"\[\[(?P<wiki>[^\]|#\n]+)[^\]\n]*\]\]|\[[^\]]{0,300}\]\(<?(?P<markdown>[^)>\n]+)>?\)"
     r"|`(?P<code>[^`\n]+)`|(?P<file>[\w./-]+\.(?i:md))\b"
     r"|(?P<id>(?i:adr|rfc)[- _]?#?\d+(?![\w-])|\d{3,4}(?![\w-]))"
 )
-_SEPARATOR = re.compile(r"(?: \([^()]*\))?(?:,? and |, ?| & )")
-_NARROWS = re.compile(
+_SEPARATOR = lazy(r"(?: \([^()]*\))?(?:,? and |, ?| & )")
+_NARROWS = lazy(
     r"(?i)[*_ ]*(?:['’]s\b|for\b|only\b|\(?(?:in part|partial|pending|provisional|section))"
 )
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.source import Source, line_at, without_fences
+from notedesk.core.regexes import lazy
 
 _UPDATE_KEYS = ("updated", "modified", "last_updated", "last-updated")
 _KEYS = (*_UPDATE_KEYS, "timestamp", "date", "created")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LINE = r"(?im)^[ \t>*_-]{0,8}(%s)[*_]*:[*_ \t]*(\S.*)$"
-_UPDATED_LINE = re.compile(_LINE % "last[ -]updated|last modified|updated")
-_DATE_LINE = re.compile(_LINE % "date|created")
+_UPDATED_LINE = lazy(_LINE % "last[ -]updated|last modified|updated")
+_DATE_LINE = lazy(_LINE % "date|created")
 _SPELLINGS = (
     r"(?P<y>\d{4})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)(?!\d)",
     r"(?P<y>\d{4})年(?P<m>\d\d?)月(?P<d>\d\d?)日",
@@ -23,7 +24,7 @@ _SPELLINGS = (
     r"(?<!\d)(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y>\d{4}|\d\d)(?!\d)",
     r"(?<!\d)(?P<y>20\d\d)(?P<m>\d\d)(?P<d>\d\d)(?!\d)",
 )
-_IN_NAME = re.compile(r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)(?!\d)")
+_IN_NAME = lazy(r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 
 
 class Stamp(NamedTuple):

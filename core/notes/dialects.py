@@ -32,7 +32,7 @@ class Dialect(NamedTuple):
 
 
 def _most(paths: Collection[str], regex: str) -> bool:
-    matching = sum(1 for path in paths if re.fullmatch(regex, path))
+    matching = sum(map(bool, map(re.compile(regex).fullmatch, paths)))
     return matching > 0 and matching * 2 >= len(paths) - 2
 
 

@@ -3,17 +3,20 @@
 import re
 from typing import NamedTuple
 
+from notedesk.core.regexes import lazy
+
 Value = str | tuple[str, ...]
 
 MAX_BYTES = 64 * 1024
 MAX_NESTING = 50
 MAX_ALIASES = 100
 
-_BLOCK = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-_KEY = re.compile(r"""( *)(["']?)(\w[\w .-]{0,60}?)\2[ \t]*:(?:[ \t]+|$)""")
+_BLOCK = lazy(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+_KEY = lazy(r"""( *)(["']?)(\w[\w .-]{0,60}?)\2[ \t]*:(?:[ \t]+|$)""")
+_PLAIN = lazy(r"\w[\w ,./()+'-]*(?<! )|\[(?:\w[\w-]*(?:, \w[\w-]*)*)?\]")
 _NULLS = ("", "null", "Null", "NULL", "~")
 # Where a cut at ` #` loses words, and is unlikely to be a comment that somebody meant.
-_CUT = re.compile(r"""[^"'\[{|>#].*?\S #\w""")
+_CUT = lazy(r"""[^"'\[{|>#].*?\S #\w""")
 
 
 class Field(NamedTuple):
@@ -67,7 +70,7 @@ def read_header(text: str) -> Header:
     if excess := _over_limit(block[1]):
         return Header(length, {}, {}, (Fault(1, "error", f"The header {excess}. Simplify it."),))
     fields, faults = _locate(lines)
-    values = _load(block[1])
+    values = _plain_values(lines, fields) or _load(block[1])
     if values is None:
         values = _salvage(lines, fields, faults)
     faults += [
@@ -117,6 +120,17 @@ def _locate(lines: list[str]) -> tuple[dict[str, Field], list[Fault]]:
             if fields[key].end <= index:
                 fields[key] = fields[key]._replace(end=index + 1)
     return fields, faults
+
+
+def _plain_values(lines: list[str], fields: dict[str, Field]) -> dict[str, Value] | None:
+    """Most headers are one plain value a line, and need no YAML parser."""
+    values: dict[str, Value] = {}
+    for key, start, _, column in fields.values():
+        typed = lines[start][column:]
+        if lines[start][0] in " '\"" or not _PLAIN.fullmatch(typed):
+            return None
+        values[key] = tuple(re.findall(r"[\w-]+", typed)) if typed[0] == "[" else _flatten(typed)
+    return values if len(values) == len(lines) - 1 else None
 
 
 def _load(block: str) -> dict[str, Value] | None:

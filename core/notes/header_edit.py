@@ -6,10 +6,11 @@ import re
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.header import Field, Header, Value, read_header
 from notedesk.core.notes.source import Source
+from notedesk.core.regexes import lazy
 
-_PLAIN = re.compile(r"[^\W_][\w ./()+-]*(?<! )")
-_RETYPED = re.compile(r"(?i)null|yes|no|on|off|[\d_.e+]+")
-_COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^"' ].*?|)([ \t]+#.*|[ \t]*)$""")
+_PLAIN = lazy(r"[^\W_][\w ./()+-]*(?<! )")
+_RETYPED = lazy(r"(?i)null|yes|no|on|off|[\d_.e+]+")
+_COMMENT = lazy(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^"' ].*?|)([ \t]+#.*|[ \t]*)$""")
 
 
 def scalar(value: str, quote: str = "") -> str:

@@ -9,15 +9,16 @@ from notedesk.core.notes.header import read_header
 from notedesk.core.notes.links import Link, is_markdown, scan_links
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.source import without_fences
+from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
 SEPARATORS = " ,;·•|/&+\n"
-_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
-BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
-MARK = re.compile(r"\([_*]([^()]+?)[_*]\)")
+_LINK = lazy(r"\[([^\[\]]*)\]\([^()]*\)")
+BULLET = lazy(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
+MARK = lazy(r"\([_*]([^()]+?)[_*]\)")
 # What may stand before a backticked name for it to be an entry and not a mention.
-_BEFORE_ENTRY = re.compile(r"(?:[^\w`]|`[^`]*`(?:,|,? and| /))*")
-_LEGEND = re.compile(r"(?m)^[-*] +([^\w\s\[`*(]{1,3}) +([A-Za-z -]{3,20})$")
+_BEFORE_ENTRY = lazy(r"(?:[^\w`]|`[^`]*`(?:,|,? and| /))*")
+_LEGEND = lazy(r"(?m)^[-*] +([^\w\s\[`*(]{1,3}) +([A-Za-z -]{3,20})$")
 
 
 class Entry(NamedTuple):

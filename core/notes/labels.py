@@ -11,7 +11,8 @@ _TOP = 1500  # characters; further down, such a line is ordinary text
 
 
 def _line(prose: str, name: str) -> re.Match[str] | None:
-    return re.compile(rf"(?m)^{name.capitalize()}: +(.+)$").search(prose, 0, _TOP)
+    label = f"{name.capitalize()}: "
+    return re.compile(rf"(?m)^{label} *(.+)$").search(prose, 0, _TOP) if label in prose else None
 
 
 def read_label(header: Header, prose: str, name: str) -> str:

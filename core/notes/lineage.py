@@ -1,7 +1,6 @@
 """Which notes replace which."""
 
 import posixpath
-import re
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
@@ -10,8 +9,9 @@ from notedesk.core.notes.claims import Claim
 from notedesk.core.notes.links import Link, stem
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.resolver import Resolver, loose
+from notedesk.core.regexes import lazy
 
-RECORD_ID = re.compile(r"(?i)(?:(?:adr|rfc)[- _]?#?)?(\d{1,6})(?!\d|-\d\d-\d\d)")
+RECORD_ID = lazy(r"(?i)(?:(?:adr|rfc)[- _]?#?)?(\d{1,6})(?!\d|-\d\d-\d\d)")
 
 
 class Supersession(NamedTuple):

@@ -6,22 +6,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-_CODE_OR_COMMENT = re.compile(
-    r"(?<!`)(`+)(?!`)(?:[^\n]|\n(?!\n)){1,600}?(?<!`)\1(?!`)|<!--.{0,9999}?-->", re.S
-)
-_INLINE = re.compile(
-    r"(?<!\\)\[(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\([ \t]*"
+from notedesk.core.regexes import lazy
+
+_COMMENT = lazy(r"<!--.{0,9999}?-->", re.S)
+_CODE_SPAN = lazy(r"`(?<!``)(`*)(?!`)(?:[^\n]|\n(?!\n)){1,600}?(?<!`)`\1(?!`)")
+_INLINE = lazy(
+    r"\[(?<!\\\[)(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\([ \t]*"
     r"(?:<(?P<angled>[^<>\n]+)>|(?P<plain>(?:[^\s()<]|\([^\s()]*\)| (?![\"'])){1,600}?))"
     r"(?:[ \t]+(?:\"[^\"\n]*\"|'[^'\n]*'))?[ \t]*\)"
 )
-_DEFINITION = re.compile(
+_DEFINITION = lazy(
     r"(?m)^ {0,3}\[(?P<label>[^\^\]\n][^\]\n]*)\]:[ \t]+<?(?P<plain>[^\s>]*[./][^\s>]+)>?[ \t]*(?:\".*)?$"
 )
-_WIKI = re.compile(
+_WIKI = lazy(
     r"\[\[(?P<plain>[^\s\[\]|#][^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\](?!\()"
 )
-_CODE = re.compile(r"`(?P<plain>[^`\n]{1,300})`")
-_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//|#|www\.")
+_CODE = lazy(r"`(?P<plain>[^`\n]{1,300})`")
+_SCHEME = lazy(r"[A-Za-z][\w+.-]*:|//|#|www\.")
 
 
 class Link(NamedTuple):
@@ -56,7 +57,9 @@ def _matches(prose: str, every_code_span: bool) -> Iterator[tuple[str, int, str,
     present = [(kind, regex) for kind, cue, regex in forms if cue in prose]
     if not present:
         return
-    visible = _CODE_OR_COMMENT.sub(lambda match: "\0" * len(match[0]), prose)
+    visible = prose
+    for hidden in (_CODE_SPAN, _COMMENT):
+        visible = hidden.sub(lambda match: "\0" * len(match[0]), visible)
     for kind, regex in present:
         for match in regex.finditer(visible):
             group = "plain" if match["plain"] else "angled"

@@ -12,12 +12,13 @@ from notedesk.core.notes.labels import read_label
 from notedesk.core.notes.links import Link, find_links, stem
 from notedesk.core.notes.source import Source, line_at, without_fences
 from notedesk.core.notes.status import Status, read_status
+from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line, shorten
 
-_TITLE = re.compile(r"^# +(\S.*)$|^(\S.*)\n={3,}[ \t]*$", re.M)
-_PARAGRAPH = re.compile(r"(?:^[ \t]*\S.*\n?)+", re.M)
-_LISTED_LINK = re.compile(r"(?m)^[ \t]*(?:[-*+|]|\d+[.)]) [^\w\n]{0,8}(?:\[(?![ x]\])|`[^`]+\.md`)")
-_NOT_A_SENTENCE = re.compile(r"[>|<!=]|---|[-*_ ]*[\w -]{1,20}[*_]*:|(?i:super[sc]ed)")
+_TITLE = lazy(r"^# +(\S.*)$|^(\S.*)\n={3,}[ \t]*$", re.M)
+_PARAGRAPH = lazy(r"(?:^[ \t]*\S.*\n?)+", re.M)
+_LISTED_LINK = lazy(r"(?m)^[ \t]*(?:[-*+|]|\d+[.)]) [^\w\n]{0,8}(?:\[(?![ x]\])|`[^`]+\.md`)")
+_NOT_A_SENTENCE = lazy(r"[>|<!=]|---|[-*_ ]*[\w -]{1,20}[*_]*:|(?i:super[sc]ed)")
 
 
 class Note(NamedTuple):
@@ -58,7 +59,7 @@ def parse_note(path: str, content: bytes) -> Note:
     body = body_of(source.text, header.length)
     prose = without_fences(body)
     title, status = _TITLE.search(prose), read_status(header, prose)
-    links = tuple(find_links(prose))
+    links, lines = tuple(find_links(prose)), body.split("\n")
     return Note(
         path,
         digest(content),
@@ -76,8 +77,10 @@ def parse_note(path: str, content: bytes) -> Note:
         stamp=read_stamp(header, prose, stem(path)),
         error=read_label(header, prose, "error"),
         links=links,
-        listed_links=len(_LISTED_LINK.findall(prose)) if links else 0,
-        body_lines=sum(map(bool, map(str.strip, body.split("\n")))) - bool(title),
+        listed_links=sum(
+            bool(_LISTED_LINK.match(lines[n - 1])) for n in {link.line for link in links}
+        ),
+        body_lines=sum(map(bool, map(str.strip, lines))) - bool(title),
     )
 
 

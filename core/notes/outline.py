@@ -1,11 +1,11 @@
 """The structure of a Markdown text."""
 
-import re
 from bisect import bisect_right
 
 from notedesk.core.notes.source import without_fences
+from notedesk.core.regexes import lazy
 
-_HEADING = re.compile(r"(?m)^(#{1,6}) +(.*)$")
+_HEADING = lazy(r"(?m)^(#{1,6}) +(.*)$")
 
 
 def sections(text: str) -> list[tuple[int, str]]:

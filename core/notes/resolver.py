@@ -26,6 +26,8 @@ class Resolver:
 
     def resolve(self, origin: str, link: Link) -> tuple[str, bool]:
         """The path that a link names, and whether it is there. Nothing outside is looked at."""
+        if "/" not in origin and link.target in self._notes:  # by far the most common
+            return link.target, True
         if link.kind == "wiki":
             found = self.by_name(link.target, origin)
             return found or link.target.removesuffix(".md") + ".md", found is not None

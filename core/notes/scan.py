@@ -11,9 +11,11 @@ from typing import NamedTuple
 from notedesk.core.cache import Cache
 from notedesk.core.notes.links import is_markdown
 from notedesk.core.notes.note import Note, parse_note
+from notedesk.core.parallel import spread
 from notedesk.core.paths import MAX_FILE_BYTES, is_inside
 
 Progress = Callable[[str], None]
+Identity = tuple[int, int, int, int]
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 # File times move in ticks, so a file this fresh could change again without its time changing.
@@ -40,30 +42,43 @@ def scan(
     progress: Progress | None = None,
 ) -> Scan:
     """`extras` are files beside the tree that belong with it, by the name to show for each."""
+    started = time.time_ns()
     found = dict(_walk(str(root), "", False, root, {os.path.realpath(root)}))
     found |= {name: Found(str(f), _stat(str(f)), False) for name, f in extras.items() if f.exists()}
-    known: dict[str, tuple[tuple[int, ...], Note]] = cache.get("notes") or {}
-    fresh, notes, modified = {}, {}, {}
-    settled_before, changed = time.time_ns() - _SETTLING_NS, False
-    for done, path in enumerate(sorted(found)):
-        if ignore and any(fnmatch(path, p) or path.startswith(p.rstrip("/") + "/") for p in ignore):
-            continue
-        file, status, _ = found[path]
-        if isinstance(status, OSError):
-            notes[path] = _unreadable(path, status)
-            continue
-        key = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        entry = known.get(path)
-        if entry is None or entry[0] != key:
-            if progress and done % 500 == 499:
-                progress(f"reading notes {done * 100 // len(found)}%")
-            entry, changed = (key, _read(path, file, status)), True
-        notes[path], modified[path] = entry[1], status.st_mtime
-        if entry[1].digest and status.st_ctime_ns < settled_before:
-            fresh[path] = entry
-    if changed or len(fresh) != len(known):
-        cache.put("notes", fresh)
-    return Scan(notes, modified, frozenset(path for path in notes if found[path].outside))
+    paths = [path for path in sorted(found) if not (ignore and _is_ignored(path, ignore))]
+    keys = {
+        path: _identity(status)
+        for path in paths
+        if not isinstance(status := found[path].stat, OSError)
+    }
+    known: dict[str, tuple[Identity, Note]] = cache.get("notes") or {}
+    notes = {
+        path: known[path][1]
+        for path, key in keys.items()
+        if path in known and known[path][0] == key
+    }
+    unread = [path for path in paths if path not in notes]
+    for done, note in enumerate(spread(lambda path: _read(path, found[path]), unread)):
+        notes[note.path] = note
+        if progress and done % 500 == 499:
+            progress(f"reading notes {done * 100 // len(unread)}%")
+    if unread or len(notes) != len(known):
+        settled = (
+            p for p, key in keys.items() if notes[p].digest and key[3] < started - _SETTLING_NS
+        )
+        cache.put("notes", {path: (keys[path], notes[path]) for path in settled})
+    modified = {path: key[2] / 1e9 for path, key in keys.items()}
+    return Scan(
+        {p: notes[p] for p in paths}, modified, frozenset(p for p in paths if found[p].outside)
+    )
+
+
+def _is_ignored(path: str, ignore: tuple[str, ...]) -> bool:
+    return any(fnmatch(path, glob) or path.startswith(glob.rstrip("/") + "/") for glob in ignore)
+
+
+def _identity(status: os.stat_result) -> Identity:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _walk(
@@ -99,7 +114,10 @@ def _stat(file: str) -> os.stat_result | OSError:
         return error
 
 
-def _read(path: str, file: str, status: os.stat_result) -> Note:
+def _read(path: str, found: Found) -> Note:
+    file, status, _ = found
+    if isinstance(status, OSError):
+        return _unreadable(path, status)
     if not stat.S_ISREG(status.st_mode):
         return Note(path, "", 0, "It is not a regular file. Move it out of the tree.")
     if status.st_size > MAX_FILE_BYTES:

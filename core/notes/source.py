@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from notedesk.core.errors import NotedeskError
+from notedesk.core.regexes import lazy, lines_with
 from notedesk.core.text import split_lines
 
 _MARKS = (
@@ -14,7 +15,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_FENCE = re.compile(r"^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$", re.M)
+_FENCE = lazy(r"^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$", re.M)
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,9 @@ def without_fences(text: str) -> str:
     if "```" not in text and "~~~" not in text:
         return text
     pieces, position, opener = [], 0, ""
-    for match in _FENCE.finditer(text):
+    for start, _ in sorted({*lines_with(text, "```"), *lines_with(text, "~~~")}):
+        if not (match := _FENCE.match(text, start)):
+            continue
         fence, rest = match.groups()
         if not opener and not (fence[0] == "`" and "`" in rest):
             pieces.append(text[position : match.start()])

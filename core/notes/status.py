@@ -1,11 +1,13 @@
 """A note's status, in whichever form it is written."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.source import Source, line_at
+from notedesk.core.regexes import lazy
 
 OPEN = frozenset(
     ("pending", "parked", "proposed", "draft", "in-progress", "blocked", "deferred", "provisional")
@@ -14,9 +16,9 @@ OPEN = frozenset(
 ENDED = frozenset(("superseded", "retired", "archived", "deprecated", "obsolete", "rejected"))
 SETTLED = frozenset(("resolved", "done", "fixed", "complete", "completed", "closed"))
 
-_LINE = re.compile(r"(?im)^[ \t>*_#+-]{0,8}status(?:[*_]*:[*_]*)[ \t]+(?=\S)(.+)$")
-_SECTION = re.compile(r"(?im)^#{1,4}[ \t]+status:?[ \t]*\n\s*^(?!#)(.+)$")
-_PARKED = re.compile(r"(?im)^#{2,4}[ \t]+(parked)[ \t]*\n\s*^(?:[-*+] |#{3})")
+_LINE = lazy(r"(?im)^[ \t>*_#+-]{0,8}status(?:[*_]*:[*_]*)[ \t]+(?=\S)(.+)$")
+_SECTION = lazy(r"(?im)^#{1,4}[ \t]+status:?[ \t]*\n\s*^(?!#)(.+)$")
+_PARKED = lazy(r"(?im)^#{2,4}[ \t]+(parked)[ \t]*\n\s*^(?:[-*+] |#{3})")
 # Further down, a `Status:` line belongs to a task or a service and not to the note.
 _TOP_LINES = 30
 
@@ -31,6 +33,7 @@ class Status(NamedTuple):
         return status_word(self.text)
 
 
+@lru_cache(maxsize=1024)
 def status_word(text: str) -> str:
     """`✅ Accepted (lazy consensus)` is `accepted`."""
     match = re.search(r"in[ _-]progress|[^\W\d_]+", re.sub(r":\w+:", "", text.lower()))

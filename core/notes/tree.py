@@ -1,7 +1,6 @@
 """One reading of a notes tree."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -24,11 +23,13 @@ from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.scan import Progress, Scan, scan
 from notedesk.core.notes.source import Source, text_of
 from notedesk.core.notes.status import ENDED, Status
+from notedesk.core.parallel import spread
 from notedesk.core.paths import inside, read_file
+from notedesk.core.regexes import lazy
 
 T = TypeVar("T")
 
-_TEMPLATE = re.compile(
+_TEMPLATE = lazy(
     r"(?i)(?:^|/)_?templates?/|(?:^|/)(?:_|0+-|x+-|adr[-_](?:\w+[-_])?)?template\.md$|\.template\.md$"
 )
 
@@ -94,27 +95,27 @@ class Tree:
     ) -> dict[str, T]:
         """Facts computed from each page's text, remembered for as long as the text stays."""
         known: dict[str, tuple[str, T]] = self.cache.get(name) or {}
-        fresh, results = {}, {}
-        for path in paths:
-            note = self.pages[path]
-            entry = known.get(path)
-            if entry is None or entry[0] != note.digest:
-                if note.problem:
-                    continue
-                with suppress(NotedeskError, OSError):
-                    with open(
-                        self._extras.get(path) or os.path.join(self.root, path), "rb"
-                    ) as file:
-                        content = file.read()
-                    entry = fresh[path] = (
-                        digest(content),
-                        compute(Source.decode(content).text, note),
-                    )
-            if entry is not None:
-                results[path] = entry[1]
-        if fresh:
-            self.cache.put(name, {p: e for p, e in known.items() if p in self.pages} | fresh)
-        return results
+        wanted = [path for path in paths if not self.pages[path].problem]
+        stale = [
+            path
+            for path in wanted
+            if path not in known or known[path][0] != self.pages[path].digest
+        ]
+
+        def derived(path: str) -> tuple[str, T] | None:
+            with suppress(NotedeskError, OSError):
+                with open(self._extras.get(path) or os.path.join(self.root, path), "rb") as file:
+                    content = file.read()
+                return digest(content), compute(Source.decode(content).text, self.pages[path])
+            return None
+
+        if stale:
+            fresh = {
+                p: entry for p, entry in zip(stale, spread(derived, stale), strict=True) if entry
+            }
+            known = {path: entry for path, entry in known.items() if path in self.pages} | fresh
+            self.cache.put(name, known)
+        return {path: known[path][1] for path in wanted if path in known}
 
     @cached_property
     def catalogue(self) -> Catalogue:

@@ -16,13 +16,14 @@ from notedesk.core.notes.note import body_of
 from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.reconcile.review_files import PROPOSALS
+from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change
 
 TARGETS = {"notes": "shared notes", "skills": "shared skills", "guidance": "shared guidance"}
 PREFIX = "[Hive Mind] "
 
-_PATCH = re.compile(r"(?ms)^(`{3,})diff\n(.*?)^\1$")
+_PATCH = lazy(r"(?ms)^(`{3,})diff\n(.*?)^\1$")
 
 
 def drafts_folder(host: Host) -> Path:

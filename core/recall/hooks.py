@@ -1,7 +1,6 @@
 """Answers an agent's hook events, in Claude Code's protocol, which Codex also speaks."""
 
 import json
-import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from notedesk.core.recall.known_errors import (
     signature,
 )
 from notedesk.core.recall.reader import Reader
+from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import append_lines
 from notedesk.core.store.state import prepare
@@ -28,7 +28,7 @@ Payload = dict[str, Any]
 
 _FIELDS = {"hook_event_name": str, "session_id": str, "cwd": str, "tool_input": dict, "error": str}
 _KEEP_SECONDS = 7 * 86400
-_EXIT_CODE = re.compile(r"(?im)^(?:exit code:?|process exited with code) (\d+)")
+_EXIT_CODE = lazy(r"(?im)^(?:exit code:?|process exited with code) (\d+)")
 
 
 def parse_payload(raw: bytes) -> Payload:

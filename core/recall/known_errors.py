@@ -1,21 +1,18 @@
 """Recognises an error that has been seen before, whatever its paths and numbers are this time."""
 
-import re
-
 from notedesk.core.guard import safe
 from notedesk.core.notes.note import Note, body_of
 from notedesk.core.recall.reader import Reader
+from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line, shorten
 
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_VARIABLE = re.compile(
+_COLOURS = lazy(r"\x1b\[[0-9;]*[A-Za-z]")
+_VARIABLE = lazy(
     r"(?<![\w.@~-])(?:[\w.@~-]*[/\\][\w.@~/\\-]*|[\w-]+(?:\.[\w-]+)*\.[a-z]{1,4}\b(?![.(]\w)"
     r"|0x[0-9a-f]+|(?=[a-f-]*\d)[0-9a-f-]{7,}\b)|(?<![a-z\d])\d+(?:[.:]\d+)*"
 )
-_TELLING = re.compile(
-    r"(?i)error|fatal|exception|fail|cannot|denied|not found|no such|refused|panic"
-)
-_EXIT_LINE = re.compile(r"(?i)(?:error: )?(?:command failed with )?exit code:? \d+\W*")
+_TELLING = lazy(r"(?i)error|fatal|exception|fail|cannot|denied|not found|no such|refused|panic")
+_EXIT_LINE = lazy(r"(?i)(?:error: )?(?:command failed with )?exit code:? \d+\W*")
 _REACH = 20_000  # characters at each end of an output
 _SHORTEST = 8
 

@@ -18,13 +18,14 @@ from notedesk.core.recall.known_errors import key_line
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
 from notedesk.core.recall.reader import Reader
 from notedesk.core.recall.repository import PROJECTS, is_in_scope
+from notedesk.core.regexes import lazy
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text import one_line, printable, shorten
 
 KINDS = ("correction", "convention", "gotcha", "decision")
 
-_FILLER = re.compile(
+_FILLER = lazy(
     r"an?|the|to|of|in|on|for|is|are|be|it|its|you|your|we|our|this|that|and|so|please|always|must|should|here|first"
 )
 _NEGATION = frozenset(("not", "never", "no", "don", "avoid", "without"))

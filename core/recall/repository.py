@@ -5,11 +5,10 @@ from pathlib import Path
 
 from notedesk.core.gitcli import GitError, git_text, repository_root
 from notedesk.core.notes.tree import Tree
+from notedesk.core.regexes import lazy
 
 PROJECTS = "projects/"
-_REMOTE = re.compile(
-    r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/:]*@)?([^/:]+):(?!//))(.+)", re.I
-)
+_REMOTE = lazy(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/:]*@)?([^/:]+):(?!//))(.+)", re.I)
 
 
 def identity(url: str) -> str | None:

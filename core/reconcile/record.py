@@ -7,13 +7,14 @@ from typing import NamedTuple
 from notedesk.core import clock
 from notedesk.core.errors import UsageError
 from notedesk.core.reconcile.area import Area, Pair
+from notedesk.core.regexes import lazy
 from notedesk.core.settings.maintainer import Maintainer
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import Ledger
 
 _OWN_TARGETS = ("agents-managed-block", "skill-install")
-_TTL = re.compile(r"ttl:P?(\d{1,9})D")
+_TTL = lazy(r"ttl:P?(\d{1,9})D")
 _RULES = ("shared-hash-change", "local-hash-change", "manual", "next-run")
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from notedesk.core.notes.source import Source
 from notedesk.core.paths import read_file
+from notedesk.core.regexes import lazy
 
 PREFIX = "CODEX_MIND_MAINTAINER_"
 NAME = "codex-agent-mind-maintainer"
 # Its runner sets these itself, so a value in the file never takes effect.
 _RUNNER_OWNED = (f"{PREFIX}CACHE_DIR", f"{PREFIX}RUN_ID")
-_ASSIGNMENT = re.compile(
+_ASSIGNMENT = lazy(
     r"""^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*"""
     r"""(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:[^\n\\]|\\.)*))""",
     re.M | re.S,

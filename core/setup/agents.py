@@ -11,6 +11,7 @@ from typing import Any
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.source import Source
 from notedesk.core.paths import read_file, tilde
+from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import home_of
 from notedesk.core.setup.launcher import notedesk_command
@@ -19,7 +20,7 @@ from notedesk.core.store.plan import Change, Plan
 AGENTS = ("claude", "codex")
 
 _FAILURE_EVENT = {"claude": "PostToolUseFailure", "codex": "PostToolUse"}
-_OURS = re.compile(r"notedesk(?:\.cli)?'? hook\b")
+_OURS = lazy(r"notedesk(?:\.cli)?'? hook\b")
 _CODEX_REMARK = "Codex runs a new hook only once you trust it: open /hooks there."
 
 

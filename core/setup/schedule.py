@@ -1,6 +1,5 @@
 """A timer for `sync`: systemd user units, or a cron line."""
 
-import re
 import shlex
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from notedesk.core.hashing import short_id
 from notedesk.core.paths import read_file, tilde
+from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import xdg_base
 from notedesk.core.setup.launcher import notedesk_command
@@ -16,9 +16,7 @@ from notedesk.core.store.plan import Change, Plan
 LINGERING = "A user timer stops when you log out. `loginctl enable-linger` keeps it running."
 
 # Without these, the timer would keep its state somewhere else than the workbench does.
-_CARRIED = re.compile(
-    r"XDG_(STATE|CACHE|CONFIG)_HOME|CODEX_HOME|CODEX_MIND_MAINTAINER_(HOME|\w+_DIR)"
-)
+_CARRIED = lazy(r"XDG_(STATE|CACHE|CONFIG)_HOME|CODEX_HOME|CODEX_MIND_MAINTAINER_(HOME|\w+_DIR)")
 
 
 class Schedule:

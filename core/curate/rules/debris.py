@@ -8,8 +8,9 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.source import line_at, without_fences
+from notedesk.core.regexes import lazy
 
-_TOOL_TAG = re.compile(
+_TOOL_TAG = lazy(
     r"(?m)(?<!`)(?:</(?P<closed>(?:\w+:)?(?:content|invoke|parameter|function_calls|tool_call|tool_use))>"
     r"|<(?:\w+:)?(?:invoke|parameter) name=\"[^\"\n]*\">)(?=(?:</[\w:]+>)*[ \t]*$)"
 )

@@ -10,9 +10,10 @@ from notedesk.core.curate.facts import Facts
 from notedesk.core.curate.finding import Finding, Subject
 from notedesk.core.gitcli import repository_root
 from notedesk.core.notes.links import is_markdown
+from notedesk.core.regexes import lazy
 
 _PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", "/media/")
-_BUILT = re.compile(r"(?:^|/)(?:build|dist|target|out|node_modules|\.venv|\.git|tmp)/")
+_BUILT = lazy(r"(?:^|/)(?:build|dist|target|out|node_modules|\.venv|\.git|tmp)/")
 
 
 def missing_places(subject: Subject, facts: dict[str, Facts]) -> Iterator[Finding]:

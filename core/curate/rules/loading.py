@@ -1,6 +1,5 @@
 """Rules about whether an agent will load a text at all."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
@@ -12,12 +11,13 @@ from notedesk.core.notes.header import read_header
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde
+from notedesk.core.regexes import lazy
 from notedesk.core.text import count, listing, split_lines
 
 AGENTS_LIMIT = 32 * 1024
 
-_TRIGGER = re.compile(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
-_SKILL = re.compile(r"(?:.*/)?SKILL\.md|(?:\.\./)?skills/(?!README)[^/]+")
+_TRIGGER = lazy(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
+_SKILL = lazy(r"(?:.*/)?SKILL\.md|(?:\.\./)?skills/(?!README)[^/]+")
 
 
 def first_unloaded_line(tree: Tree) -> int | None:

@@ -1,0 +1,37 @@
+"""Spreads the first reading of a large tree over the machine's cores."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_WORTH_IT = 500  # items; for fewer, starting processes costs more than it saves
+_MAX_PROCESSES = 4
+
+_work: Callable[[Any], Any]  # inherited by the forked workers, so it need not be picklable
+
+
+def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """`map`, in order. Forking beside other threads is unsafe, so the workbench stays on one core."""
+    global _work
+    processes = min(os.cpu_count() or 1, _MAX_PROCESSES)
+    if len(items) < _WORTH_IT or processes < 2 or threading.active_count() > 1:
+        yield from map(work, items)
+        return
+    import multiprocessing
+
+    _work = work
+    try:
+        pool = multiprocessing.get_context("fork").Pool(processes)
+    except OSError:  # a sandbox with no semaphores
+        yield from map(work, items)
+        return
+    with pool:
+        yield from pool.imap(_call, items, chunksize=100)
+
+
+def _call(item: Any) -> Any:
+    return _work(item)
