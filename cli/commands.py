@@ -1,12 +1,9 @@
 """The table of commands. A command's module is imported only when it runs, to keep start-up short."""
 
 import os
-import sys
 from importlib import import_module
 
 import click
-
-from notedesk.core.errors import NotedeskError, UsageError, from_os_error
 
 # Each command's module, in the order that help lists them.
 COMMANDS = {
@@ -71,14 +68,3 @@ def commands(context: click.Context, tree: str | None) -> None:
     context.obj = tree
     if context.invoked_subcommand is None:
         context.invoke(import_module("notedesk.cli.workbench").open_command)
-
-
-def run_command() -> None:
-    try:
-        commands(prog_name="notedesk")
-    except (NotedeskError, OSError) as raised:
-        from notedesk.cli.common import warn
-
-        error = from_os_error(raised, "go on") if isinstance(raised, OSError) else raised
-        warn(f"error: {error.message}\nhint: {error.hint}")
-        sys.exit(2 if isinstance(error, UsageError) else 1)

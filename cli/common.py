@@ -1,15 +1,10 @@
-"""Options and output that the commands share. Everything printed passes the guard."""
+"""Options that the commands share."""
 
-import json
 import os
-import sys
 from pathlib import Path
-from typing import TextIO
 
 import click
 
-from notedesk.core.guard import safe
-from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.settings.host import Host, open_host
 
 tree_option = click.option(
@@ -29,28 +24,3 @@ def named_tree(tree: str | None) -> Path | None:
 
 def host_for(tree: str | None, creating: bool = False) -> Host:
     return open_host(named_tree(tree), os.environ, Path.cwd(), creating=creating)
-
-
-def say(text: str) -> None:
-    _write(sys.stdout, text)
-
-
-def warn(text: str) -> None:
-    _write(sys.stderr, text)
-
-
-def say_json(value: object) -> None:
-    print(json.dumps(masked(value), indent=2))
-
-
-def masked(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: masked(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [masked(item) for item in value]
-    return mask_secrets(value) if isinstance(value, str) else value
-
-
-def _write(stream: TextIO, text: str) -> None:
-    encoding = stream.encoding or "utf-8"
-    print(safe(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)

@@ -7,15 +7,8 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import (
-    dry_run_option,
-    host_for,
-    json_option,
-    say,
-    say_json,
-    tree_option,
-    why_option,
-)
+from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
+from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, plan_json, report
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.check import check, fix_plan

@@ -2,15 +2,8 @@
 
 import click
 
-from notedesk.cli.common import (
-    dry_run_option,
-    host_for,
-    json_option,
-    say,
-    say_json,
-    tree_option,
-    warn,
-)
+from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core import clock
 from notedesk.core.desk.timeline import timeline

@@ -11,11 +11,10 @@ from notedesk.cli.common import (
     dry_run_option,
     host_for,
     json_option,
-    say,
-    say_json,
     tree_option,
     why_option,
 )
+from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.finding import Subject

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from difflib import unified_diff
 
-from notedesk.cli.common import say, say_json
+from notedesk.cli.output import say, say_json
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.source import text_of

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import dry_run_option, host_for, json_option, say, say_json, tree_option
+from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import carry_out, plan_json, preview
 from notedesk.core.desk.snapshot import fetch_snapshot
 from notedesk.core.errors import NotedeskError, UsageError

@@ -11,10 +11,9 @@ from notedesk.cli.common import (
     host_for,
     json_option,
     named_tree,
-    say,
-    say_json,
     tree_option,
 )
+from notedesk.cli.output import say, say_json
 from notedesk.core.recall import lookup
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
 from notedesk.core.recall.reader import Reader

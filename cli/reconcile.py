@@ -5,16 +5,8 @@ from collections import Counter
 
 import click
 
-from notedesk.cli.common import (
-    dry_run_option,
-    host_for,
-    json_option,
-    say,
-    say_json,
-    tree_option,
-    warn,
-    why_option,
-)
+from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
+from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot, read_snapshot
 from notedesk.core.errors import UsageError

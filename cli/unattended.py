@@ -6,16 +6,8 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import (
-    dry_run_option,
-    host_for,
-    json_option,
-    named_tree,
-    say,
-    say_json,
-    tree_option,
-    warn,
-)
+from notedesk.cli.common import dry_run_option, host_for, json_option, named_tree, tree_option
+from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, plan_json, preview
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.starters import STARTERS

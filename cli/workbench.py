@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import host_for, named_tree, say, tree_option
+from notedesk.cli.common import host_for, named_tree, tree_option
+from notedesk.cli.output import say
 from notedesk.core.errors import UsageError
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.places import known_trees, tree_around

@@ -1,10 +1,14 @@
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
 from pathlib import Path
+
+from notedesk.core.curate.check import RULES
+from support import NOTEDESK
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("core", "tui", "cli", "styles")
@@ -36,3 +40,19 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     assert done.stdout.count(str(unpacked)) == 2
     assert (tmp_path / "demo/codex-notes/INDEX.md").exists()
+
+
+def test_the_generated_docs_are_current_and_every_rule_is_documented():
+    for name, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]().items():
+        assert (ROOT / "docs" / name).read_text() == text, "run `make docs`"
+    assert all(f"| `{rule}` |" in (ROOT / "docs/rules.md").read_text() for rule in RULES)
+
+
+def test_shell_completion():
+    words = {
+        "COMP_WORDS": "notedesk note re",
+        "COMP_CWORD": "2",
+        "_NOTEDESK_COMPLETE": "bash_complete",
+    }
+    done = subprocess.run(NOTEDESK, env=os.environ | words, capture_output=True, text=True)
+    assert done.stdout.split() == ["plain,reject", "plain,restore", "plain,retire"]

@@ -34,7 +34,8 @@ class Workbench(App[Path]):
     TITLE = "Notedesk"
 
     def __init__(self, host: Host, pick_tree: bool = False) -> None:
-        super().__init__()
+        # Without `ansi_color` here, NO_COLOR turns the terminal's own colours into black on black.
+        super().__init__(ansi_color=True)
         self._pick_tree = pick_tree
         self.session = Session(host, self)
         self.theme = "ansi-light" if self.session.look.light else "ansi-dark"

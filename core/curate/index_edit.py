@@ -6,7 +6,10 @@ from collections import Counter
 from notedesk.core.curate.editor import Editor
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.index import BULLET, MARK, SEPARATORS, Entry, legend, read_entries
+from notedesk.core.notes.links import stem
 from notedesk.core.notes.status import status_word
+
+_LONG, _REACH = 2000, 40  # lines
 
 
 def entries_of(editor: Editor, page: str) -> list[Entry]:
@@ -19,7 +22,21 @@ def entries_of(editor: Editor, page: str) -> list[Entry]:
 
 def entries_for(editor: Editor, page: str, path: str) -> list[Entry]:
     resolve = editor.tree.resolver.resolve
-    return [entry for entry in entries_of(editor, page) if resolve(page, entry.link)[0] == path]
+    lines = editor.source(page).lines
+    found = entries_of(editor, page) if len(lines) < _LONG else _entries_near(editor, lines, path)
+    return [entry for entry in found if resolve(page, entry.link)[0] == path]
+
+
+def _entries_near(editor: Editor, lines: list[str], path: str) -> list[Entry]:
+    """Parsing a very long index after each edit takes seconds, so blank all but the likely lines."""
+    listing = editor.tree.catalogue.own_listing(path)
+    own, written = stem(path), listing.entry.link.target if listing else path
+    hits = (index for index, line in enumerate(lines) if own in line or written in line)
+    near = {index for hit in hits for index in range(hit - _REACH, hit + _REACH)}
+    kept = (
+        x if i in near or x.startswith(("#", "```", "~~~")) else "" for i, x in enumerate(lines)
+    )
+    return read_entries("\n".join(kept))
 
 
 def remove_entries(editor: Editor, path: str) -> None:

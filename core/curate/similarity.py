@@ -12,6 +12,7 @@ _SKETCH_SIZE = 24
 _BUCKETS = 4  # two texts are compared if they share one of their smallest few hashes
 _NEIGHBOURS = 3  # bounds the work where many notes share boilerplate
 _MIN_WORDS = 8
+_LOW = -(3 * 2**61)
 
 
 def sketch(text: str) -> bytes:
@@ -20,7 +21,9 @@ def sketch(text: str) -> bytes:
     if len(hashes) < _MIN_WORDS:
         return b""
     runs = set(map(hash, zip(hashes, hashes[1:], hashes[2:], strict=False)))
-    return array("q", sorted(runs)[:_SKETCH_SIZE]).tobytes()
+    # Hashes spread evenly, so in a long text the smallest all lie in the lowest eighth.
+    low = list(filter(_LOW.__gt__, runs))
+    return array("q", sorted(low if len(low) >= _SKETCH_SIZE else runs)[:_SKETCH_SIZE]).tobytes()
 
 
 def likely_pairs(sketches: dict[str, bytes]) -> Iterator[tuple[str, str]]:

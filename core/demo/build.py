@@ -28,9 +28,9 @@ def demo_host(folder: Path, environment: Mapping[str, str]) -> Host:
     """The demo in `folder`, built if it is not there. The folder stands in for a home."""
     folder = folder.absolute()
     foreign = ("CODEX_", "XDG_", "NOTEDESK_", "CLAUDE_", "LINEAR_")
-    own = {k: v for k, v in environment.items() if not k.startswith(foreign)} | {
-        "HOME": str(folder)
-    }
+    own = {
+        k: v for k, v in environment.items() if k == "NOTEDESK_THEME" or not k.startswith(foreign)
+    } | {"HOME": str(folder)}
     if (folder / _MARKER).exists():
         return open_host(folder / "codex-notes", own, folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

@@ -53,7 +53,7 @@ class Snapshot(Subject):
 
     def prepare(self) -> None:
         """Do the slow work now, on the thread that can afford it."""
-        _ = self.items
+        _ = self.items, self.is_sketch or self.tree.backlinks
 
 
 def read_snapshot(host: Host, progress: Progress | None = None) -> Snapshot:

@@ -77,11 +77,11 @@ def _is_below(listing: Listing, page: str) -> bool:
 
 
 def _is_sub_index(note: Note) -> bool:
-    name = stem(note.path).lower()
+    name = note.path.rpartition("/")[2].rpartition(".")[0].lower()
     if note.problem or leaves_tree(note.path):
         return False
     if name in ("index", "memory") or (name == "readme" and "/" in note.path):
         return True
-    if re.search(r"index|\btoc\b", name):
+    if "index" in name or name == "toc":
         return note.listed_links * 3 >= max(note.body_lines, 1)
     return name != "readme" and note.listed_links >= max(note.body_lines * 0.75, 2)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from sys import intern
 from typing import NamedTuple
 
 from notedesk.core.notes.header import Header, read_header
@@ -73,7 +74,7 @@ def read_stamp(header: Header, prose: str, name: str) -> Stamp | None:
 def _candidates(header: Header, prose: str, name: str) -> Iterator[tuple[str, str, int]]:
     for key in _KEYS:
         if found := header.find(key):
-            yield header.text(key), f"header `{key}`", header.fields[found].start + 1
+            yield header.text(key), intern(f"header `{key}`"), header.fields[found].start + 1
     for regex in (_UPDATED_LINE, _DATE_LINE):
         if match := regex.search(prose):
             yield match[2], f"`{match[1]}:` line", line_at(prose, match.start())

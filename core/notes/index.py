@@ -14,6 +14,7 @@ from notedesk.core.text import one_line
 
 SEPARATORS = " ,;·•|/&+\n"
 _LINK = lazy(r"\[([^\[\]]*)\]\([^()]*\)")
+_POINTER = lazy(r" Supersede(?:s|d by) (?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\]|`[^`]*`)\.")
 BULLET = lazy(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 MARK = lazy(r"\([_*]([^()]+?)[_*]\)")
 # What may stand before a backticked name for it to be an entry and not a mention.
@@ -128,5 +129,6 @@ def _describe(
     if symbols and not mark:
         mark = next((word for symbol, word in symbols.items() if symbol[0] in before), "")
     after = MARK.sub("", after) if marked else after
+    after = _POINTER.sub("", after) if "Supersede" in after else after
     after = _LINK.sub(r"\1", after) if "](" in after else after
     return one_line(after).lstrip("*_").strip("|-—–: ").replace(" | ", ", "), mark

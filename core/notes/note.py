@@ -1,6 +1,7 @@
 """What is known about one note without opening it again."""
 
 import re
+from sys import intern
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
@@ -69,7 +70,7 @@ def parse_note(path: str, content: bytes) -> Note:
         heading_line=line_at(prose, title.start()) if title else 0,
         summary=shorten(one_line(header.text("description", "summary")), 240) or _opening(prose),
         header_length=header.length,
-        values=header.values,
+        values={intern(key): _shared(value) for key, value in header.values.items()},
         faults=header.faults,
         status=status,
         claims=read_claims(header, prose, status),
@@ -82,6 +83,13 @@ def parse_note(path: str, content: bytes) -> Note:
         ),
         body_lines=sum(map(bool, map(str.strip, lines))) - bool(title),
     )
+
+
+def _shared(value: Value) -> Value:
+    """Short values repeat from note to note, and a large tree should hold each once."""
+    if isinstance(value, str):
+        return intern(value) if len(value) < 24 else value
+    return tuple(map(intern, value))
 
 
 def body_of(text: str, header_length: int) -> str:

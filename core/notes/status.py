@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
 from notedesk.core.notes.header import Header, read_header
@@ -43,7 +44,7 @@ def status_word(text: str) -> str:
 
 def read_status(header: Header, prose: str) -> Status | None:
     if (key := header.find("status")) and header.text("status"):
-        return Status(header.text("status"), "header", header.fields[key].start + 1)
+        return Status(intern(header.text("status")), "header", header.fields[key].start + 1)
     lowered = prose.lower()
     found = []
     for regex, form, cue in ((_LINE, "line", "status"), (_SECTION, "section", "# status")):

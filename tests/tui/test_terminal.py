@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support import until, write
@@ -42,3 +44,20 @@ def test_ctrl_c_in_the_editor_does_not_end_the_workbench(site, terminal, monkeyp
     screen.sees("editing")
     screen.press("C-c")
     screen.sees("The editor ended")
+
+
+def test_with_no_color_the_terminal_gets_no_colour(site, terminal, monkeypatch):
+    site.diverge("a.md", BASE, BASE.replace("7", "30"), BASE.replace("7", "14"))
+    monkeypatch.setenv("NO_COLOR", "1")
+    screen = terminal()
+    screen.sees("[-7-]{+30+}")
+    codes = re.findall(r"\x1b\[([\d;]+)m", screen.tmux("capture-pane", "-ep"))
+    assert {code for run in codes for code in run.split(";")} <= {
+        "0",
+        "1",
+        "2",
+        "4",
+        "7",
+        "39",
+        "49",
+    }

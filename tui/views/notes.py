@@ -56,9 +56,10 @@ class NotesView(NoteActionsView):
         word = status.word if (status := tree.status(path)) else ""
         tone = "caution" if word in OPEN else "quiet"
         days = max((clock.today() - tree.dated(path)[0]).days, 0)
+        age = f"{days}d" if days < 730 else f"{days // 365}y"
         name = (f" {path}", "quiet" if word in ENDED else "")
         word = "pinned" if tree.pages[path].pinned and word not in ENDED else word
-        return [name, (f"  {tree.summary(path)}", "quiet")], [(word, tone), (f"{days:4}d", "quiet")]
+        return [name, (f"  {tree.summary(path)}", "quiet")], [(word, tone), (f" {age:>4}", "quiet")]
 
     def detail(self, row: ListRow | None) -> Detail:
         if row is None:

@@ -153,3 +153,15 @@ def test_on_a_line_of_several_links_the_mark_sits_by_its_own(tree):
         "- [a](a.md) (_superseded_) Superseded by [c.md](c.md). · [b](b.md)\n"
     )
     assert findings() == []
+
+
+def test_a_very_long_index_is_edited_like_a_short_one(tree):
+    filler = "".join(f"- `n{n}.md`\n" for n in range(2500))
+    write(
+        tree,
+        {"old.md": PLAIN, "new.md": PLAIN, "INDEX.md": f"- `old.md` - o\n{filler}- `new.md` - n\n"},
+    )
+    run("supersede", "old.md", "new.md")
+    marked = "- `old.md` - o (_superseded_) Superseded by `new.md`.\n"
+    assert texts(tree)["INDEX.md"] == f"{marked}{filler}- `new.md` - n Supersedes `old.md`.\n"
+    assert "old.md" not in run("brief").out

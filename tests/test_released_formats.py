@@ -1,0 +1,44 @@
+"""What a release stored must open in every later one. The fixtures are never regenerated."""
+
+import json
+from pathlib import Path
+
+from support import contents, run, workbench, write
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+async def test_format_1(site):
+    def stored(folder):
+        return {
+            p: c.replace(b"@HOME@", bytes(site.home))
+            for p, c in contents(FIXTURES / "format-1" / folder).items()
+        }
+
+    write(site.tree, stored("tree"))
+    write(site.host.state, stored("state"))
+    write(site.state, {site.ledger.name: stored(".")["ledger.jsonl"]})
+    write(site.home, {".codex/skills/ship/SKILL.md": "Use this when shipping, here.\n"})
+    # With no history in shared, every base must come from what was stored.
+    site.share({"a.md": "Keep 14 days.\n", "b.md": "two\n"})
+    site.share_skills({"ship/SKILL.md": "Use this when releasing.\n"})
+    assert {path: item["base"]["source"] for path, item in site.inbox().items()} == {
+        "ship": "reviewed",
+        "a.md": "reviewed",
+    }
+    assert [entry["title"] for entry in run("log", "--json").json["entries"]] == [
+        "Took shared b.md",
+        "Sync: 3 copied",
+    ]
+    run("undo")
+    assert site.read("b.md") == "one\n"
+    assert (
+        "no rule"
+        in run("hook", stdin=json.dumps({"hook_event_name": "Stop", "session_id": "s"})).out
+    )
+    write(site.tree, {"values.md": "Changed.\n"})
+    assert "Ask first." in run("diff", "values.md").out
+    async with workbench(site.tree) as desk:
+        await desk.pick("a.md")
+        await desk.press("enter", "w")
+    assert site.read("a.md") == "Keep 21 days.\n"
