@@ -1,6 +1,7 @@
 """The open tree: its newest snapshot, the work going on behind the screen, and what was applied."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
@@ -116,7 +117,6 @@ class Session:
 
     def reload(self, patience: float = _PATIENCE) -> None:
         self._reading.start(self._read, self._was_read, 0 if self._slow else patience)
-        self._slow = self._reading.busy and (self._slow or patience > 0)
 
     def fetch(self, announce: bool = False) -> None:
         def was_fetched(result: Callable[[], Fetched]) -> None:
@@ -181,6 +181,7 @@ class Session:
             self.reload(patience=0)
 
     def _read(self) -> Snapshot:
+        started = time.monotonic()
         snapshot = read_snapshot(self.host, lambda text: self.report_from_thread("read", text))
         is_large = len(snapshot.tree.pages) > _LARGE
         if is_large and self.snapshot is None:
@@ -192,6 +193,7 @@ class Session:
             snapshot.prepare()
         finally:
             self.report_from_thread("read", "")
+        self._slow = time.monotonic() - started > _PATIENCE
         return snapshot
 
     def _was_read(self, result: Callable[[], Snapshot]) -> None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 DATED_NAME = r"(?:.*/)?\d{4}-\d\d-\d\d-[^/]*"
 RECORD_NAME = r"(?i)(?:adr[-_]?\d+|\d{4}(?!-\d\d\b)|\d{3}|\d{8})[-_][^/]*"
-EVERY_NOTE = ".*"
 NO_NOTE = "(?!)"
 
 
