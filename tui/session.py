@@ -172,7 +172,9 @@ class Session:
             "deletes every copy that holds a secret, and those changes can then not be undone. "
             "Git history and backups are untouched, so change the credential as well."
         )
-        self.open(Reader(self, "Purge Notedesk's own copies too?", [say(text)], confirmed))
+        self.open(
+            Reader(self, "Purge Notedesk's own copies too?", [say(text)], confirmed, final=True)
+        )
 
     def _changed_on_disk(self) -> None:
         # Restarting a slow reading at every change would never let one finish.

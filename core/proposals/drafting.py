@@ -18,6 +18,7 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.proposals.proposal import PREFIX, TARGETS, Proposal, drafts_folder, waiting
 from notedesk.core.reconcile.area import WHOLE, Version
 from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.draft import Draft
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
 from notedesk.core.reconcile.survey import Survey, areas
 from notedesk.core.settings.host import Host
@@ -84,18 +85,17 @@ class Drafter:
 
     def _own_edits(self, case: Case) -> list[FileEdit]:
         assert case.local and case.shared
-        old = case.base.version if case.base else case.shared
+        old, new = case.base.version if case.base else case.shared, case.local
+        # Where shared has moved on and the sides merge, the patch is made to fit shared as it is.
+        if not case.open_count and (merged := Draft(case, saved=False).result()):
+            old, new = case.shared, merged
         if case.area.name == "guidance":
-            whole = text_of(self._guidance.shared_file)
-            was, now = (
-                whole.replace(_text(case.shared) or "", _text(v) or "") for v in (old, case.local)
-            )
+            whole, block = text_of(self._guidance.shared_file), _text(case.shared) or ""
+            was, now = (whole.replace(block, _text(version) or "") for version in (old, new))
             return [FileEdit(SHARED_FILE, was, now)]
         return [
-            FileEdit(
-                "/".join(filter(None, (case.path, name))), _text(old, name), _text(case.local, name)
-            )
-            for name in sorted({*old.files, *case.local.files})
+            FileEdit("/".join(filter(None, (case.path, name))), _text(old, name), _text(new, name))
+            for name in sorted({*old.files, *new.files})
         ]
 
     def _as_note(self, path: str, text: str) -> list[FileEdit]:

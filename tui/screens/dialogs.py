@@ -52,16 +52,18 @@ class Reader(Dialog):
         title: str,
         blocks: Sequence[Block],
         confirmed: Callable[[], None] | None = None,
+        final: bool = False,
     ) -> None:
         self._pane = Pane(session.look)
         self._pane.show(blocks)
         self._confirmed = confirmed
+        self._yes = ("y",) if final else ("y", "enter")  # no stray Enter for what has no undo
         keys = [("y", "go ahead"), ("n", "cancel")] if confirmed else [("q", "close")]
         super().__init__(session, title, [*keys, ("j/k", "scroll")], self._pane, tall=True)
 
     async def press(self, key: str) -> None:
         action = self.keymap.lookup("inbox", key)
-        if key in ("y", "enter"):
+        if key in self._yes:
             self.close(self._confirmed)
         elif key == "n" or (action and action.name in ("quit", "cancel", "help")):
             self.close()

@@ -187,7 +187,7 @@ class ItemsView(View):
         sent = partial(
             self.session.commit_slowly, partial(choice.plan, self.answer(item)), "sending"
         )
-        self.session.open(Reader(self.session, title, blocks, sent))
+        self.session.open(Reader(self.session, title, blocks, sent, final=True))
 
     def do_propose(self) -> None:
         self.propose(self.current.path)

@@ -113,6 +113,12 @@ def test_the_review_marks_what_is_private_and_a_code_confirms_one_text_only(site
     )
 
 
+def test_a_local_change_is_proposed_against_shared_as_it_is_now(site):
+    site.diverge("a.md", "- a\n", "- a\n- mine\n", "- a\n- theirs\n")
+    send(draft("a.md"), "branch")
+    assert git(site.shared, "show", f"{branches(site.shared)[0]}:a.md") == "- a\n- mine\n- theirs"
+
+
 def test_what_is_not_private():
     assert (
         find_private(
@@ -158,7 +164,7 @@ async def test_by_keys(site, linear):
     async with workbench(site.tree, (160, 45)) as desk:
         await desk.press("2", "o", "1")
         assert "<<nas.lan>>" in desk.text
-        await desk.press("a", "I", "n")
+        await desk.press("a", "I", "enter", "n")
         assert linear.requests == []
         await desk.press("I", "y")
         await desk.sees("Sent as https://linear.example/ENG-1")
