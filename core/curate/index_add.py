@@ -56,7 +56,7 @@ def _neighbour(editor: Editor, page: str, path: str) -> tuple[Entry | None, int]
     items = [
         (editor.tree.resolver.resolve(page, entry.link)[0], entry)
         for entry in entries_of(editor, page)
-        if entry.leads and (BULLET.match(entry.text) or entry.text.lstrip().startswith("|"))
+        if entry.leads and entry.is_listed
     ]
     folder = posixpath.dirname(path)
     siblings = [item for item in items if posixpath.dirname(item[0]) == folder] or items
@@ -81,7 +81,7 @@ def _like(model: Entry, page: str, note: Note, summary: str, symbols: dict[str, 
     if link.kind == "code" and not (is_markdown(target) or target.endswith("/")):
         name = name.removesuffix(".md`") + "`"
     status = note.status.word if note.status else ""
-    if model.text.lstrip().startswith("|"):
+    if model.is_row:
         return _row(model, name, summary)
     bullet = BULLET.match(model.text)
     sign = next((f"{s} " for s, word in symbols.items() if status_word(word) == status), "")

@@ -5,7 +5,7 @@ from collections import Counter
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.notes.index import BULLET, MARK, SEPARATORS, Entry, legend, read_entries
+from notedesk.core.notes.index import MARK, SEPARATORS, Entry, legend, read_entries
 from notedesk.core.notes.links import stem
 from notedesk.core.notes.status import status_word
 
@@ -45,9 +45,8 @@ def remove_entries(editor: Editor, path: str) -> None:
     for page in sorted(pages - {path}):
         subjects = Counter(entry.start for entry in entries_of(editor, page) if entry.leads)
         for entry in {e.start: e for e in reversed(entries_for(editor, page, path))}.values():
-            is_item = BULLET.match(entry.text) or entry.text.lstrip().startswith("|")
             before, after = entry.text[: entry.span[0]], entry.text[entry.span[1] :]
-            if not (is_item and entry.leads):  # a mention in a sentence keeps its words
+            if not (entry.is_listed and entry.leads):  # a mention in a sentence keeps its words
                 lines = [before + (entry.link.label or entry.link.target) + after]
             elif subjects[entry.start] > 1:
                 lines = [before + after.lstrip(SEPARATORS) if after else before.rstrip(SEPARATORS)]
@@ -74,7 +73,7 @@ def rewrite_entry(editor: Editor, page: str, entry: Entry, text: str) -> None:
 def extended(entry: Entry, addition: str) -> str:
     """The item, with more words at the end of the entry's part: in a table, inside the last cell."""
     part = entry.text[: entry.span[1]].rstrip()
-    at = len(part.removesuffix("|").rstrip() if part.lstrip().startswith("|") else part)
+    at = len(part.removesuffix("|").rstrip() if entry.is_row else part)
     return f"{entry.text[:at]} {addition}{entry.text[at:]}"
 
 

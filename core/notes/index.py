@@ -33,6 +33,15 @@ class Entry(NamedTuple):
     text: str  # the whole item
     span: tuple[int, int]  # the part of it that is about this link
 
+    @property
+    def is_row(self) -> bool:
+        return self.text.lstrip().startswith("|")
+
+    @property
+    def is_listed(self) -> bool:
+        """In a list or a table, and not in a sentence."""
+        return self.is_row or bool(BULLET.match(self.text))
+
 
 def read_entries(text: str) -> list[Entry]:
     prose = without_fences(body_of(text, read_header(text).length))
