@@ -4,17 +4,15 @@ import posixpath
 import re
 
 from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.folding import folded
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import mark_entry, remove_entries
 from notedesk.core.curate.relink import redirect, relinked
 from notedesk.core.curate.supersede import check_linkable
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.links import is_markdown
-from notedesk.core.notes.note import body_of
-from notedesk.core.notes.outline import sections
 from notedesk.core.notes.resolver import leaves_tree
 from notedesk.core.notes.tree import Tree, is_archived
-from notedesk.core.text import one_line
 
 ARCHIVE = "archive/"
 
@@ -55,20 +53,18 @@ def delete(editor: Editor, path: str) -> None:
 def fold(editor: Editor, old: str, new: str) -> None:
     """Add to `new` whatever only `old` says, and archive `old`."""
     check_linkable(editor.tree, old, new)
-    note, known = editor.note(old), one_line(editor.source(new).text)
-    body = body_of(relinked(editor, old, new, old, new).text, note.header_length)
-    spoken_for = {note.heading_line, note.status.line if note.status else 0}
-    spoken_for |= {claim.reference.line for claim in note.claims}
-    kept = [
-        re.sub(r"^(#{1,5} )", r"#\1", text.strip("\n"))
-        for line, text in sections(body)
-        if one_line(text) not in known and not (line in spoken_for and "\n" not in text.strip())
-    ]
+    note, text = editor.note(old), relinked(editor, old, new, old, new).text
+    standing = {
+        claim.reference.line - 1
+        for claim in note.claims
+        if (claim.role == "old" and not claim.partial)
+        or editor.tree.lineage.resolve(old, claim.reference) == new
+    }
+    if note.status and note.status.form in ("line", "section"):
+        standing.add(note.status.line - 1)
     remove_entries(editor, old)
     redirect(editor, old, new)
-    if any(not text.startswith("#") for text in kept):
-        addition = "\n\n".join([f"## From: {note.title}", *kept])
-        editor.put(new, editor.source(new).appended(addition.split("\n")))
+    editor.put(new, folded(note, text, editor.source(new), standing))
     if not is_archived(old):
         move(editor, old, ARCHIVE + old, redirecting=False)
 
