@@ -8,11 +8,13 @@ from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.new_note import from_template, path_for, slug
+from notedesk.core.curate.passages import WARNING, Kind, Passages
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.gitcli import repository_root
 from notedesk.core.guard.verdict import screen
-from notedesk.core.notes.labels import with_label
-from notedesk.core.notes.note import body_of, first_sentence
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.labels import read_label, with_label
+from notedesk.core.notes.note import Note, body_of, first_sentence
 from notedesk.core.notes.source import Source
 from notedesk.core.recall.known_errors import key_line
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
@@ -25,10 +27,13 @@ from notedesk.core.text import one_line, printable, shorten
 
 KINDS = ("correction", "convention", "gotcha", "decision")
 
-_FILLER = lazy(
-    r"an?|the|to|of|in|on|for|is|are|be|it|its|you|your|we|our|this|that|and|so|please|always|must|should|here|first"
+_ARTICLES = ("a", "an", "the")
+# After a word only: the dot of `git add .` and the mark of `!done` are part of what is said.
+_SENTENCE_PUNCTUATION = lazy(
+    r"""(?<=[\w`'")\]])[.:!?…]+(?=["')]?(?:\s|$))|(?<!\d)[,;]|[,;](?!\d)|[。、]"""
 )
-_NEGATION = frozenset(("not", "never", "no", "don", "avoid", "without"))
+_TOKEN = lazy(r"[<>=!+&|]+|[^\s<>=!+&|]+")
+_SHORT_FLAG = lazy(r"-[A-Za-z]+")
 
 
 @dataclass(frozen=True)
@@ -41,13 +46,14 @@ class Lesson:
 
 def save_plan(reader: Reader, lesson: Lesson, by: Actor) -> Plan:
     host, text = reader.host, _checked(reader, lesson)
-    if twin := _near_duplicate(reader, text):
+    error = printable(key_line(lesson.error)) if lesson.error.strip() else ""
+    if twin := _already_said(reader, text, error):
         raise NotedeskError(f"{twin} already says this, so nothing was saved.", "Read that note.")
     title = shorten(first_sentence(text), 70).rstrip(".")
     source = Source(from_template(reader.tree, title, first_sentence(text), text, lesson.kind))
-    labels = {"error": lesson.error and key_line(lesson.error), "kind": lesson.kind}
+    labels = {"error": error, "kind": lesson.kind}
     for name, value in labels.items():
-        source = with_label(source, name, printable(value)) if value else source
+        source = with_label(source, name, value) if value else source
     waits = host.settings.approval
     editor = Editor(host, reader.tree, "agent" if waits else by)
     path = destination = free_destination(editor, _path(reader, title, lesson.is_global))
@@ -95,37 +101,52 @@ def _path(reader: Reader, title: str, is_global: bool) -> str:
     return f"{own_place}{clock.today()}-{slug(title)}.md" if own_place else path_for(tree, title)
 
 
-def _gist(text: str) -> set[str]:
-    words = (word for word in re.findall(r"\w+", text.lower()) if not _FILLER.fullmatch(word))
-    return {re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word) for word in words}
+def _statement(text: str) -> list[str]:
+    """What a text says, whatever its case, spacing, sentence punctuation and articles."""
+    tokens = _TOKEN.findall(_SENTENCE_PUNCTUATION.sub(" ", text).replace("`", ""))
+    return [
+        token if _SHORT_FLAG.fullmatch(token) else token.casefold()  # -d is not -D
+        for token, following in zip(tokens, [*tokens[1:], ""], strict=False)
+        # In `plan A` and `a > b` it is a name.
+        if token.lower() not in _ARTICLES or not following or following[0] in "<>=!+&|"
+    ]
 
 
-def _says_the_same(one: set[str], other: set[str]) -> bool:
-    """Another number, name or negation makes another lesson; a few more words do not."""
-    differing = one ^ other
-    if differing & _NEGATION or any(any(map(str.isdigit, word)) for word in differing):
-        return False
-    share = len(one & other) / max(len(one | other), 1)
-    return share >= (0.7 if one <= other or other <= one else 0.85)
-
-
-def _near_duplicate(reader: Reader, text: str) -> str | None:
-    gist, opening = _gist(text), _gist(first_sentence(text))
-    waiting = (
-        n
-        for n in pending_notes(reader.host)
-        if is_in_scope(reader.tree, n.destination, reader.repository)
-    )
-    texts = {note.path: note.text for note in waiting}
+def _already_said(reader: Reader, text: str, error: str) -> str | None:
+    opening = _vocabulary(first_sentence(text))
+    candidates = [
+        (pending.note, pending.text)
+        for pending in pending_notes(reader.host)
+        if is_in_scope(reader.tree, pending.destination, reader.repository)
+    ]
     for path, note in reader.current.items():
-        if len(opening & _gist(f"{note.title} {note.summary}")) * 2 >= len(opening):
-            texts[path] = body_of(reader.tree.text(path), note.header_length)
-    for path, body in texts.items():
-        passages = (
-            part
-            for part in re.split(r"\n\s*\n|\n(?=[-*] )", body)
-            if not part.lstrip().startswith("#")
-        )
-        if any(_says_the_same(gist, _gist(passage)) for passage in passages):
-            return path
+        # Only notes on the same subject are opened, since a tree may hold thousands.
+        subject = _vocabulary(f"{note.title} {note.summary}")
+        if len(opening & subject) * 2 >= min(len(opening), len(subject)):
+            candidates.append((note, reader.tree.text(path)))
+    statement, fixed = _statement(text), _statement(error)
+    for note, content in candidates:
+        if _statement(note.error) == fixed and statement in map(
+            _statement, _asserted(note, content)
+        ):
+            return note.path
     return None
+
+
+def _vocabulary(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold())).difference(_ARTICLES)
+
+
+def _asserted(note: Note, text: str) -> list[str]:
+    """What a note says outright. Under a heading or a label, the same words may mean the opposite."""
+    body = body_of(text, note.header_length)
+    is_lesson = read_label(read_header(text), body, "kind") in KINDS
+    saved = [body.strip().rpartition("\n\n")[2]] if is_lesson else []
+    passages = Passages(body)
+    return saved + [
+        passage.words
+        for passage in passages.all
+        if passage.kind in (Kind.PARAGRAPH, Kind.ITEM)
+        and passage.parent is None
+        and (not passages.title_warns or WARNING.search(passage.words))
+    ]
