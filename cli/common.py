@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from notedesk.core.settings.host import Host, open_host
+from notedesk.core.settings.places import Fallback
+from notedesk.core.store.plan import actor_of
 
 tree_option = click.option(
     "--tree", metavar="DIR", type=click.Path(file_okay=False), help="The notes folder."
@@ -23,4 +25,19 @@ def named_tree(tree: str | None) -> Path | None:
 
 
 def host_for(tree: str | None, creating: bool = False) -> Host:
-    return open_host(named_tree(tree), os.environ, Path.cwd(), creating=creating)
+    return open_host(
+        named_tree(tree), os.environ, Path.cwd(), creating=creating, fallback=_fallback()
+    )
+
+
+def _fallback() -> Fallback:
+    """Decided here for every command, so that a new one cannot reach another project's memory."""
+    context = click.get_current_context()
+    command = context.find_root().invoked_subcommand
+    if command in ("note", "brief", "search"):
+        return Fallback.NONE
+    if command in (None, "open"):
+        return Fallback.PICKER
+    only_looks = command in ("status", "check") and not context.params.get("fix")
+    is_person = actor_of(os.environ) == "person"
+    return Fallback.OVERVIEW if only_looks and is_person else Fallback.MARKDOWN

@@ -37,9 +37,9 @@ def check_command(
     findings, fixed = check(subject), None
     if fix and (plan := fix_plan(subject, findings, actor_of(host.environment))).writes:
         entry = None if dry_run else apply(host, plan)
-        fixed = plan_json(plan, entry)
+        fixed = plan_json(host, plan, entry)
         if not as_json:
-            report(plan, entry, as_json=False)
+            report(host, plan, entry, as_json=False)
         subject = Subject.read(host)
         findings = check(subject)
     elif fix and not as_json:

@@ -16,7 +16,7 @@ def run_hook(tree: Path | None, agent: str | None) -> int:
     try:
         payload = parse_payload(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
         folder = Path(payload.get("cwd") or Path.cwd())
-        host = open_host(tree, os.environ, folder, any_markdown=False)
+        host = open_host(tree, os.environ, folder)
         if reply := answer(host, payload, folder, agent):
             print(json.dumps(reply))
     except NoTreeError:

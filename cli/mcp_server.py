@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from notedesk.cli.plans import tree_line
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.finding import Subject
 from notedesk.core.errors import NotedeskError
@@ -82,7 +83,7 @@ class Tools:
         lesson = Lesson(kind, text, error, scope == "global")
         with self._host() as host:
             return _done(
-                apply_fresh(host, lambda: save_plan(self._reader(host), lesson, "agent"))[0]
+                host, apply_fresh(host, lambda: save_plan(self._reader(host), lesson, "agent"))[0]
             )
 
     def retire(self, path: str, reason: str) -> str:
@@ -91,9 +92,10 @@ class Tools:
             if found := screen(reason).reasons:
                 raise NotedeskError(f"The reason holds {', '.join(found)}.", "Leave that out.")
             return _done(
+                host,
                 apply_fresh(
                     host, lambda: NoteActions(Subject.read(host), path, "agent", reason).retire()
-                )[0]
+                )[0],
             )
 
     def propose(
@@ -124,7 +126,7 @@ class Tools:
                     lookup.read(self._reader(host), path)  # refuses what is withheld
                 return drafter.from_path(survey(host, subject.tree, subject.ledger), path)
 
-            return _done(apply_fresh(host, build)[0])
+            return _done(host, apply_fresh(host, build)[0])
 
     def _reader(self, host: Host) -> Reader:
         return Reader.at(host, Path.cwd(), self._agent)
@@ -133,13 +135,13 @@ class Tools:
     def _host(self) -> Iterator[Host]:
         """Opened for each call, so that a change of settings needs no restart."""
         try:
-            yield open_host(self._tree, os.environ, Path.cwd(), any_markdown=False)
+            yield open_host(self._tree, os.environ, Path.cwd())
         except (NotedeskError, OSError) as error:
             raise ToolError(safe(str(error))) from None
 
 
-def _done(plan: Plan) -> str:
-    return safe(f"{plan.title}. {plan.remark}".strip())
+def _done(host: Host, plan: Plan) -> str:
+    return safe(f"{plan.title}. {plan.remark}".strip() + f"\n{tree_line(host)}")
 
 
 def serve(tree: Path | None, agent: str | None) -> None:

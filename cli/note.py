@@ -15,7 +15,7 @@ from notedesk.cli.common import (
     why_option,
 )
 from notedesk.cli.output import say, say_json
-from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview
+from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tree_line
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.finding import Subject
 from notedesk.core.desk.values_item import values_items
@@ -141,7 +141,7 @@ def forget(
     notes = host.read_tree()
     plan = forget_plan(host, notes, name, actor_of(host.environment))
     if dry_run:
-        say_json(plan_json(plan, None)) if as_json else preview(plan)
+        say_json(plan_json(host, plan, None)) if as_json else preview(plan)
         return
     deleted = [change.name for change in plan.writes if change.after is None]
     if not yes:
@@ -149,12 +149,13 @@ def forget(
     entry = apply(host, plan) if plan.writes else None
     copies = purge_copies(host, notes, name)
     if as_json:
-        say_json(plan_json(plan, entry) | {"purged": copies})
+        say_json(plan_json(host, plan, entry) | {"purged": copies})
     else:
         say(
             f"Forgot {name}: {count(len(deleted), 'note')} and {count(copies, 'kept copy', 'kept copies')}. "
             "Their file names stay in the ledger and the history."
         )
+        say(tree_line(host))
 
 
 def _confirm(name: str, deleted: list[str]) -> None:

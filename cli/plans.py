@@ -14,22 +14,22 @@ from notedesk.core.store.plan import Change, Plan
 
 
 def carry_out(host: Host, plan: Plan, dry_run: bool, as_json: bool) -> None:
-    report(plan, None if dry_run else apply(host, plan), as_json)
+    report(host, plan, None if dry_run else apply(host, plan), as_json)
 
 
 def apply_or_show(host: Host, build: Callable[[], Plan], dry_run: bool, as_json: bool) -> None:
     """For edits to notes, which agents may be changing too. An empty one is not recorded."""
     plan, entry = (build(), None) if dry_run else apply_fresh(host, build)
     if as_json or not plan.is_empty:
-        report(plan, entry, as_json)
+        report(host, plan, entry, as_json)
     else:
         say("That is already so. Nothing changed.")
 
 
-def report(plan: Plan, entry: Entry | None, as_json: bool) -> None:
+def report(host: Host, plan: Plan, entry: Entry | None, as_json: bool) -> None:
     """Without an entry, the plan was not applied."""
     if as_json:
-        say_json(plan_json(plan, entry))
+        say_json(plan_json(host, plan, entry))
         return
     if entry:
         say(f"{plan.title}. `notedesk undo {entry.id}` reverts it.")
@@ -37,11 +37,17 @@ def report(plan: Plan, entry: Entry | None, as_json: bool) -> None:
         preview(plan)
     if plan.remark:
         say(plan.remark)
+    say(tree_line(host))
 
 
-def plan_json(plan: Plan, entry: Entry | None) -> dict[str, object]:
+def tree_line(host: Host) -> str:
+    return f"Tree: {host.tree}"
+
+
+def plan_json(host: Host, plan: Plan, entry: Entry | None) -> dict[str, object]:
     return {
         "id": entry.id if entry else None,
+        "tree": str(host.tree),
         "title": plan.title,
         "applied": entry is not None,
         "changes": [

@@ -82,7 +82,7 @@ def _draft(host: Host, name: str, details: Details, dry_run: bool, as_json: bool
     entry, change = None if dry_run else apply(host, plan), plan.changes[0]
     proposal = Proposal(host, change.file, change.after or b"")
     if as_json:
-        say_json(plan_json(plan, entry) | _described(proposal))
+        say_json(plan_json(host, plan, entry) | _described(proposal))
     elif dry_run:
         preview(plan)
     else:

@@ -64,7 +64,8 @@ def init_command(
 @json_option
 def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
     """Fetch, and apply what is safe with nobody watching."""
-    run = sync(host_for(tree), dry_run)
+    host = host_for(tree)
+    run = sync(host, dry_run)
     for notice in run.notices:
         warn(f"notice: {notice}")
     if as_json:
@@ -74,7 +75,8 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
         ]
         outcome = {"runId": run.id, "status": run.status, "summary": run.summary, "paths": paths}
         say_json(
-            outcome | {"notices": run.notices, "plan": run.plan and plan_json(run.plan, run.entry)}
+            outcome
+            | {"notices": run.notices, "plan": run.plan and plan_json(host, run.plan, run.entry)}
         )
     elif run.failed:
         warn(f"error: {run.summary}")

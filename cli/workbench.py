@@ -22,7 +22,10 @@ def open_command(folder: str | None, tree: str | None) -> None:
     host = host_for(folder or tree)
     places = Path.cwd(), host.environment, host.maintainer
     named = named_tree(folder or tree)
-    is_obvious = named or host.is_codex or tree_around(*places) or len(known_trees(*places)) < 2
+    # Another project's memory is offered, and never just opened.
+    known = known_trees(*places)
+    is_only_choice = len(known) < 2 and known == known_trees(*places, other_projects=False)
+    is_obvious = named or host.is_codex or tree_around(*places) or is_only_choice
     _run(host, pick_tree=not is_obvious)
 
 

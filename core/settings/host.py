@@ -16,7 +16,7 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import is_inside
 from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_maintainer
 from notedesk.core.settings.options import Settings, load_settings
-from notedesk.core.settings.places import find_tree, home_of, xdg_folder
+from notedesk.core.settings.places import Fallback, find_tree, home_of, xdg_folder
 
 
 @dataclass(frozen=True)
@@ -110,19 +110,15 @@ def open_host(
     folder: Path,
     *,
     creating: bool = False,
-    any_markdown: bool = True,
+    fallback: Fallback = Fallback.NONE,
 ) -> Host:
-    """The host for `tree`, or for the tree that someone standing in `folder` would mean.
-
-    With `any_markdown`, a folder of Markdown will do where no tree is known. That suits a person
-    who is looking at it, but would give an agent its project's README for a memory.
-    """
+    """The host for `tree`, or for the tree that someone standing in `folder` would mean."""
     maintainer = load_maintainer(home_of(environment), environment)
     named = tree or environment.get("NOTEDESK_TREE")
     root = (
         Path(os.path.abspath(folder / named))
         if named
-        else find_tree(folder, environment, maintainer, any_markdown)
+        else find_tree(folder, environment, maintainer, fallback)
     )
     if root.resolve() != maintainer.tree.resolve() and is_maintained(root):
         # Another account's tree, or the demo's: its maintainer is the one beside it.

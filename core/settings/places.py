@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from enum import Enum, auto
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.gitcli import repository_root
+from notedesk.core.gitcli import git_text, repository_root
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.settings.maintainer import Maintainer
 from notedesk.core.settings.options import TREE_FILE
@@ -25,6 +27,15 @@ class NoTreeError(NotedeskError):
     pass
 
 
+class Fallback(Enum):
+    """What may stand in where the place has no tree of its own."""
+
+    NONE = auto()  # for an agent, which would otherwise get a README for a memory
+    MARKDOWN = auto()  # the folder itself, if it holds Markdown
+    OVERVIEW = auto()  # that, or any project's memory for a person who only looks, from home
+    PICKER = auto()  # any project's memory, as the first row of a picker
+
+
 def home_of(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("HOME") or Path.home())
 
@@ -39,17 +50,18 @@ def xdg_folder(kind: str, environment: Mapping[str, str]) -> Path:
 
 
 def find_tree(
-    folder: Path, environment: Mapping[str, str], maintainer: Maintainer, any_markdown: bool
+    folder: Path, environment: Mapping[str, str], maintainer: Maintainer, fallback: Fallback
 ) -> Path:
     if around := tree_around(folder, environment, maintainer):
         return around
     # A maintainer's host has a tree even before its first note arrives.
     if maintainer.values or maintainer.state.is_dir():
         return maintainer.tree
-    # Another project's memory is one that a person might pick, and that an agent must not be given.
-    if known := known_trees(folder, environment, maintainer, other_projects=any_markdown):
+    is_home = folder.resolve() == home_of(environment).resolve()
+    other_projects = fallback is Fallback.PICKER or (fallback is Fallback.OVERVIEW and is_home)
+    if known := known_trees(folder, environment, maintainer, other_projects):
         return known[0]
-    if any_markdown and folder != home_of(environment) and any(folder.glob("*.[mM][dD]")):
+    if fallback is not Fallback.NONE and not is_home and any(folder.glob("*.[mM][dD]")):
         return folder
     raise NoTreeError(
         "No notes tree was found here or in the usual places.",
@@ -83,15 +95,55 @@ def known_trees(
     home = home_of(environment)
     claude = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude") / "projects"
     repository = repository_root(folder) or folder
-    own_memory = claude / re.sub(r"[^A-Za-z0-9]", "-", str(repository)) / "memory"
+    own_memory = claude / _claude_name(str(_main_checkout(repository))) / "memory"
+    in_repository = [repository / place for place in _IN_REPOSITORY]
+    # Claude Code makes the folder on its first run, and an empty one outranks nothing.
+    is_used = any(own_memory.glob("*"))
     candidates = [
         maintainer.tree,
         home / ".hoshi/brain",
-        own_memory,
-        *(repository / place for place in _IN_REPOSITORY),
+        *([own_memory, *in_repository] if is_used else [*in_repository, own_memory]),
         *sorted(index.parent for index in claude.glob("*/memory/MEMORY.md") if other_projects),
     ]
     return [place for place in dict.fromkeys(candidates) if place.is_dir()]
+
+
+def project_of(tree: Path) -> Path | None:
+    """The folder that a Claude Code memory is about, if it is on this machine."""
+    if tree.name != "memory" or tree.parent.parent.name != "projects":
+        return None
+    # The name does not say which of its dashes were slashes, so the disk is asked.
+    wanted, waiting = f"{tree.parent.name}-", [Path(tree.anchor)]
+    while waiting:
+        folder = waiting.pop()
+        if f"{_claude_name(str(folder))}-" == wanted:
+            return folder
+        with suppress(OSError):
+            waiting += [
+                child
+                for child in folder.iterdir()
+                if wanted.startswith(f"{_claude_name(str(child))}-") and child.is_dir()
+            ]
+    return None
+
+
+def _claude_name(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", path)
+
+
+def _main_checkout(checkout: Path) -> Path:
+    """The checkout that a linked worktree was made from. Any other is its own."""
+    try:
+        pointer = os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        own = checkout / pointer
+        common = (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
+    except (OSError, ValueError):
+        return checkout
+    if common.name == ".git":
+        return common.parent
+    # A submodule's git folder names its checkout, and a bare repository has none.
+    named = git_text(None, "config", "--file", str(common / "config"), "core.worktree")
+    return (common / named).resolve()
 
 
 def all_trees(folder: Path, environment: Mapping[str, str], maintainer: Maintainer) -> list[Path]:

@@ -1,0 +1,65 @@
+import re
+
+import pytest
+
+from notedesk.cli import workbench
+from notedesk.cli.mcp_server import Tools
+from support import commit, contents, git, run, write
+
+ADD = ("note", "add", "--kind", "gotcha", "Migrate first.")
+
+
+def memory_of(home, project):
+    return home / ".claude/projects" / re.sub(r"[\W_]", "-", str(project)) / "memory"
+
+
+@pytest.fixture
+def other(home):
+    files = {"MEMORY.md": "- [x](x.md) - Foreign.\n", "x.md": "---\nname: x\n---\nForeign.\n"}
+    return write(memory_of(home, "/another"), files)
+
+
+@pytest.mark.parametrize("folder", ["app/src", "branch", "branch/src"])
+def test_a_worktree_uses_the_main_checkouts_memory(home, other, monkeypatch, folder):
+    commit(home / "app", {"src/a.py": ""})
+    git(home / "app", "worktree", "add", "-q", home / "branch")
+    own = write(memory_of(home, home / "app"), {"MEMORY.md": ""})
+    monkeypatch.chdir(home / folder)
+    assert run(*ADD, "--json").json["tree"] == str(own)
+    assert "Migrate" in run("brief").out and "Foreign" not in run("brief").out
+    assert f"Tree: {own}" in run("undo").out
+    assert f"Tree: {own}" in Tools(None, "ann").save("gotcha", "Seed next.")
+
+
+@pytest.mark.parametrize("command", [ADD, ("brief",), ("brief", "--json"), ("search", "Foreign")])
+@pytest.mark.parametrize("folder", ["app", "."])
+def test_an_agent_with_no_tree_is_told_so(home, other, monkeypatch, command, folder):
+    commit(home / "app", {"README.md": "# App\n"})
+    monkeypatch.chdir(home / folder)
+    before = contents(home)
+    assert "No notes tree" in run(*command, code=1).err
+    assert contents(home) == before
+
+
+def test_only_a_person_looking_from_home_sees_another_project(home, other, monkeypatch):
+    assert run("status", "--json").json["tree"] == str(other)
+    for command in (("check", "--fix"), ("undo",), ("sync",), ("log",)):
+        assert "No notes tree" in run(*command, code=1).err
+    monkeypatch.chdir(write(home / "app", {}))
+    assert "No notes tree" in run("status", code=1).err
+
+
+def test_the_workbench_offers_another_project_in_its_picker(home, other, monkeypatch):
+    opened = []
+    monkeypatch.setattr(workbench, "_run", lambda host, pick_tree: opened.append(pick_tree))
+    monkeypatch.chdir(write(home / "app", {}))
+    run()
+    run("open")
+    assert opened == [True, True]
+
+
+def test_an_empty_memory_does_not_outrank_the_repositorys_notes(home, monkeypatch):
+    commit(home / "app", {"docs/adr/0001-a.md": "# A\n"})
+    write(memory_of(home, home / "app"), {})
+    monkeypatch.chdir(home / "app")
+    assert run("status", "--json").json["tree"] == str(home / "app/docs/adr")
