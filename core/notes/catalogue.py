@@ -30,8 +30,12 @@ class Catalogue:
         self.pages = [main] if main else []
         self.listings: list[Listing] = []
         self._best: dict[str, Listing] = {}
+        describes_code = main is not None and main.lower() == "memory.md"
+        folders = _folder_names(notes) if describes_code else set()
         for page in self.pages:  # grows as sub-indexes are found
             for listing in _resolved(page, entries_of(page), resolver):
+                if describes_code and _is_project_path(listing, folders):
+                    continue
                 self.listings.append(listing)
                 best = self._best.get(listing.path)
                 if best is None or (listing.entry.leads and not best.entry.leads):
@@ -65,6 +69,19 @@ def _resolved(page: str, entries: list[Entry], resolver: Resolver) -> list[Listi
         if (listing.found or words_are_names or not _is_bare_word(listing))
         and not (readme and listing.entry.link.kind == "code" and not _is_below(listing, page))
     ]
+
+
+def _folder_names(notes: dict[str, Note]) -> set[str]:
+    return {name for path in notes for name in path.lower().split("/")[:-1]}
+
+
+def _is_project_path(listing: Listing, folders: set[str]) -> bool:
+    """A MEMORY.md also lists files of the project: `docs/design.md`, `README.md`."""
+    link = listing.entry.link
+    if listing.found or link.kind != "code" or link.target.startswith(("/", "~")):
+        return False
+    first, slash, _ = link.target.removeprefix("./").partition("/")
+    return first.lower() not in folders if slash else stem(first).isupper()
 
 
 def _is_bare_word(listing: Listing) -> bool:

@@ -2,9 +2,18 @@
 
 import json
 import re
+from dataclasses import replace
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.header import Field, Header, Value, read_header
+from notedesk.core.notes.header import (
+    Field,
+    Header,
+    Value,
+    blank_space,
+    closing_line,
+    is_enclosed,
+    read_header,
+)
 from notedesk.core.notes.source import Source
 from notedesk.core.regexes import lazy
 
@@ -32,7 +41,7 @@ def set_field(source: Source, key: str, value: Value) -> Source:
         return set_field(source.splice(0, 0, ["---", "---"]), key, value)
     name = header.find(key)
     if name is None:
-        at = header.length - 1
+        at = closing_line(source.text)
         edited = source.splice(at, at, [f"{key}: {_inline(value)}"])
     else:
         field = header.fields[name]
@@ -55,10 +64,14 @@ def quote_field(source: Source, key: str) -> Source:
     _, start, end, column = header.fields[key]
     first, *rest = source.lines[start:end]
     typed = " ".join(line.strip() for line in [first[column:], *rest]).strip()
-    if len(typed) > 1 and typed[0] == typed[-1] and typed[0] in "\"'":
+    if is_enclosed(typed):
         typed = typed[1:-1]
     edited = source.splice(start, end, [first[:column].rstrip() + " " + scalar(typed, '"')])
     return _verified(header, edited, key, typed)
+
+
+def without_blank_top(source: Source) -> Source:
+    return replace(source, raw=source.raw[blank_space(source.raw) :])
 
 
 def _inline(value: Value, quote: str = "") -> str:

@@ -12,12 +12,12 @@ from notedesk.core.curate.new_note import from_template
 from notedesk.core.curate.rules.indexing import ABOUT_THE_TREE
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import Question
-from notedesk.core.notes.header import read_header
-from notedesk.core.notes.header_edit import quote_field, set_field
+from notedesk.core.notes.header import DISPLACED, Fault, read_header
+from notedesk.core.notes.header_edit import quote_field, set_field, without_blank_top
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.resolver import leaves_tree
 from notedesk.core.notes.source import Source
-from notedesk.core.notes.tree import is_template
+from notedesk.core.notes.tree import Tree, is_template
 
 
 def unreadable(subject: Subject) -> Iterator[Finding]:
@@ -38,14 +38,16 @@ def unreadable(subject: Subject) -> Iterator[Finding]:
 def headers(subject: Subject) -> Iterator[Finding]:
     tree = subject.tree
     for path, note in tree.pages.items():
-        for line, severity, message, key in note.faults if not is_template(path) else ():
-            quote = Remedy(
-                "apply", "quotes it", "quoted", partial(_quote, path, key), mechanical=True
-            )
-            level: Severity = "error" if severity == "error" else "warning"
-            remedies = (quote,) if key else ()
+        for fault in note.faults if not is_template(path) else ():
+            level: Severity = "error" if fault.severity == "error" else "warning"
             yield Finding(
-                "bad-frontmatter", level, path, line, message, remedies=remedies, mark=f"{line}"
+                "bad-frontmatter",
+                level,
+                path,
+                fault.line,
+                fault.message,
+                remedies=_cures(path, fault),
+                mark="displaced" if fault == DISPLACED else f"{fault.line}",
             )
     bound = _held_to(subject, tree.dialect.needs_header)
     keyed = [note for note in bound if note.header_length]
@@ -72,11 +74,12 @@ def headers(subject: Subject) -> Iterator[Finding]:
 def bodies(subject: Subject) -> Iterator[Finding]:
     for note in _held_to(subject, subject.tree.dialect.needs_title):
         if note.heading_line != 1:
-            add = Remedy(
-                "apply", "puts one there", "titled", partial(_add_title, note), mechanical=True
-            )
+            edit, is_certain = partial(_add_title, note), _has_one_title(subject.tree, note)
+            add = Remedy("apply", "puts one there", "titled", edit, mechanical=is_certain)
+            # A title above a header would turn the header into text.
+            remedies = () if note.header_length or note.faults else (add,)
             message = "Line 1 must be a `# Title`."
-            yield Finding("missing-title", "error", note.path, 1, message, remedies=(add,))
+            yield Finding("missing-title", "error", note.path, 1, message, remedies=remedies)
     for path, note in subject.tree.notes.items():
         if not (note.body_lines or note.problem or leaves_tree(path)):
             drop = Remedy("apply", "deletes it", "deleted", partial(_delete, path), confirm=True)
@@ -95,6 +98,28 @@ def _held_to(subject: Subject, regex: str) -> list[Note]:
         and path.lower() not in ABOUT_THE_TREE
         and path not in subject.tree.catalogue.pages
     ]
+
+
+def _cures(path: str, fault: Fault) -> tuple[Remedy, ...]:
+    if fault == DISPLACED:
+        lift = partial(_lift_header, path)
+        return (Remedy("apply", "removes the blank space", "header-lifted", lift, mechanical=True),)
+    quote = partial(_quote, path, fault.key)
+    remedy = Remedy("apply", "quotes it", "quoted", quote, mechanical=fault.is_certain)
+    return (remedy,) if fault.key else ()
+
+
+def _has_one_title(tree: Tree, note: Note) -> bool:
+    """A heading below other text may be a section's, and would change meaning at the top."""
+    if not note.heading_line:
+        return True
+    above = tree.text(note.path).split("\n")[: note.heading_line - 1]
+    claims = {claim.reference.line for claim in note.claims}
+    return all(number in claims or not line.strip() for number, line in enumerate(above, 1))
+
+
+def _lift_header(path: str, editor: Editor, _: str) -> None:
+    editor.put(path, without_blank_top(editor.source(path)))
 
 
 def _to_utf8(path: str, editor: Editor, _: str) -> None:
@@ -118,9 +143,11 @@ def _add_header(note: Note, editor: Editor, description: str) -> None:
 def _add_title(note: Note, editor: Editor, _: str) -> None:
     source = editor.source(note.path)
     at = editor.note(note.path).heading_line - 1
+    if at > 0 and not any(map(str.strip, source.lines[:at])):
+        editor.put(note.path, source.splice(0, at, []))
+        return
     if at > 0 and source.lines[at].startswith("# "):
-        blank_above = not any(map(str.strip, source.lines[:at]))
-        source = source.splice(0 if blank_above else at, at + 1, [])
+        source = source.splice(at, at + 1, [])
     title = note.heading or note.field("title") or re.sub(r"[-_]+", " ", note.title).capitalize()
     gap = [""] if source.lines and source.lines[0].strip() else []
     editor.put(note.path, source.splice(0, 0, [f"# {title}", *gap]))

@@ -1,24 +1,29 @@
 """Rules about the index and about links."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.relink import relinked
+from notedesk.core.curate.renames import renames
+from notedesk.core.gitcli import repository_root
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import Question
-from notedesk.core.notes.links import is_markdown
+from notedesk.core.notes.links import Link, file_part, is_markdown
 from notedesk.core.notes.resolver import leaves_tree
 from notedesk.core.notes.tree import Tree, is_archived
+from notedesk.core.settings.places import project_of
 
 # They explain or configure the tree, and are not memories.
 ABOUT_THE_TREE = ("readme.md", "agents.md", "agents.shared.md", "claude.md", "values.md")
 _NEVER_ON_A_HOST = "AGENTS.shared.md"
+_IN_ANY_FOLDER = (*ABOUT_THE_TREE, "index.md", "memory.md", "skill.md")
 
 
 def unindexed(subject: Subject) -> Iterator[Finding]:
@@ -26,13 +31,26 @@ def unindexed(subject: Subject) -> Iterator[Finding]:
     if tree.catalogue.main is None or tree.pages[tree.catalogue.main].problem:
         return
     wordy = has_summaries(tree)
+    groups: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for page, entry, target, _ in tree.catalogue.listings:
+        if entry.leads and entry.is_listed:
+            groups[posixpath.dirname(target)].add((page, entry.group))
+    all_groups = set().union(*groups.values())
+    lost = {_name(listing.path) for listing in tree.catalogue.listings if not listing.found}
     for path, note in tree.notes.items():
         if tree.catalogue.covering(path) or leaves_tree(path) or is_archived(path):
             continue
         if path.lower() in ABOUT_THE_TREE or path.endswith("/"):
             continue
         question = Question("Summary for the index", mask_secrets(note.summary)) if wordy else None
-        add = Remedy("apply", "adds its entry", "indexed", partial(_add, path), question, not wordy)
+        has_one_place = len(groups.get(posixpath.dirname(path), all_groups)) == 1
+        # An ended note may be left out on purpose, and a broken entry may be this note's.
+        is_certain = (
+            not wordy and has_one_place and tree.is_current(path) and _name(path) not in lost
+        )
+        add = Remedy(
+            "apply", "adds its entry", "indexed", partial(_add, path), question, is_certain
+        )
         message = f"{tree.catalogue.main} does not lead to it, so an agent will not find it."
         yield Finding(
             "unindexed", "warning", path, 1, message, remedies=() if note.problem else (add,)
@@ -43,14 +61,19 @@ def broken_links(subject: Subject) -> Iterator[Finding]:
     tree = subject.tree
     namesakes = defaultdict(list)
     for path in tree.notes:
-        namesakes[posixpath.basename(path).lower()].append(path)
-    for (rule, page, target), line in _missing(tree).items():
-        moved = namesakes.get(posixpath.basename(target).lower(), [])
+        namesakes[_name(path)].append(path)
+    renamed = cache(lambda: renames(tree.root, tree.cache))
+    for (rule, page, target), link in _missing(tree).items():
         message, remedies = f"It links to {target}, which does not exist.", []
-        if len(moved) == 1 and moved != [page]:
-            message += f" There is a {moved[0]}."
-            edit = partial(_retarget, page, target, moved[0])
-            remedies.append(Remedy("apply", "points it there", "relinked", edit, mechanical=True))
+        candidates = namesakes.get(_name(target), [])
+        proven = _proven(link, target, candidates, renamed().get(target)) if candidates else None
+        moved = proven or (candidates[0] if len(candidates) == 1 else None)
+        if moved and moved != page and moved in tree.notes:
+            message += f" There is a {moved}."
+            edit = partial(_retarget, page, target, moved)
+            remedies.append(
+                Remedy("apply", "points it there", "relinked", edit, mechanical=bool(proven))
+            )
         elif rule == "broken-index-link":
             remedies.append(
                 Remedy("apply", "removes the entry", "unlisted", partial(_remove, target))
@@ -59,7 +82,7 @@ def broken_links(subject: Subject) -> Iterator[Finding]:
             rule,
             "error" if rule == "broken-index-link" else "warning",
             page,
-            line,
+            link.line,
             message,
             target,
             brief=target,
@@ -67,21 +90,54 @@ def broken_links(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def _missing(tree: Tree) -> dict[tuple[str, str, str], int]:
-    missing: dict[tuple[str, str, str], int] = {}
+def _name(path: str) -> str:
+    return posixpath.basename(path).lower()
+
+
+def _proven(link: Link, target: str, namesakes: list[str], renamed_to: str | None) -> str | None:
+    """Where a missing note is now, if more than a shared name says so."""
+    same_path = [path for path in namesakes if path.lower() == target.lower()]
+    if len(same_path) == 1:
+        return same_path[0]
+    if renamed_to:
+        return renamed_to
+    names_no_folder = "/" not in file_part(link.target).removeprefix("./")
+    is_unique = len(namesakes) == 1 and _name(target) not in _IN_ANY_FOLDER
+    return namesakes[0] if names_no_folder and is_unique else None
+
+
+def _missing(tree: Tree) -> dict[tuple[str, str, str], Link]:
+    missing: dict[tuple[str, str, str], Link] = {}
     for page, entry, target, found in tree.catalogue.listings:
         # Only Markdown is sure to travel with a tree; scripts and pictures often stay behind.
         expected = is_markdown(target) or not posixpath.splitext(target)[1]
         if not found and expected and target != _NEVER_ON_A_HOST:
-            missing.setdefault(("broken-index-link", page, target), entry.link.line)
+            missing.setdefault(("broken-index-link", page, target), entry.link)
     indexes = set(tree.catalogue.pages)
     for path, note in tree.notes.items():
         if note.links and not (path in indexes or is_archived(path) or leaves_tree(path)):
             for link in (link for link in note.links if link.kind != "code"):
                 target, found = tree.resolver.resolve(path, link)
                 if not found and is_markdown(target) and target != _NEVER_ON_A_HOST:
-                    missing.setdefault(("broken-link", path, target), link.line)
-    return missing
+                    missing.setdefault(("broken-link", path, target), link)
+    return _without_project_files(tree, missing) if missing else {}
+
+
+def _without_project_files(
+    tree: Tree, missing: dict[tuple[str, str, str], Link]
+) -> dict[tuple[str, str, str], Link]:
+    """Notes also name files of the code that they describe, from the top of its repository."""
+    described = project_of(tree.root)
+    project = described or repository_root(tree.root)
+    return {
+        key: link
+        for key, link in missing.items()
+        if not (
+            project
+            and (link.kind == "code" or (described and link.kind == "markdown"))
+            and os.path.exists(project / file_part(link.target))
+        )
+    }
 
 
 def _add(path: str, editor: Editor, summary: str) -> None:

@@ -8,7 +8,7 @@ from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.curate.moves import fold
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
 from notedesk.core.notes.lineage import Supersession
-from notedesk.core.notes.status import ENDED, with_status
+from notedesk.core.notes.status import ENDED, OPEN, with_status
 from notedesk.core.notes.tree import Tree, is_archived
 
 
@@ -87,10 +87,20 @@ def mismatches(subject: Subject) -> Iterator[Finding]:
             continue
         edit = partial(_mark, path, pair.new if pair else None)
         # Where only the index says so, nothing tells which of the two is right.
-        mark = Remedy(
-            "apply", "marks it everywhere", "marked", edit, mechanical=bool(pair or stated)
-        )
+        is_certain = _is_settled(tree, pair) if pair else stated
+        mark = Remedy("apply", "marks it everywhere", "marked", edit, mechanical=is_certain)
         yield Finding("supersession-mismatch", "warning", path, line, problem, remedies=(mark,))
+
+
+def _is_settled(tree: Tree, pair: Supersession) -> bool:
+    """Whether the old note names exactly one successor, and that one is in force."""
+    lineage, status = tree.lineage, tree.status(pair.new)
+    named = [new for new in lineage.successors[pair.old] if lineage.pairs[pair.old, new].by_old]
+    if len(named) > 1 or lineage.leads_to(pair.new, pair.old) or pair.by_old is None:
+        return False
+    reference = pair.by_old.reference
+    is_namesake = "/" in reference.target and not tree.resolver.resolve(pair.old, reference)[1]
+    return not is_namesake and not (status and status.word in OPEN | (ENDED - {"superseded"}))
 
 
 def _is_harmless(tree: Tree, pair: Supersession) -> bool:
