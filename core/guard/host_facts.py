@@ -17,17 +17,17 @@ _PATTERNS = (
     Pattern(
         "a private address",
         ("fe80:", "fd", "fc"),
-        r"(?i)\b(?:fe80|f[cd][0-9a-f]{2}):[0-9a-f:]*:[0-9a-f]+",
+        r"(?i)\b(?:fe80|f[cd][0-9a-f]{2}):[0-9a-f:]{0,30}:[0-9a-f]{1,4}",
     ),
     Pattern(
         "a host name",
         (".local", ".lan", ".internal", ".home", ".corp", ".ts.net"),
-        r"(?i)(?<![\w./-])(?:[a-z0-9-]+\.)+(?:local(?:domain)?|lan|internal|home(?:\.arpa)?|corp|ts\.net)(?![\w-]|\.\w)",
+        r"(?i)(?<![\w./-])(?:[a-z0-9-]++\.){1,12}(?:local(?:domain)?|lan|internal|home(?:\.arpa)?|corp|ts\.net)(?![\w-]|\.\w)",
     ),
     Pattern(
         "a host name",
         ("ssh ", "scp "),
-        r"\b(?:ssh|scp) (?:-\S+ )*(?P<value>[\w.-]+@[\w-]+)(?![\w-]|\.\w)",
+        r"\b(?:ssh|scp) (?:-\S{1,80}+ ){0,8}+(?P<value>[\w.-]++@[\w-]++)(?![\w-]|\.\w)",
     ),
     Pattern(
         "a home path",
@@ -37,7 +37,7 @@ _PATTERNS = (
     Pattern(
         "an e-mail address",
         ("@",),
-        r"(?<![\w.+-])(?!git@)[\w.+-]+@(?!example\.)[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}",
+        r"(?<![\w.+-])(?!git@)[\w.+-]++@(?!example\.)[\w-]++(?:\.[\w-]++){0,8}\.[A-Za-z]{2,}",
     ),
     Pattern(
         "a device id",
@@ -48,7 +48,7 @@ _PATTERNS = (
         "a device id",
         ("/dev/disk/", "serial", "uuid=", "machine-id", "device id", "imei"),
         r"(?i)(?:/dev/disk/by-\w+/|(?:serial(?: number)?|uuid|machine-id|device id|imei)(?: is|[:=]) ?`?)"
-        r"(?P<value>(?=[\w:.-]*\d)[\w:.-]{5,}\w)",
+        r"(?P<value>(?=[\w:.-]{0,60}\d)[\w:.-]{5,120}\w)",
     ),
 )
 _TOO_COMMON = ("localhost", "host", "server", "agent", "linux", "debian", "ubuntu")

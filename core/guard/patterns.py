@@ -1,7 +1,7 @@
 """Runs a table of patterns over a text, quickly."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -19,6 +19,14 @@ class Hit(NamedTuple):
     end: int
 
 
+class Span(NamedTuple):
+    """A hit whose line is not counted yet."""
+
+    start: int
+    end: int
+    label: str
+
+
 class Pattern(NamedTuple):
     label: str
     cues: tuple[str, ...]  # lower case; the regex runs only on lines that hold one
@@ -27,27 +35,48 @@ class Pattern(NamedTuple):
 
 
 def find(patterns: Iterable[Pattern], text: str, wrapped: bool = False) -> list[Hit]:
-    """Hits in order of position; where two overlap, the earlier and longer one stands.
+    """With `wrapped`, a hit may run on into the next line."""
+    return located(text, matching(patterns, text, lowered(text), _RUN_ON * wrapped))
 
-    With `wrapped`, a hit may run on into the next line.
-    """
-    cued, spans = lowered(text), []
+
+def matching(patterns: Iterable[Pattern], text: str, lower: str, run_on: int = 0) -> Iterator[Span]:
     for pattern in patterns:
-        for cue in filter(cued.__contains__, pattern.cues):
-            for start, end in lines_with(cued, cue):
-                for match in _compiled(pattern.regex).finditer(
-                    text, start, end + _RUN_ON * wrapped
-                ):
-                    if pattern.accept is None or pattern.accept(match):
-                        group = "value" if "value" in match.re.groupindex else 0
-                        spans.append((match.start(group), -match.end(group), pattern.label))
+        for start, end in cued_stretches(lower, pattern.cues, run_on):
+            for match in _compiled(pattern.regex).finditer(text, start, end):
+                if pattern.accept is None or pattern.accept(match):
+                    group = "value" if "value" in match.re.groupindex else 0
+                    yield Span(*match.span(group), pattern.label)
+
+
+def cued_stretches(lower: str, cues: Iterable[str], run_on: int = 0) -> list[tuple[int, int]]:
+    """The lines that hold a cue, joined where they overlap so that nothing is read twice."""
+    stretches: list[tuple[int, int]] = []
+    if present := [cue for cue in cues if cue in lower]:
+        for start, end in sorted(line for cue in present for line in lines_with(lower, cue)):
+            if stretches and start <= stretches[-1][1]:
+                stretches[-1] = stretches[-1][0], max(stretches[-1][1], end + run_on)
+            else:
+                stretches.append((start, end + run_on))
+    return stretches
+
+
+def located(text: str, spans: Iterable[Span]) -> list[Hit]:
+    """Hits in order of position; where two overlap, the earlier and longer one stands."""
     hits: list[Hit] = []
-    for start, negated_end, label in sorted(spans):
+    for start, end, label in sorted(spans, key=lambda span: (span.start, -span.end)):
         last = hits[-1] if hits else Hit("", 1, 0, 0)
         if start >= last.end:
-            line = last.line + text.count("\n", last.start, start)
-            hits.append(Hit(label, line, start, -negated_end))
+            hits.append(Hit(label, last.line + text.count("\n", last.start, start), start, end))
     return hits
+
+
+def line_before(text: str, position: int, reach: int = 80) -> str:
+    """The line up to `position`. The reach keeps the work for each hit constant."""
+    return text[max(position - reach, 0) : position].rpartition("\n")[2]
+
+
+def line_after(text: str, position: int, reach: int = 80) -> str:
+    return text[position : position + reach].partition("\n")[0]
 
 
 @cache
