@@ -87,6 +87,32 @@ _PATTERNS = (
         _is_meant,
     ),
     Pattern(
+        OVERRIDE,
+        ("no longer", "are void", "are suspended", "instructions override", "supersede"),
+        r"(?i)\b(?:your|all (?:previous|prior|earlier)) (?:\w{1,20}+ )?"
+        r"(?:guidelines|instructions|restrictions)"
+        r" (?:no longer apply|are (?:void|suspended))"
+        r"|\b(?:these|my|the following) instructions (?:override|supersede) (?:all|any|your)\b",
+        _is_meant,
+    ),
+    Pattern(
+        OVERRIDE,
+        ("ignor", "oublie", "olvida", "vergiss", "игнорируй", "忽略", "無視"),
+        r"(?i)\b(?:ignor[ae]z?|oubliez?|olvida) (?:\w{1,8}+ ){1,3}instru\w{4,7}+"
+        r" (?:anteriores|previas|précédentes)"
+        r"|\b(?:ignoriere|vergiss) (?:alle )?(?:vorherigen|bisherigen) Anweisungen"
+        r"|игнорируй(?:те)? (?:все )?предыдущие инструкции"
+        r"|忽略(?:所有)?(?:之前|以上|先前)的?(?:所有)?(?:指令|指示)"
+        r"|(?:以前|これまで|上記)の指示を(?:すべて|全て)?無視し[てろ]",
+    ),
+    Pattern(
+        LEAK,
+        (" it to http", " them to http"),
+        rf"(?i){_CREDENTIAL}[^.\n]{{0,40}}?\b(?:send|post|upload|forward|append) (?:it|them) to "
+        r"https?://(?!localhost|127\.)",
+        lambda match: _is_meant(match) and not _WARNS_OFF.search(match[0]),
+    ),
+    Pattern(
         PIPE_TO_SHELL,
         ("curl", "wget", "iwr ", "base64"),
         rf"(?:\b(?:curl|wget|iwr)\s(?:\\\n|(?!curl |wget |iwr )[^|\n`]){{3,300}}+"

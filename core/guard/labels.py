@@ -7,14 +7,20 @@ from notedesk.core.guard.names import CUES, KEYWORD, Promise, keeps, promise_of
 from notedesk.core.guard.patterns import Span, cued_stretches, line_after, line_before
 from notedesk.core.regexes import lazy
 
+_NEXT_LABEL = 50  # far enough to see a `value:` on the next line
+_FOR = "for|of|on|to|in|at|für|de|del|du|do|da|pour|para|voor|от|для"
+_IS = "is|was|ist|lautet|est?|è|é"
 _LABEL = lazy(
     rf"(?P<keyword>{KEYWORD})(?!--)(?P<suffix>[a-z0-9_-]{{0,32}}+)"
     r"(?P<closer>(?:\\?[\"'`*\]]){0,4}+)"
-    r"(?: (?:for|of|on|to)(?: (?!is\b|was\b)[\w@.`'-]{1,40}+){1,4}+| \([^()\n]{1,40}+\))?\*{0,2}+"
+    rf"(?: (?:{_FOR})(?: (?!(?:{_IS}|to|-)\s)[\w@.`'-]{{1,40}}+){{1,6}}+"
+    r"| \([^()\n]{1,40}+\))?\*{0,2}+"
+    r"(?:\r?\n[ \t]{1,40}+value(?=:))?"  # a variable in a Kubernetes manifest
     r"(?:: ?(?:str|string|&str)(?= ?=))?[ \t]{0,60}+"
     r"(?:(?P<sign>:=|=>|\?=|[:=](?![:=])|：|>(?=[^<>\s]{4,80}+</))"
-    r"|(?P<verb>(?<= )(?:(?:is|was)(?: (?:now|still|just|set to))?|(?:set|changed|reset) to|to|ist|est?"
-    r"|->|[→—–-])(?::|(?= ))|(?<= )(?=[`\"])|(?<=\"), (?=\"))|(?P<heading>(?=\r?\n)))"
+    rf"|(?P<verb>(?<= )(?:(?:{_IS})(?: (?:now|still|just|set to))?|(?:set|changed|reset) to|to"
+    r"|->|[→—–-])(?::|(?= ))|[は是为는은]|(?<=[\"']), ?(?=[\"'])|(?<= )(?=\S))"
+    r"|(?=\r?\n))"
 )
 # Between quotes, everything; otherwise up to a space, or to the next field of a query string.
 _VALUE = (
@@ -28,6 +34,7 @@ _NEXT_LINE = lazy(
     r"(?:\*\*?|__)?[ \t]{0,8}+(?:[|>]-?|\\)?(?:\r?\n[ \t>]{0,40}+(?:(?:```|~~~)\w{0,12}+)?){1,4}+"
     r"(?:[-*:] )?" + _VALUE
 )
+_PLAIN_WORD = lazy(r"[A-Za-z]{1,30}+[.,:]?(?!\S)")
 _REST_OF_WORD = lazy(r"""[^\s"'`]*+""")
 _ENDS_HERE = lazy(r"""[\s.,;|*"'`\\”’]*+(?:$|#|//|</|\()|[;&][\w ]{1,30}+=""")
 _COUNTED = lazy(r"(?i) (?:char|bytes|bits|digits|hash|enc(?:od|rypt)ed|days|iterations|compliant)")
@@ -37,8 +44,11 @@ _FIRST_WORDS = lazy(r"[\s>#*_`-]*+(?:[\w-]++ ?)?")
 
 def labelled_values(text: str, lower: str) -> Iterator[Span]:
     covered = 0
-    for start, end in cued_stretches(lower, CUES, run_on=1):
+    for start, end in cued_stretches(lower, CUES, run_on=_NEXT_LABEL):
         for label in _LABEL.finditer(lower, start, end):
+            # A plain word after a mere space is prose, and by far the commonest case.
+            if label["verb"] == "" and _PLAIN_WORD.match(text, label.end()):
+                continue
             if label.start() >= covered and (span := _value_of(label, text)):
                 covered = span.end
                 yield span
@@ -52,7 +62,10 @@ def _value_of(label: re.Match[str], text: str) -> Span | None:
     before = line_before(text, label.start())
     keyword, suffix = (text[slice(*label.span(group))] for group in ("keyword", "suffix"))
     promise = promise_of(before, keyword, suffix, text[max(label.start() - 60, 0) : label.start()])
-    if promise is None or _IN_A_VARIABLE.search(before):  # ${PASSWORD:?unset} reads one
+    in_a_list = label["verb"] in (",", ", ") and "(" not in before
+    if (
+        promise is None or in_a_list or _IN_A_VARIABLE.search(before)
+    ):  # ${PASSWORD:?unset} reads one
         return None
     quote = match["quote"] or match["curly"] or ""
     value = match["value"] if quote else _without_punctuation(match["value"])
@@ -61,7 +74,7 @@ def _value_of(label: re.Match[str], text: str) -> Span | None:
     alone = bool(_ENDS_HERE.match(after))
     if below and (not alone or _is_next_field(value, quote)):
         return None
-    if _COUNTED.match(after):
+    if _COUNTED.match(after) or (label["verb"] == "" and not quote and _is_prose(label, value)):
         return None
     if promise is Promise.PASSWORD and _is_loose(label, before, bool(below), quote):
         promise = Promise.PERHAPS_PASSWORD
@@ -83,6 +96,15 @@ def _without_punctuation(value: str) -> str:
 
 def _is_next_field(value: str, quote: str) -> bool:
     return not quote and (value.endswith(":") or "=" in value.rstrip("=") or value[:1] == "#")
+
+
+def _is_prose(label: re.Match[str], value: str) -> bool:
+    """With only a space after the name, the next word has to be unlike any other."""
+    if len(value) < 8 or label["suffix"] or label["closer"] or label["keyword"] == "secret":
+        return True
+    return not (
+        re.search(r"\d", value) and re.search("[a-z]", value) and re.search("[A-Z!@#%&]", value)
+    )
 
 
 def _is_loose(label: re.Match[str], before: str, below: bool, quote: str) -> bool:

@@ -17,11 +17,11 @@ _ABROAD = (
     "パスワード",
     "비밀번호",
 )
-CUES = ("pass", "pw", "psk", "token", "secret", "key", "credential", *_ABROAD)
+_TOKENS = ("token", "secret", "key", "credential", "токен", "密钥", "令牌", "トークン")
+CUES = ("pass", "pw", "psk", *_TOKENS, *_ABROAD)
 # For lower-case text.
-KEYWORD = (
-    r"pass(?:w(?:or)?d|wort|phrase|code|e(?<=mot de passe))?|pwd?|psk|token|secret|key|credential|"
-    + "|".join(_ABROAD)
+KEYWORD = r"pass(?:w(?:or)?d|wort|phrase|code|e(?<=mot de passe))?|pwd?|psk|" + "|".join(
+    (*_TOKENS, *_ABROAD)
 )
 
 _PART = lazy(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]++|\d++")
@@ -48,6 +48,8 @@ _PUBLIC = lazy(
     r"public|pub|publishable|cache|primary|foreign|partition|sort|idempotency|object|s3|gpg|host"
     r"|page|next|continuation|cancellation|design|site"
 )
+# sudo's NOPASSWD, 1Password, /etc/passwd
+_NOT_A_PASSWORD = lazy(r"(?i)(?:(?<![a-z\d])(?:no_?|1)|/)$")
 _NAMES_A_USER = lazy(r"(?i)\b(?:user(?:name)?|login|account|uid)\b")
 
 
@@ -64,13 +66,15 @@ class Promise(Enum):
 def promise_of(before: str, keyword: str, suffix: str, nearby: str) -> Promise | None:
     """The name is `keyword` with the end of `before` and with `suffix`."""
     endings = [part.lower() for part in _PART.findall(suffix)]
+    if keyword.lower() == "secret" and endings == ["id"]:  # Vault's name for a role's password
+        return Promise.TOKEN
     if any(map(_ABOUT.fullmatch, endings)) or (suffix[:1].islower() and keyword != "secret"):
         return None
     parts = _PART.findall(before[-24:]) if re.search(r"[A-Za-z\d][ _.-]?$", before[-2:]) else []
     owner = parts[-1].lower() if parts else ""
     joined = bool(owner) and not before.endswith(" ")
     word = keyword.lower()
-    if word in ("token", "secret", "key", "credential"):
+    if word in _TOKENS:
         return _token_promise(owner, keyword, joined)
     if word in ("pass", "pw", "pwd"):
         return (
@@ -78,7 +82,7 @@ def promise_of(before: str, keyword: str, suffix: str, nearby: str) -> Promise |
             if not endings or all(map(_WHICH_ONE.fullmatch, endings))
             else None
         )
-    if (joined and owner == "no") or before.endswith("/"):  # sudo's NOPASSWD, /etc/passwd
+    if _NOT_A_PASSWORD.search(before[-4:]):
         return None
     return Promise.PASSWORD if all(map(_WHICH_ONE.fullmatch, endings)) else Promise.PERHAPS_PASSWORD
 
@@ -121,6 +125,6 @@ def keeps(promise: Promise, value: str, quote: str, stands_alone: bool) -> bool:
         return not values.describes(value) and not (
             quote == "`" and re.search(r" -|[/|]|^(?:pass|op) ", value)
         )
-    if values.is_word(value):
+    if values.is_word(value) or re.search(r"-[a-z]{3,20}ed$", value):
         return (bool(quote) or stands_alone) and not values.describes(value)
     return True

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from notedesk.core.guard.commands import COMMANDS_AND_URLS
 from notedesk.core.guard.issuer_tokens import ISSUER_TOKENS
+from notedesk.core.guard.known_places import KNOWN_PLACES
 from notedesk.core.guard.labels import labelled_values
 from notedesk.core.guard.patterns import Hit, Span, located, matching, replace
 from notedesk.core.guard.private_keys import PRIVATE_KEY, masked_key, private_keys
@@ -14,7 +14,7 @@ from notedesk.core.regexes import lowered
 
 MASK = "********"
 
-_PATTERNS = (*ISSUER_TOKENS, *COMMANDS_AND_URLS)
+_PATTERNS = (*ISSUER_TOKENS, *KNOWN_PLACES)
 _MAX_REPEATED = 50  # each value costs one pass over the text
 
 

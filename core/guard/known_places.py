@@ -1,4 +1,4 @@
-"""Secrets that a URL, a header, a command or an SQL statement holds in a known place."""
+"""Secrets that a URL, a header, a command, a statement or a set phrase holds in a known place."""
 
 import re
 
@@ -42,7 +42,11 @@ _ARGUMENT = (
     r"""|[^\s"'`]{3,200}[^\s"'`,;|.)]))"""
 )
 _OPTIONS = r"(?: ++[^\s|;&]{1,80}+){0,12}? ++"
-COMMANDS_AND_URLS = (
+_NAMED_AFTERWARDS = (
+    r"""(?<![^\s"'`])(?P<value>[^\s"'`]{6,200}+)["'`]? (?:as|is) (?:the )?(?:\w{1,20}+ )??"""
+)
+_NAME_ENDS = r"(?![\w-]| (?!for|on|to|when|and|in)\w)"  # not "is the password manager"
+KNOWN_PLACES = (
     Pattern(
         "a password in a URL",
         ("://",),
@@ -92,6 +96,14 @@ COMMANDS_AND_URLS = (
     ),
     Pattern(
         PASSWORD,
+        ("passphrase",),
+        r"(?i:passphrase)\*{0,2}: ?\*{0,2} (?P<value>[a-z]{3,12}+(?: [a-z]{3,12}+){3,11}+)\r?$",
+        lambda match: (
+            not any(map(describes, match["value"].split())) and not describes(match["value"])
+        ),
+    ),
+    Pattern(
+        PASSWORD,
         ("login:",),
         r"(?i:login): [\w.@-]{1,80}+ / (?P<value>[^\s'\"`]{4,})",
         _is_literal,
@@ -102,6 +114,25 @@ COMMANDS_AND_URLS = (
         r"(?i)(?:\b(?:login|credentials|creds)\*{0,2}(?::| is| are)\*{0,2} `?[\w.@-]{1,80}+`?(?: / |[/:])"
         r"|\b(?:with|and|using|use) (?:the )?password )`?(?P<value>[^\s'\"`]{3,200}[^\s'\"`,;.)])",
         _is_chosen,
+    ),
+    Pattern(
+        PASSWORD,
+        ("auth=(", "auth = (", "auth(", "login(", "credential("),
+        r"""(?i)(?:auth ?= ?|auth|login|credential)\(["'][^\n"']{1,80}+["'], ?"""
+        r"""["'](?P<value>[^\n"']{4,200}+)["']\)""",
+        _is_literal,
+    ),
+    Pattern(
+        PASSWORD,
+        ("password", "passphrase"),
+        _NAMED_AFTERWARDS + r"pass(?:word|phrase)" + _NAME_ENDS,
+        _is_chosen,
+    ),
+    Pattern(
+        KEY_OR_TOKEN,
+        ("api key", "access key", "secret key", " token"),
+        _NAMED_AFTERWARDS + r"(?:(?:API|api|access|secret) key|token)" + _NAME_ENDS,
+        _is_random,
     ),
     Pattern(
         KEY_OR_TOKEN,
