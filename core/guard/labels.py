@@ -55,10 +55,6 @@ def labelled_values(text: str, lower: str) -> Iterator[Span]:
 
 
 def _value_of(label: re.Match[str], text: str) -> Span | None:
-    below = _NEXT_LINE.match(text, label.end())
-    match = below or _SAME_LINE.match(text, label.end())
-    if not match:
-        return None
     before = line_before(text, label.start())
     keyword, suffix = (text[slice(*label.span(group))] for group in ("keyword", "suffix"))
     promise = promise_of(before, keyword, suffix, text[max(label.start() - 60, 0) : label.start()])
@@ -66,6 +62,10 @@ def _value_of(label: re.Match[str], text: str) -> Span | None:
     if (
         promise is None or in_a_list or _IN_A_VARIABLE.search(before)
     ):  # ${PASSWORD:?unset} reads one
+        return None
+    below = _NEXT_LINE.match(text, label.end())
+    match = below or _SAME_LINE.match(text, label.end())
+    if not match:
         return None
     quote = match["quote"] or match["curly"] or ""
     value = match["value"] if quote else _without_punctuation(match["value"])
