@@ -2,25 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from notedesk.core.guard.secrets import find_secrets
 from notedesk.core.notes.note import Note, body_of
-from notedesk.core.notes.source import line_at, without_fences
+from notedesk.core.notes.source import LineCounter, without_fences
 from notedesk.core.regexes import lazy, lines_with, lowered
 
 _UNIT = r"%|(?:[kmgt]i?b|ms|[smhdg]|(?:second|sec|minute|min|hour|day|week)s?)\b"
 _AMOUNT = rf"\d+(?:\.\d+)*(?: ?(?:{_UNIT}))?(?![\w-]|[.,:/]\d)"
 _IS = r"(?:\s+(?:is|are)(?:\s+now)?(?:\s+set\s+to)?\s+|\s+(?:to|of)\s+|\s*[:=]\s*)"
 _NOUNS = ("port", "timeout", "limit", "retention", "interval", "ttl", "threshold", "size", "mtu")
-_NAME = r"\b(?P<name>[A-Za-z][\w.-]*)`?"
+_NAME = r"\b(?P<name>[A-Za-z][\w.-]{0,100}+)`?"
 # Each is tried only on lines that hold one of its cues.
 _STATEMENTS = (
     (
         "",
         ("_", "=", "`"),
         lazy(
-            rf"(?<![\w./$-])(?P<name>[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z]\w*)+)`?{_IS}`?"
+            rf"(?<![\w./$-])(?P<name>[A-Za-z][A-Za-z0-9]*+(?:[_.][A-Za-z]\w*+)+)`?{_IS}`?"
             rf"(?P<value>(?i:{_AMOUNT}|(?:true|false|on|off)(?=`|\.?$|\. )))"
         ),
     ),
@@ -61,8 +62,11 @@ _HEDGED = lazy(
 _SCOPED = lazy(r"(?i)\W*(?:on|for|in) [\w` -]{1,30},")  # true of one host or project
 _PORT_TABLE = lazy(r"(?im)^\|.{0,300}\bport\b.*\n\|[-:| ]+\n(?:\|.*\n?)+")
 _FILE_NAME = lazy(r"\.(?:md|py|[jt]sx?|json|ya?ml|toml|sh|ps1|qml|cpp|h|rs|go|txt|cs)$")
-_PLACE = lazy(r"`(~?/?[\w.@-]+(?:/[\w.@-]+)+)/?`|\b([\w@-]+\.(?:service|timer))\b")
+_PLACE = lazy(r"`(~?/?[\w.@-]+(?:/[\w.@-]+)+)/?`|\b([\w@-]{1,100}+\.(?:service|timer))\b")
 _GONE = lazy(r"(?i)\b(?:removed|retired|decommissioned|uninstalled|replaced|no longer|gone)\b")
+# Each match costs a reading of its sentence, and prose never comes near these.
+_MAX_ON_A_LINE = 40
+_SENTENCE_REACH = 500
 
 
 class Fact(NamedTuple):
@@ -95,17 +99,19 @@ def read_facts(text: str, note: Note) -> Facts:
 
 
 def _sentence_around(line: str, offset: int) -> str:
-    return re.split(r"\. ", line[:offset])[-1] + re.split(r"\. ", line[offset:])[0]
+    before = line[max(offset - _SENTENCE_REACH, 0) : offset]
+    return before.rpartition(". ")[2] + line[offset : offset + _SENTENCE_REACH].partition(". ")[0]
 
 
 def _settings(prose: str) -> Iterator[Fact]:
-    cued = lowered(prose)
+    cued, lines = lowered(prose), LineCounter(prose)
     for noun, cues, statement in _STATEMENTS:
         for start, end in sorted(
             {line for cue in cues if cue in cued for line in lines_with(cued, cue)}
         ):
             line = prose[start:end]
-            for match in statement.finditer(line):
+            facts = []
+            for match in islice(statement.finditer(line), _MAX_ON_A_LINE):
                 name = match["name"].lower()
                 if (
                     _NAMES_NOTHING.fullmatch(name)
@@ -114,19 +120,22 @@ def _settings(prose: str) -> Iterator[Fact]:
                 ):
                     continue
                 sentence = _sentence_around(line, match.start())
-                if not (_HEDGED.search(sentence) or _SCOPED.match(sentence) or find_secrets(line)):
+                if not (_HEDGED.search(sentence) or _SCOPED.match(sentence)):
                     full = f"{name} {noun.format_map(match.groupdict()).lower()}".strip()
-                    yield Fact(full, _spelled(match["value"]), line_at(prose, start))
+                    facts.append(Fact(full, _spelled(match["value"]), lines.at(start)))
+            if facts and not find_secrets(line):
+                yield from facts
 
 
 def _port_table(prose: str) -> Iterator[Fact]:
     """A reference often lists services in a table with a `Port` column."""
+    lines = LineCounter(prose)
     for table in _PORT_TABLE.finditer(prose) if "|" in prose else ():
         head, _, *rows = (
             [c.strip(" `*").lower() for c in row.split("|")] for row in table[0].splitlines()
         )
         column = next((i for i, name in enumerate(head) if name == "port"), 0)
-        for number, cells in enumerate(rows, line_at(prose, table.start()) + 2):
+        for number, cells in enumerate(rows, lines.at(table.start()) + 2):
             if 1 < column < len(cells) and cells[column].isdecimal() and cells[1]:
                 yield Fact(f"{cells[1]} port", cells[column], number)
 
@@ -141,12 +150,13 @@ def _spelled(value: str) -> str:
 
 
 def _places(prose: str) -> Iterator[Place]:
+    lines = LineCounter(prose)
     for start, end in sorted(
         {line for cue in ("`", ".service", ".timer") for line in lines_with(prose, cue)}
     ):
         line = prose[start:end]
-        for match in _PLACE.finditer(line):
+        for match in islice(_PLACE.finditer(line), _MAX_ON_A_LINE):
             sentence = _sentence_around(line, match.start()).replace(match[0], "")
             gone = bool(_GONE.search(sentence))
             if gone or not _HEDGED.search(sentence):
-                yield Place(match[1] or match[2], line_at(prose, start), gone)
+                yield Place(match[1] or match[2], lines.at(start), gone)

@@ -1,6 +1,7 @@
 """Both sides changed the same text."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from itertools import accumulate
 from operator import ne
@@ -11,7 +12,7 @@ from notedesk.core.merge.units import Kind, Unit, joined
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
-_TOKEN = lazy(r"\s*(?:\||[^\s|]+)")  # a word or a cell's bar, with the space before it
+_TOKEN = lazy(r"(?<!\s)\s*+(?:\||[^\s|]+)")  # a word or a cell's bar, with the space before it
 _DATE = lazy(r"['\"]?(\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?)['\"]?")
 _FRESHNESS = lazy(r"(?i)updated|modified|reviewed|\bdate\b|timestamp")
 _SENTENCE_ENDS = (".", "!", "?")
@@ -33,7 +34,9 @@ def same_but_for_spacing(sides: Sides) -> Outcome | None:
         if local == base:
             return Outcome(spacing_rule(sides[0]), text)
         # Where lines break never matters. Spaces within a line may, in a code span or a column.
-        unwrapped = {re.sub(r"\s*\n\s*", " ", joined(side)).strip() for side in sides[1:]}
+        unwrapped = {
+            re.sub(r"(?<!\s)[^\S\n]*+\n\s*", " ", joined(side)).strip() for side in sides[1:]
+        }
         return Outcome(Rule.SAME_CHANGE if len(unwrapped) == 1 else Rule.SAME_WORDS, text)
     for idle, active in ((local, sides[2]), (shared, sides[1])):
         if idle == base:
@@ -67,7 +70,8 @@ def _goes_further(base: list[str], lesser: list[str], greater: list[str]) -> boo
     # Deleting a line is on the way to rewriting it, but is not the same wish.
     deletions = [edit for edit in own if edit.new_start == edit.new_end]
     rewrites = [edit for edit in whole if edit.new_start < edit.new_end]
-    return not any(d.start < r.end and r.start < d.end for d in deletions for r in rewrites)
+    starts, ends = [edit.start for edit in rewrites], [edit.end for edit in rewrites]
+    return not any(bisect_right(ends, d.start) < bisect_left(starts, d.end) for d in deletions)
 
 
 def _size(script: list[Edit]) -> int:

@@ -12,7 +12,7 @@ BULLET = lazy(r"([ \t]*)([-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
 _KEY = lazy(r"([\w.-]+):(?:\s|$)")
 _DEFINITION = lazy(r"\[[^\]]+\]: ")
 _TARGET = lazy(r"\W{0,6}?(?:\[[^\]]*\]\(([^)\s]+)|\[\[([^\]|]+)|`([^`]+)`)")
-_LABEL = lazy(r"[*_]*([^:=\n]{1,40}?)[*_]*(?::[*_]*| ?=)\s")
+_LABEL = lazy(r"[*_]{0,6}([^:=\n]{1,40}?)[*_]{0,6}(?::[*_]*| ?=)\s")
 
 
 class Kind(Enum):
@@ -65,7 +65,7 @@ class Unit(NamedTuple):
         """The link or file that an entry opens with."""
         found = _TARGET.match(self._lead)
         name = next(filter(None, found.groups())) if found else ""
-        is_command = found and found[3] and not re.fullmatch(r"\S*[./]\S*", name)
+        is_command = found and found[3] and not re.fullmatch(r"[^\s./]*[./]\S*", name)
         return "" if is_command else name.removeprefix("./").rstrip("/").lower()
 
     @property
@@ -90,18 +90,18 @@ def after_fence(fence: str, line: str) -> str:
 
 
 def units(text: str, setting: Setting) -> list[Unit]:
-    found: list[Unit] = []
+    found: list[tuple[Kind, list[str]]] = []
     fence, in_header = setting.fence, setting.in_header
     for line in split_lines(text):
         was_open, fence = fence, after_fence(fence, line)
         in_header = in_header and line.strip() != "---"
         kind = Kind.CODE if was_open or fence else _kind(line, in_header)
-        last = found[-1].kind if found else None
+        last = found[-1][0] if found else None
         if (was_open and last is Kind.CODE) or (kind is Kind.PROSE and _runs_on(last, line)):
-            found[-1] = Unit(found[-1].kind, found[-1].text + line)
+            found[-1][1].append(line)
         else:
-            found.append(Unit(kind, line))
-    return found
+            found.append((kind, [line]))
+    return [Unit(kind, "".join(lines)) for kind, lines in found]
 
 
 def _kind(line: str, in_header: bool) -> Kind:

@@ -7,7 +7,7 @@ from notedesk.core.merge.edits import Edit, Region, edits, regions
 from notedesk.core.merge.model import Hunk
 from notedesk.core.regexes import lazy
 
-_TOKEN = lazy(r"\n|[^\S\n]+|[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]*[^\s.,;:!?\u2e80-\u9fff]|\S")
+_TOKEN = lazy(r"\n|[^\S\n]+|[\u2e80-\u9fff]|(?:[.,;:!?]{0,20}+[^\s.,;:!?\u2e80-\u9fff]++)+|\S")
 _CLAUSE_END = lazy(r"[.,;:!?]\s|\||\n\s*(?:[-*+#\n]|\d+\.)")
 # Beyond this, marking words costs more time and memory than it is worth.
 _MAX_TOKENS = 20_000

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from notedesk.core.notes.header import Header
 from notedesk.core.notes.links import Link
-from notedesk.core.notes.source import line_at
+from notedesk.core.notes.source import LineCounter
 from notedesk.core.notes.status import Status
 from notedesk.core.regexes import lazy
 
@@ -23,14 +24,18 @@ _PHRASE = lazy(
     r"(?P<dated> (?:on )?\d{4}-\d\d-\d\d)?(?:[ _-]by)?[*_:]*(?:[ \t]+|[ \t]*\n[ \t>]*)"
 )
 _REFERENCE = lazy(
-    r"\[\[(?P<wiki>[^\]|#\n]+)[^\]\n]*\]\]|\[[^\]]{0,300}\]\(<?(?P<markdown>[^)>\n]+)>?\)"
-    r"|`(?P<code>[^`\n]+)`|(?P<file>[\w./-]+\.(?i:md))\b"
+    r"\[\[(?P<wiki>[^\]|#\n]{1,300}+)[^\]\n]{0,300}+\]\]"
+    r"|\[[^\]]{0,300}+\]\(<?(?P<markdown>[^)>\n]{1,600}+)>?\)"
+    r"|`(?P<code>[^`\n]+)`|(?P<file>[\w./-]{1,300}\.(?i:md))\b"
     r"|(?P<id>(?i:adr|rfc)[- _]?#?\d+(?![\w-])|\d{3,4}(?![\w-]))"
 )
 _SEPARATOR = lazy(r"(?: \([^()]*\))?(?:,? and |, ?| & )")
 _NARROWS = lazy(
     r"(?i)[*_ ]*(?:['’]s\b|for\b|only\b|\(?(?:in part|partial|pending|provisional|section))"
 )
+# Each phrase costs a reading of the line before it, and prose never comes near these.
+_MAX_AT_A_CUE = 10
+_REACH = 6000
 
 
 class Claim(NamedTuple):
@@ -67,31 +72,30 @@ def _in_text(text: str) -> Iterator[Claim]:
     lowered = text.lower()
     if "supersede" not in lowered and "supercede" not in lowered:
         return
+    lines, second_section = LineCounter(text), text.find("\n## ", text.find("\n## ") + 1)
     for cue in re.finditer(r"(?im)^.{0,2000}?super[sc]ede.*\n?.*", text):
         # The cue takes in the next line, for a wrapped reference; that line may hold a claim too.
-        for match in _PHRASE.finditer(text, cue.start(), cue.end()):
+        phrases = _PHRASE.finditer(text, cue.start(), min(cue.end(), cue.start() + _REACH))
+        for match in islice(phrases, _MAX_AT_A_CUE):
             before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
             if before.count("`") % 2 or _REFERENCE.search(re.sub(r"\d{4}-\d\d-\d\d", "", before)):
                 continue  # it is quoted, or is about the note named before it
             role = "old" if match["voice"].lower() == "d" else "new"
             opens = match["opening"] is not None and not (match["subject"] or match["dated"])
             lead = match[0] if opens and "\n" not in match[0] else ""
-            for reference, end in _references(
-                text, match.end(), line_at(text, match.start("voice"))
-            ):
-                partial = _is_partial(match) or bool(_NARROWS.match(text, end))
+            in_part = _is_partial(match, well_down=0 <= second_section < match.start())
+            for reference, end in _references(text, match.end(), lines.at(match.start("voice"))):
+                partial = in_part or bool(_NARROWS.match(text, end))
                 yield Claim(role, reference, "line", lead, partial)
 
 
-def _is_partial(match: re.Match[str]) -> bool:
+def _is_partial(match: re.Match[str], well_down: bool) -> bool:
     degree = (match["degree"] or match["later_degree"] or "fully").lower()
     about_a_part = match["subject"] and not re.fullmatch(
         rf"(?i)this(?:.* {_DOCUMENT})?", match["subject"]
     )
     # A quoted notice well down the page is about the section that it stands in.
-    in_a_section = (
-        ">" in (match["opening"] or "") and match.string.count("\n## ", 0, match.start()) > 1
-    )
+    in_a_section = well_down and ">" in (match["opening"] or "")
     in_an_item = bool(re.fullmatch(r"[ \t]{2,}", match["opening"] or ""))
     return degree not in ("fully", "now") or bool(about_a_part) or in_a_section or in_an_item
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from notedesk.core.notes.header import read_header
@@ -14,12 +15,16 @@ from notedesk.core.text import one_line
 
 SEPARATORS = " ,;·•|/&+\n"
 _LINK = lazy(r"\[([^\[\]]*)\]\([^()]*\)")
-_POINTER = lazy(r" Supersede(?:s|d by) (?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\]|`[^`]*`)\.")
+_POINTER = lazy(
+    r" Supersede(?:s|d by) (?:\[[^\]]{0,400}\]\([^)]{0,600}\)|\[\[[^\]]{0,400}\]\]|`[^`]*`)\."
+)
 BULLET = lazy(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 MARK = lazy(r"\([_*]([^()]+?)[_*]\)")
 # What may stand before a backticked name for it to be an entry and not a mention.
 _BEFORE_ENTRY = lazy(r"(?:[^\w`]|`[^`]*`(?:,|,? and| /))*")
+_GROUP = lazy(r"#{2,6} +(.*)")
 _LEGEND = lazy(r"(?m)^[-*] +([^\w\s\[`*(]{1,3}) +([A-Za-z -]{3,20})$")
+_REACH = 1000  # how far into an item a backticked entry or a status symbol is looked for
 
 
 class Entry(NamedTuple):
@@ -52,6 +57,8 @@ def read_entries(text: str) -> list[Entry]:
         links_on[link.line - 1].append(link)
     entries = []
     for start, end, group in _items(lines):
+        if links_on.keys().isdisjoint(range(start, end)):
+            continue
         bullet = BULLET.match(lines[start])
         listed = bool(bullet) or lines[start].lstrip().startswith("|")
         links = [
@@ -62,25 +69,32 @@ def read_entries(text: str) -> list[Entry]:
             or (listed and index == start and _opens(link, lines[start], bullet))
         ]
         item = "\n".join(lines[start:end])
-        spans = [_span(link, lines[start:end], start) for link in links]
+        offsets = list(accumulate((len(line) + 1 for line in lines[start:end]), initial=0))
+        spans = [
+            _span(link, lines[link.line - 1], offsets[link.line - 1 - start]) for link in links
+        ]
         leads = _leading(item, spans) if bullet else [0]
-        for position, link in enumerate(links):
-            later = [spans[other][0] for other in leads if other > position]
-            stop = len(item[: later[0]].rstrip(SEPARATORS)) if later else len(item)
-            span = spans[position][0], stop if position in leads else spans[position][1]
-            summary, mark = (
-                _describe(item, spans[position], stop, symbols) if position in leads else ("", "")
-            )
+        stops = {lead: _end_before(item, spans[later][0]) for lead, later in pairwise(leads)}
+        stops[leads[-1]] = len(item)
+        for position, (link, span) in enumerate(zip(links, spans, strict=True)):
+            summary, mark = "", ""
+            if position in stops:
+                summary, mark = _describe(item, span, stops[position], symbols)
+                span = span[0], stops[position]
             entries.append(
-                Entry(link, start, end, position in leads, group, summary, mark, item, span)
+                Entry(link, start, end, position in stops, group, summary, mark, item, span)
             )
     return entries
 
 
-def _span(link: Link, lines: list[str], first: int) -> tuple[int, int]:
+def _end_before(item: str, at: int) -> int:
+    while at and item[at - 1] in SEPARATORS:
+        at -= 1
+    return at
+
+
+def _span(link: Link, line: str, offset: int) -> tuple[int, int]:
     """Where the whole link stands in its item, brackets and all."""
-    row = link.line - 1 - first
-    offset, line = sum(len(text) + 1 for text in lines[:row]), lines[row]
     opener, closer = {"code": ("`", "`"), "wiki": ("[[", "]]")}.get(link.kind, ("[", ")"))
     label = len(link.label) if link.kind == "markdown" else 0
     start = max(line.rfind(opener, 0, max(link.column - label, 0)), 0)
@@ -93,7 +107,7 @@ def _leading(item: str, spans: list[tuple[int, int]]) -> list[int]:
     leads = [0]
     for position in range(1, len(spans)):
         between = MARK.sub("", item[spans[position - 1][1] : spans[position][0]])
-        follows_entry = position - 1 in leads or between.startswith(".")
+        follows_entry = position - 1 == leads[-1] or between.startswith(".")
         if follows_entry and not between.replace(" and ", " ").strip(SEPARATORS + "."):
             leads.append(position)
     return leads
@@ -110,7 +124,7 @@ def _items(lines: list[str]) -> Iterator[tuple[int, int, str]]:
     while index < len(lines):
         start, line = index, lines[index]
         index += 1
-        if heading := re.match(r"#{2,6} +(.*)", line):
+        if heading := _GROUP.match(line):
             group = heading[1].strip()
         elif BULLET.match(line):
             while index < len(lines) and _continues(lines[index]):
@@ -124,6 +138,8 @@ def _continues(line: str) -> bool:
 
 
 def _opens(link: Link, line: str, bullet: re.Match[str] | None) -> bool:
+    if link.column > _REACH:
+        return False
     name_like = is_markdown(link.target) or re.fullmatch(r"[\w~./-]+", link.target)
     before = line[bullet.end() if bullet else 0 : link.column - 1]
     return bool(name_like and _BEFORE_ENTRY.fullmatch(before))
@@ -132,7 +148,7 @@ def _opens(link: Link, line: str, bullet: re.Match[str] | None) -> bool:
 def _describe(
     item: str, link: tuple[int, int], stop: int, symbols: dict[str, str]
 ) -> tuple[str, str]:
-    before, after = item[: link[0]], item[link[1] : stop]
+    before, after = item[: min(link[0], _REACH)], item[link[1] : stop]
     marked = MARK.search(after)
     mark = marked[1] if marked else ""
     if symbols and not mark:

@@ -11,12 +11,12 @@ from notedesk.core.regexes import lazy
 _COMMENT = lazy(r"<!--.{0,9999}?-->", re.S)
 _CODE_SPAN = lazy(r"`(?<!``)(`*)(?!`)(?:[^\n]|\n(?!\n)){1,600}?(?<!`)`\1(?!`)")
 _INLINE = lazy(
-    r"\[(?<!\\\[)(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\([ \t]*"
+    r"\[(?<!\\\[)(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\([ \t]*+"
     r"(?:<(?P<angled>[^<>\n]+)>|(?P<plain>(?:[^\s()<]|\([^\s()]*\)| (?![\"'])){1,600}?))"
     r"(?:[ \t]+(?:\"[^\"\n]*\"|'[^'\n]*'))?[ \t]*\)"
 )
 _DEFINITION = lazy(
-    r"(?m)^ {0,3}\[(?P<label>[^\^\]\n][^\]\n]*)\]:[ \t]+<?(?P<plain>[^\s>]*[./][^\s>]+)>?[ \t]*(?:\".*)?$"
+    r"(?m)^ {0,3}\[(?P<label>[^\^\]\n][^\]\n]*)\]:[ \t]+<?(?P<plain>[^\s>./]*[./][^\s>]++)>?[ \t]*(?:\".*)?$"
 )
 _WIKI = lazy(
     r"\[\[(?P<plain>[^\s\[\]|#][^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\](?!\()"
@@ -40,11 +40,11 @@ def find_links(prose: str) -> list[Link]:
 
 def scan_links(prose: str, every_code_span: bool = False) -> list[Link]:
     found = sorted(_matches(prose, every_code_span), key=lambda item: item[1])
-    links, line, position = [], 1, 0
+    links, line, position, newline = [], 1, 0, -1
     for kind, start, target, label in found:
         line += prose.count("\n", position, start)
-        position = start
-        links.append(Link(kind, target, line, start - prose.rfind("\n", 0, start) - 1, label))
+        position, newline = start, max(newline, prose.rfind("\n", position, start))
+        links.append(Link(kind, target, line, start - newline - 1, label))
     return links
 
 

@@ -19,7 +19,7 @@ from notedesk.core.text import one_line, shorten
 _TITLE = lazy(r"^# +(\S.*)$|^(\S.*)\n={3,}[ \t]*$", re.M)
 _PARAGRAPH = lazy(r"(?:^[ \t]*\S.*\n?)+", re.M)
 _LISTED_LINK = lazy(r"(?m)^[ \t]*(?:[-*+|]|\d+[.)]) [^\w\n]{0,8}(?:\[(?![ x]\])|`[^`]+\.md`)")
-_NOT_A_SENTENCE = lazy(r"[>|<!=]|---|[-*_ ]*[\w -]{1,20}[*_]*:|(?i:super[sc]ed)")
+_NOT_A_SENTENCE = lazy(r"[>|<!=]|---|[-*_ ]{0,20}[\w -]{1,20}[*_]*:|(?i:super[sc]ed)")
 
 
 class Note(NamedTuple):
@@ -110,6 +110,6 @@ def _opening(prose: str) -> str:
         while lines and lines[0].startswith("#"):
             heading = lines.pop(0).lower()
         if lines and "status" not in heading and not _NOT_A_SENTENCE.match(lines[0]):
-            text = re.split(r"\n\s*[-*+] ", "\n".join(lines))[0].lstrip("-*+ ")
+            text = re.split(r"\n[^\S\n]*[-*+] ", "\n".join(lines))[0].lstrip("-*+ ")
             return first_sentence(re.sub(r"\[([^\[\]]*)\]\([^()]*\)|\*\*", r"\1", text))
     return ""

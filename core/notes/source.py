@@ -113,3 +113,16 @@ def without_fences(text: str) -> str:
 def line_at(text: str, offset: int) -> int:
     """The 1-based line number of an offset."""
     return text.count("\n", 0, offset) + 1
+
+
+class LineCounter:
+    """`line_at` for many offsets: it counts from the last one, and not from the top."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._offset, self._line = text, 0, 1
+
+    def at(self, offset: int) -> int:
+        self._line += self._text.count("\n", self._offset, offset)
+        self._line -= self._text.count("\n", offset, self._offset)
+        self._offset = offset
+        return self._line

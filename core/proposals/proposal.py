@@ -23,7 +23,7 @@ from notedesk.core.store.plan import Change
 TARGETS = {"notes": "shared notes", "skills": "shared skills", "guidance": "shared guidance"}
 PREFIX = "[Hive Mind] "
 
-_PATCH = lazy(r"(?ms)^(`{3,})diff\n(.*?)^\1$")
+_PATCH = lazy(r"(?m)^(`{3,})diff\n((?:(?!`{3,}diff\n)[^\n]*\n)*?)\1$")
 
 
 def drafts_folder(host: Host) -> Path:

@@ -8,7 +8,9 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 
 PROJECTS = "projects/"
-_REMOTE = lazy(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/:]*@)?([^/:]+):(?!//))(.+)", re.I)
+_REMOTE = lazy(
+    r"(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d*)?/|(?:[^/:]*@)?([^/:@]+):(?!//))(.+)", re.I
+)
 
 
 def identity(url: str) -> str | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from regex_work.matcher import ONE_CHARACTER, REPEATS, Matcher, OverBudget, native
 
 _CHARACTERS = "a1 \nA-_.f\té" + string.punctuation + "\u4e00"
-_SPOILER = "\0\n\0"
+_SPOILER = "\0 \0\n\0"  # ends a word, a run of anything but spaces, and a line
 _SMALL_BOUND = 4
 _STEPS_PER_CHARACTER = 2000
 

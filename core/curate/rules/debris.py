@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.merge.markers import marker_lines
-from notedesk.core.notes.source import line_at, without_fences
+from notedesk.core.notes.source import LineCounter, line_at, without_fences
 from notedesk.core.regexes import lazy
+from notedesk.core.text import split_lines
 
 _TOOL_TAG = lazy(
     r"(?m)(?<!`)(?:</(?P<closed>(?:\w+:)?(?:content|invoke|parameter|function_calls|tool_call|tool_use))>"
-    r"|<(?:\w+:)?(?:invoke|parameter) name=\"[^\"\n]*\">)(?=(?:</[\w:]+>)*[ \t]*$)"
+    r"|<(?:\w+:)?(?:invoke|parameter) name=\"[^\"\n]*\">)(?=(?:</[\w:]++>){0,20}[ \t]*$)"
 )
+_OPENING_TAG = lazy(r"<([\w:]+)>")
 
 
 def debris(subject: Subject) -> Iterator[Finding]:
@@ -42,16 +45,20 @@ def _lines(text: str) -> tuple[int, int]:
 
 def _stray_tags(prose: str) -> list[re.Match[str]]:
     """A closing tag that the note also opens is the note's own."""
-    return [tag for tag in _TOOL_TAG.finditer(prose) if f"<{tag['closed']}>" not in prose]
+    tags = list(_TOOL_TAG.finditer(prose))
+    opened = set(_OPENING_TAG.findall(prose)) if tags else set()
+    return [tag for tag in tags if tag["closed"] not in opened]
 
 
 def _strip(path: str, editor: Editor, _: str) -> None:
     source = editor.source(path)
     prose = without_fences(source.text)
+    lines, counter = split_lines(source.raw), LineCounter(prose)
     for tag in reversed(_stray_tags(prose)):
-        index = line_at(prose, tag.start()) - 1
-        before, _, after = source.lines[index].rpartition(tag[0])
-        source = source.splice(
-            index, index + 1, [before + after] if (before + after).strip() else []
-        )
-    editor.put(path, source)
+        index = counter.at(tag.start()) - 1
+        before, _, after = lines[index].rpartition(tag[0])
+        lines[index] = before + after if (before + after).strip() else ""
+    raw = "".join(lines)
+    if not source.raw.endswith("\n"):
+        raw = re.sub(r"\r?\n\Z", "", raw)
+    editor.put(path, replace(source, raw=raw))
