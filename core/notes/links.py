@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from notedesk.core.regexes import lazy
 
-_COMMENT = lazy(r"<!--.{0,9999}?-->", re.S)
+_COMMENT = lazy(r"<!--.*?(?:(-->)|\Z)", re.S)
 _CODE_SPAN = lazy(r"`(?<!``)(`*)(?!`)(?:[^\n]|\n(?!\n)){1,600}?(?<!`)`\1(?!`)")
 _INLINE = lazy(
     r"\[(?<!\\\[)(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\([ \t]*+"
@@ -57,9 +57,8 @@ def _matches(prose: str, every_code_span: bool) -> Iterator[tuple[str, int, str,
     present = [(kind, regex) for kind, cue, regex in forms if cue in prose]
     if not present:
         return
-    visible = prose
-    for hidden in (_CODE_SPAN, _COMMENT):
-        visible = hidden.sub(lambda match: "\0" * len(match[0]), visible)
+    visible = _CODE_SPAN.sub(lambda match: "\0" * len(match[0]), prose)
+    visible = _COMMENT.sub(lambda match: "\0" * len(match[0]) if match[1] else match[0], visible)
     for kind, regex in present:
         for match in regex.finditer(visible):
             group = "plain" if match["plain"] else "angled"
