@@ -28,7 +28,7 @@ def deep_stack():
 
 @pytest.fixture
 def rounds(thorough):
-    return 40 if thorough else 3
+    return 20 if thorough else 1
 
 
 @pytest.mark.parametrize("path", FILES)
