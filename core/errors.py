@@ -1,13 +1,15 @@
 """Errors that a person can act on: each names its cause and a next step."""
 
 import errno
+from pathlib import Path
 
 
 class NotedeskError(Exception):
-    def __init__(self, message: str, hint: str) -> None:
+    def __init__(self, message: str, hint: str, file: Path | None = None) -> None:
         super().__init__(f"{message} {hint}")
         self.message = message
         self.hint = hint
+        self.file = file  # the one file at fault, so that work on others can go on
 
 
 class UsageError(NotedeskError):
@@ -20,6 +22,14 @@ class StaleError(NotedeskError):
 
 class BusyError(NotedeskError):
     """Another process holds a lock; the same request can be tried again."""
+
+
+class TreeError(NotedeskError):
+    """The tree's own folder is gone, or cannot be listed."""
+
+
+class DamagedError(NotedeskError):
+    """A file of our own does not hold what we wrote."""
 
 
 _HINTS = {

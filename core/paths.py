@@ -30,12 +30,21 @@ def read_file(path: Path) -> bytes | None:
     """A file's bytes, or None if there is no file. Never blocks on a pipe or a device."""
     try:
         if path.exists() and not path.is_file():
-            raise NotedeskError(f"{path} is not a regular file.", "Move it out of the way.")
+            raise NotedeskError(f"{path} is not a regular file.", "Move it out of the way.", path)
         return path.read_bytes()
     except FileNotFoundError:
         return None
     except OSError as error:
         raise from_os_error(error, "read a file") from error
+
+
+def identity(path: Path | str) -> tuple[int, int] | str:
+    """Equal for two paths to one file, whether it exists yet or not."""
+    try:
+        stat = os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return stat.st_dev, stat.st_ino
 
 
 def tilde(path: Path, home: Path) -> str:

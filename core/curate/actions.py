@@ -32,8 +32,8 @@ class NoteActions:
         self._path = new_note.create(self._editor, self._path, title, summary)
         return self._plan("created", f"Created {self._path}")
 
-    def rewrite(self, content: bytes) -> Plan:
-        self._editor.put(self._path, content)
+    def rewrite(self, shown: bytes, content: bytes) -> Plan:
+        self._editor.overwrite(self._path, shown, content)
         return self._plan("edited", f"Edited {self._path}")
 
     def set_status(self, status: str) -> Plan:

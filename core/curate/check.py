@@ -85,7 +85,9 @@ def fix_plan(subject: Subject, findings: Iterable[Finding], by: Actor = "person"
     editor, fixed = Editor(subject.host, subject.tree, by), []
     for finding in findings:
         # The values file changes only by a diff that a person has approved.
-        if (fix := finding.fix) and subject.host.tree / finding.path != subject.host.values_file:
+        if (fix := finding.fix) and not subject.host.is_values_file(
+            subject.host.tree / finding.path
+        ):
             with suppress(NotedeskError):
                 fix.edit(editor, "")
                 fixed.append(

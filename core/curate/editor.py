@@ -1,36 +1,42 @@
 """Gathers edits to a tree's files into one plan. It writes nothing."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest_or_none
+from notedesk.core.hashing import digest, digest_or_none
+from notedesk.core.notes.ages import Age
 from notedesk.core.notes.note import Note, parse_note
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.store.events import curation
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.store.transaction import stale
 
+_LOST_BY_AN_EDIT = ("git", "file time", "file name")
+
 
 class Editor:
+    """An edit leaves a note as old as it was, unless `renew` says that it is news."""
+
     def __init__(self, host: Host, tree: Tree, by: Actor = "person") -> None:
         self.host = host
         self.tree = tree
         self.by = by
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
-        self._modes: dict[str, int] = {}
+        self._moved_from: dict[str, str] = {}
+        self._renewed: set[str] = set()
 
     def content(self, path: str) -> bytes | None:
         """The file as the edits so far leave it."""
         if path not in self._before:
-            content, known = read_file(self._file(path)), self.tree.pages.get(path)
-            # Agents append to indexes all the time, so those are edited as they are now.
-            shown = known and known.digest and path not in self.tree.catalogue.pages
-            if known and shown and digest_or_none(content) != known.digest:
-                raise stale(path)
-            self._before[path] = self._after[path] = content
+            self._before[path] = self._after[path] = read_file(self._file(path))
+            # Agents append to indexes all the time, so entries are edited in the page as it is now.
+            if path not in self.tree.catalogue.pages:
+                self._require_as_shown(path)
         return self._after[path]
 
     def source(self, path: str) -> Source:
@@ -43,19 +49,70 @@ class Editor:
         return parse_note(path, self.source(path).encode())
 
     def put(self, path: str, content: Source | bytes | None) -> None:
+        """`content` must have been made from `self.content`; otherwise see `overwrite`."""
         self.content(path)
+        if content is None:
+            self._require_as_shown(path)
         self._after[path] = content.encode() if isinstance(content, Source) else content
 
+    def overwrite(self, path: str, shown: bytes, content: bytes) -> None:
+        """Replace a whole text, which must still be the one that was shown."""
+        self._before[path], self._after[path] = shown, content
+        self.renew(path)
+
+    def renew(self, path: str) -> None:
+        self._renewed.add(path)
+
     def keep_mode(self, old: str, new: str) -> None:
-        """A moved note is no more readable than it was."""
-        self._modes[new] = self._file(old).stat().st_mode & 0o7777
+        """A moved note is no more readable than it was, and no newer."""
+        self._moved_from[new] = old
 
     def plan(self, title: str, *events: EventFields, remark: str = "") -> Plan:
-        changes = tuple(
-            Change(self._file(path), path, before, self._after[path], self._modes.get(path))
+        changes = [
+            Change(self._file(path), path, before, self._after[path])
             for path, before in self._before.items()
+        ]
+        moves = (
+            curation("note", old, "renamed", renamedTo=new) for new, old in self._moved_from.items()
         )
-        return Plan(title, changes, events, self.by, remark=remark)
+        return Plan(
+            title,
+            tuple(map(self._with_attributes, changes)),
+            (*moves, *events),
+            self.by,
+            ages=tuple(age for change in changes for age in self._ages(change)),
+            remark=remark,
+        )
+
+    def _require_as_shown(self, path: str) -> None:
+        known = self.tree.pages.get(path)
+        if known and known.digest and digest_or_none(self._before[path]) != known.digest:
+            raise stale(path)
+
+    def _aged_like(self, change: Change) -> str | None:
+        """The page whose age the changed file keeps."""
+        original = self._moved_from.get(change.name, change.name)
+        is_news = change.name in self._renewed or original not in self.tree.pages
+        return None if is_news or not change.writes else original
+
+    def _with_attributes(self, change: Change) -> Change:
+        original = self._aged_like(change)
+        if original is None or change.after is None:
+            return change
+        stat = self._file(original).stat()
+        mode = stat.st_mode & 0o7777 if original != change.name else None
+        return replace(change, mode=mode, modified=stat.st_mtime_ns)
+
+    def _ages(self, change: Change) -> list[Age]:
+        """For the text before too, in case the change is committed and then undone."""
+        original = self._aged_like(change)
+        if original is None:
+            return []
+        day, origin = self.tree.dated(original)
+        if origin not in _LOST_BY_AN_EDIT:
+            return []
+        texts = filter(None, (change.before, change.after))
+        return [Age(change.name, digest(text), day, origin) for text in texts]
 
     def _file(self, path: str) -> Path:
         file = self.tree.file(path)

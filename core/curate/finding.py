@@ -61,7 +61,11 @@ class Finding:
 
     @cached_property
     def id(self) -> str:
-        return short_id(self.rule, self.path, self.target, self.mark)
+        return self.id_at(self.path)
+
+    def id_at(self, path: str) -> str:
+        """The id that it had when its note had this path."""
+        return short_id(self.rule, path, self.target, self.mark)
 
     @property
     def fix(self) -> Remedy | None:

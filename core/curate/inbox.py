@@ -26,7 +26,11 @@ def is_dismissed(subject: Subject, finding: Finding) -> bool:
 
 def _verdicts(subject: Subject, finding: Finding, decision: str) -> list[Event]:
     said = subject.ledger.curation_of(finding.path)
-    return [e for e in said if e.decision == decision and e.own.get("item") == finding.id]
+    return [
+        event
+        for event in said
+        if event.decision == decision and event.own.get("item") == finding.id_at(event.path)
+    ]
 
 
 def finding_item(subject: Subject, finding: Finding) -> Item:

@@ -22,3 +22,4 @@ def set_status(editor: Editor, path: str, status: str) -> None:
 
 def touch(editor: Editor, path: str) -> None:
     editor.put(path, touched(editor.source(path), clock.today()))
+    editor.renew(path)

@@ -9,6 +9,7 @@ from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply_fresh
 from notedesk.core.store.journal import Entry
+from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.undo import History
 from notedesk.core.text import one_line
@@ -16,7 +17,7 @@ from notedesk.core.text import one_line
 _LISTED = 8
 
 
-def record_pass(host: Host, applied: Collection[str]) -> None:
+def record_pass(host: Host, applied: Collection[str], patience: float) -> None:
     """`applied` are the ids of the pass's plans. One that was undone again changed nothing."""
     file = host.tree / "ledger" / f"{clock.today():%Y-%m}.md"
     if not (applied and file.parent.is_dir() and host.contains(file)):
@@ -27,7 +28,8 @@ def record_pass(host: Host, applied: Collection[str]) -> None:
         if not entry.bookkeeping
     ]
     if titles:
-        apply_fresh(host, lambda: _plan(file, titles))
+        with own_lock(host, patience):
+            apply_fresh(host, lambda: _plan(file, titles))
 
 
 def _net_effect(history: History, applied: Collection[str]) -> list[Entry]:

@@ -9,7 +9,7 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store.kept import Kept
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.store.values import approval, approved_hash
+from notedesk.core.store.values import BASELINES, UNKNOWN, approval, approved_hash, values_name
 
 
 def values_items(host: Host, ledger: Ledger) -> list[Item]:
@@ -19,7 +19,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
         return []
     if digest_or_none(now) == approved:
         return []
-    name, file = host.settings.values_file, host.values_file
+    name, file = values_name(host), host.values_file
     old = Kept(host).get(approved) if approved else None
 
     def approve(answer: Answer) -> Plan:
@@ -43,6 +43,8 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
     if old is not None or not approved:
         choices.append(Choice("dismiss", "puts the approved text back", restore, confirm=True))
     why = "The values file changed without a person's approval."
+    if approved == UNKNOWN:
+        why = f"Its approved text is not known, because {host.state / BASELINES} is damaged."
     item_id = short_id("values-change", name)
     return [
         Item(

@@ -19,7 +19,9 @@ from notedesk.core.regexes import lazy
 
 _PLAIN = lazy(r"[^\W_][\w ./()+-]*(?<! )")
 _RETYPED = lazy(r"(?i)null|yes|no|on|off|[\d_.e+]+")
-_COMMENT = lazy(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^"' ].*?|)([ \t]+#.*|[ \t]*)$""")
+_COMMENT = lazy(
+    r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^"' ](?:.*?[^ \t\n])??|)([ \t]+#.*|[ \t]*$)"""
+)
 
 
 def scalar(value: str, quote: str = "") -> str:

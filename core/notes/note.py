@@ -42,6 +42,7 @@ class Note(NamedTuple):
     claims: tuple[Claim, ...] = ()
     pinned: bool = False
     error: str = ""  # the error that it has the fix for
+    holds_secret: bool = False
 
     @property
     def title(self) -> str:

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.cache import Cache
+from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.links import is_markdown
 from notedesk.core.notes.note import Note, parse_note
+from notedesk.core.notes.source import Source
 from notedesk.core.parallel import spread
 from notedesk.core.paths import MAX_FILE_BYTES, is_inside
 
@@ -125,9 +127,22 @@ def _read(path: str, found: Found) -> Note:
         return Note(path, "", status.st_size, f"It is larger than {limit} MiB. Split it.")
     try:
         with open(file, "rb") as opened:
-            return parse_note(path, opened.read())
+            return _facts(path, opened.read())
     except OSError as error:
         return _unreadable(path, error)
+
+
+def _facts(path: str, content: bytes) -> Note:
+    """They are cached and shown out of context, so they are read from the text less its secrets."""
+    note = parse_note(path, content)
+    if note.problem:
+        return note
+    text = Source.decode(content).text
+    if (clean := mask_secrets(text, "REDACTED")) == text:
+        return note
+    return parse_note(path, clean.encode())._replace(
+        digest=note.digest, size=note.size, encoding=note.encoding, holds_secret=True
+    )
 
 
 def _unreadable(path: str, error: OSError) -> Note:

@@ -11,7 +11,9 @@ from typing import TypeVar
 
 from notedesk.core.cache import Cache
 from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.secrets import MASK, secret_values
 from notedesk.core.hashing import digest
+from notedesk.core.notes.ages import Age
 from notedesk.core.notes.catalogue import Catalogue
 from notedesk.core.notes.dates import Stamp
 from notedesk.core.notes.dialects import Dialect, recognise
@@ -45,6 +47,7 @@ class Tree:
         self.outside = found.outside
         self.cache = cache
         self.resolver = Resolver(root, self.pages)
+        self.ages: dict[tuple[str, str], Age] = {}
         self._extras = extras
 
     @classmethod
@@ -114,7 +117,8 @@ class Tree:
                 p: entry for p, entry in zip(stale, spread(derived, stale), strict=True) if entry
             }
             known = {path: entry for path, entry in known.items() if path in self.pages} | fresh
-            self.cache.put(name, known)
+            harmless = {p: entry for p, entry in known.items() if not self.pages[p].holds_secret}
+            self.cache.put(name, harmless)
         return {path: known[path][1] for path in wanted if path in known}
 
     @cached_property
@@ -159,13 +163,23 @@ class Tree:
 
     def summary(self, path: str) -> str:
         listing = self.catalogue.own_listing(path)
-        return (listing.entry.summary if listing else "") or self.pages[path].summary
+        if listing is None or not listing.entry.summary:
+            return self.pages[path].summary
+        return self._without_secrets_of(listing.page, listing.entry.summary)
+
+    def _without_secrets_of(self, page: str, text: str) -> str:
+        values = secret_values(self.text(page)) if self.pages[page].holds_secret else ()
+        for value in values:
+            text = text.replace(value, MASK)
+        return text
 
     def dated(self, path: str) -> tuple[date, str]:
         """When a note was last known true, and where that date comes from."""
         stamp = self.pages[path].stamp or Stamp(None, "")
         if stamp.day:
             return stamp.day, stamp.origin
+        if age := self.ages.get((path, self.pages[path].digest)):
+            return age.day, age.origin
         if path in self._committed:
             return self._committed[path], "git"
         return date.fromtimestamp(self.modified.get(path, 0)), "file time"

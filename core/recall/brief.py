@@ -20,6 +20,7 @@ class Brief(NamedTuple):
     text: str
     paths: list[str]
     omitted: int
+    withheld: int
 
     @property
     def tokens(self) -> int:
@@ -36,6 +37,8 @@ def brief(reader: Reader, budget: int | None) -> Brief:
     place = tilde(reader.host.tree, reader.host.home)
     scope = f", for {reader.repository}" if reader.repository else ""
     pieces = [safe(f"# Notes in {place}{scope}\n\n{_CAUTION}\n") if roomy else _CAUTION + "\n"]
+    if withheld := len(reader.withheld_paths):
+        pieces[0] += _withholding(withheld, roomy)
     notes = _newest_first(reader)
     room = float("inf") if budget is None else budget * _BYTES_PER_TOKEN - _size(pieces[0])
     room -= _size(_closing(len(notes), roomy))
@@ -53,7 +56,8 @@ def brief(reader: Reader, budget: int | None) -> Brief:
         paths.append(note.path)
         room, heading = room - _size(pieces[-1]), ""
     omitted = len(notes) - len(paths)
-    return Brief("".join(pieces) + (_closing(omitted, roomy) if omitted else ""), paths, omitted)
+    closing = _closing(omitted, roomy) if omitted else ""
+    return Brief("".join(pieces) + closing, paths, omitted, withheld)
 
 
 def _newest_first(reader: Reader) -> list[Note]:
@@ -90,4 +94,13 @@ def _closing(omitted: int, roomy: bool) -> str:
     return (
         f"\n{count(omitted, 'more note')} did not fit. "
         "`notedesk search TEXT` finds one, and `notedesk brief --all` lists them all.\n"
+    )
+
+
+def _withholding(withheld: int, roomy: bool) -> str:
+    if not roomy:
+        return f"{withheld} withheld\n"
+    return (
+        f"{count(withheld, 'note is', 'notes are')} withheld until a person has looked. "
+        "`notedesk status` says why.\n"
     )

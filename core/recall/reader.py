@@ -5,9 +5,12 @@ from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.curate.screening import screened
+from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
+from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import read_file
 from notedesk.core.recall.pending import Pending, pending_notes
 from notedesk.core.recall.repository import is_in_scope, repository_at
 from notedesk.core.settings.host import Host
@@ -64,24 +67,30 @@ class Reader:
         """Why a note is kept from agents, if it is."""
         if path in self.tree.outside and not self.host.contains(self.tree.file(path)):
             return "it lies outside the tree"
-        if path == self._unapproved:
+        if path in self._unapproved:
             return "it changed without a person's approval"
         return "the guard flagged it" if path in self._flagged else ""
 
     @cached_property
-    def _unapproved(self) -> str | None:
-        """The values file's path, while its text is not the approved one."""
-        path = self.host.settings.values_file
-        if path not in self.tree.pages:
-            return None
+    def _unapproved(self) -> set[str]:
+        """Every path to the values file, while its text is not the approved one."""
+        try:
+            now = digest_or_none(read_file(self.host.values_file))
+        except NotedeskError:
+            return set()  # nor can any path to it be read
+        alike = (path for path, note in self.tree.pages.items() if note.digest == now)
+        paths = {path for path in alike if self.host.is_values_file(self.tree.file(path))}
+        if not paths:
+            return paths
         from notedesk.core.store.ledger import read_ledger
         from notedesk.core.store.values import approved_hash
 
-        return (
-            None
-            if self.tree.pages[path].digest == approved_hash(self.host, read_ledger(self.host))
-            else path
-        )
+        return set() if now == approved_hash(self.host, read_ledger(self.host)) else paths
+
+    @cached_property
+    def withheld_paths(self) -> list[str]:
+        """Notes that would be briefed if a person had looked at them."""
+        return [p for p in self.in_scope if p not in self.current and self.tree.is_current(p)]
 
     @cached_property
     def _flagged(self) -> set[str]:

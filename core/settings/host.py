@@ -10,10 +10,11 @@ from notedesk.core.cache import Cache
 from notedesk.core.errors import UsageError
 from notedesk.core.gitcli import repository_root
 from notedesk.core.hashing import short_id
+from notedesk.core.notes.ages import AGES_FILE, read_ages
 from notedesk.core.notes.dialects import BY_NAME
 from notedesk.core.notes.scan import Progress
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import is_inside
+from notedesk.core.paths import identity, is_inside
 from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_maintainer
 from notedesk.core.settings.options import Settings, load_settings
 from notedesk.core.settings.places import Fallback, find_tree, home_of, xdg_folder
@@ -72,11 +73,19 @@ class Host:
 
     @cached_property
     def values_file(self) -> Path:
-        file = self.tree / self.expand(self.settings.values_file)
-        beside = self.tree.parent / self.settings.values_file
-        return (
-            beside if self.tree.name == "brain" and beside.exists() and not file.exists() else file
+        return self.values_file_for(self.settings.values_file)
+
+    def values_file_for(self, setting: str) -> Path:
+        file, beside = (
+            Path(os.path.normpath(folder / self.expand(setting)))
+            for folder in (self.tree, self.tree.parent)
         )
+        in_brain = self.tree.name == "brain"
+        return beside if in_brain and os.path.exists(beside) and not os.path.exists(file) else file
+
+    def is_values_file(self, file: Path) -> bool:
+        """The one answer to that question, however the path is spelled or linked."""
+        return identity(file) == identity(self.values_file)
 
     @property
     def skills(self) -> Path:
@@ -96,7 +105,9 @@ class Host:
 
     def read_tree(self, progress: Progress | None = None) -> Tree:
         dialect = BY_NAME.get(self.settings.dialect or ("codex" if self.is_codex else ""))
-        return Tree.read(self.tree, self.home, self.cache, dialect, self.settings.ignore, progress)
+        tree = Tree.read(self.tree, self.home, self.cache, dialect, self.settings.ignore, progress)
+        tree.ages = read_ages(self.state / AGES_FILE)
+        return tree
 
     @property
     def _key(self) -> str:

@@ -1,5 +1,6 @@
 """Settings, from the environment, the tree's own file and the user's file, in that order."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -62,7 +63,7 @@ def load_settings(tree: Path, user_file: Path, environment: Mapping[str, str]) -
             )
     for name in {"ledger", "values_file"}.intersection(own):
         if own[name].startswith("~") or not (
-            is_plain(own[name]) and is_inside(tree / own[name], tree)
+            is_plain(os.path.normpath(own[name])) and is_inside(tree / own[name], tree)
         ):
             raise NotedeskError(
                 f"{tree / TREE_FILE} puts `{name}` outside the tree.", f"Set it in {user_file}."

@@ -31,6 +31,7 @@ class Fallback(Enum):
     """What may stand in where the place has no tree of its own."""
 
     NONE = auto()  # for an agent, which would otherwise get a README for a memory
+    NOTES = auto()  # the folder itself, if it holds Markdown and is not a project's root
     MARKDOWN = auto()  # the folder itself, if it holds Markdown
     OVERVIEW = auto()  # that, or any project's memory for a person who only looks, from home
     PICKER = auto()  # any project's memory, as the first row of a picker
@@ -61,7 +62,12 @@ def find_tree(
     other_projects = fallback is Fallback.PICKER or (fallback is Fallback.OVERVIEW and is_home)
     if known := known_trees(folder, environment, maintainer, other_projects):
         return known[0]
-    if fallback is not Fallback.NONE and not is_home and any(folder.glob("*.[mM][dD]")):
+    is_project = fallback is Fallback.NOTES and (folder / ".git").exists()
+    if (
+        fallback is not Fallback.NONE
+        and not (is_home or is_project)
+        and any(folder.glob("*.[mM][dD]"))
+    ):
         return folder
     raise NoTreeError(
         "No notes tree was found here or in the usual places.",

@@ -9,31 +9,41 @@ from notedesk.core import clock
 from notedesk.core.errors import NotedeskError, StaleError, from_os_error
 from notedesk.core.guard import safe
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.notes.ages import AGES_FILE, with_ages
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.events import stamped
 from notedesk.core.store.files import stat_or_none, write_atomic
 from notedesk.core.store.journal import Entry, Step, next_file, read_entry
 from notedesk.core.store.kept import Kept
-from notedesk.core.store.locks import own_lock, run_lock
+from notedesk.core.store.locks import PATIENCE, own_lock, run_lock
+from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.state import check_format, write_json
-from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, stale
+from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, blaming, stale
 from notedesk.core.store.values import guarded
 
 _ATTEMPTS = 5
 
 
-def apply(host: Host, plan: Plan) -> Entry:
-    """Apply the whole plan, or raise and leave everything as it was."""
+def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> Entry:
+    """Apply the whole plan, or raise and leave everything as it was.
+
+    `patience` is how many seconds to wait for another Notedesk that is writing.
+    """
     shares_ledger = plan.reconciles or any(change.file == host.ledger for change in plan.changes)
     try:
-        with run_lock(host) if shares_ledger else nullcontext(), own_lock(host):
+        with run_lock(host) if shares_ledger else nullcontext(), own_lock(host, patience):
             recover(host)
             for change in plan.changes:
                 _check(change)
+            if obstacle := first_obstacle(plan.changes):
+                raise obstacle
             plan = guarded(host, plan)
             entry = _entry_for(host, plan)
+            if plan.ages:  # each is tied to a text, so none is wrong if the plan then fails
+                ages = host.state / AGES_FILE
+                write_atomic(ages, with_ages(ages, plan.ages))
             Transaction(host, entry).run(plan.writes)
             for folder in sorted(plan.prune, reverse=True):
                 with suppress(OSError):
@@ -96,12 +106,9 @@ def recover(host: Host) -> str | None:
 
 
 def _check(change: Change) -> None:
-    if digest_or_none(read_file(change.file)) != change.expected:
-        raise stale(change.name)
-    if change.writes and change.after is None and change.file.is_symlink():
-        raise NotedeskError(
-            f"{change.name} is a symlink, which undo could not bring back.", "Remove it by hand."
-        )
+    with blaming(Path(os.path.realpath(change.file))):
+        if digest_or_none(read_file(change.file)) != change.expected:
+            raise stale(change.name)
 
 
 def _entry_for(host: Host, plan: Plan) -> Entry:
@@ -113,8 +120,18 @@ def _entry_for(host: Host, plan: Plan) -> Entry:
         file = Path(os.path.realpath(change.file))  # a symlink stays, and its target changes
         before, after = (None if c is None else kept.put(c) for c in (change.before, change.after))
         stat = stat_or_none(file)
-        mode = stat.st_mode & 0o7777 if stat else None
-        steps.append(Step(str(file), change.name, before, after, mode))
+        mode, modified = (stat.st_mode & 0o7777, stat.st_mtime_ns) if stat else (None, None)
+        steps.append(
+            Step(
+                str(file),
+                change.name,
+                before,
+                after,
+                mode=mode,
+                mode_after=mode if change.mode is None else change.mode,
+                modified=modified,
+            )
+        )
         folders |= {str(parent) for parent in file.parents if not parent.exists()}
     ledger = stat_or_none(host.ledger)
     return Entry(

@@ -1,11 +1,12 @@
 """Ledger events, in the format that we share with the Mind Maintainer."""
 
 import json
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.guard import safe
-from notedesk.core.guard.secrets import MASK, secret_values
+from notedesk.core.guard.secrets import MASK, mask_secrets, secret_values
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import EventFields, Plan
@@ -76,10 +77,14 @@ def read_event(fields: dict[str, Any], line: int) -> Event:
         text("localHash") or None,
         recheck_text(fields.get("recheck")),
         text("policyVersion"),
-        text("rationale"),
+        _masked(text("rationale")),
         text("runId"),
         own if isinstance(own, dict) else {},
     )
+
+
+# Other programs' rationales were never screened, and most of them repeat on every run.
+_masked = lru_cache(maxsize=4096)(mask_secrets)
 
 
 def recheck_text(value: object) -> str:
@@ -124,7 +129,7 @@ def stamped(host: Host, plan: Plan, plan_id: str) -> list[EventFields]:
                 one_line(safe(_without_known_secrets(event.get("rationale"), plan) or plan.title)),
                 500,
             ),
-            "notedesk": event.get("notedesk", {}) | {"by": plan.by, "plan": plan_id},
+            "notedesk": {"by": plan.by} | event.get("notedesk", {}) | {"plan": plan_id},
         }
         for event in plan.events
     ]

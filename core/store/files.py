@@ -9,10 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 
 _WRITER_PATIENCE = 1.0
+# Backup and sync tools pass over a file that has kept both its size and its time.
+_NOTICEABLE_NS = 2 * 10**9
 
 
 def write_new(
-    file: Path, content: bytes, mode: int | None, like: os.stat_result | None = None
+    file: Path,
+    content: bytes,
+    mode: int | None,
+    like: os.stat_result | None = None,
+    modified: int | None = None,
 ) -> None:
     """Create and sync a file. `like` gives its owner and, without `mode`, its mode."""
     if mode is None and like:
@@ -26,6 +32,10 @@ def write_new(
                 os.fchown(descriptor, like.st_uid, like.st_gid)
         if mode is not None:
             os.fchmod(descriptor, mode)
+        if modified is not None:
+            if like and (like.st_size, like.st_mtime_ns) == (len(content), modified):
+                modified += _NOTICEABLE_NS
+            os.utime(descriptor, ns=(time.time_ns(), modified))
         os.fsync(descriptor)
     finally:
         os.close(descriptor)

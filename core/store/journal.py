@@ -4,12 +4,29 @@ import os
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.errors import DamagedError
+from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, EventFields
 from notedesk.core.store.state import read_json
+
+_NAME = lazy(r"[0-9]{8}-\w+\.json")
+_STEP = {
+    **dict.fromkeys(("file", "name"), str),
+    **dict.fromkeys(("before", "after"), str | None),
+    **dict.fromkeys(("mode", "mode_after", "modified"), int | None),
+}
+_ENTRY = {
+    **dict.fromkeys(("id", "timestamp", "title", "by", "ledger"), str),
+    "steps": [_STEP],
+    "events": [{"decision": str, "path": str | None, "rationale": str, "notedesk": dict}],
+    "bookkeeping": bool,
+    "undoes": str | None,
+    "folders": list[str],
+    "ledger_size": int,
+}
 
 
 @dataclass(frozen=True)
@@ -20,7 +37,9 @@ class Step:
     name: str
     before: str | None
     after: str | None
-    mode: int | None  # as it was before
+    mode: int | None = None  # as it was before
+    mode_after: int | None = None
+    modified: int | None = None  # as it was before, in nanoseconds
 
 
 @dataclass(frozen=True)
@@ -41,23 +60,38 @@ class Entry:
         return asdict(self)
 
 
+class Journal(NamedTuple):
+    entries: list[Entry]  # oldest first
+    damaged: dict[Path, int]  # each with the number of whole entries that are older
+
+
 def read_entry(file: Path) -> Entry | None:
-    fields = read_json(file)
+    fields = read_json(file, _ENTRY)
     if fields is None:
         return None
-    try:
-        return Entry(**fields | {"steps": tuple(Step(**step) for step in fields["steps"])})
-    except (TypeError, KeyError):
-        raise NotedeskError(f"{file} is damaged.", "Move it away and try again.") from None
+    steps = tuple(Step(**{key: step.get(key) for key in _STEP}) for step in fields["steps"])
+    fields["steps"] = steps
+    return Entry(**{key: fields.get(key) for key in _ENTRY})
 
 
-_read_finished = lru_cache(maxsize=20_000)(read_entry)  # a finished entry never changes
+@lru_cache(maxsize=20_000)
+def _read_finished(file: Path, modified: int) -> Entry | None:
+    return read_entry(file)
+
+
+def read_journal(host: Host) -> Journal:
+    journal = Journal([], {})
+    for file in (host.state / "journal" / name for name in _names(host)):
+        try:
+            if entry := _read_finished(file, file.lstat().st_mtime_ns):
+                journal.entries.append(entry)
+        except DamagedError:
+            journal.damaged[file] = len(journal.entries)
+    return journal
 
 
 def entries(host: Host) -> list[Entry]:
-    """Oldest first."""
-    found = (_read_finished(host.state / "journal" / name) for name in _names(host))
-    return [entry for entry in found if entry]
+    return read_journal(host).entries
 
 
 def next_file(host: Host, plan_id: str) -> Path:
@@ -68,4 +102,4 @@ def next_file(host: Host, plan_id: str) -> Path:
 
 def _names(host: Host) -> list[str]:
     folder = host.state / "journal"
-    return sorted(n for n in os.listdir(folder) if n[:8].isdigit()) if folder.is_dir() else []
+    return sorted(filter(_NAME.fullmatch, os.listdir(folder))) if folder.is_dir() else []

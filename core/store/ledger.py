@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, NamedTuple
 
-from notedesk.core.errors import from_os_error
+from notedesk.core.errors import NotedeskError, from_os_error
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event, read_event
@@ -27,6 +27,7 @@ class Ledger:
     first_lines: dict[str, int] = field(default_factory=dict)  # of each path's first decision
     decisions: dict[str, tuple[Event, ...]] = field(default_factory=dict)  # less the worklists
     curation: dict[str, tuple[Event, ...]] = field(default_factory=dict)
+    renames: dict[str, tuple[Event, ...]] = field(default_factory=dict)  # by the new path
     undone: frozenset[str] = frozenset()
     runs: tuple[Event, ...] = ()
     damage: tuple[Damage, ...] = ()
@@ -36,11 +37,21 @@ class Ledger:
         return str(event.own.get("plan")) not in self.undone
 
     def curation_of(self, path: str) -> list[Event]:
-        return [event for event in self.curation.get(path, ()) if self.stands(event)]
+        """What was decided about a note, also under the names that it had before."""
+        found: list[Event] = []
+        until = self.lines + 1
+        while True:
+            found += (e for e in self.curation.get(path, ()) if e.line < until and self.stands(e))
+            moves = [e for e in self.renames.get(path, ()) if e.line < until and self.stands(e)]
+            if not moves:
+                return sorted(found, key=lambda event: event.line)
+            path, until = moves[-1].path, moves[-1].line
 
     def _add(self, event: Event) -> None:
-        if undone := event.own.get("undoes"):
+        if undone := event.own.get("undoes") or event.own.get("redoes"):
             self.undone |= {str(undone)}
+        if isinstance(new := event.own.get("renamedTo"), str):
+            self.renames[new] = (*self.renames.get(new, ()), event)
         if event.kind == events.SUMMARY:
             self.runs = (*self.runs[1 - _RUNS_KEPT :], event)
         elif event.kind == events.CURATION:
@@ -52,7 +63,7 @@ class Ledger:
                 self.decisions[event.path] = (*self.decisions.get(event.path, ()), event)
 
     def _copy(self) -> "Ledger":
-        tables = ("priors", "first_lines", "decisions", "curation")
+        tables = ("priors", "first_lines", "decisions", "curation", "renames")
         return replace(self, **{name: getattr(self, name).copy() for name in tables})
 
 
@@ -64,6 +75,8 @@ class _Bookmark(NamedTuple):
 
 
 def read_ledger(host: Host) -> Ledger:
+    if os.path.exists(host.ledger) and not os.path.isfile(host.ledger):
+        raise NotedeskError(f"The ledger, {host.ledger}, is not a file.", "Move it out of the way.")
     try:
         with open(host.ledger, "rb") as file:
             return _resume(host, file)

@@ -14,10 +14,12 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import RUN_TOKEN
 from notedesk.core.store.state import prepare
 
+PATIENCE = 30  # seconds
+
 _held: set[tuple[int, Path]] = set()
 
 
-def own_lock(host: Host, patience: float = 30) -> AbstractContextManager[None]:
+def own_lock(host: Host, patience: float = PATIENCE) -> AbstractContextManager[None]:
     busy = BusyError("Another Notedesk is writing to this tree.", "Try again in a moment.")
     return _locked(prepare(host) / "apply.lock", patience, busy)
 

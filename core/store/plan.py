@@ -1,12 +1,13 @@
 """A plan is data: the file changes and ledger events of one decision, not yet applied."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.notes.ages import Age
 
 Actor = Literal["person", "policy", "agent"]
 EventFields = dict[str, Any]
@@ -23,6 +24,7 @@ class Change:
     before: bytes | None
     after: bytes | None
     mode: int | None = None  # without one, a file keeps its own
+    modified: int | None = None  # its time afterwards, in nanoseconds; without one, now
 
     @property
     def expected(self) -> str | None:
@@ -47,6 +49,7 @@ class Plan:
     undoes: str | None = None
     prune: tuple[Path, ...] = ()  # folders to remove if the plan leaves them empty
     folders: tuple[Path, ...] = ()  # empty folders to make
+    ages: tuple[Age, ...] = ()  # of notes that it edits without making them any newer
     remark: str = ""  # something that whoever applies it should be told
 
     @property
@@ -70,9 +73,14 @@ def combine(title: str, plans: Iterable[Plan], by: Actor = "person") -> Plan:
     for change in (change for plan in plans for change in plan.changes):
         first = changes.get(change.file, change)
         if first is not change and first.after != change.before:
-            raise NotedeskError(f"Two of these change {change.name}.", "Decide them one by one.")
-        changes[change.file] = Change(
-            change.file, change.name, first.before, change.after, change.mode or first.mode
+            raise NotedeskError(
+                f"Two of these change {change.name}.", "Decide them one by one.", change.file
+            )
+        changes[change.file] = replace(
+            change,
+            before=first.before,
+            mode=change.mode or first.mode,
+            modified=change.modified if first.modified or not first.writes else None,
         )
     return Plan(
         title,
@@ -80,6 +88,7 @@ def combine(title: str, plans: Iterable[Plan], by: Actor = "person") -> Plan:
         tuple(event for plan in plans for event in plan.events),
         by,
         prune=tuple(folder for plan in plans for folder in plan.prune),
+        ages=tuple(age for plan in plans for age in plan.ages),
         remark=" ".join(dict.fromkeys(plan.remark for plan in plans if plan.remark)),
     )
 

@@ -1,29 +1,33 @@
 """Our own folder for a tree: private, and marked with the format that it is written in."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.errors import DamagedError, NotedeskError
+from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.shapes import has_shape
 from notedesk.core.store.files import write_atomic
 
 FORMAT = 1
 
 
-def check_format(host: Host) -> None:
-    marker = read_json(host.state / "format.json")
-    if isinstance(marker, dict) and marker.get("format") != FORMAT:
+def check_format(host: Host) -> bool:
+    """Whether the folder is marked. Raises if it is marked with a format that we cannot read."""
+    marker = read_rebuildable(host.state / "format.json", {"format": int})
+    if marker and marker["format"] != FORMAT:
         raise NotedeskError(
-            f"{host.state} is in format {marker.get('format')}; this Notedesk reads {FORMAT}.",
+            f"{host.state} is in format {marker['format']}; this Notedesk reads {FORMAT}.",
             "Upgrade Notedesk.",
         )
+    return marker is not None
 
 
 def prepare(host: Host) -> Path:
     """The folder, ready to be written to."""
-    check_format(host)
-    if not (host.state / "format.json").exists():
+    if not check_format(host):
         host.state.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         host.state.mkdir(mode=0o700, exist_ok=True)
         host.state.chmod(0o700)
@@ -31,13 +35,23 @@ def prepare(host: Host) -> Path:
     return host.state
 
 
-def read_json(file: Path) -> Any:
+def read_json(file: Path, shape: Any) -> Any:
+    """None where there is no file. Raises DamagedError unless it has the shape."""
+    with suppress(ValueError, RecursionError, NotedeskError):
+        content = read_file(file)
+        if content is None:
+            return None
+        if has_shape(value := json.loads(content), shape):
+            return value
+    raise DamagedError(f"{file} is damaged or unreadable.", "Move it away and try again.", file)
+
+
+def read_rebuildable(file: Path, shape: Any) -> Any:
+    """For a file that its next write makes whole again: a damaged one counts as missing."""
     try:
-        return json.loads(file.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
+        return read_json(file, shape)
+    except DamagedError:
         return None
-    except (ValueError, RecursionError):
-        raise NotedeskError(f"{file} is damaged.", "Move it away and try again.") from None
 
 
 def write_json(file: Path, value: object) -> None:

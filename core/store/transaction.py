@@ -8,11 +8,13 @@ The intent's file name is the state:
     journal/N.json   Done.
 """
 
+import errno
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError, StaleError
+from notedesk.core.errors import NotedeskError, StaleError, from_os_error
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
@@ -28,9 +30,25 @@ COMMITTED = "committed.json"
 
 
 def stale(name: str) -> StaleError:
-    return StaleError(
-        f"{name} changed after it was read, so nothing was written.", "Look at it again and retry."
-    )
+    message = f"{name} changed after it was read, so nothing was written."
+    return StaleError(message, "Look at it again and retry.")
+
+
+@contextmanager
+def blaming(file: Path) -> Iterator[None]:
+    """Name the file in any error, unless the whole disk is at fault."""
+    try:
+        yield
+    except NotedeskError as error:
+        error.file = file
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        failure = from_os_error(OSError(error.errno, error.strerror, str(file)), "write")
+        raise NotedeskError(
+            f"{failure.message} Nothing was changed.", failure.hint, file
+        ) from error
 
 
 class Transaction:
@@ -81,24 +99,27 @@ class Transaction:
         self._undecided.unlink(missing_ok=True)
 
     def _stage(self, changes: list[Change]) -> None:
+        for step, change in zip(self._entry.steps, changes, strict=True):
+            with blaming(Path(step.file)):
+                Path(step.file).parent.mkdir(parents=True, exist_ok=True)
+                # A deletion stages an empty file, so that recovery can tell whether it was made.
+                content, like = change.after or b"", files.stat_or_none(Path(step.file))
+                files.write_new(self._staged(step), content, change.mode, like, change.modified)
         for folder in self._entry.folders:
             Path(folder).mkdir(exist_ok=True)
-        for step, change in zip(self._entry.steps, changes, strict=True):
-            # A deletion stages an empty file, so that recovery can tell whether it was made.
-            like = files.stat_or_none(Path(step.file))
-            files.write_new(self._staged(step), change.after or b"", change.mode, like)
         for parent in {Path(step.file).parent for step in self._entry.steps}:
             files.sync_folder(parent)
 
     def _unstage(self) -> None:
         for step in self._entry.steps:
-            with suppress(FileNotFoundError, NotADirectoryError):
+            if os.path.lexists(self._staged(step)):
                 self._staged(step).unlink()
 
     def _write_files(self, steps: list[Step]) -> None:
         for step in steps:
             staged = self._staged(step)
-            _swap(Path(step.file), staged if step.after else None, step.before, step.name)
+            with blaming(Path(step.file)):
+                _swap(Path(step.file), staged if step.after else None, step.before, step.name)
             staged.unlink(missing_ok=True)
 
     def _restore(self, step: Step) -> None:
@@ -116,7 +137,7 @@ class Transaction:
             return
         if before is not None:
             like = files.stat_or_none(Path(step.file))
-            files.write_new(self._staged(step), before, step.mode, like)
+            files.write_new(self._staged(step), before, step.mode, like, step.modified)
         staged = None if before is None else self._staged(step)
         _swap(Path(step.file), staged, digest_or_none(current), step.name)
 

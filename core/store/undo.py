@@ -7,6 +7,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events, journal
+from notedesk.core.store.files import stat_or_none
 from notedesk.core.store.journal import Entry, Step
 from notedesk.core.store.kept import Kept
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
@@ -17,7 +18,7 @@ _RESTAMPED = ("timestamp", "runId", "policyVersion")
 class History:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self.entries = journal.entries(host)
+        self.entries, self.damaged = journal.read_journal(host)
         self._by_id = {entry.id: entry for entry in self.entries}
         self.undone = {entry.undoes for entry in self.entries if entry.undoes}
 
@@ -34,7 +35,7 @@ class History:
     def to_undo(self) -> Entry:
         for entry in reversed(self.entries):
             if not (entry.bookkeeping or entry.id in self.undone or self.is_undo(entry)):
-                return entry
+                return self._unless_hidden(entry)
         raise NotedeskError("There is nothing to undo.", "`notedesk log` shows the history.")
 
     def to_redo(self) -> Entry:
@@ -42,7 +43,7 @@ class History:
             if entry.bookkeeping or entry.id in self.undone:
                 continue
             if self.is_undo(entry):
-                return entry
+                return self._unless_hidden(entry)
             if not entry.undoes:
                 break
         raise NotedeskError("There is nothing to redo.", "`notedesk log` shows the history.")
@@ -53,13 +54,13 @@ class History:
         origin, _ = self._origin(entry)
         if self.is_undo(entry):
             title = f"Redid: {origin.title}"
-            new = [{k: v for k, v in e.items() if k not in _RESTAMPED} for e in origin.events]
+            new = [_repetition(event, entry.id, by) for event in origin.events]
         else:
             title = f"Undid: {origin.title}"
             new = [_retraction(e, entry.id) for e in entry.events if _is_decision(e)]
         return Plan(
             title,
-            tuple(self._reversed(step) for step in reversed(entry.steps)),
+            self._reversed_steps(entry),
             tuple(new),
             by,
             bookkeeping=entry.bookkeeping,
@@ -70,13 +71,32 @@ class History:
             else "",
         )
 
+    def _unless_hidden(self, entry: Entry) -> Entry:
+        """A damaged entry that is newer may be the one that was meant."""
+        position = self.entries.index(entry)
+        for file, older in self.damaged.items():
+            if older > position:
+                raise NotedeskError(
+                    f"A later entry of the history is damaged: {file}.",
+                    "Move it away, or name the change to undo by its id in `notedesk log`.",
+                )
+        return entry
+
     def _origin(self, entry: Entry) -> tuple[Entry, int]:
         depth = 0
-        while entry.undoes in self._by_id:
+        while entry.undoes in self._by_id and depth < len(self.entries):
             entry, depth = self._by_id[entry.undoes], depth + 1
         return entry, depth
 
-    def _reversed(self, step: Step) -> Change:
+    def _reversed_steps(self, entry: Entry) -> tuple[Change, ...]:
+        # If a note was made private after it moved, it stays private when it moves back.
+        withdrawn = 0
+        for step in entry.steps:
+            if step.before is None and step.mode_after and (now := _mode_of(step)) is not None:
+                withdrawn |= step.mode_after & ~now
+        return tuple(self._reversed(step, withdrawn) for step in reversed(entry.steps))
+
+    def _reversed(self, step: Step, withdrawn: int) -> Change:
         kept, current = Kept(self._host), read_file(Path(step.file))
         old = kept.get(step.before) if step.before else None
         if step.before and old is None:
@@ -90,7 +110,26 @@ class History:
                 f"{step.name} has changed since, and undoing would lose that.",
                 f"Undo the later change first, or {earlier} by hand.",
             )
-        return Change(Path(step.file), step.name, current, old, step.mode)
+        mode = _mode_to_restore(step, withdrawn)
+        return Change(Path(step.file), step.name, current, old, mode, step.modified)
+
+
+def _mode_of(step: Step) -> int | None:
+    stat = stat_or_none(Path(step.file))
+    return stat.st_mode & 0o7777 if stat else None
+
+
+def _mode_to_restore(step: Step, withdrawn: int) -> int | None:
+    """Takes back only the bits that the step changed, so that a later `chmod` stands."""
+    if step.mode is None:
+        return None
+    now = _mode_of(step)
+    if now is None:
+        return step.mode & ~withdrawn
+    # Entries of the first release have no `mode_after`, and changed only whether a file runs.
+    changed = 0o111 if step.mode_after is None else step.mode ^ step.mode_after
+    restored = now & ~changed | step.mode & changed
+    return None if restored == now else restored
 
 
 def hold_warning(host: Host) -> str:
@@ -100,15 +139,23 @@ def hold_warning(host: Host) -> str:
 
 
 def _is_decision(event: EventFields) -> bool:
-    return bool(event["eventType"] != events.SUMMARY and event["decision"] != events.WORKLIST)
+    return bool(event.get("eventType") != events.SUMMARY and event["decision"] != events.WORKLIST)
+
+
+def _repetition(event: EventFields, undo_id: str, by: Actor) -> EventFields:
+    """A redo is no review: the decision is a person's only if a person made it both times."""
+    own = event["notedesk"] | {"redoes": undo_id}
+    if own.get("by") == "person":
+        own["by"] = by
+    return {key: value for key, value in event.items() if key not in _RESTAMPED} | {"notedesk": own}
 
 
 def _retraction(event: EventFields, plan_id: str) -> EventFields:
-    if event["eventType"] == events.CURATION:
-        return events.curation(event["target"], event["path"], "undone", undoes=plan_id)
+    if event.get("eventType") == events.CURATION:
+        return events.curation(event.get("target", ""), event["path"], "undone", undoes=plan_id)
     subject = ("eventType", "target", "path", "sharedRef", "sharedHash", "scope")
-    return {key: event[key] for key in subject} | {
-        "localHash": event["notedesk"].get("localBefore", event["localHash"]),
+    return {key: event.get(key) for key in subject} | {
+        "localHash": event["notedesk"].get("localBefore", event.get("localHash")),
         "authority": "local",
         "mergePolicy": "manual-review",
         "decision": events.HOLD,

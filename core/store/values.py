@@ -3,8 +3,9 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.errors import DamagedError, NotedeskError
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
@@ -14,13 +15,20 @@ from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Change, EventFields, Plan
 from notedesk.core.store.state import prepare, read_json, write_json
 
-_BASELINES = "values.json"
-_APPROVED, _EDITED = "values-approved", "values-edited"
+BASELINES = "values.json"
+UNKNOWN = "unknown"  # in place of a hash, where the record of the approved text is damaged
+_TARGET, _APPROVED, _EDITED = "values", "values-approved", "values-edited"
+
+
+def values_name(host: Host) -> str:
+    """As people and the ledger name it: by its path in the tree, if it has one."""
+    file = host.values_file
+    inside = file.is_relative_to(host.tree)
+    return str(file.relative_to(host.tree)) if inside else host.settings.values_file
 
 
 def values_change(host: Host, plan: Plan) -> Change | None:
-    real = os.path.realpath(host.values_file)
-    return next((c for c in plan.writes if os.path.realpath(c.file) == real), None)
+    return next((change for change in plan.writes if host.is_values_file(change.file)), None)
 
 
 def guarded(host: Host, plan: Plan) -> Plan:
@@ -29,39 +37,58 @@ def guarded(host: Host, plan: Plan) -> Plan:
     if change is None:
         return plan
     if plan.by != "person":
-        raise NotedeskError(f"{change.name} is the values file.", "Only a person may change it.")
+        raise NotedeskError(
+            f"{change.name} is the values file.",
+            "Only a person may change it.",
+            Path(os.path.realpath(change.file)),
+        )
     if plan.undoes:  # it retracts or repeats the event of the plan that it reverses
         return plan
     note_baseline(host)
     own = {"from": change.expected, "to": digest_or_none(change.after)}
-    event = events.curation("values", host.settings.values_file, _EDITED, "", **own)
+    event = events.curation(_TARGET, values_name(host), _EDITED, "", **own)
     return replace(plan, events=(*plan.events, event))
 
 
 def approval(host: Host, content: bytes | None, why: str) -> EventFields:
     key = None if content is None else Kept(host).put(content)
-    return events.curation("values", host.settings.values_file, _APPROVED, why, to=key)
+    return events.curation(_TARGET, values_name(host), _APPROVED, why, to=key)
 
 
 def note_baseline(host: Host) -> str | None:
     """The file as Notedesk first found it, which is taken to be approved."""
-    name, known = host.settings.values_file, read_json(host.state / _BASELINES) or {}
-    if name in known:
-        baseline: str | None = known[name]
-        return baseline
-    content = read_file(host.values_file)
+    try:
+        known: dict[str, str | None] = (
+            read_json(host.state / BASELINES, dict[str, str | None]) or {}
+        )
+    except DamagedError:  # starting afresh would approve whatever is there now
+        return UNKNOWN if os.path.lexists(host.values_file) else None
+    for name, baseline in known.items():
+        if _names_it(host, name):
+            return baseline
+    try:
+        content = read_file(host.values_file)
+    except NotedeskError:
+        return UNKNOWN
     with suppress(OSError):  # a full disk must not stop anyone from reading
         prepare(host)
         key = None if content is None else Kept(host).put(content)
-        write_json(host.state / _BASELINES, known | {name: key})
+        write_json(host.state / BASELINES, known | {values_name(host): key})
     return digest_or_none(content)
 
 
 def approved_hash(host: Host, ledger: Ledger) -> str | None:
     approved = note_baseline(host)
-    for event in ledger.curation_of(host.settings.values_file):
+    said = (e for events in ledger.curation.values() for e in events if e.target == _TARGET)
+    for event in sorted(said, key=lambda event: event.line):
         # A person's edit on top of a change that nobody approved does not approve that change.
         follows = event.decision == _EDITED and event.own.get("from") == approved
-        if event.by_person and (follows or event.decision == _APPROVED):
+        counts = event.by_person and ledger.stands(event) and _names_it(host, event.path)
+        if counts and (follows or event.decision == _APPROVED):
             approved = event.own.get("to")
     return approved
+
+
+def _names_it(host: Host, name: str) -> bool:
+    """Spelling the setting another way does not start afresh."""
+    return "\0" not in name and host.is_values_file(host.values_file_for(name))

@@ -141,8 +141,8 @@ def _add_header(note: Note, editor: Editor, description: str) -> None:
 
 
 def _add_title(note: Note, editor: Editor, _: str) -> None:
-    source = editor.source(note.path)
-    at = editor.note(note.path).heading_line - 1
+    source, note = editor.source(note.path), editor.note(note.path)
+    at = note.heading_line - 1
     if at > 0 and not any(map(str.strip, source.lines[:at])):
         editor.put(note.path, source.splice(0, at, []))
         return

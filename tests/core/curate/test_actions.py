@@ -22,7 +22,7 @@ def act(tree, path, action, *arguments, why=""):
     "action",
     [
         ("n.md", "create", "New", "Summary."),
-        ("a.md", "rewrite", b"other"),
+        ("a.md", "rewrite", NOTES["a.md"].encode(), b"other"),
         ("a.md", "set_status", "done"),
         ("a.md", "pin"),
         ("a.md", "retire"),

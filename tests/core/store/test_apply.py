@@ -3,10 +3,11 @@ import os
 
 import pytest
 
+from notedesk.core.curate.actions import NoteActions
 from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Change, Plan
-from support import contents, host_of, run, write
+from support import contents, host_of, run, subject_of, write
 
 
 def edit(tree, *changes, **fields):
@@ -86,3 +87,53 @@ def test_the_state_folder_is_private_and_a_newer_format_is_refused(tree):
     assert host.state.stat().st_mode & 0o777 == 0o700
     (host.state / "format.json").write_text('{"format": 99}')
     assert "Upgrade" in run("undo", code=1).err
+
+
+def test_a_file_that_is_only_relied_on_is_checked_too(tree):
+    write(tree, {"a.md": "agent's"})
+    with pytest.raises(StaleError):
+        apply(host_of(tree), edit(tree, ("a.md", b"a", b"a"), ("b.md", None, b"b")))
+    assert contents(tree) == {"a.md": b"agent's"}
+
+
+def test_every_file_is_synced_before_it_takes_its_place(tree, monkeypatch):
+    synced, placed = set(), []
+    fsync, replace = os.fsync, os.replace
+
+    def recording_fsync(descriptor):
+        synced.add(os.readlink(f"/proc/self/fd/{descriptor}"))
+        fsync(descriptor)
+
+    def recording_replace(source, target):
+        if os.path.basename(source).startswith(".notedesk-"):
+            placed.append((os.path.basename(target), str(source) in synced))
+        replace(source, target)
+
+    write(tree, {"a.md": "a"})
+    monkeypatch.setattr(os, "fsync", recording_fsync)
+    monkeypatch.setattr(os, "replace", recording_replace)
+    apply(host_of(tree), edit(tree, ("a.md", b"a", b"A"), ("b.md", None, b"b")))
+    assert {("a.md", True), ("b.md", True)} < set(placed) and all(ok for _, ok in placed)
+
+
+def mode_of(file):
+    return file.stat().st_mode & 0o777
+
+
+def test_undo_leaves_a_later_chmod_and_restores_a_deleted_files_mode(tree):
+    note = write(tree, {"a.md": "# A\n\nText.\n"}) / "a.md"
+    run("note", "pin", "a.md")
+    note.chmod(0o600)
+    run("undo")
+    assert mode_of(note) == 0o600
+    apply(host_of(tree), edit(tree, ("a.md", note.read_bytes(), None)))
+    run("undo")
+    assert mode_of(note) == 0o600
+
+
+def test_a_note_made_private_after_a_move_stays_private_when_it_moves_back(tree):
+    write(tree, {"a.md": "# A\n\nText.\n"})
+    apply(host_of(tree), NoteActions(subject_of(tree), "a.md").move("b.md"))
+    (tree / "b.md").chmod(0o600)
+    run("undo")
+    assert mode_of(tree / "a.md") == 0o600

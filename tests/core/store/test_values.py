@@ -1,4 +1,6 @@
-from support import run, texts, workbench, write
+import pytest
+
+from support import host_of, run, texts, workbench, write
 
 VALUES = "# Values\n\nAsk before spending money.\n"
 
@@ -33,3 +35,24 @@ def test_neither_an_agent_nor_an_unseen_fix_changes_it(site, monkeypatch):
     monkeypatch.setenv("NOTEDESK_AGENT", "codex")
     assert "Only a person" in run("resolve", "values.md", "--take-shared", code=1).err
     assert site.read("values.md") == VALUES + "</content>\n"
+
+
+@pytest.mark.parametrize(
+    "spelling", ["./values.md", "sub/../values.md", "~/notes/values.md", "v.md"]
+)
+def test_however_it_is_spelled_or_linked_it_is_the_one_file(tree, monkeypatch, spelling):
+    write(tree, {"values.md": VALUES})
+    (tree / "v.md").symlink_to("values.md")
+    assert "spending" in run("brief").out
+    monkeypatch.setenv("NOTEDESK_VALUES_FILE", spelling)
+    write(tree, {"values.md": "# Values\n\nSpend freely.\n"})
+    assert "freely" not in run("brief").out and "values-change" in kinds()
+
+
+def test_a_damaged_record_approves_nothing(tree):
+    write(tree, {"values.md": VALUES})
+    assert kinds() == []
+    (host_of(tree).state / "values.json").write_text("[]")
+    assert "spending" not in run("brief").out
+    run("note", "approve", "values.md")
+    assert "spending" in run("brief").out

@@ -1,0 +1,41 @@
+"""The ages of notes that Notedesk has tidied. Git and the file's time would call them new."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.paths import read_file
+from notedesk.core.shapes import has_shape
+
+AGES_FILE = "ages.json"
+
+
+class Age(NamedTuple):
+    """The note at `path` dates from `day` for as long as its text has this hash."""
+
+    path: str
+    digest: str
+    day: date
+    origin: str
+
+
+def read_ages(file: Path) -> dict[tuple[str, str], Age]:
+    """By path and hash. Without the file, ages come from git and file times again."""
+    with suppress(NotedeskError, ValueError, RecursionError):
+        rows = json.loads(read_file(file) or b"[]")
+        if has_shape(rows, list[tuple[str, str, str, str]]):
+            return {
+                (path, digest): Age(path, digest, date.fromisoformat(day), origin)
+                for path, digest, day, origin in rows
+            }
+    return {}
+
+
+def with_ages(file: Path, ages: Iterable[Age]) -> bytes:
+    """What the file should hold once it has these too."""
+    known = read_ages(file) | {(age.path, age.digest): age for age in ages}
+    return json.dumps(list(known.values()), default=date.isoformat).encode() + b"\n"
