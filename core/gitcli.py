@@ -25,8 +25,12 @@ class GitError(NotedeskError):
     pass
 
 
+class MissingGitError(GitError):
+    pass
+
+
 def missing_git() -> GitError:
-    return GitError("git is not installed, or not on PATH.", "Install git and try again.")
+    return MissingGitError("git is not installed, or not on PATH.", "Install git and try again.")
 
 
 def quiet_environment() -> dict[str, str]:
@@ -82,9 +86,12 @@ def git_text(folder: Path | None, *arguments: str) -> str:
 
 
 def first_complaint(stderr: str) -> str:
+    """The cause. Where ssh fails, git only adds that it could not read from the remote."""
     lines = [line.strip() for line in stderr.splitlines() if line.strip()] or ["no reason given"]
-    complaint = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0])
-    return without_credentials(re.sub(r"^(fatal|error): ", "", complaint)).rstrip(".")
+    at = next((i for i, line in enumerate(lines) if line.startswith(("fatal:", "error:"))), 0)
+    if at and "Could not read from remote repository" in lines[at]:
+        at -= 1
+    return without_credentials(re.sub(r"^(fatal|error): ", "", lines[at])).rstrip(".")
 
 
 def without_credentials(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from notedesk.core.merge.doubles import without_doubling
+from notedesk.core.merge.doubles import without_doubling, without_reviving
 from notedesk.core.merge.edits import Edit, edits, git_edits, regions
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Grade, Hunk, Merge, conflict, plain, same
@@ -27,7 +27,11 @@ def merge_texts(local: str, base: str | None, shared: str) -> Merge:
     else:
         scripts = [git_edits(base, side) for side in (local, shared)]
     hunks = list(_hunks(local, base, shared, scripts))
-    return Merge(tuple(hunks)) if base in (local, shared) else without_doubling(hunks)
+    return (
+        Merge(tuple(hunks))
+        if base in (local, shared)
+        else without_doubling(without_reviving(hunks))
+    )
 
 
 def compare(old: str, new: str) -> Merge:

@@ -1,32 +1,65 @@
-"""Copies a note's entry from one version of an index into another."""
+"""Copies notes' entries from one version of an index into another."""
 
-from notedesk.core.notes.index import BULLET, Entry, read_entries
-from notedesk.core.notes.links import beside, file_part
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import PurePosixPath
+
+from notedesk.core.notes.index import Entry, read_entries
+from notedesk.core.notes.links import beside, file_part, href
 from notedesk.core.notes.source import Source
+
+
+def transplant(
+    donor: str, index: Source, paths: Iterable[str], admits: Callable[[str], bool] = bool
+) -> Source:
+    """The index with the donor's entry for each path that it lacks, where the donor has it."""
+    theirs, ours = read_entries(donor), read_entries(index.text)
+    offered, present = _by_target(theirs), _by_target(ours)
+    found = (_covering(offered, path) for path in paths if not _covering(present, path))
+    wanted = {entry.start for entry in found if entry and admits(entry.text)}
+    group_ends = {own.group: own.end for own in ours if own.is_listed}
+    anchors: dict[str, int] = {}  # in each group, where the last entry that both have ends
+    insertions: dict[int, list[str]] = defaultdict(list)
+    new_groups: dict[str, list[str]] = defaultdict(list)
+    for entry in theirs:
+        if entry.start in wanted:
+            wanted.remove(entry.start)
+            at = anchors.get(entry.group, group_ends.get(entry.group))
+            (new_groups[entry.group] if at is None else insertions[at]).extend(
+                entry.text.split("\n")
+            )
+        elif own := present.get(_target(entry)):
+            anchors[entry.group] = own.end
+    for at in sorted(insertions, reverse=True):
+        index = index.splice(at, at, insertions[at])
+    for group, lines in new_groups.items():
+        index = index.appended([f"## {group}", "", *lines] if group else lines)
+    return index
+
+
+def repointed(index: Source, renames: dict[str, str]) -> Source:
+    """The index with its entries for renamed notes following them."""
+    entries = read_entries(index.text)
+    present = _by_target(entries)
+    for entry in reversed(entries):
+        link, new = entry.link, renames.get(_target(entry))
+        if new and new not in present:
+            line = index.lines[link.line - 1]
+            before, after = line[: link.column], line[link.column + len(link.target) :]
+            if link.kind == "markdown":
+                before, new = before.replace(f"[{link.target}]", f"[{new}]"), href("", new)
+            index = index.with_line(link.line - 1, before + new + after)
+    return index
 
 
 def _target(entry: Entry) -> str:
     return beside("", file_part(entry.link.target))
 
 
-def _covering(entries: list[Entry], path: str) -> Entry | None:
-    own = (e for e in entries if path in (_target(e), _target(e) + ".md"))
-    folders = (e for e in entries if path.startswith(_target(e) + "/"))
-    return next(own, None) or next(folders, None)
+def _by_target(entries: list[Entry]) -> dict[str, Entry]:
+    return {_target(entry): entry for entry in reversed(entries)}
 
 
-def transplant(donor: str, index: Source, path: str) -> tuple[Source, str]:
-    """The index with the donor's entry for `path`, and that entry. Unchanged if it has its own."""
-    theirs, ours = read_entries(donor), read_entries(index.text)
-    entry = _covering(theirs, path)
-    if entry is None or _covering(ours, path):
-        return index, ""
-    ends = {_target(own): own.end for own in ours}
-    group = [other for other in theirs if other.group == entry.group]
-    earlier = [ends[_target(e)] for e in group if e.start < entry.start and _target(e) in ends]
-    alike = [own.end for own in ours if own.group == entry.group and BULLET.match(own.text)]
-    lines = entry.text.split("\n")
-    if places := earlier or alike:
-        return index.splice(places[-1], places[-1], lines), entry.text
-    heading = [f"## {entry.group}", ""] if entry.group else []
-    return index.appended([*heading, *lines]), entry.text
+def _covering(entries: dict[str, Entry], path: str) -> Entry | None:
+    names = (path, path.removesuffix(".md"), *map(str, PurePosixPath(path).parents[:-1]))
+    return next(filter(None, map(entries.get, names)), None)

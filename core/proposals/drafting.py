@@ -9,6 +9,7 @@ from typing import NamedTuple
 from notedesk.core import clock
 from notedesk.core.curate.new_note import slug
 from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.guard.controls import without_controls
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.note import body_of, parse_note
@@ -18,8 +19,8 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.proposals.proposal import PREFIX, TARGETS, Proposal, drafts_folder, waiting
 from notedesk.core.reconcile.area import WHOLE, Version
 from notedesk.core.reconcile.case import Case
-from notedesk.core.reconcile.draft import Draft
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
+from notedesk.core.reconcile.own_change import applied_to_shared
 from notedesk.core.reconcile.survey import Survey, areas
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, Change, Plan
@@ -84,13 +85,11 @@ class Drafter:
         return self._plan(target, title, origin, edits)
 
     def _own_edits(self, case: Case) -> list[FileEdit]:
-        assert case.local and case.shared
-        old, new = case.base.version if case.base else case.shared, case.local
-        # Where shared has moved on and the sides merge, the patch is made to fit shared as it is.
-        if not case.open_count and (merged := Draft(case, saved=False).result()):
-            old, new = case.shared, merged
+        old, new = case.shared, applied_to_shared(case)
+        if not (old and new):
+            return []
         if case.area.name == "guidance":
-            whole, block = text_of(self._guidance.shared_file), _text(case.shared) or ""
+            whole, block = text_of(self._guidance.shared_file), _text(old) or ""
             was, now = (whole.replace(block, _text(version) or "") for version in (old, new))
             return [FileEdit(SHARED_FILE, was, now)]
         return [
@@ -102,7 +101,7 @@ class Drafter:
         edits = [FileEdit(path, self._shared_text(path), text)]
         main = self._tree.catalogue.main
         if main and edits[0].old is None and (index := self._shared_text(main)):
-            grown, _ = transplant(self._tree.text(main), Source(index), path)
+            grown = transplant(self._tree.text(main), Source(index), [path])
             edits.append(FileEdit(main, index, grown.text))
         return edits
 
@@ -141,6 +140,7 @@ class Drafter:
         body = f"# {PREFIX}{title}\n" + "".join(
             f"\n## {name}\n\n{text}\n" for name, text in sections.items()
         )
+        body = without_controls(body)
         key, clean = uuid.uuid4(), mask_secrets(body, "REDACTED")
         content = f"---\nid: {key}\ntarget: {target}\n---\n{clean}".encode(errors="replace")
         name = f"{clock.today()}-{slug(mask_secrets(title, ''))}-{key.hex[:4]}.md"

@@ -34,6 +34,31 @@ class Pair(NamedTuple):
     local_hash: str | None
     shared_hash: str | None
     problem: str = ""  # why Notedesk will not write to it
+    moved_to: str | None = None  # where shared renamed it to
+    names: tuple[str, ...] = ()  # every path that the note has had in shared, newest first
+    modes_differ: bool = False
+
+    @property
+    def all_names(self) -> tuple[str, ...]:
+        return self.names or (self.path,)
+
+    @property
+    def differs(self) -> bool:
+        return self.local_hash != self.shared_hash or self.modes_differ or bool(self.moved_to)
+
+
+class Seen(NamedTuple):
+    """Shared's version of a path, as this host last met it."""
+
+    hash: str
+    ref: str | None
+
+
+class Known(NamedTuple):
+    """What this host remembers of an area's paths."""
+
+    settled: dict[str, Seen]  # each path that it has had or declined
+    renames: dict[str, str]  # old path to new, where a decision has already taken note
 
 
 def single(content: bytes) -> Version:
@@ -50,7 +75,11 @@ class Area(ABC):
 
     @abstractmethod
     def pairs(self) -> list[Pair]:
-        """One for everything that shared has now."""
+        """One for everything that shared has now, exactly as the Mind Maintainer compares them."""
+
+    def own_pairs(self, known: Known) -> list[Pair]:
+        """As we compare them, and with what is here and that shared no longer has."""
+        return self.pairs()
 
     @abstractmethod
     def local(self, path: str) -> Version | None:
@@ -63,9 +92,9 @@ class Area(ABC):
     def version_of(self, files: Files) -> Version:
         return single(files[WHOLE])
 
-    def departed(self, known: Iterable[str]) -> list[Pair]:
-        """One for everything that is here, and that shared once had."""
-        return []
+    def twin_of(self, path: str) -> str | None:
+        """Another path of shared that is, or may be, the same file here."""
+        return None
 
     def root(self, path: str) -> str:
         """Where the path lies in the shared repository."""
@@ -77,7 +106,8 @@ class Area(ABC):
         )
 
     def at(self, ref: str, path: str) -> Version | None:
-        return self._from_blobs(path, self.clone.files_at(ref, self.root(path)))
+        files = self.clone.files_at(ref)
+        return self._from_blobs(path, {name: files[name] for name in self._held(path, files)})
 
     def preload(self, paths: Iterable[str]) -> None:
         touches = self.clone.touches
@@ -86,8 +116,12 @@ class Area(ABC):
             t.blob for name in held for t in touches[name][:_MAX_REVISIONS] if t.blob
         )
 
-    def history(self, path: str) -> list[Past]:
-        """Newest first."""
+    def history(self, names: Iterable[str]) -> list[Past]:
+        """Newest first, through every name that the path has had."""
+        steps = [step for name in names for step in self._history(name)]
+        return [step for index, step in enumerate(steps) if step.version or not index]
+
+    def _history(self, path: str) -> list[Past]:
         touches = self.clone.touches
         steps = [(touch, name) for name in self._held(path, touches) for touch in touches[name]]
         blobs: dict[str, Blob] = {}

@@ -1,18 +1,21 @@
 """Recovers the last-reviewed version: the shared text as of the last time a path was settled."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.starters import is_starter
-from notedesk.core.reconcile.area import WHOLE, Area, Past, Version
-from notedesk.core.reconcile.record import Record
+from notedesk.core.reconcile.area import WHOLE, Area, Pair, Past, Version
+from notedesk.core.reconcile.past_runs import PastRuns
+from notedesk.core.reconcile.record import Record, record_of
 from notedesk.core.reconcile.sightings import Sighting, Sightings, kept_version
+from notedesk.core.shapes import has_shape
 from notedesk.core.store.ledger import Ledger
 
 # Below this share of words in common, two texts are not versions of each other.
 _RELATED = 0.4
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class Base(NamedTuple):
@@ -20,27 +23,31 @@ class Base(NamedTuple):
     version: Version
     when: datetime | None
     line: int = 0  # ledger events up to this line came before it
+    was_equal: bool = True  # local was this very text, and no decision settled it
 
 
 class BaseFinder:
-    def __init__(self, area: Area, ledger: Ledger, sightings: Sightings) -> None:
+    def __init__(self, area: Area, ledger: Ledger, sightings: Sightings, runs: PastRuns) -> None:
         self._area = area
         self._ledger = ledger
         self._sightings = sightings
+        self._runs = runs
 
-    def saw_equal(self, path: str, record: Record, key: str) -> None:
+    def saw_equal(self, pair: Pair) -> None:
         """Remember equality, unless a decision made it: undoing that must take it back."""
+        path = pair.path
+        record = record_of(self._ledger, self._area, [path])
         mark = self._last_settled(path, record)
-        news = not mark or mark.hash != key or mark.source != "reviewed"
+        news = not mark or mark.hash != pair.shared_hash or mark.source != "reviewed"
         newest = record.standing[-1] if record.standing else None
         overtaken = mark and newest and newest.line > self._line_before(path, mark)
+        if mark and self._area.name == "skill" and (skill := self._area.shared(path)):
+            news = news or mark.executable != sorted(skill.executable)
         if (news or overtaken) and (version := self._area.shared(path)):
             self._remember(path, "reviewed", version, self._area.clone.ref, clock.now())
 
-    def find(
-        self, path: str, record: Record, local: Version | None, past: list[Past]
-    ) -> Base | None:
-        settled = self._recover(path, self._last_settled(path, record), past)
+    def find(self, pair: Pair, local: Version | None, past: list[Past]) -> Base | None:
+        path, settled = pair.path, self._settled(pair, past)
         if local is None or (
             settled and _same_text(local, settled.version) and settled.source == "reviewed"
         ):
@@ -51,11 +58,39 @@ class BaseFinder:
             if version and _same_text(local, version):
                 if settled and not self._is_older(settled, past):
                     return settled
+                # A copy that lost a file's mode gets it back; one that gained a mode keeps it.
+                version = version._replace(executable=version.executable & local.executable)
                 self._remember(path, "history", version, commit.id[:12], commit.when)
                 return Base("history", version, commit.when, settled.line if settled else 0)
         if settled is None and is_starter(path, local.files.get(WHOLE)):
             return Base("history", local, None)  # `init` wrote it, so it holds nobody's words
         return settled or self._guess(path, local, past)
+
+    def _settled(self, pair: Pair, past: list[Past]) -> Base | None:
+        """The newest of the moments at which the note was settled, under any of its names."""
+        marks = [(name, mark) for name in pair.all_names if (mark := self._newest_mark(name))]
+        if not marks:
+            return None
+        name, mark = max(marks, key=lambda named: _moment(named[1]))
+        return self._recover(name, mark, past)
+
+    def _newest_mark(self, path: str) -> Sighting | None:
+        mark = self._last_settled(path, record_of(self._ledger, self._area, [path]))
+        seen = self._runs.last_equality(self._area, path, _moment(mark) if mark else None)
+        if seen is None or (mark and seen.decisions < mark.decisions):
+            return mark
+        # The maintainer does not compare modes, so the run says nothing of them.
+        modes = mark.executable if mark else None
+        found = Sighting(
+            seen.version.hash,
+            "reviewed",
+            seen.ref,
+            clock.timestamp(seen.when),
+            seen.decisions,
+            modes,
+        )
+        self._sightings.add(self._area, path, found, seen.version)
+        return found
 
     def _is_older(self, settled: Base, past: list[Past]) -> bool:
         """A version that is not in a whole history was rewritten away, and has no place in it."""
@@ -70,8 +105,14 @@ class BaseFinder:
             return sighting
         if review.shared_hash is None:  # settled while shared had no such note
             return None
+        modes = review.own.get("executable")
         return Sighting(
-            review.shared_hash, "reviewed", review.shared_ref, review.timestamp, position
+            review.shared_hash,
+            "reviewed",
+            review.shared_ref,
+            review.timestamp,
+            position,
+            modes if has_shape(modes, list[str]) else None,
         )
 
     def _line_before(self, path: str, mark: Sighting) -> int:
@@ -89,25 +130,18 @@ class BaseFinder:
                 return None
             self._sightings.keep(version)
         line = self._line_before(path, mark) if mark.source == "reviewed" else 0
-        return Base(mark.source, version, clock.parse_timestamp(mark.timestamp), line)
+        if self._area.name == "skill":
+            version = version._replace(executable=_executable(mark, past))
+        decided = self._ledger.decisions.get(path, ())[mark.decisions - 1 : mark.decisions]
+        was_equal = not any(event.timestamp == mark.timestamp for event in decided)
+        return Base(mark.source, version, clock.parse_timestamp(mark.timestamp), line, was_equal)
 
     def _guess(self, path: str, local: Version, past: list[Past]) -> Base | None:
-        from rapidfuzz.distance import Indel
-
         earlier = self._sightings.get(self._area, path, guessed=True)
         if earlier and self._area.clone.is_shallow:
             return self._recover(path, earlier, past)
-        words = _words(local)
-        # Of equals the oldest wins, so that nothing from shared is taken for declined.
-        scored = [
-            (Indel.normalized_similarity(words, _words(version)), age, commit, version)
-            for age, (commit, version) in enumerate(past)
-            if version
-        ]
-        if not scored:
-            return None
-        score, _, commit, version = max(scored, key=lambda row: row[:2])
-        if score < _RELATED or (past[0].version and version.hash == past[0].version.hash):
+        commit, version = nearest(local, past) or (None, None)
+        if not (commit and version) or (past[0].version and version.hash == past[0].version.hash):
             return None
         if not earlier or earlier.hash != version.hash:
             self._remember(path, "guessed", version, commit.id[:12], commit.when)
@@ -117,8 +151,37 @@ class BaseFinder:
         self, path: str, source: str, version: Version, ref: str | None, when: datetime
     ) -> None:
         position = len(self._ledger.decisions.get(path, ()))
-        sighting = Sighting(version.hash, source, ref, clock.timestamp(when), position)
+        sighting = Sighting(
+            version.hash, source, ref, clock.timestamp(when), position, sorted(version.executable)
+        )
         self._sightings.add(self._area, path, sighting, version)
+
+
+def nearest(local: Version, past: list[Past]) -> Past | None:
+    """The past version most like local, if any is a version of the same text at all."""
+    from rapidfuzz.distance import Indel
+
+    words = _words(local)
+    # Of equals the oldest wins, so that nothing from shared is taken for declined.
+    scored = (
+        (Indel.normalized_similarity(words, _words(step.version)), age)
+        for age, step in enumerate(past)
+        if step.version
+    )
+    score, age = max(scored, default=(-1, 0))
+    return past[age] if score >= _RELATED else None
+
+
+def _moment(mark: Sighting) -> datetime:
+    return clock.parse_timestamp(mark.timestamp) or _LONG_AGO
+
+
+def _executable(mark: Sighting, past: list[Past]) -> frozenset[str]:
+    """Where the modes were not recorded, those that the text had when it first appeared."""
+    if mark.executable is not None:
+        return frozenset(mark.executable)
+    alike = [version for _, version in past if version and version.hash == mark.hash]
+    return alike[-1].executable if alike else frozenset()
 
 
 def is_in(version: Version, past: list[Past]) -> bool:

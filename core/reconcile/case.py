@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.markers import marker_lines
@@ -12,9 +13,10 @@ from notedesk.core.notes.source import text_of, without_fences
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.file_merge import FileMerge, merge_files
-from notedesk.core.reconcile.record import Record, recheck_holds
+from notedesk.core.reconcile.record import Record, recheck_holds, settles
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
+from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.text import split_lines
 
 
@@ -28,8 +30,48 @@ class Case:
     base: Base | None
     past: list[Past]
     host_owned: bool = False
-    moved_to: str | None = None  # where shared renamed it to
-    successor: Version | None = None  # the text there: ours if we have it, else shared's
+    successor: Version | None = None  # the text at its new path: ours if we have it, else shared's
+    twin: str | None = None  # another path of shared that is the same file here
+
+    @property
+    def moved_to(self) -> str | None:
+        return self.pair.moved_to
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why shared's version cannot simply be written, though local may still be kept."""
+        if self.twin:
+            return f"It and {self.twin} are one file here, or one name spelled two ways."
+        if self.pair.problem:
+            return ""
+        try:
+            found = first_obstacle(self.area.changes(self.path, self.local, self.shared))
+        except NotedeskError as error:
+            found = error
+        return str(found or "")
+
+    @property
+    def is_values_file(self) -> bool:
+        host = self.area.host
+        names = filter(None, (self.path, self.moved_to)) if self.area.name == "note" else ()
+        return any(host.is_values_file(host.tree / name) for name in names)
+
+    @property
+    def mode_changes(self) -> dict[str, bool]:
+        """The files whose mode shared has changed, and whether each now runs."""
+        if not (self.local and self.shared):
+            return {}
+        old, new = self.base.version if self.base else self.local, self.shared.executable
+        flipped = (old.executable ^ new) & (self.local.executable ^ new)
+        both = self.local.files.keys() & self.shared.files.keys()
+        return {name: name in new for name in sorted(flipped & both)}
+
+    @property
+    def has_news_beyond_its_text(self) -> bool:
+        """A rename or a change of mode leaves the hash as it was, so no recheck rule sees it."""
+        decided = {event.own.get("renamedTo") for event in self.record.standing if settles(event)}
+        is_renamed = self.moved_to and self.pair.shared_hash and self.moved_to not in decided
+        return bool(is_renamed or self.mode_changes)
 
     @property
     def path(self) -> str:
@@ -78,7 +120,7 @@ class Case:
 
     @property
     def doubled(self) -> list[str]:
-        return [entry for file in self.files for entry in file.merge.doubled]
+        return [entry for file in self.files if file.merge.doubled for entry in file.shown.doubled]
 
     @cached_property
     def kind(self) -> str:
@@ -88,13 +130,13 @@ class Case:
             return "removed"
         if self.local is None:
             return "new"
-        if self.base and self.local.hash == self.base.version.hash:
+        if self.base and self.local == self.base.version:
             return "update"
         return "conflict" if self.open_count else "mergeable"
 
     @property
     def only_local_changed(self) -> bool:
-        return bool(self.base and self.local and self.base.version.hash == self.pair.shared_hash)
+        return bool(self.base and self.local and self.base.version == self.shared)
 
     @property
     def hold(self) -> Event | None:
@@ -117,7 +159,7 @@ class Case:
         prior, last = self.record.prior, self.record.last_final
         # The maintainer lists a differing skill or guidance block on every run, whatever was decided.
         asked = self.area.name == "note" and prior and prior.decision in events.UNRESOLVED
-        if self.hold or asked:
+        if self.hold or asked or self.has_news_beyond_its_text:
             return True
         if last and last.by_person and last.decision in events.FINAL:
             deleted_since = self.local is None and last.decision == events.MERGED

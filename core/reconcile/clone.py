@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.cache import Cache
-from notedesk.core.gitcli import GitError, git, git_text
+from notedesk.core.errors import DamagedError
+from notedesk.core.gitcli import GitError, MissingGitError, git, git_text
+from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest
 
 _TIPS = ("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master")
@@ -50,10 +52,34 @@ class Clone:
         self.folder = folder
         self._cache = cache
         self._contents: dict[str, bytes] = {}
+        self._trees: dict[str, dict[str, Blob]] = {}
 
     @property
     def exists(self) -> bool:
         return (self.folder / ".git").exists()
+
+    def git(self, *arguments: str, stdin: bytes = b"", allow: tuple[int, ...] = (0,)) -> bytes:
+        """Named outright: in a damaged clone, git would go on to the repository around it."""
+        try:
+            places = ("--git-dir=.git", "--work-tree=.")
+            return git(self.folder, *places, *arguments, stdin=stdin, allow=allow)
+        except MissingGitError:
+            raise
+        except GitError as error:
+            raise self._damage(error.message) from None
+
+    def is_whole(self) -> bool:
+        try:
+            self.git("rev-list", "--verify-objects", "--quiet", "--all")
+        except DamagedError:
+            return False
+        return True
+
+    def _damage(self, cause: str) -> DamagedError:
+        return DamagedError(
+            f"The clone {self.folder} is damaged: {cause}",
+            "The next fetch makes it afresh: `notedesk status --fetch`.",
+        )
 
     @cached_property
     def is_shallow(self) -> bool:
@@ -65,7 +91,7 @@ class Clone:
         if not self.exists:
             return None
         asked = "\n".join((*_TIPS, "HEAD")).encode()
-        answers = git(self.folder, "cat-file", "--batch-check", stdin=asked).decode().split("\n")
+        answers = self.git("cat-file", "--batch-check", stdin=asked).decode().split("\n")
         return next((line.split()[0] for line in answers if " commit " in line), None)
 
     @property
@@ -74,7 +100,8 @@ class Clone:
 
     @property
     def origin(self) -> str:
-        return git_text(self.folder, "config", "--get", "remote.origin.url") if self.exists else ""
+        config = self.folder / ".git/config"
+        return git_text(None, "config", "--file", str(config), "--get", "remote.origin.url")
 
     @property
     def fetched(self) -> datetime | None:
@@ -89,10 +116,13 @@ class Clone:
     def hash_of(self, blob: Blob) -> str:
         return self._listing[1][blob.id]
 
-    def files_at(self, ref: str, path: str) -> dict[str, Blob]:
+    def files_at(self, ref: str) -> dict[str, Blob]:
+        """Nothing, for a commit that the clone does not have."""
         if not (self.exists and re.fullmatch(r"[0-9a-f]{7,64}", ref)):
             return {}
-        return _parse_tree(git(self.folder, "ls-tree", "-rz", ref, "--", path, allow=(0, 128)))
+        if ref not in self._trees:
+            self._trees[ref] = _parse_tree(self.git("ls-tree", "-rz", ref, allow=(0, 128)))
+        return self._trees[ref]
 
     def read(self, blob: Blob) -> bytes:
         self.preload([blob])
@@ -114,7 +144,7 @@ class Clone:
         if not known or known[0] != key:
             options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "-M", "-z")
             form = ("--no-show-signature", "--format=%x00%x00%H %ct %s")
-            known = key, _parse_log(git(self.folder, "log", *options, *form, self.head))
+            known = key, _parse_log(self.git("log", *options, *form, self.head))
             self._cache.put(f"history-{self.folder.name}", known)
         return dict(known[1])
 
@@ -125,7 +155,7 @@ class Clone:
         nothing: tuple[None, dict[str, Blob], dict[str, str]] = None, {}, {}
         head, files, hashes = self._cache.get(f"files-{self.folder.name}") or nothing
         if head != self.head:
-            files = _parse_tree(git(self.folder, "ls-tree", "-rz", self.head))
+            files = _parse_tree(self.git("ls-tree", "-rz", self.head))
             ids = {blob.id for blob in files.values() if blob.is_regular}
             new = {id_: digest(content) for id_, content in self._cat(ids - hashes.keys()).items()}
             hashes = {id_: new.get(id_) or hashes[id_] for id_ in ids}
@@ -133,13 +163,13 @@ class Clone:
         return files, hashes
 
     def _cat(self, ids: Iterable[str]) -> dict[str, bytes]:
-        output = git(self.folder, "cat-file", "--batch", stdin="\n".join(ids).encode())
+        output = self.git("cat-file", "--batch", stdin="\n".join(ids).encode())
         contents, position = {}, 0
         while position < len(output):
             start = output.index(b"\n", position) + 1
             id_, *details = output[position:start].decode().split()
             if len(details) != 2:
-                raise GitError(f"The clone {self.folder} is damaged.", "Delete it and fetch again.")
+                raise self._damage(f"{id_} is missing.")
             position = start + int(details[1]) + 1
             contents[id_] = output[start : position - 1]
         return contents
@@ -170,5 +200,5 @@ def _parse_log(log: bytes) -> dict[str, list[Touch]]:
             )
         elif field.strip():
             id_, time, subject = field.split(" ", 2)
-            order, commit = order + 1, Commit(id_, int(time), subject)
+            order, commit = order + 1, Commit(id_, int(time), mask_secrets(subject))
     return dict(touches)

@@ -1,10 +1,13 @@
 """The plan for each decision about a case."""
 
+from dataclasses import replace
+
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.draft import Draft
+from notedesk.core.reconcile.own_change import has_declined
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.store import events
 from notedesk.core.store.plan import Change, EventFields, Plan
@@ -15,10 +18,11 @@ _POLICIES = {"guidance": "managed-block", "skill": "shared-owned", "note": "manu
 
 
 def keep_local(case: Case, answer: Answer) -> Plan:
-    event = decision_event(case, events.KEEP_LOCAL, answer, case.pair.local_hash)
+    own = _origin(case, declines=True)
+    event = decision_event(case, events.KEEP_LOCAL, answer, case.pair.local_hash, **own)
     changes = _changes(case, case.local, answer)
-    remark = still_listed(case)
-    return Plan(f"Kept local {case.label}", changes, (event,), answer.by, remark=remark)
+    decided = _under_both_names(case, event)
+    return Plan(f"Kept local {case.label}", changes, decided, answer.by, remark=still_listed(case))
 
 
 def take_shared(case: Case, answer: Answer) -> Plan:
@@ -36,20 +40,24 @@ def merge(case: Case, answer: Answer, draft: Draft | None = None) -> Plan:
             f"{case.label} is deleted on one side, so there is nothing to merge.",
             "Keep local or take shared.",
         )
+    if case.doubled and not draft and answer.by != "person":
+        raise NotedeskError(
+            f"A merge of {case.label} would double a line.", "Leave it to a person."
+        )
     result = (draft or Draft(case, saved=False)).result()
+    has_picks = bool(draft and draft.picks)
     if case.moved_to:
-        return _follow_rename(case, case.moved_to, result, answer)
-    if case.kind in ("new", "update") and not (draft and draft.picks):
+        return _follow_rename(case, case.moved_to, result, answer, **_origin(case, has_picks))
+    if case.kind in ("new", "update") and not has_picks:
         return take_shared(case, answer)
-    return _merged(case, result, answer, f"Merged {case.label}")
+    return _merged(case, result, answer, f"Merged {case.label}", **_origin(case, has_picks))
 
 
 def defer(case: Case, answer: Answer) -> Plan:
     event = decision_event(case, events.HOLD, answer, case.pair.local_hash, deferred=True)
     remark = hold_warning(case.area.host)
-    return Plan(
-        f"Deferred {case.label}", (), (event | {"recheck": "manual"},), answer.by, remark=remark
-    )
+    decided = _under_both_names(case, event | {"recheck": "manual"})
+    return Plan(f"Deferred {case.label}", (), decided, answer.by, remark=remark)
 
 
 def still_listed(case: Case) -> str:
@@ -63,6 +71,10 @@ def decision_event(
 ) -> EventFields:
     area, keeps = case.area, decision == events.KEEP_LOCAL
     missing = area.name == "note" and case.pair.local_hash is None
+    if area.name == "skill" and case.shared:
+        own["executable"] = sorted(case.shared.executable)
+    if case.moved_to:
+        own["renamedTo"] = case.moved_to
     return {
         "eventType": events.RECONCILIATION,
         "target": "durable-note-missing" if missing else area.target,
@@ -80,9 +92,27 @@ def decision_event(
     }
 
 
-def _merged(case: Case, result: Version | None, answer: Answer, title: str) -> Plan:
+def _origin(case: Case, declines: bool) -> dict[str, object]:
+    """Once some of shared is declined, local no longer descends from its base. Say from what."""
+    if case.record.review and has_declined(case) and "origin" in case.record.review.own:
+        return {"origin": case.record.review.own["origin"]}
+    if has_declined(case):
+        return {"origin": None}
+    return {"origin": case.base.version.hash if case.base else None} if declines else {}
+
+
+def _under_both_names(case: Case, event: EventFields) -> tuple[EventFields, ...]:
+    """Or the Mind Maintainer would take the new name for a note that this host lacks."""
+    if not (case.moved_to and case.pair.shared_hash):
+        return (event,)
+    own = {key: value for key, value in event["notedesk"].items() if key != "renamedTo"}
+    absent = {"target": "durable-note-missing", "path": case.moved_to, "localHash": None}
+    return event, event | absent | {"notedesk": own | {"localBefore": None}}
+
+
+def _merged(case: Case, result: Version | None, answer: Answer, title: str, **own: object) -> Plan:
     result_hash = result.hash if result else None
-    event = decision_event(case, events.MERGED, answer, result_hash)
+    event = decision_event(case, events.MERGED, answer, result_hash, **own)
     changes = _changes(case, result, answer)
     emptied = {
         folder
@@ -95,22 +125,27 @@ def _merged(case: Case, result: Version | None, answer: Answer, title: str) -> P
     return Plan(title, changes, (event,), answer.by, prune=tuple(emptied), remark=remark)
 
 
-def _follow_rename(case: Case, new_path: str, result: Version | None, answer: Answer) -> Plan:
+def _follow_rename(
+    case: Case, new_path: str, result: Version | None, answer: Answer, **own: object
+) -> Plan:
     area = case.area
     there, shared = area.local(new_path), area.shared(new_path)
     if (there or shared) != case.successor:
         raise stale(new_path)
-    left = decision_event(case, events.MERGED, answer, None)
+    left = decision_event(case, events.MERGED, answer, None) | {"sharedHash": None}
     arrived = left | {
         "path": new_path,
         "sharedHash": shared.hash if shared else None,
         "localHash": result.hash if result else None,
-        "notedesk": {"localBefore": None},
+        "notedesk": {"localBefore": None, **own},
     }
-    changes = (*area.changes(new_path, there, result), *_changes(case, None, answer))
+    [written], [removed] = area.changes(new_path, there, result), _changes(case, None, answer)
+    if there is None:
+        written = replace(written, mode=removed.file.stat().st_mode & 0o7777)
     # A copy that was already here has its own base, which this decision does not move.
     decided = (left,) if there else (left, arrived)
-    return Plan(f"Moved {case.path} to {new_path}, as shared did", changes, decided, answer.by)
+    title = f"Moved {case.path} to {new_path}, as shared did"
+    return Plan(title, (written, removed), decided, answer.by)
 
 
 def _changes(case: Case, result: Version | None, answer: Answer) -> tuple[Change, ...]:
@@ -122,6 +157,8 @@ def _changes(case: Case, result: Version | None, answer: Answer) -> tuple[Change
         raise NotedeskError(
             f"In {case.label}, shared brings {case.flags[0]}.", "Leave it to a person."
         )
+    if case.twin and answer.by != "person":
+        raise NotedeskError(case.obstacle, "Leave it to a person.")
     if case.area.local(case.path) != case.local:
         raise stale(case.label)
     return tuple(case.area.changes(case.path, case.local, result))

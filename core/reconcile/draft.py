@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.masking import Masker
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.markers import Markers, ended, marker_lines
@@ -27,6 +28,7 @@ class Spot(NamedTuple):
     key: str
     file: FileMerge
     hunk: Hunk
+    shown: Hunk  # with its secrets masked
 
 
 class Draft:
@@ -34,8 +36,8 @@ class Draft:
         self.case = case
         self.spots = _spots(case.files)
         self._file = case.area.host.state / "drafts" / f"{case.id}.json"
-        stored = (read_json(self._file) if saved else None) or {}
-        self.picks = {key: Pick(*pick) for key, pick in stored.get("picks", {}).items()}
+        stored = read_json(self._file, {"picks": dict[str, tuple[str, str]]}) if saved else None
+        self.picks = {key: Pick(*pick) for key, pick in stored["picks"].items()} if stored else {}
 
     def save(self) -> None:
         if self.picks:
@@ -79,6 +81,12 @@ class Draft:
         if pick := self.picks.get(spot.key):
             return pick.text
         return Markers().around(spot.hunk) if spot.hunk.is_open else spot.hunk.result
+
+    def masker(self) -> Masker:
+        """For showing what was chosen or typed."""
+        files = self.case.files
+        versions = (text for file in files for text in (*file.versions, self.file_text(file)))
+        return Masker(*versions, *self.stranded) if self.picks else Masker()
 
     def source(self, spot: Spot) -> str:
         if self.is_undecided(spot):
@@ -160,12 +168,16 @@ class Draft:
                 "Resolve it in the workbench, or choose --keep-local or --take-shared.",
             )
         case = self.case
-        sides = [side for side in (case.local, case.shared) if side]
         merged: dict[str, bytes | None] = dict(case.local.files) if case.local else {}
         merged |= {file.name: file.content(self.file_text(file)) for file in case.files}
         files = {name: content for name, content in merged.items() if content is not None}
-        executable = frozenset(name for side in sides for name in side.executable)
+        executable = frozenset(name for name in files if self._runs(name))
         return case.area.version_of(files)._replace(executable=executable) if files else None
+
+    def _runs(self, name: str) -> bool:
+        case = self.case
+        owner = case.local if case.local and name in case.local.files else case.shared
+        return case.mode_changes.get(name, bool(owner and name in owner.executable))
 
     def _spots_of(self, file: FileMerge) -> list[Spot]:
         return [spot for spot in self.spots if spot.file is file]
@@ -175,10 +187,10 @@ def _spots(files: list[FileMerge]) -> list[Spot]:
     spots = []
     seen: Counter[str] = Counter()
     for file in files:
-        for hunk in file.merge.hunks:
+        for hunk, shown in zip(file.merge.hunks, file.shown.hunks, strict=True):
             name = short_id(file.name, hunk.base, hunk.local, hunk.shared)
             seen[name] += 1
-            spots.append(Spot(f"{name}-{seen[name]}", file, hunk))
+            spots.append(Spot(f"{name}-{seen[name]}", file, hunk, shown))
     return spots
 
 

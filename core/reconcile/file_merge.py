@@ -1,20 +1,52 @@
 """The merge of one file, which may be missing on a side or may not be text."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
+from notedesk.core.guard.masking import Masker
+from notedesk.core.guard.secrets import MASK
 from notedesk.core.hashing import digest
 from notedesk.core.merge.model import Grade, Hunk, Merge, plain
 from notedesk.core.merge.style import is_text, normalise, restyle
 from notedesk.core.merge.three_way import merge_texts
 from notedesk.core.reconcile.area import Version
+from notedesk.core.text import one_line
+
+_TEXTS = ("base", "local", "shared", "result")
 
 
-class FileMerge(NamedTuple):
+@dataclass(frozen=True)
+class FileMerge:
     name: str
     local: bytes | None
     shared: bytes | None
     merge: Merge
     whole: bool  # one hunk, and only a side can be taken
+
+    @cached_property
+    def versions(self) -> list[str]:
+        """The whole of each side, and of the result so far as there is one."""
+        return ["".join(getattr(hunk, side) for hunk in self.merge.hunks) for side in _TEXTS]
+
+    @cached_property
+    def shown(self) -> Merge:
+        """The merge with its secrets masked. Only this is ever displayed."""
+        mask = Masker(*self.versions)
+        hunks = tuple(
+            hunk._replace(
+                base=mask(hunk.base),
+                local=mask(hunk.local),
+                shared=mask(hunk.shared),
+                result=mask(hunk.result),
+            )
+            for hunk in self.merge.hunks
+        )
+        # Doubled lines are named without their context, so none is named beside a secret.
+        doubled = self.merge.doubled
+        if hunks != self.merge.hunks:
+            visible = one_line(" ".join(hunk.result for hunk in hunks)).lower()
+            doubled = tuple(name if name.lower() in visible else MASK for name in doubled)
+        return self.merge._replace(hunks=hunks, doubled=doubled)
 
     def content(self, text: str) -> bytes | None:
         """The bytes to write for a merged text."""

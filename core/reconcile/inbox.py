@@ -25,7 +25,17 @@ def case_item(case: Case, reviews: list[ReviewFile]) -> Item:
         case.kind,
         case.path,
         " ".join(
-            filter(None, (_caution(case), _situation(case), _provenance(case), doubling(case)))
+            filter(
+                None,
+                (
+                    _caution(case),
+                    _situation(case),
+                    _modes(case),
+                    _provenance(case),
+                    doubling(case),
+                    case.obstacle,
+                ),
+            )
         ),
         _group(case),
         _brief(case),
@@ -69,11 +79,7 @@ def shared_caption(case: Case) -> str:
 def _group(case: Case) -> Group:
     if case.hold and case.hold.own.get("deferred"):
         return Group.DEFERRED
-    if (
-        case.flags
-        or case.rewritten
-        or case.area.host.tree / case.path == case.area.host.values_file
-    ):
+    if case.flags or case.rewritten or case.is_values_file or case.obstacle:
         return Group.DECIDE
     if case.kind in ("new", "update"):
         return Group.CLEAN
@@ -84,7 +90,7 @@ def _group(case: Case) -> Group:
 
 
 def _brief(case: Case) -> str:
-    if case.pair.problem:
+    if case.pair.problem or case.obstacle:
         return "cannot be written"
     if case.flags:
         return "flagged by the guard"
@@ -98,8 +104,10 @@ def _brief(case: Case) -> str:
     size = f"+{added}" + f" -{removed}" * bool(removed)
     if case.kind == "conflict":
         size = f"{case.open_count} to decide"
+    elif case.mode_changes and not (added or removed):
+        size = "a file's mode"
     elif case.doubled:
-        size = "doubles an entry"
+        size = "doubles a line"
     elif case.only_local_changed:
         size = "only local changed"
     elif case.kind == "mergeable" and not case.skipped:
@@ -144,6 +152,13 @@ def _situation(case: Case) -> str:
     if case.only_local_changed:
         return f"Only local changed {since}."
     return f"{'Only shared' if case.kind == 'update' else 'Local and shared both'} changed {since}."
+
+
+def _modes(case: Case) -> str:
+    return " ".join(
+        f"Shared makes {name} {'executable' if runs else 'no longer executable'}."
+        for name, runs in case.mode_changes.items()
+    )
 
 
 def _provenance(case: Case) -> str:
@@ -194,7 +209,7 @@ def _evidence(case: Case, reviews: list[ReviewFile]) -> list[Evidence]:
             Remark(f"The maintainer left {', '.join(r.name for r in reviews)} (below).")
         )
     if not case.pair.problem:
-        evidence += [Changes(file.name, file.merge) for file in case.files]
+        evidence += [Changes(file.name, file.shown) for file in case.files]
     return evidence + [Excerpt(review.name, review.text) for review in reviews]
 
 

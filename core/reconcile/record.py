@@ -1,6 +1,7 @@
 """What the ledger says about one path."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ _RULES = ("shared-hash-change", "local-hash-change", "manual", "next-run")
 class Record(NamedTuple):
     prior: Event | None  # the last line, as the Mind Maintainer reads it
     standing: tuple[Event, ...]  # real decisions that were not undone
-    first_line: int
+    first_lines: set[int]
 
     @property
     def last_final(self) -> Event | None:
@@ -41,7 +42,7 @@ class Record(NamedTuple):
     def is_automatic(self, event: Event) -> bool:
         """The preflight's own keep-local is always a path's first decision."""
         return event.own.get("automatic", False) or (
-            not event.own and event.line == self.first_line
+            not event.own and event.line in self.first_lines
         )
 
 
@@ -52,13 +53,33 @@ def settles(event: Event) -> bool:
 
 def belongs_to(event: Event, area: Area) -> bool:
     """A skill and a note may share a name."""
-    return event.target == area.target if area.name != "note" else event.target not in _OWN_TARGETS
+    return is_about_a_note(event) if area.name == "note" else event.target == area.target
 
 
-def record_of(ledger: Ledger, area: Area, path: str) -> Record:
-    decisions = ledger.decisions.get(path, ())
-    standing = tuple(e for e in decisions if belongs_to(e, area) and ledger.stands(e))
-    return Record(ledger.priors.get(path), standing, ledger.first_lines.get(path, 0))
+def is_about_a_note(event: Event) -> bool:
+    return event.target not in _OWN_TARGETS
+
+
+def record_of(ledger: Ledger, area: Area, names: Sequence[str]) -> Record:
+    """`names` are the paths that one note has had, newest first."""
+    # What was decided under an earlier name, with shared gone from it, was about a leftover copy.
+    standing = sorted(
+        (
+            event
+            for name in names
+            for event in ledger.decisions.get(name, ())
+            if belongs_to(event, area)
+            and ledger.stands(event)
+            and (event.shared_hash or name == names[0])
+        ),
+        key=_line,
+    )
+    prior = max(filter(None, map(ledger.priors.get, names)), key=_line, default=None)
+    return Record(prior, tuple(standing), {ledger.first_lines.get(name, 0) for name in names})
+
+
+def _line(event: Event) -> int:
+    return event.line
 
 
 def recheck_holds(event: Event, pair: Pair) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.gitcli import GitError, git, git_text, without_credentials
+from notedesk.core.errors import DamagedError, NotedeskError, from_os_error
+from notedesk.core.gitcli import GitError, MissingGitError, git, git_text, without_credentials
 from notedesk.core.notes.scan import Progress
 from notedesk.core.reconcile.clone import Clone
 from notedesk.core.reconcile.guidance import download_guidance
@@ -60,7 +60,8 @@ def deepen(host: Host) -> list[NotedeskError]:
     """Fetch the history behind shallow clones, and leave their tips where they are."""
     failures = []
     for remote in remotes(host):
-        if Clone(remote.folder, host.cache).is_shallow:
+        clone = Clone(remote.folder, host.cache)
+        if clone.is_shallow and clone.is_whole():
             failures += _attempt(
                 f"history of the {remote.label}", lambda r=remote: _deepen(host, r)
             )
@@ -71,12 +72,13 @@ def _attempt(label: str, work: Callable[..., None]) -> list[NotedeskError]:
     try:
         work()
     except GitError as error:
-        hint = (
-            error.hint if "Install" in error.hint else "Check the URL, the network and your keys."
-        )
+        is_missing = isinstance(error, MissingGitError)
+        hint = error.hint if is_missing else "Check the URL, the network and your keys."
         return [GitError(f"Could not fetch the {label}: {error.message}", hint)]
     except NotedeskError as error:
         return [error]
+    except OSError as error:
+        return [from_os_error(error, f"fetch the {label}")]
     return []
 
 
@@ -115,19 +117,25 @@ def default_branch(branches: dict[str, str]) -> str | None:
 
 def _update(host: Host, remote: Remote, notices: list[str], progress: Progress | None) -> None:
     clone, url = Clone(remote.folder, host.cache), url_of(host, remote)
-    if remote.folder.exists() and not clone.exists:
-        raise NotedeskError(f"{remote.folder} is not a git clone.", "Move it away and fetch again.")
-    report = (
-        (lambda text: progress(f"fetching {remote.label} {text}".strip())) if progress else None
-    )
-    if report:
-        report("")
+    if not url:
+        raise DamagedError(
+            f"The clone {remote.folder} is damaged, and no longer says where it came from.",
+            "Give the URL with `notedesk init --shared URL` or `--skills URL`.",
+        )
+
+    def report(text: str) -> None:
+        if progress:
+            progress(f"fetching {remote.label} {text}".strip())
+
+    report("")
     branches = remote_branches(url, host.settings.git_timeout)
     tip = branches.get(default_branch(branches) or "")
-    before = clone.head
-    if not clone.exists or clone.is_shallow or tip != before:
+    is_whole = clone.exists and clone.is_whole()
+    before = clone.head if is_whole else None
+    if not is_whole or clone.is_shallow or tip != before:
         with run_lock(host):
-            _transfer(host, clone, url, report)
+            if not (is_whole and _caught_up(host, clone, url, report)):
+                notices += _clone_afresh(host, remote, url, report)
         after = Clone(remote.folder, host.cache).head
         if before and after and git_text(remote.folder, "merge-base", before, after) != before:
             notices.append(
@@ -137,15 +145,34 @@ def _update(host: Host, remote: Remote, notices: list[str], progress: Progress |
     (remote.folder / ".git/notedesk-checked").touch()
 
 
-def _transfer(host: Host, clone: Clone, url: str, report: Progress | None) -> None:
+def _caught_up(host: Host, clone: Clone, url: str, report: Progress) -> bool:
+    """The remote has just answered, so a failure is likely the clone's, such as a stale lock."""
+    try:
+        _download(host, clone.folder, url, report)
+    except (GitError, DamagedError):
+        return False
+    return True
+
+
+def _clone_afresh(host: Host, remote: Remote, url: str, report: Progress) -> list[str]:
+    """A clone appears whole or not at all: the maintainer stops at a half-made one."""
+    folder = remote.folder
+    fresh, aside = (folder.with_name(f".{folder.name}.{state}") for state in ("new", "damaged"))
+    shutil.rmtree(fresh, ignore_errors=True)
+    _download(host, fresh, url, report)
+    notices = []
+    if os.path.lexists(folder):
+        shutil.rmtree(aside, ignore_errors=True)
+        folder.rename(aside)
+        notices.append(f"The clone of the {remote.label} was damaged, and was made afresh.")
+    fresh.rename(folder)
+    return notices
+
+
+def _download(host: Host, folder: Path, url: str, report: Progress) -> None:
     from notedesk.core.reconcile.transfer import download
 
-    # A clone appears whole or not at all: the maintainer stops at a half-made one.
-    folder = clone.folder if clone.exists else clone.folder.with_name(f".{clone.folder.name}.new")
-    if not clone.exists:
-        shutil.rmtree(folder, ignore_errors=True)
-    download(folder, url, clone.is_shallow, host.settings.git_timeout, report)
-    if head := Clone(folder, host.cache).head:
-        git(folder, "checkout", "-q", "--force", "--detach", head)
-    if folder != clone.folder:
-        folder.rename(clone.folder)
+    download(folder, url, Clone(folder, host.cache).is_shallow, host.settings.git_timeout, report)
+    clone = Clone(folder, host.cache)
+    if clone.head:
+        clone.git("checkout", "-q", "--force", "--detach", clone.head)

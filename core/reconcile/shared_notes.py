@@ -1,16 +1,23 @@
 """The notes of the shared repository, beside the tree's own."""
 
-from collections.abc import Iterable
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import inside, is_plain, read_file
-from notedesk.core.reconcile.area import WHOLE, Area, Pair, Version, single
+from notedesk.core.paths import identity, inside, is_plain, read_file
+from notedesk.core.reconcile.area import WHOLE, Area, Known, Pair, Seen, Version, single
 from notedesk.core.reconcile.clone import Clone
 from notedesk.core.reconcile.guidance import SHARED_FILE
+from notedesk.core.reconcile.renames import former_names
 from notedesk.core.settings.host import Host
+from notedesk.core.store.kept import Kept
 from notedesk.core.store.plan import Change
 
 
@@ -23,56 +30,125 @@ class NotesArea(Area):
         self._tree = tree
 
     def pairs(self) -> list[Pair]:
-        return [
-            self._pair(path, self.clone.hash_of(blob))
-            for path, blob in self.clone.files.items()
-            if _travels(path) and blob.is_regular
+        return [self._pair(path, path) for path in self._shared_hashes]
+
+    def own_pairs(self, known: Known) -> list[Pair]:
+        if self.clone.head is None:
+            return []
+        formers = former_names(self.clone, known, self._text_of)
+        pairs = [
+            pair
+            for path in self._shared_hashes
+            for pair in self._pairs_of(path, formers.get(path, []))
         ]
+        accounted = {*self.clone.files, *self._spellings.values(), *(pair.path for pair in pairs)}
+        gone = sorted({*self.clone.touches, *known.settled} - accounted)
+        return pairs + self._leftovers(gone)
 
     def passed_over(self) -> list[str]:
         """Symlinks, submodules, and names that would climb out of the tree."""
         return [p for p, blob in self.clone.files.items() if not (blob.is_regular and is_plain(p))]
 
-    def departed(self, known: Iterable[str]) -> list[Pair]:
-        gone = {*self.clone.touches, *known} - self.clone.files.keys()
-        pairs = (self._pair(path, None) for path in sorted(gone) if _travels(path))
-        return [pair for pair in pairs if pair.local_hash]
-
-    def moved_to(self, path: str) -> str | None:
-        """Where a note that shared renamed, perhaps more than once, is now."""
-        visited = set()
-        while path not in self.clone.files and path not in visited:
-            visited.add(path)
-            touches = self.clone.touches.get(path)
-            path = (touches[0].moved_to if touches else None) or path
-        return path if visited and path in self.clone.files and _travels(path) else None
+    def twin_of(self, path: str) -> str | None:
+        twins = (*self._by_file[self._identity(path)], *self._by_spelling[_spelling(path)])
+        return next((t for t in twins if t != path), None) if path in self._shared_hashes else None
 
     def local(self, path: str) -> Version | None:
-        content = read_file(self._file(path))
+        content = read_file(self._file(self._here(path)))
         return None if content is None else single(content)
 
     def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
         before, after = (side.files[WHOLE] if side else None for side in (old, new))
-        return [Change(self._file(path), path, before, after)]
+        return [Change(self._file(self._here(path)), self._here(path), before, after)]
+
+    def _pairs_of(self, path: str, formers: list[str]) -> Iterator[Pair]:
+        """One pair for the note, wherever it is here, and one for each further copy of it."""
+        names = (path, *formers)
+        pair = self._pair(path, self._here(path))._replace(names=names)
+        copies = self._leftovers([name for name in formers if name != self._here(path)])
+        if copies and not (pair.local_hash or pair.problem):
+            pair = copies.pop(0)._replace(shared_hash=pair.shared_hash, moved_to=path, names=names)
+        yield pair
+        yield from (copy._replace(moved_to=path) for copy in copies)
+
+    def _text_of(self, names: list[str], seen: Seen) -> bytes | None:
+        versions = (self.at(seen.ref or "", name) for name in names)
+        in_git = (version.files[WHOLE] for version in versions if version)
+        return Kept(self.host).get(seen.hash) or next(in_git, None)
+
+    def _leftovers(self, paths: list[str]) -> list[Pair]:
+        pairs = (self._pair(path, path) for path in paths if _travels(path))
+        return [pair for pair in pairs if pair.local_hash]
+
+    def _pair(self, path: str, here: str) -> Pair:
+        known, shared_hash = self._tree.pages.get(here), self._shared_hashes.get(path)
+        if known and known.digest:
+            return Pair(path, known.digest, shared_hash)
+        try:
+            return Pair(path, digest_or_none(read_file(self._file(here))), shared_hash)
+        except NotedeskError as error:
+            return Pair(path, None, shared_hash, str(error))
 
     def _file(self, path: str) -> Path:
         file = inside(self.host.tree, path)
         # A note that the person made a symlink is theirs; a folder would take any name from shared.
-        if not self.host.contains(file.parent if file.exists() else file):
+        if not self.host.contains(file.parent if os.path.exists(file) else file):
             raise NotedeskError(
                 f"{path} leads outside the tree through a symlink.",
                 "If that is meant, name the folder in the `linked_folders` setting.",
             )
         return file
 
-    def _pair(self, path: str, shared_hash: str | None) -> Pair:
-        known = self._tree.pages.get(path)
-        if known and known.digest:
-            return Pair(path, known.digest, shared_hash)
-        try:
-            return Pair(path, digest_or_none(read_file(self._file(path))), shared_hash)
-        except NotedeskError as error:
-            return Pair(path, None, shared_hash, str(error))
+    def _here(self, path: str) -> str:
+        return self._spellings.get(path, path)
+
+    def _identity(self, path: str) -> object:
+        return identity(os.path.join(self.host.tree, self._here(path)))
+
+    @cached_property
+    def _shared_hashes(self) -> dict[str, str]:
+        return {
+            path: self.clone.hash_of(blob)
+            for path, blob in self.clone.files.items()
+            if _travels(path) and blob.is_regular
+        }
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """For a file of shared that this host spells another way, the local path."""
+        pages = self._tree.pages
+        missing = [path for path in self._shared_hashes if path not in pages]
+        own = {_spelling(p): p for p in pages if p not in self.clone.files} if missing else {}
+        found = {path: own[_spelling(path)] for path in missing if _spelling(path) in own}
+        # What `init` wrote is no version of anybody's note.
+        return {
+            path: here
+            for path, here in found.items()
+            if not is_starter(here, self._tree.text(here).encode())
+        }
+
+    @cached_property
+    def _by_file(self) -> dict[object, list[str]]:
+        paths = defaultdict(list)
+        for path in self._shared_hashes:
+            paths[self._identity(path)].append(path)
+        return paths
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._shared_hashes:
+            paths[_spelling(path)].append(path)
+        return paths
+
+
+def same_spelling(one: str, other: str) -> bool:
+    return _spelling(one) == _spelling(other)
+
+
+def _spelling(path: str) -> str:
+    """macOS and Windows take names that differ in case, or in how accents are coded, for one."""
+    return unicodedata.normalize("NFC", path).lower()
 
 
 def _travels(path: str) -> bool:

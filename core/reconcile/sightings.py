@@ -4,11 +4,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.reconcile.area import WHOLE, Area, Version
+from notedesk.core.reconcile.area import WHOLE, Area, Seen, Version
 from notedesk.core.settings.host import Host
+from notedesk.core.shapes import has_shape
 from notedesk.core.store.kept import Kept, is_hash
 from notedesk.core.store.locks import own_lock
-from notedesk.core.store.state import prepare, read_json, write_json
+from notedesk.core.store.state import prepare, read_rebuildable, write_json
 
 _FILE = "sightings.json"
 
@@ -19,22 +20,40 @@ class Sighting(NamedTuple):
     ref: str | None
     timestamp: str
     decisions: int  # how many the path had by then; it orders the two without trusting a clock
+    executable: list[str] | None = None  # of a skill's files; None where it was not recorded
+
+
+_ROW = tuple[str, str, str | None, str, int]
+_ROW_WITH_MODES = tuple[str, str, str | None, str, int, list[str] | None]
+
+
+def _read(host: Host) -> dict[str, Sighting]:
+    """A damaged row is only forgotten: the ledger and git's history still give a base."""
+    rows = read_rebuildable(host.state / _FILE, dict) or {}
+    return {
+        key: Sighting(*row)
+        for key, row in rows.items()
+        if has_shape(row, _ROW_WITH_MODES) or has_shape(row, _ROW)
+    }
 
 
 class Sightings:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._known = read_json(host.state / _FILE) or {}
+        self._known = _read(host)
         self._new: dict[str, Sighting] = {}
         self._versions: list[Version] = []
 
     def get(self, area: Area, path: str, guessed: bool = False) -> Sighting | None:
-        row = self._known.get(_key(area, path, guessed))
-        return Sighting(*row) if row else None
+        return self._known.get(_key(area, path, guessed))
 
-    def paths(self, area: Area) -> list[str]:
+    def all_of(self, area: Area) -> dict[str, Seen]:
         prefix = _key(area, "", False)
-        return [key.removeprefix(prefix) for key in self._known if key.startswith(prefix)]
+        own = ((key, row) for key, row in self._known.items() if key.startswith(prefix))
+        return {key.removeprefix(prefix): Seen(row.hash, row.ref) for key, row in own}
+
+    def has_any(self, area_name: str) -> bool:
+        return any(key.startswith(f"{area_name}:") for key in self._known)
 
     def add(self, area: Area, path: str, sighting: Sighting, version: Version) -> None:
         self._new[_key(area, path, sighting.source == "guessed")] = sighting
@@ -49,8 +68,7 @@ class Sightings:
             with suppress(OSError, NotedeskError), own_lock(self._host, patience=1):
                 for version in self._versions:
                     keep_version(self._host, version)
-                file = self._host.state / _FILE
-                write_json(file, (read_json(file) or {}) | self._new)
+                write_json(self._host.state / _FILE, _read(self._host) | self._new)
 
 
 def _key(area: Area, path: str, guessed: bool) -> str:
@@ -69,7 +87,9 @@ def kept_version(area: Area, key: str) -> Version | None:
         return None
     kept = Kept(area.host)
     listing = area.host.state / "kept-sets" / key.removeprefix("sha256:")
-    hashes = (read_json(listing) or {}) if area.name == "skill" else {WHOLE: key}
+    hashes = (
+        (read_rebuildable(listing, dict[str, str]) or {}) if area.name == "skill" else {WHOLE: key}
+    )
     files = {name: content for name, h in hashes.items() if (content := kept.get(h)) is not None}
     version = area.version_of(files) if files else None
     return version if version and version.hash == key else None

@@ -1,19 +1,25 @@
 """Skills: folders, compared file by file."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError, from_os_error
 from notedesk.core.hashing import digest
 from notedesk.core.paths import inside, is_inside, is_plain
-from notedesk.core.reconcile.area import Area, Files, Pair, Version
+from notedesk.core.reconcile.area import Area, Files, Known, Pair, Version
 from notedesk.core.reconcile.clone import Blob
+from notedesk.core.regexes import lazy
 from notedesk.core.store.plan import Change
 
 BACKUPS = ".install-backups"
 _LEFT_OUT = {".git", BACKUPS}
+_LITTER = lazy(
+    r"(?:^|/)(?:__pycache__|node_modules|\.venv|\.(?:pytest|mypy|ruff)_cache)/"
+    r"|(?:\.py[co]|\.sw[op]|~|\.DS_Store|Thumbs\.db)$"
+)
 
 
 class SkillsArea(Area):
@@ -21,25 +27,42 @@ class SkillsArea(Area):
     target = "skill-install"
 
     def pairs(self) -> list[Pair]:
+        return [self._pair(name, version, self._installed) for name, version in self._shared_skills]
+
+    def own_pairs(self, known: Known) -> list[Pair]:
+        pairs = [self._pair(name, version, self.local) for name, version in self._shared_skills]
+        if self.clone.head is None:
+            return pairs
+        gone = {*_skill_names(self.clone.touches), *known.settled} - {pair.path for pair in pairs}
+        left = (self._pair(name, None, self.local) for name in sorted(gone) if "/" not in name)
+        return pairs + [pair for pair in left if pair.local_hash]
+
+    @cached_property
+    def _shared_skills(self) -> list[tuple[str, Version]]:
         self.clone.preload(self.clone.files.values())
         shared = ((name, self.shared(name)) for name in _skill_names(self.clone.files))
-        return [self._pair(name, version.hash) for name, version in shared if version]
-
-    def departed(self, known: Iterable[str]) -> list[Pair]:
-        gone = {*_skill_names(self.clone.touches), *known} - {*_skill_names(self.clone.files)}
-        pairs = (self._pair(name, None) for name in sorted(gone) if "/" not in name)
-        return [pair for pair in pairs if pair.local_hash]
+        return [(name, version) for name, version in shared if version]
 
     def version_of(self, files: Files) -> Version:
         parts = (part for name in sorted(files) for part in (os.fsencode(name), files[name]))
         return Version(digest(b"".join(part + b"\0" for part in parts)), files)
 
     def local(self, path: str) -> Version | None:
+        """Less what running or editing the skill leaves behind, which is nobody's change."""
+
+        def counts(name: str) -> bool:
+            return not _LITTER.search(name) or f"{path}/{name}" in self.clone.touches
+
+        version = self._installed(path, counts)
+        return version if version and version.files else None
+
+    def _installed(self, path: str, counts: Callable[[str], bool] = bool) -> Version | None:
         folder = inside(self.host.skills, path)
-        if not folder.exists():
-            return None
         try:
-            found = {file.relative_to(folder).as_posix(): file for file in _regular_files(folder)}
+            if not folder.exists():
+                return None
+            every = ((file.relative_to(folder).as_posix(), file) for file in _regular_files(folder))
+            found = {name: file for name, file in every if counts(name)}
             version = self.version_of({name: file.read_bytes() for name, file in found.items()})
             executable = {name for name, file in found.items() if file.stat().st_mode & 0o100}
         except OSError as error:
@@ -55,7 +78,7 @@ class SkillsArea(Area):
             if not is_inside(file, folder):
                 raise NotedeskError(f"{file} leads outside its skill.", "Remove the symlink.")
             flips = name in new.files and runs != (name in old.executable)
-            mode = (0o755 if runs else 0o644) if flips else None
+            mode = _mode_for(file, runs) if flips else None
             label = f"skills/{path}/{name}"
             changes.append(Change(file, label, old.files.get(name), new.files.get(name), mode))
         return [*changes, *(self._backup(path, old) if old.hash != new.hash else [])]
@@ -76,12 +99,16 @@ class SkillsArea(Area):
             for name, content in old.files.items()
         ]
 
-    def _pair(self, name: str, shared_hash: str | None) -> Pair:
+    def _pair(
+        self, name: str, shared: Version | None, read: Callable[[str], Version | None]
+    ) -> Pair:
+        shared_hash = shared.hash if shared else None
         try:
-            local = self.local(name)
+            local = read(name)
         except NotedeskError as error:
             return Pair(name, None, shared_hash, str(error))
-        return Pair(name, local.hash if local else None, shared_hash)
+        modes_differ = bool(local and shared and local.executable != shared.executable)
+        return Pair(name, local.hash if local else None, shared_hash, modes_differ=modes_differ)
 
     def _held(self, path: str, names: Iterable[str]) -> list[str]:
         return [name for name in names if name.startswith(path + "/")]
@@ -98,6 +125,12 @@ class SkillsArea(Area):
         version = self.version_of({name: self.clone.read(blob) for name, blob in kept.items()})
         executable = frozenset(name for name, blob in kept.items() if blob.mode == "100755")
         return version._replace(executable=executable)
+
+
+def _mode_for(file: Path, runs: bool) -> int:
+    """Whoever may read the file may run it. Nothing else of its mode changes."""
+    mode = file.stat().st_mode & 0o7777 if os.path.isfile(file) else 0o644
+    return mode | (mode & 0o444) >> 2 if runs else mode & ~0o111
 
 
 def _skill_names(paths: Iterable[str]) -> list[str]:

@@ -1,22 +1,25 @@
 """Compares a host with its shared sources, as they were last fetched."""
 
+import os
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.errors import NotedeskError, TreeError
 from notedesk.core.notes.tree import Tree
-from notedesk.core.reconcile.area import Area, Pair
+from notedesk.core.reconcile.area import Area, Known, Pair, Seen
 from notedesk.core.reconcile.base import BaseFinder
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.clone import Clone
 from notedesk.core.reconcile.guidance import GuidanceArea
-from notedesk.core.reconcile.record import belongs_to, record_of
+from notedesk.core.reconcile.past_runs import PastRuns
+from notedesk.core.reconcile.record import belongs_to, is_about_a_note, record_of
 from notedesk.core.reconcile.remotes import notes_remote, skills_remote
-from notedesk.core.reconcile.shared_notes import NotesArea
+from notedesk.core.reconcile.shared_notes import NotesArea, same_spelling
 from notedesk.core.reconcile.sightings import Sightings
 from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.settings.host import Host
-from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.events import HOLD, RECONCILIATION
+from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.text import listing
 
 _HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
@@ -26,6 +29,7 @@ _HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 class Survey:
     cases: list[Case] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    failures: list[NotedeskError] = field(default_factory=list)  # of sources left uncompared
     ref: str | None = None
     fetched: datetime | None = None
     wants_history: bool = False  # a deeper clone might give a better base
@@ -37,6 +41,9 @@ class Survey:
             for case in self.cases:
                 if case.path == spelling:
                     return case
+        for case in self.cases:
+            if wanted == case.moved_to or same_spelling(wanted, case.path):
+                return case
         raise NotedeskError(
             f"{path} does not differ from a shared version.", "`notedesk status` lists what does."
         )
@@ -52,16 +59,19 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     """Changes no note and no ledger. It does remember which sides it saw equal."""
     found, sightings = Survey(), Sightings(host)
     guidance, skills, notes = areas(host, tree)
+    runs = PastRuns(host, ledger)
     for area in (guidance, skills, notes):
         try:
-            cases = _cases(area, tree, ledger, sightings)
+            cases = _cases(area, tree, ledger, sightings, runs)
             found.ref = notes.clone.ref or skills.clone.ref
             if area is notes and (unsafe := notes.passed_over()):
                 found.notices.append(
                     f"Not copied, being a symlink or a submodule in shared: {listing(unsafe)}."
                 )
         except NotedeskError as error:
-            found.notices += [str(error)] * (str(error) not in found.notices)
+            if str(error) not in found.notices:
+                found.notices.append(str(error))
+                found.failures.append(error)
             continue
         found.cases += cases
         found.wants_history |= area.clone.is_shallow and any(map(_lacks_base, cases))
@@ -75,34 +85,74 @@ def _lacks_base(case: Case) -> bool:
     return case.local is not None and case.is_pending and not settled
 
 
-def _cases(area: Area, tree: Tree, ledger: Ledger, sightings: Sightings) -> list[Case]:
-    pairs = area.pairs()
-    if area.clone.head:
-        decided = (p for p, e in ledger.priors.items() if belongs_to(e, area) and e.shared_hash)
-        pairs += area.departed([*sightings.paths(area), *decided])
-    differing = [pair for pair in pairs if pair.local_hash != pair.shared_hash]
+def require_tree(host: Host) -> None:
+    """Without this, a tree that was moved away would read as one with every note deleted."""
+    try:
+        os.scandir(host.tree).close()
+    except OSError as error:
+        # A maintainer's host has no folder until its first note arrives.
+        is_new = host.is_codex and not os.path.lexists(host.tree) and not _had_notes(host)
+        if not is_new:
+            raise TreeError(
+                f"The tree {host.tree} cannot be read: {error.strerror}.",
+                "If it was moved, move it back or open it where it is now.",
+            ) from None
+
+
+def _had_notes(host: Host) -> bool:
+    decided = (e for own in read_ledger(host).decisions.values() for e in own[-1:])
+    return Sightings(host).has_any(NotesArea.name) or any(
+        e.local_hash and is_about_a_note(e) for e in decided
+    )
+
+
+def _known(area: Area, ledger: Ledger, sightings: Sightings) -> Known:
+    settled = sightings.all_of(area)
+    for path, decisions in ledger.decisions.items():
+        for event in decisions:
+            counts = event.decision != HOLD and belongs_to(event, area) and ledger.stands(event)
+            if event.shared_hash and counts:
+                settled[path] = Seen(event.shared_hash, event.shared_ref)
+    noted = (event for events in ledger.renames.values() for event in events)
+    renames = {e.path: e.own["renamedTo"] for e in noted if e.kind == RECONCILIATION}
+    return Known(settled, renames)
+
+
+def _cases(
+    area: Area, tree: Tree, ledger: Ledger, sightings: Sightings, runs: PastRuns
+) -> list[Case]:
+    pairs = area.own_pairs(_known(area, ledger, sightings))
+    differing = [pair for pair in pairs if pair.differs]
     unseen = [pair.path for pair in pairs if not sightings.get(area, pair.path)]
-    area.preload([*unseen, *(pair.path for pair in differing)])
-    finder = BaseFinder(area, ledger, sightings)
-    for path, local_hash, shared_hash, _ in pairs:
-        if shared_hash and local_hash == shared_hash:
-            finder.saw_equal(path, record_of(ledger, area, path), shared_hash)
+    area.preload([*unseen, *(name for pair in differing for name in pair.all_names)])
+    finder = BaseFinder(area, ledger, sightings, runs)
+    for pair in pairs:
+        if pair.shared_hash and not pair.differs:
+            finder.saw_equal(pair)
     return [_case(area, pair, tree, ledger, finder) for pair in differing]
 
 
 def _case(area: Area, pair: Pair, tree: Tree, ledger: Ledger, finder: BaseFinder) -> Case:
-    path, local, moved_to, successor = pair.path, None, None, None
+    path, local, successor = pair.path, None, None
     try:
         local = area.local(path)
-        if isinstance(area, NotesArea) and (moved_to := area.moved_to(path)):
-            successor = area.local(moved_to) or area.shared(moved_to)
+        if pair.moved_to:
+            successor = area.local(pair.moved_to) or area.shared(pair.moved_to)
     except NotedeskError as error:
         pair = pair._replace(problem=str(error))
     if local:  # it may have changed since the scan, and the case is about what we hold
         pair = pair._replace(local_hash=local.hash)
-    record, past = record_of(ledger, area, path), area.history(path)
-    base = finder.find(path, record, local, past)
+    past = area.history(pair.all_names)
     owned = area.name == "note" and (path.startswith(_HOST_OWNED) or path == tree.catalogue.main)
     return Case(
-        area, pair, record, local, area.shared(path), base, past, owned, moved_to, successor
+        area,
+        pair,
+        record_of(ledger, area, pair.all_names),
+        local=local,
+        shared=area.shared(path),
+        base=finder.find(pair, local, past),
+        past=past,
+        host_owned=owned,
+        successor=successor,
+        twin=area.twin_of(path),
     )

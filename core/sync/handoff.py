@@ -15,7 +15,7 @@ from notedesk.core.hashing import short_id
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import write_atomic
 from notedesk.core.store.plan import RUN_TOKEN
-from notedesk.core.store.state import read_json, write_json
+from notedesk.core.store.state import read_rebuildable, write_json
 from notedesk.core.sync.policy import Act, Ruling
 from notedesk.core.sync.witness import Witness
 
@@ -48,7 +48,7 @@ def hand_off(host: Host, rulings: list[Ruling]) -> Handoff | None:
     # By shared's version alone: the command's own edits, or the undoing of them, are no news.
     seen_file = host.state / "handed-off.json"
     worklist = [short_id(r.case.id, r.case.pair.shared_hash) for r in work]
-    if set(worklist) <= set(read_json(seen_file) or ()):
+    if set(worklist) <= set(read_rebuildable(seen_file, list[str]) or ()):
         return None
     prompt = _POLICY + "".join(f"- {r.case.path} ({r.case.kind}): {r.reason}\n" for r in work)
     witness = Witness(host)

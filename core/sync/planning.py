@@ -1,18 +1,16 @@
 """Turns the policy's rulings into one plan, so that one undo reverts a whole run."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.verdict import screen
 from notedesk.core.items import Answer
-from notedesk.core.notes.source import Source, text_of
-from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import read_file
 from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.area import WHOLE
+from notedesk.core.reconcile.arrivals import with_index_entries
 from notedesk.core.store import events
-from notedesk.core.store.plan import Change, Plan, combine
+from notedesk.core.store.plan import Plan, combine
 from notedesk.core.sync.policy import Act, Ruling
 
 _DECISIONS = {
@@ -23,23 +21,40 @@ _DECISIONS = {
 }
 
 
-def plan_run(tree: Tree, rulings: list[Ruling]) -> tuple[Plan, list[Ruling]]:
-    """Also returns the rulings as planned: one that cannot be planned waits."""
+def plan_run(
+    tree: Tree, rulings: list[Ruling], blocked: dict[Path, str]
+) -> tuple[Plan, list[Ruling]]:
+    """Also returns the rulings as planned: one that cannot be planned waits.
+
+    `blocked` are files that could not be written, with the reason.
+    """
     plans, planned = [], []
     for ruling in rulings:
         answer = Answer(why=f"Unattended: {ruling.reason}.", by="policy")
         try:
             if ruling.act in _DECISIONS:
-                plans.append(_DECISIONS[ruling.act](ruling.case, answer))
+                plans.append(_unless_blocked(_DECISIONS[ruling.act](ruling.case, answer), blocked))
         except NotedeskError as error:
-            ruling = ruling._replace(act=Act.WAIT, reason=error.message)
+            ruling = Ruling(ruling.case, Act.WAIT, error.message.rstrip("."), for_a_person=True)
         if ruling.act is Act.WAIT and not _is_on_record(ruling):
             case = ruling.case
             event = decide.decision_event(case, events.WORKLIST, answer, case.pair.local_hash)
             plans.append(Plan("", events=(event | {"recheck": "next-run"},)))
         planned.append(ruling)
-    plan = combine("", [*plans, *_index_entries(tree, planned)], "policy")
-    return replace(plan, remark=""), planned
+    plan = replace(combine("", plans, "policy"), remark="")
+    indexed = with_index_entries(plan, tree, [ruling.case for ruling in rulings])
+    return plan if _blocker(indexed, blocked) else indexed, planned
+
+
+def _unless_blocked(plan: Plan, blocked: dict[Path, str]) -> Plan:
+    if reason := _blocker(plan, blocked):
+        raise NotedeskError(reason, "")
+    return plan
+
+
+def _blocker(plan: Plan, blocked: dict[Path, str]) -> str | None:
+    files = (Path(os.path.realpath(change.file)) for change in plan.changes if blocked)
+    return next(filter(None, map(blocked.get, files)), None)
 
 
 def _is_on_record(ruling: Ruling) -> bool:
@@ -48,25 +63,3 @@ def _is_on_record(ruling: Ruling) -> bool:
     if prior is None or prior.decision not in events.UNRESOLVED:
         return False
     return bool(case.hold) or prior.shared_hash == case.pair.shared_hash
-
-
-def _index_entries(tree: Tree, rulings: list[Ruling]) -> list[Plan]:
-    """An index that stays local still learns of the notes that arrive."""
-    main = tree.catalogue.main
-    notes = [ruling for ruling in rulings if ruling.case.area.name == "note"]
-    index = next((ruling for ruling in notes if ruling.case.path == main), None)
-    arrivals = [
-        r.case.path for r in notes if r.act is Act.COPY and not tree.catalogue.covering(r.case.path)
-    ]
-    if not (main and arrivals and index and index.case.shared) or index.act is Act.TAKE:
-        return []
-    file = tree.file(main)
-    if index.case.hold or tree.pages[main].problem or not index.case.area.host.contains(file):
-        return []
-    before, donor = read_file(file) or b"", text_of(index.case.shared.files[WHOLE])
-    source = Source.decode(before, main)
-    for path in arrivals:
-        grown, entry = transplant(donor, source, path)
-        if not screen(entry).reasons:
-            source = grown
-    return [Plan("", (Change(file, main, before, source.encode()),))]

@@ -32,9 +32,8 @@ def rule(case: Case) -> Ruling:
     if _is_settled(case):
         return Ruling(case, Act.NOTHING, "an earlier decision still holds")
     if reason := _needs_a_person(case):
-        return Ruling(
-            case, Act.WAIT, reason, for_a_person=case.kind != "removed" or bool(case.hold)
-        )
+        is_plain_removal = case.kind == "removed" and not (case.hold or case.is_values_file)
+        return Ruling(case, Act.WAIT, reason, for_a_person=not is_plain_removal)
     if case.kind == "new":
         return Ruling(case, Act.COPY, "it is new")
     if case.kind == "update":
@@ -50,7 +49,7 @@ def rule(case: Case) -> Ruling:
 
 def _is_settled(case: Case) -> bool:
     last, prior = case.record.last_final, case.record.prior
-    if last is None or case.hold or case.record.is_automatic(last):
+    if last is None or case.hold or case.record.is_automatic(last) or case.has_news_beyond_its_text:
         return False
     if case.area.name == "note" and prior and prior.decision in events.UNRESOLVED:
         return False
@@ -66,8 +65,10 @@ def _needs_a_person(case: Case) -> str:
         (case.hold, "it is on hold"),
         (case.pair.problem, case.pair.problem),
         (case.flags, f"shared brings {', '.join(case.flags)}"),
+        (case.is_values_file, "it is the values file"),
+        (case.obstacle, case.obstacle),
+        (case.moved_to, f"shared renamed it to {case.moved_to}"),
         (case.kind == "removed", "it is deleted on one side"),
-        (is_note and file == host.values_file, "it is the values file"),
         (is_note and not is_markdown(case.path), "it is not Markdown"),
         (is_note and not host.contains(file), "it is a symlink that leaves the tree"),
         (case.rewritten, "shared history was rewritten, and no longer has the version it rests on"),
@@ -83,7 +84,7 @@ def _cannot_merge(case: Case) -> str:
     if case.area.name != "note":
         return "both sides changed it"
     if case.doubled:
-        return "a merge would double an entry"
+        return "a merge would double a line"
     hunks = (hunk for file in case.files for hunk in file.merge.hunks if hunk.shared != hunk.base)
     scripts = (edits(*(split_lines(ended(side)) for side in (h.base, h.shared))) for h in hunks)
     only_adds = all(edit.start == edit.end for script in scripts for edit in script)

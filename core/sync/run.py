@@ -1,10 +1,13 @@
 """One unattended run: lock, fetch, compare, apply what the policy allows, and record it."""
 
+import os
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from notedesk.core.errors import BusyError, NotedeskError
+from notedesk.core.errors import BusyError, NotedeskError, from_os_error
+from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.preflight import (
     FAILED,
     NOOP,
@@ -14,7 +17,7 @@ from notedesk.core.reconcile.preflight import (
     summary_event,
 )
 from notedesk.core.reconcile.remotes import fetch, remotes
-from notedesk.core.reconcile.survey import survey
+from notedesk.core.reconcile.survey import require_tree, survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.journal import Entry
@@ -70,33 +73,52 @@ def sync(host: Host, dry_run: bool = False) -> Run:
 
 def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
     try:
-        run = _compare(host, run_id)
+        recovered, fetched = recover(host), fetch(host)
+        if len(fetched.failures) >= len(remotes(host)):
+            raise fetched.failures[0]
+        require_tree(host)
+        note_baseline(host)
+        tree, ledger = host.read_tree(), read_ledger(host)
+        found = survey(host, tree, ledger)
+        run = _carry_out(host, tree, [rule(case) for case in found.cases], run_id, dry_run)
+        run.notices = [
+            *filter(None, [recovered]),
+            *fetched.notices,
+            *found.notices,
+            *damage_notices(ledger),
+        ]
         if not dry_run:
-            run.entry = apply(host, run.plan) if run.plan else None
             _hand_off(host, run)
     except NotedeskError as error:
         return Run(run_id, FAILED, str(error))
+    except OSError as error:
+        return Run(run_id, FAILED, str(from_os_error(error, "sync")))
+    if failures := [*fetched.failures, *found.failures]:  # the other sources have gone ahead
+        run.status, run.summary = FAILED, f"{failures[0]} {run.summary}"
     return run
 
 
-def _compare(host: Host, run_id: str) -> Run:
-    recovered, fetched = recover(host), fetch(host)
-    if fetched.failures:
-        raise fetched.failures[0]
-    note_baseline(host)
-    tree, ledger = host.read_tree(), read_ledger(host)
-    found = survey(host, tree, ledger)
-    plan, rulings = plan_run(tree, [rule(case) for case in found.cases])
+def _carry_out(host: Host, tree: Tree, rulings: list[Ruling], run_id: str, dry_run: bool) -> Run:
+    """A file that turns out not to be writable waits, and the rest are planned again."""
+    blocked: dict[Path, str] = {}
+    while True:
+        try:
+            run = _described(*plan_run(tree, rulings, blocked), run_id)
+            if run.plan and not dry_run:
+                run.entry = apply(host, run.plan)
+            return run
+        except NotedeskError as error:
+            file = Path(os.path.realpath(error.file)) if error.file else None
+            if file is None or file in blocked:
+                raise
+            blocked[file] = error.message.removesuffix(" Nothing was changed.")
+
+
+def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> Run:
     acts = Counter[Act](ruling.act for ruling in rulings if ruling.act is not Act.NOTHING)
     summary = ", ".join(f"{acts[act]} {act.value}" for act in Act if acts[act]) or "nothing to do"
     status = WORK if acts[Act.WAIT] else SUCCEEDED if acts else NOOP
-    notices = [
-        *filter(None, [recovered]),
-        *fetched.notices,
-        *found.notices,
-        *damage_notices(ledger),
-    ]
-    run = Run(run_id, status, f"Sync: {summary}.", rulings, notices)
+    run = Run(run_id, status, f"Sync: {summary}.", rulings)
     if plan.events:
         closing = summary_event(status, run.summary, acts[Act.WAIT], len(rulings) - acts.total())
         run.plan = replace(

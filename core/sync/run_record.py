@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from notedesk.core import clock
 from notedesk.core.guard import safe
+from notedesk.core.notes.source import text_of
+from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import append_lines, write_atomic
 
@@ -42,3 +44,13 @@ class RunRecord:
             for modified, file in logs[minimum:] if days else ():
                 if modified < time.time() - days * 86400:
                     file.unlink()
+
+
+def last_failure(host: Host) -> str:
+    """Why the last run failed, whether it was ours or the Mind Maintainer's. Nothing if it did not."""
+    lines = text_of(read_file(host.runs / "last-run.md")).split("\n")
+    status = next((line.split(":", 1)[1] for line in lines if line.startswith("- Status:")), "")
+    if not status.strip(" `").endswith("-failed"):
+        return ""
+    report = (line for line in lines if line.strip() and not line.startswith(("#", "- ")))
+    return next(report, f"see {host.runs / 'last-run.md'}.")

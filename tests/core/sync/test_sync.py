@@ -168,3 +168,14 @@ def test_a_hand_off_is_timed_out_and_never_repeated_once_it_has_succeeded(site):
     assert [sync()[0], sync()[0]] == ["full-maintenance-succeeded", "preflight-worklist"]
     write(site.tree, {".notedesk.toml": 'handoff_command = "true"'})
     assert "may not" in run("sync", code=1).err
+
+
+def test_a_skill_and_the_guidance_are_never_merged_unattended(site):
+    site.share({"AGENTS.shared.md": block(BASE)})
+    site.share_skills({"ship/SKILL.md": BASE})
+    sync()
+    write(site.home, {"AGENTS.md": block(MINE), ".codex/skills/ship/SKILL.md": MINE})
+    site.share({"AGENTS.shared.md": block(BASE + "\nfour\n")})
+    site.share_skills({"ship/SKILL.md": BASE + "\nfour\n"})
+    assert sync()[1] == {"AGENTS.md": "wait", "ship": "wait"}
+    assert {item["kind"] for item in site.inbox().values()} == {"mergeable"}
