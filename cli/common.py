@@ -34,9 +34,9 @@ def _fallback() -> Fallback:
     """Decided here for every command, so that a new one cannot reach another project's memory."""
     context = click.get_current_context()
     command = context.find_root().invoked_subcommand
-    if command in ("note", "brief", "search"):
-        return Fallback.NONE
-    if command in (None, "open"):
+    if context.command.name in ("add", "brief"):
+        return Fallback.NOTES
+    if command in (None, "open", "hook"):  # installing hooks reads and writes no note
         return Fallback.PICKER
     only_looks = command in ("status", "check") and not context.params.get("fix")
     is_person = actor_of(os.environ) == "person"

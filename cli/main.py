@@ -44,8 +44,9 @@ def _dispatch(name: str = "", *arguments: str) -> None:
         from notedesk.core.recall.brief import brief
         from notedesk.core.recall.reader import Reader
         from notedesk.core.settings.host import open_host
+        from notedesk.core.settings.places import Fallback
 
-        host = open_host(tree, os.environ, Path.cwd())
+        host = open_host(tree, os.environ, Path.cwd(), fallback=Fallback.NOTES)
         say(brief(Reader.at(host, Path.cwd(), agent), host.settings.brief_budget).text.rstrip("\n"))
     else:
         from notedesk.cli.commands import commands

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from difflib import unified_diff
 
 from notedesk.cli.output import say, say_json
-from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.guard.masking import masked_together
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
@@ -73,6 +73,8 @@ def preview(plan: Plan) -> None:
 
 
 def _patch(change: Change) -> str:
-    before, after = (mask_secrets(text_of(c)).splitlines() for c in (change.before, change.after))
+    before, after = map(
+        str.splitlines, masked_together(text_of(change.before), text_of(change.after))
+    )
     lines = list(unified_diff(before, after, lineterm="", n=2))[2:]
     return "\n".join([f"{change.verb} {change.name}", *lines])

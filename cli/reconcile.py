@@ -9,7 +9,7 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, tree_opti
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot, read_snapshot
-from notedesk.core.errors import UsageError
+from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.items import Answer, Group, Item
 from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile import decide
@@ -37,9 +37,7 @@ def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[st
 def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) -> None:
     """List the inbox."""
     if short and not as_json:
-        groups = Counter(item.group for item in read_snapshot(host_for(tree)).items)
-        parts = [f"{groups[group]} {words}" for group, words in _SHORT.items() if groups[group]]
-        say("notes: " + (", ".join(parts) or "clear"))
+        _say_short(tree)
         return
     snapshot, notices = _snapshot(tree, fetch)
     if as_json:
@@ -50,17 +48,30 @@ def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) ->
                 "sharedRef": snapshot.survey.ref,
                 "items": [item.to_json() for item in snapshot.items],
                 "notices": notices,
+                "concerns": [concern.text for concern in snapshot.concerns],
             }
         )
-    elif snapshot.items:
+        return
+    if snapshot.items:
         _list(snapshot.items)
+    elif notices or snapshot.concerns:
+        say("The inbox has no items, but that does not mean that all is well.")
     else:
-        caveat = (
-            "See the notices above: some may be hidden."
-            if notices
-            else last_compared(snapshot.survey)
-        )
-        say(f"The inbox has no items. {caveat}")
+        say(f"The inbox has no items. {last_compared(snapshot.survey)}")
+    for concern in snapshot.concerns:
+        say(f"! {concern.text}")
+
+
+def _say_short(tree: str | None) -> None:
+    try:
+        snapshot = read_snapshot(host_for(tree))
+        groups = Counter(item.group for item in snapshot.items)
+    except (NotedeskError, OSError):
+        say("notes: cannot be read")  # a status bar does not show standard error
+        raise
+    waiting = (f"{groups[group]} {words}" for group, words in _SHORT.items() if groups[group])
+    parts = dict.fromkeys([*waiting, *(concern.brief for concern in snapshot.concerns)])
+    say("notes: " + (", ".join(parts) or "clear"))
 
 
 def _list(items: list[Item]) -> None:
@@ -107,7 +118,7 @@ def diff_command(path: str, tree: str | None, as_json: bool) -> None:
             "rule": hunk.reason or None,
         }
         for file in case.files
-        for hunk in file.merge.hunks
+        for hunk in file.shown.hunks
         if hunk.grade is not Grade.SAME
     ]
     say_json(item.to_json() | {"changes": changes})
@@ -137,4 +148,4 @@ def resolve_command(
     snapshot, _ = _snapshot(tree)
     answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
     plan = getattr(decide, chosen[0])(snapshot.survey.case(path), answer)
-    carry_out(snapshot.host, plan, dry_run, as_json)
+    carry_out(snapshot.host, snapshot.completed(plan), dry_run, as_json)

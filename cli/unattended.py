@@ -8,7 +8,7 @@ import click
 
 from notedesk.cli.common import dry_run_option, host_for, json_option, named_tree, tree_option
 from notedesk.cli.output import say, say_json, warn
-from notedesk.cli.plans import apply_or_show, plan_json, preview
+from notedesk.cli.plans import apply_or_show, plan_json, preview, tree_line
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import read_file
@@ -76,7 +76,11 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
         outcome = {"runId": run.id, "status": run.status, "summary": run.summary, "paths": paths}
         say_json(
             outcome
-            | {"notices": run.notices, "plan": run.plan and plan_json(host, run.plan, run.entry)}
+            | {
+                "tree": str(host.tree),
+                "notices": run.notices,
+                "plan": run.plan and plan_json(host, run.plan, run.entry),
+            }
         )
     elif run.failed:
         warn(f"error: {run.summary}")
@@ -84,6 +88,7 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
         say("\n".join(run.lines) + f" ({OVERLAP})" * (run.status == OVERLAP))
         if run.entry and run.entry.steps:
             say(f"`notedesk undo {run.entry.id}` reverts the run.")
+            say(tree_line(host))
         elif run.plan and dry_run:
             preview(run.plan)
     sys.exit(run.failed)

@@ -64,14 +64,15 @@ class Workbench(App[Path]):
             self._save_work()
             self.exit()
         else:
-            if event.key.startswith("alt+"):  # Escape and the next key, arriving together
-                await self._press("escape")
-            named = not event.is_printable or event.key == "space"
-            await self._press(event.key.removeprefix("alt+") if named else event.character or "")
+            named = not event.is_printable or event.key == "space" or event.key.startswith("alt+")
+            await self._press(event.key if named else event.character or "")
 
     async def _press(self, key: str) -> None:
         if isinstance(self.screen, KeyScreen):
-            await self.screen.press(key)
+            # Escape and the next key, arriving together, look just like Alt. So that neither
+            # decides anything, it is Escape alone; where text is typed, it is the field's.
+            is_escape = key.startswith("alt+") and not self.screen.takes_text
+            await self.screen.press("escape" if is_escape else key)
         if opening := self._opening:
             self._opening = None
             await opening

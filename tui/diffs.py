@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from notedesk.core.guard.masking import masked_together
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.merge.model import Grade, Hunk, Merge
 from notedesk.core.merge.three_way import compare
@@ -121,7 +122,7 @@ def _led_in(spans: list[Span]) -> list[Span]:
 def change_blocks(change: Change) -> list[Block]:
     """What a plan does to one file."""
     blocks: list[Block] = [Rule([(f"{change.verb} {change.name}", "")])]
-    hunks = compare(*(mask_secrets(text_of(c)) for c in (change.before, change.after))).hunks
+    hunks = compare(*masked_together(text_of(change.before), text_of(change.after))).hunks
     for index, hunk in enumerate(hunks):
         if hunk.grade is Grade.SAME:
             kept = text_lines(hunk.base, [("   ", "")], "quiet")

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from notedesk.core.guard.masking import Masker
 from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile.draft import Draft, Spot
 from notedesk.tui.blocks import BLANK, Block, Columns, Later, Rule, say
@@ -28,14 +29,15 @@ MARGINS = {
 
 def trails(draft: Draft) -> dict[str, str]:
     """The headings above each spot."""
-    found = (trail for file in draft.case.files for _, trail in located(file.merge))
+    found = (trail for file in draft.case.files for _, trail in located(file.shown))
     return {spot.key: trail for spot, trail in zip(draft.spots, found, strict=True)}
 
 
 def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]:
     """The whole result, and the block at which the current change starts."""
     blocks: list[Block] = []
-    for text in draft.stranded:
+    mask = draft.masker()
+    for text in map(mask, draft.stranded):
         blocks += [say("You typed this for a passage that has since changed:", "caution")]
         blocks += [*text_lines(text), BLANK]
     at, file = 0, None
@@ -47,18 +49,18 @@ def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
         if spot is current:
             at = len(blocks)
         if source == "same":
-            blocks += text_lines(draft.text(spot), gutter)
+            blocks += text_lines(spot.shown.result, gutter)
         else:
-            blocks.append(Later(partial(_result_lines, draft, spot, gutter)))
+            blocks.append(Later(partial(_result_lines, draft, spot, gutter, mask)))
     return blocks, at
 
 
-def _result_lines(draft: Draft, spot: Spot, gutter: Gutter) -> list[Block]:
+def _result_lines(draft: Draft, spot: Spot, gutter: Gutter, mask: Masker) -> list[Block]:
     if spot.hunk.grade is Grade.CONFLICT and spot.key not in draft.picks:
-        return contest_lines(spot.hunk, spot.file.merge.has_base, gutter)
+        return contest_lines(spot.shown, spot.file.merge.has_base, gutter)
     chosen = spot.key in draft.picks
-    text = draft.text(spot) if chosen else spot.hunk.result
-    kept = lines(marked(spot.hunk.base, text, removals=False), gutter)
+    text = mask(draft.text(spot)) if chosen else spot.shown.result
+    kept = lines(marked(spot.shown.base, text, removals=False), gutter)
     how = "Suggested" if spot.hunk.is_open else "Settled"
     named = (
         text_lines(f"({how}: {spot.hunk.reason})", gutter, "quiet")
@@ -79,7 +81,7 @@ def column_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
         if spot is current:
             at = len(blocks)
         if spot.hunk.grade is Grade.SAME:
-            blocks += [Columns([[line]] * 3) for line in text_lines(spot.hunk.base, style="quiet")]
+            blocks += [Columns([[line]] * 3) for line in text_lines(spot.shown.base, style="quiet")]
         else:
             blocks.append(Later(partial(_three_sides, spot, spot is current)))
     return blocks, at
@@ -87,5 +89,5 @@ def column_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
 
 def _three_sides(spot: Spot, is_current: bool) -> list[Block]:
     gutter, has_base = [("> " if is_current else "  ", "key")], spot.file.merge.has_base
-    local, shared = (side_lines(spot.hunk, side, has_base, gutter) for side in ("local", "shared"))
-    return [Columns([local, text_lines(spot.hunk.base, gutter), shared])]
+    local, shared = (side_lines(spot.shown, side, has_base, gutter) for side in ("local", "shared"))
+    return [Columns([local, text_lines(spot.shown.base, gutter), shared])]

@@ -21,7 +21,7 @@ def print_case(case: Case, item: Item, file: TextIO) -> None:
     blocks.append(say(f"Last reviewed: {base_caption(case)}. Shared: {shared_caption(case)}."))
     for part in case.files:
         has_base = part.merge.has_base
-        for hunk, trail in located(part.merge):
+        for hunk, trail in located(part.shown):
             if hunk.grade is Grade.SAME:
                 continue
             title = " > ".join(filter(None, (part.name, trail)))

@@ -3,15 +3,18 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from notedesk.core import clock
 from notedesk.core.desk.snapshot import Snapshot, read_snapshot
-from notedesk.core.errors import NotedeskError, StaleError, from_os_error
+from notedesk.core.errors import BusyError, NotedeskError, StaleError, TreeError, from_os_error
 from notedesk.core.reconcile.remotes import Fetched, fetch, remotes
+from notedesk.core.reconcile.survey import require_tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
+from notedesk.core.store.own_steps import OwnSteps
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.purge import purge, removes_secret
 from notedesk.core.text import count
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 # How long a key may wait for the tree to be read again, so the next key sees the new list.
 _PATIENCE = 0.5
+_LOCK_PATIENCE = 1  # keys wait while it does
 _LARGE = 500  # notes
 
 
@@ -42,8 +46,10 @@ class Session:
         self.look = Look(host.settings.theme, host.environment)
         self.keymap = Keymap(host.settings.keys)
         self.snapshot: Snapshot | None = None
+        self.failure = ""  # why there is no snapshot
         self.progress: dict[str, str] = {}
         self.applied: list[str] = []
+        self.own_steps = OwnSteps()
         self.deliver = display.deliver
         self.open = display.open
         self._display = display
@@ -52,7 +58,7 @@ class Session:
         self._planning: Lane[Plan] = Lane(display.deliver)
         self._read_again = False
         self._slow = False
-        self._unreachable = False
+        self.unreachable = False
         self._told: set[str] = set()
         self._stop = threading.Event()
         self._watcher: threading.Thread | None = None
@@ -66,7 +72,7 @@ class Session:
         if self.progress:
             return next(iter(self.progress.values())) + "…"
         fetched = self.snapshot.survey.fetched if self.snapshot else None
-        if self._unreachable:
+        if self.unreachable:
             return "offline" + (f", fetched {clock.ago(fetched)}" if fetched else "")
         return f"shared fetched {clock.ago(fetched)}" if fetched else ""
 
@@ -78,7 +84,7 @@ class Session:
         try:
             action()
         except NotedeskError as error:
-            if isinstance(error, StaleError):
+            if isinstance(error, StaleError | TreeError):
                 self.reload()
             self.say(str(error), "bad")
         except OSError as error:
@@ -103,7 +109,10 @@ class Session:
         self._planning.start(make, made)
 
     def write(self, plan: Plan) -> None:
-        self.applied.append(apply(self.host, plan).id)
+        require_tree(self.host)
+        entry = apply(self.host, plan, _LOCK_PATIENCE)
+        self.applied.append(entry.id)
+        self.own_steps.add(entry)
 
     def announce(self, plan: Plan) -> None:
         self.reload()
@@ -149,7 +158,8 @@ class Session:
         from notedesk.core.desk.monthly import record_pass
 
         applied, self.applied = self.applied, []
-        record_pass(self.host, applied)
+        with suppress(BusyError):  # the summary is not worth holding up a quit
+            record_pass(self.host, applied, _LOCK_PATIENCE)
 
     def report(self, task: str, text: str) -> None:
         if text:
@@ -199,18 +209,25 @@ class Session:
         return snapshot
 
     def _was_read(self, result: Callable[[], Snapshot]) -> None:
-        self.attempt(lambda: self._show(result()))
+        try:
+            snapshot = result()
+        except (NotedeskError, OSError) as error:
+            # The last reading no longer holds, so no key may act on it.
+            self.snapshot, self.failure = None, str(error)
+            self._display.redraw()
+        else:
+            self.attempt(lambda: self._show(snapshot))
         if self._read_again:
             self._changed_on_disk()
 
     def _show(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+        self.snapshot, self.failure = snapshot, ""
         self._display.redraw()
         self._tell(list(snapshot.notices))
         self._read_again |= snapshot.is_sketch and self._watcher is not None
 
     def _was_fetched(self, fetched: Fetched, announce: bool) -> None:
-        self._unreachable = bool(fetched.failures)
+        self.unreachable = bool(fetched.failures)
         self.reload(patience=0)
         if announce:
             self._told.clear()

@@ -6,6 +6,7 @@ from functools import cached_property
 from notedesk.core.curate.check import IN_INBOX, check
 from notedesk.core.curate.finding import Finding, Subject
 from notedesk.core.curate.inbox import finding_item
+from notedesk.core.desk.concerns import Concern, concerns
 from notedesk.core.desk.ledger_item import ledger_items
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError
@@ -13,13 +14,15 @@ from notedesk.core.items import Group, Item
 from notedesk.core.notes.scan import Progress
 from notedesk.core.proposals.inbox import proposal_items
 from notedesk.core.recall.approval import pending_items
+from notedesk.core.reconcile.arrivals import with_index_entries
 from notedesk.core.reconcile.inbox import reconciliation_items
 from notedesk.core.reconcile.preflight import damage_notices
 from notedesk.core.reconcile.remotes import deepen, fetch
-from notedesk.core.reconcile.survey import Survey, survey
+from notedesk.core.reconcile.survey import Survey, require_tree, survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.plan import Plan
 
 _ORDER = {group: position for position, group in enumerate(Group)}
 
@@ -51,13 +54,22 @@ class Snapshot(Subject):
         ]
         return sorted(found, key=lambda item: _ORDER[item.group])
 
+    @cached_property
+    def concerns(self) -> list[Concern]:
+        return list(concerns(self.host, self.tree, self.survey, self.findings))
+
+    def completed(self, plan: Plan) -> Plan:
+        """The plan, with whatever must go with it: an entry for each note that it brings."""
+        return with_index_entries(plan, self.tree, self.survey.cases)
+
     def prepare(self) -> None:
         """Do the slow work now, on the thread that can afford it."""
-        _ = self.items, self.is_sketch or self.tree.backlinks
+        _ = self.items, self.concerns, self.is_sketch or self.tree.backlinks
 
 
 def read_snapshot(host: Host, progress: Progress | None = None) -> Snapshot:
     """Offline. The only change it can make is to settle a plan that a crash interrupted."""
+    require_tree(host)
     recovered = recover(host)
     tree, ledger = host.read_tree(progress), read_ledger(host)
     found = survey(host, tree, ledger)

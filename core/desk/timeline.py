@@ -17,7 +17,7 @@ from notedesk.core.store.undo import History
 
 class Moment(NamedTuple):
     id: str
-    kind: str  # plan, decision or run
+    kind: str  # plan, decision, run or damaged
     timestamp: str
     title: str
     by: str
@@ -42,7 +42,11 @@ def timeline(host: Host, ledger: Ledger) -> list[Moment]:
         Moment(e.id, "plan", e.timestamp, e.title, e.by, e.id in history.undone, entry=e)
         for e in history.entries
     ]
-    return sorted(moments, key=lambda moment: moment.timestamp)[::-1]
+    damaged = [
+        Moment(file.stem, "damaged", "", f"A damaged entry, which cannot be undone: {file}", "")
+        for file in history.damaged
+    ]
+    return damaged + sorted(moments, key=lambda moment: moment.timestamp)[::-1]
 
 
 def changes_of(host: Host, entry: Entry) -> list[Change]:

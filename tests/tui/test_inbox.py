@@ -1,6 +1,6 @@
 from datetime import date
 
-from support import TOKEN, contents, days_ago, workbench, write
+from support import TOKEN, contents, days_ago, run, workbench, write
 
 BASE = "# A\n\nKeep logs for 7 days.\n\nMiddle.\n\nEnd.\n"
 
@@ -124,3 +124,49 @@ async def test_keys_can_be_rebound_and_help_follows(site):
         await desk.press("colon")
         await desk.type("undo the last")
     assert contents(site.tree) == {}
+
+
+async def test_taking_all_new_notes_indexes_them_as_sync_does(site):
+    site.diverge(
+        "INDEX.md", "# I\n\n- `a.md`\n", "# I\n\n- `mine.md`\n- `a.md`\n", "# I\n\n- `a.md`\n"
+    )
+    entries = "".join(f"- `n{n}.md` - new.\n" for n in range(7))
+    site.share(
+        {f"n{n}.md": f"# {n}\n" for n in range(7)} | {"INDEX.md": f"# I\n\n- `a.md`\n{entries}"}
+    )
+    site.inbox()
+    async with workbench(site.tree) as desk:
+        await desk.press("a", "A", "y")
+    assert site.read("INDEX.md") == f"# I\n\n- `mine.md`\n- `a.md`\n{entries}"
+
+
+async def test_undo_takes_back_this_workbenchs_own_change(site):
+    site.share({"a.md": "a\n", "b.md": "b\n"})
+    site.inbox()
+    async with workbench(site.tree) as desk:
+        await desk.press("a")
+        run("resolve", "b.md", "--take-shared")
+        await desk.press("u")
+        assert contents(site.tree) == {"b.md": b"b\n"}
+        await desk.press("u")
+        assert "Preview: Undid: Took shared b.md" in desk.words
+        await desk.press("n", "U")
+        assert sorted(contents(site.tree)) == ["a.md", "b.md"]
+
+
+async def test_alt_with_a_letter_decides_nothing(site):
+    site.share({"a.md": "a\n"})
+    site.inbox()
+    async with workbench(site.tree) as desk:
+        await desk.press("alt+d", "c", "w", "h", "y", "alt+d")
+        assert "> why" in desk.words and not site.ledger.exists()
+
+
+async def test_an_index_that_grew_while_it_was_being_edited_is_not_overwritten(tree, monkeypatch):
+    write(tree, {"INDEX.md": "- `a.md`\n", "a.md": "# A\n\nText.\n"})
+    write(tree.parent, {"editor.sh": f'echo mine >> "$1"; echo agent >> {tree}/INDEX.md'})
+    monkeypatch.setenv("EDITOR", f"sh {tree.parent}/editor.sh")
+    async with workbench(tree) as desk:
+        await desk.press("2", "E")
+        assert "changed after it was read" in desk.words and "Your text is kept" in desk.words
+    assert contents(tree)["INDEX.md"] == b"- `a.md`\nagent\n"

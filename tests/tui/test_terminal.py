@@ -1,3 +1,4 @@
+import fcntl
 import re
 
 import pytest
@@ -61,3 +62,17 @@ def test_with_no_color_the_terminal_gets_no_colour(site, terminal, monkeypatch):
         "39",
         "49",
     }
+
+
+@pytest.mark.parametrize("key", ["q", "C-c"])
+def test_quitting_does_not_wait_for_a_lock_or_a_remote(site, terminal, monkeypatch, key):
+    site.diverge("a.md", BASE, BASE, BASE + "More.\n")
+    monkeypatch.setenv("GIT_SSH_COMMAND", "sleep 40 #")
+    site.setting("SHARED_NOTES_REPO_URL", "git@127.0.0.1:notes.git")
+    screen = terminal()
+    screen.sees("a.md")
+    with open(site.host.state / "apply.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        screen.press("a", "a", key)
+        until(screen.has_ended)
+    assert site.read("a.md") == BASE

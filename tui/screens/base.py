@@ -29,6 +29,10 @@ class KeyScreen(Screen[None]):
     async def press(self, key: str) -> None:
         raise NotImplementedError
 
+    @property
+    def takes_text(self) -> bool:
+        return False
+
     def take_focus(self) -> None:
         """Focus the text field, if there is one, before the next key arrives."""
         self.set_focus(next(iter(self.focus_chain), None))

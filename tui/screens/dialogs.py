@@ -37,6 +37,10 @@ class Dialog(KeyScreen, ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self._box
 
+    @property
+    def takes_text(self) -> bool:
+        return bool(self.focus_chain)
+
     def close(self, then: Callable[[], None] | None = None) -> None:
         self.app.pop_screen()
         if then:

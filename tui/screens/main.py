@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from notedesk.core import clock
 from notedesk.core.paths import tilde
 from notedesk.core.settings.places import all_trees
+from notedesk.core.store.journal import Entry
 from notedesk.core.store.undo import History
 from notedesk.tui.actions import TABS
 from notedesk.tui.blocks import Span, say, width_of
@@ -31,7 +33,8 @@ class MainScreen(ActionScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scope = "inbox"
-        self.list = RowList(self.look, self.show_detail)
+        self._opened = clock.timestamp()
+        self.list = RowList(self.look, lambda: session.attempt(self.show_detail))
         self.detail = Pane(self.look)
         self._body = Container(self.list, self.detail, id="body")
         kinds = (InboxView, NotesView, ChecksView, HistoryView)
@@ -53,6 +56,10 @@ class MainScreen(ActionScreen):
     @property
     def mover(self) -> Mover:
         return self.list if self.list.active else self.detail
+
+    @property
+    def takes_text(self) -> bool:
+        return self._filter is not None
 
     def on_resize(self) -> None:
         self._arrange()
@@ -86,6 +93,8 @@ class MainScreen(ActionScreen):
             self.list.show(
                 self.view.rows(), self.view.draw, *(keys or self.list.keys_from_cursor())
             )
+        else:
+            self.list.show([], self.view.draw)
         self._arrange()
         self.show_progress()
         self.show_detail()
@@ -98,8 +107,10 @@ class MainScreen(ActionScreen):
 
     def show_detail(self) -> None:
         if self.session.snapshot is None:
-            self.detail.show([say(f"Reading {self.session.host.tree}…", "quiet")])
-            self.offer([], "quit")
+            failure, reading = self.session.failure, f"Reading {self.session.host.tree}…"
+            self.detail.head([])
+            self.detail.show([say(failure, "bad") if failure else say(reading, "quiet")])
+            self.offer(["refresh", "trees"] if failure else [], "quit")
             return
         row = self.list.current
         shown, detail = (self.scope, row.key if row else ""), self.view.detail(row)
@@ -120,7 +131,7 @@ class MainScreen(ActionScreen):
         for tab, spans in self._tabs().items():
             column -= width_of(spans)
             if column < 0:
-                self.switch(tab)
+                self.perform(tab)
                 return
 
     def do_filter(self) -> None:
@@ -162,13 +173,11 @@ class MainScreen(ActionScreen):
 
     def do_undo(self) -> None:
         history = History(self.session.host)
-        entry = history.to_undo()
-        # Anything but the person's own last step deserves a look first.
-        self.view.carry_out(history.inverse(entry), confirm=entry.by != "person")
+        self._reverse(history, self.session.own_steps.to_undo(history))
 
     def do_redo(self) -> None:
         history = History(self.session.host)
-        self.view.carry_out(history.inverse(history.to_redo()))
+        self._reverse(history, self.session.own_steps.to_redo(history))
 
     def do_cancel(self) -> None:
         if self.list.active:
@@ -184,6 +193,11 @@ class MainScreen(ActionScreen):
 
     def on_input_changed(self) -> None:
         self._apply_filter()  # for pasted text
+
+    def _reverse(self, history: History, entry: Entry) -> None:
+        """What a program did, or another workbench while this one was open, is shown first."""
+        is_news = entry.timestamp >= self._opened and not self.session.own_steps.is_own(entry)
+        self.view.carry_out(history.inverse(entry), confirm=entry.by != "person" or is_news)
 
     def _tabs(self) -> dict[str, list[Span]]:
         tabs = {}

@@ -139,7 +139,11 @@ class ResolveScreen(ActionScreen):
             self.app.pop_screen()
             self._written()
 
-        self.session.commit(decide.merge(self.draft.case, self._answer, self.draft), applied)
+        plan, snapshot = (
+            decide.merge(self.draft.case, self._answer, self.draft),
+            self.session.snapshot,
+        )
+        self.session.commit(snapshot.completed(plan) if snapshot else plan, applied)
 
     def do_undo(self) -> None:
         self._travel(self._earlier, self._later, "undo")

@@ -112,7 +112,7 @@ class View:
 
         def take(content: bytes) -> None:
             own = file and Plan(f"Edited {file.name}", (Change(file, path, before, content),))
-            edited.append(own or NoteActions(snapshot, path).rewrite(content))
+            edited.append(own or NoteActions(snapshot, path).rewrite(before, content))
             self.session.write(
                 edited[0]
             )  # at once: if the terminal closed, the workbench is ending

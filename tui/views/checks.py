@@ -47,6 +47,9 @@ class ChecksView(ItemsView):
             if self.query
             else f"Nothing wrong. Read as: {self.snapshot.tree.dialect.label}."
         )
+        if self.snapshot.is_sketch or not self.snapshot.tree.pages:
+            text = "The notes are still being checked." if self.snapshot.is_sketch else "No notes."
+            return Detail("Checks", [BLANK, say(text, "quiet")])
         return Detail("Checks", [BLANK, say(text, "good")])
 
     def footer(self, row: ListRow | None) -> Footer:

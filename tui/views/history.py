@@ -30,12 +30,14 @@ class HistoryView(View):
                 "History", [BLANK, say("Nothing matches." if self.query else "Nothing yet.")]
             )
         moment, host = _moment(row), self.session.host
+        if moment.kind == "damaged":
+            return Detail("A damaged entry", [say(moment.title, "bad"), say("Move it away.")])
         who = {"person": "a person", "agent": "an agent"}.get(moment.by, f"the {moment.by}")
         blocks: list[Block] = [say(f"By {who}, {clock.minute(moment.timestamp)}.", "quiet")]
         if entry := moment.entry:
             for event in entry.events[:_EVENTS_SHOWN]:
                 reason = f": {event['rationale']}" if event["rationale"] != entry.title else ""
-                blocks.append(say(f"Ledger: {event['decision']} {event['path'] or ''}{reason}"))
+                blocks.append(say(f"Ledger: {event['decision']} {event.get('path') or ''}{reason}"))
             if len(entry.events) > _EVENTS_SHOWN:
                 blocks.append(say(f"and {len(entry.events) - _EVENTS_SHOWN} more events", "quiet"))
             blocks += changes_blocks(changes_of(host, entry))

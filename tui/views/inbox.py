@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
 from notedesk.core.reconcile.inbox import last_compared
-from notedesk.tui.blocks import BLANK, say
+from notedesk.core.text import count
+from notedesk.tui.blocks import BLANK, Block, Line, say
 from notedesk.tui.views.base import Detail, Footer
 from notedesk.tui.views.items import SHORT_KINDS, ItemsView
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
@@ -60,13 +61,31 @@ class InboxView(ItemsView):
             return self.item_detail(row.value)
         if self.query and row is None:
             return Detail("Inbox", [BLANK, say("Nothing matches. Escape clears the filter.")])
-        done = [say("Nothing needs you.", "good"), say(last_compared(self.snapshot.survey)), BLANK]
+        done = self._when_empty()
         if row is None:
             return Detail("Inbox", [BLANK, *done])
         group = Group[row.key]
         return Detail(
             group.value, [BLANK, *(done * (not self.count())), say(_FOLDED_BECAUSE[group])]
         )
+
+    def _when_empty(self) -> list[Block]:
+        snapshot, session = self.snapshot, self.session
+        doubts = [concern.text for concern in snapshot.concerns]
+        if session.unreachable:
+            doubts.append("Shared could not be reached, so it may have changes that are not here.")
+        if doubts:
+            opening = say("The inbox is empty, but not all is well.", "caution")
+            return [opening, *(Line([(d, "")], [(" ! ", "bad")], False) for d in doubts), BLANK]
+        if snapshot.is_sketch:
+            return [say("Nothing so far. The notes are still being checked.", "quiet"), BLANK]
+        blocks: list[Block] = [
+            say("Nothing needs you.", "good"),
+            say(last_compared(snapshot.survey)),
+        ]
+        if minor := len(snapshot.findings):
+            blocks.append(say(f"Checks lists {count(minor, 'smaller finding')}."))
+        return [*blocks, BLANK]
 
     def footer(self, row: ListRow | None) -> Footer:
         offered = super().footer(row)

@@ -147,7 +147,7 @@ class ItemsView(View):
         choice = self._choice(item, action)
 
         def go(text: str) -> None:
-            plan = choice.plan(replace(self.answer(item), text=text))
+            plan = self.snapshot.completed(choice.plan(replace(self.answer(item), text=text)))
             self.carry_out(
                 plan, choice.confirm, partial(self.settled, [] if choice.stays else [item])
             )
@@ -169,7 +169,9 @@ class ItemsView(View):
         ]
         label = self.session.keymap.actions[action].label
         plan: Plan = combine(f"Decided {count(len(items), 'item')}: {label}", plans)
-        self.carry_out(plan, confirm=True, applied=partial(self.settled, items))
+        self.carry_out(
+            self.snapshot.completed(plan), confirm=True, applied=partial(self.settled, items)
+        )
 
     def settled(self, items: list[Item]) -> None:
         ids = {item.id for item in items}

@@ -19,12 +19,12 @@ def preview(snapshot: Snapshot, path: str, as_source: bool, query: str) -> Detai
     note = tree.pages[path]
     if note.problem:
         return Detail(path, [BLANK, say(note.problem, "bad")])
-    text = tree.text(path)
+    text = mask_secrets(tree.text(path))
     found = best_line(text, query)[0] if query.strip() else 0
     if as_source:
         return Detail(path, source_lines(text, found), "source", found - 1 if found else None)
     facts = _facts(snapshot, path)
-    parts = sections(mask_secrets(body_of(text, note.header_length)))
+    parts = sections(body_of(text, note.header_length))
     holding = bisect_right(parts, found, key=lambda part: part[0]) - 1
     reveal = len(facts) + holding if holding > 0 else None
     return Detail(path, [*facts, *(Prose(markdown) for _, markdown in parts)], reveal=reveal)

@@ -99,7 +99,11 @@ class MergeView(Container):
         spot = row.value
         assert isinstance(spot, Spot)
         source = draft.source(spot)
-        name = self._trail(draft, spot) or spot.file.name or one_line(draft.text(spot)[:60])
+        name = (
+            self._trail(draft, spot)
+            or spot.file.name
+            or one_line((spot.shown.local or spot.shown.shared)[:60])
+        )
         return [MARGINS[source], (f" {name}", "")], [(source, "quiet")]
 
     def _show_side(self, side: str, title: list[Span], spot: Spot | None, keep_place: bool) -> None:
@@ -108,11 +112,11 @@ class MergeView(Container):
         if side == "base":
             hint = f"{self._keymap.key('show_base')} {'folds' if self.base_unfolded else 'opens'}"
             if spot and self.base_unfolded:
-                blocks = text_lines(spot.hunk.base or "(nothing)")
+                blocks = text_lines(spot.shown.base or "(nothing)")
         else:
             hint = self._keymap.key(f"use_{side}")
             if spot:
-                blocks = [Later(partial(side_lines, spot.hunk, side, spot.file.merge.has_base))]
+                blocks = [Later(partial(side_lines, spot.shown, side, spot.file.merge.has_base))]
         pane.head(title, hint, pane is self.active_pane)
         pane.show(blocks, keep_place, reveal=0)
         width, height = self.app.size

@@ -93,6 +93,8 @@ def test_without_systemd_a_cron_line_is_printed(home, awkward_tree, monkeypatch)
 
 def test_the_short_status_is_one_line(site):
     site.share({"a.md": "a\n"})
-    assert run("status", "--short").out == "notes: clear\n"
+    assert run("status", "--short").out == "notes: not fetched, no notes\n"
     site.inbox()
     assert run("status", "--short").out == "notes: 1 clean\n"
+    run("sync")
+    assert run("status", "--short").out == "notes: clear\n"
