@@ -34,8 +34,11 @@ Without `--tree` or `NOTEDESK_TREE`, the tree is the first of these:
    `docs/agent-memory`, or a folder of decision records.
 2. `~/codex-notes`, then `~/.hoshi/brain`.
 3. This project's Claude Code memory, then its `docs/decisions` or `docs/adr`.
-4. Another project's Claude Code memory, then the current folder if it holds Markdown. Hooks and
-   the MCP server never use these two.
+4. The current folder, if it holds Markdown. Hooks and the MCP server never use it, and `brief` and
+   `note add` do not at a repository's root.
+
+Another project's Claude Code memory is offered only by the workbench's picker, and by `status` and
+`check` in the home folder.
 
 For completion, add the line for your shell to its start-up file:
 
