@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test faults lint format screenshots docs bench
+.PHONY: demo test faults lint format snapshots screenshots docs bench
 
 demo: $(READY)
 	$(BIN)/notedesk demo
@@ -22,6 +22,10 @@ lint: $(READY) .links
 format: $(READY)
 	$(BIN)/ruff format -q .
 	$(BIN)/ruff check -q --fix .
+
+snapshots: $(READY)
+	rm -f tests/tui/snapshots/*.txt
+	$(BIN)/pytest -q --update-snapshots tests/tui/test_snapshots.py
 
 screenshots: $(READY)
 	$(BIN)/python screenshots/generate.py

@@ -69,6 +69,7 @@ def terminal():
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="every fault step, and longer fuzzing")
+    parser.addoption("--update-snapshots", action="store_true", help="rewrite the pinned screens")
 
 
 @pytest.fixture

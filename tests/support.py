@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
+from textual.events import Key
+
 from notedesk.cli.main import main
 from notedesk.core.curate.finding import Subject
 from notedesk.core.settings.host import open_host
@@ -22,6 +24,7 @@ PREFIX = "CODEX_MIND_MAINTAINER_"
 NOTEDESK = [sys.executable, "-m", "notedesk.cli"]
 # Joined here, so that no scanner takes the source for a leak.
 TOKEN = "ghp" + "_" + "a1B2c3D4e5" * 4
+_CHARACTERS = {"slash": "/", "colon": ":", "question_mark": "?", "space": " "}
 
 
 def block(text):
@@ -189,12 +192,18 @@ class Desk:
         return next(line for line in self.text.split("\n") if line.startswith(">"))
 
     async def press(self, *keys):
+        """Slowly: each key waits for all that the one before has caused."""
         for key in keys:
-            await self.pilot.press(key)
+            self.burst(key)
             await self.until(lambda: not self.app.session.busy)
 
+    def burst(self, *keys):
+        """All at once, as over a slow link. Pilot's own keys each wait for an idle processor."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else _CHARACTERS.get(key)))
+
     async def type(self, text):
-        await self.pilot.press(*text)
+        self.burst(*text)
         await self.press("enter")
 
     async def pick(self, text):
@@ -207,10 +216,11 @@ class Desk:
 
     async def until(self, condition):
         deadline = time.monotonic() + 30
-        await self.pilot.pause()
+        await self.pilot.pause(0)
         while not condition():
             assert time.monotonic() < deadline, self.text
-            await self.pilot.pause(0.02)
+            await self.pilot.pause(0.005)
+        await self.pilot.pause(0)  # for the layout that it asked for
 
 
 @asynccontextmanager
@@ -220,7 +230,9 @@ async def workbench(tree, size=(80, 24)):
     app = Workbench(host_of(tree))
     async with app.run_test(size=size) as pilot:
         desk = Desk(pilot)
-        await desk.until(lambda: app.session.snapshot and not app.session.busy)
+        await desk.until(
+            lambda: app.session._watcher and app.session.snapshot and not app.session.busy
+        )
         yield desk
     app.session.close()
 

@@ -1,0 +1,204 @@
+"""Every screen state as plain text. `make snapshots` rewrites them; review the difference."""
+
+import os
+import re
+import shutil
+import tempfile
+import uuid
+from contextlib import asynccontextmanager
+from datetime import datetime
+from difflib import unified_diff
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+import time_machine
+
+from notedesk.core.demo.build import demo_host
+from support import Site, workbench, write
+
+FOLDER = Path(__file__).with_name("snapshots")
+# In the past, so that whatever the kernel dates during a test reads as "just now".
+NOW = datetime(2025, 6, 16, 12, tzinfo=ZoneInfo("UTC"))
+SHOWN_ROOT = "/a-temporary-directory"
+
+
+class Screens:
+    """Compares what the workbench shows with the files, and collects the differences."""
+
+    def __init__(self, root, size, update):
+        self.root, self.size, self.update = root, size, update
+        self.desk = None
+
+    @asynccontextmanager
+    async def of(self, tree):
+        for file in self.root.rglob("*.md"):
+            os.utime(file, (NOW.timestamp(), NOW.timestamp()))
+        self.differences = []
+        async with workbench(tree, self.size) as self.desk:
+            yield self.desk
+        if self.differences:
+            pytest.fail("\n".join([*self.differences, "If that is meant: make snapshots"]), False)
+
+    async def pin(self, name, keys=""):
+        await self.desk.press(*keys.split())
+        text = self.desk.text.replace(str(self.root), SHOWN_ROOT) + "\n"
+        text = re.sub(r"(?<=─ )(\d{8}-)?[0-9a-f]{8,12}\b", lambda id_: "x" * len(id_[0]), text)
+        file = FOLDER / f"{name}.{self.size[0]}x{self.size[1]}.txt"
+        if self.update:
+            file.write_text(text, "utf-8")
+        pinned = file.read_text("utf-8") if file.exists() else ""
+        self.differences += unified_diff(
+            pinned.splitlines(), text.splitlines(), file.name, "shown", n=1, lineterm=""
+        )
+
+
+@pytest.fixture(params=[(80, 24), (160, 45)], ids=["80x24", "160x45"])
+def screens(request, monkeypatch):
+    # A path of one length everywhere, so that lines that hold it wrap alike.
+    parent = Path("/tmp").resolve()
+    padding = "n" * (len(SHOWN_ROOT) - len(f"{parent}/12345678"))
+    with (
+        tempfile.TemporaryDirectory(prefix=padding, dir=parent) as root,
+        time_machine.travel(NOW, tick=False),
+    ):
+        home = write(Path(root, "home"), {})
+        monkeypatch.chdir(home)
+        monkeypatch.setenv("HOME", str(home))
+        monkeypatch.setenv("TERM", "xterm-256color")
+        for role in ("AUTHOR", "COMMITTER"):
+            monkeypatch.setenv(f"GIT_{role}_DATE", NOW.isoformat())
+        yield Screens(Path(root), request.param, request.config.getoption("--update-snapshots"))
+
+
+@pytest.fixture
+def demo(screens, monkeypatch):
+    monkeypatch.setattr(uuid, "uuid4", lambda: uuid.UUID(int=1, version=4))  # names a proposal
+    return demo_host(screens.root / "home", os.environ).tree
+
+
+@pytest.fixture
+def site(screens):
+    return Site(screens.root / "home")
+
+
+async def test_the_demo(screens, demo):
+    async with screens.of(demo) as desk:
+        await tour_the_inbox(screens, desk)
+        await tour_notes(screens, desk)
+        await tour_resolve(screens, desk)
+        await tour_checks_and_history(screens, desk)
+
+
+async def tour_the_inbox(screens, desk):
+    for number in range(1, 17):
+        await screens.pin(f"inbox-row-{number:02}")
+        await desk.press("j")
+    await screens.pin("inbox-folded", "G")
+    await screens.pin("inbox-unfolded", "enter j")
+    await screens.pin("inbox-refusal", "g a")
+    await screens.pin("inbox-zoomed", "j z")
+    await screens.pin("inbox-detail-active", "q tab")
+    await screens.pin("inbox-marks", "tab g space space")
+    await screens.pin("dialog-decide-marked", "d")
+    await screens.pin("dialog-apply-all", "n escape A")
+    await screens.pin("dialog-reason", "n c o k")
+    await screens.pin("inbox-reason", "enter")
+    await screens.pin("inbox-filter-typing", "slash r u n")
+    await screens.pin("inbox-filter-kept", "enter")
+    await screens.pin("inbox-filter-no-match", "slash z z enter")
+    await screens.pin("help-inbox", "escape question_mark")
+    await screens.pin("palette", "q colon")
+    await screens.pin("palette-narrowed", "u n d")
+    await screens.pin("brief", "escape w")
+    await screens.pin("dialog-trees", "q t")
+    await desk.press("escape")
+
+
+async def tour_notes(screens, desk):
+    await screens.pin("notes-index", "2")
+    await screens.pin("notes-preview", "j j j")
+    await screens.pin("notes-source", "v")
+    await screens.pin("notes-search", "v slash p r o x y enter")
+    await screens.pin("dialog-follow", "f")
+    await screens.pin("notes-followed", "enter")
+    await screens.pin("dialog-status", "s")
+    await screens.pin("dialog-move", "escape m")
+    await screens.pin("dialog-supersede", "escape S")
+    await screens.pin("dialog-delete", "escape D")
+    await screens.pin("dialog-new-note", "n n")
+    await screens.pin("notes-no-match", "escape slash z z z enter")
+    await desk.press("escape", "1")
+
+
+async def tour_resolve(screens, desk):
+    await screens.pin("resolve-conflict", "g j enter")
+    await screens.pin("resolve-undecided", "w")
+    await screens.pin("resolve-base-unfolded", "o")
+    await screens.pin("resolve-zoomed", "o z")
+    await screens.pin("dialog-edit", "z e")
+    await screens.pin("resolve-chosen", "escape s")
+    await screens.pin("resolve-ready", "b")
+    await screens.pin("help-resolve", "question_mark")
+    await screens.pin("inbox-draft-kept", "q q")
+    await screens.pin("resolve-draft-reopened", "enter")
+    await screens.pin("inbox-decided", "w")
+    await desk.pick("release")
+    await screens.pin("resolve-skill", "enter")
+    await desk.press("q", "escape")
+
+
+async def tour_checks_and_history(screens, desk):
+    await screens.pin("history", "4")
+    await screens.pin("history-run", "j j")
+    await screens.pin("dialog-undo-this", "g x")
+    await screens.pin("history-undone", "y")
+    await screens.pin("checks", "3")
+    await screens.pin("checks-next", "j")
+    await screens.pin("dialog-fix-all", "A")
+    await desk.press("n", "1")
+    await desk.pick("secret")
+    await screens.pin("dialog-purge", "a")
+
+
+async def test_without_colour(screens, demo, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with screens.of(demo) as desk:
+        await screens.pin("no-color-inbox", "j")
+        await screens.pin("no-color-resolve", "enter")
+        await desk.press("q")
+        await desk.pick("propos")
+        await screens.pin("dialog-send", "B")
+
+
+async def test_small_merges_down_to_an_empty_inbox(screens, site):
+    text = "# A\n\nKeep %s days, and write down where they are, in %s.\n"
+    site.diverge("a.md", text % (7, "logs"), text % (30, "logs"), text % (7, "state"))
+    write(site.tree, {"b.md": "# B\n\nThis host's own words.\n"})
+    site.share({"b.md": "# B\n\nWhat everybody else says.\n"})
+    site.inbox()
+    async with screens.of(site.tree) as desk:
+        await screens.pin("inbox-suggestion")
+        await screens.pin("resolve-suggestion", "enter")
+        await screens.pin("inbox-no-base", "a w")
+        await screens.pin("resolve-no-base", "enter")
+        await screens.pin("inbox-deferred", "q d")
+        await screens.pin("inbox-calm", "u L")
+        site.shared.rename(site.shared.with_name("gone"))
+        await desk.press("r", "escape")
+        await screens.pin("inbox-offline")
+
+
+async def test_a_tree_with_nothing_in_it(screens):
+    tree = write(screens.root / "home/notes", {})
+    async with screens.of(tree) as desk:
+        await screens.pin("empty-inbox")
+        await screens.pin("empty-notes", "2")
+        await screens.pin("empty-checks", "3")
+        await screens.pin("empty-history", "4")
+        write(tree, {"a.md": "# A\n\nSome text.\n"})
+        await desk.sees("Notes 1")
+        await screens.pin("checks-clear", "3")
+        shutil.rmtree(tree)
+        await desk.until(lambda: "Notes 1" not in desk.text)
+        await screens.pin("missing-tree", "1")
