@@ -9,7 +9,7 @@ from notedesk.core import clock
 from notedesk.core.demo import sample
 from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.core.errors import UsageError
-from notedesk.core.gitcli import git, git_text
+from notedesk.core.git.run import git, git_text
 from notedesk.core.hashing import digest
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.reconcile.preflight import run_preflight

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from notedesk.core.curate.check import IN_INBOX
 from notedesk.core.curate.finding import Finding
 from notedesk.core.errors import NotedeskError
+from notedesk.core.git.clone import Clone
 from notedesk.core.notes.tree import Tree
-from notedesk.core.reconcile.clone import Clone
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from notedesk.core.merge.edits import Edit, edits
+from notedesk.core.git.diff import Edit
+from notedesk.core.merge.edits import edits
 from notedesk.core.merge.units import ENTRIES, Kind, Unit
 
 _ALIKE = 0.6

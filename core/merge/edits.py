@@ -1,26 +1,9 @@
 """Edit scripts, and the stretches of the base where two of them meet."""
 
-import os
-import re
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from notedesk.core.gitcli import git
-
-_RANGES = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-# The options of `git merge-file`'s own diff, whatever the person has configured.
-_DIFF = ("diff", "--no-index", "--text", "--no-ext-diff", "--no-textconv", "--no-color", "-U1")
-_AS_MERGE_FILE = ("--diff-algorithm=myers", "--no-indent-heuristic")
-_UNCONFIGURED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": os.devnull}
-
-
-class Edit(NamedTuple):
-    """old[start:end] became new[new_start:new_end]."""
-
-    start: int
-    end: int
-    new_start: int
-    new_end: int
+from notedesk.core.git.diff import Edit, extend
 
 
 class Region(NamedTuple):
@@ -31,7 +14,7 @@ class Region(NamedTuple):
 
 def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
     """A shortest edit script."""
-    from rapidfuzz.distance import Indel
+    from rapidfuzz.distance import Indel  # slow to import
 
     # Numbered, because rapidfuzz would otherwise take two items with one hash for equal.
     numbers: dict[Hashable, int] = {}
@@ -39,46 +22,8 @@ def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
     found: list[Edit] = []
     for tag, start, end, new_start, new_end in Indel.opcodes(first, second).as_list():
         if tag != "equal":
-            _extend(found, Edit(start, end, new_start, new_end))
+            extend(found, Edit(start, end, new_start, new_end))
     return found
-
-
-def git_edits(old: str, new: str) -> list[Edit]:
-    """Git's own line edits, so that what git merges cleanly we merge to the same bytes."""
-    if old == new:
-        return []
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory(prefix="notedesk-") as folder:
-        names = [os.path.join(folder, name) for name in ("old", "new")]
-        for name, text in zip(names, (old, new), strict=True):
-            with open(name, "wb") as file:
-                file.write(text.encode(errors="surrogateescape"))
-        patch = git(None, *_DIFF, *_AS_MERGE_FILE, *names, allow=(0, 1), environment=_UNCONFIGURED)
-    return _parse_patch(patch)
-
-
-def _parse_patch(patch: bytes) -> list[Edit]:
-    found: list[Edit] = []
-    old = new = 0
-    for line in patch[patch.find(b"\n@@ ") + 1 :].split(b"\n"):
-        sign = line[:1]
-        if sign == b"@" and (ranges := _RANGES.match(line)):
-            # An empty range names the line before it.
-            old, new = (int(ranges[i]) - (ranges[i + 1] != b"0") for i in (1, 3))
-        elif sign in (b"-", b"+"):
-            _extend(found, Edit(old, old + (sign == b"-"), new, new + (sign == b"+")))
-            old, new = found[-1].end, found[-1].new_end
-        elif sign == b" ":
-            old, new = old + 1, new + 1
-    return found
-
-
-def _extend(found: list[Edit], edit: Edit) -> None:
-    if found and found[-1].end == edit.start and found[-1].new_end == edit.new_start:
-        found[-1] = Edit(found[-1].start, edit.end, found[-1].new_start, edit.new_end)
-    else:
-        found.append(edit)
 
 
 def regions(local: list[Edit], shared: list[Edit], *, touching: bool = True) -> Iterator[Region]:

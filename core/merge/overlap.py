@@ -6,7 +6,8 @@ from collections.abc import Callable
 from itertools import accumulate
 from operator import ne
 
-from notedesk.core.merge.edits import Edit, edits, regions
+from notedesk.core.git.diff import Edit
+from notedesk.core.merge.edits import edits, regions
 from notedesk.core.merge.model import Outcome, Rule, plain
 from notedesk.core.merge.units import Kind, Unit, joined
 from notedesk.core.regexes import lazy

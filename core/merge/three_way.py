@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from notedesk.core.git.diff import Edit, line_edits
 from notedesk.core.merge.doubles import without_doubling, without_reviving
-from notedesk.core.merge.edits import Edit, edits, git_edits, regions
+from notedesk.core.merge.edits import edits, regions
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Grade, Hunk, Merge, conflict, plain, same
 from notedesk.core.merge.refine import refine
@@ -25,7 +26,7 @@ def merge_texts(local: str, base: str | None, shared: str) -> Merge:
         old = split_lines(base)
         scripts = [edits(old, split_lines(side)) for side in (local, shared)]
     else:
-        scripts = [git_edits(base, side) for side in (local, shared)]
+        scripts = line_edits([(base, local), (base, shared)])
     hunks = list(_hunks(local, base, shared, scripts))
     return (
         Merge(tuple(hunks))

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from notedesk.core.merge.edits import Edit, Region, edits, regions
+from notedesk.core.git.diff import Edit
+from notedesk.core.merge.edits import Region, edits, regions
 from notedesk.core.merge.model import Hunk
 from notedesk.core.regexes import lazy
 

@@ -186,7 +186,7 @@ class Tree:
 
     @cached_property
     def _committed(self) -> dict[str, date]:
-        from notedesk.core.notes.git_dates import commit_dates
+        from notedesk.core.git.history import commit_dates
 
         return commit_dates(self.root, self.cache)
 

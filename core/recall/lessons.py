@@ -10,7 +10,7 @@ from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.new_note import from_template, path_for, slug
 from notedesk.core.curate.passages import WARNING, Kind, Passages
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.gitcli import repository_root
+from notedesk.core.git.repository import repository_root
 from notedesk.core.guard.verdict import screen
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.labels import read_label, with_label

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from notedesk.core.gitcli import GitError, git_text, repository_root
+from notedesk.core.git.repository import remote_urls, repository_root
+from notedesk.core.git.run import GitError
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 
@@ -28,11 +29,10 @@ def repository_at(folder: Path) -> str | None:
     if repository_root(folder) is None:
         return None
     try:
-        listing = git_text(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+        urls = remote_urls(folder)
     except GitError:
         return None
-    urls = dict(line.partition(" ")[::2] for line in listing.splitlines())
-    return identity(urls.get("remote.origin.url") or next(iter(urls.values()), ""))
+    return identity(urls.get("origin") or next(iter(urls.values()), ""))
 
 
 def owner_of(tree: Tree, path: str) -> str | None:

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from notedesk.core.git.clone import Blob, Clone, Commit
 from notedesk.core.hashing import digest
-from notedesk.core.reconcile.clone import Blob, Clone, Commit
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change
 

@@ -4,11 +4,11 @@ from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.gitcli import without_credentials
+from notedesk.core.git.clone import Blob
+from notedesk.core.git.run import without_credentials
 from notedesk.core.hashing import digest
 from notedesk.core.paths import MAX_FILE_BYTES, read_file
 from notedesk.core.reconcile.area import WHOLE, Area, Pair, Version, single
-from notedesk.core.reconcile.clone import Blob
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import write_atomic
 from notedesk.core.store.plan import Change

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.errors import DamagedError, NotedeskError, from_os_error
-from notedesk.core.gitcli import GitError, MissingGitError, git, git_text, without_credentials
-from notedesk.core.notes.scan import Progress
-from notedesk.core.reconcile.clone import Clone
+from notedesk.core.git.clone import Clone
+from notedesk.core.git.repository import is_ancestor
+from notedesk.core.git.run import GitError, MissingGitError, without_credentials
+from notedesk.core.git.transfer import default_branch, download, fetch_history, remote_branches
 from notedesk.core.reconcile.guidance import download_guidance
 from notedesk.core.settings.host import Host
 from notedesk.core.store.locks import run_lock
+
+Progress = Callable[[str], None]
 
 
 class Remote(NamedTuple):
@@ -89,30 +92,10 @@ def _located(host: Host, url: str) -> str:
 
 def _deepen(host: Host, remote: Remote) -> None:
     timeout = host.settings.git_timeout
+    # Asked before the run lock is taken, so that a dead remote never holds up a run.
     remote_branches(url_of(host, remote), min(timeout, 10))
     with run_lock(host):
-        git(
-            remote.folder,
-            "fetch",
-            "-q",
-            "--unshallow",
-            "--refmap=",
-            "origin",
-            "HEAD",
-            timeout=timeout,
-        )
-
-
-def remote_branches(url: str, timeout: float) -> dict[str, str]:
-    """Asked before the run lock is taken, so that a dead remote never holds up a run."""
-    listing = git(None, "ls-remote", "--", url, "HEAD", "refs/heads/*", timeout=timeout)
-    return {name: id_ for id_, name in map(str.split, os.fsdecode(listing).splitlines())}
-
-
-def default_branch(branches: dict[str, str]) -> str | None:
-    return next(
-        (n for n in ("HEAD", "refs/heads/main", "refs/heads/master") if n in branches), None
-    )
+        fetch_history(remote.folder, timeout)
 
 
 def _update(host: Host, remote: Remote, notices: list[str], progress: Progress | None) -> None:
@@ -137,12 +120,12 @@ def _update(host: Host, remote: Remote, notices: list[str], progress: Progress |
             if not (is_whole and _caught_up(host, clone, url, report)):
                 notices += _clone_afresh(host, remote, url, report)
         after = Clone(remote.folder, host.cache).head
-        if before and after and git_text(remote.folder, "merge-base", before, after) != before:
+        if before and after and not is_ancestor(remote.folder, before, after):
             notices.append(
                 f"The history of the {remote.label} ({without_credentials(url)}) was rewritten. "
                 "Changes that rest on the lost commits wait for a person."
             )
-    (remote.folder / ".git/notedesk-checked").touch()
+    clone.mark_checked()
 
 
 def _caught_up(host: Host, clone: Clone, url: str, report: Progress) -> bool:
@@ -170,9 +153,6 @@ def _clone_afresh(host: Host, remote: Remote, url: str, report: Progress) -> lis
 
 
 def _download(host: Host, folder: Path, url: str, report: Progress) -> None:
-    from notedesk.core.reconcile.transfer import download
-
-    download(folder, url, Clone(folder, host.cache).is_shallow, host.settings.git_timeout, report)
-    clone = Clone(folder, host.cache)
-    if clone.head:
-        clone.git("checkout", "-q", "--force", "--detach", clone.head)
+    is_shallow = Clone(folder, host.cache).is_shallow
+    download(folder, url, report, unshallow=is_shallow, timeout=host.settings.git_timeout)
+    Clone(folder, host.cache).check_out_head()

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from notedesk.core.git.clone import Clone
 from notedesk.core.reconcile.area import Known, Seen
-from notedesk.core.reconcile.clone import Clone
 
 _ALIKE = 0.5  # the share of their words that a note and its renamed self have in common
 _MAX_COMPARISONS = 10_000

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
+from notedesk.core.git.clone import Clone
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import identity, inside, is_plain, read_file
 from notedesk.core.reconcile.area import WHOLE, Area, Known, Pair, Seen, Version, single
-from notedesk.core.reconcile.clone import Clone
 from notedesk.core.reconcile.guidance import SHARED_FILE
 from notedesk.core.reconcile.renames import former_names
 from notedesk.core.settings.host import Host

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError, from_os_error
+from notedesk.core.git.clone import Blob
 from notedesk.core.hashing import digest
 from notedesk.core.paths import inside, is_inside, is_plain
 from notedesk.core.reconcile.area import Area, Files, Known, Pair, Version
-from notedesk.core.reconcile.clone import Blob
 from notedesk.core.regexes import lazy
 from notedesk.core.store.plan import Change
 

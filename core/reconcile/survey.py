@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from notedesk.core.errors import NotedeskError, TreeError
+from notedesk.core.git.clone import Clone
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.area import Area, Known, Pair, Seen
 from notedesk.core.reconcile.base import BaseFinder
 from notedesk.core.reconcile.case import Case
-from notedesk.core.reconcile.clone import Clone
 from notedesk.core.reconcile.guidance import GuidanceArea
 from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import belongs_to, is_about_a_note, record_of

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from notedesk.core.cache import Cache
 from notedesk.core.errors import UsageError
-from notedesk.core.gitcli import repository_root
+from notedesk.core.git.repository import repository_root
 from notedesk.core.hashing import short_id
 from notedesk.core.notes.ages import AGES_FILE, read_ages
 from notedesk.core.notes.dialects import BY_NAME

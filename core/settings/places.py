@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.gitcli import git_text, repository_root
+from notedesk.core.git.repository import config_value, repository_root
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.settings.maintainer import Maintainer
 from notedesk.core.settings.options import TREE_FILE
@@ -148,7 +148,7 @@ def _main_checkout(checkout: Path) -> Path:
     if common.name == ".git":
         return common.parent
     # A submodule's git folder names its checkout, and a bare repository has none.
-    named = git_text(None, "config", "--file", str(common / "config"), "core.worktree")
+    named = config_value(common, "core.worktree")
     return (common / named).resolve()
 
 

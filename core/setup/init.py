@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.gitcli import repository_root, without_credentials
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import without_credentials
 from notedesk.core.notes.dialects import BY_NAME, recognise
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.starters import FOLDERS, STARTERS

@@ -4,7 +4,8 @@ import json
 import os
 import re
 import zlib
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 from notedesk.core.errors import NotedeskError, from_os_error
@@ -12,6 +13,7 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event, read_event
 
+_EVENT_TABLES = ("decisions", "curation", "renames")
 _RUNS_KEPT = 200
 _SALVAGE_ATTEMPTS = 100
 
@@ -62,16 +64,42 @@ class Ledger:
             if event.decision != events.WORKLIST:
                 self.decisions[event.path] = (*self.decisions.get(event.path, ()), event)
 
-    def _copy(self) -> "Ledger":
-        tables = ("priors", "first_lines", "decisions", "curation", "renames")
-        return replace(self, **{name: getattr(self, name).copy() for name in tables})
+
+def _encoded(ledger: Ledger) -> dict[str, Any]:
+    """For the cache. An event becomes the list of its fields."""
+
+    def rows(found: Iterable[Event]) -> list[list[Any]]:
+        return [list(event) for event in found]
+
+    return {
+        "priors": rows(ledger.priors.values()),
+        "first_lines": ledger.first_lines,
+        **{
+            name: {path: rows(own) for path, own in getattr(ledger, name).items()}
+            for name in _EVENT_TABLES
+        },
+        "undone": sorted(ledger.undone),
+        "runs": rows(ledger.runs),
+        "damage": [list(damage) for damage in ledger.damage],
+        "lines": ledger.lines,
+    }
 
 
-class _Bookmark(NamedTuple):
-    identity: tuple[int, ...]
-    size: int
-    checksum: int
-    ledger: Ledger
+def _decoded(data: dict[str, Any]) -> Ledger:
+    def table(name: str) -> dict[str, tuple[Event, ...]]:
+        return {path: tuple(map(Event._make, own)) for path, own in data[name].items()}
+
+    return Ledger(
+        priors={event.path: event for event in map(Event._make, data["priors"])},
+        first_lines=dict(data["first_lines"]),
+        decisions=table("decisions"),
+        curation=table("curation"),
+        renames=table("renames"),
+        undone=frozenset(data["undone"]),
+        runs=tuple(map(Event._make, data["runs"])),
+        damage=tuple(map(Damage._make, data["damage"])),
+        lines=data["lines"],
+    )
 
 
 def read_ledger(host: Host) -> Ledger:
@@ -88,14 +116,16 @@ def read_ledger(host: Host) -> Ledger:
 
 def _resume(host: Host, file: BinaryIO) -> Ledger:
     stat = os.fstat(file.fileno())
-    identity = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    mark: _Bookmark | None = host.cache.get("ledger")
-    if mark and mark.identity == identity:
-        return mark.ledger
-    if not mark or _checksum(file, mark.size) != mark.checksum:
-        mark = _Bookmark((), 0, 0, Ledger())
-    ledger, checksum, line = mark.ledger._copy(), mark.checksum, b"\n"
-    file.seek(mark.size)
+    identity = [stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+    bookmark = host.cache.get("ledger")
+    if bookmark and bookmark["identity"] == identity:
+        return _decoded(bookmark["ledger"])
+    if bookmark and _checksum(file, bookmark["size"]) == bookmark["checksum"]:
+        ledger, checksum = _decoded(bookmark["ledger"]), bookmark["checksum"]
+    else:
+        ledger, checksum = Ledger(), 0
+        file.seek(0)
+    line = b"\n"
     for line in file:
         checksum = zlib.crc32(line, checksum)
         ledger.lines += 1
@@ -105,7 +135,8 @@ def _resume(host: Host, file: BinaryIO) -> Ledger:
         if problem:
             ledger.damage += (Damage(ledger.lines, problem),)
     if line.endswith(b"\n"):  # an unfinished line may yet be finished
-        host.cache.put("ledger", _Bookmark(identity, file.tell(), checksum, ledger))
+        place = {"identity": identity, "size": file.tell(), "checksum": checksum}
+        host.cache.put("ledger", {**place, "ledger": _encoded(ledger)})
     return ledger
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from notedesk.core.curate.facts import Facts
 from notedesk.core.curate.finding import Finding, Subject
-from notedesk.core.gitcli import repository_root
+from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.links import is_markdown
 from notedesk.core.regexes import lazy
 

@@ -11,8 +11,8 @@ from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.relink import relinked
-from notedesk.core.curate.renames import renames
-from notedesk.core.gitcli import repository_root
+from notedesk.core.git.history import renames
+from notedesk.core.git.repository import repository_root
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import Question
 from notedesk.core.notes.links import Link, file_part, is_markdown

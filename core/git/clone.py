@@ -7,15 +7,17 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from notedesk.core.cache import Cache
 from notedesk.core.errors import DamagedError
-from notedesk.core.gitcli import GitError, MissingGitError, git, git_text
+from notedesk.core.git.repository import config_value
+from notedesk.core.git.run import GitError, MissingGitError, git
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest
 
 _TIPS = ("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master")
+_CHECKED = "notedesk-checked"
 _REGULAR = ("100644", "100755")
 
 
@@ -58,7 +60,7 @@ class Clone:
     def exists(self) -> bool:
         return (self.folder / ".git").exists()
 
-    def git(self, *arguments: str, stdin: bytes = b"", allow: tuple[int, ...] = (0,)) -> bytes:
+    def _git(self, *arguments: str, stdin: bytes = b"", allow: tuple[int, ...] = (0,)) -> bytes:
         """Named outright: in a damaged clone, git would go on to the repository around it."""
         try:
             places = ("--git-dir=.git", "--work-tree=.")
@@ -70,10 +72,19 @@ class Clone:
 
     def is_whole(self) -> bool:
         try:
-            self.git("rev-list", "--verify-objects", "--quiet", "--all")
+            self._git("rev-list", "--verify-objects", "--quiet", "--all")
         except DamagedError:
             return False
         return True
+
+    def check_out_head(self) -> None:
+        """We never read the checkout, but the Mind Maintainer does."""
+        if self.head:
+            self._git("checkout", "-q", "--force", "--detach", self.head)
+
+    def mark_checked(self) -> None:
+        """The remote was asked just now, even if there was nothing to fetch."""
+        (self.folder / ".git" / _CHECKED).touch()
 
     def _damage(self, cause: str) -> DamagedError:
         return DamagedError(
@@ -91,7 +102,7 @@ class Clone:
         if not self.exists:
             return None
         asked = "\n".join((*_TIPS, "HEAD")).encode()
-        answers = self.git("cat-file", "--batch-check", stdin=asked).decode().split("\n")
+        answers = self._git("cat-file", "--batch-check", stdin=asked).decode().split("\n")
         return next((line.split()[0] for line in answers if " commit " in line), None)
 
     @property
@@ -100,12 +111,11 @@ class Clone:
 
     @property
     def origin(self) -> str:
-        config = self.folder / ".git/config"
-        return git_text(None, "config", "--file", str(config), "--get", "remote.origin.url")
+        return config_value(self.folder / ".git", "remote.origin.url")
 
     @property
     def fetched(self) -> datetime | None:
-        marks = [self.folder / ".git" / name for name in ("FETCH_HEAD", "HEAD", "notedesk-checked")]
+        marks = [self.folder / ".git" / name for name in ("FETCH_HEAD", "HEAD", _CHECKED)]
         times = [mark.stat().st_mtime for mark in marks if mark.exists()]
         return datetime.fromtimestamp(max(times), UTC) if times else None
 
@@ -121,7 +131,7 @@ class Clone:
         if not (self.exists and re.fullmatch(r"[0-9a-f]{7,64}", ref)):
             return {}
         if ref not in self._trees:
-            self._trees[ref] = _parse_tree(self.git("ls-tree", "-rz", ref, allow=(0, 128)))
+            self._trees[ref] = _parse_tree(self._git("ls-tree", "-rz", ref, allow=(0, 128)))
         return self._trees[ref]
 
     def read(self, blob: Blob) -> bytes:
@@ -138,32 +148,41 @@ class Clone:
         """Every path that the default branch ever had, with its changes, newest first."""
         if self.head is None:
             return {}
-        shallow = self.folder / ".git/shallow"
-        key = self.head, shallow.read_bytes() if self.is_shallow else b""
-        known = self._cache.get(f"history-{self.folder.name}")
-        if not known or known[0] != key:
+        shallow = (self.folder / ".git/shallow").read_bytes() if self.is_shallow else b""
+        name, state = f"history-{self.folder.name}", f"{self.head} {digest(shallow)}"
+        known = self._cache.get(name)
+        if not known or known["state"] != state:
             options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "-M", "-z")
             form = ("--no-show-signature", "--format=%x00%x00%H %ct %s")
-            known = key, _parse_log(self.git("log", *options, *form, self.head))
-            self._cache.put(f"history-{self.folder.name}", known)
-        return dict(known[1])
+            known = {"state": state, **_parse_log(self._git("log", *options, *form, self.head))}
+            self._cache.put(name, known)
+        commits = [Commit(*row) for row in known["commits"]]
+        touches = defaultdict(list)
+        for path, order, id_, mode, moved_to in known["touches"]:
+            blob = Blob(id_, mode) if mode in _REGULAR else None
+            touches[path].append(Touch(order, commits[order], blob, moved_to or None))
+        return dict(touches)
 
     @cached_property
     def _listing(self) -> tuple[dict[str, Blob], dict[str, str]]:
+        """The files at the head, and our own hash of each blob."""
         if self.head is None:
             return {}, {}
-        nothing: tuple[None, dict[str, Blob], dict[str, str]] = None, {}, {}
-        head, files, hashes = self._cache.get(f"files-{self.folder.name}") or nothing
-        if head != self.head:
-            files = _parse_tree(self.git("ls-tree", "-rz", self.head))
-            ids = {blob.id for blob in files.values() if blob.is_regular}
-            new = {id_: digest(content) for id_, content in self._cat(ids - hashes.keys()).items()}
-            hashes = {id_: new.get(id_) or hashes[id_] for id_ in ids}
-            self._cache.put(f"files-{self.folder.name}", (self.head, files, hashes))
+        name = f"files-{self.folder.name}"
+        known = self._cache.get(name) or {"head": "", "hashes": {}}
+        hashes: dict[str, str] = known["hashes"]
+        if known["head"] == self.head:
+            return {path: Blob(*row) for path, row in known["files"].items()}, hashes
+        files = _parse_tree(self._git("ls-tree", "-rz", self.head))
+        ids = {blob.id for blob in files.values() if blob.is_regular}
+        new = {id_: digest(content) for id_, content in self._cat(ids - hashes.keys()).items()}
+        hashes = {id_: new.get(id_) or hashes[id_] for id_ in ids}
+        rows = {path: list(blob) for path, blob in files.items()}
+        self._cache.put(name, {"head": self.head, "files": rows, "hashes": hashes})
         return files, hashes
 
     def _cat(self, ids: Iterable[str]) -> dict[str, bytes]:
-        output = self.git("cat-file", "--batch", stdin="\n".join(ids).encode())
+        output = self._git("cat-file", "--batch", stdin="\n".join(ids).encode())
         contents, position = {}, 0
         while position < len(output):
             start = output.index(b"\n", position) + 1
@@ -184,21 +203,20 @@ def _parse_tree(listing: bytes) -> dict[str, Blob]:
     return files
 
 
-def _parse_log(log: bytes) -> dict[str, list[Touch]]:
-    touches = defaultdict(list)
+def _parse_log(log: bytes) -> dict[str, list[list[Any]]]:
+    """As the cache holds it. A touch is: path, commit's position, blob id, mode, new path."""
+    commits: list[list[Any]] = []
+    touches: list[list[Any]] = []
     fields = iter(os.fsdecode(log).split("\0"))
-    order, commit = -1, Commit("", 0, "")
     for field in fields:
         if field.lstrip("\n").startswith(":"):
             _, mode, _, id_, status = field.split()
-            path = next(fields)
+            path, order = next(fields), len(commits) - 1
             if status.startswith("R"):
                 old, path = path, next(fields)
-                touches[old].append(Touch(order, commit, None, path))
-            touches[path].append(
-                Touch(order, commit, Blob(id_, mode) if mode in _REGULAR else None)
-            )
+                touches.append([old, order, "", "", path])
+            touches.append([path, order, id_, mode, ""])
         elif field.strip():
             id_, time, subject = field.split(" ", 2)
-            order, commit = order + 1, Commit(id_, int(time), mask_secrets(subject))
-    return dict(touches)
+            commits.append([id_, int(time), mask_secrets(subject)])
+    return {"commits": commits, "touches": touches}

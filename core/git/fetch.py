@@ -3,24 +3,17 @@
 import os
 import signal
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from git import Git, RemoteProgress
 
-from notedesk.core.gitcli import (
-    REPOSITORY_VARIABLES,
-    GitError,
-    first_complaint,
-    git,
-    git_text,
-    quiet_environment,
-)
-from notedesk.core.notes.scan import Progress
+from notedesk.core.git.run import REPOSITORY_VARIABLES, GitError, first_complaint, quiet_environment
 
 
 class _Reporter(RemoteProgress):
-    def __init__(self, report: Progress | None) -> None:
+    def __init__(self, report: Callable[[str], None]) -> None:
         super().__init__()
         self._report = report
 
@@ -31,21 +24,17 @@ class _Reporter(RemoteProgress):
         max_count: str | float | None = None,
         message: str = "",
     ) -> None:
-        if self._report and max_count and op_code & self.RECEIVING:
+        if max_count and op_code & self.RECEIVING:
             self._report(f"{float(cur_count) / float(max_count):.0%}")
 
 
-def download(
-    folder: Path, url: str, unshallow: bool, timeout: int, report: Progress | None
+def fetch_origin(
+    folder: Path, report: Callable[[str], None], *, unshallow: bool, timeout: int
 ) -> None:
-    """Make `folder` a clone of `url` with its whole history, or bring it up to date."""
-    if not folder.exists():
-        git(None, "init", "-q", "--", str(folder))
-        git(folder, "remote", "add", "--", "origin", url)
-    git(folder, "remote", "set-url", "--", "origin", url)
-    for name in REPOSITORY_VARIABLES:  # GitPython can add to the environment, but not take away
-        os.environ.pop(name, None)
-    command = ["git", "fetch", "--progress", "--prune", *["--unshallow"] * unshallow, "origin"]
+    # GitPython can add to a command's environment but not take away, so `env` does that.
+    unset = [word for name in REPOSITORY_VARIABLES for word in ("-u", name)]
+    depth = ["--unshallow"] if unshallow else []
+    command = ["env", *unset, "git", "fetch", "--progress", "--prune", *depth, "origin"]
     running = Git(folder).execute(
         command,
         as_process=True,
@@ -70,7 +59,6 @@ def download(
             f"no answer in {timeout} seconds" if status < 0 else first_complaint("".join(lines))
         )
         raise GitError(f"git failed: {reason}.", "Try again later.")
-    git_text(folder, "remote", "set-head", "origin", "--auto")
 
 
 def _watchdog(process_group: int, seconds: int) -> threading.Timer:

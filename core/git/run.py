@@ -6,6 +6,7 @@ stand before the first frame. Transfers go through GitPython with the same envir
 
 import os
 import re
+import signal
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
@@ -53,7 +54,6 @@ def git(
     allow: tuple[int, ...] = (0,),
     environment: dict[str, str] | None = None,
 ) -> bytes:
-    import signal
     import subprocess  # slow to import, and a tree with no git never needs it
 
     try:
@@ -96,7 +96,3 @@ def first_complaint(stderr: str) -> str:
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(?<=://)[^/@\s]+@", "", text)
-
-
-def repository_root(folder: Path) -> Path | None:
-    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)

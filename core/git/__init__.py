@@ -1,0 +1,1 @@
+"""The one git layer. Nothing outside it builds a git command line."""

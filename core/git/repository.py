@@ -1,0 +1,25 @@
+"""Where a repository is, and what its configuration says."""
+
+from pathlib import Path
+
+from notedesk.core.git.run import git_text
+
+
+def repository_root(folder: Path) -> Path | None:
+    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+
+
+def config_value(git_folder: Path, key: str) -> str:
+    """From that repository's own file alone, so it answers even where the rest is damaged."""
+    return git_text(None, "config", "--file", str(git_folder / "config"), "--get", key)
+
+
+def remote_urls(folder: Path) -> dict[str, str]:
+    """By the remote's name, for the repository around `folder`."""
+    listing = git_text(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+    rows = (line.partition(" ") for line in listing.splitlines())
+    return {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in rows}
+
+
+def is_ancestor(folder: Path, older: str, newer: str) -> bool:
+    return git_text(folder, "merge-base", older, newer) == older

@@ -1,0 +1,78 @@
+"""Everything that talks to a remote."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from notedesk.core.git.run import GitError, git, git_text
+
+# Git's own default would send this host's name and its user's address, which nobody confirmed.
+_NOBODY = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in (("NAME", "Notedesk"), ("EMAIL", "notedesk@example.invalid"))
+}
+
+
+class PatchError(GitError):
+    pass
+
+
+def remote_branches(url: str, timeout: float) -> dict[str, str]:
+    """Each branch's commit, and that of HEAD."""
+    listing = git(None, "ls-remote", "--", url, "HEAD", "refs/heads/*", timeout=timeout)
+    return {name: id_ for id_, name in map(str.split, os.fsdecode(listing).splitlines())}
+
+
+def default_branch(branches: dict[str, str]) -> str | None:
+    usual = ("HEAD", "refs/heads/main", "refs/heads/master")
+    return next((name for name in usual if name in branches), None)
+
+
+def download(
+    folder: Path, url: str, report: Callable[[str], None], *, unshallow: bool, timeout: int
+) -> None:
+    """Make `folder` a clone of `url` with its whole history, or bring it up to date."""
+    # GitPython takes longer to import than a whole run with nothing to fetch.
+    from notedesk.core.git.fetch import fetch_origin
+
+    if not folder.exists():
+        git(None, "init", "-q", "--", str(folder))
+        git(folder, "remote", "add", "--", "origin", url)
+    git(folder, "remote", "set-url", "--", "origin", url)
+    fetch_origin(folder, report, unshallow=unshallow, timeout=timeout)
+    git_text(folder, "remote", "set-head", "origin", "--auto")
+
+
+def fetch_history(folder: Path, timeout: float) -> None:
+    """Deepen a shallow clone, and leave its tip where it is."""
+    git(folder, "fetch", "-q", "--unshallow", "--refmap=", "origin", "HEAD", timeout=timeout)
+
+
+def push_patch(url: str, ref: str, *, start: str, patch: str, message: str, timeout: float) -> None:
+    """Push `ref` as one commit on top of the remote's `start`.
+
+    It is made in a repository of its own: the clones are the Mind Maintainer's too.
+    """
+    from tempfile import TemporaryDirectory  # slow to import, and few runs push
+
+    with TemporaryDirectory(prefix="notedesk-") as name:
+        folder = Path(name)
+        git(folder, "init", "-q")
+        git(folder, "fetch", "-q", "--depth=1", "--", url, start, timeout=timeout)
+        git(folder, "read-tree", "FETCH_HEAD")
+        try:
+            git(
+                folder,
+                "apply",
+                "--cached",
+                "--recount",
+                "--whitespace=nowarn",
+                stdin=patch.encode(),
+            )
+        except GitError as error:
+            raise PatchError(error.message, error.hint) from None
+        tree = git_text(folder, "write-tree")
+        arguments = ("commit-tree", "--no-gpg-sign", "-p", "FETCH_HEAD", tree)
+        commit = git(folder, *arguments, stdin=message.encode(), environment=_NOBODY)
+        git(folder, "push", "-q", "--", url, f"{commit.decode().strip()}:{ref}", timeout=timeout)
