@@ -9,7 +9,16 @@ from typing import Any
 
 from notedesk.core.hashing import short_id
 
-_CACHING_PACKAGES = ("notes", "git", "guard", "curate", "curate/rules", "store", "reconcile")
+_CACHING_PACKAGES = (
+    "notes",
+    "git",
+    "guard",
+    "merge",
+    "curate",
+    "curate/rules",
+    "store",
+    "reconcile",
+)
 
 
 class Cache:

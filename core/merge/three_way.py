@@ -1,6 +1,7 @@
 """Merges texts whose lines end in a line feed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from notedesk.core.git.diff import Edit, line_edits
 from notedesk.core.merge.doubles import without_doubling, without_reviving
@@ -14,25 +15,49 @@ from notedesk.core.text import split_lines
 _CONTEXT = 6  # lines on either side of a conflict that tell how its list is ordered
 
 
+class Texts(NamedTuple):
+    local: str
+    base: str | None
+    shared: str
+
+    @property
+    def both_changed(self) -> bool:
+        return self.base not in (None, self.local, self.shared)
+
+
 def merge_texts(local: str, base: str | None, shared: str) -> Merge:
-    """Without a base nothing says which side changed, so every difference is a conflict."""
-    if base is None:
+    return merge_many([Texts(local, base, shared)])[0]
+
+
+def merge_many(merges: Sequence[Texts]) -> list[Merge]:
+    """Git is started once for all of them, and not at all where nothing can conflict."""
+    contested = [texts for texts in merges if texts.both_changed]
+    pairs = [(t.base or "", side) for t in contested for side in (t.local, t.shared)]
+    scripts = iter(line_edits(pairs))
+    return [
+        _both_changed(texts, [next(scripts), next(scripts)])
+        if texts.both_changed
+        else _simple(texts)
+        for texts in merges
+    ]
+
+
+def _both_changed(texts: Texts, scripts: list[list[Edit]]) -> Merge:
+    hunks = list(_hunks(texts.local, texts.base or "", texts.shared, scripts))
+    return without_doubling(without_reviving(hunks))
+
+
+def _simple(texts: Texts) -> Merge:
+    local, base, shared = texts
+    if base is None:  # nothing says which side changed, so every difference is a conflict
         hunks = [
             conflict("", hunk.base, hunk.shared) if hunk.grade is Grade.CLEAN else hunk
             for hunk in compare(local, shared).hunks
         ]
         return Merge(tuple(hunks), has_base=False)
-    if base in (local, shared):  # nothing can conflict, so git need not be asked
-        old = split_lines(base)
-        scripts = [edits(old, split_lines(side)) for side in (local, shared)]
-    else:
-        scripts = line_edits([(base, local), (base, shared)])
-    hunks = list(_hunks(local, base, shared, scripts))
-    return (
-        Merge(tuple(hunks))
-        if base in (local, shared)
-        else without_doubling(without_reviving(hunks))
-    )
+    old = split_lines(base)
+    scripts = [edits(old, split_lines(side)) for side in (local, shared)]
+    return Merge(tuple(_hunks(local, base, shared, scripts)))
 
 
 def compare(old: str, new: str) -> Merge:

@@ -1,6 +1,5 @@
 """Pushes a proposal as a new branch of the shared repository, for a pull request."""
 
-
 from notedesk.core.curate.new_note import slug
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.run import GitError

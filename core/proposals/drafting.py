@@ -11,13 +11,14 @@ from notedesk.core.curate.new_note import slug
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.controls import without_controls
 from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.note import body_of, parse_note
 from notedesk.core.notes.source import Source, text_of
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.proposals.proposal import PREFIX, TARGETS, Proposal, drafts_folder, waiting
-from notedesk.core.reconcile.area import WHOLE, Version
+from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
 from notedesk.core.reconcile.own_change import applied_to_shared
@@ -25,8 +26,6 @@ from notedesk.core.reconcile.survey import Survey, areas
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.text import one_line, split_lines
-
-_TARGET_OF_AREA = {"note": "notes", "skill": "skills", "guidance": "guidance"}
 
 
 @dataclass(frozen=True)
@@ -58,10 +57,10 @@ class Drafter:
     def from_path(self, survey: Survey, path: str) -> Plan:
         """From a note, or from what only this host changed in a shared note, skill or the guidance."""
         case = next((c for c in survey.cases if c.path == path and c.local and c.shared), None)
-        if case and self._details.target in ("", _TARGET_OF_AREA[case.area.name]):
+        if case and self._details.target in ("", case.area.proposal_target):
             origin = f"A change to {case.label} that was made on one host."
             return self._plan(
-                _TARGET_OF_AREA[case.area.name], f"Update {path}", origin, self._own_edits(case)
+                case.area.proposal_target, f"Update {path}", origin, self._own_edits(case)
             )
         return self.from_text(self._tree.text(self._tree.require(path)), path)
 
@@ -88,8 +87,8 @@ class Drafter:
         old, new = case.shared, applied_to_shared(case)
         if not (old and new):
             return []
-        if case.area.name == "guidance":
-            whole, block = text_of(self._guidance.shared_file), _text(old) or ""
+        if surrounding := case.area.surrounding_file():
+            whole, block = text_of(surrounding), _text(old) or ""
             was, now = (whole.replace(block, _text(version) or "") for version in (old, new))
             return [FileEdit(SHARED_FILE, was, now)]
         return [

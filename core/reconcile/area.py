@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Blob, Clone, Commit
 from notedesk.core.hashing import digest
+from notedesk.core.merge.files import WHOLE, Files
 from notedesk.core.settings.host import Host
+from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change
-
-Files = dict[str, bytes]
-WHOLE = ""  # the name of the only file, in a note or the guidance
 
 # A base older than this many revisions of one path is not looked for.
 _MAX_REVISIONS = 300
@@ -66,8 +67,17 @@ def single(content: bytes) -> Version:
 
 
 class Area(ABC):
-    name: str
+    name: str  # in JSON, ids and stored keys
     target: str  # in the ledger
+    merge_policy: str  # in the ledger
+    proposal_target: str
+    label_suffix = ""
+    in_tree = False  # its paths are those of the notes tree
+    is_folder = False  # a version is several files, with their modes
+    follows_ledger = False  # otherwise the Mind Maintainer lists a difference whatever was decided
+    merges_unattended = False
+    may_bypass_git = False  # shared's version need not come from the clone
+    hash_proves_presence = True  # a local hash in the ledger means that this host had it
 
     def __init__(self, host: Host, clone: Clone) -> None:
         self.host = host
@@ -91,6 +101,43 @@ class Area(ABC):
 
     def version_of(self, files: Files) -> Version:
         return single(files[WHOLE])
+
+    def obstacle(self, path: str, old: Version | None, new: Version | None) -> str:
+        """What would stop `new` from being written."""
+        try:
+            return str(first_obstacle(self.changes(path, old, new)) or "")
+        except NotedeskError as error:
+            return str(error)
+
+    def emptied_folders(self, changes: Iterable[Change]) -> set[Path]:
+        """Those to remove if the changes leave them empty."""
+        return set()
+
+    def is_values_file(self, path: str) -> bool:
+        return False
+
+    def is_host_owned(self, path: str) -> bool:
+        """Whether it describes this host, so that shared's version is not wanted."""
+        return False
+
+    def owns_target(self, target: str) -> bool:
+        """Whether a ledger event is about this area. A skill and a note may share a name."""
+        return target == self.target
+
+    def target_for(self, local_hash: str | None) -> str:
+        return self.target
+
+    def ref_of_run(self, notes_ref: str, skills_ref: str | None) -> str | None:
+        """Of the commits that a run of the Mind Maintainer names, the one that it compared with."""
+        return notes_ref
+
+    def surrounding_file(self) -> bytes | None:
+        """Shared's whole file, where a version is only a part of one."""
+        return None
+
+    def as_surveyed(self, path: str) -> Version | None:
+        """As `local`, for a survey, which asks about many paths at one moment."""
+        return self.local(path)
 
     def twin_of(self, path: str) -> str | None:
         """Another path of shared that is, or may be, the same file here."""

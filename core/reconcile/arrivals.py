@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
+from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.source import Source, text_of
 from notedesk.core.notes.transplant import repointed, transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
-from notedesk.core.reconcile.area import WHOLE
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.case import Case, State
 from notedesk.core.store import events
 from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change, Plan, combine
@@ -18,13 +18,13 @@ from notedesk.core.store.plan import Change, Plan, combine
 def with_index_entries(plan: Plan, tree: Tree, cases: list[Case]) -> Plan:
     """The plan, with shared's index entries for the notes that it copies or moves here."""
     main = tree.catalogue.main
-    index = next((c for c in cases if c.path == main and c.area.name == "note"), None)
+    index = next((c for c in cases if c.path == main and c.area.in_tree), None)
     merged = [e for e in plan.events if e.get("eventType") == events.RECONCILIATION]
     merged = [event for event in merged if event["decision"] == events.MERGED]
     created = {change.name for change in plan.writes if change.before is None}
     arrivals = [e["path"] for e in merged if e["path"] in created]
     arrivals = [path for path in arrivals if not tree.catalogue.covering(path)]
-    if not (arrivals and index and index.shared) or index.hold or index.kind == "update":
+    if not (arrivals and index and index.shared) or index.hold or index.kind is State.UPDATE:
         return plan  # an index that only shared changed gets them when it is taken
     file = tree.file(index.path)
     renames = {

@@ -4,12 +4,13 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from notedesk.core import clock
+from notedesk.core.merge.files import WHOLE
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.starters import is_starter
-from notedesk.core.reconcile.area import WHOLE, Area, Pair, Past, Version
+from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import Record, record_of
-from notedesk.core.reconcile.sightings import Sighting, Sightings, kept_version
+from notedesk.core.reconcile.sightings import BaseSource, Sighting, Sightings, kept_version
 from notedesk.core.shapes import has_shape
 from notedesk.core.store.ledger import Ledger
 
@@ -19,7 +20,7 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class Base(NamedTuple):
-    source: str  # reviewed, history or guessed
+    source: BaseSource
     version: Version
     when: datetime | None
     line: int = 0  # ledger events up to this line came before it
@@ -38,18 +39,18 @@ class BaseFinder:
         path = pair.path
         record = record_of(self._ledger, self._area, [path])
         mark = self._last_settled(path, record)
-        news = not mark or mark.hash != pair.shared_hash or mark.source != "reviewed"
+        news = not mark or mark.hash != pair.shared_hash or mark.source is not BaseSource.REVIEWED
         newest = record.standing[-1] if record.standing else None
         overtaken = mark and newest and newest.line > self._line_before(path, mark)
-        if mark and self._area.name == "skill" and (skill := self._area.shared(path)):
+        if mark and self._area.is_folder and (skill := self._area.shared(path)):
             news = news or mark.executable != sorted(skill.executable)
         if (news or overtaken) and (version := self._area.shared(path)):
-            self._remember(path, "reviewed", version, self._area.clone.ref, clock.now())
+            self._remember(path, BaseSource.REVIEWED, version, self._area.clone.ref, clock.now())
 
     def find(self, pair: Pair, local: Version | None, past: list[Past]) -> Base | None:
         path, settled = pair.path, self._settled(pair, past)
         if local is None or (
-            settled and _same_text(local, settled.version) and settled.source == "reviewed"
+            settled and _same_text(local, settled.version) and settled.source is BaseSource.REVIEWED
         ):
             return settled
         for commit, version in past:
@@ -60,10 +61,14 @@ class BaseFinder:
                     return settled
                 # A copy that lost a file's mode gets it back; one that gained a mode keeps it.
                 version = version._replace(executable=version.executable & local.executable)
-                self._remember(path, "history", version, commit.id[:12], commit.when)
-                return Base("history", version, commit.when, settled.line if settled else 0)
+                self._remember(path, BaseSource.HISTORY, version, commit.id[:12], commit.when)
+                return Base(
+                    BaseSource.HISTORY, version, commit.when, settled.line if settled else 0
+                )
         if settled is None and is_starter(path, local.files.get(WHOLE)):
-            return Base("history", local, None)  # `init` wrote it, so it holds nobody's words
+            return Base(
+                BaseSource.HISTORY, local, None
+            )  # `init` wrote it, so it holds nobody's words
         return settled or self._guess(path, local, past)
 
     def _settled(self, pair: Pair, past: list[Past]) -> Base | None:
@@ -83,7 +88,7 @@ class BaseFinder:
         modes = mark.executable if mark else None
         found = Sighting(
             seen.version.hash,
-            "reviewed",
+            BaseSource.REVIEWED,
             seen.ref,
             clock.timestamp(seen.when),
             seen.decisions,
@@ -108,7 +113,7 @@ class BaseFinder:
         modes = review.own.get("executable")
         return Sighting(
             review.shared_hash,
-            "reviewed",
+            BaseSource.REVIEWED,
             review.shared_ref,
             review.timestamp,
             position,
@@ -129,8 +134,8 @@ class BaseFinder:
             if version is None or version.hash != mark.hash:
                 return None
             self._sightings.keep(version)
-        line = self._line_before(path, mark) if mark.source == "reviewed" else 0
-        if self._area.name == "skill":
+        line = self._line_before(path, mark) if mark.source is BaseSource.REVIEWED else 0
+        if self._area.is_folder:
             version = version._replace(executable=_executable(mark, past))
         decided = self._ledger.decisions.get(path, ())[mark.decisions - 1 : mark.decisions]
         was_equal = not any(event.timestamp == mark.timestamp for event in decided)
@@ -144,11 +149,11 @@ class BaseFinder:
         if not (commit and version) or (past[0].version and version.hash == past[0].version.hash):
             return None
         if not earlier or earlier.hash != version.hash:
-            self._remember(path, "guessed", version, commit.id[:12], commit.when)
-        return Base("guessed", version, commit.when)
+            self._remember(path, BaseSource.GUESSED, version, commit.id[:12], commit.when)
+        return Base(BaseSource.GUESSED, version, commit.when)
 
     def _remember(
-        self, path: str, source: str, version: Version, ref: str | None, when: datetime
+        self, path: str, source: BaseSource, version: Version, ref: str | None, when: datetime
     ) -> None:
         position = len(self._ledger.decisions.get(path, ()))
         sighting = Sighting(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.reconcile.area import Version
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.case import Case, State
 from notedesk.core.reconcile.draft import Draft
 from notedesk.core.reconcile.own_change import has_declined
 from notedesk.core.reconcile.record import checked_recheck
@@ -13,8 +13,6 @@ from notedesk.core.store import events
 from notedesk.core.store.plan import Change, EventFields, Plan
 from notedesk.core.store.transaction import stale
 from notedesk.core.store.undo import hold_warning
-
-_POLICIES = {"guidance": "managed-block", "skill": "shared-owned", "note": "manual-review"}
 
 
 def keep_local(case: Case, answer: Answer) -> Plan:
@@ -35,7 +33,7 @@ def take_shared(case: Case, answer: Answer) -> Plan:
 def merge(case: Case, answer: Answer, draft: Draft | None = None) -> Plan:
     if case.pair.problem:
         raise _refusal(case)
-    if case.kind == "removed" and not case.moved_to:
+    if case.kind is State.REMOVED and not case.moved_to:
         raise NotedeskError(
             f"{case.label} is deleted on one side, so there is nothing to merge.",
             "Keep local or take shared.",
@@ -48,7 +46,7 @@ def merge(case: Case, answer: Answer, draft: Draft | None = None) -> Plan:
     has_picks = bool(draft and draft.picks)
     if case.moved_to:
         return _follow_rename(case, case.moved_to, result, answer, **_origin(case, has_picks))
-    if case.kind in ("new", "update") and not has_picks:
+    if case.kind in (State.NEW, State.UPDATE) and not has_picks:
         return take_shared(case, answer)
     return _merged(case, result, answer, f"Merged {case.label}", **_origin(case, has_picks))
 
@@ -61,7 +59,7 @@ def defer(case: Case, answer: Answer) -> Plan:
 
 
 def still_listed(case: Case) -> str:
-    if case.area.name == "note" or not case.area.host.is_codex or case.shared is None:
+    if case.area.follows_ledger or not case.area.host.is_codex or case.shared is None:
         return ""
     return "The Mind Maintainer will list it on every run while it differs from shared."
 
@@ -70,21 +68,20 @@ def decision_event(
     case: Case, decision: str, answer: Answer, local_hash: str | None, **own: object
 ) -> EventFields:
     area, keeps = case.area, decision == events.KEEP_LOCAL
-    missing = area.name == "note" and case.pair.local_hash is None
-    if area.name == "skill" and case.shared:
+    if area.is_folder and case.shared:
         own["executable"] = sorted(case.shared.executable)
     if case.moved_to:
         own["renamedTo"] = case.moved_to
     return {
         "eventType": events.RECONCILIATION,
-        "target": "durable-note-missing" if missing else area.target,
+        "target": area.target_for(case.pair.local_hash),
         "path": case.path,
         "sharedRef": area.clone.ref,
         "sharedHash": case.pair.shared_hash,
         "localHash": local_hash,
         "scope": "local",
         "authority": "shared" if local_hash == case.pair.shared_hash else "local",
-        "mergePolicy": events.KEEP_LOCAL if keeps else _POLICIES[area.name],
+        "mergePolicy": events.KEEP_LOCAL if keeps else area.merge_policy,
         "decision": decision,
         "rationale": answer.why,
         "recheck": checked_recheck(answer.recheck or events.DEFAULT_RECHECK),
@@ -106,7 +103,7 @@ def _under_both_names(case: Case, event: EventFields) -> tuple[EventFields, ...]
     if not (case.moved_to and case.pair.shared_hash):
         return (event,)
     own = {key: value for key, value in event["notedesk"].items() if key != "renamedTo"}
-    absent = {"target": "durable-note-missing", "path": case.moved_to, "localHash": None}
+    absent = {"target": case.area.target_for(None), "path": case.moved_to, "localHash": None}
     return event, event | absent | {"notedesk": own | {"localBefore": None}}
 
 
@@ -114,13 +111,7 @@ def _merged(case: Case, result: Version | None, answer: Answer, title: str, **ow
     result_hash = result.hash if result else None
     event = decision_event(case, events.MERGED, answer, result_hash, **own)
     changes = _changes(case, result, answer)
-    emptied = {
-        folder
-        for change in changes
-        if change.after is None and case.area.name == "skill"
-        for folder in change.file.parents
-        if case.area.host.skills in folder.parents
-    }
+    emptied = case.area.emptied_folders(changes)
     remark = still_listed(case) if result_hash != case.pair.shared_hash else ""
     return Plan(title, changes, (event,), answer.by, prune=tuple(emptied), remark=remark)
 

@@ -7,12 +7,12 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.masking import Masker
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.edits import edits
+from notedesk.core.merge.files import FileMerge
 from notedesk.core.merge.markers import Markers, ended, marker_lines
 from notedesk.core.merge.model import Grade, Hunk
 from notedesk.core.merge.words import favouring, narrow
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.case import Case
-from notedesk.core.reconcile.file_merge import FileMerge
 from notedesk.core.store.state import prepare, read_json, write_json
 from notedesk.core.text import count, split_lines
 

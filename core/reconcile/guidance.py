@@ -7,8 +7,9 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Blob
 from notedesk.core.git.run import without_credentials
 from notedesk.core.hashing import digest
+from notedesk.core.merge.files import WHOLE
 from notedesk.core.paths import MAX_FILE_BYTES, read_file
-from notedesk.core.reconcile.area import WHOLE, Area, Pair, Version, single
+from notedesk.core.reconcile.area import Area, Pair, Version, single
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import write_atomic
 from notedesk.core.store.plan import Change
@@ -46,6 +47,7 @@ def download_guidance(host: Host, missing_only: bool) -> None:
         return
     if missing_only and (host.state / _DOWNLOADED).exists():
         return
+    # Both are slow to import, and few hosts use a URL.
     from http.client import HTTPException
     from urllib.request import urlopen
 
@@ -63,6 +65,11 @@ def download_guidance(host: Host, missing_only: bool) -> None:
 class GuidanceArea(Area):
     name = "guidance"
     target = "agents-managed-block"
+    merge_policy = "managed-block"
+    proposal_target = "guidance"
+    label_suffix = " (managed block)"
+    may_bypass_git = True
+    hash_proves_presence = False  # it may be that of a file with no block
 
     @cached_property
     def shared_file(self) -> bytes | None:
@@ -91,6 +98,12 @@ class GuidanceArea(Area):
         fault = marker_problem(self.shared_file)
         problem = fault and f"{SHARED_FILE} {fault}. Correct it in the shared repository."
         return [Pair(PATH, local_hash, shared_hash, problem)]
+
+    def ref_of_run(self, notes_ref: str, skills_ref: str | None) -> str | None:
+        return None if self.host.maintainer_setting("SHARED_AGENTS_URL") else notes_ref
+
+    def surrounding_file(self) -> bytes | None:
+        return self.shared_file
 
     def root(self, path: str) -> str:
         return SHARED_FILE

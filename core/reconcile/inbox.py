@@ -5,8 +5,9 @@ from functools import partial
 from notedesk.core import clock
 from notedesk.core.items import Changes, Choice, Evidence, Excerpt, Group, Item, Remark
 from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.case import Case, State, prepare_merges
 from notedesk.core.reconcile.review_files import ReviewFile, review_files
+from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host
 from notedesk.core.text import listing, shorten
@@ -14,6 +15,7 @@ from notedesk.core.text import listing, shorten
 
 def reconciliation_items(host: Host, cases: list[Case]) -> list[Item]:
     pending = [case for case in cases if case.is_pending]
+    prepare_merges(pending)
     reviews = review_files(host) if pending else []
     return [case_item(case, [r for r in reviews if r.concerns(case.path)]) for case in pending]
 
@@ -21,28 +23,16 @@ def reconciliation_items(host: Host, cases: list[Case]) -> list[Item]:
 def case_item(case: Case, reviews: list[ReviewFile]) -> Item:
     base = {"source": case.base.source, "hash": case.base.version.hash} if case.base else None
     return Item(
-        case.id,
-        case.kind,
-        case.path,
-        " ".join(
-            filter(
-                None,
-                (
-                    _caution(case),
-                    _situation(case),
-                    _modes(case),
-                    _provenance(case),
-                    doubling(case),
-                    case.obstacle,
-                ),
-            )
-        ),
-        _group(case),
-        _brief(case),
-        partial(_evidence, case, reviews),
-        _choices(case),
-        case.pair.problem or ("It has conflicts; open it to decide them." * bool(case.open_count)),
-        case.label,
+        id=case.id,
+        kind=case.kind,
+        path=case.path,
+        why=_why(case),
+        group=_group(case),
+        brief=_brief(case),
+        evidence=partial(_evidence, case, reviews),
+        choices=_choices(case),
+        refusal=_refusal(case),
+        label=case.label,
         facts={
             "subject": case.area.name,
             "skipped": case.skipped,
@@ -62,7 +52,7 @@ def base_caption(case: Case) -> str:
     if case.base is None:
         return "none known"
     when = clock.day(case.base.when)
-    captions = {"reviewed": when, "history": f"shared as of {when}"}
+    captions = {BaseSource.REVIEWED: when, BaseSource.HISTORY: f"shared as of {when}"}
     return captions.get(case.base.source, f"guessed: shared as of {when}")
 
 
@@ -81,11 +71,13 @@ def _group(case: Case) -> Group:
         return Group.DEFERRED
     if case.flags or case.rewritten or case.is_values_file or case.obstacle:
         return Group.DECIDE
-    if case.kind in ("new", "update"):
+    if case.kind in (State.NEW, State.UPDATE):
         return Group.CLEAN
-    if case.host_owned and case.kind != "removed" and not case.hold:
+    if case.host_owned and case.kind is not State.REMOVED and not case.hold:
         return Group.HOST_OWNED
-    is_sure = case.kind == "mergeable" and case.base and case.base.source != "guessed"
+    is_sure = (
+        case.kind is State.MERGEABLE and case.base and case.base.source is not BaseSource.GUESSED
+    )
     return Group.CLEAN if is_sure and not case.doubled else Group.DECIDE
 
 
@@ -94,15 +86,15 @@ def _brief(case: Case) -> str:
         return "cannot be written"
     if case.flags:
         return "flagged by the guard"
-    if case.kind == "removed":
+    if case.kind is State.REMOVED:
         return (
             "renamed in shared"
             if case.moved_to
             else f"deleted {'here' if case.shared else 'in shared'}"
         )
-    added, removed = case.incoming
-    size = f"+{added}" + f" -{removed}" * bool(removed)
-    if case.kind == "conflict":
+    added, removed = case.summary.added, case.summary.removed
+    size = f"+{added} -{removed}" if removed else f"+{added}"
+    if case.kind is State.CONFLICT:
         size = f"{case.open_count} to decide"
     elif case.mode_changes and not (added or removed):
         size = "a file's mode"
@@ -110,11 +102,11 @@ def _brief(case: Case) -> str:
         size = "doubles a line"
     elif case.only_local_changed:
         size = "only local changed"
-    elif case.kind == "mergeable" and not case.skipped:
+    elif case.kind is State.MERGEABLE and not case.skipped:
         size += ", keeps yours"
     last = case.record.last_final
     if case.hold or not (case.skipped and last):
-        return "on hold, " * bool(case.hold) + size
+        return f"on hold, {size}" if case.hold else size
     by_sync = last.own.get("by") == "policy" and not case.record.is_automatic(last)
     return "kept by sync" if by_sync else f"skipped unseen, {size}"
 
@@ -122,18 +114,28 @@ def _brief(case: Case) -> str:
 def _caution(case: Case) -> str:
     if case.flags:
         return f"Careful: shared brings {', '.join(case.flags)}."
-    return (
-        "Shared history was rewritten, and has lost the version that this rests on."
-        * case.rewritten
-    )
+    if case.rewritten:
+        return "Shared history was rewritten, and has lost the version that this rests on."
+    return ""
+
+
+def _refusal(case: Case) -> str:
+    if case.pair.problem:
+        return case.pair.problem
+    return "It has conflicts; open it to decide them." if case.open_count else ""
+
+
+def _why(case: Case) -> str:
+    parts = (_caution, _situation, _modes, _provenance, doubling)
+    return " ".join(filter(None, (*(part(case) for part in parts), case.obstacle)))
 
 
 def _situation(case: Case) -> str:
     if case.pair.problem:
         return case.pair.problem
-    if case.kind == "new":
+    if case.kind is State.NEW:
         return "Shared has this, and this host never had it."
-    if case.kind == "removed":
+    if case.kind is State.REMOVED:
         if case.shared:
             return "This host no longer has it, and shared still does."
         edited = not (case.base and case.base.version.hash == case.pair.local_hash)
@@ -141,17 +143,18 @@ def _situation(case: Case) -> str:
         return f"Shared {what}. The local copy {'has' if edited else 'has no'} edits of its own."
     if case.base is None:
         return "The sides differ, and no earlier version is known, so this is a two-way view."
-    if case.base.when is None and case.kind == "update":
+    if case.base.when is None and case.kind is State.UPDATE:
         return "Local is still as it was first written, and shared has its own."
     when = clock.day(case.base.when)
     since = {
-        "reviewed": f"since it was last settled on {when}",
-        "history": f"since the shared version of {when}",
-        "guessed": f"since the shared version of {when} (a guess: it is the nearest to local)",
+        BaseSource.REVIEWED: f"since it was last settled on {when}",
+        BaseSource.HISTORY: f"since the shared version of {when}",
+        BaseSource.GUESSED: f"since the shared version of {when} (a guess: it is the nearest to local)",
     }[case.base.source]
     if case.only_local_changed:
         return f"Only local changed {since}."
-    return f"{'Only shared' if case.kind == 'update' else 'Local and shared both'} changed {since}."
+    who = "Only shared" if case.kind is State.UPDATE else "Local and shared both"
+    return f"{who} changed {since}."
 
 
 def _modes(case: Case) -> str:
@@ -190,8 +193,8 @@ def _choices(case: Case) -> tuple[Choice, ...]:
         ),
         defer,
     ]
-    if not case.open_count and (case.kind != "removed" or case.moved_to):
-        does = {"mergeable": "merges both", "removed": "moves it, with its edits"}
+    if not case.open_count and (case.kind is not State.REMOVED or case.moved_to):
+        does = {State.MERGEABLE: "merges both", State.REMOVED: "moves it, with its edits"}
         choices.insert(0, Choice("apply", does.get(case.kind, takes), partial(decide.merge, case)))
     return tuple(choices)
 

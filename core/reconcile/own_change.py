@@ -7,7 +7,7 @@ from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.draft import Draft
-from notedesk.core.reconcile.sightings import kept_version
+from notedesk.core.reconcile.sightings import BaseSource, kept_version
 from notedesk.core.store import events
 
 
@@ -23,7 +23,7 @@ def applied_to_shared(case: Case) -> Version | None:
     """Shared as it is now, with this host's change and no other."""
     origin = _origin(case) or case.shared
     assert origin is not None
-    draft = Draft(replace(case, base=Base("history", origin, None)), saved=False)
+    draft = Draft(replace(case, base=Base(BaseSource.HISTORY, origin, None)), saved=False)
     for spot in draft.undecided:
         if spot.hunk.grade is Grade.SUGGESTED:
             draft.accept(spot)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.reconcile.area import Area, Version
-from notedesk.core.reconcile.record import belongs_to
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
@@ -54,18 +53,16 @@ class PastRuns:
 
     def last_equality(self, area: Area, path: str, after: datetime | None) -> Equality | None:
         """The newest run since `after` at which the path must have equalled shared."""
-        if area.name == "guidance" and area.host.maintainer_setting("SHARED_AGENTS_URL"):
-            return None  # it did not come from the commit that the run names
         decisions = self._ledger.decisions.get(path, ())
         for run in self._newest_first():
             if after and run.when <= after:
                 break
-            ref = run.skills_ref if area.name == "skill" else run.notes_ref
+            ref = area.ref_of_run(run.notes_ref, run.skills_ref)
             if path in run.listed or not ref or (version := area.at(ref, path)) is None:
                 continue
             earlier = [event for event in decisions if run.came_after(event)]
-            own = [event for event in earlier if belongs_to(event, area)]
-            if area.name != "note" or not own or not _lets_it_skip(own[-1], version):
+            own = [event for event in earlier if area.owns_target(event.target)]
+            if not area.follows_ledger or not own or not _lets_it_skip(own[-1], version):
                 return Equality(version, ref, run.when, len(earlier))
         return None
 

@@ -14,7 +14,6 @@ from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import Ledger
 
-_OWN_TARGETS = ("agents-managed-block", "skill-install")
 _TTL = lazy(r"ttl:P?(\d{1,9})D")
 _RULES = ("shared-hash-change", "local-hash-change", "manual", "next-run")
 
@@ -51,15 +50,6 @@ def settles(event: Event) -> bool:
     return by_person or event.decision in (events.MERGED, "copied")
 
 
-def belongs_to(event: Event, area: Area) -> bool:
-    """A skill and a note may share a name."""
-    return is_about_a_note(event) if area.name == "note" else event.target == area.target
-
-
-def is_about_a_note(event: Event) -> bool:
-    return event.target not in _OWN_TARGETS
-
-
 def record_of(ledger: Ledger, area: Area, names: Sequence[str]) -> Record:
     """`names` are the paths that one note has had, newest first."""
     # What was decided under an earlier name, with shared gone from it, was about a leftover copy.
@@ -68,7 +58,7 @@ def record_of(ledger: Ledger, area: Area, names: Sequence[str]) -> Record:
             event
             for name in names
             for event in ledger.decisions.get(name, ())
-            if belongs_to(event, area)
+            if area.owns_target(event.target)
             and ledger.stands(event)
             and (event.shared_hash or name == names[0])
         ),

@@ -4,30 +4,42 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from stat import S_ISREG
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Clone
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import identity, inside, is_plain, read_file
-from notedesk.core.reconcile.area import WHOLE, Area, Known, Pair, Seen, Version, single
-from notedesk.core.reconcile.guidance import SHARED_FILE
+from notedesk.core.reconcile.area import Area, Known, Pair, Seen, Version, single
+from notedesk.core.reconcile.guidance import SHARED_FILE, GuidanceArea
 from notedesk.core.reconcile.renames import former_names
+from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.settings.host import Host
 from notedesk.core.store.kept import Kept
 from notedesk.core.store.plan import Change
+
+_HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 
 
 class NotesArea(Area):
     name = "note"
     target = "durable-note-conflict"
+    merge_policy = "manual-review"
+    proposal_target = "notes"
+    in_tree = True
+    follows_ledger = True
+    merges_unattended = True
 
     def __init__(self, host: Host, clone: Clone, tree: Tree) -> None:
         super().__init__(host, clone)
         self._tree = tree
+        self._plain_folders: dict[str, bool] = {}
 
     def pairs(self) -> list[Pair]:
         return [self._pair(path, path) for path in self._shared_hashes]
@@ -60,6 +72,47 @@ class NotesArea(Area):
     def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
         before, after = (side.files[WHOLE] if side else None for side in (old, new))
         return [Change(self._file(self._here(path)), self._here(path), before, after)]
+
+    def as_surveyed(self, path: str) -> Version | None:
+        if self._is_plain_file(path):
+            with suppress(OSError), open(self._place(path), "rb", buffering=0) as file:
+                return single(file.read())
+        return self.local(path)
+
+    def obstacle(self, path: str, old: Version | None, new: Version | None) -> str:
+        return "" if self._is_plain_file(path) else super().obstacle(path, old, new)
+
+    def is_values_file(self, path: str) -> bool:
+        return self.host.is_values_file(self.host.tree / path)
+
+    def is_host_owned(self, path: str) -> bool:
+        return path.startswith(_HOST_OWNED) or path == self._tree.catalogue.main
+
+    def owns_target(self, target: str) -> bool:
+        return is_note_target(target)
+
+    def target_for(self, local_hash: str | None) -> str:
+        return "durable-note-missing" if local_hash is None else self.target
+
+    def _is_plain_file(self, path: str) -> bool:
+        """A regular file in a writable folder of the tree: the usual case, and a cheap one to tell.
+
+        What is known of a folder is kept, so nothing that writes may rely on this.
+        """
+        place = self._place(path)
+        folder = os.path.dirname(place)
+        if folder not in self._plain_folders:
+            is_writable = os.access(folder, os.W_OK | os.X_OK)
+            self._plain_folders[folder] = is_writable and self.host.contains(Path(folder))
+        try:
+            return (
+                self._plain_folders[folder] and is_plain(path) and S_ISREG(os.lstat(place).st_mode)
+            )
+        except OSError:
+            return False
+
+    def _place(self, path: str) -> str:
+        return os.path.join(self.host.tree, self._here(path))
 
     def _pairs_of(self, path: str, formers: list[str]) -> Iterator[Pair]:
         """One pair for the note, wherever it is here, and one for each further copy of it."""
@@ -103,7 +156,7 @@ class NotesArea(Area):
         return self._spellings.get(path, path)
 
     def _identity(self, path: str) -> object:
-        return identity(os.path.join(self.host.tree, self._here(path)))
+        return identity(self._place(path))
 
     @cached_property
     def _shared_hashes(self) -> dict[str, str]:
@@ -140,6 +193,11 @@ class NotesArea(Area):
         for path in self._shared_hashes:
             paths[_spelling(path)].append(path)
         return paths
+
+
+def is_note_target(target: str) -> bool:
+    """Models write targets of their own for notes, so any counts that is not another area's."""
+    return target not in (GuidanceArea.target, SkillsArea.target)
 
 
 def same_spelling(one: str, other: str) -> bool:

@@ -1,10 +1,12 @@
 """Moments when the local file was seen to equal a shared version. They leave no ledger event."""
 
 from contextlib import suppress
+from enum import StrEnum
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.reconcile.area import WHOLE, Area, Seen, Version
+from notedesk.core.merge.files import WHOLE
+from notedesk.core.reconcile.area import Area, Seen, Version
 from notedesk.core.settings.host import Host
 from notedesk.core.shapes import has_shape
 from notedesk.core.store.kept import Kept, is_hash
@@ -14,27 +16,38 @@ from notedesk.core.store.state import prepare, read_rebuildable, write_json
 _FILE = "sightings.json"
 
 
+class BaseSource(StrEnum):
+    REVIEWED = "reviewed"  # a decision settled it, or both sides were seen equal
+    HISTORY = "history"  # local is a past version of shared
+    GUESSED = "guessed"  # the past version most like local
+
+
 class Sighting(NamedTuple):
     hash: str
-    source: str  # reviewed where both sides were equal, else history or guessed
+    source: BaseSource
     ref: str | None
     timestamp: str
     decisions: int  # how many the path had by then; it orders the two without trusting a clock
     executable: list[str] | None = None  # of a skill's files; None where it was not recorded
 
 
-_ROW = tuple[str, str, str | None, str, int]
-_ROW_WITH_MODES = tuple[str, str, str | None, str, int, list[str] | None]
+_SOURCES = {source.value: source for source in BaseSource}
 
 
 def _read(host: Host) -> dict[str, Sighting]:
     """A damaged row is only forgotten: the ledger and git's history still give a base."""
     rows = read_rebuildable(host.state / _FILE, dict) or {}
-    return {
-        key: Sighting(*row)
-        for key, row in rows.items()
-        if has_shape(row, _ROW_WITH_MODES) or has_shape(row, _ROW)
-    }
+    return {key: sighting for key, row in rows.items() if (sighting := _from_row(row))}
+
+
+def _from_row(row: object) -> Sighting | None:
+    match row:
+        case [str(hash_), str(source), str() | None as ref, str(timestamp), int(decisions), *rest]:
+            modes = rest[0] if rest else None  # the first release recorded none
+            if source in _SOURCES and (not modes or has_shape(modes, list[str])):
+                executable = modes if isinstance(modes, list) else None
+                return Sighting(hash_, _SOURCES[source], ref, timestamp, decisions, executable)
+    return None
 
 
 class Sightings:
@@ -56,7 +69,7 @@ class Sightings:
         return any(key.startswith(f"{area_name}:") for key in self._known)
 
     def add(self, area: Area, path: str, sighting: Sighting, version: Version) -> None:
-        self._new[_key(area, path, sighting.source == "guessed")] = sighting
+        self._new[_key(area, path, sighting.source is BaseSource.GUESSED)] = sighting
         self.keep(version)
 
     def keep(self, version: Version) -> None:
@@ -72,7 +85,8 @@ class Sightings:
 
 
 def _key(area: Area, path: str, guessed: bool) -> str:
-    return f"{'guessed-' * guessed}{area.name}:{path}"
+    key = f"{area.name}:{path}"
+    return f"guessed-{key}" if guessed else key
 
 
 def keep_version(host: Host, version: Version) -> None:
@@ -87,9 +101,7 @@ def kept_version(area: Area, key: str) -> Version | None:
         return None
     kept = Kept(area.host)
     listing = area.host.state / "kept-sets" / key.removeprefix("sha256:")
-    hashes = (
-        (read_rebuildable(listing, dict[str, str]) or {}) if area.name == "skill" else {WHOLE: key}
-    )
+    hashes = (read_rebuildable(listing, dict[str, str]) or {}) if area.is_folder else {WHOLE: key}
     files = {name: content for name, h in hashes.items() if (content := kept.get(h)) is not None}
     version = area.version_of(files) if files else None
     return version if version and version.hash == key else None

@@ -9,8 +9,9 @@ from notedesk.core import clock
 from notedesk.core.errors import NotedeskError, from_os_error
 from notedesk.core.git.clone import Blob
 from notedesk.core.hashing import digest
+from notedesk.core.merge.files import Files
 from notedesk.core.paths import inside, is_inside, is_plain
-from notedesk.core.reconcile.area import Area, Files, Known, Pair, Version
+from notedesk.core.reconcile.area import Area, Known, Pair, Version
 from notedesk.core.regexes import lazy
 from notedesk.core.store.plan import Change
 
@@ -25,6 +26,10 @@ _LITTER = lazy(
 class SkillsArea(Area):
     name = "skill"
     target = "skill-install"
+    merge_policy = "shared-owned"
+    proposal_target = "skills"
+    label_suffix = " (skill)"
+    is_folder = True
 
     def pairs(self) -> list[Pair]:
         return [self._pair(name, version, self._installed) for name, version in self._shared_skills]
@@ -82,6 +87,13 @@ class SkillsArea(Area):
             label = f"skills/{path}/{name}"
             changes.append(Change(file, label, old.files.get(name), new.files.get(name), mode))
         return [*changes, *(self._backup(path, old) if old.hash != new.hash else [])]
+
+    def emptied_folders(self, changes: Iterable[Change]) -> set[Path]:
+        deleted = (change.file for change in changes if change.after is None)
+        return {f for file in deleted for f in file.parents if self.host.skills in f.parents}
+
+    def ref_of_run(self, notes_ref: str, skills_ref: str | None) -> str | None:
+        return skills_ref
 
     def _backup(self, path: str, old: Version) -> list[Change]:
         """Where the Mind Maintainer puts a skill that it replaces."""

@@ -11,18 +11,17 @@ from notedesk.core.reconcile.area import Area, Known, Pair, Seen
 from notedesk.core.reconcile.base import BaseFinder
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.guidance import GuidanceArea
+from notedesk.core.reconcile.merges import Merges
 from notedesk.core.reconcile.past_runs import PastRuns
-from notedesk.core.reconcile.record import belongs_to, is_about_a_note, record_of
+from notedesk.core.reconcile.record import record_of
 from notedesk.core.reconcile.remotes import notes_remote, skills_remote
-from notedesk.core.reconcile.shared_notes import NotesArea, same_spelling
+from notedesk.core.reconcile.shared_notes import NotesArea, is_note_target, same_spelling
 from notedesk.core.reconcile.sightings import Sightings
 from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.settings.host import Host
 from notedesk.core.store.events import HOLD, RECONCILIATION
 from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.text import listing
-
-_HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 
 
 @dataclass
@@ -59,10 +58,10 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     """Changes no note and no ledger. It does remember which sides it saw equal."""
     found, sightings = Survey(), Sightings(host)
     guidance, skills, notes = areas(host, tree)
-    runs = PastRuns(host, ledger)
+    runs, merges = PastRuns(host, ledger), Merges(host.cache)
     for area in (guidance, skills, notes):
         try:
-            cases = _cases(area, tree, ledger, sightings, runs)
+            cases = _cases(area, ledger, sightings, runs, merges)
             found.ref = notes.clone.ref or skills.clone.ref
             if area is notes and (unsafe := notes.passed_over()):
                 found.notices.append(
@@ -102,7 +101,7 @@ def require_tree(host: Host) -> None:
 def _had_notes(host: Host) -> bool:
     decided = (e for own in read_ledger(host).decisions.values() for e in own[-1:])
     return Sightings(host).has_any(NotesArea.name) or any(
-        e.local_hash and is_about_a_note(e) for e in decided
+        e.local_hash and is_note_target(e.target) for e in decided
     )
 
 
@@ -110,7 +109,9 @@ def _known(area: Area, ledger: Ledger, sightings: Sightings) -> Known:
     settled = sightings.all_of(area)
     for path, decisions in ledger.decisions.items():
         for event in decisions:
-            counts = event.decision != HOLD and belongs_to(event, area) and ledger.stands(event)
+            counts = (
+                event.decision != HOLD and area.owns_target(event.target) and ledger.stands(event)
+            )
             if event.shared_hash and counts:
                 settled[path] = Seen(event.shared_hash, event.shared_ref)
     noted = (event for events in ledger.renames.values() for event in events)
@@ -119,7 +120,7 @@ def _known(area: Area, ledger: Ledger, sightings: Sightings) -> Known:
 
 
 def _cases(
-    area: Area, tree: Tree, ledger: Ledger, sightings: Sightings, runs: PastRuns
+    area: Area, ledger: Ledger, sightings: Sightings, runs: PastRuns, merges: Merges
 ) -> list[Case]:
     pairs = area.own_pairs(_known(area, ledger, sightings))
     differing = [pair for pair in pairs if pair.differs]
@@ -129,13 +130,13 @@ def _cases(
     for pair in pairs:
         if pair.shared_hash and not pair.differs:
             finder.saw_equal(pair)
-    return [_case(area, pair, tree, ledger, finder) for pair in differing]
+    return [_case(area, pair, ledger, finder, merges) for pair in differing]
 
 
-def _case(area: Area, pair: Pair, tree: Tree, ledger: Ledger, finder: BaseFinder) -> Case:
+def _case(area: Area, pair: Pair, ledger: Ledger, finder: BaseFinder, merges: Merges) -> Case:
     path, local, successor = pair.path, None, None
     try:
-        local = area.local(path)
+        local = area.as_surveyed(path)
         if pair.moved_to:
             successor = area.local(pair.moved_to) or area.shared(pair.moved_to)
     except NotedeskError as error:
@@ -143,16 +144,16 @@ def _case(area: Area, pair: Pair, tree: Tree, ledger: Ledger, finder: BaseFinder
     if local:  # it may have changed since the scan, and the case is about what we hold
         pair = pair._replace(local_hash=local.hash)
     past = area.history(pair.all_names)
-    owned = area.name == "note" and (path.startswith(_HOST_OWNED) or path == tree.catalogue.main)
     return Case(
-        area,
-        pair,
-        record_of(ledger, area, pair.all_names),
+        area=area,
+        merges=merges,
+        pair=pair,
+        record=record_of(ledger, area, pair.all_names),
         local=local,
         shared=area.shared(path),
         base=finder.find(pair, local, past),
         past=past,
-        host_owned=owned,
+        host_owned=area.is_host_owned(path),
         successor=successor,
         twin=area.twin_of(path),
     )

@@ -1,7 +1,7 @@
 """Ledger events, in the format that we share with the Mind Maintainer."""
 
 import json
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from notedesk.core import clock
@@ -24,6 +24,7 @@ FINAL = (KEEP_LOCAL, MERGED)
 UNRESOLVED = (HOLD, WORKLIST)
 
 DEFAULT_RECHECK = "shared-hash-change"
+_LONGEST_RATIONALE = 500
 _SUBJECT_KEYS = (
     "target",
     "path",
@@ -121,26 +122,27 @@ def stamped(host: Host, plan: Plan, plan_id: str) -> list[EventFields]:
         "policyVersion": host.maintainer.policy_version,
         **dict.fromkeys(_SUBJECT_KEYS),
     }
+    # A bare password looks like any word, but the note that it came from shows what it is.
+    has_reasons = any(event.get("rationale") for event in plan.events)
+    earlier_texts = (text_of(change.before) for change in plan.changes if has_reasons)
+    secrets = {value for text in earlier_texts for value in secret_values(text)}
+    longest_first = sorted(secrets, key=len, reverse=True)
+
+    @cache  # the events of one plan share a few reasons
+    def screened(rationale: str) -> str:
+        for value in longest_first:
+            rationale = rationale.replace(value, MASK)
+        return shorten(one_line(safe(rationale or plan.title)), _LONGEST_RATIONALE)
+
     return [
         envelope
         | event
         | {
-            "rationale": shorten(
-                one_line(safe(_without_known_secrets(event.get("rationale"), plan) or plan.title)),
-                500,
-            ),
+            "rationale": screened(event.get("rationale") or ""),
             "notedesk": {"by": plan.by} | event.get("notedesk", {}) | {"plan": plan_id},
         }
         for event in plan.events
     ]
-
-
-def _without_known_secrets(rationale: str | None, plan: Plan) -> str | None:
-    """A bare password looks like any word, but the note that it came from shows what it is."""
-    for change in plan.changes if rationale else ():
-        for value in secret_values(text_of(change.before)):
-            rationale = rationale and rationale.replace(value, MASK)
-    return rationale
 
 
 def as_lines(events: list[EventFields]) -> bytes:

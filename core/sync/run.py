@@ -26,7 +26,7 @@ from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import RUN_TOKEN, Plan
 from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.planning import plan_run
-from notedesk.core.sync.policy import Act, Ruling, rule
+from notedesk.core.sync.policy import Act, Ruling, rule_all
 from notedesk.core.sync.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
 
 
@@ -80,7 +80,7 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         note_baseline(host)
         tree, ledger = host.read_tree(), read_ledger(host)
         found = survey(host, tree, ledger)
-        run = _carry_out(host, tree, [rule(case) for case in found.cases], run_id, dry_run)
+        run = _carry_out(host, tree, rule_all(found.cases), run_id, dry_run)
         run.notices = [
             *filter(None, [recovered]),
             *fetched.notices,

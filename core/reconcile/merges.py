@@ -1,0 +1,121 @@
+"""The merges of one survey. What a list needs of each is cached by its three hashes."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from notedesk.core.cache import Cache
+from notedesk.core.guard.verdict import screen
+from notedesk.core.merge.edits import edits
+from notedesk.core.merge.files import FileMerge, FileSets, merge_file_sets
+from notedesk.core.merge.markers import ended, marker_lines
+from notedesk.core.merge.model import Hunk
+from notedesk.core.merge.style import normalise
+from notedesk.core.notes.source import text_of, without_fences
+from notedesk.core.reconcile.area import Version
+from notedesk.core.text import split_lines
+
+_CACHED_AS = "merge-summaries"
+
+
+class Versions(NamedTuple):
+    local: Version | None
+    base: Version | None
+    shared: Version | None
+
+    @property
+    def key(self) -> str:
+        return " ".join(side.hash.removeprefix("sha256:") if side else "-" for side in self)
+
+    @property
+    def file_sets(self) -> FileSets:
+        return FileSets(*(side.files if side else None for side in self))
+
+
+class MergeSummary(NamedTuple):
+    """It is cached, so it holds no text of any side."""
+
+    open_count: int
+    added: int  # lines that shared brings
+    removed: int
+    shared_only_adds: bool
+    doubles: bool
+    flags: list[str]  # what the guard finds in shared that this host has not already seen
+
+
+class Merges:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._files: dict[str, list[FileMerge]] = {}
+
+    def files(self, versions: Versions) -> list[FileMerge]:
+        self._merge([versions])
+        return self._files[versions.key]
+
+    def summary(self, versions: Versions) -> MergeSummary:
+        key = versions.key
+        if key not in self._rows:
+            self._rows[key] = _encoded(_summarise(versions, self.files(versions)))
+        open_count, added, removed, only_adds, doubles, flags = self._rows[key]
+        return MergeSummary(open_count, added, removed, bool(only_adds), bool(doubles), flags)
+
+    def prepare(self, many: Iterable[Versions]) -> None:
+        """Summarise these together, which is far quicker, and cache them in place of all others."""
+        wanted = {versions.key: versions for versions in many}
+        unknown = [versions for key, versions in wanted.items() if key not in self._rows]
+        self._merge(unknown)
+        for versions in unknown:
+            self.summary(versions)
+        if unknown:
+            self._cache.put(_CACHED_AS, {key: self._rows[key] for key in wanted})
+
+    @cached_property
+    def _rows(self) -> dict[str, list[Any]]:
+        return dict(self._cache.get(_CACHED_AS) or {})
+
+    def _merge(self, many: list[Versions]) -> None:
+        new = {
+            versions.key: versions.file_sets for versions in many if versions.key not in self._files
+        }
+        self._files.update(zip(new, merge_file_sets(list(new.values())), strict=True))
+
+
+def _encoded(summary: MergeSummary) -> list[Any]:
+    return [int(field) if isinstance(field, bool) else field for field in summary]
+
+
+def _summarise(versions: Versions, files: list[FileMerge]) -> MergeSummary:
+    changed = [hunk for file in files for hunk in file.merge.hunks if hunk.shared != hunk.base]
+    incoming = [hunk for hunk in changed if hunk.shared != hunk.local]
+    return MergeSummary(
+        open_count=sum(file.merge.open_count for file in files),
+        added=sum(len(split_lines(hunk.shared)) for hunk in incoming),
+        removed=sum(len(split_lines(hunk.base)) for hunk in incoming),
+        shared_only_adds=all(map(_shared_only_adds, changed)),
+        doubles=any(file.merge.doubled for file in files),
+        flags=_flags(versions),
+    )
+
+
+def _shared_only_adds(hunk: Hunk) -> bool:
+    script = edits(split_lines(ended(hunk.base)), split_lines(ended(hunk.shared)))
+    return all(edit.start == edit.end for edit in script)
+
+
+def _flags(versions: Versions) -> list[str]:
+    hits = _guard_hits(versions.shared)
+    if hits:
+        hits -= _guard_hits(versions.local) | _guard_hits(versions.base)
+    return sorted({label for label, _ in hits})
+
+
+def _guard_hits(version: Version | None) -> set[tuple[str, str]]:
+    """Each hit's label and line, to tell a new one from one that was there before."""
+    found = set()
+    for content in version.files.values() if version else ():
+        # Decoded loosely if need be: a stray byte must not carry a text past the guard.
+        text = text_of(content) if content[:2] in (b"\xff\xfe", b"\xfe\xff") else normalise(content)
+        lines = text.split("\n")
+        found |= {(hit.label, lines[hit.line - 1]) for hits in screen(text) for hit in hits}
+        found |= {("conflict markers", marker[0]) for marker in marker_lines(without_fences(text))}
+    return found
