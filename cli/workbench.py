@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+import tempfile
 from pathlib import Path
 
 import click
@@ -34,8 +35,7 @@ def open_command(folder: str | None, tree: str | None) -> None:
 @click.option("--no-ui", is_flag=True, help="Only build it.")
 def demo_command(folder: str | None, no_ui: bool) -> None:
     """Build a sample host and open it."""
-    import tempfile
-
+    # Only here: it would add a twentieth to the imports before any other first frame.
     from notedesk.core.demo.build import demo_host
 
     if no_ui:
@@ -53,6 +53,7 @@ def demo_command(folder: str | None, no_ui: bool) -> None:
 def _run(host: Host, pick_tree: bool = False) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The workbench needs a terminal.", "Use `ssh -t`, or `notedesk status`.")
+    # Textual takes longer to import than `--help` or `demo --no-ui` needs to start.
     from notedesk.tui.app import Workbench
 
     while True:

@@ -1,5 +1,6 @@
 """Real hosts for tests: real files, real git repositories, a temporary home."""
 
+import asyncio
 import json
 import os
 import shlex
@@ -195,7 +196,7 @@ class Desk:
         """Slowly: each key waits for all that the one before has caused."""
         for key in keys:
             self.burst(key)
-            await self.until(lambda: not self.app.session.busy)
+            await self.rests()
 
     def burst(self, *keys):
         """All at once, as over a slow link. Pilot's own keys each wait for an idle processor."""
@@ -216,11 +217,24 @@ class Desk:
 
     async def until(self, condition):
         deadline = time.monotonic() + 30
-        await self.pilot.pause(0)
-        while not condition():
+        delivered = asyncio.Event()
+        self.app.call_later(delivered.set)  # after the keys that were posted
+        while not (delivered.is_set() and condition()):
             assert time.monotonic() < deadline, self.text
-            await self.pilot.pause(0.005)
+            await asyncio.sleep(0.002)
         await self.pilot.pause(0)  # for the layout that it asked for
+
+    async def ends(self):
+        deadline = time.monotonic() + 30
+        while self.app.is_running and not self.app._exit:
+            assert time.monotonic() < deadline, self.text
+            await asyncio.sleep(0.01)
+
+    async def rests(self):
+        """A new layout can ask for more work, so this looks again after one."""
+        await self.until(lambda: not self.app.session.busy)
+        while self.app.session.busy:
+            await self.until(lambda: not self.app.session.busy)
 
 
 @asynccontextmanager
@@ -228,12 +242,13 @@ async def workbench(tree, size=(80, 24)):
     from notedesk.tui.app import Workbench
 
     app = Workbench(host_of(tree))
-    async with app.run_test(size=size) as pilot:
-        desk = Desk(pilot)
-        await desk.until(
-            lambda: app.session._watcher and app.session.snapshot and not app.session.busy
-        )
-        yield desk
+    # A test reads the screen before it presses a key, and does so in no time.
+    with patch("notedesk.tui.screens.main.REACTION_TIME", 0):
+        async with app.run_test(size=size) as pilot:
+            desk = Desk(pilot)
+            await desk.until(lambda: app.session.is_watching and app.session.reading)
+            await desk.rests()
+            yield desk
     app.session.close()
 
 

@@ -1,13 +1,28 @@
 """The one table of actions. Keys, the footer, help, the palette and the docs all come from it."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 
-TABS = ("inbox", "notes", "checks", "history")
-EVERYWHERE = (*TABS, "resolve")
-ITEMS = ("inbox", "checks")
+
+class Scope(StrEnum):
+    """Where a key works. A tab's value also names the action that shows it."""
+
+    INBOX = "inbox"
+    NOTES = "notes"
+    CHECKS = "checks"
+    HISTORY = "history"
+    RESOLVE = "resolve"
+
+
+INBOX, NOTES, CHECKS, HISTORY, RESOLVE = Scope
+TABS = (INBOX, NOTES, CHECKS, HISTORY)
+EVERYWHERE = (*TABS, RESOLVE)
+ITEMS = (INBOX, CHECKS)
+
+Footer = list[str | tuple[str, str]]  # actions, some with a label in place of their own
 
 
 class Action(NamedTuple):
@@ -15,17 +30,17 @@ class Action(NamedTuple):
     keys: tuple[str, ...]
     label: str  # for the footer
     about: str
-    scopes: tuple[str, ...]
+    scopes: tuple[Scope, ...]
 
 
-def _action(name: str, keys: str, label: str, about: str, *scopes: str) -> Action:
+def _action(name: str, keys: str, label: str, about: str, *scopes: Scope) -> Action:
     return Action(name, tuple(keys.split()), label, about, scopes)
 
 
 ACTIONS = (
     _action("open", "enter", "open", "Open the item, or unfold the group", *TABS),
-    _action("keep_local", "L", "keep local", "Keep the local version", "inbox"),
-    _action("take_shared", "S", "take shared", "Take the shared version", "inbox"),
+    _action("keep_local", "L", "keep local", "Keep the local version", INBOX),
+    _action("take_shared", "S", "take shared", "Take the shared version", INBOX),
     _action("apply", "a", "apply", "Apply, approve or confirm", *ITEMS),
     _action(
         "apply_all",
@@ -36,52 +51,52 @@ ACTIONS = (
     ),
     _action("defer", "d", "defer", "Defer a merge, or snooze a warning", *ITEMS),
     _action("dismiss", "x", "dismiss", "Dismiss until the text changes", *ITEMS),
-    _action("set_status", "s", "status", "Set the note's status", *ITEMS, "notes"),
-    _action("fold", "F", "fold", "Fold the old note into the new, and archive it", *ITEMS, "notes"),
+    _action("set_status", "s", "status", "Set the note's status", *ITEMS, NOTES),
+    _action("fold", "F", "fold", "Fold the old note into the new, and archive it", *ITEMS, NOTES),
     _action(
         "propose",
         "o",
         "propose",
         "Draft a proposal from the note or its local change",
-        "inbox",
-        "notes",
+        INBOX,
+        NOTES,
     ),
-    _action("send_issue", "I", "to Linear", "Send the proposal as a Linear issue", "inbox"),
-    _action("send_branch", "B", "as branch", "Push the proposal as a branch", "inbox"),
+    _action("send_issue", "I", "to Linear", "Send the proposal as a Linear issue", INBOX),
+    _action("send_branch", "B", "as branch", "Push the proposal as a branch", INBOX),
     _action("mark", "space", "mark", "Mark; a key then decides all that are marked", *ITEMS),
     _action("comment", "c", "reason", "Give a reason or a recheck rule", *ITEMS),
-    _action("source", "v", "source", "Switch between the rendered note and its source", "notes"),
-    _action("follow", "f", "follow", "Follow a link or a backlink", "notes"),
-    _action("go_back", "b backspace", "back", "Go back to the note before", "notes"),
-    _action("new", "n", "new", "Make a note, with its index entry", "notes"),
-    _action("pin", "p", "pin", "Pin the note, so agents get it in full; or unpin it", "notes"),
-    _action("retire", "x", "retire", "Retire the note, with a reason", "notes"),
-    _action("restore", "X", "restore", "Restore a retired or archived note", "notes"),
-    _action("move", "m", "move", "Rename or move the note, and update every link", "notes"),
-    _action("supersede", "S", "supersede", "Choose the note that replaces this one", "notes"),
-    _action("archive", "A", "archive", "Move the note to archive/", "notes"),
-    _action("promote", "P", "promote", "Make the note a runbook", "notes"),
-    _action("delete", "D", "delete", "Delete the note and its index entry", "notes"),
-    _action("undo_this", "x", "undo this", "Undo the change under the cursor", "history"),
-    _action("next_change", "n", "next", "Go to the next change", "resolve"),
-    _action("previous_change", "p", "prev", "Go to the previous change", "resolve"),
+    _action("source", "v", "source", "Switch between the rendered note and its source", NOTES),
+    _action("follow", "f", "follow", "Follow a link or a backlink", NOTES),
+    _action("go_back", "b backspace", "back", "Go back to the note before", NOTES),
+    _action("new", "n", "new", "Make a note, with its index entry", NOTES),
+    _action("pin", "p", "pin", "Pin the note, so agents get it in full; or unpin it", NOTES),
+    _action("retire", "x", "retire", "Retire the note, with a reason", NOTES),
+    _action("restore", "X", "restore", "Restore a retired or archived note", NOTES),
+    _action("move", "m", "move", "Rename or move the note, and update every link", NOTES),
+    _action("supersede", "S", "supersede", "Choose the note that replaces this one", NOTES),
+    _action("archive", "A", "archive", "Move the note to archive/", NOTES),
+    _action("promote", "P", "promote", "Make the note a runbook", NOTES),
+    _action("delete", "D", "delete", "Delete the note and its index entry", NOTES),
+    _action("undo_this", "x", "undo this", "Undo the change under the cursor", HISTORY),
+    _action("next_change", "n", "next", "Go to the next change", RESOLVE),
+    _action("previous_change", "p", "prev", "Go to the previous change", RESOLVE),
     _action(
-        "use_local", "l", "local", "Use Local's contested words; again, its whole text", "resolve"
+        "use_local", "l", "local", "Use Local's contested words; again, its whole text", RESOLVE
     ),
     _action(
         "use_shared",
         "s",
         "shared",
         "Use Shared's contested words; again, its whole text",
-        "resolve",
+        RESOLVE,
     ),
-    _action("use_both", "b", "both", "Use both; again swaps their order", "resolve"),
-    _action("accept", "a", "accept", "Accept the suggestion", "resolve"),
-    _action("reset", "x", "reset", "Forget the choice for this change", "resolve"),
-    _action("edit_here", "e", "edit", "Edit this change here", "resolve"),
-    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, "notes", "resolve"),
-    _action("show_base", "o", "base", "Unfold or fold Last reviewed", "resolve"),
-    _action("write", "w", "write", "Write the result", "resolve"),
+    _action("use_both", "b", "both", "Use both; again swaps their order", RESOLVE),
+    _action("accept", "a", "accept", "Accept the suggestion", RESOLVE),
+    _action("reset", "x", "reset", "Forget the choice for this change", RESOLVE),
+    _action("edit_here", "e", "edit", "Edit this change here", RESOLVE),
+    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, NOTES, RESOLVE),
+    _action("show_base", "o", "base", "Unfold or fold Last reviewed", RESOLVE),
+    _action("write", "w", "write", "Write the result", RESOLVE),
     _action("down", "j down", "down", "Move down", *EVERYWHERE),
     _action("up", "k up", "up", "Move up", *EVERYWHERE),
     _action("top", "g home", "top", "Go to the top", *EVERYWHERE),
@@ -106,6 +121,11 @@ ACTIONS = (
     _action("cancel", "escape", "cancel", "Go back, or clear the filter and marks", *EVERYWHERE),
     _action("quit", "q", "quit", "Go back, or quit", *EVERYWHERE),
 )
+# After one of these, keys are letters of a text.
+OPEN_A_FIELD = frozenset(
+    {"filter", "palette", "trees", "comment", "set_status", "edit_here", "follow"}
+    | {"new", "retire", "move", "promote", "supersede", "fold"}
+)
 
 
 class Keymap:
@@ -118,7 +138,7 @@ class Keymap:
                     f"The actions are: {', '.join(self.actions)}.",
                 )
             self.actions[name] = self.actions[name]._replace(keys=tuple(keys.split()))
-        self._bound: dict[tuple[str, str], Action] = {}
+        self._bound: dict[tuple[Scope, str], Action] = {}
         for action in self.actions.values():
             for place in ((scope, key) for scope in action.scopes for key in action.keys):
                 if (other := self._bound.setdefault(place, action)) is not action:
@@ -127,11 +147,11 @@ class Keymap:
                         "Rebind one of them.",
                     )
 
-    def lookup(self, scope: str, key: str) -> Action | None:
+    def lookup(self, scope: Scope, key: str) -> Action | None:
         return self._bound.get((scope, key))
 
     def key(self, name: str) -> str:
         return self.actions[name].keys[0]
 
-    def available(self, scope: str) -> list[Action]:
+    def available(self, scope: Scope) -> list[Action]:
         return [action for action in self.actions.values() if scope in action.scopes]

@@ -1,29 +1,34 @@
-"""The application: it hands keys to the screen on top, and results from threads to the screens."""
+"""The application: it queues keys for the screen on top, and takes the workers' messages."""
 
 import asyncio
 import os
 import signal
-from collections.abc import Awaitable, Callable
+import time
+from collections import deque
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
 from textual import events
 from textual.app import App
-from textual.message import Message
 from textual.screen import Screen
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.settings.host import Host
-from notedesk.tui.screens.base import ActionScreen, KeyScreen
+from notedesk.tui.actions import OPEN_A_FIELD
+from notedesk.tui.key_screen import KeyScreen
+from notedesk.tui.screens.base import ActionScreen
 from notedesk.tui.screens.main import MainScreen
 from notedesk.tui.session import Session
+from notedesk.tui.theme import Tone
+from notedesk.tui.workers import Progressed, WorkEnded
 
-
-class Delivery(Message):
-    def __init__(self, callback: Callable[[], None]) -> None:
-        super().__init__()
-        self.callback = callback
+_INTERRUPTS = ("ctrl+c", "ctrl+q")
+# All in seconds.
+_FIRST_READING = 1  # keys typed at the start wait this long for something to act on
+_HEAD_START = 0.2  # that the keys before a quitting key always get
+_STUCK = 1  # `q` does not wait for a key that has been at work for this long
 
 
 class Workbench(App[Path]):
@@ -37,18 +42,16 @@ class Workbench(App[Path]):
         # Without `ansi_color` here, NO_COLOR turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True)
         self._pick_tree = pick_tree
-        self.session = Session(host, self)
-        self.theme = "ansi-light" if self.session.look.light else "ansi-dark"
-        self._opening: Awaitable[None] | None = None
+        self.session = Session(host, app=self, display=self)
+        self.theme = "ansi-light" if self.session.theme.light else "ansi-dark"
+        self._typed_ahead: deque[str] = deque()
+        self.session.keys.add(self._start)
 
     def get_default_screen(self) -> Screen[None]:
         return MainScreen(self.session)
 
     def on_mount(self) -> None:
-        self.session.reload(patience=1)
-        if self._pick_tree:
-            self._action_screens[0].perform("trees")
-        self.call_after_refresh(self.session.begin_background_work)
+        self.run_worker(self.session.keys.run_until(lambda: False))
         if not self.is_headless:
             for number in (signal.SIGHUP, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, self._hang_up, number)
@@ -57,45 +60,31 @@ class Workbench(App[Path]):
         self.session.stop_background_work()
 
     async def on_event(self, event: events.Event) -> None:
-        """Finish each key before the next. Over a slow link keys arrive in bursts."""
-        if not (isinstance(event, events.Key) and isinstance(self.screen, KeyScreen)):
-            await super().on_event(event)
-        elif event.key in ("ctrl+c", "ctrl+q"):
-            self._save_work()
-            self.exit()
-        else:
+        """Over a slow link keys arrive in bursts, so each only joins the queue here."""
+        if isinstance(event, events.Key):
             named = not event.is_printable or event.key == "space" or event.key.startswith("alt+")
-            await self._press(event.key if named else event.character or "")
+            self._queue_key(event.key if named else event.character or "")
+        elif isinstance(event, events.Paste) and not event.is_forwarded:
+            self.session.keys.add(partial(self._paste, event.text))
+        else:
+            await super().on_event(event)
 
-    async def _press(self, key: str) -> None:
-        if isinstance(self.screen, KeyScreen):
-            # Escape and the next key, arriving together, look just like Alt. So that neither
-            # decides anything, it is Escape alone; where text is typed, it is the field's.
-            is_escape = key.startswith("alt+") and not self.screen.takes_text
-            await self.screen.press("escape" if is_escape else key)
-        if opening := self._opening:
-            self._opening = None
-            await opening
-            if isinstance(self.screen, KeyScreen):
-                self.screen.take_focus()
+    def on_work_ended(self, message: WorkEnded) -> None:
+        message.resume_waiter()
 
-    def on_delivery(self, delivery: Delivery) -> None:
-        delivery.callback()
+    def on_progressed(self, message: Progressed) -> None:
+        self.session.report(message.task, message.text)
 
-    def deliver(self, callback: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # a thread may outlive the event loop
-            self.post_message(Delivery(callback))
+    def on_changed_on_disk(self) -> None:
+        self.session.changed_on_disk()
 
-    def open(self, screen: KeyScreen) -> None:
-        self._opening = self.push_screen(screen)
-
-    def say(self, text: str, tone: str) -> None:
+    def say(self, text: str, tone: Tone) -> None:
         for screen in self._action_screens:
             screen.message.show(text, tone)
 
-    def redraw(self) -> None:
+    async def show_reading(self, *, unasked: bool) -> None:
         for screen in self._action_screens:
-            screen.redraw()
+            await screen.show_reading(unasked=unasked)
 
     def show_progress(self) -> None:
         for screen in self._action_screens:
@@ -105,16 +94,75 @@ class Workbench(App[Path]):
     def _action_screens(self) -> list[ActionScreen]:
         return [screen for screen in self.screen_stack if isinstance(screen, ActionScreen)]
 
+    @property
+    def _top_screen(self) -> KeyScreen:
+        assert isinstance(self.screen, KeyScreen)
+        return self.screen
+
+    async def _start(self) -> None:
+        session = self.session
+        await session.read_again(_FIRST_READING)
+        self.call_after_refresh(session.workers.spawn, session.begin_background_work)
+        if self._pick_tree:
+            await self._action_screens[0].perform("trees")
+
+    def _queue_key(self, key: str) -> None:
+        self._typed_ahead.append(key)
+        self.session.keys.add(self._press_next)
+        if key in _INTERRUPTS:
+            self.set_timer(_HEAD_START, self._quit)
+        elif key in self.session.keymap.actions["quit"].keys:
+            self.set_timer(_HEAD_START, self._quit_if_stuck)
+
+    async def _press_next(self) -> None:
+        key, screen = self._typed_ahead.popleft(), self._top_screen
+        if self._exit:
+            return
+        if key in _INTERRUPTS:
+            self._quit()
+        else:
+            # Escape and the next key, arriving together, look just like Alt. So that neither
+            # decides anything, it is Escape alone; where text is typed, it is the field's.
+            is_escape = key.startswith("alt+") and not screen.takes_text
+            await screen.press("escape" if is_escape else key)
+
+    def _paste(self, text: str) -> None:
+        self._top_screen.paste(text)
+
+    def _quit_if_stuck(self) -> None:
+        """`q` keeps its place in the queue, where it may mean "back", unless work hangs."""
+        waiting, keymap = self._typed_ahead, self.session.keymap
+        if not waiting or waiting[-1] not in keymap.actions["quit"].keys:
+            return
+        ahead = (keymap.lookup(self._action_screens[-1].scope, key) for key in waiting)
+        if self._top_screen.takes_text or any(a and a.name in OPEN_A_FIELD for a in ahead):
+            return  # it is a letter of some text
+        if time.monotonic() - self.session.keys.began_at < _STUCK:
+            self.set_timer(_HEAD_START, self._quit_if_stuck)
+        else:
+            self._quit()
+
+    def _quit(self) -> None:
+        if self._exit:
+            return
+        self._save_work()
+        quitting = (*_INTERRUPTS, *self.session.keymap.actions["quit"].keys)
+        has_dropped = any(key not in quitting for key in self._typed_ahead)
+        self.exit(
+            message="The last keys that you typed were not carried out." if has_dropped else None
+        )
+
     def _save_work(self) -> None:
         for screen in reversed(self.screen_stack):
             if isinstance(screen, KeyScreen):
-                self.session.attempt(screen.save_work)
+                with suppress(NotedeskError):
+                    screen.save_work()
 
     def _hang_up(self, number: int) -> None:
-        self._save_work()
         if number == signal.SIGTERM:
-            self.exit()
+            self._quit()
             return
+        self._save_work()
         with suppress(NotedeskError, OSError):
             self.session.close()
         # The terminal is gone, and an orderly exit would wait on it for ever.

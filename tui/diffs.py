@@ -1,6 +1,7 @@
 """Draws differences with their changed words marked."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
 from functools import partial
 
 from notedesk.core.guard.masking import masked_together
@@ -11,7 +12,7 @@ from notedesk.core.merge.words import narrow, word_diff
 from notedesk.core.notes.outline import Trails
 from notedesk.core.notes.source import text_of
 from notedesk.core.store.plan import Change
-from notedesk.tui.blocks import BLANK, Block, Later, Line, Rule, Span, say
+from notedesk.tui.blocks import BLANK, Block, Divider, Lazy, Line, Span, paragraph
 
 Gutter = Sequence[Span]
 
@@ -20,6 +21,11 @@ SHARED: Gutter = [(" S ", "shared")]
 BOTH: Gutter = [(" = ", "quiet")]
 PLAIN: Gutter = [("  ", "")]
 _LEAD_IN = 70  # characters of unchanged text that a summary shows before the first change
+
+
+class Side(StrEnum):
+    LOCAL = "local"
+    SHARED = "shared"
 
 
 def lines(spans: Iterable[Span], gutter: Gutter) -> list[Block]:
@@ -47,13 +53,13 @@ def marked(old: str, new: str, removals: bool = True) -> list[Span]:
     ]
 
 
-def side_spans(hunk: Hunk, side: str, has_base: bool) -> list[Span]:
+def side_spans(hunk: Hunk, side: Side, has_base: bool) -> list[Span]:
     """One side against Last reviewed; in a two-way view, against the other side."""
-    own, other = (hunk.local, hunk.shared) if side == "local" else (hunk.shared, hunk.local)
+    own, other = (hunk.local, hunk.shared) if side is Side.LOCAL else (hunk.shared, hunk.local)
     return marked(hunk.base, own) if has_base else marked(other, own, removals=False)
 
 
-def side_lines(hunk: Hunk, side: str, has_base: bool, gutter: Gutter = PLAIN) -> list[Block]:
+def side_lines(hunk: Hunk, side: Side, has_base: bool, gutter: Gutter = PLAIN) -> list[Block]:
     return lines(side_spans(hunk, side, has_base), gutter) or [
         Line([("(nothing)", "quiet")], gutter)
     ]
@@ -67,8 +73,8 @@ def contest_lines(hunk: Hunk, has_base: bool, gutter: Gutter) -> list[Block]:
             spans.append((part, ""))
         else:
             local, shared = (side.removesuffix("\n") or "nothing" for side in part)
-            ends_line = any(side.endswith("\n") for side in part)
-            spans.append((f"<<{local} | {shared}>>" + "\n" * ends_line, "contested"))
+            ending = "\n" if any(side.endswith("\n") for side in part) else ""
+            spans.append((f"<<{local} | {shared}>>{ending}", "contested"))
     return lines(spans, gutter)
 
 
@@ -90,20 +96,22 @@ def merge_summary(merge: Merge) -> list[Block]:
         heading = f"{trail} ({verdict})" if trail and verdict else trail or hunk.reason
         blocks += [
             BLANK,
-            *([say(heading.strip(), "quiet")] if heading and heading != previous else []),
+            *([paragraph(heading.strip(), "quiet")] if heading and heading != previous else []),
         ]
         previous = heading
         if merge.has_base and not (hunk.base or hunk.local):  # often a whole new note
             blocks += text_lines(hunk.shared, SHARED, "added")
         else:
-            blocks.append(Later(partial(_hunk_summary, hunk, merge.has_base)))
-    return blocks or [say("The sides differ only in line endings or a byte order mark.", "quiet")]
+            blocks.append(Lazy(partial(_hunk_summary, hunk, merge.has_base)))
+    return blocks or [
+        paragraph("The sides differ only in line endings or a byte order mark.", "quiet")
+    ]
 
 
 def _hunk_summary(hunk: Hunk, has_base: bool) -> list[Block]:
     if hunk.local == hunk.shared:
         return lines(_led_in(marked(hunk.base, hunk.local)), BOTH)
-    sides = (("local", hunk.local, LOCAL), ("shared", hunk.shared, SHARED))
+    sides = ((Side.LOCAL, hunk.local, LOCAL), (Side.SHARED, hunk.shared, SHARED))
     return [
         line
         for side, text, gutter in sides
@@ -121,12 +129,13 @@ def _led_in(spans: list[Span]) -> list[Span]:
 
 def change_blocks(change: Change) -> list[Block]:
     """What a plan does to one file."""
-    blocks: list[Block] = [Rule([(f"{change.verb} {change.name}", "")])]
+    blocks: list[Block] = [Divider([(f"{change.verb} {change.name}", "")])]
     hunks = compare(*masked_together(text_of(change.before), text_of(change.after))).hunks
     for index, hunk in enumerate(hunks):
         if hunk.grade is Grade.SAME:
             kept = text_lines(hunk.base, [("   ", "")], "quiet")
-            head, tail = kept[:1] * (index > 0), kept[-1:] * (index < len(hunks) - 1)
+            head = kept[:1] if index > 0 else []
+            tail = kept[-1:] if index < len(hunks) - 1 else []
             gap = [Line([("…", "quiet")], [("   ", "")])] if head and tail else []
             blocks += kept if len(kept) <= len(head + tail) else [*head, *gap, *tail]
         elif hunk.base and hunk.shared:

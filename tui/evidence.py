@@ -9,24 +9,37 @@ from notedesk.core.items import Changes, Evidence, Excerpt, Preview, Remark
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.text import count
-from notedesk.tui.blocks import BLANK, Block, Columns, Later, Line, Rule, Span, say
+from notedesk.tui.blocks import (
+    BLANK,
+    Block,
+    Columns,
+    Divider,
+    Lazy,
+    Line,
+    Span,
+    labelled,
+    paragraph,
+)
 from notedesk.tui.diffs import PLAIN, change_blocks, lines, merge_summary
 
 _BEFORE, _AFTER = 2, 12
 
 
 def evidence_blocks(evidence: Iterable[Evidence]) -> list[Block]:
+    """Makes the plan of any preview, so it is no work for the UI thread."""
     blocks: list[Block] = []
     for piece in evidence:
         if isinstance(piece, Remark):
-            blocks.append(say(piece.text, "quiet"))
+            blocks.append(paragraph(piece.text, "quiet"))
         elif isinstance(piece, Excerpt):
             blocks += [BLANK, *excerpt_blocks(piece)]
         elif isinstance(piece, Changes):
             summary = merge_summary(piece.merge)
-            blocks += [BLANK, Rule([(piece.title, "")]), *summary[1:]] if piece.title else summary
+            blocks += (
+                [BLANK, Divider([(piece.title, "")]), *summary[1:]] if piece.title else summary
+            )
         elif isinstance(piece, Preview):
-            blocks.append(Later(partial(_preview_blocks, piece)))
+            blocks += _preview_blocks(piece)
         else:
             blocks += [BLANK, Columns([excerpt_blocks(side) for side in piece])]
     return blocks
@@ -36,17 +49,17 @@ def _preview_blocks(preview: Preview) -> list[Block]:
     try:
         writes = preview.plan().writes
     except NotedeskError as error:
-        return [say(str(error), "bad")]
-    return [block for change in writes for block in (BLANK, *change_blocks(change))]
+        return [paragraph(str(error), "bad")]
+    return [block for change in writes for block in (BLANK, Lazy(partial(change_blocks, change)))]
 
 
 def excerpt_blocks(excerpt: Excerpt) -> list[Block]:
     if excerpt.marks:
-        return [Rule([(excerpt.title, "")]), *lines(_pointed_out(excerpt), PLAIN)]
+        return [Divider([(excerpt.title, "")]), *lines(_pointed_out(excerpt), PLAIN)]
     numbered = source_lines(excerpt.text, excerpt.line)
     if excerpt.line:
         numbered = numbered[max(excerpt.line - 1 - _BEFORE, 0) : excerpt.line + _AFTER]
-    return [Rule([(excerpt.title, "")]), *numbered]
+    return [Divider([(excerpt.title, "")]), *numbered]
 
 
 def _pointed_out(excerpt: Excerpt) -> Iterator[Span]:
@@ -63,16 +76,9 @@ def source_lines(text: str, focus: int = 0) -> list[Block]:
     rows = mask_secrets(text).removesuffix("\n").split("\n")
     digits = len(str(len(rows)))
     return [
-        Line(
-            [(line, "strong" if number == focus else "")],
-            [
-                (
-                    f"{'>' if number == focus else ' '}{number:{digits}} ",
-                    "key" if number == focus else "quiet",
-                )
-            ],
-            repeat_gutter=False,
-        )
+        labelled((f">{number:{digits}} ", "key"), line, "strong")
+        if number == focus
+        else labelled((f" {number:{digits}} ", "quiet"), line)
         for number, line in enumerate(rows, 1)
     ]
 
@@ -82,13 +88,16 @@ def changes_blocks(changes: list[Change]) -> list[Block]:
     shown = [change for change in changes if BACKUPS not in change.file.parts]
     names: list[Block] = [Line([(f"{c.verb:7}", "quiet"), (c.name, "")]) for c in shown]
     if backups := len(changes) - len(shown):
-        names.append(say(f"and {count(backups, 'file')} in skills/{BACKUPS}", "quiet"))
+        names.append(paragraph(f"and {count(backups, 'file')} in skills/{BACKUPS}", "quiet"))
     return [
         *(names if len(changes) > 1 else []),
-        *(Later(partial(change_blocks, c)) for c in shown),
+        *(Lazy(partial(change_blocks, c)) for c in shown),
     ]
 
 
 def plan_blocks(plan: Plan) -> list[Block]:
-    remark = [say(plan.remark, "caution")] if plan.remark else []
-    return [*remark, *(changes_blocks(plan.writes) or [say("Only the ledger changes.", "quiet")])]
+    remark = [paragraph(plan.remark, "caution")] if plan.remark else []
+    return [
+        *remark,
+        *(changes_blocks(plan.writes) or [paragraph("Only the ledger changes.", "quiet")]),
+    ]

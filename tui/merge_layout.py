@@ -5,9 +5,10 @@ from functools import partial
 from notedesk.core.guard.masking import Masker
 from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile.draft import Draft, Spot
-from notedesk.tui.blocks import BLANK, Block, Columns, Later, Rule, say
+from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, paragraph
 from notedesk.tui.diffs import (
     Gutter,
+    Side,
     contest_lines,
     lines,
     located,
@@ -38,12 +39,12 @@ def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
     blocks: list[Block] = []
     mask = draft.masker()
     for text in map(mask, draft.stranded):
-        blocks += [say("You typed this for a passage that has since changed:", "caution")]
+        blocks += [paragraph("You typed this for a passage that has since changed:", "caution")]
         blocks += [*text_lines(text), BLANK]
     at, file = 0, None
     for spot in draft.spots:
         if spot.file is not file and spot.file.name:
-            blocks.append(Rule([(spot.file.name, "strong")]))
+            blocks.append(Divider([(spot.file.name, "strong")]))
         file, source = spot.file, draft.source(spot)
         gutter = [(">" if spot is current else " ", "key"), MARGINS[source], (" ", "")]
         if spot is current:
@@ -51,7 +52,7 @@ def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
         if source == "same":
             blocks += text_lines(spot.shown.result, gutter)
         else:
-            blocks.append(Later(partial(_result_lines, draft, spot, gutter, mask)))
+            blocks.append(Lazy(partial(_result_lines, draft, spot, gutter, mask)))
     return blocks, at
 
 
@@ -76,18 +77,21 @@ def column_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
     at, file = 0, None
     for spot in draft.spots:
         if spot.file is not file and spot.file.name:
-            blocks.append(Rule([(spot.file.name, "strong")]))
+            blocks.append(Divider([(spot.file.name, "strong")]))
         file = spot.file
         if spot is current:
             at = len(blocks)
         if spot.hunk.grade is Grade.SAME:
-            blocks += [Columns([[line]] * 3) for line in text_lines(spot.shown.base, style="quiet")]
+            blocks += [
+                Columns([[line], [line], [line]])
+                for line in text_lines(spot.shown.base, style="quiet")
+            ]
         else:
-            blocks.append(Later(partial(_three_sides, spot, spot is current)))
+            blocks.append(Lazy(partial(_three_sides, spot, spot is current)))
     return blocks, at
 
 
 def _three_sides(spot: Spot, is_current: bool) -> list[Block]:
     gutter, has_base = [("> " if is_current else "  ", "key")], spot.file.merge.has_base
-    local, shared = (side_lines(spot.shown, side, has_base, gutter) for side in ("local", "shared"))
+    local, shared = (side_lines(spot.shown, side, has_base, gutter) for side in Side)
     return [Columns([local, text_lines(spot.shown.base, gutter), shared])]

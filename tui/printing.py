@@ -9,45 +9,52 @@ from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.inbox import base_caption, shared_caption
 from notedesk.core.settings.host import Host
-from notedesk.tui.blocks import BLANK, Block, Rule, say
-from notedesk.tui.diffs import contest_lines, located, side_lines, text_lines
+from notedesk.tui.blocks import BLANK, Block, Divider, paragraph
+from notedesk.tui.diffs import Side, contest_lines, located, side_lines, text_lines
 from notedesk.tui.evidence import evidence_blocks
-from notedesk.tui.look import Look
+from notedesk.tui.theme import Theme
 
 
 def print_case(case: Case, item: Item, file: TextIO) -> None:
     host = case.area.host
-    blocks: list[Block] = [say(f"{item.kind}: {case.label}", "strong"), say(item.why)]
-    blocks.append(say(f"Last reviewed: {base_caption(case)}. Shared: {shared_caption(case)}."))
+    blocks: list[Block] = [paragraph(f"{item.kind}: {case.label}", "strong"), paragraph(item.why)]
+    blocks.append(
+        paragraph(f"Last reviewed: {base_caption(case)}. Shared: {shared_caption(case)}.")
+    )
     for part in case.files:
         has_base = part.merge.has_base
         for hunk, trail in located(part.shown):
             if hunk.grade is Grade.SAME:
                 continue
             title = " > ".join(filter(None, (part.name, trail)))
-            blocks += [BLANK, Rule([(title or case.path, "strong")], hunk.grade.value)]
-            blocks += [say("Local", "local"), *side_lines(hunk, "local", has_base)]
+            blocks += [BLANK, Divider([(title or case.path, "strong")], hunk.grade.value)]
+            blocks += [paragraph("Local", "local"), *side_lines(hunk, Side.LOCAL, has_base)]
             if has_base:
-                blocks += [say("Last reviewed", "strong"), *text_lines(hunk.base)]
-            blocks += [say("Shared", "shared"), *side_lines(hunk, "shared", has_base)]
+                blocks += [paragraph("Last reviewed", "strong"), *text_lines(hunk.base)]
+            blocks += [paragraph("Shared", "shared"), *side_lines(hunk, Side.SHARED, has_base)]
             if hunk.rules:
-                blocks += [say(f"Result ({hunk.reason})", "strong"), *text_lines(hunk.result)]
+                blocks += [paragraph(f"Result ({hunk.reason})", "strong"), *text_lines(hunk.result)]
             elif hunk.is_open:
-                blocks += [say("Result", "strong"), *contest_lines(hunk, has_base, [("? ", "bad")])]
+                blocks += [
+                    paragraph("Result", "strong"),
+                    *contest_lines(hunk, has_base, [("? ", "bad")]),
+                ]
     _print(host, blocks, file)
 
 
 def print_items(host: Host, items: list[Item], file: TextIO) -> None:
     for item in items:
-        _print(host, [say(item.why), *evidence_blocks(item.evidence())], file, whole_lines=False)
+        _print(
+            host, [paragraph(item.why), *evidence_blocks(item.evidence())], file, whole_lines=False
+        )
 
 
 def _print(host: Host, blocks: list[Block], file: TextIO, whole_lines: bool = True) -> None:
-    look = Look(host.settings.theme, host.environment, file)
+    theme = Theme(host.settings.theme, host.environment, file)
     for block in blocks:
         # A pipe has no width, and whoever reads it wants each line whole.
-        unwrapped = whole_lines and not (file.isatty() or isinstance(block, Rule))
-        width = 100_000 if unwrapped else look.console.width
-        for row in block.rows(look, width):
-            look.console.print(Segments(row), crop=False, end="")
-            look.console.line()
+        unwrapped = whole_lines and not (file.isatty() or isinstance(block, Divider))
+        width = 100_000 if unwrapped else theme.console.width
+        for row in block.rows(theme, width):
+            theme.console.print(Segments(row), crop=False, end="")
+            theme.console.line()

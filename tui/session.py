@@ -1,15 +1,20 @@
-"""The open tree: its newest snapshot, the work going on behind the screen, and what was applied."""
+"""The open tree: its newest reading, the work going on behind the screen, and what was applied."""
 
+import asyncio
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from textual.app import App
 
 from notedesk.core import clock
-from notedesk.core.desk.snapshot import Snapshot, read_snapshot
-from notedesk.core.errors import BusyError, NotedeskError, StaleError, TreeError, from_os_error
+from notedesk.core.desk.monthly import record_pass
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.watch import watch
+from notedesk.core.errors import BusyError, NotedeskError, StaleError, TreeError
 from notedesk.core.reconcile.remotes import Fetched, fetch, remotes
 from notedesk.core.reconcile.survey import require_tree
 from notedesk.core.settings.host import Host
@@ -19,134 +24,177 @@ from notedesk.core.store.plan import Plan
 from notedesk.core.store.purge import purge, removes_secret
 from notedesk.core.text import count
 from notedesk.tui.actions import Keymap
-from notedesk.tui.blocks import say
-from notedesk.tui.jobs import Lane
-from notedesk.tui.look import Look
+from notedesk.tui.blocks import paragraph
+from notedesk.tui.dialogs import Dialogs
+from notedesk.tui.key_queue import KeyQueue
+from notedesk.tui.readings import Reading, Readings, Unreadable
+from notedesk.tui.theme import Theme, Tone
+from notedesk.tui.workers import ChangedOnDisk, Latest, Progressed, Workers
 
-if TYPE_CHECKING:
-    from notedesk.tui.screens.base import KeyScreen
+T = TypeVar("T")
 
-# How long a key may wait for the tree to be read again, so the next key sees the new list.
-_PATIENCE = 0.5
+# All in seconds.
+QUICK_READING = 0.5  # after a decision, the next key waits for a reading only if it is this quick
+_NOTICEABLE = 0.3  # work that takes longer says so
 _LOCK_PATIENCE = 1  # keys wait while it does
-_LARGE = 500  # notes
+_QUIT_PATIENCE = 3  # a write cut off after this is finished or rolled back at the next start
+
+_PURGE_EXPLAINED = (
+    "The secret is out of the note, but Notedesk keeps earlier versions for undo. Purging "
+    "deletes every copy that holds a secret, and those changes can then not be undone. "
+    "Git history and backups are untouched, so change the credential as well."
+)
 
 
 class Display(Protocol):
-    def deliver(self, callback: Callable[[], None]) -> None: ...
-    def open(self, screen: "KeyScreen") -> None: ...
-    def say(self, text: str, tone: str) -> None: ...
-    def redraw(self) -> None: ...
+    def say(self, text: str, tone: Tone) -> None: ...
     def show_progress(self) -> None: ...
+    async def show_reading(self, *, unasked: bool) -> None: ...
 
 
 class Session:
-    def __init__(self, host: Host, display: Display) -> None:
+    def __init__(self, host: Host, app: App[Any], display: Display) -> None:
         self.host = host
-        self.look = Look(host.settings.theme, host.environment)
+        self.app = app
+        self.theme = Theme(host.settings.theme, host.environment)
         self.keymap = Keymap(host.settings.keys)
-        self.snapshot: Snapshot | None = None
-        self.failure = ""  # why there is no snapshot
-        self.progress: dict[str, str] = {}
-        self.applied: list[str] = []
-        self.own_steps = OwnSteps()
-        self.deliver = display.deliver
-        self.open = display.open
-        self._display = display
-        self._reading: Lane[Snapshot] = Lane(display.deliver)
-        self._fetching: Lane[Fetched] = Lane(display.deliver)
-        self._planning: Lane[Plan] = Lane(display.deliver)
-        self._read_again = False
-        self._slow = False
+        self.keys = KeyQueue(self._refused)
+        self.workers = Workers(app)
+        self.dialogs = Dialogs(app, self.keys, self.theme, self.keymap)
+        self.reading: Reading | None = None
+        self.failure = ""  # why there is no reading
         self.unreachable = False
+        self.own_steps = OwnSteps()
+        self.written_since_reading: dict[Path, bytes | None] = {}
+        self._display = display
+        self._readings = Readings(host, self.workers, self._reading_arrived)
+        self._fetching = Latest(self.workers, self.complain)
+        self._progress: dict[str, str] = {}
+        self._applied: list[str] = []
         self._told: set[str] = set()
         self._stop = threading.Event()
         self._watcher: threading.Thread | None = None
 
     @property
     def busy(self) -> bool:
-        return self._reading.busy or self._fetching.busy or self._planning.busy
+        return self.keys.busy or self.workers.busy
+
+    @property
+    def is_watching(self) -> bool:
+        return self._watcher is not None
+
+    @property
+    def keys_are_waiting(self) -> bool:
+        return "key" in self._progress
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """To hand to a worker. The tree can vanish while a dialog is open."""
+        if (reading := self.reading) is None:
+            raise NotedeskError("The tree cannot be read.", "Nothing was changed.")
+        return reading.snapshot
 
     @property
     def state_of_shared(self) -> str:
-        if self.progress:
-            return next(iter(self.progress.values())) + "…"
-        fetched = self.snapshot.survey.fetched if self.snapshot else None
+        if self._progress:
+            return next(iter(self._progress.values())) + "…"
+        fetched = self.reading.fetched if self.reading else None
         if self.unreachable:
-            return "offline" + (f", fetched {clock.ago(fetched)}" if fetched else "")
+            return f"offline, fetched {clock.ago(fetched)}" if fetched else "offline"
         return f"shared fetched {clock.ago(fetched)}" if fetched else ""
 
-    def say(self, text: str, tone: str = "") -> None:
+    def say(self, text: str, tone: Tone = Tone.PLAIN) -> None:
         self._display.say(text, tone)
 
-    def attempt(self, action: Callable[[], object]) -> None:
-        """Run an action. A refusal becomes a message, and the person's work stays as it is."""
+    def complain(self, error: NotedeskError) -> None:
+        self.say(str(error), Tone.BAD)
+
+    def report(self, task: str, text: str) -> None:
+        if text:
+            self._progress[task] = text
+        else:
+            self._progress.pop(task, None)
+        self._display.show_progress()
+
+    async def work(self, work: Callable[[], T], *, writes: bool = False) -> T:
+        """A key's file or git work."""
+        return await self.wait_for(self.workers.run(work, writes=writes))
+
+    async def wait_for(self, result: Awaitable[T]) -> T:
+        timer = asyncio.get_running_loop().call_later(_NOTICEABLE, self.report, "key", "working")
         try:
-            action()
-        except NotedeskError as error:
-            if isinstance(error, StaleError | TreeError):
-                self.reload()
-            self.say(str(error), "bad")
-        except OSError as error:
-            self.say(str(from_os_error(error, "do that")), "bad")
-
-    def commit(self, plan: Plan, applied: Callable[[], None] | None = None) -> None:
-        self.write(plan)
-        if applied:
-            applied()
-        self.announce(plan)
-
-    def commit_slowly(self, make: Callable[[], Plan], doing: str) -> None:
-        """For a plan whose making uses the network."""
-
-        def made(result: Callable[[], Plan]) -> None:
-            self.report("plan", "")
-            self.attempt(lambda: self.commit(result()))
-
-        if self._planning.busy:
-            raise NotedeskError(f"Still {doing} the last one.", "Try again in a moment.")
-        self.report("plan", doing)
-        self._planning.start(make, made)
+            return await result
+        finally:
+            timer.cancel()
+            if self.keys_are_waiting:
+                self.report("key", "")
 
     def write(self, plan: Plan) -> None:
+        """In a worker. The same key must then `announce` the plan."""
         require_tree(self.host)
         entry = apply(self.host, plan, _LOCK_PATIENCE)
-        self.applied.append(entry.id)
+        self._applied.append(entry.id)
         self.own_steps.add(entry)
+        self.written_since_reading.update({change.file: change.after for change in plan.writes})
 
-    def announce(self, plan: Plan) -> None:
-        self.reload()
-        if not plan.undoes and removes_secret(plan):
-            self._offer_purge()
-        reverses = plan.title.startswith("Undid")
-        key, verb = (
-            (self.keymap.key("redo"), "redoes") if reverses else (self.keymap.key("undo"), "undoes")
-        )
-        self.say(f"{plan.title}. {key} {verb} it. {plan.remark}".strip(), "good")
+    async def announce(self, plan: Plan, *, is_shown: bool = False) -> None:
+        """Unless the screen already shows the plan's effect, the next key needs a new reading."""
+        if plan.title.startswith("Undid"):
+            way_back = f"{self.keymap.key('redo')} redoes it."
+        else:
+            way_back = f"{self.keymap.key('undo')} undoes it."
+        self.say(f"{plan.title}. {way_back} {plan.remark}".strip(), Tone.GOOD)
+        await self.read_again(self._brief_patience if is_shown else None)
+        if not plan.undoes and await self.work(partial(removes_secret, plan)):
+            await self._offer_purge()
 
-    def reload(self, patience: float = _PATIENCE) -> None:
-        self._reading.start(self._read, self._was_read, 0 if self._slow else patience)
+    def send(self, make: Callable[[], Plan]) -> None:
+        """Make a plan that uses the network, while keys go on; and then apply it."""
+
+        async def record(plan: Plan) -> None:
+            await self.work(partial(self.write, plan), writes=True)
+            await self.announce(plan)
+
+        async def sending() -> None:
+            try:
+                self.keys.add(partial(record, await self.workers.run(make)))
+            except NotedeskError as error:
+                self.keys.add(partial(self._refused, error))
+            self.report("send", "")
+
+        if "send" in self._progress:
+            raise NotedeskError("Still sending the last one.", "Try again in a moment.")
+        self.report("send", "sending")
+        self.workers.spawn(sending)
+
+    async def read_again(self, patience: float | None = None) -> None:
+        """Hold the keys until the new reading is on screen, or for `patience` seconds."""
+        self._readings.start_over()
+        with suppress(TimeoutError):
+            await self.wait_for(asyncio.wait_for(self._readings.ready(), patience))
+        await self._adopt_reading(unasked=False)
+
+    def changed_on_disk(self) -> None:
+        self._readings.request()
 
     def fetch(self, announce: bool = False) -> None:
-        def was_fetched(result: Callable[[], Fetched]) -> None:
-            self.report("fetch", "")
-            self.attempt(lambda: self._was_fetched(result(), announce))
-
         def work() -> Fetched:
-            return fetch(self.host, lambda text: self.report_from_thread("fetch", text))
+            try:
+                return fetch(self.host, lambda text: self.workers.post(Progressed("fetch", text)))
+            finally:
+                self.workers.post(Progressed("fetch", ""))
 
-        self._fetching.start(work, was_fetched)
+        self._fetching.request(work, partial(self._was_fetched, announce=announce))
 
-    def begin_background_work(self) -> None:
-        from notedesk.core.desk.watch import watch
-
-        arguments = self.host, lambda: self.deliver(self._changed_on_disk), self._stop
+    async def begin_background_work(self) -> None:
+        arguments = self.host, lambda: self.workers.post(ChangedOnDisk()), self._stop
         self._watcher = threading.Thread(target=watch, args=arguments, daemon=True)
         self._watcher.start()
-        if self.snapshot and self.snapshot.is_sketch:
-            self._changed_on_disk()
-        if remotes(self.host):
-            self.fetch()
+        if self.reading and self.reading.is_sketch:
+            self._readings.request()
+        with suppress(NotedeskError):  # the reading reports a host that cannot be read
+            if await self.workers.run(partial(remotes, self.host)):
+                self.fetch()
 
     def stop_background_work(self) -> None:
         self._stop.set()
@@ -154,88 +202,58 @@ class Session:
             self._watcher.join(2)
 
     def close(self) -> None:
-        """End the review pass."""
-        from notedesk.core.desk.monthly import record_pass
-
-        applied, self.applied = self.applied, []
+        """End the review pass, once the screen is gone."""
+        self.workers.let_writes_end(_QUIT_PATIENCE)
+        applied, self._applied = self._applied, []
         with suppress(BusyError):  # the summary is not worth holding up a quit
             record_pass(self.host, applied, _LOCK_PATIENCE)
 
-    def report(self, task: str, text: str) -> None:
-        if text:
-            self.progress[task] = text
-        else:
-            self.progress.pop(task, None)
-        self._display.show_progress()
+    @property
+    def _brief_patience(self) -> float:
+        return 0 if self.reading and self.reading.seconds > QUICK_READING else QUICK_READING
 
-    def report_from_thread(self, task: str, text: str) -> None:
-        self.deliver(lambda: self.report(task, text))
+    async def _refused(self, error: NotedeskError) -> None:
+        """A refusal becomes a message, and the person's work stays as it is."""
+        if isinstance(error, StaleError | TreeError):
+            with suppress(NotedeskError):  # the first error is the one to tell
+                await self.read_again(self._brief_patience)
+        self.complain(error)
 
-    def _offer_purge(self) -> None:
-        from notedesk.tui.screens.dialogs import Reader
+    async def _offer_purge(self) -> None:
+        title = "Purge Notedesk's own copies too?"
+        if await self.dialogs.confirm(title, [paragraph(_PURGE_EXPLAINED)], irreversible=True):
+            purged = await self.work(partial(purge, self.host), writes=True)
+            self.say(f"Purged {count(purged, 'kept copy', 'kept copies')}.", Tone.GOOD)
 
-        def confirmed() -> None:
-            self.say(f"Purged {count(purge(self.host), 'kept copy', 'kept copies')}.", "good")
+    def _reading_arrived(self) -> None:
+        # Keys that are waiting were typed for the list as it is now.
+        self.keys.add_when_idle(partial(self._adopt_reading, unasked=True))
 
-        text = (
-            "The secret is out of the note, but Notedesk keeps earlier versions for undo. Purging "
-            "deletes every copy that holds a secret, and those changes can then not be undone. "
-            "Git history and backups are untouched, so change the credential as well."
-        )
-        self.open(
-            Reader(self, "Purge Notedesk's own copies too?", [say(text)], confirmed, final=True)
-        )
-
-    def _changed_on_disk(self) -> None:
-        # Restarting a slow reading at every change would never let one finish.
-        self._read_again = self._reading.busy
-        if not self._read_again:
-            self.reload(patience=0)
-
-    def _read(self) -> Snapshot:
-        started = time.monotonic()
-        snapshot = read_snapshot(self.host, lambda text: self.report_from_thread("read", text))
-        is_large = len(snapshot.tree.pages) > _LARGE
-        if is_large and self.snapshot is None:
-            # Something useful goes on screen first; the full reading follows the first frame.
-            snapshot = replace(snapshot, is_sketch=True)
-        elif is_large:
-            self.report_from_thread("read", "checking notes")
-        try:
-            snapshot.prepare()
-        finally:
-            self.report_from_thread("read", "")
-        self._slow = time.monotonic() - started > _PATIENCE
-        return snapshot
-
-    def _was_read(self, result: Callable[[], Snapshot]) -> None:
-        try:
-            snapshot = result()
-        except (NotedeskError, OSError) as error:
+    async def _adopt_reading(self, *, unasked: bool) -> None:
+        newest = self._readings.take()
+        if isinstance(newest, Unreadable):
             # The last reading no longer holds, so no key may act on it.
-            self.snapshot, self.failure = None, str(error)
-            self._display.redraw()
-        else:
-            self.attempt(lambda: self._show(snapshot))
-        if self._read_again:
-            self._changed_on_disk()
-
-    def _show(self, snapshot: Snapshot) -> None:
-        self.snapshot, self.failure = snapshot, ""
-        self._display.redraw()
-        self._tell(list(snapshot.notices))
-        self._read_again |= snapshot.is_sketch and self._watcher is not None
+            self.reading, self.failure = None, newest.why
+            await self._display.show_reading(unasked=False)
+        elif newest:
+            is_first = self.reading is None
+            self.reading, self.failure = newest, ""
+            self.written_since_reading.clear()
+            await self._display.show_reading(unasked=unasked and not is_first)
+            self._tell(list(newest.notices))
+            if newest.is_sketch and self.is_watching:
+                self._readings.request()
 
     def _was_fetched(self, fetched: Fetched, announce: bool) -> None:
         self.unreachable = bool(fetched.failures)
-        self.reload(patience=0)
+        self._readings.request()
         if announce:
             self._told.clear()
-            self.say("Refreshed.", "good")
+            self.say("Refreshed.", Tone.GOOD)
         failures = [f"{failure} Working from the last fetch." for failure in fetched.failures[:1]]
         self._tell([*failures, *fetched.notices])
 
     def _tell(self, notices: list[str]) -> None:
         if new := [notice for notice in notices if notice not in self._told]:
             self._told.update(new)
-            self.say(" ".join(new[:2]), "caution")
+            self.say(" ".join(new[:2]), Tone.CAUTION)

@@ -81,5 +81,6 @@ async def test_the_picker_lists_the_trees_on_the_machine(tree, home):
     async with workbench(tree) as desk:
         await desk.press("t")
         assert "~/code/app/docs/adr" in desk.text
-        await desk.pilot.press(*"claude", "enter")
+        desk.burst(*"claude", "enter")
+        await desk.ends()
     assert desk.app.return_value == other

@@ -1,74 +1,34 @@
-"""What every screen has: it is handed each key in order, and finds the action for it."""
+"""A full screen whose keys come from the table of actions."""
 
-from collections.abc import Callable
-from typing import Protocol
-
-from textual.screen import Screen
-
-from notedesk.tui.blocks import BLANK, Block, Line, say
+from notedesk.tui.actions import Footer, Scope
+from notedesk.tui.blocks import BLANK, Block, labelled, paragraph
+from notedesk.tui.dialogs import Option
+from notedesk.tui.key_queue import Step, run_step
+from notedesk.tui.key_screen import MOVEMENTS, KeyScreen, Mover, move
 from notedesk.tui.session import Session
 from notedesk.tui.widgets.bars import Bar, KeyBar, MessageLine
 
-WIDE_ENOUGH = 140
 
+class ActionScreen(KeyScreen):
+    """An action named `x` runs `do_x`, which may be a coroutine."""
 
-class Mover(Protocol):
-    @property
-    def page(self) -> int: ...
-    def move(self, rows: int) -> None: ...
-    def move_to_end(self, bottom: bool) -> None: ...
+    scope: Scope
 
-
-class KeyScreen(Screen[None]):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.look = session.look
+        self.theme = session.theme
         self.keymap = session.keymap
-
-    async def press(self, key: str) -> None:
-        raise NotImplementedError
-
-    @property
-    def takes_text(self) -> bool:
-        return False
-
-    def take_focus(self) -> None:
-        """Focus the text field, if there is one, before the next key arrives."""
-        self.set_focus(next(iter(self.focus_chain), None))
-
-    def save_work(self) -> None:
-        """Called when the terminal is closing."""
-
-    def move(self, mover: Mover, action: str) -> bool:
-        """Carry out an action if it is a movement, and say whether it was."""
-        distances = {"down": 1, "up": -1, "page_down": mover.page, "page_up": -mover.page}
-        if action in distances:
-            mover.move(distances[action])
-        elif action in ("top", "bottom"):
-            mover.move_to_end(action == "bottom")
-        else:
-            return False
-        return True
-
-
-class ActionScreen(KeyScreen):
-    """A full screen whose keys come from the table. An action named `x` runs `do_x`."""
-
-    scope: str
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.top_bar = Bar(self.look, self.top_bar_clicked)
-        self.message = MessageLine(self.look)
-        self.key_bar = KeyBar(self.look)
+        self.top_bar = Bar(self.theme, self.top_bar_clicked)
+        self.message = MessageLine(self.theme)
+        self.key_bar = KeyBar(self.theme)
 
     @property
     def mover(self) -> Mover:
         raise NotImplementedError
 
-    def redraw(self) -> None:
-        """The snapshot changed."""
+    async def show_reading(self, *, unasked: bool) -> None:
+        """The tree was read again. It is `unasked` if no key was waiting for that."""
 
     def show_progress(self) -> None:
         """The work in the background moved on."""
@@ -76,20 +36,21 @@ class ActionScreen(KeyScreen):
     def top_bar_clicked(self, column: int) -> None:
         pass
 
-    def handler(self, action: str) -> Callable[[], None] | None:
+    def handler(self, action: str) -> Step | None:
         return getattr(self, f"do_{action}", None)
 
     async def press(self, key: str) -> None:
         if action := self.keymap.lookup(self.scope, key):
-            self.perform(action.name)
+            await self.perform(action.name)
 
-    def perform(self, action: str) -> None:
+    async def perform(self, action: str) -> None:
         self.session.say("")
-        if not self.move(self.mover, action) and (handler := self.handler(action)):
-            self.session.attempt(handler)
+        if action in MOVEMENTS:
+            move(self.mover, action)
+        elif handler := self.handler(action):
+            await run_step(handler)
 
-    def offer(self, actions: list[str | tuple[str, str]], leaving: str) -> None:
-        """Fill the footer. An action may come with a label to use in place of its own."""
+    def offer(self, actions: Footer, leaving: str) -> None:
         named = [(a, self.keymap.actions[a].label) if isinstance(a, str) else a for a in actions]
         keys = [(self.keymap.key(name), label) for name, label in named]
         always = [(self.keymap.key("help"), "keys"), (self.keymap.key("quit"), leaving)]
@@ -98,23 +59,18 @@ class ActionScreen(KeyScreen):
     def do_refresh(self) -> None:
         self.session.fetch(announce=True)
 
-    def do_help(self) -> None:
-        from notedesk.tui.screens.dialogs import Reader
-
+    async def do_help(self) -> None:
         blocks: list[Block] = []
         for action in self.keymap.available(self.scope):
             if action.name == "down":
-                blocks += [BLANK, say("Everywhere", "strong")]
-            blocks.append(
-                Line([(action.about, "")], [(f" {' '.join(action.keys):13}", "key")], False)
-            )
-        self.session.open(Reader(self.session, f"Keys: {self.scope}", blocks))
+                blocks += [BLANK, paragraph("Everywhere", "strong")]
+            blocks.append(labelled((f" {' '.join(action.keys):13}", "key"), action.about))
+        await self.session.dialogs.show(f"Keys: {self.scope}", blocks)
 
-    def do_palette(self) -> None:
-        from notedesk.tui.screens.dialogs import Option, Picker
-
+    async def do_palette(self) -> None:
         options = [
             Option(action.about, action.keys[0], action.name)
             for action in self.keymap.available(self.scope)
         ]
-        self.session.open(Picker(self.session, "Actions", options, self.perform))
+        if chosen := await self.session.dialogs.pick("Actions", options):
+            await self.perform(chosen)

@@ -1,61 +1,83 @@
 """The main screen: tabs over one list and one detail pane, which the current view fills."""
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.timer import Timer
 
 from notedesk.core import clock
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Answer
 from notedesk.core.paths import tilde
+from notedesk.core.reconcile.case import Case
+from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import all_trees
 from notedesk.core.store.journal import Entry
+from notedesk.core.store.plan import Plan
 from notedesk.core.store.undo import History
-from notedesk.tui.actions import TABS
-from notedesk.tui.blocks import Span, say, width_of
-from notedesk.tui.screens.base import WIDE_ENOUGH, ActionScreen, Mover
+from notedesk.tui.actions import TABS, Scope
+from notedesk.tui.blocks import Span, paragraph, width_of
+from notedesk.tui.dialogs import Option
+from notedesk.tui.external import copy
+from notedesk.tui.key_queue import Step
+from notedesk.tui.key_screen import MOVEMENTS, Mover, move
+from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.resolve import ResolveScreen, open_draft
 from notedesk.tui.session import Session
-from notedesk.tui.views.base import View
+from notedesk.tui.views.base import Detail, View
 from notedesk.tui.views.checks import ChecksView
 from notedesk.tui.views.history import HistoryView
 from notedesk.tui.views.inbox import InboxView
 from notedesk.tui.views.notes import NotesView
+from notedesk.tui.widgets.field import Field
 from notedesk.tui.widgets.pane import Pane
-from notedesk.tui.widgets.row_list import RowList
+from notedesk.tui.widgets.row_list import TOP, ListRow, RowList
+from notedesk.tui.workers import Latest
 
-if TYPE_CHECKING:
-    from notedesk.tui.widgets.field import Field
+_SIDE_BY_SIDE_FROM = 140  # columns
+_DETAIL_PATIENCE = 0.2  # seconds that the last row's detail stays up while the next is made
+REACTION_TIME = 0.5  # seconds in which a key was still meant for the screen before
+
+RowId = tuple[Scope, str]
 
 
 class MainScreen(ActionScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scope = "inbox"
+        self.scope = Scope.INBOX
         self._opened = clock.timestamp()
-        self.list = RowList(self.look, lambda: session.attempt(self.show_detail))
-        self.detail = Pane(self.look)
-        self._body = Container(self.list, self.detail, id="body")
-        kinds = (InboxView, NotesView, ChecksView, HistoryView)
-        self.views: dict[str, View] = {
-            tab: kind(self) for tab, kind in zip(TABS, kinds, strict=True)
+        self._list = RowList(self.theme, moved=self.show_detail, in_turn=session.keys.add)
+        self._detail = Pane(self.theme)
+        self._body = Container(self._list, self._detail, id="body")
+        self._views: dict[Scope, View] = {
+            Scope.INBOX: InboxView(session, self),
+            Scope.NOTES: NotesView(session, self),
+            Scope.CHECKS: ChecksView(session, self),
+            Scope.HISTORY: HistoryView(session, self),
         }
-        self._places: dict[str, list[str]] = {}
-        self._expected: tuple[str, ...] = ()
+        self._row_work = Latest(session.workers, self._rows_failed)
+        self._detail_work = Latest(session.workers, self._detail_failed)
+        self._detail_timer: Timer | None = None
+        self._detailed: RowId | None = None
+        self._places: dict[Scope, list[str]] = {}
+        self._displaced_at = -math.inf  # when a reading that no key asked for moved the cursor
         self._filter: Field | None = None
-        self._detailed: tuple[str, str] | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._body, self.message, self.key_bar)
 
     @property
     def view(self) -> View:
-        return self.views[self.scope]
+        return self._views[self.scope]
 
     @property
     def mover(self) -> Mover:
-        return self.list if self.list.active else self.detail
+        return self._list if self._list.active else self._detail
 
     @property
     def takes_text(self) -> bool:
@@ -63,186 +85,257 @@ class MainScreen(ActionScreen):
 
     def on_resize(self) -> None:
         self._arrange()
-        self.show_detail()
-
-    async def press(self, key: str) -> None:
-        action = self.keymap.lookup(self.scope, key)
-        if self._filter:
-            await self._type_filter(self._filter, key)
-        elif action and action.name == "filter":
-            await self._open_filter()
-        else:
-            await super().press(key)
-
-    def handler(self, action: str) -> Callable[[], None] | None:
-        if action in TABS:
-            return partial(self.switch, action)
-        own = self.view.handler(action) if self.session.snapshot else None
-        return own or super().handler(action)
-
-    def switch(self, tab: str, key: str | None = None) -> None:
-        self._places[self.scope] = self.list.keys_from_cursor()
-        self.scope = tab
-        self._set_zoom(False)
-        self.redraw(*([key] if key else self._places.get(tab, [""])))
-
-    def redraw(self, *keys: str) -> None:
-        if self.session.snapshot:
-            if self._expected and self._expected[0] in self.session.snapshot.tree.pages:
-                keys, self._expected = (*self._expected, *self.list.keys_from_cursor()), ()
-            self.list.show(
-                self.view.rows(), self.view.draw, *(keys or self.list.keys_from_cursor())
-            )
-        else:
-            self.list.show([], self.view.draw)
-        self._arrange()
         self.show_progress()
         self.show_detail()
 
+    async def press(self, key: str) -> None:
+        if self._filter:
+            await self._type_filter(self._filter, key)
+        else:
+            await super().press(key)
+
+    async def perform(self, action: str) -> None:
+        if action in MOVEMENTS and not self._list.active:
+            await self.session.wait_for(self._detail_work.shown())
+        await super().perform(action)
+
+    def handler(self, action: str) -> Step | None:
+        if action in TABS:
+            return partial(self._switch, Scope(action))
+        own = self.view.handler(action) if self.session.reading else None
+        return own or super().handler(action)
+
+    async def show_reading(self, *, unasked: bool) -> None:
+        before = self._row_id
+        await self.list_rows()
+        if unasked and self._row_id != before:
+            self._displaced_at = time.monotonic()
+
     def show_progress(self) -> None:
         right = [(self.session.state_of_shared + " ", "quiet")]
-        if self.view.query and not self._filter:
+        if self.view.query and not self._filter and not self.session.keys_are_waiting:
             right = [(f"filter: {self.view.query} ", "caution")]
         self.top_bar.show([span for spans in self._tabs().values() for span in spans], right)
 
-    def show_detail(self) -> None:
-        if self.session.snapshot is None:
-            failure, reading = self.session.failure, f"Reading {self.session.host.tree}…"
-            self.detail.head([])
-            self.detail.show([say(failure, "bad") if failure else say(reading, "quiet")])
-            self.offer(["refresh", "trees"] if failure else [], "quit")
+    def chosen_row(self) -> ListRow | None:
+        if self.session.keys.asked_at < self._displaced_at + REACTION_TIME:
+            raise NotedeskError(
+                "The list changed just as you pressed that key, so it did nothing.",
+                "See what is under the cursor now.",
+            )
+        return self._list.current
+
+    async def list_rows(self, *keys: str) -> None:
+        self._request_rows(*keys)
+        await self.session.wait_for(self._row_work.shown())
+
+    def repaint_rows(self) -> None:
+        self._list.refresh()
+
+    def move_down(self) -> None:
+        self._list.move(1)
+
+    def show_detail(self, *, from_top: bool = False) -> None:
+        if from_top:
+            self._detailed = None
+        if self._row_work.is_pending:
+            return  # the rows may be another tab's; the detail follows the new ones
+        if self.session.reading is None:
+            self._show_no_reading()
             return
-        row = self.list.current
-        shown, detail = (self.scope, row.key if row else ""), self.view.detail(row)
-        self.detail.head([(detail.title, "strong")], detail.hint, active=not self.list.active)
-        self.detail.show(detail.blocks, keep_place=shown == self._detailed, reveal=detail.reveal)
-        self._detailed = shown
-        self.offer(self.view.footer(row), "quit" if self.list.active else "back")
+        row, view = self._list.current, self.view
+        self.offer(view.footer(row), "quit" if self._list.active else "back")
+        view.prepare_rows(self._list.around_cursor(self.app.size.height))
+        self._detail_work.request(partial(view.detail, row), self._show_detail)
+        if self._detail_timer is None and self._detailed != self._row_id:
+            self._detail_timer = self.set_timer(_DETAIL_PATIENCE, self._detail_is_late)
 
-    def expect(self, *paths: str) -> None:
-        """Put the cursor on a note as soon as a snapshot has it."""
-        self._expected = paths
-
-    def forget_detail(self) -> None:
-        """The next detail is drawn from its top, even for the same row."""
-        self._detailed = None
+    async def resolve(self, case: Case, answer: Answer) -> Plan | None:
+        draft, greeting = await self.session.work(partial(open_draft, case))
+        screen = ResolveScreen(self.session, draft, answer, greeting)
+        await self.session.dialogs.run(screen)
+        if screen.next_tab:
+            await self.perform(screen.next_tab)
+        return screen.written
 
     def top_bar_clicked(self, column: int) -> None:
         for tab, spans in self._tabs().items():
             column -= width_of(spans)
             if column < 0:
-                self.perform(tab)
+                self.session.keys.add(partial(self._tab_clicked, tab))
                 return
 
-    def do_filter(self) -> None:
-        self.call_later(self._open_filter)  # from the palette
+    async def do_filter(self) -> None:
+        self._set_zoom(False)
+        self._filter = Field(self.theme, "/", self.view.query)
+        await self.mount(self._filter, before=self.key_bar)
+        self.key_bar.display = False
+        self.take_focus()
 
     def do_next_pane(self) -> None:
         if not self._body.has_class("-zoomed"):
-            self.list.active = not self.list.active
-            self.list.refresh()
+            self._list.active = not self._list.active
+            self._list.refresh()
             self.show_detail()
 
     def do_zoom(self) -> None:
         self._set_zoom(not self._body.has_class("-zoomed"))
         self.show_detail()
 
-    def do_copy(self) -> None:
-        from notedesk.tui.outside import copy
-
-        if text := self.list.current and self.view.copied(self.list.current):
-            copy(self.app, self.session.host, text)
+    async def do_copy(self) -> None:
+        if text := self._list.current and self.view.copied(self._list.current):
+            await copy(self.session, text)
             self.session.say(f"Copied {text}")
 
-    def do_trees(self) -> None:
-        from notedesk.tui.screens.dialogs import Option, Picker
-
+    async def do_trees(self) -> None:
         host = self.session.host
-        found = dict.fromkeys(
-            [host.tree, *all_trees(Path.cwd(), host.environment, host.maintainer)]
-        )
-        options = [
-            Option(tilde(t, host.home), "open now" * (t == host.tree), str(t)) for t in found
-        ]
+        options = await self.session.work(partial(_tree_options, host))
+        tree = await self.session.dialogs.pick("Trees on this machine", options)
+        if tree and tree != str(host.tree):
+            self.app.exit(Path(tree))
 
-        def picked(tree: str) -> None:
-            if tree != str(host.tree):
-                self.app.exit(Path(tree))
+    async def do_undo(self) -> None:
+        history = await self.session.work(partial(History, self.session.host))
+        entry = await self.session.work(partial(self.session.own_steps.to_undo, history))
+        await self._reverse(history, entry)
 
-        self.session.open(Picker(self.session, "Trees on this machine", options, picked))
+    async def do_redo(self) -> None:
+        history = await self.session.work(partial(History, self.session.host))
+        entry = await self.session.work(partial(self.session.own_steps.to_redo, history))
+        await self._reverse(history, entry)
 
-    def do_undo(self) -> None:
-        history = History(self.session.host)
-        self._reverse(history, self.session.own_steps.to_undo(history))
-
-    def do_redo(self) -> None:
-        history = History(self.session.host)
-        self._reverse(history, self.session.own_steps.to_redo(history))
-
-    def do_cancel(self) -> None:
-        if self.list.active:
+    async def do_cancel(self) -> None:
+        if self._list.active:
             self.view.clear()
         self._set_zoom(False)
-        self.redraw()
+        await self.list_rows()
 
-    def do_quit(self) -> None:
-        if self.list.active:
+    async def do_quit(self) -> None:
+        if self._list.active:
             self.app.exit()
         else:
-            self.do_cancel()
+            await self.do_cancel()
 
-    def on_input_changed(self) -> None:
-        self._apply_filter()  # for pasted text
+    def paste(self, text: str) -> None:
+        super().paste(text)
+        self._apply_filter()
 
-    def _reverse(self, history: History, entry: Entry) -> None:
+    @property
+    def _row_id(self) -> RowId:
+        row = self._list.current
+        return self.scope, row.key if row else ""
+
+    async def _tab_clicked(self, tab: Scope) -> None:
+        if self.app.screen is self:  # a key before the click may have opened a dialog
+            await self.perform(tab)
+
+    async def _switch(self, tab: Scope) -> None:
+        self._places[self.scope] = self._list.keys_from_cursor()
+        self.scope, self._displaced_at = tab, -math.inf
+        self._set_zoom(False)
+        await self.list_rows(*self._places.get(tab, [TOP]))
+
+    def _request_rows(self, *keys: str) -> None:
+        self._detail_work.cancel()
+        if self.session.reading:
+            self._row_work.request(self.view.rows, lambda rows: self._show_rows(rows, keys))
+        else:
+            self._row_work.cancel()
+            self._show_rows([])
+
+    def _show_rows(self, rows: Sequence[ListRow], keys: Sequence[str] = ()) -> None:
+        self._list.show(rows, self.view.draw, *(keys or self._list.keys_from_cursor()))
+        self._arrange()
+        self.show_progress()
+        self.show_detail()
+
+    def _rows_failed(self, error: NotedeskError) -> None:
+        self._show_rows([])
+        self.session.complain(error)
+
+    def _show_detail(self, detail: Detail) -> None:
+        if self._detail_timer:
+            self._detail_timer.stop()
+            self._detail_timer = None
+        is_same_row = self._detailed == self._row_id
+        self._detail.head([(detail.title, "strong")], detail.hint, active=not self._list.active)
+        self._detail.show(detail.blocks, keep_place=is_same_row, reveal=detail.reveal)
+        self._detailed = self._row_id
+
+    def _detail_failed(self, error: NotedeskError) -> None:
+        self._show_detail(Detail(self.scope.title(), [paragraph(str(error), "bad")]))
+
+    def _detail_is_late(self) -> None:
+        """One row's evidence must not stand under another."""
+        self._detail_timer = None
+        if self._detail_work.is_pending and self._detailed != self._row_id:
+            self._detailed = None
+            self._detail.head([])
+            self._detail.show([paragraph("Reading…", "quiet")])
+
+    def _show_no_reading(self) -> None:
+        self._detail.head([])
+        if failure := self.session.failure:
+            self._detail.show([paragraph(failure, "bad")])
+            self.offer(["refresh", "trees"], "quit")
+        else:
+            self._detail.show([paragraph(f"Reading {self.session.host.tree}…", "quiet")])
+            self.offer([], "quit")
+
+    async def _reverse(self, history: History, entry: Entry) -> None:
         """What a program did, or another workbench while this one was open, is shown first."""
         is_news = entry.timestamp >= self._opened and not self.session.own_steps.is_own(entry)
-        self.view.carry_out(history.inverse(entry), confirm=entry.by != "person" or is_news)
+        confirm = entry.by != "person" or is_news
+        await self.view.carry_out(partial(history.inverse, entry), confirm=confirm)
 
-    def _tabs(self) -> dict[str, list[Span]]:
+    def _tabs(self) -> dict[Scope, list[Span]]:
         tabs = {}
-        for tab, view in self.views.items():
-            number = view.count() if self.session.snapshot else None
+        for tab, view in self._views.items():
+            number = view.count() if self.session.reading else None
             text = f"{self.keymap.key(tab)} {tab.title()}" + (f" {number:,}" if number else "")
             tabs[tab] = [
                 (" ", ""),
-                (f"[{text}]", "key") if tab == self.scope else (f" {text} ", ""),
+                (f"[{text}]", "key") if tab is self.scope else (f" {text} ", ""),
             ]
         return tabs
 
     def _set_zoom(self, zoomed: bool) -> None:
         self._body.set_class(zoomed, "-zoomed")
-        self.list.active = not zoomed
+        self._list.active = not zoomed
 
     def _arrange(self) -> None:
         width, height = self.app.size
-        self._body.set_class(width >= WIDE_ENOUGH, "-wide")
-        rows = min(len(self.list.rows), max(height * 2 // 5 - 1, 3))
-        self.list.styles.height = "1fr" if width >= WIDE_ENOUGH else rows
+        is_wide = width >= _SIDE_BY_SIDE_FROM
+        self._body.set_class(is_wide, "-wide")
+        rows = min(len(self._list.rows), max(height * 2 // 5 - 1, 3))
+        self._list.styles.height = "1fr" if is_wide else rows
 
-    async def _open_filter(self) -> None:
-        from notedesk.tui.widgets.field import Field
-
-        self._set_zoom(False)
-        self._filter = Field(self.look, "/", self.view.query)
-        await self.mount(self._filter, before=self.key_bar)
-        self.key_bar.display = False
-        self.take_focus()
-
-    async def _type_filter(self, field: "Field", key: str) -> None:
+    async def _type_filter(self, field: Field, key: str) -> None:
+        """Letters never wait for the list; any key that acts on it does."""
         if key in ("up", "down"):
-            self.move(self.list, key)
+            await self.session.wait_for(self._row_work.shown())
+            move(self._list, key)
         elif key in ("enter", "escape"):
             if key == "escape":
                 field.input.value = ""
             self._apply_filter()
             self._filter, self.key_bar.display = None, True
             await field.remove()
+            await self.session.wait_for(self._row_work.shown())
             self.show_progress()
         else:
             await field.press(key)
             self._apply_filter()
 
     def _apply_filter(self) -> None:
-        if self._filter and self._filter.input.value != self.view.query and self.session.snapshot:
-            self.view.filter(self._filter.input.value)
+        if self._filter and self._filter.input.value != self.view.query and self.session.reading:
+            self.view.query, self._detailed = self._filter.input.value, None
+            self._request_rows(TOP)
+
+
+def _tree_options(host: Host) -> list[Option]:
+    trees = dict.fromkeys([host.tree, *all_trees(Path.cwd(), host.environment, host.maintainer)])
+    return [
+        Option(tilde(tree, host.home), "open now" if tree == host.tree else "", str(tree))
+        for tree in trees
+    ]

@@ -1,10 +1,15 @@
 """The Resolve screen: one merge, change by change."""
 
+import asyncio
+import threading
 from collections.abc import Callable
+from copy import copy as shallow_copy
 from functools import partial
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 
+from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.merge.model import Grade
@@ -13,25 +18,53 @@ from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.draft import Draft, Pick, Spot
 from notedesk.core.reconcile.inbox import doubling
+from notedesk.core.store.plan import Plan
 from notedesk.core.text import count
-from notedesk.tui.actions import TABS
-from notedesk.tui.outside import copy, edit_outside
-from notedesk.tui.screens.base import ActionScreen, Mover
+from notedesk.tui.actions import TABS, Footer, Scope
+from notedesk.tui.external import copy, edit_externally
+from notedesk.tui.key_queue import Step
+from notedesk.tui.key_screen import Mover
+from notedesk.tui.screens.base import ActionScreen
 from notedesk.tui.session import Session
+from notedesk.tui.text_edit import TextEdit
+from notedesk.tui.theme import Tone
 from notedesk.tui.widgets.merge_view import MergeView
 
 
-class ResolveScreen(ActionScreen):
-    scope = "resolve"
+class Greeting(NamedTuple):
+    text: str
+    tone: Tone = Tone.PLAIN
 
-    def __init__(
-        self, session: Session, case: Case, answer: Answer, written: Callable[[], None]
-    ) -> None:
+
+def open_draft(case: Case) -> tuple[Draft, Greeting]:
+    """In a worker."""
+    draft = Draft(case)
+    if draft.picks:
+        return draft, Greeting("Your draft is as you left it.")
+    return draft, Greeting(doubling(case), Tone.CAUTION)
+
+
+def _draft_if_changed(snapshot: Snapshot, old: Case) -> Draft | None:
+    new = next((case for case in snapshot.survey.cases if case.id == old.id), None)
+    if new is None or (new.local, new.shared, new.base) == (old.local, old.shared, old.base):
+        return None
+    return Draft(new, saved=False)
+
+
+class ResolveScreen(ActionScreen):
+    scope = Scope.RESOLVE
+
+    def __init__(self, session: Session, draft: Draft, answer: Answer, greeting: Greeting) -> None:
         super().__init__(session)
-        self.draft = Draft(case)
+        self.draft = draft
+        self.written: Plan | None = None
+        self.next_tab: Scope | None = None
+        self.message.show(*greeting)
         self._answer = answer
-        self._written = written
-        self._view = MergeView(self.look, self.keymap, self._go_to)
+        self._view = MergeView(
+            self.theme, self.keymap, chosen=self._go_to, in_turn=session.keys.add
+        )
+        self._saving = threading.Lock()
         self._earlier: list[dict[str, Pick]] = []
         self._later: list[dict[str, Pick]] = []
         self._key = next((spot.key for spot in self.draft.undecided), "")
@@ -40,10 +73,6 @@ class ResolveScreen(ActionScreen):
         yield from (self.top_bar, self._view, self.message, self.key_bar)
 
     def on_mount(self) -> None:
-        if self.draft.picks:
-            self.message.show("Your draft is as you left it.")
-        elif warning := doubling(self.draft.case):
-            self.message.show(warning, "caution")
         self._show()
 
     def on_resize(self) -> None:
@@ -59,14 +88,17 @@ class ResolveScreen(ActionScreen):
             raise NotedeskError("No text differs.", "Write, or go back and choose a side.")
         return spot
 
-    def redraw(self) -> None:
+    async def show_reading(self, *, unasked: bool) -> None:
         """Follow the files if they changed. Choices stay with the changes that are still there."""
-        old, snapshot = self.draft.case, self.session.snapshot
-        new = next((c for c in snapshot.survey.cases if c.id == old.id), None) if snapshot else None
-        if new is None or (new.local, new.shared, new.base) == (old.local, old.shared, old.base):
+        if self.session.reading is None:
             return
-        picks, self.draft = self.draft.picks, Draft(new, saved=False)
-        self.draft.picks = picks
+        new = await self.session.work(
+            partial(_draft_if_changed, self.session.snapshot, self.draft.case)
+        )
+        if new is None:
+            return
+        picks = new.picks = self.draft.picks
+        self.draft = new
         self._show(keep_place=True)
         lost = len(picks.keys() - {spot.key for spot in self.draft.spots})
         kept = (
@@ -74,10 +106,18 @@ class ResolveScreen(ActionScreen):
             if lost
             else "Your choices are kept."
         )
-        self.session.say(f"{new.label} changed on disk. {kept}", "caution")
+        self.session.say(f"{new.case.label} changed on disk. {kept}", Tone.CAUTION)
 
-    def handler(self, action: str) -> Callable[[], None] | None:
-        return partial(self._leave_for, action) if action in TABS else super().handler(action)
+    def show_progress(self) -> None:
+        left, right = self._view.breadcrumb(self.draft, self._current)
+        self.top_bar.show(
+            left, [("working… ", "quiet")] if self.session.keys_are_waiting else right
+        )
+
+    def handler(self, action: str) -> Step | None:
+        return (
+            partial(self._leave_for, Scope(action)) if action in TABS else super().handler(action)
+        )
 
     def do_next_change(self) -> None:
         self._step(1)
@@ -85,47 +125,54 @@ class ResolveScreen(ActionScreen):
     def do_previous_change(self) -> None:
         self._step(-1)
 
-    def do_use_local(self) -> None:
-        self._choose(lambda spot: self.draft.take(spot, "local"), advance=True)
+    async def do_use_local(self) -> None:
+        await self._choose(lambda spot: self.draft.take(spot, "local"), advance=True)
 
-    def do_use_shared(self) -> None:
-        self._choose(lambda spot: self.draft.take(spot, "shared"), advance=True)
+    async def do_use_shared(self) -> None:
+        await self._choose(lambda spot: self.draft.take(spot, "shared"), advance=True)
 
-    def do_accept(self) -> None:
-        self._choose(self.draft.accept, advance=True)
+    async def do_accept(self) -> None:
+        await self._choose(self.draft.accept, advance=True)
 
-    def do_use_both(self) -> None:
-        self._choose(self.draft.take_both)
+    async def do_use_both(self) -> None:
+        await self._choose(self.draft.take_both)
 
-    def do_reset(self) -> None:
-        self._choose(self.draft.reset)
+    async def do_reset(self) -> None:
+        await self._choose(self.draft.reset)
 
-    def do_edit_here(self) -> None:
-        from notedesk.tui.screens.text_edit import TextEdit
-
+    async def do_edit_here(self) -> None:
         spot = self.spot
         text = self.draft.editable(spot)
         self._remember()
 
         def changed(text: str) -> None:
             self.draft.edit(spot, text)
-            self._saved()
+            saving = self._show_and_save()
+            self.session.keys.add(lambda: saving)  # so that a failure is reported
 
-        self.session.open(TextEdit(self.session, f"Edit: {self.draft.case.label}", text, changed))
+        await self.session.dialogs.run(
+            TextEdit(self.theme, f"Edit: {self.draft.case.label}", text, changed)
+        )
+        await self.session.work(self._save, writes=True)
 
-    def do_edit(self) -> None:
+    async def do_edit(self) -> None:
         spot = self.spot
         self.draft.editable(spot)
 
-        def edited(content: bytes) -> None:
+        def take(content: bytes) -> None:
             if not is_text(content):
                 raise NotedeskError("The editor did not save UTF-8 text.", "Edit it again.")
-            self._choose(lambda _: self.draft.edit_file(spot.file, normalise(content)))
+            self._remember()
+            self.draft.edit_file(spot.file, normalise(content))
+            self._save()  # at once: if the terminal closed, the workbench is ending
 
         name, text = spot.file.name or self.draft.case.path, self.draft.file_text(spot.file)
-        edit_outside(self.app, self.session.host, name, text.encode(), edited)
+        try:
+            await edit_externally(self.session, name, text.encode(), take)
+        finally:
+            self._go_to(spot.key)
 
-    def do_write(self) -> None:
+    async def do_write(self) -> None:
         if undecided := self.draft.undecided:
             self._go_to(undecided[0].key)
             keys = ", ".join(self.keymap.key(n) for n in ("use_local", "use_shared", "use_both"))
@@ -133,23 +180,25 @@ class ResolveScreen(ActionScreen):
                 f"{count(len(undecided), 'change is', 'changes are')} still undecided.",
                 f"Choose with {keys}, or edit the text and leave no markers.",
             )
+        reading = self.session.reading
 
-        def applied() -> None:
-            self.draft.discard()
-            self.app.pop_screen()
-            self._written()
+        def write() -> Plan:
+            plan = decide.merge(self.draft.case, self._answer, self.draft)
+            if reading:
+                plan = reading.snapshot.completed(plan)
+            self.session.write(plan)
+            with self._saving:
+                self.draft.discard()
+            return plan
 
-        plan, snapshot = (
-            decide.merge(self.draft.case, self._answer, self.draft),
-            self.session.snapshot,
-        )
-        self.session.commit(snapshot.completed(plan) if snapshot else plan, applied)
+        self.written = await self.session.work(write, writes=True)
+        self.is_finished = True
 
-    def do_undo(self) -> None:
-        self._travel(self._earlier, self._later, "undo")
+    async def do_undo(self) -> None:
+        await self._travel(self._earlier, self._later, "undo")
 
-    def do_redo(self) -> None:
-        self._travel(self._later, self._earlier, "redo")
+    async def do_redo(self) -> None:
+        await self._travel(self._later, self._earlier, "redo")
 
     def do_show_base(self) -> None:
         self._view.base_unfolded = not self._view.base_unfolded
@@ -163,21 +212,19 @@ class ResolveScreen(ActionScreen):
         self._view.activate_next()
         self._show(keep_place=True)
 
-    def do_copy(self) -> None:
-        copy(self.app, self.session.host, self.draft.text(self.spot))
+    async def do_copy(self) -> None:
+        await copy(self.session, self.draft.text(self.spot))
         self.session.say("Copied this change.")
 
     def do_quit(self) -> None:
-        self.app.pop_screen()
+        self.is_finished = True
         if self.draft.picks:
             self.session.say("Your draft is kept. Nothing is written until you write it.")
 
     do_cancel = do_quit
 
-    def _leave_for(self, tab: str) -> None:
-        self.do_quit()
-        assert isinstance(self.app.screen, ActionScreen)
-        self.app.screen.perform(tab)
+    def _leave_for(self, tab: Scope) -> None:
+        self.next_tab, self.is_finished = tab, True
 
     @property
     def _current(self) -> Spot | None:
@@ -196,7 +243,7 @@ class ResolveScreen(ActionScreen):
         self._earlier.append(dict(self.draft.picks))
         self._later.clear()
 
-    def _choose(self, change: Callable[[Spot], None], advance: bool = False) -> None:
+    async def _choose(self, change: Callable[[Spot], None], advance: bool = False) -> None:
         spot = self.spot
         was_open = self.draft.is_undecided(spot)
         self._remember()
@@ -206,9 +253,9 @@ class ResolveScreen(ActionScreen):
             position = self.draft.spots.index(spot)
             after = (s for s in self.draft.spots[position:] if s in undecided)
             self._key = next(after, undecided[0]).key
-        self._saved()
+        await self.session.wait_for(self._show_and_save())
 
-    def _travel(
+    async def _travel(
         self, source: list[dict[str, Pick]], sink: list[dict[str, Pick]], verb: str
     ) -> None:
         if not source:
@@ -219,17 +266,26 @@ class ResolveScreen(ActionScreen):
             s.key for s in self.draft.spots if old.get(s.key) != self.draft.picks.get(s.key)
         )
         self._key = next(differing, self._key)
-        self._saved()
+        await self.session.wait_for(self._show_and_save())
 
-    def _saved(self) -> None:
+    def _show_and_save(self) -> asyncio.Future[None]:
+        saving = self.session.workers.run(self._save, writes=True)
         self._show()
-        self.draft.save()
+        return saving
+
+    def _save(self) -> None:
+        """Each saves the choices as they are by then, so the order of two does not matter."""
+        with self._saving:
+            if self.written is None:
+                draft = shallow_copy(self.draft)
+                draft.picks = dict(draft.picks)
+                draft.save()
 
     def _show(self, keep_place: bool = False) -> None:
         spot = self._current
         self._view.show(self.draft, spot, keep_place)
-        self.top_bar.show(*self._view.breadcrumb(self.draft, spot))
-        choices: list[str | tuple[str, str]] = ["use_local", "use_shared", "use_both", "edit_here"]
+        self.show_progress()
+        choices: Footer = ["use_local", "use_shared", "use_both", "edit_here"]
         if spot and spot.hunk.grade is Grade.SUGGESTED:
             choices.insert(0, "accept")
         self.offer(

@@ -1,26 +1,32 @@
 """A view fills the main screen's list and detail, and has the actions of its tab."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
+from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Answer
 from notedesk.core.notes.search import fold
 from notedesk.core.paths import read_file
+from notedesk.core.proposals.drafting import Details, Drafter
+from notedesk.core.recall.brief import brief
+from notedesk.core.recall.reader import Reader
+from notedesk.core.reconcile.case import Case
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
 from notedesk.core.text import count
+from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import Block
 from notedesk.tui.diffs import text_lines
 from notedesk.tui.evidence import plan_blocks
+from notedesk.tui.external import edit_externally
+from notedesk.tui.key_queue import Step
+from notedesk.tui.session import Session
 from notedesk.tui.widgets.row_list import Ends, ListRow
-
-if TYPE_CHECKING:
-    from notedesk.tui.screens.main import MainScreen
-
-Footer = list[str | tuple[str, str]]
 
 
 class Detail(NamedTuple):
@@ -30,27 +36,46 @@ class Detail(NamedTuple):
     reveal: int | None = None
 
 
+class ListAndDetail(Protocol):
+    """What a view may ask of the screen that shows it."""
+
+    def chosen_row(self) -> ListRow | None:
+        """The row that the running key is meant for."""
+
+    async def list_rows(self, *keys: str) -> None:
+        """Ask the view for its rows again. The cursor goes to one of `keys`, or else stays."""
+
+    async def resolve(self, case: Case, answer: Answer) -> Plan | None:
+        """Open Resolve, and return the plan that it wrote."""
+
+    def repaint_rows(self) -> None: ...
+    def show_detail(self, *, from_top: bool = False) -> None: ...
+    def move_down(self) -> None: ...
+    def do_zoom(self) -> None: ...
+
+
 class View:
-    def __init__(self, screen: "MainScreen") -> None:
+    """`rows` and `detail` run in a worker, and change nothing. The rest runs on the UI thread."""
+
+    def __init__(self, session: Session, screen: ListAndDetail) -> None:
+        self.session = session
         self.screen = screen
-        self.session = screen.session
+        self.dialogs = session.dialogs
         self.query = ""
-
-    @property
-    def snapshot(self) -> Snapshot:
-        assert self.session.snapshot is not None  # the screen asks nothing of a view before then
-        return self.session.snapshot
-
-    def count(self) -> int | None:
-        return None
 
     def rows(self) -> Sequence[ListRow]:
         raise NotImplementedError
 
-    def draw(self, row: ListRow) -> Ends:
+    def detail(self, row: ListRow | None) -> Detail:
         raise NotImplementedError
 
-    def detail(self, row: ListRow | None) -> Detail:
+    def count(self) -> int | None:
+        return None
+
+    def prepare_rows(self, rows: Sequence[ListRow]) -> None:
+        """These are in view, or nearly."""
+
+    def draw(self, row: ListRow) -> Ends:
         raise NotImplementedError
 
     def footer(self, row: ListRow | None) -> Footer:
@@ -59,12 +84,8 @@ class View:
     def copied(self, row: ListRow) -> str:
         return row.key
 
-    def handler(self, action: str) -> Callable[[], None] | None:
+    def handler(self, action: str) -> Step | None:
         return getattr(self, f"do_{action}", None)
-
-    def filter(self, query: str) -> None:
-        self.query = query
-        self.screen.redraw("")
 
     def clear(self) -> None:
         self.query = ""
@@ -72,63 +93,73 @@ class View:
     def matches(self, *texts: str) -> bool:
         return not self.query or all(w in fold(" ".join(texts)) for w in fold(self.query).split())
 
-    def do_brief(self) -> None:
-        from notedesk.core.recall.brief import brief
-        from notedesk.core.recall.reader import Reader as AgentReader
-        from notedesk.tui.screens.dialogs import Reader
+    async def do_brief(self) -> None:
+        await self.dialogs.show(*await self.session.work(partial(_brief, self.session.snapshot)))
 
-        host, budget = self.session.host, self.session.host.settings.brief_budget
-        given = brief(AgentReader(host, self.snapshot.tree, Path.cwd()), budget)
-        title = f"An agent's brief: {given.tokens:,} of {budget:,} tokens, {count(len(given.paths), 'note')}"
-        self.session.open(Reader(self.session, title, text_lines(given.text)))
-
-    def do_open(self) -> None:
+    async def do_open(self) -> None:
         self.screen.do_zoom()
 
-    def carry_out(
-        self, plan: Plan, confirm: bool = False, applied: Callable[[], None] | None = None
-    ) -> None:
-        if not confirm and not values_change(self.session.host, plan):
-            self.session.commit(plan, applied)
-            return
-        from notedesk.tui.screens.dialogs import Reader
+    async def carry_out(
+        self,
+        make: Callable[[], Plan],
+        *,
+        confirm: bool = False,
+        show_effect: Callable[[], Awaitable[None]] | None = None,
+    ) -> Plan | None:
+        """Make a plan in a worker and apply it. None if the person declines."""
+        session = self.session
 
-        title = f"Preview: {plan.title}"
-        self.session.open(
-            Reader(
-                self.session, title, plan_blocks(plan), lambda: self.session.commit(plan, applied)
-            )
-        )
+        def make_and_write() -> tuple[Plan, list[Block] | None]:
+            # One job, so that quitting between the two cannot lose a decision.
+            plan = make()
+            if confirm or values_change(session.host, plan):
+                return plan, plan_blocks(plan)
+            session.write(plan)
+            return plan, None
 
-    def edit_file(self, path: str, file: Path | None = None) -> None:
+        plan, preview = await session.work(make_and_write, writes=not confirm)
+        if preview is not None:
+            if not await self.dialogs.confirm(f"Preview: {plan.title}", preview):
+                return None
+            await session.work(partial(session.write, plan), writes=True)
+        if show_effect:
+            await show_effect()
+        await session.announce(plan, is_shown=show_effect is not None)
+        return plan
+
+    async def edit_file(self, path: str, file: Path | None = None) -> None:
         """A note of the tree, or else the given file."""
-        from notedesk.core.curate.actions import NoteActions
-        from notedesk.tui.outside import edit_outside
+        snapshot = self.session.snapshot
+        before = await self.session.work(partial(_content, snapshot, path, file))
 
-        snapshot = self.snapshot
-        if file is None and path not in snapshot.tree.pages:
-            raise NotedeskError(f"{path} is not a note of this tree.", "Edit it outside Notedesk.")
-        before, edited = read_file(file or snapshot.tree.file(path)) or b"", list[Plan]()
+        def write(content: bytes) -> Plan:
+            if file:
+                plan = Plan(f"Edited {file.name}", (Change(file, path, before, content),))
+            else:
+                plan = NoteActions(snapshot, path).rewrite(before, content)
+            self.session.write(plan)  # at once: if the terminal closed, the workbench is ending
+            return plan
 
-        def take(content: bytes) -> None:
-            own = file and Plan(f"Edited {file.name}", (Change(file, path, before, content),))
-            edited.append(own or NoteActions(snapshot, path).rewrite(before, content))
-            self.session.write(
-                edited[0]
-            )  # at once: if the terminal closed, the workbench is ending
+        if plan := await edit_externally(self.session, path, before, write):
+            await self.session.announce(plan)
 
-        edit_outside(self.screen.app, snapshot.host, path, before, take)
-        for plan in edited:
-            self.session.announce(plan)
+    async def propose(self, path: str) -> None:
+        await self.carry_out(partial(_proposal, self.session.snapshot, path))
 
-    def propose(self, path: str) -> None:
-        from notedesk.core.proposals.drafting import Details, Drafter
 
-        snapshot = self.snapshot
-        plan = Drafter(snapshot.host, snapshot.tree, Details()).from_path(snapshot.survey, path)
-        self.carry_out(replace(plan, remark=f"It waits in the Inbox. {plan.remark}"))
+def _brief(snapshot: Snapshot) -> tuple[str, list[Block]]:
+    budget = snapshot.host.settings.brief_budget
+    given = brief(Reader(snapshot.host, snapshot.tree, Path.cwd()), budget)
+    size = f"{given.tokens:,} of {budget:,} tokens, {count(len(given.paths), 'note')}"
+    return f"An agent's brief: {size}", text_lines(given.text)
 
-    def ask(self, title: str, answered: Callable[[str], None], draft: str = "") -> None:
-        from notedesk.tui.screens.dialogs import Prompt
 
-        self.session.open(Prompt(self.session, title, answered, draft))
+def _content(snapshot: Snapshot, path: str, file: Path | None) -> bytes:
+    if file is None and path not in snapshot.tree.pages:
+        raise NotedeskError(f"{path} is not a note of this tree.", "Edit it outside Notedesk.")
+    return read_file(file or snapshot.tree.file(path)) or b""
+
+
+def _proposal(snapshot: Snapshot, path: str) -> Plan:
+    plan = Drafter(snapshot.host, snapshot.tree, Details()).from_path(snapshot.survey, path)
+    return replace(plan, remark=f"It waits in the Inbox. {plan.remark}")

@@ -6,17 +6,20 @@ from itertools import groupby
 from notedesk.core.curate.check import fix_plan
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Item
-from notedesk.tui.blocks import BLANK, say
-from notedesk.tui.views.base import Detail, Footer
-from notedesk.tui.views.items import ItemsView
+from notedesk.core.store.plan import Plan
+from notedesk.tui.actions import Footer
+from notedesk.tui.blocks import BLANK, paragraph
+from notedesk.tui.readings import Reading
+from notedesk.tui.views.base import Detail
+from notedesk.tui.views.items import ItemsView, numbered
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
 _TONES = {"error": "bad", "warning": "caution"}
 
 
 class ChecksView(ItemsView):
-    def all_items(self) -> list[Item]:
-        return self.snapshot.finding_items
+    def items_of(self, reading: Reading) -> list[Item]:
+        return reading.checks
 
     def count(self) -> int:
         return len(self.items())
@@ -26,7 +29,7 @@ class ChecksView(ItemsView):
         for rule, members in groupby(self.shown(), lambda item: item.kind):
             items = [ListRow(item.id, item) for item in members]
             rows += [heading(f"{rule} ({len(items)})"), *items]
-        return self.number(rows)
+        return numbered(rows)
 
     def draw(self, row: ListRow) -> Ends:
         item = row.value
@@ -41,28 +44,33 @@ class ChecksView(ItemsView):
 
     def detail(self, row: ListRow | None) -> Detail:
         if row and isinstance(row.value, Item):
-            return self.item_detail(row.value)
-        text = (
-            "Nothing matches."
-            if self.query
-            else f"Nothing wrong. Read as: {self.snapshot.tree.dialect.label}."
-        )
-        if self.snapshot.is_sketch or not self.snapshot.tree.pages:
-            text = "The notes are still being checked." if self.snapshot.is_sketch else "No notes."
-            return Detail("Checks", [BLANK, say(text, "quiet")])
-        return Detail("Checks", [BLANK, say(text, "good")])
+            return self.item_detail(row.value, row.position)
+        snapshot = self.session.snapshot
+        if snapshot.is_sketch:
+            verdict = paragraph("The notes are still being checked.", "quiet")
+        elif not snapshot.tree.pages:
+            verdict = paragraph("No notes.", "quiet")
+        elif self.query:
+            verdict = paragraph("Nothing matches.", "good")
+        else:
+            verdict = paragraph(f"Nothing wrong. Read as: {snapshot.tree.dialect.label}.", "good")
+        return Detail("Checks", [BLANK, verdict])
 
     def footer(self, row: ListRow | None) -> Footer:
         offered = super().footer(row)
         fixable = row and isinstance(row.value, Item) and row.value.facts["fixable"]
         return [*offered[:1], ("apply_all", "fix all"), *offered[1:]] if fixable else offered
 
-    def do_apply_all(self) -> None:
-        shown = {item.id: item for item in self.shown()}
-        fixable = [
-            finding for finding in self.snapshot.findings if finding.fix and finding.id in shown
-        ]
+    async def do_apply_all(self) -> None:
+        await self.catch_up()
+        fixable = {item.id: item for item in self.shown() if item.facts["fixable"]}
         if not fixable:
             raise NotedeskError("None of these has a mechanical fix.", "Decide them one by one.")
-        settled = partial(self.settled, [shown[finding.id] for finding in fixable])
-        self.carry_out(fix_plan(self.snapshot, fixable), confirm=True, applied=settled)
+        snapshot = self.session.snapshot
+
+        def make() -> Plan:
+            return fix_plan(snapshot, [f for f in snapshot.findings if f.fix and f.id in fixable])
+
+        await self.carry_out(
+            make, confirm=True, show_effect=partial(self.settled, [*fixable.values()])
+        )

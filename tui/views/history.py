@@ -4,10 +4,11 @@ from notedesk.core import clock
 from notedesk.core.desk.timeline import Moment, changes_of, run_log, timeline
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store.undo import History
-from notedesk.tui.blocks import BLANK, Block, say
+from notedesk.tui.actions import Footer
+from notedesk.tui.blocks import BLANK, Block, paragraph
 from notedesk.tui.diffs import text_lines
 from notedesk.tui.evidence import changes_blocks
-from notedesk.tui.views.base import Detail, Footer, View
+from notedesk.tui.views.base import Detail, View
 from notedesk.tui.widgets.row_list import Ends, ListRow
 
 _EVENTS_SHOWN = 6
@@ -15,7 +16,7 @@ _EVENTS_SHOWN = 6
 
 class HistoryView(View):
     def rows(self) -> list[ListRow]:
-        moments = timeline(self.session.host, self.snapshot.ledger)
+        moments = timeline(self.session.host, self.session.snapshot.ledger)
         return [ListRow(m.id, m) for m in moments if self.matches(m.title, m.by, m.id)]
 
     def draw(self, row: ListRow) -> Ends:
@@ -27,22 +28,28 @@ class HistoryView(View):
     def detail(self, row: ListRow | None) -> Detail:
         if row is None:
             return Detail(
-                "History", [BLANK, say("Nothing matches." if self.query else "Nothing yet.")]
+                "History", [BLANK, paragraph("Nothing matches." if self.query else "Nothing yet.")]
             )
         moment, host = _moment(row), self.session.host
         if moment.kind == "damaged":
-            return Detail("A damaged entry", [say(moment.title, "bad"), say("Move it away.")])
+            return Detail(
+                "A damaged entry", [paragraph(moment.title, "bad"), paragraph("Move it away.")]
+            )
         who = {"person": "a person", "agent": "an agent"}.get(moment.by, f"the {moment.by}")
-        blocks: list[Block] = [say(f"By {who}, {clock.minute(moment.timestamp)}.", "quiet")]
+        blocks: list[Block] = [paragraph(f"By {who}, {clock.minute(moment.timestamp)}.", "quiet")]
         if entry := moment.entry:
             for event in entry.events[:_EVENTS_SHOWN]:
                 reason = f": {event['rationale']}" if event["rationale"] != entry.title else ""
-                blocks.append(say(f"Ledger: {event['decision']} {event.get('path') or ''}{reason}"))
+                blocks.append(
+                    paragraph(f"Ledger: {event['decision']} {event.get('path') or ''}{reason}")
+                )
             if len(entry.events) > _EVENTS_SHOWN:
-                blocks.append(say(f"and {len(entry.events) - _EVENTS_SHOWN} more events", "quiet"))
+                blocks.append(
+                    paragraph(f"and {len(entry.events) - _EVENTS_SHOWN} more events", "quiet")
+                )
             blocks += changes_blocks(changes_of(host, entry))
         elif moment.event:
-            blocks += [say(moment.event.rationale), BLANK]
+            blocks += [paragraph(moment.event.rationale), BLANK]
             blocks += text_lines(run_log(host, moment.event.run_id))
         return Detail(moment.title, blocks, moment.id)
 
@@ -50,14 +57,14 @@ class HistoryView(View):
         ours: Footer = ["undo_this"] if row and _moment(row).entry else []
         return [*ours, ("undo", "undo last"), "redo", ("open", "zoom"), "filter"]
 
-    def do_undo_this(self) -> None:
-        row = self.screen.list.current
+    async def do_undo_this(self) -> None:
+        row = self.screen.chosen_row()
         entry = _moment(row).entry if row else None
         if entry is None:
             raise NotedeskError(
                 "Only Notedesk's own changes can be undone.", "Move to one of those."
             )
-        self.carry_out(History(self.session.host).inverse(entry), confirm=True)
+        await self.carry_out(lambda: History(self.session.host).inverse(entry), confirm=True)
 
 
 def _moment(row: ListRow) -> Moment:

@@ -1,19 +1,21 @@
 """The Inbox tab."""
 
+from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
+from notedesk.core.reconcile.case import Case
 from notedesk.core.reconcile.inbox import last_compared
 from notedesk.core.text import count
-from notedesk.tui.blocks import BLANK, Block, Line, say
-from notedesk.tui.views.base import Detail, Footer
-from notedesk.tui.views.items import SHORT_KINDS, ItemsView
+from notedesk.tui.actions import Footer
+from notedesk.tui.blocks import BLANK, Block, labelled, paragraph
+from notedesk.tui.readings import Reading
+from notedesk.tui.session import Session
+from notedesk.tui.views.base import Detail, ListAndDetail
+from notedesk.tui.views.items import SHORT_KINDS, ItemsView, numbered
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
-
-if TYPE_CHECKING:
-    from notedesk.tui.screens.main import MainScreen
 
 _TONES = {Group.DECIDE: "bad", Group.CLEAN: "good", Group.WARNING: "caution"}
 _FOLDED_BECAUSE = {
@@ -23,12 +25,12 @@ _FOLDED_BECAUSE = {
 
 
 class InboxView(ItemsView):
-    def __init__(self, screen: "MainScreen") -> None:
-        super().__init__(screen)
+    def __init__(self, session: Session, screen: ListAndDetail) -> None:
+        super().__init__(session, screen)
         self._unfolded: set[Group] = set()
 
-    def all_items(self) -> list[Item]:
-        return self.snapshot.items
+    def items_of(self, reading: Reading) -> list[Item]:
+        return reading.inbox
 
     def count(self) -> int:
         return sum(not item.group.folded for item in self.items())
@@ -42,7 +44,7 @@ class InboxView(ItemsView):
                 rows += items if group in self._unfolded or self.query else []
             else:
                 rows += [heading(f"{group.value} ({len(items)})"), *items]
-        return self.number(rows)
+        return numbered(rows)
 
     def draw(self, row: ListRow) -> Ends:
         if isinstance(item := row.value, Item):
@@ -58,33 +60,30 @@ class InboxView(ItemsView):
 
     def detail(self, row: ListRow | None) -> Detail:
         if row and isinstance(row.value, Item):
-            return self.item_detail(row.value)
+            return self.item_detail(row.value, row.position)
         if self.query and row is None:
-            return Detail("Inbox", [BLANK, say("Nothing matches. Escape clears the filter.")])
-        done = self._when_empty()
+            return Detail("Inbox", [BLANK, paragraph("Nothing matches. Escape clears the filter.")])
         if row is None:
-            return Detail("Inbox", [BLANK, *done])
-        group = Group[row.key]
-        return Detail(
-            group.value, [BLANK, *(done * (not self.count())), say(_FOLDED_BECAUSE[group])]
-        )
+            return Detail("Inbox", [BLANK, *self._when_empty()])
+        group, verdict = Group[row.key], [] if self.count() else self._when_empty()
+        return Detail(group.value, [BLANK, *verdict, paragraph(_FOLDED_BECAUSE[group])])
 
     def _when_empty(self) -> list[Block]:
-        snapshot, session = self.snapshot, self.session
+        snapshot, session = self.session.snapshot, self.session
         doubts = [concern.text for concern in snapshot.concerns]
         if session.unreachable:
             doubts.append("Shared could not be reached, so it may have changes that are not here.")
         if doubts:
-            opening = say("The inbox is empty, but not all is well.", "caution")
-            return [opening, *(Line([(d, "")], [(" ! ", "bad")], False) for d in doubts), BLANK]
+            opening = paragraph("The inbox is empty, but not all is well.", "caution")
+            return [opening, *(labelled((" ! ", "bad"), doubt) for doubt in doubts), BLANK]
         if snapshot.is_sketch:
-            return [say("Nothing so far. The notes are still being checked.", "quiet"), BLANK]
+            return [paragraph("Nothing so far. The notes are still being checked.", "quiet"), BLANK]
         blocks: list[Block] = [
-            say("Nothing needs you.", "good"),
-            say(last_compared(snapshot.survey)),
+            paragraph("Nothing needs you.", "good"),
+            paragraph(last_compared(snapshot.survey)),
         ]
         if minor := len(snapshot.findings):
-            blocks.append(say(f"Checks lists {count(minor, 'smaller finding')}."))
+            blocks.append(paragraph(f"Checks lists {count(minor, 'smaller finding')}."))
         return [*blocks, BLANK]
 
     def footer(self, row: ListRow | None) -> Footer:
@@ -94,28 +93,32 @@ class InboxView(ItemsView):
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
         return offered
 
-    def do_open(self) -> None:
-        row = self.screen.list.current
+    async def do_open(self) -> None:
+        row = self.screen.chosen_row()
         if row and not isinstance(row.value, Item):
             self._unfolded ^= {Group[row.key]}
-            self.screen.redraw()
+            await self.screen.list_rows()
             return
-        item = self.current
-        case = next((case for case in self.snapshot.survey.cases if case.id == item.id), None)
-        if case is None or (case.kind == "removed" and not case.moved_to):
-            super().do_open()
-        elif case.pair.problem:
-            raise NotedeskError(case.pair.problem, "Nothing can be merged until then.")
-        else:
-            from notedesk.tui.screens.resolve import ResolveScreen
+        item = self.chosen_item()
+        case = await self.session.work(partial(_merge_of, self.session.snapshot, item))
+        if case is None:
+            await super().do_open()
+        elif plan := await self.screen.resolve(case, self.answer(item)):
+            await self.settled([item])
+            await self.session.announce(plan, is_shown=True)
 
-            screen = ResolveScreen(
-                self.session, case, self.answer(item), lambda: self.settled([item])
-            )
-            self.session.open(screen)
-
-    def do_apply_all(self) -> None:
+    async def do_apply_all(self) -> None:
+        await self.catch_up()
         clean = [item for item in self.shown() if item.group is Group.CLEAN]
         if not clean:
             raise NotedeskError("Nothing here applies cleanly.", "Decide the rest one by one.")
-        self.decide_many(clean, "apply")
+        await self.decide_many(clean, "apply")
+
+
+def _merge_of(snapshot: Snapshot, item: Item) -> Case | None:
+    case = next((case for case in snapshot.survey.cases if case.id == item.id), None)
+    if case is None or (case.kind == "removed" and not case.moved_to):
+        return None
+    if case.pair.problem:
+        raise NotedeskError(case.pair.problem, "Nothing can be merged until then.")
+    return case

@@ -1,23 +1,23 @@
 """A list of items with their evidence. The items bring their choices; this only offers them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import NotedeskError
+from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.items import Answer, Choice, Excerpt, Item
 from notedesk.core.reconcile.record import split_recheck
 from notedesk.core.store.plan import Plan, combine
 from notedesk.core.text import count
-from notedesk.tui.blocks import Block, Line, Span, say
+from notedesk.tui.actions import Footer
+from notedesk.tui.blocks import Block, Line, Span, paragraph
 from notedesk.tui.evidence import evidence_blocks, excerpt_blocks
-from notedesk.tui.views.base import Detail, Footer, View
+from notedesk.tui.key_queue import Step
+from notedesk.tui.readings import Reading
+from notedesk.tui.session import Session
+from notedesk.tui.views.base import Detail, ListAndDetail, View
 from notedesk.tui.widgets.row_list import ListRow
-
-if TYPE_CHECKING:
-    from notedesk.tui.screens.main import MainScreen
 
 SHORT_KINDS = {
     "values-change": "values",
@@ -43,21 +43,40 @@ DECISIONS = (
 )
 
 
-class ItemsView(View):
-    def __init__(self, screen: "MainScreen") -> None:
-        super().__init__(screen)
-        self.marked: set[str] = set()
-        self.positions: dict[str, str] = {}
-        self._answers: dict[str, Answer] = {}
-        self._decided: tuple[Snapshot | None, set[str]] = None, set()
+def numbered(rows: list[ListRow]) -> list[ListRow]:
+    ids = [row.key for row in rows if isinstance(row.value, Item)]
+    positions = {key: f"{number} of {len(ids)}" for number, key in enumerate(ids, 1)}
+    return [row._replace(position=positions.get(row.key, "")) for row in rows]
 
-    def all_items(self) -> list[Item]:
+
+def _replanned(
+    snapshot: Snapshot,
+    choice: Choice,
+    answer: Answer,
+    *,
+    known: dict[Path, bytes | None],
+    refusal: StaleError,
+) -> Plan:
+    """It may replace only bytes that the person was shown, or wrote."""
+    plan = snapshot.completed(choice.plan(answer))
+    if any(change.before != known.get(change.file) for change in plan.changes):
+        raise refusal
+    return plan
+
+
+class ItemsView(View):
+    def __init__(self, session: Session, screen: ListAndDetail) -> None:
+        super().__init__(session, screen)
+        self.marked: set[str] = set()
+        self._answers: dict[str, Answer] = {}
+
+    def items_of(self, reading: Reading) -> list[Item]:
         raise NotImplementedError
 
     def items(self) -> list[Item]:
-        """Less those decided since the snapshot: in a large tree the next one takes a moment."""
-        decided = self._decided[1] if self._decided[0] is self.snapshot else set()
-        return [item for item in self.all_items() if item.id not in decided]
+        """Less those decided since the reading: in a large tree the next one takes a moment."""
+        reading = self.session.reading
+        return [i for i in self.items_of(reading) if i.id not in reading.decided] if reading else []
 
     def shown(self) -> list[Item]:
         return [
@@ -66,9 +85,8 @@ class ItemsView(View):
             if self.matches(i.kind, SHORT_KINDS.get(i.kind, ""), i.path, i.label, i.brief)
         ]
 
-    @property
-    def current(self) -> Item:
-        row = self.screen.list.current
+    def chosen_item(self) -> Item:
+        row = self.screen.chosen_row()
         if row is None or not isinstance(row.value, Item):
             raise NotedeskError("No item is under the cursor.", "Move to one first.")
         return row.value
@@ -76,28 +94,20 @@ class ItemsView(View):
     def answer(self, item: Item) -> Answer:
         return self._answers.get(item.id, Answer())
 
-    def item_detail(self, item: Item) -> Detail:
+    def item_detail(self, item: Item, position: str) -> Detail:
         offers: list[Span] = []
         for choice in item.choices:
             offers += [(self.session.keymap.key(choice.action), "key"), (f" {choice.does}; ", "")]
-        blocks: list[Block] = [say(item.why)]
+        blocks: list[Block] = [paragraph(item.why)]
         if offers:
             blocks.append(Line([*offers[:-1], (offers[-1][0].removesuffix("; ") + ".", "")]))
         if (answer := self.answer(item)) != Answer():
-            blocks.append(say(f"Your reason: {answer.why} {answer.recheck}", "good"))
+            blocks.append(paragraph(f"Your reason: {answer.why} {answer.recheck}", "good"))
         try:
             blocks += evidence_blocks(item.evidence())
         except NotedeskError as error:
-            blocks.append(say(str(error), "bad"))
-        return Detail(item.label or item.path, blocks, self.position())
-
-    def position(self) -> str:
-        return self.positions.get(self.current.id, "")
-
-    def number(self, rows: list[ListRow]) -> list[ListRow]:
-        ids = [row.key for row in rows if isinstance(row.value, Item)]
-        self.positions = {key: f"{n} of {len(ids)}" for n, key in enumerate(ids, 1)}
-        return rows
+            blocks.append(paragraph(str(error), "bad"))
+        return Detail(item.label or item.path, blocks, position)
 
     def footer(self, row: ListRow | None) -> Footer:
         if row is None or not isinstance(row.value, Item):
@@ -118,81 +128,114 @@ class ItemsView(View):
         super().clear()
         self.marked.clear()
 
-    def handler(self, action: str) -> Callable[[], None] | None:
+    def handler(self, action: str) -> Step | None:
         return partial(self.decide, action) if action in DECISIONS else super().handler(action)
 
-    def do_edit(self) -> None:
-        self.edit_file(self.current.path, self.current.file)
+    async def do_edit(self) -> None:
+        item = self.chosen_item()
+        await self.edit_file(item.path, item.file)
+
+    async def do_propose(self) -> None:
+        await self.propose(self.chosen_item().path)
 
     def do_mark(self) -> None:
-        self.marked ^= {self.current.id}
-        self.screen.list.move(1)
+        self.marked ^= {self.chosen_item().id}
+        self.screen.move_down()
 
-    def do_comment(self) -> None:
-        item = self.current
-
-        def answered(text: str) -> None:
+    async def do_comment(self) -> None:
+        item = self.chosen_item()
+        title = "Reason for the decision; add a rule such as ttl:P30D to be asked again"
+        earlier = f"{self.answer(item).why} {self.answer(item).recheck}".strip()
+        if (text := await self.dialogs.prompt(title, earlier)) is not None:
             why, recheck = split_recheck(text)
             self._answers[item.id] = Answer(why=why, recheck=recheck)
             self.screen.show_detail()
 
-        title = "Reason for the decision; add a rule such as ttl:P30D to be asked again"
-        self.ask(title, answered, f"{self.answer(item).why} {self.answer(item).recheck}".strip())
-
-    def decide(self, action: str) -> None:
+    async def decide(self, action: str) -> None:
+        if self.marked:
+            await self.catch_up()
         if marked := [item for item in self.items() if item.id in self.marked]:
-            self.decide_many(marked, action)
+            await self.decide_many(marked, action)
             return
-        item = self.current
-        choice = self._choice(item, action)
-
-        def go(text: str) -> None:
-            plan = self.snapshot.completed(choice.plan(replace(self.answer(item), text=text)))
-            self.carry_out(
-                plan, choice.confirm, partial(self.settled, [] if choice.stays else [item])
-            )
-
+        item = self.chosen_item()
+        choice, answer = self._choice(item, action), self.answer(item)
         if choice.sends:
-            self._confirm_sending(item, choice, choice.sends)
-        elif choice.question:
-            self.ask(choice.question.prompt, go, choice.question.draft)
-        else:
-            go("")
+            await self._send(item, choice, choice.sends)
+            return
+        if choice.question:
+            if (text := await self.dialogs.prompt(*choice.question)) is None:
+                return
+            answer = replace(answer, text=text)
+        await self._decide_one(item, choice, answer)
 
-    def decide_many(self, items: list[Item], action: str) -> None:
+    async def decide_many(self, items: list[Item], action: str) -> None:
         """One plan, so one confirmation and one undo."""
-        choices = [self._choice(item, action) for item in items]
-        if any(choice.question or choice.sends for choice in choices):
+        chosen = [(self._choice(item, action), self.answer(item)) for item in items]
+        if any(choice.question or choice.sends for choice, _ in chosen):
             raise NotedeskError("That asks a question about each item.", "Decide them one by one.")
-        plans = [
-            choice.plan(self.answer(item)) for item, choice in zip(items, choices, strict=True)
-        ]
-        label = self.session.keymap.actions[action].label
-        plan: Plan = combine(f"Decided {count(len(items), 'item')}: {label}", plans)
-        self.carry_out(
-            self.snapshot.completed(plan), confirm=True, applied=partial(self.settled, items)
-        )
+        title = f"Decided {count(len(items), 'item')}: {self.session.keymap.actions[action].label}"
+        snapshot = self.session.snapshot
 
-    def settled(self, items: list[Item]) -> None:
+        def make() -> Plan:
+            plans = [choice.plan(answer) for choice, answer in chosen]
+            return snapshot.completed(combine(title, plans))
+
+        await self.carry_out(make, confirm=True, show_effect=partial(self.settled, items))
+
+    async def catch_up(self) -> None:
+        """Wait for a reading that has all of our own writes."""
+        if self.session.written_since_reading:
+            await self.session.read_again()
+
+    async def settled(self, items: list[Item]) -> None:
+        """Take decided items off the list now, ahead of the next reading."""
         ids = {item.id for item in items}
-        earlier = self._decided[1] if self._decided[0] is self.snapshot else set()
-        self._decided = self.snapshot, earlier | ids
+        if self.session.reading:
+            self.session.reading.decided.update(ids)
         self.marked -= ids
         self._answers = {key: answer for key, answer in self._answers.items() if key not in ids}
-        self.screen.redraw()
+        await self.screen.list_rows()
 
-    def _confirm_sending(self, item: Item, choice: Choice, text: Excerpt) -> None:
-        from notedesk.tui.screens.dialogs import Reader
+    async def _decide_one(self, item: Item, choice: Choice, answer: Answer) -> None:
+        """Two quick decisions may share a file, such as the index. The second is then planned again."""
+        shown: dict[Path, bytes | None] = {}
 
-        title = f"Send exactly this text? It {choice.does}."
-        blocks = [say(item.why, "caution"), *excerpt_blocks(text)]
-        sent = partial(
-            self.session.commit_slowly, partial(choice.plan, self.answer(item)), "sending"
+        def as_shown(snapshot: Snapshot) -> Plan:
+            plan = snapshot.completed(choice.plan(answer))
+            shown.update({change.file: change.before for change in plan.changes})
+            return plan
+
+        carry_out = partial(
+            self.carry_out,
+            confirm=choice.confirm,
+            show_effect=None if choice.stays else partial(self.settled, [item]),
         )
-        self.session.open(Reader(self.session, title, blocks, sent, final=True))
+        try:
+            await carry_out(partial(as_shown, self.session.snapshot))
+        except StaleError as error:
+            own = dict(self.session.written_since_reading)
+            if not own:
+                raise
+            await self.catch_up()
+            renewed = next((i.choice(choice.action) for i in self.items() if i.id == item.id), None)
+            if renewed is None:
+                raise
+            await carry_out(
+                partial(
+                    _replanned,
+                    self.session.snapshot,
+                    renewed,
+                    answer,
+                    known=shown | own,
+                    refusal=error,
+                )
+            )
 
-    def do_propose(self) -> None:
-        self.propose(self.current.path)
+    async def _send(self, item: Item, choice: Choice, text: Excerpt) -> None:
+        title = f"Send exactly this text? It {choice.does}."
+        blocks = [paragraph(item.why, "caution"), *excerpt_blocks(text)]
+        if await self.dialogs.confirm(title, blocks, irreversible=True):
+            self.session.send(partial(choice.plan, self.answer(item)))
 
     def _choice(self, item: Item, action: str) -> Choice:
         if choice := item.choice(action):

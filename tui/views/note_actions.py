@@ -1,100 +1,101 @@
 """The keys that change the note under the cursor."""
 
 from collections.abc import Callable
-from functools import partial
 
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.moves import promoted_path
 from notedesk.core.curate.new_note import path_for
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Plan
+from notedesk.tui.dialogs import Option
 from notedesk.tui.views.base import View
 
 
 class NoteActionsView(View):
-    @property
-    def path(self) -> str:
-        row = self.screen.list.current
+    def chosen_path(self) -> str:
+        row = self.screen.chosen_row()
         if row is None:
             raise NotedeskError("No note is under the cursor.", "Move to one first.")
         return row.key
 
-    def do_new(self) -> None:
-        def titled(title: str) -> None:
-            self.ask("Its path", partial(placed, title), path_for(self.snapshot.tree, title))
+    async def do_new(self) -> None:
+        if (title := await self.dialogs.prompt("The new note's title")) is None:
+            return
+        tree = self.session.snapshot.tree
+        suggested = await self.session.work(lambda: path_for(tree, title))
+        if (path := await self.dialogs.prompt("Its path", suggested)) is None:
+            return
+        if (summary := await self.dialogs.prompt("One sentence, for the index")) is not None:
+            await self._go_to_result(await self._change(path, lambda n: n.create(title, summary)))
 
-        def placed(title: str, path: str) -> None:
-            self.ask("One sentence, for the index", partial(summarised, title, path))
+    async def do_edit(self) -> None:
+        await self.edit_file(self.chosen_path())
 
-        def summarised(title: str, path: str, summary: str) -> None:
-            self._arrive(NoteActions(self.snapshot, path).create(title, summary), confirm=False)
+    async def do_propose(self) -> None:
+        await self.propose(self.chosen_path())
 
-        self.ask("The new note's title", titled)
+    async def do_set_status(self) -> None:
+        path, tree = self.chosen_path(), self.session.snapshot.tree
+        old = await self.session.work(lambda: tree.status(path))
+        title = f"New status, in place of: {old.text}" if old else "New status"
+        if (status := await self.dialogs.prompt(title)) is not None:
+            await self._change(path, lambda note: note.set_status(status))
 
-    def do_edit(self) -> None:
-        self.edit_file(self.path)
+    async def do_pin(self) -> None:
+        path, tree = self.chosen_path(), self.session.snapshot.tree
+        await self._change(path, lambda n: n.unpin() if tree.pages[path].pinned else n.pin())
 
-    def do_propose(self) -> None:
-        self.propose(self.path)
+    async def do_retire(self) -> None:
+        path = self.chosen_path()
+        if (why := await self.dialogs.prompt(f"Why does {path} no longer hold?")) is not None:
+            snapshot = self.session.snapshot
+            await self.carry_out(lambda: NoteActions(snapshot, path, why=why).retire())
 
-    def do_set_status(self) -> None:
-        actions = self._actions()
-        old = self.snapshot.tree.status(self.path)
-        title = "New status" + (f", in place of: {old.text}" if old else "")
-        self.ask(title, lambda status: self.carry_out(actions.set_status(status)))
+    async def do_restore(self) -> None:
+        await self._go_to_result(await self._change(self.chosen_path(), NoteActions.restore))
 
-    def do_pin(self) -> None:
-        pinned = self.snapshot.tree.pages[self.path].pinned
-        self.carry_out(self._actions().unpin() if pinned else self._actions().pin())
+    async def do_move(self) -> None:
+        path = self.chosen_path()
+        if (new := await self.dialogs.prompt("New path", path)) is not None:
+            await self._go_to_result(await self._change(path, lambda n: n.move(new), confirm=True))
 
-    def do_retire(self) -> None:
-        path = self.path
-        self.ask(
-            f"Why does {path} no longer hold?",
-            lambda why: self.carry_out(NoteActions(self.snapshot, path, why=why).retire()),
+    async def do_archive(self) -> None:
+        await self._change(self.chosen_path(), NoteActions.archive, confirm=True)
+
+    async def do_promote(self) -> None:
+        path, tree = self.chosen_path(), self.session.snapshot.tree
+        suggested = await self.session.work(lambda: promoted_path(tree, path))
+        if (new := await self.dialogs.prompt("The runbook's path", suggested)) is not None:
+            plan = await self._change(path, lambda note: note.promote(new), confirm=True)
+            await self._go_to_result(plan)
+
+    async def do_delete(self) -> None:
+        await self._change(self.chosen_path(), NoteActions.delete, confirm=True)
+
+    async def do_supersede(self) -> None:
+        path = self.chosen_path()
+        if other := await self._pick_other(f"Which note replaces {path}?", path):
+            await self._change(path, lambda note: note.supersede(other), confirm=True)
+
+    async def do_fold(self) -> None:
+        path = self.chosen_path()
+        if other := await self._pick_other(f"Fold {path} into which note?", path):
+            await self._change(path, lambda note: note.fold(other), confirm=True)
+
+    async def _change(
+        self, path: str, action: Callable[[NoteActions], Plan], *, confirm: bool = False
+    ) -> Plan | None:
+        snapshot = self.session.snapshot
+        return await self.carry_out(lambda: action(NoteActions(snapshot, path)), confirm=confirm)
+
+    async def _pick_other(self, title: str, own: str) -> str | None:
+        tree = self.session.snapshot.tree
+        options = await self.session.work(
+            lambda: [Option(path, n.title, path) for path, n in tree.notes.items() if path != own]
         )
+        return await self.dialogs.pick(title, options)
 
-    def do_restore(self) -> None:
-        self._arrive(self._actions().restore(), confirm=False)
-
-    def do_move(self) -> None:
-        actions = self._actions()
-        self.ask("New path", lambda new: self._arrive(actions.move(new)), self.path)
-
-    def do_archive(self) -> None:
-        self.carry_out(self._actions().archive(), confirm=True)
-
-    def do_promote(self) -> None:
-        actions, draft = self._actions(), promoted_path(self.snapshot.tree, self.path)
-        self.ask("The runbook's path", lambda new: self._arrive(actions.promote(new)), draft)
-
-    def do_delete(self) -> None:
-        self.carry_out(self._actions().delete(), confirm=True)
-
-    def do_supersede(self) -> None:
-        self._with_other(f"Which note replaces {self.path}?", self._actions().supersede)
-
-    def do_fold(self) -> None:
-        self._with_other(f"Fold {self.path} into which note?", self._actions().fold)
-
-    def _actions(self) -> NoteActions:
-        return NoteActions(self.snapshot, self.path)
-
-    def _with_other(self, title: str, plan: Callable[[str], Plan]) -> None:
-        from notedesk.tui.screens.dialogs import Option, Picker
-
-        notes, own = self.snapshot.tree.notes, self.path
-        options = [Option(path, note.title, path) for path, note in notes.items() if path != own]
-        self.session.open(
-            Picker(
-                self.session,
-                title,
-                options,
-                lambda other: self.carry_out(plan(other), confirm=True),
-            )
-        )
-
-    def _arrive(self, plan: Plan, confirm: bool = True) -> None:
-        """Carry out a plan, and put the cursor on the note that it creates."""
-        created = [change.name for change in plan.writes if change.before is None]
-        self.carry_out(plan, confirm, lambda: self.screen.expect(*created))
+    async def _go_to_result(self, plan: Plan | None) -> None:
+        """Put the cursor on the note that a plan created."""
+        if plan and (created := [c.name for c in plan.writes if c.before is None]):
+            await self.screen.list_rows(*created)

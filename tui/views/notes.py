@@ -1,71 +1,74 @@
-"""The Notes tab."""
+"""The Notes tab. The list holds only paths; the rest of a row is looked up as it nears the view."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.desk.shelf import shelves
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.search import Match, Searcher
+from notedesk.core.notes.search import Searcher
 from notedesk.core.notes.status import ENDED, OPEN
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import count
-from notedesk.tui.blocks import BLANK, say
-from notedesk.tui.jobs import Lane
-from notedesk.tui.views.base import Detail, Footer
+from notedesk.tui.actions import Footer
+from notedesk.tui.blocks import BLANK, paragraph
+from notedesk.tui.dialogs import Option
+from notedesk.tui.session import Session
+from notedesk.tui.views.base import Detail, ListAndDetail
 from notedesk.tui.views.note_actions import NoteActionsView
 from notedesk.tui.views.preview import preview
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
+from notedesk.tui.workers import Latest, Progressed
 
-if TYPE_CHECKING:
-    from notedesk.tui.screens.main import MainScreen
+
+class _Window(NamedTuple):
+    """The rows around the cursor, as one reading of the tree describes them."""
+
+    tree: Tree | None
+    rows: dict[str, Ends]
 
 
 class NotesView(NoteActionsView):
-    def __init__(self, screen: "MainScreen") -> None:
-        super().__init__(screen)
+    def __init__(self, session: Session, screen: ListAndDetail) -> None:
+        super().__init__(session, screen)
         self._as_source = False
         self._trail: list[str] = []
         self._searcher = Searcher()
-        self._searching: Lane[list[Match]] = Lane(self.session.deliver)
-        self._matches: list[Match] = []
-        self._searched: Tree | None = None
+        self._window = _Window(None, {})
+        self._window_work = Latest(session.workers, session.complain)
 
-    def count(self) -> int:
-        return len(self.snapshot.tree.notes)
+    def count(self) -> int | None:
+        return self.session.reading.note_count if self.session.reading else None
 
     def rows(self) -> list[ListRow]:
-        tree = self.snapshot.tree
-        if not self.query.strip():
-            groups = shelves(tree)
-        else:
-            if self._searched is not tree:
-                self._search(to_top=False, patience=0)
-            found = [match.path for match in self._matches if match.path in tree.pages]
-            groups = {count(len(found), "match", "matches"): found}
+        tree, query = self.session.snapshot.tree, self.query
+        groups = self._search(tree, query) if query.strip() else shelves(tree)
         return [
             row
             for name, paths in groups.items()
             for row in (heading(name), *(ListRow(path, path) for path in paths))
         ]
 
+    def prepare_rows(self, rows: Sequence[ListRow]) -> None:
+        tree, paths = self.session.snapshot.tree, [row.key for row in rows if row.selectable]
+        known = self._window.rows if self._window.tree is tree else {}
+        if all(path in known for path in paths):
+            self._window_work.cancel()
+        else:
+            self._window_work.request(
+                lambda: _Window(tree, {p: known.get(p) or _describe(tree, p) for p in paths}),
+                self._show_window,
+            )
+
     def draw(self, row: ListRow) -> Ends:
-        tree, path = self.snapshot.tree, row.key
-        if tree.pages[path].problem:
-            return [(f" {path}", "")], [("unreadable", "bad")]
-        word = status.word if (status := tree.status(path)) else ""
-        tone = "caution" if word in OPEN else "quiet"
-        days = max((clock.today() - tree.dated(path)[0]).days, 0)
-        age = f"{days}d" if days < 730 else f"{days // 365}y"
-        name = (f" {path}", "quiet" if word in ENDED else "")
-        word = "pinned" if tree.pages[path].pinned and word not in ENDED else word
-        return [name, (f"  {tree.summary(path)}", "quiet")], [(word, tone), (f" {age:>4}", "quiet")]
+        return self._window.rows.get(row.key) or ([(f" {row.key}", "")], [])
 
     def detail(self, row: ListRow | None) -> Detail:
         if row is None:
             text = "Nothing matches." if self.query else f"{self.session.host.tree} has no notes."
-            return Detail("Notes", [BLANK, say(text)])
-        return preview(self.snapshot, row.key, self._as_source, self.query)
+            return Detail("Notes", [BLANK, paragraph(text)])
+        return preview(self.session.snapshot, row.key, self._as_source, self.query)
 
     def footer(self, row: ListRow | None) -> Footer:
         back: Footer = ["go_back"] if self._trail else []
@@ -85,57 +88,60 @@ class NotesView(NoteActionsView):
             "retire",
         ]
 
-    def filter(self, query: str) -> None:
-        self.query = query
-        self._search(to_top=True, patience=0.03)
-
     def do_source(self) -> None:
         self._as_source = not self._as_source
-        self.screen.forget_detail()
-        self.screen.show_detail()
+        self.screen.show_detail(from_top=True)
 
-    def do_follow(self) -> None:
-        from notedesk.tui.screens.dialogs import Option, Picker
-
-        tree, path = self.snapshot.tree, self.path
-        targets = (tree.resolver.resolve(path, link)[0] for link in tree.pages[path].links)
-        ways = dict.fromkeys(tree.backlinks.get(path, []), "links here")
-        ways = dict.fromkeys((t for t in targets if t in tree.notes and t != path), "") | ways
-        ways = dict.fromkeys(tree.lineage.chain(path)[:0:-1], "replaces it") | {
-            target: way for target, way in ways.items() if target not in tree.lineage.chain(path)
-        }
-        if not ways:
+    async def do_follow(self) -> None:
+        path = self.chosen_path()
+        options = await self.session.work(partial(_linked, self.session.snapshot.tree, path))
+        if not options:
             raise NotedeskError("No link joins this note to another.", "Search with / instead.")
-
-        def follow(target: str) -> None:
+        if target := await self.dialogs.pick(f"Links of {path}", options):
             self._trail.append(path)
-            self.go_to(target)
+            await self._go_to(target)
 
-        options = [Option(f"{t}  {tree.pages[t].title}", way, t) for t, way in ways.items()]
-        self.session.open(Picker(self.session, f"Links of {path}", options, follow))
-
-    def do_go_back(self) -> None:
+    async def do_go_back(self) -> None:
         if not self._trail:
             raise NotedeskError("No link has been followed.", "There is nowhere to go back to.")
-        self.go_to(self._trail.pop())
+        await self._go_to(self._trail.pop())
 
-    def go_to(self, path: str) -> None:
+    async def _go_to(self, path: str) -> None:
         self.query = ""
-        self.screen.redraw(path)
+        await self.screen.list_rows(path)
 
-    def _search(self, to_top: bool, patience: float) -> None:
-        tree, query, session = self.snapshot.tree, self.query, self.session
-        self._searched = tree
+    def _show_window(self, window: _Window) -> None:
+        self._window = window
+        self.screen.repaint_rows()
 
-        def work() -> list[Match]:
-            self._searcher.load(tree, lambda text: session.report_from_thread("search", text))
-            session.report_from_thread("search", "")
-            return self._searcher.search(query)
+    def _search(self, tree: Tree, query: str) -> dict[str, list[str]]:
+        post = self.session.workers.post
+        try:
+            self._searcher.load(tree, lambda text: post(Progressed("search", text)))
+        finally:
+            post(Progressed("search", ""))
+        found = [match.path for match in self._searcher.search(query)]
+        return {count(len(found), "match", "matches"): found}
 
-        def done(result: Callable[[], list[Match]]) -> None:
-            self._matches = result()
-            if self.screen.view is self:
-                self.screen.forget_detail()
-                self.screen.redraw(*[""] * to_top)
 
-        self._searching.start(work, done, patience)
+def _describe(tree: Tree, path: str) -> Ends:
+    if tree.pages[path].problem:
+        return [(f" {path}", "")], [("unreadable", "bad")]
+    word = status.word if (status := tree.status(path)) else ""
+    tone = "caution" if word in OPEN else "quiet"
+    days = max((clock.today() - tree.dated(path)[0]).days, 0)
+    age = f"{days}d" if days < 730 else f"{days // 365}y"
+    name = (f" {path}", "quiet" if word in ENDED else "")
+    word = "pinned" if tree.pages[path].pinned and word not in ENDED else word
+    return [name, (f"  {tree.summary(path)}", "quiet")], [(word, tone), (f" {age:>4}", "quiet")]
+
+
+def _linked(tree: Tree, path: str) -> list[Option]:
+    """The notes that replace this one, then those it links to, then those that link here."""
+    chain = tree.lineage.chain(path)
+    targets = (tree.resolver.resolve(path, link)[0] for link in tree.pages[path].links)
+    outgoing = dict.fromkeys((t for t in targets if t and t in tree.notes), "")
+    incoming = dict.fromkeys(tree.backlinks.get(path, []), "links here")
+    ways = dict.fromkeys(reversed(chain[1:]), "replaces it")
+    ways |= {target: way for target, way in (outgoing | incoming).items() if target not in chain}
+    return [Option(f"{t}  {tree.pages[t].title}", way, t) for t, way in ways.items()]

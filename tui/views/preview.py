@@ -9,7 +9,7 @@ from notedesk.core.notes.note import body_of
 from notedesk.core.notes.outline import sections
 from notedesk.core.notes.search import best_line
 from notedesk.core.text import count, listing
-from notedesk.tui.blocks import BLANK, Block, Line, Prose, say
+from notedesk.tui.blocks import BLANK, Block, Prose, labelled, paragraph
 from notedesk.tui.evidence import source_lines
 from notedesk.tui.views.base import Detail
 
@@ -18,7 +18,7 @@ def preview(snapshot: Snapshot, path: str, as_source: bool, query: str) -> Detai
     tree = snapshot.tree
     note = tree.pages[path]
     if note.problem:
-        return Detail(path, [BLANK, say(note.problem, "bad")])
+        return Detail(path, [BLANK, paragraph(note.problem, "bad")])
     text = mask_secrets(tree.text(path))
     found = best_line(text, query)[0] if query.strip() else 0
     if as_source:
@@ -44,8 +44,8 @@ def _facts(snapshot: Snapshot, path: str) -> list[Block]:
         "Linked from": listing(tree.backlinks.get(path, []), 4),
     }
     lines = [
-        Line([(v, "caution" if k == "Superseded by" else "quiet")], [(f" {k}: ", "quiet")], False)
-        for k, v in facts.items()
-        if v
+        labelled((f" {name}: ", "quiet"), value, "caution" if name == "Superseded by" else "quiet")
+        for name, value in facts.items()
+        if value
     ]
     return [*lines, BLANK]

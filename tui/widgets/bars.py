@@ -7,8 +7,8 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from notedesk.tui.blocks import Line, Row, Span, spread, width_of
-from notedesk.tui.look import Look
+from notedesk.tui.blocks import Line, Row, Span, justified, width_of
+from notedesk.tui.theme import Theme, Tone
 
 
 class Drawn(Widget):
@@ -16,9 +16,9 @@ class Drawn(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self, look: Look, id: str | None = None) -> None:
+    def __init__(self, theme: Theme, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.look = look
+        self.theme = theme
 
     def row(self, y: int) -> Row:
         raise NotImplementedError
@@ -29,8 +29,8 @@ class Drawn(Widget):
 
 
 class Bar(Drawn):
-    def __init__(self, look: Look, clicked: Callable[[int], None] | None = None) -> None:
-        super().__init__(look)
+    def __init__(self, theme: Theme, clicked: Callable[[int], None] | None = None) -> None:
+        super().__init__(theme)
         self._ends: tuple[Sequence[Span], Sequence[Span]] = (), ()
         self._clicked = clicked
 
@@ -40,7 +40,7 @@ class Bar(Drawn):
             self.refresh()
 
     def row(self, y: int) -> Row:
-        return spread(self.look, *self._ends, self.size.width)
+        return justified(self.theme, *self._ends, self.size.width)
 
     def get_content_width(self, container: Size, viewport: Size) -> int:
         return width_of(self._ends[0])
@@ -69,22 +69,22 @@ class KeyBar(Bar):
 class MessageLine(Drawn):
     """What just happened, or why it could not. It wraps, so no next step is cut off."""
 
-    def __init__(self, look: Look) -> None:
-        super().__init__(look)
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
         self.text = ""
-        self._tone = ""
+        self._tone = Tone.PLAIN
         self.add_class("-empty")
 
-    def show(self, text: str, tone: str = "") -> None:
+    def show(self, text: str, tone: Tone = Tone.PLAIN) -> None:
         if (text, tone) != (self.text, self._tone):
             self.text, self._tone = text, tone
             self.set_class(not text, "-empty")
             self.refresh(layout=True)
 
     def _rows(self, width: int) -> list[Row]:
-        sign = " ! " if self._tone in ("bad", "caution") else " » "
+        sign = " ! " if self._tone in (Tone.BAD, Tone.CAUTION) else " » "
         line = Line([(self.text, self._tone)], [(sign, self._tone)], repeat_gutter=False)
-        return line.rows(self.look, width)
+        return line.rows(self.theme, width)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._rows(width))

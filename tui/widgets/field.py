@@ -5,16 +5,16 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from notedesk.core.text import printable
-from notedesk.tui.look import Look
+from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import Bar
 
 
 class Field(Widget):
-    def __init__(self, look: Look, label: str, value: str = "") -> None:
+    def __init__(self, theme: Theme, label: str, value: str = "") -> None:
         super().__init__()
         self.input = Input(printable(value), select_on_focus=False)
         self.input.cursor_blink = False  # an idle screen sends nothing
-        self._label = Bar(look)
+        self._label = Bar(theme)
         self._label.show([(f" {label} ", "key")])
 
     def compose(self) -> ComposeResult:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from textual import events
 
-from notedesk.tui.blocks import Block, Row, Rule, Span, first_marked_row
-from notedesk.tui.look import Look
+from notedesk.tui.blocks import Block, Divider, Row, Span, first_marked_row
+from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import Drawn
 
 Position = tuple[int, int]  # a block, and a row within it
 
 
 class Pane(Drawn):
-    def __init__(self, look: Look, id: str | None = None) -> None:
-        super().__init__(look, id)
+    def __init__(self, theme: Theme, id: str | None = None) -> None:
+        super().__init__(theme, id)
         self.active = False
         self._title: Sequence[Span] | Block | None = None
         self._hint = ""
@@ -42,14 +42,14 @@ class Pane(Drawn):
     def height_of_all(self, width: int, limit: int) -> int:
         total = 0
         for block in self._blocks:
-            total += len(block.rows(self.look, width))
+            total += len(block.rows(self.theme, width))
             if total >= limit:
                 break
         return min(total, limit)
 
     @property
     def page(self) -> int:
-        return max(self.size.height - (self._title is not None), 1)
+        return max(self.size.height if self._title is None else self.size.height - 1, 1)
 
     def move(self, rows: int) -> None:
         self._settle()
@@ -86,9 +86,10 @@ class Pane(Drawn):
             return rows
         title = self._title
         if isinstance(title, Sequence):
-            more = "↑" * (top != (0, 0)) + "↓" * (len(rows) > self.page)
-            title = Rule(title, f"{self._hint} {more}".strip(), heavy=self.active)
-        return [*title.rows(self.look, self.size.width), *rows]
+            above = "↑" if top != (0, 0) else ""
+            below = "↓" if len(rows) > self.page else ""
+            title = Divider(title, f"{self._hint} {above}{below}".strip(), heavy=self.active)
+        return [*title.rows(self.theme, self.size.width), *rows]
 
     def _settle(self) -> None:
         """Scrolling starts from where a reveal left the view."""
@@ -99,14 +100,14 @@ class Pane(Drawn):
             self._width, self._laid_out = self.size.width, {}
         if self._wanted is None or self._wanted >= len(self._blocks):
             return self._clamped(self._top)
-        marked = first_marked_row(self.look, self._rows(self._wanted)) or 0
+        marked = first_marked_row(self.theme, self._rows(self._wanted)) or 0
         lead = self.page // 4
         offset = -lead if marked + lead < self.page else marked - lead
         return self._clamped(self._shifted((self._wanted, 0), offset))
 
     def _rows(self, index: int) -> list[Row]:
         if index not in self._laid_out:
-            self._laid_out[index] = self._blocks[index].rows(self.look, self._width or 80)
+            self._laid_out[index] = self._blocks[index].rows(self.theme, self._width or 80)
         return self._laid_out[index]
 
     def _rows_from(self, position: Position, limit: int) -> list[Row]:

@@ -1,23 +1,28 @@
 """A list with a cursor that draws only the rows in view."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 
-from notedesk.tui.blocks import Row, Span, spread
-from notedesk.tui.look import Look
+from notedesk.tui.blocks import Row, Span, justified
+from notedesk.tui.key_queue import Step
+from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import Drawn
 
 Ends = tuple[Sequence[Span], Sequence[Span]]
+
+TOP = ""  # the key of no row, so a cursor sent there goes to the first
 
 
 class ListRow(NamedTuple):
     key: str  # the cursor stays with it when the list changes
     value: object
     selectable: bool = True
+    position: str = ""  # such as "2 of 6"
 
 
 def heading(text: str) -> ListRow:
@@ -25,13 +30,22 @@ def heading(text: str) -> ListRow:
 
 
 class RowList(Drawn):
-    def __init__(self, look: Look, moved: Callable[[], None], id: str | None = None) -> None:
-        super().__init__(look, id)
+    def __init__(
+        self,
+        theme: Theme,
+        *,
+        moved: Callable[[], None] = lambda: None,
+        in_turn: Callable[[Step], object] = lambda step: step(),
+        id: str | None = None,
+    ) -> None:
+        """The mouse's moves go through `in_turn`, so that they overtake no key."""
+        super().__init__(theme, id)
         self.rows: Sequence[ListRow] = ()
         self.cursor = 0
         self.active = True
         self._draw: Callable[[ListRow], Ends] = lambda row: ([(str(row.value), "")], [])
         self._moved = moved
+        self._in_turn = in_turn
         self._top = 0
 
     @property
@@ -54,6 +68,9 @@ class RowList(Drawn):
         after, before = self.rows[self.cursor :], self.rows[: self.cursor]
         return [row.key for row in (*after, *reversed(before))]
 
+    def around_cursor(self, distance: int) -> Sequence[ListRow]:
+        return self.rows[max(self.cursor - distance, 0) : self.cursor + distance + 1]
+
     def move(self, rows: int) -> None:
         self._place(self.cursor + rows, -1 if rows < 0 else 1)
         self._moved()
@@ -67,36 +84,47 @@ class RowList(Drawn):
             range(index, len(self.rows)),
             range(min(index, len(self.rows) - 1), -1, -1),
         )
-        for way in (forward, backward)[::direction]:
+        for way in (forward, backward) if direction > 0 else (backward, forward):
             found = next((i for i in way if self.rows[i].selectable), None)
             if found is not None:
                 index = found
                 break
         self.cursor = index
+        self._scroll_to_cursor()
         self.refresh()
 
-    def row(self, y: int) -> Row:
+    def _scroll_to_cursor(self) -> None:
         margin = min(1, (self.page - 1) // 2)
         self._top = min(self._top, self.cursor - margin, len(self.rows) - self.page)
         self._top = max(self._top, min(self.cursor + margin + 1, len(self.rows)) - self.page, 0)
+
+    def row(self, y: int) -> Row:
+        self._scroll_to_cursor()  # the height may have changed
         index = self._top + y
         if index >= len(self.rows):
             return []
         row, width = self.rows[index], self.size.width
         if not row.selectable:
-            return spread(self.look, [(f" {row.value}", "strong")], [], width)
+            return justified(self.theme, [(f" {row.value}", "strong")], [], width)
         left, right = self._draw(row)
         pointer = ">" if index == self.cursor else " "
-        drawn = spread(self.look, [(pointer, "key"), *left], [*right, (" ", "")], width)
+        drawn = justified(self.theme, [(pointer, "key"), *left], [*right, (" ", "")], width)
         if index == self.cursor and self.active:
             return [Segment(segment.text, Style(reverse=True)) for segment in drawn]
         return drawn
 
     def on_click(self, event: events.Click) -> None:
-        self.move(self._top + event.y - self.cursor)
+        if (index := self._top + event.y) < len(self.rows):
+            self._in_turn(partial(self._move_to, self.rows[index]))
+
+    def _move_to(self, row: ListRow) -> None:
+        if (
+            index := next((i for i, r in enumerate(self.rows) if r.key == row.key), None)
+        ) is not None:
+            self.move(index - self.cursor)
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self.move(1)
+        self._in_turn(partial(self.move, 1))
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self.move(-1)
+        self._in_turn(partial(self.move, -1))

@@ -1,10 +1,11 @@
 """The named styles that text is drawn in."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import TextIO
 
 from rich.console import Console
-from rich.theme import Theme
+from rich.theme import Theme as RichTheme
 
 _NAMED = {
     "quiet": "dim",
@@ -48,20 +49,29 @@ _TINTS = {
 }
 
 
-class Look:
+class Tone(StrEnum):
+    """Of a message. Each is also the name of a style."""
+
+    PLAIN = ""
+    GOOD = "good"
+    CAUTION = "caution"
+    BAD = "bad"
+
+
+class Theme:
     def __init__(
-        self, theme: str, environment: Mapping[str, str], file: TextIO | None = None
+        self, setting: str, environment: Mapping[str, str], file: TextIO | None = None
     ) -> None:
         """With `file`, for printing there; without, for the workbench."""
         # COLORFGBG ends in the background's colour number, where the terminal sets it.
         light_hint = environment.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
-        self.light = theme == "light" or (theme == "auto" and light_hint)
+        self.light = setting == "light" or (setting == "auto" and light_hint)
         self.colour = not environment.get("NO_COLOR") and (file is None or file.isatty())
         rich_palette = "256" in environment.get("TERM", "256") or environment.get("COLORTERM")
         tints = ("light" if self.light else "dark") if rich_palette else "sixteen"
         self.console = Console(
             file=file,
-            theme=Theme(_NAMED | _TINTS[tints if self.colour else "none"]),
+            theme=RichTheme(_NAMED | _TINTS[tints if self.colour else "none"]),
             markup=False,
             emoji=False,
             highlight=False,

@@ -7,8 +7,8 @@ from textual.timer import Timer
 from textual.widgets import TextArea
 
 from notedesk.core.text import printable
-from notedesk.tui.screens.dialogs import Dialog
-from notedesk.tui.session import Session
+from notedesk.tui.dialogs import Dialog
+from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.field import character, run_binding
 
 _SAVE_AFTER = 0.4
@@ -17,9 +17,7 @@ _SAVE_AFTER = 0.4
 class TextEdit(Dialog):
     """Passes the text to `changed` while it is typed, so a dropped connection loses none."""
 
-    def __init__(
-        self, session: Session, title: str, text: str, changed: Callable[[str], None]
-    ) -> None:
+    def __init__(self, theme: Theme, title: str, text: str, changed: Callable[[str], None]) -> None:
         # Controls are spelled out while editing, and put back in the lines that were not touched.
         self._originals = {printable(line): line for line in text.split("\n")}
         self._area = TextArea(printable(text), soft_wrap=True, highlight_cursor_line=False)
@@ -28,21 +26,25 @@ class TextEdit(Dialog):
         self._saved: str | None = None
         self._timer: Timer | None = None
         keys = [("esc", "done"), ("ctrl+z", "undo typing")]
-        super().__init__(session, title, keys, self._area, tall=True)
+        super().__init__(theme, title, keys, self._area, tall=True)
 
     async def press(self, key: str) -> None:
         typed = {"enter": "\n", "tab": "    "}.get(key) or character(key)
         if key in ("escape", "ctrl+s"):
-            self.close(self._pass_on)
+            self.is_finished = True
+            self._pass_on()
         elif typed:
-            self._area.replace(typed, *self._area.selection, maintain_selection_offset=False)
+            self.paste(typed)
         else:
             await run_binding(self._area, key)
+
+    def paste(self, text: str) -> None:
+        self._area.replace(text, *self._area.selection, maintain_selection_offset=False)
 
     def on_text_area_changed(self) -> None:
         if self._timer:
             self._timer.stop()
-        self._timer = self.set_timer(_SAVE_AFTER, lambda: self.session.attempt(self._pass_on))
+        self._timer = self.set_timer(_SAVE_AFTER, self._pass_on)
 
     def save_work(self) -> None:
         self._pass_on()

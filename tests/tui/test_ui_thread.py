@@ -1,0 +1,177 @@
+"""The UI thread does no file or git work, and keys keep their order and their item meanwhile."""
+
+import math
+import os
+import sys
+import threading
+import traceback
+from contextlib import contextmanager
+
+import pytest
+
+from notedesk.core.demo.build import demo_host
+from notedesk.tui import readings, session
+from notedesk.tui.screens import main
+from notedesk.tui.views import notes
+from support import contents, texts, workbench, write
+
+BASE = "# A\n\nKeep 7 days.\n"
+FILE_WORK = {
+    "open",
+    "os.listdir",
+    "os.mkdir",
+    "os.remove",
+    "os.rename",
+    "os.scandir",
+    "sqlite3.connect",
+    "subprocess.Popen",
+}
+TOUR = """
+    j j j j j j j j j j j j j j j j j G enter j g z j q space space d n escape A n c x enter
+    question_mark q colon escape w q t escape y r slash r u n enter escape
+    g j enter o z z e x escape x s b u U y tab j n p q enter w u U
+    2 j j j v v G y f escape slash p r o x y enter f enter b p s x enter m escape S enter n
+    F escape P escape A n D y u n x enter enter enter o
+    3 j j j j j j A y a escape 4 j j j j g x y 1 slash s e c r e t enter a y
+"""
+
+
+@contextmanager
+def file_work_on_this_thread(monkeypatch):
+    """Collects where it happens. Imports do not count."""
+    found, watched = set(), [threading.current_thread()]
+
+    def note(event, arguments):
+        if event in FILE_WORK | {"stat"} and threading.current_thread() in watched:
+            stack = [f"{f.f_code.co_filename}:{line}" for f, line in traceback.walk_stack(None)]
+            ours = [place for place in stack if "/notedesk/" in place or "/core/" in place]
+            if ours and not any("importlib" in place for place in stack):
+                found.add((event, *ours[:6]))
+
+    def audited(function):
+        return lambda *arguments, **options: note("stat", ()) or function(*arguments, **options)
+
+    for name in ("stat", "lstat"):  # these raise no audit event
+        monkeypatch.setattr(os, name, audited(getattr(os, name)))
+    sys.addaudithook(note)
+    try:
+        yield found
+    finally:
+        watched.clear()  # a hook cannot be removed
+
+
+@pytest.fixture
+def hold(monkeypatch):
+    """Makes a function hang from now on, until the event that it returns is set."""
+    gates = []
+
+    def hang(module, name):
+        gate, function = threading.Event(), getattr(module, name)
+        gates.append(gate)
+        monkeypatch.setattr(module, name, lambda *arguments: gate.wait() and function(*arguments))
+        return gate
+
+    yield hang
+    for gate in gates:
+        gate.set()
+
+
+@pytest.fixture
+def three_new(site):
+    site.share({"a.md": "a\n", "b.md": "b\n", "c.md": "c\n"})
+    site.inbox()
+    return site
+
+
+async def test_a_tour_of_every_screen_does_no_file_work_on_the_ui_thread(home, monkeypatch):
+    async with workbench(demo_host(home, os.environ).tree, (160, 45)) as desk:
+        with file_work_on_this_thread(monkeypatch) as found:
+            await desk.press(*TOUR.split())
+            assert "Purged" in desk.words
+            await desk.pilot.resize_terminal(80, 24)
+            await desk.press("escape", "g", "enter", "o", "l", "w")
+    assert found == set()
+
+
+async def test_keys_wait_for_slow_work_in_order_while_the_screen_says_so(three_new, hold):
+    three_new.diverge("0.md", BASE, BASE.replace("7", "30"), BASE.replace("7", "14"))
+    async with workbench(three_new.tree) as desk:
+        gate = hold(session, "apply")
+        desk.burst("enter", "s", "w", "a", "a", "u")
+        await desk.sees("working…")
+        gate.set()
+        await desk.rests()
+        assert "Undid: Took shared b.md" in desk.words
+    assert texts(three_new.tree) == {"0.md": BASE.replace("7", "14"), "a.md": "a\n"}
+
+
+async def test_decisions_show_and_go_on_before_the_tree_is_read_again(three_new, hold):
+    async with workbench(three_new.tree) as desk:
+        hold(readings, "read_snapshot")
+        desk.burst("a", "a")
+        await desk.sees("Took shared b.md")
+        assert "c.md" in desk.cursor and "Inbox 1" in desk.text
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+async def test_a_decision_is_planned_again_only_over_our_own_write(
+    tree, hold, monkeypatch, is_edited
+):
+    monkeypatch.setattr(session, "QUICK_READING", 0)  # as in a large tree
+    note = "# A\n\nSee [one](old/x.md).\n</content>\n"
+    write(tree, {"a.md": note, "x.md": "# X\n\nText.\n"})
+    async with workbench(tree) as desk:
+        await desk.press("3")
+        gate = hold(readings, "read_snapshot")
+        desk.burst("a")
+        await desk.sees("u undoes it")
+        if is_edited:
+            write(tree, {"a.md": texts(tree)["a.md"].replace("# A", "# Another")})
+        before = texts(tree)["a.md"]
+        desk.burst("a")
+        await desk.sees("working…")
+        gate.set()
+        await desk.rests()
+    assert texts(tree)["a.md"] == (before if is_edited else "# A\n\nSee [one](x.md).\n")
+
+
+async def test_a_key_does_not_act_on_an_item_that_just_slid_under_the_cursor(three_new):
+    async with workbench(three_new.tree) as desk:
+        main.REACTION_TIME = math.inf
+        write(three_new.tree, {"a.md": "a\n"})
+        await desk.sees("Inbox 2")
+        await desk.press("a")
+        assert "The list changed" in desk.words
+    assert contents(three_new.tree) == {"a.md": b"a\n"}
+
+
+@pytest.mark.parametrize("key", ["q", "ctrl+c"])
+async def test_quitting_overtakes_work_that_hangs_but_lets_a_write_end(three_new, hold, key):
+    async with workbench(three_new.tree) as desk:
+        gate = hold(session, "apply")
+        desk.burst("a", key)
+        await desk.ends()
+        threading.Timer(0.2, gate.set).start()
+    assert contents(three_new.tree) == {"a.md": b"a\n"}
+
+
+async def test_a_slow_detail_holds_no_key_and_never_stands_under_another_row(tree, hold):
+    write(tree, {f"{name}.md": f"# {name}\n\nAll about {name}.\n" for name in "abc"})
+    async with workbench(tree) as desk:
+        await desk.press("2")
+        gate = hold(notes, "preview")
+        desk.burst("j", "j")
+        await desk.sees("Reading…")
+        assert "c.md" in desk.cursor and "── a.md" not in desk.text
+        gate.set()
+        await desk.sees("── c.md")
+
+
+async def test_notes_describes_only_the_rows_near_the_cursor(tree, monkeypatch):
+    write(tree, {f"{n:03}.md": f"# Title {n}\n\nAbout {n}.\n" for n in range(200)})
+    described, describe = [], notes._describe
+    monkeypatch.setattr(notes, "_describe", lambda t, p: described.append(p) or describe(t, p))
+    async with workbench(tree) as desk:
+        await desk.press("2", "G")
+        assert "199.md" in desk.cursor and "0d" in desk.cursor
+    assert "100.md" not in described

@@ -1,0 +1,45 @@
+"""What every screen and dialog has: it is handed each key in order."""
+
+from typing import Protocol
+
+from textual.screen import Screen
+from textual.widgets import Input
+
+MOVEMENTS = ("down", "up", "page_down", "page_up", "top", "bottom")
+
+
+class Mover(Protocol):
+    @property
+    def page(self) -> int: ...
+    def move(self, rows: int) -> None: ...
+    def move_to_end(self, bottom: bool) -> None: ...
+
+
+def move(mover: Mover, movement: str) -> None:
+    distances = {"down": 1, "up": -1, "page_down": mover.page, "page_up": -mover.page}
+    if movement in distances:
+        mover.move(distances[movement])
+    else:
+        mover.move_to_end(bottom=movement == "bottom")
+
+
+class KeyScreen(Screen[None]):
+    is_finished = False  # set by a key, to hand the next one back to the screen beneath
+
+    async def press(self, key: str) -> None:
+        raise NotImplementedError
+
+    @property
+    def takes_text(self) -> bool:
+        return False
+
+    def take_focus(self) -> None:
+        """Focus the text field, if there is one, before the next key arrives."""
+        self.set_focus(next(iter(self.focus_chain), None))
+
+    def paste(self, text: str) -> None:
+        if isinstance(field := self.focused, Input):
+            field.replace(next(iter(text.splitlines()), ""), *field.selection)
+
+    def save_work(self) -> None:
+        """Called when the terminal is closing."""
