@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from notedesk.core.merge.align import likeness
 from notedesk.core.merge.edits import edits
-from notedesk.core.merge.model import Outcome, Rule
-from notedesk.core.merge.units import BULLET, ENTRIES, Kind, Setting, Unit, joined, units
+from notedesk.core.merge.model import MergeRule, Outcome
+from notedesk.core.merge.units import BULLET, ENTRIES, Kind, Surroundings, Unit, joined
 from notedesk.core.regexes import lazy
 
-Entry = list[Unit]  # a unit, with the items nested under it
+Subtree = list[Unit]  # a unit, with the items nested under it
 
 _LONG = 40
 _TWINS = 0.92
@@ -18,20 +18,20 @@ _VALUE = lazy(r"(?i)\d+|`[^`]*`|\b(?:true|false|yes|no|on|off|(?:do )?not|don['â
 _POLARITY = lazy(r"(?i)\b(?:en|dis)(?=abl)|\bdis(?=allow)|\b(?:in|ex)(?=clud)|\bun(?=[lbimp])")
 
 
-def both_added(local: list[Unit], shared: list[Unit], setting: Setting) -> Outcome | None:
+def both_added(local: list[Unit], shared: list[Unit], surroundings: Surroundings) -> Outcome | None:
     ours, theirs = ([u for u in side if u.kind is not Kind.BLANK] for side in (local, shared))
     if _clash(ours, theirs):
         return None
     kinds = {unit.kind for unit in (*ours, *theirs)}
-    if len(kinds) == 1 and kinds <= set(ENTRIES) and _are_peers(local, shared, setting):
-        return _entries(local, shared, setting)
-    if Kind.CODE in kinds and setting.fence:
+    if len(kinds) == 1 and kinds <= set(ENTRIES) and _are_peers(local, shared, surroundings):
+        return _entries(local, shared, surroundings)
+    if Kind.CODE in kinds and surroundings.in_code:
         return None
     # Whatever continues the text above must stay next to it.
     first, second = sorted(
-        (local, shared), key=lambda s: (not _continues(s, setting), -s[0].indent)
+        (local, shared), key=lambda s: (not _continues(s, surroundings), -s[0].indent)
     )
-    return Outcome(Rule.BOTH_ADD_TEXT, joined(_interleaved(first, second)))
+    return Outcome(MergeRule.BOTH_ADD_TEXT, joined(_interleaved(first, second)))
 
 
 def _clash(ours: list[Unit], theirs: list[Unit]) -> bool:
@@ -77,7 +77,7 @@ def _names(unit: Unit) -> list[str]:
     return [unit.subject, *([f"\0{shape}"] if is_sentence else [])]
 
 
-def _are_peers(local: list[Unit], shared: list[Unit], setting: Setting) -> bool:
+def _are_peers(local: list[Unit], shared: list[Unit], surroundings: Surroundings) -> bool:
     """Whole entries of one list, so that either may come first."""
     firsts = [next(u for u in side if u.kind is not Kind.BLANK) for side in (local, shared)]
     level = firsts[0].indent
@@ -86,34 +86,33 @@ def _are_peers(local: list[Unit], shared: list[Unit], setting: Setting) -> bool:
     bullets = (BULLET.match(u.text) for u in (*local, *shared) if u.indent == level)
     if len({bullet[2][0].isdigit() for bullet in bullets if bullet}) > 1:
         return False
-    following = setting.after[0] if setting.after else ""
-    adopts_next = bool(following.strip()) and Unit(Kind.PROSE, following).indent > level
+    adopts_next = bool(surroundings.after) and surroundings.after[0].indent > level
     blanks = [[u.kind is Kind.BLANK for u in (side[0], side[-1])] for side in (local, shared)]
     return firsts[1].indent == level and not adopts_next and blanks[0] == blanks[1]
 
 
-def _entries(local: list[Unit], shared: list[Unit], setting: Setting) -> Outcome:
+def _entries(local: list[Unit], shared: list[Unit], surroundings: Surroundings) -> Outcome:
     ours, theirs = _grouped(local), _grouped(shared)
     known = {_gist(entry) for entry in ours}
     merged = ours + [entry for entry in theirs if _gist(entry) not in known]
     first = _head(merged[0])
-    if key := _sort_key(ours, theirs, setting):
+    if key := _sort_key(ours, theirs, surroundings):
         merged.sort(key=lambda entry: key(_head(entry)))
     text = "".join(map(joined, merged))
     numbers = [
         bullet[2] for entry in (*ours, *theirs) if (bullet := BULLET.match(_head(entry).text))
     ]
-    above = {b[2] for u in _neighbours(setting.before, first) if (b := BULLET.match(u.text))}
+    above = {b[2] for u in _neighbours(surroundings.before, first) if (b := BULLET.match(u.text))}
     if numbers and numbers[0][0].isdigit() and len({*numbers, *above}) > 1:
-        return Outcome(Rule.BOTH_ADD_STEPS, _renumbered(merged, int(numbers[0][:-1])))
-    rules = {Kind.ITEM: Rule.BOTH_ADD_ITEMS, Kind.ROW: Rule.BOTH_ADD_ROWS}
-    return Outcome(rules.get(first.kind, Rule.BOTH_ADD_KEYS), text)
+        return Outcome(MergeRule.BOTH_ADD_STEPS, _renumbered(merged, int(numbers[0][:-1])))
+    rules = {Kind.ITEM: MergeRule.BOTH_ADD_ITEMS, Kind.ROW: MergeRule.BOTH_ADD_ROWS}
+    return Outcome(rules.get(first.kind, MergeRule.BOTH_ADD_KEYS), text)
 
 
-def _grouped(side: list[Unit]) -> list[Entry]:
+def _grouped(side: list[Unit]) -> list[Subtree]:
     """Blank lines go with the entry after them if the side opens with one, else the one before."""
     level, leading = _head(side).indent, side[0].kind is Kind.BLANK
-    entries: list[Entry] = []
+    entries: list[Subtree] = []
     for unit in side:
         starts = unit.kind is not Kind.BLANK and unit.indent == level
         spaced = leading and bool(entries) and entries[-1][-1].kind is Kind.BLANK
@@ -126,17 +125,16 @@ def _grouped(side: list[Unit]) -> list[Entry]:
     return entries
 
 
-def _head(entry: Entry) -> Unit:
+def _head(entry: Subtree) -> Unit:
     return next(unit for unit in entry if unit.kind is not Kind.BLANK)
 
 
-def _gist(entry: Entry) -> tuple[str, ...]:
+def _gist(entry: Subtree) -> tuple[str, ...]:
     return tuple(unit.content for unit in entry if unit.kind is not Kind.BLANK)
 
 
-def _neighbours(lines: tuple[str, ...], like: Unit, backwards: bool = True) -> list[Unit]:
+def _neighbours(found: list[Unit], like: Unit, backwards: bool = True) -> list[Unit]:
     """The entries of the same list that stand right before, or right after."""
-    found = units("".join(lines), Setting())
     run = []
     for unit in reversed(found) if backwards else found:
         if (
@@ -155,13 +153,13 @@ def _by_letters(unit: Unit) -> str:
 
 
 def _sort_key(
-    ours: list[Entry], theirs: list[Entry], setting: Setting
+    ours: list[Subtree], theirs: list[Subtree], surroundings: Surroundings
 ) -> Callable[[Unit], str] | None:
     """The order that the list is in on both sides, if it is in one."""
     like = _head(ours[0])
     before, after = (
-        _neighbours(setting.before, like),
-        _neighbours(setting.after, like, backwards=False),
+        _neighbours(surroundings.before, like),
+        _neighbours(surroundings.after, like, backwards=False),
     )
     lists = [[*before, *map(_head, side), *after] for side in (ours, theirs)]
     for key in (_by_letters, lambda unit: unit.subject, _descending):
@@ -174,15 +172,15 @@ def _descending(unit: Unit) -> str:
     return "".join(chr(0x10FFFF - ord(letter)) for letter in _by_letters(unit))
 
 
-def _renumbered(entries: list[Entry], first: int) -> str:
+def _renumbered(entries: list[Subtree], first: int) -> str:
     return "".join(
         re.sub(r"\d+", str(number), joined(entry), count=1)
         for number, entry in enumerate(entries, first)
     )
 
 
-def _continues(side: list[Unit], setting: Setting) -> bool:
-    attached = bool(setting.before and setting.before[-1].strip())
+def _continues(side: list[Unit], surroundings: Surroundings) -> bool:
+    attached = bool(surroundings.before and surroundings.before[-1].kind is not Kind.BLANK)
     return attached and side[0].kind not in (Kind.BLANK, Kind.HEADING)
 
 
@@ -195,7 +193,7 @@ def _interleaved(first: list[Unit], second: list[Unit]) -> list[Unit]:
     ours, theirs = first[start:end], second[start:new_end]
     if ours and theirs and Kind.BLANK not in (ours[-1].kind, theirs[0].kind):
         spaced = any(unit.kind is Kind.BLANK for unit in (*first, *second))
-        ours += [Unit(Kind.BLANK, "\n")] * (
-            spaced and not (ours[-1].kind is theirs[0].kind in ENTRIES)
-        )
+        are_one_list = ours[-1].kind is theirs[0].kind and ours[-1].kind in ENTRIES
+        if spaced and not are_one_list:
+            ours.append(Unit(Kind.BLANK, "\n"))
     return [*first[:start], *ours, *theirs, *first[end:]]

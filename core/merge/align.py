@@ -44,9 +44,9 @@ def _paired(base: list[Unit], side: list[Unit], edit: Edit) -> Iterator[Edit]:
 
 
 def likeness(one: Unit, other: Unit) -> float:
-    from rapidfuzz.distance import Indel
+    from rapidfuzz.distance import Indel  # slow to import
 
     if one.kind is not other.kind or one.kind is Kind.BLANK:
         return 0
     score = Indel.normalized_similarity(one.content[:2000], other.content[:2000])
-    return score + (one.kind in ENTRIES and one.subject == other.subject)
+    return score + 1 if one.kind in ENTRIES and one.subject == other.subject else score

@@ -1,63 +1,75 @@
 """Finds lines that a merge would have twice, or would bring back after one side deleted them."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from notedesk.core.merge.layout import KEY, Layout, Layouts
+from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Grade, Hunk, Merge, conflict
-from notedesk.core.merge.units import ENTRIES, Kind, Setting, units
+from notedesk.core.merge.units import ENTRIES, Kind, Line, units
 from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line
+from notedesk.core.text import one_line, split_lines
 
+_ANYWHERE = 0
 _SHORTEST = 12  # a few characters, like `- none`, may rightly stand in many lists
 _MOST_NAMED = 200
 _STATEMENT = lazy(r"[^\W_]{2}")
 
 
-Name = tuple[int, str]  # the section in which it must be unique, or 0 for the whole text
+Name = tuple[int, str]  # the section in which it must be unique, or _ANYWHERE
 
 
-def without_doubling(hunks: list[Hunk]) -> Merge:
-    """No rule of ours may double an entry. Where git's clean merge does, it is only reported."""
-    sections = accumulate((("\n" + hunk.base).count("\n#") for hunk in hunks), initial=1)
-    changed = [
-        (s, hunk) for s, hunk in zip(sections, hunks, strict=False) if hunk.grade is not Grade.SAME
+class _Change(NamedTuple):
+    """A hunk, with how many more of each name a side has there than the base."""
+
+    position: int  # among the hunks
+    hunk: Hunk
+    local: Counter[Name]
+    shared: Counter[Name]
+    result: Counter[Name]
+
+
+def checked_for_doubles(hunks: list[Hunk], layouts: Layouts) -> Merge:
+    """The merge, with a conflict in place of each hunk that would revive or double a line."""
+    changes = list(_changes(hunks, layouts))
+    refused = _reviving(changes)
+    settled = [
+        c for c in changes if c.hunk.grade is not Grade.CONFLICT and c.position not in refused
     ]
-    local, shared = _gained(changed, "local"), _gained(changed, "shared")
-
     # Not the net gain: two sides that each move a line gain nothing, and the merge doubles it.
-    by_both = _added(changed, "local") & _added(changed, "shared")
+    by_both = _added(c.local for c in changes) & _added(c.shared for c in changes)
+    local, shared = _total(c.local for c in changes), _total(c.shared for c in changes)
 
-    def doubled_by(placed: list[tuple[int, Hunk]]) -> set[Name]:
-        merged = _gained(placed, "result") if by_both else Counter[Name]()
-        return {name for name in by_both if merged[name] > max(local[name], shared[name])}
+    def doubled_by(some: Iterable[_Change]) -> set[Name]:
+        merged = _total(change.result for change in some if by_both)
+        return {name for name in by_both if merged[name] > max(local[name], shared[name], 0)}
 
-    doubled = doubled_by([(s, hunk) for s, hunk in changed if hunk.grade is not Grade.CONFLICT])
-    if not doubled:
-        return Merge(tuple(hunks))
-    guilty = {h for s, h in changed if h.rules and doubled & _gained([(s, h)], "result").keys()}
-    left = doubled_by([(s, hunk) for s, hunk in changed if hunk.grade is Grade.CLEAN])
-    checked = (conflict(h.base, h.local, h.shared) if h in guilty else h for h in hunks)
+    left: set[Name] = set()
+    if doubled := doubled_by(settled):
+        # No rule of ours may double an entry. Where git's clean merge does, it is only reported.
+        refused |= {c.position for c in settled if c.hunk.rules and doubled & _added([c.result])}
+        left = doubled_by(change for change in settled if change.hunk.grade is Grade.CLEAN)
+    checked = (
+        conflict(hunk.base, hunk.local, hunk.shared) if position in refused else hunk
+        for position, hunk in enumerate(hunks)
+    )
     return Merge(tuple(checked), doubled=_outermost({name for _, name in left}))
 
 
-def without_reviving(hunks: list[Hunk]) -> list[Hunk]:
+def _reviving(changes: list[_Change]) -> set[int]:
     """One side deleted a line, and the other moved it, or git's diff takes it for moved.
 
     What git merges cleanly stays as git has it.
     """
-    changed = [(0, hunk) for hunk in hunks if hunk.grade is not Grade.SAME]
-    if all(hunk.grade is Grade.CLEAN for _, hunk in changed):
-        return hunks
-    local, shared = _net(changed, "local"), _net(changed, "shared")
-    moved = {name for name in -local if not shared[name]} & _added(changed, "shared")
-    moved |= {name for name in -shared if not local[name]} & _added(changed, "local")
-    return [
-        conflict(hunk.base, hunk.local, hunk.shared)
-        if moved and hunk.grade is Grade.CLEAN and moved & _added([(0, hunk)], "result")
-        else hunk
-        for hunk in hunks
-    ]
+    clean = [change for change in changes if change.hunk.grade is Grade.CLEAN]
+    if len(clean) == len(changes):
+        return set()
+    local, shared = _total(c.local for c in changes), _total(c.shared for c in changes)
+    moved = {name for name in -local if not shared[name]} & _added(c.shared for c in changes)
+    moved |= {name for name in -shared if not local[name]} & _added(c.local for c in changes)
+    moved = {(section, name) for section, name in moved if section == _ANYWHERE}
+    return {change.position for change in clean if moved & _added([change.result])}
 
 
 def _outermost(names: set[str]) -> tuple[str, ...]:
@@ -68,41 +80,88 @@ def _outermost(names: set[str]) -> tuple[str, ...]:
     )
 
 
-def _added(placed: list[tuple[int, Hunk]], side: str) -> set[Name]:
-    return {name for one in placed for name in _gained([one], side)}
+def _added(gains: Iterable[Counter[Name]]) -> set[Name]:
+    return {name for gain in gains for name, amount in gain.items() if amount > 0}
 
 
-def _gained(placed: list[tuple[int, Hunk]], side: str) -> Counter[Name]:
-    return +_net(placed, side)
-
-
-def _net(placed: list[tuple[int, Hunk]], side: str) -> Counter[Name]:
+def _total(gains: Iterable[Counter[Name]]) -> Counter[Name]:
     total: Counter[Name] = Counter()
-    for section, hunk in placed:
-        if (text := getattr(hunk, side)) != hunk.base:
-            total.update(_names(text, section))
-            total.subtract(_names(hunk.base, section))
+    for gain in gains:
+        total.update(gain)
     return total
 
 
-def _names(text: str, section: int) -> Iterator[Name]:
-    # Read as a header, so that a `Status:` line counts wherever it stands.
-    for unit in units(text, Setting(in_header=True)):
+def _changes(hunks: list[Hunk], layouts: Layouts) -> Iterator[_Change]:
+    starts = [0, 0, 0]
+    for position, hunk in enumerate(hunks):
+        lengths = map(_line_count, (hunk.base, hunk.local, hunk.shared))
+        places = [slice(at, at + length) for at, length in zip(starts, lengths, strict=True)]
+        starts = [place.stop for place in places]
+        if hunk.grade is not Grade.SAME:
+            base, local, shared = map(Layout.lines, layouts, places)
+            result = _like(hunk.result, [*base, *local, *shared])
+            section = layouts.base.headings_above(places[0].start) + 1
+            gains = (_gain(base, side, section) for side in (local, shared, result))
+            yield _Change(position, hunk, *gains)
+
+
+def _line_count(text: str) -> int:
+    return ended(text).count("\n")
+
+
+def _like(text: str, known: list[Line]) -> list[Line]:
+    """A result was never parsed. Its lines are the sides', or are reworded and open as they do."""
+    same = {line.text: line for line in known}
+    openings = {line.text.lstrip()[:1]: line.kind for line in known}
+    return [
+        same.get(line) or Line(openings.get(line.lstrip()[:1], Kind.PROSE), line)
+        for line in split_lines(text)
+    ]
+
+
+def _gain(base: list[Line], side: list[Line], section: int) -> Counter[Name]:
+    gain: Counter[Name] = Counter()
+    if [line.text for line in side] != [line.text for line in base]:
+        gain.update(_names(side, section))
+        gain.subtract(_names(base, section))
+    return gain
+
+
+def _as_statements(lines: list[Line]) -> Iterator[Line]:
+    """A `Status:` line or a row counts wherever it stands, as does a line put into existing code."""
+    in_older_code = True
+    for line in lines:
+        in_older_code = in_older_code and line.continues_code
+        if in_older_code or line.kind is Kind.PROSE:
+            line = Line(_kind_by_itself(line.text), line.text)
+        yield line
+
+
+def _kind_by_itself(line: str) -> Kind:
+    if line.startswith("|"):
+        return Kind.ROW
+    return Kind.KEY if KEY.match(line) else Kind.PROSE
+
+
+def _names(lines: list[Line], section: int) -> Iterator[Name]:
+    for unit in units(_as_statements(lines)):
         if unit.kind is Kind.HEADING:
             section = -1  # what follows is in a section of its own
             if unit.text.startswith("## "):
-                yield 0, unit.gist
+                yield _ANYWHERE, unit.gist
         elif unit.kind is Kind.PROSE:
             # A label such as "Example:" may rightly stand in many places.
-            lines = {unit.gist, *map(one_line, unit.text.split("\n"))}
-            yield from ((0, line) for line in lines if _STATEMENT.search(line) and line[-1] != ":")
+            texts = {unit.gist, *map(one_line, unit.text.split("\n"))}
+            yield from (
+                (_ANYWHERE, line) for line in texts if _STATEMENT.search(line) and line[-1] != ":"
+            )
         elif unit.kind is Kind.CODE and unit.text.count("\n") > 2:
-            yield 0, unit.gist
+            yield _ANYWHERE, unit.gist
         elif unit.kind in ENTRIES and any(map(str.isalnum, unit.content)):
             if unit.target:
-                yield 0, unit.target
+                yield _ANYWHERE, unit.target
             elif unit.kind is not Kind.KEY and (unit.indent == 0 or len(unit.content) >= _SHORTEST):
-                yield 0, unit.content
+                yield _ANYWHERE, unit.content
             is_labelled = unit.subject != unit.content.lower().strip(" .")
             if is_labelled and not unit.target and not unit.indent and section > 0:
                 yield section, unit.subject

@@ -12,7 +12,7 @@ class Grade(Enum):
     CONFLICT = "conflict"
 
 
-class Rule(Enum):
+class MergeRule(Enum):
     """Each is what it is called on screen, and whether it may settle a change unasked."""
 
     SAME_CHANGE = "both made the same change", True
@@ -45,7 +45,7 @@ class Hunk(NamedTuple):
     local: str
     shared: str
     result: str = ""  # nothing, for a conflict
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[MergeRule, ...] = ()
     in_code: bool = False
 
     @property
@@ -58,7 +58,7 @@ class Hunk(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    rule: Rule
+    rule: MergeRule
     text: str
 
     def applied_to(self, hunk: Hunk) -> Hunk:

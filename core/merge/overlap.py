@@ -8,7 +8,7 @@ from operator import ne
 
 from notedesk.core.git.diff import Edit
 from notedesk.core.merge.edits import edits, regions
-from notedesk.core.merge.model import Outcome, Rule, plain
+from notedesk.core.merge.model import MergeRule, Outcome, plain
 from notedesk.core.merge.units import Kind, Unit, joined
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
@@ -38,19 +38,23 @@ def same_but_for_spacing(sides: Sides) -> Outcome | None:
         unwrapped = {
             re.sub(r"(?<!\s)[^\S\n]*+\n\s*", " ", joined(side)).strip() for side in sides[1:]
         }
-        return Outcome(Rule.SAME_CHANGE if len(unwrapped) == 1 else Rule.SAME_WORDS, text)
+        return Outcome(MergeRule.SAME_CHANGE if len(unwrapped) == 1 else MergeRule.SAME_WORDS, text)
     for idle, active in ((local, sides[2]), (shared, sides[1])):
         if idle == base:
             deletes = any(edit.new_start == edit.new_end for edit in edits(base, _gists(active)))
             return Outcome(
-                Rule.SPACING_OR_DELETION if deletes else spacing_rule(sides[0]), joined(active)
+                MergeRule.SPACING_OR_DELETION if deletes else spacing_rule(sides[0]), joined(active)
             )
     return None
 
 
-def spacing_rule(respaced: list[Unit]) -> Rule:
+def spacing_rule(respaced: list[Unit]) -> MergeRule:
     """Mixing rows of two widths leaves a ragged table, which its author should see."""
-    return Rule.REALIGNED if any(unit.kind is Kind.ROW for unit in respaced) else Rule.SPACING
+    return (
+        MergeRule.REALIGNED
+        if any(unit.kind is Kind.ROW for unit in respaced)
+        else MergeRule.SPACING
+    )
 
 
 def one_contains_the_other(sides: Sides) -> Outcome | None:
@@ -58,7 +62,7 @@ def one_contains_the_other(sides: Sides) -> Outcome | None:
     base, local, shared = sides
     for lesser, greater in ((local, shared), (shared, local)):
         if _goes_further(_gists(base), _gists(lesser), _gists(greater)):
-            return Outcome(Rule.CONTAINS, joined(greater))
+            return Outcome(MergeRule.CONTAINS, joined(greater))
     return None
 
 
@@ -90,7 +94,7 @@ def newer_date(sides: Sides) -> Outcome | None:
         and _DATE.sub("", texts[0]) == _DATE.sub("", texts[1])
         and _FRESHNESS.search(texts[0])
     ):
-        return Outcome(Rule.NEWER_DATE, texts[dates[1] > dates[0]])
+        return Outcome(MergeRule.NEWER_DATE, texts[dates[1] > dates[0]])
     return None
 
 
@@ -105,7 +109,7 @@ def different_lines(sides: Sides) -> Outcome | None:
     )
     if shifted or any(line.is_open for line in lines):
         return None
-    return Outcome(Rule.NEIGHBOURS, "".join(line.result for line in lines))
+    return Outcome(MergeRule.NEIGHBOURS, "".join(line.result for line in lines))
 
 
 def word_by_word(sides: Sides) -> Outcome | None:
@@ -133,11 +137,11 @@ def word_by_word(sides: Sides) -> Outcome | None:
                 local[position : position + 1] = shared[region.shared.stop : region.shared.stop + 1]
     if old not in (ours, theirs) and not all(sentences.values()):
         # One side wrote all of it, the other's change included.
-        return Outcome(Rule.CONTAINS, joined(sides[2] if sentences["shared"] else sides[1]))
+        return Outcome(MergeRule.CONTAINS, joined(sides[2] if sentences["shared"] else sides[1]))
     apart = old not in (ours, theirs) and not sentences["local"] & sentences["shared"]
     whole = joined(sides[1])
     text = "".join([*pieces, *local[position:]]) + whole[len(whole.rstrip()) :]
-    return Outcome(Rule.DIFFERENT_SENTENCES if apart else Rule.DIFFERENT_WORDS, text)
+    return Outcome(MergeRule.DIFFERENT_SENTENCES if apart else MergeRule.DIFFERENT_WORDS, text)
 
 
 def _wording_contained(
@@ -145,7 +149,7 @@ def _wording_contained(
 ) -> Outcome | None:
     for lesser, greater, side in ((ours, theirs, sides[2]), (theirs, ours, sides[1])):
         if _goes_further(old, lesser, greater):
-            return Outcome(Rule.CONTAINS_WORDS, joined(side))
+            return Outcome(MergeRule.CONTAINS_WORDS, joined(side))
     return None
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from notedesk.core.merge.additions import both_added
 from notedesk.core.merge.align import unit_edits
 from notedesk.core.merge.edits import regions
-from notedesk.core.merge.model import Grade, Hunk, Outcome, Rule, conflict, same
+from notedesk.core.merge.model import Grade, Hunk, MergeRule, Outcome, conflict, same
 from notedesk.core.merge.overlap import (
     OVERLAP_RULES,
     Sides,
@@ -16,19 +16,15 @@ from notedesk.core.merge.overlap import (
     spacing_rule,
     word_by_word,
 )
-from notedesk.core.merge.units import Kind, Setting, Unit, joined, units
-from notedesk.core.text import split_lines
+from notedesk.core.merge.units import Kind, Surroundings, Unit, joined
 
-_MAX_CHARACTERS = 200_000
+_NEIGHBOURS = 20  # units on either side of a piece that tell how its list is ordered
 
 
-def refine(hunk: Hunk, setting: Setting) -> list[Hunk]:
+def refine(sides: Sides, surroundings: Surroundings) -> list[Hunk]:
     """Hunks that join up to the same three sides."""
-    if len(hunk.base) + len(hunk.local) + len(hunk.shared) > _MAX_CHARACTERS:
-        return [hunk._replace(in_code=True)]
-    base, local, shared = (units(text, setting) for text in (hunk.base, hunk.local, hunk.shared))
-    sides = base, local, shared
-    pieces = list(_pieces(sides, setting))
+    hunk = conflict(*map(joined, sides))
+    pieces = list(_pieces(sides, surroundings))
     if any(p.grade is Grade.CONFLICT and not p.base and not (p.local and p.shared) for p in pieces):
         return [hunk._replace(in_code=has_code(sides))]  # an orphan is decided with its parent
     answers = [_united(pieces)]
@@ -46,7 +42,7 @@ def refine(hunk: Hunk, setting: Setting) -> list[Hunk]:
     return [_united(run)._replace(in_code=in_code) for run in runs]
 
 
-def _pieces(sides: Sides, setting: Setting) -> Iterator[Hunk]:
+def _pieces(sides: Sides, surroundings: Surroundings) -> Iterator[Hunk]:
     base, local, shared = sides
     found = list(regions(unit_edits(base, local), unit_edits(base, shared), touching=False))
     position = 0
@@ -56,9 +52,12 @@ def _pieces(sides: Sides, setting: Setting) -> Iterator[Hunk]:
             previous = None
             yield same(joined(base[position : region.base.start]))
         part = base[region.base], local[region.local], shared[region.shared]
-        around = setting._replace(
-            before=(*setting.before, *split_lines(joined(base[: region.base.start]))[-20:]),
-            after=(*split_lines(joined(base[region.base.stop :]))[:20], *setting.after),
+        around = surroundings._replace(
+            before=[
+                *surroundings.before,
+                *base[max(region.base.start - _NEIGHBOURS, 0) : region.base.start],
+            ],
+            after=[*base[region.base.stop : region.base.stop + _NEIGHBOURS], *surroundings.after],
         )
         contested = conflict(*map(joined, part))
         orphaned = not part[0] and previous and _orphans(previous, part)
@@ -80,34 +79,30 @@ def _orphans(previous: Sides, insertion: Sides) -> bool:
     return any(unit.kind is Kind.HEADING or unit.indent < added[0].indent for unit in old)
 
 
-def _outcome(part: Sides, setting: Setting) -> Outcome | None:
+def _outcome(part: Sides, surroundings: Surroundings) -> Outcome | None:
     base, local, shared = part
     if local == shared:
-        return Outcome(Rule.SAME_CHANGE, joined(local))
+        return Outcome(MergeRule.SAME_CHANGE, joined(local))
     if base in (local, shared):
         changed = shared if local == base else local
         return Outcome(_beside(base, changed), joined(changed))
     for rule in OVERLAP_RULES:
         if outcome := rule(part):
             return outcome
-    return None if base else both_added(local, shared, setting)
+    return None if base else both_added(local, shared, surroundings)
 
 
-def _beside(old: list[Unit], new: list[Unit]) -> Rule:
+def _beside(old: list[Unit], new: list[Unit]) -> MergeRule:
     """One side alone changed this, right beside a change by the other."""
     if [u.gist for u in old if u.gist] == [u.gist for u in new if u.gist]:
         return spacing_rule(old)
     if any(unit.kind is Kind.CODE for unit in (*old, *new)) or (
         old and new and len(old) != len(new)
     ):
-        return Rule.BESIDE_AN_ADDITION if len(new) >= len(old) else Rule.BESIDE_A_DELETION
-    return (
-        Rule.NEIGHBOURS
-        if old and new
-        else Rule.BESIDE_AN_ADDITION
-        if new
-        else Rule.BESIDE_A_DELETION
-    )
+        return MergeRule.BESIDE_AN_ADDITION if len(new) >= len(old) else MergeRule.BESIDE_A_DELETION
+    if old and new:
+        return MergeRule.NEIGHBOURS
+    return MergeRule.BESIDE_AN_ADDITION if new else MergeRule.BESIDE_A_DELETION
 
 
 def _doubt(hunk: Hunk) -> int:

@@ -30,4 +30,5 @@ def restyle(text: str, like: bytes) -> bytes:
             added = new[edit.new_start : edit.new_end]
             originals[edit.start : edit.end] = [line.replace("\n", usual) for line in added]
         styled = "".join(originals)
-    return (_BOM * model.startswith(_BOM) + styled).encode(errors="surrogateescape")
+    mark = _BOM if model.startswith(_BOM) else ""
+    return (mark + styled).encode(errors="surrogateescape")

@@ -1,16 +1,14 @@
 """Cuts a passage into the things that people edit: entries, paragraphs, headings, code."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
 from notedesk.core.regexes import lazy
-from notedesk.core.text import split_lines
 
-FENCE = lazy(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
+# These take an entry apart. Which lines are entries is for the Markdown parser to say.
 BULLET = lazy(r"([ \t]*)([-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
-_KEY = lazy(r"([\w.-]+):(?:\s|$)")
-_DEFINITION = lazy(r"\[[^\]]+\]: ")
 _TARGET = lazy(r"\W{0,6}?(?:\[[^\]]*\]\(([^)\s]+)|\[\[([^\]|]+)|`([^`]+)`)")
 _LABEL = lazy(r"[*_]{0,6}([^:=\n]{1,40}?)[*_]{0,6}(?::[*_]*| ?=)\s")
 
@@ -28,13 +26,10 @@ class Kind(Enum):
 ENTRIES = (Kind.ITEM, Kind.ROW, Kind.KEY)
 
 
-class Setting(NamedTuple):
-    """What a passage stands in."""
-
-    fence: str = ""  # the fence that is open at its start
-    in_header: bool = False
-    before: tuple[str, ...] = ()  # a few lines on either side
-    after: tuple[str, ...] = ()
+class Line(NamedTuple):
+    kind: Kind
+    text: str
+    continues_code: bool = False  # it is in a block of code that began above it
 
 
 class Unit(NamedTuple):
@@ -52,7 +47,8 @@ class Unit(NamedTuple):
             return self.text.rstrip("\n")
         if self.kind is Kind.ROW:
             return re.sub(r" ?\| ?", "|", re.sub(r"-{3,}", "---", " ".join(self.text.split())))
-        return " " * self.indent * (self.kind is Kind.ITEM) + " ".join(self.text.split())
+        words = " ".join(self.text.split())
+        return " " * self.indent + words if self.kind is Kind.ITEM else words
 
     @property
     def content(self) -> str:
@@ -81,40 +77,23 @@ class Unit(NamedTuple):
         return self.gist.strip("|").partition("|")[0] if self.kind is Kind.ROW else self.content
 
 
-def after_fence(fence: str, line: str) -> str:
-    """The fence that is open after a line, given the one that was open before it."""
-    match = FENCE.match(line)
-    if not match or not fence:
-        return match[1] if match else fence
-    return "" if match[1].startswith(fence) and not line[match.end() :].strip() else fence
+class Surroundings(NamedTuple):
+    """What a passage stands in."""
+
+    in_code: bool
+    before: list[Unit]  # a few on either side
+    after: list[Unit]
 
 
-def units(text: str, setting: Setting) -> list[Unit]:
+def units(lines: Iterable[Line]) -> list[Unit]:
     found: list[tuple[Kind, list[str]]] = []
-    fence, in_header = setting.fence, setting.in_header
-    for line in split_lines(text):
-        was_open, fence = fence, after_fence(fence, line)
-        in_header = in_header and line.strip() != "---"
-        kind = Kind.CODE if was_open or fence else _kind(line, in_header)
+    for kind, text, continues_code in lines:
         last = found[-1][0] if found else None
-        if (was_open and last is Kind.CODE) or (kind is Kind.PROSE and _runs_on(last, line)):
-            found[-1][1].append(line)
+        if (continues_code and last is Kind.CODE) or (kind is Kind.PROSE and _runs_on(last, text)):
+            found[-1][1].append(text)
         else:
-            found.append((kind, [line]))
-    return [Unit(kind, "".join(lines)) for kind, lines in found]
-
-
-def _kind(line: str, in_header: bool) -> Kind:
-    stripped = line.strip()
-    if not stripped:
-        return Kind.BLANK
-    if in_header and _KEY.match(line):
-        return Kind.KEY
-    if BULLET.match(line) or _DEFINITION.match(line):
-        return Kind.ITEM
-    if stripped.startswith("|"):
-        return Kind.ROW
-    return Kind.HEADING if re.match(r"#{1,6} |(?:---+|===+)$", stripped) else Kind.PROSE
+            found.append((kind, [text]))
+    return [Unit(kind, "".join(texts)) for kind, texts in found]
 
 
 def _runs_on(last: Kind | None, line: str) -> bool:

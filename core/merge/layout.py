@@ -1,0 +1,112 @@
+"""What each line of one side is, from one parse of that side."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from notedesk.core.markdown.document import Role, parse
+from notedesk.core.merge.units import BULLET, Kind, Line
+from notedesk.core.regexes import lazy
+
+KEY = lazy(r"[\w.-]+:(?:\s|$)")
+_DEFINITION = lazy(r"\[[^\]]+\]: ")  # of a link; the parser reports none
+_LONGEST_HEADER = 200
+# Parsing costs many times what git's whole merge does, so a longer side is abridged first.
+_LONGEST_PARSED_WHOLE = 2000
+_FAR_REACHING = ("```", "~~~", "<!--", "-->")
+_KINDS = {
+    Role.BLANK: Kind.BLANK,
+    Role.HEADING: Kind.HEADING,
+    Role.RULE: Kind.HEADING,  # it parts sections too
+    Role.ROW: Kind.ROW,
+    Role.CODE: Kind.CODE,
+}
+
+
+class Layout:
+    def __init__(self, lines: list[str], wanted: Iterable[slice]) -> None:
+        """`wanted` are the stretches that will be asked about."""
+        self._lines = lines
+        header = _header_length(lines)
+        is_long = len(lines) > _LONGEST_PARSED_WHOLE
+        parsed: Sequence[int | None] = (
+            _abridged(lines, header, wanted) if is_long else range(len(lines))
+        )
+        document = parse("".join("\n" if n is None else lines[n] for n in parsed), header)
+        roles = zip(parsed, document.roles, strict=False)
+        self._roles = {number: role for number, role in roles if number is not None}
+        self._continuing = {n for code in document.code for n in parsed[code.start + 1 : code.end]}
+        self._headings = [n for n, role in self._roles.items() if role is Role.HEADING]
+
+    def lines(self, stretch: slice) -> list[Line]:
+        return [
+            Line(_kind(self._roles[n], self._lines[n]), self._lines[n], n in self._continuing)
+            for n in range(*stretch.indices(len(self._lines)))
+        ]
+
+    def headings_above(self, line: int) -> int:
+        return bisect_left(self._headings, line)
+
+
+class Layouts(NamedTuple):
+    base: Layout
+    local: Layout
+    shared: Layout
+
+
+def _kind(role: Role, line: str) -> Kind:
+    if role is Role.HEADER:
+        return _kind_in_header(line)
+    if role is Role.ITEM and BULLET.match(line):  # one in a quote is part of that quote
+        return Kind.ITEM
+    return _KINDS.get(role) or (Kind.ITEM if _DEFINITION.match(line) else Kind.PROSE)
+
+
+def _kind_in_header(line: str) -> Kind:
+    if not line.strip():
+        return Kind.BLANK
+    if line.strip() == "---":
+        return Kind.HEADING
+    if KEY.match(line):
+        return Kind.KEY
+    return Kind.ITEM if BULLET.match(line) else Kind.PROSE
+
+
+def _header_length(lines: list[str]) -> int:
+    if lines[:1] != ["---\n"]:
+        return 0
+    closing = (n for n, line in enumerate(lines[1:_LONGEST_HEADER], 2) if line.strip() == "---")
+    return next(closing, 0)
+
+
+def _abridged(lines: list[str], header: int, wanted: Iterable[slice]) -> list[int | None]:
+    """The numbers of the lines that bear on the wanted ones, with None for each gap.
+
+    Those are each stretch from the start of its block, and any line that may open or close
+    code, a comment or a section.
+    """
+    kept = set(range(header))
+    whole = "".join(lines)
+    for cue in (cue for cue in _FAR_REACHING if cue[0] in whole and cue in whole):
+        kept.update(n for n, line in enumerate(lines) if cue in line)
+    if "#" in whole:
+        kept.update(n for n, line in enumerate(lines) if line[0] == "#")
+    covered = 0
+    for stretch in sorted(wanted, key=lambda stretch: stretch.start):
+        start = min(stretch.start, len(lines) - 1)
+        while start > covered and not _starts_afresh(lines, start):
+            start -= 1
+        # The next line may make the last one a heading, or the head of a table.
+        end = min(stretch.stop + 1, len(lines))
+        kept.update(range(start, end))
+        covered = max(covered, end)
+    numbers: list[int | None] = []
+    for number in sorted(kept):
+        numbers += [None, number] if number and number - 1 not in kept else [number]
+    return numbers
+
+
+def _starts_afresh(lines: list[str], number: int) -> bool:
+    """Whether, outside code and comments, the line reads the same whatever stands above it."""
+    line = lines[number]
+    return line.startswith(("- ", "* ")) or not (line[0].isspace() or lines[number - 1].strip())
