@@ -99,7 +99,7 @@ def _changes(hunks: list[Hunk], layouts: Layouts) -> Iterator[_Change]:
         starts = [place.stop for place in places]
         if hunk.grade is not Grade.SAME:
             base, local, shared = map(Layout.lines, layouts, places)
-            result = _like(hunk.result, [*base, *local, *shared])
+            result = _like(hunk.result, (base, local, shared))
             section = layouts.base.headings_above(places[0].start) + 1
             gains = (_gain(base, side, section) for side in (local, shared, result))
             yield _Change(position, hunk, *gains)
@@ -109,14 +109,21 @@ def _line_count(text: str) -> int:
     return ended(text).count("\n")
 
 
-def _like(text: str, known: list[Line]) -> list[Line]:
+def _like(text: str, sides: tuple[list[Line], ...]) -> list[Line]:
     """A result was never parsed. Its lines are the sides', or are reworded and open as they do."""
-    same = {line.text: line for line in known}
+    for side in sides:
+        if "".join(line.text for line in side) == text:
+            return side
+    known = [line for side in sides for line in side]
+    kinds = {line.text: line.kind for line in known}
     openings = {line.text.lstrip()[:1]: line.kind for line in known}
-    return [
-        same.get(line) or Line(openings.get(line.lstrip()[:1], Kind.PROSE), line)
-        for line in split_lines(text)
-    ]
+    in_code = any(side[0].continues_code for side in sides if side)
+    lines = []
+    for line in split_lines(text):
+        kind = kinds.get(line) or openings.get(line.lstrip()[:1], Kind.PROSE)
+        lines.append(Line(kind, line, continues_code=in_code and kind is Kind.CODE))
+        in_code = kind is Kind.CODE
+    return lines
 
 
 def _gain(base: list[Line], side: list[Line], section: int) -> Counter[Name]:
