@@ -7,7 +7,7 @@ import click
 
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.places import Fallback
-from notedesk.core.store.plan import actor_of
+from notedesk.core.store.plan import Actor, actor_of
 
 tree_option = click.option(
     "--tree", metavar="DIR", type=click.Path(file_okay=False), help="The notes folder."
@@ -39,5 +39,5 @@ def _fallback() -> Fallback:
     if command in (None, "open", "hook"):  # installing hooks reads and writes no note
         return Fallback.PICKER
     only_looks = command in ("status", "check") and not context.params.get("fix")
-    is_person = actor_of(os.environ) == "person"
+    is_person = actor_of(os.environ) is Actor.PERSON
     return Fallback.OVERVIEW if only_looks and is_person else Fallback.MARKDOWN

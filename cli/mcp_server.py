@@ -26,7 +26,7 @@ from notedesk.core.recall.reader import Reader
 from notedesk.core.reconcile.survey import survey
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.store.apply import apply_fresh
-from notedesk.core.store.plan import Plan
+from notedesk.core.store.plan import Actor, Plan
 
 _INSTRUCTIONS = (
     "Markdown notes that outlast this session. Call `brief` first, and `search` before deciding "
@@ -83,7 +83,8 @@ class Tools:
         lesson = Lesson(kind, text, error, scope == "global")
         with self._host() as host:
             return _done(
-                host, apply_fresh(host, lambda: save_plan(self._reader(host), lesson, "agent"))[0]
+                host,
+                apply_fresh(host, lambda: save_plan(self._reader(host), lesson, Actor.AGENT))[0],
             )
 
     def retire(self, path: str, reason: str) -> str:
@@ -94,7 +95,8 @@ class Tools:
             return _done(
                 host,
                 apply_fresh(
-                    host, lambda: NoteActions(Subject.read(host), path, "agent", reason).retire()
+                    host,
+                    lambda: NoteActions(Subject.read(host), path, Actor.AGENT, reason).retire(),
                 )[0],
             )
 
@@ -119,7 +121,7 @@ class Tools:
 
             def build() -> Plan:
                 subject = Subject.read(host)
-                drafter = Drafter(host, subject.tree, details, "agent")
+                drafter = Drafter(host, subject.tree, details, Actor.AGENT)
                 if not path:
                     return drafter.from_text(text)
                 if path in subject.tree.pages:

@@ -27,7 +27,7 @@ from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
 from notedesk.core.recall.reader import Reader
 from notedesk.core.recall.repository import identity, repository_at
 from notedesk.core.store.apply import apply
-from notedesk.core.store.plan import Plan, actor_of
+from notedesk.core.store.plan import Actor, Plan, actor_of
 from notedesk.core.text import count
 
 
@@ -59,7 +59,7 @@ def add(
 ) -> None:
     """Save a lesson as a note, with its index entry."""
     host, lesson = host_for(tree), Lesson(kind, text, error, is_global)
-    by = "agent" if agent else actor_of(host.environment)
+    by = Actor.AGENT if agent else actor_of(host.environment)
     apply_or_show(
         host, lambda: save_plan(Reader.at(host, Path.cwd(), agent), lesson, by), dry_run, as_json
     )

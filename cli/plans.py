@@ -9,7 +9,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, apply_fresh
-from notedesk.core.store.journal import Entry
+from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Change, Plan
 
 
@@ -26,7 +26,7 @@ def apply_or_show(host: Host, build: Callable[[], Plan], dry_run: bool, as_json:
         say("That is already so. Nothing changed.")
 
 
-def report(host: Host, plan: Plan, entry: Entry | None, as_json: bool) -> None:
+def report(host: Host, plan: Plan, entry: JournalEntry | None, as_json: bool) -> None:
     """Without an entry, the plan was not applied."""
     if as_json:
         say_json(plan_json(host, plan, entry))
@@ -44,7 +44,7 @@ def tree_line(host: Host) -> str:
     return f"Tree: {host.tree}"
 
 
-def plan_json(host: Host, plan: Plan, entry: Entry | None) -> dict[str, object]:
+def plan_json(host: Host, plan: Plan, entry: JournalEntry | None) -> dict[str, object]:
     return {
         "id": entry.id if entry else None,
         "tree": str(host.tree),

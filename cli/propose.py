@@ -74,8 +74,8 @@ def propose_command(
 
 def _draft(host: Host, name: str, details: Details, dry_run: bool, as_json: bool) -> None:
     snapshot, _ = fetch_snapshot(host, update=False)
-    is_case = any(case.path == name for case in snapshot.survey.cases)
-    path = name if is_case else snapshot.tree.named(name, Path.cwd())
+    is_divergence = any(divergence.path == name for divergence in snapshot.survey.divergences)
+    path = name if is_divergence else snapshot.tree.named(name, Path.cwd())
     plan = Drafter(host, snapshot.tree, details, actor_of(host.environment)).from_path(
         snapshot.survey, path
     )

@@ -13,7 +13,7 @@ from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.items import Answer, Group, Item
 from notedesk.core.merge.model import Grade
 from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.inbox import case_item, last_compared
+from notedesk.core.reconcile.inbox import divergence_item, last_compared
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.store.plan import actor_of
 
@@ -98,26 +98,30 @@ def diff_command(path: str, tree: str | None, as_json: bool) -> None:
     """
     snapshot, _ = _snapshot(tree)
     others = [item for item in snapshot.items if item.path == path]
-    if others and not as_json and all(case.path != path for case in snapshot.survey.cases):
+    if (
+        others
+        and not as_json
+        and all(divergence.path != path for divergence in snapshot.survey.divergences)
+    ):
         from notedesk.tui.printing import print_items
 
         print_items(snapshot.host, others, sys.stdout)
         return
-    case = snapshot.survey.case(path)
-    item = case_item(case, [])
+    divergence = snapshot.survey.divergence(path)
+    item = divergence_item(divergence, [])
     if not as_json:
-        from notedesk.tui.printing import print_case
+        from notedesk.tui.printing import print_divergence
 
-        print_case(case, item, sys.stdout)
+        print_divergence(divergence, item, sys.stdout)
         return
     changes = [
-        {"file": file.name or case.path, "grade": hunk.grade.value}
+        {"file": file.name or divergence.path, "grade": hunk.grade.value}
         | {"local": hunk.local, "base": hunk.base, "shared": hunk.shared}
         | {
             "result": None if hunk.grade is Grade.CONFLICT else hunk.result,
             "rule": hunk.reason or None,
         }
-        for file in case.files
+        for file in divergence.files
         for hunk in file.shown.hunks
         if hunk.grade is not Grade.SAME
     ]
@@ -147,5 +151,5 @@ def resolve_command(
     rule = recheck and checked_recheck(recheck)
     snapshot, _ = _snapshot(tree)
     answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
-    plan = getattr(decide, chosen[0])(snapshot.survey.case(path), answer)
+    plan = getattr(decide, chosen[0])(snapshot.survey.divergence(path), answer)
     carry_out(snapshot.host, snapshot.completed(plan), dry_run, as_json)

@@ -70,7 +70,7 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
         warn(f"notice: {notice}")
     if as_json:
         paths = [
-            {"path": r.case.path, "action": r.act.name.lower(), "why": r.reason}
+            {"path": r.divergence.path, "action": r.act.name.lower(), "why": r.reason}
             for r in run.rulings
         ]
         outcome = {"runId": run.id, "status": run.status, "summary": run.summary, "paths": paths}

@@ -18,7 +18,7 @@ class Group(Enum):
     HOST_OWNED = "Host-owned"
 
     @property
-    def folded(self) -> bool:
+    def is_collapsed(self) -> bool:
         return self in (Group.DEFERRED, Group.HOST_OWNED)
 
 
@@ -61,7 +61,7 @@ class Answer:
     text: str = ""  # the reply to the choice's question
     why: str = ""
     recheck: str = ""
-    by: Actor = "person"
+    by: Actor = Actor.PERSON
 
 
 class Question(NamedTuple):

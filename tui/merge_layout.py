@@ -30,7 +30,7 @@ MARGINS = {
 
 def trails(draft: Draft) -> dict[str, str]:
     """The headings above each spot."""
-    found = (trail for file in draft.case.files for _, trail in located(file.shown))
+    found = (trail for file in draft.divergence.files for _, trail in located(file.shown))
     return {spot.key: trail for spot, trail in zip(draft.spots, found, strict=True)}
 
 

@@ -6,7 +6,7 @@ from rich.segment import Segments
 
 from notedesk.core.items import Item
 from notedesk.core.merge.model import Grade
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.inbox import base_caption, shared_caption
 from notedesk.core.settings.host import Host
 from notedesk.tui.blocks import BLANK, Block, Divider, paragraph
@@ -15,19 +15,24 @@ from notedesk.tui.evidence import evidence_blocks
 from notedesk.tui.theme import Theme
 
 
-def print_case(case: Case, item: Item, file: TextIO) -> None:
-    host = case.area.host
-    blocks: list[Block] = [paragraph(f"{item.kind}: {case.label}", "strong"), paragraph(item.why)]
+def print_divergence(divergence: Divergence, item: Item, file: TextIO) -> None:
+    host = divergence.area.host
+    blocks: list[Block] = [
+        paragraph(f"{item.kind}: {divergence.label}", "strong"),
+        paragraph(item.why),
+    ]
     blocks.append(
-        paragraph(f"Last reviewed: {base_caption(case)}. Shared: {shared_caption(case)}.")
+        paragraph(
+            f"Last reviewed: {base_caption(divergence)}. Shared: {shared_caption(divergence)}."
+        )
     )
-    for part in case.files:
+    for part in divergence.files:
         has_base = part.merge.has_base
         for hunk, trail in located(part.shown):
             if hunk.grade is Grade.SAME:
                 continue
             title = " > ".join(filter(None, (part.name, trail)))
-            blocks += [BLANK, Divider([(title or case.path, "strong")], hunk.grade.value)]
+            blocks += [BLANK, Divider([(title or divergence.path, "strong")], hunk.grade.value)]
             blocks += [paragraph("Local", "local"), *side_lines(hunk, Side.LOCAL, has_base)]
             if has_base:
                 blocks += [paragraph("Last reviewed", "strong"), *text_lines(hunk.base)]

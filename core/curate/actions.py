@@ -21,7 +21,9 @@ from notedesk.core.text import listing, one_line
 class NoteActions:
     """Each instance makes one plan."""
 
-    def __init__(self, subject: Subject, path: str, by: Actor = "person", why: str = "") -> None:
+    def __init__(
+        self, subject: Subject, path: str, by: Actor = Actor.PERSON, why: str = ""
+    ) -> None:
         self._subject = subject
         self._tree = subject.tree
         self._editor = Editor(subject.host, subject.tree, by)

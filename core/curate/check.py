@@ -80,7 +80,7 @@ def check(subject: Subject, quick: bool = False) -> list[Finding]:
     )
 
 
-def fix_plan(subject: Subject, findings: Iterable[Finding], by: Actor = "person") -> Plan:
+def fix_plan(subject: Subject, findings: Iterable[Finding], by: Actor = Actor.PERSON) -> Plan:
     """Every mechanical fix, in one plan. One that turns out not to fit is left for a person."""
     editor, fixed = Editor(subject.host, subject.tree, by), []
     for finding in findings:

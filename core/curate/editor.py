@@ -21,7 +21,7 @@ _LOST_BY_AN_EDIT = ("git", "file time", "file name")
 class Editor:
     """An edit leaves a note as old as it was, unless `renew` says that it is news."""
 
-    def __init__(self, host: Host, tree: Tree, by: Actor = "person") -> None:
+    def __init__(self, host: Host, tree: Tree, by: Actor = Actor.PERSON) -> None:
         self.host = host
         self.tree = tree
         self.by = by
@@ -117,7 +117,9 @@ class Editor:
     def _file(self, path: str) -> Path:
         file = self.tree.file(path)
         # A person may edit a note that they linked into the tree. Nothing else leaves it.
-        listed = path in self.tree.pages and (self.by == "person" or path not in self.tree.outside)
+        listed = path in self.tree.pages and (
+            self.by is Actor.PERSON or path not in self.tree.outside
+        )
         if not (listed or self.host.contains(file)):
             raise NotedeskError(
                 f"{path} leads outside the tree through a symlink.",

@@ -17,6 +17,7 @@ from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.maintainer import NAME, PREFIX
 from notedesk.core.store import events
 from notedesk.core.store.apply import apply
+from notedesk.core.store.plan import Actor
 from notedesk.core.store.values import note_baseline
 
 _MARKER = ".notedesk-demo"
@@ -52,7 +53,7 @@ def demo_host(folder: Path, environment: Mapping[str, str]) -> Host:
     snapshot = read_snapshot(host)
     note_baseline(host)
     _edit(folder, sample.LATER_EDITS)
-    drafter = Drafter(host, snapshot.tree, Details(title="Back up photos too"), "agent")
+    drafter = Drafter(host, snapshot.tree, Details(title="Back up photos too"), Actor.AGENT)
     apply(host, drafter.from_path(snapshot.survey, sample.PROPOSED))
     (folder / _MARKER).touch()
     return host

@@ -8,7 +8,7 @@ from notedesk.core.notes.source import Source
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply_fresh
-from notedesk.core.store.journal import Entry
+from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.undo import History
@@ -32,8 +32,8 @@ def record_pass(host: Host, applied: Collection[str], patience: float) -> None:
             apply_fresh(host, lambda: _plan(file, titles))
 
 
-def _net_effect(history: History, applied: Collection[str]) -> list[Entry]:
-    standing: dict[str, Entry] = {}
+def _net_effect(history: History, applied: Collection[str]) -> list[JournalEntry]:
+    standing: dict[str, JournalEntry] = {}
     for entry in history.entries:
         if entry.id in applied and standing.pop(entry.undoes or "", None) is None:
             standing[entry.id] = entry

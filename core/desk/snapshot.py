@@ -46,7 +46,7 @@ class Snapshot(Subject):
         """The inbox, in the order that it is shown."""
         found = [
             *ledger_items(self.host, self.ledger),
-            *reconciliation_items(self.host, self.survey.cases),
+            *reconciliation_items(self.host, self.survey.divergences),
             *values_items(self.host, self.ledger),
             *pending_items(self),
             *proposal_items(self.host),
@@ -60,7 +60,7 @@ class Snapshot(Subject):
 
     def completed(self, plan: Plan) -> Plan:
         """The plan, with whatever must go with it: an entry for each note that it brings."""
-        return with_index_entries(plan, self.tree, self.survey.cases)
+        return with_index_entries(plan, self.tree, self.survey.divergences)
 
     def prepare(self) -> None:
         """Do the slow work now, on the thread that can afford it."""

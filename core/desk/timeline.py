@@ -8,11 +8,11 @@ from notedesk.core.paths import is_plain, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
-from notedesk.core.store.journal import Entry
-from notedesk.core.store.kept import Kept
+from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Change
 from notedesk.core.store.undo import History
+from notedesk.core.store.versions import VersionStore
 
 
 class Moment(NamedTuple):
@@ -22,7 +22,7 @@ class Moment(NamedTuple):
     title: str
     by: str
     undone: bool = False
-    entry: Entry | None = None
+    entry: JournalEntry | None = None
     event: Event | None = None
 
     def to_json(self) -> dict[str, object]:
@@ -49,11 +49,11 @@ def timeline(host: Host, ledger: Ledger) -> list[Moment]:
     return damaged + sorted(moments, key=lambda moment: moment.timestamp)[::-1]
 
 
-def changes_of(host: Host, entry: Entry) -> list[Change]:
-    kept = Kept(host)
+def changes_of(host: Host, entry: JournalEntry) -> list[Change]:
+    versions = VersionStore(host)
 
     def content(key: str | None) -> bytes | None:
-        found = kept.get(key) if key else None
+        found = versions.get(key) if key else None
         return b"(no longer kept)\n" if key and found is None else found
 
     return [Change(Path(s.file), s.name, content(s.before), content(s.after)) for s in entry.steps]

@@ -6,10 +6,10 @@ from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, 
 from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.store.kept import Kept
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.values import BASELINES, UNKNOWN, approval, approved_hash, values_name
+from notedesk.core.store.versions import VersionStore
 
 
 def values_items(host: Host, ledger: Ledger) -> list[Item]:
@@ -20,10 +20,10 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
     if digest_or_none(now) == approved:
         return []
     name, file = values_name(host), host.values_file
-    old = Kept(host).get(approved) if approved else None
+    old = VersionStore(host).get(approved) if approved else None
 
     def approve(answer: Answer) -> Plan:
-        if answer.by != "person":
+        if answer.by is not Actor.PERSON:
             raise NotedeskError(
                 "Only a person can approve the values file.", "It waits in the inbox."
             )

@@ -15,10 +15,17 @@ from notedesk.core.git.repository import config_value
 from notedesk.core.git.run import GitError, MissingGitError, git
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest
+from notedesk.core.shapes import shaped
 
 _TIPS = ("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master")
 _CHECKED = "notedesk-checked"
 _REGULAR = ("100644", "100755")
+_CACHED_LISTING = {"head": str, "files": dict[str, tuple[str, str]], "hashes": dict[str, str]}
+_CACHED_LOG = {
+    "state": str,
+    "commits": list[tuple[str, int, str]],
+    "touches": list[tuple[str, int, str, str, str]],
+}
 
 
 class Blob(NamedTuple):
@@ -140,7 +147,7 @@ class Clone:
 
     def preload(self, blobs: Iterable[Blob]) -> None:
         """One process for many blobs."""
-        if wanted := {blob.id for blob in blobs if blob.is_regular} - self._contents.keys():
+        if wanted := {b.id for b in blobs if b.is_regular and b.id not in self._contents}:
             self._contents |= self._cat(wanted)
 
     @cached_property
@@ -150,7 +157,7 @@ class Clone:
             return {}
         shallow = (self.folder / ".git/shallow").read_bytes() if self.is_shallow else b""
         name, state = f"history-{self.folder.name}", f"{self.head} {digest(shallow)}"
-        known = self._cache.get(name)
+        known = shaped(self._cache.get(name), _CACHED_LOG)
         if not known or known["state"] != state:
             options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "-M", "-z")
             form = ("--no-show-signature", "--format=%x00%x00%H %ct %s")
@@ -169,7 +176,7 @@ class Clone:
         if self.head is None:
             return {}, {}
         name = f"files-{self.folder.name}"
-        known = self._cache.get(name) or {"head": "", "hashes": {}}
+        known = shaped(self._cache.get(name), _CACHED_LISTING) or {"head": "", "hashes": {}}
         hashes: dict[str, str] = known["hashes"]
         if known["head"] == self.head:
             return {path: Blob(*row) for path, row in known["files"].items()}, hashes

@@ -7,6 +7,7 @@ from pathlib import Path
 from notedesk.core.cache import Cache
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError, git, git_text
+from notedesk.core.shapes import shaped
 
 _RENAMES = ("-M", "--diff-filter=R", "--name-status", "--relative", "-z", "--", ".")
 
@@ -20,7 +21,7 @@ def commit_dates(root: Path, cache: Cache) -> dict[str, date]:
         state = git_text(root, "rev-parse", "--is-shallow-repository", "HEAD")
         if not state.startswith("false"):  # a shallow clone gives every file one date
             return {}
-        known = cache.get("commit-dates")
+        known = shaped(cache.get("commit-dates"), {"state": str, "days": dict[str, str]})
         if not known or known["state"] != state:
             known = {"state": state, "days": _days_in_log(root)}
             cache.put("commit-dates", known)
@@ -37,7 +38,7 @@ def renames(root: Path, cache: Cache) -> dict[str, str]:
         return {}
     try:
         head = git_text(root, "rev-parse", "HEAD")
-        known = cache.get("renames")
+        known = shaped(cache.get("renames"), {"head": str, "moves": list[tuple[str, str]]})
         if not known or known["head"] != head:
             known = {"head": head, "moves": _moves(git(root, "log", "--format=", *_RENAMES))}
             cache.put("renames", known)

@@ -19,7 +19,7 @@ from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.proposals.proposal import PREFIX, TARGETS, Proposal, drafts_folder, waiting
 from notedesk.core.reconcile.area import Version
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
 from notedesk.core.reconcile.own_change import applied_to_shared
 from notedesk.core.reconcile.survey import Survey, areas
@@ -48,7 +48,7 @@ class FileEdit(NamedTuple):
 
 
 class Drafter:
-    def __init__(self, host: Host, tree: Tree, details: Details, by: Actor = "person") -> None:
+    def __init__(self, host: Host, tree: Tree, details: Details, by: Actor = Actor.PERSON) -> None:
         if details.target and details.target not in TARGETS:
             raise UsageError(f"`{details.target}` is no target.", f"Use {', '.join(TARGETS)}.")
         self._host, self._tree, self._details, self._by = host, tree, details, by
@@ -56,11 +56,16 @@ class Drafter:
 
     def from_path(self, survey: Survey, path: str) -> Plan:
         """From a note, or from what only this host changed in a shared note, skill or the guidance."""
-        case = next((c for c in survey.cases if c.path == path and c.local and c.shared), None)
-        if case and self._details.target in ("", case.area.proposal_target):
-            origin = f"A change to {case.label} that was made on one host."
+        divergence = next(
+            (c for c in survey.divergences if c.path == path and c.local and c.shared), None
+        )
+        if divergence and self._details.target in ("", divergence.area.proposal_target):
+            origin = f"A change to {divergence.label} that was made on one host."
             return self._plan(
-                case.area.proposal_target, f"Update {path}", origin, self._own_edits(case)
+                divergence.area.proposal_target,
+                f"Update {path}",
+                origin,
+                self._own_edits(divergence),
             )
         return self.from_text(self._tree.text(self._tree.require(path)), path)
 
@@ -83,16 +88,18 @@ class Drafter:
         )
         return self._plan(target, title, origin, edits)
 
-    def _own_edits(self, case: Case) -> list[FileEdit]:
-        old, new = case.shared, applied_to_shared(case)
+    def _own_edits(self, divergence: Divergence) -> list[FileEdit]:
+        old, new = divergence.shared, applied_to_shared(divergence)
         if not (old and new):
             return []
-        if surrounding := case.area.surrounding_file():
+        if surrounding := divergence.area.surrounding_file():
             whole, block = text_of(surrounding), _text(old) or ""
             was, now = (whole.replace(block, _text(version) or "") for version in (old, new))
             return [FileEdit(SHARED_FILE, was, now)]
         return [
-            FileEdit("/".join(filter(None, (case.path, name))), _text(old, name), _text(new, name))
+            FileEdit(
+                "/".join(filter(None, (divergence.path, name))), _text(old, name), _text(new, name)
+            )
             for name in sorted({*old.files, *new.files})
         ]
 

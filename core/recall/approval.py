@@ -14,7 +14,7 @@ from notedesk.core.notes.note import first_sentence
 from notedesk.core.recall.lessons import free_destination
 from notedesk.core.recall.pending import Pending, emptied_by, pending_notes
 from notedesk.core.store import events
-from notedesk.core.store.plan import Plan
+from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.transaction import stale
 
 
@@ -62,7 +62,7 @@ def _reject(subject: Subject, note: Pending, answer: Answer) -> Plan:
 
 
 def _taking(subject: Subject, note: Pending, answer: Answer) -> Editor:
-    if answer.by != "person":
+    if answer.by is not Actor.PERSON:
         raise NotedeskError("Only a person can approve or reject a note.", "It waits in the inbox.")
     editor = subject.editor(answer)
     if editor.content(note.path) != note.content:

@@ -12,9 +12,9 @@ from notedesk.core.recall.pending import FOLDER, emptied_by, pending_notes
 from notedesk.core.recall.repository import is_in_scope, owner_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal
-from notedesk.core.store.kept import Kept
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.purge import purge
+from notedesk.core.store.versions import VersionStore
 
 
 def _belongs(tree: Tree, repository: str, path: str) -> bool:
@@ -23,7 +23,7 @@ def _belongs(tree: Tree, repository: str, path: str) -> bool:
 
 
 def forget_plan(host: Host, tree: Tree, repository: str, by: Actor) -> Plan:
-    if by != "person":
+    if by is not Actor.PERSON:
         raise NotedeskError(
             "Only a person can forget a repository.", "Retire a note, with a reason."
         )
@@ -46,7 +46,7 @@ def purge_copies(host: Host, tree: Tree, repository: str) -> int:
 
 def _copies(tree: Tree, repository: str, host: Host) -> list[Path]:
     """Its notes' versions, the index versions that summarise them, and remembered failures."""
-    kept = Kept(host)
+    versions = VersionStore(host)
     steps = [
         s
         for entry in journal.entries(host)
@@ -55,5 +55,5 @@ def _copies(tree: Tree, repository: str, host: Host) -> list[Path]:
     ]
     keys = {key for step in steps for key in (step.before, step.after) if key}
     names = {step.name.encode(errors="replace") for step in steps}
-    keys |= {key for key in kept if any(name in (kept.get(key) or b"") for name in names)}
-    return [*filter(Path.exists, map(kept.file, keys)), *host.state.glob("failures/*")]
+    keys |= {key for key in versions if any(name in (versions.get(key) or b"") for name in names)}
+    return [*filter(Path.exists, map(versions.file, keys)), *host.state.glob("failures/*")]

@@ -55,7 +55,7 @@ def save_plan(reader: Reader, lesson: Lesson, by: Actor) -> Plan:
     for name, value in labels.items():
         source = with_label(source, name, value) if value else source
     waits = host.settings.approval
-    editor = Editor(host, reader.tree, "agent" if waits else by)
+    editor = Editor(host, reader.tree, Actor.AGENT if waits else by)
     path = destination = free_destination(editor, _path(reader, title, lesson.is_global))
     if waits:
         path = Pending(author_folder(reader.agent), destination, b"").path

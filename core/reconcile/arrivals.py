@@ -9,22 +9,26 @@ from notedesk.core.notes.source import Source, text_of
 from notedesk.core.notes.transplant import repointed, transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
-from notedesk.core.reconcile.case import Case, State
+from notedesk.core.reconcile.divergence import Divergence, DivergenceKind
 from notedesk.core.store import events
 from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change, Plan, combine
 
 
-def with_index_entries(plan: Plan, tree: Tree, cases: list[Case]) -> Plan:
+def with_index_entries(plan: Plan, tree: Tree, divergences: list[Divergence]) -> Plan:
     """The plan, with shared's index entries for the notes that it copies or moves here."""
     main = tree.catalogue.main
-    index = next((c for c in cases if c.path == main and c.area.in_tree), None)
+    index = next((d for d in divergences if d.path == main and d.area.in_tree), None)
     merged = [e for e in plan.events if e.get("eventType") == events.RECONCILIATION]
     merged = [event for event in merged if event["decision"] == events.MERGED]
     created = {change.name for change in plan.writes if change.before is None}
     arrivals = [e["path"] for e in merged if e["path"] in created]
     arrivals = [path for path in arrivals if not tree.catalogue.covering(path)]
-    if not (arrivals and index and index.shared) or index.hold or index.kind is State.UPDATE:
+    if (
+        not (arrivals and index and index.shared)
+        or index.hold
+        or index.kind is DivergenceKind.UPDATE
+    ):
         return plan  # an index that only shared changed gets them when it is taken
     file = tree.file(index.path)
     renames = {

@@ -1,159 +1,189 @@
-"""The plan for each decision about a case."""
+"""The plan for each decision about a divergence."""
 
 from dataclasses import replace
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.reconcile.area import Version
-from notedesk.core.reconcile.case import Case, State
+from notedesk.core.reconcile.divergence import Divergence, DivergenceKind
 from notedesk.core.reconcile.draft import Draft
 from notedesk.core.reconcile.own_change import has_declined
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.store import events
-from notedesk.core.store.plan import Change, EventFields, Plan
+from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.store.transaction import stale
 from notedesk.core.store.undo import hold_warning
 
 
-def keep_local(case: Case, answer: Answer) -> Plan:
-    own = _origin(case, declines=True)
-    event = decision_event(case, events.KEEP_LOCAL, answer, case.pair.local_hash, **own)
-    changes = _changes(case, case.local, answer)
-    decided = _under_both_names(case, event)
-    return Plan(f"Kept local {case.label}", changes, decided, answer.by, remark=still_listed(case))
+def keep_local(divergence: Divergence, answer: Answer) -> Plan:
+    own = _origin(divergence, declines=True)
+    event = decision_event(divergence, events.KEEP_LOCAL, answer, divergence.pair.local_hash, **own)
+    changes = _changes(divergence, divergence.local, answer)
+    decided = _under_both_names(divergence, event)
+    return Plan(
+        f"Kept local {divergence.label}",
+        changes,
+        decided,
+        answer.by,
+        remark=still_listed(divergence),
+    )
 
 
-def take_shared(case: Case, answer: Answer) -> Plan:
-    if case.moved_to:
-        return _follow_rename(case, case.moved_to, case.successor, answer)
-    title = f"Took shared {case.label}" if case.shared else f"Deleted {case.label}, as shared did"
-    return _merged(case, case.shared, answer, title)
+def take_shared(divergence: Divergence, answer: Answer) -> Plan:
+    if divergence.moved_to:
+        return _follow_rename(divergence, divergence.moved_to, divergence.successor, answer)
+    title = (
+        f"Took shared {divergence.label}"
+        if divergence.shared
+        else f"Deleted {divergence.label}, as shared did"
+    )
+    return _merged(divergence, divergence.shared, answer, title)
 
 
-def merge(case: Case, answer: Answer, draft: Draft | None = None) -> Plan:
-    if case.pair.problem:
-        raise _refusal(case)
-    if case.kind is State.REMOVED and not case.moved_to:
+def merge(divergence: Divergence, answer: Answer, draft: Draft | None = None) -> Plan:
+    if divergence.pair.problem:
+        raise _refusal(divergence)
+    if divergence.kind is DivergenceKind.REMOVED and not divergence.moved_to:
         raise NotedeskError(
-            f"{case.label} is deleted on one side, so there is nothing to merge.",
+            f"{divergence.label} is deleted on one side, so there is nothing to merge.",
             "Keep local or take shared.",
         )
-    if case.doubled and not draft and answer.by != "person":
+    if divergence.doubled and not draft and answer.by is not Actor.PERSON:
         raise NotedeskError(
-            f"A merge of {case.label} would double a line.", "Leave it to a person."
+            f"A merge of {divergence.label} would double a line.", "Leave it to a person."
         )
-    result = (draft or Draft(case, saved=False)).result()
+    result = (draft or Draft(divergence, saved=False)).result()
     has_picks = bool(draft and draft.picks)
-    if case.moved_to:
-        return _follow_rename(case, case.moved_to, result, answer, **_origin(case, has_picks))
-    if case.kind in (State.NEW, State.UPDATE) and not has_picks:
-        return take_shared(case, answer)
-    return _merged(case, result, answer, f"Merged {case.label}", **_origin(case, has_picks))
+    if divergence.moved_to:
+        return _follow_rename(
+            divergence, divergence.moved_to, result, answer, **_origin(divergence, has_picks)
+        )
+    if divergence.kind in (DivergenceKind.NEW, DivergenceKind.UPDATE) and not has_picks:
+        return take_shared(divergence, answer)
+    return _merged(
+        divergence, result, answer, f"Merged {divergence.label}", **_origin(divergence, has_picks)
+    )
 
 
-def defer(case: Case, answer: Answer) -> Plan:
-    event = decision_event(case, events.HOLD, answer, case.pair.local_hash, deferred=True)
-    remark = hold_warning(case.area.host)
-    decided = _under_both_names(case, event | {"recheck": "manual"})
-    return Plan(f"Deferred {case.label}", (), decided, answer.by, remark=remark)
+def defer(divergence: Divergence, answer: Answer) -> Plan:
+    event = decision_event(
+        divergence, events.HOLD, answer, divergence.pair.local_hash, deferred=True
+    )
+    remark = hold_warning(divergence.area.host)
+    decided = _under_both_names(divergence, event | {"recheck": "manual"})
+    return Plan(f"Deferred {divergence.label}", (), decided, answer.by, remark=remark)
 
 
-def still_listed(case: Case) -> str:
-    if case.area.follows_ledger or not case.area.host.is_codex or case.shared is None:
+def still_listed(divergence: Divergence) -> str:
+    if (
+        divergence.area.follows_ledger
+        or not divergence.area.host.is_codex
+        or divergence.shared is None
+    ):
         return ""
     return "The Mind Maintainer will list it on every run while it differs from shared."
 
 
 def decision_event(
-    case: Case, decision: str, answer: Answer, local_hash: str | None, **own: object
+    divergence: Divergence, decision: str, answer: Answer, local_hash: str | None, **own: object
 ) -> EventFields:
-    area, keeps = case.area, decision == events.KEEP_LOCAL
-    if area.is_folder and case.shared:
-        own["executable"] = sorted(case.shared.executable)
-    if case.moved_to:
-        own["renamedTo"] = case.moved_to
+    area, keeps = divergence.area, decision == events.KEEP_LOCAL
+    if area.is_folder and divergence.shared:
+        own["executable"] = sorted(divergence.shared.executable)
+    if divergence.moved_to:
+        own["renamedTo"] = divergence.moved_to
     return {
         "eventType": events.RECONCILIATION,
-        "target": area.target_for(case.pair.local_hash),
-        "path": case.path,
+        "target": area.target_for(divergence.pair.local_hash),
+        "path": divergence.path,
         "sharedRef": area.clone.ref,
-        "sharedHash": case.pair.shared_hash,
+        "sharedHash": divergence.pair.shared_hash,
         "localHash": local_hash,
         "scope": "local",
-        "authority": "shared" if local_hash == case.pair.shared_hash else "local",
+        "authority": "shared" if local_hash == divergence.pair.shared_hash else "local",
         "mergePolicy": events.KEEP_LOCAL if keeps else area.merge_policy,
         "decision": decision,
         "rationale": answer.why,
         "recheck": checked_recheck(answer.recheck or events.DEFAULT_RECHECK),
-        "notedesk": {"localBefore": case.pair.local_hash, **own},
+        "notedesk": {"localBefore": divergence.pair.local_hash, **own},
     }
 
 
-def _origin(case: Case, declines: bool) -> dict[str, object]:
+def _origin(divergence: Divergence, declines: bool) -> dict[str, object]:
     """Once some of shared is declined, local no longer descends from its base. Say from what."""
-    if case.record.review and has_declined(case) and "origin" in case.record.review.own:
-        return {"origin": case.record.review.own["origin"]}
-    if has_declined(case):
+    if (
+        divergence.record.review
+        and has_declined(divergence)
+        and "origin" in divergence.record.review.own
+    ):
+        return {"origin": divergence.record.review.own["origin"]}
+    if has_declined(divergence):
         return {"origin": None}
-    return {"origin": case.base.version.hash if case.base else None} if declines else {}
+    return {"origin": divergence.base.version.hash if divergence.base else None} if declines else {}
 
 
-def _under_both_names(case: Case, event: EventFields) -> tuple[EventFields, ...]:
+def _under_both_names(divergence: Divergence, event: EventFields) -> tuple[EventFields, ...]:
     """Or the Mind Maintainer would take the new name for a note that this host lacks."""
-    if not (case.moved_to and case.pair.shared_hash):
+    if not (divergence.moved_to and divergence.pair.shared_hash):
         return (event,)
     own = {key: value for key, value in event["notedesk"].items() if key != "renamedTo"}
-    absent = {"target": case.area.target_for(None), "path": case.moved_to, "localHash": None}
+    absent = {
+        "target": divergence.area.target_for(None),
+        "path": divergence.moved_to,
+        "localHash": None,
+    }
     return event, event | absent | {"notedesk": own | {"localBefore": None}}
 
 
-def _merged(case: Case, result: Version | None, answer: Answer, title: str, **own: object) -> Plan:
+def _merged(
+    divergence: Divergence, result: Version | None, answer: Answer, title: str, **own: object
+) -> Plan:
     result_hash = result.hash if result else None
-    event = decision_event(case, events.MERGED, answer, result_hash, **own)
-    changes = _changes(case, result, answer)
-    emptied = case.area.emptied_folders(changes)
-    remark = still_listed(case) if result_hash != case.pair.shared_hash else ""
+    event = decision_event(divergence, events.MERGED, answer, result_hash, **own)
+    changes = _changes(divergence, result, answer)
+    emptied = divergence.area.emptied_folders(changes)
+    remark = still_listed(divergence) if result_hash != divergence.pair.shared_hash else ""
     return Plan(title, changes, (event,), answer.by, prune=tuple(emptied), remark=remark)
 
 
 def _follow_rename(
-    case: Case, new_path: str, result: Version | None, answer: Answer, **own: object
+    divergence: Divergence, new_path: str, result: Version | None, answer: Answer, **own: object
 ) -> Plan:
-    area = case.area
+    area = divergence.area
     there, shared = area.local(new_path), area.shared(new_path)
-    if (there or shared) != case.successor:
+    if (there or shared) != divergence.successor:
         raise stale(new_path)
-    left = decision_event(case, events.MERGED, answer, None) | {"sharedHash": None}
+    left = decision_event(divergence, events.MERGED, answer, None) | {"sharedHash": None}
     arrived = left | {
         "path": new_path,
         "sharedHash": shared.hash if shared else None,
         "localHash": result.hash if result else None,
         "notedesk": {"localBefore": None, **own},
     }
-    [written], [removed] = area.changes(new_path, there, result), _changes(case, None, answer)
+    [written], [removed] = area.changes(new_path, there, result), _changes(divergence, None, answer)
     if there is None:
         written = replace(written, mode=removed.file.stat().st_mode & 0o7777)
     # A copy that was already here has its own base, which this decision does not move.
     decided = (left,) if there else (left, arrived)
-    title = f"Moved {case.path} to {new_path}, as shared did"
+    title = f"Moved {divergence.path} to {new_path}, as shared did"
     return Plan(title, (written, removed), decided, answer.by)
 
 
-def _changes(case: Case, result: Version | None, answer: Answer) -> tuple[Change, ...]:
-    if case.pair.problem:
-        raise _refusal(case)
-    if case.hold and answer.by != "person":
-        raise NotedeskError(f"{case.label} is on hold.", "Leave it to a person.")
-    if case.flags and answer.by != "person" and result != case.local:
+def _changes(divergence: Divergence, result: Version | None, answer: Answer) -> tuple[Change, ...]:
+    if divergence.pair.problem:
+        raise _refusal(divergence)
+    if divergence.hold and answer.by is not Actor.PERSON:
+        raise NotedeskError(f"{divergence.label} is on hold.", "Leave it to a person.")
+    if divergence.flags and answer.by is not Actor.PERSON and result != divergence.local:
         raise NotedeskError(
-            f"In {case.label}, shared brings {case.flags[0]}.", "Leave it to a person."
+            f"In {divergence.label}, shared brings {divergence.flags[0]}.", "Leave it to a person."
         )
-    if case.twin and answer.by != "person":
-        raise NotedeskError(case.obstacle, "Leave it to a person.")
-    if case.area.local(case.path) != case.local:
-        raise stale(case.label)
-    return tuple(case.area.changes(case.path, case.local, result))
+    if divergence.twin and answer.by is not Actor.PERSON:
+        raise NotedeskError(divergence.obstacle, "Leave it to a person.")
+    if divergence.area.local(divergence.path) != divergence.local:
+        raise stale(divergence.label)
+    return tuple(divergence.area.changes(divergence.path, divergence.local, result))
 
 
-def _refusal(case: Case) -> NotedeskError:
-    return NotedeskError(case.pair.problem, "Nothing was written.")
+def _refusal(divergence: Divergence) -> NotedeskError:
+    return NotedeskError(divergence.pair.problem, "Nothing was written.")

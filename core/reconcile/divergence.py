@@ -14,7 +14,7 @@ from notedesk.core.store import events
 from notedesk.core.store.events import Event
 
 
-class State(StrEnum):
+class DivergenceKind(StrEnum):
     """An item's `kind`."""
 
     NEW = "new"
@@ -25,7 +25,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case:
+class Divergence:
     area: Area
     merges: Merges
     pair: Pair
@@ -120,16 +120,16 @@ class Case:
         return [entry for file in files if file.merge.doubled for entry in file.shown.doubled]
 
     @cached_property
-    def kind(self) -> State:
+    def kind(self) -> DivergenceKind:
         if self.pair.problem:
-            return State.CONFLICT
+            return DivergenceKind.CONFLICT
         if self.shared is None or (self.local is None and self._was_here):
-            return State.REMOVED
+            return DivergenceKind.REMOVED
         if self.local is None:
-            return State.NEW
+            return DivergenceKind.NEW
         if self.base and self.local == self.base.version:
-            return State.UPDATE
-        return State.CONFLICT if self.open_count else State.MERGEABLE
+            return DivergenceKind.UPDATE
+        return DivergenceKind.CONFLICT if self.open_count else DivergenceKind.MERGEABLE
 
     @property
     def only_local_changed(self) -> bool:
@@ -171,7 +171,7 @@ class Case:
         return self.area.hash_proves_presence and any(e and e.local_hash for e in said)
 
 
-def prepare_merges(cases: list[Case]) -> None:
+def prepare_merges(divergences: list[Divergence]) -> None:
     """Before asking many of one survey about their merges."""
-    if cases:
-        cases[0].merges.prepare(case.versions for case in cases)
+    if divergences:
+        divergences[0].merges.prepare(divergence.versions for divergence in divergences)

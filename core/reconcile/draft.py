@@ -12,7 +12,7 @@ from notedesk.core.merge.markers import Markers, ended, marker_lines
 from notedesk.core.merge.model import Grade, Hunk
 from notedesk.core.merge.words import favouring, narrow
 from notedesk.core.reconcile.area import Version
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.store.state import prepare, read_json, write_json
 from notedesk.core.text import count, split_lines
 
@@ -32,17 +32,17 @@ class Spot(NamedTuple):
 
 
 class Draft:
-    def __init__(self, case: Case, saved: bool = True) -> None:
-        self.case = case
-        self.spots = _spots(case.files)
-        self._file = case.area.host.state / "drafts" / f"{case.id}.json"
+    def __init__(self, divergence: Divergence, saved: bool = True) -> None:
+        self.divergence = divergence
+        self.spots = _spots(divergence.files)
+        self._file = divergence.area.host.state / "drafts" / f"{divergence.id}.json"
         stored = read_json(self._file, {"picks": dict[str, tuple[str, str]]}) if saved else None
         self.picks = {key: Pick(*pick) for key, pick in stored["picks"].items()} if stored else {}
 
     def save(self) -> None:
         if self.picks:
-            prepare(self.case.area.host)
-            write_json(self._file, {"path": self.case.path, "picks": self.picks})
+            prepare(self.divergence.area.host)
+            write_json(self._file, {"path": self.divergence.path, "picks": self.picks})
         else:
             self.discard()
 
@@ -84,7 +84,7 @@ class Draft:
 
     def masker(self) -> Masker:
         """For showing what was chosen or typed."""
-        files = self.case.files
+        files = self.divergence.files
         versions = (text for file in files for text in (*file.versions, self.file_text(file)))
         return Masker(*versions, *self.stranded) if self.picks else Masker()
 
@@ -164,20 +164,24 @@ class Draft:
     def result(self) -> Version | None:
         if undecided := self.undecided:
             raise NotedeskError(
-                f"{self.case.label} has {count(len(undecided), 'conflict')} to decide.",
+                f"{self.divergence.label} has {count(len(undecided), 'conflict')} to decide.",
                 "Resolve it in the workbench, or choose --keep-local or --take-shared.",
             )
-        case = self.case
-        merged: dict[str, bytes | None] = dict(case.local.files) if case.local else {}
-        merged |= {file.name: file.content(self.file_text(file)) for file in case.files}
+        divergence = self.divergence
+        merged: dict[str, bytes | None] = dict(divergence.local.files) if divergence.local else {}
+        merged |= {file.name: file.content(self.file_text(file)) for file in divergence.files}
         files = {name: content for name, content in merged.items() if content is not None}
         executable = frozenset(name for name in files if self._runs(name))
-        return case.area.version_of(files)._replace(executable=executable) if files else None
+        return divergence.area.version_of(files)._replace(executable=executable) if files else None
 
     def _runs(self, name: str) -> bool:
-        case = self.case
-        owner = case.local if case.local and name in case.local.files else case.shared
-        return case.mode_changes.get(name, bool(owner and name in owner.executable))
+        divergence = self.divergence
+        owner = (
+            divergence.local
+            if divergence.local and name in divergence.local.files
+            else divergence.shared
+        )
+        return divergence.mode_changes.get(name, bool(owner and name in owner.executable))
 
     def _spots_of(self, file: FileMerge) -> list[Spot]:
         return [spot for spot in self.spots if spot.file is file]

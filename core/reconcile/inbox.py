@@ -1,218 +1,243 @@
-"""Each pending case as an item: why it is here, and what each choice would do."""
+"""Each pending divergence as an item: why it is here, and what each choice would do."""
 
 from functools import partial
 
 from notedesk.core import clock
 from notedesk.core.items import Changes, Choice, Evidence, Excerpt, Group, Item, Remark
 from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.case import Case, State, prepare_merges
+from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
 from notedesk.core.reconcile.review_files import ReviewFile, review_files
 from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host
+from notedesk.core.store.plan import Actor
 from notedesk.core.text import listing, shorten
 
 
-def reconciliation_items(host: Host, cases: list[Case]) -> list[Item]:
-    pending = [case for case in cases if case.is_pending]
+def reconciliation_items(host: Host, divergences: list[Divergence]) -> list[Item]:
+    pending = [divergence for divergence in divergences if divergence.is_pending]
     prepare_merges(pending)
     reviews = review_files(host) if pending else []
-    return [case_item(case, [r for r in reviews if r.concerns(case.path)]) for case in pending]
+    return [
+        divergence_item(divergence, [r for r in reviews if r.concerns(divergence.path)])
+        for divergence in pending
+    ]
 
 
-def case_item(case: Case, reviews: list[ReviewFile]) -> Item:
-    base = {"source": case.base.source, "hash": case.base.version.hash} if case.base else None
+def divergence_item(divergence: Divergence, reviews: list[ReviewFile]) -> Item:
+    base = (
+        {"source": divergence.base.source, "hash": divergence.base.version.hash}
+        if divergence.base
+        else None
+    )
     return Item(
-        id=case.id,
-        kind=case.kind,
-        path=case.path,
-        why=_why(case),
-        group=_group(case),
-        brief=_brief(case),
-        evidence=partial(_evidence, case, reviews),
-        choices=_choices(case),
-        refusal=_refusal(case),
-        label=case.label,
+        id=divergence.id,
+        kind=divergence.kind,
+        path=divergence.path,
+        why=_why(divergence),
+        group=_group(divergence),
+        brief=_brief(divergence),
+        evidence=partial(_evidence, divergence, reviews),
+        choices=_choices(divergence),
+        refusal=_refusal(divergence),
+        label=divergence.label,
         facts={
-            "subject": case.area.name,
-            "skipped": case.skipped,
-            "held": case.hold is not None,
+            "subject": divergence.area.name,
+            "skipped": divergence.skipped,
+            "held": divergence.hold is not None,
             "base": base,
-            "localHash": case.pair.local_hash,
-            "sharedHash": case.pair.shared_hash,
-            "flags": case.flags,
-            "doubled": case.doubled,
-            "renamedTo": case.moved_to,
+            "localHash": divergence.pair.local_hash,
+            "sharedHash": divergence.pair.shared_hash,
+            "flags": divergence.flags,
+            "doubled": divergence.doubled,
+            "renamedTo": divergence.moved_to,
             "reviewFiles": [review.name for review in reviews],
         },
     )
 
 
-def base_caption(case: Case) -> str:
-    if case.base is None:
+def base_caption(divergence: Divergence) -> str:
+    if divergence.base is None:
         return "none known"
-    when = clock.day(case.base.when)
+    when = clock.day(divergence.base.when)
     captions = {BaseSource.REVIEWED: when, BaseSource.HISTORY: f"shared as of {when}"}
-    return captions.get(case.base.source, f"guessed: shared as of {when}")
+    return captions.get(divergence.base.source, f"guessed: shared as of {when}")
 
 
-def doubling(case: Case) -> str:
-    names = listing([f'"{shorten(entry, 50)}"' for entry in case.doubled], 3)
+def doubling(divergence: Divergence) -> str:
+    names = listing([f'"{shorten(entry, 50)}"' for entry in divergence.doubled], 3)
     return f"Both sides added {names}, so the merge has it twice." if names else ""
 
 
-def shared_caption(case: Case) -> str:
-    commit = case.past[0].commit if case.past else None
+def shared_caption(divergence: Divergence) -> str:
+    commit = divergence.past[0].commit if divergence.past else None
     return f"{commit.id[:7]}, {clock.day(commit.when)}" if commit else ""
 
 
-def _group(case: Case) -> Group:
-    if case.hold and case.hold.own.get("deferred"):
+def _group(divergence: Divergence) -> Group:
+    if divergence.hold and divergence.hold.own.get("deferred"):
         return Group.DEFERRED
-    if case.flags or case.rewritten or case.is_values_file or case.obstacle:
+    if divergence.flags or divergence.rewritten or divergence.is_values_file or divergence.obstacle:
         return Group.DECIDE
-    if case.kind in (State.NEW, State.UPDATE):
+    if divergence.kind in (DivergenceKind.NEW, DivergenceKind.UPDATE):
         return Group.CLEAN
-    if case.host_owned and case.kind is not State.REMOVED and not case.hold:
+    if (
+        divergence.host_owned
+        and divergence.kind is not DivergenceKind.REMOVED
+        and not divergence.hold
+    ):
         return Group.HOST_OWNED
     is_sure = (
-        case.kind is State.MERGEABLE and case.base and case.base.source is not BaseSource.GUESSED
+        divergence.kind is DivergenceKind.MERGEABLE
+        and divergence.base
+        and divergence.base.source is not BaseSource.GUESSED
     )
-    return Group.CLEAN if is_sure and not case.doubled else Group.DECIDE
+    return Group.CLEAN if is_sure and not divergence.doubled else Group.DECIDE
 
 
-def _brief(case: Case) -> str:
-    if case.pair.problem or case.obstacle:
+def _brief(divergence: Divergence) -> str:
+    if divergence.pair.problem or divergence.obstacle:
         return "cannot be written"
-    if case.flags:
+    if divergence.flags:
         return "flagged by the guard"
-    if case.kind is State.REMOVED:
+    if divergence.kind is DivergenceKind.REMOVED:
         return (
             "renamed in shared"
-            if case.moved_to
-            else f"deleted {'here' if case.shared else 'in shared'}"
+            if divergence.moved_to
+            else f"deleted {'here' if divergence.shared else 'in shared'}"
         )
-    added, removed = case.summary.added, case.summary.removed
+    added, removed = divergence.summary.added, divergence.summary.removed
     size = f"+{added} -{removed}" if removed else f"+{added}"
-    if case.kind is State.CONFLICT:
-        size = f"{case.open_count} to decide"
-    elif case.mode_changes and not (added or removed):
+    if divergence.kind is DivergenceKind.CONFLICT:
+        size = f"{divergence.open_count} to decide"
+    elif divergence.mode_changes and not (added or removed):
         size = "a file's mode"
-    elif case.doubled:
+    elif divergence.doubled:
         size = "doubles a line"
-    elif case.only_local_changed:
+    elif divergence.only_local_changed:
         size = "only local changed"
-    elif case.kind is State.MERGEABLE and not case.skipped:
+    elif divergence.kind is DivergenceKind.MERGEABLE and not divergence.skipped:
         size += ", keeps yours"
-    last = case.record.last_final
-    if case.hold or not (case.skipped and last):
-        return f"on hold, {size}" if case.hold else size
-    by_sync = last.own.get("by") == "policy" and not case.record.is_automatic(last)
+    last = divergence.record.last_final
+    if divergence.hold or not (divergence.skipped and last):
+        return f"on hold, {size}" if divergence.hold else size
+    by_sync = last.own.get("by") == Actor.POLICY and not divergence.record.is_automatic(last)
     return "kept by sync" if by_sync else f"skipped unseen, {size}"
 
 
-def _caution(case: Case) -> str:
-    if case.flags:
-        return f"Careful: shared brings {', '.join(case.flags)}."
-    if case.rewritten:
+def _caution(divergence: Divergence) -> str:
+    if divergence.flags:
+        return f"Careful: shared brings {', '.join(divergence.flags)}."
+    if divergence.rewritten:
         return "Shared history was rewritten, and has lost the version that this rests on."
     return ""
 
 
-def _refusal(case: Case) -> str:
-    if case.pair.problem:
-        return case.pair.problem
-    return "It has conflicts; open it to decide them." if case.open_count else ""
+def _refusal(divergence: Divergence) -> str:
+    if divergence.pair.problem:
+        return divergence.pair.problem
+    return "It has conflicts; open it to decide them." if divergence.open_count else ""
 
 
-def _why(case: Case) -> str:
+def _why(divergence: Divergence) -> str:
     parts = (_caution, _situation, _modes, _provenance, doubling)
-    return " ".join(filter(None, (*(part(case) for part in parts), case.obstacle)))
+    return " ".join(filter(None, (*(part(divergence) for part in parts), divergence.obstacle)))
 
 
-def _situation(case: Case) -> str:
-    if case.pair.problem:
-        return case.pair.problem
-    if case.kind is State.NEW:
+def _situation(divergence: Divergence) -> str:
+    if divergence.pair.problem:
+        return divergence.pair.problem
+    if divergence.kind is DivergenceKind.NEW:
         return "Shared has this, and this host never had it."
-    if case.kind is State.REMOVED:
-        if case.shared:
+    if divergence.kind is DivergenceKind.REMOVED:
+        if divergence.shared:
             return "This host no longer has it, and shared still does."
-        edited = not (case.base and case.base.version.hash == case.pair.local_hash)
-        what = f"renamed this to {case.moved_to}" if case.moved_to else "deleted this"
+        edited = not (
+            divergence.base and divergence.base.version.hash == divergence.pair.local_hash
+        )
+        what = f"renamed this to {divergence.moved_to}" if divergence.moved_to else "deleted this"
         return f"Shared {what}. The local copy {'has' if edited else 'has no'} edits of its own."
-    if case.base is None:
+    if divergence.base is None:
         return "The sides differ, and no earlier version is known, so this is a two-way view."
-    if case.base.when is None and case.kind is State.UPDATE:
+    if divergence.base.when is None and divergence.kind is DivergenceKind.UPDATE:
         return "Local is still as it was first written, and shared has its own."
-    when = clock.day(case.base.when)
+    when = clock.day(divergence.base.when)
     since = {
         BaseSource.REVIEWED: f"since it was last settled on {when}",
         BaseSource.HISTORY: f"since the shared version of {when}",
         BaseSource.GUESSED: f"since the shared version of {when} (a guess: it is the nearest to local)",
-    }[case.base.source]
-    if case.only_local_changed:
+    }[divergence.base.source]
+    if divergence.only_local_changed:
         return f"Only local changed {since}."
-    who = "Only shared" if case.kind is State.UPDATE else "Local and shared both"
+    who = "Only shared" if divergence.kind is DivergenceKind.UPDATE else "Local and shared both"
     return f"{who} changed {since}."
 
 
-def _modes(case: Case) -> str:
+def _modes(divergence: Divergence) -> str:
     return " ".join(
         f"Shared makes {name} {'executable' if runs else 'no longer executable'}."
-        for name, runs in case.mode_changes.items()
+        for name, runs in divergence.mode_changes.items()
     )
 
 
-def _provenance(case: Case) -> str:
-    if hold := case.hold:
+def _provenance(divergence: Divergence) -> str:
+    if hold := divergence.hold:
         how = "A decision was undone" if "undoes" in hold.own else "It was put on hold"
         return f"{how} on {clock.day(clock.parse_timestamp(hold.timestamp))}."
-    if case.skipped and (last := case.record.last_final):
+    if divergence.skipped and (last := divergence.record.last_final):
         when = clock.day(clock.parse_timestamp(last.timestamp))
         return f"The merge was skipped on {when} without a person seeing it."
     return ""
 
 
-def _choices(case: Case) -> tuple[Choice, ...]:
-    defer = Choice("defer", "holds it for later", partial(decide.defer, case))
-    if case.pair.problem:
+def _choices(divergence: Divergence) -> tuple[Choice, ...]:
+    defer = Choice("defer", "holds it for later", partial(decide.defer, divergence))
+    if divergence.pair.problem:
         return (defer,)
-    keeps = "keeps local as it is" if case.local else "leaves it absent here"
-    takes = "replaces local with shared" if case.local else "copies it here"
+    keeps = "keeps local as it is" if divergence.local else "leaves it absent here"
+    takes = "replaces local with shared" if divergence.local else "copies it here"
     choices = [
-        Choice("keep_local", keeps, partial(decide.keep_local, case)),
+        Choice("keep_local", keeps, partial(decide.keep_local, divergence)),
         Choice(
             "take_shared",
             takes
-            if case.shared
+            if divergence.shared
             else "moves it, without its edits"
-            if case.moved_to
+            if divergence.moved_to
             else "deletes the local copy",
-            partial(decide.take_shared, case),
+            partial(decide.take_shared, divergence),
         ),
         defer,
     ]
-    if not case.open_count and (case.kind is not State.REMOVED or case.moved_to):
-        does = {State.MERGEABLE: "merges both", State.REMOVED: "moves it, with its edits"}
-        choices.insert(0, Choice("apply", does.get(case.kind, takes), partial(decide.merge, case)))
+    if not divergence.open_count and (
+        divergence.kind is not DivergenceKind.REMOVED or divergence.moved_to
+    ):
+        does = {
+            DivergenceKind.MERGEABLE: "merges both",
+            DivergenceKind.REMOVED: "moves it, with its edits",
+        }
+        choices.insert(
+            0, Choice("apply", does.get(divergence.kind, takes), partial(decide.merge, divergence))
+        )
     return tuple(choices)
 
 
-def _evidence(case: Case, reviews: list[ReviewFile]) -> list[Evidence]:
+def _evidence(divergence: Divergence, reviews: list[ReviewFile]) -> list[Evidence]:
     evidence: list[Evidence] = []
-    if case.past:
-        evidence.append(Remark(f'Shared: "{case.past[0].commit.subject}" ({shared_caption(case)})'))
-    if case.hold and case.hold.rationale and "undoes" not in case.hold.own:
-        evidence.append(Remark(f"On hold: {case.hold.rationale}"))
-    if warning := decide.still_listed(case):
+    if divergence.past:
+        evidence.append(
+            Remark(f'Shared: "{divergence.past[0].commit.subject}" ({shared_caption(divergence)})')
+        )
+    if divergence.hold and divergence.hold.rationale and "undoes" not in divergence.hold.own:
+        evidence.append(Remark(f"On hold: {divergence.hold.rationale}"))
+    if warning := decide.still_listed(divergence):
         evidence.append(Remark(warning))
     if reviews:
         evidence.append(
             Remark(f"The maintainer left {', '.join(r.name for r in reviews)} (below).")
         )
-    if not case.pair.problem:
-        evidence += [Changes(file.name, file.shown) for file in case.files]
+    if not divergence.pair.problem:
+        evidence += [Changes(file.name, file.shown) for file in divergence.files]
     return evidence + [Excerpt(review.name, review.text) for review in reviews]
 
 

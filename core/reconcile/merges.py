@@ -13,9 +13,11 @@ from notedesk.core.merge.model import Hunk
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.source import text_of, without_fences
 from notedesk.core.reconcile.area import Version
+from notedesk.core.shapes import shaped
 from notedesk.core.text import split_lines
 
 _CACHED_AS = "merge-summaries"
+_CACHED_ROWS = dict[str, tuple[int, int, int, bool, bool, list[str]]]
 
 
 class Versions(NamedTuple):
@@ -55,9 +57,8 @@ class Merges:
     def summary(self, versions: Versions) -> MergeSummary:
         key = versions.key
         if key not in self._rows:
-            self._rows[key] = _encoded(_summarise(versions, self.files(versions)))
-        open_count, added, removed, only_adds, doubles, flags = self._rows[key]
-        return MergeSummary(open_count, added, removed, bool(only_adds), bool(doubles), flags)
+            self._rows[key] = list(_summarise(versions, self.files(versions)))
+        return MergeSummary._make(self._rows[key])
 
     def prepare(self, many: Iterable[Versions]) -> None:
         """Summarise these together, which is far quicker, and cache them in place of all others."""
@@ -71,17 +72,13 @@ class Merges:
 
     @cached_property
     def _rows(self) -> dict[str, list[Any]]:
-        return dict(self._cache.get(_CACHED_AS) or {})
+        return dict(shaped(self._cache.get(_CACHED_AS), _CACHED_ROWS) or {})
 
     def _merge(self, many: list[Versions]) -> None:
         new = {
             versions.key: versions.file_sets for versions in many if versions.key not in self._files
         }
         self._files.update(zip(new, merge_file_sets(list(new.values())), strict=True))
-
-
-def _encoded(summary: MergeSummary) -> list[Any]:
-    return [int(field) if isinstance(field, bool) else field for field in summary]
 
 
 def _summarise(versions: Versions, files: list[FileMerge]) -> MergeSummary:

@@ -18,7 +18,7 @@ from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.files import write_atomic
 from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.store.locks import run_lock
-from notedesk.core.store.plan import EventFields, Plan
+from notedesk.core.store.plan import Actor, EventFields, Plan
 from notedesk.core.text import count
 
 NOOP, WORK, FAILED = "preflight-noop", "preflight-worklist", "preflight-failed"
@@ -188,7 +188,7 @@ def _outcome(
         summary_event(status, summary, len(worklist), skipped),
     ]
     stamped = tuple(event | {"runId": run_id} for event in appended)
-    return Preflight(result, Plan("Preflight", (), stamped, "policy", bookkeeping=True))
+    return Preflight(result, Plan("Preflight", (), stamped, Actor.POLICY, bookkeeping=True))
 
 
 def write_result(result: dict[str, Any]) -> None:

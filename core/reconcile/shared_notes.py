@@ -21,8 +21,8 @@ from notedesk.core.reconcile.guidance import SHARED_FILE, GuidanceArea
 from notedesk.core.reconcile.renames import former_names
 from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.settings.host import Host
-from notedesk.core.store.kept import Kept
 from notedesk.core.store.plan import Change
+from notedesk.core.store.versions import VersionStore
 
 _HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 
@@ -127,7 +127,7 @@ class NotesArea(Area):
     def _text_of(self, names: list[str], seen: Seen) -> bytes | None:
         versions = (self.at(seen.ref or "", name) for name in names)
         in_git = (version.files[WHOLE] for version in versions if version)
-        return Kept(self.host).get(seen.hash) or next(in_git, None)
+        return VersionStore(self.host).get(seen.hash) or next(in_git, None)
 
     def _leftovers(self, paths: list[str]) -> list[Pair]:
         pairs = (self._pair(path, path) for path in paths if _travels(path))

@@ -9,9 +9,9 @@ from notedesk.core.merge.files import WHOLE
 from notedesk.core.reconcile.area import Area, Seen, Version
 from notedesk.core.settings.host import Host
 from notedesk.core.shapes import has_shape
-from notedesk.core.store.kept import Kept, is_hash
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.state import prepare, read_rebuildable, write_json
+from notedesk.core.store.versions import VersionStore, is_hash
 
 _FILE = "sightings.json"
 
@@ -90,8 +90,8 @@ def _key(area: Area, path: str, guessed: bool) -> str:
 
 
 def keep_version(host: Host, version: Version) -> None:
-    state, kept = prepare(host), Kept(host)
-    hashes = {name: kept.put(content) for name, content in version.files.items()}
+    state, versions = prepare(host), VersionStore(host)
+    hashes = {name: versions.put(content) for name, content in version.files.items()}
     if WHOLE not in hashes:
         write_json(state / "kept-sets" / version.hash.removeprefix("sha256:"), hashes)
 
@@ -99,9 +99,11 @@ def keep_version(host: Host, version: Version) -> None:
 def kept_version(area: Area, key: str) -> Version | None:
     if not is_hash(key):
         return None
-    kept = Kept(area.host)
+    versions = VersionStore(area.host)
     listing = area.host.state / "kept-sets" / key.removeprefix("sha256:")
     hashes = (read_rebuildable(listing, dict[str, str]) or {}) if area.is_folder else {WHOLE: key}
-    files = {name: content for name, h in hashes.items() if (content := kept.get(h)) is not None}
+    files = {
+        name: content for name, h in hashes.items() if (content := versions.get(h)) is not None
+    }
     version = area.version_of(files) if files else None
     return version if version and version.hash == key else None

@@ -9,7 +9,7 @@ from notedesk.core.git.clone import Clone
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.area import Area, Known, Pair, Seen
 from notedesk.core.reconcile.base import BaseFinder
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import GuidanceArea
 from notedesk.core.reconcile.merges import Merges
 from notedesk.core.reconcile.past_runs import PastRuns
@@ -26,23 +26,23 @@ from notedesk.core.text import listing
 
 @dataclass
 class Survey:
-    cases: list[Case] = field(default_factory=list)
+    divergences: list[Divergence] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     failures: list[NotedeskError] = field(default_factory=list)  # of sources left uncompared
     ref: str | None = None
     fetched: datetime | None = None
     wants_history: bool = False  # a deeper clone might give a better base
 
-    def case(self, path: str) -> Case:
+    def divergence(self, path: str) -> Divergence:
         """By a note's path, `AGENTS.md`, or a skill's name."""
         wanted = path.removeprefix("./").rstrip("/")
         for spelling in (wanted, wanted.removeprefix("skills/")):
-            for case in self.cases:
-                if case.path == spelling:
-                    return case
-        for case in self.cases:
-            if wanted == case.moved_to or same_spelling(wanted, case.path):
-                return case
+            for divergence in self.divergences:
+                if divergence.path == spelling:
+                    return divergence
+        for divergence in self.divergences:
+            if wanted == divergence.moved_to or same_spelling(wanted, divergence.path):
+                return divergence
         raise NotedeskError(
             f"{path} does not differ from a shared version.", "`notedesk status` lists what does."
         )
@@ -61,7 +61,7 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     runs, merges = PastRuns(host, ledger), Merges(host.cache)
     for area in (guidance, skills, notes):
         try:
-            cases = _cases(area, ledger, sightings, runs, merges)
+            divergences = _divergences(area, ledger, sightings, runs, merges)
             found.ref = notes.clone.ref or skills.clone.ref
             if area is notes and (unsafe := notes.passed_over()):
                 found.notices.append(
@@ -72,16 +72,20 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
                 found.notices.append(str(error))
                 found.failures.append(error)
             continue
-        found.cases += cases
-        found.wants_history |= area.clone.is_shallow and any(map(_lacks_base, cases))
+        found.divergences += divergences
+        found.wants_history |= area.clone.is_shallow and any(map(_lacks_base, divergences))
     found.fetched = notes.clone.fetched or skills.clone.fetched
     sightings.save()
     return found
 
 
-def _lacks_base(case: Case) -> bool:
-    settled = case.base and case.local and case.base.version.hash == case.local.hash
-    return case.local is not None and case.is_pending and not settled
+def _lacks_base(divergence: Divergence) -> bool:
+    settled = (
+        divergence.base
+        and divergence.local
+        and divergence.base.version.hash == divergence.local.hash
+    )
+    return divergence.local is not None and divergence.is_pending and not settled
 
 
 def require_tree(host: Host) -> None:
@@ -119,9 +123,9 @@ def _known(area: Area, ledger: Ledger, sightings: Sightings) -> Known:
     return Known(settled, renames)
 
 
-def _cases(
+def _divergences(
     area: Area, ledger: Ledger, sightings: Sightings, runs: PastRuns, merges: Merges
-) -> list[Case]:
+) -> list[Divergence]:
     pairs = area.own_pairs(_known(area, ledger, sightings))
     differing = [pair for pair in pairs if pair.differs]
     unseen = [pair.path for pair in pairs if not sightings.get(area, pair.path)]
@@ -130,10 +134,12 @@ def _cases(
     for pair in pairs:
         if pair.shared_hash and not pair.differs:
             finder.saw_equal(pair)
-    return [_case(area, pair, ledger, finder, merges) for pair in differing]
+    return [_divergence(area, pair, ledger, finder, merges) for pair in differing]
 
 
-def _case(area: Area, pair: Pair, ledger: Ledger, finder: BaseFinder, merges: Merges) -> Case:
+def _divergence(
+    area: Area, pair: Pair, ledger: Ledger, finder: BaseFinder, merges: Merges
+) -> Divergence:
     path, local, successor = pair.path, None, None
     try:
         local = area.as_surveyed(path)
@@ -141,10 +147,10 @@ def _case(area: Area, pair: Pair, ledger: Ledger, finder: BaseFinder, merges: Me
             successor = area.local(pair.moved_to) or area.shared(pair.moved_to)
     except NotedeskError as error:
         pair = pair._replace(problem=str(error))
-    if local:  # it may have changed since the scan, and the case is about what we hold
+    if local:  # it may have changed since the scan, and the divergence is about what we hold
         pair = pair._replace(local_hash=local.hash)
     past = area.history(pair.all_names)
-    return Case(
+    return Divergence(
         area=area,
         merges=merges,
         pair=pair,

@@ -14,19 +14,19 @@ from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.events import stamped
 from notedesk.core.store.files import stat_or_none, write_atomic
-from notedesk.core.store.journal import Entry, Step, next_file, read_entry
-from notedesk.core.store.kept import Kept
+from notedesk.core.store.journal import JournalEntry, Step, next_file, read_entry
 from notedesk.core.store.locks import PATIENCE, own_lock, run_lock
 from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.state import check_format, write_json
 from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, blaming, stale
 from notedesk.core.store.values import guarded
+from notedesk.core.store.versions import VersionStore
 
 _ATTEMPTS = 5
 
 
-def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> Entry:
+def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
     """Apply the whole plan, or raise and leave everything as it was.
 
     `patience` is how many seconds to wait for another Notedesk that is writing.
@@ -54,13 +54,13 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> Entry:
         raise NotedeskError(f"{failure.message} Nothing was changed.", failure.hint) from error
 
 
-def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, Entry | None]:
+def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, JournalEntry | None]:
     """For an edit that nobody previews: plan it under the lock, and again if a file moves.
 
     A plan that would change no file is not applied.
     """
 
-    def attempt() -> tuple[Plan, Entry | None]:
+    def attempt() -> tuple[Plan, JournalEntry | None]:
         plan = build()
         return plan, None if plan.is_empty else apply(host, plan)
 
@@ -111,14 +111,16 @@ def _check(change: Change) -> None:
             raise stale(change.name)
 
 
-def _entry_for(host: Host, plan: Plan) -> Entry:
+def _entry_for(host: Host, plan: Plan) -> JournalEntry:
     """Keeps both versions of every file, so the entry can be undone and redone."""
-    kept, plan_id = Kept(host), os.urandom(4).hex()
+    versions, plan_id = VersionStore(host), os.urandom(4).hex()
     steps = []
     folders = {str(f) for own in plan.folders for f in (own, *own.parents) if not f.exists()}
     for change in plan.writes:
         file = Path(os.path.realpath(change.file))  # a symlink stays, and its target changes
-        before, after = (None if c is None else kept.put(c) for c in (change.before, change.after))
+        before, after = (
+            None if c is None else versions.put(c) for c in (change.before, change.after)
+        )
         stat = stat_or_none(file)
         mode, modified = (stat.st_mode & 0o7777, stat.st_mtime_ns) if stat else (None, None)
         steps.append(
@@ -134,7 +136,7 @@ def _entry_for(host: Host, plan: Plan) -> Entry:
         )
         folders |= {str(parent) for parent in file.parents if not parent.exists()}
     ledger = stat_or_none(host.ledger)
-    return Entry(
+    return JournalEntry(
         plan_id,
         clock.timestamp(),
         safe(plan.title),

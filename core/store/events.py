@@ -9,7 +9,7 @@ from notedesk.core.guard import safe
 from notedesk.core.guard.secrets import MASK, mask_secrets, secret_values
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
-from notedesk.core.store.plan import EventFields, Plan
+from notedesk.core.store.plan import Actor, EventFields, Plan
 from notedesk.core.text import one_line, shorten
 
 RECONCILIATION = "reconciliation-decision"
@@ -55,7 +55,13 @@ class Event(NamedTuple):
 
     @property
     def by_person(self) -> bool:
-        return self.own.get("by") == "person"
+        return self.own.get("by") == Actor.PERSON
+
+
+# The shape of an Event in JSON, as the list of its fields.
+EVENT_ROW = tuple[
+    int, str, str, str, str, str, str | None, str | None, str | None, str, str, str, str, object
+]
 
 
 def read_event(fields: dict[str, Any], line: int) -> Event:
@@ -110,7 +116,7 @@ def curation(
 def stamped(host: Host, plan: Plan, plan_id: str) -> list[EventFields]:
     """The plan's events with every field of the format, and their rationales screened."""
     setting = host.maintainer.get
-    by_model = plan.by != "person"
+    by_model = plan.by is not Actor.PERSON
     envelope = {
         "schemaVersion": 1,
         "timestamp": clock.timestamp(),

@@ -10,7 +10,7 @@ from notedesk.core.errors import DamagedError
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, EventFields
-from notedesk.core.store.state import read_json
+from notedesk.core.store.state import damaged, read_json
 
 _NAME = lazy(r"[0-9]{8}-\w+\.json")
 _STEP = {
@@ -43,7 +43,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     id: str
     timestamp: str
     title: str
@@ -61,21 +61,24 @@ class Entry:
 
 
 class Journal(NamedTuple):
-    entries: list[Entry]  # oldest first
+    entries: list[JournalEntry]  # oldest first
     damaged: dict[Path, int]  # each with the number of whole entries that are older
 
 
-def read_entry(file: Path) -> Entry | None:
+def read_entry(file: Path) -> JournalEntry | None:
     fields = read_json(file, _ENTRY)
     if fields is None:
         return None
+    if fields["by"] not in list(Actor):
+        raise damaged(file)
+    fields["by"] = Actor(fields["by"])
     steps = tuple(Step(**{key: step.get(key) for key in _STEP}) for step in fields["steps"])
     fields["steps"] = steps
-    return Entry(**{key: fields.get(key) for key in _ENTRY})
+    return JournalEntry(**{key: fields.get(key) for key in _ENTRY})
 
 
 @lru_cache(maxsize=20_000)
-def _read_finished(file: Path, modified: int) -> Entry | None:
+def _read_finished(file: Path, modified: int) -> JournalEntry | None:
     return read_entry(file)
 
 
@@ -90,7 +93,7 @@ def read_journal(host: Host) -> Journal:
     return journal
 
 
-def entries(host: Host) -> list[Entry]:
+def entries(host: Host) -> list[JournalEntry]:
     return read_journal(host).entries
 
 

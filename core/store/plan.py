@@ -2,17 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.ages import Age
 
-Actor = Literal["person", "policy", "agent"]
 EventFields = dict[str, Any]
 
 RUN_TOKEN = "NOTEDESK_RUN_TOKEN"
+
+
+class Actor(StrEnum):
+    """Who decided."""
+
+    PERSON = "person"
+    POLICY = "policy"  # the rules of an unattended run
+    AGENT = "agent"
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,7 @@ class Plan:
     title: str
     changes: tuple[Change, ...] = ()
     events: tuple[EventFields, ...] = ()
-    by: Actor = "person"
+    by: Actor = Actor.PERSON
     bookkeeping: bool = False  # a bare undo passes over it
     undoes: str | None = None
     prune: tuple[Path, ...] = ()  # folders to remove if the plan leaves them empty
@@ -66,7 +74,7 @@ class Plan:
         return any(event.get("eventType") == "reconciliation-decision" for event in self.events)
 
 
-def combine(title: str, plans: Iterable[Plan], by: Actor = "person") -> Plan:
+def combine(title: str, plans: Iterable[Plan], by: Actor = Actor.PERSON) -> Plan:
     """One plan from several, each made on the files as the ones before it leave them."""
     plans = list(plans)
     changes: dict[Path, Change] = {}
@@ -95,4 +103,5 @@ def combine(title: str, plans: Iterable[Plan], by: Actor = "person") -> Plan:
 
 def actor_of(environment: Mapping[str, str]) -> Actor:
     """A command is a person's, unless `sync` started it or an agent says that it did."""
-    return "agent" if environment.get(RUN_TOKEN) or environment.get("NOTEDESK_AGENT") else "person"
+    is_agent = environment.get(RUN_TOKEN) or environment.get("NOTEDESK_AGENT")
+    return Actor.AGENT if is_agent else Actor.PERSON

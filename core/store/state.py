@@ -43,7 +43,11 @@ def read_json(file: Path, shape: Any) -> Any:
             return None
         if has_shape(value := json.loads(content), shape):
             return value
-    raise DamagedError(f"{file} is damaged or unreadable.", "Move it away and try again.", file)
+    raise damaged(file)
+
+
+def damaged(file: Path) -> DamagedError:
+    return DamagedError(f"{file} is damaged or unreadable.", "Move it away and try again.", file)
 
 
 def read_rebuildable(file: Path, shape: Any) -> Any:

@@ -20,10 +20,10 @@ from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import files, journal
 from notedesk.core.store.events import as_lines
-from notedesk.core.store.journal import Entry, Step
-from notedesk.core.store.kept import Kept
+from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.plan import Change
 from notedesk.core.store.state import write_json
+from notedesk.core.store.versions import VersionStore
 
 UNDECIDED = "undecided.json"
 COMMITTED = "committed.json"
@@ -52,10 +52,10 @@ def blaming(file: Path) -> Iterator[None]:
 
 
 class Transaction:
-    def __init__(self, host: Host, entry: Entry) -> None:
+    def __init__(self, host: Host, entry: JournalEntry) -> None:
         self._host = host
         self._entry = entry
-        self._kept = Kept(host)
+        self._versions = VersionStore(host)
         self._undecided = host.state / UNDECIDED
         self._committed = host.state / COMMITTED
 
@@ -128,7 +128,9 @@ class Transaction:
             current = read_file(Path(step.file))
         except NotedeskError:
             return
-        before, after = (self._kept.get(key) if key else None for key in (step.before, step.after))
+        before, after = (
+            self._versions.get(key) if key else None for key in (step.before, step.after)
+        )
         if digest_or_none(current) != step.after:
             if not (current and before and after) or not _grew_from(current, after, before):
                 return

@@ -8,9 +8,9 @@ from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events, journal
 from notedesk.core.store.files import stat_or_none
-from notedesk.core.store.journal import Entry, Step
-from notedesk.core.store.kept import Kept
+from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
+from notedesk.core.store.versions import VersionStore
 
 _RESTAMPED = ("timestamp", "runId", "policyVersion")
 
@@ -22,23 +22,23 @@ class History:
         self._by_id = {entry.id: entry for entry in self.entries}
         self.undone = {entry.undoes for entry in self.entries if entry.undoes}
 
-    def find(self, plan_id: str) -> Entry:
+    def find(self, plan_id: str) -> JournalEntry:
         found = [entry for entry in self.entries if plan_id and entry.id.startswith(plan_id)]
         if len(found) != 1:
             amount = "More than one change" if found else "No change"
             raise NotedeskError(f"{amount} has the id {plan_id}.", "See `notedesk log`.")
         return found[0]
 
-    def is_undo(self, entry: Entry) -> bool:
+    def is_undo(self, entry: JournalEntry) -> bool:
         return self._origin(entry)[1] % 2 == 1
 
-    def to_undo(self) -> Entry:
+    def to_undo(self) -> JournalEntry:
         for entry in reversed(self.entries):
             if not (entry.bookkeeping or entry.id in self.undone or self.is_undo(entry)):
                 return self._unless_hidden(entry)
         raise NotedeskError("There is nothing to undo.", "`notedesk log` shows the history.")
 
-    def to_redo(self) -> Entry:
+    def to_redo(self) -> JournalEntry:
         for entry in reversed(self.entries):
             if entry.bookkeeping or entry.id in self.undone:
                 continue
@@ -48,7 +48,7 @@ class History:
                 break
         raise NotedeskError("There is nothing to redo.", "`notedesk log` shows the history.")
 
-    def inverse(self, entry: Entry, by: Actor = "person") -> Plan:
+    def inverse(self, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
         if entry.id in self.undone:
             raise NotedeskError(f"{entry.id} is already undone.", "See `notedesk log`.")
         origin, _ = self._origin(entry)
@@ -71,7 +71,7 @@ class History:
             else "",
         )
 
-    def _unless_hidden(self, entry: Entry) -> Entry:
+    def _unless_hidden(self, entry: JournalEntry) -> JournalEntry:
         """A damaged entry that is newer may be the one that was meant."""
         position = self.entries.index(entry)
         for file, older in self.damaged.items():
@@ -82,13 +82,13 @@ class History:
                 )
         return entry
 
-    def _origin(self, entry: Entry) -> tuple[Entry, int]:
+    def _origin(self, entry: JournalEntry) -> tuple[JournalEntry, int]:
         depth = 0
         while entry.undoes in self._by_id and depth < len(self.entries):
             entry, depth = self._by_id[entry.undoes], depth + 1
         return entry, depth
 
-    def _reversed_steps(self, entry: Entry) -> tuple[Change, ...]:
+    def _reversed_steps(self, entry: JournalEntry) -> tuple[Change, ...]:
         # If a note was made private after it moved, it stays private when it moves back.
         withdrawn = 0
         for step in entry.steps:
@@ -97,15 +97,17 @@ class History:
         return tuple(self._reversed(step, withdrawn) for step in reversed(entry.steps))
 
     def _reversed(self, step: Step, withdrawn: int) -> Change:
-        kept, current = Kept(self._host), read_file(Path(step.file))
-        old = kept.get(step.before) if step.before else None
+        versions, current = VersionStore(self._host), read_file(Path(step.file))
+        old = versions.get(step.before) if step.before else None
         if step.before and old is None:
             raise NotedeskError(
                 f"The earlier version of {step.name} is no longer kept.",
                 "Restore it from a backup.",
             )
         if digest_or_none(current) != step.after:
-            earlier = f"compare it with {kept.file(step.before)}" if step.before else "delete it"
+            earlier = (
+                f"compare it with {versions.file(step.before)}" if step.before else "delete it"
+            )
             raise NotedeskError(
                 f"{step.name} has changed since, and undoing would lose that.",
                 f"Undo the later change first, or {earlier} by hand.",
@@ -145,7 +147,7 @@ def _is_decision(event: EventFields) -> bool:
 def _repetition(event: EventFields, undo_id: str, by: Actor) -> EventFields:
     """A redo is no review: the decision is a person's only if a person made it both times."""
     own = event["notedesk"] | {"redoes": undo_id}
-    if own.get("by") == "person":
+    if own.get("by") == Actor.PERSON:
         own["by"] = by
     return {key: value for key, value in event.items() if key not in _RESTAMPED} | {"notedesk": own}
 

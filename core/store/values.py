@@ -10,10 +10,10 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
-from notedesk.core.store.kept import Kept
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.plan import Change, EventFields, Plan
+from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.store.state import prepare, read_json, write_json
+from notedesk.core.store.versions import VersionStore
 
 BASELINES = "values.json"
 UNKNOWN = "unknown"  # in place of a hash, where the record of the approved text is damaged
@@ -36,7 +36,7 @@ def guarded(host: Host, plan: Plan) -> Plan:
     change = values_change(host, plan)
     if change is None:
         return plan
-    if plan.by != "person":
+    if plan.by is not Actor.PERSON:
         raise NotedeskError(
             f"{change.name} is the values file.",
             "Only a person may change it.",
@@ -51,7 +51,7 @@ def guarded(host: Host, plan: Plan) -> Plan:
 
 
 def approval(host: Host, content: bytes | None, why: str) -> EventFields:
-    key = None if content is None else Kept(host).put(content)
+    key = None if content is None else VersionStore(host).put(content)
     return events.curation(_TARGET, values_name(host), _APPROVED, why, to=key)
 
 
@@ -72,7 +72,7 @@ def note_baseline(host: Host) -> str | None:
         return UNKNOWN
     with suppress(OSError):  # a full disk must not stop anyone from reading
         prepare(host)
-        key = None if content is None else Kept(host).put(content)
+        key = None if content is None else VersionStore(host).put(content)
         write_json(host.state / BASELINES, known | {values_name(host): key})
     return digest_or_none(content)
 

@@ -14,7 +14,7 @@ def is_hash(text: object) -> bool:
     return isinstance(text, str) and bool(re.fullmatch(r"sha256:[0-9a-f]{64}", text))
 
 
-class Kept:
+class VersionStore:
     def __init__(self, host: Host) -> None:
         self._folder = host.state / "kept"
 

@@ -9,12 +9,12 @@ from notedesk.core.paths import MAX_FILE_BYTES, read_file, tilde
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.apply import record_observed
-from notedesk.core.store.kept import Kept
-from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.versions import VersionStore
 from notedesk.core.text import listing
 
 
-class Witness:
+class EditRecorder:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._entries = len(journal.entries(host))
@@ -23,13 +23,13 @@ class Witness:
     def record(self) -> str:
         """Journal each difference that no plan accounts for. Returns the files' names."""
         expected: dict[Path, bytes | None] = dict(self._before)
-        kept = Kept(self._host)
+        versions = VersionStore(self._host)
         earlier: list[Change] = []
         for entry in journal.entries(self._host)[self._entries :]:
             for step in entry.steps:
                 file = Path(step.file)
                 before, after = (
-                    kept.get(key) if key else None for key in (step.before, step.after)
+                    versions.get(key) if key else None for key in (step.before, step.after)
                 )
                 earlier.append(self._change(file, expected.get(file), before))
                 expected[file] = after
@@ -39,7 +39,7 @@ class Witness:
         for changes in (earlier, later):
             if edits := tuple(change for change in changes if change.writes):
                 title = f"The hand-off edited {listing([change.name for change in edits])}"
-                record_observed(self._host, Plan(title, edits, by="agent"))
+                record_observed(self._host, Plan(title, edits, by=Actor.AGENT))
                 names += [change.name for change in edits]
         return listing(names)
 

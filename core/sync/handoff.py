@@ -16,8 +16,8 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store.files import write_atomic
 from notedesk.core.store.plan import RUN_TOKEN
 from notedesk.core.store.state import read_rebuildable, write_json
+from notedesk.core.sync.edit_recorder import EditRecorder
 from notedesk.core.sync.policy import Act, Ruling
-from notedesk.core.sync.witness import Witness
 
 _OUTPUT_LIMIT = 1024 * 1024
 _POLICY = """\
@@ -47,15 +47,17 @@ def hand_off(host: Host, rulings: list[Ruling]) -> Handoff | None:
         return None
     # By shared's version alone: the command's own edits, or the undoing of them, are no news.
     seen_file = host.state / "handed-off.json"
-    worklist = [short_id(r.case.id, r.case.pair.shared_hash) for r in work]
+    worklist = [short_id(r.divergence.id, r.divergence.pair.shared_hash) for r in work]
     if set(worklist) <= set(read_rebuildable(seen_file, list[str]) or ()):
         return None
-    prompt = _POLICY + "".join(f"- {r.case.path} ({r.case.kind}): {r.reason}\n" for r in work)
-    witness = Witness(host)
+    prompt = _POLICY + "".join(
+        f"- {r.divergence.path} ({r.divergence.kind}): {r.reason}\n" for r in work
+    )
+    recorder = EditRecorder(host)
     try:
         outcome = _run(host, safe(prompt))
     finally:
-        edited = witness.record()
+        edited = recorder.record()
     if outcome.succeeded:
         write_json(seen_file, worklist)
     return outcome._replace(summary=outcome.summary + f" It edited {edited} itself." * bool(edited))

@@ -10,7 +10,7 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.arrivals import with_index_entries
 from notedesk.core.store import events
-from notedesk.core.store.plan import Plan, combine
+from notedesk.core.store.plan import Actor, Plan, combine
 from notedesk.core.sync.policy import Act, Ruling
 
 _DECISIONS = {
@@ -30,19 +30,25 @@ def plan_run(
     """
     plans, planned = [], []
     for ruling in rulings:
-        answer = Answer(why=f"Unattended: {ruling.reason}.", by="policy")
+        answer = Answer(why=f"Unattended: {ruling.reason}.", by=Actor.POLICY)
         try:
             if ruling.act in _DECISIONS:
-                plans.append(_unless_blocked(_DECISIONS[ruling.act](ruling.case, answer), blocked))
+                plans.append(
+                    _unless_blocked(_DECISIONS[ruling.act](ruling.divergence, answer), blocked)
+                )
         except NotedeskError as error:
-            ruling = Ruling(ruling.case, Act.WAIT, error.message.rstrip("."), for_a_person=True)
+            ruling = Ruling(
+                ruling.divergence, Act.WAIT, error.message.rstrip("."), for_a_person=True
+            )
         if ruling.act is Act.WAIT and not _is_on_record(ruling):
-            case = ruling.case
-            event = decide.decision_event(case, events.WORKLIST, answer, case.pair.local_hash)
+            divergence = ruling.divergence
+            event = decide.decision_event(
+                divergence, events.WORKLIST, answer, divergence.pair.local_hash
+            )
             plans.append(Plan("", events=(event | {"recheck": "next-run"},)))
         planned.append(ruling)
-    plan = replace(combine("", plans, "policy"), remark="")
-    indexed = with_index_entries(plan, tree, [ruling.case for ruling in rulings])
+    plan = replace(combine("", plans, Actor.POLICY), remark="")
+    indexed = with_index_entries(plan, tree, [ruling.divergence for ruling in rulings])
     return plan if _blocker(indexed, blocked) else indexed, planned
 
 
@@ -59,7 +65,7 @@ def _blocker(plan: Plan, blocked: dict[Path, str]) -> str | None:
 
 def _is_on_record(ruling: Ruling) -> bool:
     """An unresolved prior also stops the Mind Maintainer from skipping the path unseen."""
-    case, prior = ruling.case, ruling.case.record.prior
+    divergence, prior = ruling.divergence, ruling.divergence.record.prior
     if prior is None or prior.decision not in events.UNRESOLVED:
         return False
-    return bool(case.hold) or prior.shared_hash == case.pair.shared_hash
+    return bool(divergence.hold) or prior.shared_hash == divergence.pair.shared_hash

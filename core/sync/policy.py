@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from notedesk.core.notes.links import is_markdown
-from notedesk.core.reconcile.case import Case, State, prepare_merges
+from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
 from notedesk.core.reconcile.record import is_current
 from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.store import events
@@ -20,73 +20,89 @@ class Act(Enum):
 
 
 class Ruling(NamedTuple):
-    case: Case
+    divergence: Divergence
     act: Act
     reason: str
     for_a_person: bool = False  # not even a hand-off may decide it
 
 
-def rule_all(cases: list[Case]) -> list[Ruling]:
-    prepare_merges([case for case in cases if case.is_pending or not _is_settled(case)])
-    return [_rule(case) for case in cases]
+def rule_all(divergences: list[Divergence]) -> list[Ruling]:
+    prepare_merges(
+        [
+            divergence
+            for divergence in divergences
+            if divergence.is_pending or not _is_settled(divergence)
+        ]
+    )
+    return [_rule(divergence) for divergence in divergences]
 
 
-def _rule(case: Case) -> Ruling:
-    if _is_settled(case):
-        return Ruling(case, Act.NOTHING, "an earlier decision still holds")
-    if reason := _needs_a_person(case):
-        is_plain_removal = case.kind is State.REMOVED and not (case.hold or case.is_values_file)
-        return Ruling(case, Act.WAIT, reason, for_a_person=not is_plain_removal)
-    if case.kind is State.NEW:
-        return Ruling(case, Act.COPY, "it is new")
-    if case.kind is State.UPDATE:
-        return Ruling(case, Act.TAKE, "only shared changed")
-    if case.only_local_changed:
-        return Ruling(case, Act.KEEP, "only local changed")
-    if case.host_owned:
-        return Ruling(case, Act.KEEP, "it describes this host")
-    if reason := _cannot_merge(case):
-        return Ruling(case, Act.WAIT, reason)
-    return Ruling(case, Act.MERGE, "shared only added lines")
+def _rule(divergence: Divergence) -> Ruling:
+    if _is_settled(divergence):
+        return Ruling(divergence, Act.NOTHING, "an earlier decision still holds")
+    if reason := _needs_a_person(divergence):
+        is_plain_removal = divergence.kind is DivergenceKind.REMOVED and not (
+            divergence.hold or divergence.is_values_file
+        )
+        return Ruling(divergence, Act.WAIT, reason, for_a_person=not is_plain_removal)
+    if divergence.kind is DivergenceKind.NEW:
+        return Ruling(divergence, Act.COPY, "it is new")
+    if divergence.kind is DivergenceKind.UPDATE:
+        return Ruling(divergence, Act.TAKE, "only shared changed")
+    if divergence.only_local_changed:
+        return Ruling(divergence, Act.KEEP, "only local changed")
+    if divergence.host_owned:
+        return Ruling(divergence, Act.KEEP, "it describes this host")
+    if reason := _cannot_merge(divergence):
+        return Ruling(divergence, Act.WAIT, reason)
+    return Ruling(divergence, Act.MERGE, "shared only added lines")
 
 
-def _is_settled(case: Case) -> bool:
-    last, prior = case.record.last_final, case.record.prior
-    if last is None or case.hold or case.record.is_automatic(last) or case.has_news_beyond_its_text:
+def _is_settled(divergence: Divergence) -> bool:
+    last, prior = divergence.record.last_final, divergence.record.prior
+    if (
+        last is None
+        or divergence.hold
+        or divergence.record.is_automatic(last)
+        or divergence.has_news_beyond_its_text
+    ):
         return False
-    if case.area.follows_ledger and prior and prior.decision in events.UNRESOLVED:
+    if divergence.area.follows_ledger and prior and prior.decision in events.UNRESOLVED:
         return False
     # A merge that left local edits in place settles the path just as a keep-local does.
-    stands = last.decision == events.KEEP_LOCAL or case.only_local_changed
-    return stands and is_current(last, case.pair, case.area.host.maintainer)
+    stands = last.decision == events.KEEP_LOCAL or divergence.only_local_changed
+    return stands and is_current(last, divergence.pair, divergence.area.host.maintainer)
 
 
-def _needs_a_person(case: Case) -> str:
-    host, is_note = case.area.host, case.area.in_tree
-    file = host.tree / case.path
+def _needs_a_person(divergence: Divergence) -> str:
+    host, is_note = divergence.area.host, divergence.area.in_tree
+    file = host.tree / divergence.path
     reasons = (
-        (case.hold, "it is on hold"),
-        (case.pair.problem, case.pair.problem),
-        (case.flags, f"shared brings {', '.join(case.flags)}"),
-        (case.is_values_file, "it is the values file"),
-        (case.obstacle, case.obstacle),
-        (case.moved_to, f"shared renamed it to {case.moved_to}"),
-        (case.kind is State.REMOVED, "it is deleted on one side"),
-        (is_note and not is_markdown(case.path), "it is not Markdown"),
+        (divergence.hold, "it is on hold"),
+        (divergence.pair.problem, divergence.pair.problem),
+        (divergence.flags, f"shared brings {', '.join(divergence.flags)}"),
+        (divergence.is_values_file, "it is the values file"),
+        (divergence.obstacle, divergence.obstacle),
+        (divergence.moved_to, f"shared renamed it to {divergence.moved_to}"),
+        (divergence.kind is DivergenceKind.REMOVED, "it is deleted on one side"),
+        (is_note and not is_markdown(divergence.path), "it is not Markdown"),
         (is_note and not host.contains(file), "it is a symlink that leaves the tree"),
-        (case.rewritten, "shared history was rewritten, and no longer has the version it rests on"),
+        (
+            divergence.rewritten,
+            "shared history was rewritten, and no longer has the version it rests on",
+        ),
     )
     return next((reason for applies, reason in reasons if applies), "")
 
 
-def _cannot_merge(case: Case) -> str:
-    if case.base is None or case.base.source is BaseSource.GUESSED:
+def _cannot_merge(divergence: Divergence) -> str:
+    if divergence.base is None or divergence.base.source is BaseSource.GUESSED:
         return "its last-reviewed version is not known for sure"
-    if case.open_count:
+    if divergence.open_count:
         return "the sides conflict"
-    if not case.area.merges_unattended:
+    if not divergence.area.merges_unattended:
         return "both sides changed it"
-    if case.doubled:
+    if divergence.doubled:
         return "a merge would double a line"
-    only_adds = case.summary.shared_only_adds
+    only_adds = divergence.summary.shared_only_adds
     return "" if only_adds else "both sides changed it, and shared did more than add lines"

@@ -20,7 +20,7 @@ from notedesk.core.reconcile.remotes import fetch, remotes
 from notedesk.core.reconcile.survey import require_tree, survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, recover
-from notedesk.core.store.journal import Entry
+from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import RUN_TOKEN, Plan
@@ -38,7 +38,7 @@ class Run:
     rulings: list[Ruling] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     plan: Plan | None = None  # without one, nothing was new
-    entry: Entry | None = None
+    entry: JournalEntry | None = None
     handoff_output: str | None = None
 
     @property
@@ -48,7 +48,10 @@ class Run:
     @property
     def lines(self) -> list[str]:
         acted = [r for r in self.rulings if r.act is not Act.NOTHING]
-        return [self.summary, *(f"- {r.act.value}: {r.case.label} ({r.reason})" for r in acted)]
+        return [
+            self.summary,
+            *(f"- {r.act.value}: {r.divergence.label} ({r.reason})" for r in acted),
+        ]
 
 
 def sync(host: Host, dry_run: bool = False) -> Run:
@@ -80,7 +83,7 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         note_baseline(host)
         tree, ledger = host.read_tree(), read_ledger(host)
         found = survey(host, tree, ledger)
-        run = _carry_out(host, tree, rule_all(found.cases), run_id, dry_run)
+        run = _carry_out(host, tree, rule_all(found.divergences), run_id, dry_run)
         run.notices = [
             *filter(None, [recovered]),
             *fetched.notices,

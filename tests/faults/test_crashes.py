@@ -18,6 +18,7 @@ from notedesk.core.recall.lessons import Lesson, save_plan
 from notedesk.core.recall.reader import Reader
 from notedesk.core.reconcile import decide
 from notedesk.core.store.apply import apply, recover
+from notedesk.core.store.plan import Actor
 from notedesk.core.store.repair import repair_plan
 from notedesk.core.store.undo import History
 from notedesk.core.sync.run import sync
@@ -40,15 +41,19 @@ def repair(site, _):
 
 
 PLANS = {
-    "merge": lambda site, snapshot: decide.merge(snapshot.survey.case("a.md"), Answer()),
-    "keep local": lambda site, snapshot: decide.keep_local(snapshot.survey.case("a.md"), Answer()),
-    "guidance": lambda site, snapshot: decide.merge(snapshot.survey.case("AGENTS.md"), Answer()),
-    "skill": lambda site, snapshot: decide.merge(snapshot.survey.case("ship"), Answer()),
+    "merge": lambda site, snapshot: decide.merge(snapshot.survey.divergence("a.md"), Answer()),
+    "keep local": lambda site, snapshot: decide.keep_local(
+        snapshot.survey.divergence("a.md"), Answer()
+    ),
+    "guidance": lambda site, snapshot: decide.merge(
+        snapshot.survey.divergence("AGENTS.md"), Answer()
+    ),
+    "skill": lambda site, snapshot: decide.merge(snapshot.survey.divergence("ship"), Answer()),
     "supersede": lambda site, snapshot: NoteActions(snapshot, "own.md").supersede("a.md"),
     "move": lambda site, snapshot: NoteActions(snapshot, "own.md").move("deep/own.md"),
     "delete": lambda site, snapshot: NoteActions(snapshot, "own.md").delete(),
     "lesson": lambda site, _: save_plan(
-        Reader.at(site.host, site.home), Lesson("gotcha", "Wait."), "agent"
+        Reader.at(site.host, site.home), Lesson("gotcha", "Wait."), Actor.AGENT
     ),
     "sync": lambda site, _: sync(site.host, dry_run=True).plan,
     "undo": undo_of_a_move,

@@ -92,24 +92,26 @@ class Model:
     def resolve(self):
         self.site.inbox()
         snapshot = read_snapshot(self.site.host)
-        if pending := [case for case in snapshot.survey.cases if case.is_pending]:
-            case = self.rng.choice(pending)
-            apply(self.site.host, self.decision(case))
-            self.steps[-1] += f" {case.path} ({case.kind})"
+        if pending := [
+            divergence for divergence in snapshot.survey.divergences if divergence.is_pending
+        ]:
+            divergence = self.rng.choice(pending)
+            apply(self.site.host, self.decision(divergence))
+            self.steps[-1] += f" {divergence.path} ({divergence.kind})"
 
-    def decision(self, case):
-        own = set(self.site.read(case.path).split("\n")) if case.local else set()
-        if case.kind == "removed" and not case.moved_to:
-            if case.local and not own & self.written_here:
-                return decide.take_shared(case, Answer())
+    def decision(self, divergence):
+        own = set(self.site.read(divergence.path).split("\n")) if divergence.local else set()
+        if divergence.kind == "removed" and not divergence.moved_to:
+            if divergence.local and not own & self.written_here:
+                return decide.take_shared(divergence, Answer())
         elif self.rng.random() < 0.8:
-            return decide.merge(case, Answer(), self.draft(case))
-        shown = texts(self.site.shared).get(case.moved_to or case.path, "")
+            return decide.merge(divergence, Answer(), self.draft(divergence))
+        shown = texts(self.site.shared).get(divergence.moved_to or divergence.path, "")
         self.declined |= set(shown.split("\n")) - own
-        return decide.keep_local(case, Answer())
+        return decide.keep_local(divergence, Answer())
 
-    def draft(self, case):
-        draft = Draft(case, saved=False)
+    def draft(self, divergence):
+        draft = Draft(divergence, saved=False)
         for spot in draft.undecided:
             base, local, shared = (
                 [line for line in side.split("\n") if line]

@@ -14,11 +14,11 @@ from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.paths import tilde
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import all_trees
-from notedesk.core.store.journal import Entry
-from notedesk.core.store.plan import Plan
+from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.undo import History
 from notedesk.tui.actions import TABS, Scope
 from notedesk.tui.blocks import Span, paragraph, width_of
@@ -150,8 +150,8 @@ class MainScreen(ActionScreen):
         if self._detail_timer is None and self._detailed != self._row_id:
             self._detail_timer = self.set_timer(_DETAIL_PATIENCE, self._detail_is_late)
 
-    async def resolve(self, case: Case, answer: Answer) -> Plan | None:
-        draft, greeting = await self.session.work(partial(open_draft, case))
+    async def resolve(self, divergence: Divergence, answer: Answer) -> Plan | None:
+        draft, greeting = await self.session.work(partial(open_draft, divergence))
         screen = ResolveScreen(self.session, draft, answer, greeting)
         await self.session.dialogs.run(screen)
         if screen.next_tab:
@@ -282,10 +282,10 @@ class MainScreen(ActionScreen):
             self._detail.show([paragraph(f"Reading {self.session.host.tree}…", "quiet")])
             self.offer([], "quit")
 
-    async def _reverse(self, history: History, entry: Entry) -> None:
+    async def _reverse(self, history: History, entry: JournalEntry) -> None:
         """What a program did, or another workbench while this one was open, is shown first."""
         is_news = entry.timestamp >= self._opened and not self.session.own_steps.is_own(entry)
-        confirm = entry.by != "person" or is_news
+        confirm = entry.by is not Actor.PERSON or is_news
         await self.view.carry_out(partial(history.inverse, entry), confirm=confirm)
 
     def _tabs(self) -> dict[Scope, list[Span]]:

@@ -15,7 +15,7 @@ from notedesk.core.items import Answer
 from notedesk.core.merge.model import Grade
 from notedesk.core.merge.style import is_text, normalise
 from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.draft import Draft, Pick, Spot
 from notedesk.core.reconcile.inbox import doubling
 from notedesk.core.store.plan import Plan
@@ -36,16 +36,18 @@ class Greeting(NamedTuple):
     tone: Tone = Tone.PLAIN
 
 
-def open_draft(case: Case) -> tuple[Draft, Greeting]:
+def open_draft(divergence: Divergence) -> tuple[Draft, Greeting]:
     """In a worker."""
-    draft = Draft(case)
+    draft = Draft(divergence)
     if draft.picks:
         return draft, Greeting("Your draft is as you left it.")
-    return draft, Greeting(doubling(case), Tone.CAUTION)
+    return draft, Greeting(doubling(divergence), Tone.CAUTION)
 
 
-def _draft_if_changed(snapshot: Snapshot, old: Case) -> Draft | None:
-    new = next((case for case in snapshot.survey.cases if case.id == old.id), None)
+def _draft_if_changed(snapshot: Snapshot, old: Divergence) -> Draft | None:
+    new = next(
+        (divergence for divergence in snapshot.survey.divergences if divergence.id == old.id), None
+    )
     if new is None or (new.local, new.shared, new.base) == (old.local, old.shared, old.base):
         return None
     return Draft(new, saved=False)
@@ -93,7 +95,7 @@ class ResolveScreen(ActionScreen):
         if self.session.reading is None:
             return
         new = await self.session.work(
-            partial(_draft_if_changed, self.session.snapshot, self.draft.case)
+            partial(_draft_if_changed, self.session.snapshot, self.draft.divergence)
         )
         if new is None:
             return
@@ -106,7 +108,7 @@ class ResolveScreen(ActionScreen):
             if lost
             else "Your choices are kept."
         )
-        self.session.say(f"{new.case.label} changed on disk. {kept}", Tone.CAUTION)
+        self.session.say(f"{new.divergence.label} changed on disk. {kept}", Tone.CAUTION)
 
     def show_progress(self) -> None:
         left, right = self._view.breadcrumb(self.draft, self._current)
@@ -151,7 +153,7 @@ class ResolveScreen(ActionScreen):
             self.session.keys.add(lambda: saving)  # so that a failure is reported
 
         await self.session.dialogs.run(
-            TextEdit(self.theme, f"Edit: {self.draft.case.label}", text, changed)
+            TextEdit(self.theme, f"Edit: {self.draft.divergence.label}", text, changed)
         )
         await self.session.work(self._save, writes=True)
 
@@ -166,7 +168,7 @@ class ResolveScreen(ActionScreen):
             self.draft.edit_file(spot.file, normalise(content))
             self._save()  # at once: if the terminal closed, the workbench is ending
 
-        name, text = spot.file.name or self.draft.case.path, self.draft.file_text(spot.file)
+        name, text = spot.file.name or self.draft.divergence.path, self.draft.file_text(spot.file)
         try:
             await edit_externally(self.session, name, text.encode(), take)
         finally:
@@ -183,7 +185,7 @@ class ResolveScreen(ActionScreen):
         reading = self.session.reading
 
         def write() -> Plan:
-            plan = decide.merge(self.draft.case, self._answer, self.draft)
+            plan = decide.merge(self.draft.divergence, self._answer, self.draft)
             if reading:
                 plan = reading.snapshot.completed(plan)
             self.session.write(plan)
@@ -201,7 +203,7 @@ class ResolveScreen(ActionScreen):
         await self._travel(self._later, self._earlier, "redo")
 
     def do_show_base(self) -> None:
-        self._view.base_unfolded = not self._view.base_unfolded
+        self._view.base_expanded = not self._view.base_expanded
         self._show()
 
     def do_zoom(self) -> None:

@@ -15,7 +15,7 @@ from notedesk.core.paths import read_file
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.recall.brief import brief
 from notedesk.core.recall.reader import Reader
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
 from notedesk.core.text import count
@@ -45,7 +45,7 @@ class ListAndDetail(Protocol):
     async def list_rows(self, *keys: str) -> None:
         """Ask the view for its rows again. The cursor goes to one of `keys`, or else stays."""
 
-    async def resolve(self, case: Case, answer: Answer) -> Plan | None:
+    async def resolve(self, divergence: Divergence, answer: Answer) -> Plan | None:
         """Open Resolve, and return the plan that it wrote."""
 
     def repaint_rows(self) -> None: ...

@@ -3,6 +3,7 @@
 from notedesk.core import clock
 from notedesk.core.desk.timeline import Moment, changes_of, run_log, timeline
 from notedesk.core.errors import NotedeskError
+from notedesk.core.store.plan import Actor
 from notedesk.core.store.undo import History
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, paragraph
@@ -12,6 +13,7 @@ from notedesk.tui.views.base import Detail, View
 from notedesk.tui.widgets.row_list import Ends, ListRow
 
 _EVENTS_SHOWN = 6
+_WHO: dict[str, str] = {Actor.PERSON: "a person", Actor.AGENT: "an agent"}
 
 
 class HistoryView(View):
@@ -35,7 +37,7 @@ class HistoryView(View):
             return Detail(
                 "A damaged entry", [paragraph(moment.title, "bad"), paragraph("Move it away.")]
             )
-        who = {"person": "a person", "agent": "an agent"}.get(moment.by, f"the {moment.by}")
+        who = _WHO.get(moment.by, f"the {moment.by}")
         blocks: list[Block] = [paragraph(f"By {who}, {clock.minute(moment.timestamp)}.", "quiet")]
         if entry := moment.entry:
             for event in entry.events[:_EVENTS_SHOWN]:

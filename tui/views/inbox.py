@@ -6,7 +6,7 @@ from itertools import groupby
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
-from notedesk.core.reconcile.case import Case
+from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.inbox import last_compared
 from notedesk.core.text import count
 from notedesk.tui.actions import Footer
@@ -18,7 +18,7 @@ from notedesk.tui.views.items import SHORT_KINDS, ItemsView, numbered
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
 _TONES = {Group.DECIDE: "bad", Group.CLEAN: "good", Group.WARNING: "caution"}
-_FOLDED_BECAUSE = {
+_COLLAPSED_BECAUSE = {
     Group.DEFERRED: "These are on hold. Nothing unattended touches them until a person decides.",
     Group.HOST_OWNED: "These pages describe this host, so local is kept unless you choose otherwise.",
 }
@@ -27,21 +27,21 @@ _FOLDED_BECAUSE = {
 class InboxView(ItemsView):
     def __init__(self, session: Session, screen: ListAndDetail) -> None:
         super().__init__(session, screen)
-        self._unfolded: set[Group] = set()
+        self._expanded: set[Group] = set()
 
     def items_of(self, reading: Reading) -> list[Item]:
         return reading.inbox
 
     def count(self) -> int:
-        return sum(not item.group.folded for item in self.items())
+        return sum(not item.group.is_collapsed for item in self.items())
 
     def rows(self) -> list[ListRow]:
         rows = []
         for group, members in groupby(self.shown(), lambda item: item.group):
             items = [ListRow(item.id, item) for item in members]
-            if group.folded:
+            if group.is_collapsed:
                 rows.append(ListRow(group.name, (group, len(items))))
-                rows += items if group in self._unfolded or self.query else []
+                rows += items if group in self._expanded or self.query else []
             else:
                 rows += [heading(f"{group.value} ({len(items)})"), *items]
         return numbered(rows)
@@ -55,7 +55,7 @@ class InboxView(ItemsView):
         assert isinstance(row.value, tuple)
         group, number = row.value
         return [
-            (f"{'-' if group in self._unfolded else '+'} {group.value} ({number})", "strong")
+            (f"{'-' if group in self._expanded else '+'} {group.value} ({number})", "strong")
         ], []
 
     def detail(self, row: ListRow | None) -> Detail:
@@ -66,7 +66,7 @@ class InboxView(ItemsView):
         if row is None:
             return Detail("Inbox", [BLANK, *self._when_empty()])
         group, verdict = Group[row.key], [] if self.count() else self._when_empty()
-        return Detail(group.value, [BLANK, *verdict, paragraph(_FOLDED_BECAUSE[group])])
+        return Detail(group.value, [BLANK, *verdict, paragraph(_COLLAPSED_BECAUSE[group])])
 
     def _when_empty(self) -> list[Block]:
         snapshot, session = self.session.snapshot, self.session
@@ -96,14 +96,14 @@ class InboxView(ItemsView):
     async def do_open(self) -> None:
         row = self.screen.chosen_row()
         if row and not isinstance(row.value, Item):
-            self._unfolded ^= {Group[row.key]}
+            self._expanded ^= {Group[row.key]}
             await self.screen.list_rows()
             return
         item = self.chosen_item()
-        case = await self.session.work(partial(_merge_of, self.session.snapshot, item))
-        if case is None:
+        divergence = await self.session.work(partial(_merge_of, self.session.snapshot, item))
+        if divergence is None:
             await super().do_open()
-        elif plan := await self.screen.resolve(case, self.answer(item)):
+        elif plan := await self.screen.resolve(divergence, self.answer(item)):
             await self.settled([item])
             await self.session.announce(plan, is_shown=True)
 
@@ -115,10 +115,12 @@ class InboxView(ItemsView):
         await self.decide_many(clean, "apply")
 
 
-def _merge_of(snapshot: Snapshot, item: Item) -> Case | None:
-    case = next((case for case in snapshot.survey.cases if case.id == item.id), None)
-    if case is None or (case.kind == "removed" and not case.moved_to):
+def _merge_of(snapshot: Snapshot, item: Item) -> Divergence | None:
+    divergence = next(
+        (divergence for divergence in snapshot.survey.divergences if divergence.id == item.id), None
+    )
+    if divergence is None or (divergence.kind == "removed" and not divergence.moved_to):
         return None
-    if case.pair.problem:
-        raise NotedeskError(case.pair.problem, "Nothing can be merged until then.")
-    return case
+    if divergence.pair.problem:
+        raise NotedeskError(divergence.pair.problem, "Nothing can be merged until then.")
+    return divergence

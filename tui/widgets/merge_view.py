@@ -44,12 +44,12 @@ class MergeView(Container):
         self._keymap = keymap
         self._trails: tuple[Draft | None, dict[str, str]] = None, {}
         self.active_pane = self._result
-        self.base_unfolded = False
+        self.base_expanded = False
         self.zoomed = False
 
     def activate_next(self) -> None:
         panes = [self._result, self._columns, *self._sides.values()]
-        if self.base_unfolded:
+        if self.base_expanded:
             panes.append(self._base)
         visible = [pane for pane in panes if pane.display]
         position = visible.index(self.active_pane) if self.active_pane in visible else -1
@@ -65,8 +65,8 @@ class MergeView(Container):
         if not self.active_pane.display:
             self.active_pane = self._result
         local = [("LOCAL", "local")]
-        base = [("LAST REVIEWED", "strong"), (f"  {base_caption(draft.case)}", "")]
-        shared = [("SHARED", "shared"), (f"  {shared_caption(draft.case)}", "")]
+        base = [("LAST REVIEWED", "strong"), (f"  {base_caption(draft.divergence)}", "")]
+        shared = [("SHARED", "shared"), (f"  {shared_caption(draft.divergence)}", "")]
         if wide:
             heavy = self.active_pane is self._columns
             self._columns.head(
@@ -89,7 +89,7 @@ class MergeView(Container):
         self._result.show(blocks, keep_place, at)
 
     def breadcrumb(self, draft: Draft, spot: Spot | None) -> Ends:
-        steps = ["Inbox", draft.case.label]
+        steps = ["Inbox", draft.divergence.label]
         if spot is None:
             return [(" " + " > ".join(steps), "strong")], []
         steps += [spot.file.name, self._trail(draft, spot)]
@@ -129,13 +129,13 @@ class MergeView(Container):
         self._fill(pane, blocks, keep_place)
 
     def _show_base(self, title: list[Span], spot: Spot | None, keep_place: bool) -> None:
-        hint = f"{self._keymap.key('show_base')} {'folds' if self.base_unfolded else 'opens'}"
+        hint = f"{self._keymap.key('show_base')} {'folds' if self.base_expanded else 'opens'}"
         self._base.head(title, hint, self._base is self.active_pane)
-        blocks = text_lines(spot.shown.base or "(nothing)") if spot and self.base_unfolded else []
+        blocks = text_lines(spot.shown.base or "(nothing)") if spot and self.base_expanded else []
         self._fill(self._base, blocks, keep_place)
 
     def _fill(self, pane: Pane, blocks: list[Block], keep_place: bool) -> None:
         pane.show(blocks, keep_place, reveal=0)
         width, height = self.app.size
-        shares = 5 if self.base_unfolded else 4  # Result has two
+        shares = 5 if self.base_expanded else 4  # Result has two
         pane.styles.height = 1 + pane.height_of_all(width, (height - 6) // shares)
