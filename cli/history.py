@@ -59,7 +59,8 @@ def log_command(limit: int, tree: str | None, as_json: bool) -> None:
         say_json({"entries": [moment.to_json() for moment in moments]})
         return
     for moment in moments:
-        plan_id, undone = moment.id if moment.entry else "", " (undone)" * moment.undone
+        plan_id = moment.id if moment.entry else ""
+        undone = " (undone)" if moment.undone else ""
         say(
             f"{plan_id:8}  {clock.minute(moment.timestamp)}  {moment.by:10}  {moment.title}{undone}"
         )

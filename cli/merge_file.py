@@ -86,6 +86,7 @@ def _read(name: str) -> bytes:
 
 
 def _write(name: str, before: bytes, after: bytes) -> None:
+    # These are slow to import, and printing the result needs neither.
     from notedesk.core.store.apply import apply_unjournalled
     from notedesk.core.store.plan import Change
 

@@ -10,11 +10,11 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot, read_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Answer, Group, Item
+from notedesk.core.items import Answer, Group, Item, MergeSource
 from notedesk.core.merge.model import Grade
-from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.inbox import divergence_item, last_compared
 from notedesk.core.reconcile.record import checked_recheck
+from notedesk.core.reconcile.survey import NoDivergenceError
 from notedesk.core.store.plan import actor_of
 
 _SHORT = {Group.DECIDE: "to decide", Group.CLEAN: "clean", Group.WARNING: "to check"}
@@ -97,35 +97,50 @@ def diff_command(path: str, tree: str | None, as_json: bool) -> None:
     For any other path in the inbox, prints its evidence.
     """
     snapshot, _ = _snapshot(tree)
-    others = [item for item in snapshot.items if item.path == path]
-    if (
-        others
-        and not as_json
-        and all(divergence.path != path for divergence in snapshot.survey.divergences)
-    ):
-        from notedesk.tui.printing import print_items
+    if as_json:
+        item, source = _merge_at(snapshot, path)
+        say_json(item.to_json() | {"changes": _changes_json(source)})
+        return
+    # Rich takes longer to import than a whole `status --short` takes to run.
+    from notedesk.tui.printing import print_items, print_merge
 
+    try:
+        print_merge(snapshot.host, *_merge_at(snapshot, path), sys.stdout)
+    except NoDivergenceError:
+        others = [item for item in snapshot.items if item.path == path]
+        if not others:
+            raise
         print_items(snapshot.host, others, sys.stdout)
-        return
-    divergence = snapshot.survey.divergence(path)
-    item = divergence_item(divergence, [])
-    if not as_json:
-        from notedesk.tui.printing import print_divergence
 
-        print_divergence(divergence, item, sys.stdout)
-        return
-    changes = [
-        {"file": file.name or divergence.path, "grade": hunk.grade.value}
-        | {"local": hunk.local, "base": hunk.base, "shared": hunk.shared}
-        | {
+
+def _merge_at(snapshot: Snapshot, path: str) -> tuple[Item, MergeSource]:
+    """A difference from shared counts even if it is settled. Any other merge is in the inbox."""
+    try:
+        item = divergence_item(snapshot.survey.divergence(path), [])
+    except NoDivergenceError:
+        merges = [item for item in snapshot.items if item.path == path and item.merge]
+        if not merges:
+            raise
+        item = merges[0]
+    assert item.merge is not None
+    return item, item.merge
+
+
+def _changes_json(source: MergeSource) -> list[dict[str, object]]:
+    return [
+        {
+            "file": file.name or source.path,
+            "grade": hunk.grade.value,
+            "local": hunk.local,
+            "base": hunk.base,
+            "shared": hunk.shared,
             "result": None if hunk.grade is Grade.CONFLICT else hunk.result,
             "rule": hunk.reason or None,
         }
-        for file in divergence.files
+        for file in source.files
         for hunk in file.shown.hunks
         if hunk.grade is not Grade.SAME
     ]
-    say_json(item.to_json() | {"changes": changes})
 
 
 @click.command("resolve")
@@ -151,5 +166,13 @@ def resolve_command(
     rule = recheck and checked_recheck(recheck)
     snapshot, _ = _snapshot(tree)
     answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
-    plan = getattr(decide, chosen[0])(snapshot.survey.divergence(path), answer)
+    item, source = _merge_at(snapshot, path)
+    if how["merge"]:
+        plan = source.plan(source.draft(), answer)
+    elif choice := item.choice(chosen[0]):
+        plan = choice.plan(answer)
+    else:
+        raise NotedeskError(
+            item.refusal or f"That does not apply to {path}.", "Nothing was written."
+        )
     carry_out(snapshot.host, snapshot.completed(plan), dry_run, as_json)

@@ -85,7 +85,7 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
     elif run.failed:
         warn(f"error: {run.summary}")
     elif run.plan or run.handoff_output is not None or run.status == OVERLAP or dry_run:
-        say("\n".join(run.lines) + f" ({OVERLAP})" * (run.status == OVERLAP))
+        say(f"{run.summary} ({OVERLAP})" if run.status == OVERLAP else "\n".join(run.lines))
         if run.entry and run.entry.steps:
             say(f"`notedesk undo {run.entry.id}` reverts the run.")
             say(tree_line(host))

@@ -1,11 +1,16 @@
 """An item is anything that wants a decision. It brings its own evidence and its own choices."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.merge.draft import Draft, Pick
+from notedesk.core.merge.files import FileMerge, FileSets, merge_files
+from notedesk.core.merge.markers import Markers
 from notedesk.core.merge.model import Merge
 from notedesk.core.store.plan import Actor, Plan
 
@@ -80,6 +85,50 @@ class Choice:
     sends: Excerpt | None = None  # making the plan sends this text away, so it is confirmed first
 
 
+class SideName(NamedTuple):
+    title: str  # a word or two, which a screen may put in capitals
+    caption: str = ""  # which version it is, such as a branch, a commit or a day
+
+
+class SideNames(NamedTuple):
+    local: SideName
+    base: SideName
+    shared: SideName  # the other side, wherever it comes from
+
+
+class MergeSource(ABC):
+    """Three sides and a way to write the result: all that Resolve, `diff` and `resolve` know."""
+
+    def __init__(self, *, id: str, path: str, label: str = "") -> None:
+        self.id = id  # that of its item; a saved draft goes by it
+        self.path = path
+        self.label = label or path
+
+    @property
+    @abstractmethod
+    def sides(self) -> FileSets: ...
+
+    @property
+    @abstractmethod
+    def names(self) -> SideNames: ...
+
+    @abstractmethod
+    def plan(self, draft: Draft, answer: Answer) -> Plan:
+        """Writes `draft.contents`, with whatever else this source must do or record."""
+
+    @cached_property
+    def files(self) -> list[FileMerge]:
+        return merge_files(self.sides)
+
+    def can_be_drafted(self) -> bool:
+        """False where only a whole side can be chosen. Raises if something must be mended first."""
+        return self.sides.local is not None and self.sides.shared is not None
+
+    def draft(self, picks: Mapping[str, Pick] | None = None) -> Draft:
+        local, base, shared = (name.title for name in self.names)
+        return Draft(self.files, picks, Markers(local, base, shared))
+
+
 @dataclass(frozen=True)
 class Item:
     id: str
@@ -93,6 +142,7 @@ class Item:
     refusal: str = ""  # why a choice that one might expect is missing
     label: str = ""  # shown in place of the path
     file: Path | None = None  # to edit, where it is not a note of the tree
+    merge: MergeSource | None = None  # where it can be decided change by change
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON
 
     def choice(self, action: str) -> Choice | None:

@@ -1,12 +1,11 @@
 """Draws differences with their changed words marked."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 from functools import partial
 
 from notedesk.core.guard.masking import masked_together
 from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.merge.model import Grade, Hunk, Merge
+from notedesk.core.merge.model import Grade, Hunk, Merge, Side
 from notedesk.core.merge.three_way import compare
 from notedesk.core.merge.words import narrow, word_diff
 from notedesk.core.notes.outline import Trails
@@ -21,11 +20,6 @@ SHARED: Gutter = [(" S ", "shared")]
 BOTH: Gutter = [(" = ", "quiet")]
 PLAIN: Gutter = [("  ", "")]
 _LEAD_IN = 70  # characters of unchanged text that a summary shows before the first change
-
-
-class Side(StrEnum):
-    LOCAL = "local"
-    SHARED = "shared"
 
 
 def lines(spans: Iterable[Span], gutter: Gutter) -> list[Block]:

@@ -3,12 +3,11 @@
 from functools import partial
 
 from notedesk.core.guard.masking import Masker
-from notedesk.core.merge.model import Grade
-from notedesk.core.reconcile.draft import Draft, Spot
+from notedesk.core.merge.draft import Draft, DraftHunk, Origin
+from notedesk.core.merge.model import Grade, Side
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, paragraph
 from notedesk.tui.diffs import (
     Gutter,
-    Side,
     contest_lines,
     lines,
     located,
@@ -18,23 +17,23 @@ from notedesk.tui.diffs import (
 )
 
 MARGINS = {
-    "same": (" ", ""),
-    "undecided": ("?", "bad"),
-    "local": ("L", "local"),
-    "shared": ("S", "shared"),
-    "both": ("B", "good"),
-    "suggestion": ("A", "good"),
-    "edited": ("E", "caution"),
+    Origin.SAME: (" ", ""),
+    Origin.UNDECIDED: ("?", "bad"),
+    Origin.LOCAL: ("L", "local"),
+    Origin.SHARED: ("S", "shared"),
+    Origin.BOTH: ("B", "good"),
+    Origin.SUGGESTION: ("A", "good"),
+    Origin.EDITED: ("E", "caution"),
 }
 
 
 def trails(draft: Draft) -> dict[str, str]:
-    """The headings above each spot."""
-    found = (trail for file in draft.divergence.files for _, trail in located(file.shown))
-    return {spot.key: trail for spot, trail in zip(draft.spots, found, strict=True)}
+    """The headings above each hunk."""
+    found = (trail for file in draft.files for _, trail in located(file.shown))
+    return {hunk.key: trail for hunk, trail in zip(draft.hunks, found, strict=True)}
 
 
-def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]:
+def result_blocks(draft: Draft, current: DraftHunk | None) -> tuple[list[Block], int]:
     """The whole result, and the block at which the current change starts."""
     blocks: list[Block] = []
     mask = draft.masker()
@@ -42,56 +41,56 @@ def result_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]
         blocks += [paragraph("You typed this for a passage that has since changed:", "caution")]
         blocks += [*text_lines(text), BLANK]
     at, file = 0, None
-    for spot in draft.spots:
-        if spot.file is not file and spot.file.name:
-            blocks.append(Divider([(spot.file.name, "strong")]))
-        file, source = spot.file, draft.source(spot)
-        gutter = [(">" if spot is current else " ", "key"), MARGINS[source], (" ", "")]
-        if spot is current:
+    for hunk in draft.hunks:
+        if hunk.file is not file and hunk.file.name:
+            blocks.append(Divider([(hunk.file.name, "strong")]))
+        file, origin = hunk.file, draft.origin(hunk)
+        gutter = [(">" if hunk is current else " ", "key"), MARGINS[origin], (" ", "")]
+        if hunk is current:
             at = len(blocks)
-        if source == "same":
-            blocks += text_lines(spot.shown.result, gutter)
+        if origin is Origin.SAME:
+            blocks += text_lines(hunk.shown.result, gutter)
         else:
-            blocks.append(Lazy(partial(_result_lines, draft, spot, gutter, mask)))
+            blocks.append(Lazy(partial(_result_lines, draft, hunk, gutter, mask)))
     return blocks, at
 
 
-def _result_lines(draft: Draft, spot: Spot, gutter: Gutter, mask: Masker) -> list[Block]:
-    if spot.hunk.grade is Grade.CONFLICT and spot.key not in draft.picks:
-        return contest_lines(spot.shown, spot.file.merge.has_base, gutter)
-    chosen = spot.key in draft.picks
-    text = mask(draft.text(spot)) if chosen else spot.shown.result
-    kept = lines(marked(spot.shown.base, text, removals=False), gutter)
-    how = "Suggested" if spot.hunk.is_open else "Settled"
+def _result_lines(draft: Draft, hunk: DraftHunk, gutter: Gutter, mask: Masker) -> list[Block]:
+    if hunk.raw.grade is Grade.CONFLICT and hunk.key not in draft.picks:
+        return contest_lines(hunk.shown, hunk.file.merge.has_base, gutter)
+    chosen = hunk.key in draft.picks
+    text = mask(draft.text(hunk)) if chosen else hunk.shown.result
+    kept = lines(marked(hunk.shown.base, text, removals=False), gutter)
+    how = "Suggested" if hunk.raw.is_open else "Settled"
     named = (
-        text_lines(f"({how}: {spot.hunk.reason})", gutter, "quiet")
-        if spot.hunk.rules and not chosen
+        text_lines(f"({how}: {hunk.raw.reason})", gutter, "quiet")
+        if hunk.raw.rules and not chosen
         else []
     )
     return [*named, *(kept or text_lines("(nothing here)", gutter, "quiet"))]
 
 
-def column_blocks(draft: Draft, current: Spot | None) -> tuple[list[Block], int]:
-    """Local, Last reviewed and Shared, aligned hunk by hunk."""
+def column_blocks(draft: Draft, current: DraftHunk | None) -> tuple[list[Block], int]:
+    """Local, the base and the other side, aligned hunk by hunk."""
     blocks: list[Block] = []
     at, file = 0, None
-    for spot in draft.spots:
-        if spot.file is not file and spot.file.name:
-            blocks.append(Divider([(spot.file.name, "strong")]))
-        file = spot.file
-        if spot is current:
+    for hunk in draft.hunks:
+        if hunk.file is not file and hunk.file.name:
+            blocks.append(Divider([(hunk.file.name, "strong")]))
+        file = hunk.file
+        if hunk is current:
             at = len(blocks)
-        if spot.hunk.grade is Grade.SAME:
+        if hunk.raw.grade is Grade.SAME:
             blocks += [
                 Columns([[line], [line], [line]])
-                for line in text_lines(spot.shown.base, style="quiet")
+                for line in text_lines(hunk.shown.base, style="quiet")
             ]
         else:
-            blocks.append(Lazy(partial(_three_sides, spot, spot is current)))
+            blocks.append(Lazy(partial(_three_sides, hunk, hunk is current)))
     return blocks, at
 
 
-def _three_sides(spot: Spot, is_current: bool) -> list[Block]:
-    gutter, has_base = [("> " if is_current else "  ", "key")], spot.file.merge.has_base
-    local, shared = (side_lines(spot.shown, side, has_base, gutter) for side in Side)
-    return [Columns([local, text_lines(spot.shown.base, gutter), shared])]
+def _three_sides(hunk: DraftHunk, is_current: bool) -> list[Block]:
+    gutter, has_base = [("> " if is_current else "  ", "key")], hunk.file.merge.has_base
+    local, shared = (side_lines(hunk.shown, side, has_base, gutter) for side in Side)
+    return [Columns([local, text_lines(hunk.shown.base, gutter), shared])]

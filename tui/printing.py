@@ -4,39 +4,32 @@ from typing import TextIO
 
 from rich.segment import Segments
 
-from notedesk.core.items import Item
-from notedesk.core.merge.model import Grade
-from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.inbox import base_caption, shared_caption
+from notedesk.core.items import Item, MergeSource
+from notedesk.core.merge.model import Grade, Side
 from notedesk.core.settings.host import Host
 from notedesk.tui.blocks import BLANK, Block, Divider, paragraph
-from notedesk.tui.diffs import Side, contest_lines, located, side_lines, text_lines
+from notedesk.tui.diffs import contest_lines, located, side_lines, text_lines
 from notedesk.tui.evidence import evidence_blocks
 from notedesk.tui.theme import Theme
 
 
-def print_divergence(divergence: Divergence, item: Item, file: TextIO) -> None:
-    host = divergence.area.host
-    blocks: list[Block] = [
-        paragraph(f"{item.kind}: {divergence.label}", "strong"),
-        paragraph(item.why),
-    ]
+def print_merge(host: Host, item: Item, source: MergeSource, file: TextIO) -> None:
+    blocks: list[Block] = [paragraph(f"{item.kind}: {source.label}", "strong"), paragraph(item.why)]
+    local, base, shared = source.names
     blocks.append(
-        paragraph(
-            f"Last reviewed: {base_caption(divergence)}. Shared: {shared_caption(divergence)}."
-        )
+        paragraph(" ".join(f"{n.title}: {n.caption}." for n in source.names if n.caption))
     )
-    for part in divergence.files:
+    for part in source.files:
         has_base = part.merge.has_base
         for hunk, trail in located(part.shown):
             if hunk.grade is Grade.SAME:
                 continue
             title = " > ".join(filter(None, (part.name, trail)))
-            blocks += [BLANK, Divider([(title or divergence.path, "strong")], hunk.grade.value)]
-            blocks += [paragraph("Local", "local"), *side_lines(hunk, Side.LOCAL, has_base)]
+            blocks += [BLANK, Divider([(title or source.path, "strong")], hunk.grade.value)]
+            blocks += [paragraph(local.title, "local"), *side_lines(hunk, Side.LOCAL, has_base)]
             if has_base:
-                blocks += [paragraph("Last reviewed", "strong"), *text_lines(hunk.base)]
-            blocks += [paragraph("Shared", "shared"), *side_lines(hunk, Side.SHARED, has_base)]
+                blocks += [paragraph(base.title, "strong"), *text_lines(hunk.base)]
+            blocks += [paragraph(shared.title, "shared"), *side_lines(hunk, Side.SHARED, has_base)]
             if hunk.rules:
                 blocks += [paragraph(f"Result ({hunk.reason})", "strong"), *text_lines(hunk.result)]
             elif hunk.is_open:

@@ -20,7 +20,7 @@ from notedesk.core.reconcile.survey import require_tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.own_steps import OwnSteps
-from notedesk.core.store.plan import Plan
+from notedesk.core.store.plan import Plan, Reversal
 from notedesk.core.store.purge import purge, removes_secret
 from notedesk.core.text import count
 from notedesk.tui.actions import Keymap
@@ -139,7 +139,7 @@ class Session:
 
     async def announce(self, plan: Plan, *, is_shown: bool = False) -> None:
         """Unless the screen already shows the plan's effect, the next key needs a new reading."""
-        if plan.title.startswith("Undid"):
+        if plan.reversal is Reversal.UNDO:
             way_back = f"{self.keymap.key('redo')} redoes it."
         else:
             way_back = f"{self.keymap.key('undo')} undoes it."

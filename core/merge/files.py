@@ -11,7 +11,7 @@ from notedesk.core.hashing import digest
 from notedesk.core.merge.model import Grade, Hunk, Merge, plain
 from notedesk.core.merge.style import is_text, normalise, restyle
 from notedesk.core.merge.three_way import Texts, merge_many
-from notedesk.core.text import one_line
+from notedesk.core.text import listing, one_line, shorten
 
 Files = dict[str, bytes]
 WHOLE = ""  # the name of the only file, where a side is one text
@@ -66,6 +66,11 @@ class FileSets(NamedTuple):
     base: Files | None
     shared: Files | None
 
+    @classmethod
+    def of_one(cls, local: bytes | None, base: bytes | None, shared: bytes | None) -> "FileSets":
+        """Where each side is one text."""
+        return cls(*(None if side is None else {WHOLE: side} for side in (local, base, shared)))
+
 
 class _Contents(NamedTuple):
     """The three sides of one file."""
@@ -103,6 +108,16 @@ def merge_file_sets(sets: Sequence[FileSets]) -> list[list[FileMerge]]:
         [merged(file, sides) for file in files]
         for sides, files in zip(sets, differing, strict=True)
     ]
+
+
+def doubled_entries(files: list[FileMerge]) -> list[str]:
+    """As they may be shown."""
+    return [entry for file in files if file.merge.doubled for entry in file.shown.doubled]
+
+
+def doubling_notice(entries: list[str]) -> str:
+    names = listing([f'"{shorten(entry, 50)}"' for entry in entries], 3)
+    return f"Both sides added {names}, so the merge has it twice." if names else ""
 
 
 def _differing(sides: FileSets) -> list[_Contents]:

@@ -1,7 +1,14 @@
 """A merge is a run of hunks. Joined, each side's parts give that side back exactly."""
 
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import NamedTuple
+
+
+class Side(StrEnum):
+    """The two sides that are merged. The other side is `SHARED`, whatever its source calls it."""
+
+    LOCAL = "local"
+    SHARED = "shared"
 
 
 class Grade(Enum):
@@ -51,6 +58,9 @@ class Hunk(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.grade in (Grade.SUGGESTED, Grade.CONFLICT)
+
+    def text_of(self, side: Side) -> str:
+        return self.local if side is Side.LOCAL else self.shared
 
     @property
     def reason(self) -> str:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from notedesk.core.git.diff import Edit
 from notedesk.core.merge.edits import Region, edits, regions
-from notedesk.core.merge.model import Hunk
+from notedesk.core.merge.model import Hunk, Side
 from notedesk.core.regexes import lazy
 
 _TOKEN = lazy(r"\n|[^\S\n]+|[\u2e80-\u9fff]|(?:[.,;:!?]{0,20}+[^\s.,;:!?\u2e80-\u9fff]++)+|\S")
@@ -100,5 +100,5 @@ def _by_clause(found: Iterable[Region], base: list[str]) -> list[Region]:
     return merged
 
 
-def favouring(parts: list[str | Contest], side: Literal["local", "shared"]) -> str:
+def favouring(parts: list[str | Contest], side: Side) -> str:
     return "".join(part if isinstance(part, str) else getattr(part, side) for part in parts)

@@ -7,6 +7,7 @@ from notedesk.core.guard.secrets import find_secrets
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
 from notedesk.core.paths import read_file
+from notedesk.core.proposals.branch import push
 from notedesk.core.proposals.proposal import PREFIX, Proposal, waiting
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
@@ -44,12 +45,11 @@ def send(proposal: Proposal, via: str, answer: Answer) -> Plan:
     if read_file(proposal.file) != proposal.content:
         raise stale(proposal.name)
     if via == "linear":
+        # Python's HTTP client is slow to import, and every reading of the inbox imports this file.
         from notedesk.core.proposals.linear import Linear
 
         place = Linear(proposal.host).file(proposal)
     else:
-        from notedesk.core.proposals.branch import push
-
         place = f"the branch {push(proposal)}"
     filed = proposal.file.parent / "sent" / proposal.name
     changes = (
@@ -78,14 +78,14 @@ def _item(proposal: Proposal) -> Item:
             0, Choice("apply", "redacts what is marked", partial(redact, proposal), stays=True)
         )
     return Item(
-        short_id("proposal", proposal.name),
-        "proposal",
-        proposal.path,
-        f"This draft has not left the host. {review_summary(proposal)}",
-        Group.DECIDE,
-        count(len(spans), "mark") if spans else "ready",
-        lambda: [text],
-        tuple(choices),
+        id=short_id("proposal", proposal.name),
+        kind="proposal",
+        path=proposal.path,
+        why=f"This draft has not left the host. {review_summary(proposal)}",
+        group=Group.DECIDE,
+        brief=count(len(spans), "mark") if spans else "ready",
+        evidence=lambda: [text],
+        choices=tuple(choices),
         label=proposal.title.removeprefix(PREFIX),
         facts={"draft": proposal.name, "marks": len(spans)},
         file=proposal.file,

@@ -164,7 +164,7 @@ class BaseFinder:
 
 def nearest(local: Version, past: list[Past]) -> Past | None:
     """The past version most like local, if any is a version of the same text at all."""
-    from rapidfuzz.distance import Indel
+    from rapidfuzz.distance import Indel  # slow to import
 
     words = _words(local)
     # Of equals the oldest wins, so that nothing from shared is taken for declined.

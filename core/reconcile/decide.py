@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
+from notedesk.core.merge.draft import Draft
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind
-from notedesk.core.reconcile.draft import Draft
 from notedesk.core.reconcile.own_change import has_declined
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.store import events
@@ -43,16 +43,16 @@ def take_shared(divergence: Divergence, answer: Answer) -> Plan:
 def merge(divergence: Divergence, answer: Answer, draft: Draft | None = None) -> Plan:
     if divergence.pair.problem:
         raise _refusal(divergence)
-    if divergence.kind is DivergenceKind.REMOVED and not divergence.moved_to:
+    if divergence.is_deletion:
         raise NotedeskError(
             f"{divergence.label} is deleted on one side, so there is nothing to merge.",
             "Keep local or take shared.",
         )
-    if divergence.doubled and not draft and answer.by is not Actor.PERSON:
+    if divergence.doubled and answer.by is not Actor.PERSON:
         raise NotedeskError(
             f"A merge of {divergence.label} would double a line.", "Leave it to a person."
         )
-    result = (draft or Draft(divergence, saved=False)).result()
+    result = divergence.result_of(draft or Draft(divergence.files))
     has_picks = bool(draft and draft.picks)
     if divergence.moved_to:
         return _follow_rename(

@@ -5,7 +5,8 @@ from enum import StrEnum
 from functools import cached_property
 
 from notedesk.core.hashing import short_id
-from notedesk.core.merge.files import FileMerge
+from notedesk.core.merge.draft import Draft
+from notedesk.core.merge.files import FileMerge, doubled_entries
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.merges import Merges, MergeSummary, Versions
@@ -116,8 +117,7 @@ class Divergence:
 
     @property
     def doubled(self) -> list[str]:
-        files = self.files if self.summary.doubles else ()
-        return [entry for file in files if file.merge.doubled for entry in file.shown.doubled]
+        return doubled_entries(self.files) if self.summary.doubles else []
 
     @cached_property
     def kind(self) -> DivergenceKind:
@@ -130,6 +130,11 @@ class Divergence:
         if self.base and self.local == self.base.version:
             return DivergenceKind.UPDATE
         return DivergenceKind.CONFLICT if self.open_count else DivergenceKind.MERGEABLE
+
+    @property
+    def is_deletion(self) -> bool:
+        """One side no longer has it, under any name."""
+        return self.kind is DivergenceKind.REMOVED and not self.moved_to
 
     @property
     def only_local_changed(self) -> bool:
@@ -162,6 +167,16 @@ class Divergence:
             deleted_since = self.local is None and last.decision == events.MERGED
             return deleted_since or not recheck_holds(last, self.pair)
         return not self.only_local_changed
+
+    def result_of(self, draft: Draft) -> Version | None:
+        merged = {**(self.local.files if self.local else {}), **draft.contents(self.label)}
+        files = {name: content for name, content in merged.items() if content is not None}
+        executable = frozenset(filter(self._runs_once_merged, files))
+        return self.area.version_of(files)._replace(executable=executable) if files else None
+
+    def _runs_once_merged(self, name: str) -> bool:
+        owner = self.local if self.local and name in self.local.files else self.shared
+        return self.mode_changes.get(name, bool(owner and name in owner.executable))
 
     @property
     def _was_here(self) -> bool:

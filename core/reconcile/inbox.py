@@ -4,14 +4,15 @@ from functools import partial
 
 from notedesk.core import clock
 from notedesk.core.items import Changes, Choice, Evidence, Excerpt, Group, Item, Remark
+from notedesk.core.merge.files import doubling_notice
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
 from notedesk.core.reconcile.review_files import ReviewFile, review_files
+from notedesk.core.reconcile.shared_source import SharedSource, shared_caption
 from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor
-from notedesk.core.text import listing, shorten
 
 
 def reconciliation_items(host: Host, divergences: list[Divergence]) -> list[Item]:
@@ -41,6 +42,7 @@ def divergence_item(divergence: Divergence, reviews: list[ReviewFile]) -> Item:
         choices=_choices(divergence),
         refusal=_refusal(divergence),
         label=divergence.label,
+        merge=SharedSource(divergence),
         facts={
             "subject": divergence.area.name,
             "skipped": divergence.skipped,
@@ -54,24 +56,6 @@ def divergence_item(divergence: Divergence, reviews: list[ReviewFile]) -> Item:
             "reviewFiles": [review.name for review in reviews],
         },
     )
-
-
-def base_caption(divergence: Divergence) -> str:
-    if divergence.base is None:
-        return "none known"
-    when = clock.day(divergence.base.when)
-    captions = {BaseSource.REVIEWED: when, BaseSource.HISTORY: f"shared as of {when}"}
-    return captions.get(divergence.base.source, f"guessed: shared as of {when}")
-
-
-def doubling(divergence: Divergence) -> str:
-    names = listing([f'"{shorten(entry, 50)}"' for entry in divergence.doubled], 3)
-    return f"Both sides added {names}, so the merge has it twice." if names else ""
-
-
-def shared_caption(divergence: Divergence) -> str:
-    commit = divergence.past[0].commit if divergence.past else None
-    return f"{commit.id[:7]}, {clock.day(commit.when)}" if commit else ""
 
 
 def _group(divergence: Divergence) -> Group:
@@ -140,7 +124,7 @@ def _refusal(divergence: Divergence) -> str:
 
 
 def _why(divergence: Divergence) -> str:
-    parts = (_caution, _situation, _modes, _provenance, doubling)
+    parts = (_caution, _situation, _modes, _provenance, _doubling)
     return " ".join(filter(None, (*(part(divergence) for part in parts), divergence.obstacle)))
 
 
@@ -173,6 +157,10 @@ def _situation(divergence: Divergence) -> str:
     return f"{who} changed {since}."
 
 
+def _doubling(divergence: Divergence) -> str:
+    return doubling_notice(divergence.doubled)
+
+
 def _modes(divergence: Divergence) -> str:
     return " ".join(
         f"Shared makes {name} {'executable' if runs else 'no longer executable'}."
@@ -195,31 +183,25 @@ def _choices(divergence: Divergence) -> tuple[Choice, ...]:
     if divergence.pair.problem:
         return (defer,)
     keeps = "keeps local as it is" if divergence.local else "leaves it absent here"
-    takes = "replaces local with shared" if divergence.local else "copies it here"
-    choices = [
+    takes = _what_taking_does(divergence)
+    choices = (
         Choice("keep_local", keeps, partial(decide.keep_local, divergence)),
-        Choice(
-            "take_shared",
-            takes
-            if divergence.shared
-            else "moves it, without its edits"
-            if divergence.moved_to
-            else "deletes the local copy",
-            partial(decide.take_shared, divergence),
-        ),
+        Choice("take_shared", takes, partial(decide.take_shared, divergence)),
         defer,
-    ]
-    if not divergence.open_count and (
-        divergence.kind is not DivergenceKind.REMOVED or divergence.moved_to
-    ):
-        does = {
-            DivergenceKind.MERGEABLE: "merges both",
-            DivergenceKind.REMOVED: "moves it, with its edits",
-        }
-        choices.insert(
-            0, Choice("apply", does.get(divergence.kind, takes), partial(decide.merge, divergence))
-        )
-    return tuple(choices)
+    )
+    if divergence.open_count or divergence.is_deletion:
+        return choices
+    merges = {
+        DivergenceKind.MERGEABLE: "merges both",
+        DivergenceKind.REMOVED: "moves it, with its edits",
+    }.get(divergence.kind, takes)
+    return (Choice("apply", merges, partial(decide.merge, divergence)), *choices)
+
+
+def _what_taking_does(divergence: Divergence) -> str:
+    if divergence.shared:
+        return "replaces local with shared" if divergence.local else "copies it here"
+    return "moves it, without its edits" if divergence.moved_to else "deletes the local copy"
 
 
 def _evidence(divergence: Divergence, reviews: list[ReviewFile]) -> list[Evidence]:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from notedesk.core.merge.model import Grade
+from notedesk.core.merge.draft import Draft
+from notedesk.core.merge.model import Grade, Side
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.draft import Draft
 from notedesk.core.reconcile.sightings import BaseSource, kept_version
 from notedesk.core.store import events
 
@@ -23,13 +23,14 @@ def applied_to_shared(divergence: Divergence) -> Version | None:
     """Shared as it is now, with this host's change and no other."""
     origin = _origin(divergence) or divergence.shared
     assert origin is not None
-    draft = Draft(replace(divergence, base=Base(BaseSource.HISTORY, origin, None)), saved=False)
-    for spot in draft.undecided:
-        if spot.hunk.grade is Grade.SUGGESTED:
-            draft.accept(spot)
+    from_origin = replace(divergence, base=Base(BaseSource.HISTORY, origin, None))
+    draft = Draft(from_origin.files)
+    for hunk in draft.undecided:
+        if hunk.raw.grade is Grade.SUGGESTED:
+            draft.accept(hunk)
         else:
-            draft.take(spot, "local")
-    return draft.result()
+            draft.take(hunk, Side.LOCAL)
+    return from_origin.result_of(draft)
 
 
 def _origin(divergence: Divergence) -> Version | None:

@@ -1,6 +1,7 @@
 """The Mind Maintainer's preflight: the same worklist, events and files, for the same host."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,7 +74,7 @@ def _compare(host: Host) -> Preflight:
     fetched = fetch(host)
     run_id = host.maintainer.get("RUN_ID") or clock.run_id()
     if fetched.failures:
-        return _outcome(host, run_id, FAILED, str(fetched.failures[0]), [], [], 0, {})
+        return _outcome(host, run_id, FAILED, str(fetched.failures[0]))
     tree, ledger = host.read_tree(), read_ledger(host)
     guidance, skills, notes = areas(host, tree)
     worklist, automatic, skipped = [], [], 0
@@ -96,7 +97,16 @@ def _compare(host: Host) -> Preflight:
     # The survey also remembers the sides that are equal now, which no event records.
     notices = [*fetched.notices, *survey(host, tree, ledger).notices, *damage_notices(ledger)]
     extra = {"sharedNotesRef": notes.clone.ref, "skillsRef": skills.clone.ref, "notices": notices}
-    return _outcome(host, run_id, status, summary, worklist, automatic, skipped, extra)
+    return _outcome(
+        host,
+        run_id,
+        status,
+        summary,
+        worklist=worklist,
+        automatic=automatic,
+        skipped=skipped,
+        extra=extra,
+    )
 
 
 def damage_notices(ledger: Ledger) -> list[str]:
@@ -160,10 +170,11 @@ def _outcome(
     run_id: str,
     status: str,
     summary: str,
-    worklist: list[dict[str, Any]],
-    automatic: list[dict[str, Any]],
-    skipped: int,
-    extra: dict[str, Any],
+    *,
+    worklist: Sequence[dict[str, Any]] = (),
+    automatic: Sequence[dict[str, Any]] = (),
+    skipped: int = 0,
+    extra: dict[str, Any] | None = None,
 ) -> Preflight:
     folder, name = host.runs / "preflight", run_id.replace("/", "-")
     result = {
@@ -179,9 +190,9 @@ def _outcome(
         "worklistPath": str(folder / f"{name}-worklist.md") if worklist else None,
         "ledgerPath": str(host.ledger),
         "skippedKnownConflictCount": skipped,
-        "worklist": worklist,
+        "worklist": list(worklist),
         "notices": [],
-    } | extra
+    } | (extra or {})
     appended = [
         *(_event(i, events.KEEP_LOCAL, events.DEFAULT_RECHECK, automatic=True) for i in automatic),
         *(_event(item, events.WORKLIST, "next-run") for item in worklist),

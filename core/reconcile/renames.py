@@ -60,7 +60,7 @@ def _by_content(
 
 
 def _likenesses(text: bytes | None, others: dict[str, list[bytes]]) -> Iterable[tuple[float, str]]:
-    from rapidfuzz.distance import Indel
+    from rapidfuzz.distance import Indel  # slow to import
 
     words = (text or b"").split()
     for path, other in others.items() if words else ():

@@ -24,6 +24,10 @@ from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.text import listing
 
 
+class NoDivergenceError(NotedeskError):
+    pass
+
+
 @dataclass
 class Survey:
     divergences: list[Divergence] = field(default_factory=list)
@@ -43,7 +47,7 @@ class Survey:
         for divergence in self.divergences:
             if wanted == divergence.moved_to or same_spelling(wanted, divergence.path):
                 return divergence
-        raise NotedeskError(
+        raise NoDivergenceError(
             f"{path} does not differ from a shared version.", "`notedesk status` lists what does."
         )
 

@@ -137,15 +137,15 @@ def _entry_for(host: Host, plan: Plan) -> JournalEntry:
         folders |= {str(parent) for parent in file.parents if not parent.exists()}
     ledger = stat_or_none(host.ledger)
     return JournalEntry(
-        plan_id,
-        clock.timestamp(),
-        safe(plan.title),
-        plan.by,
-        tuple(steps),
-        stamped(host, plan, plan_id),
-        plan.bookkeeping,
-        plan.undoes,
-        sorted(folders),
-        str(host.ledger),
-        ledger.st_size if ledger else 0,
+        id=plan_id,
+        timestamp=clock.timestamp(),
+        title=safe(plan.title),
+        by=plan.by,
+        steps=tuple(steps),
+        events=stamped(host, plan, plan_id),
+        bookkeeping=plan.bookkeeping,
+        undoes=plan.undoes,
+        folders=sorted(folders),
+        ledger=str(host.ledger),
+        ledger_size=ledger.st_size if ledger else 0,
     )

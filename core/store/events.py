@@ -73,20 +73,20 @@ def read_event(fields: dict[str, Any], line: int) -> Event:
 
     own = fields.get("notedesk")
     return Event(
-        line,
-        text("eventType"),
-        text("timestamp"),
-        text("target"),
-        text("path"),
-        text("decision"),
-        text("sharedRef") or None,
-        text("sharedHash") or None,
-        text("localHash") or None,
-        recheck_text(fields.get("recheck")),
-        text("policyVersion"),
-        _masked(text("rationale")),
-        text("runId"),
-        own if isinstance(own, dict) else {},
+        line=line,
+        kind=text("eventType"),
+        timestamp=text("timestamp"),
+        target=text("target"),
+        path=text("path"),
+        decision=text("decision"),
+        shared_ref=text("sharedRef") or None,
+        shared_hash=text("sharedHash") or None,
+        local_hash=text("localHash") or None,
+        recheck=recheck_text(fields.get("recheck")),
+        policy_version=text("policyVersion"),
+        rationale=_masked(text("rationale")),
+        run_id=text("runId"),
+        own=own if isinstance(own, dict) else {},
     )
 
 

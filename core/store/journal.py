@@ -42,7 +42,7 @@ class Step:
     modified: int | None = None  # as it was before, in nanoseconds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class JournalEntry:
     id: str
     timestamp: str

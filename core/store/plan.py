@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from enum import Enum, StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,11 @@ class Actor(StrEnum):
     PERSON = "person"
     POLICY = "policy"  # the rules of an unattended run
     AGENT = "agent"
+
+
+class Reversal(Enum):
+    UNDO = "Undid"
+    REDO = "Redid"  # the undo of an undo
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,8 @@ class Plan:
     events: tuple[EventFields, ...] = ()
     by: Actor = Actor.PERSON
     bookkeeping: bool = False  # a bare undo passes over it
-    undoes: str | None = None
+    undoes: str | None = None  # the id of the plan that it reverses
+    reversal: Reversal | None = None
     prune: tuple[Path, ...] = ()  # folders to remove if the plan leaves them empty
     folders: tuple[Path, ...] = ()  # empty folders to make
     ages: tuple[Age, ...] = ()  # of notes that it edits without making them any newer

@@ -9,7 +9,7 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store import events, journal
 from notedesk.core.store.files import stat_or_none
 from notedesk.core.store.journal import JournalEntry, Step
-from notedesk.core.store.plan import Actor, Change, EventFields, Plan
+from notedesk.core.store.plan import Actor, Change, EventFields, Plan, Reversal
 from notedesk.core.store.versions import VersionStore
 
 _RESTAMPED = ("timestamp", "runId", "policyVersion")
@@ -53,22 +53,22 @@ class History:
             raise NotedeskError(f"{entry.id} is already undone.", "See `notedesk log`.")
         origin, _ = self._origin(entry)
         if self.is_undo(entry):
-            title = f"Redid: {origin.title}"
+            reversal = Reversal.REDO
             new = [_repetition(event, entry.id, by) for event in origin.events]
         else:
-            title = f"Undid: {origin.title}"
+            reversal = Reversal.UNDO
             new = [_retraction(e, entry.id) for e in entry.events if _is_decision(e)]
+        holds = any(event["decision"] == events.HOLD for event in new)
         return Plan(
-            title,
+            f"{reversal.value}: {origin.title}",
             self._reversed_steps(entry),
             tuple(new),
             by,
             bookkeeping=entry.bookkeeping,
             undoes=entry.id,
+            reversal=reversal,
             prune=tuple(map(Path, entry.folders)),
-            remark=hold_warning(self._host)
-            if any(e["decision"] == events.HOLD for e in new)
-            else "",
+            remark=hold_warning(self._host) if holds else "",
         )
 
     def _unless_hidden(self, entry: JournalEntry) -> JournalEntry:

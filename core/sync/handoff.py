@@ -60,7 +60,9 @@ def hand_off(host: Host, rulings: list[Ruling]) -> Handoff | None:
         edited = recorder.record()
     if outcome.succeeded:
         write_json(seen_file, worklist)
-    return outcome._replace(summary=outcome.summary + f" It edited {edited} itself." * bool(edited))
+    if edited:
+        return outcome._replace(summary=f"{outcome.summary} It edited {edited} itself.")
+    return outcome
 
 
 def _run(host: Host, prompt: str) -> Handoff:

@@ -25,6 +25,7 @@ from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import RUN_TOKEN, Plan
 from notedesk.core.store.values import note_baseline
+from notedesk.core.sync.handoff import hand_off
 from notedesk.core.sync.planning import plan_run
 from notedesk.core.sync.policy import Act, Ruling, rule_all
 from notedesk.core.sync.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
@@ -134,10 +135,6 @@ def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> Run:
 
 
 def _hand_off(host: Host, run: Run) -> None:
-    if not host.settings.handoff_command:
-        return
-    from notedesk.core.sync.handoff import hand_off
-
     if outcome := hand_off(host, run.rulings):
         run.status = SUCCEEDED if outcome.succeeded else HANDOFF_FAILED
         run.summary += f" {outcome.summary}"

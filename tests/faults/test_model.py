@@ -10,8 +10,8 @@ from itertools import count
 
 from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.core.items import Answer
+from notedesk.core.merge.draft import Draft
 from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.draft import Draft
 from notedesk.core.store.apply import apply
 from notedesk.core.store.journal import entries
 from support import git, run, texts, write
@@ -101,7 +101,7 @@ class Model:
 
     def decision(self, divergence):
         own = set(self.site.read(divergence.path).split("\n")) if divergence.local else set()
-        if divergence.kind == "removed" and not divergence.moved_to:
+        if divergence.is_deletion:
             if divergence.local and not own & self.written_here:
                 return decide.take_shared(divergence, Answer())
         elif self.rng.random() < 0.8:
@@ -111,15 +111,15 @@ class Model:
         return decide.keep_local(divergence, Answer())
 
     def draft(self, divergence):
-        draft = Draft(divergence, saved=False)
-        for spot in draft.undecided:
+        draft = Draft(divergence.files)
+        for hunk in draft.undecided:
             base, local, shared = (
                 [line for line in side.split("\n") if line]
-                for side in (spot.hunk.base, spot.hunk.local, spot.hunk.shared)
+                for side in (hunk.raw.base, hunk.raw.local, hunk.raw.shared)
             )
             kept = [line for line in local if line in shared or line not in base]
             kept += [line for line in shared if line not in (*local, *base, *self.deleted_here)]
-            draft.edit(spot, "".join(f"{line}\n\n" for line in kept))
+            draft.edit(hunk, "".join(f"{line}\n\n" for line in kept))
         return draft
 
     def undo_and_perhaps_redo(self):

@@ -12,9 +12,8 @@ from textual.timer import Timer
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
+from notedesk.core.items import Answer, MergeSource
 from notedesk.core.paths import tilde
-from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import all_trees
 from notedesk.core.store.journal import JournalEntry
@@ -150,9 +149,9 @@ class MainScreen(ActionScreen):
         if self._detail_timer is None and self._detailed != self._row_id:
             self._detail_timer = self.set_timer(_DETAIL_PATIENCE, self._detail_is_late)
 
-    async def resolve(self, divergence: Divergence, answer: Answer) -> Plan | None:
-        draft, greeting = await self.session.work(partial(open_draft, divergence))
-        screen = ResolveScreen(self.session, draft, answer, greeting)
+    async def resolve(self, source: MergeSource, answer: Answer) -> Plan | None:
+        draft, greeting = await self.session.work(partial(open_draft, self.session.host, source))
+        screen = ResolveScreen(self.session, source, draft, answer, greeting)
         await self.session.dialogs.run(screen)
         if screen.next_tab:
             await self.perform(screen.next_tab)

@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from collections.abc import Callable
-from copy import copy as shallow_copy
 from functools import partial
 from typing import NamedTuple
 
@@ -11,13 +10,13 @@ from textual.app import ComposeResult
 
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
-from notedesk.core.merge.model import Grade
+from notedesk.core.items import Answer, MergeSource
+from notedesk.core.merge.draft import Draft, DraftHunk, Pick
+from notedesk.core.merge.files import doubled_entries, doubling_notice
+from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.style import is_text, normalise
-from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.draft import Draft, Pick, Spot
-from notedesk.core.reconcile.inbox import doubling
+from notedesk.core.settings.host import Host
+from notedesk.core.store.drafts import discard_picks, save_picks, saved_picks
 from notedesk.core.store.plan import Plan
 from notedesk.core.text import count
 from notedesk.tui.actions import TABS, Footer, Scope
@@ -36,28 +35,33 @@ class Greeting(NamedTuple):
     tone: Tone = Tone.PLAIN
 
 
-def open_draft(divergence: Divergence) -> tuple[Draft, Greeting]:
+def open_draft(host: Host, source: MergeSource) -> tuple[Draft, Greeting]:
     """In a worker."""
-    draft = Draft(divergence)
+    draft = source.draft(saved_picks(host, source.id))
     if draft.picks:
         return draft, Greeting("Your draft is as you left it.")
-    return draft, Greeting(doubling(divergence), Tone.CAUTION)
+    return draft, Greeting(doubling_notice(doubled_entries(source.files)), Tone.CAUTION)
 
 
-def _draft_if_changed(snapshot: Snapshot, old: Divergence) -> Draft | None:
-    new = next(
-        (divergence for divergence in snapshot.survey.divergences if divergence.id == old.id), None
-    )
-    if new is None or (new.local, new.shared, new.base) == (old.local, old.shared, old.base):
-        return None
-    return Draft(new, saved=False)
+def _as_it_is_now(snapshot: Snapshot, old: MergeSource) -> tuple[MergeSource, Draft | None]:
+    """With a new draft, if a side has changed."""
+    new = next((item.merge for item in snapshot.items if item.id == old.id), None) or old
+    return new, None if new.sides == old.sides else new.draft()
 
 
 class ResolveScreen(ActionScreen):
     scope = Scope.RESOLVE
 
-    def __init__(self, session: Session, draft: Draft, answer: Answer, greeting: Greeting) -> None:
+    def __init__(
+        self,
+        session: Session,
+        source: MergeSource,
+        draft: Draft,
+        answer: Answer,
+        greeting: Greeting,
+    ) -> None:
         super().__init__(session)
+        self.source = source
         self.draft = draft
         self.written: Plan | None = None
         self.next_tab: Scope | None = None
@@ -69,7 +73,7 @@ class ResolveScreen(ActionScreen):
         self._saving = threading.Lock()
         self._earlier: list[dict[str, Pick]] = []
         self._later: list[dict[str, Pick]] = []
-        self._key = next((spot.key for spot in self.draft.undecided), "")
+        self._key = next((hunk.key for hunk in self.draft.undecided), "")
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._view, self.message, self.key_bar)
@@ -85,33 +89,33 @@ class ResolveScreen(ActionScreen):
         return self._view.active_pane
 
     @property
-    def spot(self) -> Spot:
-        if (spot := self._current) is None:
+    def hunk(self) -> DraftHunk:
+        if (hunk := self._current) is None:
             raise NotedeskError("No text differs.", "Write, or go back and choose a side.")
-        return spot
+        return hunk
 
     async def show_reading(self, *, unasked: bool) -> None:
         """Follow the files if they changed. Choices stay with the changes that are still there."""
         if self.session.reading is None:
             return
-        new = await self.session.work(
-            partial(_draft_if_changed, self.session.snapshot, self.draft.divergence)
+        self.source, new = await self.session.work(
+            partial(_as_it_is_now, self.session.snapshot, self.source)
         )
         if new is None:
             return
         picks = new.picks = self.draft.picks
         self.draft = new
         self._show(keep_place=True)
-        lost = len(picks.keys() - {spot.key for spot in self.draft.spots})
+        lost = len(picks.keys() - {hunk.key for hunk in self.draft.hunks})
         kept = (
             f"Choose again for {count(lost, 'change')} that it touched."
             if lost
             else "Your choices are kept."
         )
-        self.session.say(f"{new.divergence.label} changed on disk. {kept}", Tone.CAUTION)
+        self.session.say(f"{self.source.label} changed on disk. {kept}", Tone.CAUTION)
 
     def show_progress(self) -> None:
-        left, right = self._view.breadcrumb(self.draft, self._current)
+        left, right = self._view.breadcrumb(self.source.label, self.draft, self._current)
         self.top_bar.show(
             left, [("working… ", "quiet")] if self.session.keys_are_waiting else right
         )
@@ -128,10 +132,10 @@ class ResolveScreen(ActionScreen):
         self._step(-1)
 
     async def do_use_local(self) -> None:
-        await self._choose(lambda spot: self.draft.take(spot, "local"), advance=True)
+        await self._choose(lambda hunk: self.draft.take(hunk, Side.LOCAL), advance=True)
 
     async def do_use_shared(self) -> None:
-        await self._choose(lambda spot: self.draft.take(spot, "shared"), advance=True)
+        await self._choose(lambda hunk: self.draft.take(hunk, Side.SHARED), advance=True)
 
     async def do_accept(self) -> None:
         await self._choose(self.draft.accept, advance=True)
@@ -143,36 +147,36 @@ class ResolveScreen(ActionScreen):
         await self._choose(self.draft.reset)
 
     async def do_edit_here(self) -> None:
-        spot = self.spot
-        text = self.draft.editable(spot)
+        hunk = self.hunk
+        text = self.draft.editable(hunk)
         self._remember()
 
         def changed(text: str) -> None:
-            self.draft.edit(spot, text)
+            self.draft.edit(hunk, text)
             saving = self._show_and_save()
             self.session.keys.add(lambda: saving)  # so that a failure is reported
 
         await self.session.dialogs.run(
-            TextEdit(self.theme, f"Edit: {self.draft.divergence.label}", text, changed)
+            TextEdit(self.theme, f"Edit: {self.source.label}", text, changed)
         )
         await self.session.work(self._save, writes=True)
 
     async def do_edit(self) -> None:
-        spot = self.spot
-        self.draft.editable(spot)
+        hunk = self.hunk
+        self.draft.editable(hunk)
 
         def take(content: bytes) -> None:
             if not is_text(content):
                 raise NotedeskError("The editor did not save UTF-8 text.", "Edit it again.")
             self._remember()
-            self.draft.edit_file(spot.file, normalise(content))
+            self.draft.edit_file(hunk.file, normalise(content))
             self._save()  # at once: if the terminal closed, the workbench is ending
 
-        name, text = spot.file.name or self.draft.divergence.path, self.draft.file_text(spot.file)
+        name, text = hunk.file.name or self.source.path, self.draft.file_text(hunk.file)
         try:
             await edit_externally(self.session, name, text.encode(), take)
         finally:
-            self._go_to(spot.key)
+            self._go_to(hunk.key)
 
     async def do_write(self) -> None:
         if undecided := self.draft.undecided:
@@ -185,12 +189,12 @@ class ResolveScreen(ActionScreen):
         reading = self.session.reading
 
         def write() -> Plan:
-            plan = decide.merge(self.draft.divergence, self._answer, self.draft)
+            plan = self.source.plan(self.draft, self._answer)
             if reading:
                 plan = reading.snapshot.completed(plan)
             self.session.write(plan)
             with self._saving:
-                self.draft.discard()
+                discard_picks(self.session.host, self.source.id)
             return plan
 
         self.written = await self.session.work(write, writes=True)
@@ -215,7 +219,7 @@ class ResolveScreen(ActionScreen):
         self._show(keep_place=True)
 
     async def do_copy(self) -> None:
-        await copy(self.session, self.draft.text(self.spot))
+        await copy(self.session, self.draft.text(self.hunk))
         self.session.say("Copied this change.")
 
     def do_quit(self) -> None:
@@ -229,31 +233,31 @@ class ResolveScreen(ActionScreen):
         self.next_tab, self.is_finished = tab, True
 
     @property
-    def _current(self) -> Spot | None:
+    def _current(self) -> DraftHunk | None:
         changes = self.draft.changes
-        return next((s for s in changes if s.key == self._key), changes[0] if changes else None)
+        return next((h for h in changes if h.key == self._key), changes[0] if changes else None)
 
     def _go_to(self, key: str) -> None:
         self._key = key
         self._show()
 
     def _step(self, direction: int) -> None:
-        keys = [spot.key for spot in self.draft.changes]
-        self._go_to(keys[(keys.index(self.spot.key) + direction) % len(keys)])
+        keys = [hunk.key for hunk in self.draft.changes]
+        self._go_to(keys[(keys.index(self.hunk.key) + direction) % len(keys)])
 
     def _remember(self) -> None:
         self._earlier.append(dict(self.draft.picks))
         self._later.clear()
 
-    async def _choose(self, change: Callable[[Spot], None], advance: bool = False) -> None:
-        spot = self.spot
-        was_open = self.draft.is_undecided(spot)
+    async def _choose(self, change: Callable[[DraftHunk], None], advance: bool = False) -> None:
+        hunk = self.hunk
+        was_open = self.draft.is_undecided(hunk)
         self._remember()
-        change(spot)
-        self._key = spot.key
+        change(hunk)
+        self._key = hunk.key
         if advance and was_open and (undecided := self.draft.undecided):
-            position = self.draft.spots.index(spot)
-            after = (s for s in self.draft.spots[position:] if s in undecided)
+            position = self.draft.hunks.index(hunk)
+            after = (h for h in self.draft.hunks[position:] if h in undecided)
             self._key = next(after, undecided[0]).key
         await self.session.wait_for(self._show_and_save())
 
@@ -265,7 +269,7 @@ class ResolveScreen(ActionScreen):
         old, self.draft.picks = self.draft.picks, source.pop()
         sink.append(old)
         differing = (
-            s.key for s in self.draft.spots if old.get(s.key) != self.draft.picks.get(s.key)
+            h.key for h in self.draft.hunks if old.get(h.key) != self.draft.picks.get(h.key)
         )
         self._key = next(differing, self._key)
         await self.session.wait_for(self._show_and_save())
@@ -279,16 +283,15 @@ class ResolveScreen(ActionScreen):
         """Each saves the choices as they are by then, so the order of two does not matter."""
         with self._saving:
             if self.written is None:
-                draft = shallow_copy(self.draft)
-                draft.picks = dict(draft.picks)
-                draft.save()
+                picks = dict(self.draft.picks)
+                save_picks(self.session.host, self.source.id, self.source.path, picks)
 
     def _show(self, keep_place: bool = False) -> None:
-        spot = self._current
-        self._view.show(self.draft, spot, keep_place)
+        hunk = self._current
+        self._view.show(self.source, self.draft, hunk, keep_place)
         self.show_progress()
         choices: Footer = ["use_local", "use_shared", "use_both", "edit_here"]
-        if spot and spot.hunk.grade is Grade.SUGGESTED:
+        if hunk and hunk.raw.grade is Grade.SUGGESTED:
             choices.insert(0, "accept")
         self.offer(
             [*choices, "next_change", "write", "undo", "previous_change", "edit", "reset"], "back"

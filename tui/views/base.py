@@ -9,13 +9,12 @@ from typing import NamedTuple, Protocol
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
+from notedesk.core.items import Answer, MergeSource
 from notedesk.core.notes.search import fold
 from notedesk.core.paths import read_file
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.recall.brief import brief
 from notedesk.core.recall.reader import Reader
-from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
 from notedesk.core.text import count
@@ -45,7 +44,7 @@ class ListAndDetail(Protocol):
     async def list_rows(self, *keys: str) -> None:
         """Ask the view for its rows again. The cursor goes to one of `keys`, or else stays."""
 
-    async def resolve(self, divergence: Divergence, answer: Answer) -> Plan | None:
+    async def resolve(self, source: MergeSource, answer: Answer) -> Plan | None:
         """Open Resolve, and return the plan that it wrote."""
 
     def repaint_rows(self) -> None: ...

@@ -1,12 +1,9 @@
 """The Inbox tab."""
 
-from functools import partial
 from itertools import groupby
 
-from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
-from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.inbox import last_compared
 from notedesk.core.text import count
 from notedesk.tui.actions import Footer
@@ -88,7 +85,7 @@ class InboxView(ItemsView):
 
     def footer(self, row: ListRow | None) -> Footer:
         offered = super().footer(row)
-        if row and isinstance(row.value, Item) and "subject" in row.value.facts:
+        if row and isinstance(row.value, Item) and row.value.merge:
             clean: Footer = [("apply_all", "all")] if row.value.group is Group.CLEAN else []
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
         return offered
@@ -100,10 +97,10 @@ class InboxView(ItemsView):
             await self.screen.list_rows()
             return
         item = self.chosen_item()
-        divergence = await self.session.work(partial(_merge_of, self.session.snapshot, item))
-        if divergence is None:
+        source = item.merge
+        if source is None or not await self.session.work(source.can_be_drafted):
             await super().do_open()
-        elif plan := await self.screen.resolve(divergence, self.answer(item)):
+        elif plan := await self.screen.resolve(source, self.answer(item)):
             await self.settled([item])
             await self.session.announce(plan, is_shown=True)
 
@@ -113,14 +110,3 @@ class InboxView(ItemsView):
         if not clean:
             raise NotedeskError("Nothing here applies cleanly.", "Decide the rest one by one.")
         await self.decide_many(clean, "apply")
-
-
-def _merge_of(snapshot: Snapshot, item: Item) -> Divergence | None:
-    divergence = next(
-        (divergence for divergence in snapshot.survey.divergences if divergence.id == item.id), None
-    )
-    if divergence is None or (divergence.kind == "removed" and not divergence.moved_to):
-        return None
-    if divergence.pair.problem:
-        raise NotedeskError(divergence.pair.problem, "Nothing can be merged until then.")
-    return divergence

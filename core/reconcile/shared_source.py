@@ -1,0 +1,56 @@
+"""A divergence from the shared repository, as a merge to show or to decide."""
+
+from functools import cached_property
+
+from notedesk.core import clock
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Answer, MergeSource, SideName, SideNames
+from notedesk.core.merge.draft import Draft
+from notedesk.core.merge.files import FileMerge, FileSets
+from notedesk.core.reconcile import decide
+from notedesk.core.reconcile.divergence import Divergence
+from notedesk.core.reconcile.sightings import BaseSource
+from notedesk.core.store.plan import Plan
+
+
+class SharedSource(MergeSource):
+    def __init__(self, divergence: Divergence) -> None:
+        super().__init__(id=divergence.id, path=divergence.path, label=divergence.label)
+        self._divergence = divergence
+
+    @property
+    def sides(self) -> FileSets:
+        return self._divergence.versions.file_sets
+
+    @property
+    def names(self) -> SideNames:
+        return SideNames(
+            local=SideName("Local"),
+            base=SideName("Last reviewed", _base_caption(self._divergence)),
+            shared=SideName("Shared", shared_caption(self._divergence)),
+        )
+
+    def plan(self, draft: Draft, answer: Answer) -> Plan:
+        return decide.merge(self._divergence, answer, draft)
+
+    @cached_property
+    def files(self) -> list[FileMerge]:
+        return self._divergence.files  # the survey may have merged them already
+
+    def can_be_drafted(self) -> bool:
+        if problem := self._divergence.pair.problem:
+            raise NotedeskError(problem, "Nothing can be merged until then.")
+        return not self._divergence.is_deletion
+
+
+def shared_caption(divergence: Divergence) -> str:
+    commit = divergence.past[0].commit if divergence.past else None
+    return f"{commit.id[:7]}, {clock.day(commit.when)}" if commit else ""
+
+
+def _base_caption(divergence: Divergence) -> str:
+    if divergence.base is None:
+        return "none known"
+    when = clock.day(divergence.base.when)
+    captions = {BaseSource.REVIEWED: when, BaseSource.HISTORY: f"shared as of {when}"}
+    return captions.get(divergence.base.source, f"guessed: shared as of {when}")
