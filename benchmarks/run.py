@@ -1,6 +1,6 @@
 """`make bench`: every figure is a ratio of two timings taken in this one run.
 
-run.py [--hike PATH] [GROUP ...]     groups: screen keys check agents sync merge
+run.py [--hike PATH] [GROUP ...]     groups: screen keys check agents sync backlog merge
 """
 
 import argparse
@@ -16,6 +16,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from statistics import median, quantiles
 
+import pending
 import trees
 from terminal import Terminal
 
@@ -223,6 +224,11 @@ class Bench:
             'A no-op `sync`, 40 notes, against `python -c "import git"`', *self.quiet_sync, limit=2
         )
 
+    def backlog(self) -> None:
+        ratio("`sync` of 800 new notes against 80", *pending.first_sync(self.home), limit=12)
+        name = "A warm `status --short` with 1,000 pending merges, against none"
+        ratio(name, *pending.pending_status(self.home), limit=3)
+
     def merge(self) -> None:
         from notedesk.core.merge.markers import Markers, render
         from notedesk.core.merge.style import normalise, restyle
@@ -247,7 +253,9 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "groups", nargs="*", default=["screen", "keys", "check", "agents", "sync", "merge"]
+        "groups",
+        nargs="*",
+        default=["screen", "keys", "check", "agents", "sync", "backlog", "merge"],
     )
     parser.add_argument("--hike", help="the hike command, to compare with")
     arguments = parser.parse_args()
