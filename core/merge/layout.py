@@ -8,7 +8,7 @@ from notedesk.core.markdown.document import Role, parse
 from notedesk.core.merge.units import BULLET, Kind, Line
 from notedesk.core.regexes import lazy
 
-KEY = lazy(r"[\w.-]+:(?:\s|$)")
+KEY = lazy(r"\A[\w.-]+:(?:\s|$)")
 _DEFINITION = lazy(r"\[[^\]]+\]: ")  # of a link; the parser reports none
 _LONGEST_HEADER = 200
 # Parsing costs many times what git's whole merge does, so a longer side is abridged first.
