@@ -44,7 +44,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
         choices.append(Choice("dismiss", "puts the approved text back", restore, confirm=True))
     why = "The values file changed without a person's approval."
     if approved == UNKNOWN:
-        why = f"Its approved text is not known, because {host.state / BASELINES} is damaged."
+        why = f"No approved text is known: `values_file` changed, or {host.state / BASELINES} is damaged."
     item_id = short_id("values-change", name)
     return [
         Item(

@@ -16,7 +16,7 @@ from notedesk.core.store.state import prepare, read_json, write_json
 from notedesk.core.store.versions import VersionStore
 
 BASELINES = "values.json"
-UNKNOWN = "unknown"  # in place of a hash, where the record of the approved text is damaged
+UNKNOWN = "unknown"  # in place of a hash, where nothing says what text was approved
 _TARGET, _APPROVED, _EDITED = "values", "values-approved", "values-edited"
 
 
@@ -56,7 +56,7 @@ def approval(host: Host, content: bytes | None, why: str) -> EventFields:
 
 
 def note_baseline(host: Host) -> str | None:
-    """The file as Notedesk first found it, which is taken to be approved."""
+    """The tree's first values file as Notedesk found it, which is taken to be approved."""
     try:
         known: dict[str, str | None] = (
             read_json(host.state / BASELINES, dict[str, str | None]) or {}
@@ -69,6 +69,8 @@ def note_baseline(host: Host) -> str | None:
     try:
         content = read_file(host.values_file)
     except NotedeskError:
+        return UNKNOWN
+    if known and content is not None:  # or naming another file would approve whatever it holds
         return UNKNOWN
     with suppress(OSError):  # a full disk must not stop anyone from reading
         prepare(host)
