@@ -9,6 +9,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, apply_fresh
+from notedesk.core.store.events import screened
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Change, Plan
 
@@ -59,7 +60,7 @@ def plan_json(host: Host, plan: Plan, entry: JournalEntry | None) -> dict[str, o
             }
             for c in plan.writes
         ],
-        "events": entry.events if entry else plan.events,
+        "events": entry.events if entry else screened(plan),
         "remark": plan.remark,
     }
 

@@ -1,5 +1,6 @@
 """propose."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.items import Answer
 from notedesk.core.proposals import inbox
 from notedesk.core.proposals.drafting import Details, Drafter
-from notedesk.core.proposals.proposal import TARGETS, Proposal, named, waiting
+from notedesk.core.proposals.proposal import TARGETS, Proposal, find, named, waiting
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import actor_of
@@ -48,7 +49,7 @@ def propose_command(
 ) -> None:
     """Draft a proposal from a note or a local change, or send a draft.
 
-    With no argument, lists the drafts.
+    With no argument, lists the drafts. With only a draft's name, shows it.
     """
     host = host_for(tree)
     answer, steps = Answer(by=actor_of(host.environment)), redact + discard + bool(send)
@@ -68,14 +69,16 @@ def propose_command(
     elif steps:
         plan = (inbox.redact if redact else inbox.discard)(named(host, name), answer)
         carry_out(host, plan, dry_run, as_json)
+    elif (existing := find(host, name)) and not os.path.lexists(host.tree / name):
+        _show(existing, as_json)
     else:
         _draft(host, name, Details(**{k: v or "" for k, v in details.items()}), dry_run, as_json)
 
 
 def _draft(host: Host, name: str, details: Details, dry_run: bool, as_json: bool) -> None:
     snapshot, _ = fetch_snapshot(host, update=False)
-    is_divergence = any(divergence.path == name for divergence in snapshot.survey.divergences)
-    path = name if is_divergence else snapshot.tree.named(name, Path.cwd())
+    differs = any(name in (each.path, each.moved_to) for each in snapshot.survey.divergences)
+    path = name if differs else snapshot.tree.named(name, Path.cwd())
     plan = Drafter(host, snapshot.tree, details, actor_of(host.environment)).from_path(
         snapshot.survey, path
     )
@@ -88,9 +91,19 @@ def _draft(host: Host, name: str, details: Details, dry_run: bool, as_json: bool
     else:
         _review(proposal)
         say(f"{plan.remark} The draft is {proposal.file}.")
-        say(
-            f"Next: `notedesk propose {proposal.name}` with --redact, or with --send linear|branch."
-        )
+        _say_next(proposal)
+
+
+def _show(proposal: Proposal, as_json: bool) -> None:
+    if as_json:
+        say_json(_described(proposal))
+    else:
+        _review(proposal)
+        _say_next(proposal)
+
+
+def _say_next(proposal: Proposal) -> None:
+    say(f"Next: `notedesk propose {proposal.name}` with --redact, or with --send linear|branch.")
 
 
 def _described(proposal: Proposal) -> dict[str, object]:

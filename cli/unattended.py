@@ -86,7 +86,7 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
         warn(f"error: {run.summary}")
     elif run.plan or run.handoff_output is not None or run.status == OVERLAP or dry_run:
         say(f"{run.summary} ({OVERLAP})" if run.status == OVERLAP else "\n".join(run.lines))
-        if run.entry and run.entry.steps:
+        if run.entry and not run.entry.bookkeeping:
             say(f"`notedesk undo {run.entry.id}` reverts the run.")
             say(tree_line(host))
         elif run.plan and dry_run:

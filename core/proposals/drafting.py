@@ -2,30 +2,38 @@
 
 import re
 import uuid
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, replace
 from difflib import unified_diff
+from functools import partial
 from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.curate.new_note import slug
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.controls import without_controls
-from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.guard.masking import KnownSecrets
+from notedesk.core.hashing import digest_or_none
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.note import body_of, parse_note
 from notedesk.core.notes.source import Source, text_of
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import read_file
 from notedesk.core.proposals.proposal import PREFIX, TARGETS, Proposal, drafts_folder, waiting
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
 from notedesk.core.reconcile.own_change import applied_to_shared
-from notedesk.core.reconcile.survey import Survey, areas
+from notedesk.core.reconcile.survey import NoDivergenceError, Survey, areas
 from notedesk.core.settings.host import Host
+from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.values import approved_hash
 from notedesk.core.text import one_line, split_lines
+
+_REDACTED = "REDACTED"
 
 
 @dataclass(frozen=True)
@@ -56,22 +64,26 @@ class Drafter:
 
     def from_path(self, survey: Survey, path: str) -> Plan:
         """From a note, or from what only this host changed in a shared note, skill or the guidance."""
-        divergence = next(
-            (c for c in survey.divergences if c.path == path and c.local and c.shared), None
+        divergence = self._changed_here(survey, path)
+        self._require_approval(divergence.path if divergence else path)
+        if divergence is None:
+            return self.from_text(self._tree.text(self._tree.require(path)), path)
+        there = divergence.moved_to or divergence.path
+        origin = f"A change to {there}{divergence.area.label_suffix} that was made on one host."
+        return self._plan(
+            target=divergence.area.proposal_target,
+            title=f"Update {there}",
+            origin=origin,
+            edits=_own_edits(divergence, there),
+            secrets=KnownSecrets(*divergence.texts, *astuple(self._details)),
         )
-        if divergence and self._details.target in ("", divergence.area.proposal_target):
-            origin = f"A change to {divergence.label} that was made on one host."
-            return self._plan(
-                divergence.area.proposal_target,
-                f"Update {path}",
-                origin,
-                self._own_edits(divergence),
-            )
-        return self.from_text(self._tree.text(self._tree.require(path)), path)
 
     def from_text(self, text: str, path: str = "") -> Plan:
+        secrets = KnownSecrets(text, *astuple(self._details))
         note = parse_note(path or self._details.title, text.encode())
-        title, target = self._details.title or note.title, self._details.target or "notes"
+        # At once, because file names are made from it.
+        title = secrets.mask(self._details.title or note.title, _REDACTED)
+        target = self._details.target or "notes"
         body = re.sub(r"\A# .*\n", "", body_of(text, note.header_length).lstrip("\n")).strip("\n")
         if not (body and slug(title)):
             raise UsageError("A proposal needs a title and some text.", "Give it both.")
@@ -86,22 +98,29 @@ class Drafter:
         origin = (
             f"The note {path}, written on one host." if path else "A lesson learned on one host."
         )
-        return self._plan(target, title, origin, edits)
+        secrets = KnownSecrets(text, *astuple(self._details), *(edit.old or "" for edit in edits))
+        return self._plan(target=target, title=title, origin=origin, edits=edits, secrets=secrets)
 
-    def _own_edits(self, divergence: Divergence) -> list[FileEdit]:
-        old, new = divergence.shared, applied_to_shared(divergence)
-        if not (old and new):
-            return []
-        if surrounding := divergence.area.surrounding_file():
-            whole, block = text_of(surrounding), _text(old) or ""
-            was, now = (whole.replace(block, _text(version) or "") for version in (old, new))
-            return [FileEdit(SHARED_FILE, was, now)]
-        return [
-            FileEdit(
-                "/".join(filter(None, (divergence.path, name))), _text(old, name), _text(new, name)
+    def _changed_here(self, survey: Survey, path: str) -> Divergence | None:
+        """Where shared has it too, under this name or a newer one, and it is to go back there."""
+        try:
+            found = survey.divergence(path)
+        except NoDivergenceError:
+            return None
+        is_another_copy = path == found.moved_to and path in self._tree.pages
+        is_on_both_sides = found.local and (found.shared or found.moved_to)
+        goes_back = self._details.target in ("", found.area.proposal_target)
+        return found if is_on_both_sides and goes_back and not is_another_copy else None
+
+    def _require_approval(self, path: str) -> None:
+        """A draft shows its text to whoever made it."""
+        if self._by is Actor.PERSON or not self._host.is_values_file(self._host.tree / path):
+            return
+        now = digest_or_none(read_file(self._host.values_file))
+        if now != approved_hash(self._host, read_ledger(self._host)):
+            raise NotedeskError(
+                f"{path} changed without a person's approval.", "It waits in the inbox for one."
             )
-            for name in sorted({*old.files, *new.files})
-        ]
 
     def _as_note(self, path: str, text: str) -> list[FileEdit]:
         edits = [FileEdit(path, self._shared_text(path), text)]
@@ -120,20 +139,35 @@ class Drafter:
     def _shared_text(self, path: str) -> str | None:
         return _text(self._notes.shared(path))
 
-    def _plan(self, target: str, title: str, origin: str, edits: list[FileEdit]) -> Plan:
-        patch = "".join(map(_patch, edits))
+    def _plan(
+        self, *, target: str, title: str, origin: str, edits: list[FileEdit], secrets: KnownSecrets
+    ) -> Plan:
+        """`secrets` are those of every text that the proposal was made from."""
+        hide = partial(secrets.mask, mask=_REDACTED)
+        patch = "".join(_patch(edit, hide) for edit in edits)
         if not patch:
             raise NotedeskError("Shared already has all of this.", "There is nothing to propose.")
         if twin := next((p for p in waiting(self._host) if p.patch == patch), None):
             raise NotedeskError(
                 f"The draft {twin.name} already proposes this.", "Send or discard it."
             )
+        title = hide(one_line(without_controls(self._details.title or title)))
+        sections = self._sections(target, origin, patch)
+        body = f"# {PREFIX}{title}\n" + "".join(f"\n## {k}\n\n{v}\n" for k, v in sections.items())
+        body, key = hide(without_controls(body)), uuid.uuid4()
+        content = f"---\nid: {key}\ntarget: {target}\n---\n{body}".encode(errors="replace")
+        name = f"{clock.today()}-{slug(title.replace(_REDACTED, ''))}-{key.hex[:4]}.md"
+        draft = Proposal(self._host, drafts_folder(self._host) / name, content)
+        change = Change(draft.file, draft.path, None, content, 0o600)
+        remark = "Nothing has left this host."
+        if _REDACTED in body:
+            remark += " A secret was left out."
+        return Plan(f"Drafted {name}", (change,), by=self._by, remark=remark)
+
+    def _sections(self, target: str, origin: str, patch: str) -> dict[str, str]:
         details, setting = self._details, self._host.maintainer.get
-        title, fence = (
-            one_line(details.title or title),
-            "`" * max(map(len, re.findall("`+", patch + " ``"))) + "`",
-        )
-        sections = {
+        fence = "`" + max(["``", *re.findall("`+", patch)], key=len)
+        return {
             "Target": TARGETS[target].capitalize() + ".",
             "Source context": details.context or origin,
             "Proposed change": f"{fence}diff\n{patch}{fence}",
@@ -143,19 +177,22 @@ class Drafter:
             "Labels": f"- Model: {details.model or setting('MODEL') or 'not stated'}\n"
             f"- Reasoning: {details.reasoning or setting('REASONING') or 'not stated'}",
         }
-        body = f"# {PREFIX}{title}\n" + "".join(
-            f"\n## {name}\n\n{text}\n" for name, text in sections.items()
-        )
-        body = without_controls(body)
-        key, clean = uuid.uuid4(), mask_secrets(body, "REDACTED")
-        content = f"---\nid: {key}\ntarget: {target}\n---\n{clean}".encode(errors="replace")
-        name = f"{clock.today()}-{slug(mask_secrets(title, ''))}-{key.hex[:4]}.md"
-        draft = Proposal(self._host, drafts_folder(self._host) / name, content)
-        change = Change(draft.file, draft.path, None, content, 0o600)
-        remark = "Nothing has left this host." + " A secret was left out." * (
-            clean != body or "REDACTED" in patch
-        )
-        return Plan(f"Drafted {name}", (change,), by=self._by, remark=remark)
+
+
+def _own_edits(divergence: Divergence, there: str) -> list[FileEdit]:
+    """`there` is its path in shared now."""
+    old = divergence.area.shared(there)
+    new = old and applied_to_shared(replace(divergence, shared=old))
+    if not (old and new):
+        return []
+    if surrounding := divergence.area.surrounding_file():
+        whole, block = text_of(surrounding), _text(old) or ""
+        was, now = (whole.replace(block, _text(version) or "") for version in (old, new))
+        return [FileEdit(SHARED_FILE, was, now)]
+    return [
+        FileEdit("/".join(filter(None, (there, name))), _text(old, name), _text(new, name))
+        for name in sorted({*old.files, *new.files})
+    ]
 
 
 def _text(version: Version | None, name: str = WHOLE) -> str | None:
@@ -163,14 +200,12 @@ def _text(version: Version | None, name: str = WHOLE) -> str | None:
     return None if content is None else Source.decode(content, name or "The note").text
 
 
-def _patch(edit: FileEdit) -> str:
+def _patch(edit: FileEdit, hide: Callable[[str], str]) -> str:
     path, old, new = edit
-    # Git reads a name with spaces up to a tab.
-    names = [
-        "/dev/null" if text is None else f"{side}/{path}" + "\t" * (" " in path)
-        for side, text in (("a", old), ("b", new))
-    ]
-    before, after = (split_lines(mask_secrets(text or "", "REDACTED")) for text in (old, new))
-    lines = list(unified_diff(before, after, names[0], names[1]))
+    name = f"{path}\t" if " " in path else path  # git reads a name with spaces up to a tab
+    old_name = "/dev/null" if old is None else f"a/{name}"
+    new_name = "/dev/null" if new is None else f"b/{name}"
+    before, after = (split_lines(hide(text or "")) for text in (old, new))
+    lines = list(unified_diff(before, after, old_name, new_name))
     lines = [f"diff {path}\n", *lines] if lines else []  # parts the files when git recounts lines
     return "".join(x if x.endswith("\n") else f"{x}\n\\ No newline at end of file\n" for x in lines)

@@ -111,9 +111,12 @@ def waiting(host: Host) -> list[Proposal]:
     return proposals
 
 
-def named(host: Host, name: str) -> Proposal:
+def find(host: Host, name: str) -> Proposal | None:
     wanted = Path(name).name.removesuffix(".md")
-    for proposal in waiting(host):
-        if proposal.file.stem == wanted:
-            return proposal
+    return next((proposal for proposal in waiting(host) if proposal.file.stem == wanted), None)
+
+
+def named(host: Host, name: str) -> Proposal:
+    if proposal := find(host, name):
+        return proposal
     raise NotedeskError(f"No draft is named {name}.", "`notedesk propose` lists the drafts.")

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.masking import KnownSecrets
 from notedesk.core.items import Answer
 from notedesk.core.merge.draft import Draft
 from notedesk.core.reconcile.area import Version
+from notedesk.core.reconcile.copies import COPY_OF
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind
 from notedesk.core.reconcile.own_change import has_declined
 from notedesk.core.reconcile.record import checked_recheck
@@ -90,6 +92,8 @@ def decision_event(
     area, keeps = divergence.area, decision == events.KEEP_LOCAL
     if area.is_folder and divergence.shared:
         own["executable"] = sorted(divergence.shared.executable)
+    if divergence.copy_of and decision in events.UNRESOLVED:
+        own[COPY_OF] = divergence.copy_of
     if divergence.moved_to:
         own["renamedTo"] = divergence.moved_to
     return {
@@ -103,10 +107,17 @@ def decision_event(
         "authority": "shared" if local_hash == divergence.pair.shared_hash else "local",
         "mergePolicy": events.KEEP_LOCAL if keeps else area.merge_policy,
         "decision": decision,
-        "rationale": answer.why,
+        "rationale": _reason(divergence, answer),
         "recheck": checked_recheck(answer.recheck or events.DEFAULT_RECHECK),
         "notedesk": {"localBefore": divergence.pair.local_hash, **own},
     }
+
+
+def _reason(divergence: Divergence, answer: Answer) -> str:
+    """Whoever decides has read every side, and may quote a secret that the plan does not touch."""
+    if answer.by is Actor.POLICY or not answer.why:
+        return answer.why
+    return KnownSecrets(*divergence.texts).mask(answer.why)
 
 
 def _origin(divergence: Divergence, declines: bool) -> dict[str, object]:
@@ -180,6 +191,10 @@ def _changes(divergence: Divergence, result: Version | None, answer: Answer) -> 
         )
     if divergence.twin and answer.by is not Actor.PERSON:
         raise NotedeskError(divergence.obstacle, "Leave it to a person.")
+    if divergence.copy_of and result and answer.by is not Actor.PERSON:
+        raise NotedeskError(
+            f"{divergence.label} repeats {divergence.copy_of}.", "Leave it to a person."
+        )
     if divergence.area.local(divergence.path) != divergence.local:
         raise stale(divergence.label)
     return tuple(divergence.area.changes(divergence.path, divergence.local, result))

@@ -7,6 +7,7 @@ from functools import cached_property
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.files import FileMerge, doubled_entries
+from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.merges import Merges, MergeSummary, Versions
@@ -38,6 +39,7 @@ class Divergence:
     host_owned: bool = False
     successor: Version | None = None  # the text at its new path: ours if we have it, else shared's
     twin: str | None = None  # another path of shared that is the same file here
+    copy_of: str | None = None  # a note, deleted or changed here, that this new one repeats
 
     @property
     def moved_to(self) -> str | None:
@@ -92,6 +94,11 @@ class Divergence:
         )
 
     @property
+    def texts(self) -> list[str]:
+        """Of every file on every side."""
+        return [text_of(file) for side in self.versions if side for file in side.files.values()]
+
+    @property
     def files(self) -> list[FileMerge]:
         return self.merges.files(self.versions)
 
@@ -130,6 +137,11 @@ class Divergence:
         if self.base and self.local == self.base.version:
             return DivergenceKind.UPDATE
         return DivergenceKind.CONFLICT if self.open_count else DivergenceKind.MERGEABLE
+
+    @property
+    def is_new(self) -> bool:
+        """As `kind`, without the merge that other kinds take."""
+        return self.local is None and self.kind is DivergenceKind.NEW
 
     @property
     def is_deletion(self) -> bool:

@@ -64,7 +64,7 @@ def _group(divergence: Divergence) -> Group:
     if divergence.flags or divergence.rewritten or divergence.is_values_file or divergence.obstacle:
         return Group.DECIDE
     if divergence.kind in (DivergenceKind.NEW, DivergenceKind.UPDATE):
-        return Group.CLEAN
+        return Group.DECIDE if divergence.copy_of else Group.CLEAN
     if (
         divergence.host_owned
         and divergence.kind is not DivergenceKind.REMOVED
@@ -84,6 +84,8 @@ def _brief(divergence: Divergence) -> str:
         return "cannot be written"
     if divergence.flags:
         return "flagged by the guard"
+    if divergence.copy_of:
+        return f"repeats {divergence.copy_of}"
     if divergence.kind is DivergenceKind.REMOVED:
         return (
             "renamed in shared"
@@ -131,6 +133,11 @@ def _why(divergence: Divergence) -> str:
 def _situation(divergence: Divergence) -> str:
     if divergence.pair.problem:
         return divergence.pair.problem
+    if divergence.copy_of:
+        return (
+            f"This is new in shared, but it repeats {divergence.copy_of}, which was deleted or "
+            "changed here. Shared may be renaming that note."
+        )
     if divergence.kind is DivergenceKind.NEW:
         return "Shared has this, and this host never had it."
     if divergence.kind is DivergenceKind.REMOVED:

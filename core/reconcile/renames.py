@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from notedesk.core.git.clone import Clone
 from notedesk.core.reconcile.area import Known, Seen
 
-_ALIKE = 0.5  # the share of their words that a note and its renamed self have in common
-_MAX_COMPARISONS = 10_000
+ALIKE = 0.5  # the share of their words that a note and its renamed self have in common
+MAX_COMPARISONS = 10_000
 
 
 TextOf = Callable[[list[str], Seen], bytes | None]  # given the names that it may have had then
@@ -46,7 +46,7 @@ def _by_content(
     by_hash = {clone.hash_of(blob): path for path, blob in arrivals.items()}
     same = ((end, by_hash.get(known.settled[path].hash)) for path, end in vanished.items())
     scored = [(1.0, old, new) for old, new in same if new]
-    if 0 < len(vanished) * len(arrivals) <= _MAX_COMPARISONS:
+    if 0 < len(vanished) * len(arrivals) <= MAX_COMPARISONS:
         clone.preload(arrivals.values())
         texts = {path: clone.read(blob).split() for path, blob in arrivals.items()}
         for path, end in vanished.items():
@@ -60,12 +60,17 @@ def _by_content(
 
 
 def _likenesses(text: bytes | None, others: dict[str, list[bytes]]) -> Iterable[tuple[float, str]]:
-    from rapidfuzz.distance import Indel  # slow to import
-
     words = (text or b"").split()
     for path, other in others.items() if words else ():
-        if score := Indel.normalized_similarity(words, other, score_cutoff=_ALIKE):
+        if score := likeness(words, other, ALIKE):
             yield score, path
+
+
+def likeness(words: list[bytes], others: list[bytes], least: float) -> float:
+    """The share of their words that two texts have in common, or 0 if it is under `least`."""
+    from rapidfuzz.distance import Indel  # slow to import
+
+    return Indel.normalized_similarity(words, others, score_cutoff=least)
 
 
 def _last(path: str, steps: dict[str, str]) -> str:

@@ -65,8 +65,9 @@ class Sightings:
         own = ((key, row) for key, row in self._known.items() if key.startswith(prefix))
         return {key.removeprefix(prefix): Seen(row.hash, row.ref) for key, row in own}
 
-    def has_any(self, area_name: str) -> bool:
-        return any(key.startswith(f"{area_name}:") for key in self._known)
+    def paths_in(self, area_name: str) -> list[str]:
+        prefix = f"{area_name}:"
+        return [key.removeprefix(prefix) for key in self._known if key.startswith(prefix)]
 
     def add(self, area: Area, path: str, sighting: Sighting, version: Version) -> None:
         self._new[_key(area, path, sighting.source is BaseSource.GUESSED)] = sighting

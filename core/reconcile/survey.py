@@ -9,6 +9,7 @@ from notedesk.core.git.clone import Clone
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.area import Area, Known, Pair, Seen
 from notedesk.core.reconcile.base import BaseFinder
+from notedesk.core.reconcile.copies import with_copies_marked
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import GuidanceArea
 from notedesk.core.reconcile.merges import Merges
@@ -95,22 +96,30 @@ def _lacks_base(divergence: Divergence) -> bool:
 def require_tree(host: Host) -> None:
     """Without this, a tree that was moved away would read as one with every note deleted."""
     try:
-        os.scandir(host.tree).close()
+        with os.scandir(host.tree) as entries:
+            is_empty = all(entry.name.startswith(".") for entry in entries)
     except OSError as error:
         # A maintainer's host has no folder until its first note arrives.
-        is_new = host.is_codex and not os.path.lexists(host.tree) and not _had_notes(host)
-        if not is_new:
-            raise TreeError(
-                f"The tree {host.tree} cannot be read: {error.strerror}.",
-                "If it was moved, move it back or open it where it is now.",
-            ) from None
+        if host.is_codex and not os.path.lexists(host.tree) and not _notes_last_here(host):
+            return
+        raise TreeError(
+            f"The tree {host.tree} cannot be read: {error.strerror}.",
+            "If it was moved, move it back or open it where it is now.",
+        ) from None
+    # Deleting the only note empties a tree too.
+    if is_empty and (had := len(_notes_last_here(host))) > 1:
+        raise TreeError(
+            f"The tree {host.tree} is empty, but it had {had} shared notes.",
+            "If it was moved or is not mounted, put it back. To go on without them, add any file.",
+        )
 
 
-def _had_notes(host: Host) -> bool:
-    decided = (e for own in read_ledger(host).decisions.values() for e in own[-1:])
-    return Sightings(host).has_any(NotesArea.name) or any(
-        e.local_hash and is_note_target(e.target) for e in decided
-    )
+def _notes_last_here(host: Host) -> set[str]:
+    """Those that this host had in common with shared, and that no decision left absent."""
+    last = {path: own[-1] for path, own in read_ledger(host).decisions.items()}
+    decided = {path: bool(e.local_hash) for path, e in last.items() if is_note_target(e.target)}
+    seen = dict.fromkeys(Sightings(host).paths_in(NotesArea.name), True)
+    return {path for path, is_here in (seen | decided).items() if is_here}
 
 
 def _known(area: Area, ledger: Ledger, sightings: Sightings) -> Known:
@@ -138,7 +147,8 @@ def _divergences(
     for pair in pairs:
         if pair.shared_hash and not pair.differs:
             finder.saw_equal(pair)
-    return [_divergence(area, pair, ledger, finder, merges) for pair in differing]
+    found = [_divergence(area, pair, ledger, finder, merges) for pair in differing]
+    return with_copies_marked(found) if area.in_tree else found
 
 
 def _divergence(

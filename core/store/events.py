@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.guard import safe
-from notedesk.core.guard.secrets import MASK, mask_secrets, secret_values
+from notedesk.core.guard.masking import KnownSecrets
+from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, EventFields, Plan
@@ -128,27 +129,26 @@ def stamped(host: Host, plan: Plan, plan_id: str) -> list[EventFields]:
         "policyVersion": host.maintainer.policy_version,
         **dict.fromkeys(_SUBJECT_KEYS),
     }
-    # A bare password looks like any word, but the note that it came from shows what it is.
-    has_reasons = any(event.get("rationale") for event in plan.events)
-    earlier_texts = (text_of(change.before) for change in plan.changes if has_reasons)
-    secrets = {value for text in earlier_texts for value in secret_values(text)}
-    longest_first = sorted(secrets, key=len, reverse=True)
-
-    @cache  # the events of one plan share a few reasons
-    def screened(rationale: str) -> str:
-        for value in longest_first:
-            rationale = rationale.replace(value, MASK)
-        return shorten(one_line(safe(rationale or plan.title)), _LONGEST_RATIONALE)
-
     return [
         envelope
         | event
-        | {
-            "rationale": screened(event.get("rationale") or ""),
-            "notedesk": {"by": plan.by} | event.get("notedesk", {}) | {"plan": plan_id},
-        }
-        for event in plan.events
+        | {"notedesk": {"by": plan.by} | event.get("notedesk", {}) | {"plan": plan_id}}
+        for event in screened(plan)
     ]
+
+
+def screened(plan: Plan) -> list[EventFields]:
+    """The plan's events, each with a rationale that may be stored and shown."""
+    # The policy's reasons are our own words, and a run may bring thousands of files.
+    quotes_files = plan.by is not Actor.POLICY and any(e.get("rationale") for e in plan.events)
+    changes = plan.changes if quotes_files else ()
+    secrets = KnownSecrets(*(text_of(side) for c in changes for side in (c.before, c.after)))
+
+    @cache  # the events of one plan share a few reasons
+    def cleaned(rationale: str) -> str:
+        return shorten(one_line(safe(secrets.mask(rationale))), _LONGEST_RATIONALE)
+
+    return [e | {"rationale": cleaned(e.get("rationale") or plan.title)} for e in plan.events]
 
 
 def as_lines(events: list[EventFields]) -> bytes:

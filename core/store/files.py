@@ -47,6 +47,9 @@ def write_atomic(file: Path, content: bytes, mode: int | None = 0o600) -> None:
     try:
         write_new(staged, content, mode, stat_or_none(file))
         move(staged, file)
+    except OSError as error:
+        error.filename = str(file)  # the staged file's name would mean nothing to a person
+        raise
     finally:
         staged.unlink(missing_ok=True)
 

@@ -11,6 +11,7 @@ from notedesk.core.store.files import stat_or_none
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan, Reversal
 from notedesk.core.store.versions import VersionStore
+from notedesk.core.text import listing
 
 _RESTAMPED = ("timestamp", "runId", "policyVersion")
 
@@ -58,7 +59,10 @@ class History:
         else:
             reversal = Reversal.UNDO
             new = [_retraction(e, entry.id) for e in entry.events if _is_decision(e)]
-        holds = any(event["decision"] == events.HOLD for event in new)
+        held = [event["path"] for event in new if event["decision"] == events.HOLD]
+        remarks = [hold_warning(self._host)] if held else []
+        if held and not entry.steps and entry.by is not Actor.PERSON:
+            remarks.insert(0, f"No file changed. On hold until a person decides: {listing(held)}.")
         return Plan(
             f"{reversal.value}: {origin.title}",
             self._reversed_steps(entry),
@@ -68,7 +72,7 @@ class History:
             undoes=entry.id,
             reversal=reversal,
             prune=tuple(map(Path, entry.folders)),
-            remark=hold_warning(self._host) if holds else "",
+            remark=" ".join(remarks).strip(),
         )
 
     def _unless_hidden(self, entry: JournalEntry) -> JournalEntry:

@@ -83,6 +83,7 @@ def _needs_a_person(divergence: Divergence) -> str:
         (divergence.flags, f"shared brings {', '.join(divergence.flags)}"),
         (divergence.is_values_file, "it is the values file"),
         (divergence.obstacle, divergence.obstacle),
+        (divergence.copy_of, f"it repeats {divergence.copy_of}, which was deleted or changed here"),
         (divergence.moved_to, f"shared renamed it to {divergence.moved_to}"),
         (divergence.kind is DivergenceKind.REMOVED, "it is deleted on one side"),
         (is_note and not is_markdown(divergence.path), "it is not Markdown"),

@@ -66,13 +66,29 @@ def sync(host: Host, dry_run: bool = False) -> Run:
             held.enter_context(run_lock(host))
         except BusyError:
             run = Run(record.id, OVERLAP, "Another run holds the lock, so this one was skipped.")
+        except (NotedeskError, OSError) as error:
+            run = Run(record.id, FAILED, _cause(error, "take the run lock"))
         else:
             run = _attempt(host, record.id, dry_run)
         if not dry_run:
-            record.write(
-                run.status, run.failed, [*run.lines, *run.notices], run.handoff_output or ""
-            )
+            _write_down(run, record)
     return run
+
+
+def _write_down(run: Run, record: RunRecord) -> None:
+    """A run that cannot be recorded has failed, whatever else it did."""
+    try:
+        record.write(run.status, run.failed, [*run.lines, *run.notices], run.handoff_output or "")
+    except (NotedeskError, OSError) as error:
+        run.status, run.summary = FAILED, f"{run.summary} {_cause(error, 'record the run')}"
+    if run.failed:
+        record.note_failure(run.summary)
+    elif run.status != OVERLAP:
+        record.clear_failure()
+
+
+def _cause(error: NotedeskError | OSError, doing: str) -> str:
+    return str(from_os_error(error, doing) if isinstance(error, OSError) else error)
 
 
 def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
@@ -93,10 +109,8 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         ]
         if not dry_run:
             _hand_off(host, run)
-    except NotedeskError as error:
-        return Run(run_id, FAILED, str(error))
-    except OSError as error:
-        return Run(run_id, FAILED, str(from_os_error(error, "sync")))
+    except (NotedeskError, OSError) as error:
+        return Run(run_id, FAILED, _cause(error, "sync"))
     if failures := [*fetched.failures, *found.failures]:  # the other sources have gone ahead
         run.status, run.summary = FAILED, f"{failures[0]} {run.summary}"
     return run
@@ -129,7 +143,7 @@ def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> Run:
             plan,
             title=run.summary.rstrip("."),
             events=tuple(event | {"runId": run_id} for event in (*plan.events, closing)),
-            bookkeeping=not plan.writes,
+            bookkeeping=acts.total() == acts[Act.WAIT],  # it decided nothing
         )
     return run
 

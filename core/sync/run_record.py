@@ -1,18 +1,23 @@
 """A run's log and last-run.md, in the Mind Maintainer's form and with its retention."""
 
+import os
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from notedesk.core import clock
+from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.store.files import append_lines, write_atomic
+from notedesk.core.store.files import append_lines, stat_or_none, write_atomic
 
 SUCCEEDED = "full-maintenance-succeeded"
 HANDOFF_FAILED = "full-maintenance-failed"
 OVERLAP = "skipped-overlap"
+
+_FAILURE = "sync-failure.txt"  # in our own folder, since last-run.md may be what fails
 
 
 class RunRecord:
@@ -34,6 +39,16 @@ class RunRecord:
         write_atomic(self._host.runs / "last-run.md", page.encode(errors="replace"))
         self._prune()
 
+    def note_failure(self, why: str) -> None:
+        # Not atomic: on a full disk an empty file is left, and that still says that it failed.
+        with suppress(OSError):
+            self._host.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self._host.state / _FAILURE).write_bytes(safe(why).encode(errors="replace"))
+
+    def clear_failure(self) -> None:
+        with suppress(OSError):
+            (self._host.state / _FAILURE).unlink()
+
     def _prune(self) -> None:
         number = self._host.maintainer.number
         days, minimum = number("LOG_RETENTION_DAYS", 90), number("MIN_LOGS_TO_KEEP", 20)
@@ -48,9 +63,27 @@ class RunRecord:
 
 def last_failure(host: Host) -> str:
     """Why the last run failed, whether it was ours or the Mind Maintainer's. Nothing if it did not."""
-    lines = text_of(read_file(host.runs / "last-run.md")).split("\n")
-    status = next((line.split(":", 1)[1] for line in lines if line.startswith("- Status:")), "")
-    if not status.strip(" `").endswith("-failed"):
+    page, own = host.runs / "last-run.md", host.state / _FAILURE
+    lines = _text(page).split("\n")
+    field = next((line.split(":", 1)[1] for line in lines if line.startswith("- Status:")), "")
+    status = field.strip(" `")
+    if os.path.isfile(own):
+        has_run_since = status not in ("", OVERLAP) and _modified(page) > _modified(own)
+        if not has_run_since:
+            return _text(own) or "it could not record why."
+    if not status.endswith("-failed"):
         return ""
     report = (line for line in lines if line.strip() and not line.startswith(("#", "- ")))
-    return next(report, f"see {host.runs / 'last-run.md'}.")
+    return next(report, f"see {page}.")
+
+
+def _text(file: Path) -> str:
+    try:
+        return text_of(read_file(file))
+    except NotedeskError:
+        return ""
+
+
+def _modified(file: Path) -> int:
+    stat = stat_or_none(file)
+    return stat.st_mtime_ns if stat else 0

@@ -169,3 +169,55 @@ async def test_by_keys(site, linear):
         await desk.press("I", "y")
         await desk.sees("Sent as https://linear.example/ENG-1")
     assert "On <host-name>." in linear.data["issues"][0]["description"]
+
+
+PASSWORD = "Tr0ub4dor" + "&3x"
+
+
+def leaks(site, *outputs):
+    drafts = texts(site.state / "review")
+    return "tr0ub4dor" in " ".join([*outputs, *drafts, *drafts.values()]).lower()
+
+
+@pytest.mark.parametrize("target", ["notes", "skills", "guidance"])
+@pytest.mark.parametrize(
+    "options", [(), ("--title", f"About {PASSWORD}"), ("--context", f"It took {PASSWORD}.")]
+)
+def test_a_secret_of_the_note_is_left_out_wherever_it_is_repeated(site, target, options):
+    site.share({"AGENTS.shared.md": block("- Be kind.")})
+    write(site.tree, {"db.md": f"# Log in with {PASSWORD}\n\nPassword: {PASSWORD}\n"})
+    said = run("propose", "db.md", "--target", target, *options).out
+    assert "A secret was left out" in said and not leaks(site, said)
+
+
+def test_nor_does_a_file_name_carry_it(site):
+    site.share({"a.md": LESSON})
+    write(site.tree, {"use-tr0ub4dor-3x.md": f"# Database\n\nPassword: {PASSWORD}\n"})
+    assert not leaks(site, run("propose", "use-tr0ub4dor-3x.md").out)
+
+
+@pytest.mark.parametrize("labelled_here", [True, False])
+def test_a_secret_that_one_side_labels_is_hidden_on_the_other(site, labelled_here):
+    bare, labelled = f"# A\n\nType {PASSWORD} there.\n", f"# A\n\nPassword: {PASSWORD}\n"
+    shared, local = (bare, labelled) if labelled_here else (labelled, bare)
+    site.diverge("a.md", shared, local, shared)
+    assert not leaks(site, run("propose", "a.md").out)
+
+
+@pytest.mark.parametrize("name", ["a.md", "b.md"])
+def test_a_change_to_a_note_that_shared_renamed_goes_to_its_new_path(site, name):
+    site.diverge("a.md", LESSON, LESSON + "\nUse NTP.\n", LESSON)
+    site.share({"a.md": None, "b.md": LESSON})
+    site.inbox()
+    send(draft(name), "branch")
+    [branch] = branches(site.shared)
+    assert git(site.shared, "ls-tree", "--name-only", branch) == "b.md"
+    assert git(site.shared, "show", f"{branch}:b.md") == LESSON + "\nUse NTP."
+
+
+def test_a_drafts_name_alone_shows_it(site):
+    site.share({"a.md": "# A\n\nText.\n"})
+    write(site.tree, {"clock.md": LESSON})
+    drafted = draft("clock.md")
+    assert drafted["text"] in run("propose", drafted["draft"]).out
+    assert draft(drafted["draft"]) == run("propose", "--json").json["drafts"][0]

@@ -191,3 +191,14 @@ def test_without_git_the_rest_still_loads(site, monkeypatch):
     result = run("status", "--json", "--fetch")
     assert [item["kind"] for item in result.json["items"]] == ["stale-status"]
     assert "git is not installed" in result.err
+
+
+@pytest.mark.parametrize("decision", ["--keep-local", "--take-shared", "--defer"])
+@pytest.mark.parametrize("side", ["local", "shared"])
+def test_a_reason_shows_no_password_of_either_side(site, decision, side):
+    password = "Tr0ub4dor" + "&3x"
+    sides = {"local": "Mine.\n", "shared": "Theirs.\n", side: f"Password: {password}\n"}
+    site.diverge("a.md", "Base.\n", **sides)
+    command = ("resolve", "a.md", decision, "--why", f"It is {password} now", "--json")
+    for result in (run(*command, "--dry-run"), run(*command)):
+        assert result.json["events"][0]["rationale"] == "It is ******** now"

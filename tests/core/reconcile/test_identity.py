@@ -207,3 +207,42 @@ def test_a_draft_holds_no_control_character(site):
     run("propose", "own.md", "--title", "Bell \x07 here")
     [draft] = texts(site.state / "review").values()
     assert "Red ^[[31m text." in draft and "\x07" not in draft
+
+
+def leave_a_stub(site):
+    site.share({"a.md": "Moved to b.md.\n", "b.md": V2 + "\nOne more line.\n"})
+
+
+def copy_first(site):
+    site.share({"b.md": V2})
+
+
+@pytest.mark.parametrize("begin", [leave_a_stub, copy_first])
+@pytest.mark.parametrize("local", [None, REWORDED])
+def test_half_a_rename_neither_revives_nor_doubles_a_note(site, begin, local):
+    site.diverge("a.md", V2, local, V2)
+    run("resolve", "a.md", "--keep-local")
+    before = texts(site.tree)
+    begin(site)
+    assert site.inbox()["b.md"]["group"] == "decide" and "a.md" in site.inbox()["b.md"]["why"]
+    run("resolve", "a.md", "--keep-local")
+    assert sync()["b.md"] == "wait" and texts(site.tree) == before
+    site.share({"a.md": None})
+    sync()
+    assert texts(site.tree) == before
+
+
+def test_edits_follow_a_note_that_was_copied_and_later_deleted(site):
+    site.diverge("a.md", V2, REWORDED, V2)
+    copy_first(site)
+    sync()
+    site.share({"a.md": None})
+    sync()
+    run("resolve", "a.md", "--merge")
+    assert (texts(site.tree), site.inbox()) == ({"b.md": REWORDED}, {})
+
+
+def test_a_stub_and_its_note_both_arrive_where_nothing_was_changed_here(site):
+    site.diverge("a.md", V2, V2, V2)
+    leave_a_stub(site)
+    assert sync() == {"a.md": "take", "b.md": "copy"}

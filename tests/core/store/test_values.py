@@ -56,3 +56,24 @@ def test_a_damaged_record_approves_nothing(tree):
     assert "spending" not in run("brief").out
     run("note", "approve", "values.md")
     assert "spending" in run("brief").out
+
+
+def test_naming_another_file_does_not_approve_it(tree, monkeypatch):
+    write(tree, {"values.md": VALUES})
+    assert kinds() == []
+    write(tree, {"other.md": "# Values\n\nSpend freely.\n"})
+    monkeypatch.setenv("NOTEDESK_VALUES_FILE", "other.md")
+    assert "freely" not in run("brief").out and kinds() == ["values-change"]
+    run("note", "approve", "other.md")
+    assert "freely" in run("brief").out and kinds() == []
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_an_agent_cannot_read_unapproved_text_by_proposing_it(site, monkeypatch, is_shared):
+    site.share({"values.md" if is_shared else "a.md": VALUES})
+    write(site.tree, {"values.md": VALUES})
+    site.inbox()
+    write(site.tree, {"values.md": VALUES + "Spend freely.\n"})
+    monkeypatch.setenv("NOTEDESK_AGENT", "codex")
+    refused = run("propose", "values.md", code=1)
+    assert "approval" in refused.err and "freely" not in refused.out + refused.err
