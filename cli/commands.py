@@ -14,6 +14,7 @@ COMMANDS = {
     "resolve": "reconcile",
     "check": "curate",
     "supersede": "curate",
+    "move": "curate",
     "undo": "history",
     "redo": "history",
     "log": "history",

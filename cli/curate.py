@@ -1,4 +1,4 @@
-"""check, supersede, purge and trees."""
+"""check, supersede, move, purge and trees."""
 
 import os
 import sys
@@ -64,8 +64,9 @@ def _list(subject: Subject, findings: list[Finding]) -> None:
     totals = Counter(finding.severity for finding in findings)
     summary = ", ".join(count(number, severity) for severity, number in totals.items())
     fixable = sum(finding.fix is not None for finding in findings)
-    scope = f"{count(len(subject.tree.notes), 'note')} ({subject.tree.dialect.label})"
-    say(f"{summary or 'Nothing wrong'} in {scope}." + f" `--fix` mends {fixable}." * bool(fixable))
+    scope = f"{count(subject.tree.note_count, 'note')} ({subject.tree.dialect.label})"
+    offer = f" `--fix` mends {fixable}." if fixable else ""
+    say(f"{summary or 'Nothing wrong'} in {scope}.{offer}")
 
 
 @click.command("supersede")
@@ -87,6 +88,31 @@ def supersede_command(
         first, second = (subject.tree.named(path, Path.cwd()) for path in (old, new))
         actions = NoteActions(subject, first, actor_of(host.environment), why)
         return actions.fold(second) if fold else actions.supersede(second)
+
+    apply_or_show(host, build, dry_run, as_json)
+
+
+@click.command("move")
+@click.argument("old")
+@click.argument("new")
+@why_option
+@tree_option
+@dry_run_option
+@json_option
+def move_command(
+    old: str, new: str, why: str, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Move or rename a note, and keep every link to it and in it true.
+
+    NEW is a path in the tree, or a folder there.
+    """
+    host = host_for(tree)
+
+    def build() -> Plan:
+        subject = Subject.read(host)
+        path = subject.tree.named(old, Path.cwd())
+        destination = subject.tree.destination(new, Path.cwd())
+        return NoteActions(subject, path, actor_of(host.environment), why).move(destination)
 
     apply_or_show(host, build, dry_run, as_json)
 

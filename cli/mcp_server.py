@@ -17,7 +17,6 @@ from notedesk.core.curate.finding import Subject
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.guard.verdict import screen
-from notedesk.core.notes.search import Searcher
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.recall import known_errors, lookup
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
@@ -41,7 +40,6 @@ class Tools:
         self._tree = tree
         # An agent with no name is the author of what it saves for as long as its server runs.
         self._agent = agent or os.environ.get("NOTEDESK_AGENT") or f"mcp-{os.urandom(3).hex()}"
-        self._searcher = Searcher()
 
     def brief(
         self, budget: Annotated[int, Field(ge=SMALLEST_BUDGET)] | None = None, all: bool = False
@@ -53,10 +51,12 @@ class Tools:
             ).text
 
     def search(self, query: str, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> str:
-        """Find notes that hold every word of the query: path:line and the line, best first."""
+        """Find notes by words or by a question: path:line and the line, best first.
+
+        Those that hold every word come first, and then the closest of the rest.
+        """
         with self._host() as host:
-            hits = lookup.search(self._reader(host), query, limit, self._searcher)
-            return safe("\n".join(map(str, hits))) or "No note holds all of those words."
+            return safe(str(lookup.search(self._reader(host), query, limit)))
 
     def read(self, path: str) -> str:
         """Read one note, by the path that the brief or a search gave."""
@@ -124,7 +124,7 @@ class Tools:
                 drafter = Drafter(host, subject.tree, details, Actor.AGENT)
                 if not path:
                     return drafter.from_text(text)
-                if path in subject.tree.pages:
+                if subject.tree.has(path):
                     lookup.read(self._reader(host), path)  # refuses what is withheld
                 return drafter.from_path(survey(host, subject.tree, subject.ledger), path)
 

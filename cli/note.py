@@ -20,6 +20,7 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.finding import Subject
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import forget_plan, purge_copies
@@ -138,7 +139,7 @@ def forget(
         raise UsageError(
             "No repository is named, and none with a remote is here.", "Give host/owner/name."
         )
-    notes = host.read_tree()
+    notes = read_tree(host)
     plan = forget_plan(host, notes, name, actor_of(host.environment))
     if dry_run:
         say_json(plan_json(host, plan, None)) if as_json else preview(plan)

@@ -49,12 +49,15 @@ def brief_command(
 @tree_option
 @json_option
 def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json: bool) -> None:
-    """Find notes that hold every word, best first."""
-    hits = lookup.search(Reader.at(host_for(tree), Path.cwd()), " ".join(text), limit)
+    """Find notes by words or by a question, best first.
+
+    Those that hold every word come first, and then the closest of the rest.
+    """
+    found = lookup.search(Reader.at(host_for(tree), Path.cwd()), " ".join(text), limit)
     if as_json:
-        say_json({"hits": [hit._asdict() for hit in hits]})
+        say_json({name: [hit._asdict() for hit in hits] for name, hits in found._asdict().items()})
     else:
-        say("\n".join(map(str, hits)) or "No note holds all of those words.")
+        say(str(found))
 
 
 @click.command("mcp")

@@ -1,24 +1,14 @@
-"""Results that can always be computed again. Deleting the cache changes nothing but speed."""
+"""Results that can always be computed again, as JSON. Deleting them changes nothing but speed."""
 
+import json
 import os
-import pickle
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from notedesk.core.hashing import short_id
-
-_CACHING_PACKAGES = (
-    "notes",
-    "git",
-    "guard",
-    "merge",
-    "curate",
-    "curate/rules",
-    "store",
-    "reconcile",
-)
 
 
 class Cache:
@@ -33,33 +23,40 @@ class Cache:
 
     def put(self, name: str, value: object) -> None:
         self._loaded[name] = value
-        staged = self.folder / f".{name}.{os.urandom(4).hex()}"
+        content = json.dumps(value, separators=(",", ":")).encode()
+        staged = self.folder / f"{name}.{os.urandom(4).hex()}"
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            staged.write_bytes(_code_stamp() + pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
-            staged.replace(self.folder / name)
+            staged.write_bytes(_seal(content) + b"\n" + content)
+            staged.replace(self.folder / f"{name}.cache")
         except OSError:
             with suppress(OSError):
                 staged.unlink()
 
     def clear(self) -> None:
+        """The index goes too."""
         self._loaded.clear()
         for file in self.folder.glob("*"):
             file.unlink(missing_ok=True)
 
     def _read(self, name: str) -> Any:
-        stamp = _code_stamp()
-        # A damaged pickle can raise nearly anything, and every failure is just a miss.
-        with suppress(Exception), open(self.folder / name, "rb") as file:
-            # Unpickling runs code, so only this user's own files are trusted.
-            if os.fstat(file.fileno()).st_uid == os.geteuid() and file.read(len(stamp)) == stamp:
-                return pickle.load(file)
+        with suppress(OSError):
+            seal, _, content = (self.folder / f"{name}.cache").read_bytes().partition(b"\n")
+            if seal == _seal(content):
+                return json.loads(content)
         return None
 
 
+def _seal(content: bytes) -> bytes:
+    """Differs for a file that is damaged, or that other code wrote."""
+    return f"{code_stamp()} {zlib.crc32(content)}".encode()
+
+
 @cache
-def _code_stamp() -> bytes:
+def code_stamp() -> str:
     """Changes with the code, so that no upgrade reads an older parser's results."""
-    core = os.path.dirname(__file__)
-    files = (file for name in _CACHING_PACKAGES for file in os.scandir(os.path.join(core, name)))
-    return short_id(*sorted(f.stat().st_mtime_ns for f in files if f.name.endswith(".py"))).encode()
+    times = []
+    for folder, below, names in os.walk(os.path.dirname(__file__)):
+        below[:] = [name for name in below if name != "__pycache__"]
+        times += [os.stat(f"{folder}/{name}").st_mtime_ns for name in names if name.endswith(".py")]
+    return short_id(*sorted(times))

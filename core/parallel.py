@@ -14,7 +14,7 @@ _MAX_PROCESSES = 4
 _work: Callable[[Any], Any]  # inherited by the forked workers, so it need not be picklable
 
 
-def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """`map`, in order. Forking beside other threads is unsafe, so the workbench stays on one core."""
     global _work
     processes = min(os.cpu_count() or 1, _MAX_PROCESSES)

@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from notedesk.core.guard import safe
-from notedesk.core.notes.search import fold
+from notedesk.core.index.terms import searchable
 from notedesk.tui.actions import Keymap, Scope
 from notedesk.tui.blocks import Block
 from notedesk.tui.key_queue import KeyQueue
@@ -125,10 +125,10 @@ class Picker(Dialog):
         self._narrow()
 
     def _narrow(self) -> None:
-        query = fold(self._field.input.value)
+        query = searchable(self._field.input.value)
         if query != self._query:
             self._query, words = query, query.split()
-            options = [o for o in self._options if all(w in fold(" ".join(o)) for w in words)]
+            options = [o for o in self._options if all(w in searchable(" ".join(o)) for w in words)]
             self._list.show([ListRow(option.value, option) for option in options], _draw_option)
 
 

@@ -6,9 +6,10 @@ from functools import partial
 from notedesk.core.guard.masking import masked_together
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.merge.model import Grade, Hunk, Merge, Side
+from notedesk.core.markdown.outline import Trails
 from notedesk.core.merge.three_way import compare
 from notedesk.core.merge.words import narrow, word_diff
-from notedesk.core.notes.outline import Trails
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.source import text_of
 from notedesk.core.store.plan import Change
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy, Line, Span, paragraph
@@ -74,7 +75,7 @@ def contest_lines(hunk: Hunk, has_base: bool, gutter: Gutter) -> list[Block]:
 
 def located(merge: Merge) -> Iterator[tuple[Hunk, str]]:
     """Each hunk, with the headings that it stands under."""
-    trails, line = Trails("".join(hunk.local for hunk in merge.hunks)), 0
+    trails, line = Trails(document_of("".join(hunk.local for hunk in merge.hunks))), 0
     for hunk in merge.hunks:
         yield hunk, " > ".join(trails.above(line if hunk.local else line - 1))
         line += hunk.local.count("\n")

@@ -3,16 +3,15 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from notedesk.core.desk.snapshot import Snapshot, read_snapshot
 from notedesk.core.errors import NotedeskError
+from notedesk.core.index.opening import LARGE
 from notedesk.core.items import Item
 from notedesk.core.settings.host import Host
 from notedesk.tui.workers import Progressed, Workers
-
-_LARGE = 500  # notes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,19 +87,15 @@ class Readings:
 
     def _read(self) -> Reading:
         started = time.monotonic()
-        snapshot = read_snapshot(self._host, self._report)
-        is_large = len(snapshot.tree.pages) > _LARGE
-        if is_large and not self._has_one:
-            # Something useful goes on screen first; the full reading follows the first frame.
-            snapshot = replace(snapshot, is_sketch=True)
-        elif is_large:
+        snapshot = read_snapshot(self._host, self._report, hurried=not self._has_one)
+        if snapshot.tree.note_count > LARGE and not snapshot.is_sketch:
             self._report("checking notes")
         snapshot.prepare()
         return Reading(
             snapshot=snapshot,
             inbox=snapshot.items,
             checks=snapshot.finding_items,
-            note_count=len(snapshot.tree.notes),
+            note_count=snapshot.tree.note_count,
             fetched=snapshot.survey.fetched,
             notices=snapshot.notices,
             is_sketch=snapshot.is_sketch,

@@ -10,9 +10,8 @@ from notedesk.core.curate.supersede import supersede
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.labels import with_label, without_label
-from notedesk.core.notes.resolver import leaves_tree
 from notedesk.core.notes.status import ENDED
-from notedesk.core.notes.tree import is_archived
+from notedesk.core.notes.targets import is_archived, leaves_tree
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text import listing, one_line
@@ -44,7 +43,7 @@ class NoteActions:
         return self._plan("status-set", f"Set {self._path} to {one_line(status)}")
 
     def pin(self) -> Plan:
-        if not self._tree.pages[self._existing].pinned:
+        if not self._tree.page(self._existing).pinned:
             self._editor.put(
                 self._path, with_label(self._editor.source(self._path), "pinned", "true")
             )
@@ -67,7 +66,7 @@ class NoteActions:
 
     def restore(self) -> Plan:
         """Bring back a note that was retired or archived."""
-        editor, path, status = self._editor, self._existing, self._tree.pages[self._path].status
+        editor, path, status = self._editor, self._existing, self._tree.page(self._path).status
         if is_archived(path) and path.startswith(moves.ARCHIVE):
             if status:
                 mark_entry(editor, path, status.word)
@@ -81,6 +80,7 @@ class NoteActions:
         return self._plan("restored", f"Restored {path}")
 
     def move(self, new: str) -> Plan:
+        new = moves.destination_of(self._editor, self._existing, new)
         moves.move(self._editor, self._path, new)
         return self._plan("moved", f"Moved {self._path} to {new}")
 
@@ -94,7 +94,7 @@ class NoteActions:
 
     def delete(self) -> Plan:
         moves.delete(self._editor, self._path)
-        linking = [p for p in self._tree.backlinks.get(self._path, []) if not leaves_tree(p)]
+        linking = [p for p in self._tree.backlinks(self._path) if not leaves_tree(p)]
         remark = f"Links to it will break in {listing(linking)}." if linking else ""
         return self._plan("deleted", f"Deleted {self._path}", remark)
 

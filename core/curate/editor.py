@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.notes.ages import Age
-from notedesk.core.notes.note import Note, parse_note
+from notedesk.core.notes.note import Note
+from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.reading import parse_note
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
@@ -16,6 +19,16 @@ from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.store.transaction import stale
 
 _LOST_BY_AN_EDIT = ("git", "file time", "file name")
+
+
+class Batch(Protocol):
+    """Many edits of one kind to one page, which is read once and written once for them all."""
+
+    def __init__(self, tree: Tree, page: str, source: Source) -> None: ...
+    def result(self) -> Source: ...
+
+
+B = TypeVar("B", bound=Batch)
 
 
 class Editor:
@@ -29,6 +42,7 @@ class Editor:
         self._after: dict[str, bytes | None] = {}
         self._moved_from: dict[str, str] = {}
         self._renewed: set[str] = set()
+        self._batches: dict[str, Batch] = {}
 
     def content(self, path: str) -> bytes | None:
         """The file as the edits so far leave it."""
@@ -37,7 +51,16 @@ class Editor:
             # Agents append to indexes all the time, so entries are edited in the page as it is now.
             if path not in self.tree.catalogue.pages:
                 self._require_as_shown(path)
+        if batch := self._batches.pop(path, None):
+            self._after[path] = batch.result().encode()
         return self._after[path]
+
+    def batch(self, path: str, kind: type[B]) -> B:
+        """It is open until the page is read or edited in any other way."""
+        batch = self._batches.get(path)
+        if not isinstance(batch, kind):
+            batch = self._batches[path] = kind(self.tree, path, self.source(path))
+        return batch
 
     def source(self, path: str) -> Source:
         content = self.content(path)
@@ -69,7 +92,7 @@ class Editor:
 
     def plan(self, title: str, *events: EventFields, remark: str = "") -> Plan:
         changes = [
-            Change(self._file(path), path, before, self._after[path])
+            Change(self._file(path), path, before, self.content(path))
             for path, before in self._before.items()
         ]
         moves = (
@@ -85,14 +108,14 @@ class Editor:
         )
 
     def _require_as_shown(self, path: str) -> None:
-        known = self.tree.pages.get(path)
+        known = self.tree.index.card(path)
         if known and known.digest and digest_or_none(self._before[path]) != known.digest:
             raise stale(path)
 
     def _aged_like(self, change: Change) -> str | None:
         """The page whose age the changed file keeps."""
         original = self._moved_from.get(change.name, change.name)
-        is_news = change.name in self._renewed or original not in self.tree.pages
+        is_news = change.name in self._renewed or not self.tree.has(original)
         return None if is_news or not change.writes else original
 
     def _with_attributes(self, change: Change) -> Change:
@@ -117,9 +140,8 @@ class Editor:
     def _file(self, path: str) -> Path:
         file = self.tree.file(path)
         # A person may edit a note that they linked into the tree. Nothing else leaves it.
-        listed = path in self.tree.pages and (
-            self.by is Actor.PERSON or path not in self.tree.outside
-        )
+        card = self.tree.index.card(path)
+        listed = card and (self.by is Actor.PERSON or not card.has(Trait.LINKED_IN))
         if not (listed or self.host.contains(file)):
             raise NotedeskError(
                 f"{path} leads outside the tree through a symlink.",

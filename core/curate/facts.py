@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from notedesk.core.guard.secrets import find_secrets
-from notedesk.core.notes.note import Note, body_of
-from notedesk.core.notes.source import LineCounter, without_fences
+from notedesk.core.guard.secrets import REDACTED
+from notedesk.core.notes.source import LineCounter
 from notedesk.core.regexes import lazy, lines_with, lowered
 
 _UNIT = r"%|(?:[kmgt]i?b|ms|[smhdg]|(?:second|sec|minute|min|hour|day|week)s?)\b"
@@ -88,8 +87,8 @@ class Facts(NamedTuple):
     places: tuple[Place, ...]
 
 
-def read_facts(text: str, note: Note) -> Facts:
-    prose = without_fences(body_of(text, note.header_length))
+def read_facts(prose: str) -> Facts:
+    """`prose` has no code, and its secrets are redacted."""
     found: dict[str, list[Fact]] = {}
     for fact in (*_settings(prose), *_port_table(prose)):
         found.setdefault(fact.name, []).append(fact)
@@ -123,7 +122,7 @@ def _settings(prose: str) -> Iterator[Fact]:
                 if not (_HEDGED.search(sentence) or _SCOPED.match(sentence)):
                     full = f"{name} {noun.format_map(match.groupdict()).lower()}".strip()
                     facts.append(Fact(full, _spelled(match["value"]), lines.at(start)))
-            if facts and not find_secrets(line):
+            if facts and REDACTED not in line:
                 yield from facts
 
 

@@ -1,12 +1,13 @@
 """A finding is something wrong with a tree, at a line of a file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.hashing import short_id
+from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer, Choice, Question
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
@@ -29,7 +30,7 @@ class Subject:
     @staticmethod
     def read(host: Host) -> "Subject":
         recover(host)
-        return Subject(host, host.read_tree(), read_ledger(host))
+        return Subject(host, read_tree(host), read_ledger(host))
 
     def editor(self, answer: Answer) -> Editor:
         return Editor(self.host, self.tree, answer.by)
@@ -52,6 +53,7 @@ class Finding:
     path: str
     line: int
     message: str
+    _: KW_ONLY
     target: str | None = None
     brief: str = ""
     remedies: tuple[Remedy, ...] = ()

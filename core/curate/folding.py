@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import count
 
-from notedesk.core.curate.passages import DEFINITION, Kind, Passage, Passages
+from notedesk.core.curate.passages import DEFINITION, Passage, Passages
 from notedesk.core.errors import NotedeskError
+from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
-from notedesk.core.notes.links import stem
 from notedesk.core.notes.note import Note, body_of
 from notedesk.core.notes.source import Source
+from notedesk.core.notes.targets import stem
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
@@ -58,7 +59,7 @@ def _to_keep(given: Passages, known: Passages, standing: Collection[int]) -> lis
         for passage, meaning in _meanings(given)
         if meaning not in said and passage not in bookkeeping and not _is_only_context(passage)
     }
-    if all(passage.kind is Kind.RULE for passage in fresh):
+    if all(passage.kind is BlockKind.RULE for passage in fresh):
         return []
     groups = {passage.group for passage in fresh} - {None}
     fresh |= {passage for passage in given.all if passage.group in groups or _is_tag(passage)}
@@ -71,17 +72,17 @@ def _meanings(passages: Passages) -> Iterator[tuple[Passage, tuple[str, ...]]]:
     for passage in passages.all:
         tag = passage.words if _is_tag(passage) else tag
         context = [above.words.removesuffix(":") for above in passage.context]
-        if passage.kind is not Kind.DEFINITION:
+        if passage.kind is not BlockKind.DEFINITION:
             context += [tag, passages.title if passages.title_warns else ""]
         yield passage, (passage.words, *context)
 
 
 def _is_tag(passage: Passage) -> bool:
-    return passage.kind is Kind.HTML and not passage.words.lstrip().startswith("<!--")
+    return passage.kind is BlockKind.HTML and not passage.words.lstrip().startswith("<!--")
 
 
 def _is_only_context(passage: Passage) -> bool:
-    return passage.has_children and passage.kind in (Kind.HEADING, Kind.TABLE)
+    return passage.has_children and passage.kind in (BlockKind.HEADING, BlockKind.TABLE)
 
 
 def _is_only_bookkeeping(passage: Passage) -> bool:
@@ -111,13 +112,13 @@ def _gap(lines: list[str], previous: Passage | None, passage: Passage) -> list[s
     between = lines[previous.end : passage.start]
     if not any(map(str.strip, between)):
         return between
-    is_tight = passage.kind in (Kind.ITEM, Kind.ROW) and all(map(str.strip, between))
+    is_tight = passage.kind in (BlockKind.ITEM, BlockKind.ROW) and all(map(str.strip, between))
     return [] if is_tight else [""]
 
 
 def _require_closed(new: Source) -> None:
     probe = new.appended(["## End"]).text
-    if Passages(body_of(probe, read_header(probe).length)).all[-1].kind is not Kind.HEADING:
+    if Passages(body_of(probe, read_header(probe).length)).all[-1].kind is not BlockKind.HEADING:
         raise NotedeskError(
             "The new note ends inside a code block or a comment, which would hide the folded text.",
             "Close it, and fold again.",
@@ -149,7 +150,7 @@ def _with_own_labels(given: Passages, known: Passages, name: str) -> Passages:
 
     lines = list(given.lines)
     for passage in given.all:
-        if passage.kind not in (Kind.CODE, Kind.HTML):
+        if passage.kind not in (BlockKind.CODE, BlockKind.HTML):
             for at in range(passage.start, passage.end):
                 lines[at] = _REFERENCE.sub(rewritten, lines[at])
     return Passages("\n".join(lines))
@@ -160,5 +161,7 @@ def _starts_line(match: re.Match[str]) -> bool:
 
 
 def _definitions(passages: Passages) -> dict[str, str]:
-    matches = (DEFINITION.match(p.words) for p in reversed(passages.all) if p.kind is not Kind.CODE)
+    matches = (
+        DEFINITION.match(p.words) for p in reversed(passages.all) if p.kind is not BlockKind.CODE
+    )
     return {match[1].lower(): match.string[match.end() :].strip() for match in matches if match}

@@ -62,8 +62,8 @@ def finding_item(subject: Subject, finding: Finding) -> Item:
 
 
 def _content(subject: Subject, finding: Finding) -> str:
-    pages = subject.tree.pages
-    return short_id(*(pages[p].digest for p in (finding.path, finding.target) if p and p in pages))
+    cards = (subject.tree.index.card(path) for path in (finding.path, finding.target) if path)
+    return short_id(*(card.digest for card in cards if card))
 
 
 def _snooze(finding: Finding, days: int, answer: Answer) -> Plan:

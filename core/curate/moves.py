@@ -10,9 +10,12 @@ from notedesk.core.curate.index_edit import mark_entry, remove_entries
 from notedesk.core.curate.relink import redirect, relinked
 from notedesk.core.curate.supersede import check_linkable
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.links import is_markdown
-from notedesk.core.notes.resolver import leaves_tree
-from notedesk.core.notes.tree import Tree, is_archived
+from notedesk.core.markdown.links import is_markdown
+from notedesk.core.notes.claims import Side
+from notedesk.core.notes.source import Source
+from notedesk.core.notes.status import Form
+from notedesk.core.notes.targets import is_archived, leaves_tree
+from notedesk.core.notes.tree import Tree
 
 ARCHIVE = "archive/"
 
@@ -26,13 +29,18 @@ def free_path(editor: Editor, path: str) -> str:
     return path
 
 
-def move(editor: Editor, old: str, new: str, redirecting: bool = True) -> None:
+def destination_of(editor: Editor, old: str, new: str) -> str:
     """A `new` that ends in a slash is a folder to move into."""
+    path = new + posixpath.basename(old) if new.endswith("/") else new
+    return free_path(editor, path.removeprefix("./"))
+
+
+def move(editor: Editor, old: str, new: str, redirecting: bool = True) -> None:
     _require_own(editor.tree, old)
-    new = free_path(editor, new + posixpath.basename(old) if new.endswith("/") else new)
+    new = destination_of(editor, old, new)
     if redirecting:
         redirect(editor, old, new)
-    editor.put(new, relinked(editor, old, new, old, new))
+    editor.put(new, _rehomed(editor, old, new))
     editor.put(old, None)
     editor.keep_mode(old, new)
 
@@ -53,14 +61,14 @@ def delete(editor: Editor, path: str) -> None:
 def fold(editor: Editor, old: str, new: str) -> None:
     """Add to `new` whatever only `old` says, and archive `old`."""
     check_linkable(editor.tree, old, new)
-    note, text = editor.note(old), relinked(editor, old, new, old, new).text
+    note, text = editor.note(old), _rehomed(editor, old, new).text
     standing = {
         claim.reference.line - 1
         for claim in note.claims
-        if (claim.role == "old" and not claim.partial)
+        if (claim.side is Side.OLD and not claim.partial)
         or editor.tree.lineage.resolve(old, claim.reference) == new
     }
-    if note.status and note.status.form in ("line", "section"):
+    if note.status and note.status.form in (Form.LINE, Form.SECTION):
         standing.add(note.status.line - 1)
     remove_entries(editor, old)
     redirect(editor, old, new)
@@ -75,14 +83,18 @@ def promoted_path(tree: Tree, path: str) -> str:
 
 def promote(editor: Editor, path: str, runbook: str) -> None:
     """Make a lesson a runbook, or fold it into the one that is there."""
-    if runbook in editor.tree.notes and runbook != path:
+    if editor.tree.is_note(runbook) and runbook != path:
         fold(editor, path, runbook)
         return
     runbook = free_path(editor, runbook)
-    listed = editor.tree.catalogue.own_listing(path) or editor.tree.catalogue.covering(runbook)
+    listed = editor.tree.catalogue.own_listing(path) or editor.tree.catalogue.is_covered(runbook)
     move(editor, path, runbook)
     if not listed:
         add_entry(editor, runbook)
+
+
+def _rehomed(editor: Editor, old: str, new: str) -> Source:
+    return relinked(editor.tree, editor.source(old), old, new, {old: new})
 
 
 def _require_own(tree: Tree, path: str) -> None:

@@ -51,7 +51,7 @@ def create(editor: Editor, path: str, title: str, summary: str) -> str:
 
 def _next_number(tree: Tree) -> str:
     """The next record's number, spelled as the last one is."""
-    found = (re.match(r"(?i)(adr[-_]?)?(\d+)[-_]", path) for path in tree.pages)
+    found = (re.match(r"(?i)(adr[-_]?)?(\d+)[-_]", path) for path in tree.index.paths())
     last = max(filter(None, found), key=lambda match: int(match[2]), default=None)
     if last is None:
         return "0001"

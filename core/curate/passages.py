@@ -1,10 +1,10 @@
 """Cuts a note into passages, each with the headings, labels and parent items that give it meaning."""
 
-from bisect import bisect_right
-from dataclasses import dataclass, field
-from enum import Enum, auto
-from itertools import accumulate, pairwise
+from dataclasses import dataclass
+from itertools import pairwise
 
+from notedesk.core.markdown.blocks import Block, BlockKind
+from notedesk.core.markdown.document import parse
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
@@ -16,80 +16,15 @@ _NOTE_FACT = lazy(r"(?i)[*_]*(?:date|status|(?:last )?updated|kind|error|pinned)
 _DEEPEST = 40  # anything nested further is plain text of the block that holds it
 
 
-class Kind(Enum):
-    HEADING = auto()
-    PARAGRAPH = auto()
-    LIST = auto()
-    STEPS = auto()
-    ITEM = auto()
-    TABLE = auto()
-    ROW = auto()
-    CODE = auto()
-    QUOTE = auto()
-    HTML = auto()
-    RULE = auto()
-    DEFINITION = auto()
-
-
-_KINDS = {
-    "Heading": Kind.HEADING,
-    "Paragraph": Kind.PARAGRAPH,
-    "List": Kind.LIST,
-    "Item": Kind.ITEM,
-    "Table": Kind.TABLE,
-    "TableRow": Kind.ROW,
-    "CodeBlock": Kind.CODE,
-    "BlockQuote": Kind.QUOTE,
-    "HtmlBlock": Kind.HTML,
-    "Rule": Kind.RULE,
-}
-_INTRODUCED = (Kind.LIST, Kind.STEPS, Kind.TABLE, Kind.CODE, Kind.QUOTE)
-_ASIDES = (Kind.HTML, Kind.DEFINITION)
+_INTRODUCED = (BlockKind.LIST, BlockKind.STEPS, BlockKind.TABLE, BlockKind.CODE, BlockKind.QUOTE)
+_ASIDES = (BlockKind.HTML, BlockKind.DEFINITION)
 # A context ends at the next of its own rank or a lower one. Headings have ranks 1 to 6.
 _BOLD_LABEL, _COLON_LABEL, _LEAD_IN = 7, 8, 9
 
 
-@dataclass
-class Block:
-    kind: Kind
-    start: int  # it is lines[start:end]
-    end: int
-    level: int = 0  # of a heading
-    children: list["Block"] = field(default_factory=list)
-
-
-def block_tree(text: str) -> list[Block]:
-    import pyromark
-
-    content = text.encode(errors="replace")
-    line_ends = list(accumulate(len(line) + 1 for line in content.split(b"\n")))
-    root = Block(Kind.QUOTE, 0, 0)
-    opened: list[Block | None] = [root]
-    for event, span in pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES):
-        action, tag = next(iter(event.items())) if isinstance(event, dict) else (event, event)
-        if action == "End":
-            opened.pop()
-        elif action in ("Start", "Rule"):
-            name, detail = next(iter(tag.items())) if isinstance(tag, dict) else (tag, None)
-            block, parent = None, opened[-1]
-            if parent and name in _KINDS and len(opened) < _DEEPEST:
-                piece = content[span["start"] : span["end"]]
-                first = bisect_right(line_ends, span["end"] - len(piece.lstrip()))
-                last = bisect_right(line_ends, span["start"] + len(piece.rstrip()) - 1)
-                kind = Kind.STEPS if name == "List" and detail is not None else _KINDS[str(name)]
-                level = (
-                    int(detail["level"][1]) if isinstance(detail, dict) and "level" in detail else 0
-                )
-                block = Block(kind, first, last + 1, level)
-                parent.children.append(block)
-            if action == "Start":
-                opened.append(block)
-    return root.children
-
-
 @dataclass(eq=False)
 class Passage:
-    kind: Kind
+    kind: BlockKind
     start: int
     end: int
     words: str  # without its marker, and with its wrapping undone
@@ -121,12 +56,13 @@ class Passages:
     def __init__(self, body: str) -> None:
         self.lines = body.split("\n")
         self.all: list[Passage] = []
-        blocks = block_tree(body)
-        headings = [block for block in blocks if block.kind is Kind.HEADING]
+        self._document = parse(body)
+        blocks = self._document.blocks
+        headings = [block for block in blocks if block.kind is BlockKind.HEADING]
         top = [block for block in headings if block.level == 1]
         # One H1 above all other headings names the note. Any other H1 is a section of it.
         self._title = title = top[0] if len(top) == 1 and top[0] is headings[0] else None
-        self.title = _words(Kind.HEADING, self.lines[title.start : title.end]) if title else ""
+        self.title = self._document.heading_text(title) if title else ""
         # A title such as "Never do this" reverses every line under it.
         self.title_warns = bool(WARNING.search(self.title))
         self.has_top_sections = bool(top) and title is None
@@ -146,12 +82,12 @@ class Passages:
         found: list[Block] = []
         for at in range(start, end):
             if DEFINITION.match(self.lines[at]):
-                found.append(Block(Kind.DEFINITION, at, at + 1))
+                found.append(Block(BlockKind.DEFINITION, at, at + 1))
             elif self.lines[at].strip():
                 if found and found[-1].end == at:
                     found[-1].end += 1
                 else:
-                    found.append(Block(Kind.PARAGRAPH, at, at + 1))
+                    found.append(Block(BlockKind.PARAGRAPH, at, at + 1))
         return found
 
     def _read(self, blocks: list[Block], owner: Passage | None, group: int | None) -> None:
@@ -166,38 +102,38 @@ class Passages:
                 continue
             parent = scopes[-1].passage if scopes else owner
             label = scopes[-1] if scopes and scopes[-1].rank >= _BOLD_LABEL else None
-            if block.kind in (Kind.LIST, Kind.STEPS):
+            if block.kind in (BlockKind.LIST, BlockKind.STEPS):
                 self._read_list(block, parent, group)
-            elif block.kind is Kind.TABLE:
+            elif block.kind is BlockKind.TABLE:
                 self._read_table(block, parent, group)
             else:
                 passage = self._add(block, parent, group)
-                if block.kind is Kind.HEADING and owner is None:
+                if block.kind is BlockKind.HEADING and owner is None:
                     passage.level = block.level
                 if rank:
                     scopes.append(_Scope(rank, passage))
-                elif label and group is None and block.kind is Kind.PARAGRAPH:
+                elif label and group is None and block.kind is BlockKind.PARAGRAPH:
                     passage.group = label.passage.start  # nothing shows where its label stops
             if label and block.kind in _INTRODUCED:
                 label.is_spent = True
 
-    def _rank(self, block: Block, following: Kind | None) -> int:
+    def _rank(self, block: Block, following: BlockKind | None) -> int:
         """0 for a block that is no context for those after it."""
-        if block.kind is not Kind.PARAGRAPH:
+        if block.kind is not BlockKind.PARAGRAPH:
             return block.level
         last = self.lines[block.end - 1]
         leads_in = following in _INTRODUCED and not _NOTE_FACT.match(last)
         return _label_rank(last) or (_LEAD_IN if leads_in else 0)
 
     def _read_list(self, block: Block, parent: Passage | None, group: int | None) -> None:
-        if block.kind is Kind.STEPS and group is None:
+        if block.kind is BlockKind.STEPS and group is None:
             group = block.start
         above = parent
         for item in self._filled(block.children, block.start, block.end):
             first, *rest = self._filled(item.children, item.start, item.end) or [item]
-            own = Block(Kind.ITEM, item.start, first.end)
+            own = Block(BlockKind.ITEM, item.start, first.end)
             passage = self._add(own, above, group)
-            if first.kind is not Kind.PARAGRAPH:
+            if first.kind is not BlockKind.PARAGRAPH:
                 passage.words = "\n".join(self.lines[own.start : own.end])
             self._read(rest, passage, group)
             # A label with no blank line above it is parsed as the end of the item before it.
@@ -206,13 +142,16 @@ class Passages:
 
     def _read_table(self, block: Block, parent: Passage | None, group: int | None) -> None:
         head_end = block.children[0].start if block.children else block.end
-        head = self._add(Block(Kind.TABLE, block.start, head_end), parent, group)
+        head = self._add(Block(BlockKind.TABLE, block.start, head_end), parent, group)
         for row in self._filled(block.children, head_end, block.end):
             self._add(row, head, group)
 
     def _add(self, block: Block, parent: Passage | None, group: int | None) -> Passage:
-        words = _words(block.kind, self.lines[block.start : block.end])
-        if block.kind is Kind.DEFINITION and parent and parent.kind is not Kind.ITEM:
+        if block.kind is BlockKind.HEADING:
+            words = self._document.heading_text(block)
+        else:
+            words = _words(block.kind, self.lines[block.start : block.end])
+        if block.kind is BlockKind.DEFINITION and parent and parent.kind is not BlockKind.ITEM:
             parent = None  # it holds for the whole note, wherever it stands
         if parent:
             parent.has_children = True
@@ -222,9 +161,9 @@ class Passages:
 
 def _ends(scope: _Scope, block: Block, rank: int) -> bool:
     if scope.rank < _BOLD_LABEL:
-        return block.kind is Kind.HEADING and rank <= scope.rank
-    if block.kind is not Kind.PARAGRAPH:
-        return block.kind in (Kind.HEADING, Kind.RULE)
+        return block.kind is BlockKind.HEADING and rank <= scope.rank
+    if block.kind is not BlockKind.PARAGRAPH:
+        return block.kind in (BlockKind.HEADING, BlockKind.RULE)
     return scope.is_spent or (0 < rank <= scope.rank and scope.passage.has_children)
 
 
@@ -234,16 +173,11 @@ def _label_rank(line: str) -> int:
     return _COLON_LABEL if line.rstrip("*_ \t").endswith((":", "\uff1a")) else 0
 
 
-def _words(kind: Kind, lines: list[str]) -> str:
+def _words(kind: BlockKind, lines: list[str]) -> str:
     text = "\n".join(lines)
-    if kind in (Kind.CODE, Kind.HTML, Kind.QUOTE):
+    if kind in (BlockKind.CODE, BlockKind.HTML, BlockKind.QUOTE):
         return text
-    if kind in (Kind.TABLE, Kind.ROW):
+    if kind in (BlockKind.TABLE, BlockKind.ROW):
         return "|".join(one_line(cell) for cell in lines[0].strip().strip("|").split("|"))
-    if kind is Kind.HEADING and len(lines) > 1:
-        return one_line(" ".join(lines[:-1]))
-    if kind is Kind.HEADING:
-        words = text.split()[1:]
-        return " ".join(words[:-1] if words and not words[-1].strip("#") else words)
-    bullet = _BULLET.match(text) if kind is Kind.ITEM else None
+    bullet = _BULLET.match(text) if kind is BlockKind.ITEM else None
     return one_line(text[bullet.end() :] if bullet else text)

@@ -2,43 +2,50 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry, reference
-from notedesk.core.curate.index_edit import extended, mark_entry, own_entry, rewrite_entry
+from notedesk.core.curate.index_edit import extended, mark_entry, own_entry
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS
+from notedesk.core.markdown.links import Link, LinkKind
+from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS, Side
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.lineage import RECORD_ID
-from notedesk.core.notes.links import Link, relative, stem
-from notedesk.core.notes.status import below_title, with_status
+from notedesk.core.notes.status import Form, below_title, with_status
+from notedesk.core.notes.targets import relative, stem
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import one_line
 
-Style = tuple[str, str, str]  # a claim's form, its lead, and its kind of reference
 
-_DEFAULTS: dict[str, Style] = {
-    "old": ("line", "> **Superseded by:** ", "markdown"),
-    "new": ("line", "> **Supersedes:** ", "markdown"),
+class _Style(NamedTuple):
+    form: Form
+    lead: str
+    kind: LinkKind = LinkKind.INLINE
+
+
+_DEFAULTS = {
+    Side.OLD: _Style(Form.LINE, "> **Superseded by:** "),
+    Side.NEW: _Style(Form.LINE, "> **Supersedes:** "),
 }
-_FOR_RECORDS: dict[str, Style] = {
-    "old": ("status", "superseded by ", "markdown"),
-    "new": ("line", "Supersedes ", "markdown"),
+_FOR_RECORDS = {
+    Side.OLD: _Style(Form.STATUS, "superseded by "),
+    Side.NEW: _Style(Form.LINE, "Supersedes "),
 }
 
 
 def supersede(editor: Editor, old: str, new: str, why: str = "") -> None:
     """Writes only what is missing, so it also completes a one-way link."""
     check_linkable(editor.tree, old, new)
-    for path, role, other in ((old, "old", new), (new, "new", old)):
-        if not _declares(editor, path, role, other):
+    for path, side, other in ((old, Side.OLD, new), (new, Side.NEW, old)):
+        if not _declares(editor, path, side, other):
             _declare(
-                editor, path, role, other, one_line(mask_secrets(why)) if role == "old" else ""
+                editor, path, side, other, one_line(mask_secrets(why)) if side is Side.OLD else ""
             )
     mark_superseded(editor, old, new)
-    if not editor.tree.catalogue.covering(new):
+    if not editor.tree.catalogue.is_covered(new):
         add_entry(editor, new)
     _point(editor, new, "Supersedes", old)
 
@@ -72,35 +79,39 @@ def says_superseded(text: str) -> bool:
     return bool(re.search(r"(?i)super[sc]eded", text))
 
 
-def _declares(editor: Editor, path: str, role: str, other: str) -> bool:
+def _declares(editor: Editor, path: str, side: Side, other: str) -> bool:
     resolve = editor.tree.lineage.resolve
-    claims = (c for c in editor.note(path).claims if c.role == role and not c.partial)
+    claims = (c for c in editor.note(path).claims if c.side is side and not c.partial)
     return any(resolve(path, claim.reference) == other for claim in claims)
 
 
-def _style(editor: Editor, path: str, role: str) -> Style:
+def _style(editor: Editor, path: str, side: Side) -> _Style:
     tree, header = editor.tree, read_header(editor.source(path).text)
-    claims = (pair.by_old if role == "old" else pair.by_new for pair in tree.lineage.pairs.values())
-    used = Counter(
-        (claim.form, claim.lead, claim.reference.kind)
-        for claim in claims
-        if claim and claim.lead and not claim.partial and (header.length or claim.form != "header")
+    claims = (
+        pair.by_old if side is Side.OLD else pair.by_new for pair in tree.lineage.pairs.values()
     )
-    if key := header.find(
-        *(OLD_KEYS if role == "old" else NEW_KEYS)
-    ):  # a slot waiting to be filled
-        kinds = (kind for (form, _, kind), _ in used.most_common() if form == "header")
-        return "header", key.removeprefix("metadata."), next(kinds, "file")
+    used = Counter(
+        _Style(claim.form, claim.lead, claim.reference.kind)
+        for claim in claims
+        if claim
+        and claim.lead
+        and not claim.partial
+        and (header.length or claim.form is not Form.HEADER)
+    )
+    keys = OLD_KEYS if side is Side.OLD else NEW_KEYS
+    if key := header.find(*keys):  # a slot waiting to be filled
+        kinds = (kind for (form, _, kind), _ in used.most_common() if form is Form.HEADER)
+        return _Style(Form.HEADER, key.removeprefix("metadata."), next(kinds, LinkKind.FILE))
     if used:
         return used.most_common(1)[0][0]
-    return (_FOR_RECORDS if tree.dialect.status_form == "section" else _DEFAULTS)[role]
+    return (_FOR_RECORDS if tree.dialect.status_form is Form.SECTION else _DEFAULTS)[side]
 
 
-def _declare(editor: Editor, path: str, role: str, other: str, why: str) -> None:
-    form, lead, kind = _style(editor, path, role)
+def _declare(editor: Editor, path: str, side: Side, other: str, why: str) -> None:
+    form, lead, kind = _style(editor, path, side)
     source, name = editor.source(path), _name(editor.tree, kind, path, other)
     reason = f" — {why.rstrip('.')}" if why else ""
-    if form == "header":
+    if form is Form.HEADER:
         header = read_header(source.text)
         value = header.values.get(header.find(lead) or "", "")
         listed = (*((value,) if isinstance(value, str) else value), name)
@@ -110,7 +121,7 @@ def _declare(editor: Editor, path: str, role: str, other: str, why: str) -> None
         )
         if why:
             source = below_title(source, [f"> Superseded{reason}."])
-    elif form == "status":
+    elif form is Form.STATUS:
         words = re.sub(r"(?i)^\W*status\W+", "", lead)
         status = editor.note(path).status
         source = with_status(
@@ -122,18 +133,18 @@ def _declare(editor: Editor, path: str, role: str, other: str, why: str) -> None
     editor.put(path, source)
 
 
-def _name(tree: Tree, kind: str, origin: str, path: str) -> str:
+def _name(tree: Tree, kind: LinkKind, origin: str, path: str) -> str:
     number = RECORD_ID.match(stem(path))
     if (
-        kind == "id"
+        kind is LinkKind.ID
         and number
-        and tree.lineage.resolve(origin, Link("id", number[0], 0, 0)) == path
+        and tree.lineage.resolve(origin, Link(kind, number[0])) == path
     ):
         return number[0]
-    if kind == "name" and tree.resolver.by_name(stem(path), origin) == path:
+    if kind is LinkKind.NAME and tree.resolver.by_name(stem(path), origin) == path:
         return stem(path)
     plain = relative(origin, path)
-    if kind in ("id", "file", "name") and re.fullmatch(r"[\w./-]+", plain):
+    if kind in (LinkKind.ID, LinkKind.FILE, LinkKind.NAME) and re.fullmatch(r"[\w./-]+", plain):
         return plain
     return reference(kind, origin, path)
 
@@ -142,5 +153,5 @@ def _point(editor: Editor, path: str, words: str, other: str) -> None:
     found = own_entry(editor, path)
     if found and stem(other) not in found[1].text.replace(stem(path), ""):
         page, entry = found
-        pointer = f"{words} {reference(entry.link.kind, page, other)}."
-        rewrite_entry(editor, page, entry, extended(entry, pointer))
+        pointer = f"{words} {reference(entry.link.kind, page.page, other)}."
+        page.rewrite(entry, extended(entry, pointer))

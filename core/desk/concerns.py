@@ -8,6 +8,7 @@ from notedesk.core.curate.check import IN_INBOX
 from notedesk.core.curate.finding import Finding
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Clone
+from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.reconcile.survey import Survey
@@ -35,7 +36,7 @@ def concerns(host: Host, tree: Tree, survey: Survey, findings: list[Finding]) ->
     if errors := [f for f in findings if f.severity == "error" and f.rule not in IN_INBOX]:
         number, first = count(len(errors), "error"), errors[0]
         yield Concern(number, f"Checks has {number}, such as {first.rule} in {first.path}.")
-    if not survey.divergences and all(page.problem for page in tree.pages.values()):
+    if not survey.divergences and tree.index.count() == len(tree.pages_with(Trait.UNREADABLE)):
         yield Concern("no notes", f"No note could be read in {host.tree}.")
     for file in read_journal(host).damaged:
         text = f"An entry of the history is damaged, and cannot be undone. Move {file} away."

@@ -10,8 +10,9 @@ from notedesk.core.desk.concerns import Concern, concerns
 from notedesk.core.desk.ledger_item import ledger_items
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError
+from notedesk.core.index.opening import LARGE, read_tree
 from notedesk.core.items import Group, Item
-from notedesk.core.notes.scan import Progress
+from notedesk.core.progress import Progress
 from notedesk.core.proposals.inbox import proposal_items
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.reconcile.arrivals import with_index_entries
@@ -64,17 +65,23 @@ class Snapshot(Subject):
 
     def prepare(self) -> None:
         """Do the slow work now, on the thread that can afford it."""
-        _ = self.items, self.concerns, self.is_sketch or self.tree.backlinks
+        _ = self.items, self.concerns
 
 
-def read_snapshot(host: Host, progress: Progress | None = None) -> Snapshot:
-    """Offline. The only change it can make is to settle a plan that a crash interrupted."""
+def read_snapshot(
+    host: Host, progress: Progress | None = None, *, hurried: bool = False
+) -> Snapshot:
+    """Offline. The only change it can make is to settle a plan that a crash interrupted.
+
+    When `hurried`, a large tree gives only a sketch, so that something useful is shown sooner.
+    """
     require_tree(host)
     recovered = recover(host)
-    tree, ledger = host.read_tree(progress), read_ledger(host)
+    tree, ledger = read_tree(host, progress, hurried=hurried), read_ledger(host)
     found = survey(host, tree, ledger)
     notices = (*filter(None, [recovered]), *found.notices, *damage_notices(ledger))
-    return Snapshot(host, tree, ledger, found, notices)
+    is_sketch = hurried and tree.index.count() > LARGE
+    return Snapshot(host, tree, ledger, found, notices, is_sketch)
 
 
 def fetch_snapshot(host: Host, update: bool) -> tuple[Snapshot, list[str]]:

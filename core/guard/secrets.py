@@ -13,6 +13,7 @@ from notedesk.core.guard.tables import table_values
 from notedesk.core.regexes import lowered
 
 MASK = "********"
+REDACTED = "REDACTED"  # for text that is stored: a word leaves a header valid YAML
 
 _PATTERNS = (*ISSUER_TOKENS, *KNOWN_PLACES)
 _MAX_REPEATED = 50  # each value costs one pass over the text

@@ -1,104 +1,136 @@
-"""A tree's index as a whole: the main page, the sub-indexes that it leads to, and what they cover."""
+"""A tree's index pages as a whole: the main one, those that it leads to, and what they cover."""
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from notedesk.core.notes.index import Entry
-from notedesk.core.notes.links import stem
-from notedesk.core.notes.note import Note
-from notedesk.core.notes.resolver import Resolver, leaves_tree
+from notedesk.core.markdown.links import LinkKind
+from notedesk.core.notes.entries import IndexEntry
+from notedesk.core.notes.note_index import NoteIndex, Trait
+from notedesk.core.notes.resolver import Resolver
+from notedesk.core.notes.targets import leaves_tree, stem
 
 
 class Listing(NamedTuple):
+    """An index entry, with the path that it turns out to name."""
+
     page: str
-    entry: Entry
+    position: int
+    entry: IndexEntry
     path: str
     found: bool
 
 
+class Outline(NamedTuple):
+    """Where a path is listed."""
+
+    path: str
+    page: str
+    group: str
+    line: int
+    is_own: bool  # in a list, by an entry that is about it
+
+
 class Catalogue:
-    def __init__(
-        self,
-        main: str | None,
-        notes: dict[str, Note],
-        entries_of: Callable[[str], list[Entry]],
-        resolver: Resolver,
-    ) -> None:
+    """Most entries plainly name a page, and stay in the index until they are asked for."""
+
+    def __init__(self, main: str | None, index: NoteIndex, resolver: Resolver) -> None:
         self.main = main
         self.pages = [main] if main else []
-        self.listings: list[Listing] = []
-        self._best: dict[str, Listing] = {}
-        describes_code = main is not None and main.lower() == "memory.md"
-        folders = _folder_names(notes) if describes_code else set()
+        self.notable: list[Listing] = []  # every one that is broken or marked is among these
+        self._index = index
+        self._notable_by_path: dict[str, list[Listing]] = defaultdict(list)
         for page in self.pages:  # grows as sub-indexes are found
-            for listing in _resolved(page, entries_of(page), resolver):
-                if describes_code and _is_project_path(listing, folders):
-                    continue
-                self.listings.append(listing)
-                best = self._best.get(listing.path)
-                if best is None or (listing.entry.leads and not best.entry.leads):
-                    self._best[listing.path] = listing
-                note = notes.get(listing.path)
-                if best is None and note and note.path != main and _is_sub_index(note):
-                    self.pages.append(note.path)
+            listings = [
+                Listing(page, position, entry, *resolver.resolve(page, entry.link))
+                for position, entry in index.notable_entries(page)
+            ]
+            for listing in filter(self._counts, _without_mere_words(listings)):
+                if listing.path not in self._notable_by_path and self._is_sub_index(listing.path):
+                    self.pages.append(listing.path)
+                self.notable.append(listing)
+                self._notable_by_path[listing.path].append(listing)
+        self._order = {page: number for number, page in enumerate(self.pages)}
+
+    def listings_of(self, path: str) -> list[Listing]:
+        """In reading order."""
+        plain = (
+            Listing(page, position, entry, path, found=True)
+            for page, position, entry in self._index.entries_naming(path)
+            if page in self._order
+        )
+        listings = (*self._notable_by_path.get(path, ()), *filter(self._counts, plain))
+        by_place = {(self._order[x.page], x.position): x for x in listings}
+        return [by_place[place] for place in sorted(by_place)]
 
     def own_listing(self, path: str) -> Listing | None:
         """The entry that is about this note, and does not just point to it."""
-        listing = self._best.get(path)
-        return listing if listing and listing.entry.leads else None
+        return next((listing for listing in self.listings_of(path) if listing.entry.leads), None)
 
-    def covering(self, path: str) -> Listing | None:
-        """The entry for the note, or for a folder that holds it."""
-        while path and path not in self._best:
-            path = posixpath.dirname(path.rstrip("/"))
-        return self._best.get(path)
+    def is_covered(self, path: str) -> bool:
+        """Whether an entry names the note, or a folder that holds it."""
+        return any(map(self.listings_of, with_folders(path)))
+
+    def outlines(self) -> Iterator[Outline]:
+        """Every listing, in reading order."""
+        notable = {(listing.page, listing.position): listing.path for listing in self.notable}
+        for page in self.pages:
+            for position, plain, group, line, is_own in self._index.entry_outlines(page):
+                if path := notable.get((page, position)) or plain:
+                    yield Outline(path, page, group, line, is_own)
+
+    def page_for(self, path: str) -> str | None:
+        """The page that lists the rest of the note's folder, or else the main one."""
+        return self._pages_by_folder.get(posixpath.dirname(path), self.main)
+
+    @cached_property
+    def _pages_by_folder(self) -> dict[str, str]:
+        pages: dict[str, str] = {}
+        for outline in self.outlines() if len(self.pages) > 1 else ():
+            pages.setdefault(posixpath.dirname(outline.path), outline.page)
+        return pages
+
+    def _is_sub_index(self, path: str) -> bool:
+        card = None if path == self.main or leaves_tree(path) else self._index.card(path)
+        return card is not None and card.has(Trait.LISTS_NOTES)
+
+    def _counts(self, listing: Listing) -> bool:
+        if listing.entry.link.kind is not LinkKind.CODE:
+            return True
+        # A folder's README also describes files elsewhere, and ones that might be made.
+        if "/" in listing.page and stem(listing.page).lower() == "readme":
+            return listing.found and listing.path.startswith(posixpath.dirname(listing.page) + "/")
+        return listing.found or not self._is_project_path(listing.entry.link.target)
+
+    def _is_project_path(self, target: str) -> bool:
+        """A MEMORY.md also lists files of the project: `docs/design.md`, `README.md`."""
+        if (self.main or "").lower() != "memory.md" or target.startswith(("/", "~")):
+            return False
+        first, slash, _ = target.removeprefix("./").partition("/")
+        return first.lower() not in self._folder_names if slash else stem(first).isupper()
+
+    @cached_property
+    def _folder_names(self) -> set[str]:
+        return {name for path in self._index.paths() for name in path.lower().split("/")[:-1]}
 
 
-def _resolved(page: str, entries: list[Entry], resolver: Resolver) -> list[Listing]:
-    listings = [Listing(page, entry, *resolver.resolve(page, entry.link)) for entry in entries]
-    # A bare backticked word is a note's name only on a page that names notes that way.
+def with_folders(path: str) -> Iterator[str]:
+    """The path, and then each folder above it."""
+    while path.strip("/"):
+        yield path
+        path = posixpath.dirname(path.rstrip("/"))
+
+
+def _without_mere_words(listings: list[Listing]) -> list[Listing]:
+    """A bare backticked word is a note's name only on a page that names notes that way."""
     bare = [listing.found for listing in listings if _is_bare_word(listing)]
     words_are_names = sum(bare) * 2 >= len(bare)
-    # A folder's README also describes files elsewhere, and ones that might be made.
-    readme = "/" in page and stem(page).lower() == "readme"
-    return [
-        listing
-        for listing in listings
-        if (listing.found or words_are_names or not _is_bare_word(listing))
-        and not (readme and listing.entry.link.kind == "code" and not _is_below(listing, page))
-    ]
-
-
-def _folder_names(notes: dict[str, Note]) -> set[str]:
-    return {name for path in notes for name in path.lower().split("/")[:-1]}
-
-
-def _is_project_path(listing: Listing, folders: set[str]) -> bool:
-    """A MEMORY.md also lists files of the project: `docs/design.md`, `README.md`."""
-    link = listing.entry.link
-    if listing.found or link.kind != "code" or link.target.startswith(("/", "~")):
-        return False
-    first, slash, _ = link.target.removeprefix("./").partition("/")
-    return first.lower() not in folders if slash else stem(first).isupper()
+    return [x for x in listings if x.found or words_are_names or not _is_bare_word(x)]
 
 
 def _is_bare_word(listing: Listing) -> bool:
     link = listing.entry.link
-    return link.kind == "code" and not re.search(r"(?i)/|\.md$", link.target)
-
-
-def _is_below(listing: Listing, page: str) -> bool:
-    return listing.found and listing.path.startswith(posixpath.dirname(page) + "/")
-
-
-def _is_sub_index(note: Note) -> bool:
-    name = note.path.rpartition("/")[2].rpartition(".")[0].lower()
-    if note.problem or leaves_tree(note.path):
-        return False
-    if name in ("index", "memory") or (name == "readme" and "/" in note.path):
-        return True
-    if "index" in name or name == "toc":
-        return note.listed_links * 3 >= max(note.body_lines, 1)
-    return name != "readme" and note.listed_links >= max(note.body_lines * 0.75, 2)
+    return link.kind is LinkKind.CODE and not re.search(r"(?i)/|\.md$", link.target)

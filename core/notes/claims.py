@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
+from notedesk.core.markdown.document import Document, parse
+from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.notes.header import Header
-from notedesk.core.notes.links import Link
-from notedesk.core.notes.source import LineCounter
-from notedesk.core.notes.status import Status
+from notedesk.core.notes.status import Form, Status
 from notedesk.core.regexes import lazy
 
 OLD_KEYS = ("superseded_by", "superseded-by", "supersededby")
@@ -23,11 +24,9 @@ _PHRASE = lazy(
     rf"(?:(?P<degree>{_DEGREE}) )?super[sc]ede(?P<voice>[sd])(?: (?P<later_degree>{_DEGREE}))?"
     r"(?P<dated> (?:on )?\d{4}-\d\d-\d\d)?(?:[ _-]by)?[*_:]*(?:[ \t]+|[ \t]*\n[ \t>]*)"
 )
-_REFERENCE = lazy(
-    r"\[\[(?P<wiki>[^\]|#\n]{1,300}+)[^\]\n]{0,300}+\]\]"
-    r"|\[[^\]]{0,300}+\]\(<?(?P<markdown>[^)>\n]{1,600}+)>?\)"
-    r"|`(?P<code>[^`\n]+)`|(?P<file>[\w./-]{1,300}\.(?i:md))\b"
-    r"|(?P<id>(?i:adr|rfc)[- _]?#?\d+(?![\w-])|\d{3,4}(?![\w-]))"
+# Where there is no link, a note is named by its file or its number.
+_BARE_NAME = lazy(
+    r"(?P<file>[\w./-]{1,300}\.(?i:md))\b|(?P<id>(?i:adr|rfc)[- _]?#?\d+(?![\w-])|\d{3,4}(?![\w-]))"
 )
 _SEPARATOR = lazy(r"(?: \([^()]*\))?(?:,? and |, ?| & )")
 _NARROWS = lazy(
@@ -38,55 +37,69 @@ _MAX_AT_A_CUE = 10
 _REACH = 6000
 
 
+class Side(StrEnum):
+    """Which of a supersession's two notes makes the claim."""
+
+    OLD = "old"
+    NEW = "new"
+
+
 class Claim(NamedTuple):
-    role: str  # old where this note is the one replaced, else new
-    reference: Link  # kind: markdown, wiki, code, file, id or name
-    form: str  # header, status or line
+    side: Side
+    reference: Link
+    form: Form
     lead: str  # the header's key, or the words before the reference where they open the line
     partial: bool = False  # only a part is replaced, or only for now
 
 
-def read_claims(header: Header, prose: str, status: Status | None) -> tuple[Claim, ...]:
+def read_claims(header: Header, document: Document, status: Status | None) -> tuple[Claim, ...]:
     claims = list(_in_header(header))
-    if status and status.form == "header":
+    if status and status.form is Form.HEADER and _has_cue(status.text):
         claims += [
-            claim._replace(reference=claim.reference._replace(line=status.line), form="status")
-            for claim in _in_text(status.text)
+            claim._replace(reference=claim.reference._replace(line=status.line), form=Form.STATUS)
+            for claim in _in_text(parse(status.text))
         ]
-    for claim in _in_text(prose):
-        in_status = status and status.line == claim.reference.line and claim.role == "old"
-        claims.append(claim._replace(form="status") if in_status else claim)
+    for claim in _in_text(document) if _has_cue(document.prose) else ():
+        in_status = status and status.line == claim.reference.line and claim.side is Side.OLD
+        claims.append(claim._replace(form=Form.STATUS) if in_status else claim)
     return tuple(claims)
 
 
-def _in_header(header: Header) -> Iterator[Claim]:
-    for role, keys in (("old", OLD_KEYS), ("new", NEW_KEYS)):
-        if key := header.find(*keys):
-            value = header.values.get(key, ())
-            for text in (value,) if isinstance(value, str) else value:
-                for reference, _ in _references(text, 0, header.fields[key].start + 1):
-                    yield Claim(role, reference, "header", key.removeprefix("metadata."))
-
-
-def _in_text(text: str) -> Iterator[Claim]:
+def _has_cue(text: str) -> bool:
     lowered = text.lower()
-    if "supersede" not in lowered and "supercede" not in lowered:
-        return
-    lines, second_section = LineCounter(text), text.find("\n## ", text.find("\n## ") + 1)
+    return "supersede" in lowered or "supercede" in lowered
+
+
+def _in_header(header: Header) -> Iterator[Claim]:
+    for side, keys in ((Side.OLD, OLD_KEYS), (Side.NEW, NEW_KEYS)):
+        if key := header.find(*keys):
+            value, line = header.values.get(key, ()), header.fields[key].start + 1
+            for text in (value,) if isinstance(value, str) else value:
+                links = {link.start: link for link in parse(text).references}
+                for reference, _ in _references(text, links, 0, line):
+                    yield Claim(side, reference, Form.HEADER, key.removeprefix("metadata."))
+
+
+def _in_text(document: Document) -> Iterator[Claim]:
+    text, links = document.prose, {link.start: link for link in document.references}
+    first_links = {link.line: link.start for link in reversed(document.references)}
+    sections = [heading.start for heading in document.headings if heading.level == 2]
     for cue in re.finditer(r"(?im)^.{0,2000}?super[sc]ede.*\n?.*", text):
         # The cue takes in the next line, for a wrapped reference; that line may hold a claim too.
         phrases = _PHRASE.finditer(text, cue.start(), min(cue.end(), cue.start() + _REACH))
         for match in islice(phrases, _MAX_AT_A_CUE):
+            line = document.line_of(match.start("voice"))
             before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
-            if before.count("`") % 2 or _REFERENCE.search(re.sub(r"\d{4}-\d\d-\d\d", "", before)):
+            follows_link = first_links.get(line, match.start()) < match.start()
+            if follows_link or _BARE_NAME.search(re.sub(r"\d{4}-\d\d-\d\d", "", before)):
                 continue  # it is quoted, or is about the note named before it
-            role = "old" if match["voice"].lower() == "d" else "new"
+            side = Side.OLD if match["voice"].lower() == "d" else Side.NEW
             opens = match["opening"] is not None and not (match["subject"] or match["dated"])
             lead = match[0] if opens and "\n" not in match[0] else ""
-            in_part = _is_partial(match, well_down=0 <= second_section < match.start())
-            for reference, end in _references(text, match.end(), lines.at(match.start("voice"))):
+            in_part = _is_partial(match, well_down=len(sections) > 1 and sections[1] < line)
+            for reference, end in _references(text, links, match.end(), line):
                 partial = in_part or bool(_NARROWS.match(text, end))
-                yield Claim(role, reference, "line", lead, partial)
+                yield Claim(side, reference, Form.LINE, lead, partial)
 
 
 def _is_partial(match: re.Match[str], well_down: bool) -> bool:
@@ -100,16 +113,26 @@ def _is_partial(match: re.Match[str], well_down: bool) -> bool:
     return degree not in ("fully", "now") or bool(about_a_part) or in_a_section or in_an_item
 
 
-def _references(text: str, start: int, line: int) -> Iterator[tuple[Link, int]]:
+def _references(
+    text: str, links: dict[int, Link], start: int, line: int
+) -> Iterator[tuple[Link, int]]:
     """The notes named right at `start`, each with where its mention ends."""
-    match = _REFERENCE.match(text, start)
+    named = _named_at(text, links, start)
+    if named is None:
+        rest = re.split(r"\n|[.:;,] | [—–-] | \(|\.$", text[start : start + 200])[0]
+        name = rest.strip(" *_\"'.")
+        if name and name.lower() not in ("none", "n/a", "nothing", "null"):
+            yield Link(LinkKind.NAME, name, line), start + len(name)
+    while named:
+        yield Link(named.kind, named.target, line), named.end
+        gap = _SEPARATOR.match(text, named.end)
+        named = _named_at(text, links, gap.end()) if gap else None
+
+
+def _named_at(text: str, links: dict[int, Link], start: int) -> Link | None:
+    if start in links:
+        return links[start]
+    match = _BARE_NAME.match(text, start)
     if match is None:
-        rest = re.split(r"\n|[.:;,] | [—–-] | \(|\.$", text[start : start + 200])[0].strip(
-            " *_\"'."
-        )
-        if rest and rest.lower() not in ("none", "n/a", "nothing", "null"):
-            yield Link("name", rest, line, 0), start + len(rest)
-    while match and match.lastgroup:
-        yield Link(match.lastgroup, match[match.lastgroup], line, 0), match.end()
-        gap = _SEPARATOR.match(text, match.end())
-        match = _REFERENCE.match(text, gap.end()) if gap else None
+        return None
+    return Link(LinkKind.FILE if match["file"] else LinkKind.ID, match[0], end=match.end())

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from sys import intern
 from typing import NamedTuple
 
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import set_field
-from notedesk.core.notes.source import Source, line_at, without_fences
+from notedesk.core.notes.source import Source, line_at
 from notedesk.core.regexes import lazy
 
 _UPDATE_KEYS = ("updated", "modified", "last_updated", "last-updated")
@@ -74,7 +74,7 @@ def read_stamp(header: Header, prose: str, name: str) -> Stamp | None:
 def _candidates(header: Header, prose: str, name: str) -> Iterator[tuple[str, str, int]]:
     for key in _KEYS:
         if found := header.find(key):
-            yield header.text(key), intern(f"header `{key}`"), header.fields[found].start + 1
+            yield header.text(key), f"header `{key}`", header.fields[found].start + 1
     for regex in (_UPDATED_LINE, _DATE_LINE):
         if match := regex.search(prose):
             yield match[2], f"`{match[1]}:` line", line_at(prose, match.start())
@@ -86,7 +86,7 @@ def touched(source: Source, day: date) -> Source:
     """Move a "last updated" date to `day`. The date of a decision is history, and stays."""
     if key := read_header(source.text).find(*_UPDATE_KEYS):
         return set_field(source, key, day.isoformat())
-    prose = without_fences(source.text)
+    prose = document_of(source.text).prose
     line = _UPDATED_LINE.search(prose)
     if line and (old := _search(line[2])):
         return source.with_line(

@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.markdown.links import LinkKind
+from notedesk.core.notes.status import Form
+
 DATED_NAME = r"(?:.*/)?\d{4}-\d\d-\d\d-[^/]*"
 RECORD_NAME = r"(?i)(?:adr[-_]?\d+|\d{4}(?!-\d\d\b)|\d{3}|\d{8})[-_][^/]*"
 NO_NOTE = "(?!)"
@@ -15,7 +18,7 @@ class Dialect(NamedTuple):
     label: str
     recognise: Callable[[Path, Collection[str]], bool]  # given the root and the paths in it
     indexes: tuple[str, ...] = ()
-    entry_style: str = "markdown"  # for an index with no entry to copy
+    entry_style: LinkKind = LinkKind.INLINE  # for an index with no entry to copy
     # Each of these is a regex over a note's whole path.
     needs_title: str = NO_NOTE
     needs_header: str = NO_NOTE
@@ -23,7 +26,8 @@ class Dialect(NamedTuple):
     references: str = NO_NOTE  # living pages that say how things are now
     companions: tuple[str, ...] = ()  # globs beside the tree: `~/` is home, `../` its parent
     index_limits: tuple[int, int] | None = None  # lines and bytes that the agent loads
-    status_form: str = "line"
+    describes_a_project: bool = False  # its notes link to the project's files as if beside them
+    status_form: Form = Form.LINE
     new_path: str = "{slug}.md"
     template: str = "# {title}\n\n{body}\n"
     lessons: str = ""  # a folder for agents' lessons, where `new_path` would not suit them
@@ -44,7 +48,7 @@ DIALECTS = (
             or ("INDEX.md" in paths and any(p.startswith(("runbooks/", "state/")) for p in paths))
         ),
         indexes=("INDEX.md",),
-        entry_style="code",
+        entry_style=LinkKind.CODE,
         state_pages=r"(?i)state/current\.md|tasks/(?!readme).*|~/codex_todo\.md",
         references=r"state/.*",
         companions=("~/CODEX_TODO.md",),
@@ -61,7 +65,8 @@ DIALECTS = (
         indexes=("MEMORY.md",),
         needs_header=r"(?!(?:.*/)?[A-Z]{4}).*",  # notes named in capitals are people's documents
         index_limits=(200, 25_000),
-        status_form="header",
+        describes_a_project=True,
+        status_form=Form.HEADER,
         template="---\nname: {slug}\ndescription: {description}\ntype: project\n---\n\n{body}\n",
         runbooks="",
     ),
@@ -85,7 +90,7 @@ DIALECTS = (
         indexes=("index.md", "INDEX.md"),
         needs_header=DATED_NAME,
         references=rf"(?!{DATED_NAME}).*",
-        status_form="header",
+        status_form=Form.HEADER,
         new_path="{date}-{slug}.md",
         template=(
             "---\ntype: {kind}\ntitle: {quoted_title}\ndescription: {description}\n"
@@ -98,7 +103,7 @@ DIALECTS = (
         "Decision records",
         lambda root, paths: _most(paths, RECORD_NAME),
         indexes=("README.md", "index.md", "INDEX.md"),
-        status_form="section",
+        status_form=Form.SECTION,
         new_path="{number}-{slug}.md",
         template="# {title}\n\nDate: {date}\n\n## Status\n\nProposed\n\n## Context\n\n{body}\n",
         runbooks="",
@@ -108,6 +113,7 @@ DIALECTS = (
     ),
 )
 BY_NAME = {dialect.name: dialect for dialect in DIALECTS}
+INDEX_NAMES = {name.lower() for dialect in DIALECTS for name in dialect.indexes}
 
 
 def recognise(root: Path, paths: Collection[str]) -> Dialect:

@@ -2,9 +2,10 @@
 
 import re
 
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import remove_field, set_field
-from notedesk.core.notes.source import Source, line_at, without_fences
+from notedesk.core.notes.source import Source, line_at
 from notedesk.core.notes.status import below_title
 
 _TOP = 1500  # characters; further down, such a line is ordinary text
@@ -12,7 +13,10 @@ _TOP = 1500  # characters; further down, such a line is ordinary text
 
 def _line(prose: str, name: str) -> re.Match[str] | None:
     label = f"{name.capitalize()}: "
-    return re.compile(rf"(?m)^{label} *(.+)$").search(prose, 0, _TOP) if label in prose else None
+    if label not in prose:
+        return None
+    top = len(prose) - len(prose.lstrip()) + _TOP
+    return re.compile(rf"(?m)^{label} *(.+)$").search(prose, 0, top)
 
 
 def read_label(header: Header, prose: str, name: str) -> str:
@@ -28,7 +32,7 @@ def with_label(source: Source, name: str, value: str) -> Source:
 
 def without_label(source: Source, name: str) -> Source:
     source = remove_field(source, name)
-    prose = without_fences(source.text)
+    prose = document_of(source.text).prose
     match = _line(prose, name)
     if match is None:
         return source

@@ -2,13 +2,14 @@
 
 import posixpath
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Callable
 from typing import NamedTuple
 
-from notedesk.core.notes.claims import Claim
-from notedesk.core.notes.links import Link, stem
-from notedesk.core.notes.note import Note
-from notedesk.core.notes.resolver import Resolver, loose
+from notedesk.core.markdown.links import Link, LinkKind
+from notedesk.core.notes.claims import Claim, Side
+from notedesk.core.notes.note_index import Naming, NoteIndex, Trait
+from notedesk.core.notes.resolver import Resolver
+from notedesk.core.notes.targets import loose
 from notedesk.core.regexes import lazy
 
 RECORD_ID = lazy(r"(?i)(?:(?:adr|rfc)[- _]?#?)?(\d{1,6})(?!\d|-\d\d-\d\d)")
@@ -27,13 +28,17 @@ class Supersession(NamedTuple):
 
 
 class Lineage:
-    def __init__(self, notes: dict[str, Note], resolver: Resolver) -> None:
-        self._notes = notes
+    def __init__(
+        self, index: NoteIndex, resolver: Resolver, is_note: Callable[[str], bool]
+    ) -> None:
+        self._index = index
+        self._is_note = is_note
         self._resolver = resolver
         self.pairs: dict[tuple[str, str], Supersession] = {}
         self.successors: dict[str, list[str]] = defaultdict(list)  # whole replacements only
-        for path, note in notes.items():
-            for claim in note.claims:
+        for path in filter(is_note, (card.path for card in index.cards(Trait.CLAIMS))):
+            note = index.note(path)
+            for claim in note.claims if note else ():
                 if other := self.resolve(path, claim.reference):
                     self._add(path, other, claim)
         for pair in self.pairs.values():
@@ -42,15 +47,19 @@ class Lineage:
         self.successors = dict(self.successors)
 
     def resolve(self, origin: str, reference: Link) -> str | None:
-        if reference.kind == "id":
+        if reference.kind is LinkKind.ID:
             return self._by_id(origin, reference.target)
-        if reference.kind != "name":
+        if reference.kind is not LinkKind.NAME:
             path, _ = self._resolver.resolve(origin, reference)
-            if path in self._notes or reference.kind in ("markdown", "wiki"):
-                return path if path in self._notes else None
-        named = self._resolver.by_name(reference.target, origin)
-        found = named if named in self._notes else self._titles.get(loose(reference.target))
-        return None if found == origin and reference.kind == "name" else found
+            if self._is_note(path):
+                return path
+            if not reference.kind.is_mention:
+                return None
+        found = self._resolver.by_name(reference.target, origin)
+        if not (found and self._is_note(found)):
+            titled = self._notes_named(Naming.TITLE, loose(reference.target))
+            found = titled[-1] if titled else None
+        return None if found == origin and reference.kind is LinkKind.NAME else found
 
     def chain(self, path: str) -> list[str]:
         """From a note to the current one, through everything that replaced it."""
@@ -70,12 +79,14 @@ class Lineage:
         return goal in seen
 
     def _add(self, path: str, other: str, claim: Claim) -> None:
-        key = (path, other) if claim.role == "old" else (other, path)
+        key = (path, other) if claim.side is Side.OLD else (other, path)
         pair = self.pairs.get(key) or Supersession(*key)
-        earlier = pair.by_old if claim.role == "old" else pair.by_new
+        earlier = pair.by_old if claim.side is Side.OLD else pair.by_new
         if earlier is None or (earlier.partial and not claim.partial):
             pair = (
-                pair._replace(by_old=claim) if claim.role == "old" else pair._replace(by_new=claim)
+                pair._replace(by_old=claim)
+                if claim.side is Side.OLD
+                else pair._replace(by_new=claim)
             )
         # The old note's own word on whether it still holds counts most.
         deciding = pair.by_old or pair.by_new
@@ -84,20 +95,13 @@ class Lineage:
     def _by_id(self, origin: str, text: str) -> str | None:
         """An id that two records share names neither."""
         number = RECORD_ID.match(text)
-        found = self._numbered.get(int(number[1]), []) if number else []
+        found = self._notes_named(Naming.NUMBER, str(int(number[1]))) if number else []
         near = [path for path in found if posixpath.dirname(path) == posixpath.dirname(origin)]
         candidates = near or found
-        records = [path for path in candidates if self._notes[path].status] or candidates
+        records = [
+            path for path in candidates if (card := self._index.card(path)) and card.status
+        ] or candidates
         return records[0] if len(records) == 1 else None
 
-    @cached_property
-    def _numbered(self) -> dict[int, list[str]]:
-        numbered = defaultdict(list)
-        for path in self._notes:
-            if number := RECORD_ID.match(stem(path)):
-                numbered[int(number[1])].append(path)
-        return numbered
-
-    @cached_property
-    def _titles(self) -> dict[str, str]:
-        return {loose(note.title): path for path, note in self._notes.items()}
+    def _notes_named(self, naming: Naming, key: str) -> list[str]:
+        return list(filter(self._is_note, self._index.named(naming, key)))

@@ -1,79 +1,107 @@
 """Works out which file a link names."""
 
 import os
-import re
+import posixpath
 import unicodedata
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
-from notedesk.core.notes.links import Link, beside, file_part, stem
-from notedesk.core.notes.note import Note
+from notedesk.core.git.repository import repository_root
+from notedesk.core.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.notes.note_index import Naming, NoteIndex
+from notedesk.core.notes.targets import beside, leaves_tree, loose, path_in, without_suffix
+from notedesk.core.regexes import lazy
+
+_ANY_SUFFIX = lazy(r"\.[A-Za-z][A-Za-z0-9]{1,9}$")
+# A note may well be called `next.js`, so only these make a wikilink an attachment.
+_ATTACHMENT = lazy(r"(?i)\.(?:png|jpe?g|gif|svg|webp|bmp|pdf|mp[34]|mov|wav|webm|canvas|csv|zip)$")
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
-def loose(name: str) -> str:
-    """A name as wikilinks compare it."""
-    return re.sub(r"[-_ ]+", "-", unicodedata.normalize("NFC", name).strip().lower())
+def plain_target(origin: str, link: Link) -> str:
+    """The path that a link names if there is a page at it. It needs no knowledge of the tree."""
+    if link.kind.is_by_name:
+        return beside(origin, without_suffix(path_in(link)) + ".md")
+    return beside(origin, path_in(link))
 
 
-def leaves_tree(path: str) -> bool:
-    return path.startswith(("../", "/", "~")) or path == ".."
+def name_in(link: Link) -> str:
+    """Every page that the link might name has this for its stem or its declared name."""
+    return loose(without_suffix(posixpath.basename(path_in(link).rstrip("/"))))
 
 
 class Resolver:
-    def __init__(self, root: Path, notes: dict[str, Note]) -> None:
+    def __init__(self, root: Path, index: NoteIndex) -> None:
         self._root = root
-        self._notes = notes
+        self._index = index
 
     def resolve(self, origin: str, link: Link) -> tuple[str, bool]:
         """The path that a link names, and whether it is there. Nothing outside is looked at."""
-        if "/" not in origin and link.target in self._notes:  # by far the most common
-            return link.target, True
-        if link.kind == "wiki":
-            found = self.by_name(link.target, origin)
-            return found or link.target.removesuffix(".md") + ".md", found is not None
-        target = link.target if link.kind == "code" else file_part(link.target)
-        if target.startswith(("~", "/")):
-            return self._own_part(target), not self._is_lost(target)
-        near = beside(origin, target)
-        if near in self._notes:
+        near, target = plain_target(origin, link), path_in(link)
+        if self._index.has(near):
             return near, True
+        if link.kind.is_by_name:
+            return self._by_wiki_name(origin, link)
+        if target.startswith(("~", "/")):
+            path = self._own_part(target, is_url=not link.kind.is_mention)
+            return path, leaves_tree(path) or self._exists(path)
         candidates = [near, near + ".md", beside(origin, link.target)]
-        if link.kind == "code":
+        if not link.kind.is_url:
             candidates += [beside("", target), beside("", target) + ".md"]
-        for path in candidates:
-            if path in self._notes or (not leaves_tree(path) and self._exists(path)):
-                return path, True
-        composed = self._composed.get(unicodedata.normalize("NFC", near))
-        return composed or near, composed is not None or leaves_tree(near)
+        if found := next(filter(self._exists, candidates), None):
+            return found, True
+        respelled = self._respelled(near)
+        return respelled or near, respelled is not None or leaves_tree(near)
 
     def by_name(self, name: str, origin: str = "") -> str | None:
         """By path, then by file name, then by the header's `name`."""
-        bare = re.sub(r"(?i)\.md$", "", name.strip())
+        bare = without_suffix(name.strip())
         for path in (beside(origin, bare) + ".md", bare + ".md"):
-            if path in self._notes:
+            if self._index.has(path):
                 return path
-        return self._names.get(loose(bare.rpartition("/")[2]))
+        key = loose(bare.rpartition("/")[2])
+        named = self._index.named(Naming.STEM, key) or self._index.named(Naming.DECLARED, key)
+        return named[0] if named else None
 
-    def _own_part(self, target: str) -> str:
-        """`~/codex-notes/a.md` is the tree's own `a.md`."""
-        if target.startswith(f"{self._root}/"):
-            return target.removeprefix(f"{self._root}/")
-        return target.removeprefix(f"~/{self._root.name}/").rstrip("/")
+    def _by_wiki_name(self, origin: str, link: Link) -> tuple[str, bool]:
+        if found := self.by_name(link.target, origin):
+            return found, True
+        suffix = _ANY_SUFFIX if link.kind is LinkKind.EMBED else _ATTACHMENT
+        if suffix.search(link.target) and not is_markdown(link.target):
+            return link.target, True
+        return link.target.removesuffix(".md") + ".md", False
 
-    def _is_lost(self, target: str) -> bool:
-        path = self._own_part(target)
-        return not leaves_tree(path) and not self._exists(path)
+    def _own_part(self, target: str, is_url: bool) -> str:
+        """The path in the tree that `~/codex-notes/a.md` or `/a.md` names, if it names one."""
+        for prefix in (f"{self._root}/", f"~/{self._root.name}/"):
+            if target.startswith(prefix):
+                return target.removeprefix(prefix).rstrip("/")
+        own = self._from_the_root(target) if is_url and target.startswith("/") else None
+        return own or target.rstrip("/") or target
+
+    def _from_the_root(self, target: str) -> str | None:
+        """Forges count from the top of the repository, and editors from the top of the tree."""
+        path, top = posixpath.normpath(target).lstrip("/"), self._repository or self._root
+        if top != self._root:
+            if (top / path).is_relative_to(self._root):
+                return str((top / path).relative_to(self._root))
+            if "\0" in path or os.path.exists(top / path):
+                return None
+        folder, slash, _ = path.partition("/")
+        is_ours = self._exists(folder) if slash else is_markdown(path) or self._exists(path)
+        return path if is_ours else None
 
     def _exists(self, path: str) -> bool:
+        if leaves_tree(path):
+            return self._index.has(path)
         return "\0" not in path and os.path.exists(os.path.join(self._root, path))
 
-    @cached_property
-    def _names(self) -> dict[str, str]:
-        notes = list(reversed(self._notes.values()))
-        declared = {loose(name): note.path for note in notes if (name := note.field("name", "id"))}
-        return declared | {loose(stem(note.path)): note.path for note in notes}
+    def _respelled(self, path: str) -> str | None:
+        """macOS saves accents in names as two code points, and editors type them as one."""
+        spellings = (unicodedata.normalize(form, path) for form in _FORMS)
+        return None if path.isascii() else next(filter(self._index.has, spellings), None)
 
     @cached_property
-    def _composed(self) -> dict[str, str]:
-        """macOS saves accents in names as two code points, and editors type them as one."""
-        return {unicodedata.normalize("NFC", p): p for p in self._notes if not p.isascii()}
+    def _repository(self) -> Path | None:
+        return repository_root(self._root)

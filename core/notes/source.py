@@ -2,12 +2,12 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.regexes import lazy, lines_with
 from notedesk.core.text import split_lines
 
 _MARKS = (
@@ -15,7 +15,16 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_FENCE = lazy(r"^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$", re.M)
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    lines: Sequence[str]
+
+
+def _ending(lines: list[str], near: int) -> str:
+    return "\r\n" if lines and lines[min(near, len(lines) - 1)].endswith("\r\n") else "\n"
 
 
 @dataclass(frozen=True)
@@ -65,13 +74,20 @@ class Source:
 
     def splice(self, start: int, end: int, lines: Sequence[str]) -> "Source":
         """Replace lines[start:end]. New lines end as their neighbour does."""
+        return self.spliced([Splice(start, end, lines)])
+
+    def spliced(self, splices: Iterable[Splice]) -> "Source":
+        """Many at once, each by the lines as they are now. None may overlap another."""
         old = split_lines(self.raw)
-        ended = [line for line in old[: start + 1] if line.endswith("\n")]
-        newline = "\r\n" if ended and ended[-1].endswith("\r\n") else "\n"
         unfinished = bool(old) and not old[-1].endswith("\n")
         if unfinished:
-            old[-1] += newline
-        raw = "".join([*old[:start], *(line + newline for line in lines), *old[end:]])
+            old[-1] += _ending(old[:-1], len(old))
+        new: list[str] = []
+        position = 0
+        for start, end, lines in sorted(splices, key=lambda splice: splice[:2]):
+            new += [*old[position:start], *(line + _ending(old, start) for line in lines)]
+            position = end
+        raw = "".join([*new, *old[position:]])
         return replace(self, raw=re.sub(r"\r?\n\Z", "", raw) if unfinished else raw)
 
     def with_line(self, index: int, line: str) -> "Source":
@@ -89,25 +105,6 @@ def text_of(content: bytes | None) -> str:
         return Source.decode(content or b"").text
     except NotedeskError as error:
         return f"({error.message})\n"
-
-
-def without_fences(text: str) -> str:
-    """The text with fenced code blanked, and every other line where it was."""
-    if "```" not in text and "~~~" not in text:
-        return text
-    pieces, position, opener = [], 0, ""
-    for start, _ in sorted({*lines_with(text, "```"), *lines_with(text, "~~~")}):
-        if not (match := _FENCE.match(text, start)):
-            continue
-        fence, rest = match.groups()
-        if not opener and not (fence[0] == "`" and "`" in rest):
-            pieces.append(text[position : match.start()])
-            position, opener = match.start(), fence
-        elif opener and fence.startswith(opener) and not rest.strip():
-            pieces.append("\n" * text.count("\n", position, match.end()))
-            position, opener = match.end(), ""
-    pieces.append("\n" * text.count("\n", position) if opener else text[position:])
-    return "".join(pieces)
 
 
 def line_at(text: str, offset: int) -> int:

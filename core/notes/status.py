@@ -1,13 +1,15 @@
 """A note's status, in whichever form it is written."""
 
 import re
+from enum import StrEnum
 from functools import lru_cache
-from sys import intern
 from typing import NamedTuple
 
+from notedesk.core.markdown.document import Document, Heading, Role, parse
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import set_field
-from notedesk.core.notes.source import Source, line_at
+from notedesk.core.notes.source import Source
 from notedesk.core.regexes import lazy
 
 OPEN = frozenset(
@@ -18,15 +20,24 @@ ENDED = frozenset(("superseded", "retired", "archived", "deprecated", "obsolete"
 SETTLED = frozenset(("resolved", "done", "fixed", "complete", "completed", "closed"))
 
 _LINE = lazy(r"(?im)^[ \t>*_#+-]{0,8}status(?:[*_]*:[*_]*)[ \t]+(?=\S)(.+)$")
-_SECTION = lazy(r"(?im)^#{1,4}[ \t]+status:?[ \t]*\n\s*^(?!#)(.+)$")
-_PARKED = lazy(r"(?im)^#{2,4}[ \t]+(parked)[ \t]*\n\s*^(?:[-*+] |#{3})")
 # Further down, a `Status:` line belongs to a task or a service and not to the note.
 _TOP_LINES = 30
 
 
+class Form(StrEnum):
+    """Where a status or a claim is written."""
+
+    HEADER = "header"
+    LINE = "line"
+    SECTION = "section"  # under a "Status" heading
+    TASKS = "tasks"  # a "Parked" heading over a list
+    INDEX = "index"  # on the note's index entry
+    STATUS = "status"  # a claim that is part of the status
+
+
 class Status(NamedTuple):
     text: str
-    form: str  # header, line, section, tasks or index
+    form: Form
     line: int
 
     @property
@@ -42,31 +53,46 @@ def status_word(text: str) -> str:
     return "superseded" if word == "superceded" else word
 
 
-def read_status(header: Header, prose: str) -> Status | None:
+def read_status(header: Header, document: Document) -> Status | None:
     if (key := header.find("status")) and header.text("status"):
-        return Status(intern(header.text("status")), "header", header.fields[key].start + 1)
-    lowered = prose.lower()
+        return Status(header.text("status"), Form.HEADER, header.fields[key].start + 1)
     found = []
-    for regex, form, cue in ((_LINE, "line", "status"), (_SECTION, "section", "# status")):
-        if cue in lowered and (match := regex.search(prose)):
-            line = line_at(prose, match.start(1))
-            if form == "section" or line <= header.length + _TOP_LINES:
-                found.append(Status(match[1].strip(), form, line))
-    if not found and "# parked" in lowered and (match := _PARKED.search(prose)):
-        return Status(match[1], "tasks", line_at(prose, match.start()))
-    return min(found, key=lambda status: status.line, default=None)
+    top = document.line_starts[min(header.length + _TOP_LINES, len(document.lines))]
+    if match := _LINE.search(document.prose, 0, top):
+        found.append(Status(match[1].strip(), Form.LINE, document.line_of(match.start(1))))
+    parked = None
+    for heading in document.headings:
+        name = heading.text.lower().removesuffix(":")
+        if name in ("status", "parked") and (below := _first_line_below(document, heading)):
+            role = document.roles[below]
+            if name == "status" and role is not Role.HEADING:
+                found.append(Status(document.lines[below].strip(), Form.SECTION, below + 1))
+            elif name == "parked" and heading.level > 1 and _holds_tasks(document, heading, below):
+                parked = parked or Status(heading.text, Form.TASKS, heading.start + 1)
+    return min(found, key=lambda status: status.line, default=parked)
 
 
-def with_status(source: Source, old: Status | None, text: str, form: str = "line") -> Source:
+def _first_line_below(document: Document, heading: Heading) -> int | None:
+    roles = document.roles
+    lines = range(heading.end, min(heading.end + _TOP_LINES, len(roles)))
+    return next((at for at in lines if roles[at] not in (Role.BLANK, Role.CODE)), None)
+
+
+def _holds_tasks(document: Document, heading: Heading, below: int) -> bool:
+    deeper = document.lines[below].startswith("#" * (heading.level + 1))
+    return document.roles[below] is Role.ITEM or deeper
+
+
+def with_status(source: Source, old: Status | None, text: str, form: Form = Form.LINE) -> Source:
     """Rewrite the status where it stands. A note without one gets it in its header, or in `form`."""
-    if old and old.form in ("line", "section"):
+    if old and old.form in (Form.LINE, Form.SECTION):
         line = source.lines[old.line - 1]
         lead, _, trail = line.rpartition(old.text)
         return source.with_line(old.line - 1, lead + _cased(text, old.text) + trail)
-    if read_header(source.text).length or form == "header":
+    if read_header(source.text).length or form is Form.HEADER:
         return set_field(source, "status", _cased(text, old.text) if old else text)
-    if form == "section":
-        first = next((i for i, line in enumerate(source.lines) if line.startswith("## ")), None)
+    if form is Form.SECTION:
+        first = next((h.start for h in parse(source.text).headings if h.level == 2), None)
         block = ["## Status", "", _cased(text, "Like this")]
         return (
             source.appended(block) if first is None else source.splice(first, first, [*block, ""])
@@ -81,9 +107,9 @@ def _cased(text: str, like: str) -> str:
 
 def below_title(source: Source, block: list[str]) -> Source:
     """Insert a paragraph where a reader meets it first: under the header and the title."""
-    lines, at = source.lines, read_header(source.text).length
-    first = next((i for i in range(at, len(lines)) if lines[i].strip()), at)
-    if first < len(lines) and lines[first].startswith("# "):
-        at = first + 1
+    document = document_of(source.text)
+    lines, at, title = source.lines, document.header_lines, document.title
+    if title and title.start == document.blocks[0].start:
+        at = title.end
     after = [""] if at < len(lines) and lines[at].strip() else []
     return source.splice(at, at, [*([""] if at else []), *block, *after])

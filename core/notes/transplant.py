@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
-from notedesk.core.notes.index import Entry, read_entries
-from notedesk.core.notes.links import beside, file_part, href
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.document import document_of
+from notedesk.core.notes.entries import IndexEntry, read_entries
+from notedesk.core.notes.source import Source, Splice
+from notedesk.core.notes.targets import beside, file_part, href
 
 
 def transplant(
     donor: str, index: Source, paths: Iterable[str], admits: Callable[[str], bool] = bool
 ) -> Source:
     """The index with the donor's entry for each path that it lacks, where the donor has it."""
-    theirs, ours = read_entries(donor), read_entries(index.text)
+    theirs, ours = (
+        list(read_entries(document_of(donor))),
+        list(read_entries(document_of(index.text))),
+    )
     offered, present = _by_target(theirs), _by_target(ours)
     found = (_covering(offered, path) for path in paths if not _covering(present, path))
     wanted = {entry.start for entry in found if entry and admits(entry.text)}
@@ -30,8 +34,7 @@ def transplant(
             )
         elif own := present.get(_target(entry)):
             anchors[entry.group] = own.end
-    for at in sorted(insertions, reverse=True):
-        index = index.splice(at, at, insertions[at])
+    index = index.spliced(Splice(at, at, lines) for at, lines in insertions.items())
     for group, lines in new_groups.items():
         index = index.appended([f"## {group}", "", *lines] if group else lines)
     return index
@@ -39,27 +42,27 @@ def transplant(
 
 def repointed(index: Source, renames: dict[str, str]) -> Source:
     """The index with its entries for renamed notes following them."""
-    entries = read_entries(index.text)
+    entries = list(read_entries(document_of(index.text)))
     present = _by_target(entries)
     for entry in reversed(entries):
         link, new = entry.link, renames.get(_target(entry))
         if new and new not in present:
             line = index.lines[link.line - 1]
             before, after = line[: link.column], line[link.column + len(link.target) :]
-            if link.kind == "markdown":
+            if link.kind.is_url:
                 before, new = before.replace(f"[{link.target}]", f"[{new}]"), href("", new)
             index = index.with_line(link.line - 1, before + new + after)
     return index
 
 
-def _target(entry: Entry) -> str:
+def _target(entry: IndexEntry) -> str:
     return beside("", file_part(entry.link.target))
 
 
-def _by_target(entries: list[Entry]) -> dict[str, Entry]:
+def _by_target(entries: list[IndexEntry]) -> dict[str, IndexEntry]:
     return {_target(entry): entry for entry in reversed(entries)}
 
 
-def _covering(entries: dict[str, Entry], path: str) -> Entry | None:
+def _covering(entries: dict[str, IndexEntry], path: str) -> IndexEntry | None:
     names = (path, path.removesuffix(".md"), *map(str, PurePosixPath(path).parents[:-1]))
     return next(filter(None, map(entries.get, names)), None)

@@ -1,227 +1,207 @@
-"""One reading of a notes tree."""
+"""One reading of a notes tree. It answers questions, and holds little itself."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from notedesk.core.cache import Cache
 from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import MASK, secret_values
-from notedesk.core.hashing import digest
+from notedesk.core.git.history import commit_dates
+from notedesk.core.markdown.links import Link
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.catalogue import Catalogue
-from notedesk.core.notes.dates import Stamp
-from notedesk.core.notes.dialects import Dialect, recognise
-from notedesk.core.notes.index import Entry, read_entries
+from notedesk.core.notes.dialects import Dialect
 from notedesk.core.notes.lineage import Lineage
-from notedesk.core.notes.links import stem
 from notedesk.core.notes.note import Note
+from notedesk.core.notes.note_index import Card, Naming, NoteIndex, Trait
 from notedesk.core.notes.resolver import Resolver
-from notedesk.core.notes.scan import Progress, Scan, scan
-from notedesk.core.notes.source import Source, text_of
-from notedesk.core.notes.status import ENDED, Status
-from notedesk.core.parallel import spread
+from notedesk.core.notes.source import text_of
+from notedesk.core.notes.status import ENDED, Form, Status, status_word
+from notedesk.core.notes.targets import is_template, leaves_tree, loose, stem, without_suffix
 from notedesk.core.paths import inside, read_file
-from notedesk.core.regexes import lazy
-
-T = TypeVar("T")
-
-_TEMPLATE = lazy(
-    r"(?i)(?:^|/)_?templates?/|(?:^|/)(?:_|0+-|x+-|adr[-_](?:\w+[-_])?)?template\.md$|\.template\.md$"
-)
 
 
+@dataclass(frozen=True, eq=False)
 class Tree:
-    def __init__(
-        self, root: Path, dialect: Dialect, found: Scan, extras: dict[str, Path], cache: Cache
-    ) -> None:
-        self.root = root
-        self.dialect = dialect
-        self.pages = found.notes  # every Markdown file: notes, indexes and templates
-        self.modified = found.modified
-        self.outside = found.outside
-        self.cache = cache
-        self.resolver = Resolver(root, self.pages)
-        self.ages: dict[tuple[str, str], Age] = {}
-        self._extras = extras
+    """A *page* is any Markdown file. A *note* is one that is neither the main index nor a template."""
 
-    @classmethod
-    def read(
-        cls,
-        root: Path,
-        home: Path,
-        cache: Cache,
-        dialect: Dialect | None = None,
-        ignore: tuple[str, ...] = (),
-        progress: Progress | None = None,
-    ) -> "Tree":
-        extras = _companions(root, home, dialect or recognise(root, ()))
-        found = scan(root, cache, extras, ignore, progress)
-        own = found.notes.keys() - extras.keys()
-        return cls(root, dialect or recognise(root, own), found, extras, cache)
+    root: Path
+    dialect: Dialect
+    index: NoteIndex
+    cache: Cache
+    companions: dict[str, Path]  # files beside the tree that belong with it, by the name shown
+    ages: dict[tuple[str, str], Age]
+    is_fresh: bool = True  # otherwise it is as last indexed, and no file was looked at
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.root, self.index)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.main_index, self.index, self.resolver)
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.index, self.resolver, self.is_note)
+
+    @cached_property
+    def main_index(self) -> str | None:
+        for name in self.dialect.indexes:
+            namesakes = self.index.named(Naming.STEM, loose(stem(name)))
+            spellings = [path for path in namesakes if path.lower() == name.lower()]
+            page = name if name in spellings else max(spellings, default=None)
+            if page and (name != "README.md" or self._lists_most_notes(page)):
+                return page
+        return None
+
+    @cached_property
+    def note_count(self) -> int:
+        templates = sum(1 for _ in self.index.cards(Trait.TEMPLATE))
+        return self.index.count() - templates - (self.main_index is not None)
+
+    def has(self, path: str) -> bool:
+        return self.index.has(path)
+
+    def is_note(self, path: str) -> bool:
+        return path != self.main_index and not is_template(path) and self.has(path)
+
+    def page(self, path: str) -> Note:
+        if note := self.index.note(path):
+            return note
+        raise self._missing(path)
+
+    def card(self, path: str) -> Card:
+        if card := self.index.card(path):
+            return card
+        raise self._missing(path)
+
+    def note_cards(
+        self, having: Trait = Trait.NONE, status: Collection[str] = ()
+    ) -> Iterator[Card]:
+        cards = self.index.cards(having, status)
+        return (c for c in cards if c.path != self.main_index and not c.has(Trait.TEMPLATE))
+
+    def note_paths(self) -> Iterator[str]:
+        return (p for p in self.index.paths() if p != self.main_index and not is_template(p))
+
+    def pages_with(self, traits: Trait) -> list[Note]:
+        return [self.page(card.path) for card in self.index.cards(traits)]
+
+    def notes_with(self, traits: Trait) -> list[Note]:
+        return [self.page(card.path) for card in self.note_cards(traits)]
+
+    def with_status(self, words: Collection[str]) -> list[str]:
+        """Notes whose own status, or else whose index entry's mark, is one of these."""
+        own = {card.path for card in self.note_cards(status=words)}
+        marked = {x.path for x in self.catalogue.notable if status_word(x.entry.mark) in words}
+        shown = (p for p in marked - own if self.is_note(p) and self.status_word(p) in words)
+        return sorted([*own, *shown])
+
+    def namesakes(self, path: str) -> list[str]:
+        """Notes with the same file name, whatever its case."""
+        name = os.path.basename(path).lower()
+        alike = self.index.named(Naming.STEM, loose(stem(path)))
+        return [p for p in alike if os.path.basename(p).lower() == name and self.is_note(p)]
 
     def file(self, path: str) -> Path:
-        return self._extras.get(path) or inside(self.root, path)
+        return self.companions.get(path) or inside(self.root, path)
 
     def require(self, path: str) -> str:
-        if path not in self.notes:
-            raise NotedeskError(
-                f"There is no note {path} in {self.root}.", "Give a path in the tree."
-            )
+        if not self.is_note(path):
+            raise self._missing(path)
         return path
 
     def named(self, text: str, folder: Path) -> str:
         """The note that someone standing in `folder` means: by its path, or by a unique name."""
         typed = os.path.relpath(os.path.join(folder, text), self.root)
         for path in (os.path.normpath(text), typed):
-            if path in self.notes:
+            if self.is_note(path):
                 return path
-        namesakes = [path for path in self.notes if text in (stem(path), os.path.basename(path))]
+        alike = filter(self.is_note, self.index.named(Naming.STEM, loose(without_suffix(text))))
+        namesakes = [path for path in alike if text in (stem(path), os.path.basename(path))]
         return self.require(namesakes[0] if len(namesakes) == 1 else text)
+
+    def destination(self, text: str, folder: Path) -> str:
+        """The new path that someone standing in `folder` means. A folder's ends in a slash."""
+        typed = os.path.relpath(os.path.join(folder, text), self.root)
+        path = os.path.normpath(text) if leaves_tree(typed) else typed
+        return f"{path}/" if text.endswith("/") or (self.root / path).is_dir() else path
 
     def text(self, path: str) -> str:
         """For showing and searching. Nothing is read of a page that the scan refused."""
-        if path in self.pages and self.pages[path].problem:
-            return ""
+        card = self.index.card(path)
         try:
-            return text_of(read_file(self.file(path)))
+            return (
+                "" if card and card.has(Trait.UNREADABLE) else text_of(read_file(self.file(path)))
+            )
         except NotedeskError:
             return ""
 
-    def derive(
-        self, name: str, compute: Callable[[str, Note], T], paths: Iterable[str]
-    ) -> dict[str, T]:
-        """Facts computed from each page's text, remembered for as long as the text stays."""
-        known: dict[str, tuple[str, T]] = self.cache.get(name) or {}
-        wanted = [path for path in paths if not self.pages[path].problem]
-        stale = [
-            path
-            for path in wanted
-            if path not in known or known[path][0] != self.pages[path].digest
-        ]
+    def links(self, path: str) -> list[Link]:
+        return self.index.links(path)
 
-        def derived(path: str) -> tuple[str, T] | None:
-            with suppress(NotedeskError, OSError):
-                with open(self._extras.get(path) or os.path.join(self.root, path), "rb") as file:
-                    content = file.read()
-                return digest(content), compute(Source.decode(content).text, self.pages[path])
-            return None
+    def linking_to(self, path: str) -> list[str]:
+        """Every page with a link to it."""
+        declared = self.page(path).field("name", "id")
+        links = self.index.links_naming({loose(name) for name in (stem(path), declared) if name})
+        pages = {page for page, link in links if self.resolver.resolve(page, link)[0] == path}
+        return sorted(pages - {path})
 
-        if stale:
-            fresh = {
-                p: entry for p, entry in zip(stale, spread(derived, stale), strict=True) if entry
-            }
-            known = {path: entry for path, entry in known.items() if path in self.pages} | fresh
-            harmless = {p: entry for p, entry in known.items() if not self.pages[p].holds_secret}
-            self.cache.put(name, harmless)
-        return {path: known[path][1] for path in wanted if path in known}
+    def backlinks(self, path: str) -> list[str]:
+        return list(filter(self.is_note, self.linking_to(path)))
 
     @cached_property
-    def catalogue(self) -> Catalogue:
-        return Catalogue(self._main_index(), self.pages, self.entries, self.resolver)
-
-    @cached_property
-    def notes(self) -> dict[str, Note]:
-        """The pages that are neither the index nor templates."""
-        return {
-            path: note
-            for path, note in self.pages.items()
-            if path != self.catalogue.main and not is_template(path)
-        }
-
-    @cached_property
-    def backlinks(self) -> dict[str, list[str]]:
-        linking: dict[str, dict[str, None]] = defaultdict(dict)
-        for path, note in self.notes.items():
-            for link in note.links:
-                target, _ = self.resolver.resolve(path, link)
-                if target != path and target in self.pages:
-                    linking[target][path] = None
-        return {target: list(paths) for target, paths in linking.items()}
-
-    @cached_property
-    def lineage(self) -> Lineage:
-        return Lineage(self.notes, self.resolver)
+    def ended(self) -> set[str]:
+        """The notes that an agent should no longer act on."""
+        archived = (card.path for card in self.index.cards(Trait.ARCHIVED))
+        return {*self.lineage.successors, *archived, *self.with_status(ENDED)}
 
     def is_current(self, path: str) -> bool:
-        """Whether an agent should still act on the note."""
-        if path in self.lineage.successors or is_archived(path):
-            return False
-        return not ((status := self.status(path)) and status.word in ENDED)
+        return path not in self.ended
 
     def status(self, path: str) -> Status | None:
         """The note's own status, or else the mark on its index entry."""
-        if own := self.pages[path].status:
+        if own := self.page(path).status:
             return own
         listing = self.catalogue.own_listing(path)
-        return Status(listing.entry.mark, "index", 1) if listing and listing.entry.mark else None
+        return Status(listing.entry.mark, Form.INDEX, 1) if listing and listing.entry.mark else None
+
+    def status_word(self, path: str) -> str:
+        return status.word if (status := self.status(path)) else ""
 
     def summary(self, path: str) -> str:
         listing = self.catalogue.own_listing(path)
-        if listing is None or not listing.entry.summary:
-            return self.pages[path].summary
-        return self._without_secrets_of(listing.page, listing.entry.summary)
-
-    def _without_secrets_of(self, page: str, text: str) -> str:
-        values = secret_values(self.text(page)) if self.pages[page].holds_secret else ()
-        for value in values:
-            text = text.replace(value, MASK)
-        return text
+        return (listing.entry.summary if listing else "") or self.page(path).summary
 
     def dated(self, path: str) -> tuple[date, str]:
         """When a note was last known true, and where that date comes from."""
-        stamp = self.pages[path].stamp or Stamp(None, "")
-        if stamp.day:
-            return stamp.day, stamp.origin
-        if age := self.ages.get((path, self.pages[path].digest)):
+        stamp = self.page(path).stamp
+        return (stamp.day, stamp.origin) if stamp and stamp.day else self._undated(self.card(path))
+
+    def day_of(self, card: Card) -> date:
+        return date.fromisoformat(card.day) if card.day else self._undated(card)[0]
+
+    def _undated(self, card: Card) -> tuple[date, str]:
+        if age := self.ages.get((card.path, card.digest)):
             return age.day, age.origin
-        if path in self._committed:
-            return self._committed[path], "git"
-        return date.fromtimestamp(self.modified.get(path, 0)), "file time"
+        if card.path in self._committed:
+            return self._committed[card.path], "git"
+        return date.fromtimestamp(card.modified), "file time"
 
     @cached_property
     def _committed(self) -> dict[str, date]:
-        from notedesk.core.git.history import commit_dates
-
         return commit_dates(self.root, self.cache)
-
-    def entries(self, page: str) -> list[Entry]:
-        return self.derive("entries", lambda text, _: read_entries(text), [page]).get(page, [])
-
-    def _main_index(self) -> str | None:
-        top = {path.lower(): path for path in self.pages if "/" not in path}
-        for name in self.dialect.indexes:
-            page = name if name in self.pages else top.get(name.lower())
-            if page and (name != "README.md" or self._lists_most_notes(page)):
-                return page
-        return None
 
     def _lists_most_notes(self, page: str) -> bool:
         """A README is the index only if it reads like one."""
-        targets = {self.resolver.resolve(page, entry.link)[0] for entry in self.entries(page)}
-        others = [path for path in self.pages if path != page and not is_template(path)]
+        targets = {self.resolver.resolve(page, entry.link)[0] for entry in self.index.entries(page)}
+        others = [path for path in self.index.paths() if path != page and not is_template(path)]
         listed = len(targets.intersection(others))
         return listed > 0 and listed * 2 >= len(others)
 
-
-def is_template(path: str) -> bool:
-    return "emplate" in path.lower() and bool(_TEMPLATE.search(path))
-
-
-def is_archived(path: str) -> bool:
-    return "archive" in path.lower().split("/")[:-1]
-
-
-def _companions(root: Path, home: Path, dialect: Dialect) -> dict[str, Path]:
-    extras: dict[str, Path] = {}
-    for pattern in dialect.companions:
-        anchor, _, glob = pattern.partition("/")
-        folder = home if anchor == "~" else root.parent
-        if root.is_relative_to(folder):
-            extras |= {f"{anchor}/{file.relative_to(folder)}": file for file in folder.glob(glob)}
-    return extras
+    def _missing(self, path: str) -> NotedeskError:
+        return NotedeskError(f"There is no note {path} in {self.root}.", "Give a path in the tree.")

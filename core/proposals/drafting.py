@@ -16,7 +16,8 @@ from notedesk.core.guard.masking import KnownSecrets
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.header_edit import scalar
-from notedesk.core.notes.note import body_of, parse_note
+from notedesk.core.notes.note import body_of
+from notedesk.core.notes.reading import parse_note
 from notedesk.core.notes.source import Source, text_of
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from notedesk.core.guard import safe
+from notedesk.core.guard.secrets import REDACTED
 from notedesk.core.guard.verdict import screen
 from notedesk.core.notes.note import Note, body_of, first_sentence
+from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.paths import tilde
 from notedesk.core.recall.reader import Reader
 from notedesk.core.text import count, one_line
@@ -37,37 +39,36 @@ def brief(reader: Reader, budget: int | None) -> Brief:
     place = tilde(reader.host.tree, reader.host.home)
     scope = f", for {reader.repository}" if reader.repository else ""
     pieces = [safe(f"# Notes in {place}{scope}\n\n{_CAUTION}\n") if roomy else _CAUTION + "\n"]
-    if withheld := len(reader.withheld_paths):
+    briefable = list(reader.briefable())
+    cards = _newest_first(reader, [card for card in briefable if not reader.withheld(card)])
+    if withheld := len(briefable) - len(cards):
         pieces[0] += _withholding(withheld, roomy)
-    notes = _newest_first(reader)
+    total = len(reader.own_pending) + len(cards)
     room = float("inf") if budget is None else budget * _BYTES_PER_TOKEN - _size(pieces[0])
-    room -= _size(_closing(len(notes), roomy))
+    room -= _size(_closing(total, roomy))
     paths: list[str] = []
-    for note in (note for note in notes if note.pinned and note.path in reader.current):
+    for note in (reader.tree.page(card.path) for card in cards if card.has(Trait.PINNED)):
         if note.size <= room * 2 and _size(whole := _in_full(reader, note)) <= room:
             pieces.append(whole)
             paths.append(note.path)
             room -= _size(whole)
     heading = "\n## Index, newest first\n\n" if roomy else "\n"
-    for note, line in _lines(reader, notes, set(paths)):
+    for path, line in _lines(reader, cards, set(paths)):
         if _size(heading + line) > room:
             break
         pieces.append(heading + line)
-        paths.append(note.path)
+        paths.append(path)
         room, heading = room - _size(pieces[-1]), ""
-    omitted = len(notes) - len(paths)
+    omitted = total - len(paths)
     closing = _closing(omitted, roomy) if omitted else ""
     return Brief("".join(pieces) + closing, paths, omitted, withheld)
 
 
-def _newest_first(reader: Reader) -> list[Note]:
-    tree = reader.tree
+def _newest_first(reader: Reader, cards: list[Card]) -> list[Card]:
+    def age(card: Card) -> tuple[object, ...]:
+        return card.has(Trait.PINNED), reader.tree.day_of(card), card.modified
 
-    def age(note: Note) -> tuple[object, ...]:
-        return note.pinned, tree.dated(note.path)[0], tree.modified.get(note.path, 0)
-
-    waiting = [pending.note for pending in reader.own_pending]
-    return waiting + sorted(reader.current.values(), key=age, reverse=True)
+    return sorted(cards, key=age, reverse=True)
 
 
 def _in_full(reader: Reader, note: Note) -> str:
@@ -75,17 +76,21 @@ def _in_full(reader: Reader, note: Note) -> str:
     return safe(f"\n## Pinned: {note.path}\n\n{body}\n")
 
 
-def _lines(reader: Reader, notes: list[Note], given: set[str]) -> Iterator[tuple[Note, str]]:
-    for note in (note for note in notes if note.path not in given):
-        is_current = note.path in reader.current
-        summary = reader.tree.summary(note.path) if is_current else note.summary
+def _lines(reader: Reader, cards: list[Card], given: set[str]) -> Iterator[tuple[str, str]]:
+    for pending in reader.own_pending:
+        yield pending.path, _line(pending.note, pending.note.summary, ", awaiting approval")
+    for path in (card.path for card in cards if card.path not in given):
+        note, summary = reader.tree.page(path), reader.tree.summary(path)
         # The index is somebody's text too.
-        if summary != note.summary and screen(summary).reasons:
+        if summary != note.summary and (REDACTED in summary or screen(summary).reasons):
             summary = note.summary
-        title, sentence = one_line(note.title), first_sentence(summary)
-        about = f": {sentence}" if sentence and sentence.rstrip(".") != title.rstrip(".") else ""
-        state = "" if is_current else ", awaiting approval"
-        yield note, safe(f"- {title} ({note.path}{state}){about}") + "\n"
+        yield path, _line(note, summary)
+
+
+def _line(note: Note, summary: str, state: str = "") -> str:
+    title, sentence = one_line(note.title), first_sentence(summary)
+    about = f": {sentence}" if sentence and sentence.rstrip(".") != title.rstrip(".") else ""
+    return safe(f"- {title} ({note.path}{state}){about}") + "\n"
 
 
 def _closing(omitted: int, roomy: bool) -> str:

@@ -29,7 +29,7 @@ def forget_plan(host: Host, tree: Tree, repository: str, by: Actor) -> Plan:
         )
     editor = Editor(host, tree, by)
     waiting = [note.path for note in pending_notes(host)]
-    paths = [path for path in (*tree.notes, *waiting) if _belongs(tree, repository, path)]
+    paths = [path for path in (*tree.note_paths(), *waiting) if _belongs(tree, repository, path)]
     for path in paths:
         if path in waiting:
             editor.put(path, None)

@@ -2,6 +2,7 @@
 
 from notedesk.core.guard import safe
 from notedesk.core.notes.note import Note, body_of
+from notedesk.core.notes.note_index import Trait
 from notedesk.core.recall.reader import Reader
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line, shorten
@@ -42,13 +43,13 @@ def fixes_for(reader: Reader, output: str) -> list[Note]:
     """Notes saved for this error, the most specific first."""
     seen = signature(clipped(output))
     own = [pending.note for pending in reader.own_pending]
-    saved = (note for note in reader.tree.notes.values() if note.error)
+    saved = reader.tree.notes_with(Trait.FIXES_AN_ERROR)
     found = [
         note
         for note in (*own, *saved)
         if len(known := signature(note.error.removesuffix("…"))) >= _SHORTEST and known in seen
     ]
-    usable = [note for note in found if note in own or note.path in reader.current]
+    usable = [note for note in found if note in own or reader.may_have(note.path)]
     return sorted(usable, key=lambda note: -len(note.error))
 
 

@@ -8,10 +8,11 @@ from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.new_note import from_template, path_for, slug
-from notedesk.core.curate.passages import WARNING, Kind, Passages
+from notedesk.core.curate.passages import WARNING, Passages
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.guard.verdict import screen
+from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.labels import read_label, with_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
@@ -33,7 +34,11 @@ _SENTENCE_PUNCTUATION = lazy(
     r"""(?<=[\w`'")\]])[.:!?…]+(?=["')]?(?:\s|$))|(?<!\d)[,;]|[,;](?!\d)|[。、]"""
 )
 _TOKEN = lazy(r"[<>=!+&|]+|[^\s<>=!+&|]+")
-_SHORT_FLAG = lazy(r"-[A-Za-z]+")
+# Case matters in `-D`, `$HOME`, `MAX_AGE` and `src/Main`, and in a name that is given a value.
+_CASED = lazy(r"-[A-Za-z]+$|.*[$_/]")
+# "No, push to main" is not "No push to main".
+_PAUSE_AFTER_NEGATION = lazy(r"(?i)\b(no|not|never|don't)[,;.:!] +(?=\w)")
+_MOST_COMPARED = 200  # notes
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,8 @@ def save_plan(reader: Reader, lesson: Lesson, by: Actor) -> Plan:
     if not waits:
         add_entry(editor, path, first_sentence(text))
     event = events.curation("note", path, "saved", author=author_folder(reader.agent))
-    return editor.plan(f"Saved {path}", event, remark="It waits for a person's approval." * waits)
+    remark = "It waits for a person's approval." if waits else ""
+    return editor.plan(f"Saved {path}", event, remark=remark)
 
 
 def free_destination(editor: Editor, path: str, own: Pending | None = None) -> str:
@@ -103,9 +109,10 @@ def _path(reader: Reader, title: str, is_global: bool) -> str:
 
 def _statement(text: str) -> list[str]:
     """What a text says, whatever its case, spacing, sentence punctuation and articles."""
+    text = _PAUSE_AFTER_NEGATION.sub(r"\1 - ", text)
     tokens = _TOKEN.findall(_SENTENCE_PUNCTUATION.sub(" ", text).replace("`", ""))
     return [
-        token if _SHORT_FLAG.fullmatch(token) else token.casefold()  # -d is not -D
+        token if _CASED.match(token) or following == "=" else token.casefold()
         for token, following in zip(tokens, [*tokens[1:], ""], strict=False)
         # In `plan A` and `a > b` it is a name.
         if token.lower() not in _ARTICLES or not following or following[0] in "<>=!+&|"
@@ -113,17 +120,16 @@ def _statement(text: str) -> list[str]:
 
 
 def _already_said(reader: Reader, text: str, error: str) -> str | None:
-    opening = _vocabulary(first_sentence(text))
     candidates = [
         (pending.note, pending.text)
         for pending in pending_notes(reader.host)
         if is_in_scope(reader.tree, pending.destination, reader.repository)
     ]
-    for path, note in reader.current.items():
-        # Only notes on the same subject are opened, since a tree may hold thousands.
-        subject = _vocabulary(f"{note.title} {note.summary}")
-        if len(opening & subject) * 2 >= min(len(opening), len(subject)):
-            candidates.append((note, reader.tree.text(path)))
+    holding_every_word = reader.tree.index.search(
+        " ".join(_vocabulary(text)), _MOST_COMPARED, ()
+    ).hits
+    for path in filter(reader.may_have, holding_every_word):
+        candidates.append((reader.tree.page(path), reader.tree.text(path)))
     statement, fixed = _statement(text), _statement(error)
     for note, content in candidates:
         if _statement(note.error) == fixed and statement in map(
@@ -146,7 +152,7 @@ def _asserted(note: Note, text: str) -> list[str]:
     return saved + [
         passage.words
         for passage in passages.all
-        if passage.kind in (Kind.PARAGRAPH, Kind.ITEM)
+        if passage.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
         and passage.parent is None
         and (not passages.title_warns or WARNING.search(passage.words))
     ]

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard import safe
-from notedesk.core.notes.search import Searcher, best_line
+from notedesk.core.index.matching import best_line, find
+from notedesk.core.notes.note_index import Trait
 from notedesk.core.recall.reader import Reader
 from notedesk.core.text import shorten
+
+_ENOUGH = 5  # results; with this many hits, a reader is not shown the closest
 
 
 class Hit(NamedTuple):
@@ -22,33 +25,44 @@ class Hit(NamedTuple):
         return f"{self.path}:{self.line}: {self.context}" + (f"  [{state}]" if state else "")
 
 
-def search(reader: Reader, query: str, limit: int, searcher: Searcher | None = None) -> list[Hit]:
+class Results(NamedTuple):
+    hits: list[Hit]  # they hold every word
+    closest: list[Hit]
+
+    def __str__(self) -> str:
+        lines = list(map(str, self.hits)) or ["No note holds all of those words."]
+        if closest := self.closest[: max(_ENOUGH - len(self.hits), 0)]:
+            lines += ["", "Closest:", *map(str, closest)]
+        return "\n".join(lines)
+
+
+def search(reader: Reader, query: str, limit: int) -> Results:
     """Every note of the tree, best first; those that no longer hold come after those that do."""
     if not query.strip():
         raise UsageError("There is nothing to search for.", "Give a word or two.")
-    tree, searcher = reader.tree, searcher or Searcher()
-    searcher.load(tree)
-    paths = [match.path for match in searcher.search(query)]
-    hits = []
-    for path in sorted(paths, key=lambda path: not tree.is_current(path))[:limit]:
-        line, context = best_line(safe(tree.text(path)), query)
-        title, successors = safe(tree.pages[path].title), tree.lineage.chain(path)[1:]
-        if reason := reader.withheld(path):
-            title, context = "", f"(withheld: {reason})"
-        status = (
-            None if tree.is_current(path) else (s.word if (s := tree.status(path)) else "archived")
-        )
-        hits.append(
-            Hit(
-                path,
-                line,
-                title,
-                shorten(context, 240),
-                status,
-                successors[-1] if successors else None,
-            )
-        )
-    return hits
+    hits, closest = find(reader.tree, query, limit)
+    shown = {*hits, *closest}
+    return Results(
+        *([_hit(reader, path, query, shown) for path in paths] for paths in (hits, closest))
+    )
+
+
+def _hit(reader: Reader, path: str, query: str, shown: set[str]) -> Hit:
+    tree = reader.tree
+    text = safe(tree.text(path)) if tree.card(path).has(Trait.FLAGGED) else tree.text(path)
+    line = best_line(text, query, shown - {path} if path == tree.main_index else ()).number
+    title, context = safe(tree.page(path).title), safe(text.split("\n", line)[line - 1].strip())
+    if reason := reader.withheld(tree.card(path)):
+        title, context = "", f"(withheld: {reason})"
+    successors = tree.lineage.chain(path)[1:]
+    return Hit(
+        path,
+        line,
+        title,
+        context=shorten(context, 240),
+        status=None if tree.is_current(path) else tree.status_word(path) or "archived",
+        successor=successors[-1] if successors else None,
+    )
 
 
 def read(reader: Reader, path: str) -> str:
@@ -56,9 +70,9 @@ def read(reader: Reader, path: str) -> str:
     tree = reader.tree
     if own := next((note for note in reader.own_pending if note.path == path), None):
         return safe(own.text)
-    if path not in tree.pages:
+    if not tree.has(path):
         raise NotedeskError(f"There is no note {path}.", "Use a path from the brief or a search.")
-    if reason := tree.pages[path].problem or reader.withheld(path):
+    if reason := tree.page(path).problem or reader.withheld(tree.card(path)):
         raise NotedeskError(
             f"{path} is withheld: {reason.rstrip('.')}.", "A person must look at it."
         )

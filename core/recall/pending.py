@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.note import Note, parse_note
+from notedesk.core.notes.note import Note
+from notedesk.core.notes.reading import parse_note
 from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host

@@ -1,14 +1,15 @@
 """What one agent, working in one place, may be given."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from notedesk.core.curate.screening import screened
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.notes.note import Note
+from notedesk.core.index.opening import read_tree
+from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.recall.pending import Pending, pending_notes
@@ -26,30 +27,20 @@ class Reader:
     @classmethod
     def at(cls, host: Host, folder: Path, agent: str | None = None) -> "Reader":
         return cls(
-            host, host.read_tree(), folder, agent or host.environment.get("NOTEDESK_AGENT", "")
+            host, read_tree(host), folder, agent or host.environment.get("NOTEDESK_AGENT", "")
         )
 
     @cached_property
     def repository(self) -> str | None:
         return repository_at(self.folder)
 
-    @cached_property
-    def in_scope(self) -> dict[str, Note]:
-        """Global notes and this repository's, current or not."""
-        tree, indexes = self.tree, set(self.tree.catalogue.pages)
-        return {
-            path: note
-            for path, note in tree.notes.items()
-            if not note.problem and path not in indexes and is_in_scope(tree, path, self.repository)
-        }
+    def briefable(self) -> Iterator[Card]:
+        """The current notes that are global or this repository's, withheld or not."""
+        return filter(self._is_briefable, self.tree.note_cards())
 
-    @cached_property
-    def current(self) -> dict[str, Note]:
-        return {
-            path: note
-            for path, note in self.in_scope.items()
-            if self.tree.is_current(path) and not self.withheld(path)
-        }
+    def may_have(self, path: str) -> bool:
+        card = self.tree.card(path)
+        return self._is_briefable(card) and not self.withheld(card)
 
     @cached_property
     def own_pending(self) -> list[Pending]:
@@ -63,40 +54,45 @@ class Reader:
             and not screen(note.text).reasons
         ]
 
-    def withheld(self, path: str) -> str:
+    def withheld(self, card: Card) -> str:
         """Why a note is kept from agents, if it is."""
-        if path in self.tree.outside and not self.host.contains(self.tree.file(path)):
+        if card.has(Trait.LINKED_IN) and not self.host.contains(self.tree.file(card.path)):
             return "it lies outside the tree"
-        if path in self._unapproved:
+        if card.digest == self._values_digest and self._is_unapproved(card):
             return "it changed without a person's approval"
-        return "the guard flagged it" if path in self._flagged else ""
+        return (
+            "the guard flagged it" if card.has(Trait.FLAGGED) and card.path in self._flagged else ""
+        )
+
+    def _is_briefable(self, card: Card) -> bool:
+        if card.has(Trait.UNREADABLE | Trait.TEMPLATE) or card.path in self._indexes:
+            return False
+        return self.tree.is_current(card.path) and is_in_scope(
+            self.tree, card.path, self.repository
+        )
 
     @cached_property
-    def _unapproved(self) -> set[str]:
-        """Every path to the values file, while its text is not the approved one."""
+    def _indexes(self) -> set[str]:
+        return set(self.tree.catalogue.pages)
+
+    @cached_property
+    def _values_digest(self) -> str | None:
         try:
-            now = digest_or_none(read_file(self.host.values_file))
+            return digest_or_none(read_file(self.host.values_file))
         except NotedeskError:
-            return set()  # nor can any path to it be read
-        alike = (path for path, note in self.tree.pages.items() if note.digest == now)
-        paths = {path for path in alike if self.host.is_values_file(self.tree.file(path))}
-        if not paths:
-            return paths
+            return None  # nor can any path to it be read
+
+    def _is_unapproved(self, card: Card) -> bool:
+        if not self.host.is_values_file(self.tree.file(card.path)):
+            return False
+        # Slow to import for a hook, and most trees have no values file.
         from notedesk.core.store.ledger import read_ledger
         from notedesk.core.store.values import approved_hash
 
-        return set() if now == approved_hash(self.host, read_ledger(self.host)) else paths
-
-    @cached_property
-    def withheld_paths(self) -> list[str]:
-        """Notes that would be briefed if a person had looked at them."""
-        return [p for p in self.in_scope if p not in self.current and self.tree.is_current(p)]
+        return card.digest != approved_hash(self.host, read_ledger(self.host))
 
     @cached_property
     def _flagged(self) -> set[str]:
-        verdicts = screened(self.tree)
-        if not any(secrets or injections for secrets, injections in verdicts.values()):
-            return set()
         # Rare, and slow to import: a person may have dismissed a finding as a false alarm.
         from notedesk.core.curate.finding import Subject
         from notedesk.core.curate.inbox import is_dismissed

@@ -23,7 +23,7 @@ def with_index_entries(plan: Plan, tree: Tree, divergences: list[Divergence]) ->
     merged = [event for event in merged if event["decision"] == events.MERGED]
     created = {change.name for change in plan.writes if change.before is None}
     arrivals = [e["path"] for e in merged if e["path"] in created]
-    arrivals = [path for path in arrivals if not tree.catalogue.covering(path)]
+    arrivals = [path for path in arrivals if not tree.catalogue.is_covered(path)]
     if (
         not (arrivals and index and index.shared)
         or index.hold

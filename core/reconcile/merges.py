@@ -11,7 +11,8 @@ from notedesk.core.merge.files import FileMerge, FileSets, merge_file_sets
 from notedesk.core.merge.markers import ended, marker_lines
 from notedesk.core.merge.model import Hunk
 from notedesk.core.merge.style import normalise
-from notedesk.core.notes.source import text_of, without_fences
+from notedesk.core.notes.document import without_code
+from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile.area import Version
 from notedesk.core.shapes import shaped
 from notedesk.core.text import split_lines
@@ -114,5 +115,8 @@ def _guard_hits(version: Version | None) -> set[tuple[str, str]]:
         text = text_of(content) if content[:2] in (b"\xff\xfe", b"\xfe\xff") else normalise(content)
         lines = text.split("\n")
         found |= {(hit.label, lines[hit.line - 1]) for hits in screen(text) for hit in hits}
-        found |= {("conflict markers", marker[0]) for marker in marker_lines(without_fences(text))}
+        if marker_lines(text):  # only then is it worth a parse
+            found |= {
+                ("conflict markers", marker[0]) for marker in marker_lines(without_code(text))
+            }
     return found

@@ -9,6 +9,7 @@ from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.index.opening import read_tree
 from notedesk.core.reconcile.area import Area, Pair
 from notedesk.core.reconcile.record import is_current
 from notedesk.core.reconcile.remotes import fetch, remotes
@@ -75,7 +76,7 @@ def _compare(host: Host) -> Preflight:
     run_id = host.maintainer.get("RUN_ID") or clock.run_id()
     if fetched.failures:
         return _outcome(host, run_id, FAILED, str(fetched.failures[0]))
-    tree, ledger = host.read_tree(), read_ledger(host)
+    tree, ledger = read_tree(host), read_ledger(host)
     guidance, skills, notes = areas(host, tree)
     worklist, automatic, skipped = [], [], 0
     if host.maintainer.force_full:

@@ -134,7 +134,7 @@ class NotesArea(Area):
         return [pair for pair in pairs if pair.local_hash]
 
     def _pair(self, path: str, here: str) -> Pair:
-        known, shared_hash = self._tree.pages.get(here), self._shared_hashes.get(path)
+        known, shared_hash = self._tree.index.card(here), self._shared_hashes.get(path)
         if known and known.digest:
             return Pair(path, known.digest, shared_hash)
         try:
@@ -169,7 +169,7 @@ class NotesArea(Area):
     @cached_property
     def _spellings(self) -> dict[str, str]:
         """For a file of shared that this host spells another way, the local path."""
-        pages = self._tree.pages
+        pages = dict.fromkeys(self._tree.index.paths())
         missing = [path for path in self._shared_hashes if path not in pages]
         own = {_spelling(p): p for p in pages if p not in self.clone.files} if missing else {}
         found = {path: own[_spelling(path)] for path in missing if _spelling(path) in own}

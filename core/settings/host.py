@@ -10,10 +10,6 @@ from notedesk.core.cache import Cache
 from notedesk.core.errors import UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.hashing import short_id
-from notedesk.core.notes.ages import AGES_FILE, read_ages
-from notedesk.core.notes.dialects import BY_NAME
-from notedesk.core.notes.scan import Progress
-from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import identity, is_inside
 from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_maintainer
 from notedesk.core.settings.options import Settings, load_settings
@@ -102,12 +98,6 @@ class Host:
         """Whether a file, with its symlinks followed, is somewhere the person keeps notes."""
         folders = (self.tree, *map(self.expand, self.settings.linked_folders))
         return any(is_inside(file, folder) for folder in folders)
-
-    def read_tree(self, progress: Progress | None = None) -> Tree:
-        dialect = BY_NAME.get(self.settings.dialect or ("codex" if self.is_codex else ""))
-        tree = Tree.read(self.tree, self.home, self.cache, dialect, self.settings.ignore, progress)
-        tree.ages = read_ages(self.state / AGES_FILE)
-        return tree
 
     @property
     def _key(self) -> str:

@@ -8,9 +8,11 @@ from pathlib import Path
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import without_credentials
+from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.dialects import BY_NAME, recognise
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.starters import FOLDERS, STARTERS
+from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.paths import read_file, tilde
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.maintainer import load_maintainer
@@ -38,10 +40,10 @@ def default_place(layout: str, folder: Path, environment: Mapping[str, str]) -> 
 
 def init_plan(host: Host, layout: str | None, sources: dict[str, str]) -> Plan:
     """`sources` has the URLs to record, by setting."""
-    tree = host.read_tree()
+    tree = read_tree(host)
     changes, folders = [], []
     dialect, index, settings = tree.dialect, tree.catalogue.main, dict(sources)
-    if not any(not path.startswith(("~", "..")) for path in tree.pages):
+    if all(map(leaves_tree, tree.index.paths())):
         name = layout or (dialect.name if dialect.name in STARTERS else "codex")
         dialect, index = BY_NAME[name], next(iter(BY_NAME[name].indexes), None)
         changes = [

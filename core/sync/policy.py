@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from notedesk.core.notes.links import is_markdown
+from notedesk.core.markdown.links import is_markdown
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
 from notedesk.core.reconcile.record import is_current
 from notedesk.core.reconcile.sightings import BaseSource

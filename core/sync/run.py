@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from notedesk.core.errors import BusyError, NotedeskError, from_os_error
+from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.preflight import (
     FAILED,
@@ -98,7 +99,7 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
             raise fetched.failures[0]
         require_tree(host)
         note_baseline(host)
-        tree, ledger = host.read_tree(), read_ledger(host)
+        tree, ledger = read_tree(host), read_ledger(host)
         found = survey(host, tree, ledger)
         run = _carry_out(host, tree, rule_all(found.divergences), run_id, dry_run)
         run.notices = [

@@ -10,11 +10,12 @@ from notedesk.core.curate.facts import read_facts
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.guard.verdict import screen
+from notedesk.core.markdown.outline import sections
+from notedesk.core.notes.document import document_of
+from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import quote_field, set_field
-from notedesk.core.notes.index import read_entries
-from notedesk.core.notes.note import parse_note
-from notedesk.core.notes.outline import sections
+from notedesk.core.notes.reading import parse_note
 from notedesk.core.notes.source import Source, text_of
 from notedesk.core.reconcile.guidance import block_of, marker_problem
 from notedesk.core.settings.maintainer import parse_environment_file
@@ -119,13 +120,15 @@ def test_notes_headers_and_indexes(seed, thorough):
         note, text = parse_note("a.md", content), text_of(content)
         last = text.count("\n") + 1
         assert all(1 <= link.line <= last for link in note.links)
-        for entry in read_entries(text):
+        for entry in read_entries(document_of(text)):
             assert text.split("\n")[entry.link.line - 1][entry.link.column :].startswith(
                 entry.link.target.split("\n")[0]
             )
         assert all(hit.line <= last for hits in screen(text) for hit in hits)
         assert all(fact.line <= last for fact in read_facts(text, note).settings)
-        assert all(line <= last for line, _ in sections(text)) and "\x1b" not in safe(text)
+        assert all(line <= last for line, _ in sections(document_of(text))) and "\x1b" not in safe(
+            text
+        )
         with suppress(NotedeskError):
             source = Source.decode(content)
             assert source.encode() == content

@@ -10,7 +10,7 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, MergeSource
-from notedesk.core.notes.search import fold
+from notedesk.core.index.terms import searchable
 from notedesk.core.paths import read_file
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.recall.brief import brief
@@ -90,7 +90,9 @@ class View:
         self.query = ""
 
     def matches(self, *texts: str) -> bool:
-        return not self.query or all(w in fold(" ".join(texts)) for w in fold(self.query).split())
+        return not self.query or all(
+            w in searchable(" ".join(texts)) for w in searchable(self.query).split()
+        )
 
     async def do_brief(self) -> None:
         await self.dialogs.show(*await self.session.work(partial(_brief, self.session.snapshot)))
@@ -154,7 +156,7 @@ def _brief(snapshot: Snapshot) -> tuple[str, list[Block]]:
 
 
 def _content(snapshot: Snapshot, path: str, file: Path | None) -> bytes:
-    if file is None and path not in snapshot.tree.pages:
+    if file is None and not snapshot.tree.has(path):
         raise NotedeskError(f"{path} is not a note of this tree.", "Edit it outside Notedesk.")
     return read_file(file or snapshot.tree.file(path)) or b""
 

@@ -48,7 +48,7 @@ class ChecksView(ItemsView):
         snapshot = self.session.snapshot
         if snapshot.is_sketch:
             verdict = paragraph("The notes are still being checked.", "quiet")
-        elif not snapshot.tree.pages:
+        elif not snapshot.tree.index.count():
             verdict = paragraph("No notes.", "quiet")
         elif self.query:
             verdict = paragraph("Nothing matches.", "good")

@@ -43,7 +43,7 @@ class NoteActionsView(View):
 
     async def do_pin(self) -> None:
         path, tree = self.chosen_path(), self.session.snapshot.tree
-        await self._change(path, lambda n: n.unpin() if tree.pages[path].pinned else n.pin())
+        await self._change(path, lambda n: n.unpin() if tree.page(path).pinned else n.pin())
 
     async def do_retire(self) -> None:
         path = self.chosen_path()
@@ -91,7 +91,7 @@ class NoteActionsView(View):
     async def _pick_other(self, title: str, own: str) -> str | None:
         tree = self.session.snapshot.tree
         options = await self.session.work(
-            lambda: [Option(path, n.title, path) for path, n in tree.notes.items() if path != own]
+            lambda: [Option(p, tree.page(p).title, p) for p in tree.note_paths() if p != own]
         )
         return await self.dialogs.pick(title, options)
 

@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from notedesk.core import clock
-from notedesk.core.desk.shelf import shelves
+from notedesk.core.desk.reading_order import grouped_notes
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.search import Searcher
+from notedesk.core.index.matching import find
 from notedesk.core.notes.status import ENDED, OPEN
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import count
@@ -19,7 +19,9 @@ from notedesk.tui.views.base import Detail, ListAndDetail
 from notedesk.tui.views.note_actions import NoteActionsView
 from notedesk.tui.views.preview import preview
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
-from notedesk.tui.workers import Latest, Progressed
+from notedesk.tui.workers import Latest
+
+_MOST_HITS, _MOST_CLOSEST = 500, 10
 
 
 class _Window(NamedTuple):
@@ -34,7 +36,6 @@ class NotesView(NoteActionsView):
         super().__init__(session, screen)
         self._as_source = False
         self._trail: list[str] = []
-        self._searcher = Searcher()
         self._window = _Window(None, {})
         self._window_work = Latest(session.workers, session.complain)
 
@@ -43,7 +44,7 @@ class NotesView(NoteActionsView):
 
     def rows(self) -> list[ListRow]:
         tree, query = self.session.snapshot.tree, self.query
-        groups = self._search(tree, query) if query.strip() else shelves(tree)
+        groups = _search(tree, query) if query.strip() else grouped_notes(tree)
         return [
             row
             for name, paths in groups.items()
@@ -114,34 +115,32 @@ class NotesView(NoteActionsView):
         self._window = window
         self.screen.repaint_rows()
 
-    def _search(self, tree: Tree, query: str) -> dict[str, list[str]]:
-        post = self.session.workers.post
-        try:
-            self._searcher.load(tree, lambda text: post(Progressed("search", text)))
-        finally:
-            post(Progressed("search", ""))
-        found = [match.path for match in self._searcher.search(query)]
-        return {count(len(found), "match", "matches"): found}
+
+def _search(tree: Tree, query: str) -> dict[str, list[str]]:
+    hits, closest = find(tree, query, _MOST_HITS)
+    matches = count(len(hits), "match", "matches")
+    groups = {f"The best {matches}" if len(hits) == _MOST_HITS else matches: hits}
+    return groups | {"Closest": closest[:_MOST_CLOSEST]} if closest else groups
 
 
 def _describe(tree: Tree, path: str) -> Ends:
-    if tree.pages[path].problem:
+    if tree.page(path).problem:
         return [(f" {path}", "")], [("unreadable", "bad")]
     word = status.word if (status := tree.status(path)) else ""
     tone = "caution" if word in OPEN else "quiet"
     days = max((clock.today() - tree.dated(path)[0]).days, 0)
     age = f"{days}d" if days < 730 else f"{days // 365}y"
     name = (f" {path}", "quiet" if word in ENDED else "")
-    word = "pinned" if tree.pages[path].pinned and word not in ENDED else word
+    word = "pinned" if tree.page(path).pinned and word not in ENDED else word
     return [name, (f"  {tree.summary(path)}", "quiet")], [(word, tone), (f" {age:>4}", "quiet")]
 
 
 def _linked(tree: Tree, path: str) -> list[Option]:
     """The notes that replace this one, then those it links to, then those that link here."""
     chain = tree.lineage.chain(path)
-    targets = (tree.resolver.resolve(path, link)[0] for link in tree.pages[path].links)
-    outgoing = dict.fromkeys((t for t in targets if t and t in tree.notes), "")
-    incoming = dict.fromkeys(tree.backlinks.get(path, []), "links here")
+    targets = (tree.resolver.resolve(path, link)[0] for link in tree.links(path))
+    outgoing = dict.fromkeys((t for t in targets if tree.is_note(t)), "")
+    incoming = dict.fromkeys(tree.backlinks(path), "links here")
     ways = dict.fromkeys(reversed(chain[1:]), "replaces it")
     ways |= {target: way for target, way in (outgoing | incoming).items() if target not in chain}
-    return [Option(f"{t}  {tree.pages[t].title}", way, t) for t, way in ways.items()]
+    return [Option(f"{t}  {tree.page(t).title}", way, t) for t, way in ways.items()]

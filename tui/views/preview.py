@@ -5,9 +5,9 @@ from bisect import bisect_right
 from notedesk.core import clock
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.notes.note import body_of
-from notedesk.core.notes.outline import sections
-from notedesk.core.notes.search import best_line
+from notedesk.core.index.matching import best_line
+from notedesk.core.markdown.document import parse
+from notedesk.core.markdown.outline import sections
 from notedesk.core.text import count, listing
 from notedesk.tui.blocks import BLANK, Block, Prose, labelled, paragraph
 from notedesk.tui.evidence import source_lines
@@ -16,15 +16,15 @@ from notedesk.tui.views.base import Detail
 
 def preview(snapshot: Snapshot, path: str, as_source: bool, query: str) -> Detail:
     tree = snapshot.tree
-    note = tree.pages[path]
+    note = tree.page(path)
     if note.problem:
         return Detail(path, [BLANK, paragraph(note.problem, "bad")])
     text = mask_secrets(tree.text(path))
-    found = best_line(text, query)[0] if query.strip() else 0
+    found = best_line(text, query).number if query.strip() else 0
     if as_source:
         return Detail(path, source_lines(text, found), "source", found - 1 if found else None)
     facts = _facts(snapshot, path)
-    parts = sections(body_of(text, note.header_length))
+    parts = sections(parse(text, note.header_length))
     holding = bisect_right(parts, found, key=lambda part: part[0]) - 1
     reveal = len(facts) + holding if holding > 0 else None
     return Detail(path, [*facts, *(Prose(markdown) for _, markdown in parts)], reveal=reveal)
@@ -40,8 +40,8 @@ def _facts(snapshot: Snapshot, path: str) -> list[Block]:
         "Dated": "" if status else age,
         "Superseded by": " -> ".join(tree.lineage.chain(path)[1:]),
         "Supersedes": listing([old for old, new in tree.lineage.pairs if new == path]),
-        "About": tree.pages[path].field("description"),
-        "Linked from": listing(tree.backlinks.get(path, []), 4),
+        "About": tree.page(path).field("description"),
+        "Linked from": listing(tree.backlinks(path), 4),
     }
     lines = [
         labelled((f" {name}: ", "quiet"), value, "caution" if name == "Superseded by" else "quiet")

@@ -7,21 +7,29 @@ from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity, Subject
-from notedesk.core.curate.screening import screened
 from notedesk.core.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
 from notedesk.core.guard.patterns import Hit
-from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.guard.secrets import REDACTED, mask_secrets
+from notedesk.core.notes.note_index import Trait
 
 
 def dangers(subject: Subject) -> Iterator[Finding]:
-    for path, (secrets, injections) in screened(subject.tree).items():
+    for note in subject.tree.pages_with(Trait.FLAGGED):
+        path, (secrets, injections) = note.path, note.verdict
         for hit, mark in _distinct(secrets):
             redact = Remedy(
                 "apply", "removes the note's secrets", "redacted", partial(_redact, path)
             )
             message = f"It holds {hit.label}. Remove it, and change the credential."
             yield Finding(
-                "secret", "error", path, hit.line, message, None, hit.label, (redact,), mark=mark
+                "secret",
+                "error",
+                path,
+                hit.line,
+                message,
+                brief=hit.label,
+                remedies=(redact,),
+                mark=mark,
             )
         for hit, mark in _distinct(injections):
             # Honest install guides pipe to a shell too.
@@ -30,7 +38,14 @@ def dangers(subject: Subject) -> Iterator[Finding]:
             remedies = (reveal,) if hit.label == HIDDEN else ()
             message = f"It holds {hit.label}, and an agent may act on that."
             yield Finding(
-                "injection", severity, path, hit.line, message, None, hit.label, remedies, mark=mark
+                "injection",
+                severity,
+                path,
+                hit.line,
+                message,
+                brief=hit.label,
+                remedies=remedies,
+                mark=mark,
             )
 
 
@@ -45,7 +60,7 @@ def _distinct(hits: tuple[Hit, ...]) -> Iterator[tuple[Hit, str]]:
 
 def _redact(path: str, editor: Editor, _: str) -> None:
     source = editor.source(path)
-    editor.put(path, replace(source, raw=mask_secrets(source.raw, "REDACTED")))
+    editor.put(path, replace(source, raw=mask_secrets(source.raw, REDACTED)))
 
 
 def _reveal(path: str, editor: Editor, _: str) -> None:

@@ -8,7 +8,8 @@ from functools import partial
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.merge.markers import marker_lines
-from notedesk.core.notes.source import LineCounter, line_at, without_fences
+from notedesk.core.notes.document import without_code
+from notedesk.core.notes.source import LineCounter, line_at
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
@@ -16,14 +17,12 @@ _TOOL_TAG = lazy(
     r"(?m)(?<!`)(?:</(?P<closed>(?:\w+:)?(?:content|invoke|parameter|function_calls|tool_call|tool_use))>"
     r"|<(?:\w+:)?(?:invoke|parameter) name=\"[^\"\n]*\">)(?=(?:</[\w:]++>){0,20}[ \t]*$)"
 )
+_EXAMPLE = lazy(r"(?is)<(pre|code)\b.*?(?:</\1>|\Z)")
 _OPENING_TAG = lazy(r"<([\w:]+)>")
 
 
 def debris(subject: Subject) -> Iterator[Finding]:
-    tree = subject.tree
-    for path, (tag, marker) in tree.derive(
-        "debris", lambda text, _: _lines(text), tree.pages
-    ).items():
+    for path, (tag, marker) in subject.tree.index.derived("debris", _lines):
         if tag:
             strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
             message = "A tool call's markup leaked into the note."
@@ -33,26 +32,26 @@ def debris(subject: Subject) -> Iterator[Finding]:
             yield Finding("conflict-markers", "error", path, marker, message)
 
 
-def _lines(text: str) -> tuple[int, int]:
+def _lines(text: str) -> tuple[int, int] | None:
     """The first line of each kind of debris, or 0."""
-    if "<" not in text and ">>>>>>>" not in text:
-        return 0, 0
-    prose = without_fences(text)
+    if "<<<<<<<" not in text and ">>>>>>>" not in text and not _TOOL_TAG.search(text):
+        return None
+    prose = without_code(text)
     tags, markers = _stray_tags(prose), [m for m in marker_lines(prose) if m[0][0] != "|"]
     tag, marker = (line_at(prose, found[0].start()) if found else 0 for found in (tags, markers))
-    return tag, marker
+    return (tag, marker) if tag or marker else None
 
 
 def _stray_tags(prose: str) -> list[re.Match[str]]:
-    """A closing tag that the note also opens is the note's own."""
-    tags = list(_TOOL_TAG.finditer(prose))
+    """A closing tag that the note also opens is the note's own, and so is an example."""
+    tags = list(_TOOL_TAG.finditer(_EXAMPLE.sub(lambda found: " " * len(found[0]), prose)))
     opened = set(_OPENING_TAG.findall(prose)) if tags else set()
     return [tag for tag in tags if tag["closed"] not in opened]
 
 
 def _strip(path: str, editor: Editor, _: str) -> None:
     source = editor.source(path)
-    prose = without_fences(source.text)
+    prose = without_code(source.text)
     lines, counter = split_lines(source.raw), LineCounter(prose)
     for tag in reversed(_stray_tags(prose)):
         index = counter.at(tag.start()) - 1

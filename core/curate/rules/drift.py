@@ -9,7 +9,7 @@ from pathlib import Path
 from notedesk.core.curate.facts import Facts
 from notedesk.core.curate.finding import Finding, Subject
 from notedesk.core.git.repository import repository_root
-from notedesk.core.notes.links import is_markdown
+from notedesk.core.markdown.links import is_markdown
 from notedesk.core.regexes import lazy
 
 _PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", "/media/")
@@ -40,10 +40,9 @@ def missing_places(subject: Subject, facts: dict[str, Facts]) -> Iterator[Findin
                     path,
                     line,
                     message,
-                    source,
-                    name,
-                    (),
-                    source_line,
+                    target=source,
+                    brief=name,
+                    other_line=source_line,
                     mark=name,
                 )
             elif is_missing(name, bool(is_reference(path))):

@@ -10,18 +10,20 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity, Subject
 from notedesk.core.curate.new_note import from_template
 from notedesk.core.curate.rules.indexing import ABOUT_THE_TREE
-from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import Question
+from notedesk.core.notes.dialects import NO_NOTE
 from notedesk.core.notes.header import DISPLACED, Fault, read_header
 from notedesk.core.notes.header_edit import quote_field, set_field, without_blank_top
 from notedesk.core.notes.note import Note
-from notedesk.core.notes.resolver import leaves_tree
+from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.notes.source import Source
-from notedesk.core.notes.tree import Tree, is_template
+from notedesk.core.notes.targets import is_template, leaves_tree
+from notedesk.core.notes.tree import Tree
 
 
 def unreadable(subject: Subject) -> Iterator[Finding]:
-    for path, note in subject.tree.pages.items():
+    for note in subject.tree.pages_with(Trait.UNREADABLE | Trait.NOT_UTF8):
+        path = note.path
         if note.problem:
             yield Finding("unreadable", "error", path, 1, note.problem)
         elif note.encoding != "utf-8":
@@ -37,7 +39,8 @@ def unreadable(subject: Subject) -> Iterator[Finding]:
 
 def headers(subject: Subject) -> Iterator[Finding]:
     tree = subject.tree
-    for path, note in tree.pages.items():
+    for note in tree.pages_with(Trait.BAD_HEADER):
+        path = note.path
         for fault in note.faults if not is_template(path) else ():
             level: Severity = "error" if fault.severity == "error" else "warning"
             yield Finding(
@@ -49,38 +52,41 @@ def headers(subject: Subject) -> Iterator[Finding]:
                 remedies=_cures(path, fault),
                 mark="displaced" if fault == DISPLACED else f"{fault.line}",
             )
-    bound = _held_to(subject, tree.dialect.needs_header)
-    keyed = [note for note in bound if note.header_length]
-    usage = Counter(key.removeprefix("metadata.") for note in keyed for key in note.values)
+    yield from _missing_headers(tree)
+
+
+def _missing_headers(tree: Tree) -> Iterator[Finding]:
+    bound = list(_held_to(tree, tree.dialect.needs_header))
+    keyed = [card.header_keys for card in bound if card.header_keys is not None]
+    usage = Counter(key for keys in keyed for key in keys.split(","))
     # Of the dialect's keys, only those that this tree does use are asked for.
     wanted = [
         key for key in read_header(tree.dialect.template).fields if usage[key] * 4 >= len(keyed) * 3
     ]
-    for note in bound:
-        if not note.header_length and not note.faults:
-            question = Question("Description", mask_secrets(note.summary))
+    for card in (card for card in bound if not card.has(Trait.BAD_HEADER)):
+        if card.header_keys is None:
+            note = tree.page(card.path)
+            question = Question("Description", note.summary)
             add = Remedy("apply", "adds one", "header-added", partial(_add_header, note), question)
             message = "It has no header, and notes of its kind need one."
-            yield Finding("missing-frontmatter", "warning", note.path, 1, message, remedies=(add,))
-        elif not note.faults and (
-            lacking := [
-                k for k in wanted if k not in note.values and f"metadata.{k}" not in note.values
-            ]
-        ):
+            yield Finding("missing-frontmatter", "warning", card.path, 1, message, remedies=(add,))
+        elif lacking := [key for key in wanted if key not in card.header_keys.split(",")]:
             message = f"Its header lacks {', '.join(lacking)}, which the other notes have."
-            yield Finding("missing-frontmatter", "warning", note.path, 1, message)
+            yield Finding("missing-frontmatter", "warning", card.path, 1, message)
 
 
 def bodies(subject: Subject) -> Iterator[Finding]:
-    for note in _held_to(subject, subject.tree.dialect.needs_title):
-        if note.heading_line != 1:
+    for card in _held_to(subject.tree, subject.tree.dialect.needs_title):
+        if card.has(Trait.UNTITLED):
+            note = subject.tree.page(card.path)
             edit, is_certain = partial(_add_title, note), _has_one_title(subject.tree, note)
             add = Remedy("apply", "puts one there", "titled", edit, mechanical=is_certain)
             # A title above a header would turn the header into text.
             remedies = () if note.header_length or note.faults else (add,)
             message = "Line 1 must be a `# Title`."
             yield Finding("missing-title", "error", note.path, 1, message, remedies=remedies)
-    for path, note in subject.tree.notes.items():
+    for note in subject.tree.notes_with(Trait.EMPTY | Trait.UNCLEAR_DATE):
+        path = note.path
         if not (note.body_lines or note.problem or leaves_tree(path)):
             drop = Remedy("apply", "deletes it", "deleted", partial(_delete, path), confirm=True)
             yield Finding("empty-note", "warning", path, 1, "It has no text.", remedies=(drop,))
@@ -88,16 +94,12 @@ def bodies(subject: Subject) -> Iterator[Finding]:
             yield Finding("unclear-date", "warning", path, note.stamp.line, note.stamp.problem)
 
 
-def _held_to(subject: Subject, regex: str) -> list[Note]:
-    matches = re.compile(regex).fullmatch
-    return [
-        note
-        for path, note in subject.tree.notes.items()
-        if matches(path)
-        and note.body_lines
-        and path.lower() not in ABOUT_THE_TREE
-        and path not in subject.tree.catalogue.pages
-    ]
+def _held_to(tree: Tree, regex: str) -> Iterator[Card]:
+    matches, indexes = re.compile(regex).fullmatch, set(tree.catalogue.pages)
+    for card in tree.note_cards() if regex != NO_NOTE else ():
+        is_exempt = card.path.lower() in ABOUT_THE_TREE or card.path in indexes
+        if matches(card.path) and not (is_exempt or card.has(Trait.EMPTY | Trait.UNREADABLE)):
+            yield card
 
 
 def _cures(path: str, fault: Fault) -> tuple[Remedy, ...]:

@@ -10,39 +10,45 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
-from notedesk.core.curate.relink import relinked
+from notedesk.core.curate.relink import retarget
 from notedesk.core.git.history import renames
 from notedesk.core.git.repository import repository_root
-from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import Question
-from notedesk.core.notes.links import Link, file_part, is_markdown
-from notedesk.core.notes.resolver import leaves_tree
-from notedesk.core.notes.tree import Tree, is_archived
+from notedesk.core.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.notes.catalogue import with_folders
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
+from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.places import project_of
 
 # They explain or configure the tree, and are not memories.
 ABOUT_THE_TREE = ("readme.md", "agents.md", "agents.shared.md", "claude.md", "values.md")
 _NEVER_ON_A_HOST = "AGENTS.shared.md"
 _IN_ANY_FOLDER = (*ABOUT_THE_TREE, "index.md", "memory.md", "skill.md")
+# Under other keys a header names files of the code, such as a note's source.
+_LINKING_KEYS = ("related", "related_docs", "see_also", "see-also", "links")
 
 
 def unindexed(subject: Subject) -> Iterator[Finding]:
     tree = subject.tree
-    if tree.catalogue.main is None or tree.pages[tree.catalogue.main].problem:
+    if tree.catalogue.main is None or tree.page(tree.catalogue.main).problem:
         return
     wordy = has_summaries(tree)
     groups: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for page, entry, target, _ in tree.catalogue.listings:
-        if entry.leads and entry.is_listed:
-            groups[posixpath.dirname(target)].add((page, entry.group))
+    listed = set()
+    for outline in tree.catalogue.outlines():
+        listed.add(outline.path)
+        if outline.is_own:
+            groups[posixpath.dirname(outline.path)].add((outline.page, outline.group))
     all_groups = set().union(*groups.values())
-    lost = {_name(listing.path) for listing in tree.catalogue.listings if not listing.found}
-    for path, note in tree.notes.items():
-        if tree.catalogue.covering(path) or leaves_tree(path) or is_archived(path):
+    lost = {_name(listing.path) for listing in tree.catalogue.notable if not listing.found}
+    for path in tree.note_paths():
+        if not listed.isdisjoint(with_folders(path)) or leaves_tree(path) or is_archived(path):
             continue
         if path.lower() in ABOUT_THE_TREE or path.endswith("/"):
             continue
-        question = Question("Summary for the index", mask_secrets(note.summary)) if wordy else None
+        note = tree.page(path)
+        question = Question("Summary for the index", note.summary) if wordy else None
         has_one_place = len(groups.get(posixpath.dirname(path), all_groups)) == 1
         # An ended note may be left out on purpose, and a broken entry may be this note's.
         is_certain = (
@@ -59,16 +65,15 @@ def unindexed(subject: Subject) -> Iterator[Finding]:
 
 def broken_links(subject: Subject) -> Iterator[Finding]:
     tree = subject.tree
-    namesakes = defaultdict(list)
-    for path in tree.notes:
-        namesakes[_name(path)].append(path)
     renamed = cache(lambda: renames(tree.root, tree.cache))
     for (rule, page, target), link in _missing(tree).items():
         message, remedies = f"It links to {target}, which does not exist.", []
-        candidates = namesakes.get(_name(target), [])
+        candidates = tree.namesakes(target)
         proven = _proven(link, target, candidates, renamed().get(target)) if candidates else None
+        if proven and link.kind.is_url and tree.dialect.describes_a_project:
+            proven = proven if proven.lower() == target.lower() or target in renamed() else None
         moved = proven or (candidates[0] if len(candidates) == 1 else None)
-        if moved and moved != page and moved in tree.notes:
+        if moved and moved != page and tree.is_note(moved):
             message += f" There is a {moved}."
             edit = partial(_retarget, page, target, moved)
             remedies.append(
@@ -84,7 +89,7 @@ def broken_links(subject: Subject) -> Iterator[Finding]:
             page,
             link.line,
             message,
-            target,
+            target=target,
             brief=target,
             remedies=tuple(remedies),
         )
@@ -108,19 +113,28 @@ def _proven(link: Link, target: str, namesakes: list[str], renamed_to: str | Non
 
 def _missing(tree: Tree) -> dict[tuple[str, str, str], Link]:
     missing: dict[tuple[str, str, str], Link] = {}
-    for page, entry, target, found in tree.catalogue.listings:
+    for page, _, entry, target, found in tree.catalogue.notable:
         # Only Markdown is sure to travel with a tree; scripts and pictures often stay behind.
         expected = is_markdown(target) or not posixpath.splitext(target)[1]
         if not found and expected and target != _NEVER_ON_A_HOST:
             missing.setdefault(("broken-index-link", page, target), entry.link)
     indexes = set(tree.catalogue.pages)
-    for path, note in tree.notes.items():
-        if note.links and not (path in indexes or is_archived(path) or leaves_tree(path)):
-            for link in (link for link in note.links if link.kind != "code"):
-                target, found = tree.resolver.resolve(path, link)
-                if not found and is_markdown(target) and target != _NEVER_ON_A_HOST:
-                    missing.setdefault(("broken-link", path, target), link)
+    for path, link in tree.index.unsure_links():
+        if link.kind is LinkKind.CODE or path in indexes or is_archived(path) or leaves_tree(path):
+            continue
+        target, found = tree.resolver.resolve(path, link)
+        is_missing = not found and is_markdown(target) and target != _NEVER_ON_A_HOST
+        if is_missing and tree.is_note(path) and _is_meant_as_link(tree, path, link):
+            missing.setdefault(("broken-link", path, target), link)
     return _without_project_files(tree, missing) if missing else {}
+
+
+def _is_meant_as_link(tree: Tree, path: str, link: Link) -> bool:
+    if link.kind is not LinkKind.FILE:
+        return True
+    header = read_header(tree.text(path))
+    fields = (header.fields[name] for key in _LINKING_KEYS if (name := header.find(key)))
+    return any(field.start < link.line <= field.end for field in fields)
 
 
 def _without_project_files(
@@ -134,7 +148,8 @@ def _without_project_files(
         for key, link in missing.items()
         if not (
             project
-            and (link.kind == "code" or (described and link.kind == "markdown"))
+            and not link.kind.is_by_name
+            and (described or not link.kind.is_url)
             and os.path.exists(project / file_part(link.target))
         )
     }
@@ -149,4 +164,4 @@ def _remove(target: str, editor: Editor, _: str) -> None:
 
 
 def _retarget(page: str, old: str, new: str, editor: Editor, _: str) -> None:
-    editor.put(page, relinked(editor, page, page, old, new))
+    retarget(editor, page, old, new)

@@ -30,9 +30,7 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
     tree, host = subject.tree, subject.host
     main, limits = tree.catalogue.main, tree.dialect.index_limits
     if main and limits and (cut := first_unloaded_line(tree)):
-        lost = [
-            x.path for x in tree.catalogue.listings if x.page == main and x.entry.link.line >= cut
-        ]
+        lost = [x.path for x in tree.catalogue.outlines() if x.page == main and x.line >= cut]
         message = (
             f"Only its first {limits[0]} lines or {limits[1] // 1000} KB load. "
             f"Never loaded, from line {cut}: {listing(lost, 40) or 'no entries'}."
@@ -45,7 +43,9 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
             message,
             brief=f"{count(len(lost), 'entry', 'entries')} cut",
         )
-    files = {path: tree.file(path) for path in tree.pages if path.rpartition("/")[2] == "AGENTS.md"}
+    files = {
+        path: tree.file(path) for path in tree.namesakes("AGENTS.md") if path.endswith("AGENTS.md")
+    }
     if _serves_tree(subject) and host.agents_file not in files.values():
         files[tilde(host.agents_file, host.home)] = host.agents_file
     for name, file in files.items():
@@ -61,9 +61,9 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
 def skills(subject: Subject) -> Iterator[Finding]:
     tree, host = subject.tree, subject.host
     files = {
-        p: tree.file(p)
-        for p, note in tree.notes.items()
-        if _SKILL.fullmatch(p) and not note.problem
+        path: tree.file(path)
+        for path in filter(_SKILL.fullmatch, tree.note_paths())
+        if tree.text(path)
     }
     if host.is_codex:
         files |= {

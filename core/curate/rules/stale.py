@@ -18,8 +18,8 @@ _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
 def stale_findings(subject: Subject) -> Iterator[Finding]:
     tree, settings = subject.tree, subject.host.settings
     state_page = re.compile(tree.dialect.state_pages)
-    for path, note in tree.notes.items():
-        status = tree.status(path)
+    for path in {*tree.with_status(OPEN), *filter(state_page.fullmatch, tree.note_paths())}:
+        note, status = tree.page(path), tree.status(path)
         word = status.word if status else ""
         is_open = word in OPEN
         if not is_open and (word in ENDED or word in SETTLED or not state_page.fullmatch(path)):

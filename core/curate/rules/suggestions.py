@@ -8,14 +8,16 @@ from functools import partial
 from notedesk.core import clock
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.facts import Fact, Facts, read_facts
+from notedesk.core.curate.facts import Fact, Facts, Place, read_facts
 from notedesk.core.curate.finding import Finding, Remedy, Subject
 from notedesk.core.curate.rules.drift import missing_places
 from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.curate.similarity import NEAR_IDENTICAL, likely_pairs, likeness, sketch
 from notedesk.core.items import Question
-from notedesk.core.notes.note import Note, body_of
+from notedesk.core.notes.document import document_of
+from notedesk.core.notes.note import body_of
 from notedesk.core.notes.status import SETTLED
+from notedesk.core.notes.targets import is_template
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import listing
 
@@ -26,45 +28,57 @@ _COMMON = 6  # a name that more notes than this give values for is a field, not 
 
 def suggestions(subject: Subject) -> Iterator[Finding]:
     tree = subject.tree
-    # A journal records what was true on its day, and cannot be contradicted.
-    current = [p for p in tree.notes if tree.is_current(p) and not p.startswith("ledger/")]
-    derived = tree.derive("suggestions", _derive, current)
-    facts = {path: found for path, (found, _) in derived.items()}
+    facts, sketches = {}, {}
+    for path, (settings, places, packed) in tree.index.derived("suggestions", _derive):
+        if _speaks_of_now(tree, path):
+            sketches[path] = bytes.fromhex(packed)
+            if settings or places:
+                facts[path] = Facts(
+                    tuple(map(Fact._make, settings)), tuple(map(Place._make, places))
+                )
+    facts = dict(sorted(facts.items()))
     disagreements = list(_disagreements(tree, facts))
     yield from disagreements
     paired = {frozenset((finding.path, finding.target)) for finding in disagreements}
-    for pair in sorted(likely_pairs({path: packed for path, (_, packed) in derived.items()})):
+    for pair in sorted(likely_pairs(sketches)):
         if frozenset(pair) not in paired and not _linked(tree, *pair):
             yield from _duplicate(tree, *sorted(pair, key=tree.dated))
     yield from missing_places(subject, facts)
-    yield from _promotable(tree, current)
+    yield from _promotable(tree)
 
 
-def _derive(text: str, note: Note) -> tuple[Facts, bytes]:
-    return read_facts(text, note), sketch(body_of(text, note.header_length))
+def _speaks_of_now(tree: Tree, path: str) -> bool:
+    """A journal records what was true on its day, and cannot be contradicted."""
+    is_note = path != tree.main_index and not is_template(path)
+    return is_note and tree.is_current(path) and not path.startswith("ledger/")
+
+
+def _derive(text: str) -> tuple[object, ...]:
+    document = document_of(text)
+    return *read_facts(document.prose), sketch(body_of(text, document.header_lines)).hex()
 
 
 def _linked(tree: Tree, one: str, other: str) -> bool:
     pairs, resolve = tree.lineage.pairs, tree.resolver.resolve
     return any(
-        (a, b) in pairs or any(resolve(a, link)[0] == b for link in tree.pages[a].links)
+        (a, b) in pairs or any(resolve(a, link)[0] == b for link in tree.links(a))
         for a, b in ((one, other), (other, one))
     )
 
 
 def _duplicate(tree: Tree, old: str, new: str) -> Iterator[Finding]:
-    share = likeness(*(body_of(tree.text(p), tree.pages[p].header_length) for p in (old, new)))
+    share = likeness(*(body_of(tree.text(p), tree.page(p).header_length) for p in (old, new)))
     if share >= NEAR_IDENTICAL:
         yield Finding(
             "duplicate",
             "suggestion",
             old,
-            tree.pages[old].header_length + 1,
+            tree.page(old).header_length + 1,
             f"It has {share:.0%} of its words in common with {new}, and neither links to the other.",
-            new,
+            target=new,
             brief=f"{share:.0%} alike",
             remedies=link_remedies(old, new, "supersedes the first by the second"),
-            other_line=tree.pages[new].header_length + 1,
+            other_line=tree.page(new).header_length + 1,
             label=f"{old} -> {new}",
         )
 
@@ -95,7 +109,7 @@ def _disagreements(tree: Tree, facts: dict[str, Facts]) -> Iterator[Finding]:
                     path,
                     fact.line,
                     f"It gives {name} as {fact.value}; {which} {source}:{truth.line} gives {truth.value}.",
-                    source,
+                    target=source,
                     brief=f"{fact.value} or {truth.value}",
                     remedies=()
                     if living
@@ -111,12 +125,12 @@ def _same_scope(one: str, other: str) -> bool:
     return len(scopes) < 2 or scopes[0] == scopes[1]
 
 
-def _promotable(tree: Tree, current: list[str]) -> Iterator[Finding]:
-    for path in current:
+def _promotable(tree: Tree) -> Iterator[Finding]:
+    for path in tree.with_status(SETTLED):
         status = tree.status(path)
-        if not (status and status.word in SETTLED) or moves.promoted_path(tree, path) == path:
+        if not (status and _speaks_of_now(tree, path)) or moves.promoted_path(tree, path) == path:
             continue
-        citing = [p for p in tree.backlinks.get(path, []) if p not in tree.catalogue.pages]
+        citing = [p for p in tree.backlinks(path) if p not in tree.catalogue.pages]
         if len(citing) < PROMOTE_AFTER_CITATIONS:
             continue
         if (days := (clock.today() - tree.dated(path)[0]).days) >= PROMOTE_AFTER_DAYS:
@@ -128,7 +142,13 @@ def _promotable(tree: Tree, current: list[str]) -> Iterator[Finding]:
             message = f"It has been {status.word} for {days} days, and {listing(citing)} cite it."
             brief = f"cited {len(citing)} times"
             yield Finding(
-                "promotable", "suggestion", path, status.line, message, None, brief, (promote,)
+                "promotable",
+                "suggestion",
+                path,
+                status.line,
+                message,
+                brief=brief,
+                remedies=(promote,),
             )
 
 

@@ -9,7 +9,8 @@ from notedesk.core.curate.moves import fold
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
 from notedesk.core.notes.lineage import Supersession
 from notedesk.core.notes.status import ENDED, OPEN, with_status
-from notedesk.core.notes.tree import Tree, is_archived
+from notedesk.core.notes.targets import is_archived
+from notedesk.core.notes.tree import Tree
 
 
 def link_remedies(old: str, new: str, does: str) -> tuple[Remedy, Remedy]:
@@ -40,7 +41,12 @@ def links(subject: Subject) -> Iterator[Finding]:
                     f"{' -> '.join([*cycle, pair.old])} is a cycle, so none of them is current."
                 )
                 yield Finding(
-                    "supersession-cycle", "error", speaker, claim.reference.line, message, other
+                    "supersession-cycle",
+                    "error",
+                    speaker,
+                    claim.reference.line,
+                    message,
+                    target=other,
                 )
         elif pair.declared_by != "both" and not _is_harmless(subject.tree, pair):
             says = "is superseded by" if pair.by_old else "supersedes"
@@ -50,7 +56,7 @@ def links(subject: Subject) -> Iterator[Finding]:
                 speaker,
                 claim.reference.line,
                 f"It says that it {says} {other}, which does not say so.",
-                other,
+                target=other,
                 brief="one-way",
                 remedies=link_remedies(pair.old, pair.new, "completes the link"),
                 other_line=1,
@@ -61,7 +67,9 @@ def links(subject: Subject) -> Iterator[Finding]:
 def mismatches(subject: Subject) -> Iterator[Finding]:
     tree = subject.tree
     declared = {p.old: p for p in tree.lineage.pairs.values() if p.by_old and not p.partial}
-    for path, note in tree.notes.items():
+    marks = (x.path for x in tree.catalogue.notable if says_superseded(x.entry.mark))
+    for path in filter(tree.is_note, {*declared, *tree.with_status(["superseded"]), *marks}):
+        note = tree.page(path)
         pair, status = declared.get(path), note.status
         listing = tree.catalogue.own_listing(path)
         stated = status is not None and status.word == "superseded"

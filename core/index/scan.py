@@ -1,0 +1,102 @@
+"""Finds a tree's pages, and says of each whether it may have changed."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.markdown.links import is_markdown
+from notedesk.core.paths import MAX_FILE_BYTES, is_inside
+
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+# File times move in ticks, so a file this fresh could change again without its time changing.
+_SETTLING_NS = 50_000_000
+
+
+class Found(NamedTuple):
+    path: str
+    stamp: int | None  # the same for as long as the file is; None where that cannot be relied on
+    modified: float
+    is_linked_in: bool  # reached through a symlink that leaves the tree
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Folder:
+    """The files that make up a tree."""
+
+    root: Path
+    companions: dict[str, Path]  # files beside it that belong with it, by the name shown
+    ignore: tuple[str, ...] = ()
+
+    def file(self, path: str) -> str:
+        return str(self.companions.get(path) or os.path.join(self.root, path))
+
+    def scan(self) -> Iterator[Found]:
+        walk = _Walk(self.root)
+        beside = (walk.found(name, str(file), False) for name, file in self.companions.items())
+        for pages in (walk.pages(str(self.root), "", False), beside):
+            yield from (f for f in pages if not self._is_ignored(f.path)) if self.ignore else pages
+
+    def _is_ignored(self, path: str) -> bool:
+        return any(fnmatch(path, g) or path.startswith(g.rstrip("/") + "/") for g in self.ignore)
+
+
+class _Walk:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._visited = {os.path.realpath(root)}
+        self._settled = time.time_ns() - _SETTLING_NS
+
+    def pages(self, folder: str, prefix: str, is_linked_in: bool) -> Iterator[Found]:
+        below = []
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if entry.name[0] == "." or entry.name in _SKIPPED_FOLDERS:
+                        continue
+                    linked = entry.is_symlink()
+                    leaves = is_linked_in or (
+                        linked and not is_inside(Path(entry.path), self._root)
+                    )
+                    if not (os.path.isdir(entry.path) if linked else entry.is_dir()):
+                        if is_markdown(entry.name):
+                            yield self.found(prefix + entry.name, entry.path, leaves)
+                    elif not linked or (leaves and self._is_new_ground(entry.path)):
+                        below.append((entry.path, f"{prefix}{entry.name}/", leaves))
+        except OSError as error:
+            if prefix:
+                yield Found(prefix, None, 0, is_linked_in, unreadable(error))
+        for arguments in below:
+            yield from self.pages(*arguments)
+
+    def found(self, path: str, file: str, is_linked_in: bool) -> Found:
+        try:
+            status = os.stat(file)
+        except OSError as error:
+            return Found(path, None, 0, is_linked_in, unreadable(error))
+        problem = ""
+        if not stat.S_ISREG(status.st_mode):
+            problem = "It is not a regular file. Move it out of the tree."
+        elif status.st_size > MAX_FILE_BYTES:
+            problem = f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. Split it."
+        changed = status.st_ctime_ns
+        stamp = hash((status.st_ino, status.st_size, status.st_mtime_ns, changed, is_linked_in))
+        return Found(
+            path, stamp if changed < self._settled else None, status.st_mtime, is_linked_in, problem
+        )
+
+    def _is_new_ground(self, link: str) -> bool:
+        """A link back into the tree, or above it, would list every note twice."""
+        real = os.path.realpath(link)
+        is_new = real not in self._visited and not is_inside(self._root, Path(real))
+        self._visited.add(real)
+        return is_new
+
+
+def unreadable(error: OSError) -> str:
+    return f"It cannot be read: {error.strerror}. Check its permissions or link."

@@ -1,0 +1,52 @@
+"""The tables. They need no migration: an index that other code wrote is rebuilt."""
+
+SCHEMA = """
+-- Narrow, so that reading a column of every page is quick.
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, digest TEXT NOT NULL,
+    traits INTEGER NOT NULL, status TEXT NOT NULL, day TEXT NOT NULL, modified REAL NOT NULL,
+    header_keys TEXT
+);
+CREATE INDEX pages_by_status ON pages (status);
+CREATE INDEX pages_by_traits ON pages (traits);
+
+CREATE TABLE notes (page INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE, note TEXT NOT NULL);
+
+CREATE TABLE names (
+    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, naming TEXT NOT NULL, key TEXT NOT NULL,
+    PRIMARY KEY (page, naming)
+) WITHOUT ROWID;
+CREATE INDEX names_by_key ON names (key);
+
+-- `target` is the path that the link names if there is a page at it.
+CREATE TABLE links (
+    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, position INTEGER NOT NULL,
+    target TEXT NOT NULL, name TEXT NOT NULL, link TEXT NOT NULL,
+    PRIMARY KEY (page, position)
+) WITHOUT ROWID;
+CREATE INDEX links_by_name ON links (name);
+
+CREATE TABLE entries (
+    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, position INTEGER NOT NULL,
+    target TEXT NOT NULL, is_marked INTEGER NOT NULL, heading TEXT NOT NULL, line INTEGER NOT NULL,
+    is_own INTEGER NOT NULL, entry TEXT NOT NULL
+);
+CREATE UNIQUE INDEX entries_by_place ON entries (page, position);
+CREATE INDEX entries_by_target ON entries (target, page, is_marked);
+
+CREATE TABLE derived (
+    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, name TEXT NOT NULL, value TEXT,
+    PRIMARY KEY (name, page)
+) WITHOUT ROWID;
+CREATE INDEX derived_by_page ON derived (page);
+
+-- The text, without case or accents. `terms` keeps none, and is told what to forget from this.
+CREATE TABLE texts (
+    page INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
+    name TEXT NOT NULL, about TEXT NOT NULL, parts TEXT NOT NULL, body TEXT NOT NULL
+);
+CREATE VIRTUAL TABLE terms USING fts5 (name, about, body, content = '', tokenize = 'porter ascii');
+
+-- Every word ever met, to find the pages that hold a part of one without reading them all.
+CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+"""

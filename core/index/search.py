@@ -1,0 +1,93 @@
+"""Ranks pages by BM25, and finds those that hold every word of a query."""
+
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+from notedesk.core.index.codec import restored, storable, to_json
+from notedesk.core.index.reading import Reading
+from notedesk.core.index.terms import identifier_parts, searchable, terms_of
+from notedesk.core.notes.note_index import Matches
+
+_WEIGHTS = "4, 2, 1"  # of a page's name, of what it is about, and of its body
+_MOST_TERMS = 64
+_MOST_SPELLINGS = 300  # a part of more words than this narrows nothing down
+_SHORTEST_PREFIX = 4
+# They make a query a question, and say nothing of what it is about.
+_FILLER = """
+    a an and are as at be by can do does for from how i in is it of on or our should that the this
+    to we what when where which who why with you
+"""
+FILLER = frozenset(_FILLER.split())
+
+
+def search(reading: Reading, query: str, limit: int, last: Collection[str]) -> Matches:
+    words = list(dict.fromkeys(storable(searchable(query)).split()))
+    ranked = _ranked(reading, query)
+    listed = to_json([storable(path) for path in last])
+    ids = "SELECT id FROM pages WHERE path IN (SELECT value FROM json_each(?))"
+    goes_last = set(reading.rows(ids, [listed], int))
+    candidates = _candidates(reading, words)
+    places = {page: place for place, page in enumerate(p for p in ranked if p in candidates)}
+    # Those that hold a word only inside another have no score, and stay in order of path.
+    ordered = sorted(
+        candidates, key=lambda page: (page in goes_last, places.get(page, len(places)))
+    )
+    hits = list(islice((page for page in ordered if _holds(reading, page, words)), limit))
+    others = (page for page in ranked if not (page in candidates and _holds(reading, page, words)))
+    closest = list(islice(others, limit)) if len(hits) < limit else []
+    return Matches(
+        _paths(reading, hits), _paths(reading, sorted(closest, key=goes_last.__contains__))
+    )
+
+
+def telling_terms(query: str) -> list[str]:
+    terms = terms_of(storable(f"{searchable(query)} {identifier_parts(query)}")).split()
+    return list(dict.fromkeys([term for term in terms if term not in FILLER] or terms))[
+        :_MOST_TERMS
+    ]
+
+
+def _ranked(reading: Reading, query: str) -> list[int]:
+    """Every page with any of the terms, or with a word that starts like one."""
+    terms = telling_terms(query)
+    prefixes = [
+        t for t in terms if len(t) >= _SHORTEST_PREFIX or not t.isascii() or len(terms) == 1
+    ]
+    phrases = [f'"{term}"' for term in terms] + [f'"{term}"*' for term in prefixes]
+    statement = (
+        "SELECT id FROM terms JOIN pages ON id = terms.rowid WHERE terms MATCH ? "
+        f"ORDER BY bm25(terms, {_WEIGHTS}), path"
+    )
+    return reading.rows(statement, [" OR ".join(phrases)], int) if phrases else []
+
+
+def _candidates(reading: Reading, words: list[str]) -> dict[int, None]:
+    """Pages that may hold every word, be it inside another. In order of path."""
+    conditions = []
+    parts = sorted(
+        {part for word in words for part in terms_of(word).split()}, key=len, reverse=True
+    )
+    for part in parts[:8]:
+        statement = f"SELECT word FROM words WHERE instr(word, ?) LIMIT {_MOST_SPELLINGS}"
+        spellings = reading.rows(statement, [part], str)
+        if not spellings:
+            return {}
+        if len(spellings) < _MOST_SPELLINGS:
+            conditions.append("(" + " OR ".join(f'"{word}"' for word in spellings) + ")")
+    among = (
+        "SELECT rowid FROM terms WHERE terms MATCH ?" if conditions else "SELECT page FROM texts"
+    )
+    parameters = [" AND ".join(conditions)] if conditions else []
+    statement = f"SELECT id FROM pages WHERE id IN ({among}) ORDER BY path"
+    return dict.fromkeys(reading.rows(statement, parameters, int))
+
+
+def _holds(reading: Reading, page: int, words: list[str]) -> bool:
+    statement = "SELECT name, body FROM texts WHERE page = ?"
+    texts = reading.rows(statement, [page])
+    return any(all(word in body or word in name for word in words) for name, body in texts)
+
+
+def _paths(reading: Reading, pages: Iterable[int]) -> list[str]:
+    statement = "SELECT path FROM pages WHERE id = ?"
+    return [path for page in pages for path in reading.rows(statement, [page], restored)]

@@ -1,0 +1,105 @@
+"""The questions that the core asks about a tree. `core/index` answers them from SQLite."""
+
+from collections.abc import Callable, Collection, Iterator
+from enum import IntFlag, StrEnum, auto
+from typing import Any, NamedTuple, Protocol
+
+from notedesk.core.markdown.links import Link
+from notedesk.core.notes.entries import IndexEntry
+from notedesk.core.notes.note import Note
+
+
+class Trait(IntFlag):
+    """What sets a few pages apart, so that they are found without reading the rest."""
+
+    NONE = 0
+    UNREADABLE = auto()
+    NOT_UTF8 = auto()
+    BAD_HEADER = auto()
+    EMPTY = auto()
+    UNTITLED = auto()  # line 1 is no title
+    UNCLEAR_DATE = auto()
+    CLAIMS = auto()  # a supersession
+    PINNED = auto()
+    FIXES_AN_ERROR = auto()
+    FLAGGED = auto()  # by the guard
+    LISTS_NOTES = auto()
+    TEMPLATE = auto()
+    ARCHIVED = auto()
+    LINKED_IN = auto()  # reached through a symlink that leaves the tree
+
+
+class Naming(StrEnum):
+    """The ways to name a page besides its path. Each is compared loosely."""
+
+    STEM = "stem"
+    DECLARED = "declared"  # `name` or `id` in its header
+    TITLE = "title"
+    NUMBER = "number"  # of a decision record
+
+
+class Card(NamedTuple):
+    """The little about a page that is cheap enough to read for all of them."""
+
+    path: str
+    digest: str
+    traits: int
+    status: str  # its own, as one word
+    day: str  # its own date, as YYYY-MM-DD
+    modified: float
+    header_keys: str | None  # parted by commas; None where it has no header
+
+    def has(self, traits: Trait) -> bool:
+        return bool(self.traits & traits.value)
+
+
+class EntryOutline(NamedTuple):
+    """Likewise for an index entry."""
+
+    position: int
+    page: str | None  # the page that it plainly names; None if the resolver must say
+    group: str
+    line: int
+    is_own: bool  # it is in a list, and is about that page
+
+
+class Matches(NamedTuple):
+    hits: list[str]  # they hold every word
+    closest: list[str]  # the best of the rest
+
+
+class NoteIndex(Protocol):
+    """One consistent reading. What other processes index afterwards does not show in it."""
+
+    def count(self) -> int: ...
+    def paths(self) -> Iterator[str]: ...
+    def has(self, path: str) -> bool: ...
+    def note(self, path: str) -> Note | None: ...
+    def card(self, path: str) -> Card | None: ...
+    def named(self, naming: Naming, key: str) -> list[str]: ...
+
+    def cards(self, having: Trait = Trait.NONE, status: Collection[str] = ()) -> Iterator[Card]:
+        """In order of path: those with any of the traits or statuses, or else all."""
+
+    def links(self, path: str) -> list[Link]: ...
+
+    def links_naming(self, keys: Collection[str]) -> list[tuple[str, Link]]:
+        """Links whose last part is loosely one of these names, each with its page."""
+
+    def unsure_links(self) -> list[tuple[str, Link]]:
+        """Links that do not plainly name a page."""
+
+    def entries(self, page: str) -> Iterator[IndexEntry]: ...
+    def entry_outlines(self, page: str) -> Iterator[EntryOutline]: ...
+
+    def entries_naming(self, path: str) -> list[tuple[str, int, IndexEntry]]:
+        """Entries that plainly name this page, each with its own page and its position there."""
+
+    def notable_entries(self, page: str) -> list[tuple[int, IndexEntry]]:
+        """Those that name no page plainly, carry a mark, or may lead to another index page."""
+
+    def derived(self, name: str, compute: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
+        """JSON data computed from each page's text less its secrets. Empty results are left out."""
+
+    def search(self, query: str, limit: int, last: Collection[str]) -> Matches:
+        """Best first, but with the pages in `last` after the others."""

@@ -1,0 +1,71 @@
+"""Paths in a tree, as links write them."""
+
+import posixpath
+import re
+import unicodedata
+from urllib.parse import quote, unquote
+
+from notedesk.core.markdown.links import Link
+from notedesk.core.regexes import lazy
+
+_ESCAPED = lazy(r"\\([^\w\s]|_)")
+_TEMPLATE = lazy(
+    r"(?i)(?:^|/)_?templates?/|(?:^|/)(?:_|0+-|x+-|adr[-_](?:\w+[-_])?)?template\.md$|\.template\.md$"
+)
+
+
+def file_part(target: str) -> str:
+    return unquote(_ESCAPED.sub(r"\1", re.split(r"[#?]", target, maxsplit=1)[0])).strip()
+
+
+def path_in(link: Link) -> str:
+    """The path that a link gives, decoded and without its fragment."""
+    return file_part(link.target) if link.kind.is_url else link.target.strip()
+
+
+def beside(origin: str, target: str) -> str:
+    """The tree-relative path that `target` names from the note at `origin`."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(origin), target))
+
+
+def relative(origin: str, path: str) -> str:
+    return posixpath.relpath("/" + path, "/" + posixpath.dirname(origin))
+
+
+def encoded(path: str) -> str:
+    return re.sub(r"""[\s()<>#?%"]""", lambda match: quote(match[0]), path)
+
+
+def href(origin: str, path: str) -> str:
+    return encoded(relative(origin, path))
+
+
+def markdown_link(origin: str, path: str, label: str = "") -> str:
+    label = re.sub(r"([\[\]])", r"\\\1", label or posixpath.basename(path))
+    return f"[{label}]({href(origin, path)})"
+
+
+def stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def without_suffix(name: str) -> str:
+    """Only Markdown's: `v1.2` keeps its end."""
+    return re.sub(r"(?i)\.(?:md|markdown)$", "", name)
+
+
+def loose(name: str) -> str:
+    """A name as wikilinks compare it."""
+    return re.sub(r"[-_ ]+", "-", unicodedata.normalize("NFC", name).strip().lower())
+
+
+def leaves_tree(path: str) -> bool:
+    return path.startswith(("../", "/", "~")) or path == ".."
+
+
+def is_template(path: str) -> bool:
+    return "emplate" in path.lower() and bool(_TEMPLATE.search(path))
+
+
+def is_archived(path: str) -> bool:
+    return "archive" in path.lower().split("/")[:-1]
