@@ -7,7 +7,7 @@ READY := .venv/.ready
 demo: $(READY)
 	$(BIN)/notedesk demo
 
-test: $(READY)
+test: $(READY) .links
 	$(BIN)/pytest -q -n auto
 
 faults: $(READY)
@@ -44,7 +44,7 @@ $(READY): pyproject.toml constraints.txt
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	touch $@
 
-# mypy and the import check need the folders under their installed names.
+# mypy, pyright and the import check need the folders under their installed names.
 .links:
 	mkdir -p .links/notedesk
 	for name in core tui cli styles; do ln -s ../../$$name .links/notedesk/$$name; done

@@ -26,7 +26,7 @@ COMMANDS = {
     "search": "recall",
     "note": "note",
     "mcp": "recall",
-    "hook": "recall",
+    "hook": "hook_setup",
     "merge-file": "merge_file",
     "preflight": "maintain",
     "repair": "maintain",

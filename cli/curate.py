@@ -12,7 +12,8 @@ from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, plan_json, report
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.check import check, fix_plan
-from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.settings.maintainer import load_maintainer
 from notedesk.core.settings.places import all_trees, home_of
 from notedesk.core.store.apply import apply
@@ -33,38 +34,38 @@ def check_command(
 ) -> None:
     """Find what has rotted. Exits 1 on errors."""
     host = host_for(folder or tree)
-    subject = Subject.read(host)
-    findings, fixed = check(subject), None
-    if fix and (plan := fix_plan(subject, findings, actor_of(host.environment))).writes:
+    workspace = Workspace.read(host)
+    findings, fixed = check(workspace), None
+    if fix and (plan := fix_plan(workspace, findings, actor_of(host.environment))).writes:
         entry = None if dry_run else apply(host, plan)
         fixed = plan_json(host, plan, entry)
         if not as_json:
             report(host, plan, entry, as_json=False)
-        subject = Subject.read(host)
-        findings = check(subject)
+        workspace = Workspace.read(host)
+        findings = check(workspace)
     elif fix and not as_json:
         say("Nothing here has a mechanical fix.")
     if as_json:
         pairs = [
             {"old": p.old, "new": p.new, "declaredBy": p.declared_by, "partial": p.partial}
-            for p in subject.tree.lineage.pairs.values()
+            for p in workspace.tree.lineage.pairs.values()
         ]
         found = [finding.to_json() for finding in findings]
-        dialect = subject.tree.dialect.name
+        dialect = workspace.tree.dialect.name
         say_json({"dialect": dialect, "findings": found, "supersessions": pairs, "fixed": fixed})
     else:
-        _list(subject, findings)
+        _list(workspace, findings)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(any(finding.severity in failing for finding in findings))
 
 
-def _list(subject: Subject, findings: list[Finding]) -> None:
+def _list(workspace: Workspace, findings: list[Finding]) -> None:
     for f in findings:
         say(f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]")
     totals = Counter(finding.severity for finding in findings)
     summary = ", ".join(count(number, severity) for severity, number in totals.items())
     fixable = sum(finding.fix is not None for finding in findings)
-    scope = f"{count(subject.tree.note_count, 'note')} ({subject.tree.dialect.label})"
+    scope = f"{count(workspace.tree.note_count, 'note')} ({workspace.tree.dialect.label})"
     offer = f" `--fix` mends {fixable}." if fixable else ""
     say(f"{summary or 'Nothing wrong'} in {scope}.{offer}")
 
@@ -84,9 +85,9 @@ def supersede_command(
     host = host_for(tree)
 
     def build() -> Plan:
-        subject = Subject.read(host)
-        first, second = (subject.tree.named(path, Path.cwd()) for path in (old, new))
-        actions = NoteActions(subject, first, actor_of(host.environment), why)
+        workspace = Workspace.read(host)
+        first, second = (workspace.tree.named(path, Path.cwd()) for path in (old, new))
+        actions = NoteActions(workspace, first, actor_of(host.environment), why)
         return actions.fold(second) if fold else actions.supersede(second)
 
     apply_or_show(host, build, dry_run, as_json)
@@ -109,10 +110,10 @@ def move_command(
     host = host_for(tree)
 
     def build() -> Plan:
-        subject = Subject.read(host)
-        path = subject.tree.named(old, Path.cwd())
-        destination = subject.tree.destination(new, Path.cwd())
-        return NoteActions(subject, path, actor_of(host.environment), why).move(destination)
+        workspace = Workspace.read(host)
+        path = workspace.tree.named(old, Path.cwd())
+        destination = workspace.tree.destination(new, Path.cwd())
+        return NoteActions(workspace, path, actor_of(host.environment), why).move(destination)
 
     apply_or_show(host, build, dry_run, as_json)
 

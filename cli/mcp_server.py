@@ -13,15 +13,15 @@ from pydantic import Field
 
 from notedesk.cli.plans import tree_line
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.curate.finding import Subject
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.guard.verdict import screen
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.recall import known_errors, lookup
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
 from notedesk.core.recall.lessons import Lesson, save_plan
-from notedesk.core.recall.reader import Reader
 from notedesk.core.reconcile.survey import survey
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.store.apply import apply_fresh
@@ -47,7 +47,7 @@ class Tools:
         """Pinned notes in full, then a line for each current note. `budget` is in tokens."""
         with self._host() as host:
             return brief(
-                self._reader(host), None if all else budget or host.settings.brief_budget
+                self._view(host), None if all else budget or host.settings.brief_budget
             ).text
 
     def search(self, query: str, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> str:
@@ -56,21 +56,19 @@ class Tools:
         Those that hold every word come first, and then the closest of the rest.
         """
         with self._host() as host:
-            return safe(str(lookup.search(self._reader(host), query, limit)))
+            return safe(str(lookup.search(self._view(host), query, limit)))
 
     def read(self, path: str) -> str:
         """Read one note, by the path that the brief or a search gave."""
         with self._host() as host:
-            return lookup.read(self._reader(host), path)
+            return lookup.read(self._view(host), path)
 
     def lookup_error(self, error: str) -> str:
         """Find the saved fix for an error, even if its paths and numbers differ."""
         with self._host() as host:
-            reader = self._reader(host)
-            notes = known_errors.fixes_for(reader, error)
-            return (
-                known_errors.describe_fixes(reader, notes) if notes else "No saved note covers it."
-            )
+            view = self._view(host)
+            notes = known_errors.fixes_for(view, error)
+            return known_errors.describe_fixes(view, notes) if notes else "No saved note covers it."
 
     def save(
         self,
@@ -84,7 +82,7 @@ class Tools:
         with self._host() as host:
             return _done(
                 host,
-                apply_fresh(host, lambda: save_plan(self._reader(host), lesson, Actor.AGENT))[0],
+                apply_fresh(host, lambda: save_plan(self._view(host), lesson, Actor.AGENT))[0],
             )
 
     def retire(self, path: str, reason: str) -> str:
@@ -96,7 +94,7 @@ class Tools:
                 host,
                 apply_fresh(
                     host,
-                    lambda: NoteActions(Subject.read(host), path, Actor.AGENT, reason).retire(),
+                    lambda: NoteActions(Workspace.read(host), path, Actor.AGENT, reason).retire(),
                 )[0],
             )
 
@@ -120,18 +118,18 @@ class Tools:
         with self._host() as host:
 
             def build() -> Plan:
-                subject = Subject.read(host)
-                drafter = Drafter(host, subject.tree, details, Actor.AGENT)
+                workspace = Workspace.read(host)
+                drafter = Drafter(host, workspace.tree, details, Actor.AGENT)
                 if not path:
                     return drafter.from_text(text)
-                if subject.tree.has(path):
-                    lookup.read(self._reader(host), path)  # refuses what is withheld
-                return drafter.from_path(survey(host, subject.tree, subject.ledger), path)
+                if workspace.tree.has(path):
+                    lookup.read(self._view(host), path)  # refuses what is withheld
+                return drafter.from_path(survey(host, workspace.tree, workspace.ledger), path)
 
             return _done(host, apply_fresh(host, build)[0])
 
-    def _reader(self, host: Host) -> Reader:
-        return Reader.at(host, Path.cwd(), self._agent)
+    def _view(self, host: Host) -> AgentView:
+        return AgentView.at(host, Path.cwd(), self._agent)
 
     @contextmanager
     def _host(self) -> Iterator[Host]:

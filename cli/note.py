@@ -17,15 +17,15 @@ from notedesk.cli.common import (
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tree_line
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.curate.finding import Subject
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import forget_plan, purge_copies
 from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
-from notedesk.core.recall.reader import Reader
 from notedesk.core.recall.repository import identity, repository_at
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Actor, Plan, actor_of
@@ -62,7 +62,7 @@ def add(
     host, lesson = host_for(tree), Lesson(kind, text, error, is_global)
     by = Actor.AGENT if agent else actor_of(host.environment)
     apply_or_show(
-        host, lambda: save_plan(Reader.at(host, Path.cwd(), agent), lesson, by), dry_run, as_json
+        host, lambda: save_plan(AgentView.at(host, Path.cwd(), agent), lesson, by), dry_run, as_json
     )
 
 
@@ -77,10 +77,13 @@ def _note_action(name: str, about: str, plan: Callable[[NoteActions], Plan]) -> 
         host = host_for(tree)
 
         def build() -> Plan:
-            subject = Subject.read(host)
+            workspace = Workspace.read(host)
             return plan(
                 NoteActions(
-                    subject, subject.tree.named(path, Path.cwd()), actor_of(host.environment), why
+                    workspace,
+                    workspace.tree.named(path, Path.cwd()),
+                    actor_of(host.environment),
+                    why,
                 )
             )
 
@@ -95,8 +98,8 @@ def _verdict(name: str, about: str, action: str) -> None:
     @dry_run_option
     @json_option
     def command(path: str, why: str, tree: str | None, dry_run: bool, as_json: bool) -> None:
-        subject = Subject.read(host_for(tree))
-        items = [*pending_items(subject), *values_items(subject.host, subject.ledger)]
+        workspace = Workspace.read(host_for(tree))
+        items = [*pending_items(workspace), *values_items(workspace.host, workspace.ledger)]
         found = [
             item for item in items if path in (item.id, item.path, item.label, Path(item.path).name)
         ]
@@ -104,8 +107,8 @@ def _verdict(name: str, about: str, action: str) -> None:
             raise NotedeskError(
                 f"{path} does not name one note that waits for approval.", "See `notedesk status`."
             )
-        answer = Answer(why=why, by=actor_of(subject.host.environment))
-        carry_out(subject.host, choice.plan(answer), dry_run, as_json)
+        answer = Answer(why=why, by=actor_of(workspace.host.environment))
+        carry_out(workspace.host, choice.plan(answer), dry_run, as_json)
 
 
 _note_action("pin", "Give agents this note in full.", NoteActions.pin)

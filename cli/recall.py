@@ -1,13 +1,11 @@
-"""brief, search, mcp, and the set-up of hooks."""
+"""brief, search and mcp."""
 
-import sys
 from pathlib import Path
 
 import click
 
 from notedesk.cli.common import (
     agent_option,
-    dry_run_option,
     host_for,
     json_option,
     named_tree,
@@ -15,8 +13,8 @@ from notedesk.cli.common import (
 )
 from notedesk.cli.output import say, say_json
 from notedesk.core.recall import lookup
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
-from notedesk.core.recall.reader import Reader
 
 
 @click.command("brief")
@@ -35,10 +33,10 @@ def brief_command(
     A token is taken to be 4 bytes of UTF-8.
     """
     host = host_for(tree)
-    reader = Reader.at(host, Path.cwd(), agent)
-    given = brief(reader, None if everything else budget or host.settings.brief_budget)
+    view = AgentView.at(host, Path.cwd(), agent)
+    given = brief(view, None if everything else budget or host.settings.brief_budget)
     if as_json:
-        say_json(given._asdict() | {"tokens": given.tokens, "repository": reader.repository})
+        say_json(given._asdict() | {"tokens": given.tokens, "repository": view.repository})
     else:
         say(given.text.rstrip("\n"))
 
@@ -53,7 +51,7 @@ def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json:
 
     Those that hold every word come first, and then the closest of the rest.
     """
-    found = lookup.search(Reader.at(host_for(tree), Path.cwd()), " ".join(text), limit)
+    found = lookup.search(AgentView.at(host_for(tree), Path.cwd()), " ".join(text), limit)
     if as_json:
         say_json({name: [hit._asdict() for hit in hits] for name, hits in found._asdict().items()})
     else:
@@ -65,33 +63,6 @@ def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json:
 @tree_option
 def mcp_command(agent: str | None, tree: str | None) -> None:
     """Serve an agent's tools over MCP, on standard input and output."""
-    from notedesk.cli.mcp_server import serve
+    from notedesk.cli.mcp_server import serve  # the SDK takes half a second to import
 
     serve(named_tree(tree), agent)
-
-
-@click.command("hook")
-@click.option(
-    "--print", "printed", type=click.Choice(["claude", "codex"]), help="Print its settings."
-)
-@click.option("--install", type=click.Choice(["claude", "codex"]), help="Add them to what it has.")
-@agent_option
-@tree_option
-@dry_run_option
-def hook_command(
-    printed: str | None, install: str | None, agent: str | None, tree: str | None, dry_run: bool
-) -> None:
-    """Answer an agent's hook event, given as JSON on standard input."""
-    from notedesk.cli.hook import run_hook
-    from notedesk.cli.plans import apply_or_show
-    from notedesk.core.setup.agents import AgentSettings
-
-    name = install or printed
-    if name is None:
-        sys.exit(run_hook(named_tree(tree), agent))
-    host = host_for(tree)
-    settings = AgentSettings(host, name, fixed_tree=named_tree(tree) is not None)
-    if install:
-        apply_or_show(host, settings.install_plan, dry_run, as_json=False)
-    else:
-        say("\n".join(f"# {file}\n{text}" for file, text in settings.snippets().items()))

@@ -21,7 +21,7 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     if len(items) < _WORTH_IT or processes < 2 or threading.active_count() > 1:
         yield from map(work, items)
         return
-    import multiprocessing
+    import multiprocessing  # slow to import, and a warm run never gets here
 
     _work = work
     try:

@@ -17,7 +17,7 @@ from unittest.mock import patch
 from textual.events import Key
 
 from notedesk.cli.main import main
-from notedesk.core.curate.finding import Subject
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.settings.host import open_host
 
 BEGIN, END = "<!-- BEGIN SHARED_AGENT_GUIDANCE -->", "<!-- END SHARED_AGENT_GUIDANCE -->"
@@ -102,8 +102,8 @@ def findings(*rules):
     return [finding for finding in found if not rules or finding["rule"] in rules]
 
 
-def subject_of(tree):
-    return Subject.read(host_of(tree))
+def workspace_of(tree):
+    return Workspace.read(host_of(tree))
 
 
 def texts(root):

@@ -5,8 +5,8 @@ from functools import partial
 
 from notedesk.core.guard.masking import masked_together
 from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.merge.model import Grade, Hunk, Merge, Side
 from notedesk.core.markdown.outline import Trails
+from notedesk.core.merge.model import Grade, Hunk, Merge, Side
 from notedesk.core.merge.three_way import compare
 from notedesk.core.merge.words import narrow, word_diff
 from notedesk.core.notes.document import document_of

@@ -3,10 +3,10 @@
 from notedesk.core import clock
 from notedesk.core.curate import moves, new_note
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Subject
 from notedesk.core.curate.index_edit import mark_entry, unmark_entry
 from notedesk.core.curate.statuses import set_status, touch
 from notedesk.core.curate.supersede import supersede
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.labels import with_label, without_label
@@ -21,11 +21,11 @@ class NoteActions:
     """Each instance makes one plan."""
 
     def __init__(
-        self, subject: Subject, path: str, by: Actor = Actor.PERSON, why: str = ""
+        self, workspace: Workspace, path: str, by: Actor = Actor.PERSON, why: str = ""
     ) -> None:
-        self._subject = subject
-        self._tree = subject.tree
-        self._editor = Editor(subject.host, subject.tree, by)
+        self._workspace = workspace
+        self._tree = workspace.tree
+        self._editor = Editor(workspace.host, workspace.tree, by)
         self._path = path
         self._why = one_line(mask_secrets(why))
 
@@ -112,7 +112,9 @@ class NoteActions:
 
     def _unretire(self) -> None:
         editor, path = self._editor, self._path
-        retirements = [e for e in self._subject.ledger.curation_of(path) if e.decision == "retired"]
+        retirements = [
+            e for e in self._workspace.ledger.curation_of(path) if e.decision == "retired"
+        ]
         was = str(retirements[-1].own.get("was", "")) if retirements else "active"
         editor.put(path, without_label(editor.source(path), "retired"))
         if was:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules import debris, form, indexing, loading, supersession
 from notedesk.core.curate.rules.dangers import dangers
 from notedesk.core.curate.rules.stale import stale_findings
 from notedesk.core.curate.rules.suggestions import suggestions
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
@@ -65,28 +66,28 @@ _QUICK = (supersession.links, stale_findings)
 _SEVERITIES = ("error", "warning", "suggestion")
 
 
-def check(subject: Subject, quick: bool = False) -> list[Finding]:
+def check(workspace: Workspace, quick: bool = False) -> list[Finding]:
     """Every finding that is not disabled, snoozed or dismissed, the gravest first."""
-    disabled = subject.host.settings.disabled_rules
+    disabled = workspace.host.settings.disabled_rules
     if unknown := set(disabled).difference(RULES):
         raise NotedeskError(
             f"`disabled_rules` names {min(unknown)}, which is no rule.",
             f"Rules: {', '.join(RULES)}.",
         )
-    found = (finding for run in (_QUICK if quick else _CHECKS) for finding in run(subject))
+    found = (finding for run in (_QUICK if quick else _CHECKS) for finding in run(workspace))
     return sorted(
-        (f for f in found if f.rule not in disabled and not is_silenced(subject, f)),
+        (f for f in found if f.rule not in disabled and not is_silenced(workspace, f)),
         key=lambda f: (_SEVERITIES.index(f.severity), RULES.index(f.rule), f.path, f.line),
     )
 
 
-def fix_plan(subject: Subject, findings: Iterable[Finding], by: Actor = Actor.PERSON) -> Plan:
+def fix_plan(workspace: Workspace, findings: Iterable[Finding], by: Actor = Actor.PERSON) -> Plan:
     """Every mechanical fix, in one plan. One that turns out not to fit is left for a person."""
-    editor, fixed = Editor(subject.host, subject.tree, by), []
+    editor, fixed = Editor(workspace.host, workspace.tree, by), []
     for finding in findings:
         # The values file changes only by a diff that a person has approved.
-        if (fix := finding.fix) and not subject.host.is_values_file(
-            subject.host.tree / finding.path
+        if (fix := finding.fix) and not workspace.host.is_values_file(
+            workspace.host.tree / finding.path
         ):
             with suppress(NotedeskError):
                 fix.edit(editor, "")

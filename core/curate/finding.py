@@ -6,34 +6,13 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.hashing import short_id
-from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer, Choice, Question
-from notedesk.core.notes.tree import Tree
-from notedesk.core.settings.host import Host
 from notedesk.core.store import events
-from notedesk.core.store.apply import recover
-from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.store.plan import Plan
 
 Severity = Literal["error", "warning", "suggestion"]
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What is being curated."""
-
-    host: Host
-    tree: Tree
-    ledger: Ledger
-
-    @staticmethod
-    def read(host: Host) -> "Subject":
-        recover(host)
-        return Subject(host, read_tree(host), read_ledger(host))
-
-    def editor(self, answer: Answer) -> Editor:
-        return Editor(self.host, self.tree, answer.by)
 
 
 class Remedy(NamedTuple):
@@ -77,9 +56,9 @@ class Finding:
         keys = ("rule", "severity", "path", "line", "message", "target", "id")
         return {key: getattr(self, key) for key in keys} | {"fixable": self.fix is not None}
 
-    def choice(self, subject: Subject, remedy: Remedy) -> Choice:
+    def choice(self, workspace: Workspace, remedy: Remedy) -> Choice:
         def plan(answer: Answer) -> Plan:
-            editor = subject.editor(answer)
+            editor = workspace.editor(answer)
             remedy.edit(editor, answer.text)
             event = events.curation(self.rule, self.path, remedy.decision, answer.why, item=self.id)
             verb = remedy.decision.replace("-", " ").capitalize()

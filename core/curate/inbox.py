@@ -4,7 +4,8 @@ from datetime import timedelta
 from functools import partial
 
 from notedesk.core import clock
-from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
 from notedesk.core.store import events
@@ -13,19 +14,19 @@ from notedesk.core.store.plan import Plan
 from notedesk.core.text import count
 
 
-def is_silenced(subject: Subject, finding: Finding) -> bool:
-    snoozes = _verdicts(subject, finding, "snoozed")
+def is_silenced(workspace: Workspace, finding: Finding) -> bool:
+    snoozes = _verdicts(workspace, finding, "snoozed")
     until = max((str(event.own.get("until")) for event in snoozes), default="")
-    return until > clock.today().isoformat() or is_dismissed(subject, finding)
+    return until > clock.today().isoformat() or is_dismissed(workspace, finding)
 
 
-def is_dismissed(subject: Subject, finding: Finding) -> bool:
-    dismissals = _verdicts(subject, finding, "dismissed")
-    return any(event.own.get("content") == _content(subject, finding) for event in dismissals)
+def is_dismissed(workspace: Workspace, finding: Finding) -> bool:
+    dismissals = _verdicts(workspace, finding, "dismissed")
+    return any(event.own.get("content") == _content(workspace, finding) for event in dismissals)
 
 
-def _verdicts(subject: Subject, finding: Finding, decision: str) -> list[Event]:
-    said = subject.ledger.curation_of(finding.path)
+def _verdicts(workspace: Workspace, finding: Finding, decision: str) -> list[Event]:
+    said = workspace.ledger.curation_of(finding.path)
     return [
         event
         for event in said
@@ -33,13 +34,13 @@ def _verdicts(subject: Subject, finding: Finding, decision: str) -> list[Event]:
     ]
 
 
-def finding_item(subject: Subject, finding: Finding) -> Item:
-    days = subject.host.settings.snooze_days
+def finding_item(workspace: Workspace, finding: Finding) -> Item:
+    days = workspace.host.settings.snooze_days
     choices = (
-        *(finding.choice(subject, remedy) for remedy in finding.remedies),
+        *(finding.choice(workspace, remedy) for remedy in finding.remedies),
         Choice("defer", f"snoozes it for {count(days, 'day')}", partial(_snooze, finding, days)),
         Choice(
-            "dismiss", "dismisses it until the text changes", partial(_dismiss, subject, finding)
+            "dismiss", "dismisses it until the text changes", partial(_dismiss, workspace, finding)
         ),
     )
     return Item(
@@ -49,7 +50,7 @@ def finding_item(subject: Subject, finding: Finding) -> Item:
         finding.message,
         Group.DECIDE if finding.severity == "error" else Group.WARNING,
         finding.brief,
-        partial(_evidence, subject, finding),
+        partial(_evidence, workspace, finding),
         choices,
         label=finding.label,
         facts={
@@ -61,8 +62,8 @@ def finding_item(subject: Subject, finding: Finding) -> Item:
     )
 
 
-def _content(subject: Subject, finding: Finding) -> str:
-    cards = (subject.tree.index.card(path) for path in (finding.path, finding.target) if path)
+def _content(workspace: Workspace, finding: Finding) -> str:
+    cards = (workspace.tree.index.card(path) for path in (finding.path, finding.target) if path)
     return short_id(*(card.digest for card in cards if card))
 
 
@@ -74,19 +75,19 @@ def _snooze(finding: Finding, days: int, answer: Answer) -> Plan:
     return Plan(f"Snoozed {finding.path} until {clock.day(until)}", (), (event,), answer.by)
 
 
-def _dismiss(subject: Subject, finding: Finding, answer: Answer) -> Plan:
-    content = _content(subject, finding)
+def _dismiss(workspace: Workspace, finding: Finding, answer: Answer) -> Plan:
+    content = _content(workspace, finding)
     event = events.curation(
         finding.rule, finding.path, "dismissed", answer.why, item=finding.id, content=content
     )
     return Plan(f"Dismissed {finding.rule} in {finding.path}", (), (event,), answer.by)
 
 
-def _evidence(subject: Subject, finding: Finding) -> list[Evidence]:
-    text = subject.tree.text
+def _evidence(workspace: Workspace, finding: Finding) -> list[Evidence]:
+    text = workspace.tree.text
     own = Excerpt(finding.path, text(finding.path), finding.line)
     previews: list[Evidence] = [
-        Preview(partial(finding.choice(subject, remedy).plan, Answer()))
+        Preview(partial(finding.choice(workspace, remedy).plan, Answer()))
         for remedy in finding.remedies
         if remedy.action == "apply" and not remedy.question
     ]

@@ -104,7 +104,7 @@ def _with_target(line: str, link: Link, written: str) -> str:
     for name in (file_part, lambda target: posixpath.basename(file_part(target))):
         label = re.escape(name(link.target))
         renamed = name(written).replace("\\", "\\\\")
-        before, changed = re.subn(rf"\[(`?){label}\1\]\($", rf"[\g<1>{renamed}\g<1>](", before)
+        before, changed = re.subn(rf"\[(`?){label}\1(\]\(<?)$", rf"[\g<1>{renamed}\g<1>\2", before)
         if changed:
             break
     return before + written + after

@@ -47,7 +47,7 @@ def likely_pairs(sketches: dict[str, bytes]) -> Iterator[tuple[str, str]]:
 
 def likeness(one: str, other: str) -> float:
     """The share of their words that two texts have in common, in order."""
-    from rapidfuzz.distance import Indel
+    from rapidfuzz.distance import Indel  # slow to import
 
     first, second = (re.findall(r"\w+", text.lower())[:20_000] for text in (one, other))
     return Indel.normalized_similarity(first, second)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from notedesk.core.curate.check import IN_INBOX, check
-from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.inbox import finding_item
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.concerns import Concern, concerns
 from notedesk.core.desk.ledger_item import ledger_items
 from notedesk.core.desk.values_item import values_items
@@ -29,7 +30,7 @@ _ORDER = {group: position for position, group in enumerate(Group)}
 
 
 @dataclass(frozen=True)
-class Snapshot(Subject):
+class Snapshot(Workspace):
     survey: Survey
     notices: tuple[str, ...]
     is_sketch: bool = False  # only the rules that need no note's text have been run

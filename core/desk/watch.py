@@ -41,7 +41,7 @@ def _single_files(host: Host) -> list[Path]:
 
 def _follow_events(host: Host, changed: Callable[[], object], stop: threading.Event) -> None:
     """Returns when a watched folder appears or is replaced, which silences a watcher."""
-    from watchfiles import watch as events
+    from watchfiles import watch as events  # slow to import, so it waits for the first frame
 
     def roots() -> dict[Path, int]:
         return {

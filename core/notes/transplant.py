@@ -14,14 +14,13 @@ def transplant(
     donor: str, index: Source, paths: Iterable[str], admits: Callable[[str], bool] = bool
 ) -> Source:
     """The index with the donor's entry for each path that it lacks, where the donor has it."""
-    theirs, ours = (
-        list(read_entries(document_of(donor))),
-        list(read_entries(document_of(index.text))),
-    )
+    document = document_of(index.text)
+    theirs, ours = list(read_entries(document_of(donor))), list(read_entries(document))
     offered, present = _by_target(theirs), _by_target(ours)
     found = (_covering(offered, path) for path in paths if not _covering(present, path))
     wanted = {entry.start for entry in found if entry and admits(entry.text)}
     group_ends = {own.group: own.end for own in ours if own.is_listed}
+    bare_headings = {h.text: h.end for h in document.headings if h.level > 1}
     anchors: dict[str, int] = {}  # in each group, where the last entry that both have ends
     insertions: dict[int, list[str]] = defaultdict(list)
     new_groups: dict[str, list[str]] = defaultdict(list)
@@ -34,6 +33,10 @@ def transplant(
             )
         elif own := present.get(_target(entry)):
             anchors[entry.group] = own.end
+    for group in new_groups.keys() & bare_headings.keys():
+        at = bare_headings[group]
+        is_followed = at < len(index.lines) and index.lines[at].strip()
+        insertions[at] += ["", *new_groups.pop(group), *([""] if is_followed else [])]
     index = index.spliced(Splice(at, at, lines) for at, lines in insertions.items())
     for group, lines in new_groups.items():
         index = index.appended([f"## {group}", "", *lines] if group else lines)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Subject
 from notedesk.core.curate.index_add import add_entry
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
@@ -18,11 +18,11 @@ from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.transaction import stale
 
 
-def pending_items(subject: Subject) -> list[Item]:
-    return [_item(subject, note) for note in pending_notes(subject.host)]
+def pending_items(workspace: Workspace) -> list[Item]:
+    return [_item(workspace, note) for note in pending_notes(workspace.host)]
 
 
-def _item(subject: Subject, note: Pending) -> Item:
+def _item(workspace: Workspace, note: Pending) -> Item:
     author = "An agent" if note.is_by("") else note.author
     return Item(
         short_id("approval", note.path),
@@ -34,37 +34,37 @@ def _item(subject: Subject, note: Pending) -> Item:
         lambda: [Excerpt(note.destination, note.text)],
         (
             Choice(
-                "apply", "approves it, and adds its index entry", partial(_approve, subject, note)
+                "apply", "approves it, and adds its index entry", partial(_approve, workspace, note)
             ),
-            Choice("dismiss", "rejects it", partial(_reject, subject, note)),
+            Choice("dismiss", "rejects it", partial(_reject, workspace, note)),
         ),
         label=note.destination,
         facts={"author": note.author, "destination": note.destination},
-        file=subject.host.tree / note.path,
+        file=workspace.host.tree / note.path,
     )
 
 
-def _approve(subject: Subject, note: Pending, answer: Answer) -> Plan:
+def _approve(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
     if reasons := screen(note.text).reasons:
         raise NotedeskError(f"The note holds {', '.join(reasons)}.", "Edit it first, or reject it.")
-    editor = _taking(subject, note, answer)
+    editor = _taking(workspace, note, answer)
     path = free_destination(editor, note.destination, note)
     editor.put(path, note.content)
     add_entry(editor, path, first_sentence(note.note.summary))
     plan = editor.plan(f"Approved {path}", events.curation("note", path, "approved", answer.why))
-    return replace(plan, prune=emptied_by(subject.host, note.path))
+    return replace(plan, prune=emptied_by(workspace.host, note.path))
 
 
-def _reject(subject: Subject, note: Pending, answer: Answer) -> Plan:
+def _reject(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
     event = events.curation("note", note.path, "rejected", answer.why)
-    plan = _taking(subject, note, answer).plan(f"Rejected {note.destination}", event)
-    return replace(plan, prune=emptied_by(subject.host, note.path))
+    plan = _taking(workspace, note, answer).plan(f"Rejected {note.destination}", event)
+    return replace(plan, prune=emptied_by(workspace.host, note.path))
 
 
-def _taking(subject: Subject, note: Pending, answer: Answer) -> Editor:
+def _taking(workspace: Workspace, note: Pending, answer: Answer) -> Editor:
     if answer.by is not Actor.PERSON:
         raise NotedeskError("Only a person can approve or reject a note.", "It waits in the inbox.")
-    editor = subject.editor(answer)
+    editor = workspace.editor(answer)
     if editor.content(note.path) != note.content:
         raise stale(note.path)
     editor.put(note.path, None)

@@ -9,7 +9,7 @@ from notedesk.core.guard.verdict import screen
 from notedesk.core.notes.note import Note, body_of, first_sentence
 from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.paths import tilde
-from notedesk.core.recall.reader import Reader
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.text import count, one_line
 
 SMALLEST_BUDGET = 25
@@ -33,27 +33,27 @@ def _size(text: str) -> int:
     return len(text.encode())
 
 
-def brief(reader: Reader, budget: int | None) -> Brief:
+def brief(view: AgentView, budget: int | None) -> Brief:
     """Without a budget, everything. A pinned note too long to fit gets a line, like the rest."""
     roomy = budget is None or budget >= _ROOMY
-    place = tilde(reader.host.tree, reader.host.home)
-    scope = f", for {reader.repository}" if reader.repository else ""
+    place = tilde(view.host.tree, view.host.home)
+    scope = f", for {view.repository}" if view.repository else ""
     pieces = [safe(f"# Notes in {place}{scope}\n\n{_CAUTION}\n") if roomy else _CAUTION + "\n"]
-    briefable = list(reader.briefable())
-    cards = _newest_first(reader, [card for card in briefable if not reader.withheld(card)])
+    briefable = list(view.briefable())
+    cards = _newest_first(view, [card for card in briefable if not view.withheld(card)])
     if withheld := len(briefable) - len(cards):
         pieces[0] += _withholding(withheld, roomy)
-    total = len(reader.own_pending) + len(cards)
+    total = len(view.own_pending) + len(cards)
     room = float("inf") if budget is None else budget * _BYTES_PER_TOKEN - _size(pieces[0])
     room -= _size(_closing(total, roomy))
     paths: list[str] = []
-    for note in (reader.tree.page(card.path) for card in cards if card.has(Trait.PINNED)):
-        if note.size <= room * 2 and _size(whole := _in_full(reader, note)) <= room:
+    for note in (view.tree.page(card.path) for card in cards if card.has(Trait.PINNED)):
+        if note.size <= room * 2 and _size(whole := _in_full(view, note)) <= room:
             pieces.append(whole)
             paths.append(note.path)
             room -= _size(whole)
     heading = "\n## Index, newest first\n\n" if roomy else "\n"
-    for path, line in _lines(reader, cards, set(paths)):
+    for path, line in _lines(view, cards, set(paths)):
         if _size(heading + line) > room:
             break
         pieces.append(heading + line)
@@ -64,23 +64,23 @@ def brief(reader: Reader, budget: int | None) -> Brief:
     return Brief("".join(pieces) + closing, paths, omitted, withheld)
 
 
-def _newest_first(reader: Reader, cards: list[Card]) -> list[Card]:
+def _newest_first(view: AgentView, cards: list[Card]) -> list[Card]:
     def age(card: Card) -> tuple[object, ...]:
-        return card.has(Trait.PINNED), reader.tree.day_of(card), card.modified
+        return card.has(Trait.PINNED), view.tree.day_of(card), card.modified
 
     return sorted(cards, key=age, reverse=True)
 
 
-def _in_full(reader: Reader, note: Note) -> str:
-    body = body_of(reader.tree.text(note.path), note.header_length).strip()
+def _in_full(view: AgentView, note: Note) -> str:
+    body = body_of(view.tree.text(note.path), note.header_length).strip()
     return safe(f"\n## Pinned: {note.path}\n\n{body}\n")
 
 
-def _lines(reader: Reader, cards: list[Card], given: set[str]) -> Iterator[tuple[str, str]]:
-    for pending in reader.own_pending:
+def _lines(view: AgentView, cards: list[Card], given: set[str]) -> Iterator[tuple[str, str]]:
+    for pending in view.own_pending:
         yield pending.path, _line(pending.note, pending.note.summary, ", awaiting approval")
     for path in (card.path for card in cards if card.path not in given):
-        note, summary = reader.tree.page(path), reader.tree.summary(path)
+        note, summary = view.tree.page(path), view.tree.summary(path)
         # The index is somebody's text too.
         if summary != note.summary and (REDACTED in summary or screen(summary).reasons):
             summary = note.summary

@@ -9,6 +9,7 @@ from typing import Any
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.hashing import short_id
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import brief
 from notedesk.core.recall.known_errors import (
     clipped,
@@ -17,7 +18,6 @@ from notedesk.core.recall.known_errors import (
     key_line,
     signature,
 )
-from notedesk.core.recall.reader import Reader
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import append_lines
@@ -51,7 +51,7 @@ def answer(host: Host, payload: Payload, folder: Path, agent: str | None) -> Pay
     if event == "SessionStart":
         failures.forget_old_sessions()
         return _context(
-            event, brief(Reader.at(host, folder, agent), host.settings.brief_budget).text
+            event, brief(AgentView.at(host, folder, agent), host.settings.brief_budget).text
         )
     if event == "Stop":
         # While the agent is going on because of a stop hook, asking again would loop.
@@ -62,9 +62,9 @@ def answer(host: Host, payload: Payload, folder: Path, agent: str | None) -> Pay
             else None
         )
     if output := _failure(payload):
-        reader = Reader.at(host, folder, agent)
-        if notes := fixes_for(reader, output):
-            return _context(event, describe_fixes(reader, notes))
+        view = AgentView.at(host, folder, agent)
+        if notes := fixes_for(view, output):
+            return _context(event, describe_fixes(view, notes))
         failures.add(str(payload["tool_input"]["command"]), output)
     return None
 

@@ -17,9 +17,9 @@ from notedesk.core.notes.header import read_header
 from notedesk.core.notes.labels import read_label, with_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
 from notedesk.core.notes.source import Source
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.known_errors import key_line
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
-from notedesk.core.recall.reader import Reader
 from notedesk.core.recall.repository import PROJECTS, is_in_scope
 from notedesk.core.regexes import lazy
 from notedesk.core.store import events
@@ -49,25 +49,25 @@ class Lesson:
     is_global: bool = False
 
 
-def save_plan(reader: Reader, lesson: Lesson, by: Actor) -> Plan:
-    host, text = reader.host, _checked(reader, lesson)
+def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
+    host, text = view.host, _checked(view, lesson)
     error = printable(key_line(lesson.error)) if lesson.error.strip() else ""
-    if twin := _already_said(reader, text, error):
+    if twin := _already_said(view, text, error):
         raise NotedeskError(f"{twin} already says this, so nothing was saved.", "Read that note.")
     title = shorten(first_sentence(text), 70).rstrip(".")
-    source = Source(from_template(reader.tree, title, first_sentence(text), text, lesson.kind))
+    source = Source(from_template(view.tree, title, first_sentence(text), text, lesson.kind))
     labels = {"error": error, "kind": lesson.kind}
     for name, value in labels.items():
         source = with_label(source, name, value) if value else source
     waits = host.settings.approval
-    editor = Editor(host, reader.tree, Actor.AGENT if waits else by)
-    path = destination = free_destination(editor, _path(reader, title, lesson.is_global))
+    editor = Editor(host, view.tree, Actor.AGENT if waits else by)
+    path = destination = free_destination(editor, _path(view, title, lesson.is_global))
     if waits:
-        path = Pending(author_folder(reader.agent), destination, b"").path
+        path = Pending(author_folder(view.agent), destination, b"").path
     editor.put(path, source)
     if not waits:
         add_entry(editor, path, first_sentence(text))
-    event = events.curation("note", path, "saved", author=author_folder(reader.agent))
+    event = events.curation("note", path, "saved", author=author_folder(view.agent))
     remark = "It waits for a person's approval." if waits else ""
     return editor.plan(f"Saved {path}", event, remark=remark)
 
@@ -78,8 +78,8 @@ def free_destination(editor: Editor, path: str, own: Pending | None = None) -> s
     return next(name for name in names if name not in taken and not editor.tree.file(name).exists())
 
 
-def _checked(reader: Reader, lesson: Lesson) -> str:
-    text, limit = one_line(lesson.text), reader.host.settings.lesson_limit
+def _checked(view: AgentView, lesson: Lesson) -> str:
+    text, limit = one_line(lesson.text), view.host.settings.lesson_limit
     if lesson.kind not in KINDS:
         raise UsageError("That is not a kind of lesson.", f"Use {', '.join(KINDS)}.")
     if not slug(text):
@@ -95,14 +95,14 @@ def _checked(reader: Reader, lesson: Lesson) -> str:
     return printable(text)
 
 
-def _path(reader: Reader, title: str, is_global: bool) -> str:
-    tree = reader.tree
+def _path(view: AgentView, title: str, is_global: bool) -> str:
+    tree = view.tree
     # A tree inside the repository, like Claude Code's memory, is already about that one alone.
     is_own_tree = tree.dialect.name == "claude" or repository_root(tree.root) == repository_root(
-        reader.folder
+        view.folder
     )
-    if reader.repository and not (is_global or is_own_tree):
-        return f"{PROJECTS}{reader.repository}/{slug(title)}.md"
+    if view.repository and not (is_global or is_own_tree):
+        return f"{PROJECTS}{view.repository}/{slug(title)}.md"
     own_place = tree.dialect.lessons
     return f"{own_place}{clock.today()}-{slug(title)}.md" if own_place else path_for(tree, title)
 
@@ -119,17 +119,17 @@ def _statement(text: str) -> list[str]:
     ]
 
 
-def _already_said(reader: Reader, text: str, error: str) -> str | None:
+def _already_said(view: AgentView, text: str, error: str) -> str | None:
     candidates = [
         (pending.note, pending.text)
-        for pending in pending_notes(reader.host)
-        if is_in_scope(reader.tree, pending.destination, reader.repository)
+        for pending in pending_notes(view.host)
+        if is_in_scope(view.tree, pending.destination, view.repository)
     ]
-    holding_every_word = reader.tree.index.search(
+    holding_every_word = view.tree.index.search(
         " ".join(_vocabulary(text)), _MOST_COMPARED, ()
     ).hits
-    for path in filter(reader.may_have, holding_every_word):
-        candidates.append((reader.tree.page(path), reader.tree.text(path)))
+    for path in filter(view.may_have, holding_every_word):
+        candidates.append((view.tree.page(path), view.tree.text(path)))
     statement, fixed = _statement(text), _statement(error)
     for note, content in candidates:
         if _statement(note.error) == fixed and statement in map(

@@ -6,10 +6,10 @@ from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard import safe
 from notedesk.core.index.matching import best_line, find
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.recall.reader import Reader
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.text import shorten
 
-_ENOUGH = 5  # results; with this many hits, a reader is not shown the closest
+_ENOUGH = 5  # results; with this many hits, the closest are left out of the text
 
 
 class Hit(NamedTuple):
@@ -36,23 +36,23 @@ class Results(NamedTuple):
         return "\n".join(lines)
 
 
-def search(reader: Reader, query: str, limit: int) -> Results:
+def search(view: AgentView, query: str, limit: int) -> Results:
     """Every note of the tree, best first; those that no longer hold come after those that do."""
     if not query.strip():
         raise UsageError("There is nothing to search for.", "Give a word or two.")
-    hits, closest = find(reader.tree, query, limit)
+    hits, closest = find(view.tree, query, limit)
     shown = {*hits, *closest}
     return Results(
-        *([_hit(reader, path, query, shown) for path in paths] for paths in (hits, closest))
+        *([_hit(view, path, query, shown) for path in paths] for paths in (hits, closest))
     )
 
 
-def _hit(reader: Reader, path: str, query: str, shown: set[str]) -> Hit:
-    tree = reader.tree
+def _hit(view: AgentView, path: str, query: str, shown: set[str]) -> Hit:
+    tree = view.tree
     text = safe(tree.text(path)) if tree.card(path).has(Trait.FLAGGED) else tree.text(path)
     line = best_line(text, query, shown - {path} if path == tree.main_index else ()).number
     title, context = safe(tree.page(path).title), safe(text.split("\n", line)[line - 1].strip())
-    if reason := reader.withheld(tree.card(path)):
+    if reason := view.withheld(tree.card(path)):
         title, context = "", f"(withheld: {reason})"
     successors = tree.lineage.chain(path)[1:]
     return Hit(
@@ -65,14 +65,14 @@ def _hit(reader: Reader, path: str, query: str, shown: set[str]) -> Hit:
     )
 
 
-def read(reader: Reader, path: str) -> str:
+def read(view: AgentView, path: str) -> str:
     """Only what the scan found is ever opened, so no path leads out of the tree."""
-    tree = reader.tree
-    if own := next((note for note in reader.own_pending if note.path == path), None):
+    tree = view.tree
+    if own := next((note for note in view.own_pending if note.path == path), None):
         return safe(own.text)
     if not tree.has(path):
         raise NotedeskError(f"There is no note {path}.", "Use a path from the brief or a search.")
-    if reason := tree.page(path).problem or reader.withheld(tree.card(path)):
+    if reason := tree.page(path).problem or view.withheld(tree.card(path)):
         raise NotedeskError(
             f"{path} is withheld: {reason.rstrip('.')}.", "A person must look at it."
         )

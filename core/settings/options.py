@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +76,7 @@ def read_settings_file(file: Path) -> dict[str, Any]:
     content = read_file(file)
     if content is None:
         return {}
-    import tomllib
+    import tomllib  # slow to import for a hook, and most trees have no settings
 
     if len(content) > MAX_BYTES:
         raise NotedeskError(f"{file} is larger than {MAX_BYTES // 1024} KiB.", "Shorten it.")
@@ -106,8 +107,6 @@ def _typed(text: str, like: object) -> object:
 
 def _checked(name: str, value: Any, origin: str) -> Any:
     if name not in _OPTIONS:
-        from difflib import get_close_matches
-
         near = get_close_matches(name, _OPTIONS, 1)
         hint = f"Did you mean `{near[0]}`?" if near else f"Settings: {', '.join(_OPTIONS)}."
         raise NotedeskError(f"{origin}: there is no setting `{name}`.", hint)

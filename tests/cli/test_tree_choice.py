@@ -31,7 +31,7 @@ def test_a_worktree_uses_the_main_checkouts_memory(home, other, monkeypatch, fol
     assert f"Tree: {own}" in Tools(None, "ann").save("gotcha", "Seed next.")
 
 
-@pytest.mark.parametrize("command", [ADD, ("brief",), ("brief", "--json"), ("search", "Foreign")])
+@pytest.mark.parametrize("command", [ADD, ("brief",), ("brief", "--json")])
 @pytest.mark.parametrize("folder", ["app", "."])
 def test_an_agent_with_no_tree_is_told_so(home, other, monkeypatch, command, folder):
     commit(home / "app", {"README.md": "# App\n"})
@@ -39,6 +39,13 @@ def test_an_agent_with_no_tree_is_told_so(home, other, monkeypatch, command, fol
     before = contents(home)
     assert "No notes tree" in run(*command, code=1).err
     assert contents(home) == before
+
+
+def test_a_search_never_reaches_another_project(home, other, monkeypatch):
+    assert "No notes tree" in run("search", "Foreign", code=1).err
+    commit(home / "app", {"README.md": "# App\n"})
+    monkeypatch.chdir(home / "app")
+    assert run("search", "Foreign", "--json").json == {"hits": [], "closest": []}
 
 
 def test_only_a_person_looking_from_home_sees_another_project(home, other, monkeypatch):

@@ -14,8 +14,8 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.lessons import Lesson, save_plan
-from notedesk.core.recall.reader import Reader
 from notedesk.core.reconcile import decide
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.plan import Actor
@@ -53,7 +53,7 @@ PLANS = {
     "move": lambda site, snapshot: NoteActions(snapshot, "own.md").move("deep/own.md"),
     "delete": lambda site, snapshot: NoteActions(snapshot, "own.md").delete(),
     "lesson": lambda site, _: save_plan(
-        Reader.at(site.host, site.home), Lesson("gotcha", "Wait."), Actor.AGENT
+        AgentView.at(site.host, site.home), Lesson("gotcha", "Wait."), Actor.AGENT
     ),
     "sync": lambda site, _: sync(site.host, dry_run=True).plan,
     "undo": undo_of_a_move,

@@ -118,17 +118,15 @@ def mutants(seed, sample, number):
 def test_notes_headers_and_indexes(seed, thorough):
     for content in mutants(seed, NOTE, 20_000 if thorough else 400):
         note, text = parse_note("a.md", content), text_of(content)
-        last = text.count("\n") + 1
-        assert all(1 <= link.line <= last for link in note.links)
-        for entry in read_entries(document_of(text)):
+        last, document = text.count("\n") + 1, document_of(text)
+        assert note.heading_line <= last and all(1 <= link.line <= last for link in document.links)
+        for entry in read_entries(document):
             assert text.split("\n")[entry.link.line - 1][entry.link.column :].startswith(
                 entry.link.target.split("\n")[0]
             )
         assert all(hit.line <= last for hits in screen(text) for hit in hits)
-        assert all(fact.line <= last for fact in read_facts(text, note).settings)
-        assert all(line <= last for line, _ in sections(document_of(text))) and "\x1b" not in safe(
-            text
-        )
+        assert all(fact.line <= last for fact in read_facts(document.prose).settings)
+        assert all(line <= last for line, _ in sections(document)) and "\x1b" not in safe(text)
         with suppress(NotedeskError):
             source = Source.decode(content)
             assert source.encode() == content

@@ -68,7 +68,9 @@ def hold(monkeypatch):
     def hang(module, name):
         gate, function = threading.Event(), getattr(module, name)
         gates.append(gate)
-        monkeypatch.setattr(module, name, lambda *arguments: gate.wait() and function(*arguments))
+        monkeypatch.setattr(
+            module, name, lambda *given, **named: gate.wait() and function(*given, **named)
+        )
         return gate
 
     yield hang

@@ -9,12 +9,12 @@ from typing import NamedTuple, Protocol
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer, MergeSource
 from notedesk.core.index.terms import searchable
+from notedesk.core.items import Answer, MergeSource
 from notedesk.core.paths import read_file
 from notedesk.core.proposals.drafting import Details, Drafter
+from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import brief
-from notedesk.core.recall.reader import Reader
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
 from notedesk.core.text import count
@@ -150,7 +150,7 @@ class View:
 
 def _brief(snapshot: Snapshot) -> tuple[str, list[Block]]:
     budget = snapshot.host.settings.brief_budget
-    given = brief(Reader(snapshot.host, snapshot.tree, Path.cwd()), budget)
+    given = brief(AgentView(snapshot.host, snapshot.tree, Path.cwd()), budget)
     size = f"{given.tokens:,} of {budget:,} tokens, {count(len(given.paths), 'note')}"
     return f"An agent's brief: {size}", text_lines(given.text)
 

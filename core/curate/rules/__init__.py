@@ -1,1 +1,1 @@
-"""The rules. Each module takes a subject and yields findings."""
+"""The rules. Each module takes a workspace and yields findings."""

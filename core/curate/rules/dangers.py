@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy, Severity, Subject
+from notedesk.core.curate.finding import Finding, Remedy, Severity
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
 from notedesk.core.guard.patterns import Hit
 from notedesk.core.guard.secrets import REDACTED, mask_secrets
 from notedesk.core.notes.note_index import Trait
 
 
-def dangers(subject: Subject) -> Iterator[Finding]:
-    for note in subject.tree.pages_with(Trait.FLAGGED):
+def dangers(workspace: Workspace) -> Iterator[Finding]:
+    for note in workspace.tree.pages_with(Trait.FLAGGED):
         path, (secrets, injections) = note.path, note.verdict
         for hit, mark in _distinct(secrets):
             redact = Remedy(

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy, Subject
+from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.document import without_code
 from notedesk.core.notes.source import LineCounter, line_at
@@ -21,8 +22,8 @@ _EXAMPLE = lazy(r"(?is)<(pre|code)\b.*?(?:</\1>|\Z)")
 _OPENING_TAG = lazy(r"<([\w:]+)>")
 
 
-def debris(subject: Subject) -> Iterator[Finding]:
-    for path, (tag, marker) in subject.tree.index.derived("debris", _lines):
+def debris(workspace: Workspace) -> Iterator[Finding]:
+    for path, (tag, marker) in workspace.tree.index.derived("debris", _lines):
         if tag:
             strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
             message = "A tool call's markup leaked into the note."

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from notedesk.core.curate.facts import Facts
-from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.repository import repository_root
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.regexes import lazy
@@ -16,8 +17,8 @@ _PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", 
 _BUILT = lazy(r"(?:^|/)(?:build|dist|target|out|node_modules|\.venv|\.git|tmp)/")
 
 
-def missing_places(subject: Subject, facts: dict[str, Facts]) -> Iterator[Finding]:
-    tree = subject.tree
+def missing_places(workspace: Workspace, facts: dict[str, Facts]) -> Iterator[Finding]:
+    tree = workspace.tree
     is_reference = re.compile(tree.dialect.references).fullmatch
     declared_gone = {
         place.name: (path, place.line)
@@ -26,7 +27,7 @@ def missing_places(subject: Subject, facts: dict[str, Facts]) -> Iterator[Findin
         for place in found.places
         if place.gone
     }
-    is_missing = _missing_test(subject)
+    is_missing = _missing_test(workspace)
     for path, found in facts.items():
         for name, line, gone in {place.name: place for place in reversed(found.places)}.values():
             if gone:
@@ -50,9 +51,9 @@ def missing_places(subject: Subject, facts: dict[str, Facts]) -> Iterator[Findin
                 yield Finding("drift", "suggestion", path, line, message, brief=name, mark=name)
 
 
-def _missing_test(subject: Subject) -> Callable[[str, bool], bool]:
+def _missing_test(workspace: Workspace) -> Callable[[str, bool], bool]:
     """Only whether a path exists is asked. Nothing is read."""
-    host, dialect = subject.host, subject.tree.dialect
+    host, dialect = workspace.host, workspace.tree.dialect
     # Records describe their day, and a shared runbook describes any host.
     repository = repository_root(host.tree) if dialect.name in ("dated", "claude") else None
     is_own = host.is_codex or host.tree.is_relative_to(host.home)

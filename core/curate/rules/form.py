@@ -7,9 +7,10 @@ from functools import partial
 
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy, Severity, Subject
+from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.new_note import from_template
 from notedesk.core.curate.rules.indexing import ABOUT_THE_TREE
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
 from notedesk.core.notes.dialects import NO_NOTE
 from notedesk.core.notes.header import DISPLACED, Fault, read_header
@@ -21,8 +22,8 @@ from notedesk.core.notes.targets import is_template, leaves_tree
 from notedesk.core.notes.tree import Tree
 
 
-def unreadable(subject: Subject) -> Iterator[Finding]:
-    for note in subject.tree.pages_with(Trait.UNREADABLE | Trait.NOT_UTF8):
+def unreadable(workspace: Workspace) -> Iterator[Finding]:
+    for note in workspace.tree.pages_with(Trait.UNREADABLE | Trait.NOT_UTF8):
         path = note.path
         if note.problem:
             yield Finding("unreadable", "error", path, 1, note.problem)
@@ -37,8 +38,8 @@ def unreadable(subject: Subject) -> Iterator[Finding]:
             yield Finding("encoding", "warning", path, 1, message, remedies=(convert,))
 
 
-def headers(subject: Subject) -> Iterator[Finding]:
-    tree = subject.tree
+def headers(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
     for note in tree.pages_with(Trait.BAD_HEADER):
         path = note.path
         for fault in note.faults if not is_template(path) else ():
@@ -75,17 +76,17 @@ def _missing_headers(tree: Tree) -> Iterator[Finding]:
             yield Finding("missing-frontmatter", "warning", card.path, 1, message)
 
 
-def bodies(subject: Subject) -> Iterator[Finding]:
-    for card in _held_to(subject.tree, subject.tree.dialect.needs_title):
+def bodies(workspace: Workspace) -> Iterator[Finding]:
+    for card in _held_to(workspace.tree, workspace.tree.dialect.needs_title):
         if card.has(Trait.UNTITLED):
-            note = subject.tree.page(card.path)
-            edit, is_certain = partial(_add_title, note), _has_one_title(subject.tree, note)
+            note = workspace.tree.page(card.path)
+            edit, is_certain = partial(_add_title, note), _has_one_title(workspace.tree, note)
             add = Remedy("apply", "puts one there", "titled", edit, mechanical=is_certain)
             # A title above a header would turn the header into text.
             remedies = () if note.header_length or note.faults else (add,)
             message = "Line 1 must be a `# Title`."
             yield Finding("missing-title", "error", note.path, 1, message, remedies=remedies)
-    for note in subject.tree.notes_with(Trait.EMPTY | Trait.UNCLEAR_DATE):
+    for note in workspace.tree.notes_with(Trait.EMPTY | Trait.UNCLEAR_DATE):
         path = note.path
         if not (note.body_lines or note.problem or leaves_tree(path)):
             drop = Remedy("apply", "deletes it", "deleted", partial(_delete, path), confirm=True)

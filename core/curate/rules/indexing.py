@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy, Subject
+from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.relink import retarget
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.history import renames
 from notedesk.core.git.repository import repository_root
 from notedesk.core.items import Question
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.catalogue import with_folders
 from notedesk.core.notes.header import read_header
+from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.places import project_of
@@ -29,8 +31,8 @@ _IN_ANY_FOLDER = (*ABOUT_THE_TREE, "index.md", "memory.md", "skill.md")
 _LINKING_KEYS = ("related", "related_docs", "see_also", "see-also", "links")
 
 
-def unindexed(subject: Subject) -> Iterator[Finding]:
-    tree = subject.tree
+def unindexed(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
     if tree.catalogue.main is None or tree.page(tree.catalogue.main).problem:
         return
     wordy = has_summaries(tree)
@@ -46,6 +48,8 @@ def unindexed(subject: Subject) -> Iterator[Finding]:
         if not listed.isdisjoint(with_folders(path)) or leaves_tree(path) or is_archived(path):
             continue
         if path.lower() in ABOUT_THE_TREE or path.endswith("/"):
+            continue
+        if is_starter(path, tree.text(path).encode()):  # nobody has written in it yet
             continue
         note = tree.page(path)
         question = Question("Summary for the index", note.summary) if wordy else None
@@ -63,8 +67,8 @@ def unindexed(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def broken_links(subject: Subject) -> Iterator[Finding]:
-    tree = subject.tree
+def broken_links(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
     renamed = cache(lambda: renames(tree.root, tree.cache))
     for (rule, page, target), link in _missing(tree).items():
         message, remedies = f"It links to {target}, which does not exist.", []

@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
-from notedesk.core.curate.finding import Finding, Subject
+from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.source import text_of
@@ -26,8 +27,8 @@ def first_unloaded_line(tree: Tree) -> int | None:
     return _first_over(tree.text(main), *limits) if main and limits else None
 
 
-def over_budget(subject: Subject) -> Iterator[Finding]:
-    tree, host = subject.tree, subject.host
+def over_budget(workspace: Workspace) -> Iterator[Finding]:
+    tree, host = workspace.tree, workspace.host
     main, limits = tree.catalogue.main, tree.dialect.index_limits
     if main and limits and (cut := first_unloaded_line(tree)):
         lost = [x.path for x in tree.catalogue.outlines() if x.page == main and x.line >= cut]
@@ -46,7 +47,7 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
     files = {
         path: tree.file(path) for path in tree.namesakes("AGENTS.md") if path.endswith("AGENTS.md")
     }
-    if _serves_tree(subject) and host.agents_file not in files.values():
+    if _serves_tree(workspace) and host.agents_file not in files.values():
         files[tilde(host.agents_file, host.home)] = host.agents_file
     for name, file in files.items():
         text = _text(file)
@@ -58,8 +59,8 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
             yield Finding("over-budget", "error", name, cut, message)
 
 
-def skills(subject: Subject) -> Iterator[Finding]:
-    tree, host = subject.tree, subject.host
+def skills(workspace: Workspace) -> Iterator[Finding]:
+    tree, host = workspace.tree, workspace.host
     files = {
         path: tree.file(path)
         for path in filter(_SKILL.fullmatch, tree.note_paths())
@@ -76,9 +77,9 @@ def skills(subject: Subject) -> Iterator[Finding]:
             yield Finding("skill-without-trigger", "warning", name, 1, message)
 
 
-def _serves_tree(subject: Subject) -> bool:
+def _serves_tree(workspace: Workspace) -> bool:
     """The home folder's AGENTS.md has nothing to do with a stranger's tree."""
-    host = subject.host
+    host = workspace.host
     return host.is_codex or host.agents_file.parent != host.home
 
 

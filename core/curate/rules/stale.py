@@ -6,8 +6,9 @@ from datetime import date
 
 from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy, Subject
+from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.statuses import set_status, touch
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
 from notedesk.core.notes.status import ENDED, OPEN, SETTLED
 from notedesk.core.text import count
@@ -15,8 +16,8 @@ from notedesk.core.text import count
 _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
 
 
-def stale_findings(subject: Subject) -> Iterator[Finding]:
-    tree, settings = subject.tree, subject.host.settings
+def stale_findings(workspace: Workspace) -> Iterator[Finding]:
+    tree, settings = workspace.tree, workspace.host.settings
     state_page = re.compile(tree.dialect.state_pages)
     for path in {*tree.with_status(OPEN), *filter(state_page.fullmatch, tree.note_paths())}:
         note, status = tree.page(path), tree.status(path)
@@ -26,7 +27,7 @@ def stale_findings(subject: Subject) -> Iterator[Finding]:
             continue
         if note.problem or not tree.is_current(path):
             continue
-        since, origin = _last_known_true(subject, path)
+        since, origin = _last_known_true(workspace, path)
         days = (clock.today() - since).days
         if days <= (settings.stale_status_days if is_open else settings.stale_state_days):
             continue
@@ -44,9 +45,9 @@ def stale_findings(subject: Subject) -> Iterator[Finding]:
         yield Finding(rule, "warning", path, line, message, brief=brief, remedies=_remedies(path))
 
 
-def _last_known_true(subject: Subject, path: str) -> tuple[date, str]:
-    known = [subject.tree.dated(path)]
-    for event in subject.ledger.curation_of(path):
+def _last_known_true(workspace: Workspace, path: str) -> tuple[date, str]:
+    known = [workspace.tree.dated(path)]
+    for event in workspace.ledger.curation_of(path):
         moment = clock.parse_timestamp(event.timestamp)
         if moment and event.decision in (_CONFIRMED, _STATUS_SET):
             known.append((moment.astimezone().date(), "last confirmed"))

@@ -9,10 +9,11 @@ from notedesk.core import clock
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.facts import Fact, Facts, Place, read_facts
-from notedesk.core.curate.finding import Finding, Remedy, Subject
+from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.rules.drift import missing_places
 from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.curate.similarity import NEAR_IDENTICAL, likely_pairs, likeness, sketch
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.note import body_of
@@ -26,8 +27,8 @@ PROMOTE_AFTER_CITATIONS = 3
 _COMMON = 6  # a name that more notes than this give values for is a field, not one setting
 
 
-def suggestions(subject: Subject) -> Iterator[Finding]:
-    tree = subject.tree
+def suggestions(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
     facts, sketches = {}, {}
     for path, (settings, places, packed) in tree.index.derived("suggestions", _derive):
         if _speaks_of_now(tree, path):
@@ -43,7 +44,7 @@ def suggestions(subject: Subject) -> Iterator[Finding]:
     for pair in sorted(likely_pairs(sketches)):
         if frozenset(pair) not in paired and not _linked(tree, *pair):
             yield from _duplicate(tree, *sorted(pair, key=tree.dated))
-    yield from missing_places(subject, facts)
+    yield from missing_places(workspace, facts)
     yield from _promotable(tree)
 
 

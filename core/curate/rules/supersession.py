@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy, Subject
+from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.moves import fold
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.notes.lineage import Supersession
 from notedesk.core.notes.status import ENDED, OPEN, with_status
 from notedesk.core.notes.targets import is_archived
@@ -26,8 +27,8 @@ def link_remedies(old: str, new: str, does: str) -> tuple[Remedy, Remedy]:
     )
 
 
-def links(subject: Subject) -> Iterator[Finding]:
-    lineage, reported = subject.tree.lineage, set[str]()
+def links(workspace: Workspace) -> Iterator[Finding]:
+    lineage, reported = workspace.tree.lineage, set[str]()
     for pair in lineage.pairs.values():
         claim = pair.by_old or pair.by_new
         if pair.partial or claim is None:
@@ -48,7 +49,7 @@ def links(subject: Subject) -> Iterator[Finding]:
                     message,
                     target=other,
                 )
-        elif pair.declared_by != "both" and not _is_harmless(subject.tree, pair):
+        elif pair.declared_by != "both" and not _is_harmless(workspace.tree, pair):
             says = "is superseded by" if pair.by_old else "supersedes"
             yield Finding(
                 "one-way-supersession",
@@ -64,8 +65,8 @@ def links(subject: Subject) -> Iterator[Finding]:
             )
 
 
-def mismatches(subject: Subject) -> Iterator[Finding]:
-    tree = subject.tree
+def mismatches(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
     declared = {p.old: p for p in tree.lineage.pairs.values() if p.by_old and not p.partial}
     marks = (x.path for x in tree.catalogue.notable if says_superseded(x.entry.mark))
     for path in filter(tree.is_note, {*declared, *tree.with_status(["superseded"]), *marks}):

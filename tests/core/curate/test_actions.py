@@ -3,7 +3,7 @@ import pytest
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.store.apply import apply
-from support import contents, findings, run, subject_of, texts, write
+from support import contents, findings, run, texts, workspace_of, write
 
 NOTES = {
     "INDEX.md": "- `a.md` - first.\n- `sub/b.md` - second.\n",
@@ -14,8 +14,8 @@ NOTES = {
 
 
 def act(tree, path, action, *arguments, why=""):
-    subject = subject_of(tree)
-    apply(subject.host, getattr(NoteActions(subject, path, why=why), action)(*arguments))
+    workspace = workspace_of(tree)
+    apply(workspace.host, getattr(NoteActions(workspace, path, why=why), action)(*arguments))
 
 
 @pytest.mark.parametrize(
@@ -94,9 +94,9 @@ def test_a_new_entry_looks_like_its_neighbours(tree, index, added):
 
 
 def test_an_agents_index_line_survives_and_its_edit_to_a_note_stops_the_plan(tree):
-    subject = subject_of(write(tree, NOTES))
+    workspace = workspace_of(write(tree, NOTES))
     write(tree, {"INDEX.md": "- `agent.md` - new.\n" + NOTES["INDEX.md"], "c.md": "changed"})
-    apply(subject.host, NoteActions(subject, "a.md").delete())
+    apply(workspace.host, NoteActions(workspace, "a.md").delete())
     assert texts(tree)["INDEX.md"] == "- `agent.md` - new.\n- `sub/b.md` - second.\n"
     with pytest.raises(StaleError):
-        NoteActions(subject, "c.md").delete()
+        NoteActions(workspace, "c.md").delete()

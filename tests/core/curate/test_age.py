@@ -7,14 +7,14 @@ import pytest
 
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.store.apply import apply
-from support import commit, days_ago, findings, run, subject_of, texts, write
+from support import commit, days_ago, findings, run, texts, workspace_of, write
 
 NOTES = {"a.md": "# A\n\nStatus: pending\n\nSee [b](b.md).\n</content>\n", "b.md": "# B\n\nText.\n"}
 
 
 def act(tree, path, action, *arguments):
-    subject = subject_of(tree)
-    apply(subject.host, getattr(NoteActions(subject, path), action)(*arguments))
+    workspace = workspace_of(tree)
+    apply(workspace.host, getattr(NoteActions(workspace, path), action)(*arguments))
 
 
 @pytest.fixture(params=["git", "file time"])

@@ -82,7 +82,7 @@ def test_fix_applies_only_what_is_mechanical_and_undo_takes_it_back(tree):
     write(
         tree,
         {
-            "MEMORY.md": "- [a](a.md) — first\r\n- [b](b.md) — second\r\n- [c](gone.md) — third\r\n",
+            "MEMORY.md": "- [a](a.md) — first\r\n- [b](Moved/B.md) — second\r\n- [c](gone.md) — third\r\n",
             "a.md": "---\ndescription: PR #12: done\n---\nText.\n```\n</content>\n```\nEnd.</content>\n</invoke>\n",
             "moved/b.md": "---\nname: b\n---\nText.\n".encode("utf-16"),
             "new.md": "---\nname: new\n---\nA sentence that is no summary.\n",
@@ -93,7 +93,7 @@ def test_fix_applies_only_what_is_mechanical_and_undo_takes_it_back(tree):
     assert contents(tree) == before
     run("check", "--fix", code=1)
     after = texts(tree)
-    assert after["MEMORY.md"] == before["MEMORY.md"].decode().replace("(b.md)", "(moved/b.md)")
+    assert after["MEMORY.md"] == before["MEMORY.md"].decode().replace("Moved/B", "moved/b")
     assert (
         after["a.md"]
         == '---\ndescription: "PR #12: done"\n---\nText.\n```\n</content>\n```\nEnd.\n'

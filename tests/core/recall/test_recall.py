@@ -142,6 +142,8 @@ def test_what_is_refused(tree):
     ("first", "second"),
     [
         ("Use pnpm instead of npm", "Use npm instead of pnpm"),
+        ("No, push to main.", "No push to main."),
+        ("Set DEBUG=1.", "Set debug=1."),
         ("You must rebase.", "You should rebase."),
         ("Always rebase.", "Rebase."),
         ("Keep x > 3.", "Keep x < 3."),

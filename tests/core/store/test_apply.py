@@ -7,7 +7,7 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Change, Plan
-from support import contents, host_of, run, subject_of, write
+from support import contents, host_of, run, workspace_of, write
 
 
 def edit(tree, *changes, **fields):
@@ -133,7 +133,7 @@ def test_undo_leaves_a_later_chmod_and_restores_a_deleted_files_mode(tree):
 
 def test_a_note_made_private_after_a_move_stays_private_when_it_moves_back(tree):
     write(tree, {"a.md": "# A\n\nText.\n"})
-    apply(host_of(tree), NoteActions(subject_of(tree), "a.md").move("b.md"))
+    apply(host_of(tree), NoteActions(workspace_of(tree), "a.md").move("b.md"))
     (tree / "b.md").chmod(0o600)
     run("undo")
     assert mode_of(tree / "a.md") == 0o600

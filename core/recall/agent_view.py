@@ -18,14 +18,14 @@ from notedesk.core.settings.host import Host
 
 
 @dataclass(frozen=True)
-class Reader:
+class AgentView:
     host: Host
     tree: Tree
     folder: Path
     agent: str = ""
 
     @classmethod
-    def at(cls, host: Host, folder: Path, agent: str | None = None) -> "Reader":
+    def at(cls, host: Host, folder: Path, agent: str | None = None) -> "AgentView":
         return cls(
             host, read_tree(host), folder, agent or host.environment.get("NOTEDESK_AGENT", "")
         )
@@ -94,10 +94,12 @@ class Reader:
     @cached_property
     def _flagged(self) -> set[str]:
         # Rare, and slow to import: a person may have dismissed a finding as a false alarm.
-        from notedesk.core.curate.finding import Subject
         from notedesk.core.curate.inbox import is_dismissed
         from notedesk.core.curate.rules.dangers import dangers
+        from notedesk.core.curate.workspace import Workspace
         from notedesk.core.store.ledger import read_ledger
 
-        subject = Subject(self.host, self.tree, read_ledger(self.host))
-        return {finding.path for finding in dangers(subject) if not is_dismissed(subject, finding)}
+        workspace = Workspace(self.host, self.tree, read_ledger(self.host))
+        return {
+            finding.path for finding in dangers(workspace) if not is_dismissed(workspace, finding)
+        }

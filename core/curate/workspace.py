@@ -1,0 +1,26 @@
+"""A host with one reading of its tree and its ledger: all that a rule or an action works from."""
+
+from dataclasses import dataclass
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.index.opening import read_tree
+from notedesk.core.items import Answer
+from notedesk.core.notes.tree import Tree
+from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import recover
+from notedesk.core.store.ledger import Ledger, read_ledger
+
+
+@dataclass(frozen=True)
+class Workspace:
+    host: Host
+    tree: Tree
+    ledger: Ledger
+
+    @staticmethod
+    def read(host: Host) -> "Workspace":
+        recover(host)
+        return Workspace(host, read_tree(host), read_ledger(host))
+
+    def editor(self, answer: Answer) -> Editor:
+        return Editor(self.host, self.tree, answer.by)

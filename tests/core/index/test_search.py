@@ -1,0 +1,77 @@
+import pytest
+
+from notedesk.cli.mcp_server import Tools
+from support import run, workbench, write
+
+NOTES = {
+    "migrations.md": "# Database\n\nSome words first.\nMigrations run nightly.\n",
+    "retry.md": "# Clients\n\nSet `retryBudget` and MAX_OPEN_FILES.\n",
+    "network.md": "# Réseau\n\nLe pare-feu est fermé.\n",
+    "deploy.md": "# 配置\n\n部署之前必须运行数据库迁移。\n",
+    "running.md": "# Tests\n\nThe tests run in a container.\n",
+}
+
+
+def found(query):
+    answer = run("search", "--json", "--", query).json
+    return [[hit["path"] for hit in answer[key]] for key in ("hits", "closest")]
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("when do migrations run", "migrations.md"),
+        ("migrating", "migrations.md"),
+        ("what is the retry budget", "retry.md"),
+        ("maxOpenFiles", "retry.md"),
+        ("RESEAU ferme", "network.md"),
+        ("数据库迁移", "deploy.md"),
+        ("何时迁移数据库", "deploy.md"),
+        ("why contain it", "running.md"),
+    ],
+)
+def test_the_answer_comes_first(tree, query, path):
+    write(tree, NOTES)
+    hits, closest = found(query)
+    assert [*hits, *closest][0] == path
+
+
+def test_hits_hold_every_word_even_inside_another(tree):
+    write(tree, NOTES)
+    assert found("grat night") == [["migrations.md"], []]
+    assert found("when do migrations run") == [[], ["migrations.md", "running.md"]]
+    first = run("search", "--json", "when do migrations run").json["closest"][0]
+    assert (first["line"], first["context"]) == (4, "Migrations run nightly.")
+
+
+@pytest.mark.parametrize(
+    "query", ['"', "a AND", "NEAR(x", "*", "body:x", "-", "\udcff", "' OR 1 --"]
+)
+def test_a_query_is_only_text(tree, query):
+    write(tree, {"a.md": "x\n", "b.md": f"Holds {query}.\n".encode(errors="ignore")})
+    assert found(query)[0] == ([] if query == "\udcff" else ["b.md"])
+
+
+def test_current_notes_come_before_ended_ones(tree):
+    write(
+        tree,
+        {"port.md": "# Port\n\nStatus: retired\n\nThe port.\n", "z.md": "Long, with a port.\n"},
+    )
+    assert found("port")[0] == ["z.md", "port.md"]
+
+
+def test_a_fact_in_the_index_is_found_but_no_entry_repeats_its_note(tree):
+    index = "- [Database](migrations.md) - when migrations run\n- The user prefers tabs.\n"
+    write(tree, NOTES | {"MEMORY.md": index})
+    assert run("search", "prefers tabs").out.startswith("MEMORY.md:2: - The user prefers tabs.")
+    assert found("migrations") == [["migrations.md"], []]
+    assert found("tabs migrations")[0] == []
+
+
+async def test_the_workbench_and_the_agent_get_the_same_answer(tree):
+    write(tree, NOTES)
+    assert "Closest:\nmigrations.md:4" in Tools(None, "ann").search("when do migrations run")
+    async with workbench(tree) as desk:
+        await desk.press("2")
+        await desk.pick("when do migrations run")
+        assert "migrations.md" in desk.cursor and "Closest" in desk.text
