@@ -108,7 +108,7 @@ class Drafter:
             found = survey.divergence(path)
         except NoDivergenceError:
             return None
-        is_another_copy = path == found.moved_to and path in self._tree.pages
+        is_another_copy = path == found.moved_to and self._tree.has(path)
         is_on_both_sides = found.local and (found.shared or found.moved_to)
         goes_back = self._details.target in ("", found.area.proposal_target)
         return found if is_on_both_sides and goes_back and not is_another_copy else None

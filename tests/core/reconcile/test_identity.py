@@ -209,7 +209,6 @@ def test_a_draft_holds_no_control_character(site):
     assert "Red ^[[31m text." in draft and "\x07" not in draft
 
 
-<<<<<<< HEAD
 def leave_a_stub(site):
     site.share({"a.md": "Moved to b.md.\n", "b.md": V2 + "\nOne more line.\n"})
 
@@ -247,7 +246,8 @@ def test_a_stub_and_its_note_both_arrive_where_nothing_was_changed_here(site):
     site.diverge("a.md", V2, V2, V2)
     leave_a_stub(site)
     assert sync() == {"a.md": "take", "b.md": "copy"}
-=======
+
+
 def test_an_arriving_entry_goes_under_a_heading_that_has_none_yet(site):
     write(site.tree, {"INDEX.md": "# Mine\n\n## Runbooks\n\n## Other\n"})
     site.share({"INDEX.md": "# Shared\n\n## Runbooks\n\n- `a.md` - a\n", "a.md": "A\n"})
@@ -260,4 +260,3 @@ def test_the_pages_that_init_wrote_are_no_findings_under_shareds_index(site):
     run("init")
     run("sync")
     assert "Nothing wrong" in run("check").out
->>>>>>> adbb13b (Forbid import cycles, and mend three small guesses)
