@@ -127,10 +127,11 @@ class BaseFinder:
     def _recover(self, path: str, mark: Sighting | None, past: list[Past]) -> Base | None:
         if mark is None:
             return None
-        version = kept_version(self._area, mark.hash)
+        in_history = next((v for _, v in past if v and v.hash == mark.hash), None)
+        is_at_hand = in_history and self._sightings.has_kept(in_history)
+        version = in_history if is_at_hand else kept_version(self._area, mark.hash)
         if version is None:
-            version = next((v for _, v in past if v and v.hash == mark.hash), None)
-            version = version or self._area.at(mark.ref or "", path)
+            version = in_history or self._area.at(mark.ref or "", path)
             if version is None or version.hash != mark.hash:
                 return None
             self._sightings.keep(version)

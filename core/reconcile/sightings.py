@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
@@ -75,6 +76,14 @@ class Sightings:
 
     def keep(self, version: Version) -> None:
         self._versions.append(version)
+
+    def has_kept(self, version: Version) -> bool:
+        """Of a single file, and without reading it: a survey may ask about thousands."""
+        return version.hash in self._kept_hashes
+
+    @cached_property
+    def _kept_hashes(self) -> set[str]:
+        return set(VersionStore(self._host))
 
     def save(self) -> None:
         """Best effort: a full or read-only disk must not stop anyone from reading."""

@@ -1,5 +1,6 @@
 """Versions of files that we may need again, stored by their hash."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,4 +34,5 @@ class VersionStore:
         return self._folder / key.removeprefix("sha256:")
 
     def __iter__(self) -> Iterator[str]:
-        return (f"sha256:{file.name}" for file in list(self._folder.glob("[0-9a-f]*")))
+        names = os.listdir(self._folder) if self._folder.is_dir() else []
+        return (f"sha256:{name}" for name in names if not name.startswith("."))
