@@ -49,7 +49,7 @@ def propose_command(
 ) -> None:
     """Draft a proposal from a note or a local change, or send a draft.
 
-    With no argument, lists the drafts. With only a draft's name, shows it.
+    With no argument, lists the drafts.
     """
     host = host_for(tree)
     answer, steps = Answer(by=actor_of(host.environment)), redact + discard + bool(send)
