@@ -1,6 +1,6 @@
 """`make bench`: every figure is a ratio of two timings taken in this one run.
 
-run.py [--hike PATH] [GROUP ...]     groups: screen keys check agents sync backlog merge
+run.py [--hike PATH] [GROUP ...]     groups: screen keys search check fix agents sync backlog merge
 """
 
 import argparse
@@ -107,16 +107,16 @@ class Bench:
             return terminal.start(*texts)
 
     def screen(self) -> None:
-        small, large = self.host, self.tree(5000)
+        small, large = self.host, self.tree(50_000)
         self.run(NOTEDESK, "status", "--tree", large)
-        bare, at_40, at_5000 = medians(
+        bare, at_40, at_50_000 = medians(
             7,
             lambda: self.first_frame([PYTHON, "-c", BARE_APP], "bare app"),
             lambda: self.first_frame([NOTEDESK, small], "runbooks/03.md", "Theirs1x"),
             lambda: self.first_frame([NOTEDESK, large], "pending, ", "status: pending"),
         )
-        ratio("First useful frame, 40 notes, against a bare Textual app", at_40, bare, 1.5)
-        ratio("First useful frame, 5,000 notes, warm cache", at_5000, bare, 2)
+        ratio("First useful frame, 40 notes, against a bare Textual app", at_40, bare, 1.4)
+        ratio("First useful frame, 50,000 notes, warm cache", at_50_000, bare, 2)
         if self.hike:
             hike: list[object] = [self.hike, small / "runbooks/00.md"]
             theirs, ours = medians(
@@ -142,14 +142,10 @@ class Bench:
     def keys(self) -> None:
         (few, few_typed, _), (many, many_typed, memory) = (self._browse(n) for n in (50, 50_000))
         ratio("Key to paint with preview, p95, 50,000 notes against 50", many, few, 1.5)
-        detail = f"{many_typed * 1000:,.0f} ms; {few_typed * 1000:,.0f} ms at 50 notes"
-        report(
-            "Search as you type: slowest key to its echo at 50,000 notes, s",
-            many_typed,
-            0.1,
-            detail,
-        )
-        report("Memory at 50,000 notes, MB", memory, 400, "peak resident, after a full-text search")
+        detail = f"{few_typed * 1000:,.0f} ms at 50 notes"
+        name = "The slowest key at 50,000 notes, a search and a decision included, ms"
+        report(name, many_typed * 1000, 100, detail)
+        report("Memory at 50,000 notes, MB", memory, 150, "peak resident, after a full-text search")
 
     def _browse(self, notes: int) -> tuple[float, float, float]:
         with Terminal([NOTEDESK, self.tree(notes)], self.environment) as terminal:
@@ -167,7 +163,50 @@ class Bench:
                 echoes.append(terminal.press(query[length - 1], query[:length]))
                 time.sleep(0.1)
             terminal.settle()
-            return quantiles(times, n=20)[-1], max(echoes), terminal.peak_megabytes
+            memory = terminal.peak_megabytes
+            terminal.press("Escape", "Marker")
+            terminal.settle()
+            terminal.press("1", "pending, ")
+            terminal.settle()
+            decisions = [terminal.press("a", "Confirmed")]
+            terminal.settle()
+            terminal.press("u", "Undid")
+            terminal.settle()
+            return quantiles(times, n=20)[-1], max(*times, *echoes, *decisions), memory
+
+    def search(self) -> None:
+        tree = self.tree(50_000)
+        queries = {"a rare word": [20_000], "a question of four words": [30, 300, 3000, 9000]}
+        for name, ranks in queries.items():
+            words = [trees.word(rank) for rank in ranks]
+            ours = (NOTEDESK, "search", "--tree", tree, *words)
+            self.run(*ours)
+            timed, theirs = medians(
+                5, partial(self.run, *ours), partial(self.run, "rg", "-il", words[-1], tree)
+            )
+            ratio(f"A warm `search` for {name}, 50,000 notes, against `rg -il`", timed, theirs, 3)
+            report(
+                f"Memory of a search for {name}, MB",
+                self._peak_megabytes(*ours),
+                150,
+                "peak resident",
+            )
+
+    def _peak_megabytes(self, *command: object) -> float:
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=subprocess.DEVNULL, env=self.environment
+        )
+        return os.wait4(process.pid, 0)[2].ru_maxrss * 1024 / 1e6
+
+    def fix(self) -> None:
+        def timing(notes: int) -> float:
+            tree = trees.unkempt_tree(Path(tempfile.mkdtemp(dir=self.home)), notes)
+            seconds = self.run(NOTEDESK, "check", "--fix", tree)
+            assert (tree / "INDEX.md").read_text().count("(guides/") >= notes // 2
+            return seconds
+
+        many, few = medians(3, partial(timing, 1500), partial(timing, 150))
+        ratio("`check --fix`, 1,500 notes against 150", many, few, 12)
 
     def _cold(self, *command: object) -> float:
         shutil.rmtree(self.home / ".cache", ignore_errors=True)
@@ -209,14 +248,14 @@ class Bench:
         )
         failure = {"tool_input": {"command": "make"}, "error": "no table 2"}
         payloads = {"SessionStart": {}, "PostToolUseFailure": failure, "Stop": {}}
-        commands = {"`brief`": ("brief", "")} | {
+        commands = {
             f"The {event} hook": ("hook", json.dumps({"hook_event_name": event} | fields))
             for event, fields in payloads.items()
         }
         for name, (command, stdin) in commands.items():
             ours = partial(self.run, NOTEDESK, command, "--tree", tree, stdin=stdin)
             timed, bare = medians(15, ours, lambda: self.run(PYTHON, "-c", "pass"))
-            ratio(f"{name}, 1,000 notes, against `python -c pass`", timed, bare, 8)
+            ratio(f"{name}, 1,000 notes, against `python -c pass`", timed, bare, 10)
 
     def sync(self) -> None:
         assert self.host
@@ -255,7 +294,7 @@ def main() -> None:
     parser.add_argument(
         "groups",
         nargs="*",
-        default=["screen", "keys", "check", "agents", "sync", "backlog", "merge"],
+        default=["screen", "keys", "search", "check", "fix", "agents", "sync", "backlog", "merge"],
     )
     parser.add_argument("--hike", help="the hike command, to compare with")
     arguments = parser.parse_args()

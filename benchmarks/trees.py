@@ -10,11 +10,16 @@ from pathlib import Path
 
 _rng = random.Random(0)
 _SYLLABLES = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
+# By Zipf's law, as in real text: a few words are everywhere, and most are rare.
 _WORDS = ["the", "a", "to", "and", "is", "in"]
-_WORDS += ["".join(_rng.choices(_SYLLABLES, k=_rng.randint(2, 4))) for _ in range(8000)]
+_WORDS += ["".join(_rng.choices(_SYLLABLES, k=_rng.randint(2, 4))) for _ in range(60_000)]
 # Words that set the guard and the suggestions looking, each about one in a thousand.
 _WORDS[100:100] = ["key", "port", "token", "limit", "send", "login", "password", "ignore"]
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+
+
+def word(rank: int) -> str:
+    return _WORDS[rank]
 
 
 def name_of(number: int) -> str:
@@ -56,6 +61,16 @@ def dated_tree(root: Path, notes: int) -> Path:
         (root / name).write_text(header + body(number, 3000))
         index.append(f"- [{name}]({name}) - {summary}")
     (root / "index.md").write_text("\n".join(index) + "\n")
+    return root
+
+
+def unkempt_tree(root: Path, notes: int) -> Path:
+    """Half of the notes are missing from the index, and the entries of the rest miss a folder."""
+    (root / "guides").mkdir(parents=True)
+    names = [f"note-{number:05}.md" for number in range(notes)]
+    for number, name in enumerate(names):
+        (root / "guides" / name).write_text(body(number, 3000).rpartition("See [")[0])
+    (root / "INDEX.md").write_text("".join(f"- [{name}]({name})\n" for name in names[::2]))
     return root
 
 

@@ -8,7 +8,7 @@ from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules import debris, form, indexing, loading, supersession
 from notedesk.core.curate.rules.dangers import dangers
-from notedesk.core.curate.rules.stale import stale_findings
+from notedesk.core.curate.rules.stale import stale_pages, stale_statuses
 from notedesk.core.curate.rules.suggestions import suggestions
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
@@ -59,10 +59,11 @@ _CHECKS = (
     dangers,
     supersession.links,
     supersession.mismatches,
-    stale_findings,
+    stale_statuses,
+    stale_pages,
     suggestions,
 )
-_QUICK = (supersession.links, stale_findings)
+_QUICK = (supersession.links, stale_statuses)
 _SEVERITIES = ("error", "warning", "suggestion")
 
 

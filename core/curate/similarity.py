@@ -3,7 +3,8 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from zlib import crc32
 
 NEAR_IDENTICAL = 0.85
@@ -26,13 +27,19 @@ def sketch(text: str) -> bytes:
     return array("q", sorted(low if len(low) >= _SKETCH_SIZE else runs)[:_SKETCH_SIZE]).tobytes()
 
 
+def _smallest(packed: bytes) -> Sequence[int]:
+    return array("q", packed)[:_BUCKETS]
+
+
 def likely_pairs(sketches: dict[str, bytes]) -> Iterator[tuple[str, str]]:
-    buckets: dict[bytes, list[str]] = defaultdict(list)
+    smallest = sorted(chain.from_iterable(map(_smallest, sketches.values())))
+    shared = {value for value, following in pairwise(smallest) if value == following}
+    buckets: dict[int, list[str]] = defaultdict(list)
     for path, packed in sketches.items():
-        for offset in range(0, min(len(packed), _BUCKETS * 8), 8):
-            buckets[packed[offset : offset + 8]].append(path)
+        for value in shared.intersection(_smallest(packed)):
+            buckets[value].append(path)
     seen = set()
-    for members in (members for members in buckets.values() if len(members) > 1):
+    for members in buckets.values():
         members.sort(key=sketches.__getitem__)
         for index, path in enumerate(members):
             own = set(array("q", sketches[path]))

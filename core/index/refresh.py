@@ -87,7 +87,8 @@ def _insert(connection: sqlite3.Connection, rows: Rows) -> list[str]:
         f"INSERT INTO pages ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows.page
     ).lastrowid
     connection.execute("INSERT INTO notes VALUES (?, ?)", (page, rows.note))
-    for table, own in (("names", rows.names), ("links", rows.links), ("entries", rows.entries)):
+    entries = [(*entry, None) for entry in rows.entries]
+    for table, own in (("names", rows.names), ("links", rows.links), ("entries", entries)):
         if own:
             slots = ", ?" * len(own[0])
             connection.executemany(

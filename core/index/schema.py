@@ -1,6 +1,9 @@
 """The tables. They need no migration: an index that other code wrote is rebuilt."""
 
-SCHEMA = """
+from notedesk.core.notes.note_index import Trait
+
+IS_NOTABLE = f"(is_marked OR target_traits IS NULL OR target_traits & {Trait.LISTS_NOTES.value})"
+SCHEMA = f"""
 -- Narrow, so that reading a column of every page is quick.
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, digest TEXT NOT NULL,
@@ -29,10 +32,22 @@ CREATE INDEX links_by_name ON links (name);
 CREATE TABLE entries (
     page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, position INTEGER NOT NULL,
     target TEXT NOT NULL, is_marked INTEGER NOT NULL, heading TEXT NOT NULL, line INTEGER NOT NULL,
-    is_own INTEGER NOT NULL, entry TEXT NOT NULL
+    is_own INTEGER NOT NULL, entry TEXT NOT NULL,
+    target_traits INTEGER -- NULL while there is no page at `target`; the triggers keep it so
 );
 CREATE UNIQUE INDEX entries_by_place ON entries (page, position);
-CREATE INDEX entries_by_target ON entries (target, page, is_marked);
+CREATE INDEX entries_by_target ON entries (target);
+CREATE INDEX notable_entries ON entries (page, position) WHERE {IS_NOTABLE};
+CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
+    UPDATE entries SET target_traits = (SELECT traits FROM pages WHERE path = new.target)
+    WHERE rowid = new.rowid;
+END;
+CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
+    UPDATE entries SET target_traits = new.traits WHERE target = new.path;
+END;
+CREATE TRIGGER page_removed AFTER DELETE ON pages BEGIN
+    UPDATE entries SET target_traits = NULL WHERE target = old.path;
+END;
 
 CREATE TABLE derived (
     page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, name TEXT NOT NULL, value TEXT,

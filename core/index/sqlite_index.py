@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -10,6 +11,7 @@ from notedesk.core.hashing import digest
 from notedesk.core.index.codec import entry_from, link_from, note_from, restored, storable, to_json
 from notedesk.core.index.reading import Reading
 from notedesk.core.index.rows import without_secrets
+from notedesk.core.index.schema import IS_NOTABLE
 from notedesk.core.index.search import search
 from notedesk.core.markdown.links import Link
 from notedesk.core.notes.entries import IndexEntry
@@ -26,6 +28,8 @@ _LINKS = "SELECT path, link FROM links JOIN pages ON id = page"
 # Asked for by value, so that SQLite can use its index.
 _HAVING = "traits IN (SELECT DISTINCT traits FROM pages WHERE traits & ?)"
 _LISTED = "IN (SELECT value FROM json_each(?))"
+
+_recent_note = lru_cache(maxsize=32)(note_from)  # a rule asks several things of one note
 
 
 class SqliteIndex:
@@ -45,7 +49,7 @@ class SqliteIndex:
 
     def note(self, path: str) -> Note | None:
         found = self._rows(
-            f"SELECT note FROM notes WHERE page = {_PAGE}", [storable(path)], note_from
+            f"SELECT note FROM notes WHERE page = {_PAGE}", [storable(path)], _recent_note
         )
         return found[0] if found else None
 
@@ -81,13 +85,13 @@ class SqliteIndex:
         return (entry for _, entry in rows)
 
     def entry_outlines(self, page: str) -> Iterator[EntryOutline]:
-        columns = f"position, CASE WHEN {_NO_PAGE} THEN NULL ELSE target END, heading, line, is_own"
+        columns = "position, iif(target_traits IS NULL, NULL, target), heading, line, is_own"
         return self._of_page(columns, page, _outline)
 
     def entries_naming(self, path: str) -> list[tuple[str, int, IndexEntry]]:
         query = (
             "SELECT path, position, entry FROM entries JOIN pages ON id = page "
-            f"WHERE target = ? AND NOT {_NO_PAGE}"
+            "WHERE target = ? AND target_traits IS NOT NULL"
         )
         return self._rows(
             query, [storable(path)], lambda page, at, entry: (restored(page), at, entry_from(entry))
@@ -95,11 +99,10 @@ class SqliteIndex:
 
     def notable_entries(self, page: str) -> list[tuple[int, IndexEntry]]:
         query = (
-            f"SELECT position, entry FROM entries WHERE page = {_PAGE} AND (is_marked OR {_NO_PAGE} "
-            f"OR target IN (SELECT path FROM pages WHERE {_HAVING})) ORDER BY position"
+            "SELECT position, entry FROM entries INDEXED BY notable_entries "
+            f"WHERE page = {_PAGE} AND {IS_NOTABLE} ORDER BY position"
         )
-        parameters = [storable(page), Trait.LISTS_NOTES.value]
-        return self._rows(query, parameters, lambda at, entry: (at, entry_from(entry)))
+        return self._rows(query, [storable(page)], lambda at, entry: (at, entry_from(entry)))
 
     def derived(self, name: str, compute: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
         query = (

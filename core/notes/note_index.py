@@ -50,7 +50,7 @@ class Card(NamedTuple):
     header_keys: str | None  # parted by commas; None where it has no header
 
     def has(self, traits: Trait) -> bool:
-        return bool(self.traits & traits.value)
+        return bool(self.traits & int(traits))
 
 
 class EntryOutline(NamedTuple):

@@ -26,7 +26,6 @@ from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import MOVEMENTS, Mover, move
 from notedesk.tui.screens.base import ActionScreen
-from notedesk.tui.screens.resolve import ResolveScreen, open_draft
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, View
 from notedesk.tui.views.checks import ChecksView
@@ -150,6 +149,9 @@ class MainScreen(ActionScreen):
             self._detail_timer = self.set_timer(_DETAIL_PATIENCE, self._detail_is_late)
 
     async def resolve(self, source: MergeSource, answer: Answer) -> Plan | None:
+        # Its text editor would add a twentieth to the time before the first frame.
+        from notedesk.tui.screens.resolve import ResolveScreen, open_draft
+
         draft, greeting = await self.session.work(partial(open_draft, self.session.host, source))
         screen = ResolveScreen(self.session, source, draft, answer, greeting)
         await self.session.dialogs.run(screen)

@@ -21,6 +21,8 @@ from notedesk.core.notes.source import Source
 from notedesk.core.notes.targets import is_template, leaves_tree
 from notedesk.core.notes.tree import Tree
 
+_NO_TEXT = Trait.EMPTY | Trait.UNREADABLE
+
 
 def unreadable(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.UNREADABLE | Trait.NOT_UTF8):
@@ -57,14 +59,18 @@ def headers(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _missing_headers(tree: Tree) -> Iterator[Finding]:
-    bound = list(_held_to(tree, tree.dialect.needs_header))
-    keyed = [card.header_keys for card in bound if card.header_keys is not None]
-    usage = Counter(key for keys in keyed for key in keys.split(","))
+    held = partial(_held_to, tree, tree.dialect.needs_header)
+    headers = Counter(card.header_keys for card in held() if card.header_keys is not None)
+    usage: Counter[str] = Counter()
+    for keys, notes in headers.items():
+        usage.update(dict.fromkeys(keys.split(","), notes))
     # Of the dialect's keys, only those that this tree does use are asked for.
     wanted = [
-        key for key in read_header(tree.dialect.template).fields if usage[key] * 4 >= len(keyed) * 3
+        key
+        for key in read_header(tree.dialect.template).fields
+        if usage[key] * 4 >= headers.total() * 3
     ]
-    for card in (card for card in bound if not card.has(Trait.BAD_HEADER)):
+    for card in (card for card in held() if not card.has(Trait.BAD_HEADER)):
         if card.header_keys is None:
             note = tree.page(card.path)
             question = Question("Description", note.summary)
@@ -99,7 +105,7 @@ def _held_to(tree: Tree, regex: str) -> Iterator[Card]:
     matches, indexes = re.compile(regex).fullmatch, set(tree.catalogue.pages)
     for card in tree.note_cards() if regex != NO_NOTE else ():
         is_exempt = card.path.lower() in ABOUT_THE_TREE or card.path in indexes
-        if matches(card.path) and not (is_exempt or card.has(Trait.EMPTY | Trait.UNREADABLE)):
+        if matches(card.path) and not (is_exempt or card.has(_NO_TEXT)):
             yield card
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
@@ -10,39 +11,54 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.statuses import set_status, touch
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
-from notedesk.core.notes.status import ENDED, OPEN, SETTLED
+from notedesk.core.notes.status import OPEN, SETTLED
 from notedesk.core.text import count
 
 _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
 
 
-def stale_findings(workspace: Workspace) -> Iterator[Finding]:
-    tree, settings = workspace.tree, workspace.host.settings
-    state_page = re.compile(tree.dialect.state_pages)
-    for path in {*tree.with_status(OPEN), *filter(state_page.fullmatch, tree.note_paths())}:
-        note, status = tree.page(path), tree.status(path)
-        word = status.word if status else ""
-        is_open = word in OPEN
-        if not is_open and (word in ENDED or word in SETTLED or not state_page.fullmatch(path)):
-            continue
-        if note.problem or not tree.is_current(path):
-            continue
-        since, origin = _last_known_true(workspace, path)
-        days = (clock.today() - since).days
-        if days <= (settings.stale_status_days if is_open else settings.stale_state_days):
-            continue
-        age = f"{count(days, 'day')}, since {clock.day(since)} ({origin})"
-        if status and is_open:
-            rule, line, brief = "stale-status", status.line, f"{word}, {count(days, 'day')}"
-            message = f"It has been {word} for {age}."
-        else:
-            rule, line, brief = (
-                "stale-state",
-                note.stamp.line if note.stamp else 1,
-                count(days, "day"),
+class _Overdue(NamedTuple):
+    days: int
+    in_words: str
+
+
+def stale_statuses(workspace: Workspace) -> Iterator[Finding]:
+    tree, limit = workspace.tree, workspace.host.settings.stale_status_days
+    for path in tree.with_status(OPEN):
+        if (status := tree.status(path)) and (overdue := _overdue(workspace, path, limit)):
+            yield Finding(
+                "stale-status",
+                "warning",
+                path,
+                status.line,
+                f"It has been {status.word} for {overdue.in_words}.",
+                brief=f"{status.word}, {count(overdue.days, 'day')}",
+                remedies=_remedies(path),
             )
-            message = f"Agents read this page as current, and it has not been updated for {age}."
-        yield Finding(rule, "warning", path, line, message, brief=brief, remedies=_remedies(path))
+
+
+def stale_pages(workspace: Workspace) -> Iterator[Finding]:
+    tree, limit = workspace.tree, workspace.host.settings.stale_state_days
+    for path in filter(re.compile(tree.dialect.state_pages).fullmatch, tree.note_paths()):
+        note, has_status = tree.page(path), tree.status_word(path) in OPEN | SETTLED
+        if not (note.problem or has_status) and (overdue := _overdue(workspace, path, limit)):
+            yield Finding(
+                "stale-state",
+                "warning",
+                path,
+                note.stamp.line if note.stamp else 1,
+                f"Agents read this page as current, and it has not been updated for {overdue.in_words}.",
+                brief=count(overdue.days, "day"),
+                remedies=_remedies(path),
+            )
+
+
+def _overdue(workspace: Workspace, path: str, limit: int) -> _Overdue | None:
+    since, origin = _last_known_true(workspace, path)
+    days = (clock.today() - since).days
+    if days <= limit or not workspace.tree.is_current(path):
+        return None
+    return _Overdue(days, f"{count(days, 'day')}, since {clock.day(since)} ({origin})")
 
 
 def _last_known_true(workspace: Workspace, path: str) -> tuple[date, str]:
