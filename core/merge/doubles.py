@@ -62,14 +62,13 @@ def _reviving(changes: list[_Change]) -> set[int]:
 
     What git merges cleanly stays as git has it.
     """
-    clean = [change for change in changes if change.hunk.grade is Grade.CLEAN]
-    if len(clean) == len(changes):
+    if all(change.hunk.grade is Grade.CLEAN for change in changes):
         return set()
     local, shared = _total(c.local for c in changes), _total(c.shared for c in changes)
     moved = {name for name in -local if not shared[name]} & _added(c.shared for c in changes)
     moved |= {name for name in -shared if not local[name]} & _added(c.local for c in changes)
     moved = {(section, name) for section, name in moved if section == _ANYWHERE}
-    return {change.position for change in clean if moved & _added([change.result])}
+    return {change.position for change in changes if moved & _added([change.result])}
 
 
 def _outermost(names: set[str]) -> tuple[str, ...]:

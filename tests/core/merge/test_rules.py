@@ -198,3 +198,11 @@ def test_properties(seed):
         for grade in (Grade.CONFLICT, Grade.SUGGESTED):
             ours = [(h.base, h.local, h.shared) for h in merge.hunks if h.grade is grade]
             assert ours == [(h.base, h.shared, h.local) for h in swapped.hunks if h.grade is grade]
+
+
+def test_no_rule_brings_back_a_line_that_the_diff_takes_for_moved():
+    def note(*numbers):
+        return "".join(f"Line number {number}.\n\n" for number in numbers)
+
+    merge = merge_texts(note(5, 6, 8), note(5, 6, 7, 8), note(5, 7, 9, 8))
+    assert "number 7" not in "".join(hunk.result for hunk in merge.hunks)
