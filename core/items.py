@@ -141,6 +141,7 @@ class Item:
     choices: tuple[Choice, ...] = ()
     refusal: str = ""  # why a choice that one might expect is missing
     label: str = ""  # shown in place of the path
+    is_note: bool = False  # its path is a note of the tree, as it stands, and can be edited
     file: Path | None = None  # to edit, where it is not a note of the tree
     merge: MergeSource | None = None  # where it can be decided change by change
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON

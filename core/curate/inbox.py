@@ -53,6 +53,7 @@ def finding_item(workspace: Workspace, finding: Finding) -> Item:
         partial(_evidence, workspace, finding),
         choices,
         label=finding.label,
+        is_note=workspace.tree.has(finding.path),
         facts={
             "severity": finding.severity,
             "line": finding.line,

@@ -1,5 +1,6 @@
 """History: our own plans, with the decisions and runs that others put in the ledger."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +16,16 @@ from notedesk.core.store.undo import History
 from notedesk.core.store.versions import VersionStore
 
 
+class MomentKind(StrEnum):
+    PLAN = "plan"
+    DECISION = "decision"
+    RUN = "run"
+    DAMAGED = "damaged"
+
+
 class Moment(NamedTuple):
     id: str
-    kind: str  # plan, decision, run or damaged
+    kind: MomentKind
     timestamp: str
     title: str
     by: str
@@ -39,11 +47,17 @@ def timeline(host: Host, ledger: Ledger) -> list[Moment]:
     others = [e for table in tables for e in table if str(e.own.get("plan")) not in ours]
     moments = [_from_event(event) for event in sorted(others, key=lambda event: event.line)]
     moments += [
-        Moment(e.id, "plan", e.timestamp, e.title, e.by, e.id in history.undone, entry=e)
+        Moment(e.id, MomentKind.PLAN, e.timestamp, e.title, e.by, e.id in history.undone, entry=e)
         for e in history.entries
     ]
     damaged = [
-        Moment(file.stem, "damaged", "", f"A damaged entry, which cannot be undone: {file}", "")
+        Moment(
+            file.stem,
+            MomentKind.DAMAGED,
+            "",
+            f"A damaged entry, which cannot be undone: {file}",
+            "",
+        )
         for file in history.damaged
     ]
     return damaged + sorted(moments, key=lambda moment: moment.timestamp)[::-1]
@@ -70,7 +84,7 @@ def run_log(host: Host, run_id: str) -> str:
 def _from_event(event: Event) -> Moment:
     by = str(event.own.get("by", "maintainer"))
     if event.kind == events.SUMMARY:
-        kind, title = "run", f"Run {event.run_id}: {event.decision}"
+        kind, title = MomentKind.RUN, f"Run {event.run_id}: {event.decision}"
     else:
-        kind, title = "decision", f"{event.decision}: {event.path}"
+        kind, title = MomentKind.DECISION, f"{event.decision}: {event.path}"
     return Moment(f"line-{event.line}", kind, event.timestamp, title, by, event=event)

@@ -1,7 +1,7 @@
 """The History tab."""
 
 from notedesk.core import clock
-from notedesk.core.desk.timeline import Moment, changes_of, run_log, timeline
+from notedesk.core.desk.timeline import Moment, MomentKind, changes_of, run_log, timeline
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Actor
 from notedesk.core.store.undo import History
@@ -33,7 +33,7 @@ class HistoryView(View):
                 "History", [BLANK, paragraph("Nothing matches." if self.query else "Nothing yet.")]
             )
         moment, host = _moment(row), self.session.host
-        if moment.kind == "damaged":
+        if moment.kind is MomentKind.DAMAGED:
             return Detail(
                 "A damaged entry", [paragraph(moment.title, "bad"), paragraph("Move it away.")]
             )

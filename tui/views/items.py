@@ -112,7 +112,7 @@ class ItemsView(View):
     def footer(self, row: ListRow | None) -> Footer:
         if row is None or not isinstance(row.value, Item):
             return ["undo", "refresh", "filter"] if row is None else [("open", "fold or unfold")]
-        editable: Footer = ["edit"] if "line" in row.value.facts or row.value.file else []
+        editable: Footer = ["edit"] if row.value.is_note or row.value.file else []
         return [
             *(choice.action for choice in row.value.choices),
             *editable,

@@ -13,6 +13,8 @@ from notedesk.tui.blocks import BLANK, Block, Prose, labelled, paragraph
 from notedesk.tui.evidence import source_lines
 from notedesk.tui.views.base import Detail
 
+_LONGEST_RENDERED = 1_000_000  # characters; a parse takes twenty times that in memory
+
 
 def preview(snapshot: Snapshot, path: str, as_source: bool, query: str) -> Detail:
     tree = snapshot.tree
@@ -20,6 +22,7 @@ def preview(snapshot: Snapshot, path: str, as_source: bool, query: str) -> Detai
     if note.problem:
         return Detail(path, [BLANK, paragraph(note.problem, "bad")])
     text = mask_secrets(tree.text(path))
+    as_source = as_source or len(text) > _LONGEST_RENDERED
     found = best_line(text, query).number if query.strip() else 0
     if as_source:
         return Detail(path, source_lines(text, found), "source", found - 1 if found else None)
