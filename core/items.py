@@ -82,6 +82,7 @@ class Choice:
     question: Question | None = None
     confirm: bool = False  # show the plan before applying it
     stays: bool = False  # the item is still there afterwards
+    label: str = ""  # the footer's word for it, where the action's own would mislead
     sends: Excerpt | None = None  # making the plan sends this text away, so it is confirmed first
 
 

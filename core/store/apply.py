@@ -148,4 +148,5 @@ def _entry_for(host: Host, plan: Plan) -> JournalEntry:
         folders=sorted(folders),
         ledger=str(host.ledger),
         ledger_size=ledger.st_size if ledger else 0,
+        accepts={key: None if text is None else versions.put(text) for key, text in plan.accepts},
     )

@@ -26,6 +26,7 @@ _ENTRY = {
     "undoes": str | None,
     "folders": list[str],
     "ledger_size": int,
+    "accepts": dict[str, str | None] | None,
 }
 
 
@@ -55,6 +56,7 @@ class JournalEntry:
     folders: list[str]  # that the plan made
     ledger: str
     ledger_size: int  # before the events
+    accepts: dict[str, str | None]  # the hash of each text that it marks as reviewed
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -73,7 +75,7 @@ def read_entry(file: Path) -> JournalEntry | None:
         raise damaged(file)
     fields["by"] = Actor(fields["by"])
     steps = tuple(Step(**{key: step.get(key) for key in _STEP}) for step in fields["steps"])
-    fields["steps"] = steps
+    fields |= {"steps": steps, "accepts": fields.get("accepts") or {}}
     return JournalEntry(**{key: fields.get(key) for key in _ENTRY})
 
 

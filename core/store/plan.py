@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
@@ -52,6 +52,13 @@ class Change:
         return "create" if self.before is None else "delete" if self.after is None else "edit"
 
 
+class Acceptance(NamedTuple):
+    """A person has read this text of a file, or has seen that the file is gone."""
+
+    key: str  # a note's path; see `accepted.py` for other files
+    content: bytes | None
+
+
 @dataclass(frozen=True)
 class Plan:
     title: str
@@ -64,6 +71,7 @@ class Plan:
     prune: tuple[Path, ...] = ()  # folders to remove if the plan leaves them empty
     folders: tuple[Path, ...] = ()  # empty folders to make
     ages: tuple[Age, ...] = ()  # of notes that it edits without making them any newer
+    accepts: tuple[Acceptance, ...] = ()  # counts only in a person's plan
     remark: str = ""  # something that whoever applies it should be told
 
     @property
@@ -102,6 +110,7 @@ def combine(title: str, plans: Iterable[Plan], by: Actor = Actor.PERSON) -> Plan
         tuple(event for plan in plans for event in plan.events),
         by,
         prune=tuple(folder for plan in plans for folder in plan.prune),
+        accepts=tuple(accepted for plan in plans for accepted in plan.accepts),
         ages=tuple(age for plan in plans for age in plan.ages),
         remark=" ".join(dict.fromkeys(plan.remark for plan in plans if plan.remark)),
     )

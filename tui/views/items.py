@@ -114,7 +114,7 @@ class ItemsView(View):
             return ["undo", "refresh", "filter"] if row is None else [("open", "fold or unfold")]
         editable: Footer = ["edit"] if row.value.is_note or row.value.file else []
         return [
-            *(choice.action for choice in row.value.choices),
+            *((c.action, c.label) if c.label else c.action for c in row.value.choices),
             *editable,
             "undo",
             "filter",
