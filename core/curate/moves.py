@@ -10,7 +10,8 @@ from notedesk.core.curate.index_edit import mark_entry, remove_entries
 from notedesk.core.curate.relink import redirect, relinked
 from notedesk.core.curate.supersede import check_linkable
 from notedesk.core.errors import NotedeskError
-from notedesk.core.markdown.links import is_markdown
+from notedesk.core.index.scan import is_skipped
+from notedesk.core.markdown.links import LinkKind, is_markdown
 from notedesk.core.notes.claims import Side
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.status import Form
@@ -22,7 +23,7 @@ ARCHIVE = "archive/"
 
 def free_path(editor: Editor, path: str) -> str:
     path = path if is_markdown(path) else path + ".md"
-    if leaves_tree(path) or any(part.startswith(".") for part in path.split("/")):
+    if leaves_tree(path) or any(map(is_skipped, path.split("/"))):
         raise NotedeskError(f"{path} is hidden, or outside the tree.", "Give a path in the tree.")
     if editor.content(path) is not None:
         raise NotedeskError(f"{path} already exists.", "Choose another name.")
@@ -39,6 +40,7 @@ def move(editor: Editor, old: str, new: str, redirecting: bool = True) -> None:
     _require_own(editor.tree, old)
     new = destination_of(editor, old, new)
     if redirecting:
+        _require_spellable(editor.tree, old, new)
         redirect(editor, old, new)
     editor.put(new, _rehomed(editor, old, new))
     editor.put(old, None)
@@ -103,3 +105,16 @@ def _require_own(tree: Tree, path: str) -> None:
         raise NotedeskError(
             f"{path} lies beside the tree, not in it.", "Move or delete it by hand."
         )
+
+
+def _require_spellable(tree: Tree, old: str, new: str) -> None:
+    for page in (*tree.linking_to(old), old):
+        for link in tree.index.links(page):
+            is_wiki = link.kind in (LinkKind.WIKI, LinkKind.EMBED)
+            if link.kind.can_spell(posixpath.basename(new) if is_wiki else new):
+                continue
+            if link.kind.can_spell(old) and tree.resolver.resolve(page, link)[0] == old:
+                raise NotedeskError(
+                    f"The link at {page}:{link.line} is of a form that cannot name {new}.",
+                    "Choose a name without spaces or punctuation, or make it a Markdown link.",
+                )

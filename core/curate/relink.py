@@ -8,8 +8,10 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.reading import read_note
+from notedesk.core.notes.resolver import name_in
 from notedesk.core.notes.source import Source, Splice
 from notedesk.core.notes.targets import (
+    beside,
     encoded,
     file_part,
     href,
@@ -20,6 +22,9 @@ from notedesk.core.notes.targets import (
     without_suffix,
 )
 from notedesk.core.notes.tree import Tree
+from notedesk.core.regexes import lazy
+
+_ENDING = lazy(r"/?(?:[#?].*)?$")  # a folder's slash, a query or a fragment
 
 
 class Redirections:
@@ -42,7 +47,10 @@ def redirect(editor: Editor, old: str, new: str) -> None:
     tree = editor.tree
     claiming = (path for pair in tree.lineage.pairs if old in pair for path in pair)
     indexes = (listing.page for listing in tree.catalogue.listings_of(old))
-    pages = {*tree.linking_to(old), *claiming, *indexes, *tree.catalogue.pages[:1]}
+    # A link by name to a namesake of `new` could come to mean `new`.
+    alike = tree.index.links_naming({loose(stem(new))})
+    rivals = (page for page, link in alike if link.kind.is_by_name)
+    pages = {*tree.linking_to(old), *claiming, *indexes, *rivals, *tree.catalogue.pages[:1]}
     for page in sorted(pages - {old}):
         retarget(editor, page, old, new)
 
@@ -55,10 +63,18 @@ def relinked(tree: Tree, source: Source, page: str, home: str, moves: Mapping[st
     lines = list(source.lines)
     for link in reversed(document.references if page in tree.catalogue.pages else document.links):
         target, found = tree.resolver.resolve(page, link)
-        is_affected = target in moves or (home != page and found and _is_relative(link, target))
+        if link.kind.is_by_name:
+            is_affected = target in moves or tree.has(target)
+        else:
+            is_affected = target in moves or (home != page and found and _is_relative(link, target))
         if is_affected and (link.kind, link.target) not in claimed:
-            written = _written(link, page, home, target, moves.get(target, target))
-            lines[link.line - 1] = _with_target(lines[link.line - 1], link, written)
+            written = (
+                _name_written(tree, link, home, target, moves)
+                if link.kind.is_by_name
+                else _path_written(link, page, home, target, moves.get(target, target))
+            )
+            if written != link.target:
+                lines[link.line - 1] = _with_target(lines[link.line - 1], link, written)
     fields = {field.start: field for field in read_header(source.text).fields.values()}
     for name in bare:
         target = tree.lineage.resolve(page, name) or ""
@@ -66,7 +82,7 @@ def relinked(tree: Tree, source: Source, page: str, home: str, moves: Mapping[st
             goal, start = moves.get(target, target), name.line - 1
             written = relative(home, goal) if name.kind is LinkKind.FILE else stem(goal)
             for at in range(start, fields[start].end if start in fields else name.line):
-                lines[at] = lines[at].replace(name.target, written)
+                lines[at] = _with_name(lines[at], name.target, written)
     changed = (at for at, line in enumerate(lines) if line != source.lines[at])
     return source.spliced(Splice(at, at + 1, [lines[at]]) for at in changed)
 
@@ -74,23 +90,34 @@ def relinked(tree: Tree, source: Source, page: str, home: str, moves: Mapping[st
 def _is_relative(link: Link, target: str) -> bool:
     """Whether it would lead elsewhere from another folder."""
     is_foreign = link.kind.is_mention and leaves_tree(target)
-    return not (link.kind.is_by_name or link.target[0] in "/~" or is_foreign)
+    return not (link.target[0] in "/~" or is_foreign)
 
 
-def _written(link: Link, page: str, home: str, was: str, goal: str) -> str:
+def _name_written(tree: Tree, link: Link, home: str, was: str, moves: Mapping[str, str]) -> str:
+    """The plainest name that will lead from `home` to the same note, and to no namesake."""
+    typed, goal = link.target, moves.get(was, was)
+    paths = [goal, relative(home, goal)]
+    if "/" not in typed and link.kind is not LinkKind.MEMORY:
+        paths.insert(0, posixpath.basename(goal))
+    names = [path if is_markdown(typed) else without_suffix(path) for path in paths]
+    # The header's `name` moves with the note.
+    if goal == was or name_in(link) != loose(stem(was)):
+        names.insert(0, typed)
+    return next((n for n in names if tree.resolver.by_name(n, home, moves) == goal), names[-1])
+
+
+def _path_written(link: Link, page: str, home: str, was: str, goal: str) -> str:
     typed = link.target
-    if link.kind.is_by_name:
-        if loose(without_suffix(posixpath.basename(typed))) != loose(stem(was)):
-            return typed  # the header's `name` moves with the note
-        name = goal if "/" in typed or link.kind is LinkKind.MEMORY else posixpath.basename(goal)
-        return name if is_markdown(typed) else without_suffix(name)
     spelled = encoded if link.kind.is_url else str
-    fragment = "".join(typed.partition("#")[1:]) if link.kind.is_url else ""
+    ending = _ENDING.search(typed) if link.kind.is_url else None
+    fragment = ending[0] if ending else ""
     if typed[0] in "/~":
         whole = file_part(typed) if link.kind.is_url else typed
         return spelled(whole.removesuffix(was) + goal) + fragment if whole.endswith(was) else typed
     if link.kind.is_url:
         return href(home, goal) + fragment
+    if typed.endswith(f"/{was}") and beside(page, typed) != was:  # from the repository's top
+        return typed.removesuffix(was) + goal
     # People write a path from the top of the tree, but an agent follows an import from its file.
     is_nested = "/" in (page if link.kind is LinkKind.IMPORT else page + was)
     from_root = without_suffix(typed) == without_suffix(was) and is_nested
@@ -98,8 +125,15 @@ def _written(link: Link, page: str, home: str, was: str, goal: str) -> str:
     return name if is_markdown(typed) else without_suffix(name)
 
 
+def _with_name(line: str, name: str, written: str) -> str:
+    """Only where it stands whole: `old.md` is also the end of `bold.md`."""
+    return re.sub(rf"(?<![\w./-]){re.escape(name)}(?![\w/-]|\.\w)", lambda _: written, line)
+
+
 def _with_target(line: str, link: Link, written: str) -> str:
     before, after = line[: link.column], line[link.column + len(link.target) :]
+    if link.kind is LinkKind.HTML:
+        written = written.replace("'", "%27")
     # A label that is only the file's name follows it.
     for name in (file_part, lambda target: posixpath.basename(file_part(target))):
         label = re.escape(name(link.target))

@@ -57,7 +57,7 @@ class _Walk:
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
-                    if entry.name[0] == "." or entry.name in _SKIPPED_FOLDERS:
+                    if is_skipped(entry.name):
                         continue
                     linked = entry.is_symlink()
                     leaves = is_linked_in or (
@@ -96,6 +96,10 @@ class _Walk:
         is_new = real not in self._visited and not is_inside(self._root, Path(real))
         self._visited.add(real)
         return is_new
+
+
+def is_skipped(name: str) -> bool:
+    return name.startswith(".") or name in _SKIPPED_FOLDERS
 
 
 def unreadable(error: OSError) -> str:

@@ -1,5 +1,6 @@
 """Ranks pages by BM25, and finds those that hold every word of a query."""
 
+import sys
 from collections.abc import Collection, Iterable
 from itertools import islice
 
@@ -22,6 +23,9 @@ FILLER = frozenset(_FILLER.split())
 
 def search(reading: Reading, query: str, limit: int, last: Collection[str]) -> Matches:
     words = list(dict.fromkeys(storable(searchable(query)).split()))
+    if not words:
+        return Matches([], [])
+    limit = min(limit, sys.maxsize)
     ranked = _ranked(reading, query)
     listed = to_json([storable(path) for path in last])
     ids = "SELECT id FROM pages WHERE path IN (SELECT value FROM json_each(?))"

@@ -38,10 +38,20 @@ class LinkKind(StrEnum):
         """A bare path, which may as well name a file elsewhere, or one that is yet to be made."""
         return self in _MENTIONS
 
+    def can_spell(self, name: str) -> bool:
+        """Whether a link of this kind would still be read whole, with `name` in its target."""
+        forbidden = _CUT_SHORT_BY.get(self)
+        return not (forbidden and forbidden.search(name))
+
 
 _URLS = (LinkKind.INLINE, LinkKind.REFERENCE, LinkKind.IMAGE, LinkKind.HTML)
 _BY_NAME = (LinkKind.WIKI, LinkKind.EMBED, LinkKind.MEMORY)
 _MENTIONS = (LinkKind.CODE, LinkKind.FILE)
+_CUT_SHORT_BY = {
+    **dict.fromkeys((LinkKind.WIKI, LinkKind.EMBED), lazy(r"[\[\]|#]")),
+    **dict.fromkeys((LinkKind.MEMORY, LinkKind.IMPORT, LinkKind.FILE), lazy(r"[^\w./-]")),
+    LinkKind.CODE: lazy("`"),
+}
 
 
 class Link(NamedTuple):
@@ -66,7 +76,8 @@ class Found(NamedTuple):
 _DESTINATION = lazy(r"[\s>]*+(?:<(?P<angled>[^<>\n]++)>|(?P<target>\S++))")
 _ELSEWHERE = lazy(r"[A-Za-z][\w+.-]*:|//|#|www\.")
 _MEMORY = lazy(r"(?<![\w/:.-])mem:(?P<target>\w(?:[\w./-]{0,300}\w)?)")
-_WIKI = r"\[\[(?P<target>[^\s\[\]|#][^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\](?!\()"
+# Not `[[ -f a ]]` or `[[:space:]]`, which are the shell's.
+_WIKI = r"\[\[(?P<target>[^\s\[\]|#:][^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\](?!\()"
 _FILE = r"(?P<target>[\w~./-]{1,300}\.(?i:md))(?![\w/-]|\.\w)"
 # What people write that CommonMark has no event for. Each is tried only where its cue is.
 _CONVENTIONS = (
@@ -86,7 +97,7 @@ _CONVENTIONS = (
         LinkKind.REFERENCE,
         "]:",
         lazy(
-            r"(?m)^[ >]{0,12}\[(?P<label>[^\^\]\n][^\]\n]*)\]:[ \t]*+<?"
+            r"(?m)^[ >]{0,12}\[(?P<label>[^\^\]\n][^\]\n]*)\]:[ \t]*+(?:\n[ \t]++)?<?"
             r"(?P<target>(?<=<)[^<>\n]++|[^\s<>./]*+[./][^\s>]++)>?[ \t]*+(?:[\"'(].*)?$"
         ),
     ),

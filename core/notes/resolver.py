@@ -3,6 +3,7 @@
 import os
 import posixpath
 import unicodedata
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from typing import Literal
 from notedesk.core.git.repository import repository_root
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.note_index import Naming, NoteIndex
-from notedesk.core.notes.targets import beside, leaves_tree, loose, path_in, without_suffix
+from notedesk.core.notes.targets import beside, leaves_tree, loose, path_in, stem, without_suffix
 from notedesk.core.regexes import lazy
 
 _ANY_SUFFIX = lazy(r"\.[A-Za-z][A-Za-z0-9]{1,9}$")
@@ -51,18 +52,24 @@ class Resolver:
             candidates += [beside("", target), beside("", target) + ".md"]
         if found := next(filter(self._exists, candidates), None):
             return found, True
+        if link.kind.is_mention and (own := self._from_the_repository(target)):
+            return own, self._exists(own)
         respelled = self._respelled(near)
         return respelled or near, respelled is not None or leaves_tree(near)
 
-    def by_name(self, name: str, origin: str = "") -> str | None:
-        """By path, then by file name, then by the header's `name`."""
-        bare = without_suffix(name.strip())
+    def by_name(
+        self, name: str, origin: str = "", moves: Mapping[str, str] | None = None
+    ) -> str | None:
+        """By path, then by file name, then by the header's `name`; as it will be after `moves`."""
+        bare, moves = without_suffix(name.strip()), moves or {}
         for path in (beside(origin, bare) + ".md", bare + ".md"):
-            if self._index.has(path):
+            if path in moves.values() or (path not in moves and self._index.has(path)):
                 return path
         key = loose(bare.rpartition("/")[2])
-        named = self._index.named(Naming.STEM, key) or self._index.named(Naming.DECLARED, key)
-        return named[0] if named else None
+        named = [path for path in self._index.named(Naming.STEM, key) if path not in moves]
+        named += [path for path in moves.values() if loose(stem(path)) == key]
+        named = named or [moves.get(path, path) for path in self._index.named(Naming.DECLARED, key)]
+        return min(named, default=None)
 
     def _by_wiki_name(self, origin: str, link: Link) -> tuple[str, bool]:
         if found := self.by_name(link.target, origin):
@@ -84,13 +91,20 @@ class Resolver:
         """Forges count from the top of the repository, and editors from the top of the tree."""
         path, top = posixpath.normpath(target).lstrip("/"), self._repository or self._root
         if top != self._root:
-            if (top / path).is_relative_to(self._root):
-                return str((top / path).relative_to(self._root))
+            if own := self._from_the_repository(path):
+                return own
             if "\0" in path or os.path.exists(top / path):
                 return None
         folder, slash, _ = path.partition("/")
         is_ours = self._exists(folder) if slash else is_markdown(path) or self._exists(path)
         return path if is_ours else None
+
+    def _from_the_repository(self, path: str) -> str | None:
+        """The path in a tree at `docs/notes` that `docs/notes/a.md` names."""
+        if self._repository in (None, self._root):
+            return None
+        file = Path(os.path.normpath(f"{self._repository}/{path}"))
+        return str(file.relative_to(self._root)) if file.is_relative_to(self._root) else None
 
     def _exists(self, path: str) -> bool:
         if leaves_tree(path):

@@ -29,7 +29,9 @@ def beside(origin: str, target: str) -> str:
 
 
 def relative(origin: str, path: str) -> str:
-    return posixpath.relpath("/" + path, "/" + posixpath.dirname(origin))
+    # A root deep enough that a path which climbs out of the tree keeps its `..`.
+    root = "/_" * (path.count("..") + 1)
+    return posixpath.relpath(f"{root}/{path}", f"{root}/{posixpath.dirname(origin)}")
 
 
 def encoded(path: str) -> str:

@@ -118,7 +118,7 @@ class Tree:
     def named(self, text: str, folder: Path) -> str:
         """The note that someone standing in `folder` means: by its path, or by a unique name."""
         typed = os.path.relpath(os.path.join(folder, text), self.root)
-        for path in (os.path.normpath(text), typed):
+        for path in (typed, os.path.normpath(text)):
             if self.is_note(path):
                 return path
         alike = filter(self.is_note, self.index.named(Naming.STEM, loose(without_suffix(text))))

@@ -134,11 +134,20 @@ def _missing(tree: Tree) -> dict[tuple[str, str, str], Link]:
 
 
 def _is_meant_as_link(tree: Tree, path: str, link: Link) -> bool:
+    if link.kind in (LinkKind.FILE, LinkKind.IMPORT) and _is_in_unknown_folder(tree, path, link):
+        return False
     if link.kind is not LinkKind.FILE:
         return True
     header = read_header(tree.text(path))
     fields = (header.fields[name] for key in _LINKING_KEYS if (name := header.find(key)))
     return any(field.start < link.line <= field.end for field in fields)
+
+
+def _is_in_unknown_folder(tree: Tree, path: str, link: Link) -> bool:
+    """A bare path into a folder that the tree lacks is most likely a path of the code."""
+    folder, slash, _ = tree.resolver.resolve(path, link)[0].rpartition("/")
+    from_root = posixpath.dirname(link.target)
+    return bool(slash) and not any(os.path.isdir(tree.root / f) for f in (folder, from_root))
 
 
 def _without_project_files(

@@ -75,3 +75,9 @@ async def test_the_workbench_and_the_agent_get_the_same_answer(tree):
         await desk.press("2")
         await desk.pick("when do migrations run")
         assert "migrations.md" in desk.cursor and "Closest" in desk.text
+
+
+def test_a_lone_accent_matches_nothing_and_a_limit_may_be_huge(tree):
+    write(tree, NOTES)
+    assert found("\u0301") == [[], []]
+    assert run("search", "-n", "9" * 30, "nightly").out.startswith("migrations.md:4")
