@@ -9,7 +9,7 @@ import click
 COMMANDS = {
     "open": "workbench",
     "demo": "workbench",
-    "status": "reconcile",
+    "status": "status",
     "diff": "reconcile",
     "resolve": "reconcile",
     "check": "curate",

@@ -1,23 +1,20 @@
-"""status, diff and resolve."""
+"""diff and resolve."""
 
 import sys
-from collections import Counter
 
 import click
 
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
-from notedesk.cli.output import say, say_json, warn
+from notedesk.cli.output import say_json, warn
 from notedesk.cli.plans import carry_out
-from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot, read_snapshot
+from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Answer, Group, Item, MergeSource
+from notedesk.core.items import Answer, Item, MergeSource
 from notedesk.core.merge.model import Grade
-from notedesk.core.reconcile.inbox import divergence_item, last_compared
+from notedesk.core.reconcile.inbox import divergence_item
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.reconcile.survey import NoDivergenceError
 from notedesk.core.store.plan import actor_of
-
-_SHORT = {Group.DECIDE: "to decide", Group.CLEAN: "clean", Group.WARNING: "to check"}
 
 
 def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[str]]:
@@ -25,66 +22,6 @@ def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[st
     for notice in notices:
         warn(f"notice: {notice}")
     return snapshot, notices
-
-
-@click.command("status")
-@tree_option
-@click.option("--fetch", is_flag=True, help="Fetch the shared sources first.")
-@click.option(
-    "--short", is_flag=True, help="One line, for tmux's status bar. Never uses the network."
-)
-@json_option
-def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) -> None:
-    """List the inbox."""
-    if short and not as_json:
-        _say_short(tree)
-        return
-    snapshot, notices = _snapshot(tree, fetch)
-    if as_json:
-        say_json(
-            {
-                "tree": str(snapshot.host.tree),
-                "dialect": snapshot.tree.dialect.name,
-                "sharedRef": snapshot.survey.ref,
-                "items": [item.to_json() for item in snapshot.items],
-                "notices": notices,
-                "concerns": [concern.text for concern in snapshot.concerns],
-            }
-        )
-        return
-    if snapshot.items:
-        _list(snapshot.items)
-    elif notices or snapshot.concerns:
-        say("The inbox has no items, but that does not mean that all is well.")
-    else:
-        say(f"The inbox has no items. {last_compared(snapshot.survey)}")
-    for concern in snapshot.concerns:
-        say(f"! {concern.text}")
-
-
-def _say_short(tree: str | None) -> None:
-    try:
-        snapshot = read_snapshot(host_for(tree))
-        groups = Counter(item.group for item in snapshot.items)
-    except (NotedeskError, OSError):
-        say("notes: cannot be read")  # a status bar does not show standard error
-        raise
-    waiting = (f"{groups[group]} {words}" for group, words in _SHORT.items() if groups[group])
-    parts = dict.fromkeys([*waiting, *(concern.brief for concern in snapshot.concerns)])
-    say("notes: " + (", ".join(parts) or "clear"))
-
-
-def _list(items: list[Item]) -> None:
-    kind_width = max(len(item.kind) for item in items)
-    name_width = min(max(len(item.label or item.path) for item in items), 50)
-    group = None
-    for item in items:
-        if item.group is not group:
-            say(("\n" if group else "") + item.group.value)
-            group = item.group
-        say(
-            f"  {item.kind:{kind_width}}  {item.label or item.path:{name_width}}  {item.brief}".rstrip()
-        )
 
 
 @click.command("diff")
