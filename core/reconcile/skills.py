@@ -17,7 +17,7 @@ from notedesk.core.store.plan import Change
 
 BACKUPS = ".install-backups"
 _LEFT_OUT = {".git", BACKUPS}
-_LITTER = lazy(
+LITTER = lazy(
     r"(?:^|/)(?:__pycache__|node_modules|\.venv|\.(?:pytest|mypy|ruff)_cache)/"
     r"|(?:\.py[co]|\.sw[op]|~|\.DS_Store|Thumbs\.db)$"
 )
@@ -56,7 +56,7 @@ class SkillsArea(Area):
         """Less what running or editing the skill leaves behind, which is nobody's change."""
 
         def counts(name: str) -> bool:
-            return not _LITTER.search(name) or f"{path}/{name}" in self.clone.touches
+            return not LITTER.search(name) or f"{path}/{name}" in self.clone.touches
 
         version = self._installed(path, counts)
         return version if version and version.files else None

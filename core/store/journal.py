@@ -84,9 +84,10 @@ def _read_finished(file: Path, modified: int) -> JournalEntry | None:
     return read_entry(file)
 
 
-def read_journal(host: Host) -> Journal:
+def read_journal(host: Host, after: int = 0) -> Journal:
+    """`after` is what `last_number` once gave, for only the entries since."""
     journal = Journal([], {})
-    for file in (host.state / "journal" / name for name in _names(host)):
+    for file in (host.state / "journal" / name for name in _names(host) if _number(name) > after):
         try:
             if entry := _read_finished(file, file.lstat().st_mtime_ns):
                 journal.entries.append(entry)
@@ -99,10 +100,17 @@ def entries(host: Host) -> list[JournalEntry]:
     return read_journal(host).entries
 
 
-def next_file(host: Host, plan_id: str) -> Path:
+def last_number(host: Host) -> int:
     # Numbered, not timed: a small host's clock jumps when it boots.
-    last = int(names[-1].partition("-")[0]) if (names := _names(host)) else 0
-    return host.state / "journal" / f"{last + 1:08}-{plan_id}.json"
+    return _number(names[-1]) if (names := _names(host)) else 0
+
+
+def next_file(host: Host, plan_id: str) -> Path:
+    return host.state / "journal" / f"{last_number(host) + 1:08}-{plan_id}.json"
+
+
+def _number(name: str) -> int:
+    return int(name.partition("-")[0])
 
 
 def _names(host: Host) -> list[str]:

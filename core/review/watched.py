@@ -1,0 +1,106 @@
+"""The files that a review covers: the tree's pages, its guidance file and its skills."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.hashing import digest
+from notedesk.core.notes.note_index import Card
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import MAX_FILE_BYTES, is_inside, read_file, tilde
+from notedesk.core.reconcile.skills import LITTER
+from notedesk.core.settings.host import Host
+from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
+from notedesk.core.store.first_sight import FirstSight
+
+
+class Watched:
+    def __init__(self, host: Host, tree: Tree) -> None:
+        self._host = host
+        self._tree = tree
+
+    @property
+    def areas(self) -> list[ReviewArea]:
+        """The home folder's guidance and skills have nothing to do with a stranger's tree."""
+        host, settings = self._host, self._host.settings
+        is_projects = host.agents_file.parent != host.home
+        has_guidance = host.is_codex or settings.shared or is_projects
+        covers = {
+            ReviewArea.NOTES: True,
+            ReviewArea.GUIDANCE: has_guidance and not is_inside(host.agents_file, host.tree),
+            ReviewArea.SKILLS: host.is_codex or settings.skills or host.tree.name == "brain",
+        }
+        return [area for area, is_covered in covers.items() if is_covered]
+
+    def take_first_sight(self) -> None:
+        """What is there when an area is first seen counts as accepted."""
+        first = FirstSight(self._host)
+        seen = first.areas()
+        for area in self.areas:
+            if area not in seen:
+                first.record(area, partial(self._files, area))
+
+    def hashes(self) -> Iterator[tuple[str, str]]:
+        """By key, for each file that can be read."""
+        yield from ((card.path, card.digest) for card in self._pages())
+        for area in self.areas:
+            for key, file in self._files(area) if area is not ReviewArea.NOTES else ():
+                with suppress(NotedeskError):
+                    if (content := read_file(file)) is not None:
+                        yield key, digest(content)
+
+    def is_gone(self, key: str) -> bool:
+        """And not just ignored, unreadable or no longer watched."""
+        if ReviewArea.of(key) not in self.areas:
+            return False
+        try:
+            os.lstat(self.file(key))
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | NotADirectoryError)
+        return False
+
+    def file(self, key: str) -> Path:
+        host = self._host
+        if key == GUIDANCE:
+            return host.agents_file
+        if key.startswith(SKILLS):
+            return host.skills / key.removeprefix(SKILLS)
+        return host.home / key[2:] if key.startswith("~/") else host.tree / key
+
+    def name(self, key: str) -> str:
+        """As people type it."""
+        if key != GUIDANCE:
+            return key.removeprefix("/")
+        file = self._host.agents_file
+        return tilde(file, self._host.home) if self._tree.has(file.name) else file.name
+
+    def _pages(self) -> Iterator[Card]:
+        for card in self._tree.index.cards():
+            is_skill = card.path.startswith("../skills/") and ReviewArea.SKILLS in self.areas
+            if card.digest and not is_skill:
+                yield card
+
+    def _files(self, area: ReviewArea) -> Iterator[tuple[str, Path]]:
+        if area is ReviewArea.NOTES:
+            return ((card.path, self.file(card.path)) for card in self._pages())
+        found = (
+            [(GUIDANCE, self._host.agents_file)] if area is ReviewArea.GUIDANCE else self._skills()
+        )
+        return ((key, file) for key, file in found if _is_of_ordinary_size(file))
+
+    def _skills(self) -> Iterator[tuple[str, Path]]:
+        root = self._host.skills
+        for top, folders, names in os.walk(root):
+            folders[:] = [
+                name for name in folders if name[0] != "." and not LITTER.search(f"{name}/")
+            ]
+            for file in (Path(top, name) for name in names if not LITTER.search(name)):
+                if not file.is_symlink():
+                    yield SKILLS + str(file.relative_to(root)), file
+
+
+def _is_of_ordinary_size(file: Path) -> bool:
+    return os.path.isfile(file) and os.path.getsize(file) <= MAX_FILE_BYTES

@@ -1,0 +1,141 @@
+"""The text of each file that a person last accepted: its first sight, and then the journal.
+
+Nothing else is stored, so accepting is as atomic as any plan, and an undo takes it back.
+A file's *key* is a note's path, `/guidance`, or `/skills/` and its path among the skills.
+"""
+
+import os
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.markdown.links import is_markdown
+from notedesk.core.merge.style import is_text, normalise, restyle
+from notedesk.core.merge.three_way import merge_texts
+from notedesk.core.settings.host import Host
+from notedesk.core.store.first_sight import FirstSight
+from notedesk.core.store.journal import JournalEntry, Step, read_journal
+from notedesk.core.store.plan import Actor
+from notedesk.core.store.versions import VersionStore
+
+GUIDANCE, SKILLS = "/guidance", "/skills/"
+
+
+class ReviewArea(StrEnum):
+    NOTES = "notes"
+    GUIDANCE = "guidance"
+    SKILLS = "skills"
+
+    @staticmethod
+    def of(key: str) -> "ReviewArea":
+        if key == GUIDANCE:
+            return ReviewArea.GUIDANCE
+        return ReviewArea.SKILLS if key.startswith(SKILLS) else ReviewArea.NOTES
+
+
+class Mark(NamedTuple):
+    hash: str | None  # None where the file is accepted as absent
+    timestamp: str
+    # What a person or `sync` has since written on top of an edit that nobody has read.
+    own_edits: tuple[tuple[str, str], ...] = ()
+
+
+class Accepted:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._first = FirstSight(host)
+        self._versions = VersionStore(host)
+        self.sights = self._first.areas()
+        self._marks: dict[str, Mark] = {}
+        self._past: list[tuple[str, Mark]] = []
+        self.replaced: dict[str, dict[str, Mark]] = {}  # by each entry's id, for its undo
+        for area, sight in self.sights.items():
+            for entry in read_journal(host, after=sight.last_entry).entries:
+                if entry.by is not Actor.AGENT:
+                    self._follow(entry, area)
+
+    def hashes(self) -> dict[str, str]:
+        """Of every file that is accepted as present."""
+        found = self._first.hashes()
+        for key, mark in self._marks.items():
+            if mark.hash:
+                found[key] = mark.hash
+            else:
+                found.pop(key, None)
+        return found
+
+    def mark(self, key: str) -> Mark:
+        sight = self.sights.get(ReviewArea.of(key))
+        return self._marks.get(key) or Mark(
+            self._first.hash_of(key), sight.timestamp if sight else ""
+        )
+
+    def text_of(self, key: str) -> bytes | None:
+        """With the person's own later edits, so far as they can be told from the unread ones."""
+        hash_, _, own_edits = self.mark(key)
+        content = self.content(hash_)
+        for before, after in own_edits:
+            sides = content, self.content(before), self.content(after)
+            texts = [normalise(side) for side in sides if side is not None and is_text(side)]
+            if content and len(texts) == len(sides) and (merged := merge_texts(*texts).text):
+                content = restyle(merged, content)
+        return content
+
+    def versions_of(self, key: str) -> list[tuple[str, bytes]]:
+        """Each text that was ever accepted and is still kept, with when. Oldest first."""
+        sight = self.sights.get(ReviewArea.of(key))
+        first = [Mark(self._first.hash_of(key), sight.timestamp)] if sight else []
+        marks = (*first, *(mark for own, mark in self._past if own == key))
+        texts = ((mark.timestamp, self.content(mark.hash)) for mark in marks)
+        return [(timestamp, text) for timestamp, text in texts if text is not None]
+
+    def content(self, hash_: str | None) -> bytes | None:
+        kept = self._versions.get(hash_) if hash_ else None
+        return self._first.text(hash_) if hash_ and kept is None else kept
+
+    def marks(self) -> Iterator[Mark]:
+        """Those that are newer than the first sight."""
+        return iter(self._marks.values())
+
+    def _follow(self, entry: JournalEntry, area: str) -> None:
+        undone = self.replaced.get(entry.undoes or "")
+        new = dict(self._written(entry)) if undone is None else undone
+        replaced = self.replaced.setdefault(entry.id, {})
+        for key, mark in new.items():
+            if ReviewArea.of(key) == area:
+                replaced[key], self._marks[key] = self.mark(key), mark
+                self._past.append((key, mark))
+
+    def _written(self, entry: JournalEntry) -> Iterator[tuple[str, Mark]]:
+        moves = {e["notedesk"].get("renamedTo"): e["path"] for e in entry.events}
+        before = {step.name: step.before for step in entry.steps}
+        for step in entry.steps:
+            # A move carries over whatever is unread in the note.
+            origin = moves.get(step.name) if step.before is None else None
+            for key in self._keys_of(step):
+                was, mark = before.get(origin or step.name), self.mark(origin or key)
+                if step.after is None or was == mark.hash:
+                    yield key, Mark(step.after, entry.timestamp)
+                elif was:
+                    yield key, mark._replace(own_edits=(*mark.own_edits, (was, step.after)))
+        if entry.by is Actor.PERSON:
+            yield from ((key, Mark(new, entry.timestamp)) for key, new in entry.accepts.items())
+
+    def _keys_of(self, step: Step) -> set[str]:
+        """A file may have several, through symlinks."""
+        file, (tree, guidance, skills) = Path(step.file), self._places
+        if file.is_relative_to(skills):
+            return {SKILLS + str(file.relative_to(skills))}
+        names = {str(file.relative_to(tree))} if file.is_relative_to(tree) else set()
+        is_beside = step.name.startswith("~/") and self._first.hash_of(step.name)
+        if is_beside or os.path.realpath(tree / step.name) == step.file:
+            names.add(step.name)
+        notes = {name for name in names if is_markdown(name) and "/." not in f"/{name}"}
+        return notes | {GUIDANCE} if file == guidance else notes
+
+    @cached_property
+    def _places(self) -> tuple[Path, Path, Path]:
+        host = self._host
+        return host.tree.resolve(), host.agents_file.resolve(), host.skills.resolve()
