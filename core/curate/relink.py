@@ -24,7 +24,7 @@ from notedesk.core.notes.targets import (
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 
-_ENDING = lazy(r"/?(?:[#?].*)?$")  # a folder's slash, a query or a fragment
+_ENDING = lazy(r"/?[#?].*|/$")  # a folder's slash, a query or a fragment
 
 
 class Redirections:

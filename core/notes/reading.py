@@ -80,7 +80,8 @@ def _summary(header: Header, document: Document) -> str:
         if block.kind is BlockKind.HEADING:
             heading = document.heading_text(block).lower()
         elif block.kind in (BlockKind.PARAGRAPH, BlockKind.LIST, BlockKind.STEPS):
-            first, *rest = document.lines[block.start : min(block.end, block.start + 50)]
+            code = next((c.start for c in document.code if c.start > block.start), block.end)
+            first, *rest = document.lines[block.start : min(block.end, code, block.start + 50)]
             if "status" not in heading and not _NOT_A_SENTENCE.match(first.strip()):
                 wrapped = takewhile(lambda line: line.strip() and not BULLET.match(line), rest)
                 text = " ".join([first, *wrapped])[:_OPENING_REACH].lstrip("-*+ ")

@@ -14,6 +14,7 @@ from support import (
     run,
     texts,
     workbench,
+    workspace_of,
     write,
 )
 
@@ -225,3 +226,8 @@ def test_twenty_processes_saving_at_once_lose_nothing(tree):
     assert saved.pop("INDEX.md").count("\n- [") == len(saved) == 20
     assert all(any(text in body for body in saved.values()) for text in lessons)
     assert findings("unindexed", "broken-index-link") == []
+
+
+def test_a_summary_stops_at_a_block_of_code(tree):
+    write(tree, {"a.md": "# A\n\n- This is what worked for the labels\n  ```yaml\n  a: b\n  ```\n"})
+    assert workspace_of(tree).tree.summary("a.md") == "This is what worked for the labels"
