@@ -9,12 +9,14 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import carry_out, plan_json, preview
-from notedesk.core.desk.snapshot import fetch_snapshot
+from notedesk.core.desk.snapshot import fetch_snapshot, read_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Answer
+from notedesk.core.items import Answer, Item
 from notedesk.core.proposals import inbox
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.proposals.proposal import TARGETS, Proposal, find, named, waiting
+from notedesk.core.proposals.sent import sent_items
+from notedesk.core.reconcile.sent import sent_folder
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import actor_of
@@ -30,7 +32,7 @@ from notedesk.core.store.plan import actor_of
 @click.option("--model", help="The model label.")
 @click.option("--reasoning", help="The reasoning label.")
 @click.option("--redact", is_flag=True, help="Replace what is marked in DRAFT.")
-@click.option("--discard", is_flag=True, help="Delete DRAFT.")
+@click.option("--discard", is_flag=True, help="Delete DRAFT, or drop it if it was sent.")
 @click.option("--send", type=click.Choice(["linear", "branch"]), help="Send DRAFT, once confirmed.")
 @click.option("--confirm", metavar="CODE", help="The code shown with the draft's exact text.")
 @tree_option
@@ -49,7 +51,7 @@ def propose_command(
 ) -> None:
     """Draft a proposal from a note or a local change, or send a draft.
 
-    With no argument, lists the drafts.
+    With no argument, lists the drafts, and those that were sent and are not merged.
     """
     host = host_for(tree)
     answer, steps = Answer(by=actor_of(host.environment)), redact + discard + bool(send)
@@ -66,6 +68,8 @@ def propose_command(
         else:
             _confirm(proposal, confirm)
             carry_out(host, inbox.send(proposal, send, answer), dry_run, as_json)
+    elif discard and not find(host, name) and (sent := _sent_named(host, name)):
+        carry_out(host, sent.choices[0].plan(answer), dry_run, as_json)
     elif steps:
         plan = (inbox.redact if redact else inbox.discard)(named(host, name), answer)
         carry_out(host, plan, dry_run, as_json)
@@ -111,15 +115,29 @@ def _described(proposal: Proposal) -> dict[str, object]:
     return {"draft": proposal.name, "text": proposal.text, "code": proposal.code, "marks": marks}
 
 
+def _sent(host: Host) -> list[Item]:
+    """As of the last fetch."""
+    return sent_items(host, read_snapshot(host).survey) if sent_folder(host).is_dir() else []
+
+
+def _sent_named(host: Host, name: str) -> Item | None:
+    wanted = Path(name).name.removesuffix(".md")
+    return next((item for item in _sent(host) if Path(item.path).stem == wanted), None)
+
+
 def _list(host: Host, as_json: bool) -> None:
-    drafts = waiting(host)
+    drafts, sent = waiting(host), _sent(host)
     if as_json:
-        say_json({"drafts": [_described(draft) for draft in drafts]})
-    else:
-        say(
-            "\n".join(f"{d.name}  {d.title}" for d in drafts)
-            or "No drafts. Name a note to propose it."
-        )
+        described = [_described(draft) for draft in drafts]
+        say_json({"drafts": described, "sent": [item.to_json() for item in sent]})
+        return
+    say(
+        "\n".join(f"{d.name}  {d.title}" for d in drafts) or "No drafts. Name a note to propose it."
+    )
+    if sent:
+        say("\nSent, and not merged:")
+    for item in sent:
+        say(f"{Path(item.path).name}  {item.label} ({item.brief})")
 
 
 def _review(proposal: Proposal) -> None:

@@ -21,10 +21,11 @@ class Group(Enum):
     WARNING = "Warnings and suggestions"
     DEFERRED = "Deferred"
     HOST_OWNED = "Host-owned"
+    SENT = "Sent proposals"
 
     @property
     def is_collapsed(self) -> bool:
-        return self in (Group.DEFERRED, Group.HOST_OWNED)
+        return self in (Group.DEFERRED, Group.HOST_OWNED, Group.SENT)
 
 
 class Remark(NamedTuple):

@@ -15,6 +15,7 @@ from notedesk.core.index.opening import LARGE, read_tree
 from notedesk.core.items import Group, Item
 from notedesk.core.progress import Progress
 from notedesk.core.proposals.inbox import proposal_items
+from notedesk.core.proposals.sent import sent_items
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.reconcile.arrivals import with_index_entries
 from notedesk.core.reconcile.inbox import reconciliation_items
@@ -52,6 +53,7 @@ class Snapshot(Workspace):
             *values_items(self.host, self.ledger),
             *pending_items(self),
             *proposal_items(self.host),
+            *sent_items(self.host, self.survey),
             *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]
         return sorted(found, key=lambda item: _ORDER[item.group])

@@ -1,9 +1,11 @@
 """Reads a clone of a shared repository, by commit id and never from its checkout."""
 
+import json
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +17,7 @@ from notedesk.core.git.repository import config_value
 from notedesk.core.git.run import GitError, MissingGitError, git
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest
-from notedesk.core.shapes import shaped
+from notedesk.core.shapes import has_shape, shaped
 
 _TIPS = ("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master")
 _CHECKED = "notedesk-checked"
@@ -56,6 +58,13 @@ class Touch(NamedTuple):
     moved_to: str | None = None
 
 
+class Check(NamedTuple):
+    """The branches that the remote had when it was asked."""
+
+    asked: datetime
+    branches: list[str]
+
+
 class Clone:
     def __init__(self, folder: Path, cache: Cache) -> None:
         self.folder = folder
@@ -89,9 +98,18 @@ class Clone:
         if self.head:
             self._git("checkout", "-q", "--force", "--detach", self.head)
 
-    def mark_checked(self) -> None:
+    def mark_checked(self, check: Check) -> None:
         """The remote was asked just now, even if there was nothing to fetch."""
-        (self.folder / ".git" / _CHECKED).touch()
+        record = {"asked": check.asked.timestamp(), "branches": check.branches}
+        (self.folder / ".git" / _CHECKED).write_text(json.dumps(record))
+
+    @property
+    def last_check(self) -> Check | None:
+        with suppress(OSError, ValueError, OverflowError):
+            record = json.loads((self.folder / ".git" / _CHECKED).read_bytes())
+            if has_shape(record, {"asked": float, "branches": list[str]}):
+                return Check(datetime.fromtimestamp(record["asked"], UTC), record["branches"])
+        return None
 
     def _damage(self, cause: str) -> DamagedError:
         return DamagedError(

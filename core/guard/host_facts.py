@@ -1,5 +1,6 @@
 """Facts that identify this host or its people, and that a shared note should not carry."""
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -52,6 +53,11 @@ _PATTERNS = (
     ),
 )
 _TOO_COMMON = ("localhost", "host", "server", "agent", "linux", "debian", "ubuntu")
+
+
+def own_host_names() -> set[str]:
+    name = os.uname().nodename
+    return {name, name.partition(".")[0]}
 
 
 def find_private(text: str, host_names: Iterable[str] = ()) -> list[Hit]:

@@ -27,6 +27,7 @@ from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
 from notedesk.core.reconcile.own_change import applied_to_shared
+from notedesk.core.reconcile.sent import DRAFTED_AT
 from notedesk.core.reconcile.survey import NoDivergenceError, Survey, areas
 from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import read_ledger
@@ -61,7 +62,7 @@ class Drafter:
         if details.target and details.target not in TARGETS:
             raise UsageError(f"`{details.target}` is no target.", f"Use {', '.join(TARGETS)}.")
         self._host, self._tree, self._details, self._by = host, tree, details, by
-        self._guidance, _, self._notes = areas(host, tree)
+        self._guidance, self._skills, self._notes = areas(host, tree)
 
     def from_path(self, survey: Survey, path: str) -> Plan:
         """From a note, or from what only this host changed in a shared note, skill or the guidance."""
@@ -156,7 +157,9 @@ class Drafter:
         sections = self._sections(target, origin, patch)
         body = f"# {PREFIX}{title}\n" + "".join(f"\n## {k}\n\n{v}\n" for k, v in sections.items())
         body, key = hide(without_controls(body)), uuid.uuid4()
-        content = f"---\nid: {key}\ntarget: {target}\n---\n{body}".encode(errors="replace")
+        head = (self._skills if target == "skills" else self._notes).clone.head
+        header = f"id: {key}\ntarget: {target}\n" + (f'{DRAFTED_AT}: "{head}"\n' if head else "")
+        content = f"---\n{header}---\n{body}".encode(errors="replace")
         name = f"{clock.today()}-{slug(title.replace(_REDACTED, ''))}-{key.hex[:4]}.md"
         draft = Proposal(self._host, drafts_folder(self._host) / name, content)
         change = Change(draft.file, draft.path, None, content, 0o600)

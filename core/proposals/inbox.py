@@ -9,6 +9,7 @@ from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
 from notedesk.core.paths import read_file
 from notedesk.core.proposals.branch import push
 from notedesk.core.proposals.proposal import PREFIX, Proposal, waiting
+from notedesk.core.reconcile.sent import AS_BRANCH, SENT_AS, sent_folder
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Change, Plan
@@ -50,17 +51,17 @@ def send(proposal: Proposal, via: str, answer: Answer) -> Plan:
 
         place = Linear(proposal.host).file(proposal)
     else:
-        place = f"the branch {push(proposal)}"
-    filed = proposal.file.parent / "sent" / proposal.name
+        place = AS_BRANCH + push(proposal)
+    filed = sent_folder(proposal.host) / proposal.name
     changes = (
         Change(filed, f"sent/{proposal.name}", read_file(filed), proposal.content, 0o600),
         Change(proposal.file, proposal.path, proposal.content, None),
     )
     event = events.curation(
-        "proposal", proposal.path, "sent", f"Sent as {place}", proposal=proposal.id
+        "proposal", proposal.path, "sent", SENT_AS + place, proposal=proposal.id
     )
     remark = "Undo brings the draft back, but cannot recall what was sent."
-    return Plan(f"Sent as {place}", changes, (event,), answer.by, remark=remark)
+    return Plan(SENT_AS + place, changes, (event,), answer.by, remark=remark)
 
 
 def _item(proposal: Proposal) -> Item:

@@ -8,22 +8,20 @@ from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.host_facts import find_private, redacted
+from notedesk.core.guard.host_facts import find_private, own_host_names, redacted
 from notedesk.core.guard.patterns import Hit
 from notedesk.core.hashing import digest, short_id
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
+from notedesk.core.reconcile.patches import FENCED_PATCH
 from notedesk.core.reconcile.review_files import PROPOSALS
-from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change
 
 TARGETS = {"notes": "shared notes", "skills": "shared skills", "guidance": "shared guidance"}
 PREFIX = "[Hive Mind] "
-
-_PATCH = lazy(r"(?m)^(`{3,})diff\n((?:(?!`{3,}diff\n)[^\n]*\n)*?)\1$")
 
 
 def drafts_folder(host: Host) -> Path:
@@ -76,7 +74,7 @@ class Proposal:
 
     @property
     def patch(self) -> str:
-        return match[2] if (match := _PATCH.search(self.description)) else ""
+        return match[2] if (match := FENCED_PATCH.search(self.description)) else ""
 
     @cached_property
     def marks(self) -> list[Hit]:
@@ -93,13 +91,13 @@ class Proposal:
 
 def _private(text: str) -> list[Hit]:
     """Less what stands on a patch's unchanged lines, which come from shared."""
-    name, patch = socket.gethostname(), _PATCH.search(text)
+    patch = FENCED_PATCH.search(text)
 
     def is_shared(hit: Hit) -> bool:
         opening = text[text.rfind("\n", 0, hit.start) + 1]
         return bool(patch and patch.start(2) <= hit.start < patch.end(2) and opening in " -")
 
-    return [hit for hit in find_private(text, {name, name.partition(".")[0]}) if not is_shared(hit)]
+    return [hit for hit in find_private(text, own_host_names()) if not is_shared(hit)]
 
 
 def waiting(host: Host) -> list[Proposal]:

@@ -147,6 +147,14 @@ class Area(ABC):
         """Where the path lies in the shared repository."""
         return path
 
+    def part_at(self, shared_file: str) -> tuple[str, str] | None:
+        """The path that a file of the shared repository belongs to, and its name in a version."""
+        return shared_file, WHOLE
+
+    def local_name(self, path: str) -> str:
+        """As this host spells it."""
+        return path
+
     def shared(self, path: str) -> Version | None:
         return self._from_blobs(
             path, {p: self.clone.files[p] for p in self._held(path, self.clone.files)}

@@ -12,6 +12,7 @@ from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.merges import Merges, MergeSummary, Versions
 from notedesk.core.reconcile.record import Record, recheck_holds, settles
+from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 
@@ -40,6 +41,7 @@ class Divergence:
     successor: Version | None = None  # the text at its new path: ours if we have it, else shared's
     twin: str | None = None  # another path of shared that is the same file here
     copy_of: str | None = None  # a note, deleted or changed here, that this new one repeats
+    as_merged: Versions | None = None  # in place of the sides, with local's words for placeholders
 
     @property
     def moved_to(self) -> str | None:
@@ -89,7 +91,7 @@ class Divergence:
 
     @cached_property
     def versions(self) -> Versions:
-        return Versions(
+        return self.as_merged or Versions(
             self.local, self.base.version if self.base else None, self.shared or self.successor
         )
 
@@ -118,6 +120,8 @@ class Divergence:
     def rewritten(self) -> bool:
         """Whether shared's history has lost the version that this host rests on."""
         if not (self.base and self.base.when and self.past) or self.area.clone.is_shallow:
+            return False
+        if self.base.source is BaseSource.PROPOSED:
             return False
         elsewhere = self.area.may_bypass_git and self.shared and not is_in(self.shared, self.past)
         return not (elsewhere or is_in(self.base.version, self.past))
@@ -175,6 +179,8 @@ class Divergence:
         asked = self.area.follows_ledger and prior and prior.decision in events.UNRESOLVED
         if self.hold or asked or self.has_news_beyond_its_text:
             return True
+        if self.only_local_changed and self.base and self.base.source is BaseSource.PROPOSED:
+            return False
         if last and last.by_person and last.decision in events.FINAL:
             deleted_since = self.local is None and last.decision == events.MERGED
             return deleted_since or not recheck_holds(last, self.pair)

@@ -108,6 +108,9 @@ class GuidanceArea(Area):
     def root(self, path: str) -> str:
         return SHARED_FILE
 
+    def part_at(self, shared_file: str) -> tuple[str, str] | None:
+        return (PATH, WHOLE) if shared_file == SHARED_FILE else None
+
     def shared(self, path: str) -> Version | None:
         return None if self.shared_file is None else single(block_of(self.shared_file))
 

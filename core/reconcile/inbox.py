@@ -156,6 +156,7 @@ def _situation(divergence: Divergence) -> str:
     since = {
         BaseSource.REVIEWED: f"since it was last settled on {when}",
         BaseSource.HISTORY: f"since the shared version of {when}",
+        BaseSource.PROPOSED: f"since your proposal, which shared took on {when}",
         BaseSource.GUESSED: f"since the shared version of {when} (a guess: it is the nearest to local)",
     }[divergence.base.source]
     if divergence.only_local_changed:

@@ -23,7 +23,7 @@ def applied_to_shared(divergence: Divergence) -> Version | None:
     """Shared as it is now, with this host's change and no other."""
     origin = _origin(divergence) or divergence.shared
     assert origin is not None
-    from_origin = replace(divergence, base=Base(BaseSource.HISTORY, origin, None))
+    from_origin = replace(divergence, base=Base(BaseSource.HISTORY, origin, None), as_merged=None)
     draft = Draft(from_origin.files)
     for hunk in draft.undecided:
         if hunk.raw.grade is Grade.SUGGESTED:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core import clock
 from notedesk.core.errors import DamagedError, NotedeskError, from_os_error
-from notedesk.core.git.clone import Clone
+from notedesk.core.git.clone import Check, Clone
 from notedesk.core.git.repository import is_ancestor
 from notedesk.core.git.run import GitError, MissingGitError, without_credentials
 from notedesk.core.git.transfer import default_branch, download, fetch_history, remote_branches
@@ -111,7 +112,7 @@ def _update(host: Host, remote: Remote, notices: list[str], progress: Progress |
             progress(f"fetching {remote.label} {text}".strip())
 
     report("")
-    branches = remote_branches(url, host.settings.git_timeout)
+    asked, branches = clock.now(), remote_branches(url, host.settings.git_timeout)
     tip = branches.get(default_branch(branches) or "")
     is_whole = clone.exists and clone.is_whole()
     before = clone.head if is_whole else None
@@ -125,7 +126,7 @@ def _update(host: Host, remote: Remote, notices: list[str], progress: Progress |
                 f"The history of the {remote.label} ({without_credentials(url)}) was rewritten. "
                 "Changes that rest on the lost commits wait for a person."
             )
-    clone.mark_checked()
+    clone.mark_checked(Check(asked, [name.removeprefix("refs/heads/") for name in branches]))
 
 
 def _caught_up(host: Host, clone: Clone, url: str, report: Progress) -> bool:

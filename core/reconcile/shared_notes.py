@@ -66,12 +66,12 @@ class NotesArea(Area):
         return next((t for t in twins if t != path), None) if path in self._shared_hashes else None
 
     def local(self, path: str) -> Version | None:
-        content = read_file(self._file(self._here(path)))
+        content = read_file(self._file(self.local_name(path)))
         return None if content is None else single(content)
 
     def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
         before, after = (side.files[WHOLE] if side else None for side in (old, new))
-        return [Change(self._file(self._here(path)), self._here(path), before, after)]
+        return [Change(self._file(self.local_name(path)), self.local_name(path), before, after)]
 
     def as_surveyed(self, path: str) -> Version | None:
         if self._is_plain_file(path):
@@ -112,13 +112,13 @@ class NotesArea(Area):
             return False
 
     def _place(self, path: str) -> str:
-        return os.path.join(self.host.tree, self._here(path))
+        return os.path.join(self.host.tree, self.local_name(path))
 
     def _pairs_of(self, path: str, formers: list[str]) -> Iterator[Pair]:
         """One pair for the note, wherever it is here, and one for each further copy of it."""
         names = (path, *formers)
-        pair = self._pair(path, self._here(path))._replace(names=names)
-        copies = self._leftovers([name for name in formers if name != self._here(path)])
+        pair = self._pair(path, self.local_name(path))._replace(names=names)
+        copies = self._leftovers([name for name in formers if name != self.local_name(path)])
         if copies and not (pair.local_hash or pair.problem):
             pair = copies.pop(0)._replace(shared_hash=pair.shared_hash, moved_to=path, names=names)
         yield pair
@@ -152,7 +152,7 @@ class NotesArea(Area):
             )
         return file
 
-    def _here(self, path: str) -> str:
+    def local_name(self, path: str) -> str:
         return self._spellings.get(path, path)
 
     def _identity(self, path: str) -> object:

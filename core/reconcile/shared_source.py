@@ -52,5 +52,9 @@ def _base_caption(divergence: Divergence) -> str:
     if divergence.base is None:
         return "none known"
     when = clock.day(divergence.base.when)
-    captions = {BaseSource.REVIEWED: when, BaseSource.HISTORY: f"shared as of {when}"}
+    captions = {
+        BaseSource.REVIEWED: when,
+        BaseSource.HISTORY: f"shared as of {when}",
+        BaseSource.PROPOSED: f"with your proposal, merged {when}",
+    }
     return captions.get(divergence.base.source, f"guessed: shared as of {when}")

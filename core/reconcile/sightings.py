@@ -21,6 +21,7 @@ class BaseSource(StrEnum):
     REVIEWED = "reviewed"  # a decision settled it, or both sides were seen equal
     HISTORY = "history"  # local is a past version of shared
     GUESSED = "guessed"  # the past version most like local
+    PROPOSED = "proposed"  # one of those, with a change that this host proposed and shared took
 
 
 class Sighting(NamedTuple):

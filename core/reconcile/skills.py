@@ -95,6 +95,10 @@ class SkillsArea(Area):
     def ref_of_run(self, notes_ref: str, skills_ref: str | None) -> str | None:
         return skills_ref
 
+    def part_at(self, shared_file: str) -> tuple[str, str] | None:
+        skill, _, name = shared_file.partition("/")
+        return skill, name
+
     def _backup(self, path: str, old: Version) -> list[Change]:
         """Where the Mind Maintainer puts a skill that it replaces."""
         stamp = clock.run_id()

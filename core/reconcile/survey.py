@@ -16,6 +16,8 @@ from notedesk.core.reconcile.merges import Merges
 from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import record_of
 from notedesk.core.reconcile.remotes import notes_remote, skills_remote
+from notedesk.core.reconcile.returns import with_returns
+from notedesk.core.reconcile.sent import Fate, Sent, fate_of, read_sent
 from notedesk.core.reconcile.shared_notes import NotesArea, is_note_target, same_spelling
 from notedesk.core.reconcile.sightings import Sightings
 from notedesk.core.reconcile.skills import SkillsArea
@@ -32,6 +34,9 @@ class NoDivergenceError(NotedeskError):
 @dataclass
 class Survey:
     divergences: list[Divergence] = field(default_factory=list)
+    proposals: list[Fate] = field(default_factory=list)  # those that were sent
+    # By each area's name, its paths that shared has. An area with no shared source is left out.
+    in_shared: dict[str, set[str]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     failures: list[NotedeskError] = field(default_factory=list)  # of sources left uncompared
     ref: str | None = None
@@ -64,9 +69,21 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     found, sightings = Survey(), Sightings(host)
     guidance, skills, notes = areas(host, tree)
     runs, merges = PastRuns(host, ledger), Merges(host.cache)
+    found.proposals = [
+        _fate(sent, skills.clone if sent.is_for_skills else notes.clone)
+        for sent in read_sent(host, ledger)
+    ]
     for area in (guidance, skills, notes):
         try:
-            divergences = _divergences(area, ledger, sightings, runs, merges)
+            pairs = area.own_pairs(_known(area, ledger, sightings))
+            divergences = _divergences(area, pairs, ledger, sightings, runs, merges)
+            own = (f for f in found.proposals if f.sent.is_for_skills == (area is skills))
+            if arrivals := [arrival for fate in own for arrival in fate.arrivals]:
+                divergences = [with_returns(divergence, arrivals) for divergence in divergences]
+            if pairs or area.clone.head:
+                found.in_shared[area.name] = {
+                    area.local_name(p.path) for p in pairs if p.shared_hash
+                }
             found.ref = notes.clone.ref or skills.clone.ref
             if area is notes and (unsafe := notes.passed_over()):
                 found.notices.append(
@@ -82,6 +99,13 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     found.fetched = notes.clone.fetched or skills.clone.fetched
     sightings.save()
     return found
+
+
+def _fate(sent: Sent, clone: Clone) -> Fate:
+    try:
+        return fate_of(sent, clone)
+    except NotedeskError:  # comparing the clone's area reports its damage
+        return Fate(sent, [])
 
 
 def _lacks_base(divergence: Divergence) -> bool:
@@ -137,9 +161,13 @@ def _known(area: Area, ledger: Ledger, sightings: Sightings) -> Known:
 
 
 def _divergences(
-    area: Area, ledger: Ledger, sightings: Sightings, runs: PastRuns, merges: Merges
+    area: Area,
+    pairs: list[Pair],
+    ledger: Ledger,
+    sightings: Sightings,
+    runs: PastRuns,
+    merges: Merges,
 ) -> list[Divergence]:
-    pairs = area.own_pairs(_known(area, ledger, sightings))
     differing = [pair for pair in pairs if pair.differs]
     unseen = [pair.path for pair in pairs if not sightings.get(area, pair.path)]
     area.preload([*unseen, *(name for pair in differing for name in pair.all_names)])

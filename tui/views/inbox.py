@@ -18,6 +18,7 @@ _TONES = {Group.DECIDE: "bad", Group.CLEAN: "good", Group.WARNING: "caution"}
 _COLLAPSED_BECAUSE = {
     Group.DEFERRED: "These are on hold. Nothing unattended touches them until a person decides.",
     Group.HOST_OWNED: "These pages describe this host, so local is kept unless you choose otherwise.",
+    Group.SENT: "These wait for someone else. Each is listed until it is merged, or you drop it.",
 }
 
 

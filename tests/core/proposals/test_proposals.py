@@ -141,7 +141,10 @@ def test_a_draft_survives_a_failed_send_and_the_retry_makes_no_duplicate(
     assert complaint in send(drafted, "linear", code=1).err
     assert [item["kind"] for item in site.inbox().values()] == ["proposal"]
     linear.fault = None
-    assert "ENG-1" in send(drafted, "linear").out and site.inbox() == {}
+    assert "ENG-1" in send(drafted, "linear").out
+    assert [(i["group"], i["sentAs"]) for i in site.inbox().values()] == [
+        ("sent", "https://linear.example/ENG-1")
+    ]
     [issue] = linear.data["issues"]
     assert f"{issue['title']}\n\n{issue['description']}\n" == drafted["text"]
     assert (

@@ -1,0 +1,169 @@
+"""Proposals that have left this host, and the commit of shared in which each one arrived."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core import clock
+from notedesk.core.errors import NotedeskError
+from notedesk.core.git.clone import Clone, Commit, Touch
+from notedesk.core.markdown.links import is_markdown
+from notedesk.core.merge.style import normalise
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.source import text_of
+from notedesk.core.paths import read_file
+from notedesk.core.reconcile.patches import FENCED_PATCH, FilePatch, found_in, read_patch
+from notedesk.core.reconcile.review_files import PROPOSALS
+from notedesk.core.settings.host import Host
+from notedesk.core.store.ledger import Ledger
+
+SENT_AS, AS_BRANCH = "Sent as ", "the branch "
+DRAFTED_AT = "shared"  # in a draft's header: the commit that its patch was made against
+
+# Shares of a change's words. Less will do where the commit's subject names the proposal.
+_REWORDED, _REWORDED_IF_NAMED = 0.7, 0.4
+_FEWEST_WORDS = 4  # in less, one other word is another meaning
+_CLOCKS_DIFFER_BY = timedelta(minutes=10)
+_MOST_NEW_FILES = 500
+
+
+class Sent(NamedTuple):
+    file: Path
+    content: bytes
+    is_for_skills: bool
+    patches: list[FilePatch]
+    drafted_at: str  # empty in drafts of the first release
+    when: datetime
+    place: str  # an issue's URL, or a branch
+    is_dropped: bool
+
+    @property
+    def branch(self) -> str:
+        return self.place.removeprefix(AS_BRANCH) if self.place.startswith(AS_BRANCH) else ""
+
+    def is_named_in(self, subject: str) -> bool:
+        """A merge names the branch, and a squash repeats the title."""
+        title = text_of(self.content).partition("\n# ")[2].partition("\n")[0]
+        return any(name and name in subject for name in (self.branch, title))
+
+
+class Arrival(NamedTuple):
+    patch: FilePatch
+    commit: Commit
+    order: int  # of the commit; 0 is the newest
+    path: str  # a new note may have been given another
+
+
+class Fate(NamedTuple):
+    sent: Sent
+    arrivals: list[Arrival]
+
+    @property
+    def is_merged(self) -> bool:
+        """A new note is, with or without its index entry."""
+        arrived = [arrival.patch for arrival in self.arrivals]
+        needed = [p for p in self.sent.patches if p.is_new] or self.sent.patches
+        return bool(arrived) and all(patch in arrived for patch in needed)
+
+
+def sent_folder(host: Host) -> Path:
+    return host.runs / "review" / PROPOSALS / "sent"
+
+
+def dropped_folder(host: Host) -> Path:
+    """They are kept, because one may yet be merged and come back."""
+    return sent_folder(host) / "dropped"
+
+
+def read_sent(host: Host, ledger: Ledger) -> Iterator[Sent]:
+    for folder in (sent_folder(host), dropped_folder(host)):
+        for file in sorted(folder.glob("*.md")):
+            with suppress(NotedeskError, OSError):
+                if not file.is_symlink() and (content := read_file(file)):
+                    yield _sent(file, content, ledger, is_dropped=folder != sent_folder(host))
+
+
+def _sent(file: Path, content: bytes, ledger: Ledger, *, is_dropped: bool) -> Sent:
+    text = text_of(content)
+    header, patch = read_header(text), FENCED_PATCH.search(text)
+    events = ledger.curation_of(f"review/{PROPOSALS}/{file.name}")
+    sending = next((event for event in reversed(events) if event.decision == "sent"), None)
+    when = clock.parse_timestamp(sending.timestamp) if sending else None
+    return Sent(
+        file=file,
+        content=content,
+        is_for_skills=header.text("target") == "skills",
+        patches=[p for p in read_patch(patch[2] if patch else "") if p.runs],
+        drafted_at=header.text(DRAFTED_AT),
+        when=when or datetime.fromtimestamp(file.stat().st_mtime, UTC),
+        place=sending.rationale.removeprefix(SENT_AS) if sending else "",
+        is_dropped=is_dropped,
+    )
+
+
+def fate_of(sent: Sent, clone: Clone) -> Fate:
+    """It goes by the text, because a squash or a rebase leaves nothing of our commit."""
+    later = _touches_since(sent, clone)
+    arrivals = (
+        _arrival(sent, patch, later.get(patch.path, []), clone)
+        or _under_another_name(sent, patch, later, clone)
+        for patch in sent.patches
+    )
+    return Fate(sent, list(filter(None, arrivals)))
+
+
+class _Step(NamedTuple):
+    path: str
+    touch: Touch
+    previous: Touch | None
+
+
+def _touches_since(sent: Sent, clone: Clone) -> dict[str, list[_Step]]:
+    """For each path, oldest first."""
+    every = (touch for touches in clone.touches.values() for touch in touches)
+    start = next((touch.order for touch in every if touch.commit.id == sent.drafted_at), None)
+
+    def is_later(touch: Touch) -> bool:
+        if start is None:
+            return touch.commit.when >= sent.when - _CLOCKS_DIFFER_BY
+        return touch.order < start
+
+    return {
+        path: [
+            _Step(path, touch, touches[at + 1] if at + 1 < len(touches) else None)
+            for at, touch in reversed(list(enumerate(touches)))
+            if is_later(touch)
+        ]
+        for path, touches in clone.touches.items()
+        if is_later(touches[0])
+    }
+
+
+def _arrival(sent: Sent, patch: FilePatch, steps: list[_Step], clone: Clone) -> Arrival | None:
+    sides = (side for step in steps for side in (step.touch, step.previous))
+    clone.preload(side.blob for side in sides if side and side.blob)
+    for path, touch, previous in steps:
+        before, after = (
+            normalise(clone.read(side.blob)) if side and side.blob else None
+            for side in (previous, touch)
+        )
+        if before is None and not patch.is_new:  # a shallow clone has lost what came before
+            before = "\n".join(dict.fromkeys(x for run in patch.runs for x in run.context))
+        found = found_in(patch.runs, before or "", after or "")
+        is_reworded = found.share >= _REWORDED and found.words >= _FEWEST_WORDS
+        is_named = found.share >= _REWORDED_IF_NAMED and sent.is_named_in(touch.commit.subject)
+        if found.share == 1 or is_reworded or is_named:
+            return Arrival(patch, touch.commit, touch.order, path)
+    return None
+
+
+def _under_another_name(
+    sent: Sent, patch: FilePatch, later: dict[str, list[_Step]], clone: Clone
+) -> Arrival | None:
+    if not patch.is_new:
+        return None
+    firsts = (steps[0] for path, steps in later.items() if is_markdown(path))
+    created = [step for step in firsts if step.previous is None]
+    return _arrival(sent, patch, created[:_MOST_NEW_FILES], clone)
