@@ -94,6 +94,8 @@ class RowList(Drawn):
         self.refresh()
 
     def _scroll_to_cursor(self) -> None:
+        if not self.size.height:  # hidden by a zoom; it comes back as it was
+            return
         margin = min(1, (self.page - 1) // 2)
         self._top = min(self._top, self.cursor - margin, len(self.rows) - self.page)
         self._top = max(self._top, min(self.cursor + margin + 1, len(self.rows)) - self.page, 0)
