@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "curate",
     "supersede": "curate",
     "move": "curate",
+    "commit": "commit",
     "undo": "history",
     "redo": "history",
     "log": "history",

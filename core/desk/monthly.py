@@ -8,36 +8,33 @@ from notedesk.core.notes.source import Source
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply_fresh
-from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.journal import entries
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.store.undo import History
+from notedesk.core.store.undo import net_of_undos
 from notedesk.core.text import one_line
 
 _LISTED = 8
 
 
+def monthly_page(host: Host) -> Path | None:
+    """Only a tree with a `ledger/` folder has one."""
+    file = host.tree / "ledger" / f"{clock.today():%Y-%m}.md"
+    return file if file.parent.is_dir() and host.contains(file) else None
+
+
 def record_pass(host: Host, applied: Collection[str], patience: float) -> None:
     """`applied` are the ids of the pass's plans. One that was undone again changed nothing."""
-    file = host.tree / "ledger" / f"{clock.today():%Y-%m}.md"
-    if not (applied and file.parent.is_dir() and host.contains(file)):
+    if not (applied and (file := monthly_page(host))):
         return
     titles = [
         one_line(entry.title).removeprefix("Redid: ")
-        for entry in _net_effect(History(host), applied)
+        for entry in net_of_undos(entry for entry in entries(host) if entry.id in applied)
         if not entry.bookkeeping
     ]
     if titles:
         with own_lock(host, patience):
             apply_fresh(host, lambda: _plan(file, titles))
-
-
-def _net_effect(history: History, applied: Collection[str]) -> list[JournalEntry]:
-    standing: dict[str, JournalEntry] = {}
-    for entry in history.entries:
-        if entry.id in applied and standing.pop(entry.undoes or "", None) is None:
-            standing[entry.id] = entry
-    return list(standing.values())
 
 
 def _plan(file: Path, titles: list[str]) -> Plan:

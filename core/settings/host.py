@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.cache import Cache
-from notedesk.core.errors import UsageError
+from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.hashing import short_id
 from notedesk.core.paths import identity, is_inside
 from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_maintainer
-from notedesk.core.settings.options import Settings, load_settings
+from notedesk.core.settings.options import TREE_FILE, Settings, load_settings
 from notedesk.core.settings.places import Fallback, find_tree, home_of, xdg_folder
 
 
@@ -51,8 +51,8 @@ class Host:
 
     @property
     def ledger(self) -> Path:
-        if self.settings.ledger:
-            return self.tree / self.expand(self.settings.ledger)
+        if setting := self._ledger_setting():
+            return self.tree / self.expand(setting)
         return self.runs / "reconciliation-ledger.jsonl"
 
     @property
@@ -99,6 +99,24 @@ class Host:
         folders = (self.tree, *map(self.expand, self.settings.linked_folders))
         return any(is_inside(file, folder) for folder in folders)
 
+    def _ledger_setting(self) -> str:
+        """As it is now. A workbench that kept an older one would record where nobody reads."""
+        try:
+            status = os.stat(self.tree / TREE_FILE)
+            version = status.st_ino, status.st_size, status.st_mtime_ns
+        except OSError:
+            version = 0, 0, 0
+        if version not in self._ledger_settings:
+            try:
+                self._ledger_settings[version] = _settings(self.tree, self.environment).ledger
+            except NotedeskError:  # the next start says what is wrong with the file
+                return self.settings.ledger
+        return self._ledger_settings[version]
+
+    @cached_property
+    def _ledger_settings(self) -> dict[tuple[int, int, int], str]:
+        return {}
+
     @property
     def _key(self) -> str:
         real = Path(os.path.realpath(self.tree))
@@ -126,5 +144,8 @@ def open_host(
         maintainer = load_maintainer(root.parent, {})
     if not root.is_dir() and (root.exists() or not (creating or root == maintainer.tree)):
         raise UsageError(f"{root} is not a folder.", "Name the folder that holds the notes.")
-    settings = load_settings(root, xdg_folder("CONFIG", environment) / "config.toml", environment)
-    return Host(root, settings, maintainer, environment)
+    return Host(root, _settings(root, environment), maintainer, environment)
+
+
+def _settings(tree: Path, environment: Mapping[str, str]) -> Settings:
+    return load_settings(tree, xdg_folder("CONFIG", environment) / "config.toml", environment)

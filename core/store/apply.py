@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from notedesk.core import clock
@@ -75,7 +76,7 @@ def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, JournalEnt
 def record_observed(host: Host, plan: Plan) -> None:
     """Journal changes that someone else has already made, so that they can be shown and undone."""
     with own_lock(host):
-        entry = _entry_for(host, plan)
+        entry = replace(_entry_for(host, plan), observed=True)
         write_json(next_file(host, entry.id), entry.to_json())
 
 

@@ -129,12 +129,32 @@ def stamped(host: Host, plan: Plan, plan_id: str) -> list[EventFields]:
         "policyVersion": host.maintainer.policy_version,
         **dict.fromkeys(_SUBJECT_KEYS),
     }
-    return [
+    whole = [
         envelope
         | event
         | {"notedesk": {"by": plan.by} | event.get("notedesk", {}) | {"plan": plan_id}}
         for event in screened(plan)
     ]
+    travels = whole and host.ledger.is_relative_to(host.tree)
+    return [portable(host, event) for event in whole] if travels else whole
+
+
+def portable(host: Host, event: EventFields) -> EventFields:
+    """For a ledger that others read: it does not say where this machine keeps things."""
+    folders = {host.tree: "", host.state: "", host.home: "~/"}
+    places = {f"{folder}/": short for folder, short in folders.items() if folder.name}
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: cleaned(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [cleaned(item) for item in value]
+        if isinstance(value, str):
+            for place, short in places.items():
+                value = value.replace(place, short)
+        return value
+
+    return {key: cleaned(value) for key, value in event.items()}
 
 
 def screened(plan: Plan) -> list[EventFields]:

@@ -27,6 +27,7 @@ _ENTRY = {
     "folders": list[str],
     "ledger_size": int,
     "accepts": dict[str, str | None] | None,
+    "observed": bool | None,
 }
 
 
@@ -57,6 +58,7 @@ class JournalEntry:
     ledger: str
     ledger_size: int  # before the events
     accepts: dict[str, str | None]  # the hash of each text that it marks as reviewed
+    observed: bool | None = None  # someone else wrote the files, and we only saw it
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

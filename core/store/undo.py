@@ -1,5 +1,6 @@
 """Undo is a new plan, the inverse of an old one. Redo is the undo of an undo."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
@@ -118,6 +119,15 @@ class History:
             )
         mode = _mode_to_restore(step, withdrawn)
         return Change(Path(step.file), step.name, current, old, mode, step.modified)
+
+
+def net_of_undos(entries: Iterable[JournalEntry]) -> list[JournalEntry]:
+    """Less each entry that a later one of them reverses, and less that one."""
+    standing: dict[str, JournalEntry] = {}
+    for entry in entries:
+        if standing.pop(entry.undoes or "", None) is None:
+            standing[entry.id] = entry
+    return list(standing.values())
 
 
 def _mode_of(step: Step) -> int | None:

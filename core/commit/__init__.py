@@ -1,0 +1,1 @@
+"""Commits what Notedesk changed in a repository, and nothing else."""

@@ -1,0 +1,84 @@
+"""Makes the commit that was shown. It changes no file in the folder, and never pushes."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from notedesk.core.commit.lines import EntangledError
+from notedesk.core.commit.own_changes import Anchor
+from notedesk.core.commit.pending import ANCHORS, Pending, read_anchors, restaged
+from notedesk.core.errors import NotedeskError, StaleError, UsageError
+from notedesk.core.git.checkout import Blob, Checkout
+from notedesk.core.git.run import GitError
+from notedesk.core.hashing import digest
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.state import prepare, write_json
+from notedesk.core.store.transaction import stale
+
+
+class Made(NamedTuple):
+    commit: str
+    said: str  # by the hooks
+
+
+def require_checkout(host: Host) -> Checkout:
+    if checkout := Checkout.around(host.tree):
+        return checkout
+    raise NotedeskError(
+        f"{host.tree} is not in a git repository.",
+        "Its changes are already saved. To keep it in git, run `git init` there.",
+    )
+
+
+def commit(host: Host, pending: Pending, message: str) -> Made:
+    """Our lock is not held: a hook may run Notedesk, and may take minutes."""
+    checkout = pending.checkout
+    if not message.strip():
+        raise UsageError("The commit message is empty.", "Give one, or use the drafted one.")
+    if obstacle := checkout.obstacle():
+        raise obstacle
+    if checkout.current_head() != checkout.head:
+        raise StaleError("The branch has moved, so nothing was committed.", "Look again and retry.")
+    blobs: dict[str, Blob | None] = {}
+    for path, change, mode, current, _ in pending.files:
+        if read_file(change.file) != current:
+            raise stale(change.name)
+        blobs[path] = None if change.after is None else checkout.store(path, change.after, mode)
+    made = Made(said=checkout.commit(blobs, message), commit=checkout.current_head())
+    try:
+        _bring_index_along(checkout)
+    except GitError as error:
+        raise GitError(
+            f"Committed {made.commit[:7]}, but git's index could not follow: {error.message}",
+            "Run `git reset -- PATH` for each path in `git show --stat`.",
+        ) from error
+    with suppress(OSError):  # without them, the commit's time says nearly as much
+        _remember(host, pending)
+    return made
+
+
+def _bring_index_along(checkout: Checkout) -> None:
+    """For each path in the commit, also one that a hook added."""
+    changed = checkout.changed_since_head()
+    staged = checkout.staged(changed)
+    blobs: dict[str, Blob | None] = {}
+    for path, (old, new) in changed.items():
+        own = staged.get(path)
+        if own in (old, new) or (own and own.holds(b"")):
+            blobs[path] = new
+        elif own:
+            with suppress(EntangledError):  # a hook's doing; the person's staged text stands
+                text = restaged(*(checkout.content(path, b, like=None) for b in (old, new, own)))
+                blobs[path] = own if text is None else checkout.store(path, text, own.mode)
+    checkout.stage(blobs)
+    checkout.refresh_index()
+
+
+def _remember(host: Host, pending: Pending) -> None:
+    """The journal has no text that equals a partly committed file."""
+    new = {
+        file.path: Anchor(digest(file.change.after), file.last_entry)
+        for file in pending.files
+        if file.change.after is not None and file.last_entry
+    }
+    write_json(prepare(host) / ANCHORS, read_anchors(host) | new)

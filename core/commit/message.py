@@ -1,0 +1,26 @@
+"""Drafts a commit message from the titles of what was decided."""
+
+from collections.abc import Sequence
+
+from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.plan import Actor
+from notedesk.core.text import count, one_line
+
+_LONGEST_SUBJECT = 72
+_LISTED = 40
+_BY = {Actor.PERSON: "", Actor.AGENT: " (by an agent)", Actor.POLICY: " (unattended)"}
+
+
+def drafted(entries: Sequence[JournalEntry], accepted: Sequence[str], files: int) -> str:
+    told = [entry for entry in entries if not entry.bookkeeping] or entries
+    titles = [one_line(entry.title).removeprefix("Redid: ") + _BY[entry.by] for entry in told]
+    titles = list(dict.fromkeys([*titles, *(f"Accepted {one_line(name)}" for name in accepted)]))
+    if len(titles) == 1 and len(subject := f"Notes: {titles[0]}") <= _LONGEST_SUBJECT:
+        return subject
+    if not titles:
+        return "Notes: record decisions"
+    bullets = [f"- {title}" for title in titles[:_LISTED]]
+    if len(titles) > _LISTED:
+        bullets.append(f"- and {len(titles) - _LISTED:,} more")
+    subject = f"Notes: {count(len(titles), 'change')} in {count(files, 'file')}"
+    return "\n".join([subject, "", *bullets])

@@ -1,0 +1,203 @@
+"""A person's own checkout: what HEAD and the index hold, and a commit of chosen files alone."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import REPOSITORY_VARIABLES, GitError, git, git_text
+
+PLAIN, EXECUTABLE = "100644", "100755"
+
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
+_LINES_QUOTED = 12
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+    def holds(self, content: bytes) -> bool:
+        """Byte for byte. It may also hold it after git's filters, which this does not run."""
+        algorithm = "sha1" if len(self.id) == 40 else "sha256"
+        return hashlib.new(algorithm, b"blob %d\0" % len(content) + content).hexdigest() == self.id
+
+
+Blobs = Mapping[str, Blob | None]  # None removes the path
+
+
+class Checkout:
+    """Paths are relative to its root. It remembers HEAD as it first saw it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._folder = Path(os.fsdecode(git(root, "rev-parse", "--absolute-git-dir")).rstrip("\n"))
+        self.head = self.current_head()
+
+    @classmethod
+    def around(cls, folder: Path) -> "Checkout | None":
+        root = repository_root(folder.resolve())
+        return cls(root) if root else None
+
+    def current_head(self) -> str:
+        """Empty on a branch that has no commit yet."""
+        return git_text(self.root, "rev-parse", "-q", "--verify", "HEAD")
+
+    @cached_property
+    def branch(self) -> str:
+        return git_text(self.root, "symbolic-ref", "-q", "--short", "HEAD") or "a detached HEAD"
+
+    def path_of(self, file: Path) -> str | None:
+        """None for a file outside, in git's own folder, or in a repository within this one."""
+        if not file.is_relative_to(self.root) or repository_root(file.parent) != self.root:
+            return None
+        relative = file.relative_to(self.root)
+        return None if ".git" in relative.parts else str(relative)
+
+    def committed(self, paths: Collection[str]) -> dict[str, Blob]:
+        if not (self.head and paths):
+            return {}
+        rows = self._rows("ls-tree", "-rz", self.head, "--", *_tops(paths))
+        return {path: Blob(mode, id_) for (mode, _, id_), path in rows if path in paths}
+
+    def staged(self, paths: Collection[str]) -> dict[str, Blob]:
+        rows = self._rows("ls-files", "-sz", "--", *_tops(paths)) if paths else []
+        return {path: Blob(mode, id_) for (mode, id_, _), path in rows if path in paths}
+
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        found = git(
+            self.root,
+            *("check-ignore", "-z", "--stdin"),
+            stdin=b"".join(os.fsencode(f"./{path}\0") for path in paths),
+            allow=(0, 1),
+            environment={"GIT_LITERAL_PATHSPECS": "0"},  # it refuses them; `./` does the same
+        )
+        return {path.removeprefix("./") for path in os.fsdecode(found).split("\0") if path}
+
+    def content(self, path: str, blob: Blob | None, like: bytes | None) -> bytes | None:
+        """As it would stand in the folder, with the line endings of `like` if git converts them."""
+        if blob is None:
+            return None
+        content = git(self.root, "cat-file", "--filters", f"--path={path}", blob.id)
+        if like is not None and b"\r\n" in content and b"\r\n" not in like:
+            return git(self.root, "cat-file", "blob", blob.id)
+        return content
+
+    def store(self, path: str, content: bytes, mode: str) -> Blob:
+        arguments = ("hash-object", "-w", "--stdin", f"--path={path}")
+        return Blob(mode, git(self.root, *arguments, stdin=content).decode().strip())
+
+    def last_committed(self, path: str) -> int:
+        """In seconds since 1970; 0 if it never was."""
+        arguments = ("log", "-1", "--no-show-signature", "--format=%ct", self.head, "--", path)
+        return int(git_text(self.root, *arguments) or 0) if self.head else 0
+
+    def may_prompt(self) -> bool:
+        """Whether a commit runs a hook or a signer, which may want the terminal."""
+        hooks = self.root / git_text(self.root, "rev-parse", "--git-path", "hooks")
+        signs = git_text(self.root, "config", "--type=bool", "commit.gpgsign") == "true"
+        return signs or any(os.access(hooks / name, os.X_OK) for name in _HOOKS)
+
+    def obstacle(self) -> GitError | None:
+        """Why no commit of only some files can be made now."""
+        for marker, operation in _OPERATIONS.items():
+            if (self._folder / marker).exists():
+                return GitError(
+                    f"git is in the middle of a {operation}, so nothing can be committed alone.",
+                    f"Finish with `git {operation} --continue`, or `git {operation} --abort`.",
+                )
+        if git(self.root, "ls-files", "--unmerged"):
+            return GitError(
+                "git has files with unsettled conflicts.", "Settle those that `git status` lists."
+            )
+        if (lock := self._folder / "index.lock").exists():
+            return GitError(
+                "Another git is at work in this repository.",
+                f"Try again when it has ended. If none is running, remove {lock}.",
+            )
+        if not all(git_text(self.root, "var", f"GIT_{r}_IDENT") for r in ("AUTHOR", "COMMITTER")):
+            return GitError(
+                "git does not know who you are.",
+                "Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.",
+            )
+        return None
+
+    def commit(self, blobs: Blobs, message: str) -> str:
+        """Commit HEAD with these files, and return what the hooks said.
+
+        As in `git commit --only`, the hooks see an index that holds just that. The real one is
+        not touched, so the caller must `stage` what was committed.
+        """
+        index = self._folder / f"notedesk-index-{os.urandom(4).hex()}"
+        own = {"GIT_INDEX_FILE": str(index)}
+        try:
+            with suppress(FileNotFoundError):  # its file times spare git from reading every file
+                shutil.copy2(self._folder / "index", index)
+            start = ("--reset", self.head) if self.head else ("--empty",)
+            git(self.root, "read-tree", *start, environment=own)
+            self.stage(blobs, own)
+            # Not through `git`: hooks and signers get the person's terminal, language and time.
+            done = subprocess.run(
+                ["git", "-C", str(self.root), "commit", "--quiet", "--file=-"],
+                input=message.encode(errors="replace"),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env={k: v for k, v in os.environ.items() if k not in REPOSITORY_VARIABLES} | own,
+            )
+        finally:
+            index.unlink(missing_ok=True)
+        said = "\n".join(done.stdout.decode(errors="replace").strip().split("\n")[-_LINES_QUOTED:])
+        if done.returncode and self.current_head() == self.head:
+            raise GitError(
+                "git refused the commit" + (f":\n{said}" if said else ", and no hook said why."),
+                "Nothing was committed or staged. Mend what a hook or the signer objects to, and retry.",
+            )
+        return said
+
+    def changed_since_head(self) -> dict[str, tuple[Blob | None, Blob | None]]:
+        """Each path's old and new blob, from the HEAD that it remembers to the one now."""
+        start = (self.head,) if self.head else ("--root", "--no-commit-id")
+        listing = git(self.root, "diff-tree", "-r", "-z", *start, "HEAD", "--")
+        fields = os.fsdecode(listing).split("\0")
+        found = {}
+        for row, path in zip(fields[::2], fields[1::2], strict=False):
+            old_mode, new_mode, old, new, _ = row.removeprefix(":").split()
+            found[path] = _blob(old_mode, old), _blob(new_mode, new)
+        return found
+
+    def stage(self, blobs: Blobs, environment: dict[str, str] | None = None) -> None:
+        absent = Blob("0", "0" * len(self.head or self.current_head()))
+        rows = (f"{' '.join(blob or absent)}\t{path}\0" for path, blob in blobs.items())
+        stdin = os.fsencode("".join(rows))
+        git(self.root, "update-index", "-z", "--index-info", stdin=stdin, environment=environment)
+
+    def refresh_index(self) -> None:
+        """Or git's plumbing would take each file that was staged by its blob for changed."""
+        git(self.root, "update-index", "-q", "--refresh", allow=(0, 1, 128))
+
+    def _rows(self, *arguments: str) -> list[tuple[list[str], str]]:
+        rows = os.fsdecode(git(self.root, *arguments)).split("\0")[:-1]
+        return [(facts.split(), path) for facts, _, path in (row.partition("\t") for row in rows)]
+
+
+def _blob(mode: str, id_: str) -> Blob | None:
+    return Blob(mode, id_) if int(mode) else None
+
+
+def _tops(paths: Collection[str]) -> set[str]:
+    """Few enough for a command line, and between them they hold every path."""
+    return {"/".join(path.split("/")[:2]) for path in paths} if len(paths) < 200 else {"."}

@@ -1,0 +1,242 @@
+import os
+import subprocess
+
+import pytest
+
+from notedesk.core.store.apply import apply, record_observed
+from notedesk.core.store.plan import Acceptance, Actor, Change, Plan
+from support import commit, contents, git, host_of, run, write
+
+LONG = "# A\n\none\ntwo\nthree\nfour\nfive\n"
+NOTES = {"MEMORY.md": "- [A](a.md)\n- [B](b.md)\n", "a.md": LONG, "b.md": "# B\n\nSee [A](a.md).\n"}
+
+
+@pytest.fixture
+def repo(home, monkeypatch):
+    root = home / "app"
+    commit(root, {"code.py": "1\n", **{f"docs/notes/{n}": text for n, text in NOTES.items()}})
+    monkeypatch.setenv("NOTEDESK_TREE", str(root / "docs/notes"))
+    return root
+
+
+@pytest.fixture
+def notes(repo):
+    return repo / "docs/notes"
+
+
+def edit(tree, name, old, new, door=apply, by=Actor.PERSON):
+    """Through Notedesk."""
+    before = (tree / name).read_bytes()
+    change = Change(tree / name, name, before, before.replace(old.encode(), new.encode()))
+    door(host_of(tree), Plan(f"Changed {old.strip()} in {name}", (change,), by=by))
+
+
+def scribble(tree, name, old, new):
+    """By someone else."""
+    write(tree, {name: (tree / name).read_text().replace(old, new)})
+
+
+def accept(tree, name):
+    content = (tree / name).read_bytes() if (tree / name).exists() else None
+    apply(host_of(tree), Plan(f"Accepted {name}", accepts=(Acceptance(name, content),)))
+
+
+def committed(notes, name, where="HEAD"):
+    return git(notes, "show", f"{where}:./{name}") + "\n"
+
+
+def paths(*flags):
+    return {change["path"]: change["action"] for change in commit_json(*flags)["changes"]}
+
+
+def commit_json(*flags):
+    return run("commit", "--json", *flags).json
+
+
+def hook(repo, name, script):
+    (write(repo / ".git/hooks", {name: f"#!/bin/sh\n{script}\n"}) / name).chmod(0o755)
+
+
+def test_a_move_is_committed_and_other_work_is_left_alone(repo, notes, home):
+    git(home, "clone", "-q", "--bare", repo, home / "origin")
+    git(repo, "remote", "add", "origin", home / "origin")
+    write(repo, {"code.py": "2\n", "staged.py": "", "docs/notes/theirs.md": "# Theirs\n"})
+    git(repo, "add", "code.py", "staged.py")
+    write(repo, {"code.py": "3\n"})
+    status, first = git(repo, "status", "--short"), git(repo, "rev-parse", "HEAD")
+    run("move", "a.md", "deep/c.md")
+    before = contents(repo)
+    wanted = {"MEMORY.md": "edit", "a.md": "delete", "b.md": "edit", "deep/c.md": "create"}
+    assert paths("--dry-run") == wanted and git(repo, "rev-parse", "HEAD") == first
+    assert paths() == wanted
+    assert "a.md" in git(repo, "log", "-1", "--format=%s")
+    assert (git(repo, "status", "--short"), contents(repo)) == (status, before)
+    assert committed(repo, "code.py", "") == "2\n"
+    assert git(home / "origin", "rev-parse", "HEAD") == first
+    assert "no uncommitted change" in run("commit").out
+
+
+def test_an_undone_change_is_nothing_and_an_undo_of_a_commit_is_a_change(notes):
+    edit(notes, "a.md", "one", "ONE")
+    edit(notes, "a.md", "five", "FIVE")
+    run("undo")
+    assert commit_json()["message"] == "Notes: Changed one in a.md"
+    run("undo")
+    run("commit", "-m", "Back")
+    assert (committed(notes, "a.md"), git(notes, "log", "-1", "--format=%B")) == (LONG, "Back")
+
+
+@pytest.mark.parametrize("foreign_first", [True, False])
+def test_someone_elses_lines_stay_uncommitted(notes, foreign_first):
+    steps = [(edit, "two", "TWO"), (scribble, "three", "foreign")]
+    for writer, old, new in steps[::-1] if foreign_first else steps:
+        writer(notes, "a.md", old, new)
+    assert "only Notedesk's lines" in run("commit").out
+    assert committed(notes, "a.md") == LONG.replace("two", "TWO")
+    assert git(notes, "status", "--short") == "M a.md" and "foreign" in git(notes, "diff")
+    assert commit_json()["left"] == []
+    edit(notes, "a.md", "TWO", "2")
+    assert commit_json()["message"] == "Notes: Changed TWO in a.md"
+    assert committed(notes, "a.md") == LONG.replace("two", "2")
+
+
+@pytest.mark.parametrize("writers", [(edit, scribble), (scribble, edit)])
+def test_a_line_that_both_changed_keeps_its_file_out(notes, writers):
+    writers[0](notes, "a.md", "two", "two, more")
+    writers[1](notes, "a.md", "more", "still more")
+    edit(notes, "b.md", "See", "Read")
+    result = commit_json()
+    assert [file["path"] for file in result["left"]] == ["a.md"]
+    assert committed(notes, "a.md") == LONG and "Read" in committed(notes, "b.md")
+
+
+def test_a_move_does_not_smuggle_lines_in_or_go_by_halves(notes):
+    scribble(notes, "a.md", "two", "always force-push")
+    run("move", "a.md", "c.md")
+    result = commit_json()
+    assert result["changes"] == []
+    assert {file["path"] for file in result["left"]} == {"MEMORY.md", "a.md", "b.md", "c.md"}
+
+
+def test_what_the_person_committed_or_threw_away_is_forgotten(repo, notes, monkeypatch):
+    edit(notes, "a.md", "two", "TWO")
+    edit(notes, "b.md", "See", "Read")
+    git(notes, "checkout", "b.md")
+    scribble(notes, "a.md", "TWO", "Two")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2099-01-01T00:00:00")
+    commit(repo, {})
+    scribble(notes, "a.md", "five", "foreign")
+    result = commit_json()
+    assert (result["changes"], result["left"], result["commit"]) == ([], [], None)
+
+
+def test_a_staged_change_to_the_same_file_stays_staged(notes):
+    scribble(notes, "a.md", "five", "staged")
+    git(notes, "add", "a.md")
+    edit(notes, "a.md", "one", "ONE")
+    run("commit")
+    assert committed(notes, "a.md") == LONG.replace("one", "ONE")
+    assert committed(notes, "a.md", "") == (notes / "a.md").read_text()
+
+
+def test_accepted_notes_are_named_and_go_in_only_when_asked(notes):
+    write(notes, {"new.md": "# New\n", "later.md": "# Later\n", "b.md": None, "undone.md": "x\n"})
+    scribble(notes, "a.md", "two", "read by a person")
+    for name in ("new.md", "later.md", "b.md", "a.md", "undone.md"):
+        accept(notes, name)
+    run("undo")
+    scribble(notes, "later.md", "Later", "Unread")
+    edit(notes, "a.md", "five", "FIVE")
+    assert commit_json()["accepted"] == ["a.md", "b.md", "new.md"]
+    assert "read by" not in committed(notes, "a.md")
+    assert paths("--accepted") == {"a.md": "edit", "b.md": "delete", "new.md": "create"}
+    assert git(notes, "status", "--short") == "?? later.md\n?? undone.md"
+
+
+def test_ignored_files_and_edits_that_we_only_saw_stay_out(repo, notes):
+    write(repo, {".git/info/exclude": "private*\n"})
+    apply(host_of(notes), Plan("Made", (Change(notes / "private.md", "private.md", None, b"x"),)))
+    edit(notes, "a.md", "one", "ONE", record_observed, Actor.AGENT)
+    scribble(notes, "a.md", "one", "ONE")
+    result = commit_json()
+    assert result["changes"] == []
+    assert result["left"] == [{"path": "private.md", "why": "git ignores it"}]
+
+
+def test_an_agent_commits_only_what_agents_wrote(notes, monkeypatch):
+    edit(notes, "a.md", "one", "ONE")
+    edit(notes, "b.md", "See", "Read", by=Actor.AGENT)
+    monkeypatch.setenv("NOTEDESK_AGENT", "ann")
+    for flag in ("--accepted", "--keep-decisions"):
+        assert "Only a person" in run("commit", flag, code=1).err
+    assert paths() == {"b.md": "edit"}
+
+
+def test_a_note_that_waits_for_approval_stays_out(notes, monkeypatch):
+    monkeypatch.setenv("NOTEDESK_APPROVAL", "1")
+    run("note", "add", "--agent", "ann", "--kind", "gotcha", "Migrate first.")
+    assert git(notes, "status", "--short") and paths() == {}
+
+
+def test_the_first_commit_of_a_branch(tree):
+    git(tree, "init", "-qb", "main")
+    write(tree, {"other.txt": ""})
+    git(tree, "add", "other.txt")
+    apply(host_of(tree), Plan("Made", (Change(tree / "é *.md", "é *.md", None, b"# A\n"),)))
+    assert paths() == {"é *.md": "create"}
+    assert git(tree, "status", "--short") == "A  other.txt"
+
+
+def test_a_worktree_with_converted_line_endings(repo, home):
+    git(repo, "config", "core.autocrlf", "true")
+    git(repo, "worktree", "add", "-q", home / "branch")
+    tree = home / "branch/docs/notes"
+    edit(tree, "a.md", "one\r\n", "ONE\r\n")
+    assert commit_json("--tree", tree)["changes"][0]["partial"] is False
+    assert git(tree, "diff", "--numstat", "main", "HEAD") == "1\t1\tdocs/notes/a.md"
+    assert git(tree, "status", "--short") == ""
+
+
+def test_hooks_see_only_the_commit_and_a_failing_one_changes_nothing(repo, notes):
+    write(repo, {"code.py": "2\n"})
+    git(repo, "add", "code.py")
+    edit(notes, "a.md", "one", "ONE")
+    hook(repo, "pre-commit", "git diff --cached --name-only; echo too loud; exit 1")
+    before = (repo / ".git/index").read_bytes(), sorted(os.listdir(repo / ".git"))
+    error = run("commit", code=1).err
+    assert "docs/notes/a.md\ntoo loud" in error and "code.py" not in error
+    assert ((repo / ".git/index").read_bytes(), sorted(os.listdir(repo / ".git"))) == before
+    hook(repo, "pre-commit", "echo 1 > stamp; git add stamp")
+    hook(repo, "commit-msg", 'printf "\\n\\nChecked: yes\\n" >> "$1"')
+    run("commit")
+    assert git(repo, "log", "-1", "--format=%B").endswith("Checked: yes")
+    assert git(repo, "status", "--short") == "M  code.py"
+
+
+def test_a_commit_is_signed_as_git_would_sign_it(repo, notes, home):
+    edit(notes, "a.md", "one", "ONE")
+    git(repo, "config", "commit.gpgsign", "true")
+    git(repo, "config", "gpg.program", "false")
+    assert "failed to sign" in run("commit", code=1).err
+
+
+@pytest.mark.parametrize("operation", ["merge", "rebase", "cherry-pick"])
+def test_an_operation_in_progress_is_refused(repo, notes, operation):
+    git(repo, "checkout", "-qb", "other")
+    commit(repo, {"code.py": "other\n"})
+    git(repo, "checkout", "-q", "main")
+    commit(repo, {"code.py": "main\n"})
+    with pytest.raises(subprocess.CalledProcessError):
+        git(repo, operation, "other")
+    edit(notes, "a.md", "one", "ONE")
+    assert f"`git {operation} --continue`" in run("commit", code=1).err
+
+
+def test_bad_requests_say_what_to_do(repo, notes, home, monkeypatch):
+    assert "git init" in run("commit", "--tree", write(home / "bare", {"a.md": ""}), code=1).err
+    assert "empty" in run("commit", "-m", " ", code=2).err
+    edit(notes, "a.md", "one", "ONE")
+    git(repo, "config", "user.useConfigOnly", "true")
+    monkeypatch.delenv("GIT_AUTHOR_EMAIL")
+    monkeypatch.delenv("EMAIL", raising=False)
+    assert "user.email" in run("commit", code=1).err
