@@ -6,7 +6,9 @@ from pathlib import Path
 import click
 
 from notedesk.core.errors import NotedeskError, from_os_error
-from notedesk.core.merge.markers import Markers, render
+from notedesk.core.git.run import git_text
+from notedesk.core.merge.markers import ConflictStyle, Markers, render
+from notedesk.core.merge.model import Merge
 from notedesk.core.merge.style import normalise, restyle
 from notedesk.core.merge.three_way import merge_texts
 from notedesk.core.text import printable
@@ -31,7 +33,11 @@ class _GitLike(click.Command):
 @click.option("--suggest", is_flag=True, help="Apply suggestions too.")
 @click.option("-L", "labels", multiple=True, metavar="LABEL", help="Up to three marker labels.")
 @click.option("--marker-size", default=7, type=click.IntRange(1, 1000), help="The markers' length.")
-@click.option("--diff3", "--zdiff3", "diff3", is_flag=True, help="Show the base in conflicts.")
+@click.option("--diff3", "style", flag_value="diff3", help="Show the base in conflicts.")
+@click.option(
+    "--zdiff3", "style", flag_value="zdiff3", help="Likewise, less what both sides share."
+)
+@click.option("--no-diff3", "style", flag_value="merge", help="Hide it, whatever git is set to.")
 @click.option("--ours", "favour", flag_value="ours", help="Settle conflicts for LOCAL.")
 @click.option("--theirs", "favour", flag_value="theirs", help="Settle conflicts for SHARED.")
 @click.option("--union", "favour", flag_value="union", help="Settle conflicts by keeping both.")
@@ -44,7 +50,7 @@ def merge_file_command(
     suggest: bool,
     labels: tuple[str, ...],
     marker_size: int,
-    diff3: bool,
+    style: str | None,
     favour: str | None,
     quiet: bool,
 ) -> None:
@@ -53,11 +59,12 @@ def merge_file_command(
         print("error: -L can be given three times at most.", file=sys.stderr)
         sys.exit(_WRONG_USAGE)
     local_label, base_label, shared_label = (*labels, *files[len(labels) :])
-    markers = Markers(local_label, base_label, shared_label, marker_size, diff3)
     try:
         contents = [_read(name) for name in files]
         local, base, shared = map(normalise, contents)
         merge = merge_texts(local, base, shared)
+        chosen = ConflictStyle(style) if style else _configured_style(merge)
+        markers = Markers(local_label, base_label, shared_label, marker_size, chosen)
         text, conflicts = render(merge, markers, suggest, favour or "")
         result = restyle(text, contents[0] or contents[2])
         if stdout or dry_run:
@@ -74,6 +81,12 @@ def merge_file_command(
             file=sys.stderr,
         )
     sys.exit(min(conflicts, _MOST_CONFLICTS))
+
+
+def _configured_style(merge: Merge) -> ConflictStyle:
+    """Git is asked only where there is a conflict to write down."""
+    setting = git_text(None, "config", "--get", "merge.conflictStyle") if merge.open_count else ""
+    return ConflictStyle(setting) if setting in list(ConflictStyle) else ConflictStyle.MERGE
 
 
 def _read(name: str) -> bytes:

@@ -60,6 +60,7 @@ def plan_json(host: Host, plan: Plan, entry: JournalEntry | None) -> dict[str, o
             }
             for c in plan.writes
         ],
+        "git": [{"path": step.path, "action": step.verb} for step in plan.staging],
         "events": entry.events if entry else screened(plan),
         "remark": plan.remark,
     }
@@ -69,6 +70,8 @@ def preview(plan: Plan) -> None:
     say(f"Dry run, nothing written: {plan.title}")
     for change in plan.writes:
         say(_patch(change))
+    for step in plan.staging:
+        say(f"git: {step.verb} {step.path}")
     for event in plan.events:
         say(f"ledger: {event['decision']} {event.get('path') or ''}".rstrip())
 

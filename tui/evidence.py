@@ -97,7 +97,9 @@ def changes_blocks(changes: list[Change]) -> list[Block]:
 
 def plan_blocks(plan: Plan) -> list[Block]:
     remark = [paragraph(plan.remark, "caution")] if plan.remark else []
+    staging = [Line([(f"git: {s.verb} ", "quiet"), (s.path, "")]) for s in plan.staging]
+    changes = [*staging, *changes_blocks(plan.writes)]
     return [
         *remark,
-        *(changes_blocks(plan.writes) or [paragraph("Only the ledger changes.", "quiet")]),
+        *(changes or [paragraph("Only the ledger changes.", "quiet")]),
     ]

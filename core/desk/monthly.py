@@ -4,6 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from notedesk.core import clock
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.stop import operation_in
 from notedesk.core.notes.source import Source
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
@@ -27,6 +29,8 @@ def record_pass(host: Host, applied: Collection[str], patience: float) -> None:
     """`applied` are the ids of the pass's plans. One that was undone again changed nothing."""
     if not (applied and (file := monthly_page(host))):
         return
+    if (root := repository_root(host.tree.resolve())) and operation_in(root):
+        return  # an unstaged edit would keep git from continuing
     titles = [
         one_line(entry.title).removeprefix("Redid: ")
         for entry in net_of_undos(entry for entry in entries(host) if entry.id in applied)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from notedesk.core.git.repository import git_folder, repository_root
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.settings.host import Host
 
@@ -36,7 +37,8 @@ def _single_files(host: Host) -> list[Path]:
         host.home / "CODEX_TODO.md",
         host.state / "journal",
     ]
-    return [*own, *fetch_marks]
+    root = repository_root(host.tree.resolve())
+    return [*own, *fetch_marks, *([git_folder(root) / "index"] if root else [])]
 
 
 def _follow_events(host: Host, changed: Callable[[], object], stop: threading.Event) -> None:

@@ -1,5 +1,7 @@
 """Where a repository is, and what its configuration says."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from notedesk.core.git.run import git_text
@@ -7,6 +9,14 @@ from notedesk.core.git.run import git_text
 
 def repository_root(folder: Path) -> Path | None:
     return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+
+
+def git_folder(root: Path) -> Path:
+    """Where git keeps this checkout's index. In a worktree or a submodule, `.git` only names it."""
+    own = root / ".git"
+    with suppress(OSError):
+        return root / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+    return own
 
 
 def config_value(git_folder: Path, key: str) -> str:

@@ -1,6 +1,7 @@
 """Conflict markers: one way to write a conflict down, for editors and for git."""
 
 import re
+from enum import StrEnum
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
@@ -12,15 +13,24 @@ from notedesk.core.text import split_lines
 _MARKER = lazy(r"(?m)^(?:<{7,}|>{7,}|\|{7,})(?: .*)?$")
 
 
+class ConflictStyle(StrEnum):
+    """The values of git's `merge.conflictStyle`."""
+
+    MERGE = "merge"
+    DIFF3 = "diff3"  # with the base
+    ZDIFF3 = "zdiff3"  # likewise, and with what both sides share moved out
+
+
 class Markers(NamedTuple):
     local: str = "Local"
     base: str = "Last reviewed"
     shared: str = "Shared"
     size: int = 7
-    show_base: bool = False
+    style: ConflictStyle = ConflictStyle.MERGE
 
     def around(self, hunk: Hunk) -> str:
-        base = f"{'|' * self.size} {self.base}\n{ended(hunk.base)}" if self.show_base else ""
+        has_base = self.style is not ConflictStyle.MERGE
+        base = f"{'|' * self.size} {self.base}\n{ended(hunk.base)}" if has_base else ""
         return (
             f"{'<' * self.size} {self.local}\n{ended(hunk.local)}{base}{'=' * self.size}\n"
             f"{ended(hunk.shared)}{'>' * self.size} {self.shared}\n"
@@ -49,7 +59,8 @@ def render(
         if not hunk.is_open or (suggest and hunk.grade is Grade.SUGGESTED):
             pieces.append(hunk.result)
             continue
-        opening, hunk, closing = ("", hunk, "") if markers.show_base else _trimmed(hunk)
+        is_whole = markers.style is ConflictStyle.DIFF3
+        opening, hunk, closing = ("", hunk, "") if is_whole else _trimmed(hunk)
         sides = {
             "ours": hunk.local,
             "theirs": hunk.shared,

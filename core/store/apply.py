@@ -19,6 +19,7 @@ from notedesk.core.store.journal import JournalEntry, Step, next_file, read_entr
 from notedesk.core.store.locks import PATIENCE, own_lock, run_lock
 from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.staging import check_staging
 from notedesk.core.store.state import check_format, write_json
 from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, blaming, stale
 from notedesk.core.store.values import guarded
@@ -40,6 +41,7 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
                 _check(change)
             if obstacle := first_obstacle(plan.changes):
                 raise obstacle
+            check_staging(plan.staging)
             plan = guarded(host, plan)
             entry = _entry_for(host, plan)
             if plan.ages:  # each is tied to a text, so none is wrong if the plan then fails
@@ -147,6 +149,7 @@ def _entry_for(host: Host, plan: Plan) -> JournalEntry:
         bookkeeping=plan.bookkeeping,
         undoes=plan.undoes,
         folders=sorted(folders),
+        staging=plan.staging,
         ledger=str(host.ledger),
         ledger_size=ledger.st_size if ledger else 0,
         accepts={key: None if text is None else versions.put(text) for key, text in plan.accepts},

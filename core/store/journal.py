@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from notedesk.core.errors import DamagedError
+from notedesk.core.git.unmerged import Stage
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, EventFields
+from notedesk.core.store.staging import STAGING_ROW, Staging
 from notedesk.core.store.state import damaged, read_json
 
 _NAME = lazy(r"[0-9]{8}-\w+\.json")
@@ -26,6 +28,7 @@ _ENTRY = {
     "undoes": str | None,
     "folders": list[str],
     "ledger_size": int,
+    "staging": list[STAGING_ROW] | None,
     "accepts": dict[str, str | None] | None,
     "observed": bool | None,
 }
@@ -57,6 +60,7 @@ class JournalEntry:
     folders: list[str]  # that the plan made
     ledger: str
     ledger_size: int  # before the events
+    staging: tuple[Staging, ...] = ()
     accepts: dict[str, str | None]  # the hash of each text that it marks as reviewed
     observed: bool | None = None  # someone else wrote the files, and we only saw it
 
@@ -78,6 +82,8 @@ def read_entry(file: Path) -> JournalEntry | None:
     fields["by"] = Actor(fields["by"])
     steps = tuple(Step(**{key: step.get(key) for key in _STEP}) for step in fields["steps"])
     fields |= {"steps": steps, "accepts": fields.get("accepts") or {}}
+    staging = map(Staging._make, fields.get("staging") or ())
+    fields["staging"] = tuple(s._replace(stages=tuple(map(Stage._make, s.stages))) for s in staging)
     return JournalEntry(**{key: fields.get(key) for key in _ENTRY})
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.ages import Age
+from notedesk.core.store.staging import Staging
 
 EventFields = dict[str, Any]
 
@@ -72,6 +73,7 @@ class Plan:
     folders: tuple[Path, ...] = ()  # empty folders to make
     ages: tuple[Age, ...] = ()  # of notes that it edits without making them any newer
     accepts: tuple[Acceptance, ...] = ()  # counts only in a person's plan
+    staging: tuple[Staging, ...] = ()  # in git's index, once the files are written
     remark: str = ""  # something that whoever applies it should be told
 
     @property
@@ -81,7 +83,7 @@ class Plan:
     @property
     def is_empty(self) -> bool:
         """Whether it would leave every file and folder as it is."""
-        return not (self.writes or self.folders)
+        return not (self.writes or self.folders or self.staging)
 
     @property
     def reconciles(self) -> bool:
@@ -111,6 +113,7 @@ def combine(title: str, plans: Iterable[Plan], by: Actor = Actor.PERSON) -> Plan
         by,
         prune=tuple(folder for plan in plans for folder in plan.prune),
         accepts=tuple(accepted for plan in plans for accepted in plan.accepts),
+        staging=tuple(step for plan in plans for step in plan.staging),
         ages=tuple(age for plan in plans for age in plan.ages),
         remark=" ".join(dict.fromkeys(plan.remark for plan in plans if plan.remark)),
     )

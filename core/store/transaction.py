@@ -10,7 +10,7 @@ The intent's file name is the state:
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from notedesk.core.store import files, journal
 from notedesk.core.store.events import as_lines
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.plan import Change
+from notedesk.core.store.staging import Staging, restage, still_waiting
 from notedesk.core.store.state import write_json
 from notedesk.core.store.versions import VersionStore
 
@@ -58,6 +59,7 @@ class Transaction:
         self._versions = VersionStore(host)
         self._undecided = host.state / UNDECIDED
         self._committed = host.state / COMMITTED
+        self._restaged: Sequence[Staging] = ()
 
     def run(self, changes: list[Change]) -> None:
         (self._host.state / "journal").mkdir(exist_ok=True)
@@ -66,6 +68,8 @@ class Transaction:
             self._stage(changes)
             files.move(self._undecided, self._committed)
             self._write_files(list(self._entry.steps))
+            restage(self._entry.staging)
+            self._restaged = self._entry.staging
             self._append_events()
         except BaseException:
             # If this fails too, the intent stays, and the next start tries again.
@@ -82,6 +86,11 @@ class Transaction:
             self.roll_back()
             return False
         self._write_files(waiting)
+        try:
+            restage(still_waiting(self._entry.staging))
+        except NotedeskError:  # a lock that git left must not keep the tree from opening
+            self.roll_back()
+            return False
         self._unstage()
         self._append_events()
         self._file_entry()
@@ -97,6 +106,7 @@ class Transaction:
             with suppress(OSError):
                 os.rmdir(folder)
         self._undecided.unlink(missing_ok=True)
+        restage([step.inverse for step in self._restaged])
 
     def _stage(self, changes: list[Change]) -> None:
         for step, change in zip(self._entry.steps, changes, strict=True):

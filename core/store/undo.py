@@ -11,6 +11,7 @@ from notedesk.core.store import events, journal
 from notedesk.core.store.files import stat_or_none
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan, Reversal
+from notedesk.core.store.staging import check_staging
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.text import listing
 
@@ -53,6 +54,8 @@ class History:
     def inverse(self, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
         if entry.id in self.undone:
             raise NotedeskError(f"{entry.id} is already undone.", "See `notedesk log`.")
+        # First, because git has changed the files too if it has moved on.
+        check_staging([step.inverse for step in entry.staging])
         origin, _ = self._origin(entry)
         if self.is_undo(entry):
             reversal = Reversal.REDO
@@ -73,6 +76,7 @@ class History:
             undoes=entry.id,
             reversal=reversal,
             prune=tuple(map(Path, entry.folders)),
+            staging=tuple(step.inverse for step in entry.staging),
             remark=" ".join(remarks).strip(),
         )
 

@@ -65,3 +65,15 @@ def test_as_a_merge_driver_in_a_real_git_merge(home):
     assert git(repository, "status", "--short").split() == ["M", "a.md", "UU", "b.md"]
     assert (repository / "a.md").read_text() == "- a\n- mine\n- theirs\n"
     assert (repository / "b.md").read_text() == "<<<<<<< ours\n30\n=======\n14\n>>>>>>> theirs\n"
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3", "zdiff3"])
+@pytest.mark.parametrize("options", ["", "--diff3", "--zdiff3", "--no-diff3"])
+def test_the_conflict_style_is_gits_own_unless_a_flag_says_otherwise(home, style, options):
+    sides = {"local": "```\nx\n30\n```\n", "base": "```\n7\n```\n", "shared": "```\nx\n14\n```\n"}
+    commit(home, sides)
+    git(home, "config", "merge.conflictStyle", style)
+    ours, gits = (
+        merge_file("-p", *options.split(), *sides, program=p) for p in (NOTEDESK, ["git"])
+    )
+    assert (ours.stdout, ours.returncode) == (gits.stdout, 1)
