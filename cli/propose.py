@@ -82,9 +82,10 @@ def propose_command(
 def _draft(host: Host, name: str, details: Details, dry_run: bool, as_json: bool) -> None:
     snapshot, _ = fetch_snapshot(host, update=False)
     differs = any(name in (each.path, each.moved_to) for each in snapshot.survey.divergences)
-    path = name if differs else snapshot.tree.named(name, Path.cwd())
-    plan = Drafter(host, snapshot.tree, details, actor_of(host.environment)).from_path(
-        snapshot.survey, path
+    drafter = Drafter(host, snapshot.tree, details, actor_of(host.environment))
+    is_no_note = differs or drafter.is_beside_the_tree(name)
+    plan = drafter.from_path(
+        snapshot.survey, name if is_no_note else snapshot.tree.named(name, Path.cwd())
     )
     entry, change = None if dry_run else apply(host, plan), plan.changes[0]
     proposal = Proposal(host, change.file, change.after or b"")

@@ -1,6 +1,7 @@
 """Small text helpers, and the sanitiser that all outside text passes before it is shown."""
 
 import re
+from collections.abc import Iterator
 
 from notedesk.core.regexes import lazy
 
@@ -42,3 +43,12 @@ def split_lines(text: str) -> list[str]:
     """Lines with their endings. Unlike str.splitlines, only a line feed ends a line."""
     *whole, last = text.split("\n")
     return [line + "\n" for line in whole] + ([last] if last else [])
+
+
+def each_line(text: str) -> Iterator[str]:
+    """As `split_lines`, but one at a time: the list for a large index takes megabytes."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start) + 1 or len(text)
+        yield text[start:end]
+        start = end

@@ -65,6 +65,11 @@ ACTIONS = (
     _action("send_branch", "B", "as branch", "Push the proposal as a branch", INBOX),
     _action("mark", "space", "mark", "Mark; a key then decides all that are marked", *ITEMS),
     _action("comment", "c", "reason", "Give a reason or a recheck rule", *ITEMS),
+    _action(
+        "narrow", "l", "filter", "List only what differs, is local, or has a status or age", NOTES
+    ),
+    _action("versions", "h", "versions", "Read the past versions, and restore one", NOTES),
+    _action("compare", "d", "diff", "Show how it differs from shared", NOTES),
     _action("source", "v", "source", "Switch between the rendered note and its source", NOTES),
     _action("follow", "f", "follow", "Follow a link or a backlink", NOTES),
     _action("go_back", "b backspace", "back", "Go back to the note before", NOTES),
@@ -124,7 +129,7 @@ ACTIONS = (
 # After one of these, keys are letters of a text.
 OPEN_A_FIELD = frozenset(
     {"filter", "palette", "trees", "comment", "set_status", "edit_here", "follow"}
-    | {"new", "retire", "move", "promote", "supersede", "fold"}
+    | {"new", "retire", "move", "promote", "supersede", "fold", "narrow"}
 )
 
 

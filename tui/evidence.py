@@ -1,14 +1,17 @@
 """Draws an item's evidence and a plan's preview. Both are source, so that nothing can hide."""
 
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import accumulate
+from typing import overload
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
 from notedesk.core.items import Changes, Evidence, Excerpt, Preview, Remark
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.text import count
+from notedesk.core.text import count, each_line
 from notedesk.tui.blocks import (
     BLANK,
     Block,
@@ -56,7 +59,7 @@ def _preview_blocks(preview: Preview) -> list[Block]:
 def excerpt_blocks(excerpt: Excerpt) -> list[Block]:
     if excerpt.marks:
         return [Divider([(excerpt.title, "")]), *lines(_pointed_out(excerpt), PLAIN)]
-    numbered = source_lines(excerpt.text, excerpt.line)
+    numbered: Sequence[Block] = SourceLines(mask_secrets(excerpt.text), excerpt.line)
     if excerpt.line:
         numbered = numbered[max(excerpt.line - 1 - _BEFORE, 0) : excerpt.line + _AFTER]
     return [Divider([(excerpt.title, "")]), *numbered]
@@ -72,15 +75,30 @@ def _pointed_out(excerpt: Excerpt) -> Iterator[Span]:
     yield text[position:], ""
 
 
-def source_lines(text: str, focus: int = 0) -> list[Block]:
-    rows = mask_secrets(text).removesuffix("\n").split("\n")
-    digits = len(str(len(rows)))
-    return [
-        labelled((f">{number:{digits}} ", "key"), line, "strong")
-        if number == focus
-        else labelled((f" {number:{digits}} ", "quiet"), line)
-        for number, line in enumerate(rows, 1)
-    ]
+class SourceLines(Sequence[Block]):
+    """A masked text with line numbers. A line becomes a block only when it is asked for."""
+
+    def __init__(self, text: str, focus: int = 0) -> None:
+        self._text, self._focus = text or "\n", focus
+        self._starts = array("L", accumulate(map(len, each_line(self._text)), initial=0))
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    @overload
+    def __getitem__(self, at: int) -> Block: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Block]: ...
+    def __getitem__(self, at: int | slice) -> Block | list[Block]:
+        numbers = range(1, len(self) + 1)[at]
+        return self._line(numbers) if isinstance(numbers, int) else list(map(self._line, numbers))
+
+    def _line(self, number: int) -> Block:
+        line = self._text[self._starts[number - 1] : self._starts[number]].removesuffix("\n")
+        label = f"{number:{len(str(len(self)))}} "
+        if number == self._focus:
+            return labelled((f">{label}", "key"), line, "strong")
+        return labelled((f" {label}", "quiet"), line)
 
 
 def changes_blocks(changes: list[Change]) -> list[Block]:

@@ -1,42 +1,79 @@
-"""A tree's notes in reading order: as the index groups them, and then what it leaves out."""
+"""What Notes lists, in groups: as the index has them and then the rest, or as a search ranks them."""
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Collection
 
 from notedesk.core.curate.rules.loading import first_unloaded_line
-from notedesk.core.notes.catalogue import with_folders
+from notedesk.core.desk.filters import Query
+from notedesk.core.desk.shelf import Shelf
+from notedesk.core.index.matching import find
+from notedesk.core.index.terms import searchable
+from notedesk.core.notes.catalogue import Outline, with_folders
 from notedesk.core.notes.tree import Tree
+from notedesk.core.text import count
 
-UNINDEXED = "Not in the index"
+UNINDEXED, EXTRAS = "Not in the index", "Guidance and skills"
+
+_MOST_HITS, _MOST_CLOSEST = 500, 10
+
+
+def listed(tree: Tree, shelf: Shelf, query: Query) -> dict[str, list[str]]:
+    """The keys in each group."""
+    if query.unknown:
+        return {}
+    among = {tags.key for tags in shelf.tags() if query.admits(tags)} if query.terms else None
+    if query.words:
+        return _found(tree, shelf, query.words, among)
+    groups = grouped_notes(tree) | {EXTRAS: list(shelf.extras)}
+    if among is not None:
+        groups = {name: [key for key in keys if key in among] for name, keys in groups.items()}
+    return {name: keys for name, keys in groups.items() if keys}
+
+
+def _found(
+    tree: Tree, shelf: Shelf, text: str, among: Collection[str] | None
+) -> dict[str, list[str]]:
+    hits, closest = find(tree, text, _MOST_HITS, among)
+    is_cut, words = len(hits) == _MOST_HITS, searchable(text).split()
+    for key, extra in shelf.extras.items():
+        whole = searchable(f"{extra.name} {extra.text()}")
+        if (among is None or key in among) and all(word in whole for word in words):
+            hits.append(key)
+    matches = count(len(hits), "match", "matches")
+    groups = {f"The best {matches}" if is_cut else matches: hits}
+    return groups | {"Closest": closest[:_MOST_CLOSEST]} if closest else groups
 
 
 def grouped_notes(tree: Tree) -> dict[str, list[str]]:
-    listed = _groups_of_entries(tree)
-    covered: dict[str, list[str]] = defaultdict(list)
-    leftover: list[str] = []
-    for path in tree.note_paths():
-        entry = next((name for name in with_folders(path) if name in listed), None)
-        (covered[entry] if entry else leftover).append(path)
-    groups: dict[str, list[str]] = defaultdict(list)
-    if tree.main_index:
-        groups["Index"].append(tree.main_index)
-    for entry, name in listed.items():
-        groups[name] += covered.get(entry, ())
-    for path in leftover:
-        groups[UNINDEXED if tree.main_index else posixpath.dirname(path) or "Notes"].append(path)
-    return {name: paths for name, paths in groups.items() if paths}
-
-
-def _groups_of_entries(tree: Tree) -> dict[str, str]:
-    """Each path that the index names, with the group that names it first."""
-    main, cut, listed = tree.main_index, first_unloaded_line(tree), {}
-    for path, page, group, line, _ in tree.catalogue.outlines():
-        if path in listed:
+    """A note stands where the index first names it, or else the nearest folder that holds it."""
+    main, cut = tree.main_index, first_unloaded_line(tree)
+    unplaced = dict.fromkeys(tree.note_paths())
+    groups: dict[str, list[str]] = defaultdict(list, {"Index": [main]} if main else {})
+    folders: dict[str, list[str]] = {}
+    for outline in tree.catalogue.outlines():
+        path = outline.path
+        if path in unplaced:
+            del unplaced[path]
+        elif path in folders or tree.has(path):
             continue
-        if page != main:
-            listed[path] = f"{page} > {group}" if group else page
-        elif cut and line >= cut:
-            listed[path] = f"Cut: the agent never loads the index from line {cut} on"
         else:
-            listed[path] = group or "Index"
-    return listed
+            folders[path] = []  # it keeps the place of its notes
+        groups[_group_of(outline, main, cut)].append(path)
+    for path in unplaced:
+        if folder := next((name for name in with_folders(path) if name in folders), None):
+            folders[folder].append(path)
+        else:
+            groups[UNINDEXED if main else posixpath.dirname(path) or "Notes"].append(path)
+    return {
+        name: [path for entry in entries for path in folders.get(entry, (entry,))]
+        for name, entries in groups.items()
+    }
+
+
+def _group_of(outline: Outline, main: str | None, cut: int | None) -> str:
+    if outline.page != main:
+        return f"{outline.page} > {outline.group}" if outline.group else outline.page
+    if cut and outline.line >= cut:
+        return f"Cut: the agent never loads the index from line {cut} on"
+    return outline.group or "Index"

@@ -9,6 +9,7 @@ from notedesk.core.curate.inbox import finding_item
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.concerns import Concern, concerns
 from notedesk.core.desk.ledger_item import ledger_items
+from notedesk.core.desk.shelf import Shelf
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError
 from notedesk.core.index.opening import LARGE, read_tree
@@ -61,6 +62,10 @@ class Snapshot(Workspace):
     @cached_property
     def concerns(self) -> list[Concern]:
         return list(concerns(self.host, self.tree, self.survey, self.findings))
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf(self.host, self.tree, self.survey)
 
     def completed(self, plan: Plan) -> Plan:
         """The plan, with whatever must go with it: an entry for each note that it brings."""

@@ -206,17 +206,24 @@ class Clone:
         self._cache.put(name, {"head": self.head, "files": rows, "hashes": hashes})
         return files, hashes
 
-    def _cat(self, ids: Iterable[str]) -> dict[str, bytes]:
-        output = self._git("cat-file", "--batch", stdin="\n".join(ids).encode())
-        contents, position = {}, 0
-        while position < len(output):
-            start = output.index(b"\n", position) + 1
-            id_, *details = output[position:start].decode().split()
-            if len(details) != 2:
-                raise self._damage(f"{id_} is missing.")
-            position = start + int(details[1]) + 1
-            contents[id_] = output[start : position - 1]
+    def _cat(self, ids: set[str]) -> dict[str, bytes]:
+        contents = cat_blobs(self._git("cat-file", "--batch", stdin="\n".join(ids).encode()))
+        if missing := ids - contents.keys():
+            raise self._damage(f"{min(missing)} is missing.")
         return contents
+
+
+def cat_blobs(output: bytes) -> dict[str, bytes]:
+    """What `cat-file --batch` printed, less the objects that it lacks."""
+    contents, position = {}, 0
+    while position < len(output):
+        start = output.index(b"\n", position) + 1
+        id_, *details = output[position:start].decode().split()
+        position = start
+        if len(details) == 2:
+            position += int(details[1]) + 1
+            contents[id_] = output[start : position - 1]
+    return contents
 
 
 def _parse_tree(listing: bytes) -> dict[str, Blob]:

@@ -8,6 +8,7 @@ from notedesk.core.index.terms import searchable
 from notedesk.core.notes.note_index import Matches
 from notedesk.core.notes.targets import stem
 from notedesk.core.notes.tree import Tree
+from notedesk.core.text import each_line
 
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 3
@@ -19,9 +20,9 @@ class Line(NamedTuple):
     holds_any: bool
 
 
-def find(tree: Tree, query: str, limit: int) -> Matches:
+def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = None) -> Matches:
     """Current notes first. At most `limit` in all."""
-    hits, closest = tree.index.search(query, limit + 1, tree.ended)
+    hits, closest = tree.index.search(query, limit + 1, tree.ended, among)
     main = tree.main_index
     if main and main in (*hits, *closest):
         # The index holds nearly any two words, so it counts only for what one line of it says.
@@ -40,16 +41,15 @@ def best_line(text: str, query: str, shown: Collection[str] = ()) -> Line:
     stems = [
         term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)] for term in telling_terms(query)
     ]
-    lines = searchable(text).split("\n")
-    scores: dict[int, int] = {}
-    for part in {*words, *stems}:
-        # A stem counts for more than a word, which may be a mere "the".
-        weight = (len(words) + 1) * stems.count(part) + words.count(part)
-        for at in [at for at, line in enumerate(lines) if part in line]:
-            scores[at] = scores.get(at, 0) + weight
+    # A stem counts for more than a word, which may be a mere "the".
+    weights = {p: (len(words) + 1) * stems.count(p) + words.count(p) for p in {*words, *stems}}
     names = [form.format(searchable(stem(path))) for path in shown for form in ("{}.md", "[[{}")]
-    for at in sorted(scores, key=lambda at: (-scores[at], at)):
-        if not any(name in lines[at] for name in names):
-            has_stem = any(part in lines[at] for part in stems)
-            return Line(at + 1, all(word in lines[at] for word in words), has_stem)
-    return Line(1, False, False)
+    best, most, perfect = Line(1, False, False), 0, sum(weights.values())
+    for number, line in enumerate(map(searchable, each_line(text)), 1):
+        score = sum(weight for part, weight in weights.items() if part in line)
+        if score > most and not any(name in line for name in names):
+            has_stem = any(part in line for part in stems)
+            best, most = Line(number, all(word in line for word in words), has_stem), score
+            if score == perfect:
+                break
+    return best

@@ -21,16 +21,19 @@ _FILLER = """
 FILLER = frozenset(_FILLER.split())
 
 
-def search(reading: Reading, query: str, limit: int, last: Collection[str]) -> Matches:
+def search(
+    reading: Reading, query: str, limit: int, last: Collection[str], among: Collection[str] | None
+) -> Matches:
     words = list(dict.fromkeys(storable(searchable(query)).split()))
     if not words:
         return Matches([], [])
     limit = min(limit, sys.maxsize)
     ranked = _ranked(reading, query)
-    listed = to_json([storable(path) for path in last])
-    ids = "SELECT id FROM pages WHERE path IN (SELECT value FROM json_each(?))"
-    goes_last = set(reading.rows(ids, [listed], int))
-    candidates = _candidates(reading, words)
+    goes_last, candidates = _ids(reading, last), _candidates(reading, words)
+    if among is not None:
+        allowed = _ids(reading, among)
+        ranked = [page for page in ranked if page in allowed]
+        candidates = {page: None for page in candidates if page in allowed}
     places = {page: place for place, page in enumerate(p for p in ranked if p in candidates)}
     # Those that hold a word only inside another have no score, and stay in order of path.
     ordered = sorted(
@@ -49,6 +52,11 @@ def telling_terms(query: str) -> list[str]:
     return list(dict.fromkeys([term for term in terms if term not in FILLER] or terms))[
         :_MOST_TERMS
     ]
+
+
+def _ids(reading: Reading, paths: Collection[str]) -> set[int]:
+    statement = "SELECT id FROM pages WHERE path IN (SELECT value FROM json_each(?))"
+    return set(reading.rows(statement, [to_json([storable(path) for path in paths])], int))
 
 
 def _ranked(reading: Reading, query: str) -> list[int]:

@@ -127,8 +127,10 @@ class SqliteIndex:
             )
             yield from ((restored(path), json.loads(value)) for path, _, value in done if value)
 
-    def search(self, query: str, limit: int, last: Collection[str]) -> Matches:
-        return search(self._reading, query, limit, last)
+    def search(
+        self, query: str, limit: int, last: Collection[str], among: Collection[str] | None = None
+    ) -> Matches:
+        return search(self._reading, query, limit, last, among)
 
     def _derive(
         self, compute: Callable[[str], Any], path: str, key: str, is_flagged: bool

@@ -101,5 +101,7 @@ class NoteIndex(Protocol):
     def derived(self, name: str, compute: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
         """JSON data computed from each page's text less its secrets. Empty results are left out."""
 
-    def search(self, query: str, limit: int, last: Collection[str]) -> Matches:
-        """Best first, but with the pages in `last` after the others."""
+    def search(
+        self, query: str, limit: int, last: Collection[str], among: Collection[str] | None = None
+    ) -> Matches:
+        """Best first, but with the pages in `last` after the others. With `among`, only those."""

@@ -1,5 +1,6 @@
 """Drafts a proposal. The change is a patch against the shared repository."""
 
+import os
 import re
 import uuid
 from collections.abc import Callable
@@ -26,6 +27,7 @@ from notedesk.core.proposals.proposal import PREFIX, TARGETS, Proposal, drafts_f
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
+from notedesk.core.reconcile.guidance import PATH as GUIDANCE_PATH
 from notedesk.core.reconcile.own_change import applied_to_shared
 from notedesk.core.reconcile.sent import DRAFTED_AT
 from notedesk.core.reconcile.survey import NoDivergenceError, Survey, areas
@@ -68,6 +70,8 @@ class Drafter:
         """From a note, or from what only this host changed in a shared note, skill or the guidance."""
         divergence = self._changed_here(survey, path)
         self._require_approval(divergence.path if divergence else path)
+        if divergence is None and self.is_beside_the_tree(path):
+            return self._from_beside_the_tree(path)
         if divergence is None:
             return self.from_text(self._tree.text(self._tree.require(path)), path)
         there = divergence.moved_to or divergence.path
@@ -102,6 +106,32 @@ class Drafter:
         )
         secrets = KnownSecrets(text, *astuple(self._details), *(edit.old or "" for edit in edits))
         return self._plan(target=target, title=title, origin=origin, edits=edits, secrets=secrets)
+
+    def is_beside_the_tree(self, path: str) -> bool:
+        """Whether it names the guidance file or a skill, and no note."""
+        skill = self._host.skills / _skill_name(path) / "SKILL.md"
+        return not self._tree.has(path) and (path == GUIDANCE_PATH or os.path.isfile(skill))
+
+    def _from_beside_the_tree(self, path: str) -> Plan:
+        """Where shared has it too, a local change would have been found as a divergence."""
+        if path == GUIDANCE_PATH:
+            raise NotedeskError(
+                f"Only the managed block of {path} is shared, and it has no change of this host's.",
+                "Edit that block, or propose a note with `--target guidance`.",
+            )
+        name = _skill_name(path)
+        old, new = self._skills.shared(name), self._skills.local(name)
+        edits = [
+            FileEdit(f"{name}/{file}", _text(old, file), _text(new, file))
+            for file in sorted(new.files if new else ())
+        ]
+        return self._plan(
+            target="skills",
+            title=f"Add the skill {name}",
+            origin=f"The skill {name}, written on one host.",
+            edits=edits,
+            secrets=KnownSecrets(*(edit.new or "" for edit in edits), *astuple(self._details)),
+        )
 
     def _changed_here(self, survey: Survey, path: str) -> Divergence | None:
         """Where shared has it too, under this name or a newer one, and it is to go back there."""
@@ -181,6 +211,10 @@ class Drafter:
             "Labels": f"- Model: {details.model or setting('MODEL') or 'not stated'}\n"
             f"- Reasoning: {details.reasoning or setting('REASONING') or 'not stated'}",
         }
+
+
+def _skill_name(path: str) -> str:
+    return path.removeprefix("skills/").removesuffix("/SKILL.md").rstrip("/")
 
 
 def _own_edits(divergence: Divergence, there: str) -> list[FileEdit]:

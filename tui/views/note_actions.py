@@ -1,22 +1,44 @@
 """The keys that change the note under the cursor."""
 
 from collections.abc import Callable
+from functools import partial
 
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.moves import promoted_path
 from notedesk.core.curate.new_note import path_for
+from notedesk.core.desk.past_versions import PastVersions
+from notedesk.core.desk.shelf import Extra, Kind, kind_of, shared_name
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Plan
 from notedesk.tui.dialogs import Option
+from notedesk.tui.views.versions import VersionPages, VersionsDialog
 from notedesk.tui.views.base import View
+
+FOR_EXTRAS = ("edit", "propose", "versions", "compare", "source")
 
 
 class NoteActionsView(View):
-    def chosen_path(self) -> str:
+    def chosen_key(self) -> str:
         row = self.screen.chosen_row()
         if row is None:
             raise NotedeskError("No note is under the cursor.", "Move to one first.")
         return row.key
+
+    def chosen_extra(self) -> Extra | None:
+        row = self.screen.chosen_row()
+        return row.value if row and isinstance(row.value, Extra) else None
+
+    def chosen_path(self) -> str:
+        """Of a page of the tree."""
+        if extra := self.chosen_extra():
+            what = "a skill" if extra.kind is Kind.SKILL else "the guidance file"
+            keymap = self.session.keymap
+            keys = ", ".join(f"{keymap.key(a)} {keymap.actions[a].label}" for a in FOR_EXTRAS)
+            raise NotedeskError(
+                f"{extra.name} is {what}, which has no status, links or place in the tree.",
+                f"Keys here: {keys}.",
+            )
+        return self.chosen_key()
 
     async def do_new(self) -> None:
         if (title := await self.dialogs.prompt("The new note's title")) is None:
@@ -29,10 +51,30 @@ class NoteActionsView(View):
             await self._go_to_result(await self._change(path, lambda n: n.create(title, summary)))
 
     async def do_edit(self) -> None:
-        await self.edit_file(self.chosen_path())
+        if extra := self.chosen_extra():
+            await self.edit_file(extra.name, extra.file)
+        else:
+            await self.edit_file(self.chosen_path())
 
     async def do_propose(self) -> None:
-        await self.propose(self.chosen_path())
+        key = self.chosen_key()
+        _, path = shared_name(key)
+        await self.propose(f"skills/{path}" if kind_of(key) is Kind.SKILL else path)
+
+    async def do_versions(self) -> None:
+        key, snapshot = self.chosen_key(), self.session.snapshot
+        pages = await self.session.work(lambda: VersionPages(PastVersions(snapshot, key)))
+        past = pages.past
+        if len(past.versions) == 1 and not past.versions[0].commit:
+            hint = "They come from git, from Notedesk's own changes and from reviews."
+            raise NotedeskError(
+                f"No earlier version of {past.name} is known.", " ".join(past.notices) or hint
+            )
+        dialog = VersionsDialog(self.session, pages)
+        await dialog.show_version()
+        await self.dialogs.run(dialog)
+        if dialog.chosen:
+            await self.carry_out(partial(past.restore, dialog.chosen))
 
     async def do_set_status(self) -> None:
         path, tree = self.chosen_path(), self.session.snapshot.tree

@@ -1,27 +1,35 @@
 """The Notes tab. The list holds only paths; the rest of a row is looked up as it nears the view."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import partial
 from typing import NamedTuple
 
 from notedesk.core import clock
-from notedesk.core.desk.reading_order import grouped_notes
+from notedesk.core.desk.filters import SYNTAX, Query, offers
+from notedesk.core.desk.reading_order import listed
+from notedesk.core.desk.shelf import Extra, Shelf, Standing
+from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
-from notedesk.core.index.matching import find
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.notes.header import read_header
 from notedesk.core.notes.status import ENDED, OPEN
 from notedesk.core.notes.tree import Tree
-from notedesk.core.text import count
+from notedesk.core.reconcile.inbox import divergence_item
+from notedesk.core.text import one_line
 from notedesk.tui.actions import Footer
-from notedesk.tui.blocks import BLANK, paragraph
+from notedesk.tui.blocks import BLANK, Block, Span, paragraph
 from notedesk.tui.dialogs import Option
+from notedesk.tui.evidence import evidence_blocks
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, ListAndDetail
-from notedesk.tui.views.note_actions import NoteActionsView
+from notedesk.tui.views.note_actions import FOR_EXTRAS, NoteActionsView
 from notedesk.tui.views.preview import preview
-from notedesk.tui.widgets.row_list import Ends, ListRow, heading
+from notedesk.tui.widgets.row_list import TOP, Ends, ListRow, heading
 from notedesk.tui.workers import Latest
 
-_MOST_HITS, _MOST_CLOSEST = 500, 10
+_MARKS = {Standing.DIFFERS: ("differs", "shared"), Standing.LOCAL: ("local only", "local")}
+_NO_FILTER = "none"
 
 
 class _Window(NamedTuple):
@@ -43,43 +51,56 @@ class NotesView(NoteActionsView):
         return self.session.reading.note_count if self.session.reading else None
 
     def rows(self) -> list[ListRow]:
-        tree, query = self.session.snapshot.tree, self.query
-        groups = _search(tree, query) if query.strip() else grouped_notes(tree)
-        return [
-            row
-            for name, paths in groups.items()
-            for row in (heading(name), *(ListRow(path, path) for path in paths))
-        ]
+        snapshot, rows = self.session.snapshot, []
+        extras = snapshot.shelf.extras
+        for name, keys in listed(snapshot.tree, snapshot.shelf, Query(self.query)).items():
+            rows.append(heading(name))
+            rows.extend(ListRow(key, extras.get(key)) for key in keys)
+        return rows
 
     def prepare_rows(self, rows: Sequence[ListRow]) -> None:
-        tree, paths = self.session.snapshot.tree, [row.key for row in rows if row.selectable]
-        known = self._window.rows if self._window.tree is tree else {}
-        if all(path in known for path in paths):
+        snapshot, keys = self.session.snapshot, [row.key for row in rows if row.selectable]
+        known = self._window.rows if self._window.tree is snapshot.tree else {}
+        if all(key in known for key in keys):
             self._window_work.cancel()
         else:
             self._window_work.request(
-                lambda: _Window(tree, {p: known.get(p) or _describe(tree, p) for p in paths}),
+                lambda: _Window(
+                    snapshot.tree, {k: known.get(k) or _describe(snapshot, k) for k in keys}
+                ),
                 self._show_window,
             )
 
     def draw(self, row: ListRow) -> Ends:
-        return self._window.rows.get(row.key) or ([(f" {row.key}", "")], [])
+        name = row.value.name if isinstance(row.value, Extra) else row.key
+        return self._window.rows.get(row.key) or ([(f" {name}", "")], [])
+
+    def copied(self, row: ListRow) -> str:
+        return str(row.value.file) if isinstance(row.value, Extra) else row.key
 
     def detail(self, row: ListRow | None) -> Detail:
-        if row is None:
-            text = "Nothing matches." if self.query else f"{self.session.host.tree} has no notes."
-            return Detail("Notes", [BLANK, paragraph(text)])
-        return preview(self.session.snapshot, row.key, self._as_source, self.query)
+        query = Query(self.query)
+        if row:
+            return preview(self.session.snapshot, row.key, self._as_source, query.words)
+        text = "Nothing matches." if self.query else f"{self.session.host.tree} has no notes."
+        text = f"{query.unknown[0]} is no filter." if query.unknown else text
+        syntax = [BLANK, paragraph(f"Filters: {SYNTAX}.", "quiet")] if query.terms else []
+        return Detail("Notes", [BLANK, paragraph(text), *syntax])
 
     def footer(self, row: ListRow | None) -> Footer:
+        finding: Footer = [("filter", "search"), "narrow"]
+        if row and isinstance(row.value, Extra):
+            return [*finding, *FOR_EXTRAS]
         back: Footer = ["go_back"] if self._trail else []
         return [
-            ("filter", "search"),
+            *finding,
             ("open", "read"),
             "follow",
             *back,
+            "versions",
             "edit",
             "new",
+            "compare",
             "brief",
             "source",
             "set_status",
@@ -92,6 +113,18 @@ class NotesView(NoteActionsView):
     def do_source(self) -> None:
         self._as_source = not self._as_source
         self.screen.show_detail(from_top=True)
+
+    async def do_narrow(self) -> None:
+        query = Query(self.query)
+        options = await self.session.work(partial(_filters, self.session.snapshot.shelf, query))
+        title = "Show only (these can be typed into a search, too)"
+        if term := await self.dialogs.pick(title, options):
+            self.query = query.words if term == _NO_FILTER else query.toggled(term)
+            await self.screen.list_rows(TOP)
+
+    async def do_compare(self) -> None:
+        key, shelf = self.chosen_key(), self.session.snapshot.shelf
+        await self.dialogs.show(*await self.session.work(partial(_comparison, shelf, key)))
 
     async def do_follow(self) -> None:
         path = self.chosen_path()
@@ -116,23 +149,45 @@ class NotesView(NoteActionsView):
         self.screen.repaint_rows()
 
 
-def _search(tree: Tree, query: str) -> dict[str, list[str]]:
-    hits, closest = find(tree, query, _MOST_HITS)
-    matches = count(len(hits), "match", "matches")
-    groups = {f"The best {matches}" if len(hits) == _MOST_HITS else matches: hits}
-    return groups | {"Closest": closest[:_MOST_CLOSEST]} if closest else groups
+def _filters(shelf: Shelf, query: Query) -> list[Option]:
+    removals = [Option(f"Stop filtering by {term}", "", term) for term in query.terms]
+    if len(removals) > 1:
+        removals.append(Option("Stop filtering", "", _NO_FILTER))
+    offered = (offer for offer in offers(shelf.tags()) if offer.term not in query.terms)
+    return [*removals, *(Option(f"{o.about} ({o.number:,})", o.term, o.term) for o in offered)]
 
 
-def _describe(tree: Tree, path: str) -> Ends:
-    if tree.page(path).problem:
-        return [(f" {path}", "")], [("unreadable", "bad")]
-    word = status.word if (status := tree.status(path)) else ""
+def _comparison(shelf: Shelf, key: str) -> tuple[str, list[Block]]:
+    divergence = shelf.divergence(key)
+    if divergence is None:
+        why = {
+            Standing.SAME: "It is the same as in shared.",
+            Standing.LOCAL: "It is local only.",
+            None: "It has no shared source.",
+        }
+        raise NotedeskError(why[shelf.standing(key)], "There is no difference to show.")
+    item = divergence_item(divergence, [])
+    return f"{item.label} against shared", [paragraph(item.why), *evidence_blocks(item.evidence())]
+
+
+def _describe(snapshot: Snapshot, key: str) -> Ends:
+    tree, standing = snapshot.tree, snapshot.shelf.standing(key)
+    mark = [(" ", ""), _MARKS[standing]] if standing in _MARKS else []
+    if extra := snapshot.shelf.extras.get(key):
+        about = read_header(mask_secrets(extra.text())).text("description")
+        return [(f" {extra.name}", ""), (f"  {one_line(about)}", "quiet")], [*mark, _age(extra.day)]
+    if tree.page(key).problem:
+        return [(f" {key}", "")], [("unreadable", "bad")]
+    word = tree.status_word(key)
     tone = "caution" if word in OPEN else "quiet"
-    days = max((clock.today() - tree.dated(path)[0]).days, 0)
-    age = f"{days}d" if days < 730 else f"{days // 365}y"
-    name = (f" {path}", "quiet" if word in ENDED else "")
-    word = "pinned" if tree.page(path).pinned and word not in ENDED else word
-    return [name, (f"  {tree.summary(path)}", "quiet")], [(word, tone), (f" {age:>4}", "quiet")]
+    left = [(f" {key}", "quiet" if word in ENDED else ""), (f"  {tree.summary(key)}", "quiet")]
+    word = "pinned" if tree.page(key).pinned and word not in ENDED else word
+    return left, [(word, tone), *mark, _age(tree.dated(key)[0])]
+
+
+def _age(day: date) -> Span:
+    days = max((clock.today() - day).days, 0)
+    return f" {f'{days}d' if days < 730 else f'{days // 365}y':>4}", "quiet"
 
 
 def _linked(tree: Tree, path: str) -> list[Option]:

@@ -3,42 +3,86 @@
 from bisect import bisect_right
 
 from notedesk.core import clock
+from notedesk.core.desk.shelf import Extra, Kind, Shelf, Standing
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.hashing import digest
 from notedesk.core.index.matching import best_line
 from notedesk.core.markdown.document import parse
 from notedesk.core.markdown.outline import sections
+from notedesk.core.notes.header import Header, read_header
+from notedesk.core.notes.source import text_of
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import read_file, tilde
 from notedesk.core.text import count, listing
 from notedesk.tui.blocks import BLANK, Block, Prose, labelled, paragraph
-from notedesk.tui.evidence import source_lines
+from notedesk.tui.evidence import SourceLines
 from notedesk.tui.views.base import Detail
 
 _LONGEST_RENDERED = 1_000_000  # characters; a parse takes twenty times that in memory
 
 
-def preview(snapshot: Snapshot, path: str, as_source: bool, query: str) -> Detail:
-    tree = snapshot.tree
-    note = tree.page(path)
-    if note.problem:
-        return Detail(path, [BLANK, paragraph(note.problem, "bad")])
-    text = mask_secrets(tree.text(path))
-    as_source = as_source or len(text) > _LONGEST_RENDERED
-    found = best_line(text, query).number if query.strip() else 0
-    if as_source:
-        return Detail(path, source_lines(text, found), "source", found - 1 if found else None)
-    facts = _facts(snapshot, path)
-    parts = sections(parse(text, note.header_length))
+def preview(snapshot: Snapshot, key: str, as_source: bool, words: str) -> Detail:
+    if extra := snapshot.shelf.extras.get(key):
+        title, text = extra.name, mask_secrets(extra.text())
+    elif problem := snapshot.tree.page(key).problem:
+        return Detail(key, [BLANK, paragraph(problem, "bad")])
+    else:
+        title, text = key, _masked_text(snapshot.tree, key)
+    found = best_line(text, words).number if words else 0
+    if as_source or len(text) > _LONGEST_RENDERED:
+        return Detail(title, SourceLines(text, found), "source", found - 1 if found else None)
+    header = read_header(text)
+    facts = _extra_facts(snapshot, extra, header) if extra else _facts(snapshot, key)
+    lines = _labelled({"Shared": against_shared(snapshot.shelf, key), **facts})
+    parts = sections(parse(text, header.length))
     holding = bisect_right(parts, found, key=lambda part: part[0]) - 1
-    reveal = len(facts) + holding if holding > 0 else None
-    return Detail(path, [*facts, *(Prose(markdown) for _, markdown in parts)], reveal=reveal)
+    reveal = len(lines) + holding if holding > 0 else None
+    return Detail(title, [*lines, *(Prose(markdown) for _, markdown in parts)], reveal=reveal)
 
 
-def _facts(snapshot: Snapshot, path: str) -> list[Block]:
+def against_shared(shelf: Shelf, key: str) -> str:
+    """Nothing, where there is nothing to remark."""
+    divergence = shelf.divergence(key)
+    if divergence is None:
+        return "local only" if shelf.standing(key) is Standing.LOCAL else ""
+    if divergence.moved_to:
+        return f"renamed to {divergence.moved_to}"
+    if divergence.shared is None:
+        return "deleted there, so it is local only"
+    if divergence.base is None:
+        return "differs"
+    if divergence.only_local_changed:
+        return "differs; only local changed"
+    is_update = divergence.local == divergence.base.version
+    return f"differs; {'only shared' if is_update else 'both sides'} changed"
+
+
+def _masked_text(tree: Tree, path: str) -> str:
+    """Looking for secrets takes several times a text's size, and the index has looked already."""
+    content, known = read_file(tree.file(path)) or b"", tree.page(path)
+    is_clean = digest(content) == known.digest and not known.verdict.secrets
+    return text_of(content) if is_clean else mask_secrets(text_of(content))
+
+
+def _extra_facts(snapshot: Snapshot, extra: Extra, header: Header) -> dict[str, str]:
+    is_skill = extra.kind is Kind.SKILL
+    others = [
+        file.name for file in extra.file.parent.glob("[!._]*") if is_skill and file != extra.file
+    ]
+    return {
+        "File": f"{tilde(extra.file, snapshot.host.home)}, changed {clock.day(extra.day)}",
+        "About": header.text("description"),
+        "Beside it": listing(sorted(others)),
+    }
+
+
+def _facts(snapshot: Snapshot, path: str) -> dict[str, str]:
     tree = snapshot.tree
     day, origin = tree.dated(path)
     status = tree.status(path)
     age = f"{clock.day(day)}, {count(max((clock.today() - day).days, 0), 'day')} ago ({origin})"
-    facts = {
+    return {
         "Status": f"{status.text}; {age}" if status else "",
         "Dated": "" if status else age,
         "Superseded by": " -> ".join(tree.lineage.chain(path)[1:]),
@@ -46,6 +90,9 @@ def _facts(snapshot: Snapshot, path: str) -> list[Block]:
         "About": tree.page(path).field("description"),
         "Linked from": listing(tree.backlinks(path), 4),
     }
+
+
+def _labelled(facts: dict[str, str]) -> list[Block]:
     lines = [
         labelled((f" {name}: ", "quiet"), value, "caution" if name == "Superseded by" else "quiet")
         for name, value in facts.items()

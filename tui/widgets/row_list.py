@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -27,6 +28,16 @@ class ListRow(NamedTuple):
 
 def heading(text: str) -> ListRow:
     return ListRow(f"heading:{text}", text, selectable=False)
+
+
+def _position(rows: Sequence[ListRow], keys: Sequence[str]) -> int:
+    """The first key is nearly always there, and then no table of every row is needed."""
+    for wanted in (keys[:1], keys[1:]):
+        asked = set(wanted)
+        found = {row.key: i for i, row in enumerate(rows) if row.selectable and row.key in asked}
+        if found:
+            return next(found[key] for key in wanted if key in found)
+    return 0
 
 
 class RowList(Drawn):
@@ -60,13 +71,12 @@ class RowList(Drawn):
     def show(self, rows: Sequence[ListRow], draw: Callable[[ListRow], Ends], *keys: str) -> None:
         """The cursor goes to the first of `keys` that is in the list, or else to the top."""
         self.rows, self._draw = rows, draw
-        positions = {row.key: i for i, row in enumerate(rows) if row.selectable} if keys else {}
-        self._place(next((positions[key] for key in keys if key in positions), 0), 1)
+        self._place(_position(rows, keys), 1)
 
     def keys_from_cursor(self) -> list[str]:
         """Where the cursor should go when the list changes: this row, the next, the one before."""
         after, before = self.rows[self.cursor :], self.rows[: self.cursor]
-        return [row.key for row in (*after, *reversed(before))]
+        return [row.key for row in chain(after, reversed(before))]
 
     def around_cursor(self, distance: int) -> Sequence[ListRow]:
         return self.rows[max(self.cursor - distance, 0) : self.cursor + distance + 1]

@@ -13,7 +13,7 @@ from notedesk.core.notes.source import text_of
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde
 from notedesk.core.regexes import lazy
-from notedesk.core.text import count, listing, split_lines
+from notedesk.core.text import count, each_line, listing
 
 AGENTS_LIMIT = 32 * 1024
 
@@ -84,7 +84,7 @@ def _serves_tree(workspace: Workspace) -> bool:
 
 
 def _first_over(text: str, lines: int, size: int) -> int | None:
-    totals = accumulate(len(line.encode()) for line in split_lines(text))
+    totals = accumulate(len(line.encode()) for line in each_line(text))
     return next((n for n, total in enumerate(totals, 1) if n > lines or total > size), None)
 
 

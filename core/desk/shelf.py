@@ -1,0 +1,140 @@
+"""All that Notes lists: the tree's pages, the guidance file and the skills, each against shared."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.source import text_of
+from notedesk.core.notes.targets import leaves_tree
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import read_file
+from notedesk.core.reconcile import guidance
+from notedesk.core.reconcile.divergence import Divergence
+from notedesk.core.reconcile.shared_notes import NotesArea
+from notedesk.core.reconcile.skills import SkillsArea
+from notedesk.core.reconcile.survey import Survey
+from notedesk.core.review.watched import Watched
+from notedesk.core.settings.host import Host
+from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
+
+_SKILLS_BESIDE = "../skills/"  # in a layout whose skills are pages of the tree
+
+
+class Kind(StrEnum):
+    NOTE = "note"
+    SKILL = "skill"
+    GUIDANCE = "guidance"
+
+
+class Standing(StrEnum):
+    """Against shared. Where nothing is shared, a file has none."""
+
+    DIFFERS = "differs"
+    LOCAL = "local"
+    SAME = "same"
+
+
+class Extra(NamedTuple):
+    """The guidance file, or a skill's SKILL.md, where that is no page of the tree."""
+
+    key: str  # as in `store/accepted.py`
+    name: str
+    file: Path
+    kind: Kind
+    day: date
+
+    def text(self) -> str:
+        try:
+            return text_of(read_file(self.file))
+        except NotedeskError as error:
+            return f"({error.message})\n"
+
+
+class Tags(NamedTuple):
+    """What a filter may ask of an entry."""
+
+    key: str
+    kind: Kind
+    standing: Standing | None
+    status: str
+    is_pinned: bool
+    day: date
+
+
+class Shelf:
+    """An entry's key is a page's path, or an extra's key."""
+
+    def __init__(self, host: Host, tree: Tree, survey: Survey) -> None:
+        self._host, self._tree, self._survey = host, tree, survey
+
+    @cached_property
+    def extras(self) -> dict[str, Extra]:
+        watched, found = Watched(self._host, self._tree), {}
+        keys = [GUIDANCE] if ReviewArea.GUIDANCE in watched.areas else []
+        if ReviewArea.SKILLS in watched.areas:
+            folders = (file.parent.name for file in self._host.skills.glob("[!.]*/SKILL.md"))
+            keys += [f"{SKILLS}{folder}/SKILL.md" for folder in sorted(folders)]
+        for key in keys:
+            file = watched.file(key)
+            with suppress(OSError):
+                day = date.fromtimestamp(os.stat(file).st_mtime)
+                if file not in self._tree.companions.values():
+                    found[key] = Extra(key, watched.name(key), file, kind_of(key), day)
+        return found
+
+    def standing(self, key: str) -> Standing | None:
+        area, path = shared_name(key)
+        in_shared = self._survey.in_shared.get(area)
+        if in_shared is None or leaves_tree(path):
+            return None
+        if divergence := self.divergence(key):
+            is_there = divergence.shared or divergence.moved_to
+            return Standing.DIFFERS if is_there else Standing.LOCAL
+        return Standing.SAME if path in in_shared else Standing.LOCAL
+
+    def divergence(self, key: str) -> Divergence | None:
+        return self._divergences.get(shared_name(key))
+
+    def tags(self) -> Iterator[Tags]:
+        tree = self._tree
+        marked = {listing.path for listing in tree.catalogue.notable if listing.entry.mark}
+        for card in tree.index.cards():
+            if not card.has(Trait.TEMPLATE):
+                path = card.path
+                status = tree.status_word(path) if path in marked else card.status
+                pinned, day = card.has(Trait.PINNED), tree.day_of(card)
+                yield Tags(path, kind_of(path), self.standing(path), status, pinned, day)
+        for key, extra in self.extras.items():
+            yield Tags(key, extra.kind, self.standing(key), "", False, extra.day)
+
+    @cached_property
+    def _divergences(self) -> dict[tuple[str, str], Divergence]:
+        return {(d.area.name, d.area.local_name(d.path)): d for d in self._survey.divergences}
+
+
+def review_key(key: str) -> str:
+    return key.removeprefix("..") if key.startswith(_SKILLS_BESIDE) else key
+
+
+def kind_of(key: str) -> Kind:
+    if key == GUIDANCE:
+        return Kind.GUIDANCE
+    return Kind.SKILL if review_key(key).startswith(SKILLS) else Kind.NOTE
+
+
+def shared_name(key: str) -> tuple[str, str]:
+    """The name of its area, and its path there."""
+    match kind_of(key):
+        case Kind.GUIDANCE:
+            return guidance.GuidanceArea.name, guidance.PATH
+        case Kind.SKILL:
+            return SkillsArea.name, review_key(key).removeprefix(SKILLS).partition("/")[0]
+        case Kind.NOTE:
+            return NotesArea.name, key

@@ -1,0 +1,122 @@
+"""A file's past versions: a list of them, above the one that is chosen."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import partial
+from pathlib import Path
+
+from notedesk.core import clock
+from notedesk.core.desk.past_versions import PastVersion, PastVersions
+from notedesk.core.guard.masking import KnownSecrets
+from notedesk.core.notes.source import text_of
+from notedesk.core.store.plan import Change
+from notedesk.tui.actions import Scope
+from notedesk.tui.blocks import Block, paragraph
+from notedesk.tui.dialogs import Dialog
+from notedesk.tui.diffs import change_blocks
+from notedesk.tui.evidence import SourceLines
+from notedesk.tui.key_screen import MOVEMENTS, move
+from notedesk.tui.session import Session
+from notedesk.tui.widgets.pane import Pane
+from notedesk.tui.widgets.row_list import Ends, ListRow, RowList
+
+_ROWS_SHOWN = 6
+
+
+class Showing(Enum):
+    CHANGE = "What this version changed"
+    WHOLE = "Its whole text"
+    RESTORING = "What restoring it would change"
+
+
+class VersionPages:
+    """What is shown of each version. Making this, and asking it for blocks, are a worker's jobs."""
+
+    def __init__(self, past: PastVersions) -> None:
+        self.past = past
+        # A password that one version labels may stand bare in another, or in a commit's subject.
+        self._secrets = KnownSecrets(*(text_of(version.content) for version in past.versions))
+        self.subjects = [self._secrets.mask(version.what) for version in past.versions]
+
+    def blocks(self, index: int, showing: Showing) -> Sequence[Block]:
+        versions = self.past.versions
+        if showing is Showing.WHOLE:
+            return SourceLines(self._masked(versions[index].content))
+        older = versions[index + 1].content if index + 1 < len(versions) else b""
+        before = self.past.now if showing is Showing.RESTORING else older
+        if before == versions[index].content:
+            return [paragraph("Nothing: the text is the same.", "quiet")]
+        old, new = (self._masked(side).encode() for side in (before, versions[index].content))
+        if old == new:
+            return [paragraph("Only a secret, line endings or the encoding.", "quiet")]
+        return change_blocks(Change(Path(), self.past.name, old, new))[1:]  # less its title
+
+    def _masked(self, content: bytes) -> str:
+        return self._secrets.mask(text_of(content))
+
+
+class VersionsDialog(Dialog):
+    """It ends with `chosen` set if that version is to be restored."""
+
+    def __init__(self, session: Session, pages: VersionPages) -> None:
+        self._session, self._pages = session, pages
+        self._showing = Showing.CHANGE
+        self.chosen: PastVersion | None = None
+        theme, key, versions = session.theme, session.keymap.key, pages.past.versions
+        self._pane = Pane(theme)
+        self._list = RowList(theme, moved=self._moved, in_turn=session.keys.add)
+        self._list.styles.height = min(len(versions), _ROWS_SHOWN)
+        self._list.show([ListRow(str(at), v) for at, v in enumerate(versions)], self._draw)
+        self._shown: tuple[int, Showing] | None = None
+        keys = [
+            (f"{key('down')}/{key('up')}", "older/newer"),
+            (key("source"), "change view"),
+            (key("next_pane"), "scroll"),
+            (key("restore"), "restore"),
+            (key("quit"), "close"),
+        ]
+        title = f"Versions of {pages.past.name}"
+        super().__init__(theme, title, keys, self._list, self._pane, tall=True)
+
+    async def press(self, key: str) -> None:
+        action = self._session.keymap.lookup(Scope.NOTES, key)
+        match action.name if action else "":
+            case "quit" | "cancel" | "versions":
+                self.is_finished = True
+            case "restore":
+                self.chosen, self.is_finished = self._pages.past.versions[self._list.cursor], True
+            case "source":
+                ways = list(Showing)
+                self._showing = ways[(ways.index(self._showing) + 1) % len(ways)]
+            case "next_pane" | "open":
+                self._list.active = not self._list.active
+                self._list.refresh()
+            case movement if movement in MOVEMENTS:
+                scrolls = not self._list.active or movement in ("page_down", "page_up")
+                move(self._pane if scrolls else self._list, movement)
+        await self.show_version()
+
+    async def show_version(self) -> None:
+        index, pages = self._list.cursor, self._pages
+        if self._shown != (index, self._showing):
+            self._shown = index, self._showing
+            blocks = await self._session.work(partial(pages.blocks, *self._shown))
+            if self._showing is Showing.CHANGE:  # the list may have cut the subject short
+                notices = (paragraph(notice, "caution") for notice in pages.past.notices)
+                blocks = [*notices, paragraph(pages.subjects[index], "quiet"), *blocks]
+            self._pane.show(blocks)
+        commit = pages.past.versions[index].commit[:7]
+        position = f"{commit} {index + 1} of {len(pages.past.versions)}".strip()
+        self._pane.head([(self._showing.value, "strong")], position, not self._list.active)
+
+    def _moved(self) -> None:
+        """The mouse moves the cursor too."""
+        self._session.keys.add(self.show_version)
+
+    def _draw(self, row: ListRow) -> Ends:
+        index = int(row.key)
+        version = self._pages.past.versions[index]
+        marks = "current" * (index == 0), "accepted" * version.was_accepted
+        when = f" {clock.minute(clock.timestamp(version.when))}  "
+        right = [(", ".join(filter(None, marks)), "good"), (f" {version.who}", "quiet")]
+        return [(when, "quiet"), (self._pages.subjects[index], "")], right
