@@ -82,7 +82,7 @@ def test_a_folders_entry_places_the_notes_that_no_entry_names(tree):
 async def test_rows_are_marked_in_words_and_a_menu_offers_the_filters(mixed):
     async with workbench(mixed.tree) as desk:
         await desk.press("2")
-        assert "pending differs 100d" in desk.words and "retired local only 2d" in desk.words
+        assert "pending differs 100d" in desk.words and "retired local 2d" in desk.words
         assert "Shared: differs; only local changed" in desk.text and "l filter" in desk.text
         await desk.press("d")
         assert "A slow proxy." in desk.text
@@ -100,7 +100,7 @@ async def test_a_tree_that_shares_nothing_has_no_marks_and_not_the_homes_guidanc
     write(home, {"AGENTS.md": "Mine.\n"})
     async with workbench(write(tree, {"a.md": "# A\n"})) as desk:
         await desk.press("2")
-        assert "local only" not in desk.text and "AGENTS.md" not in desk.text
+        assert "local" not in desk.text and "AGENTS.md" not in desk.text
 
 
 async def test_a_skill_is_read_edited_and_proposed_and_other_keys_say_why_not(mixed, monkeypatch):

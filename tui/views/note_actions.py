@@ -11,8 +11,8 @@ from notedesk.core.desk.shelf import Extra, Kind, kind_of, shared_name
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Plan
 from notedesk.tui.dialogs import Option
-from notedesk.tui.views.versions import VersionPages, VersionsDialog
 from notedesk.tui.views.base import View
+from notedesk.tui.views.versions import VersionPages, VersionsDialog
 
 FOR_EXTRAS = ("edit", "propose", "versions", "compare", "source")
 

@@ -28,7 +28,7 @@ from notedesk.tui.views.preview import preview
 from notedesk.tui.widgets.row_list import TOP, Ends, ListRow, heading
 from notedesk.tui.workers import Latest
 
-_MARKS = {Standing.DIFFERS: ("differs", "shared"), Standing.LOCAL: ("local only", "local")}
+_MARKS = {Standing.DIFFERS: ("differs", "shared"), Standing.LOCAL: ("  local", "local")}
 _NO_FILTER = "none"
 
 
