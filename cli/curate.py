@@ -124,7 +124,7 @@ def move_command(
 def purge_command(tree: str | None, dry_run: bool) -> None:
     """Delete Notedesk's own copies that hold a secret."""
     host = host_for(tree)
-    number = len(copies_with_secrets(host)) if dry_run else purge(host)
+    number = copies_with_secrets(host).number if dry_run else purge(host)
     verb = "Would delete" if dry_run else "Deleted"
     say(
         f"{verb} {count(number, 'kept copy', 'kept copies')}. Git history and backups are untouched."

@@ -8,6 +8,8 @@ from notedesk.cli.common import agent_option, dry_run_option, host_for, named_tr
 from notedesk.cli.hook import run_hook
 from notedesk.cli.output import say
 from notedesk.cli.plans import apply_or_show
+from notedesk.core.index.opening import read_tree
+from notedesk.core.review.watched import note_first_sight
 from notedesk.core.setup.agents import AgentSettings
 
 
@@ -31,5 +33,7 @@ def hook_command(
     settings = AgentSettings(host, name, fixed_tree=named_tree(tree) is not None)
     if install:
         apply_or_show(host, settings.install_plan, dry_run, as_json=False)
+        if not dry_run:
+            note_first_sight(host, read_tree(host))
     else:
         say("\n".join(f"# {file}\n{text}" for file, text in settings.snippets().items()))

@@ -11,7 +11,12 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Group, Item
 from notedesk.core.reconcile.inbox import last_compared
 
-_SHORT = {Group.DECIDE: "to decide", Group.CLEAN: "clean", Group.WARNING: "to check"}
+_SHORT = {
+    Group.DECIDE: "to decide",
+    Group.CHANGED: "changed",
+    Group.CLEAN: "clean",
+    Group.WARNING: "to check",
+}
 
 
 @click.command("status")
@@ -42,7 +47,7 @@ def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) ->
         )
         return
     if snapshot.items:
-        _list(snapshot.items)
+        list_items(snapshot.items)
     elif notices or snapshot.concerns:
         say("The inbox has no items, but that does not mean that all is well.")
     else:
@@ -54,7 +59,9 @@ def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) ->
 def _say_short(tree: str | None) -> None:
     try:
         snapshot = read_snapshot(host_for(tree))
-        groups = Counter(item.group for item in snapshot.items)
+        groups = Counter[Group](
+            Group.CHANGED if i.group is Group.READ_FIRST else i.group for i in snapshot.items
+        )
     except (NotedeskError, OSError):
         say("notes: cannot be read")  # a status bar does not show standard error
         raise
@@ -63,7 +70,7 @@ def _say_short(tree: str | None) -> None:
     say("notes: " + (", ".join(parts) or "clear"))
 
 
-def _list(items: list[Item]) -> None:
+def list_items(items: list[Item]) -> None:
     kind_width = max(len(item.kind) for item in items)
     name_width = min(max(len(item.label or item.path) for item in items), 50)
     group = None

@@ -9,11 +9,13 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, named_tree, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, plan_json, preview, tree_line
+from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import read_file
 from notedesk.core.reconcile.preflight import no_shared_source
 from notedesk.core.reconcile.remotes import remotes
+from notedesk.core.review.watched import note_first_sight
 from notedesk.core.settings.places import NoTreeError
 from notedesk.core.setup.init import default_place, init_plan
 from notedesk.core.setup.schedule import LINGERING, Schedule
@@ -54,6 +56,7 @@ def init_command(
     apply_or_show(host, lambda: init_plan(host, layout, sources), dry_run, as_json)
     if not dry_run:
         note_baseline(host)
+        note_first_sight(host, read_tree(host))
         if sources and not as_json:
             say("Next: `notedesk sync` fetches it, and `notedesk schedule install` keeps doing so.")
 

@@ -41,6 +41,11 @@ def ago(moment: datetime) -> str:
     return "just now"
 
 
+def moment(when: datetime) -> str:
+    """For a sentence: `3h ago`, or `on 5 Aug`."""
+    return ago(when) if (now() - when).days < 1 else f"on {day(when.astimezone())}"
+
+
 def minute(text: str) -> str:
     """A stored timestamp in local time."""
     moment = parse_timestamp(text)

@@ -17,15 +17,22 @@ from notedesk.core.store.plan import Actor, Plan
 
 class Group(Enum):
     DECIDE = "Needs a decision"
+    READ_FIRST = "Changed: read these first"
+    CHANGED = "Changed since your last review"
     CLEAN = "Applies cleanly"
     WARNING = "Warnings and suggestions"
+    JOURNALS = "Journals that were added to"
     DEFERRED = "Deferred"
     HOST_OWNED = "Host-owned"
     SENT = "Sent proposals"
 
     @property
     def is_collapsed(self) -> bool:
-        return self in (Group.DEFERRED, Group.HOST_OWNED, Group.SENT)
+        return self in (Group.JOURNALS, Group.DEFERRED, Group.SENT, Group.HOST_OWNED)
+
+    @property
+    def is_change(self) -> bool:
+        return self in (Group.READ_FIRST, Group.CHANGED, Group.JOURNALS)
 
 
 class Remark(NamedTuple):
@@ -46,6 +53,11 @@ class Changes(NamedTuple):
     merge: Merge
 
 
+class Difference(NamedTuple):
+    before: str
+    after: str
+
+
 class SideBySide(NamedTuple):
     left: Excerpt
     right: Excerpt
@@ -57,7 +69,7 @@ class Preview(NamedTuple):
     plan: Callable[[], Plan]
 
 
-Evidence = Remark | Excerpt | Changes | SideBySide | Preview
+Evidence = Remark | Excerpt | Changes | Difference | SideBySide | Preview
 
 
 @dataclass(frozen=True)
@@ -146,6 +158,8 @@ class Item:
     is_note: bool = False  # its path is a note of the tree, as it stands, and can be edited
     file: Path | None = None  # to edit, where it is not a note of the tree
     merge: MergeSource | None = None  # where it can be decided change by change
+    by_change: MergeSource | None = None  # where each change can be kept or reverted
+    is_flagged: bool = False  # by the guard, so it is never accepted among others
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON
 
     def choice(self, action: str) -> Choice | None:

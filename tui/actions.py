@@ -15,11 +15,12 @@ class Scope(StrEnum):
     CHECKS = "checks"
     HISTORY = "history"
     RESOLVE = "resolve"
+    CHANGES = "changes"  # of one note, to keep or revert
 
 
-INBOX, NOTES, CHECKS, HISTORY, RESOLVE = Scope
+INBOX, NOTES, CHECKS, HISTORY, RESOLVE, CHANGES = Scope
 TABS = (INBOX, NOTES, CHECKS, HISTORY)
-EVERYWHERE = (*TABS, RESOLVE)
+EVERYWHERE = (*TABS, RESOLVE, CHANGES)
 ITEMS = (INBOX, CHECKS)
 
 Footer = list[str | tuple[str, str]]  # actions, some with a label in place of their own
@@ -41,16 +42,18 @@ ACTIONS = (
     _action("open", "enter", "open", "Open the item, or unfold the group", *TABS),
     _action("keep_local", "L", "keep local", "Keep the local version", INBOX),
     _action("take_shared", "S", "take shared", "Take the shared version", INBOX),
-    _action("apply", "a", "apply", "Apply, approve or confirm", *ITEMS),
+    _action("apply", "a", "apply", "Apply, accept, approve or confirm", *ITEMS),
     _action(
         "apply_all",
         "A",
         "apply all",
-        "Apply all that apply cleanly; in Checks, all mechanical fixes",
+        "Accept all changes, or apply all clean merges; in Checks, all mechanical fixes",
         *ITEMS,
     ),
     _action("defer", "d", "defer", "Defer a merge, or snooze a warning", *ITEMS),
-    _action("dismiss", "x", "dismiss", "Dismiss until the text changes", *ITEMS),
+    _action(
+        "dismiss", "x", "dismiss", "Revert a change, reject a note, or dismiss a warning", *ITEMS
+    ),
     _action("set_status", "s", "status", "Set the note's status", *ITEMS, NOTES),
     _action("fold", "F", "fold", "Fold the old note into the new, and archive it", *ITEMS, NOTES),
     _action(
@@ -68,6 +71,7 @@ ACTIONS = (
     _action(
         "narrow", "l", "filter", "List only what differs, is local, or has a status or age", NOTES
     ),
+    _action("look_back", "b", "look back", "Review what changed since a date or a commit", INBOX),
     _action("versions", "h", "versions", "Read the past versions, and restore one", NOTES),
     _action("compare", "d", "diff", "Show how it differs from shared", NOTES),
     _action("source", "v", "source", "Switch between the rendered note and its source", NOTES),
@@ -83,8 +87,10 @@ ACTIONS = (
     _action("promote", "P", "promote", "Make the note a runbook", NOTES),
     _action("delete", "D", "delete", "Delete the note and its index entry", NOTES),
     _action("undo_this", "x", "undo this", "Undo the change under the cursor", HISTORY),
-    _action("next_change", "n", "next", "Go to the next change", RESOLVE),
-    _action("previous_change", "p", "prev", "Go to the previous change", RESOLVE),
+    _action("keep_change", "a", "keep", "Keep this change", CHANGES),
+    _action("revert_change", "x", "revert", "Revert this change", CHANGES),
+    _action("next_change", "n", "next", "Go to the next change", RESOLVE, CHANGES),
+    _action("previous_change", "p", "prev", "Go to the previous change", RESOLVE, CHANGES),
     _action(
         "use_local", "l", "local", "Use Local's contested words; again, its whole text", RESOLVE
     ),
@@ -101,7 +107,7 @@ ACTIONS = (
     _action("edit_here", "e", "edit", "Edit this change here", RESOLVE),
     _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, NOTES, RESOLVE),
     _action("show_base", "o", "base", "Unfold or fold Last reviewed", RESOLVE),
-    _action("write", "w", "write", "Write the result", RESOLVE),
+    _action("write", "w", "write", "Write the result", RESOLVE, CHANGES),
     _action("down", "j down", "down", "Move down", *EVERYWHERE),
     _action("up", "k up", "up", "Move up", *EVERYWHERE),
     _action("top", "g home", "top", "Go to the top", *EVERYWHERE),
@@ -129,7 +135,7 @@ ACTIONS = (
 # After one of these, keys are letters of a text.
 OPEN_A_FIELD = frozenset(
     {"filter", "palette", "trees", "comment", "set_status", "edit_here", "follow"}
-    | {"new", "retire", "move", "promote", "supersede", "fold", "narrow"}
+    | {"new", "retire", "move", "promote", "supersede", "fold", "narrow", "look_back"}
 )
 
 

@@ -20,6 +20,8 @@ LOCAL: Gutter = [(" L ", "local")]
 SHARED: Gutter = [(" S ", "shared")]
 BOTH: Gutter = [(" = ", "quiet")]
 PLAIN: Gutter = [("  ", "")]
+_ADDED: Gutter = [(" + ", "good")]
+_REMOVED: Gutter = [(" - ", "bad")]
 _LEAD_IN = 70  # characters of unchanged text that a summary shows before the first change
 
 
@@ -124,8 +126,15 @@ def _led_in(spans: list[Span]) -> list[Span]:
 
 def change_blocks(change: Change) -> list[Block]:
     """What a plan does to one file."""
-    blocks: list[Block] = [Divider([(f"{change.verb} {change.name}", "")])]
-    hunks = compare(*masked_together(text_of(change.before), text_of(change.after))).hunks
+    title = Divider([(f"{change.verb} {change.name}", "")])
+    return [title, *difference_blocks(text_of(change.before), text_of(change.after))]
+
+
+def difference_blocks(before: str, after: str) -> list[Block]:
+    if not (before and after):  # a tint on every word would point out none
+        return text_lines(before or after, _REMOVED if before else _ADDED)
+    blocks: list[Block] = []
+    hunks = compare(*masked_together(before, after)).hunks
     for index, hunk in enumerate(hunks):
         if hunk.grade is Grade.SAME:
             kept = text_lines(hunk.base, [("   ", "")], "quiet")
@@ -133,9 +142,16 @@ def change_blocks(change: Change) -> list[Block]:
             tail = kept[-1:] if index < len(hunks) - 1 else []
             gap = [Line([("…", "quiet")], [("   ", "")])] if head and tail else []
             blocks += kept if len(kept) <= len(head + tail) else [*head, *gap, *tail]
-        elif hunk.base and hunk.shared:
-            blocks += lines(marked(hunk.base, hunk.shared), [(" ~ ", "caution")])
         else:
-            sign, tone, style = ("-", "bad", "removed") if hunk.base else ("+", "good", "added")
-            blocks += text_lines(hunk.base or hunk.shared, [(f" {sign} ", tone)], style)
-    return blocks
+            blocks.append(Lazy(partial(changed_lines, hunk.base, hunk.shared)))
+    return (
+        blocks
+        if len(hunks) > 1 or hunks[0].grade is not Grade.SAME
+        else [paragraph("The text is the same.", "quiet")]
+    )
+
+
+def changed_lines(old: str, new: str) -> list[Block]:
+    if old and new:
+        return lines(marked(old, new), [(" ~ ", "caution")])
+    return text_lines(old, _REMOVED, "removed") if old else text_lines(new, _ADDED, "added")

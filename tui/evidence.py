@@ -8,7 +8,7 @@ from typing import overload
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
-from notedesk.core.items import Changes, Evidence, Excerpt, Preview, Remark
+from notedesk.core.items import Changes, Difference, Evidence, Excerpt, Preview, Remark
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.text import count, each_line
@@ -23,7 +23,7 @@ from notedesk.tui.blocks import (
     labelled,
     paragraph,
 )
-from notedesk.tui.diffs import PLAIN, change_blocks, lines, merge_summary
+from notedesk.tui.diffs import PLAIN, change_blocks, difference_blocks, lines, merge_summary
 
 _BEFORE, _AFTER = 2, 12
 
@@ -41,6 +41,8 @@ def evidence_blocks(evidence: Iterable[Evidence]) -> list[Block]:
             blocks += (
                 [BLANK, Divider([(piece.title, "")]), *summary[1:]] if piece.title else summary
             )
+        elif isinstance(piece, Difference):
+            blocks += [BLANK, *difference_blocks(*piece)]
         elif isinstance(piece, Preview):
             blocks += _preview_blocks(piece)
         else:

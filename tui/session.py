@@ -21,6 +21,7 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.own_steps import OwnSteps
 from notedesk.core.store.plan import Plan, Reversal
+from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.store.purge import purge, removes_secret
 from notedesk.core.text import count
 from notedesk.tui.actions import Keymap
@@ -207,6 +208,8 @@ class Session:
         applied, self._applied = self._applied, []
         with suppress(BusyError):  # the summary is not worth holding up a quit
             record_pass(self.host, applied, _LOCK_PATIENCE)
+        if applied:
+            prune_when_due(self.host)
 
     @property
     def _brief_patience(self) -> float:

@@ -23,6 +23,9 @@ from notedesk.core.reconcile.inbox import reconciliation_items
 from notedesk.core.reconcile.preflight import damage_notices
 from notedesk.core.reconcile.remotes import deepen, fetch
 from notedesk.core.reconcile.survey import Survey, require_tree, survey
+from notedesk.core.review.decide import with_merges_accepted
+from notedesk.core.review.inbox import change_item
+from notedesk.core.review.review import Review
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import read_ledger
@@ -57,23 +60,50 @@ class Snapshot(Workspace):
             *sent_items(self.host, self.survey),
             *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]
+        found += self._change_items({item.path for item in found if item.merge})
         return sorted(found, key=lambda item: _ORDER[item.group])
 
     @cached_property
+    def review(self) -> Review:
+        return Review(self)
+
+    @cached_property
+    def review_failure(self) -> str:
+        """Why changes cannot be listed, if they cannot. The rest of the inbox goes on."""
+        try:
+            _ = self.is_sketch or self.review.differing
+        except (NotedeskError, OSError) as error:
+            return str(error)
+        return ""
+
+    @cached_property
     def concerns(self) -> list[Concern]:
-        return list(concerns(self.host, self.tree, self.survey, self.findings))
+        found = list(concerns(self.host, self.tree, self.survey, self.findings))
+        if failure := self.review_failure:
+            found.append(Concern("changes unknown", f"What changed cannot be told: {failure}"))
+        return found
 
     @cached_property
     def shelf(self) -> Shelf:
         return Shelf(self.host, self.tree, self.survey)
 
     def completed(self, plan: Plan) -> Plan:
-        """The plan, with whatever must go with it: an entry for each note that it brings."""
-        return with_index_entries(plan, self.tree, self.survey.divergences)
+        """The plan, with whatever must go with it, such as an entry for each note that it brings."""
+        plan = with_index_entries(plan, self.tree, self.survey.divergences)
+        return with_merges_accepted(self.review, plan) if self._can_review else plan
 
     def prepare(self) -> None:
         """Do the slow work now, on the thread that can afford it."""
         _ = self.items, self.concerns
+
+    @property
+    def _can_review(self) -> bool:
+        return not (self.is_sketch or self.review_failure)
+
+    def _change_items(self, merging: set[str]) -> list[Item]:
+        moved = {d.moved_to for d in self.survey.divergences if d.moved_to and d.path in merging}
+        changes = self.review.changes(merging | moved) if self._can_review else []
+        return [change_item(self.review, change) for change in changes]
 
 
 def read_snapshot(

@@ -1,5 +1,6 @@
 """Reads a clone of a shared repository, by commit id and never from its checkout."""
 
+from notedesk.core.git.objects import cat_blobs
 import json
 import os
 import re
@@ -211,19 +212,6 @@ class Clone:
         if missing := ids - contents.keys():
             raise self._damage(f"{min(missing)} is missing.")
         return contents
-
-
-def cat_blobs(output: bytes) -> dict[str, bytes]:
-    """What `cat-file --batch` printed, less the objects that it lacks."""
-    contents, position = {}, 0
-    while position < len(output):
-        start = output.index(b"\n", position) + 1
-        id_, *details = output[position:start].decode().split()
-        position = start
-        if len(details) == 2:
-            position += int(details[1]) + 1
-            contents[id_] = output[start : position - 1]
-    return contents
 
 
 def _parse_tree(listing: bytes) -> dict[str, Blob]:

@@ -3,13 +3,23 @@
 import os
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from notedesk.core.cache import Cache
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError, git, git_text
+from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.shapes import shaped
 
 _RENAMES = ("-M", "--diff-filter=R", "--name-status", "--relative", "-z", "--", ".")
+_LAST_COMMITS = {"state": str, "commits": list[tuple[str, str, str, str]], "paths": dict[str, int]}
+
+
+class Authorship(NamedTuple):
+    commit: str
+    author: str
+    timestamp: str
+    subject: str
 
 
 def commit_dates(root: Path, cache: Cache) -> dict[str, date]:
@@ -30,6 +40,26 @@ def commit_dates(root: Path, cache: Cache) -> dict[str, date]:
         return {}
     days = known["days"].items()
     return {path: date.fromisoformat(day) for path, day in days if path not in changed}
+
+
+def last_commits(root: Path, cache: Cache) -> dict[str, Authorship]:
+    """The commit that left each file as it is now, or deleted it. Empty where git cannot tell."""
+    top = repository_root(root)
+    if top is None:
+        return {}
+    try:
+        state = git_text(root, "rev-parse", "--is-shallow-repository", "HEAD")
+        if not state.startswith("false"):
+            return {}
+        known = shaped(cache.get("last-commits"), _LAST_COMMITS)
+        if not known or known["state"] != state:
+            known = {"state": state, **_last_commits_in_log(root)}
+            cache.put("last-commits", known)
+        changed = _uncommitted(root, top)
+    except GitError:
+        return {}
+    commits = list(map(Authorship._make, known["commits"]))
+    return {path: commits[at] for path, at in known["paths"].items() if path not in changed}
 
 
 def renames(root: Path, cache: Cache) -> dict[str, str]:
@@ -59,6 +89,19 @@ def _days_in_log(root: Path) -> dict[str, str]:
         for path in paths:
             days.setdefault(path.lstrip("\n"), day[:10])
     return days
+
+
+def _last_commits_in_log(root: Path) -> dict[str, object]:
+    fields = "--format=%x01%H%x00%an%x00%aI%x00%s"
+    log = git(root, "log", fields, "--name-only", "--no-renames", "--relative", "-z", "--", ".")
+    commits: list[list[str]] = []
+    last: dict[str, int] = {}
+    for commit in os.fsdecode(log).split("\x01")[1:]:
+        id_, author, when, subject, *touched = [*commit.split("\0"), "", "", ""]
+        if paths := {path.lstrip("\n") for path in touched if path.strip()} - last.keys():
+            last |= dict.fromkeys(paths, len(commits))
+            commits.append([id_, author, when, mask_secrets(subject)])
+    return {"commits": commits, "paths": last}
 
 
 def _uncommitted(root: Path, top: Path) -> set[str]:

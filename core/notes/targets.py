@@ -9,6 +9,10 @@ from notedesk.core.markdown.links import Link
 from notedesk.core.regexes import lazy
 
 _ESCAPED = lazy(r"\\([^\w\s]|_)")
+_JOURNAL = lazy(
+    r"(?i)(?:^|/)(?:(?:ledger|journals?|diary|daily|logs|sessions|episodes)/"
+    r"|(?:\d{4}-\d\d(?:-\d\d)?|changelog|journal|log)\.md$)"
+)
 _TEMPLATE = lazy(
     r"(?i)(?:^|/)_?templates?/|(?:^|/)(?:_|0+-|x+-|adr[-_](?:\w+[-_])?)?template\.md$|\.template\.md$"
 )
@@ -71,3 +75,8 @@ def is_template(path: str) -> bool:
 
 def is_archived(path: str) -> bool:
     return "archive" in path.lower().split("/")[:-1]
+
+
+def is_journal(path: str) -> bool:
+    """A record of what happened on some day, as against a note about how things are."""
+    return bool(_JOURNAL.search(path))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.moves import ARCHIVE, delete
@@ -12,8 +11,9 @@ from notedesk.core.recall.pending import FOLDER, emptied_by, pending_notes
 from notedesk.core.recall.repository import is_in_scope, owner_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal
+from notedesk.core.store.first_sight import FirstSight
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.store.purge import purge
+from notedesk.core.store.purge import Copies, purge
 from notedesk.core.store.versions import VersionStore
 
 
@@ -44,16 +44,20 @@ def purge_copies(host: Host, tree: Tree, repository: str) -> int:
     return purge(host, partial(_copies, tree, repository))
 
 
-def _copies(tree: Tree, repository: str, host: Host) -> list[Path]:
+def _copies(tree: Tree, repository: str, host: Host) -> Copies:
     """Its notes' versions, the index versions that summarise them, and remembered failures."""
-    versions = VersionStore(host)
-    steps = [
-        s
-        for entry in journal.entries(host)
-        for s in entry.steps
-        if _belongs(tree, repository, s.name)
+    versions, first, entries = VersionStore(host), FirstSight(host), journal.entries(host)
+    known = [
+        *((s.name, key) for entry in entries for s in entry.steps for key in (s.before, s.after)),
+        *(accepted for entry in entries for accepted in entry.accepts.items()),
+        *first.hashes().items(),
     ]
-    keys = {key for step in steps for key in (step.before, step.after) if key}
-    names = {step.name.encode(errors="replace") for step in steps}
-    keys |= {key for key in versions if any(name in (versions.get(key) or b"") for name in names)}
-    return [*filter(Path.exists, map(versions.file, keys)), *host.state.glob("failures/*")]
+    own = [(path, key) for path, key in known if _belongs(tree, repository, path)]
+    keys, names = {key for _, key in own}, {path.encode(errors="replace") for path, _ in own}
+
+    def is_copy(key: str, content: bytes | None) -> bool:
+        return key in keys or any(name in (content or b"") for name in names)
+
+    kept = [versions.file(key) for key in versions if is_copy(key, versions.get(key))]
+    first_seen = [key for key, content in first.texts() if is_copy(key, content)]
+    return Copies([*kept, *host.state.glob("failures/*")], first_seen)

@@ -11,6 +11,7 @@ from notedesk.core.hashing import digest
 from notedesk.core.notes.note_index import Card
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import MAX_FILE_BYTES, is_inside, read_file, tilde
+from notedesk.core.reconcile import guidance
 from notedesk.core.reconcile.skills import LITTER
 from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
@@ -100,6 +101,19 @@ class Watched:
             for file in (Path(top, name) for name in names if not LITTER.search(name)):
                 if not file.is_symlink():
                     yield SKILLS + str(file.relative_to(root)), file
+
+
+def note_first_sight(host: Host, tree: Tree) -> None:
+    """So that changes count from now, and not from the first review. That reports any failure."""
+    with suppress(NotedeskError, OSError):
+        Watched(host, tree).take_first_sight()
+
+
+def merge_path_of(key: str) -> str:
+    """The path by which a merge with shared, and the ledger, know the file."""
+    if key.startswith(SKILLS):
+        return key.removeprefix(SKILLS).partition("/")[0]
+    return guidance.PATH if key == GUIDANCE else key
 
 
 def _is_of_ordinary_size(file: Path) -> bool:

@@ -34,6 +34,7 @@ class Settings:
     stale_status_days: int = _option(30, "Days before an open status is stale.")
     stale_state_days: int = _option(30, "Days before a state or task page is stale.")
     snooze_days: int = _option(14, "Days that a snooze lasts.")
+    keep_days: int = _option(90, "Days that an earlier version is kept, once nothing rests on it.")
     approval: bool = _option(False, "Whether an agent's note waits for a person.")
     brief_budget: int = _option(1500, "Tokens that a brief may take.")
     lesson_limit: int = _option(500, "Characters that a lesson may have.")

@@ -58,7 +58,7 @@ class Accepted:
 
     def hashes(self) -> dict[str, str]:
         """Of every file that is accepted as present."""
-        found = self._first.hashes()
+        found = dict(self._first_hashes)
         for key, mark in self._marks.items():
             if mark.hash:
                 found[key] = mark.hash
@@ -69,7 +69,7 @@ class Accepted:
     def mark(self, key: str) -> Mark:
         sight = self.sights.get(ReviewArea.of(key))
         return self._marks.get(key) or Mark(
-            self._first.hash_of(key), sight.timestamp if sight else ""
+            self._first_hashes.get(key), sight.timestamp if sight else ""
         )
 
     def text_of(self, key: str) -> bytes | None:
@@ -83,10 +83,13 @@ class Accepted:
                 content = restyle(merged, content)
         return content
 
+    def mode_of(self, key: str) -> int | None:
+        return self._first.mode_of(key)
+
     def versions_of(self, key: str) -> list[tuple[str, bytes]]:
         """Each text that was ever accepted and is still kept, with when. Oldest first."""
         sight = self.sights.get(ReviewArea.of(key))
-        first = [Mark(self._first.hash_of(key), sight.timestamp)] if sight else []
+        first = [Mark(self._first_hashes.get(key), sight.timestamp)] if sight else []
         marks = (*first, *(mark for own, mark in self._past if own == key))
         texts = ((mark.timestamp, self.content(mark.hash)) for mark in marks)
         return [(timestamp, text) for timestamp, text in texts if text is not None]
@@ -129,11 +132,15 @@ class Accepted:
         if file.is_relative_to(skills):
             return {SKILLS + str(file.relative_to(skills))}
         names = {str(file.relative_to(tree))} if file.is_relative_to(tree) else set()
-        is_beside = step.name.startswith("~/") and self._first.hash_of(step.name)
+        is_beside = step.name.startswith("~/") and self._first_hashes.get(step.name)
         if is_beside or os.path.realpath(tree / step.name) == step.file:
             names.add(step.name)
         notes = {name for name in names if is_markdown(name) and "/." not in f"/{name}"}
         return notes | {GUIDANCE} if file == guidance else notes
+
+    @cached_property
+    def _first_hashes(self) -> dict[str, str]:
+        return self._first.hashes()
 
     @cached_property
     def _places(self) -> tuple[Path, Path, Path]:

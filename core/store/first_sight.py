@@ -40,12 +40,6 @@ class FirstSight:
     def hashes(self) -> dict[str, str]:
         return {os.fsdecode(key): hash_ for key, hash_ in self._rows("SELECT key, hash FROM files")}
 
-    def hash_of(self, key: str) -> str | None:
-        return next(
-            (h for (h,) in self._rows("SELECT hash FROM files WHERE key = ?", os.fsencode(key))),
-            None,
-        )
-
     def mode_of(self, key: str) -> int | None:
         return next(
             (m for (m,) in self._rows("SELECT mode FROM files WHERE key = ?", os.fsencode(key))),

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from notedesk.core.guard.secrets import find_secrets, secret_values
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
+from notedesk.core.store.first_sight import FirstSight
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Plan
 
@@ -18,17 +20,30 @@ def _secrets(contents: Iterable[bytes | None]) -> set[str]:
     return {value for content in contents for value in secret_values(text_of(content))}
 
 
-def copies_with_secrets(host: Host) -> list[Path]:
+class Copies(NamedTuple):
+    files: list[Path]
+    first_seen: list[str]  # the hashes of texts in the first sight
+
+    @property
+    def number(self) -> int:
+        return len(self.files) + len(self.first_seen)
+
+
+def copies_with_secrets(host: Host) -> Copies:
     files = [*host.state.glob("kept/*"), *host.state.glob("drafts/*")]
-    # In a saved draft, line ends are spelled out.
-    return [file for file in files if find_secrets(text_of(file.read_bytes()).replace("\\n", "\n"))]
+    return Copies(
+        # In a saved draft, line ends are spelled out.
+        [file for file in files if find_secrets(text_of(file.read_bytes()).replace("\\n", "\n"))],
+        [key for key, content in FirstSight(host).texts() if find_secrets(text_of(content))],
+    )
 
 
-def purge(host: Host, copies: Callable[[Host], list[Path]] = copies_with_secrets) -> int:
-    """Returns how many copies went. The cache holds notes' first sentences, so it goes too."""
+def purge(host: Host, find: Callable[[Host], Copies] = copies_with_secrets) -> int:
+    """Returns how many copies went. The index holds notes' text, so the cache goes too."""
     with own_lock(host):
-        files = copies(host)
-        for file in files:
+        copies = find(host)
+        for file in copies.files:
             file.unlink(missing_ok=True)
+        FirstSight(host).forget(copies.first_seen)
         host.cache.clear()
-    return len(files)
+    return copies.number

@@ -19,12 +19,14 @@ from notedesk.core.reconcile.preflight import (
 )
 from notedesk.core.reconcile.remotes import fetch, remotes
 from notedesk.core.reconcile.survey import require_tree, survey
+from notedesk.core.review.watched import note_first_sight
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import RUN_TOKEN, Plan
+from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.handoff import hand_off
 from notedesk.core.sync.planning import plan_run
@@ -100,6 +102,7 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         require_tree(host)
         note_baseline(host)
         tree, ledger = read_tree(host), read_ledger(host)
+        note_first_sight(host, tree)
         found = survey(host, tree, ledger)
         run = _carry_out(host, tree, rule_all(found.divergences), run_id, dry_run)
         run.notices = [
@@ -110,6 +113,7 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         ]
         if not dry_run:
             _hand_off(host, run)
+            prune_when_due(host)
     except (NotedeskError, OSError) as error:
         return Run(run_id, FAILED, _cause(error, "sync"))
     if failures := [*fetched.failures, *found.failures]:  # the other sources have gone ahead

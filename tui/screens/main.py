@@ -26,6 +26,7 @@ from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import MOVEMENTS, Mover, move
 from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.changes import ChangesScreen
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, View
 from notedesk.tui.views.checks import ChecksView
@@ -154,6 +155,13 @@ class MainScreen(ActionScreen):
 
         draft, greeting = await self.session.work(partial(open_draft, self.session.host, source))
         screen = ResolveScreen(self.session, source, draft, answer, greeting)
+        await self.session.dialogs.run(screen)
+        if screen.next_tab:
+            await self.perform(screen.next_tab)
+        return screen.written
+
+    async def keep_or_revert(self, source: MergeSource, answer: Answer) -> Plan | None:
+        screen = ChangesScreen(self.session, source, await self.session.work(source.draft), answer)
         await self.session.dialogs.run(screen)
         if screen.next_tab:
             await self.perform(screen.next_tab)

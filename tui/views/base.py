@@ -47,6 +47,9 @@ class ListAndDetail(Protocol):
     async def resolve(self, source: MergeSource, answer: Answer) -> Plan | None:
         """Open Resolve, and return the plan that it wrote."""
 
+    async def keep_or_revert(self, source: MergeSource, answer: Answer) -> Plan | None:
+        """Likewise for a note's changes since the last review."""
+
     def repaint_rows(self) -> None: ...
     def show_detail(self, *, from_top: bool = False) -> None: ...
     def move_down(self) -> None: ...

@@ -1,21 +1,36 @@
 """The Inbox tab."""
 
+from functools import partial
 from itertools import groupby
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Group, Item
+from notedesk.core.git.repository import repository_root
+from notedesk.core.items import Difference, Group, Item
 from notedesk.core.reconcile.inbox import last_compared
+from notedesk.core.review.decide import look_back
+from notedesk.core.review.inbox import since_when
+from notedesk.core.review.since import texts_since
+from notedesk.core.store.plan import combine
 from notedesk.core.text import count
 from notedesk.tui.actions import Footer
-from notedesk.tui.blocks import BLANK, Block, labelled, paragraph
+from notedesk.tui.blocks import BLANK, Block, Divider, Lazy, Line, labelled, paragraph
+from notedesk.tui.diffs import difference_blocks
 from notedesk.tui.readings import Reading
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, ListAndDetail
 from notedesk.tui.views.items import SHORT_KINDS, ItemsView, numbered
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
-_TONES = {Group.DECIDE: "bad", Group.CLEAN: "good", Group.WARNING: "caution"}
+_TONES = {
+    Group.DECIDE: "bad",
+    Group.READ_FIRST: "caution",
+    Group.CHANGED: "",
+    Group.CLEAN: "good",
+    Group.WARNING: "caution",
+}
+_MOST_PREVIEWED = 300  # changes; past that, the preview only names them
 _COLLAPSED_BECAUSE = {
+    Group.JOURNALS: "These record what happened, and lost no text. Accepting all takes them too.",
     Group.DEFERRED: "These are on hold. Nothing unattended touches them until a person decides.",
     Group.HOST_OWNED: "These pages describe this host, so local is kept unless you choose otherwise.",
     Group.SENT: "These wait for someone else. Each is listed until it is merged, or you drop it.",
@@ -82,6 +97,14 @@ class InboxView(ItemsView):
         ]
         if minor := len(snapshot.findings):
             blocks.append(paragraph(f"Checks lists {count(minor, 'smaller finding')}."))
+        blocks.append(paragraph(since_when(snapshot.review), "quiet"))
+        if repository_root(snapshot.host.tree):
+            blocks.append(
+                paragraph(
+                    f"{session.keymap.key('look_back')} reviews what changed since a date or a commit.",
+                    "quiet",
+                )
+            )
         return [*blocks, BLANK]
 
     def footer(self, row: ListRow | None) -> Footer:
@@ -89,6 +112,9 @@ class InboxView(ItemsView):
         if row and isinstance(row.value, Item) and row.value.merge:
             clean: Footer = [("apply_all", "all")] if row.value.group is Group.CLEAN else []
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
+        if row and isinstance(row.value, Item) and row.value.group.is_change:
+            by_change: Footer = [("open", "change by change")] if row.value.by_change else []
+            return [*offered[:2], *by_change, ("apply_all", "accept all"), *offered[2:]]
         return offered
 
     async def do_open(self) -> None:
@@ -98,16 +124,69 @@ class InboxView(ItemsView):
             await self.screen.list_rows()
             return
         item = self.chosen_item()
-        source = item.merge
+        source = item.merge or item.by_change
+        decide = self.screen.resolve if item.merge else self.screen.keep_or_revert
         if source is None or not await self.session.work(source.can_be_drafted):
             await super().do_open()
-        elif plan := await self.screen.resolve(source, self.answer(item)):
+        elif plan := await decide(source, self.answer(item)):
             await self.settled([item])
             await self.session.announce(plan, is_shown=True)
 
     async def do_apply_all(self) -> None:
+        row = self.screen.chosen_row()
+        is_on_a_change = row and isinstance(row.value, Item) and row.value.group.is_change
         await self.catch_up()
         clean = [item for item in self.shown() if item.group is Group.CLEAN]
-        if not clean:
+        changes = [item for item in self.shown() if item.group.is_change]
+        if changes and (is_on_a_change or not clean):
+            await self._accept_all(changes)
+        elif clean:
+            await self.decide_many(clean, "apply")
+        else:
             raise NotedeskError("Nothing here applies cleanly.", "Decide the rest one by one.")
-        await self.decide_many(clean, "apply")
+
+    async def do_look_back(self) -> None:
+        title = "Review what changed since: a date, `2 weeks`, or a commit"
+        if since := await self.dialogs.prompt(title):
+            snapshot = self.session.snapshot
+            await self.carry_out(
+                lambda: look_back(snapshot.review, since, texts_since(snapshot.tree, since))
+            )
+
+    async def _accept_all(self, changes: list[Item]) -> None:
+        items = [item for item in changes if not item.is_flagged]
+        if not items:
+            raise NotedeskError(
+                "The guard flags every change that is left.", "Decide them one by one."
+            )
+        preview = await self.session.work(
+            partial(_acceptance_preview, items, len(changes) - len(items))
+        )
+        number = count(len(items), "change")
+        if await self.dialogs.confirm(f"Accept {number}?", preview):
+            plans = (self._choice(item, "apply").plan(self.answer(item)) for item in items)
+            await self.carry_out(
+                lambda: combine(f"Accepted {number}", plans),
+                show_effect=partial(self.settled, items),
+            )
+
+
+def _acceptance_preview(items: list[Item], flagged: int) -> list[Block]:
+    blocks: list[Block] = [paragraph("No note changes. These are marked as reviewed:")]
+    if flagged:
+        blocks.insert(
+            0,
+            paragraph(
+                f"The guard flags {count(flagged, 'other')}, which must be decided alone.",
+                "caution",
+            ),
+        )
+    blocks += [
+        Line([(f"{i.kind:9}", "quiet"), (i.label or i.path, ""), (f"  {i.brief}", "quiet")])
+        for i in items
+    ]
+    for item in items[:_MOST_PREVIEWED]:
+        differences = (piece for piece in item.evidence() if isinstance(piece, Difference))
+        blocks += [BLANK, Divider([(item.label or item.path, "strong")], item.kind)]
+        blocks += [Lazy(partial(difference_blocks, *piece)) for piece in differences]
+    return blocks

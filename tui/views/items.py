@@ -173,7 +173,8 @@ class ItemsView(View):
         chosen = [(self._choice(item, action), self.answer(item)) for item in items]
         if any(choice.question or choice.sends for choice, _ in chosen):
             raise NotedeskError("That asks a question about each item.", "Decide them one by one.")
-        title = f"Decided {count(len(items), 'item')}: {self.session.keymap.actions[action].label}"
+        label = chosen[0][0].label or self.session.keymap.actions[action].label
+        title = f"Decided {count(len(items), 'item')}: {label}"
         snapshot = self.session.snapshot
 
         def make() -> Plan:

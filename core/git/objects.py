@@ -1,0 +1,25 @@
+"""Reads many objects with one start of git."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from notedesk.core.git.run import git
+
+
+def read_blobs(folder: Path, ids: Iterable[str]) -> dict[str, bytes]:
+    return cat_blobs(git(folder, "cat-file", "--batch", stdin="\n".join(ids).encode()))
+
+
+def cat_blobs(output: bytes) -> dict[str, bytes]:
+    """What `cat-file --batch` printed, less the objects that it lacks."""
+    contents, position = {}, 0
+    while position < len(output):
+        start = output.index(b"\n", position) + 1
+        id_, *details = output[position:start].decode().split()
+        position = start
+        if len(details) == 2:
+            position += int(details[1]) + 1
+            contents[id_] = output[start : position - 1]
+    return contents
+
+

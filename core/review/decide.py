@@ -1,0 +1,141 @@
+"""The plan for each decision about a change."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Answer
+from notedesk.core.reconcile.guidance import BEGIN, block_of
+from notedesk.core.review.change import ChangeKind, FileChange
+from notedesk.core.review.review import Review
+from notedesk.core.review.watched import merge_path_of
+from notedesk.core.store import events
+from notedesk.core.store.accepted import GUIDANCE
+from notedesk.core.store.plan import Acceptance, Actor, Change, Plan
+from notedesk.core.text import count
+
+_TARGET = "change"
+
+
+def accept(review: Review, change: FileChange, answer: Answer) -> Plan:
+    now = review.text_now(change)
+    return _settled(review, change, answer, now, "accepted", f"Accepted {change.path}")
+
+
+def keep_in_part(review: Review, change: FileChange, answer: Answer, result: bytes | None) -> Plan:
+    if result == review.text_now(change):
+        return accept(review, change, answer)
+    return _settled(
+        review, change, answer, result, "partly-reverted", f"Reverted part of {change.path}"
+    )
+
+
+def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
+    require_person(answer)
+    before, now, watched = (
+        review.text_before(change.old_key),
+        review.text_now(change),
+        review.watched,
+    )
+    if before is None and change.kind is not ChangeKind.ADDED:
+        raise NotedeskError(
+            f"The accepted text of {change.path} is no longer kept.", "Edit it, or accept it."
+        )
+    file, old_file = watched.file(change.key), watched.file(change.old_key)
+    if now is not None and not change.renamed_from:
+        changes = [Change(file, change.path, now, before)]
+    else:
+        mode = review.accepted.mode_of(change.old_key)
+        changes = [Change(old_file, watched.name(change.old_key), None, before, mode)]
+        changes += [Change(file, change.path, now, None)] if change.renamed_from else []
+    accepts = {change.key: None, change.old_key: before}
+    verb = {ChangeKind.ADDED: "Removed", ChangeKind.DELETED: "Restored"}.get(
+        change.kind, "Reverted"
+    )
+    return Plan(
+        f"{verb} {watched.name(change.old_key)}",
+        tuple(changes),
+        (events.curation(_TARGET, change.path, "reverted", answer.why),),
+        answer.by,
+        accepts=tuple(map(Acceptance._make, accepts.items())),
+        remark=_about_the_index(review, change),
+    )
+
+
+def look_back(review: Review, since: str, earlier: Mapping[str, bytes | None]) -> Plan:
+    """Takes earlier texts for the accepted ones, so that what changed since waits for review."""
+    changes = Review(review.workspace, earlier).differing
+    if not changes:
+        raise NotedeskError(f"No note has changed since {since}.", "Try an earlier date.")
+    accepts = tuple(Acceptance(key, earlier[key]) for key in changes)
+    return Plan(f"Looked back to {since}: {count(len(accepts), 'file')} to review", accepts=accepts)
+
+
+def with_merges_accepted(review: Review, plan: Plan) -> Plan:
+    """Whoever decides a merge has read the local side of it."""
+    decided = {
+        event["path"]
+        for event in plan.events
+        if event.get("eventType") == events.RECONCILIATION and event["decision"] in events.FINAL
+    }
+    if plan.by is not Actor.PERSON or not decided:
+        return plan
+    written = {change.file: change.after for change in plan.changes}
+    accepts = []
+    for key in (key for key in review.differing if merge_path_of(key) in decided):
+        if (file := review.watched.file(key)) in written:
+            text = written[file]
+            accepts.append(
+                Acceptance(key, _block_accepted(review, text) if key == GUIDANCE else text)
+            )
+    return replace(plan, accepts=(*plan.accepts, *accepts))
+
+
+def _block_accepted(review: Review, result: bytes | None) -> bytes | None:
+    """A merge of the guidance shows its managed block, and nothing else of the file."""
+    before = review.text_before(GUIDANCE)
+    if not (before and result and BEGIN in before and BEGIN in result):
+        return before
+    return before.replace(block_of(before), block_of(result), 1)
+
+
+def _settled(
+    review: Review,
+    change: FileChange,
+    answer: Answer,
+    result: bytes | None,
+    decision: str,
+    title: str,
+) -> Plan:
+    require_person(answer)
+    written = Change(review.watched.file(change.key), change.path, review.text_now(change), result)
+    accepts = {change.old_key: None, change.key: result}
+    event = events.curation(_TARGET, change.path, decision, answer.why)
+    return Plan(
+        title,
+        (written,),
+        (event,),
+        answer.by,
+        accepts=tuple(map(Acceptance._make, accepts.items())),
+    )
+
+
+def require_person(answer: Answer) -> None:
+    if answer.by is not Actor.PERSON:
+        raise NotedeskError(
+            "Only a person can accept or revert a change.", "It waits in the inbox."
+        )
+
+
+def _about_the_index(review: Review, change: FileChange) -> str:
+    catalogue = review.workspace.tree.catalogue
+    if change.kind is ChangeKind.ADDED and (listings := catalogue.listings_of(change.key)):
+        return f"{listings[0].page} still lists it."
+    is_restored = change.kind is ChangeKind.DELETED or change.renamed_from
+    if (
+        is_restored
+        and catalogue.main in review.differing
+        and not catalogue.is_covered(change.old_key)
+    ):
+        return f"{catalogue.main} changed too, and does not list it."
+    return ""

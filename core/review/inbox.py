@@ -1,0 +1,136 @@
+"""Each change as an item."""
+
+from functools import cached_property, partial
+
+from notedesk.core import clock
+from notedesk.core.hashing import short_id
+from notedesk.core.items import (
+    Answer,
+    Choice,
+    Difference,
+    Evidence,
+    Group,
+    Item,
+    MergeSource,
+    Remark,
+    SideName,
+    SideNames,
+)
+from notedesk.core.merge.draft import Draft
+from notedesk.core.merge.files import WHOLE, FileSets
+from notedesk.core.notes.source import text_of
+from notedesk.core.review import decide
+from notedesk.core.review.change import ChangeKind, FileChange, Weight
+from notedesk.core.review.review import Review
+from notedesk.core.store.accepted import ReviewArea
+from notedesk.core.store.plan import Plan
+from notedesk.core.text import count
+
+_REVERTING = {
+    ChangeKind.ADDED: ("remove", "removes the file"),
+    ChangeKind.EDITED: ("revert", "puts the accepted text back"),
+    ChangeKind.DELETED: ("restore", "restores it"),
+}
+_GROUPS = {Weight.ORDINARY: Group.CHANGED, Weight.JOURNAL: Group.JOURNALS}
+
+
+class ChangeSource(MergeSource):
+    """The merge in which only local changed, so that taking the other side reverts a hunk."""
+
+    def __init__(self, review: Review, change: FileChange) -> None:
+        super().__init__(id=_id(change), path=change.path)
+        self._review, self._change = review, change
+
+    @cached_property
+    def sides(self) -> FileSets:
+        before = self._review.text_before(self._change.old_key)
+        return FileSets.of_one(self._review.text_now(self._change), before, before)
+
+    @property
+    def names(self) -> SideNames:
+        return SideNames(SideName("Now"), SideName("Accepted"), SideName("Accepted"))
+
+    def can_be_drafted(self) -> bool:
+        has_hunks = any(
+            hunk.local != hunk.base and not file.whole
+            for file in self.files
+            for hunk in file.merge.hunks
+        )
+        return super().can_be_drafted() and has_hunks
+
+    def plan(self, draft: Draft, answer: Answer) -> Plan:
+        return decide.keep_in_part(
+            self._review, self._change, answer, draft.contents(self.label)[WHOLE]
+        )
+
+
+def change_item(review: Review, change: FileChange) -> Item:
+    label, does = _REVERTING[change.kind]
+    is_edited = change.kind is ChangeKind.EDITED
+    return Item(
+        _id(change),
+        change.kind,
+        change.path,
+        _why(change),
+        _GROUPS.get(change.weight, Group.READ_FIRST),
+        _brief(change),
+        partial(_evidence, review, change),
+        (
+            Choice("apply", "accepts it", partial(decide.accept, review, change), label="accept"),
+            Choice("dismiss", does, partial(decide.revert, review, change), label=label),
+        ),
+        label=f"{change.renamed_from} -> {change.path}" if change.renamed_from else "",
+        is_note=review.workspace.tree.has(change.key),
+        by_change=ChangeSource(review, change) if is_edited else None,
+        is_flagged=bool(change.dangers),
+        facts=change.to_json(),
+    )
+
+
+def since_when(review: Review) -> str:
+    """For an empty inbox: what "nothing has changed" rests on."""
+    first = clock.parse_timestamp(review.accepted.sights[ReviewArea.NOTES].timestamp)
+    seen = clock.moment(first) if first else "earlier"
+    return f"Notedesk first saw these notes {seen}. Whatever changes in them waits here for you."
+
+
+def _id(change: FileChange) -> str:
+    return short_id("change", change.key)
+
+
+def _brief(change: FileChange) -> str:
+    added, removed, _ = change.extent
+    size = " ".join(f"{sign}{lines}" for sign, lines in (("+", added), ("-", removed)) if lines)
+    lead = {
+        Weight.FLAGGED: "flagged",
+        Weight.OVERWRITES: "overwrites yours",
+        Weight.ALWAYS_LOADED: "always loaded",
+    }.get(change.weight, "renamed" if change.renamed_from else "")
+    return ", ".join(filter(None, (lead, size)))
+
+
+def _why(change: FileChange) -> str:
+    verb = "Renamed" if change.renamed_from else change.kind.capitalize()
+    when = f" {clock.moment(change.when)}" if change.when else " since your last review"
+    by = f" by {change.authorship.author}" if change.authorship else ""
+    sentences = [f"{verb}{when}{by}."]
+    if change.dangers:
+        sentences.insert(0, f"Careful: it brings {', '.join(change.dangers)}.")
+    if change.kept_on:
+        sentences.append(
+            f"It overwrites text that you chose to keep on {clock.day(change.kept_on)}."
+        )
+    elif change.kind is ChangeKind.EDITED and change.extent.lost_words:
+        sentences.append(f"It takes out {count(change.extent.lost_words, 'word')}.")
+    if change.weight is Weight.ALWAYS_LOADED:
+        sentences.append("Agents are given this page in every session.")
+    return " ".join(sentences)
+
+
+def _evidence(review: Review, change: FileChange) -> list[Evidence]:
+    before, evidence = review.text_before(change.old_key), list[Evidence]()
+    if made := change.authorship:
+        evidence.append(Remark(f'Last commit: "{made.subject}" ({made.commit[:7]})'))
+    if before is None and change.kind is not ChangeKind.ADDED:
+        evidence.append(Remark("The accepted text is no longer kept, so this is all of it."))
+    return [*evidence, Difference(text_of(before), text_of(review.text_now(change)))]

@@ -1,0 +1,49 @@
+"""Which of the deleted notes are among the added ones, under another name."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable
+
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.note import body_of
+from notedesk.core.notes.source import text_of
+from notedesk.core.reconcile.renames import ALIKE, MAX_COMPARISONS, likeness
+
+TextOf = Callable[[str], bytes | None]
+
+
+def renamed(
+    deleted: dict[str, str], added: dict[str, str], old_text: TextOf, new_text: TextOf
+) -> dict[str, str]:
+    """New path to old. Both tables give hashes by path."""
+    by_hash = defaultdict(list)
+    for path, hash_ in deleted.items():
+        by_hash[hash_].append(path)
+    found = {path: by_hash[hash_].pop() for path, hash_ in added.items() if by_hash.get(hash_)}
+    olds, news = sorted(deleted.keys() - set(found.values())), sorted(added.keys() - found.keys())
+    pairs = _worth_comparing(olds, news)
+    words_then = {old: _body(old_text(old)) for old in {old for old, _ in pairs}}
+    words_now = {new: _body(new_text(new)) for new in {new for _, new in pairs}}
+    scored = (
+        (likeness(words_then[o], words_now[n], ALIKE), o, n) for o, n in pairs if words_then[o]
+    )
+    taken = set()
+    for score, old, new in sorted(scored, reverse=True):
+        if score and old not in taken and new not in found:
+            found[new] = old
+            taken.add(old)
+    return found
+
+
+def _worth_comparing(olds: list[str], news: list[str]) -> list[tuple[str, str]]:
+    """Every pair; or where those are too many, notes that kept their name and changed folder."""
+    if len(olds) * len(news) <= MAX_COMPARISONS:
+        return [(old, new) for old in olds for new in news]
+    by_name = {posixpath.basename(old): old for old in olds}
+    return [(by_name[name], new) for new in news if (name := posixpath.basename(new)) in by_name]
+
+
+def _body(content: bytes | None) -> list[bytes]:
+    """Two short notes are alike in their headers, whatever they say."""
+    text = text_of(content)
+    return body_of(text, read_header(text).length).encode(errors="replace").split()

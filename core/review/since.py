@@ -1,0 +1,87 @@
+"""A repository's notes as they were at an earlier date or commit."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+
+from notedesk.core.errors import UsageError
+from notedesk.core.git.objects import read_blobs
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import git, git_text
+from notedesk.core.markdown.links import is_markdown
+from notedesk.core.notes.dates import parse_date
+from notedesk.core.notes.targets import leaves_tree
+from notedesk.core.notes.tree import Tree
+from notedesk.core.regexes import lazy
+
+# Git reads any text at all as a date, and nonsense as "now".
+_AGO = lazy(
+    r"(?i)yesterday|(\d{1,4})[ .]?(h|d|w|m|y)(?:ours?|ays?|eeks?|onths?|ears?)?(?:[ .]ago)?"
+)
+_UNITS = {"h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
+
+
+def texts_since(tree: Tree, since: str) -> dict[str, bytes | None]:
+    """The earlier text of each note that may differ now."""
+    root, present = tree.root, {path for path in tree.index.paths() if not leaves_tree(path)}
+    commit = _commit_for(root, since)
+    if not commit:
+        return dict.fromkeys(present)
+    then = _blobs(root, commit)
+    # Unlike `git diff`, this never writes git's index.
+    edited = _names(git(root, "diff-index", "--name-only", "--relative", "-z", commit, "--", "."))
+    texts = _contents(root, {path: then[path] for path in edited & then.keys()})
+    return {**dict.fromkeys(present - then.keys()), **texts}
+
+
+def _commit_for(root: Path, since: str) -> str:
+    """Nothing for a date before the first commit."""
+    if repository_root(root) is None:
+        raise UsageError(
+            f"{root} is in no git repository, so its past is not known.", "Leave out the date."
+        )
+    if commit := git_text(
+        root, "rev-parse", "--verify", "-q", "--end-of-options", f"{since}^{{commit}}"
+    ):
+        return commit
+    commit = git_text(
+        root, "rev-list", "-1", "--first-parent", f"--before={_moment(since)}", "HEAD"
+    )
+    if not commit and git_text(root, "rev-parse", "--is-shallow-repository") == "true":
+        raise UsageError(
+            f"This shallow clone does not go back to {since}.", "Run `git fetch --unshallow`."
+        )
+    return commit
+
+
+def _moment(since: str) -> str:
+    if ago := _AGO.fullmatch(since.strip()):
+        return f"{ago[1]} {_UNITS[ago[2].lower()]} ago" if ago[1] else "1 day ago"
+    try:
+        return datetime.fromisoformat(since).isoformat()
+    except ValueError:
+        day, problem = parse_date(since)
+    if day is None:
+        raise UsageError(
+            problem or f"{since} is neither a commit nor a date.",
+            "Try 2026-03-01, `2 weeks` or HEAD~20.",
+        )
+    return f"{day}T00:00:00"
+
+
+def _names(listing: bytes) -> set[str]:
+    return set(os.fsdecode(listing).split("\0")[:-1])
+
+
+def _blobs(root: Path, commit: str) -> dict[str, str]:
+    rows = (row.partition("\t") for row in _names(git(root, "ls-tree", "-r", "-z", commit)))
+    return {
+        path: details.split()[2]
+        for details, _, path in rows
+        if details.startswith("100") and is_markdown(path) and "/." not in f"/{path}"
+    }
+
+
+def _contents(root: Path, blobs: dict[str, str]) -> dict[str, bytes]:
+    by_id = read_blobs(root, set(blobs.values()))
+    return {path: by_id[id_] for path, id_ in blobs.items() if id_ in by_id}

@@ -1,0 +1,133 @@
+"""One note's changes, to keep or revert one by one."""
+
+from functools import partial
+
+from textual.app import ComposeResult
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Answer, MergeSource
+from notedesk.core.merge.draft import Draft, DraftHunk, Origin, Pick
+from notedesk.core.merge.model import Side
+from notedesk.core.store.plan import Plan
+from notedesk.tui.actions import TABS, Scope
+from notedesk.tui.blocks import BLANK, Block, Divider, Lazy
+from notedesk.tui.diffs import changed_lines, located, text_lines
+from notedesk.tui.external import copy
+from notedesk.tui.key_queue import Step
+from notedesk.tui.key_screen import Mover
+from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.session import Session
+from notedesk.tui.widgets.pane import Pane
+
+_VERDICTS = {Origin.LOCAL: ("kept  ", "good"), Origin.SHARED: ("reverted  ", "bad")}
+
+
+class ChangesScreen(ActionScreen):
+    scope = Scope.CHANGES
+
+    def __init__(self, session: Session, source: MergeSource, draft: Draft, answer: Answer) -> None:
+        super().__init__(session)
+        self.written: Plan | None = None
+        self.next_tab: Scope | None = None
+        self._source, self._draft, self._answer = source, draft, answer
+        self._trails = [trail for _, trail in located(draft.files[0].shown)]
+        self._pane = Pane(self.theme, id="result")
+        self._at = 0
+        self._earlier: list[tuple[int, dict[str, Pick]]] = []
+
+    def compose(self) -> ComposeResult:
+        yield from (self.top_bar, self._pane, self.message, self.key_bar)
+
+    def on_mount(self) -> None:
+        self._show()
+
+    @property
+    def mover(self) -> Mover:
+        return self._pane
+
+    def handler(self, action: str) -> Step | None:
+        return (
+            partial(self._leave_for, Scope(action)) if action in TABS else super().handler(action)
+        )
+
+    def do_next_change(self) -> None:
+        self._go_to((self._at + 1) % len(self._draft.changes))
+
+    def do_previous_change(self) -> None:
+        self._go_to((self._at - 1) % len(self._draft.changes))
+
+    def do_keep_change(self) -> None:
+        self._choose(Side.LOCAL)
+
+    def do_revert_change(self) -> None:
+        self._choose(Side.SHARED)
+
+    def do_undo(self) -> None:
+        if not self._earlier:
+            raise NotedeskError("There is no choice to undo.", "Go back for what was written.")
+        at, self._draft.picks = self._earlier.pop()
+        self._go_to(at)
+
+    async def do_write(self) -> None:
+        def write() -> Plan:
+            plan = self._source.plan(self._draft, self._answer)
+            self.session.write(plan)
+            return plan
+
+        self.written = await self.session.work(write, writes=True)
+        self.is_finished = True
+
+    async def do_copy(self) -> None:
+        await copy(self.session, self._draft.changes[self._at].shown.local)
+        self.session.say("Copied this change.")
+
+    def do_quit(self) -> None:
+        self.is_finished = True
+        if self._draft.picks:
+            self.session.say("Nothing was written.")
+
+    do_cancel = do_quit
+
+    def _leave_for(self, tab: Scope) -> None:
+        self.next_tab, self.is_finished = tab, True
+
+    def _choose(self, side: Side) -> None:
+        self._earlier.append((self._at, dict(self._draft.picks)))
+        self._draft.take(self._draft.changes[self._at], side)
+        self._go_to(min(self._at + 1, len(self._draft.changes) - 1))
+        if len(self._draft.picks) == len(self._draft.changes):
+            self.session.say(f"That was the last. {self.keymap.key('write')} writes the note.")
+
+    def _go_to(self, position: int) -> None:
+        self._at = position
+        self._show()
+
+    def _heading(self, number: int, hunk: DraftHunk, trail: str) -> Block:
+        is_current, pick = number == self._at, self._draft.picks.get(hunk.key)
+        place = [(f"{'>' if is_current else ' '} {number + 1} ", "key")]
+        verdict = [_VERDICTS[pick.origin]] if pick else []
+        return Divider(
+            [*place, *verdict, (trail, "strong" if is_current else "quiet")], heavy=is_current
+        )
+
+    def _show(self) -> None:
+        draft, blocks, reveal = self._draft, list[Block](), 0
+        numbers = {hunk.key: number for number, hunk in enumerate(draft.changes)}
+        for index, hunk in enumerate(draft.hunks):
+            if hunk.key in numbers:
+                reveal = len(blocks) if numbers[hunk.key] == self._at else reveal
+                blocks.append(self._heading(numbers[hunk.key], hunk, self._trails[index]))
+                above = draft.hunks[index - 1].shown.local.rstrip() if index else ""
+                blocks += text_lines(above.rpartition("\n")[2], [("   ", "")], "quiet")
+                blocks += [Lazy(partial(changed_lines, hunk.shown.base, hunk.shown.local)), BLANK]
+        self._pane.show(blocks, reveal=reveal)
+        reverted = sum(pick.origin is Origin.SHARED for pick in draft.picks.values())
+        self.top_bar.show(
+            [(" Inbox > ", "quiet"), (self._source.label, "strong")],
+            [(f"change {self._at + 1} of {len(numbers)}, {reverted} reverted ", "")],
+        )
+        write = "write", "write, and keep the rest" if len(draft.picks) < len(numbers) else "write"
+        self.offer(
+            ["keep_change", "revert_change", "next_change", "previous_change", write, "undo"],
+            "back",
+        )
