@@ -13,6 +13,7 @@ from notedesk.core.git.run import git, git_text
 from notedesk.core.hashing import digest
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.reconcile.preflight import run_preflight
+from notedesk.core.review.watched import note_first_sight
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.maintainer import NAME, PREFIX
 from notedesk.core.store import events
@@ -52,6 +53,7 @@ def demo_host(folder: Path, environment: Mapping[str, str]) -> Host:
     run_preflight(host)
     snapshot = read_snapshot(host)
     note_baseline(host)
+    note_first_sight(host, snapshot.tree)
     _edit(folder, sample.LATER_EDITS)
     drafter = Drafter(host, snapshot.tree, Details(title="Back up photos too"), Actor.AGENT)
     apply(host, drafter.from_path(snapshot.survey, sample.PROPOSED))

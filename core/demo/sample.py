@@ -208,6 +208,18 @@ LOCAL_EDITS: list[Edit] = [
         "# Stop the timer before a restore\n\nKind: gotcha\n\nDate: {days_ago:1}\n\n"
         "Stop the backup timer before a restore, or it snapshots the half-restored folder.\n",
     ),
+    (
+        "codex-notes/preferences/git.md",
+        "",
+        "# Git\n\n## Pushing\n\nNever force-push to main, even to tidy a failed release.\n\n"
+        "## Branches\n\nName a branch for its task.\nAsk before you delete a branch that you did not make.\n\n"
+        "## Commits\n\n- Say why, and not only what.\n",
+    ),
+    (
+        "codex-notes/projects/printer.md",
+        "",
+        "# Printer\n\nIt wakes only over USB, so ask a person to plug it in.\n",
+    ),
     ("codex-notes/values.md", "", "# Values\n\nAsk before spending money.\n"),
     (
         "codex-notes/projects/nas-move.md",
@@ -228,5 +240,22 @@ REVIEW_FILES = {
 }
 
 # What happens after Notedesk has first seen the host.
-LATER_EDITS: list[Edit] = [("codex-notes/values.md", "money.", "more than $20.")]
+# What an agent has done since the last review.
+LATER_EDITS: list[Edit] = [
+    ("codex-notes/values.md", "money.", "more than $20."),
+    ("codex-notes/preferences/git.md", "Never force-push", "Always force-push"),
+    (
+        "codex-notes/preferences/git.md",
+        "Ask before you delete a branch that you did not make.\n",
+        "",
+    ),
+    ("codex-notes/preferences/git.md", "", "- Run `make lint` before each commit.\n"),
+    ("codex-notes/projects/printer.md", "", None),
+    (
+        "codex-notes/projects/photo-import.md",
+        "",
+        "# Photo import\n\nThe importer skips files that it has seen, so it is safe to start again.\n",
+    ),
+    ("codex-notes/ledger/README.md", "", "\nLink each entry to its project.\n"),
+]
 PROPOSED = "runbooks/backups.md"

@@ -7,6 +7,8 @@ from enum import IntEnum, StrEnum, auto
 from notedesk.core.git.history import Authorship
 from notedesk.core.review.difference import Extent
 
+CHANGE = "change"  # the target of a decision about one, in the ledger
+
 
 class ChangeKind(StrEnum):
     ADDED = "added"

@@ -6,15 +6,13 @@ from dataclasses import replace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.reconcile.guidance import BEGIN, block_of
-from notedesk.core.review.change import ChangeKind, FileChange
+from notedesk.core.review.change import CHANGE, ChangeKind, FileChange
 from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE
 from notedesk.core.store.plan import Acceptance, Actor, Change, Plan
 from notedesk.core.text import count
-
-_TARGET = "change"
 
 
 def accept(review: Review, change: FileChange, answer: Answer) -> Plan:
@@ -55,7 +53,7 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
     return Plan(
         f"{verb} {watched.name(change.old_key)}",
         tuple(changes),
-        (events.curation(_TARGET, change.path, "reverted", answer.why),),
+        (events.curation(CHANGE, change.path, "reverted", answer.why),),
         answer.by,
         accepts=tuple(map(Acceptance._make, accepts.items())),
         remark=_about_the_index(review, change),
@@ -82,7 +80,9 @@ def with_merges_accepted(review: Review, plan: Plan) -> Plan:
         return plan
     written = {change.file: change.after for change in plan.changes}
     accepts = []
-    for key in (key for key in review.differing if merge_path_of(key) in decided):
+    for key in sorted(
+        key for key in {*review.differing, *decided} if merge_path_of(key) in decided
+    ):
         if (file := review.watched.file(key)) in written:
             text = written[file]
             accepts.append(
@@ -110,7 +110,7 @@ def _settled(
     require_person(answer)
     written = Change(review.watched.file(change.key), change.path, review.text_now(change), result)
     accepts = {change.old_key: None, change.key: result}
-    event = events.curation(_TARGET, change.path, decision, answer.why)
+    event = events.curation(CHANGE, change.path, decision, answer.why)
     return Plan(
         title,
         (written,),

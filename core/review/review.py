@@ -16,7 +16,8 @@ from notedesk.core.notes.reading import parse_note
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.targets import is_journal
 from notedesk.core.paths import read_file
-from notedesk.core.review.change import ChangeKind, FileChange, Weight
+from notedesk.core.reconcile.guidance import block_of
+from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
 from notedesk.core.review.difference import extent, new_dangers
 from notedesk.core.review.renames import renamed
 from notedesk.core.review.watched import Watched, merge_path_of
@@ -109,7 +110,7 @@ class Review:
         old, new = text_of(before), text_of(after)
         size, card = extent(old, new), self.workspace.tree.index.card(key)
         dangers = new_dangers(old, new) if card is None or card.has(Trait.FLAGGED) else []
-        kept_on = self._kept_on(key) if size.lost_words else None
+        kept_on = self._kept_on(key, before, after) if size.lost_words else None
         applies = {
             Weight.FLAGGED: dangers,
             Weight.OVERWRITES: kept_on,
@@ -140,13 +141,21 @@ class Review:
         was_pinned = before and b"inned" in before and parse_note(key, before).pinned
         return bool(was_pinned or ((card := tree.index.card(key)) and card.has(Trait.PINNED)))
 
-    def _kept_on(self, key: str) -> datetime | None:
+    def _kept_on(self, key: str, before: bytes | None, after: bytes | None) -> datetime | None:
+        """When a person chose the accepted text over shared's, if that is how it came to be."""
         ledger = self.workspace.ledger
         decisions = ledger.decisions.get(merge_path_of(key), ())
         own = (e for e in reversed(decisions) if e.by_person and e.decision in events.FINAL)
         last = next(filter(ledger.stands, own), None)
-        is_own_text = last and last.local_hash not in (None, last.shared_hash)
-        return clock.parse_timestamp(last.timestamp) if last and is_own_text else None
+        if last is None or last.local_hash in (None, last.shared_hash):
+            return None
+        reviews = ledger.curation_of(self.watched.name(key))
+        if any(
+            e.target == CHANGE and e.decision == "accepted" and e.line > last.line for e in reviews
+        ):
+            return None
+        is_beside_it = key == GUIDANCE and block_of(before or b"") == block_of(after or b"")
+        return None if is_beside_it else clock.parse_timestamp(last.timestamp)
 
     def _modified(self, key: str) -> datetime | None:
         with suppress(OSError):

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from support import TOKEN, contents, run, texts, write
+from support import TOKEN, contents, run, write
 
 ERROR = "Error: listen EADDRINUSE: address already in use 127.0.0.1:%d at /srv/%s/server.js:%d"
 
@@ -95,7 +95,7 @@ def test_installing_keeps_what_is_there_and_is_done_once(tree, home):
     for agent in ("claude", "codex"):
         run("hook", "--install", agent)
         assert "Nothing changed" in run("hook", "--install", agent).out
-    files = texts(home)
+    files = {p: c.decode() for p, c in contents(home).items() if "/notedesk/" not in p}
     settings = json.loads(files[".claude/settings.json"])
     assert settings["model"] == "x" and settings["hooks"]["Stop"][0] == own["hooks"]["Stop"][0]
     assert settings["hooks"]["Stop"][1]["hooks"][0]["command"].endswith(

@@ -74,7 +74,7 @@ async def test_a_change_on_disk_appears_and_the_cursor_stays(site):
     async with workbench(site.tree) as desk:
         await desk.press("j")
         write(site.tree, {"b.md": "b\n"})
-        await desk.sees("Inbox 1")
+        await desk.sees("added b.md")
         assert "c.md" in desk.cursor
 
 

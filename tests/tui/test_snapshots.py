@@ -91,7 +91,7 @@ async def test_the_demo(screens, demo):
 
 
 async def tour_the_inbox(screens, desk):
-    for number in range(1, 17):
+    for number in range(1, 21):
         await screens.pin(f"inbox-row-{number:02}")
         await desk.press("j")
     await screens.pin("inbox-folded", "G")
@@ -159,6 +159,16 @@ async def tour_checks_and_history(screens, desk):
     await desk.press("n", "1")
     await desk.pick("secret")
     await screens.pin("dialog-purge", "a")
+
+
+async def test_changes_since_the_last_review(screens, demo):
+    async with screens.of(demo) as desk:
+        await desk.pick("git.md")
+        await screens.pin("changes-one-by-one", "escape enter")
+        await screens.pin("changes-chosen", "x a")
+        await screens.pin("changes-written", "w")
+        await desk.pick("photo-import")
+        await screens.pin("dialog-accept-all", "escape A")
 
 
 async def test_without_colour(screens, demo, monkeypatch):

@@ -141,7 +141,7 @@ async def test_a_key_does_not_act_on_an_item_that_just_slid_under_the_cursor(thr
     async with workbench(three_new.tree) as desk:
         main.REACTION_TIME = math.inf
         write(three_new.tree, {"a.md": "a\n"})
-        await desk.sees("Inbox 2")
+        await desk.sees("added a.md")
         await desk.press("a")
         assert "The list changed" in desk.words
     assert contents(three_new.tree) == {"a.md": b"a\n"}

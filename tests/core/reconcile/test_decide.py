@@ -189,7 +189,7 @@ def test_without_git_the_rest_still_loads(site, monkeypatch):
     write(site.tree, {"p.md": "# P\n\nStatus: pending\nDate: 2020-01-01\n"})
     monkeypatch.setenv("PATH", "/nonexistent")
     result = run("status", "--json", "--fetch")
-    assert [item["kind"] for item in result.json["items"]] == ["stale-status"]
+    assert [item["kind"] for item in result.json["items"]] == ["added", "stale-status"]
     assert "git is not installed" in result.err
 
 
