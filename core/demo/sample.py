@@ -212,7 +212,8 @@ LOCAL_EDITS: list[Edit] = [
         "codex-notes/preferences/git.md",
         "",
         "# Git\n\n## Pushing\n\nNever force-push to main, even to tidy a failed release.\n\n"
-        "## Branches\n\nName a branch for its task.\nAsk before you delete a branch that you did not make.\n\n"
+        "## Branches\n\nName a branch for its task.\n"
+        "Ask before you delete a branch that you did not make.\n\n"
         "## Commits\n\n- Say why, and not only what.\n",
     ),
     (

@@ -1,6 +1,5 @@
 """Reads a clone of a shared repository, by commit id and never from its checkout."""
 
-from notedesk.core.git.objects import cat_blobs
 import json
 import os
 import re
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from notedesk.core.cache import Cache
 from notedesk.core.errors import DamagedError
+from notedesk.core.git.objects import cat_blobs
 from notedesk.core.git.repository import config_value
 from notedesk.core.git.run import GitError, MissingGitError, git
 from notedesk.core.guard.secrets import mask_secrets

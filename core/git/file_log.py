@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.git.clone import Blob, cat_blobs
+from notedesk.core.git.clone import Blob
+from notedesk.core.git.objects import read_blobs
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import git
 
@@ -45,8 +46,7 @@ def revisions(file: Path, limit: int) -> list[Revision]:
             found.append((header, name, blob))
         if parents == 1 and status[0] == "C":
             break  # what came before is the past of the file that it was copied from
-    asked = "\n".join({blob.id for _, _, blob in found}).encode()
-    contents = cat_blobs(git(top, "cat-file", "--batch", stdin=asked)) if found else {}
+    contents = read_blobs(top, {blob.id for _, _, blob in found}) if found else {}
     return [_revision(head, name, contents[b.id]) for head, name, b in found if b.id in contents]
 
 

@@ -21,5 +21,3 @@ def cat_blobs(output: bytes) -> dict[str, bytes]:
             position += int(details[1]) + 1
             contents[id_] = output[start : position - 1]
     return contents
-
-

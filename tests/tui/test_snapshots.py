@@ -59,7 +59,7 @@ def screens(request, monkeypatch):
     parent = Path("/tmp").resolve()
     padding = "n" * (len(SHOWN_ROOT) - len(f"{parent}/12345678"))
     with (
-        tempfile.TemporaryDirectory(prefix=padding, dir=parent) as root,
+        tempfile.TemporaryDirectory(prefix=padding, dir=parent, ignore_cleanup_errors=True) as root,
         time_machine.travel(NOW, tick=False),
     ):
         home = write(Path(root, "home"), {})

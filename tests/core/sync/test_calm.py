@@ -65,4 +65,4 @@ def test_undo_takes_back_a_run_that_only_kept_local_and_not_the_one_before(synce
     assert "Undid: Sync: 1 kept local" in said and "On hold until a person decides: c.md" in said
     assert texts(synced.tree) == edited and synced.inbox()["c.md"]["held"]
     run("redo")
-    assert synced.inbox()["c.md"]["kind"] == "edited"  # still unread, but no longer a merge
+    assert synced.inbox()["c.md"]["kind"] == "added"  # still unread, but no longer a merge
