@@ -32,6 +32,7 @@ COMMANDS = {
     "mcp": "recall",
     "hook": "hook_setup",
     "merge-file": "merge_file",
+    "mergetool": "mergetool",
     "preflight": "maintain",
     "repair": "maintain",
     "purge": "curate",

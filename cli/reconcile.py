@@ -52,6 +52,11 @@ def diff_command(path: str, tree: str | None, as_json: bool) -> None:
 
 def _merge_at(snapshot: Snapshot, path: str) -> tuple[Item, MergeSource]:
     """A difference from shared counts even if it is settled. Any other merge is in the inbox."""
+    for item in snapshot.conflicts:
+        if path in (item.path, item.facts.get("copy")):
+            if item.merge is None:
+                raise NotedeskError(item.why, "Nothing can be merged until then.")
+            return item, item.merge
     try:
         item = divergence_item(snapshot.survey.divergence(path), [])
     except NoDivergenceError:

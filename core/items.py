@@ -14,6 +14,8 @@ from notedesk.core.merge.markers import Markers
 from notedesk.core.merge.model import Merge
 from notedesk.core.store.plan import Actor, Plan
 
+_LABEL = 14  # characters
+
 
 class Group(Enum):
     DECIDE = "Needs a decision"
@@ -102,6 +104,17 @@ class Choice:
 class SideName(NamedTuple):
     title: str  # a word or two, which a screen may put in capitals
     caption: str = ""  # which version it is, such as a branch, a commit or a day
+    is_literal: bool = False  # the title is a name, such as a branch's, and keeps its case
+
+    @property
+    def word(self) -> str:
+        """For the middle of a sentence."""
+        return self.title if self.is_literal else self.title.lower()
+
+    @property
+    def key_label(self) -> str:
+        """For a footer. Branches differ at their ends more often than at their starts."""
+        return self.word if len(self.word) <= _LABEL else f"…{self.word[1 - _LABEL :]}"
 
 
 class SideNames(NamedTuple):

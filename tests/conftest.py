@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import Site, Terminal
+from support import NOTEDESK, Site, Terminal
 
 FOREIGN = (
     "CODEX_",
@@ -58,8 +58,8 @@ def terminal():
     # Not under tmp_path: a socket's path must be short.
     with tempfile.TemporaryDirectory() as folder:
 
-        def start(*arguments, size=(80, 24)):
-            opened.append(Terminal(Path(folder, str(len(opened))), arguments, size))
+        def start(*arguments, size=(80, 24), program=NOTEDESK):
+            opened.append(Terminal(Path(folder, str(len(opened))), arguments, size, program))
             return opened[-1]
 
         yield start

@@ -255,9 +255,9 @@ async def workbench(tree, size=(80, 24)):
 class Terminal:
     """The installed command in a tmux server of its own."""
 
-    def __init__(self, socket, arguments, size):
+    def __init__(self, socket, arguments, size, program=NOTEDESK):
         self._tmux = ["tmux", "-u", "-f", os.devnull, "-S", str(socket)]
-        command = "exec " + shlex.join([*NOTEDESK, *map(str, arguments)])
+        command = "exec " + shlex.join([*program, *map(str, arguments)])
         self.tmux("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), command)
         self.pid = int(self.tmux("display", "-p", "#{pane_pid}"))
 

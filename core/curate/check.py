@@ -54,6 +54,7 @@ _CHECKS = (
     indexing.unindexed,
     indexing.broken_links,
     debris.debris,
+    debris.left_markers,
     loading.over_budget,
     loading.skills,
     dangers,

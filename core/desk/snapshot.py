@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from notedesk.core.conflicts.git_conflict import with_next_step
+from notedesk.core.conflicts.inbox import conflict_items, conflicts_first
 from notedesk.core.curate.check import IN_INBOX, check
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.inbox import finding_item
+from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.concerns import Concern, concerns
 from notedesk.core.desk.ledger_item import ledger_items
@@ -49,6 +52,11 @@ class Snapshot(Workspace):
         return [finding_item(self, finding) for finding in self.findings]
 
     @cached_property
+    def conflicts(self) -> list[Item]:
+        marked = (finding.path for finding in self.findings if finding.rule == CONFLICT_MARKERS)
+        return conflict_items(self.host, self.tree, marked)
+
+    @cached_property
     def items(self) -> list[Item]:
         """The inbox, in the order that it is shown."""
         found = [
@@ -60,6 +68,7 @@ class Snapshot(Workspace):
             *sent_items(self.host, self.survey),
             *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]
+        found = conflicts_first(self.conflicts, found)
         found += self._change_items({item.path for item in found if item.merge})
         return sorted(found, key=lambda item: _ORDER[item.group])
 
@@ -78,7 +87,8 @@ class Snapshot(Workspace):
 
     @cached_property
     def concerns(self) -> list[Concern]:
-        found = list(concerns(self.host, self.tree, self.survey, self.findings))
+        unlisted = [finding for finding in self.findings if finding.rule != CONFLICT_MARKERS]
+        found = list(concerns(self.host, self.tree, self.survey, unlisted))
         if failure := self.review_failure:
             found.append(Concern("changes unknown", f"What changed cannot be told: {failure}"))
         return found
@@ -89,7 +99,7 @@ class Snapshot(Workspace):
 
     def completed(self, plan: Plan) -> Plan:
         """The plan, with whatever must go with it, such as an entry for each note that it brings."""
-        plan = with_index_entries(plan, self.tree, self.survey.divergences)
+        plan = with_next_step(with_index_entries(plan, self.tree, self.survey.divergences))
         return with_merges_accepted(self.review, plan) if self._can_review else plan
 
     def prepare(self) -> None:

@@ -1,6 +1,7 @@
 """The operation that git has stopped in, and the branches and commits on its two sides."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from notedesk.core.git.repository import git_folder
 from notedesk.core.git.run import git_text
+from notedesk.core.git.unmerged import INCOMING, Stage
 
 
 class Operation(StrEnum):
@@ -45,7 +47,7 @@ _TRACES = {
     "REVERT_HEAD": Operation.REVERT,
     "SQUASH_MSG": Operation.SQUASH,
 }
-_INCOMING = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "rebase-apply/next")
+_HEADS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "rebase-apply/next")
 
 
 def operation_in(root: Path) -> Operation | None:
@@ -57,10 +59,10 @@ def operation_in(root: Path) -> Operation | None:
 def stop_mark(root: Path) -> str:
     """Differs once git has committed, continued or given up."""
     head = git_text(root, "rev-parse", "--quiet", "--verify", "HEAD")
-    return " ".join(filter(None, [head, operation_in(root), *(_read(root, n) for n in _INCOMING)]))
+    return " ".join(filter(None, [head, operation_in(root), *(_read(root, n) for n in _HEADS)]))
 
 
-def read_stop(root: Path, path: str, incoming_blob: str | None) -> Stop:
+def read_stop(root: Path, path: str, stages: Sequence[Stage]) -> Stop:
     """A stash leaves no trace, so it is known by what it holds at a path that is in conflict."""
     operation = operation_in(root)
     if operation is Operation.REBASE:
@@ -80,7 +82,7 @@ def read_stop(root: Path, path: str, incoming_blob: str | None) -> Stop:
         return Stop(operation, here, _named_tip(root, commit, message))
     stash = _tip(root, "refs/stash")
     stashed = git_text(root, "rev-parse", "--quiet", "--verify", f"refs/stash:{path}")
-    if stash.commit and stashed == (incoming_blob or ""):
+    if stash.commit and stashed == next((s.blob for s in stages if s.number == INCOMING), ""):
         return Stop(Operation.STASH, here, stash)
     return Stop(Operation.UNKNOWN, here, Tip())
 

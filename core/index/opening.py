@@ -35,6 +35,7 @@ def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = F
         companions=companions,
         ages=read_ages(host.state / AGES_FILE),
         is_fresh=is_fresh,
+        copies=tuple(sorted(folder.copies)),
     )
 
 

@@ -10,6 +10,7 @@ from notedesk.core.index.codec import storable, to_json
 from notedesk.core.index.scan import Found
 from notedesk.core.index.terms import identifier_parts, searchable, terms_of
 from notedesk.core.markdown.document import Document, parse
+from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.dialects import INDEX_NAMES
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.lineage import RECORD_ID
@@ -56,7 +57,7 @@ def rows_of(found: Found, content: bytes) -> Rows:
         path,
         found.stamp if note.digest else None,
         note.digest,
-        _traits(note, found).value,
+        _traits(note, found, document).value,
         storable(note.status.word) if note.status else "",
         note.stamp.day.isoformat() if note.stamp and note.stamp.day else "",
         found.modified,
@@ -94,7 +95,7 @@ def _read(found: Found, content: bytes) -> tuple[Note, Document]:
     return whole, document
 
 
-def _traits(note: Note, found: Found) -> Trait:
+def _traits(note: Note, found: Found, document: Document) -> Trait:
     applies = {
         Trait.UNREADABLE: note.problem,
         Trait.NOT_UTF8: note.encoding != "utf-8",
@@ -110,6 +111,7 @@ def _traits(note: Note, found: Found) -> Trait:
         Trait.TEMPLATE: is_template(note.path),
         Trait.ARCHIVED: is_archived(note.path),
         Trait.LINKED_IN: found.is_linked_in,
+        Trait.MARKERS: marker_lines(document.text),
     }
     return Trait(sum(trait.value for trait, holds in applies.items() if holds))
 

@@ -4,12 +4,13 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.markdown.links import is_markdown
+from notedesk.core.notes.copy_names import ConflictCopy, conflict_copy
 from notedesk.core.paths import MAX_FILE_BYTES, is_inside
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
@@ -32,6 +33,7 @@ class Folder:
     root: Path
     companions: dict[str, Path]  # files beside it that belong with it, by the name shown
     ignore: tuple[str, ...] = ()
+    copies: set[ConflictCopy] = field(default_factory=set)  # that a scan met; they are no pages
 
     def file(self, path: str) -> str:
         return str(self.companions.get(path) or os.path.join(self.root, path))
@@ -40,7 +42,13 @@ class Folder:
         walk = _Walk(self.root)
         beside = (walk.found(name, str(file), False) for name, file in self.companions.items())
         for pages in (walk.pages(str(self.root), "", False), beside):
-            yield from (f for f in pages if not self._is_ignored(f.path)) if self.ignore else pages
+            for found in pages:
+                if self.ignore and self._is_ignored(found.path):
+                    continue
+                if copy := conflict_copy(found.path):
+                    self.copies.add(copy)
+                else:
+                    yield found
 
     def _is_ignored(self, path: str) -> bool:
         return any(fnmatch(path, g) or path.startswith(g.rstrip("/") + "/") for g in self.ignore)

@@ -27,6 +27,7 @@ class Trait(IntFlag):
     TEMPLATE = auto()
     ARCHIVED = auto()
     LINKED_IN = auto()  # reached through a symlink that leaves the tree
+    MARKERS = auto()  # of a conflict, though perhaps only in an example
 
 
 class Naming(StrEnum):

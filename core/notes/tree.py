@@ -13,6 +13,7 @@ from notedesk.core.git.history import commit_dates
 from notedesk.core.markdown.links import Link
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.catalogue import Catalogue
+from notedesk.core.notes.copy_names import ConflictCopy
 from notedesk.core.notes.dialects import Dialect
 from notedesk.core.notes.lineage import Lineage
 from notedesk.core.notes.note import Note
@@ -35,6 +36,7 @@ class Tree:
     companions: dict[str, Path]  # files beside the tree that belong with it, by the name shown
     ages: dict[tuple[str, str], Age]
     is_fresh: bool = True  # otherwise it is as last indexed, and no file was looked at
+    copies: tuple[ConflictCopy, ...] = ()  # that sync tools left
 
     @cached_property
     def resolver(self) -> Resolver:

@@ -60,6 +60,8 @@ class AgentView:
             return "it lies outside the tree"
         if card.digest == self._values_digest and self._is_unapproved(card):
             return "it changed without a person's approval"
+        if card.has(Trait.MARKERS) and card.path in self._in_conflict:
+            return "it has conflict markers"
         return (
             "the guard flagged it" if card.has(Trait.FLAGGED) and card.path in self._flagged else ""
         )
@@ -103,3 +105,20 @@ class AgentView:
         return {
             finding.path for finding in dangers(workspace) if not is_dismissed(workspace, finding)
         }
+
+    @cached_property
+    def _in_conflict(self) -> set[str]:
+        """Markers in a block of code are an example, unless git has the note unmerged."""
+        # Likewise rare, and slow to import.
+        from notedesk.core.conflicts.git_conflict import unmerged_files
+        from notedesk.core.curate.inbox import is_dismissed
+        from notedesk.core.curate.rules.debris import CONFLICT_MARKERS, left_markers
+        from notedesk.core.curate.workspace import Workspace
+        from notedesk.core.store.ledger import read_ledger
+
+        workspace = Workspace(self.host, self.tree, read_ledger(self.host))
+        is_checked = CONFLICT_MARKERS not in self.host.settings.disabled_rules
+        marked = (
+            f for f in left_markers(workspace) if is_checked and not is_dismissed(workspace, f)
+        )
+        return {f.path for f in marked} | {f.path for f in unmerged_files(self.host, self.tree)}

@@ -85,7 +85,9 @@ def record_observed(host: Host, plan: Plan) -> None:
 def apply_unjournalled(change: Change) -> None:
     """For a file that belongs to no tree, such as the temporary one that git gives a merge driver."""
     _check(change)
-    if change.writes and change.after is not None:
+    if change.writes and change.after is None:
+        change.file.unlink()
+    elif change.writes and change.after is not None:
         write_atomic(Path(os.path.realpath(change.file)), change.after, change.mode)
 
 

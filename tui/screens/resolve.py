@@ -37,9 +37,12 @@ class Greeting(NamedTuple):
 
 def open_draft(host: Host, source: MergeSource) -> tuple[Draft, Greeting]:
     """In a worker."""
-    draft = source.draft(saved_picks(host, source.id))
-    if draft.picks:
+    saved = saved_picks(host, source.id)
+    draft = source.draft(saved)
+    if saved:
         return draft, Greeting("Your draft is as you left it.")
+    if draft.picks:
+        return draft, Greeting("The result is the file as it was settled by hand.")
     return draft, Greeting(doubling_notice(doubled_entries(source.files)), Tone.CAUTION)
 
 
@@ -51,6 +54,8 @@ def _as_it_is_now(snapshot: Snapshot, old: MergeSource) -> tuple[MergeSource, Dr
 
 class ResolveScreen(ActionScreen):
     scope = Scope.RESOLVE
+    opened_from = "Inbox"
+    leaving = "back"
 
     def __init__(
         self,
@@ -115,7 +120,9 @@ class ResolveScreen(ActionScreen):
         self.session.say(f"{self.source.label} changed on disk. {kept}", Tone.CAUTION)
 
     def show_progress(self) -> None:
-        left, right = self._view.breadcrumb(self.source.label, self.draft, self._current)
+        left, right = self._view.breadcrumb(
+            [self.opened_from, self.source.label], self.draft, self._current
+        )
         self.top_bar.show(
             left, [("working… ", "quiet")] if self.session.keys_are_waiting else right
         )
@@ -186,19 +193,22 @@ class ResolveScreen(ActionScreen):
                 f"{count(len(undecided), 'change is', 'changes are')} still undecided.",
                 f"Choose with {keys}, or edit the text and leave no markers.",
             )
-        reading = self.session.reading
 
         def write() -> Plan:
-            plan = self.source.plan(self.draft, self._answer)
-            if reading:
-                plan = reading.snapshot.completed(plan)
-            self.session.write(plan)
+            plan = self.carry_out(self.source.plan(self.draft, self._answer))
             with self._saving:
                 discard_picks(self.session.host, self.source.id)
             return plan
 
         self.written = await self.session.work(write, writes=True)
         self.is_finished = True
+
+    def carry_out(self, plan: Plan) -> Plan:
+        """In a worker. Returns the plan as it was applied."""
+        if reading := self.session.reading:
+            plan = reading.snapshot.completed(plan)
+        self.session.write(plan)
+        return plan
 
     async def do_undo(self) -> None:
         await self._travel(self._earlier, self._later, "undo")
@@ -290,9 +300,11 @@ class ResolveScreen(ActionScreen):
         hunk = self._current
         self._view.show(self.source, self.draft, hunk, keep_place)
         self.show_progress()
-        choices: Footer = ["use_local", "use_shared", "use_both", "edit_here"]
+        local, _, shared = (name.key_label for name in self.source.names)
+        choices: Footer = [("use_local", local), ("use_shared", shared), "use_both", "edit_here"]
         if hunk and hunk.raw.grade is Grade.SUGGESTED:
             choices.insert(0, "accept")
         self.offer(
-            [*choices, "next_change", "write", "undo", "previous_change", "edit", "reset"], "back"
+            [*choices, "next_change", "write", "undo", "previous_change", "edit", "reset"],
+            self.leaving,
         )

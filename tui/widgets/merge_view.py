@@ -93,11 +93,10 @@ class MergeView(Container):
         blocks, at = result_blocks(draft, hunk)
         self._result.show(blocks, keep_place, at)
 
-    def breadcrumb(self, label: str, draft: Draft, hunk: DraftHunk | None) -> Ends:
-        steps = ["Inbox", label]
+    def breadcrumb(self, steps: list[str], draft: Draft, hunk: DraftHunk | None) -> Ends:
         if hunk is None:
             return [(" " + " > ".join(steps), "strong")], []
-        steps += [hunk.file.name, self._trail(draft, hunk)]
+        steps = [*steps, hunk.file.name, self._trail(draft, hunk)]
         peers = [
             h.key for h in draft.changes if h.raw.grade is hunk.raw.grade or not hunk.raw.is_open
         ]
@@ -148,5 +147,5 @@ class MergeView(Container):
 
 
 def _title(name: SideName, style: str) -> list[Span]:
-    title = (name.title.upper(), style)
+    title = (name.title if name.is_literal else name.title.upper(), style)
     return [title, (f"  {name.caption}", "")] if name.caption else [title]

@@ -10,9 +10,12 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.document import without_code
+from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.source import LineCounter, line_at
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
+
+CONFLICT_MARKERS = "conflict-markers"
 
 _TOOL_TAG = lazy(
     r"(?m)(?<!`)(?:</(?P<closed>(?:\w+:)?(?:content|invoke|parameter|function_calls|tool_call|tool_use))>"
@@ -23,24 +26,25 @@ _OPENING_TAG = lazy(r"<([\w:]+)>")
 
 
 def debris(workspace: Workspace) -> Iterator[Finding]:
-    for path, (tag, marker) in workspace.tree.index.derived("debris", _lines):
-        if tag:
-            strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
-            message = "A tool call's markup leaked into the note."
-            yield Finding("leaked-markup", "error", path, tag, message, remedies=(strip,))
-        if marker:
-            message = "A merge left conflict markers here. Edit the note to keep one version."
-            yield Finding("conflict-markers", "error", path, marker, message)
+    for path, line in workspace.tree.index.derived("debris", _first_stray_tag):
+        strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
+        message = "A tool call's markup leaked into the note."
+        yield Finding("leaked-markup", "error", path, line, message, remedies=(strip,))
 
 
-def _lines(text: str) -> tuple[int, int] | None:
-    """The first line of each kind of debris, or 0."""
-    if "<<<<<<<" not in text and ">>>>>>>" not in text and not _TOOL_TAG.search(text):
-        return None
-    prose = without_code(text)
-    tags, markers = _stray_tags(prose), [m for m in marker_lines(prose) if m[0][0] != "|"]
-    tag, marker = (line_at(prose, found[0].start()) if found else 0 for found in (tags, markers))
-    return (tag, marker) if tag or marker else None
+def left_markers(workspace: Workspace) -> Iterator[Finding]:
+    for card in workspace.tree.index.cards(Trait.MARKERS):
+        prose = without_code(workspace.tree.text(card.path))
+        if markers := [marker for marker in marker_lines(prose) if marker[0][0] != "|"]:
+            message = "A merge left conflict markers here. Settle them from the inbox."
+            line = line_at(prose, markers[0].start())
+            yield Finding(CONFLICT_MARKERS, "error", card.path, line, message)
+
+
+def _first_stray_tag(text: str) -> int:
+    """Its line, or 0."""
+    prose = without_code(text) if _TOOL_TAG.search(text) else ""
+    return next((line_at(prose, tag.start()) for tag in _stray_tags(prose)), 0)
 
 
 def _stray_tags(prose: str) -> list[re.Match[str]]:

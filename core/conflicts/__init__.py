@@ -1,0 +1,1 @@
+"""Conflicts that other programs leave in a tree: git's, and those of sync tools."""

@@ -1,0 +1,108 @@
+"""What these conflicts have in common: one file, two versions of it, and a way to settle it."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.conflicts.working_file import State, WorkingFile
+from notedesk.core.errors import NotedeskError
+from notedesk.core.hashing import digest_or_none, short_id
+from notedesk.core.items import Answer, MergeSource, SideName
+from notedesk.core.merge.draft import Draft, Pick
+from notedesk.core.merge.files import WHOLE, FileSets
+from notedesk.core.merge.model import Side
+from notedesk.core.merge.style import is_text, normalise
+from notedesk.core.store.plan import Acceptance, Change, Plan
+
+GARBLED = "Its conflict markers do not pair up, so the sides cannot be told apart."
+
+
+class Conflict(MergeSource):
+    subject: str  # in JSON
+    afterwards = ""  # what writing also does, as the end of a sentence
+
+    def __init__(self, key: str, path: str, file: Path, working: WorkingFile) -> None:
+        # A saved draft must not be laid over a file that was settled by hand after it.
+        settled = digest_or_none(working.content) if working.state is State.SETTLED else None
+        super().__init__(id=short_id(self.subject, key, settled), path=path)
+        self.file = file
+        self.working = working
+
+    @property
+    @abstractmethod
+    def situation(self) -> str:
+        """Why it is in the inbox."""
+
+    @property
+    def facts(self) -> dict[str, object]:
+        return {}
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether a merge with no conflict may be applied along with others, unread."""
+        return True
+
+    @property
+    def sides(self) -> FileSets:
+        return FileSets.of_one(*self.working.sides)
+
+    @cached_property
+    def open_count(self) -> int:
+        return sum(file.merge.open_count for file in self.files)
+
+    def name_of(self, side: Side) -> SideName:
+        return self.names.local if side is Side.LOCAL else self.names.shared
+
+    def content_of(self, side: Side) -> bytes | None:
+        return self.working.sides.local if side is Side.LOCAL else self.working.sides.shared
+
+    def can_be_drafted(self) -> bool:
+        if self.working.state is State.GARBLED:
+            raise NotedeskError(GARBLED, "Edit the file to mend or remove them.")
+        is_settled = self.working.state is State.SETTLED
+        return super().can_be_drafted() and (not is_settled or self._settled_text is not None)
+
+    def draft(self, picks: Mapping[str, Pick] | None = None) -> Draft:
+        draft = super().draft(picks)
+        if not picks and (text := self._settled_text) is not None:
+            draft.edit_file(self.files[0], text)
+        return draft
+
+    def plan(self, draft: Draft, answer: Answer) -> Plan:
+        if not self.can_be_drafted() and self.working.state is State.SETTLED:
+            return self.as_it_stands(answer)
+        content = draft.contents(self.label).get(WHOLE, self.working.sides.local)
+        if content is not None and normalise(content) == self._settled_text:
+            return self.as_it_stands(answer)
+        return self.write(content, f"Merged {self.label}", answer)
+
+    def as_it_stands(self, answer: Answer) -> Plan:
+        return self.write(self.working.content, f"Settled {self.label} as it stands", answer)
+
+    def take(self, side: Side, answer: Answer) -> Plan:
+        content = self.content_of(side)
+        how = "Deleted" if content is None else f"Took {self.name_of(side).word} for"
+        return self.write(content, f"{how} {self.label}", answer)
+
+    def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
+        change = Change(self.file, self.path, self.working.content, content)
+        return Plan(title, (change,), by=answer.by, accepts=(Acceptance(self.path, content),))
+
+    @property
+    def _settled_text(self) -> str | None:
+        """What a person made of it by hand, if that can be shown change by change."""
+        content, has_hunks = self.working.content, self.files and not self.files[0].whole
+        is_settled = self.working.state is State.SETTLED and has_hunks
+        return (
+            normalise(content) if is_settled and content is not None and is_text(content) else None
+        )
+
+
+class Opening(NamedTuple):
+    """A conflict that is known of, and not yet read. Reading it may fail."""
+
+    subject: str
+    path: str
+    read: Callable[[], Conflict]

@@ -1,0 +1,141 @@
+"""A note that git holds unmerged. Writing it stages it, and nothing more."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.conflicts.conflict import Conflict, Opening
+from notedesk.core.conflicts.git_names import doing, next_step, side_names
+from notedesk.core.conflicts.working_file import Sides, read_against
+from notedesk.core.errors import NotedeskError
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import GitError
+from notedesk.core.git.stop import Stop, read_stop, stop_mark
+from notedesk.core.git.unmerged import (
+    BASE,
+    CHECKED_OUT,
+    INCOMING,
+    Stage,
+    as_checked_out,
+    unmerged,
+    unmerged_if_any,
+)
+from notedesk.core.hashing import digest_or_none
+from notedesk.core.items import Answer, SideNames
+from notedesk.core.markdown.links import is_markdown
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.accepted import GUIDANCE
+from notedesk.core.store.plan import Acceptance, Plan
+from notedesk.core.store.staging import Staging
+from notedesk.core.text import count, listing
+
+
+class UnmergedFile(NamedTuple):
+    root: Path
+    name: str  # from the repository's root
+    path: str  # as the tree knows it
+    stages: tuple[Stage, ...]
+    is_guidance: bool
+
+
+class GitConflict(Conflict):
+    subject = "git"
+    afterwards = ", and stages it"
+
+    def __init__(self, found: UnmergedFile, stop: Stop, mark: str) -> None:
+        root, name, path, stages, _ = found
+        if not all(stage.is_regular for stage in stages):
+            raise NotedeskError("One side of git's conflict is a symlink.", "Settle it with git.")
+        texts = {stage.number: as_checked_out(root, name, stage.blob) for stage in stages}
+        self._staged = Sides(texts.get(CHECKED_OUT), texts.get(BASE), texts.get(INCOMING))
+        working = read_against(read_file(root / name), self._staged)
+        super().__init__(f"{path} {stages}", path, root / name, working)
+        self._found, self._stop, self._mark = found, stop, mark
+
+    @property
+    def names(self) -> SideNames:
+        return side_names(self._stop, has_base=self._staged.base is not None)
+
+    @property
+    def situation(self) -> str:
+        return f"{doing(self._stop)} stopped here: {self._cause}."
+
+    @property
+    def facts(self) -> dict[str, object]:
+        return {"operation": self._stop.operation}
+
+    @property
+    def is_trusted(self) -> bool:
+        # With no markers in the file, a person may have checked that side out on purpose.
+        return bool(self.working.conflicts)
+
+    def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
+        root, name, path, stages, is_guidance = self._found
+        return replace(
+            super().write(content, f"{title}, and staged it", answer),
+            staging=(Staging(str(root), name, stages, self._mark, digest_or_none(content)),),
+            accepts=(Acceptance(GUIDANCE if is_guidance else path, content),),
+        )
+
+    @property
+    def _cause(self) -> str:
+        local, base, shared = (side is not None for side in self._staged)
+        if local and shared:
+            return "both changed it" if base else "both added it"
+        if not (local or shared):
+            return "both moved it away, to different names"
+        here, _, incoming = (name.title for name in self.names)
+        has, lacks = (here, incoming) if local else (incoming, here)
+        if base:
+            return f"{has} changed or moved it, and {lacks} deleted it"
+        return f"{has} has it at this path, and {lacks} moved it or its folder elsewhere"
+
+
+def git_conflicts(host: Host, tree: Tree) -> Iterator[Opening]:
+    files = unmerged_files(host, tree)
+    if files:
+        root, name, _, stages, _ = files[0]
+        stop, mark = read_stop(root, name, stages), stop_mark(root)
+        for found in files:
+            yield Opening(GitConflict.subject, found.path, partial(GitConflict, found, stop, mark))
+
+
+def unmerged_files(host: Host, tree: Tree) -> list[UnmergedFile]:
+    """The tree's pages and its guidance, of all that the repository around it has in conflict."""
+    folder = host.tree.resolve()
+    root = repository_root(folder)
+    try:
+        conflicts = unmerged_if_any(root, host.cache) if root else {}
+    except GitError:  # not a repository that git will read; any markers are still found
+        return []
+    if not (root and conflicts):
+        return []
+    beside = {file.resolve(): name for name, file in tree.companions.items()}
+    guidance, found = host.agents_file.resolve(), []
+    for name, stages in conflicts.items():
+        file = root / name
+        path = beside.get(file) or os.path.relpath(file, folder)
+        is_inside = file.is_relative_to(folder) and is_markdown(name) and "/." not in f"/{path}"
+        is_page = tree.has(path) or (is_inside and not file.is_file())
+        if is_page or file == guidance:
+            found.append(UnmergedFile(root, name, path, stages, not is_page))
+    return found
+
+
+def with_next_step(plan: Plan) -> Plan:
+    """Asks git afresh, because other conflicts may have been settled since the reading."""
+    settled = {step.path: step.stages for step in plan.staging if step.settles}
+    if not settled:
+        return plan
+    root = Path(plan.staging[0].repository)
+    if left := [name for name in unmerged(root) if name not in settled]:
+        remark = f"Git still has {count(len(left), 'conflict')}: {listing(left, 2)}."
+    else:
+        stop = read_stop(root, *settled.popitem())
+        remark = f"That was git's last conflict. {next_step(stop.operation)}"
+    return replace(plan, remark=f"{plan.remark} {remark}".strip())

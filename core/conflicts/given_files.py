@@ -1,0 +1,62 @@
+"""The four files that `git mergetool` hands over. They need belong to no tree."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from notedesk.core.conflicts.conflict import Conflict
+from notedesk.core.conflicts.git_names import side_names
+from notedesk.core.conflicts.left_markers import names_in_markers
+from notedesk.core.conflicts.working_file import Sides, State, WorkingFile, read_against
+from notedesk.core.errors import UsageError
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import GitError
+from notedesk.core.git.stop import read_stop
+from notedesk.core.git.unmerged import unmerged
+from notedesk.core.items import SideName, SideNames
+from notedesk.core.paths import read_file
+
+
+class GivenFiles(Conflict):
+    subject = "git"
+    situation = "Git asked for this merge."
+
+    def __init__(self, local: Path, base: Path, other: Path, merged: Path) -> None:
+        # Where both sides added the file, git gives an empty base.
+        sides = Sides(_required(local), _required(base) or None, _required(other))
+        file, content = Path(os.path.realpath(merged)), read_file(merged)
+        working = (
+            read_against(content, sides)
+            if content
+            else WorkingFile(content, State.UNTOUCHED, sides)
+        )
+        super().__init__(str(file), str(merged), file, working)
+        self._names = self._names_from_git() or self._names_from_files(local, base, other)
+
+    @property
+    def names(self) -> SideNames:
+        return self._names
+
+    def _names_from_git(self) -> SideNames | None:
+        if root := repository_root(self.file.parent):
+            name = str(self.file.relative_to(root))
+            with suppress(GitError):
+                if stages := unmerged(root).get(name):
+                    stop = read_stop(root, name, stages)
+                    return side_names(stop, has_base=self.working.sides.base is not None)
+        return None
+
+    def _names_from_files(self, local: Path, base: Path, other: Path) -> SideNames:
+        if self.working.conflicts:
+            return names_in_markers(self.working)
+        return SideNames(
+            SideName("Local", local.name),
+            SideName("Base", base.name),
+            SideName("Other", other.name),
+        )
+
+
+def _required(file: Path) -> bytes:
+    if (content := read_file(file)) is None:
+        raise UsageError(f"There is no file {file}.", "Give LOCAL, BASE, OTHER and MERGED.")
+    return content

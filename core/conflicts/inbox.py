@@ -1,0 +1,169 @@
+"""Each conflict as an item. A path has one at a time: git's, then its markers, then a copy."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from notedesk.core.conflicts.conflict import GARBLED, Conflict, Opening
+from notedesk.core.conflicts.git_conflict import git_conflicts
+from notedesk.core.conflicts.left_markers import LeftMarkers
+from notedesk.core.conflicts.sync_copy import sync_copies
+from notedesk.core.conflicts.working_file import State
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.verdict import screen
+from notedesk.core.hashing import digest_or_none, short_id
+from notedesk.core.items import Answer, Changes, Choice, Evidence, Excerpt, Group, Item, Remark
+from notedesk.core.merge.files import doubled_entries, doubling_notice
+from notedesk.core.merge.markers import marker_lines
+from notedesk.core.merge.model import Side
+from notedesk.core.merge.style import normalise
+from notedesk.core.merge.three_way import compare
+from notedesk.core.notes.source import line_at, text_of
+from notedesk.core.notes.tree import Tree
+from notedesk.core.settings.host import Host
+from notedesk.core.store.plan import Plan
+
+_ACTIONS = {Side.LOCAL: "keep_local", Side.SHARED: "take_shared"}
+
+
+def conflict_items(host: Host, tree: Tree, with_markers: Iterable[str]) -> list[Item]:
+    marked = (Opening(LeftMarkers.subject, p, partial(LeftMarkers, tree, p)) for p in with_markers)
+    items: dict[str, Item] = {}
+    for opening in (*git_conflicts(host, tree), *marked, *sync_copies(host, tree)):
+        if opening.path not in items:
+            try:
+                items[opening.path] = _item(opening.read(), tree)
+            except NotedeskError as error:
+                items[opening.path] = _unreadable(opening, str(error))
+    return list(items.values())
+
+
+def conflicts_first(conflicts: list[Item], others: list[Item]) -> list[Item]:
+    """A note's other merges and warnings wait until it has one text again."""
+    paths = {item.path for item in conflicts}
+    waits = (item.path in paths and (item.merge or item.group is Group.WARNING) for item in others)
+    return [*conflicts, *(item for item, wait in zip(others, waits, strict=True) if not wait)]
+
+
+def _unreadable(opening: Opening, why: str) -> Item:
+    subject, path, _ = opening
+    id_, brief = short_id(subject, path), "cannot be read"
+    facts = {"subject": subject}
+    return Item(id_, "conflict", path, why, Group.DECIDE, brief, list, refusal=why, facts=facts)
+
+
+def _item(conflict: Conflict, tree: Tree) -> Item:
+    local, base, shared = conflict.working.sides
+    merges, flags = _merges_by_itself(conflict), _flags(conflict)
+    doubled = doubled_entries(conflict.files)
+    is_clean = merges and conflict.is_trusted and not (flags or doubled)
+    caution = f"Careful: {conflict.names.shared.word} brings {', '.join(flags)}." if flags else ""
+    why = caution, conflict.situation, _progress(conflict), doubling_notice(doubled)
+    is_note = tree.has(conflict.path)
+    return Item(
+        id=conflict.id,
+        kind="mergeable" if merges else "conflict",
+        path=conflict.path,
+        why=" ".join(filter(None, why)),
+        group=Group.CLEAN if is_clean else Group.DECIDE,
+        brief=f"{conflict.subject}: {_brief(conflict)}",
+        evidence=partial(_evidence, conflict),
+        choices=_choices(conflict),
+        refusal=_refusal(conflict),
+        is_note=is_note,
+        file=None if is_note or conflict.working.content is None else conflict.file,
+        merge=conflict,
+        facts={
+            "subject": conflict.subject,
+            "sides": {role: name.title for role, name in conflict.names._asdict().items()},
+            "base": None
+            if base is None
+            else {"source": conflict.subject, "hash": digest_or_none(base)},
+            "localHash": digest_or_none(local),
+            "sharedHash": digest_or_none(shared),
+            "flags": flags,
+            "doubled": doubled,
+            **conflict.facts,
+        },
+    )
+
+
+def _is_open(conflict: Conflict) -> bool:
+    return conflict.working.state in (State.UNTOUCHED, State.MARKED)
+
+
+def _lacking(conflict: Conflict) -> list[Side]:
+    return [side for side in Side if conflict.content_of(side) is None]
+
+
+def _merges_by_itself(conflict: Conflict) -> bool:
+    return _is_open(conflict) and not (conflict.open_count or _lacking(conflict))
+
+
+def _flags(conflict: Conflict) -> list[str]:
+    local, _, shared = (screen(text_of(side)).reasons for side in conflict.working.sides)
+    return [reason for reason in shared if reason not in local]
+
+
+def _brief(conflict: Conflict) -> str:
+    if not _is_open(conflict):
+        return (
+            "settled, not staged" if conflict.working.state is State.SETTLED else "broken markers"
+        )
+    if lacking := _lacking(conflict):
+        return "gone from " + " and ".join(conflict.name_of(side).word for side in lacking)
+    return f"{conflict.open_count} to decide" if conflict.open_count else "merges"
+
+
+def _progress(conflict: Conflict) -> str:
+    return {
+        State.MARKED: "Whatever the file has outside its markers stays.",
+        State.SETTLED: "It has since been settled in the file, but is not staged.",
+        State.GARBLED: GARBLED,
+    }.get(conflict.working.state, "")
+
+
+def _refusal(conflict: Conflict) -> str:
+    return {
+        State.SETTLED: "It is settled in the file already, and taking a side would lose that.",
+        State.GARBLED: f"{GARBLED} Edit the file to mend or remove them.",
+    }.get(conflict.working.state, "It has conflicts; open it, or choose a side.")
+
+
+def _choices(conflict: Conflict) -> tuple[Choice, ...]:
+    def merge(answer: Answer) -> Plan:
+        return conflict.plan(conflict.draft(), answer)
+
+    if conflict.working.state is State.GARBLED:
+        return ()
+    if conflict.working.state is State.SETTLED:
+        return (Choice("apply", "stages it as it stands", conflict.as_it_stands, label="stage"),)
+    sides = tuple(_taking(conflict, side) for side in Side)
+    if _merges_by_itself(conflict):
+        return (Choice("apply", f"merges both{conflict.afterwards}", merge, label="merge"), *sides)
+    return sides
+
+
+def _taking(conflict: Conflict, side: Side) -> Choice:
+    name, plan = conflict.name_of(side), partial(conflict.take, side)
+    if conflict.content_of(side) is None:
+        return Choice(_ACTIONS[side], "leaves no note at this path", plan, label="delete")
+    is_whole = conflict.working.state is State.UNTOUCHED
+    does = f"takes {name.word} whole" if is_whole else f"takes {name.word} in every conflict"
+    return Choice(_ACTIONS[side], does, plan, label=name.key_label)
+
+
+def _evidence(conflict: Conflict) -> list[Evidence]:
+    content, state, sides, _ = conflict.working
+    if state is State.GARBLED:
+        text = normalise(content or b"")
+        line = next((line_at(text, marker.start()) for marker in marker_lines(text)), 0)
+        return [Excerpt(conflict.path, text_of(content), line)]
+    if state is State.SETTLED:
+        change = compare(text_of(sides.local), text_of(content))
+        return [Changes(f"The file, against {conflict.names.local.word}", change)]
+    names = (("L", conflict.names.local), ("S", conflict.names.shared))
+    legend = [
+        Remark(f"{letter} is {name.word}{name.caption and ', '}{name.caption}")
+        for letter, name in names
+    ]
+    return [*legend, *(Changes("", file.shown) for file in conflict.files)]

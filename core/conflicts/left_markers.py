@@ -1,0 +1,36 @@
+"""A note with conflict markers that git no longer knows of: committed, copied or synced."""
+
+from notedesk.core.conflicts.conflict import Conflict
+from notedesk.core.conflicts.working_file import WorkingFile, read_markers
+from notedesk.core.items import SideName, SideNames
+from notedesk.core.merge.model import Side
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import read_file
+
+_POSITIONS = {Side.LOCAL: "Upper", Side.SHARED: "Lower"}
+_SAYS_NOTHING = ("", "ours", "theirs")
+
+
+class LeftMarkers(Conflict):
+    subject = "git"
+    situation = "A merge left conflict markers in it. Agents are not briefed on it until they go."
+
+    def __init__(self, tree: Tree, path: str) -> None:
+        file = tree.file(path)
+        super().__init__(path, path, file, read_markers(read_file(file) or b""))
+
+    @property
+    def names(self) -> SideNames:
+        return names_in_markers(self.working)
+
+
+def names_in_markers(working: WorkingFile) -> SideNames:
+    def name(side: Side) -> SideName:
+        label = working.conflicts[0].labels[side] if working.conflicts else ""
+        if label in _SAYS_NOTHING:
+            return SideName(_POSITIONS[side])
+        commit, bracket, subject = label.partition(" (")  # as a rebase writes it
+        return SideName(commit, f"({subject}" if bracket else "", is_literal=True)
+
+    base = SideName("Base", "none known" if working.sides.base is None else "")
+    return SideNames(name(Side.LOCAL), base, name(Side.SHARED))

@@ -1,0 +1,103 @@
+"""The copy that a sync tool left beside a note. Settling it removes the copy."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from notedesk.core import clock
+from notedesk.core.conflicts.conflict import Conflict, Opening
+from notedesk.core.conflicts.working_file import Sides, State, WorkingFile
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Answer, SideName, SideNames
+from notedesk.core.merge.edits import edits
+from notedesk.core.merge.markers import ended
+from notedesk.core.merge.style import normalise
+from notedesk.core.notes.copy_names import ConflictCopy
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import MAX_FILE_BYTES, read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.accepted import Accepted
+from notedesk.core.store.plan import Change, Plan
+from notedesk.core.text import count, split_lines
+
+
+class SyncCopy(Conflict):
+    subject = "copy"
+    afterwards = ", and removes the copy"
+
+    def __init__(self, tree: Tree, copies: list[ConflictCopy], accepted: Accepted) -> None:
+        """The first of a note's copies. Each of the others is merged with what this one leaves."""
+        self._copy, *self._later = copies
+        path, self._copy_file = self._copy.note, tree.file(self._copy.path)
+        note, other = read_file(tree.file(path)), read_file(self._copy_file)
+        if other is None or len(other) > MAX_FILE_BYTES:
+            raise NotedeskError(f"{self._copy.path} is gone or too large.", "Settle it by hand.")
+        sides = Sides(note, _usable_base(note, accepted.text_of(path), other), other)
+        working = WorkingFile(note, State.UNTOUCHED, sides)
+        super().__init__(self._copy.path, path, tree.file(path), working)
+
+    @property
+    def names(self) -> SideNames:
+        when = clock.parse_timestamp(self._copy.day)
+        origin = self._copy.device and f"from {self._copy.device}", clock.day(when) if when else ""
+        return SideNames(
+            SideName("Note"),
+            SideName("Last reviewed", "none known" if self.working.sides.base is None else ""),
+            SideName("Copy", ", ".join(filter(None, origin))),
+        )
+
+    @property
+    def situation(self) -> str:
+        local, _, shared = self.working.sides
+        tool, name = self._copy.tool, os.path.basename(self._copy.path)
+        sentences = (
+            f'It changed in two places, and {tool} kept one version as "{name}".',
+            local is None and "The note itself is gone.",
+            local == shared and "The two are now the same.",
+            self._later and f"{count(len(self._later), 'more copy', 'more copies')} will follow.",
+        )
+        return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+
+    @property
+    def facts(self) -> dict[str, object]:
+        return {"copy": self._copy.path}
+
+    @property
+    def is_trusted(self) -> bool:
+        """The review may be later than the fork, and then what a side lacks was never deleted."""
+        local, base, shared = self.working.sides
+        return local == shared or (_only_adds(base, local) and _only_adds(base, shared))
+
+    def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
+        removal = Change(self._copy_file, self._copy.path, self.working.sides.shared, None)
+        done = f"Removed {self._copy.path}" if content is None else f"{title}, and removed the copy"
+        plan = super().write(content, done, answer)
+        return replace(plan, changes=(*plan.changes, removal))
+
+
+def sync_copies(host: Host, tree: Tree) -> Iterator[Opening]:
+    if not tree.copies:
+        return
+    by_note = defaultdict(list)
+    for copy in sorted(tree.copies, key=lambda copy: copy.day):
+        by_note[copy.note].append(copy)
+    accepted = Accepted(host)
+    for path, copies in sorted(by_note.items()):
+        yield Opening(SyncCopy.subject, path, partial(SyncCopy, tree, copies, accepted))
+
+
+def _usable_base(note: bytes | None, reviewed: bytes | None, copy: bytes) -> bytes | None:
+    """Both sides changed, or there would be no copy. So a reviewed text that equals one of them is
+    later than the fork, and a merge from it would silently drop that side's own lines."""
+    if reviewed == note:
+        return reviewed if _only_adds(reviewed, copy) else None
+    return None if reviewed == copy and not _only_adds(reviewed, note) else reviewed
+
+
+def _only_adds(old: bytes | None, new: bytes | None) -> bool:
+    if old is None or new is None:
+        return False
+    before, after = (split_lines(ended(normalise(side))) for side in (old, new))
+    return all(edit.start == edit.end for edit in edits(before, after))

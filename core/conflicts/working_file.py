@@ -1,0 +1,101 @@
+"""What a file in conflict holds now. Whatever a person has already done to it is kept."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from notedesk.core.merge.marked import Marked, marked_conflicts, unmarked
+from notedesk.core.merge.markers import Markers, ended, marker_lines, render
+from notedesk.core.merge.style import normalise, restyle
+from notedesk.core.merge.three_way import Texts, merge_many
+from notedesk.core.notes.document import without_code
+
+
+class Sides(NamedTuple):
+    """None is a side that has no such file, or a base that is not known."""
+
+    local: bytes | None
+    base: bytes | None
+    shared: bytes | None
+
+
+class State(Enum):
+    UNTOUCHED = auto()  # the file holds nothing that the sides lack
+    MARKED = auto()  # the sides are read from its markers, and so have its other edits
+    SETTLED = auto()  # it has no markers left
+    GARBLED = auto()  # it has markers that make no whole conflict
+
+
+class WorkingFile(NamedTuple):
+    content: bytes | None
+    state: State
+    sides: Sides
+    conflicts: tuple[Marked, ...] = ()
+
+
+def read_markers(content: bytes) -> WorkingFile:
+    """For a file of which nothing else is known."""
+    text = normalise(content)
+    conflicts = _outside_examples(text)
+    texts = unmarked(text, conflicts)
+    is_whole = conflicts and not any(map(_stray_markers, (texts.local, texts.shared)))
+    state = State.MARKED if is_whole else State.GARBLED
+    return WorkingFile(content, state, _styled(texts, content), tuple(conflicts))
+
+
+def read_against(content: bytes | None, sides: Sides) -> WorkingFile:
+    """For a file that git wrote when it failed to merge these sides."""
+    text = normalise(content or b"")
+    versions = [normalise(side) for side in sides if side]
+    evident = _outside_examples(text)
+    conflicts = tuple(
+        conflict
+        for conflict in marked_conflicts(text)
+        if conflict in evident
+        or not any(text[conflict.start : conflict.end] in v for v in versions)
+    )
+    texts = unmarked(text, conflicts)
+    quoted = {marker[0] for version in versions for marker in marker_lines(version)}
+    if any(m[0] not in quoted for side in (texts.local, texts.shared) for m in marker_lines(side)):
+        return WorkingFile(content, State.GARBLED, sides)
+    if content is None or not conflicts:
+        # Git leaves what was checked out where it cannot merge, and else the side that exists.
+        is_as_left = content == (sides.shared if sides.local is None else sides.local)
+        return WorkingFile(content, State.UNTOUCHED if is_as_left else State.SETTLED, sides)
+    own = _styled(texts, content)._replace(base=sides.base)
+    if _merge_alike(own, sides):
+        return WorkingFile(content, State.UNTOUCHED, sides, conflicts)
+    return WorkingFile(content, State.MARKED, own, conflicts)
+
+
+def _outside_examples(text: str) -> list[Marked]:
+    """A conflict within a block of code counts if it has the labels of one that is not."""
+    conflicts = list(marked_conflicts(text))
+    prose = without_code(text) if conflicts else ""
+    labels = [c.labels for c in conflicts if marker_lines(prose[c.start : c.end])]
+    return [conflict for conflict in conflicts if conflict.labels in labels]
+
+
+def _stray_markers(text: str) -> bool:
+    return any(marker[0][0] != "|" for marker in marker_lines(without_code(text)))
+
+
+def _styled(texts: Texts, like: bytes) -> Sides:
+    return Sides(*(None if text is None else restyle(text, like) for text in texts))
+
+
+def _merge_alike(*merges: Sides) -> bool:
+    """Whether they give the same text, whichever side wins the conflicts."""
+    texts = [
+        Texts(
+            ended(normalise(local)),
+            None if base is None else ended(normalise(base)),
+            ended(normalise(shared)),
+        )
+        for local, base, shared in merges
+        if local is not None and shared is not None
+    ]
+    outcomes = {
+        tuple(render(merge, Markers(), favour=side)[0] for side in ("ours", "theirs"))
+        for merge in merge_many(texts)
+    }
+    return len(texts) == len(merges) and len(outcomes) == 1
