@@ -107,14 +107,15 @@ class SideName(NamedTuple):
     is_literal: bool = False  # the title is a name, such as a branch's, and keeps its case
 
     @property
-    def word(self) -> str:
+    def phrase(self) -> str:
         """For the middle of a sentence."""
-        return self.title if self.is_literal else self.title.lower()
+        return self.title if self.is_literal else f"the {self.title.lower()}"
 
     @property
     def key_label(self) -> str:
         """For a footer. Branches differ at their ends more often than at their starts."""
-        return self.word if len(self.word) <= _LABEL else f"…{self.word[1 - _LABEL :]}"
+        word = self.title if self.is_literal else self.title.lower()
+        return word if len(word) <= _LABEL else f"…{word[1 - _LABEL :]}"
 
 
 class SideNames(NamedTuple):

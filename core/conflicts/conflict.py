@@ -83,7 +83,7 @@ class Conflict(MergeSource):
 
     def take(self, side: Side, answer: Answer) -> Plan:
         content = self.content_of(side)
-        how = "Deleted" if content is None else f"Took {self.name_of(side).word} for"
+        how = "Deleted" if content is None else f"Took {self.name_of(side).phrase} for"
         return self.write(content, f"{how} {self.label}", answer)
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:

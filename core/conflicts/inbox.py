@@ -56,7 +56,7 @@ def _item(conflict: Conflict, tree: Tree) -> Item:
     merges, flags = _merges_by_itself(conflict), _flags(conflict)
     doubled = doubled_entries(conflict.files)
     is_clean = merges and conflict.is_trusted and not (flags or doubled)
-    caution = f"Careful: {conflict.names.shared.word} brings {', '.join(flags)}." if flags else ""
+    caution = f"Careful: {conflict.names.shared.phrase} brings {', '.join(flags)}." if flags else ""
     why = caution, conflict.situation, _progress(conflict), doubling_notice(doubled)
     is_note = tree.has(conflict.path)
     return Item(
@@ -110,7 +110,7 @@ def _brief(conflict: Conflict) -> str:
             "settled, not staged" if conflict.working.state is State.SETTLED else "broken markers"
         )
     if lacking := _lacking(conflict):
-        return "gone from " + " and ".join(conflict.name_of(side).word for side in lacking)
+        return "gone from " + " and ".join(conflict.name_of(side).phrase for side in lacking)
     return f"{conflict.open_count} to decide" if conflict.open_count else "merges"
 
 
@@ -148,7 +148,7 @@ def _taking(conflict: Conflict, side: Side) -> Choice:
     if conflict.content_of(side) is None:
         return Choice(_ACTIONS[side], "leaves no note at this path", plan, label="delete")
     is_whole = conflict.working.state is State.UNTOUCHED
-    does = f"takes {name.word} whole" if is_whole else f"takes {name.word} in every conflict"
+    does = f"takes {name.phrase} whole" if is_whole else f"takes {name.phrase} in every conflict"
     return Choice(_ACTIONS[side], does, plan, label=name.key_label)
 
 
@@ -160,10 +160,10 @@ def _evidence(conflict: Conflict) -> list[Evidence]:
         return [Excerpt(conflict.path, text_of(content), line)]
     if state is State.SETTLED:
         change = compare(text_of(sides.local), text_of(content))
-        return [Changes(f"The file, against {conflict.names.local.word}", change)]
+        return [Changes(f"The file, against {conflict.names.local.phrase}", change)]
     names = (("L", conflict.names.local), ("S", conflict.names.shared))
     legend = [
-        Remark(f"{letter} is {name.word}{name.caption and ', '}{name.caption}")
+        Remark(f"{letter} is {name.phrase}{name.caption and ', '}{name.caption}")
         for letter, name in names
     ]
     return [*legend, *(Changes("", file.shown) for file in conflict.files)]

@@ -7,7 +7,7 @@ from notedesk.core.merge.model import Side
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 
-_POSITIONS = {Side.LOCAL: "Upper", Side.SHARED: "Lower"}
+_POSITIONS = {Side.LOCAL: "Upper text", Side.SHARED: "Lower text"}
 _SAYS_NOTHING = ("", "ours", "theirs")
 
 

@@ -2,7 +2,8 @@ import pytest
 from conflicted import NOTE, days, inbox
 
 from notedesk.core.notes.copy_names import conflict_copy
-from support import contents, findings, run, texts, workbench, write
+from notedesk.core.review.watched import Watched
+from support import contents, findings, run, texts, workspace_of, write
 
 COPY = "a.sync-conflict-20260102-030405-ABCDEF7.md"
 
@@ -34,10 +35,9 @@ def test_a_note_about_conflicts_is_no_copy(name):
     assert conflict_copy(name) is None
 
 
-async def reviewed(tree, text):
-    write(tree, {"a.md": text})
-    async with workbench(tree):
-        pass
+def reviewed(tree, text):
+    workspace = workspace_of(write(tree, {"a.md": text}))
+    Watched(workspace.host, workspace.tree).take_first_sight()
 
 
 def test_a_copy_is_not_briefed_searched_or_checked(tree):
@@ -50,8 +50,8 @@ def test_a_copy_is_not_briefed_searched_or_checked(tree):
     ]
 
 
-async def test_it_merges_from_the_last_review_and_undo_brings_the_copy_back(tree):
-    await reviewed(tree, NOTE)
+def test_it_merges_from_the_last_review_and_undo_brings_the_copy_back(tree):
+    reviewed(tree, NOTE)
     write(tree, {"a.md": days(30), COPY: NOTE + "\nMore.\n"})
     before = contents(tree)
     run("resolve", COPY, "--merge")
@@ -62,8 +62,8 @@ async def test_it_merges_from_the_last_review_and_undo_brings_the_copy_back(tree
 
 
 @pytest.mark.parametrize("seen", [days(30), days(14)])
-async def test_a_review_after_the_fork_is_no_base(tree, seen):
-    await reviewed(tree, seen)
+def test_a_review_after_the_fork_is_no_base(tree, seen):
+    reviewed(tree, seen)
     write(tree, {"a.md": days(30), COPY: days(14)})
     assert inbox("copy")["a.md"]["base"] is None
     run("resolve", "a.md", "--merge", code=1)
@@ -92,3 +92,10 @@ def test_a_copy_that_cannot_be_read_waits_alone(tree):
     assert set(inbox("copy")) == {"a.md", "b.md"}
     run("resolve", "a.md", "--keep-local", code=1)
     run("resolve", "b.md", "--keep-local")
+
+
+def test_a_copy_that_shared_has_too_is_not_taken_for_a_missing_note(site):
+    files = {"a.md": NOTE, COPY: days(14)}
+    site.share(files)
+    write(site.tree, files)
+    assert {path: item["subject"] for path, item in site.inbox().items()} == {"a.md": "copy"}
