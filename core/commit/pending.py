@@ -16,6 +16,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.recall.pending import FOLDER as UNAPPROVED
 from notedesk.core.settings.host import Host
+from notedesk.core.settings.marks import read_mark
 from notedesk.core.store.events import read_event
 from notedesk.core.store.journal import JournalEntry, entries
 from notedesk.core.store.ledger import parse_line
@@ -66,7 +67,13 @@ def read_anchors(host: Host) -> dict[str, Anchor]:
 def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = False) -> Pending:
     """An agent gets only what agents wrote through Notedesk: a person's pass is theirs to end."""
     is_person = actor_of(host.environment) is Actor.PERSON
-    journal = [e for e in entries(host) if not e.observed and (is_person or e.by is Actor.AGENT)]
+    mark = read_mark(host.state)
+    journal = [
+        entry
+        for entry in entries(host)
+        if not (entry.observed or (mark and entry.timestamp < mark.replaced))
+        and (is_person or entry.by is Actor.AGENT)
+    ]
     reviewed = _by_path(host, checkout, reviewed_texts(host, journal))
     ledger = _path_of(host, checkout, host.ledger.resolve()) if is_person else None
     folder = _Folder(host, checkout, journal, also={*reviewed, *filter(None, [ledger])})

@@ -9,9 +9,9 @@ from pathlib import Path
 from notedesk.core.cache import Cache
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
-from notedesk.core.hashing import short_id
 from notedesk.core.paths import identity, is_inside
 from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_maintainer
+from notedesk.core.settings.moves import follow_tree, state_name
 from notedesk.core.settings.options import TREE_FILE, Settings, load_settings
 from notedesk.core.settings.places import Fallback, find_tree, home_of, xdg_folder
 
@@ -34,11 +34,11 @@ class Host:
 
     @cached_property
     def state(self) -> Path:
-        return xdg_folder("STATE", self.environment) / self._key
+        return xdg_folder("STATE", self.environment) / state_name(self.tree)
 
     @cached_property
     def cache(self) -> Cache:
-        return Cache(xdg_folder("CACHE", self.environment) / self._key)
+        return Cache(xdg_folder("CACHE", self.environment) / self.state.name)
 
     @property
     def runs(self) -> Path:
@@ -117,11 +117,6 @@ class Host:
     def _ledger_settings(self) -> dict[tuple[int, int, int], str]:
         return {}
 
-    @property
-    def _key(self) -> str:
-        real = Path(os.path.realpath(self.tree))
-        return f"{real.name[:40]}-{short_id(real)}"
-
 
 def open_host(
     tree: Path | None,
@@ -144,7 +139,9 @@ def open_host(
         maintainer = load_maintainer(root.parent, {})
     if not root.is_dir() and (root.exists() or not (creating or root == maintainer.tree)):
         raise UsageError(f"{root} is not a folder.", "Name the folder that holds the notes.")
-    return Host(root, _settings(root, environment), maintainer, environment)
+    settings = _settings(root, environment)
+    follow_tree(xdg_folder("STATE", environment), xdg_folder("CACHE", environment), root)
+    return Host(root, settings, maintainer, environment)
 
 
 def _settings(tree: Path, environment: Mapping[str, str]) -> Settings:

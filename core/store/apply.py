@@ -13,6 +13,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.ages import AGES_FILE, with_ages
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.settings.marks import update_mark
 from notedesk.core.store.events import stamped
 from notedesk.core.store.files import stat_or_none, write_atomic
 from notedesk.core.store.journal import JournalEntry, Step, next_file, read_entry
@@ -51,6 +52,8 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
             for folder in sorted(plan.prune, reverse=True):
                 with suppress(OSError):
                     folder.rmdir()
+            if entry.steps:
+                update_mark(host.state, host.tree)
             return entry
     except OSError as error:
         failure = from_os_error(error, "write")

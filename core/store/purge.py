@@ -7,6 +7,7 @@ from typing import NamedTuple
 from notedesk.core.guard.secrets import find_secrets, secret_values
 from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
+from notedesk.core.settings.moves import discard_spare
 from notedesk.core.store.first_sight import FirstSight
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Plan
@@ -46,4 +47,5 @@ def purge(host: Host, find: Callable[[Host], Copies] = copies_with_secrets) -> i
             file.unlink(missing_ok=True)
         FirstSight(host).forget(copies.first_seen)
         host.cache.clear()
+        discard_spare(host.state)
     return copies.number

@@ -8,6 +8,7 @@ from typing import Any
 from notedesk.core.errors import DamagedError, NotedeskError
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.settings.marks import update_mark
 from notedesk.core.shapes import has_shape
 from notedesk.core.store.files import write_atomic
 
@@ -32,6 +33,7 @@ def prepare(host: Host) -> Path:
         host.state.mkdir(mode=0o700, exist_ok=True)
         host.state.chmod(0o700)
         write_json(host.state / "format.json", {"format": FORMAT, "tree": str(host.tree)})
+        update_mark(host.state, host.tree)
     return host.state
 
 

@@ -7,6 +7,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.settings.marks import read_mark
 from notedesk.core.store import events, journal
 from notedesk.core.store.files import stat_or_none
 from notedesk.core.store.journal import JournalEntry, Step
@@ -54,6 +55,12 @@ class History:
     def inverse(self, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
         if entry.id in self.undone:
             raise NotedeskError(f"{entry.id} is already undone.", "See `notedesk log`.")
+        mark = read_mark(self._host.state)
+        if mark and entry.timestamp < mark.replaced:
+            raise NotedeskError(
+                f"{entry.id} was made in another folder, which stood at {self._host.tree}.",
+                "If that folder was moved, undo it where it is now.",
+            )
         # First, because git has changed the files too if it has moved on.
         check_staging([step.inverse for step in entry.staging])
         origin, _ = self._origin(entry)
