@@ -1,22 +1,27 @@
 """status."""
 
+import os
+import threading
+import time
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 import click
 
 from notedesk.cli.common import host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json, warn
+from notedesk.core.desk.overview import Turns, Waiting, look_into, tree_name
 from notedesk.core.desk.snapshot import fetch_snapshot, read_snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Group, Item
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.items import Item
 from notedesk.core.reconcile.inbox import last_compared
+from notedesk.core.settings.maintainer import load_maintainer
+from notedesk.core.settings.places import all_trees, home_of
+from notedesk.core.text import one_line
 
-_SHORT = {
-    Group.DECIDE: "to decide",
-    Group.CHANGED: "changed",
-    Group.CLEAN: "clean",
-    Group.WARNING: "to check",
-}
+_PATIENCE = 120  # seconds for all the trees; one on a dead network disk would never answer
 
 
 @click.command("status")
@@ -25,9 +30,15 @@ _SHORT = {
 @click.option(
     "--short", is_flag=True, help="One line, for tmux's status bar. Never uses the network."
 )
+@click.option("--all", "every", is_flag=True, help="A line for each tree on this machine.")
 @json_option
-def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) -> None:
+def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_json: bool) -> None:
     """List the inbox."""
+    if every:
+        if tree or click.get_current_context().find_root().obj:
+            raise UsageError("--all and --tree contradict each other.", "Give one of them.")
+        _say_all(fetch, short, as_json)
+        return
     if short and not as_json:
         _say_short(tree)
         return
@@ -58,16 +69,59 @@ def status_command(tree: str | None, fetch: bool, short: bool, as_json: bool) ->
 
 def _say_short(tree: str | None) -> None:
     try:
-        snapshot = read_snapshot(host_for(tree))
-        groups = Counter[Group](
-            Group.CHANGED if i.group is Group.READ_FIRST else i.group for i in snapshot.items
-        )
+        waiting = Waiting.of(read_snapshot(host_for(tree)))
     except (NotedeskError, OSError):
         say("notes: cannot be read")  # a status bar does not show standard error
         raise
-    waiting = (f"{groups[group]} {words}" for group, words in _SHORT.items() if groups[group])
-    parts = dict.fromkeys([*waiting, *(concern.brief for concern in snapshot.concerns)])
-    say("notes: " + (", ".join(parts) or "clear"))
+    say(f"notes: {waiting.words}")
+
+
+def _say_all(fetch: bool, short: bool, as_json: bool) -> None:
+    maintainer = load_maintainer(home_of(os.environ), os.environ)
+    trees = all_trees(Path.cwd(), os.environ, maintainer)
+    names = {tree: tree_name(tree, os.environ) for tree in trees}
+    found = _look_into_all(trees, fetch and not short)
+    if as_json:
+        say_json({"trees": [_tree_json(tree, names[tree], waiting) for tree, waiting in found]})
+    elif short:
+        busy = [
+            f"{names[tree]}: {waiting.words}" for tree, waiting in found if not waiting.is_clear
+        ]
+        say("notes: " + ("; ".join(busy) or ("clear" if trees else "no tree")))
+    elif not trees:
+        say("No notes tree was found. `notedesk DIR` opens any folder.")
+    else:
+        width = min(max(map(len, names.values())), 50)
+        for tree, waiting in found:
+            why = f": {one_line(waiting.failure)}" if waiting.failure else ""
+            say(f"{one_line(names[tree]):{width}}  {waiting.words}{why}")
+
+
+def _look_into_all(trees: list[Path], fetch: bool) -> Iterator[tuple[Path, Waiting]]:
+    turns, deadline = Turns(), time.monotonic() + _PATIENCE
+    found: dict[Path, Waiting | None] = {}
+
+    def look(tree: Path) -> None:
+        found[tree] = turns.take(partial(look_into, tree, os.environ, fetch=fetch))
+
+    threads = [threading.Thread(target=look, args=(tree,), daemon=True) for tree in trees]
+    for thread in threads:
+        thread.start()
+    silent = Waiting(Counter(), failure="It gave no answer. Try `notedesk status --tree` on it.")
+    for tree, thread in zip(trees, threads, strict=True):
+        thread.join(max(deadline - time.monotonic(), 0))
+        yield tree, found.get(tree) or silent
+
+
+def _tree_json(tree: Path, name: str, waiting: Waiting) -> dict[str, object]:
+    return {
+        "tree": str(tree),
+        "name": name,
+        "waiting": waiting.groups.total(),
+        "groups": {group.name.lower().replace("_", "-"): n for group, n in waiting.groups.items()},
+        "concerns": waiting.concerns,
+        "error": waiting.failure or None,
+    }
 
 
 def list_items(items: list[Item]) -> None:

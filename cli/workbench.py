@@ -10,9 +10,12 @@ import click
 
 from notedesk.cli.common import host_for, named_tree, tree_option
 from notedesk.cli.output import say
+from notedesk.core.desk.overview import tree_name
 from notedesk.core.errors import UsageError
 from notedesk.core.settings.host import Host, open_host
-from notedesk.core.settings.places import known_trees, tree_around
+from notedesk.core.settings.maintainer import load_maintainer
+from notedesk.core.settings.options import personal_settings
+from notedesk.core.settings.places import all_trees, home_of, known_trees, tree_around, xdg_folder
 
 
 @click.command("open")
@@ -20,14 +23,37 @@ from notedesk.core.settings.places import known_trees, tree_around
 @tree_option
 def open_command(folder: str | None, tree: str | None) -> None:
     """Open the workbench; `notedesk [DIR]` for short."""
-    host = host_for(folder or tree)
-    places = Path.cwd(), host.environment, host.maintainer
-    named = named_tree(folder or tree)
-    # Another project's memory is offered, and never just opened.
-    known = known_trees(*places)
-    is_only_choice = len(known) < 2 and known == known_trees(*places, other_projects=False)
-    is_obvious = named or host.is_codex or tree_around(*places) or is_only_choice
-    _run(host, pick_tree=not is_obvious)
+    trees = [] if named_tree(folder or tree) else _trees_to_offer(Path.cwd())
+    if not trees:
+        _run(host_for(folder or tree))
+    elif chosen := _choose(trees):
+        _run(open_host(chosen, os.environ, Path.cwd()))
+
+
+def _trees_to_offer(folder: Path) -> list[Path]:
+    """None where it is plain which tree is meant. Another project's is never just opened."""
+    home = home_of(os.environ)
+    maintainer = load_maintainer(home, os.environ)
+    places = folder, os.environ, maintainer
+    if tree_around(*places):
+        return []
+    own, every = known_trees(*places, other_projects=False), all_trees(*places)
+    is_project = folder != home and not {maintainer.tree, home / ".hoshi/brain"}.intersection(own)
+    if (every == own and len(own) < 2) or (is_project and len(own) == 1):
+        return []
+    if not own and folder != home and any(folder.glob("*.[mM][dD]")):
+        return [] if not known_trees(*places) else list(dict.fromkeys([*every, folder]))
+    return every
+
+
+def _choose(trees: list[Path]) -> Path | None:
+    _require_terminal()
+    from notedesk.tui.chooser import Chooser  # see `_run`
+
+    settings = personal_settings(xdg_folder("CONFIG", os.environ) / "config.toml", os.environ)
+    return Chooser(
+        {tree: tree_name(tree, os.environ) for tree in trees}, settings, os.environ
+    ).run()
 
 
 @click.command("demo")
@@ -50,16 +76,20 @@ def demo_command(folder: str | None, no_ui: bool) -> None:
             _run(demo_host(Path(temporary), os.environ))
 
 
-def _run(host: Host, pick_tree: bool = False) -> None:
+def _require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The workbench needs a terminal.", "Use `ssh -t`, or `notedesk status`.")
+
+
+def _run(host: Host) -> None:
+    _require_terminal()
     # Textual takes longer to import than `--help` or `demo --no-ui` needs to start.
     from notedesk.tui.app import Workbench
 
     while True:
-        app = Workbench(host, pick_tree)
+        app = Workbench(host)
         chosen = app.run()
         app.session.close()
         if chosen is None:
             sys.exit(app.return_code)
-        host, pick_tree = open_host(chosen, host.environment, Path.cwd()), False
+        host = open_host(chosen, host.environment, Path.cwd())

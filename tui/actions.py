@@ -16,11 +16,12 @@ class Scope(StrEnum):
     HISTORY = "history"
     RESOLVE = "resolve"
     CHANGES = "changes"  # of one note, to keep or revert
+    FINISH = "finish"
 
 
-INBOX, NOTES, CHECKS, HISTORY, RESOLVE, CHANGES = Scope
+INBOX, NOTES, CHECKS, HISTORY, RESOLVE, CHANGES, FINISH = Scope
 TABS = (INBOX, NOTES, CHECKS, HISTORY)
-EVERYWHERE = (*TABS, RESOLVE, CHANGES)
+EVERYWHERE = (*TABS, RESOLVE, CHANGES, FINISH)
 ITEMS = (INBOX, CHECKS)
 
 Footer = list[str | tuple[str, str]]  # actions, some with a label in place of their own
@@ -108,6 +109,12 @@ ACTIONS = (
     _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, NOTES, RESOLVE),
     _action("show_base", "o", "base", "Unfold or fold Last reviewed", RESOLVE),
     _action("write", "w", "write", "Write the result", RESOLVE, CHANGES),
+    _action("commit", "c", "commit", "Commit what Notedesk changed; never pushes", FINISH),
+    _action("edit_message", "m", "message", "Change the commit's subject", FINISH),
+    _action(
+        "with_accepted", "a", "accepted", "Include the notes that you accepted, or not", FINISH
+    ),
+    _action("keep_decisions", "K", "keep decisions", "Keep decisions in the repository", FINISH),
     _action("down", "j down", "down", "Move down", *EVERYWHERE),
     _action("up", "k up", "up", "Move up", *EVERYWHERE),
     _action("top", "g home", "top", "Go to the top", *EVERYWHERE),
@@ -121,7 +128,8 @@ ACTIONS = (
     _action("checks", "3", "checks", "Show Checks", *EVERYWHERE),
     _action("history", "4", "history", "Show History", *EVERYWHERE),
     _action("brief", "w", "brief", "Show what an agent will be given, and its size", *TABS),
-    _action("trees", "t", "trees", "Open another tree", *TABS),
+    _action("finish", "C", "finish", "End the pass: see all that it changed, and commit", *TABS),
+    _action("trees", "t", "trees", "List the trees with what waits in each, and open one", *TABS),
     _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),
     _action("copy", "y", "copy", "Copy the path; in Resolve, the change", *EVERYWHERE),
     _action("refresh", "r", "refresh", "Fetch, and read everything again", *EVERYWHERE),
@@ -134,7 +142,7 @@ ACTIONS = (
 )
 # After one of these, keys are letters of a text.
 OPEN_A_FIELD = frozenset(
-    {"filter", "palette", "trees", "comment", "set_status", "edit_here", "follow"}
+    {"filter", "palette", "trees", "comment", "set_status", "edit_here", "edit_message", "follow"}
     | {"new", "retire", "move", "promote", "supersede", "fold", "narrow", "look_back"}
 )
 

@@ -7,7 +7,6 @@ import time
 from collections import deque
 from contextlib import suppress
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 from textual import events
@@ -17,14 +16,13 @@ from textual.screen import Screen
 from notedesk.core.errors import NotedeskError
 from notedesk.core.settings.host import Host
 from notedesk.tui.actions import OPEN_A_FIELD
-from notedesk.tui.key_screen import KeyScreen
+from notedesk.tui.key_screen import INTERRUPTS, STYLES, KeyScreen, key_name
 from notedesk.tui.screens.base import ActionScreen
 from notedesk.tui.screens.main import MainScreen
 from notedesk.tui.session import Session
 from notedesk.tui.theme import Tone
 from notedesk.tui.workers import Progressed, WorkEnded
 
-_INTERRUPTS = ("ctrl+c", "ctrl+q")
 # All in seconds.
 _FIRST_READING = 1  # keys typed at the start wait this long for something to act on
 _HEAD_START = 0.2  # that the keys before a quitting key always get
@@ -34,14 +32,13 @@ _STUCK = 1  # `q` does not wait for a key that has been at work for this long
 class Workbench(App[Path]):
     """Ends with the tree to open next, if the person picked one."""
 
-    CSS = files("notedesk.styles").joinpath("workbench.tcss").read_text()
+    CSS = STYLES
     ENABLE_COMMAND_PALETTE = False
     TITLE = "Notedesk"
 
-    def __init__(self, host: Host, pick_tree: bool = False) -> None:
+    def __init__(self, host: Host) -> None:
         # Without `ansi_color` here, NO_COLOR turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True)
-        self._pick_tree = pick_tree
         self.session = Session(host, app=self, display=self)
         self.theme = "ansi-light" if self.session.theme.light else "ansi-dark"
         self._typed_ahead: deque[str] = deque()
@@ -62,8 +59,7 @@ class Workbench(App[Path]):
     async def on_event(self, event: events.Event) -> None:
         """Over a slow link keys arrive in bursts, so each only joins the queue here."""
         if isinstance(event, events.Key):
-            named = not event.is_printable or event.key == "space" or event.key.startswith("alt+")
-            self._queue_key(event.key if named else event.character or "")
+            self._queue_key(key_name(event))
         elif isinstance(event, events.Paste) and not event.is_forwarded:
             self.session.keys.add(partial(self._paste, event.text))
         else:
@@ -103,13 +99,11 @@ class Workbench(App[Path]):
         session = self.session
         await session.read_again(_FIRST_READING)
         self.call_after_refresh(session.workers.spawn, session.begin_background_work)
-        if self._pick_tree:
-            await self._action_screens[0].perform("trees")
 
     def _queue_key(self, key: str) -> None:
         self._typed_ahead.append(key)
         self.session.keys.add(self._press_next)
-        if key in _INTERRUPTS:
+        if key in INTERRUPTS:
             self.set_timer(_HEAD_START, self._quit)
         elif key in self.session.keymap.actions["quit"].keys:
             self.set_timer(_HEAD_START, self._quit_if_stuck)
@@ -118,7 +112,7 @@ class Workbench(App[Path]):
         key, screen = self._typed_ahead.popleft(), self._top_screen
         if self._exit:
             return
-        if key in _INTERRUPTS:
+        if key in INTERRUPTS:
             self._quit()
         else:
             # Escape and the next key, arriving together, look just like Alt. So that neither
@@ -146,7 +140,7 @@ class Workbench(App[Path]):
         if self._exit:
             return
         self._save_work()
-        quitting = (*_INTERRUPTS, *self.session.keymap.actions["quit"].keys)
+        quitting = (*INTERRUPTS, *self.session.keymap.actions["quit"].keys)
         has_dropped = any(key not in quitting for key in self._typed_ahead)
         self.exit(
             message="The last keys that you typed were not carried out." if has_dropped else None

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -83,6 +84,23 @@ def _keep_if_changed(file: Path, content: bytes) -> bool:
         return True
     file.unlink(missing_ok=True)
     return False
+
+
+def with_terminal(session: Session, notice: str, work: Callable[[], T]) -> T:
+    """For work whose programs may ask for a passphrase. Ctrl+C stops them, and not us."""
+    with session.app.suspend():
+        print(notice, file=sys.__stdout__, flush=True)
+        previous = signal.signal(signal.SIGINT, lambda *_: None)
+        # Nothing may be raised inside suspend(): the screen would never come back.
+        try:
+            return work()
+        except NotedeskError as error:
+            failure = error
+        except OSError as error:
+            failure = from_os_error(error, "do that")
+        finally:
+            signal.signal(signal.SIGINT, previous)
+    raise failure
 
 
 async def copy(session: Session, text: str) -> None:

@@ -1,11 +1,21 @@
 """What every screen and dialog has: it is handed each key in order."""
 
+from importlib.resources import files
 from typing import Protocol
 
+from textual import events
 from textual.screen import Screen
 from textual.widgets import Input
 
 MOVEMENTS = ("down", "up", "page_down", "page_up", "top", "bottom")
+INTERRUPTS = ("ctrl+c", "ctrl+q")
+STYLES = files("notedesk.styles").joinpath("workbench.tcss").read_text()
+
+
+def key_name(event: events.Key) -> str:
+    """As the table of actions spells it."""
+    is_named = not event.is_printable or event.key == "space" or event.key.startswith("alt+")
+    return event.key if is_named else event.character or ""
 
 
 class Mover(Protocol):

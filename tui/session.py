@@ -71,7 +71,8 @@ class Session:
         self._readings = Readings(host, self.workers, self._reading_arrived)
         self._fetching = Latest(self.workers, self.complain)
         self._progress: dict[str, str] = {}
-        self._applied: list[str] = []
+        self.applied: list[str] = []  # the ids of the pass's plans
+        self._noted = 0  # how many of them the month's page has
         self._told: set[str] = set()
         self._stop = threading.Event()
         self._watcher: threading.Thread | None = None
@@ -134,7 +135,7 @@ class Session:
         """In a worker. The same key must then `announce` the plan."""
         require_tree(self.host)
         entry = apply(self.host, plan, _LOCK_PATIENCE)
-        self._applied.append(entry.id)
+        self.applied.append(entry.id)
         self.own_steps.add(entry)
         self.written_since_reading.update({change.file: change.after for change in plan.writes})
 
@@ -205,11 +206,16 @@ class Session:
     def close(self) -> None:
         """End the review pass, once the screen is gone."""
         self.workers.let_writes_end(_QUIT_PATIENCE)
-        applied, self._applied = self._applied, []
         with suppress(BusyError):  # the summary is not worth holding up a quit
-            record_pass(self.host, applied, _LOCK_PATIENCE)
-        if applied:
+            self.note_pass()
+        if self.applied:
             prune_when_due(self.host)
+
+    def note_pass(self) -> None:
+        """In a worker, or at the end. The month's page gets what it has not had yet."""
+        applied = self.applied[self._noted :]
+        record_pass(self.host, applied, _LOCK_PATIENCE)
+        self._noted += len(applied)
 
     @property
     def _brief_patience(self) -> float:

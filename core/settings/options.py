@@ -73,6 +73,11 @@ def load_settings(tree: Path, user_file: Path, environment: Mapping[str, str]) -
     return Settings(**read_settings_file(user_file) | own | _from_environment(environment))
 
 
+def personal_settings(user_file: Path, environment: Mapping[str, str]) -> Settings:
+    """For when no tree is open."""
+    return Settings(**read_settings_file(user_file) | _from_environment(environment))
+
+
 def read_settings_file(file: Path) -> dict[str, Any]:
     content = read_file(file)
     if content is None:

@@ -11,6 +11,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.git.repository import config_value, repository_root
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.settings.maintainer import Maintainer
+from notedesk.core.settings.moves import marked_trees
 from notedesk.core.settings.options import TREE_FILE
 
 _XDG_DEFAULTS = {"STATE": ".local/state", "CACHE": ".cache", "CONFIG": ".config"}
@@ -153,10 +154,13 @@ def _main_checkout(checkout: Path) -> Path:
 
 
 def all_trees(folder: Path, environment: Mapping[str, str], maintainer: Maintainer) -> list[Path]:
-    """The known places, and the repositories a level or two below home."""
+    """The known places, the repositories a level or two below home, and where work was done."""
     home = home_of(environment)
     globs = (f"{depth}/{place}" for depth in ("[!.]*", "[!.]*/[!.]*") for place in _IN_REPOSITORY)
     nearby = sorted(tree for pattern in globs for tree in home.glob(pattern) if tree.is_dir())
     around = tree_around(folder, environment, maintainer)
     found = [*filter(None, [around]), *known_trees(folder, environment, maintainer), *nearby]
-    return list(dict.fromkeys(found))
+    by_real_path: dict[str, Path] = {}
+    for tree in (*found, *marked_trees(xdg_folder("STATE", environment))):
+        by_real_path.setdefault(os.path.realpath(tree), tree)
+    return list(by_real_path.values())

@@ -56,13 +56,15 @@ def test_only_a_person_looking_from_home_sees_another_project(home, other, monke
     assert "No notes tree" in run("status", code=1).err
 
 
-def test_the_workbench_offers_another_project_in_its_picker(home, other, monkeypatch):
-    opened = []
-    monkeypatch.setattr(workbench, "_run", lambda host, pick_tree: opened.append(pick_tree))
-    monkeypatch.chdir(write(home / "app", {}))
-    run()
-    run("open")
-    assert opened == [True, True]
+def test_the_workbench_lists_trees_unless_it_is_plain_which_is_meant(home, other, monkeypatch):
+    seen = []
+    monkeypatch.setattr(workbench, "_choose", seen.append)
+    monkeypatch.setattr(workbench, "_run", lambda host: seen.append(host.tree))
+    own = write(memory_of(home, home / "own"), {"MEMORY.md": ""})
+    for folder in (write(home / "app", {}), home, write(home / "own", {}), other):
+        monkeypatch.chdir(folder)
+        run()
+    assert seen == [[other, own], [other, own], own, other]
 
 
 def test_an_empty_memory_does_not_outrank_the_repositorys_notes(home, monkeypatch):

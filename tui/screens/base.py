@@ -8,6 +8,8 @@ from notedesk.tui.key_screen import MOVEMENTS, KeyScreen, Mover, move
 from notedesk.tui.session import Session
 from notedesk.tui.widgets.bars import Bar, KeyBar, MessageLine
 
+SIDE_BY_SIDE_FROM = 140  # columns
+
 
 class ActionScreen(KeyScreen):
     """An action named `x` runs `do_x`, which may be a coroutine."""
@@ -56,7 +58,7 @@ class ActionScreen(KeyScreen):
         always = [(self.keymap.key("help"), "keys"), (self.keymap.key("quit"), leaving)]
         self.key_bar.offer(keys, always)
 
-    def do_refresh(self) -> None:
+    async def do_refresh(self) -> None:
         self.session.fetch(announce=True)
 
     async def do_help(self) -> None:

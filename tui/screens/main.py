@@ -11,22 +11,22 @@ from textual.containers import Container
 from textual.timer import Timer
 
 from notedesk.core import clock
+from notedesk.core.desk.overview import tree_name
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, MergeSource
-from notedesk.core.paths import tilde
-from notedesk.core.settings.host import Host
+from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.places import all_trees
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.undo import History
 from notedesk.tui.actions import TABS, Scope
 from notedesk.tui.blocks import Span, paragraph, width_of
-from notedesk.tui.dialogs import Option
 from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import MOVEMENTS, Mover, move
-from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.base import SIDE_BY_SIDE_FROM, ActionScreen
 from notedesk.tui.screens.changes import ChangesScreen
+from notedesk.tui.screens.trees import TreeList
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, View
 from notedesk.tui.views.checks import ChecksView
@@ -38,7 +38,6 @@ from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import TOP, ListRow, RowList
 from notedesk.tui.workers import Latest
 
-_SIDE_BY_SIDE_FROM = 140  # columns
 _DETAIL_PATIENCE = 0.2  # seconds that the last row's detail stays up while the next is made
 REACTION_TIME = 0.5  # seconds in which a key was still meant for the screen before
 
@@ -197,11 +196,24 @@ class MainScreen(ActionScreen):
             self.session.say(f"Copied {text}")
 
     async def do_trees(self) -> None:
-        host = self.session.host
-        options = await self.session.work(partial(_tree_options, host))
-        tree = await self.session.dialogs.pick("Trees on this machine", options)
-        if tree and tree != str(host.tree):
-            self.app.exit(Path(tree))
+        session, host = self.session, self.session.host
+        names = await session.work(partial(_tree_names, host))
+        trees = TreeList(
+            self.theme, self.keymap, session.workers, host.environment, names, host.tree
+        )
+        await session.dialogs.run(trees)
+        if trees.picked and trees.picked != host.tree:
+            await session.work(partial(open_host, trees.picked, host.environment, host.tree))
+            self.app.exit(trees.picked)  # only now that its settings are known to be sound
+
+    async def do_finish(self) -> None:
+        from notedesk.tui.screens.finish import FinishScreen  # git's side is slow to import
+
+        screen = FinishScreen(self.session)
+        await screen.read()
+        await self.session.dialogs.run(screen)
+        if screen.next_action:
+            await self.perform(screen.next_action)
 
     async def do_undo(self) -> None:
         history = await self.session.work(partial(History, self.session.host))
@@ -314,7 +326,7 @@ class MainScreen(ActionScreen):
 
     def _arrange(self) -> None:
         width, height = self.app.size
-        is_wide = width >= _SIDE_BY_SIDE_FROM
+        is_wide = width >= SIDE_BY_SIDE_FROM
         self._body.set_class(is_wide, "-wide")
         rows = min(len(self._list.rows), max(height * 2 // 5 - 1, 3))
         self._list.styles.height = "1fr" if is_wide else rows
@@ -342,9 +354,7 @@ class MainScreen(ActionScreen):
             self._request_rows(TOP)
 
 
-def _tree_options(host: Host) -> list[Option]:
-    trees = dict.fromkeys([host.tree, *all_trees(Path.cwd(), host.environment, host.maintainer)])
-    return [
-        Option(tilde(tree, host.home), "open now" if tree == host.tree else "", str(tree))
-        for tree in trees
-    ]
+def _tree_names(host: Host) -> dict[Path, str]:
+    found = all_trees(Path.cwd(), host.environment, host.maintainer)
+    others = (tree for tree in found if tree.resolve() != host.tree.resolve())
+    return {tree: tree_name(tree, host.environment) for tree in (host.tree, *others)}

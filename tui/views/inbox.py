@@ -86,9 +86,13 @@ class InboxView(ItemsView):
         doubts = [concern.text for concern in snapshot.concerns]
         if session.unreachable:
             doubts.append("Shared could not be reached, so it may have changes that are not here.")
+        ending: list[Block] = []
+        if session.applied:
+            key = (f" {session.keymap.key('finish')} ", "key")
+            ending = [BLANK, labelled(key, "shows what this pass changed, and in git commits it.")]
         if doubts:
             opening = paragraph("The inbox is empty, but not all is well.", "caution")
-            return [opening, *(labelled((" ! ", "bad"), doubt) for doubt in doubts), BLANK]
+            return [opening, *(labelled((" ! ", "bad"), doubt) for doubt in doubts), *ending, BLANK]
         if snapshot.is_sketch:
             return [paragraph("Nothing so far. The notes are still being checked.", "quiet"), BLANK]
         blocks: list[Block] = [
@@ -105,10 +109,12 @@ class InboxView(ItemsView):
                     "quiet",
                 )
             )
-        return [*blocks, BLANK]
+        return [*blocks, *ending, BLANK]
 
     def footer(self, row: ListRow | None) -> Footer:
         offered = super().footer(row)
+        if self.session.applied and not self.count():
+            offered = ["finish", *offered]
         if row and isinstance(row.value, Item) and row.value.merge:
             clean: Footer = [("apply_all", "all")] if row.value.group is Group.CLEAN else []
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]

@@ -1,0 +1,132 @@
+"""The trees on this machine, each with what waits in it."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from notedesk.core.desk.overview import Turns, Waiting, look_into
+from notedesk.core.index.terms import searchable
+from notedesk.core.items import Group
+from notedesk.core.paths import tilde
+from notedesk.core.settings.places import home_of
+from notedesk.tui.actions import Keymap, Scope
+from notedesk.tui.blocks import paragraph
+from notedesk.tui.dialogs import Dialog
+from notedesk.tui.key_screen import MOVEMENTS, move
+from notedesk.tui.theme import Theme
+from notedesk.tui.widgets.field import Field
+from notedesk.tui.widgets.pane import Pane
+from notedesk.tui.widgets.row_list import Ends, ListRow, RowList
+from notedesk.tui.workers import Workers
+
+
+class TreeList(Dialog):
+    """Workers fill it in, so its rows keep their order and a key never meets another tree."""
+
+    def __init__(
+        self,
+        theme: Theme,
+        keymap: Keymap,
+        workers: Workers,
+        environment: Mapping[str, str],
+        names: Mapping[Path, str],
+        current: Path | None = None,
+    ) -> None:
+        self.picked: Path | None = None
+        self._keymap, self._workers, self._environment = keymap, workers, environment
+        self._names, self._current = names, current
+        self._waiting: dict[Path, Waiting] = {}
+        self._turns = Turns()
+        self._is_filtering = False
+        self._field, self._about = Field(theme, "/"), Pane(theme, "about")
+        self._list = RowList(theme, moved=self._describe)
+        self._field.display = False
+        keys = [
+            ("enter", "open"),
+            (f"{keymap.key('down')}/{keymap.key('up')}", "move"),
+            (keymap.key("filter"), "filter"),
+            (keymap.key("quit"), "back" if current else "quit"),
+        ]
+        parts = self._list, self._about, self._field
+        super().__init__(theme, "Trees on this machine", keys, *parts, tall=True)
+
+    @property
+    def takes_text(self) -> bool:
+        return self._is_filtering
+
+    def on_mount(self) -> None:
+        self._narrow()
+        for tree in self._names:
+            self._workers.spawn(partial(self._fill_in, tree))
+
+    def on_unmount(self) -> None:
+        self._turns.is_cancelled = True
+
+    async def press(self, key: str) -> None:
+        is_letter = len(key) == 1 or key == "space"
+        action = self._keymap.lookup(Scope.INBOX, key)
+        name = action.name if action and not (self._is_filtering and is_letter) else ""
+        if key == "enter":
+            if row := self._list.current:
+                self.picked, self.is_finished = Path(row.key), True
+        elif name in MOVEMENTS:
+            move(self._list, name)
+        elif name in ("quit", "cancel"):
+            self.is_finished = not self._is_filtering
+            self._field.input.value = ""
+            self._set_filtering(False)
+        elif name == "filter":
+            self._set_filtering(True)
+        elif self._is_filtering or is_letter:
+            self._set_filtering(True)
+            await self._field.press(key)
+        self._narrow()
+
+    def paste(self, text: str) -> None:
+        self._set_filtering(True)
+        super().paste(text)
+        self._narrow()
+
+    def _set_filtering(self, is_on: bool) -> None:
+        self._is_filtering = self._field.display = is_on
+        self.set_focus(self._field.input if is_on else None)
+
+    async def _fill_in(self, tree: Path) -> None:
+        look = partial(look_into, tree, self._environment)
+        if waiting := await self._workers.run(partial(self._turns.take, look)):
+            self._waiting[tree] = waiting
+            self._list.refresh()
+            self._describe()
+
+    def _narrow(self) -> None:
+        words = searchable(self._field.input.value).split()
+        rows = [
+            ListRow(str(tree), name)
+            for tree, name in self._names.items()
+            if all(word in searchable(f"{name} {self._place(tree)}") for word in words)
+        ]
+        self._list.show(rows, self._draw, *self._list.keys_from_cursor())
+        self._describe()
+
+    def _draw(self, row: ListRow) -> Ends:
+        waiting = self._waiting.get(Path(row.key))
+        name = [(f" {row.value}", ""), ("  open now" * (Path(row.key) == self._current), "quiet")]
+        if waiting is None:
+            return name, [("reading…", "quiet")]
+        is_urgent = waiting.failure or waiting.groups[Group.DECIDE]
+        return name, [
+            (waiting.words, "bad" if is_urgent else "good" if waiting.is_clear else "caution")
+        ]
+
+    def _describe(self) -> None:
+        self._about.head([])
+        if (row := self._list.current) is None:
+            self._about.show([paragraph("Nothing matches. Escape clears the filter.")])
+        elif (waiting := self._waiting.get(Path(row.key))) and waiting.failure:
+            self._about.show([paragraph(waiting.failure, "bad")])
+        else:
+            words = [paragraph(waiting.words)] if waiting else []
+            self._about.show([paragraph(self._place(Path(row.key)), "quiet"), *words])
+
+    def _place(self, tree: Path) -> str:
+        return tilde(tree, home_of(self._environment))
