@@ -15,6 +15,8 @@ from notedesk.tui.app import Workbench
 
 NARROW, WIDE = (80, 24), (160, 45)
 SHOTS = {
+    "changes": (NARROW, "slash g i t . m d enter escape j k"),
+    "change-by-change": (NARROW, "slash g i t . m d enter escape enter x x"),
     "inbox": (NARROW, "j"),
     "link": (WIDE, "slash o n e - w enter"),
     "checks": (NARROW, "3 j"),

@@ -80,6 +80,7 @@ def change_item(review: Review, change: FileChange) -> Item:
             Choice("dismiss", does, partial(decide.revert, review, change), label=label),
         ),
         label=f"{change.renamed_from} -> {change.path}" if change.renamed_from else "",
+        keywords=" ".join(change.authorship or ()),
         is_note=review.workspace.tree.has(change.key),
         by_change=ChangeSource(review, change) if is_edited else None,
         is_flagged=bool(change.dangers),

@@ -2,6 +2,7 @@ import subprocess
 import sys
 import time
 
+from notedesk.core.index.opening import LARGE
 from support import commit, run, texts, until, workbench, write
 
 BODY = "Never force-push.\n\nOne.\n\nTwo.\n\nThree.\n\nRun the tests first.\n"
@@ -89,3 +90,17 @@ async def test_looking_back_brings_gits_past_into_the_inbox(tree):
         assert waiting(tree) == {"a.md", "b.md"}
         await desk.press("u")
     assert not waiting(tree)
+
+
+async def test_a_large_tree_opens_on_its_changes_and_a_filter_accepts_one_commit(tree):
+    notes = {f"n{n}.md": f"Note {n}.\n" for n in range(LARGE)}
+    commit(tree, notes | {"old.md": "Status: pending\nDate: 2020-01-01\n"})
+    assert not waiting(tree)
+    commit(tree, {"n1.md": "Changed.\n"}, "Reword")
+    commit(tree, {"n2.md": "Note 2.\nMore.\n", "n3.md": "Note 3.\nMore.\n"}, "Add footers")
+    async with workbench(tree) as desk:
+        await desk.sees("Inbox 4")
+        assert "n1.md" in desk.cursor
+        await desk.pick("footers")
+        await desk.press("A", "y")
+    assert waiting(tree) == {"n1.md"}

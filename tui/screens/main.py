@@ -65,6 +65,7 @@ class MainScreen(ActionScreen):
         self._places: dict[Scope, list[str]] = {}
         self._displaced_at = -math.inf  # when a reading that no key asked for moved the cursor
         self._filter: Field | None = None
+        self._is_untouched, self._shows_sketch = True, False
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._body, self.message, self.key_bar)
@@ -87,6 +88,7 @@ class MainScreen(ActionScreen):
         self.show_detail()
 
     async def press(self, key: str) -> None:
+        self._is_untouched = self._shows_sketch = False
         if self._filter:
             await self._type_filter(self._filter, key)
         else:
@@ -105,7 +107,11 @@ class MainScreen(ActionScreen):
 
     async def show_reading(self, *, unasked: bool) -> None:
         before = self._row_id
-        await self.list_rows()
+        # A first sketch lacks the most pressing items. Until a key is pressed, they lead.
+        await (self.list_rows(TOP) if self._shows_sketch else self.list_rows())
+        self._shows_sketch = self._is_untouched and bool(
+            self.session.reading and self.session.reading.is_sketch
+        )
         if unasked and self._row_id != before:
             self._displaced_at = time.monotonic()
 

@@ -82,7 +82,9 @@ class ItemsView(View):
         return [
             i
             for i in self.items()
-            if self.matches(i.kind, SHORT_KINDS.get(i.kind, ""), i.path, i.label, i.brief)
+            if self.matches(
+                i.kind, SHORT_KINDS.get(i.kind, ""), i.path, i.label, i.brief, i.keywords
+            )
         ]
 
     def chosen_item(self) -> Item:
