@@ -122,8 +122,11 @@ def unmerged_files(host: Host, tree: Tree) -> list[UnmergedFile]:
         path = beside.get(file) or os.path.relpath(file, folder)
         is_inside = file.is_relative_to(folder) and is_markdown(name) and "/." not in f"/{path}"
         is_page = tree.has(path) or (is_inside and not file.is_file())
-        if is_page or file == guidance:
-            found.append(UnmergedFile(root, name, path, stages, not is_page))
+        if is_page:
+            found.append(UnmergedFile(root, name, path, stages, is_guidance=False))
+        elif file == guidance:
+            path = path if tree.has(file.name) else file.name
+            found.append(UnmergedFile(root, name, path, stages, is_guidance=True))
     return found
 
 

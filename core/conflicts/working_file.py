@@ -62,6 +62,11 @@ def read_against(content: bytes | None, sides: Sides) -> WorkingFile:
         is_as_left = content == (sides.shared if sides.local is None else sides.local)
         return WorkingFile(content, State.UNTOUCHED if is_as_left else State.SETTLED, sides)
     own = _styled(texts, content)._replace(base=sides.base)
+    if None in (sides.local, sides.shared):  # both renamed it, and git merged it at both names
+        local, _, shared = (
+            None if had is None else now for had, now in zip(sides, own, strict=True)
+        )
+        return WorkingFile(content, State.MARKED, Sides(local, sides.base, shared), conflicts)
     if _merge_alike(own, sides):
         return WorkingFile(content, State.UNTOUCHED, sides, conflicts)
     return WorkingFile(content, State.MARKED, own, conflicts)
@@ -85,17 +90,16 @@ def _styled(texts: Texts, like: bytes) -> Sides:
 
 def _merge_alike(*merges: Sides) -> bool:
     """Whether they give the same text, whichever side wins the conflicts."""
+
+    def text(side: bytes | None) -> str:
+        return ended(normalise(side or b""))  # git ends a last line before it adds a marker
+
     texts = [
-        Texts(
-            ended(normalise(local)),
-            None if base is None else ended(normalise(base)),
-            ended(normalise(shared)),
-        )
-        for local, base, shared in merges
-        if local is not None and shared is not None
+        Texts(text(s.local), None if s.base is None else text(s.base), text(s.shared))
+        for s in merges
     ]
     outcomes = {
         tuple(render(merge, Markers(), favour=side)[0] for side in ("ours", "theirs"))
         for merge in merge_many(texts)
     }
-    return len(texts) == len(merges) and len(outcomes) == 1
+    return len(outcomes) == 1

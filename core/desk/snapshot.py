@@ -29,7 +29,9 @@ from notedesk.core.reconcile.survey import Survey, require_tree, survey
 from notedesk.core.review.decide import with_merges_accepted
 from notedesk.core.review.inbox import change_item
 from notedesk.core.review.review import Review
+from notedesk.core.review.watched import merge_path_of
 from notedesk.core.settings.host import Host
+from notedesk.core.store.accepted import GUIDANCE
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Plan
@@ -112,6 +114,8 @@ class Snapshot(Workspace):
 
     def _change_items(self, merging: set[str]) -> list[Item]:
         moved = {d.moved_to for d in self.survey.divergences if d.moved_to and d.path in merging}
+        if any(item.file == self.host.agents_file.resolve() for item in self.conflicts):
+            merging = merging | {merge_path_of(GUIDANCE)}
         changes = self.review.changes(merging | moved) if self._can_review else []
         return [change_item(self.review, change) for change in changes]
 

@@ -12,17 +12,10 @@ from typing import NamedTuple
 
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import REPOSITORY_VARIABLES, GitError, git, git_text
+from notedesk.core.git.stop import Operation, operation_in
 
 PLAIN, EXECUTABLE = "100644", "100755"
 
-_OPERATIONS = {
-    "rebase-merge": "rebase",
-    "rebase-apply/applying": "am",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _LINES_QUOTED = 12
 
@@ -114,12 +107,11 @@ class Checkout:
 
     def obstacle(self) -> GitError | None:
         """Why no commit of only some files can be made now."""
-        for marker, operation in _OPERATIONS.items():
-            if (self._folder / marker).exists():
-                return GitError(
-                    f"git is in the middle of a {operation}, so nothing can be committed alone.",
-                    f"Finish with `git {operation} --continue`, or `git {operation} --abort`.",
-                )
+        if (operation := operation_in(self.root)) not in (None, Operation.SQUASH):
+            return GitError(
+                f"git is in the middle of a {operation}, so nothing can be committed alone.",
+                f"Finish with `git {operation} --continue`, or `git {operation} --abort`.",
+            )
         if git(self.root, "ls-files", "--unmerged"):
             return GitError(
                 "git has files with unsettled conflicts.", "Settle those that `git status` lists."

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.markdown.links import is_markdown
-from notedesk.core.notes.copy_names import ConflictCopy, conflict_copy
+from notedesk.core.notes.copy_names import ConflictCopy, conflict_copy, is_mergetool_file
 from notedesk.core.paths import MAX_FILE_BYTES, is_inside
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
@@ -72,7 +72,7 @@ class _Walk:
                         linked and not is_inside(Path(entry.path), self._root)
                     )
                     if not (os.path.isdir(entry.path) if linked else entry.is_dir()):
-                        if is_markdown(entry.name):
+                        if is_markdown(entry.name) and not is_mergetool_file(entry.path):
                             yield self.found(prefix + entry.name, entry.path, leaves)
                     elif not linked or (leaves and self._is_new_ground(entry.path)):
                         below.append((entry.path, f"{prefix}{entry.name}/", leaves))

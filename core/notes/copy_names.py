@@ -1,4 +1,4 @@
-"""The names that sync tools give to the version that lost a conflict."""
+"""The names that other programs give to a note's versions when it is in conflict."""
 
 import os
 from typing import NamedTuple
@@ -24,6 +24,7 @@ _ENDINGS = (
         ),
     ),
 )
+_MERGETOOL_FILE = lazy(r"_(?:BACKUP|BASE|LOCAL|REMOTE)(_\d{1,10}\.\w{1,10})\Z")
 
 
 class ConflictCopy(NamedTuple):
@@ -46,3 +47,11 @@ def conflict_copy(path: str) -> ConflictCopy | None:
             device, day = found.groupdict().get("device") or "", found["day"].replace("-", "")
             return ConflictCopy(path, earlier.note if earlier else note, tool, device, day)
     return None
+
+
+def is_mergetool_file(file: str) -> bool:
+    """`git mergetool` lays the sides beside a note while it runs, and always these two."""
+    found = _MERGETOOL_FILE.search(file, max(len(file) - 30, 0))
+    return found is not None and all(
+        os.path.exists(f"{file[: found.start()]}_{side}{found[1]}") for side in ("BACKUP", "LOCAL")
+    )

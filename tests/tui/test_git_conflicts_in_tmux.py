@@ -82,6 +82,7 @@ def test_giving_up_leaves_the_conflict_and_keeps_the_draft(root, notes, terminal
     assert git(root, "diff", "--name-only", "--diff-filter=U").endswith("logs.md")
     screen = terminal("mergetool", program=["git"])
     screen.sees("1 undecided")
+    assert list(notes.glob("*_LOCAL_*")) and "_LOCAL_" not in run("brief", "--tree", notes).out
     screen.press("s", "2")
     screen.sees("Only this merge is open")
     screen.press("q")

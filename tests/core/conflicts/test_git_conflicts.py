@@ -127,9 +127,30 @@ def test_the_guidance_file_is_settled_too(root):
     name = "../../AGENTS.md"
     (root / NOTES).mkdir(parents=True)
     forked(root, {name: NOTE, "a.md": NOTE}, {name: days(30)}, {name: days(14)})
+    run("status")
     stopped(root, "merge", "feature")
-    run("resolve", name, "--take-shared")
+    assert [item["path"] for item in run("status", "--json").json["items"]] == ["AGENTS.md"]
+    run("resolve", "AGENTS.md", "--take-shared")
+    assert run("status", "--json").json["items"] == []
     assert git(root, "status", "--short") == "M  AGENTS.md"
+
+
+def test_a_conflict_is_one_item_and_settling_it_is_its_review(root, notes):
+    run("status")
+    stopped(root, "merge", "feature")
+    assert [item["kind"] for item in run("status", "--json").json["items"]] == ["conflict"]
+    run("resolve", "a.md", "--take-shared")
+    assert run("status", "--json").json["items"] == []
+
+
+def test_both_renamed_and_changed_it(root):
+    sides = ({"a.md": None, name: days(n)} for name, n in (("m.md", 30), ("f.md", 14)))
+    notes = forked(root, {"a.md": NOTE}, *sides)
+    stopped(root, "merge", "feature")
+    for path in ("a.md", "f.md", "m.md"):
+        run("resolve", path, "--keep-local")
+    continued(root, "merge")
+    assert contents(notes) == {"m.md": days(30).encode()}
 
 
 def test_both_added_it(root):

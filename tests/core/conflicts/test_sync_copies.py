@@ -2,8 +2,7 @@ import pytest
 from conflicted import NOTE, days, inbox
 
 from notedesk.core.notes.copy_names import conflict_copy
-from notedesk.core.review.watched import Watched
-from support import contents, findings, run, texts, workspace_of, write
+from support import contents, findings, run, texts, write
 
 COPY = "a.sync-conflict-20260102-030405-ABCDEF7.md"
 
@@ -36,8 +35,8 @@ def test_a_note_about_conflicts_is_no_copy(name):
 
 
 def reviewed(tree, text):
-    workspace = workspace_of(write(tree, {"a.md": text}))
-    Watched(workspace.host, workspace.tree).take_first_sight()
+    write(tree, {"a.md": text})
+    run("status")
 
 
 def test_a_copy_is_not_briefed_searched_or_checked(tree):
