@@ -1,6 +1,6 @@
 """The panes of a merge: stacked when narrow, in three columns when wide."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from textual.containers import Container
@@ -56,8 +56,15 @@ class MergeView(Container):
         self.active_pane = visible[(position + 1) % len(visible)]
 
     def show(
-        self, source: MergeSource, draft: Draft, hunk: DraftHunk | None, keep_place: bool
+        self,
+        source: MergeSource,
+        draft: Draft,
+        hunk: DraftHunk | None,
+        keep_place: bool,
+        reasons: Mapping[tuple[str, Side], str] | None = None,
+        find: str = "",
     ) -> None:
+        """`reasons` says why a side made a change, by the hunk's key. `find` is marked."""
         wide = self.app.size.width >= _THREE_COLUMNS_FROM
         self.screen.set_class(wide, "-wide")
         self._columns.display = wide and not self.zoomed
