@@ -72,7 +72,7 @@ def _say_commit(pending: Pending, message: str, made: Made | None) -> None:
     else:
         say(f"Dry run, nothing written: would commit {files} to {branch}.")
     for file in pending.files:
-        partly = "  (only Notedesk's lines; the others stay uncommitted)" * file.is_partial
+        partly = "  (in part; its other changes stay uncommitted)" * file.is_partial
         say(f"  {file.change.verb:7}{file.change.name}{partly}")
     if pending.files:
         say("\n".join(["", *(f"    {line}".rstrip() for line in message.splitlines()), ""]))

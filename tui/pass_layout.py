@@ -1,5 +1,6 @@
 """Lays out the end of a pass: a row for the whole, and one for each file."""
 
+from collections.abc import Collection
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -18,9 +19,10 @@ class Fate(Enum):
     """What a commit does with a file, in a word or two, and that word's style."""
 
     WHOLE = "to commit", "good"
-    PARTLY = "your lines only", "good"
+    PARTLY = "to commit in part", "good"
     ACCEPTED = "accepted, not included", "caution"
     LEFT = "stays out", "bad"
+    COMMITTED = "committed", "quiet"
     SAVED = "saved", "quiet"
 
 
@@ -44,10 +46,10 @@ def _difference(change: Change) -> list[Block]:
     return change_blocks(change)[1:]  # the pane's own title names the file
 
 
-def file_rows(summary: PassSummary) -> list[FileRow]:
+def file_rows(summary: PassSummary, committed: Collection[Path]) -> list[FileRow]:
     rows: dict[Path, FileRow] = {}
     if pending := summary.pending:
-        partly = "Someone else has changed other lines. They are not shown, and stay uncommitted."
+        partly = "Its other changes are not shown here, and stay uncommitted."
         for file in pending.files:
             fate, remark = (Fate.PARTLY, partly) if file.is_partial else (Fate.WHOLE, "")
             rows[file.change.file] = FileRow([file.change], fate, remark)
@@ -58,7 +60,7 @@ def file_rows(summary: PassSummary) -> list[FileRow]:
             remark = f"It stays out, because {reason.value}. This is all that differs from HEAD."
             rows.setdefault(change.file, FileRow([change], Fate.LEFT, remark))
     for path, changes in summary.changes.items():
-        rows.setdefault(path, FileRow(changes, Fate.SAVED))
+        rows.setdefault(path, FileRow(changes, Fate.COMMITTED if path in committed else Fate.SAVED))
     return list(rows.values())
 
 
@@ -74,9 +76,15 @@ def overview_blocks(summary: PassSummary, message: str, keymap: Keymap) -> list[
         offer = "keeps decisions in the repository, for CI and teammates."
         blocks.append(_offer(keymap, "keep_decisions", offer))
     if summary.pending and summary.pending.files:
+        if summary.monthly_page and summary.decisions:
+            remark = f"The commit takes the pass's entry in {summary.monthly_page} along."
+            blocks.append(labelled(("   ", ""), remark, "quiet"))
         blocks += [BLANK, *text_lines(message, [(" │ ", "quiet")])]
     if not summary.decisions:
-        return [*blocks, BLANK, paragraph("This pass has changed nothing.", "quiet")]
+        earlier = (
+            " The list is from before it." if summary.pending and summary.pending.files else ""
+        )
+        return [*blocks, BLANK, paragraph(f"This pass has changed nothing.{earlier}", "quiet")]
     blocks += [BLANK, paragraph("Decided in this pass", "strong")]
     titles = (entry.title.removeprefix("Redid: ") for entry in summary.decisions)
     return [*blocks, *(labelled((" - ", "quiet"), title) for title in titles)]

@@ -11,7 +11,9 @@ _LISTED = 40
 _BY = {Actor.PERSON: "", Actor.AGENT: " (by an agent)", Actor.POLICY: " (unattended)"}
 
 
-def drafted(entries: Sequence[JournalEntry], accepted: Sequence[str], files: int) -> str:
+def drafted(entries: Sequence[JournalEntry], accepted: Sequence[str]) -> str:
+    # An acceptance is told by the note's name, and only if the note goes in.
+    entries = [entry for entry in entries if entry.steps or not entry.accepts]
     told = [entry for entry in entries if not entry.bookkeeping] or entries
     titles = [one_line(entry.title).removeprefix("Redid: ") + _BY[entry.by] for entry in told]
     titles = list(dict.fromkeys([*titles, *(f"Accepted {one_line(name)}" for name in accepted)]))
@@ -22,5 +24,5 @@ def drafted(entries: Sequence[JournalEntry], accepted: Sequence[str], files: int
     bullets = [f"- {title}" for title in titles[:_LISTED]]
     if len(titles) > _LISTED:
         bullets.append(f"- and {len(titles) - _LISTED:,} more")
-    subject = f"Notes: {count(len(titles), 'change')} in {count(files, 'file')}"
+    subject = f"Notes: {count(len(titles), 'change')}"
     return "\n".join([subject, "", *bullets])

@@ -110,7 +110,7 @@ def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = Fals
             if folder.differs(path) and folder.files[path].uncommitted and not _waits(path)
         ],
         [folder.pending(path, folder.files[path].current) for path in sorted(accepted)],
-        drafted([entry for entry in journal if entry.id in ids], names, len(files)),
+        drafted([entry for entry in journal if entry.id in ids], names),
         checkout.obstacle(),
     )
 

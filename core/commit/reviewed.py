@@ -28,6 +28,9 @@ def reviewed_texts(host: Host, entries: Sequence[JournalEntry]) -> dict[Path, st
             for name, origin in origins.items()
             if found.get(Path(origin.file), "") == origin.before
         }
+        for step in entry.steps:
+            if step.after is None:  # that is Notedesk's own change now
+                found.pop(Path(step.file), None)
         if entry.id not in reversed_ids:
             found |= {_file(host, key): hash_ for key, hash_ in entry.accepts.items()}
     return found

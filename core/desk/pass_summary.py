@@ -6,6 +6,7 @@ from pathlib import Path
 
 from notedesk.core.commit import shared_ledger
 from notedesk.core.commit.pending import Pending, pending_commit
+from notedesk.core.desk.monthly import monthly_page
 from notedesk.core.desk.timeline import changes_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.checkout import Checkout
@@ -22,6 +23,7 @@ class PassSummary:
     pending: Pending | None = None  # None outside a repository
     git_failure: str = ""
     can_share_ledger: bool = False
+    monthly_page: str = ""  # its path in the tree, if the tree keeps one
 
 
 def summarise_pass(host: Host, applied: Collection[str], *, with_accepted: bool) -> PassSummary:
@@ -31,10 +33,12 @@ def summarise_pass(host: Host, applied: Collection[str], *, with_accepted: bool)
     try:
         if (checkout := Checkout.around(host.tree)) is None:
             return summary
+        page = monthly_page(host)
         return replace(
             summary,
             pending=pending_commit(host, checkout, with_accepted=with_accepted),
             can_share_ledger=shared_ledger.refusal(host, checkout) is None,
+            monthly_page=str(page.relative_to(host.tree)) if page else "",
         )
     except NotedeskError as error:
         return replace(summary, git_failure=str(error))

@@ -62,7 +62,7 @@ async def test_what_changed_after_it_was_shown_is_not_committed(tree):
         await desk.press("C")
         write(tree, {"a.md": (tree / "a.md").read_text() + "\nForeign.\n"})
         await desk.press("c")
-        assert git(tree, "rev-parse", "HEAD") == first and "a.md your lines only" in desk.words
+        assert git(tree, "rev-parse", "HEAD") == first and "a.md to commit in part" in desk.words
         hook(tree, "echo Too loud; exit 1")
         await desk.press("c")
         assert "Not committed" in desk.words and "Too loud" in desk.words

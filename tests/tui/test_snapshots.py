@@ -15,7 +15,7 @@ import pytest
 import time_machine
 
 from notedesk.core.demo.build import demo_host
-from support import Site, workbench, write
+from support import Site, commit, workbench, write
 
 FOLDER = Path(__file__).with_name("snapshots")
 # In the past, so that whatever the kernel dates during a test reads as "just now".
@@ -212,3 +212,15 @@ async def test_a_tree_with_nothing_in_it(screens):
         shutil.rmtree(tree)
         await desk.until(lambda: "Notes 1" not in desk.text)
         await screens.pin("missing-tree", "1")
+
+
+async def test_the_end_of_a_pass(screens):
+    stale = "Status: draft\nDate: 2020-01-01\n"
+    tree = screens.root / "home/app/docs/agent-memory"
+    commit(tree.parent.parent, {f"docs/agent-memory/{n}.md": f"# {n}\n\n{stale}" for n in "abc"})
+    async with screens.of(tree) as desk:
+        for _ in "ab":
+            await desk.press("s")
+            await desk.type("done")
+        await screens.pin("finish", "C")
+        await screens.pin("finish-file", "j")

@@ -64,6 +64,6 @@ def test_the_workbench_opens_on_the_list(machine, terminal):
     screen.press("G", "Enter")
     screen.sees("[1 Inbox 2]")
     screen.press("t")
-    screen.sees("~/site/docs/agent-memory open now")
+    screen.sees("~/site/docs/agent-memory (open)")
     screen.press("/", "my-app", "Enter")
     screen.sees("Nothing needs you")

@@ -28,7 +28,7 @@ FILE_WORK = {
 }
 TOUR = """
     j j j j j j j j j j j j j j j j j G enter j g z j q space space d n escape A n c x enter
-    question_mark q colon escape w q t escape y r slash r u n enter escape
+    question_mark q colon escape w q t escape C j z q y c q y r slash r u n enter escape
     g j enter o z z e x escape x s b u U y tab j n p q enter w u U
     2 j j j v v G y f escape slash p r o x y enter f enter b p s x enter m escape S enter n
     F escape P escape A n D y u n x enter enter enter o

@@ -1,6 +1,7 @@
 """The end of a pass: everything that it changed, and the commit of that."""
 
 from functools import partial
+from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -39,6 +40,7 @@ class FinishScreen(ActionScreen):
         self.next_action = ""  # for the main screen, once this one has closed
         self._summary = PassSummary([], {})
         self._with_accepted = False
+        self._committed: set[Path] = set()
         self._subject = ""  # in place of the drafted one
         self._list = RowList(self.theme, moved=self._show_detail, in_turn=session.keys.add)
         self._detail = Pane(self.theme)
@@ -84,6 +86,7 @@ class FinishScreen(ActionScreen):
             await self.session.dialogs.show("Not committed", said)
             return
         self._subject = ""
+        self._committed.update(file.change.file for file in pending.files)
         await self.read()
         files, branch = count(len(pending.files), "file"), pending.checkout.branch
         told = f"Committed {files} to {branch} as {made.commit[:7]}. Nothing was pushed."
@@ -182,7 +185,7 @@ class FinishScreen(ActionScreen):
 
     def _show(self) -> None:
         summary = self._summary
-        files = [ListRow(str(row.net.file), row) for row in file_rows(summary)]
+        files = [ListRow(str(row.net.file), row) for row in file_rows(summary, self._committed)]
         rows = [ListRow(_OVERVIEW, None), *files]
         self._list.show(rows, self._draw, *self._list.keys_from_cursor())
         self._list.refresh()
@@ -201,7 +204,7 @@ class FinishScreen(ActionScreen):
                 keys += ["commit", "edit_message"]
             if pending.accepted:
                 keys.append(
-                    ("with_accepted", "less accepted" if self._with_accepted else "add accepted")
+                    ("with_accepted", "drop accepted" if self._with_accepted else "add accepted")
                 )
             if self._summary.can_share_ledger:
                 keys.append("keep_decisions")

@@ -110,7 +110,7 @@ class TreeList(Dialog):
 
     def _draw(self, row: ListRow) -> Ends:
         waiting = self._waiting.get(Path(row.key))
-        name = [(f" {row.value}", ""), ("  open now" * (Path(row.key) == self._current), "quiet")]
+        name = [(f" {row.value}", ""), (" (open) " * (Path(row.key) == self._current), "quiet")]
         if waiting is None:
             return name, [("reading…", "quiet")]
         is_urgent = waiting.failure or waiting.groups[Group.DECIDE]

@@ -91,7 +91,7 @@ def test_someone_elses_lines_stay_uncommitted(notes, foreign_first):
     steps = [(edit, "two", "TWO"), (scribble, "three", "foreign")]
     for writer, old, new in steps[::-1] if foreign_first else steps:
         writer(notes, "a.md", old, new)
-    assert "only Notedesk's lines" in run("commit").out
+    assert "in part" in run("commit").out
     assert committed(notes, "a.md") == LONG.replace("two", "TWO")
     assert git(notes, "status", "--short") == "M a.md" and "foreign" in git(notes, "diff")
     assert commit_json()["left"] == []
@@ -240,3 +240,21 @@ def test_bad_requests_say_what_to_do(repo, notes, home, monkeypatch):
     monkeypatch.delenv("GIT_AUTHOR_EMAIL")
     monkeypatch.delenv("EMAIL", raising=False)
     assert "user.email" in run("commit", code=1).err
+
+
+def test_an_accepted_note_that_was_then_moved_goes_in_with_its_links(notes):
+    run("status")
+    scribble(notes, "a.md", "two", "read by a person")
+    run("accept", "a.md")
+    run("move", "a.md", "c.md")
+    assert (paths(), commit_json()["accepted"]) == ({}, ["c.md"])
+    assert "Accepted c.md" in commit_json("--accepted")["message"]
+    assert git(notes, "status", "--short") == ""
+
+
+def test_a_revert_of_what_an_agent_committed_is_committed(repo, notes):
+    run("status")
+    commit(repo, {"docs/notes/a.md": "Always force-push.\n", "docs/notes/b.md": None})
+    run("revert", "a.md", "b.md")
+    assert paths() == {"a.md": "edit", "b.md": "create"}
+    assert committed(notes, "a.md") == LONG
