@@ -62,21 +62,22 @@ class Query:
 
 
 def offers(entries: Iterable[Tags]) -> list[Offer]:
-    """The filters that would show something, each with how much."""
+    """Each with how much it would show. Those that would show nothing come last."""
     tests = {term: test for term in _OFFERED if (test := _test(term))}
     numbers: Counter[str] = Counter()
     statuses: Counter[str] = Counter()
     for tags in entries:
         numbers.update(term for term, test in tests.items() if test.passes(tags))
         statuses[tags.status] += 1
-    return [
-        *(Offer(term, about, numbers[term]) for term, about in _OFFERED.items() if numbers[term]),
+    found = [
+        *(Offer(term, about, numbers[term]) for term, about in _OFFERED.items()),
         *(
             Offer(f"status:{word}", f"Status: {word}", number)
             for word, number in statuses.most_common()
             if word and word not in _STATUS_GROUPS
         ),
     ]
+    return sorted(found, key=lambda offer: not offer.number)
 
 
 def _test(term: str) -> _Test | None:

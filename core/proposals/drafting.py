@@ -68,6 +68,19 @@ class Drafter:
 
     def from_path(self, survey: Survey, path: str) -> Plan:
         """From a note, or from what only this host changed in a shared note, skill or the guidance."""
+        plan = self._from_path(survey, path)
+        [change] = plan.changes
+        draft = Proposal(self._host, change.file, change.after or b"")
+        redacted = Proposal(self._host, change.file, draft.redaction().after or b"")
+        for sent in (fate.sent for fate in survey.proposals if fate.is_listed):
+            if Proposal(self._host, sent.file, sent.content).patch in (draft.patch, redacted.patch):
+                raise NotedeskError(
+                    f"This was already sent, as {sent.file.name}.",
+                    "To send it again, drop that one first.",
+                )
+        return plan
+
+    def _from_path(self, survey: Survey, path: str) -> Plan:
         divergence = self._changed_here(survey, path)
         self._require_approval(divergence.path if divergence else path)
         if divergence is None and self.is_beside_the_tree(path):

@@ -24,8 +24,7 @@ class SentState(StrEnum):
 
 
 def sent_items(host: Host, survey: Survey) -> list[Item]:
-    listed = (fate for fate in survey.proposals if not (fate.is_merged or fate.sent.is_dropped))
-    return [_item(host, fate.sent) for fate in listed]
+    return [_item(host, fate.sent) for fate in survey.proposals if fate.is_listed]
 
 
 def _state(host: Host, sent: Sent) -> SentState:

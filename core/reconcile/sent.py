@@ -1,5 +1,7 @@
 """Proposals that have left this host, and the commit of shared in which each one arrived."""
 
+from notedesk.core.hashing import digest, short_id
+from notedesk.core.shapes import shaped
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -27,6 +29,8 @@ _REWORDED, _REWORDED_IF_NAMED = 0.7, 0.4
 _FEWEST_WORDS = 4  # in less, one other word is another meaning
 _CLOCKS_DIFFER_BY = timedelta(minutes=10)
 _MOST_NEW_FILES = 500
+_CACHED_AS = "arrivals"
+_CACHED_ROWS = dict[str, list[tuple[int, int, str]]]  # a patch's number, a commit's order, a path
 
 
 class Sent(NamedTuple):
@@ -59,6 +63,10 @@ class Arrival(NamedTuple):
 class Fate(NamedTuple):
     sent: Sent
     arrivals: list[Arrival]
+
+    @property
+    def is_listed(self) -> bool:
+        return not (self.is_merged or self.sent.is_dropped)
 
     @property
     def is_merged(self) -> bool:
@@ -103,15 +111,39 @@ def _sent(file: Path, content: bytes, ledger: Ledger, *, is_dropped: bool) -> Se
     )
 
 
-def fate_of(sent: Sent, clone: Clone) -> Fate:
+def fates(host: Host, ledger: Ledger, notes: Clone, skills: Clone) -> list[Fate]:
+    """Cached until shared moves on, because they are looked for in all of its later commits."""
+    every = list(read_sent(host, ledger))
+    known = (shaped(host.cache.get(_CACHED_AS), _CACHED_ROWS) or {}) if every else {}
+    rows, found = {}, []
+    for sent in every:
+        clone = skills if sent.is_for_skills else notes
+        try:
+            key = short_id(digest(sent.content), sent.when, sent.place, clone.head, clone.is_shallow)
+            rows[key] = known[key] if key in known else _places(sent, clone)
+            arrivals = [
+                Arrival(sent.patches[number], touch.commit, order, path)
+                for number, order, path in rows[key]
+                for touch in clone.touches.get(path, ())
+                if touch.order == order
+            ]
+        except NotedeskError:  # comparing the clone's area reports its damage
+            arrivals = []
+        found.append(Fate(sent, arrivals))
+    if rows != known:
+        host.cache.put(_CACHED_AS, rows)
+    return found
+
+
+def _places(sent: Sent, clone: Clone) -> list[list[int | str]]:
     """It goes by the text, because a squash or a rebase leaves nothing of our commit."""
     later = _touches_since(sent, clone)
-    arrivals = (
+    steps = (
         _arrival(sent, patch, later.get(patch.path, []), clone)
         or _under_another_name(sent, patch, later, clone)
         for patch in sent.patches
     )
-    return Fate(sent, list(filter(None, arrivals)))
+    return [[number, step.touch.order, step.path] for number, step in enumerate(steps) if step]
 
 
 class _Step(NamedTuple):
@@ -141,7 +173,7 @@ def _touches_since(sent: Sent, clone: Clone) -> dict[str, list[_Step]]:
     }
 
 
-def _arrival(sent: Sent, patch: FilePatch, steps: list[_Step], clone: Clone) -> Arrival | None:
+def _arrival(sent: Sent, patch: FilePatch, steps: list[_Step], clone: Clone) -> _Step | None:
     sides = (side for step in steps for side in (step.touch, step.previous))
     clone.preload(side.blob for side in sides if side and side.blob)
     for path, touch, previous in steps:
@@ -155,13 +187,13 @@ def _arrival(sent: Sent, patch: FilePatch, steps: list[_Step], clone: Clone) -> 
         is_reworded = found.share >= _REWORDED and found.words >= _FEWEST_WORDS
         is_named = found.share >= _REWORDED_IF_NAMED and sent.is_named_in(touch.commit.subject)
         if found.share == 1 or is_reworded or is_named:
-            return Arrival(patch, touch.commit, touch.order, path)
+            return _Step(path, touch, previous)
     return None
 
 
 def _under_another_name(
     sent: Sent, patch: FilePatch, later: dict[str, list[_Step]], clone: Clone
-) -> Arrival | None:
+) -> _Step | None:
     if not patch.is_new:
         return None
     firsts = (steps[0] for path, steps in later.items() if is_markdown(path))

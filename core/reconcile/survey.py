@@ -17,7 +17,7 @@ from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import record_of
 from notedesk.core.reconcile.remotes import notes_remote, skills_remote
 from notedesk.core.reconcile.returns import with_returns
-from notedesk.core.reconcile.sent import Fate, Sent, fate_of, read_sent
+from notedesk.core.reconcile.sent import Fate, fates
 from notedesk.core.reconcile.shared_notes import NotesArea, is_note_target, same_spelling
 from notedesk.core.reconcile.sightings import Sightings
 from notedesk.core.reconcile.skills import SkillsArea
@@ -69,10 +69,7 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     found, sightings = Survey(), Sightings(host)
     guidance, skills, notes = areas(host, tree)
     runs, merges = PastRuns(host, ledger), Merges(host.cache)
-    found.proposals = [
-        _fate(sent, skills.clone if sent.is_for_skills else notes.clone)
-        for sent in read_sent(host, ledger)
-    ]
+    found.proposals = fates(host, ledger, notes.clone, skills.clone)
     for area in (guidance, skills, notes):
         try:
             pairs = area.own_pairs(_known(area, ledger, sightings))
@@ -99,13 +96,6 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     found.fetched = notes.clone.fetched or skills.clone.fetched
     sightings.save()
     return found
-
-
-def _fate(sent: Sent, clone: Clone) -> Fate:
-    try:
-        return fate_of(sent, clone)
-    except NotedeskError:  # comparing the clone's area reports its damage
-        return Fate(sent, [])
 
 
 def _lacks_base(divergence: Divergence) -> bool:

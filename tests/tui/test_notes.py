@@ -1,3 +1,7 @@
+import tracemalloc
+from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.tui.views.preview import preview
+from support import host_of
 from support import run, workbench, write
 
 NOTES = {
@@ -40,3 +44,16 @@ async def test_history_shows_each_change_and_undoes_an_earlier_one(site):
         assert "+ alpha" in desk.text and "preflight-worklist" in desk.text
         await desk.press("x", "y")
     assert [file.name for file in site.tree.iterdir()] == ["b.md"]
+
+
+def test_a_very_long_page_costs_little_more_than_its_text(tree):
+    lines = "".join(f"- Entry {n} of a page that goes on and on and on.\n" for n in range(30_000))
+    snapshot = read_snapshot(host_of(write(tree, {"long.md": f"{lines}The needle.\n"})))
+    tracemalloc.start()
+    try:
+        detail = preview(snapshot, "long.md", False, "needle")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 3 * len(lines)
+    assert detail.blocks[detail.reveal].spans == [("The needle.", "strong")]

@@ -128,7 +128,11 @@ async def tour_notes(screens, desk):
     await screens.pin("dialog-delete", "escape D")
     await screens.pin("dialog-new-note", "n n")
     await screens.pin("notes-no-match", "escape slash z z z enter")
-    await desk.press("escape", "1")
+    await screens.pin("dialog-filters", "escape l")
+    await screens.pin("notes-filtered", "s k i l l enter")
+    await screens.pin("notes-skill-refusal", "p")
+    await screens.pin("dialog-compare", "d")
+    await desk.press("q", "escape", "1")
 
 
 async def tour_resolve(screens, desk):

@@ -144,6 +144,15 @@ def test_what_shared_once_had_and_took_out_is_no_arrival(synced):
     assert states(synced) == ["open"]
 
 
+def test_a_note_with_windows_line_ends_comes_back(synced):
+    own = lesson(PRIVATE).replace("\n", "\r\n")
+    write(synced.tree, {"clock.md": own})
+    send("clock.md")
+    merge(synced.shared)
+    run("sync")
+    assert synced.inbox() == {} and synced.read("clock.md") == own
+
+
 def test_a_deletion_comes_back_too(synced):
     write(synced.tree, {"a.md": NOTE.replace("- Compress.\n", "")})
     send("a.md")
@@ -190,7 +199,9 @@ def test_a_deleted_branch_says_so_and_a_dropped_proposal_may_still_come_back(syn
     git(synced.shared, "branch", "-qD", branch)
     assert states(synced) == ["branch-deleted"]
     assert "branch deleted, unmerged" in run("propose").out
+    assert "already sent" in run("propose", "a.md", code=1).err
     run("propose", name, "--discard")
+    run("propose", "a.md", "--dry-run")
     assert run("propose", "--json").json["sent"] == []
     git(synced.shared, "merge", "-q", tip)
     assert synced.inbox() == {}
