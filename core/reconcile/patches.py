@@ -14,6 +14,7 @@ FENCED_PATCH = lazy(r"(?m)^(`{3,})diff\n((?:(?!`{3,}diff\n)[^\n]*\n)*?)\1$")
 
 _PLACEHOLDER = lazy(r"<[a-z-]{1,20}>|REDACTED")
 _NO_FILE = "/dev/null"
+_RELATED = 0.5  # of a line's words
 
 
 class Run(NamedTuple):
@@ -81,13 +82,20 @@ def found_in(runs: list[Run], before: str, after: str) -> Found:
     removed, added = [x for r in runs for x in r.removed], [x for r in runs for x in r.added]
     old, new = Counter(lines_of(before)), Counter(lines_of(after))
     went, came = list((old - new).elements()), list((new - old).elements())
-    wanted, made = _words(added) - _words(removed), _words(came) - _words(went)
+    # A long addition about something else has most of any few words, here and there.
+    related = _words(_mostly_of(_words(added), came))
+    wanted, made = _words(added) - _words(removed), (_words(came) - _words(went)) & related
     if not wanted:
         wanted, made = _words(removed) - _words(added), _words(went) - _words(came)
     if not wanted:  # it changes only the order, the spacing or small words
         wanted, made = Counter(added or removed), Counter(lines_of(after) if added else went)
         made = made if before != after else Counter()
     return Found((wanted & made).total(), wanted.total())
+
+
+def _mostly_of(words: Counter[str], lines: list[str]) -> list[str]:
+    own = ((line, _words([line])) for line in lines)
+    return [line for line, its in own if (its & words).total() >= its.total() * _RELATED]
 
 
 def _words(lines: list[str]) -> Counter[str]:

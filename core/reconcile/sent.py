@@ -1,7 +1,6 @@
 """Proposals that have left this host, and the commit of shared in which each one arrived."""
 
-from notedesk.core.hashing import digest, short_id
-from notedesk.core.shapes import shaped
+from typing import Any
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Clone, Commit, Touch
+from notedesk.core.hashing import digest, short_id
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.header import read_header
@@ -19,6 +19,7 @@ from notedesk.core.paths import read_file
 from notedesk.core.reconcile.patches import FENCED_PATCH, FilePatch, found_in, read_patch
 from notedesk.core.reconcile.review_files import PROPOSALS
 from notedesk.core.settings.host import Host
+from notedesk.core.shapes import shaped
 from notedesk.core.store.ledger import Ledger
 
 SENT_AS, AS_BRANCH = "Sent as ", "the branch "
@@ -119,7 +120,9 @@ def fates(host: Host, ledger: Ledger, notes: Clone, skills: Clone) -> list[Fate]
     for sent in every:
         clone = skills if sent.is_for_skills else notes
         try:
-            key = short_id(digest(sent.content), sent.when, sent.place, clone.head, clone.is_shallow)
+            key = short_id(
+                digest(sent.content), sent.when, sent.place, clone.head, clone.is_shallow
+            )
             rows[key] = known[key] if key in known else _places(sent, clone)
             arrivals = [
                 Arrival(sent.patches[number], touch.commit, order, path)
@@ -135,7 +138,7 @@ def fates(host: Host, ledger: Ledger, notes: Clone, skills: Clone) -> list[Fate]
     return found
 
 
-def _places(sent: Sent, clone: Clone) -> list[list[int | str]]:
+def _places(sent: Sent, clone: Clone) -> list[list[Any]]:
     """It goes by the text, because a squash or a rebase leaves nothing of our commit."""
     later = _touches_since(sent, clone)
     steps = (

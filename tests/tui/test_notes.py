@@ -1,8 +1,8 @@
 import tracemalloc
+
 from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.tui.views.preview import preview
-from support import host_of
-from support import run, workbench, write
+from support import host_of, run, workbench, write
 
 NOTES = {
     "INDEX.md": "# Index\n\n## Network\n\n- [DNS](dns.md) - local\n  names. (_pending_)\n",

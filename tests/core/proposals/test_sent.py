@@ -123,8 +123,13 @@ def test_two_proposals_about_one_note_both_come_back(synced):
     [
         (NOTE.replace("7", "30"), NOTE.replace("7", "14")),
         (edited("- Restart redis after deploys.\n"), edited("- Restart nginx after deploys.\n")),
+        (
+            edited("- Restart redis after deploys.\n"),
+            NOTE + "\nNever restart a busy disk array by hand.\nOld redis dumps fill that volume quickly.\n"
+            "Check free space after nightly deploys finish or fail.\n",
+        ),
     ],
-    ids=["value", "short line"],
+    ids=["value", "short line", "scattered words"],
 )
 def test_someone_elses_similar_change_is_not_ours(synced, ours, theirs):
     write(synced.tree, {"a.md": ours})
