@@ -1,11 +1,10 @@
 """Proposals that have left this host, and the commit of shared in which each one arrived."""
 
-from typing import Any
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError

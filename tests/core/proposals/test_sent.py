@@ -57,8 +57,14 @@ def merge(repository, how="squash", path=None):
     git(repository, "branch", "-qD", branch)
 
 
+def inbox(site, fetch=True):
+    """Less the edits that these tests make and nobody reviews."""
+    items = site.inbox(fetch).items()
+    return {path: item for path, item in items if item["kind"] not in ("added", "edited")}
+
+
 def states(site):
-    return [item["state"] for item in site.inbox().values() if item["kind"] == "sent"]
+    return [item["state"] for item in inbox(site).values() if item["kind"] == "sent"]
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "local", "shared"])
@@ -76,21 +82,21 @@ def test_it_comes_back_as_no_conflict_and_no_doubled_line(synced, path, text, ho
         write(site.tree, {path: site.read(path) + "\nLater.\n"})
     elif meanwhile == "shared":
         site.share({path: (site.shared / path).read_text() + "\nLater.\n"})
-    assert {item["group"] for item in site.inbox().values()} <= {"clean"}
+    assert {item["group"] for item in inbox(site).values()} <= {"clean"}
     run("sync")
-    if waiting := site.inbox():
+    if waiting := inbox(site):
         # Sync never merges a changed line into a note that has changes of its own.
         assert how == "reword" and [item["kind"] for item in waiting.values()] == ["mergeable"]
         run("resolve", path, "--merge")
     expected = reworded(text(line)) if how == "reword" else text(line)
     assert site.read(path) == expected + "\nLater.\n" * (meanwhile != "nothing")
-    assert site.read("INDEX.md") == index and site.inbox() == {}
+    assert site.read("INDEX.md") == index and inbox(site) == {}
 
 
 def test_a_change_of_shared_that_local_lacked_at_the_time_still_arrives(synced):
     synced.share({"a.md": NOTE.replace("- Rotate.\n", "- Stop.\n- Rotate.\n")})
     write(synced.tree, {"a.md": edited(PRIVATE)})
-    synced.inbox()
+    inbox(synced)
     send("a.md")
     merge(synced.shared)
     run("sync")
@@ -102,7 +108,7 @@ def test_local_may_change_the_proposed_line_again(synced):
     send("a.md")
     write(synced.tree, {"a.md": NOTE.replace("7", "45")})
     merge(synced.shared)
-    assert synced.inbox() == {}
+    assert inbox(synced) == {}
     run("sync")
     assert synced.read("a.md") == NOTE.replace("7", "45")
 
@@ -114,7 +120,7 @@ def test_two_proposals_about_one_note_both_come_back(synced):
         send("a.md")
         merge(synced.shared)
         run("sync")
-        assert synced.inbox() == {} and synced.read("a.md") == text
+        assert inbox(synced) == {} and synced.read("a.md") == text
     assert "nas.lan" not in texts(synced.shared)["a.md"]
 
 
@@ -125,7 +131,8 @@ def test_two_proposals_about_one_note_both_come_back(synced):
         (edited("- Restart redis after deploys.\n"), edited("- Restart nginx after deploys.\n")),
         (
             edited("- Restart redis after deploys.\n"),
-            NOTE + "\nNever restart a busy disk array by hand.\nOld redis dumps fill that volume quickly.\n"
+            NOTE
+            + "\nNever restart a busy disk array by hand.\nOld redis dumps fill that volume quickly.\n"
             "Check free space after nightly deploys finish or fail.\n",
         ),
     ],
@@ -155,14 +162,14 @@ def test_a_note_with_windows_line_ends_comes_back(synced):
     send("clock.md")
     merge(synced.shared)
     run("sync")
-    assert synced.inbox() == {} and synced.read("clock.md") == own
+    assert inbox(synced) == {} and synced.read("clock.md") == own
 
 
 def test_a_deletion_comes_back_too(synced):
     write(synced.tree, {"a.md": NOTE.replace("- Compress.\n", "")})
     send("a.md")
     merge(synced.shared)
-    assert synced.inbox() == {}
+    assert inbox(synced) == {}
 
 
 def test_a_note_that_was_merged_under_another_name_is_not_copied_beside_ours(synced):
@@ -170,7 +177,7 @@ def test_a_note_that_was_merged_under_another_name_is_not_copied_beside_ours(syn
     send("clock.md")
     synced.share({"runbooks/time.md": lesson(PUBLIC)})
     run("sync")
-    [item] = synced.inbox().values()
+    [item] = inbox(synced).values()
     assert "repeats clock.md" in item["why"] and "runbooks/time.md" not in texts(synced.tree)
 
 
@@ -179,7 +186,7 @@ def test_a_note_that_became_guidance_is_an_ordinary_update(synced):
     send("tip.md", "--target", "guidance")
     merge(synced.shared)
     run("sync")
-    assert (synced.home / "AGENTS.md").read_text().count(PUBLIC) == 1 and synced.inbox() == {}
+    assert (synced.home / "AGENTS.md").read_text().count(PUBLIC) == 1 and inbox(synced) == {}
 
 
 @pytest.mark.parametrize("path", ["AGENTS.md", "ship"])
@@ -193,13 +200,13 @@ def test_guidance_and_skills_keep_their_private_text(synced, path):
     assert states(synced) == ["open"]
     merge(synced.shared if path == "AGENTS.md" else synced.skills)
     run("sync")
-    assert synced.inbox() == {} and file.read_text() == own
+    assert inbox(synced) == {} and file.read_text() == own
 
 
 def test_a_deleted_branch_says_so_and_a_dropped_proposal_may_still_come_back(synced):
     write(synced.tree, {"a.md": edited(PRIVATE)})
     name, branch = send("a.md"), branch_of(synced.shared)
-    assert [item["state"] for item in synced.inbox(fetch=False).values()] == ["open"]
+    assert [item["state"] for item in inbox(synced, fetch=False).values()] == ["open"]
     tip = git(synced.shared, "rev-parse", branch)
     git(synced.shared, "branch", "-qD", branch)
     assert states(synced) == ["branch-deleted"]
@@ -209,7 +216,7 @@ def test_a_deleted_branch_says_so_and_a_dropped_proposal_may_still_come_back(syn
     run("propose", "a.md", "--dry-run")
     assert run("propose", "--json").json["sent"] == []
     git(synced.shared, "merge", "-q", tip)
-    assert synced.inbox() == {}
+    assert inbox(synced) == {}
 
 
 def test_one_that_the_first_release_sent_is_listed_and_comes_back(synced):
@@ -219,12 +226,13 @@ def test_one_that_the_first_release_sent_is_listed_and_comes_back(synced):
     file.write_text(old)
     assert removed and states(synced) == ["open"]
     merge(synced.shared)
-    assert synced.inbox() == {}
+    assert inbox(synced) == {}
 
 
 async def test_it_is_folded_away_uncounted_and_a_key_drops_it(synced):
     write(synced.tree, {"a.md": edited(PUBLIC)})
     send("a.md")
+    run("accept", "--all")
     assert run("status", "--short").out.strip().endswith("clear")
     async with workbench(synced.tree) as desk:
         assert "[1 Inbox]" in desk.text and "+ Sent proposals (1)" in desk.text
