@@ -57,6 +57,20 @@ def checked_for_doubles(hunks: list[Hunk], layouts: Layouts) -> Merge:
     return Merge(tuple(checked), doubled=_outermost({name for _, name in left}))
 
 
+def doubled_in(result: str, local: str, shared: str) -> tuple[str, ...]:
+    """What stands twice in a result, and in neither side."""
+    if result in (local, shared):
+        return ()
+    twice = _repeated(result)
+    return _outermost(twice - _repeated(local) - _repeated(shared)) if twice else ()
+
+
+def _repeated(text: str) -> set[str]:
+    lines, whole = split_lines(text), slice(0, _line_count(text))
+    names = Counter(_names(Layout(lines, [whole]).lines(whole), section=-1))
+    return {name for (_, name), amount in names.items() if amount > 1}
+
+
 def _reviving(changes: list[_Change]) -> set[int]:
     """One side deleted a line, and the other moved it, or git's diff takes it for moved.
 

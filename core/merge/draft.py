@@ -8,8 +8,9 @@ from typing import NamedTuple
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.masking import Masker
 from notedesk.core.hashing import short_id
+from notedesk.core.merge.doubles import doubled_in
 from notedesk.core.merge.edits import edits
-from notedesk.core.merge.files import FileMerge
+from notedesk.core.merge.files import FileMerge, visible_in
 from notedesk.core.merge.markers import Markers, ended, marker_lines
 from notedesk.core.merge.model import Grade, Hunk, Side
 from notedesk.core.merge.words import favouring, narrow
@@ -66,6 +67,18 @@ class Draft:
         present = {hunk.key for hunk in self.hunks}
         gone = (pick for key, pick in self.picks.items() if key not in present)
         return [pick.text for pick in gone if pick.origin is Origin.EDITED]
+
+    def doubled(self) -> list[str]:
+        """What the choices so far would write twice, though neither side has it twice. Masked."""
+        found: list[str] = []
+        for file in (file for file in self.files if not file.whole):
+            decided = (hunk for hunk in self._hunks_of(file) if not self.is_undecided(hunk))
+            result = "".join(ended(self.text(hunk)) for hunk in decided)
+            _, local, shared, _ = file.versions
+            if names := doubled_in(result, local, shared):
+                masked = Masker(*file.versions, result)(result)
+                found += names if masked == result else visible_in(masked, names)
+        return found
 
     def is_undecided(self, hunk: DraftHunk) -> bool:
         pick, raw = self.picks.get(hunk.key), hunk.raw

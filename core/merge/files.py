@@ -42,14 +42,13 @@ class FileMerge:
                 local=mask(hunk.local),
                 shared=mask(hunk.shared),
                 result=mask(hunk.result),
+                move=hunk.move and hunk.move._replace(other_place=mask(hunk.move.other_place)),
             )
             for hunk in self.merge.hunks
         )
-        # Doubled lines are named without their context, so none is named beside a secret.
         doubled = self.merge.doubled
         if hunks != self.merge.hunks:
-            visible = one_line(" ".join(hunk.result for hunk in hunks)).lower()
-            doubled = tuple(name if name.lower() in visible else MASK for name in doubled)
+            doubled = visible_in(" ".join(hunk.result for hunk in hunks), doubled)
         return self.merge._replace(hunks=hunks, doubled=doubled)
 
     def content(self, text: str) -> bytes | None:
@@ -113,6 +112,12 @@ def merge_file_sets(sets: Sequence[FileSets]) -> list[list[FileMerge]]:
 def doubled_entries(files: list[FileMerge]) -> list[str]:
     """As they may be shown."""
     return [entry for file in files if file.merge.doubled for entry in file.shown.doubled]
+
+
+def visible_in(masked: str, names: Sequence[str]) -> tuple[str, ...]:
+    """Doubled lines are named without their context, so none is named beside a secret."""
+    visible = one_line(masked).lower()
+    return tuple(name if name.lower() in visible else MASK for name in names)
 
 
 def doubling_notice(entries: list[str]) -> str:

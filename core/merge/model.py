@@ -46,6 +46,20 @@ class MergeRule(Enum):
         self.is_safe = is_safe
 
 
+class End(Enum):
+    LEFT = "left"  # where the base has the block
+    ARRIVED = "arrived"
+
+
+class Move(NamedTuple):
+    """One end of a block's move. Two sides that take it to different places make three ends."""
+
+    end: End
+    by: Side | None  # None where both sides did
+    id: int  # the same at each end, and unique in the file
+    other_place: str  # the headings above the other end, or words such as "the top"
+
+
 class Hunk(NamedTuple):
     grade: Grade
     base: str
@@ -54,6 +68,7 @@ class Hunk(NamedTuple):
     result: str = ""  # nothing, for a conflict
     rules: tuple[MergeRule, ...] = ()
     in_code: bool = False
+    move: Move | None = None
 
     @property
     def is_open(self) -> bool:
