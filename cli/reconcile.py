@@ -10,7 +10,8 @@ from notedesk.cli.plans import carry_out
 from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.items import Answer, Item, MergeSource
-from notedesk.core.merge.model import Grade
+from notedesk.core.merge.model import Grade, Side
+from notedesk.core.merge.provenance import Cause
 from notedesk.core.reconcile.inbox import divergence_item
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.reconcile.survey import NoDivergenceError
@@ -68,6 +69,13 @@ def _merge_at(snapshot: Snapshot, path: str) -> tuple[Item, MergeSource]:
     return item, item.merge
 
 
+def _causes_json(causes: list[Cause]) -> list[dict[str, str]]:
+    return [
+        {"commit": c.commit, "author": c.author, "time": c.when.isoformat(), "subject": c.subject}
+        for c in causes
+    ]
+
+
 def _changes_json(source: MergeSource) -> list[dict[str, object]]:
     return [
         {
@@ -78,9 +86,12 @@ def _changes_json(source: MergeSource) -> list[dict[str, object]]:
             "shared": hunk.shared,
             "result": None if hunk.grade is Grade.CONFLICT else hunk.result,
             "rule": hunk.reason or None,
+            "commits": {"local": _causes_json(local), "shared": _causes_json(shared)},
         }
         for file in source.files
-        for hunk in file.shown.hunks
+        for hunk, local, shared in zip(
+            file.shown.hunks, *(source.causes(file, side) for side in Side), strict=True
+        )
         if hunk.grade is not Grade.SAME
     ]
 

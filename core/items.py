@@ -11,7 +11,8 @@ from typing import NamedTuple
 from notedesk.core.merge.draft import Draft, Pick
 from notedesk.core.merge.files import FileMerge, FileSets, merge_files
 from notedesk.core.merge.markers import Markers
-from notedesk.core.merge.model import Merge
+from notedesk.core.merge.model import Merge, Side
+from notedesk.core.merge.provenance import Cause, PastText, causes
 from notedesk.core.store.plan import Actor, Plan
 
 _LABEL = 14  # characters
@@ -147,6 +148,15 @@ class MergeSource(ABC):
     @cached_property
     def files(self) -> list[FileMerge]:
         return merge_files(self.sides)
+
+    def past(self, side: Side, file: str) -> list[PastText]:
+        """The commits that led to one side of a file, newest first, where git knows them."""
+        return []
+
+    def causes(self, file: FileMerge, side: Side) -> list[list[Cause]]:
+        """For each of the file's hunks. It may run git."""
+        past = self.past(side, file.name) if file.merge.has_base else []
+        return causes(file.merge.hunks, side, past)
 
     def can_be_drafted(self) -> bool:
         """False where only a whole side can be chosen. Raises if something must be mended first."""

@@ -92,16 +92,15 @@ ACTIONS = (
     _action("revert_change", "x", "revert", "Revert this change", CHANGES),
     _action("next_change", "n", "next", "Go to the next change", RESOLVE, CHANGES),
     _action("previous_change", "p", "prev", "Go to the previous change", RESOLVE, CHANGES),
-    _action(
-        "use_local", "l", "local", "Use Local's contested words; again, its whole text", RESOLVE
-    ),
-    _action(
-        "use_shared",
-        "s",
-        "shared",
-        "Use Shared's contested words; again, its whole text",
-        RESOLVE,
-    ),
+    _action("use_local", "l", "local", "Use Local's contested words, and go on", RESOLVE),
+    _action("use_shared", "s", "shared", "Use Shared's contested words, and go on", RESOLVE),
+    _action("whole_local", "<", "all local", "Use Local's whole text for this change", RESOLVE),
+    _action("whole_shared", ">", "all shared", "Use Shared's whole text for this change", RESOLVE),
+    _action("rest_local", "L", "rest local", "Give every remaining conflict to Local", RESOLVE),
+    _action("rest_shared", "S", "rest shared", "Give every remaining conflict to Shared", RESOLVE),
+    _action("accept_all", "A", "accept all", "Accept every suggestion", RESOLVE),
+    _action("search", "/", "search", "Find text; again, its next place", RESOLVE),
+    _action("next_warning", "!", "warning", "Go to the next line that the guard flags", RESOLVE),
     _action("use_both", "b", "both", "Use both; again swaps their order", RESOLVE),
     _action("accept", "a", "accept", "Accept the suggestion", RESOLVE),
     _action("reset", "x", "reset", "Forget the choice for this change", RESOLVE),
@@ -142,7 +141,17 @@ ACTIONS = (
 )
 # After one of these, keys are letters of a text.
 OPEN_A_FIELD = frozenset(
-    {"filter", "palette", "trees", "comment", "set_status", "edit_here", "edit_message", "follow"}
+    {
+        "filter",
+        "search",
+        "palette",
+        "trees",
+        "comment",
+        "set_status",
+        "edit_here",
+        "edit_message",
+        "follow",
+    }
     | {"new", "retire", "move", "promote", "supersede", "fold", "narrow", "look_back"}
 )
 

@@ -13,7 +13,7 @@ from notedesk.core.conflicts.working_file import Sides, read_against
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError
-from notedesk.core.git.stop import Stop, read_stop, stop_mark
+from notedesk.core.git.stop import Operation, Stop, read_stop, stop_mark
 from notedesk.core.git.unmerged import (
     BASE,
     CHECKED_OUT,
@@ -26,6 +26,8 @@ from notedesk.core.git.unmerged import (
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.items import Answer, SideNames
 from notedesk.core.markdown.links import is_markdown
+from notedesk.core.merge.model import Side
+from notedesk.core.merge.provenance import PastText, committed_texts
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
@@ -73,6 +75,13 @@ class GitConflict(Conflict):
     def is_trusted(self) -> bool:
         # With no markers in the file, a person may have checked that side out on purpose.
         return bool(self.working.conflicts)
+
+    def past(self, side: Side, file: str) -> list[PastText]:
+        operation, here, incoming = self._stop
+        tip = here if side is Side.LOCAL else incoming
+        # A revert's side is the text before its commit, and so is not that commit's work.
+        is_reverted = side is Side.SHARED and operation is Operation.REVERT
+        return committed_texts(self.file, tip.commit) if tip.commit and not is_reverted else []
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         root, name, path, stages, is_guidance = self._found

@@ -12,6 +12,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import digest_or_none, short_id
 from notedesk.core.items import Answer, Changes, Choice, Evidence, Excerpt, Group, Item, Remark
+from notedesk.core.merge.dangers import dangers, in_words
 from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.merge.model import Side
@@ -56,7 +57,8 @@ def _item(conflict: Conflict, tree: Tree) -> Item:
     merges, flags = _merges_by_itself(conflict), _flags(conflict)
     doubled = doubled_entries(conflict.files)
     is_clean = merges and conflict.is_trusted and not (flags or doubled)
-    caution = f"Careful: {conflict.names.shared.phrase} brings {', '.join(flags)}." if flags else ""
+    places = flags and (in_words(dangers(conflict.files)) or ", ".join(flags))
+    caution = f"Careful: {conflict.names.shared.phrase} brings {places}." if flags else ""
     why = caution, conflict.situation, _progress(conflict), doubling_notice(doubled)
     is_note = tree.has(conflict.path)
     return Item(

@@ -24,6 +24,11 @@ class Remedy(NamedTuple):
     mechanical: bool = False  # there is one right way, so `check --fix` may apply it
     confirm: bool = False
 
+    @property
+    def label(self) -> str:
+        """For the footer: the verb that `does` starts with, as in "removes it"."""
+        return self.does.partition(" ")[0].removesuffix("s") if self.action == "apply" else ""
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -64,4 +69,6 @@ class Finding:
             verb = remedy.decision.replace("-", " ").capitalize()
             return editor.plan(f"{verb}: {self.label or self.path} ({self.rule})", event)
 
-        return Choice(remedy.action, remedy.does, plan, remedy.question, remedy.confirm)
+        return Choice(
+            remedy.action, remedy.does, plan, remedy.question, remedy.confirm, label=remedy.label
+        )

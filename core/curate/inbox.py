@@ -38,7 +38,12 @@ def finding_item(workspace: Workspace, finding: Finding) -> Item:
     days = workspace.host.settings.snooze_days
     choices = (
         *(finding.choice(workspace, remedy) for remedy in finding.remedies),
-        Choice("defer", f"snoozes it for {count(days, 'day')}", partial(_snooze, finding, days)),
+        Choice(
+            "defer",
+            f"snoozes it for {count(days, 'day')}",
+            partial(_snooze, finding, days),
+            label="snooze",
+        ),
         Choice(
             "dismiss", "dismisses it until the text changes", partial(_dismiss, workspace, finding)
         ),

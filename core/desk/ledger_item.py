@@ -16,7 +16,9 @@ def ledger_items(host: Host, ledger: Ledger) -> list[Item]:
         f"The ledger is damaged at line {listing(list(map(str, numbers)))}. Notedesk reads the "
         "rest, but the Mind Maintainer fails on every run until it is mended."
     )
-    repair = Choice("apply", "repairs it, and keeps the original", lambda _: repair_plan(host))
+    repair = Choice(
+        "apply", "repairs it, and keeps the original", lambda _: repair_plan(host), label="repair"
+    )
     return [
         Item(
             short_id("ledger-damage"),

@@ -11,6 +11,7 @@ from notedesk.core.curate.inbox import finding_item
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.concerns import Concern, concerns
+from notedesk.core.desk.half_done import with_progress
 from notedesk.core.desk.ledger_item import ledger_items
 from notedesk.core.desk.shelf import Shelf
 from notedesk.core.desk.values_item import values_items
@@ -72,7 +73,7 @@ class Snapshot(Workspace):
         ]
         found = conflicts_first(self.conflicts, found)
         found += self._change_items({item.path for item in found if item.merge})
-        return sorted(found, key=lambda item: _ORDER[item.group])
+        return sorted(with_progress(self.host, found), key=lambda item: _ORDER[item.group])
 
     @cached_property
     def review(self) -> Review:

@@ -39,9 +39,11 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
         sides = SideBySide(Excerpt("Last approved", was), Excerpt("Now", text_of(now)))
         return [Preview(lambda: difference), sides]
 
-    choices = [Choice("apply", "approves the change", approve)]
+    choices = [Choice("apply", "approves the change", approve, label="approve")]
     if old is not None or not approved:
-        choices.append(Choice("dismiss", "puts the approved text back", restore, confirm=True))
+        choices.append(
+            Choice("dismiss", "puts the approved text back", restore, confirm=True, label="revert")
+        )
     why = "The values file changed without a person's approval."
     if approved == UNKNOWN:
         why = f"No approved text is known: `values_file` changed, or {host.state / BASELINES} is damaged."

@@ -26,7 +26,7 @@ _REGULAR = ("100644", "100755")
 _CACHED_LISTING = {"head": str, "files": dict[str, tuple[str, str]], "hashes": dict[str, str]}
 _CACHED_LOG = {
     "state": str,
-    "commits": list[tuple[str, int, str]],
+    "commits": list[tuple[str, int, str, str]],
     "touches": list[tuple[str, int, str, str, str]],
 }
 
@@ -44,6 +44,7 @@ class Commit(NamedTuple):
     id: str
     time: int
     subject: str
+    author: str
 
     @property
     def when(self) -> datetime:
@@ -179,7 +180,7 @@ class Clone:
         known = shaped(self._cache.get(name), _CACHED_LOG)
         if not known or known["state"] != state:
             options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "-M", "-z")
-            form = ("--no-show-signature", "--format=%x00%x00%H %ct %s")
+            form = ("--no-show-signature", "--format=%x00%x00%H %ct %aN%n%s")
             known = {"state": state, **_parse_log(self._git("log", *options, *form, self.head))}
             self._cache.put(name, known)
         commits = [Commit(*row) for row in known["commits"]]
@@ -237,6 +238,7 @@ def _parse_log(log: bytes) -> dict[str, list[list[Any]]]:
                 touches.append([old, order, "", "", path])
             touches.append([path, order, id_, mode, ""])
         elif field.strip():
-            id_, time, subject = field.split(" ", 2)
-            commits.append([id_, int(time), mask_secrets(subject)])
+            id_, time, rest = field.split(" ", 2)
+            author, _, subject = rest.partition("\n")
+            commits.append([id_, int(time), mask_secrets(subject), author])
     return {"commits": commits, "touches": touches}

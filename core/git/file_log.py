@@ -22,15 +22,15 @@ class Revision(NamedTuple):
     content: bytes
 
 
-def revisions(file: Path, limit: int) -> list[Revision]:
+def revisions(file: Path, limit: int, tip: str = "HEAD") -> list[Revision]:
     """Newest first. None outside a repository, or before its first commit."""
     file = Path(os.path.realpath(file))
     top = repository_root(file.parent)
-    if top is None or not git(top, "rev-parse", "-q", "--verify", "HEAD", allow=(0, 1)):
+    if top is None or not git(top, "rev-parse", "-q", "--verify", tip, allow=(0, 1)):
         return []
     options = ("--follow", "--raw", "--no-abbrev", "-z", "--no-show-signature", "--root")
     path = str(file.relative_to(top))
-    log = git(top, "log", f"-{limit}", *options, "--diff-merges=combined", _FORMAT, "--", path)
+    log = git(top, "log", f"-{limit}", *options, "--diff-merges=combined", _FORMAT, tip, "--", path)
     found: list[tuple[str, str, Blob]] = []
     fields, header = iter(os.fsdecode(log).split("\0")), ""
     for field in (field.lstrip("\n") for field in fields):

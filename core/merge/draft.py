@@ -113,13 +113,15 @@ class Draft:
         return {raw.local: Origin.LOCAL, raw.shared: Origin.SHARED}.get(raw.result, Origin.BOTH)
 
     def take(self, hunk: DraftHunk, side: Side) -> None:
-        """In a conflict, that side's contested words; asked again, its whole text."""
+        """In a conflict, that side's contested words, with the other's uncontested edits."""
         whole = narrowed = Pick(Origin(side), hunk.raw.text_of(side))
         if hunk.raw.grade is Grade.CONFLICT and hunk.file.merge.has_base and not hunk.file.whole:
             narrowed = Pick(Origin(side), favouring(narrow(hunk.raw), side))
         is_same = narrowed.text.split() == whole.text.split()
-        is_asked_again = self.picks.get(hunk.key) == narrowed
-        self.picks[hunk.key] = whole if is_same or is_asked_again else narrowed
+        self.picks[hunk.key] = whole if is_same else narrowed
+
+    def take_whole(self, hunk: DraftHunk, side: Side) -> None:
+        self.picks[hunk.key] = Pick(Origin(side), hunk.raw.text_of(side))
 
     def accept(self, hunk: DraftHunk) -> None:
         if hunk.raw.grade is not Grade.SUGGESTED:

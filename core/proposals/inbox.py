@@ -72,11 +72,18 @@ def _item(proposal: Proposal) -> Item:
         Choice(
             "send_branch", "pushes it as a branch", partial(send, proposal, "branch"), sends=text
         ),
-        Choice("dismiss", "discards it", partial(discard, proposal)),
+        Choice("dismiss", "discards it", partial(discard, proposal), label="discard"),
     ]
     if proposal.marks:
         choices.insert(
-            0, Choice("apply", "redacts what is marked", partial(redact, proposal), stays=True)
+            0,
+            Choice(
+                "apply",
+                "redacts what is marked",
+                partial(redact, proposal),
+                stays=True,
+                label="redact",
+            ),
         )
     return Item(
         id=short_id("proposal", proposal.name),

@@ -34,9 +34,12 @@ def _item(workspace: Workspace, note: Pending) -> Item:
         lambda: [Excerpt(note.destination, note.text)],
         (
             Choice(
-                "apply", "approves it, and adds its index entry", partial(_approve, workspace, note)
+                "apply",
+                "approves it, and adds its index entry",
+                partial(_approve, workspace, note),
+                label="approve",
             ),
-            Choice("dismiss", "rejects it", partial(_reject, workspace, note)),
+            Choice("dismiss", "rejects it", partial(_reject, workspace, note), label="reject"),
         ),
         label=note.destination,
         facts={"author": note.author, "destination": note.destination},

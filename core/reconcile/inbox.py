@@ -4,15 +4,20 @@ from functools import partial
 
 from notedesk.core import clock
 from notedesk.core.items import Changes, Choice, Evidence, Excerpt, Group, Item, Remark
+from notedesk.core.merge.dangers import dangers, in_words
 from notedesk.core.merge.files import doubling_notice
+from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
 from notedesk.core.reconcile.review_files import ReviewFile, review_files
-from notedesk.core.reconcile.shared_source import SharedSource, shared_caption
+from notedesk.core.reconcile.shared_source import SharedSource, cause_of, commits_since_base
 from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor
+from notedesk.core.text import count
+
+_MOST_NAMED = 2  # commits
 
 
 def reconciliation_items(host: Host, divergences: list[Divergence]) -> list[Item]:
@@ -113,7 +118,8 @@ def _brief(divergence: Divergence) -> str:
 
 def _caution(divergence: Divergence) -> str:
     if divergence.flags:
-        return f"Careful: shared brings {', '.join(divergence.flags)}."
+        places = in_words(dangers(divergence.files))
+        return f"Careful: shared brings {places or ', '.join(divergence.flags)}."
     if divergence.rewritten:
         return "Shared history was rewritten, and has lost the version that this rests on."
     return ""
@@ -214,9 +220,14 @@ def _what_taking_does(divergence: Divergence) -> str:
 
 def _evidence(divergence: Divergence, reviews: list[ReviewFile]) -> list[Evidence]:
     evidence: list[Evidence] = []
-    if divergence.past:
+    for danger in dangers(divergence.files)[:1] if divergence.flags else ():
+        file = next(file for file in divergence.files if file.name == danger.file)
+        evidence.append(Excerpt(f"Shared: {danger}", text_of(file.shared), danger.line))
+    commits = commits_since_base(divergence)
+    evidence += [Remark(f"Shared: {cause_of(commit)}") for commit in commits[:_MOST_NAMED]]
+    if more := len(commits[_MOST_NAMED:]):
         evidence.append(
-            Remark(f'Shared: "{divergence.past[0].commit.subject}" ({shared_caption(divergence)})')
+            Remark(f"And {count(more, 'earlier commit')}. Resolve names those of each change.")
         )
     if divergence.hold and divergence.hold.rationale and "undoes" not in divergence.hold.own:
         evidence.append(Remark(f"On hold: {divergence.hold.rationale}"))

@@ -4,9 +4,12 @@ from functools import cached_property
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
+from notedesk.core.git.clone import Commit
 from notedesk.core.items import Answer, MergeSource, SideName, SideNames
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.files import FileMerge, FileSets
+from notedesk.core.merge.model import Side
+from notedesk.core.merge.provenance import Cause, PastText, committed_texts
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.sightings import BaseSource
@@ -37,10 +40,31 @@ class SharedSource(MergeSource):
     def files(self) -> list[FileMerge]:
         return self._divergence.files  # the survey may have merged them already
 
+    def past(self, side: Side, file: str) -> list[PastText]:
+        divergence = self._divergence
+        if side is Side.LOCAL:
+            in_tree = divergence.area.in_tree and not divergence.pair.problem
+            return committed_texts(divergence.area.host.tree / divergence.path) if in_tree else []
+        return [
+            PastText(cause_of(commit), version.files.get(file) if version else None)
+            for commit, version in divergence.past
+        ]
+
     def can_be_drafted(self) -> bool:
         if problem := self._divergence.pair.problem:
             raise NotedeskError(problem, "Nothing can be merged until then.")
         return not self._divergence.is_deletion
+
+
+def cause_of(commit: Commit) -> Cause:
+    return Cause(commit.id, commit.author, commit.when, commit.subject)
+
+
+def commits_since_base(divergence: Divergence) -> list[Commit]:
+    """Newest first. With no base among them, only the newest is sure to be news."""
+    base = divergence.base.version.hash if divergence.base else None
+    hashes = [version.hash if version else "" for _, version in divergence.past]
+    return [commit for commit, _ in divergence.past[: hashes.index(base) if base in hashes else 1]]
 
 
 def shared_caption(divergence: Divergence) -> str:

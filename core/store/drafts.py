@@ -17,6 +17,11 @@ def saved_picks(host: Host, merge_id: str) -> dict[str, Pick]:
         raise damaged(file) from None
 
 
+def drafted(host: Host) -> set[str]:
+    """The ids of the merges that are half done."""
+    return {file.stem for file in host.state.glob("drafts/*.json")}
+
+
 def save_picks(host: Host, merge_id: str, path: str, picks: Mapping[str, Pick]) -> None:
     if picks:
         prepare(host)

@@ -94,11 +94,11 @@ async def test_a_rule_is_named_and_can_be_reversed_and_a_suggestion_takes_one_ke
     assert site.read("a.md") == text % ("- t\n", "X", "Y")
 
 
-async def test_a_side_wins_only_the_contested_words_until_it_is_chosen_again(site):
+async def test_a_side_wins_only_the_contested_words_unless_its_whole_text_is_asked_for(site):
     text = "Keep %s days, in %s.\n"
     site.diverge("a.md", text % (7, "logs"), text % (30, "state"), text % (14, "logs"))
     async with workbench(site.tree) as desk:
         await desk.press("enter", "s")
         assert "S Keep 14 days, in state." in desk.text
-        await desk.press("s", "w")
+        await desk.press(">", "w")
     assert site.read("a.md") == text % (14, "logs")

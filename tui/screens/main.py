@@ -313,7 +313,10 @@ class MainScreen(ActionScreen):
         """What a program did, or another workbench while this one was open, is shown first."""
         is_news = entry.timestamp >= self._opened and not self.session.own_steps.is_own(entry)
         confirm = entry.by is not Actor.PERSON or is_news
-        await self.view.carry_out(partial(history.inverse, entry), confirm=confirm)
+        if plan := await self.view.carry_out(partial(history.inverse, entry), confirm=confirm):
+            # Back to what was undone, or the next key would decide the item after it.
+            paths = [*(str(e.get("path")) for e in plan.events), *(c.name for c in plan.writes)]
+            await self.list_rows(*self.view.rows_about(paths), *self._list.keys_from_cursor())
 
     def _tabs(self) -> dict[Scope, list[Span]]:
         tabs = {}

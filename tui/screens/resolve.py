@@ -11,14 +11,24 @@ from textual.app import ComposeResult
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, MergeSource
+from notedesk.core.merge.choosing import (
+    accept_suggestions,
+    give_conflicts_to,
+    reword,
+    short_contests,
+    text_to_edit,
+)
+from notedesk.core.merge.dangers import Danger, dangers, in_words
 from notedesk.core.merge.draft import Draft, DraftHunk, Pick
 from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.model import Grade, Side
+from notedesk.core.merge.searching import next_holding
 from notedesk.core.merge.style import is_text, normalise
+from notedesk.core.merge.words import Contest
 from notedesk.core.settings.host import Host
 from notedesk.core.store.drafts import discard_picks, save_picks, saved_picks
 from notedesk.core.store.plan import Plan
-from notedesk.core.text import count
+from notedesk.core.text import count, listing
 from notedesk.tui.actions import TABS, Footer, Scope
 from notedesk.tui.external import copy, edit_externally
 from notedesk.tui.key_queue import Step
@@ -28,6 +38,7 @@ from notedesk.tui.session import Session
 from notedesk.tui.text_edit import TextEdit
 from notedesk.tui.theme import Tone
 from notedesk.tui.widgets.merge_view import MergeView
+from notedesk.tui.workers import Latest
 
 
 class Greeting(NamedTuple):
@@ -44,6 +55,23 @@ def open_draft(host: Host, source: MergeSource) -> tuple[Draft, Greeting]:
     if draft.picks:
         return draft, Greeting("The result is the file as it was settled by hand.")
     return draft, Greeting(doubling_notice(doubled_entries(source.files)), Tone.CAUTION)
+
+
+class _Background(NamedTuple):
+    reasons: dict[tuple[str, Side], str]  # by the hunk's key
+    dangers: list[tuple[Danger, DraftHunk]]
+
+
+def _background(source: MergeSource, draft: Draft) -> _Background:
+    """In a worker, once the screen is up: it runs git."""
+    reasons, flagged = dict[tuple[str, Side], str](), []
+    for file in draft.files:
+        hunks = [hunk for hunk in draft.hunks if hunk.file is file]
+        flagged += [(danger, hunks[danger.hunk]) for danger in dangers([file])]
+        for side in Side:
+            made = zip(hunks, source.causes(file, side), strict=True)
+            reasons |= {(h.key, side): listing(list(map(str, by)), 2) for h, by in made if by}
+    return _Background(reasons, flagged)
 
 
 def _as_it_is_now(snapshot: Snapshot, old: MergeSource) -> tuple[MergeSource, Draft | None]:
@@ -79,12 +107,19 @@ class ResolveScreen(ActionScreen):
         self._earlier: list[dict[str, Pick]] = []
         self._later: list[dict[str, Pick]] = []
         self._key = next((hunk.key for hunk in self.draft.undecided), "")
+        self._background, self._background_work = (
+            _Background({}, []),
+            Latest(session.workers, session.complain),
+        )
+        self._warnings_seen = 0
+        self._sought, self._found_in = "", ""  # some text, and the key of the hunk that has it
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._view, self.message, self.key_bar)
 
     def on_mount(self) -> None:
         self._show()
+        self._look_into_it()
 
     def on_resize(self) -> None:
         self._show()
@@ -111,6 +146,7 @@ class ResolveScreen(ActionScreen):
         picks = new.picks = self.draft.picks
         self.draft = new
         self._show(keep_place=True)
+        self._look_into_it()
         lost = len(picks.keys() - {hunk.key for hunk in self.draft.hunks})
         kept = (
             f"Choose again for {count(lost, 'change')} that it touched."
@@ -139,10 +175,25 @@ class ResolveScreen(ActionScreen):
         self._step(-1)
 
     async def do_use_local(self) -> None:
-        await self._choose(lambda hunk: self.draft.take(hunk, Side.LOCAL), advance=True)
+        await self._take(self.draft.take, Side.LOCAL)
 
     async def do_use_shared(self) -> None:
-        await self._choose(lambda hunk: self.draft.take(hunk, Side.SHARED), advance=True)
+        await self._take(self.draft.take, Side.SHARED)
+
+    async def do_whole_local(self) -> None:
+        await self._take(self.draft.take_whole, Side.LOCAL)
+
+    async def do_whole_shared(self) -> None:
+        await self._take(self.draft.take_whole, Side.SHARED)
+
+    async def do_rest_local(self) -> None:
+        await self._give_the_rest_to(Side.LOCAL)
+
+    async def do_rest_shared(self) -> None:
+        await self._give_the_rest_to(Side.SHARED)
+
+    async def do_accept_all(self) -> None:
+        await self._choose_many(accept_suggestions, lambda n: f"Accepted {count(n, 'suggestion')}.")
 
     async def do_accept(self) -> None:
         await self._choose(self.draft.accept, advance=True)
@@ -155,7 +206,10 @@ class ResolveScreen(ActionScreen):
 
     async def do_edit_here(self) -> None:
         hunk = self.hunk
-        text = self.draft.editable(hunk)
+        if contests := short_contests(self.draft, hunk):
+            await self._edit_words(contests)
+            return
+        text = text_to_edit(self.draft, hunk)
         self._remember()
 
         def changed(text: str) -> None:
@@ -216,6 +270,20 @@ class ResolveScreen(ActionScreen):
     async def do_redo(self) -> None:
         await self._travel(self._later, self._earlier, "redo")
 
+    async def do_search(self) -> None:
+        if text := await self.session.dialogs.prompt("Find", self._sought):
+            after = self._found_in if text == self._sought else ""
+            self._point_out(text, next_holding(self.draft, text, after))
+
+    async def do_next_warning(self) -> None:
+        await self.session.wait_for(self._background_work.shown())
+        if not (flagged := self._background.dangers):
+            raise NotedeskError("The guard flags nothing in this merge.", "")
+        danger, hunk = flagged[self._warnings_seen % len(flagged)]
+        self._warnings_seen += 1
+        self._point_out(danger.shown.strip(), hunk)
+        self.session.say(f"{self._name_of(Side.SHARED)} brings {danger}.", Tone.CAUTION)
+
     def do_show_base(self) -> None:
         self._view.base_expanded = not self._view.base_expanded
         self._show()
@@ -247,8 +315,13 @@ class ResolveScreen(ActionScreen):
         changes = self.draft.changes
         return next((h for h in changes if h.key == self._key), changes[0] if changes else None)
 
+    def _point_out(self, text: str, hunk: DraftHunk) -> None:
+        self._sought, self._found_in = text, hunk.key
+        self._key = hunk.key if hunk in self.draft.changes else self._key
+        self._show()
+
     def _go_to(self, key: str) -> None:
-        self._key = key
+        self._key, self._found_in = key, ""
         self._show()
 
     def _step(self, direction: int) -> None:
@@ -259,12 +332,60 @@ class ResolveScreen(ActionScreen):
         self._earlier.append(dict(self.draft.picks))
         self._later.clear()
 
+    def _look_into_it(self) -> None:
+        def show(background: _Background) -> None:
+            self._background = background
+            self._show(keep_place=bool(self._earlier))
+            if background.dangers and not self._earlier:
+                places = in_words([danger for danger, _ in background.dangers])
+                key = self.keymap.key("next_warning")
+                self.session.say(
+                    f"{self._name_of(Side.SHARED)} brings {places}. {key} goes there.", Tone.CAUTION
+                )
+
+        self._background_work.request(partial(_background, self.source, self.draft), show)
+
+    def _name_of(self, side: Side) -> str:
+        names = self.source.names
+        return (names.local if side is Side.LOCAL else names.shared).title
+
+    async def _take(self, take: Callable[[DraftHunk, Side], None], side: Side) -> None:
+        await self._choose(lambda hunk: take(hunk, side), advance=True)
+
+    async def _give_the_rest_to(self, side: Side) -> None:
+        await self._choose_many(
+            lambda draft: give_conflicts_to(draft, side),
+            lambda n: f"Gave {count(n, 'conflict')} to {self._name_of(side)}.",
+        )
+
+    async def _choose_many(
+        self, choose: Callable[[Draft], int], said: Callable[[int], str]
+    ) -> None:
+        before = dict(self.draft.picks)
+        number = choose(self.draft)
+        self._earlier.append(before)
+        self._later.clear()
+        self._key = next((hunk.key for hunk in self.draft.undecided), self._key)
+        self.session.say(f"{said(number)} {self.keymap.key('undo')} takes that back.")
+        await self.session.wait_for(self._show_and_save())
+
+    async def _edit_words(self, contests: list[Contest]) -> None:
+        words = []
+        for local, shared in contests:
+            sides = zip(map(self._name_of, Side), (local, shared), strict=True)
+            title = "; ".join(f"{name} has {text.strip() or 'nothing'}" for name, text in sides)
+            typed = await self.session.dialogs.prompt(title, local.strip())
+            if typed is None:
+                return
+            words.append((local or shared).replace((local or shared).strip(), typed, 1))
+        await self._choose(lambda hunk: reword(self.draft, hunk, words), advance=True)
+
     async def _choose(self, change: Callable[[DraftHunk], None], advance: bool = False) -> None:
         hunk = self.hunk
         was_open = self.draft.is_undecided(hunk)
         self._remember()
         change(hunk)
-        self._key = hunk.key
+        self._key, self._found_in = hunk.key, ""
         if advance and was_open and (undecided := self.draft.undecided):
             position = self.draft.hunks.index(hunk)
             after = (h for h in self.draft.hunks[position:] if h in undecided)
@@ -298,13 +419,28 @@ class ResolveScreen(ActionScreen):
 
     def _show(self, keep_place: bool = False) -> None:
         hunk = self._current
-        self._view.show(self.source, self.draft, hunk, keep_place)
+        self._view.show(
+            self.source,
+            self.draft,
+            hunk,
+            keep_place,
+            self._background.reasons,
+            self._sought if self._found_in else "",
+        )
         self.show_progress()
         local, _, shared = (name.key_label for name in self.source.names)
         choices: Footer = [("use_local", local), ("use_shared", shared), "use_both", "edit_here"]
         if hunk and hunk.raw.grade is Grade.SUGGESTED:
             choices.insert(0, "accept")
+        if not self.draft.undecided:
+            choices.insert(0, "write")
+        more: Footer = ["next_change", "write", "undo", "previous_change", "search"]
+        rest: Footer = [
+            ("rest_local", f"rest {local}"),
+            ("rest_shared", f"rest {shared}"),
+            "accept_all",
+        ]
         self.offer(
-            [*choices, "next_change", "write", "undo", "previous_change", "edit", "reset"],
+            list(dict.fromkeys([*choices, *more, *rest, "edit", "reset"])),
             self.leaving,
         )

@@ -1,6 +1,6 @@
 """A view fills the main screen's list and detail, and has the actions of its tab."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -86,6 +86,10 @@ class View:
     def copied(self, row: ListRow) -> str:
         return row.key
 
+    def rows_about(self, paths: Collection[str]) -> list[str]:
+        """The keys of the rows for these paths, the likeliest first."""
+        return list(paths)
+
     def handler(self, action: str) -> Step | None:
         return getattr(self, f"do_{action}", None)
 
@@ -108,6 +112,7 @@ class View:
         make: Callable[[], Plan],
         *,
         confirm: bool = False,
+        question: str = "",
         show_effect: Callable[[], Awaitable[None]] | None = None,
     ) -> Plan | None:
         """Make a plan in a worker and apply it. None if the person declines."""
@@ -123,7 +128,7 @@ class View:
 
         plan, preview = await session.work(make_and_write, writes=not confirm)
         if preview is not None:
-            if not await self.dialogs.confirm(f"Preview: {plan.title}", preview):
+            if not await self.dialogs.confirm(question or f"Preview: {plan.title}", preview):
                 return None
             await session.work(partial(session.write, plan), writes=True)
         if show_effect:

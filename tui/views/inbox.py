@@ -16,7 +16,7 @@ from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy, Line, labelled, paragraph
 from notedesk.tui.diffs import difference_blocks
 from notedesk.tui.readings import Reading
-from notedesk.tui.session import Session
+from notedesk.tui.session import QUICK_READING, Session
 from notedesk.tui.views.base import Detail, ListAndDetail
 from notedesk.tui.views.items import SHORT_KINDS, ItemsView, numbered
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
@@ -137,6 +137,8 @@ class InboxView(ItemsView):
         elif plan := await decide(source, self.answer(item)):
             await self.settled([item])
             await self.session.announce(plan, is_shown=True)
+        else:
+            await self.session.read_again(QUICK_READING)  # for the progress of its draft
 
     async def do_apply_all(self) -> None:
         row = self.screen.chosen_row()

@@ -1,5 +1,6 @@
 """A list of items with their evidence. The items bring their choices; this only offers them."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -69,6 +70,7 @@ class ItemsView(View):
         super().__init__(session, screen)
         self.marked: set[str] = set()
         self._answers: dict[str, Answer] = {}
+        self._settled: list[str] = []  # ids, oldest first
 
     def items_of(self, reading: Reading) -> list[Item]:
         raise NotImplementedError
@@ -125,6 +127,11 @@ class ItemsView(View):
 
     def copied(self, row: ListRow) -> str:
         return row.value.path if isinstance(row.value, Item) else ""
+
+    def rows_about(self, paths: Collection[str]) -> list[str]:
+        recency = {id_: position for position, id_ in enumerate(self._settled)}
+        ids = [item.id for item in self.items() if item.path in paths]
+        return sorted(ids, key=lambda id_: -recency.get(id_, -1))
 
     def clear(self) -> None:
         super().clear()
@@ -183,7 +190,12 @@ class ItemsView(View):
             plans = [choice.plan(answer) for choice, answer in chosen]
             return snapshot.completed(combine(title, plans))
 
-        await self.carry_out(make, confirm=True, show_effect=partial(self.settled, items))
+        await self.carry_out(
+            make,
+            confirm=True,
+            question=f"{label.capitalize()}: {count(len(items), 'item')}?",
+            show_effect=partial(self.settled, items),
+        )
 
     async def catch_up(self) -> None:
         """Wait for a reading that has all of our own writes."""
@@ -196,6 +208,7 @@ class ItemsView(View):
         if self.session.reading:
             self.session.reading.decided.update(ids)
         self.marked -= ids
+        self._settled += reversed([item.id for item in items])
         self._answers = {key: answer for key, answer in self._answers.items() if key not in ids}
         await self.screen.list_rows()
 

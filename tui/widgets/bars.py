@@ -10,6 +10,8 @@ from textual.widget import Widget
 from notedesk.tui.blocks import Line, Row, Span, justified, width_of
 from notedesk.tui.theme import Theme, Tone
 
+_KEY_NAMES = {"esc": "escape", "j/k": "j", "↑/↓": "down"}
+
 
 class Drawn(Widget):
     """A widget that draws its own rows, one at a time."""
@@ -51,6 +53,18 @@ class Bar(Drawn):
 
 
 class KeyBar(Bar):
+    """Its spans alternate: a key, and then what it does. A click presses the key."""
+
+    def on_click(self, event: events.Click) -> None:
+        spans, column = self._ends[0], event.x
+        for key, label in zip(spans[::2], spans[1::2], strict=True):
+            column -= width_of((key, label))
+            if column < 0:
+                name = key[0].strip()
+                name = _KEY_NAMES.get(name, name)
+                self.app.post_message(events.Key(name, name if len(name) == 1 else None))
+                return
+
     def offer(
         self, keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str]] = ()
     ) -> None:
