@@ -43,6 +43,7 @@ class Finding:
     remedies: tuple[Remedy, ...] = ()
     other_line: int = 0  # set where `target` is a note to show beside this one
     label: str = ""
+    cause: str = ""  # a rule's findings with one cause are one item; in words, such as a path
     mark: str = ""  # tells it from the rule's other findings in the same file
 
     @cached_property
