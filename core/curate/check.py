@@ -8,6 +8,7 @@ from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules import debris, form, indexing, loading, supersession
 from notedesk.core.curate.rules.dangers import dangers
+from notedesk.core.curate.rules.drift import drift
 from notedesk.core.curate.rules.stale import stale_pages, stale_statuses
 from notedesk.core.curate.rules.suggestions import suggestions
 from notedesk.core.curate.workspace import Workspace
@@ -63,6 +64,7 @@ _CHECKS = (
     stale_statuses,
     stale_pages,
     suggestions,
+    drift,
 )
 _QUICK = (supersession.links, stale_statuses)
 _SEVERITIES = ("error", "warning", "suggestion")

@@ -61,8 +61,6 @@ _HEDGED = lazy(
 _SCOPED = lazy(r"(?i)\W*(?:on|for|in) [\w` -]{1,30},")  # true of one host or project
 _PORT_TABLE = lazy(r"(?im)^\|.{0,300}\bport\b.*\n\|[-:| ]+\n(?:\|.*\n?)+")
 _FILE_NAME = lazy(r"\.(?:md|py|[jt]sx?|json|ya?ml|toml|sh|ps1|qml|cpp|h|rs|go|txt|cs)$")
-_PLACE = lazy(r"`(~?/?[\w.@-]+(?:/[\w.@-]+)+)/?`|\b([\w@-]{1,100}+\.(?:service|timer))\b")
-_GONE = lazy(r"(?i)\b(?:removed|retired|decommissioned|uninstalled|replaced|no longer|gone)\b")
 # Each match costs a reading of its sentence, and prose never comes near these.
 _MAX_ON_A_LINE = 40
 _SENTENCE_REACH = 500
@@ -74,27 +72,14 @@ class Fact(NamedTuple):
     line: int
 
 
-class Place(NamedTuple):
-    """A path or a service that the note takes to be there, or says is gone."""
-
-    name: str
-    line: int
-    gone: bool
-
-
-class Facts(NamedTuple):
-    settings: tuple[Fact, ...]
-    places: tuple[Place, ...]
-
-
-def read_facts(prose: str) -> Facts:
+def read_facts(prose: str) -> tuple[Fact, ...]:
     """`prose` has no code, and its secrets are redacted."""
     found: dict[str, list[Fact]] = {}
     for fact in (*_settings(prose), *_port_table(prose)):
         found.setdefault(fact.name, []).append(fact)
     # A note that gives two values is comparing them, or telling a story.
     settled = (facts[0] for facts in found.values() if len({fact.value for fact in facts}) == 1)
-    return Facts(tuple(settled), tuple(_places(prose)))
+    return tuple(settled)
 
 
 def _sentence_around(line: str, offset: int) -> str:
@@ -146,16 +131,3 @@ def _spelled(value: str) -> str:
     return re.sub(
         r" ?(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)our|(d)ay)s?$", r"\1\2\3\4", value.lower()
     ).replace(" ", "")
-
-
-def _places(prose: str) -> Iterator[Place]:
-    lines = LineCounter(prose)
-    for start, end in sorted(
-        {line for cue in ("`", ".service", ".timer") for line in lines_with(prose, cue)}
-    ):
-        line = prose[start:end]
-        for match in islice(_PLACE.finditer(line), _MAX_ON_A_LINE):
-            sentence = _sentence_around(line, match.start()).replace(match[0], "")
-            gone = bool(_GONE.search(sentence))
-            if gone or not _HEDGED.search(sentence):
-                yield Place(match[1] or match[2], lines.at(start), gone)

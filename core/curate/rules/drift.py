@@ -6,30 +6,37 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from notedesk.core.curate.facts import Facts
 from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.references.places import Place, read_places
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.repository import repository_root
 from notedesk.core.markdown.links import is_markdown
+from notedesk.core.notes.document import document_of
+from notedesk.core.notes.targets import is_journal
 from notedesk.core.regexes import lazy
 
 _PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", "/media/")
 _BUILT = lazy(r"(?:^|/)(?:build|dist|target|out|node_modules|\.venv|\.git|tmp)/")
 
 
-def missing_places(workspace: Workspace, facts: dict[str, Facts]) -> Iterator[Finding]:
+def drift(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
+    facts = {
+        path: list(map(Place._make, found))
+        for path, found in tree.index.derived("places", _derive)
+        if tree.is_note(path) and tree.is_current(path) and not is_journal(path)
+    }
     is_reference = re.compile(tree.dialect.references).fullmatch
     declared_gone = {
         place.name: (path, place.line)
         for path, found in facts.items()
         if is_reference(path)
-        for place in found.places
+        for place in found
         if place.gone
     }
     is_missing = _missing_test(workspace)
     for path, found in facts.items():
-        for name, line, gone in {place.name: place for place in reversed(found.places)}.values():
+        for name, line, gone in {place.name: place for place in reversed(found)}.values():
             if gone:
                 continue
             source, source_line = declared_gone.get(name, (path, 0))
@@ -76,3 +83,7 @@ def _missing_test(workspace: Workspace) -> Callable[[str, bool], bool]:
 def _gone_from(file: Path, folder: Path) -> bool:
     """If the folder is not here either, the note is likely about another machine."""
     return folder != Path("/") and os.access(folder, os.X_OK) and not os.path.lexists(file)
+
+
+def _derive(text: str) -> list[Place]:
+    return list(read_places(document_of(text).prose))

@@ -8,9 +8,8 @@ from functools import partial
 from notedesk.core import clock
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.facts import Fact, Facts, Place, read_facts
+from notedesk.core.curate.facts import Fact, read_facts
 from notedesk.core.curate.finding import Finding, Remedy
-from notedesk.core.curate.rules.drift import missing_places
 from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.curate.similarity import NEAR_IDENTICAL, likely_pairs, likeness, sketch
 from notedesk.core.curate.workspace import Workspace
@@ -30,13 +29,11 @@ _COMMON = 6  # a name that more notes than this give values for is a field, not 
 def suggestions(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     facts, sketches = {}, {}
-    for path, (settings, places, packed) in tree.index.derived("suggestions", _derive):
+    for path, (settings, packed) in tree.index.derived("suggestions", _derive):
         if _speaks_of_now(tree, path):
             sketches[path] = bytes.fromhex(packed)
-            if settings or places:
-                facts[path] = Facts(
-                    tuple(map(Fact._make, settings)), tuple(map(Place._make, places))
-                )
+            if settings:
+                facts[path] = tuple(map(Fact._make, settings))
     facts = dict(sorted(facts.items()))
     disagreements = list(_disagreements(tree, facts))
     yield from disagreements
@@ -44,7 +41,6 @@ def suggestions(workspace: Workspace) -> Iterator[Finding]:
     for pair in sorted(likely_pairs(sketches)):
         if frozenset(pair) not in paired and not _linked(tree, *pair):
             yield from _duplicate(tree, *sorted(pair, key=tree.dated))
-    yield from missing_places(workspace, facts)
     yield from _promotable(tree)
 
 
@@ -56,7 +52,7 @@ def _speaks_of_now(tree: Tree, path: str) -> bool:
 
 def _derive(text: str) -> tuple[object, ...]:
     document = document_of(text)
-    return *read_facts(document.prose), sketch(body_of(text, document.header_lines)).hex()
+    return read_facts(document.prose), sketch(body_of(text, document.header_lines)).hex()
 
 
 def _linked(tree: Tree, one: str, other: str) -> bool:
@@ -84,10 +80,10 @@ def _duplicate(tree: Tree, old: str, new: str) -> Iterator[Finding]:
         )
 
 
-def _disagreements(tree: Tree, facts: dict[str, Facts]) -> Iterator[Finding]:
+def _disagreements(tree: Tree, facts: dict[str, tuple[Fact, ...]]) -> Iterator[Finding]:
     stated: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     for path, found in facts.items():
-        for fact in found.settings:
+        for fact in found:
             stated[fact.name].append((path, fact))
     is_reference = re.compile(tree.dialect.references).fullmatch
     for name, statements in stated.items():

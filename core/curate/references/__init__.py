@@ -1,0 +1,1 @@
+"""What notes cite outside themselves, and whether it is still there."""
