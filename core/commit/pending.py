@@ -137,11 +137,13 @@ class _Folder:
         self.unusable: dict[str, Reason] = {}
         self.files: dict[str, FileHistory] = {}
         anchors = read_anchors(host)
+        plain = checkout.unfiltered(self._committed)
         for path, own in writes.items():
-            current, blob = self._read(path), self._committed.get(path)
-            is_same = blob and current is not None and blob.holds(current)
-            head = current if is_same else checkout.content(path, blob, like=current)
-            if is_same:  # whatever we did to it is committed, or was taken back
+            current, head = self._read(path), plain.get(path)
+            # Only then can git's filters matter, and each use of them starts a process.
+            if head is None or current is None or (b"\r\n" in current and head != current):
+                head = checkout.content(path, self._committed.get(path), like=current)
+            if head is not None and head == current:  # our part is committed, or was taken back
                 own = []
             self.files[path] = FileHistory(checkout, path, head, current, own, anchors.get(path))
         new = [p for p in writes if self.is_committable(p) and p not in self._committed]

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.git.objects import read_blobs
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import REPOSITORY_VARIABLES, GitError, git, git_text
 from notedesk.core.git.stop import Operation, operation_in
@@ -17,6 +18,7 @@ from notedesk.core.git.stop import Operation, operation_in
 PLAIN, EXECUTABLE = "100644", "100755"
 
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
+_FILTERS = ("filter", "ident", "working-tree-encoding")
 _LINES_QUOTED = 12
 
 
@@ -89,6 +91,20 @@ class Checkout:
         if like is not None and b"\r\n" in content and b"\r\n" not in like:
             return git(self.root, "cat-file", "blob", blob.id)
         return content
+
+    def unfiltered(self, blobs: Mapping[str, Blob]) -> dict[str, bytes]:
+        """Many at once, for the paths whose attributes ask for no more than line endings."""
+        if not blobs:
+            return {}
+        asked = os.fsencode("".join(f"{path}\0" for path in blobs))
+        answers = git(self.root, "check-attr", "-z", "--stdin", *_FILTERS, stdin=asked)
+        fields = os.fsdecode(answers).split("\0")
+        filtered = {
+            p for p, v in zip(fields[::3], fields[2::3], strict=False) if v != "unspecified"
+        }
+        ids = {path: blob.id for path, blob in blobs.items() if path not in filtered}
+        contents = read_blobs(self.root, ids.values())
+        return {path: contents[id_] for path, id_ in ids.items() if id_ in contents}
 
     def store(self, path: str, content: bytes, mode: str) -> Blob:
         arguments = ("hash-object", "-w", "--stdin", f"--path={path}")

@@ -3,7 +3,6 @@
 import fcntl
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -42,7 +41,7 @@ def marked_trees(states: Path) -> list[Path]:
 
 def discard_spare(state: Path) -> None:
     """The copy that waits for a folder which once stood at this tree's path."""
-    shutil.rmtree(_spare(state), ignore_errors=True)
+    _remove(_spare(state))
 
 
 def _settle(state: Path, caches: Path, tree: Path) -> None:
@@ -63,16 +62,24 @@ def _settle(state: Path, caches: Path, tree: Path) -> None:
             update_mark(state, tree, replaced=clock.timestamp())
     if origin:
         _adopt(*origin, state, tree)
-        shutil.rmtree(caches / origin[0].name, ignore_errors=True)
+        _remove(caches / origin[0].name)
 
 
 def _keep_spare(state: Path) -> None:
     """The mark goes last, so that no tree claims half a copy."""
+    import shutil  # see `_remove`
+
     discard_spare(state)
     shutil.copytree(
         state, _spare(state), symlinks=True, ignore=shutil.ignore_patterns("cache", FILE)
     )
     shutil.copy2(state / FILE, _spare(state))
+
+
+def _remove(folder: Path) -> None:
+    import shutil  # slow to import for a hook, and few trees ever move
+
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _spare(state: Path) -> Path:

@@ -258,3 +258,14 @@ def test_a_revert_of_what_an_agent_committed_is_committed(repo, notes):
     run("revert", "a.md", "b.md")
     assert paths() == {"a.md": "edit", "b.md": "create"}
     assert committed(notes, "a.md") == LONG
+
+
+def test_a_filtered_file_is_committed_through_its_filter(repo, notes):
+    git(repo, "config", "filter.rot.clean", "tr a-zA-Z n-za-mN-ZA-M")
+    git(repo, "config", "filter.rot.smudge", "tr a-zA-Z n-za-mN-ZA-M")
+    write(repo, {".gitattributes": "a.md filter=rot\n"})
+    git(repo, "add", "--renormalize", ".")
+    commit(repo, {})
+    edit(notes, "a.md", "one", "ONE")
+    assert paths() == {"a.md": "edit"}
+    assert "BAR" in committed(notes, "a.md") and git(repo, "status", "--short") == ""
