@@ -38,12 +38,11 @@ def _trees_to_offer(folder: Path) -> list[Path]:
     if tree_around(*places):
         return []
     own, every = known_trees(*places, other_projects=False), all_trees(*places)
-    is_project = folder != home and not {maintainer.tree, home / ".hoshi/brain"}.intersection(own)
-    if (every == own and len(own) < 2) or (is_project and len(own) == 1):
+    machine_wide = {maintainer.tree, home / ".hoshi/brain"}
+    if len(own) == 1 and (every == own or (folder != home and own[0] not in machine_wide)):
         return []
-    if not own and folder != home and any(folder.glob("*.[mM][dD]")):
-        return [] if not known_trees(*places) else list(dict.fromkeys([*every, folder]))
-    return every
+    is_notes_itself = folder != home and any(folder.glob("*.[mM][dD]"))
+    return [] if is_notes_itself and not known_trees(*places) else every
 
 
 def _choose(trees: list[Path]) -> Path | None:

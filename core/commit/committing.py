@@ -77,7 +77,7 @@ def _bring_index_along(checkout: Checkout) -> None:
 def _remember(host: Host, pending: Pending) -> None:
     """The journal has no text that equals a partly committed file."""
     new = {
-        file.path: Anchor(digest(file.change.after), file.last_entry)
+        file.path: Anchor(digest(file.change.after), file.last_entry, pending.skipped)
         for file in pending.files
         if file.change.after is not None and file.last_entry
     }

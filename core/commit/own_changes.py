@@ -39,6 +39,7 @@ class Anchor(NamedTuple):
 
     hash: str
     entry: str
+    skipped: list[str]  # but for these entries', which waited for another file
 
 
 @dataclass
@@ -55,8 +56,11 @@ class FileHistory:
         """The steps since the file last had the text that it has in HEAD, if it ever did."""
         head = digest_or_none(self.committed)
         for index, (entry, step) in reversed(list(enumerate(self.writes))):
-            if step.after == head or self.anchor == (head, entry.id):
+            if step.after == head:
                 return self.writes[index + 1 :]
+            if self.anchor and self.anchor[:2] == (head, entry.id):
+                skipped = [w for w in self.writes[: index + 1] if w.entry.id in self.anchor.skipped]
+                return [*skipped, *self.writes[index + 1 :]]
             if step.before == head:
                 return self.writes[index:]
         return None
@@ -85,6 +89,7 @@ class OwnChanges:
     texts: dict[str, bytes | None] = field(default_factory=dict)  # where they differ from HEAD
     left: dict[str, Reason] = field(default_factory=dict)
     entries: dict[str, set[str]] = field(default_factory=dict)  # the ids behind each text
+    skipped: set[str] = field(default_factory=set)  # the ids of entries that wait as a whole
 
 
 def own_changes(
@@ -150,6 +155,7 @@ class _Replay:
         staying = [step for path, step in steps.items() if path in self._staying]
         if any(step.before is None or step.after is None for step in staying):
             self._companions.update(steps)
+            self.result.skipped.add(entry.id)
             return
         sides = {p: (self._kept(p, s.before), self._kept(p, s.after)) for p, s in steps.items()}
         foreign = {line for p in steps for line in added(self._texts[p], sides[p][0])}

@@ -57,10 +57,11 @@ class Pending:
     accepted: list[PendingFile]  # a person has read these texts, which someone else wrote
     message: str
     obstacle: NotedeskError | None
+    skipped: list[str]  # the ids of plans that wait as a whole, for one file's sake
 
 
 def read_anchors(host: Host) -> dict[str, Anchor]:
-    stored = read_rebuildable(host.state / ANCHORS, dict[str, tuple[str, str]]) or {}
+    stored = read_rebuildable(host.state / ANCHORS, dict[str, tuple[str, str, list[str]]]) or {}
     return {path: Anchor(*anchor) for path, anchor in stored.items()}
 
 
@@ -112,6 +113,7 @@ def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = Fals
         [folder.pending(path, folder.files[path].current) for path in sorted(accepted)],
         drafted([entry for entry in journal if entry.id in ids], names),
         checkout.obstacle(),
+        sorted(own.skipped),
     )
 
 

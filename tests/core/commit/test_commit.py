@@ -248,6 +248,8 @@ def test_an_accepted_note_that_was_then_moved_goes_in_with_its_links(notes):
     run("accept", "a.md")
     run("move", "a.md", "c.md")
     assert (paths(), commit_json()["accepted"]) == ({}, ["c.md"])
+    edit(notes, "MEMORY.md", "[B]", "[Bee]")  # committed around the move's line, which waits
+    assert paths() == {"MEMORY.md": "edit"} and "c.md" not in committed(notes, "MEMORY.md")
     assert "Accepted c.md" in commit_json("--accepted")["message"]
     assert git(notes, "status", "--short") == ""
 
