@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from io import BytesIO
 from itertools import accumulate
 from typing import overload
 
@@ -11,7 +12,7 @@ from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
 from notedesk.core.items import Changes, Difference, Evidence, Excerpt, Preview, Remark
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.text import count, each_line
+from notedesk.core.text import count
 from notedesk.tui.blocks import (
     BLANK,
     Block,
@@ -80,9 +81,11 @@ def _pointed_out(excerpt: Excerpt) -> Iterator[Span]:
 class SourceLines(Sequence[Block]):
     """A masked text with line numbers. A line becomes a block only when it is asked for."""
 
-    def __init__(self, text: str, focus: int = 0) -> None:
-        self._text, self._focus = text or "\n", focus
-        self._starts = array("L", accumulate(map(len, each_line(self._text)), initial=0))
+    def __init__(self, text: str | bytes, focus: int = 0) -> None:
+        """Bytes are UTF-8. A large file need then never be held twice."""
+        content = text if isinstance(text, bytes) else text.encode(errors="replace")
+        self._content, self._focus = content or b"\n", focus
+        self._starts = array("L", accumulate(map(len, BytesIO(self._content)), initial=0))
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -96,7 +99,8 @@ class SourceLines(Sequence[Block]):
         return self._line(numbers) if isinstance(numbers, int) else list(map(self._line, numbers))
 
     def _line(self, number: int) -> Block:
-        line = self._text[self._starts[number - 1] : self._starts[number]].removesuffix("\n")
+        raw = self._content[self._starts[number - 1] : self._starts[number]]
+        line = raw.removesuffix(b"\r\n").removesuffix(b"\n").decode(errors="replace")
         label = f"{number:{len(str(len(self)))}} "
         if number == self._focus:
             return labelled((f">{label}", "key"), line, "strong")

@@ -1,6 +1,6 @@
 """What a search shows: which pages, and which line of each."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from notedesk.core.index.search import telling_terms
@@ -8,7 +8,6 @@ from notedesk.core.index.terms import searchable
 from notedesk.core.notes.note_index import Matches
 from notedesk.core.notes.targets import stem
 from notedesk.core.notes.tree import Tree
-from notedesk.core.text import each_line
 
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 3
@@ -26,7 +25,7 @@ def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = Non
     main = tree.main_index
     if main and main in (*hits, *closest):
         # The index holds nearly any two words, so it counts only for what one line of it says.
-        line = best_line(tree.text(main), query, {*hits, *closest[:limit]} - {main})
+        line = best_line(tree.lines(main), query, {*hits, *closest[:limit]} - {main})
         if main in hits and not line.holds_every_word:
             hits.remove(main)
             closest.append(main)
@@ -35,7 +34,7 @@ def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = Non
     return Matches(hits[:limit], closest[: max(limit - len(hits), 0)])
 
 
-def best_line(text: str, query: str, shown: Collection[str] = ()) -> Line:
+def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> Line:
     """The line that holds most of the query. Entries for the notes in `shown` are passed over."""
     words = searchable(query).split()
     stems = [
@@ -45,7 +44,7 @@ def best_line(text: str, query: str, shown: Collection[str] = ()) -> Line:
     weights = {p: (len(words) + 1) * stems.count(p) + words.count(p) for p in {*words, *stems}}
     names = [form.format(searchable(stem(path))) for path in shown for form in ("{}.md", "[[{}")]
     best, most, perfect = Line(1, False, False), 0, sum(weights.values())
-    for number, line in enumerate(map(searchable, each_line(text)), 1):
+    for number, line in enumerate(map(searchable, lines), 1):
         score = sum(weight for part, weight in weights.items() if part in line)
         if score > most and not any(name in line for name in names):
             has_stem = any(part in line for part in stems)

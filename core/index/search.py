@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterable
-from itertools import islice
+from itertools import chain, islice
 
 from notedesk.core.index.codec import restored, storable, to_json
 from notedesk.core.index.reading import Reading
@@ -34,11 +34,9 @@ def search(
         allowed = _ids(reading, among)
         ranked = [page for page in ranked if page in allowed]
         candidates = {page: None for page in candidates if page in allowed}
-    places = {page: place for place, page in enumerate(p for p in ranked if p in candidates)}
     # Those that hold a word only inside another have no score, and stay in order of path.
-    ordered = sorted(
-        candidates, key=lambda page: (page in goes_last, places.get(page, len(places)))
-    )
+    in_order = dict.fromkeys(chain((page for page in ranked if page in candidates), candidates))
+    ordered = sorted(in_order, key=goes_last.__contains__)
     hits = list(islice((page for page in ordered if _holds(reading, page, words)), limit))
     others = (page for page in ranked if not (page in candidates and _holds(reading, page, words)))
     closest = list(islice(others, limit)) if len(hits) < limit else []
@@ -95,9 +93,11 @@ def _candidates(reading: Reading, words: list[str]) -> dict[int, None]:
 
 
 def _holds(reading: Reading, page: int, words: list[str]) -> bool:
-    statement = "SELECT name, body FROM texts WHERE page = ?"
-    texts = reading.rows(statement, [page])
-    return any(all(word in body or word in name for word in words) for name, body in texts)
+    statement = (
+        "SELECT 1 FROM texts WHERE page = ? AND NOT EXISTS "
+        "(SELECT 1 FROM json_each(?) WHERE NOT (instr(name, value) OR instr(body, value)))"
+    )
+    return bool(reading.rows(statement, [page, to_json(words)]))
 
 
 def _paths(reading: Reading, pages: Iterable[int]) -> list[str]:

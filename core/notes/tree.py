@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -23,6 +24,7 @@ from notedesk.core.notes.source import text_of
 from notedesk.core.notes.status import ENDED, Form, Status, status_word
 from notedesk.core.notes.targets import is_template, leaves_tree, loose, stem, without_suffix
 from notedesk.core.paths import inside, read_file
+from notedesk.core.text import each_line
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +144,15 @@ class Tree:
             )
         except NotedeskError:
             return ""
+
+    def lines(self, path: str) -> Iterator[str]:
+        """As `text`, without holding all of a large page."""
+        card = self.index.card(path)
+        if card is None or card.has(Trait.UNREADABLE | Trait.NOT_UTF8):
+            yield from each_line(self.text(path))
+            return
+        with suppress(OSError), open(self.file(path), "rb") as file:
+            yield from (line.decode(errors="replace") for line in file)
 
     def links(self, path: str) -> list[Link]:
         return self.index.links(path)

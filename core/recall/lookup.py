@@ -7,7 +7,7 @@ from notedesk.core.guard import safe
 from notedesk.core.index.matching import best_line, find
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.text import shorten
+from notedesk.core.text import each_line, shorten
 
 _ENOUGH = 5  # results; with this many hits, the closest are left out of the text
 
@@ -50,7 +50,9 @@ def search(view: AgentView, query: str, limit: int) -> Results:
 def _hit(view: AgentView, path: str, query: str, shown: set[str]) -> Hit:
     tree = view.tree
     text = safe(tree.text(path)) if tree.card(path).has(Trait.FLAGGED) else tree.text(path)
-    line = best_line(text, query, shown - {path} if path == tree.main_index else ()).number
+    line = best_line(
+        each_line(text), query, shown - {path} if path == tree.main_index else ()
+    ).number
     title, context = safe(tree.page(path).title), safe(text.split("\n", line)[line - 1].strip())
     if reason := view.withheld(tree.card(path)):
         title, context = "", f"(withheld: {reason})"

@@ -55,5 +55,5 @@ def test_a_very_long_page_costs_little_more_than_its_text(tree):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < 3 * len(lines)
+    assert peak < 2 * len(lines)
     assert detail.blocks[detail.reveal].spans == [("The needle.", "strong")]

@@ -1,6 +1,7 @@
 """The preview of a note."""
 
 from bisect import bisect_right
+from codecs import BOM_UTF8
 
 from notedesk.core import clock
 from notedesk.core.desk.shelf import Extra, Kind, Shelf, Standing
@@ -11,10 +12,9 @@ from notedesk.core.index.matching import best_line
 from notedesk.core.markdown.document import parse
 from notedesk.core.markdown.outline import sections
 from notedesk.core.notes.header import Header, read_header
-from notedesk.core.notes.source import text_of
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde
-from notedesk.core.text import count, listing
+from notedesk.core.text import count, each_line, listing
 from notedesk.tui.blocks import BLANK, Block, Prose, labelled, paragraph
 from notedesk.tui.evidence import SourceLines
 from notedesk.tui.views.base import Detail
@@ -27,11 +27,14 @@ def preview(snapshot: Snapshot, key: str, as_source: bool, words: str) -> Detail
         title, text = extra.name, mask_secrets(extra.text())
     elif problem := snapshot.tree.page(key).problem:
         return Detail(key, [BLANK, paragraph(problem, "bad")])
+    elif content := _long_and_clean(snapshot.tree, key):
+        found = best_line(snapshot.tree.lines(key), words).number if words else 0
+        return _source(key, content, found)
     else:
-        title, text = key, _masked_text(snapshot.tree, key)
-    found = best_line(text, words).number if words else 0
+        title, text = key, mask_secrets(snapshot.tree.text(key))
+    found = best_line(each_line(text), words).number if words else 0
     if as_source or len(text) > _LONGEST_RENDERED:
-        return Detail(title, SourceLines(text, found), "source", found - 1 if found else None)
+        return _source(title, text, found)
     header = read_header(text)
     facts = _extra_facts(snapshot, extra, header) if extra else _facts(snapshot, key)
     lines = _labelled({"Shared": against_shared(snapshot.shelf, key), **facts})
@@ -58,11 +61,17 @@ def against_shared(shelf: Shelf, key: str) -> str:
     return f"differs; {'only shared' if is_update else 'both sides'} changed"
 
 
-def _masked_text(tree: Tree, path: str) -> str:
+def _source(title: str, text: str | bytes, found: int) -> Detail:
+    return Detail(title, SourceLines(text, found), "source", found - 1 if found else None)
+
+
+def _long_and_clean(tree: Tree, path: str) -> bytes | None:
     """Looking for secrets takes several times a text's size, and the index has looked already."""
-    content, known = read_file(tree.file(path)) or b"", tree.page(path)
-    is_clean = digest(content) == known.digest and not known.verdict.secrets
-    return text_of(content) if is_clean else mask_secrets(text_of(content))
+    known = tree.page(path)
+    if known.size <= _LONGEST_RENDERED or known.verdict.secrets or known.encoding != "utf-8":
+        return None
+    content = read_file(tree.file(path)) or b""
+    return content.removeprefix(BOM_UTF8) if digest(content) == known.digest else None
 
 
 def _extra_facts(snapshot: Snapshot, extra: Extra, header: Header) -> dict[str, str]:
