@@ -61,7 +61,7 @@ def _choose(trees: list[Path]) -> Path | None:
 def demo_command(folder: str | None, no_ui: bool) -> None:
     """Build a sample host and open it."""
     # Only here: it would add a twentieth to the imports before any other first frame.
-    from notedesk.core.demo.build import demo_host
+    from notedesk.core.demo.build import FIRST_ITEM, demo_host
 
     if no_ui:
         host = demo_host(Path(folder or tempfile.mkdtemp(prefix="notedesk-demo-")), os.environ)
@@ -69,10 +69,10 @@ def demo_command(folder: str | None, no_ui: bool) -> None:
         say(f"  notedesk demo --dir {shlex.quote(str(host.home))}")
         say(f"  HOME={shlex.quote(str(host.home))} notedesk status")
     elif folder:
-        _run(demo_host(Path(folder), os.environ))
+        _run(demo_host(Path(folder), os.environ), FIRST_ITEM)
     else:
         with tempfile.TemporaryDirectory(prefix="notedesk-demo-") as temporary:
-            _run(demo_host(Path(temporary), os.environ))
+            _run(demo_host(Path(temporary), os.environ), FIRST_ITEM)
 
 
 def _require_terminal() -> None:
@@ -80,13 +80,13 @@ def _require_terminal() -> None:
         raise UsageError("The workbench needs a terminal.", "Use `ssh -t`, or `notedesk status`.")
 
 
-def _run(host: Host) -> None:
+def _run(host: Host, start_at: str = "") -> None:
     _require_terminal()
     # Textual takes longer to import than `--help` or `demo --no-ui` needs to start.
     from notedesk.tui.app import Workbench
 
     while True:
-        app = Workbench(host)
+        app = Workbench(host, start_at)
         chosen = app.run()
         app.session.close()
         if chosen is None:

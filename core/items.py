@@ -51,6 +51,14 @@ class Excerpt(NamedTuple):
     marks: tuple[tuple[int, int], ...] = ()  # stretches of the text to point out
 
 
+class Quote(NamedTuple):
+    """One line of a file. The whole text comes too, since that decides what is masked."""
+
+    path: str
+    text: str
+    line: int
+
+
 class Changes(NamedTuple):
     title: str
     merge: Merge
@@ -72,7 +80,7 @@ class Preview(NamedTuple):
     plan: Callable[[], Plan]
 
 
-Evidence = Remark | Excerpt | Changes | Difference | SideBySide | Preview
+Evidence = Remark | Excerpt | Quote | Changes | Difference | SideBySide | Preview
 
 
 @dataclass(frozen=True)
@@ -184,6 +192,7 @@ class Item:
     file: Path | None = None  # to edit, where it is not a note of the tree
     merge: MergeSource | None = None  # where it can be decided change by change
     by_change: MergeSource | None = None  # where each change can be kept or reverted
+    members: tuple["Item", ...] = ()  # where it stands for several, to decide one by one instead
     is_flagged: bool = False  # by the guard, so it is never accepted among others
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON
 

@@ -65,9 +65,12 @@ ACTIONS = (
         INBOX,
         NOTES,
     ),
+    _action("repoint", "m", "repoint", "Point broken links at a note that you name", CHECKS),
+    _action("unlink", "D", "unlink", "Turn broken links into their words", CHECKS),
+    _action("mark_all", "*", "mark all", "Mark every note that is listed", NOTES),
     _action("send_issue", "I", "to Linear", "Send the proposal as a Linear issue", INBOX),
     _action("send_branch", "B", "as branch", "Push the proposal as a branch", INBOX),
-    _action("mark", "space", "mark", "Mark; a key then decides all that are marked", *ITEMS),
+    _action("mark", "space", "mark", "Mark; a key then decides all that are marked", *ITEMS, NOTES),
     _action("comment", "c", "reason", "Give a reason or a recheck rule", *ITEMS),
     _action(
         "narrow", "l", "filter", "List only what differs, is local, or has a status or age", NOTES
@@ -152,6 +155,7 @@ OPEN_A_FIELD = frozenset(
         "edit_message",
         "follow",
     }
+    | {"repoint"}
     | {"new", "retire", "move", "promote", "supersede", "fold", "narrow", "look_back"}
 )
 

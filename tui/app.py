@@ -36,11 +36,13 @@ class Workbench(App[Path]):
     ENABLE_COMMAND_PALETTE = False
     TITLE = "Notedesk"
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, start_at: str = "") -> None:
+        """`start_at` is the id of an item for the cursor."""
         # Without `ansi_color` here, NO_COLOR turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True)
         self.session = Session(host, app=self, display=self)
         self.theme = "ansi-light" if self.session.theme.light else "ansi-dark"
+        self._start_at = start_at
         self._typed_ahead: deque[str] = deque()
         self.session.keys.add(self._start)
 
@@ -98,6 +100,8 @@ class Workbench(App[Path]):
     async def _start(self) -> None:
         session = self.session
         await session.read_again(_FIRST_READING)
+        if self._start_at and isinstance(self.screen, MainScreen):
+            await self.screen.list_rows(self._start_at)
         self.call_after_refresh(session.workers.spawn, session.begin_background_work)
 
     def _queue_key(self, key: str) -> None:

@@ -9,7 +9,7 @@ from typing import overload
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
-from notedesk.core.items import Changes, Difference, Evidence, Excerpt, Preview, Remark
+from notedesk.core.items import Changes, Difference, Evidence, Excerpt, Preview, Quote, Remark
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.text import count
@@ -37,6 +37,13 @@ def evidence_blocks(evidence: Iterable[Evidence]) -> list[Block]:
             blocks.append(paragraph(piece.text, "quiet"))
         elif isinstance(piece, Excerpt):
             blocks += [BLANK, *excerpt_blocks(piece)]
+        elif isinstance(piece, Quote):
+            quoted = "".join(mask_secrets(piece.text).split("\n")[piece.line - 1 : piece.line])
+            blocks += [
+                BLANK,
+                paragraph(f"{piece.path}:{piece.line}", "quiet"),
+                paragraph(quoted.strip()),
+            ]
         elif isinstance(piece, Changes):
             summary = merge_summary(piece.merge)
             blocks += (

@@ -1,13 +1,13 @@
 """What a person or an agent can do to one note, each as a plan."""
 
-from notedesk.core import clock
 from notedesk.core.curate import moves, new_note
 from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import mark_entry, unmark_entry
-from notedesk.core.curate.statuses import set_status, touch
+from notedesk.core.curate.statuses import retire, set_status, touch
 from notedesk.core.curate.supersede import supersede
 from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.labels import with_label, without_label
 from notedesk.core.notes.status import ENDED
@@ -54,15 +54,8 @@ class NoteActions:
         return self._plan("unpinned", f"Unpinned {self._path}")
 
     def retire(self) -> Plan:
-        if not self._why:
-            raise UsageError("Retiring a note needs a reason.", "Say why it no longer holds.")
-        before = self._tree.status(self._existing)
-        if before and before.word == "retired":
-            raise NotedeskError(f"{self._path} is already retired.", "Restore it to bring it back.")
-        set_status(self._editor, self._path, "retired")
-        reason = f"{clock.today()}, {self._why}"
-        self._editor.put(self._path, with_label(self._editor.source(self._path), "retired", reason))
-        return self._plan("retired", f"Retired {self._path}", was=before.word if before else "")
+        was = retire(self._editor, self._path, self._why)
+        return self._plan("retired", f"Retired {self._path}", was=was)
 
     def restore(self) -> Plan:
         """Bring back a note that was retired or archived."""
@@ -77,6 +70,9 @@ class NoteActions:
             self._unretire()
         else:
             raise NotedeskError(f"{path} is neither retired nor archived.", "Nothing to restore.")
+        if self._tree.dialect.index_limits and not self._tree.catalogue.is_covered(path):
+            home = path.removeprefix(moves.ARCHIVE)
+            add_entry(editor, home, editor.note(home).summary)
         return self._plan("restored", f"Restored {path}")
 
     def move(self, new: str) -> Plan:
@@ -85,7 +81,7 @@ class NoteActions:
         return self._plan("moved", f"Moved {self._path} to {new}")
 
     def archive(self) -> Plan:
-        moves.archive(self._editor, self._path)
+        moves.archive(self._editor, [self._path])
         return self._plan("archived", f"Archived {self._path}")
 
     def promote(self, runbook: str) -> Plan:

@@ -23,6 +23,13 @@ def remove_entries(editor: Editor, path: str) -> None:
             page.rewrite(entry, text)
 
 
+def is_budgeted(editor: Editor, path: str) -> bool:
+    """Whether the note's entry takes room in an index of which the agent loads only so much."""
+    tree, listing = editor.tree, editor.tree.catalogue.own_listing(path)
+    is_loaded = listing and listing.page == tree.main_index and listing.entry.is_listed
+    return bool(tree.dialect.index_limits and is_loaded)
+
+
 def own_entry(editor: Editor, path: str) -> tuple[IndexPage, IndexEntry] | None:
     listing = editor.tree.catalogue.own_listing(path)
     if listing is None:

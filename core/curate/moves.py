@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.folding import folded
 from notedesk.core.curate.index_add import add_entry
-from notedesk.core.curate.index_edit import mark_entry, remove_entries
+from notedesk.core.curate.index_edit import is_budgeted, mark_entry, remove_entries
 from notedesk.core.curate.relink import redirect, relinked
 from notedesk.core.curate.supersede import check_linkable
 from notedesk.core.errors import NotedeskError
@@ -37,21 +38,18 @@ def destination_of(editor: Editor, old: str, new: str) -> str:
 
 
 def move(editor: Editor, old: str, new: str, redirecting: bool = True) -> None:
-    _require_own(editor.tree, old)
-    new = destination_of(editor, old, new)
-    if redirecting:
-        _require_spellable(editor.tree, old, new)
-        redirect(editor, old, new)
-    editor.put(new, _rehomed(editor, old, new))
-    editor.put(old, None)
-    editor.keep_mode(old, new)
+    _move_all(editor, {old: new}, redirecting)
 
 
-def archive(editor: Editor, path: str) -> None:
-    if is_archived(path):
-        raise NotedeskError(f"{path} is already archived.", "Restore it to bring it back.")
-    mark_entry(editor, path, "archived", always=True)
-    move(editor, path, ARCHIVE + path)
+def archive(editor: Editor, paths: Collection[str]) -> None:
+    for path in paths:
+        if is_archived(path):
+            raise NotedeskError(f"{path} is already archived.", "Restore it to bring it back.")
+        if is_budgeted(editor, path):
+            remove_entries(editor, path)
+        else:
+            mark_entry(editor, path, "archived", always=True)
+    _move_all(editor, {path: ARCHIVE + path for path in paths})
 
 
 def delete(editor: Editor, path: str) -> None:
@@ -93,6 +91,24 @@ def promote(editor: Editor, path: str, runbook: str) -> None:
     move(editor, path, runbook)
     if not listed:
         add_entry(editor, runbook)
+
+
+def _move_all(editor: Editor, wanted: dict[str, str], redirecting: bool = True) -> None:
+    """At once, because the notes may link to each other."""
+    for old in wanted:
+        _require_own(editor.tree, old)
+    moves = {old: destination_of(editor, old, new) for old, new in wanted.items()}
+    texts = {
+        old: relinked(editor.tree, editor.source(old), old, new, moves)
+        for old, new in moves.items()
+    }
+    for old, new in moves.items() if redirecting else ():
+        _require_spellable(editor.tree, old, new)
+        redirect(editor, old, new)
+    for old, new in moves.items():
+        editor.put(new, texts[old])
+        editor.put(old, None)
+        editor.keep_mode(old, new)
 
 
 def _rehomed(editor: Editor, old: str, new: str) -> Source:

@@ -2,9 +2,10 @@
 
 from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.index_edit import mark_entry
-from notedesk.core.errors import UsageError
+from notedesk.core.curate.index_edit import is_budgeted, mark_entry, remove_entries
+from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.notes.dates import touched
+from notedesk.core.notes.labels import with_label
 from notedesk.core.notes.status import ENDED, Form, status_word, with_status
 from notedesk.core.text import one_line
 
@@ -15,11 +16,31 @@ def set_status(editor: Editor, path: str, status: str) -> None:
         raise UsageError("A status needs a word.", "Try done, blocked or retired.")
     shown = editor.tree.status(path)
     if not (shown and shown.form is Form.INDEX):
-        old, form = editor.note(path).status, editor.tree.dialect.status_form
-        editor.put(path, with_status(editor.source(path), old, status, form))
+        _write_status(editor, path, status)
     mark_entry(editor, path, status, always=status_word(status) in ENDED)
+
+
+def retire(editor: Editor, path: str, why: str) -> str:
+    """Returns the status that it had."""
+    if not why:
+        raise UsageError("Retiring a note needs a reason.", "Say why it no longer holds.")
+    before = editor.tree.status_word(editor.tree.require(path))
+    if before == "retired":
+        raise NotedeskError(f"{path} is already retired.", "Restore it to bring it back.")
+    if is_budgeted(editor, path):
+        remove_entries(editor, path)
+        _write_status(editor, path, "retired")
+    else:
+        set_status(editor, path, "retired")
+    editor.put(path, with_label(editor.source(path), "retired", f"{clock.today()}, {why}"))
+    return before
 
 
 def touch(editor: Editor, path: str) -> None:
     editor.put(path, touched(editor.source(path), clock.today()))
     editor.renew(path)
+
+
+def _write_status(editor: Editor, path: str, status: str) -> None:
+    old, form = editor.note(path).status, editor.tree.dialect.status_form
+    editor.put(path, with_status(editor.source(path), old, status, form))

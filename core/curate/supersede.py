@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry, reference
-from notedesk.core.curate.index_edit import extended, mark_entry, own_entry
+from notedesk.core.curate.index_edit import (
+    extended,
+    is_budgeted,
+    mark_entry,
+    own_entry,
+    remove_entries,
+)
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.markdown.links import Link, LinkKind
@@ -44,10 +50,13 @@ def supersede(editor: Editor, old: str, new: str, why: str = "") -> None:
             _declare(
                 editor, path, side, other, one_line(mask_secrets(why)) if side is Side.OLD else ""
             )
-    mark_superseded(editor, old, new)
     if not editor.tree.catalogue.is_covered(new):
         add_entry(editor, new)
-    _point(editor, new, "Supersedes", old)
+    if is_budgeted(editor, old):
+        remove_entries(editor, old)
+    mark_superseded(editor, old, new)
+    if not is_budgeted(editor, new):
+        _point(editor, new, "Supersedes", old)
 
 
 def check_linkable(tree: Tree, old: str, new: str) -> None:

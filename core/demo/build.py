@@ -13,6 +13,7 @@ from notedesk.core.git.run import git, git_text
 from notedesk.core.hashing import digest
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.reconcile.preflight import run_preflight
+from notedesk.core.review.inbox import change_id
 from notedesk.core.review.watched import note_first_sight
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.maintainer import NAME, PREFIX
@@ -21,6 +22,7 @@ from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Actor
 from notedesk.core.store.values import note_baseline
 
+FIRST_ITEM = change_id("preferences/git.md")  # the demo opens on what an agent changed
 _MARKER = ".notedesk-demo"
 _SET_UP_DAYS_AGO = 40
 _UNCONFIGURED = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}

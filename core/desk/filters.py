@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from notedesk.core import clock
-from notedesk.core.desk.shelf import Kind, Standing, Tags
+from notedesk.core.desk.inventory import Kind, Standing, Tags
 from notedesk.core.notes.status import ENDED, OPEN
 
 SYNTAX = (

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from notedesk.core import clock
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.desk.shelf import review_key
+from notedesk.core.desk.inventory import review_key
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.file_log import Revision, revisions
@@ -37,9 +37,9 @@ class PastVersion:
 
 class PastVersions:
     def __init__(self, snapshot: Snapshot, key: str) -> None:
-        """`key` is an entry of the shelf."""
+        """`key` is an entry of the inventory."""
         self._snapshot, self._key = snapshot, key
-        self._extra = snapshot.shelf.extras.get(key)
+        self._extra = snapshot.inventory.extras.get(key)
         self.name = self._extra.name if self._extra else key
         self._file = self._extra.file if self._extra else snapshot.tree.file(key)
         if (now := read_file(self._file)) is None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from notedesk.core.curate.rules.loading import first_unloaded_line
 from notedesk.core.desk.filters import Query
-from notedesk.core.desk.shelf import Shelf
+from notedesk.core.desk.inventory import Inventory
 from notedesk.core.index.matching import find
 from notedesk.core.index.terms import searchable
 from notedesk.core.notes.catalogue import Outline, with_folders
@@ -18,25 +18,25 @@ UNINDEXED, EXTRAS = "Not in the index", "Guidance and skills"
 _MOST_HITS, _MOST_CLOSEST = 500, 10
 
 
-def listed(tree: Tree, shelf: Shelf, query: Query) -> dict[str, list[str]]:
+def listed(tree: Tree, inventory: Inventory, query: Query) -> dict[str, list[str]]:
     """The keys in each group."""
     if query.unknown:
         return {}
-    among = {tags.key for tags in shelf.tags() if query.admits(tags)} if query.terms else None
+    among = {tags.key for tags in inventory.tags() if query.admits(tags)} if query.terms else None
     if query.words:
-        return _found(tree, shelf, query.words, among)
-    groups = grouped_notes(tree) | {EXTRAS: list(shelf.extras)}
+        return _found(tree, inventory, query.words, among)
+    groups = grouped_notes(tree) | {EXTRAS: list(inventory.extras)}
     if among is not None:
         groups = {name: [key for key in keys if key in among] for name, keys in groups.items()}
     return {name: keys for name, keys in groups.items() if keys}
 
 
 def _found(
-    tree: Tree, shelf: Shelf, text: str, among: Collection[str] | None
+    tree: Tree, inventory: Inventory, text: str, among: Collection[str] | None
 ) -> dict[str, list[str]]:
     hits, closest = find(tree, text, _MOST_HITS, among)
     is_cut, words = len(hits) == _MOST_HITS, searchable(text).split()
-    for key, extra in shelf.extras.items():
+    for key, extra in inventory.extras.items():
         whole = searchable(f"{extra.name} {extra.text()}")
         if (among is None or key in among) and all(word in whole for word in words):
             hits.append(key)

@@ -5,15 +5,15 @@ from functools import cached_property
 
 from notedesk.core.conflicts.git_conflict import with_next_step
 from notedesk.core.conflicts.inbox import conflict_items, conflicts_first
+from notedesk.core.curate.causes import finding_items
 from notedesk.core.curate.check import IN_INBOX, check
 from notedesk.core.curate.finding import Finding
-from notedesk.core.curate.inbox import finding_item
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.concerns import Concern, concerns
 from notedesk.core.desk.half_done import with_progress
+from notedesk.core.desk.inventory import Inventory
 from notedesk.core.desk.ledger_item import ledger_items
-from notedesk.core.desk.shelf import Shelf
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError
 from notedesk.core.index.opening import LARGE, read_tree
@@ -52,7 +52,7 @@ class Snapshot(Workspace):
 
     @cached_property
     def finding_items(self) -> list[Item]:
-        return [finding_item(self, finding) for finding in self.findings]
+        return finding_items(self, self.findings)
 
     @cached_property
     def conflicts(self) -> list[Item]:
@@ -97,8 +97,8 @@ class Snapshot(Workspace):
         return found
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf(self.host, self.tree, self.survey)
+    def inventory(self) -> Inventory:
+        return Inventory(self.host, self.tree, self.survey)
 
     def completed(self, plan: Plan) -> Plan:
         """The plan, with whatever must go with it, such as an entry for each note that it brings."""

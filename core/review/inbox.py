@@ -38,7 +38,7 @@ class ChangeSource(MergeSource):
     """The merge in which only local changed, so that taking the other side reverts a hunk."""
 
     def __init__(self, review: Review, change: FileChange) -> None:
-        super().__init__(id=_id(change), path=change.path)
+        super().__init__(id=change_id(change.key), path=change.path)
         self._review, self._change = review, change
 
     @cached_property
@@ -68,7 +68,7 @@ def change_item(review: Review, change: FileChange) -> Item:
     label, does = _REVERTING[change.kind]
     is_edited = change.kind is ChangeKind.EDITED
     return Item(
-        _id(change),
+        change_id(change.key),
         change.kind,
         change.path,
         _why(change),
@@ -95,8 +95,8 @@ def since_when(review: Review) -> str:
     return f"Notedesk first saw these notes {seen}. Whatever changes in them waits here for you."
 
 
-def _id(change: FileChange) -> str:
-    return short_id("change", change.key)
+def change_id(key: str) -> str:
+    return short_id("change", key)
 
 
 def _brief(change: FileChange) -> str:

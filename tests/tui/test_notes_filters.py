@@ -32,7 +32,7 @@ def mixed(site):
 
 def keys(tree, query):
     snapshot = read_snapshot(host_of(tree))
-    groups = reading_order.listed(snapshot.tree, snapshot.shelf, Query(query))
+    groups = reading_order.listed(snapshot.tree, snapshot.inventory, Query(query))
     return [key for group in groups.values() for key in group]
 
 

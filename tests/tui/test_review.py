@@ -104,3 +104,7 @@ async def test_a_large_tree_opens_on_its_changes_and_a_filter_accepts_one_commit
         await desk.pick("footers")
         await desk.press("A", "y")
     assert waiting(tree) == {"n1.md"}
+
+
+def test_the_demo_opens_on_what_an_agent_changed(home, terminal):
+    terminal("demo", "--dir", home / "demo").sees("> edited preferences/git.md")

@@ -22,7 +22,7 @@ class ChecksView(ItemsView):
         return reading.checks
 
     def count(self) -> int:
-        return len(self.items())
+        return sum(len(item.members) or 1 for item in self.items())
 
     def rows(self) -> list[ListRow]:
         rows = []
@@ -39,6 +39,8 @@ class ChecksView(ItemsView):
             ("*" if item.id in self.marked else " ", "key"),
             (f"{severity:11}", _TONES.get(severity, "")),
         ]
+        if item.members:
+            return [*left, (item.label, "")], [(item.brief, "quiet")]
         place = [(item.path, ""), (f":{item.facts['line']}", "quiet")]
         return [*left, *place], [("fixable" if item.facts["fixable"] else item.brief, "quiet")]
 
@@ -69,7 +71,8 @@ class ChecksView(ItemsView):
         snapshot = self.session.snapshot
 
         def make() -> Plan:
-            return fix_plan(snapshot, [f for f in snapshot.findings if f.fix and f.id in fixable])
+            ids = {each.id for item in fixable.values() for each in item.members or (item,)}
+            return fix_plan(snapshot, [f for f in snapshot.findings if f.fix and f.id in ids])
 
         await self.carry_out(
             make, confirm=True, show_effect=partial(self.settled, [*fixable.values()])

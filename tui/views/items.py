@@ -39,6 +39,8 @@ DECISIONS = (
     "dismiss",
     "set_status",
     "fold",
+    "repoint",
+    "unlink",
     "send_issue",
     "send_branch",
 )
@@ -70,6 +72,7 @@ class ItemsView(View):
         super().__init__(session, screen)
         self.marked: set[str] = set()
         self._answers: dict[str, Answer] = {}
+        self._split: set[str] = set()  # the ids of items that are listed as their members
         self._settled: list[str] = []  # ids, oldest first
 
     def items_of(self, reading: Reading) -> list[Item]:
@@ -78,7 +81,10 @@ class ItemsView(View):
     def items(self) -> list[Item]:
         """Less those decided since the reading: in a large tree the next one takes a moment."""
         reading = self.session.reading
-        return [i for i in self.items_of(reading) if i.id not in reading.decided] if reading else []
+        if reading is None:
+            return []
+        listed = (i.members if i.id in self._split else (i,) for i in self.items_of(reading))
+        return [item for items in listed for item in items if item.id not in reading.decided]
 
     def shown(self) -> list[Item]:
         return [
@@ -119,6 +125,7 @@ class ItemsView(View):
         editable: Footer = ["edit"] if row.value.is_note or row.value.file else []
         return [
             *((c.action, c.label) if c.label else c.action for c in row.value.choices),
+            *([("open", "one by one")] if row.value.members else []),
             *editable,
             "undo",
             "filter",
@@ -136,9 +143,18 @@ class ItemsView(View):
     def clear(self) -> None:
         super().clear()
         self.marked.clear()
+        self._split.clear()
 
     def handler(self, action: str) -> Step | None:
         return partial(self.decide, action) if action in DECISIONS else super().handler(action)
+
+    async def do_open(self) -> None:
+        row = self.screen.chosen_row()
+        if row and isinstance(item := row.value, Item) and item.members:
+            self._split.add(item.id)
+            await self.screen.list_rows(item.members[0].id)
+        else:
+            await super().do_open()
 
     async def do_edit(self) -> None:
         item = self.chosen_item()

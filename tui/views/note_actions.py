@@ -4,20 +4,44 @@ from collections.abc import Callable
 from functools import partial
 
 from notedesk.core.curate.actions import NoteActions
+from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.curate.moves import promoted_path
 from notedesk.core.curate.new_note import path_for
+from notedesk.core.desk.inventory import Extra, Kind, kind_of, shared_name
 from notedesk.core.desk.past_versions import PastVersions
-from notedesk.core.desk.shelf import Extra, Kind, kind_of, shared_name
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Plan
+from notedesk.core.text import count
 from notedesk.tui.dialogs import Option
-from notedesk.tui.views.base import View
+from notedesk.tui.session import Session
+from notedesk.tui.views.base import ListAndDetail, View
 from notedesk.tui.views.versions import VersionPages, VersionsDialog
 
 FOR_EXTRAS = ("edit", "propose", "versions", "compare", "source")
 
 
 class NoteActionsView(View):
+    def __init__(self, session: Session, screen: ListAndDetail) -> None:
+        super().__init__(session, screen)
+        self.marked: set[str] = set()
+
+    def clear(self) -> None:
+        super().clear()
+        self.marked.clear()
+
+    def do_mark(self) -> None:
+        self.marked ^= {self.chosen_path()}
+        self.screen.move_down()
+
+    async def do_mark_all(self) -> None:
+        tree = self.session.snapshot.tree
+        listed = await self.session.work(
+            lambda: {r.key for r in self.rows() if tree.is_note(r.key)}
+        )
+        self.marked = self.marked - listed if listed <= self.marked else self.marked | listed
+        self.screen.repaint_rows()
+        self.screen.show_detail()
+
     def chosen_key(self) -> str:
         row = self.screen.chosen_row()
         if row is None:
@@ -77,6 +101,10 @@ class NoteActionsView(View):
             await self.carry_out(partial(past.restore, dialog.chosen))
 
     async def do_set_status(self) -> None:
+        if self.marked:
+            if word := await self.dialogs.prompt("Their new status"):
+                await self._change_marked("Set the status of", lambda notes: notes.set_status(word))
+            return
         path, tree = self.chosen_path(), self.session.snapshot.tree
         old = await self.session.work(lambda: tree.status(path))
         title = f"New status, in place of: {old.text}" if old else "New status"
@@ -88,6 +116,10 @@ class NoteActionsView(View):
         await self._change(path, lambda n: n.unpin() if tree.page(path).pinned else n.pin())
 
     async def do_retire(self) -> None:
+        if self.marked:
+            if reason := await self.dialogs.prompt("Why do the marked notes no longer hold?"):
+                await self._change_marked("Retire", lambda notes: notes.retire(reason))
+            return
         path = self.chosen_path()
         if (why := await self.dialogs.prompt(f"Why does {path} no longer hold?")) is not None:
             snapshot = self.session.snapshot
@@ -102,7 +134,10 @@ class NoteActionsView(View):
             await self._go_to_result(await self._change(path, lambda n: n.move(new), confirm=True))
 
     async def do_archive(self) -> None:
-        await self._change(self.chosen_path(), NoteActions.archive, confirm=True)
+        if self.marked:
+            await self._change_marked("Archive", ManyNotes.archive)
+        else:
+            await self._change(self.chosen_path(), NoteActions.archive, confirm=True)
 
     async def do_promote(self) -> None:
         path, tree = self.chosen_path(), self.session.snapshot.tree
@@ -112,7 +147,10 @@ class NoteActionsView(View):
             await self._go_to_result(plan)
 
     async def do_delete(self) -> None:
-        await self._change(self.chosen_path(), NoteActions.delete, confirm=True)
+        if self.marked:
+            await self._change_marked("Delete", ManyNotes.delete)
+        else:
+            await self._change(self.chosen_path(), NoteActions.delete, confirm=True)
 
     async def do_supersede(self) -> None:
         path = self.chosen_path()
@@ -129,6 +167,15 @@ class NoteActionsView(View):
     ) -> Plan | None:
         snapshot = self.session.snapshot
         return await self.carry_out(lambda: action(NoteActions(snapshot, path)), confirm=confirm)
+
+    async def _change_marked(self, verb: str, action: Callable[[ManyNotes], Plan]) -> None:
+        snapshot, paths = self.session.snapshot, set(self.marked)
+        question = f"{verb} {count(len(paths), 'marked note')}?"
+        if await self.carry_out(
+            lambda: action(ManyNotes(snapshot, paths)), confirm=True, question=question
+        ):
+            self.marked.clear()
+            await self.screen.list_rows()
 
     async def _pick_other(self, title: str, own: str) -> str | None:
         tree = self.session.snapshot.tree

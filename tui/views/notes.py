@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.desk.filters import SYNTAX, Query, offers
+from notedesk.core.desk.inventory import Extra, Inventory, Standing
 from notedesk.core.desk.reading_order import listed
-from notedesk.core.desk.shelf import Extra, Shelf, Standing
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
@@ -52,8 +52,8 @@ class NotesView(NoteActionsView):
 
     def rows(self) -> list[ListRow]:
         snapshot, rows = self.session.snapshot, []
-        extras = snapshot.shelf.extras
-        for name, keys in listed(snapshot.tree, snapshot.shelf, Query(self.query)).items():
+        extras = snapshot.inventory.extras
+        for name, keys in listed(snapshot.tree, snapshot.inventory, Query(self.query)).items():
             rows.append(heading(name))
             rows.extend(ListRow(key, extras.get(key)) for key in keys)
         return rows
@@ -73,7 +73,8 @@ class NotesView(NoteActionsView):
 
     def draw(self, row: ListRow) -> Ends:
         name = row.value.name if isinstance(row.value, Extra) else row.key
-        return self._window.rows.get(row.key) or ([(f" {name}", "")], [])
+        left, right = self._window.rows.get(row.key) or ([(f" {name}", "")], [])
+        return ([("*", "key"), *left] if row.key in self.marked else left), right
 
     def copied(self, row: ListRow) -> str:
         return str(row.value.file) if isinstance(row.value, Extra) else row.key
@@ -88,6 +89,9 @@ class NotesView(NoteActionsView):
         return Detail("Notes", [BLANK, paragraph(text), *syntax])
 
     def footer(self, row: ListRow | None) -> Footer:
+        if self.marked:
+            marks = "cancel", f"unmark {len(self.marked):,}"
+            return ["archive", "retire", "set_status", "delete", "mark", marks, "mark_all"]
         finding: Footer = [("filter", "search"), "narrow"]
         if row and isinstance(row.value, Extra):
             return [*finding, *FOR_EXTRAS]
@@ -108,6 +112,7 @@ class NotesView(NoteActionsView):
             "move",
             "supersede",
             "retire",
+            "mark",
         ]
 
     def do_source(self) -> None:
@@ -116,15 +121,15 @@ class NotesView(NoteActionsView):
 
     async def do_narrow(self) -> None:
         query = Query(self.query)
-        options = await self.session.work(partial(_filters, self.session.snapshot.shelf, query))
+        options = await self.session.work(partial(_filters, self.session.snapshot.inventory, query))
         title = "Show only (these can be typed into a search, too)"
         if term := await self.dialogs.pick(title, options):
             self.query = query.words if term == _NO_FILTER else query.toggled(term)
             await self.screen.list_rows(TOP)
 
     async def do_compare(self) -> None:
-        key, shelf = self.chosen_key(), self.session.snapshot.shelf
-        await self.dialogs.show(*await self.session.work(partial(_comparison, shelf, key)))
+        key, inventory = self.chosen_key(), self.session.snapshot.inventory
+        await self.dialogs.show(*await self.session.work(partial(_comparison, inventory, key)))
 
     async def do_follow(self) -> None:
         path = self.chosen_path()
@@ -149,31 +154,31 @@ class NotesView(NoteActionsView):
         self.screen.repaint_rows()
 
 
-def _filters(shelf: Shelf, query: Query) -> list[Option]:
+def _filters(inventory: Inventory, query: Query) -> list[Option]:
     removals = [Option(f"Stop filtering by {term}", "", term) for term in query.terms]
     if len(removals) > 1:
         removals.append(Option("Stop filtering", "", _NO_FILTER))
-    offered = (offer for offer in offers(shelf.tags()) if offer.term not in query.terms)
+    offered = (offer for offer in offers(inventory.tags()) if offer.term not in query.terms)
     return [*removals, *(Option(f"{o.about} ({o.number:,})", o.term, o.term) for o in offered)]
 
 
-def _comparison(shelf: Shelf, key: str) -> tuple[str, list[Block]]:
-    divergence = shelf.divergence(key)
+def _comparison(inventory: Inventory, key: str) -> tuple[str, list[Block]]:
+    divergence = inventory.divergence(key)
     if divergence is None:
         why = {
             Standing.SAME: "It is the same as in shared.",
             Standing.LOCAL: "It is local only.",
             None: "It has no shared source.",
         }
-        raise NotedeskError(why[shelf.standing(key)], "There is no difference to show.")
+        raise NotedeskError(why[inventory.standing(key)], "There is no difference to show.")
     item = divergence_item(divergence, [])
     return f"{item.label} against shared", [paragraph(item.why), *evidence_blocks(item.evidence())]
 
 
 def _describe(snapshot: Snapshot, key: str) -> Ends:
-    tree, standing = snapshot.tree, snapshot.shelf.standing(key)
+    tree, standing = snapshot.tree, snapshot.inventory.standing(key)
     mark = [(" ", ""), _MARKS[standing]] if standing in _MARKS else []
-    if extra := snapshot.shelf.extras.get(key):
+    if extra := snapshot.inventory.extras.get(key):
         about = read_header(mask_secrets(extra.text())).text("description")
         return [(f" {extra.name}", ""), (f"  {one_line(about)}", "quiet")], [*mark, _age(extra.day)]
     if tree.page(key).problem:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from codecs import BOM_UTF8
 
 from notedesk.core import clock
-from notedesk.core.desk.shelf import Extra, Kind, Shelf, Standing
+from notedesk.core.desk.inventory import Extra, Inventory, Kind, Standing
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest
@@ -23,7 +23,7 @@ _LONGEST_RENDERED = 1_000_000  # characters; a parse takes twenty times that in 
 
 
 def preview(snapshot: Snapshot, key: str, as_source: bool, words: str) -> Detail:
-    if extra := snapshot.shelf.extras.get(key):
+    if extra := snapshot.inventory.extras.get(key):
         title, text = extra.name, mask_secrets(extra.text())
     elif problem := snapshot.tree.page(key).problem:
         return Detail(key, [BLANK, paragraph(problem, "bad")])
@@ -37,18 +37,18 @@ def preview(snapshot: Snapshot, key: str, as_source: bool, words: str) -> Detail
         return _source(title, text, found)
     header = read_header(text)
     facts = _extra_facts(snapshot, extra, header) if extra else _facts(snapshot, key)
-    lines = _labelled({"Shared": against_shared(snapshot.shelf, key), **facts})
+    lines = _labelled({"Shared": against_shared(snapshot.inventory, key), **facts})
     parts = sections(parse(text, header.length))
     holding = bisect_right(parts, found, key=lambda part: part[0]) - 1
     reveal = len(lines) + holding if holding > 0 else None
     return Detail(title, [*lines, *(Prose(markdown) for _, markdown in parts)], reveal=reveal)
 
 
-def against_shared(shelf: Shelf, key: str) -> str:
+def against_shared(inventory: Inventory, key: str) -> str:
     """Nothing, where there is nothing to remark."""
-    divergence = shelf.divergence(key)
+    divergence = inventory.divergence(key)
     if divergence is None:
-        return "local only" if shelf.standing(key) is Standing.LOCAL else ""
+        return "local only" if inventory.standing(key) is Standing.LOCAL else ""
     if divergence.moved_to:
         return f"renamed to {divergence.moved_to}"
     if divergence.shared is None:

@@ -11,6 +11,7 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.relink import retarget
+from notedesk.core.curate.unlink import can_be_unlinked, unlink
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.history import renames
 from notedesk.core.git.repository import repository_root
@@ -49,6 +50,8 @@ def unindexed(workspace: Workspace) -> Iterator[Finding]:
             continue
         if path.lower() in ABOUT_THE_TREE or path.endswith("/"):
             continue
+        if tree.dialect.index_limits and not tree.is_current(path):  # it would only take room
+            continue
         if is_starter(path, tree.text(path).encode()):  # nobody has written in it yet
             continue
         note = tree.page(path)
@@ -73,7 +76,7 @@ def broken_links(workspace: Workspace) -> Iterator[Finding]:
     for (rule, page, target), link in _missing(tree).items():
         message, remedies = f"It links to {target}, which does not exist.", []
         candidates = tree.namesakes(target)
-        proven = _proven(link, target, candidates, renamed().get(target)) if candidates else None
+        proven = _proven(link, target, candidates, renamed().get(target))
         if proven and link.kind.is_url and tree.dialect.describes_a_project:
             proven = proven if proven.lower() == target.lower() or target in renamed() else None
         moved = proven or (candidates[0] if len(candidates) == 1 else None)
@@ -87,6 +90,20 @@ def broken_links(workspace: Workspace) -> Iterator[Finding]:
             remedies.append(
                 Remedy("apply", "removes the entry", "unlisted", partial(_remove, target))
             )
+        question = Question("The note to link to", moved or "")
+        remedies.append(
+            Remedy(
+                "repoint",
+                "points it at another note",
+                "relinked",
+                partial(_repoint, page, target),
+                question,
+            )
+        )
+        if rule == "broken-link" and can_be_unlinked(link):
+            remedies.append(
+                Remedy("unlink", "keeps only its words", "unlinked", partial(_unlink, page, target))
+            )
         yield Finding(
             rule,
             "error" if rule == "broken-index-link" else "warning",
@@ -95,6 +112,9 @@ def broken_links(workspace: Workspace) -> Iterator[Finding]:
             message,
             target=target,
             brief=target,
+            cause=posixpath.basename(target)
+            if moved is None
+            else f"{posixpath.basename(target)}, now {moved}",
             remedies=tuple(remedies),
         )
 
@@ -178,3 +198,11 @@ def _remove(target: str, editor: Editor, _: str) -> None:
 
 def _retarget(page: str, old: str, new: str, editor: Editor, _: str) -> None:
     retarget(editor, page, old, new)
+
+
+def _repoint(page: str, old: str, editor: Editor, typed: str) -> None:
+    retarget(editor, page, old, editor.tree.named(typed, editor.tree.root))
+
+
+def _unlink(page: str, target: str, editor: Editor, _: str) -> None:
+    unlink(editor, page, target)

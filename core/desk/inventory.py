@@ -68,7 +68,7 @@ class Tags(NamedTuple):
     day: date
 
 
-class Shelf:
+class Inventory:
     """An entry's key is a page's path, or an extra's key."""
 
     def __init__(self, host: Host, tree: Tree, survey: Survey) -> None:

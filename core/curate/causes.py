@@ -1,0 +1,105 @@
+"""Findings with one cause as one item, so that one decision mends them all."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+
+from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.inbox import finding_item
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.hashing import short_id
+from notedesk.core.items import Answer, Choice, Evidence, Item, Quote, Remark
+from notedesk.core.store import events
+from notedesk.core.store.plan import Plan, combine
+from notedesk.core.text import count
+
+_MOST_QUOTED = 50
+
+
+def finding_items(workspace: Workspace, findings: list[Finding]) -> list[Item]:
+    """In the order given, but with a rule's most common causes first."""
+    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    rules: dict[tuple[str, str], int] = {}
+    for finding in findings:
+        groups[finding.rule, finding.cause or finding.id].append(finding)
+        rules.setdefault((finding.severity, finding.rule), len(rules))
+    ordered = sorted(groups.values(), key=lambda g: (rules[g[0].severity, g[0].rule], -len(g)))
+    return [_item(workspace, group) for group in ordered]
+
+
+def _item(workspace: Workspace, group: list[Finding]) -> Item:
+    members = tuple(finding_item(workspace, finding) for finding in group)
+    first, notes = members[0], count(len({finding.path for finding in group}), "note")
+    if len(members) == 1:
+        return first
+    choices = [
+        Choice(
+            r.action,
+            r.does,
+            partial(_mended, workspace, group, r),
+            r.question,
+            confirm=True,
+            label=r.label,
+        )
+        for r in group[0].remedies
+        if all(_like(finding, r) for finding in group)
+    ]
+    choices += [
+        replace(choice, plan=partial(_each, members, choice))
+        for action in ("defer", "dismiss")
+        if (choice := first.choice(action))
+    ]
+    return replace(
+        first,
+        id=short_id(first.kind, "cause", group[0].cause),
+        why=f"{len(group)} findings in {notes} have one cause. The first: {first.why}",
+        brief=f"in {notes}",
+        label=group[0].cause,
+        evidence=partial(_evidence, workspace, group),
+        choices=tuple(choices),
+        is_note=False,
+        keywords=" ".join(finding.path for finding in group),
+        members=members,
+        facts={
+            **first.facts,
+            "fixable": any(finding.fix for finding in group),
+            "findings": [finding.id for finding in group],
+        },
+    )
+
+
+def _like(finding: Finding, model: Remedy) -> Remedy | None:
+    same = (r for r in finding.remedies if (r.action, r.decision) == (model.action, model.decision))
+    return next(same, None)
+
+
+def _mended(workspace: Workspace, group: list[Finding], model: Remedy, answer: Answer) -> Plan:
+    editor, decided = workspace.editor(answer), []
+    for finding in group:
+        if remedy := _like(finding, model):
+            remedy.edit(editor, answer.text)
+            decided.append(
+                events.curation(
+                    finding.rule, finding.path, remedy.decision, answer.why, item=finding.id
+                )
+            )
+    verb = model.decision.replace("-", " ").capitalize()
+    return editor.plan(
+        f"{verb} {len(decided)} places: {group[0].cause} ({group[0].rule})", *decided
+    )
+
+
+def _each(members: tuple[Item, ...], model: Choice, answer: Answer) -> Plan:
+    plans = [choice.plan(answer) for item in members if (choice := item.choice(model.action))]
+    verb = plans[0].title.partition(" ")[0]
+    return combine(f"{verb} {count(len(plans), 'finding')} ({members[0].kind})", plans, answer.by)
+
+
+def _evidence(workspace: Workspace, group: list[Finding]) -> list[Evidence]:
+    quotes: list[Evidence] = [
+        Quote(finding.path, workspace.tree.text(finding.path), finding.line)
+        for finding in group[:_MOST_QUOTED]
+    ]
+    if more := len(group[_MOST_QUOTED:]):
+        quotes.append(Remark(f"And {more} more."))
+    return quotes

@@ -1,0 +1,53 @@
+"""One action on many notes, as one plan."""
+
+from collections.abc import Collection
+
+from notedesk.core.curate import moves
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.statuses import retire, set_status, touch
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.store import events
+from notedesk.core.store.plan import Plan
+from notedesk.core.text import count, listing, one_line
+
+
+class ManyNotes:
+    """Each instance makes one plan."""
+
+    def __init__(self, workspace: Workspace, paths: Collection[str]) -> None:
+        self._editor = Editor(workspace.host, workspace.tree)
+        self._paths = sorted(paths)
+        self._notes = count(len(paths), "note")
+
+    def archive(self) -> Plan:
+        moves.archive(self._editor, self._paths)
+        return self._plan("archived", f"Archived {self._notes}")
+
+    def retire(self, why: str) -> Plan:
+        why = one_line(mask_secrets(why))
+        retirements = [
+            events.curation("note", path, "retired", why, was=retire(self._editor, path, why))
+            for path in self._paths
+        ]
+        return self._editor.plan(f"Retired {self._notes}", *retirements)
+
+    def set_status(self, status: str) -> Plan:
+        for path in self._paths:
+            set_status(self._editor, self._editor.tree.require(path), status)
+            touch(self._editor, path)
+        return self._plan("status-set", f"Set {self._notes} to {one_line(status)}")
+
+    def delete(self) -> Plan:
+        tree = self._editor.tree
+        # Sub-indexes last, so that the entries in them can still be taken out.
+        for path in sorted(self._paths, key=tree.catalogue.pages.__contains__):
+            moves.delete(self._editor, path)
+        linking = {page for path in self._paths for page in tree.backlinks(path)}
+        broken = sorted(linking.difference(self._paths, tree.catalogue.pages))
+        remark = f"Links to them will break in {listing(broken)}." if broken else ""
+        return self._plan("deleted", f"Deleted {self._notes}", remark)
+
+    def _plan(self, decision: str, title: str, remark: str = "") -> Plan:
+        decided = (events.curation("note", path, decision) for path in self._paths)
+        return self._editor.plan(title, *decided, remark=remark)
