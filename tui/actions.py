@@ -144,19 +144,9 @@ ACTIONS = (
 )
 # After one of these, keys are letters of a text.
 OPEN_A_FIELD = frozenset(
-    {
-        "filter",
-        "search",
-        "palette",
-        "trees",
-        "comment",
-        "set_status",
-        "edit_here",
-        "edit_message",
-        "follow",
-    }
-    | {"repoint"}
-    | {"new", "retire", "move", "promote", "supersede", "fold", "narrow", "look_back"}
+    {"filter", "search", "palette", "trees", "comment", "set_status", "follow", "narrow"}
+    | {"edit_here", "edit_message", "look_back", "repoint"}
+    | {"new", "retire", "move", "promote", "supersede", "fold"}
 )
 
 
