@@ -88,7 +88,8 @@ def _insert(connection: sqlite3.Connection, rows: Rows) -> list[str]:
     ).lastrowid
     connection.execute("INSERT INTO notes VALUES (?, ?)", (page, rows.note))
     entries = [(*entry, None) for entry in rows.entries]
-    for table, own in (("names", rows.names), ("links", rows.links), ("entries", entries)):
+    tables = {"names": rows.names, "links": rows.links, "entries": entries, "topics": rows.topics}
+    for table, own in tables.items():
         if own:
             slots = ", ?" * len(own[0])
             connection.executemany(

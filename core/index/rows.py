@@ -1,5 +1,6 @@
 """Reads one page into its rows. They are made from its text less its secrets."""
 
+from notedesk.core.index.topics import counted, keys_of, own_words, words_in
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
@@ -43,6 +44,7 @@ class Rows(NamedTuple):
     names: list[Row]
     links: list[Row]
     entries: list[Row]
+    topics: list[Row]
     text: Text | None
 
 
@@ -74,6 +76,7 @@ def rows_of(found: Found, content: bytes) -> Rows:
         names=[(naming.value, storable(key)) for naming, key in _names(note).items() if key],
         links=links,
         entries=_entries(path, document) if may_be_index else [],
+        topics=[] if may_be_index or is_template(path) else _topics(note, document),
         text=None if is_template(path) else _text(note, document),
     )
 
@@ -144,6 +147,12 @@ def _entries(page: str, document: Document) -> list[Row]:
         )
         for position, entry in enumerate(read_entries(document))
     ]
+
+
+def _topics(note: Note, document: Document) -> list[Row]:
+    body = own_words(document)
+    counts = counted(words_in(note.title), words_in(note.field("description")) + body)
+    return [(to_json(keys_of(counts, body)), to_json(counts))] if body else []
 
 
 def _text(note: Note, document: Document) -> Text:

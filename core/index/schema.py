@@ -62,6 +62,11 @@ CREATE TABLE texts (
 );
 CREATE VIRTUAL TABLE terms USING fts5 (name, about, body, content = '', tokenize = 'porter ascii');
 
+-- `words` counts a page's telling words, and pages on one topic share some of their `keys`.
+CREATE TABLE topics (
+    page INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE, keys TEXT NOT NULL, words TEXT NOT NULL
+);
+
 -- Every word ever met, to find the pages that hold a part of one without reading them all.
 CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
 """

@@ -1,5 +1,7 @@
 """Answers the core's questions about a tree."""
 
+from hashlib import sha256
+from notedesk.core.index.topic_pairs import topic_pairs
 import json
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
@@ -126,6 +128,33 @@ class SqliteIndex:
                 ((name, value, path, key) for path, key, value in done),
             )
             yield from ((restored(path), json.loads(value)) for path, _, value in done if value)
+
+    def fingerprint(self) -> str:
+        running = sha256()
+        query = "SELECT path, digest FROM pages WHERE path > ? ORDER BY path"
+        for path, key in self._paged(query, (), ""):
+            running.update(f"{path}\0{key}\0".encode())
+        return running.hexdigest()
+
+    def topic(self, path: str) -> dict[str, int]:
+        query = f"SELECT words FROM topics WHERE page = {_PAGE}"
+        found = self._rows(query, [storable(path)], json.loads)
+        return found[0] if found else {}
+
+    def sampled_topics(self, limit: int) -> Iterator[dict[str, int]]:
+        query = "SELECT path FROM pages ORDER BY digest, path LIMIT ?"
+        return filter(None, map(self.topic, self._rows(query, [limit], restored)))
+
+    def topic_pairs(self) -> Iterator[tuple[str, str]]:
+        return topic_pairs(self._reading)
+
+    def holding_any(self, words: Collection[str], limit: int) -> list[str]:
+        query = (
+            "SELECT path FROM terms JOIN pages ON id = terms.rowid WHERE terms MATCH ? "
+            "ORDER BY bm25(terms), path LIMIT ?"
+        )
+        phrases = " OR ".join(f'"{word}"*' for word in words)
+        return self._rows(query, [phrases, limit], restored) if words else []
 
     def search(
         self, query: str, limit: int, last: Collection[str], among: Collection[str] | None = None

@@ -102,6 +102,21 @@ class NoteIndex(Protocol):
     def derived(self, name: str, compute: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
         """JSON data computed from each page's text less its secrets. Empty results are left out."""
 
+    def fingerprint(self) -> str:
+        """Changes whenever a page does."""
+
+    def topic(self, path: str) -> dict[str, int]:
+        """How often a page has each of its telling words. An index page has none."""
+
+    def sampled_topics(self, limit: int) -> Iterator[dict[str, int]]:
+        """Of all pages, or of an even sample that depends only on their contents."""
+
+    def topic_pairs(self) -> Iterator[tuple[str, str]]:
+        """Pages that may be on one topic: a few for each page, however many there are."""
+
+    def holding_any(self, words: Collection[str], limit: int) -> list[str]:
+        """Pages with words that start like these, best first."""
+
     def search(
         self, query: str, limit: int, last: Collection[str], among: Collection[str] | None = None
     ) -> Matches:

@@ -1,5 +1,6 @@
 """One reading of a notes tree. It answers questions, and holds little itself."""
 
+from notedesk.core.notes.topics import Topics
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -51,6 +52,10 @@ class Tree:
     @cached_property
     def lineage(self) -> Lineage:
         return Lineage(self.index, self.resolver, self.is_note)
+
+    @cached_property
+    def topics(self) -> Topics:
+        return Topics(self.index)
 
     @cached_property
     def main_index(self) -> str | None:

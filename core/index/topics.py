@@ -1,0 +1,77 @@
+"""What a page is about: its telling words, and keys that a page on the same topic would share."""
+
+from collections import Counter
+from functools import lru_cache
+from heapq import nsmallest
+from itertools import combinations, pairwise
+from zlib import crc32
+
+from notedesk.core.index.codec import storable
+from notedesk.core.index.terms import searchable, terms_of
+from notedesk.core.markdown.document import Document
+from notedesk.core.regexes import lazy
+
+_MOST_READ = 100_000  # characters
+_MOST_WORDS = 600
+_TITLE_WEIGHT = 2
+_LEADING_WORDS = 6  # each two of them make a key
+_SAMPLED_PHRASES = 24
+
+_COMMON = """
+    a about after all also an and any are as at be because been before being both but by can could
+    did do does don each for from had has have how i if in into is it its just may md me more most
+    must my no not of on once only or other our out over same should so some such than that the
+    their them then there these they this those to too under until up us very via was we were what
+    when where which while who why will with would you your
+"""
+COMMON_WORDS = frozenset(_COMMON.split())
+_POINTERS = r"(?:related|see also|references?|further reading|links|backlinks|sources)\b"
+_POINTER_HEADING = lazy(rf"(?i)\W*(?:cross.)?{_POINTERS}(?: \w+)?\W*$")
+_POINTER_LINE = lazy(rf"(?i)\W*{_POINTERS}(?: \w+)?\W{{0,3}}:")
+_BARE_LINK = lazy(r"[ \t]*[-*+] +(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\s*$")
+_ADDRESS = lazy(r"\]\([^)\s]{0,500}\)|https?://\S+")
+_ENDING = lazy(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|e|y|(?<![su])s)$")
+
+
+def pointer_lines(document: Document) -> set[int]:
+    """Lines that only point elsewhere, such as a "Related" list. They count from 0."""
+    lines = document.lines
+    found = {
+        at for at, line in enumerate(lines) if _BARE_LINK.match(line) or _POINTER_LINE.match(line)
+    }
+    ends = [*(heading.start for heading in document.headings), len(lines)][1:]
+    for heading, end in zip(document.headings, ends, strict=True):
+        if heading.level > 1 and _POINTER_HEADING.match(heading.text):
+            found.update(range(heading.start, end))
+    return found
+
+
+def own_words(document: Document) -> list[str]:
+    """The words of its body, less those that point elsewhere."""
+    skipped = pointer_lines(document).union(range(document.header_lines))
+    return words_in("\n".join(x for at, x in enumerate(document.lines) if at not in skipped))
+
+
+def words_in(text: str) -> list[str]:
+    terms = terms_of(storable(searchable(_ADDRESS.sub(" ", text[:_MOST_READ])))).split()
+    return list(filter(None, map(_telling, terms)))
+
+
+def counted(title: list[str], body: list[str]) -> dict[str, int]:
+    """The most frequent first."""
+    return dict(Counter(title * _TITLE_WEIGHT + body).most_common(_MOST_WORDS))
+
+
+def keys_of(counts: dict[str, int], body: list[str]) -> list[int]:
+    """A retelling has the same leading words, and a copy has the same sample of phrases."""
+    leading = combinations(sorted(list(counts)[:_LEADING_WORDS]), 2)
+    phrases = set(map(crc32, map(str.encode, map(" ".join, pairwise(body)))))
+    return sorted(
+        {*(crc32("+".join(two).encode()) for two in leading), *nsmallest(_SAMPLED_PHRASES, phrases)}
+    )
+
+
+@lru_cache(maxsize=8192)
+def _telling(term: str) -> str:
+    """Without its ending, so that `caches` is `cached`. Nothing, for a word that any text has."""
+    return "" if term in COMMON_WORDS or len(term) < 2 else _ENDING.sub("", term)

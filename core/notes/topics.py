@@ -1,0 +1,67 @@
+"""How alike notes are, by the words that are rare in their tree."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from heapq import nlargest
+from math import hypot, log
+from typing import NamedTuple
+
+from notedesk.core.notes.note_index import NoteIndex
+
+Vector = dict[str, float]  # a weight for each word; its length is 1
+
+_SAMPLE = 1500  # pages that tell which words are common
+_ASKED_WORDS = 16
+_COMPARED = 60  # of the pages that the index finds by those words
+_LEAST_LIKENESS = 0.08
+
+
+class Match(NamedTuple):
+    path: str
+    likeness: float  # from 0 to 1
+    words: list[str]  # that count for most in it
+
+
+class Topics:
+    """TF-IDF and its cosine. What a template puts in every note weighs next to nothing."""
+
+    def __init__(self, index: NoteIndex) -> None:
+        self._index = index
+
+    def of(self, path: str) -> Vector:
+        return self.weighed(self._index.topic(path))
+
+    def weighed(self, counts: Mapping[str, int]) -> Vector:
+        rarity, rarest = self._rarity
+        weights = {word: (1 + log(n)) * rarity.get(word, rarest) for word, n in counts.items()}
+        length = hypot(*weights.values())
+        return {word: weight / length for word, weight in weights.items()}
+
+    def closest(self, vector: Vector, is_wanted: Callable[[str], bool]) -> list[Match]:
+        """Best first."""
+        asked = nlargest(_ASKED_WORDS, vector, key=vector.__getitem__)
+        matches = []
+        for path in filter(is_wanted, self._index.holding_any(asked, _COMPARED)):
+            other = self.of(path)
+            if (score := likeness(vector, other)) >= _LEAST_LIKENESS:
+                matches.append(Match(path, score, shared_words(vector, other)))
+        return sorted(matches, key=lambda match: (-match.likeness, match.path))
+
+    @cached_property
+    def _rarity(self) -> tuple[dict[str, float], float]:
+        """Of the words that over two pages have, and of the rest. Any pair makes two by itself."""
+        holders, pages = Counter[str](), 0
+        for counts in self._index.sampled_topics(_SAMPLE):
+            holders.update(counts.keys())
+            pages += 1
+        rarity = {word: log((pages + 2) / n) for word, n in holders.items() if n > 2}
+        return rarity, log((max(pages, 2) + 2) / 2)
+
+
+def likeness(one: Vector, other: Vector) -> float:
+    return round(sum(one[word] * other[word] for word in one.keys() & other.keys()), 4)
+
+
+def shared_words(one: Vector, other: Vector) -> list[str]:
+    return nlargest(5, sorted(one.keys() & other.keys()), key=lambda word: one[word] * other[word])
