@@ -28,6 +28,7 @@ COMMANDS = {
     "propose": "propose",
     "brief": "recall",
     "search": "recall",
+    "similar": "similar",
     "note": "note",
     "mcp": "recall",
     "hook": "hook_setup",

@@ -21,6 +21,8 @@ from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.recall import known_errors, lookup
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
+from notedesk.core.recall.candidates import candidates
+from notedesk.core.recall.flagging import flag_plan
 from notedesk.core.recall.lessons import Lesson, save_plan
 from notedesk.core.reconcile.survey import survey
 from notedesk.core.settings.host import Host, open_host
@@ -98,6 +100,29 @@ class Tools:
                 )[0],
             )
 
+    def candidates(
+        self,
+        path: str = "",
+        limit: Annotated[int, Field(ge=1, le=50)] = 10,
+        offset: Annotated[int, Field(ge=0, le=1_000_000)] = 0,
+    ) -> str:
+        """Pairs of notes to read for contradictions, best first. `path` keeps to one note's."""
+        with self._host() as host:
+            return candidates(self._view(host), path, limit, offset)
+
+    def flag(
+        self, path: str, quote: str, reason: str, other_path: str = "", other_quote: str = ""
+    ) -> str:
+        """Tell a person that a note is wrong. `quote` is its exact words. No note changes.
+
+        If another note contradicts it, give that one and its words too.
+        """
+        other = [(other_path, other_quote)] if other_path or other_quote else []
+        quoted = [(path, quote), *other]
+        with self._host() as host:
+            plan, _ = apply_fresh(host, lambda: flag_plan(self._view(host), quoted, reason))
+            return _done(host, plan)
+
     def propose(
         self,
         path: str = "",
@@ -149,11 +174,11 @@ def serve(tree: Path | None, agent: str | None) -> None:
         MCPServer("notedesk", instructions=_INSTRUCTIONS, log_level="ERROR"),
         Tools(tree, agent),
     )
-    for reading in (tools.brief, tools.search, tools.read, tools.lookup_error):
+    for reading in (tools.brief, tools.search, tools.read, tools.lookup_error, tools.candidates):
         server.add_tool(
             reading, annotations=ToolAnnotations(read_only_hint=True), structured_output=False
         )
-    for writing in (tools.save, tools.retire, tools.propose):
+    for writing in (tools.save, tools.retire, tools.flag, tools.propose):
         server.add_tool(
             writing, annotations=ToolAnnotations(destructive_hint=False), structured_output=False
         )

@@ -7,10 +7,13 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules import debris, form, indexing, loading, supersession
+from notedesk.core.curate.rules.contradictions import contradictions
 from notedesk.core.curate.rules.dangers import dangers
 from notedesk.core.curate.rules.drift import drift
+from notedesk.core.curate.rules.duplicates import duplicates
+from notedesk.core.curate.rules.flags import FLAG, flags
+from notedesk.core.curate.rules.promotable import promotable
 from notedesk.core.curate.rules.stale import stale_pages, stale_statuses
-from notedesk.core.curate.rules.suggestions import suggestions
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store import events
@@ -26,6 +29,7 @@ IN_INBOX = (
     "supersession-mismatch",
     "stale-status",
     "stale-state",
+    FLAG,
     "contradiction",
     "duplicate",
     "drift",
@@ -63,7 +67,10 @@ _CHECKS = (
     supersession.mismatches,
     stale_statuses,
     stale_pages,
-    suggestions,
+    flags,
+    contradictions,
+    duplicates,
+    promotable,
     drift,
 )
 _QUICK = (supersession.links, stale_statuses)

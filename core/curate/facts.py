@@ -59,6 +59,8 @@ _HEDGED = lazy(
     r"never|no longer|before|removed?|deleted?|renamed?|creat\w+|plan\w*|will|propos\w+)\b"
 )
 _SCOPED = lazy(r"(?i)\W*(?:on|for|in) [\w` -]{1,30},")  # true of one host or project
+_SETS = lazy(r"(?i)(?:\b(?:set|sets|use|uses|export|keep|is|has)|:|^\s*[-*+])[ *`]*$")
+_COMMAND_FOLLOWS = lazy(r" +[\w./]")
 _PORT_TABLE = lazy(r"(?im)^\|.{0,300}\bport\b.*\n\|[-:| ]+\n(?:\|.*\n?)+")
 _FILE_NAME = lazy(r"\.(?:md|py|[jt]sx?|json|ya?ml|toml|sh|ps1|qml|cpp|h|rs|go|txt|cs)$")
 # Each match costs a reading of its sentence, and prose never comes near these.
@@ -104,11 +106,20 @@ def _settings(prose: str) -> Iterator[Fact]:
                 ):
                     continue
                 sentence = _sentence_around(line, match.start())
+                if "=" in match[0] and _is_in_passing(line, match):
+                    continue
                 if not (_HEDGED.search(sentence) or _SCOPED.match(sentence)):
                     full = f"{name} {noun.format_map(match.groupdict()).lower()}".strip()
                     facts.append(Fact(full, _spelled(match["value"]), lines.at(start)))
             if facts and REDACTED not in line:
                 yield from facts
+
+
+def _is_in_passing(line: str, assignment: re.Match[str]) -> bool:
+    """`TRACE=1 make` sets it for one command, and a story may quote `EXIT=1` from a log."""
+    before, after = line[: assignment.start()], line[assignment.end() :]
+    is_stated = _SETS.search(before[-_SENTENCE_REACH:]) or not any(map(str.isalpha, before + after))
+    return not is_stated or bool(_COMMAND_FOLLOWS.match(after) and before.count("`") % 2)
 
 
 def _port_table(prose: str) -> Iterator[Fact]:

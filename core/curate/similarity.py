@@ -1,60 +1,56 @@
-"""Finds near-identical texts without comparing every pair."""
+"""Finds the notes that are like a note, like a text, or like each other."""
 
-import re
-from array import array
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
-from zlib import crc32
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
-NEAR_IDENTICAL = 0.85
+from notedesk.core.curate.comparing import same_scope, speaks_of_now
+from notedesk.core.index.topics import counted, words_in
+from notedesk.core.notes.topics import Match, Vector, coverage, likeness
+from notedesk.core.notes.tree import Tree
 
-_SKETCH_SIZE = 24
-_BUCKETS = 4  # two texts are compared if they share one of their smallest few hashes
-_NEIGHBOURS = 3  # bounds the work where many notes share boilerplate
-_MIN_WORDS = 8
-_LOW = -(3 * 2**61)
+SIMILAR = 0.25  # a likeness that is worth a reader's look
 
-
-def sketch(text: str) -> bytes:
-    """The smallest hashes of the text's three-word runs: a sample that similar texts share."""
-    hashes = list(map(crc32, text.lower().encode(errors="replace").split()))
-    if len(hashes) < _MIN_WORDS:
-        return b""
-    runs = set(map(hash, zip(hashes, hashes[1:], hashes[2:], strict=False)))
-    # Hashes spread evenly, so in a long text the smallest all lie in the lowest eighth.
-    low = list(filter(_LOW.__gt__, runs))
-    return array("q", sorted(low if len(low) >= _SKETCH_SIZE else runs)[:_SKETCH_SIZE]).tobytes()
+_CLOSE = 0.3
+_MOSTLY_SAID = 0.5
 
 
-def _smallest(packed: bytes) -> Sequence[int]:
-    return array("q", packed)[:_BUCKETS]
+class Pair(NamedTuple):
+    one: str
+    other: str
+    likeness: float
 
 
-def likely_pairs(sketches: dict[str, bytes]) -> Iterator[tuple[str, str]]:
-    smallest = sorted(chain.from_iterable(map(_smallest, sketches.values())))
-    shared = {value for value, following in pairwise(smallest) if value == following}
-    buckets: dict[int, list[str]] = defaultdict(list)
-    for path, packed in sketches.items():
-        for value in shared.intersection(_smallest(packed)):
-            buckets[value].append(path)
-    seen = set()
-    for members in buckets.values():
-        members.sort(key=sketches.__getitem__)
-        for index, path in enumerate(members):
-            own = set(array("q", sketches[path]))
-            for other in members[index + 1 : index + 1 + _NEIGHBOURS]:
-                pair = min(path, other), max(path, other)
-                if pair not in seen and len(
-                    own.intersection(array("q", sketches[other]))
-                ) * 2 >= len(own):
-                    seen.add(pair)
-                    yield pair
+def similar_notes(tree: Tree, path: str) -> list[Match]:
+    """Best first, whether they are current or not."""
+    return tree.topics.closest(tree.topics.of(path), lambda p: p != path and tree.is_note(p))
 
 
-def likeness(one: str, other: str) -> float:
-    """The share of their words that two texts have in common, in order."""
-    from rapidfuzz.distance import Indel  # slow to import
+def ranked_by_likeness(tree: Tree, path: str) -> dict[str, float]:
+    """Every other note: the current ones that are like it, best first, and then the rest."""
+    alike = {m.path: m.likeness for m in similar_notes(tree, path) if tree.is_current(m.path)}
+    return alike | {p: 0 for p in tree.note_paths() if p != path and p not in alike}
 
-    first, second = (re.findall(r"\w+", text.lower())[:20_000] for text in (one, other))
-    return Indel.normalized_similarity(first, second)
+
+def vector_of(tree: Tree, text: str) -> Vector:
+    return tree.topics.weighed(counted([], words_in(text)))
+
+
+def close_note(tree: Tree, text: str, is_wanted: Callable[[str], bool]) -> str | None:
+    """The note that may already say what a short text does."""
+    vector = vector_of(tree, text)
+    for path, score in tree.topics.closest(vector, is_wanted)[:3]:
+        is_said = coverage(vector, tree.topics.of(path)) >= _MOSTLY_SAID
+        if score >= _CLOSE or (is_said and score >= _CLOSE / 2):
+            return path
+    return None
+
+
+def alike_pairs(tree: Tree, least: float) -> Iterator[Pair]:
+    """Of notes that speak of now, and of one project."""
+    vector = lru_cache(maxsize=256)(tree.topics.of)
+    for one, other in tree.index.topic_pairs():
+        if speaks_of_now(tree, one) and speaks_of_now(tree, other) and same_scope(one, other):
+            score = likeness(vector(one), vector(other))
+            if score >= least:
+                yield Pair(one, other, score)

@@ -1,6 +1,5 @@
 """Reads one page into its rows. They are made from its text less its secrets."""
 
-from notedesk.core.index.topics import counted, keys_of, own_words, words_in
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
@@ -10,6 +9,7 @@ from notedesk.core.hashing import digest
 from notedesk.core.index.codec import storable, to_json
 from notedesk.core.index.scan import Found
 from notedesk.core.index.terms import identifier_parts, searchable, terms_of
+from notedesk.core.index.topics import counted, keys_of, own_words, words_in
 from notedesk.core.markdown.document import Document, parse
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.dialects import INDEX_NAMES

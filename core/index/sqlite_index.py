@@ -1,10 +1,9 @@
 """Answers the core's questions about a tree."""
 
-from hashlib import sha256
-from notedesk.core.index.topic_pairs import topic_pairs
 import json
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
+from hashlib import sha256
 from itertools import islice
 from typing import Any
 
@@ -15,6 +14,7 @@ from notedesk.core.index.reading import Reading
 from notedesk.core.index.rows import without_secrets
 from notedesk.core.index.schema import IS_NOTABLE
 from notedesk.core.index.search import search
+from notedesk.core.index.topic_pairs import topic_pairs
 from notedesk.core.markdown.links import Link
 from notedesk.core.notes.entries import IndexEntry
 from notedesk.core.notes.note import Note

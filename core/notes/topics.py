@@ -20,7 +20,6 @@ _LEAST_LIKENESS = 0.08
 class Match(NamedTuple):
     path: str
     likeness: float  # from 0 to 1
-    words: list[str]  # that count for most in it
 
 
 class Topics:
@@ -41,12 +40,10 @@ class Topics:
     def closest(self, vector: Vector, is_wanted: Callable[[str], bool]) -> list[Match]:
         """Best first."""
         asked = nlargest(_ASKED_WORDS, vector, key=vector.__getitem__)
-        matches = []
-        for path in filter(is_wanted, self._index.holding_any(asked, _COMPARED)):
-            other = self.of(path)
-            if (score := likeness(vector, other)) >= _LEAST_LIKENESS:
-                matches.append(Match(path, score, shared_words(vector, other)))
-        return sorted(matches, key=lambda match: (-match.likeness, match.path))
+        found = filter(is_wanted, self._index.holding_any(asked, _COMPARED))
+        matches = (Match(path, likeness(vector, self.of(path))) for path in found)
+        alike = (match for match in matches if match.likeness >= _LEAST_LIKENESS)
+        return sorted(alike, key=lambda match: (-match.likeness, match.path))
 
     @cached_property
     def _rarity(self) -> tuple[dict[str, float], float]:
@@ -63,5 +60,6 @@ def likeness(one: Vector, other: Vector) -> float:
     return round(sum(one[word] * other[word] for word in one.keys() & other.keys()), 4)
 
 
-def shared_words(one: Vector, other: Vector) -> list[str]:
-    return nlargest(5, sorted(one.keys() & other.keys()), key=lambda word: one[word] * other[word])
+def coverage(one: Vector, other: Vector) -> float:
+    """How much of what one says, by weight, the other has the words for."""
+    return round(sum(one[word] ** 2 for word in one.keys() & other.keys()), 4)

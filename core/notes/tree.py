@@ -1,6 +1,5 @@
 """One reading of a notes tree. It answers questions, and holds little itself."""
 
-from notedesk.core.notes.topics import Topics
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -24,6 +23,7 @@ from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.status import ENDED, Form, Status, status_word
 from notedesk.core.notes.targets import is_template, leaves_tree, loose, stem, without_suffix
+from notedesk.core.notes.topics import Topics
 from notedesk.core.paths import inside, read_file
 from notedesk.core.text import each_line
 
@@ -56,6 +56,10 @@ class Tree:
     @cached_property
     def topics(self) -> Topics:
         return Topics(self.index)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.index.fingerprint()
 
     @cached_property
     def main_index(self) -> str | None:

@@ -9,6 +9,7 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.new_note import from_template, path_for, slug
 from notedesk.core.curate.passages import WARNING, Passages
+from notedesk.core.curate.similarity import close_note
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.guard.verdict import screen
@@ -68,8 +69,10 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     if not waits:
         add_entry(editor, path, first_sentence(text))
     event = events.curation("note", path, "saved", author=author_folder(view.agent))
-    remark = "It waits for a person's approval." if waits else ""
-    return editor.plan(f"Saved {path}", event, remark=remark)
+    remarks = ["It waits for a person's approval."] if waits else []
+    if close := close_note(view.tree, f"{text} {error}", view.may_have):
+        remarks.append(f"{close} is close to it: if both say one thing, retire one of them.")
+    return editor.plan(f"Saved {path}", event, remark=" ".join(remarks))
 
 
 def free_destination(editor: Editor, path: str, own: Pending | None = None) -> str:

@@ -26,6 +26,7 @@ SHORT_KINDS = {
     "supersession-mismatch": "mismatch",
     "supersession-cycle": "cycle",
     "contradiction": "differs",
+    "agent-flag": "flag",
     "promotable": "promote",
     "stale-status": "stale",
     "stale-state": "stale",

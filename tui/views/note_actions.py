@@ -7,6 +7,7 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.curate.moves import promoted_path
 from notedesk.core.curate.new_note import path_for
+from notedesk.core.curate.similarity import ranked_by_likeness
 from notedesk.core.desk.inventory import Extra, Kind, kind_of, shared_name
 from notedesk.core.desk.past_versions import PastVersions
 from notedesk.core.errors import NotedeskError
@@ -179,10 +180,14 @@ class NoteActionsView(View):
 
     async def _pick_other(self, title: str, own: str) -> str | None:
         tree = self.session.snapshot.tree
-        options = await self.session.work(
-            lambda: [Option(p, tree.page(p).title, p) for p in tree.note_paths() if p != own]
-        )
-        return await self.dialogs.pick(title, options)
+
+        def options() -> list[Option]:
+            return [
+                Option(p, (f"{alike:.0%} alike: " if alike else "") + tree.page(p).title, p)
+                for p, alike in ranked_by_likeness(tree, own).items()
+            ]
+
+        return await self.dialogs.pick(title, await self.session.work(options))
 
     async def _go_to_result(self, plan: Plan | None) -> None:
         """Put the cursor on the note that a plan created."""

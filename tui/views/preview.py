@@ -4,6 +4,7 @@ from bisect import bisect_right
 from codecs import BOM_UTF8
 
 from notedesk.core import clock
+from notedesk.core.curate.similarity import SIMILAR, similar_notes
 from notedesk.core.desk.inventory import Extra, Inventory, Kind, Standing
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.guard.secrets import mask_secrets
@@ -90,6 +91,7 @@ def _facts(snapshot: Snapshot, path: str) -> dict[str, str]:
     tree = snapshot.tree
     day, origin = tree.dated(path)
     status = tree.status(path)
+    similar = [match for match in similar_notes(tree, path) if tree.is_current(match.path)]
     age = f"{clock.day(day)}, {count(max((clock.today() - day).days, 0), 'day')} ago ({origin})"
     return {
         "Status": f"{status.text}; {age}" if status else "",
@@ -98,6 +100,7 @@ def _facts(snapshot: Snapshot, path: str) -> dict[str, str]:
         "Supersedes": listing([old for old, new in tree.lineage.pairs if new == path]),
         "About": tree.page(path).field("description"),
         "Linked from": listing(tree.backlinks(path), 4),
+        "Similar": ", ".join(f"{p} ({alike:.0%})" for p, alike in similar[:3] if alike >= SIMILAR),
     }
 
 

@@ -1,0 +1,50 @@
+"""What the rules about two notes have in common."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from notedesk.core.index.topics import pointer_lines
+from notedesk.core.notes.document import document_of
+from notedesk.core.notes.targets import is_journal, is_template
+from notedesk.core.notes.tree import Tree
+from notedesk.core.regexes import lazy
+
+_LISTS_OTHERS = lazy(r"(?i)[-_ ]index\.\w+$")
+
+
+def speaks_of_now(tree: Tree, path: str) -> bool:
+    """A journal records what was true on its day, and an index repeats its notes on purpose."""
+    if path == tree.main_index or is_template(path) or _LISTS_OTHERS.search(path):
+        return False
+    return tree.is_current(path) and not is_journal(path)
+
+
+def same_scope(one: str, other: str) -> bool:
+    """Two projects may well say one thing alike, or differently."""
+    scopes = [path.rpartition("/")[0] for path in (one, other) if re.match(r"projects/.+/", path)]
+    return len(scopes) < 2 or scopes[0] == scopes[1]
+
+
+def know_of_each_other(tree: Tree, one: str, other: str) -> bool:
+    """Whether one discusses the other. A place in its "Related" list shows no such thing."""
+    return any(
+        pair in tree.lineage.pairs or _discusses(tree, *pair)
+        for pair in ((one, other), (other, one))
+    )
+
+
+def _discusses(tree: Tree, path: str, other: str) -> bool:
+    lines = {x.line - 1 for x in tree.links(path) if tree.resolver.resolve(path, x)[0] == other}
+    if not lines:
+        return False
+    document = document_of(tree.text(path))
+    return any(line >= document.header_lines for line in lines - pointer_lines(document))
+
+
+def remembered(tree: Tree, name: str, compute: Callable[[], list[Any]]) -> list[Any]:
+    """JSON data that depends on the notes' texts alone, kept until one of them changes."""
+    key, kept = f"{tree.dialect.name} {tree.fingerprint}", tree.cache.get(name)
+    if not kept or kept[0] != key:
+        tree.cache.put(name, kept := [key, compute()])
+    return list(kept[1])

@@ -1,0 +1,106 @@
+"""What a note says always to do, or never to do."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from notedesk.core.curate.passages import WARNING, Passage, Passages
+from notedesk.core.guard.secrets import REDACTED
+from notedesk.core.markdown.blocks import BlockKind
+from notedesk.core.regexes import lazy
+
+_LONGEST_SENTENCE = 400
+_MOST_WORDS = 10
+_SUBJECT = r"(?:(?:you|we|agents?) )?"
+_FORBIDS = rf"{_SUBJECT}(?:(?:must|should) (?:never|not)|never|do not|don't|avoid)(?: ever)?"
+_REQUIRES = rf"{_SUBJECT}(?:(?:must|should) always|always|must)"
+_ORDERS = "use|prefer|put|place|keep|store|create|enable|disable"
+_DIRECTIVE = lazy(
+    rf"(?:(?P<forbids>{_FORBIDS}) |(?P<requires>{_REQUIRES}) |(?=(?:{_ORDERS}) ))(?P<rest>.+)"
+)
+_CUE = lazy(rf"\b(?:never|always|must|not|don.t|avoid|{_ORDERS})\b")
+_SENTENCE_END = lazy(r"(?<=[\w`*)])[.!;][*_]*(?:\s+|$)")
+_LABEL = lazy(r"^\W*(?:(?:rule|statement|note|important|lesson|convention|decision|policy): )?")
+_REASON = lazy(r",? (?:because|since|so that) |, so | [-—–]{1,2} |[—–]|: | \(")
+_ALTERNATIVE = lazy(r",? (?:instead of|rather than) |,(?: and)? (?:never|not) ")
+# What holds only sometimes opposes nothing for sure.
+_CONDITION = lazy(r"(?i)\b(?:if|when|whenever|unless|except|only|until|while|otherwise)\b")
+_NOT_ADVICE = lazy(
+    r"(?i)\b(?:bad|before|old|examples?|options?|alternatives?|rejected|considered)\b|❌"
+)
+_WORD = lazy(r"[\w~/.$@+=*<>-]*[\w/]")
+_SAYS_NOTHING = frozenset(["a", "an", "the", "your", "our", "any", "all"])
+_POINTS_BACK = frozenset(
+    ["it", "its", "this", "that", "these", "those", "them", "one", "so", "both", "either", "such"]
+)
+_SAME_MEANING = {
+    **dict.fromkeys(("place", "keep", "store", "create", "putting", "placing", "storing"), "put"),
+    **dict.fromkeys(("prefer", "using"), "use"),
+    **dict.fromkeys(("into", "under", "inside", "within"), "in"),
+}
+
+
+class Directive(NamedTuple):
+    deed: str  # in few and plain words: `put worktree in /tmp`
+    is_forbidden: bool
+    is_absolute: bool  # it says "always", "never" or the like, and is no plain order
+    line: int
+
+
+def read_directives(body: str) -> list[Directive]:
+    """`body` has its secrets redacted. A note that is for and against one deed is weighing it."""
+    if not _CUE.search(body.lower()):
+        return []
+    passages, found = Passages(body), dict[str, list[Directive]]()
+    title_line = next((n for n, x in enumerate(passages.lines, 1) if passages.title in x), 1)
+    said = list(_in_text(passages.title, title_line))
+    for passage in filter(_is_advice, passages.all):
+        is_reversed = passages.title_warns or any(WARNING.search(p.words) for p in passage.context)
+        # Under "Mistakes", a plain order is what not to do.
+        directives = _in_text(passage.words, passage.start + 1)
+        said += (d for d in directives if d.is_forbidden or not is_reversed)
+    for directive in said:
+        found.setdefault(directive.deed, []).append(directive)
+    return [
+        max(alike, key=lambda d: d.is_absolute)
+        for alike in found.values()
+        if len({d.is_forbidden for d in alike}) == 1
+    ]
+
+
+def _is_advice(passage: Passage) -> bool:
+    return passage.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.HEADING) and not any(
+        _CONDITION.search(above.words) or _NOT_ADVICE.search(above.words)
+        for above in passage.context
+    )
+
+
+def _in_text(text: str, line: int) -> Iterator[Directive]:
+    for sentence in _SENTENCE_END.split(text):
+        if len(sentence) > _LONGEST_SENTENCE or REDACTED in sentence or sentence.endswith("?"):
+            continue
+        plain = sentence.replace("**", "").replace("`", "").replace("’", "'").lower()
+        match = _DIRECTIVE.fullmatch(_LABEL.sub("", plain))
+        if match and not _CONDITION.search(plain):
+            is_absolute = bool(match["forbids"] or match["requires"])
+            for words, is_forbidden in _deeds(match):
+                if 2 <= len(words) <= _MOST_WORDS and _POINTS_BACK.isdisjoint(words):
+                    yield Directive(" ".join(words), is_forbidden, is_absolute, line)
+
+
+def _deeds(match: re.Match[str]) -> Iterator[tuple[list[str], bool]]:
+    """ "Use tabs, not spaces" is two: one required, and one forbidden."""
+    first, *alternatives = map(_words, _ALTERNATIVE.split(_REASON.split(match["rest"])[0], 1))
+    is_forbidden = bool(match["forbids"])
+    if first[:1] == ["disable"]:
+        yield ["enable", *first[1:]], not is_forbidden
+        return
+    yield first, is_forbidden
+    for other in alternatives if not is_forbidden else ():
+        shared = first.index(other[0]) if other and other[0] in first else 1
+        yield [*first[:shared], *other], True
+
+
+def _words(text: str) -> list[str]:
+    words = (_SAME_MEANING.get(w, w) for w in _WORD.findall(text) if w not in _SAYS_NOTHING)
+    return [w if w in _POINTS_BACK or not w.isalpha() else w.removesuffix("s") for w in words]

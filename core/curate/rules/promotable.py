@@ -1,0 +1,49 @@
+"""Lessons that have lasted, and that other notes rely on."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from notedesk.core import clock
+from notedesk.core.curate import moves
+from notedesk.core.curate.comparing import speaks_of_now
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.items import Question
+from notedesk.core.notes.status import SETTLED
+from notedesk.core.text import listing
+
+PROMOTE_AFTER_DAYS = 90
+PROMOTE_AFTER_CITATIONS = 3
+
+
+def promotable(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
+    for path in tree.with_status(SETTLED):
+        status = tree.status(path)
+        if not (status and speaks_of_now(tree, path)) or moves.promoted_path(tree, path) == path:
+            continue
+        citing = [p for p in tree.backlinks(path) if p not in tree.catalogue.pages]
+        if len(citing) < PROMOTE_AFTER_CITATIONS:
+            continue
+        if (days := (clock.today() - tree.dated(path)[0]).days) >= PROMOTE_AFTER_DAYS:
+            question = Question("The runbook's path", moves.promoted_path(tree, path))
+            edit = partial(_promote, path)
+            promote = Remedy(
+                "apply", "makes it a runbook", "promoted", edit, question, confirm=True
+            )
+            message = f"It has been {status.word} for {days} days, and {listing(citing)} cite it."
+            brief = f"cited {len(citing)} times"
+            yield Finding(
+                "promotable",
+                "suggestion",
+                path,
+                status.line,
+                message,
+                brief=brief,
+                remedies=(promote,),
+            )
+
+
+def _promote(path: str, editor: Editor, runbook: str) -> None:
+    moves.promote(editor, path, runbook)

@@ -1,0 +1,62 @@
+"""The pairs of notes that are worth an agent's reading, since patterns miss most contradictions."""
+
+from itertools import islice
+
+from notedesk.core.curate.comparing import remembered
+from notedesk.core.curate.rules.contradictions import contradictions
+from notedesk.core.curate.rules.duplicates import duplicates
+from notedesk.core.curate.rules.flags import flags
+from notedesk.core.curate.similarity import SIMILAR, Pair, alike_pairs, similar_notes
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard import safe
+from notedesk.core.notes.tree import Tree
+from notedesk.core.recall.agent_view import AgentView
+from notedesk.core.store.ledger import read_ledger
+
+_ADVICE = (
+    "Read both notes of a pair. If they cannot both be true, `flag` the wrong one with a quote "
+    "from each. Most pairs are only related."
+)
+
+
+def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
+    """With a `path`, only the pairs that it is in."""
+    tree = view.tree
+    if path and not (tree.has(path) and view.may_have(path)):
+        raise NotedeskError(
+            f"{path} is not a current note that you are given.", "Use a path from the brief."
+        )
+    workspace = Workspace(view.host, tree, read_ledger(view.host))
+    # These a person already has before them, or has dismissed.
+    known = {
+        frozenset((finding.path, finding.target))
+        for rule in (flags, contradictions, duplicates)
+        for finding in rule(workspace)
+    }
+    open_pairs = (
+        pair
+        for pair in (_pairs_with(tree, path) if path else _all_pairs(tree))
+        if frozenset(pair[:2]) not in known
+        and view.may_have(pair.one)
+        and view.may_have(pair.other)
+    )
+    shown = list(islice(open_pairs, offset, offset + limit))
+    if not shown:
+        return "No more pairs." if offset else "No pair of notes is alike enough to compare."
+    more = [f"For more, give `offset` {offset + limit}."] if next(open_pairs, None) else []
+    return safe("\n\n".join([_ADVICE, *(_described(tree, pair) for pair in shown), *more]))
+
+
+def _pairs_with(tree: Tree, path: str) -> list[Pair]:
+    return [Pair(path, *match) for match in similar_notes(tree, path)]
+
+
+def _all_pairs(tree: Tree) -> list[Pair]:
+    rows = remembered(tree, "candidates", lambda: list(alike_pairs(tree, SIMILAR)))
+    return sorted((Pair(*row) for row in rows), key=lambda pair: -pair.likeness)
+
+
+def _described(tree: Tree, pair: Pair) -> str:
+    notes = (f"  {p} ({tree.dated(p)[0]}): {tree.page(p).title}" for p in (pair.one, pair.other))
+    return "\n".join([f"{pair.likeness:.0%} alike", *notes])
