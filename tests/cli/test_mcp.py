@@ -69,7 +69,8 @@ async def test_the_tools_and_their_refusals(tree, home):
     before = contents(tree)
     async with agent(home, "ann") as call:
         names = {tool.name for tool in (await call.session.list_tools()).tools}
-        assert names == {"brief", "search", "read", "save", "retire", "lookup_error", "propose"}
+        reading = {"brief", "search", "read", "lookup_error", "candidates"}
+        assert names == reading | {"save", "retire", "flag", "propose"}
         for path in ("../private.md", str(home / "private.md"), "link.md", "leak.md"):
             await call("read", fails=True, path=path)
         await call("retire", fails=True, path="link.md", reason="Old")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from notedesk.core.curate.comparing import know_of_each_other, remembered
@@ -23,6 +23,7 @@ _SURELY_ALIKE = 0.65
 # Two notes that are only this alike need a second sign: one holds the other, or has its title.
 _ALIKE = 0.5
 _NEARLY_ALL = 0.85
+_FEWEST_WORDS = 5  # stubs are all alike
 _MUCH_MORE = 0.2  # of a note's weight
 
 
@@ -46,6 +47,8 @@ def duplicates(workspace: Workspace) -> Iterator[Finding]:
 def _twins(tree: Tree) -> Iterator[_Twins]:
     for pair in alike_pairs(tree, _ALIKE):
         one, other = tree.topics.of(pair.one), tree.topics.of(pair.other)
+        if min(len(one), len(other)) < _FEWEST_WORDS:
+            continue
         said = {pair.one: coverage(one, other), pair.other: coverage(other, one)}
         fuller, lesser = sorted(said, key=said.__getitem__)
         is_held = said[lesser] >= _NEARLY_ALL
@@ -99,8 +102,9 @@ def _as_one_item(tree: Tree, group: list[Finding]) -> Iterator[Finding]:
     wins, losers = Counter(str(pair.target) for pair in group), {pair.path for pair in group}
     keeper = max(wins, key=lambda path: (path not in losers, wins[path], tree.dated(path), path))
     others = tuple(sorted(losers.union(wins) - {keeper}))
-    folds = cache(partial(_fold_all, others, keeper))  # once for each editor
-    supersedes = cache(partial(_supersede_all, others, keeper))
+    once = lru_cache(maxsize=1)  # the item runs the remedy of every pair, on one editor
+    folds = once(partial(_fold_all, others, keeper))
+    supersedes = once(partial(_supersede_all, others, keeper))
     remedies = (
         Remedy(
             "apply", f"supersedes the others by {keeper}", "superseded", supersedes, confirm=True
