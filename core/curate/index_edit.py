@@ -5,6 +5,7 @@ import re
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_page import IndexPage
 from notedesk.core.notes.entries import MARK, SEPARATORS, IndexEntry
+from notedesk.core.notes.entry_marks import with_plain_mark
 from notedesk.core.notes.status import status_word
 
 
@@ -59,11 +60,17 @@ def mark_entry(editor: Editor, path: str, status: str, always: bool = False) -> 
     elif old:
         text = entry.text if new else extended(entry, f"(_{status}_)")
         text = re.sub(f"{re.escape(old[0])}\ufe0f? ?", f"{new} " if new else "", text, count=1)
+    elif plain := with_plain_mark(entry.text, _link_end(entry), entry.span[1], status):
+        text = plain
     elif always:
         text = extended(entry, f"(_{status}_)")
     else:
         return
     page.rewrite(entry, text)
+
+
+def _link_end(entry: IndexEntry) -> int:
+    return entry.span[0] + entry.link.end - entry.link.start
 
 
 def unmark_entry(editor: Editor, path: str) -> None:

@@ -4,7 +4,8 @@ from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_edit import is_budgeted, mark_entry, remove_entries
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.notes.dates import touched
+from notedesk.core.notes.banners import without_banner
+from notedesk.core.notes.dates import confirmed, touched
 from notedesk.core.notes.labels import with_label
 from notedesk.core.notes.status import ENDED, Form, status_word, with_status
 from notedesk.core.text import one_line
@@ -15,6 +16,11 @@ def set_status(editor: Editor, path: str, status: str) -> None:
     if not status_word(status):
         raise UsageError("A status needs a word.", "Try done, blocked or retired.")
     shown = editor.tree.status(path)
+    while status_word(status) not in ENDED and (banner := editor.note(path).banner):
+        lifted = without_banner(editor.source(path), banner)
+        if lifted == editor.source(path):
+            raise NotedeskError(f"Line {banner.line} of {path} ends the note.", "Edit it by hand.")
+        editor.put(path, lifted)
     if not (shown and shown.form is Form.INDEX):
         _write_status(editor, path, status)
     mark_entry(editor, path, status, always=status_word(status) in ENDED)
@@ -44,3 +50,8 @@ def touch(editor: Editor, path: str) -> None:
 def _write_status(editor: Editor, path: str, status: str) -> None:
     old, form = editor.note(path).status, editor.tree.dialect.status_form
     editor.put(path, with_status(editor.source(path), old, status, form))
+
+
+def confirm(editor: Editor, path: str) -> None:
+    editor.put(path, confirmed(editor.source(path), clock.today()))
+    editor.renew(path)

@@ -162,5 +162,7 @@ def _point(editor: Editor, path: str, words: str, other: str) -> None:
     found = own_entry(editor, path)
     if found and stem(other) not in found[1].text.replace(stem(path), ""):
         page, entry = found
+        if entry.text.rstrip("| ").lower().endswith(" superseded"):  # its status, in plain words
+            words = words.removeprefix("Superseded ")
         pointer = f"{words} {reference(entry.link.kind, page.page, other)}."
         page.rewrite(entry, extended(entry, pointer))

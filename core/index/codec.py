@@ -31,11 +31,12 @@ def restored(text: str) -> str:
 
 def note_from(stored: str) -> Note:
     raw: Any = Note(*json.loads(stored))  # what is nested in it is still lists
-    status, stamp = raw.status, raw.stamp
+    status, banner, stamp = raw.status, raw.banner, raw.stamp
     note: Note = raw._replace(
         values={k: v if isinstance(v, str) else tuple(v) for k, v in raw.values.items()},
         faults=tuple(Fault(*fault) for fault in raw.faults),
-        status=status and Status(status[0], Form(status[1]), status[2]),
+        status=status and _status(*status),
+        banner=banner and _status(*banner),
         stamp=stamp and Stamp(stamp[0] and date.fromisoformat(stamp[0]), *stamp[1:]),
         claims=tuple(_claim(*claim) for claim in raw.claims),
         verdict=Verdict(*(tuple(Hit(*hit) for hit in hits) for hits in raw.verdict)),
@@ -54,6 +55,10 @@ def entry_from(stored: str) -> IndexEntry:
 
 def _link(kind: str, *fields: Any) -> Link:
     return Link(LinkKind(kind), *fields)
+
+
+def _status(text: str, form: str, line: int) -> Status:
+    return Status(text, Form(form), line)
 
 
 def _claim(side: str, reference: list[Any], form: str, lead: str, partial: bool) -> Claim:

@@ -60,7 +60,7 @@ def rows_of(found: Found, content: bytes) -> Rows:
         found.stamp if note.digest else None,
         note.digest,
         _traits(note, found, document).value,
-        storable(note.status.word) if note.status else "",
+        storable(note.standing.word) if note.standing else "",
         note.stamp.day.isoformat() if note.stamp and note.stamp.day else "",
         found.modified,
         _header_keys(note),
@@ -128,7 +128,8 @@ def _names(note: Note) -> dict[Naming, str]:
     number = RECORD_ID.match(stem(note.path))
     return {
         Naming.STEM: loose(stem(note.path)),
-        Naming.DECLARED: loose(note.field("name", "id")),
+        Naming.DECLARED: loose(note.field("name")),
+        Naming.ID: loose(note.field("id")),
         Naming.TITLE: loose(note.title),
         Naming.NUMBER: str(int(number[1])) if number else "",
     }

@@ -98,6 +98,8 @@ class Catalogue:
         return card is not None and card.has(Trait.LISTS_NOTES)
 
     def _counts(self, listing: Listing) -> bool:
+        if listing.entry.link.kind is LinkKind.NAME:
+            return listing.found
         if listing.entry.link.kind is not LinkKind.CODE:
             return True
         # A folder's README also describes files elsewhere, and ones that might be made.

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from notedesk.core.markdown.document import BULLET, Document, Role, parse
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.notes.entry_marks import plain_mark
+from notedesk.core.notes.entry_names import possible_names
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
@@ -49,9 +51,35 @@ def read_entries(document: Document, symbols: dict[str, str] | None = None) -> I
     links_on = defaultdict(list)
     for link in document.references:
         links_on[link.line - 1].append(link)
+    runs_on: dict[int, list[tuple[Link, Link]]] = defaultdict(list)
+    for run in possible_names(document):
+        for name in run:
+            runs_on[name.line - 1].append((run[0], name))
     for start, end, group in _items(document):
-        if links := [link for index in range(start, end) for link in links_on.get(index, ())]:
-            yield from _entries_of_item(document, links, (start, end), group, symbols)
+        links = [link for index in range(start, end) for link in links_on.get(index, ())]
+        entries = (
+            list(_entries_of_item(document, links, (start, end), group, symbols)) if links else []
+        )
+        yield from entries
+        if names := [pair for index in range(start, end) for pair in runs_on.get(index, ())]:
+            yield from _named_in_item(document, names, entries, (start, end), group)
+
+
+def _named_in_item(
+    document: Document,
+    names: list[tuple[Link, Link]],
+    entries: list[IndexEntry],
+    lines: tuple[int, int],
+    group: str,
+) -> Iterator[IndexEntry]:
+    """Each name comes with the first of its run. A run in an entry's summary only mentions."""
+    item, offset = "\n".join(document.lines[slice(*lines)]), document.line_starts[lines[0]]
+    taken = {entry.link.start for entry in entries}
+    is_an_entry = bool(entries) and entries[0].is_listed
+    for first, name in names:
+        if name.start not in taken and (not is_an_entry or first.start in taken):
+            span = name.start - offset, name.end - offset
+            yield IndexEntry(name, *lines, False, group, "", "", item, span)
 
 
 def reread(entry: IndexEntry, text: str, symbols: dict[str, str]) -> list[IndexEntry]:
@@ -166,6 +194,8 @@ def _describe(
     mark = marked[1] if marked else ""
     if symbols and not mark:
         mark = next((word for symbol, word in symbols.items() if symbol[0] in before), "")
+    if not mark and (plain := plain_mark(item, link[1], stop)):
+        mark = plain[1]["word"]
     after = MARK.sub("", after) if marked else after
     after = _POINTER.sub("", after) if "Supersede" in after else after
     after = _LINK.sub(r"\1", after) if "](" in after else after

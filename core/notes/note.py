@@ -7,7 +7,7 @@ from notedesk.core.guard.verdict import CLEAN, Verdict
 from notedesk.core.notes.claims import Claim
 from notedesk.core.notes.dates import Stamp
 from notedesk.core.notes.header import Fault, Header, Value
-from notedesk.core.notes.status import Status
+from notedesk.core.notes.status import ENDED, Status
 from notedesk.core.notes.targets import stem
 from notedesk.core.text import one_line, shorten
 
@@ -25,6 +25,7 @@ class Note(NamedTuple):
     values: dict[str, Value] = {}  # noqa: RUF012  (never written to)
     faults: tuple[Fault, ...] = ()
     status: Status | None = None
+    banner: Status | None = None  # a notice that ends it
     stamp: Stamp | None = None
     body_lines: int = 0  # not blank, and not the title
     listed_links: int = 0  # lines that are a list item or a row, and open with a link
@@ -36,6 +37,13 @@ class Note(NamedTuple):
     @property
     def title(self) -> str:
         return self.heading or self.field("title", "name") or stem(self.path)
+
+    @property
+    def standing(self) -> Status | None:
+        """Whoever adds a banner often leaves the status as it was, so the banner counts more."""
+        return (
+            self.status if self.status and self.status.word in ENDED else self.banner or self.status
+        )
 
     @property
     def lists_notes(self) -> bool:

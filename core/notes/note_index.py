@@ -34,7 +34,8 @@ class Naming(StrEnum):
     """The ways to name a page besides its path. Each is compared loosely."""
 
     STEM = "stem"
-    DECLARED = "declared"  # `name` or `id` in its header
+    DECLARED = "declared"  # `name` in its header
+    ID = "id"  # likewise
     TITLE = "title"
     NUMBER = "number"  # of a decision record
 

@@ -6,11 +6,13 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest
 from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.markdown.document import BULLET, Document, parse
-from notedesk.core.notes.claims import read_claims
+from notedesk.core.notes.banners import read_banner
+from notedesk.core.notes.claims import Claim, Side, read_claims
 from notedesk.core.notes.dates import read_stamp
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.labels import read_label
 from notedesk.core.notes.note import Note, first_sentence
+from notedesk.core.notes.properties import read_properties
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.status import read_status
 from notedesk.core.notes.targets import stem
@@ -36,7 +38,11 @@ def read_note(path: str, text: str) -> tuple[Note, Document]:
     """All that the text alone says: the hash, size and encoding are left for the caller."""
     header = read_header(text)
     document = parse(text, header.length)
-    title, status = document.title, read_status(header, document)
+    properties = read_properties(document)
+    title, status = document.title, read_status(header, document, properties)
+    claims, banner = read_claims(header, document, status), read_banner(header, document)
+    if banner and banner.word == "superseded" and _is_replaced_in_part(claims):
+        banner = None
     title_lines = title.end - title.start if title else 0
     note = Note(
         path,
@@ -49,14 +55,19 @@ def read_note(path: str, text: str) -> tuple[Note, Document]:
         values=header.values,
         faults=header.faults,
         status=status,
-        claims=read_claims(header, document, status),
+        banner=banner,
+        claims=claims,
         pinned=read_label(header, document.prose, "pinned").lower() in ("true", "yes"),
-        stamp=read_stamp(header, document.prose, stem(path)),
+        stamp=read_stamp(header, document.prose, properties, stem(path)),
         error=read_label(header, document.prose, "error"),
         listed_links=_listed_links(document),
         body_lines=sum(map(bool, map(str.strip, document.lines[header.length :]))) - title_lines,
     )
     return note, document
+
+
+def _is_replaced_in_part(claims: tuple[Claim, ...]) -> bool:
+    return {claim.partial for claim in claims if claim.side is Side.OLD} == {True}
 
 
 def _listed_links(document: Document) -> int:

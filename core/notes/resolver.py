@@ -42,7 +42,7 @@ class Resolver:
         near, target = plain_target(origin, link), path_in(link)
         if self._index.has(near):
             return near, True
-        if link.kind.is_by_name:
+        if link.kind.is_by_name or link.kind is LinkKind.NAME:
             return self._by_wiki_name(origin, link)
         if target.startswith(("~", "/")):
             path = self._own_part(target, is_url=not link.kind.is_mention)
@@ -54,6 +54,10 @@ class Resolver:
             return found, True
         if link.kind.is_mention and (own := self._from_the_repository(target)):
             return own, self._exists(own)
+        if link.kind.is_url and (own := self._from_the_top(target)):
+            return own, True
+        if not is_markdown(target) and (declaring := self._declaring(loose(target))):
+            return declaring[0], True
         respelled = self._respelled(near)
         return respelled or near, respelled is not None or leaves_tree(near)
 
@@ -68,8 +72,18 @@ class Resolver:
         key = loose(bare.rpartition("/")[2])
         named = [path for path in self._index.named(Naming.STEM, key) if path not in moves]
         named += [path for path in moves.values() if loose(stem(path)) == key]
-        named = named or [moves.get(path, path) for path in self._index.named(Naming.DECLARED, key)]
+        named = named or [moves.get(path, path) for path in self._declaring(key)]
         return min(named, default=None)
+
+    def _declaring(self, key: str) -> list[str]:
+        return self._index.named(Naming.DECLARED, key) or self._index.named(Naming.ID, key)
+
+    def _from_the_top(self, target: str) -> str | None:
+        """Agents work at the top of the repository, and write their links from there."""
+        if "/" not in target or target.startswith(("./", "../")):
+            return None
+        own = target if self._repository == self._root else self._from_the_repository(target)
+        return own if own and self._exists(own) else None
 
     def _by_wiki_name(self, origin: str, link: Link) -> tuple[str, bool]:
         if found := self.by_name(link.target, origin):

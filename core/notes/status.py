@@ -1,38 +1,33 @@
 """A note's status, in whichever form it is written."""
 
 import re
-from enum import StrEnum
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from notedesk.core.markdown.document import Document, Heading, Role, parse
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
-from notedesk.core.notes.header_edit import set_field
+from notedesk.core.notes.header_edit import remove_field, set_field
+from notedesk.core.notes.properties import TOP_LINES, Property, first_line_below
+from notedesk.core.notes.properties import Form as Form
 from notedesk.core.notes.source import Source
 from notedesk.core.regexes import lazy
 
-OPEN = frozenset(
-    ("pending", "parked", "proposed", "draft", "in-progress", "blocked", "deferred", "provisional")
-)
+_UNDECIDED = ("pending", "proposed", "draft", "provisional")
+OPEN = frozenset((*_UNDECIDED, "planned", "in-progress", "parked", "blocked", "deferred"))
 # Agents should no longer act on these.
-ENDED = frozenset(("superseded", "retired", "archived", "deprecated", "obsolete", "rejected"))
+_GIVEN_UP = ("rejected", "withdrawn", "abandoned")
+ENDED = frozenset((*_GIVEN_UP, "superseded", "retired", "archived", "deprecated", "obsolete"))
 SETTLED = frozenset(("resolved", "done", "fixed", "complete", "completed", "closed"))
+IN_FORCE = frozenset(("accepted", "approved", "adopted", "active", "implemented"))
+KNOWN = OPEN | ENDED | SETTLED | IN_FORCE
 
 _LINE = lazy(r"(?im)^[ \t>*_#+-]{0,8}status(?:[*_]*:[*_]*)[ \t]+(?=\S)(.+)$")
-# Further down, a `Status:` line belongs to a task or a service and not to the note.
-_TOP_LINES = 30
-
-
-class Form(StrEnum):
-    """Where a status or a claim is written."""
-
-    HEADER = "header"
-    LINE = "line"
-    SECTION = "section"  # under a "Status" heading
-    TASKS = "tasks"  # a "Parked" heading over a list
-    INDEX = "index"  # on the note's index entry
-    STATUS = "status"  # a claim that is part of the status
+# These have other uses, so they give a status only with a word that is known for one.
+_OTHER_KEYS = ("state", "lifecycle", "adr_status", "adr-status", "decision_status", "doc_status")
+_LABELS = lazy(r"(?:(?:adr|decision|document|current) )?status|state|lifecycle")
+_FLAGS = ("deprecated", "obsolete", "archived", "superseded")
 
 
 class Status(NamedTuple):
@@ -53,29 +48,40 @@ def status_word(text: str) -> str:
     return "superseded" if word == "superceded" else word
 
 
-def read_status(header: Header, document: Document) -> Status | None:
-    if (key := header.find("status")) and header.text("status"):
-        return Status(header.text("status"), Form.HEADER, header.fields[key].start + 1)
-    found = []
-    top = document.line_starts[min(header.length + _TOP_LINES, len(document.lines))]
+def read_status(header: Header, document: Document, properties: list[Property]) -> Status | None:
+    if stated := next(_in_header(header), None):
+        return stated
+    found = [
+        Status(value, form, line)
+        for label, value, line, form in properties
+        if _LABELS.fullmatch(label) and status_word(value) in KNOWN
+    ]
+    top = document.line_starts[min(header.length + TOP_LINES, len(document.lines))]
     if match := _LINE.search(document.prose, 0, top):
         found.append(Status(match[1].strip(), Form.LINE, document.line_of(match.start(1))))
     parked = None
     for heading in document.headings:
         name = heading.text.lower().removesuffix(":")
-        if name in ("status", "parked") and (below := _first_line_below(document, heading)):
+        if name in ("status", "parked") and (below := first_line_below(document, heading.end)):
             role = document.roles[below]
-            if name == "status" and role is not Role.HEADING:
-                found.append(Status(document.lines[below].strip(), Form.SECTION, below + 1))
+            if name == "status" and role not in (Role.HEADING, Role.ROW):
+                text = document.lines[below].strip()
+                # A labelled line under the heading is read as such, or is about something else.
+                if not any(x.line == below + 1 and x.form is not Form.SECTION for x in found):
+                    found.append(Status(text, Form.SECTION, below + 1))
             elif name == "parked" and heading.level > 1 and _holds_tasks(document, heading, below):
                 parked = parked or Status(heading.text, Form.TASKS, heading.start + 1)
     return min(found, key=lambda status: status.line, default=parked)
 
 
-def _first_line_below(document: Document, heading: Heading) -> int | None:
-    roles = document.roles
-    lines = range(heading.end, min(heading.end + _TOP_LINES, len(roles)))
-    return next((at for at in lines if roles[at] not in (Role.BLANK, Role.CODE)), None)
+def _in_header(header: Header) -> Iterator[Status]:
+    for key in (*_FLAGS, "status", *_OTHER_KEYS) if header.length else ():
+        if (name := header.find(key)) and (text := header.text(key)):
+            line = header.fields[name].start + 1
+            if key not in _FLAGS and (key == "status" or status_word(text) in KNOWN):
+                yield Status(text, Form.HEADER, line)
+            elif key in _FLAGS and text.lower() in ("true", "yes"):
+                yield Status(key, Form.FLAG, line)
 
 
 def _holds_tasks(document: Document, heading: Heading, below: int) -> bool:
@@ -85,11 +91,18 @@ def _holds_tasks(document: Document, heading: Heading, below: int) -> bool:
 
 def with_status(source: Source, old: Status | None, text: str, form: Form = Form.LINE) -> Source:
     """Rewrite the status where it stands. A note without one gets it in its header, or in `form`."""
-    if old and old.form in (Form.LINE, Form.SECTION):
+    header = read_header(source.text)
+    if old and old.form is Form.FLAG:
+        return set_field(remove_field(source, old.text), "status", text)
+    if old and old.form is Form.HEADER:
+        keys = (key for key, field in header.fields.items() if field.start == old.line - 1)
+        return set_field(source, next(keys, "status"), _cased(text, old.text))
+    if old and old.form in (Form.LINE, Form.SECTION, Form.CELL):
         line = source.lines[old.line - 1]
+        written = text.replace("|", "\\|") if old.form is Form.CELL else text
         lead, _, trail = line.rpartition(old.text)
-        return source.with_line(old.line - 1, lead + _cased(text, old.text) + trail)
-    if read_header(source.text).length or form is Form.HEADER:
+        return source.with_line(old.line - 1, lead + _cased(written, old.text) + trail)
+    if header.length or form is Form.HEADER:
         return set_field(source, "status", _cased(text, old.text) if old else text)
     if form is Form.SECTION:
         first = next((h.start for h in parse(source.text).headings if h.level == 2), None)

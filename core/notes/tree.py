@@ -13,7 +13,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.git.history import commit_dates
 from notedesk.core.markdown.links import Link
 from notedesk.core.notes.ages import Age
-from notedesk.core.notes.catalogue import Catalogue
+from notedesk.core.notes.catalogue import Catalogue, with_folders
 from notedesk.core.notes.copy_names import ConflictCopy
 from notedesk.core.notes.dialects import Dialect
 from notedesk.core.notes.lineage import Lineage
@@ -25,7 +25,10 @@ from notedesk.core.notes.status import ENDED, Form, Status, status_word
 from notedesk.core.notes.targets import is_template, leaves_tree, loose, stem, without_suffix
 from notedesk.core.notes.topics import Topics
 from notedesk.core.paths import inside, read_file
+from notedesk.core.regexes import lazy
 from notedesk.core.text import each_line
+
+_INDEX_TITLE = lazy(r"(?i)\b(?:index|memory|memories)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,7 @@ class Tree:
             namesakes = self.index.named(Naming.STEM, loose(stem(name)))
             spellings = [path for path in namesakes if path.lower() == name.lower()]
             page = name if name in spellings else max(spellings, default=None)
-            if page and (name != "README.md" or self._lists_most_notes(page)):
+            if page and self._is_index(page):
                 return page
         return None
 
@@ -168,8 +171,8 @@ class Tree:
 
     def linking_to(self, path: str) -> list[str]:
         """Every page with a link to it."""
-        declared = self.page(path).field("name", "id")
-        links = self.index.links_naming({loose(name) for name in (stem(path), declared) if name})
+        names = stem(path), *map(self.page(path).field, ("name", "id"))
+        links = self.index.links_naming({loose(name) for name in names if name})
         pages = {page for page, link in links if self.resolver.resolve(page, link)[0] == path}
         return sorted(pages - {path})
 
@@ -187,7 +190,7 @@ class Tree:
 
     def status(self, path: str) -> Status | None:
         """The note's own status, or else the mark on its index entry."""
-        if own := self.page(path).status:
+        if own := self.page(path).standing:
             return own
         listing = self.catalogue.own_listing(path)
         return Status(listing.entry.mark, Form.INDEX, 1) if listing and listing.entry.mark else None
@@ -217,6 +220,26 @@ class Tree:
     @cached_property
     def _committed(self) -> dict[str, date]:
         return commit_dates(self.root, self.cache)
+
+    def _is_index(self, page: str) -> bool:
+        if page.lower() == "readme.md":
+            return self._lists_most_notes(page)
+        return page != "index.md" or not self._is_home_page(self.page(page))
+
+    def _is_home_page(self, page: Note) -> bool:
+        """A site calls its front page index.md, and finds the other pages without it."""
+        is_a_list = page.listed_links * 2 >= page.body_lines
+        if (
+            not page.body_lines
+            or _INDEX_TITLE.search(page.heading)
+            or self.root.name == "agent-memory"
+        ):
+            return False
+        if is_a_list and page.listed_links * 4 >= self.index.count():
+            return False
+        listed = {x.path for x in Catalogue(page.path, self.index, self.resolver).outlines()}
+        reached = sum(not listed.isdisjoint(with_folders(path)) for path in self.index.paths())
+        return reached * (4 if is_a_list else 2) < self.index.count() - 1
 
     def _lists_most_notes(self, page: str) -> bool:
         """A README is the index only if it reads like one."""

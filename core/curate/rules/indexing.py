@@ -182,10 +182,14 @@ def _without_project_files(
         if not (
             project
             and not link.kind.is_by_name
-            and (described or not link.kind.is_url)
+            and (described or not link.kind.is_url or _may_be_from_the_top(link))
             and os.path.exists(project / file_part(link.target))
         )
     }
+
+
+def _may_be_from_the_top(link: Link) -> bool:
+    return not link.target.startswith(("./", "../", "/"))
 
 
 def _add(path: str, editor: Editor, summary: str) -> None:

@@ -18,7 +18,8 @@ from notedesk.core.text import count, each_line, listing
 AGENTS_LIMIT = 32 * 1024
 
 _TRIGGER = lazy(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
-_SKILL = lazy(r"(?:.*/)?SKILL\.md|(?:\.\./)?skills/(?!README)[^/]+")
+_SKILL = lazy(r"(?:.*/)?SKILL\.md|\.\./skills/(?!README)[^/]+")
+_IN_SKILLS_FOLDER = lazy(r"skills/(?!README|SKILL\.md)[^/]+")
 
 
 def first_unloaded_line(tree: Tree) -> int | None:
@@ -61,11 +62,12 @@ def over_budget(workspace: Workspace) -> Iterator[Finding]:
 
 def skills(workspace: Workspace) -> Iterator[Finding]:
     tree, host = workspace.tree, workspace.host
-    files = {
-        path: tree.file(path)
-        for path in filter(_SKILL.fullmatch, tree.note_paths())
-        if tree.text(path)
-    }
+    paths = list(filter(_SKILL.fullmatch, tree.note_paths()))
+    # Notes about skills lie in such a folder too. It holds skills if most say when to use them.
+    loose = list(filter(_IN_SKILLS_FOLDER.fullmatch, tree.note_paths()))
+    if sum(bool(_TRIGGER.search(tree.text(path))) for path in loose) * 2 >= len(loose):
+        paths += loose
+    files = {path: tree.file(path) for path in paths if tree.text(path)}
     if host.is_codex:
         files |= {
             tilde(file, host.home): file for file in sorted(host.skills.glob("[!.]*/SKILL.md"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
-from notedesk.core.curate.statuses import set_status, touch
+from notedesk.core.curate.statuses import confirm, set_status, touch
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
 from notedesk.core.notes.status import OPEN, SETTLED
@@ -76,6 +76,6 @@ def _remedies(path: str) -> tuple[Remedy, ...]:
         touch(editor, path)
 
     return (
-        Remedy("apply", "confirms it is still true", _CONFIRMED, lambda e, _: touch(e, path)),
+        Remedy("apply", "confirms it is still true", _CONFIRMED, lambda e, _: confirm(e, path)),
         Remedy("set_status", "sets a new status", _STATUS_SET, restate, Question("New status")),
     )

@@ -73,7 +73,7 @@ def mismatches(workspace: Workspace) -> Iterator[Finding]:
         note = tree.page(path)
         pair, status = declared.get(path), note.status
         listing = tree.catalogue.own_listing(path)
-        stated = status is not None and status.word == "superseded"
+        stated = note.standing is not None and note.standing.word == "superseded"
         marked = listing is not None and says_superseded(listing.entry.mark)
         if not (pair or stated or marked) or note.problem or is_archived(path):
             continue
