@@ -6,14 +6,23 @@ from contextlib import suppress
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.inbox import is_silenced
-from notedesk.core.curate.rules import debris, form, indexing, loading, supersession
+from notedesk.core.curate.rules import (
+    debris,
+    form,
+    headings,
+    indexing,
+    loading,
+    records,
+    successors,
+    supersession,
+)
 from notedesk.core.curate.rules.contradictions import contradictions
 from notedesk.core.curate.rules.dangers import dangers
 from notedesk.core.curate.rules.drift import drift
 from notedesk.core.curate.rules.duplicates import duplicates
 from notedesk.core.curate.rules.flags import FLAG, flags
 from notedesk.core.curate.rules.promotable import promotable
-from notedesk.core.curate.rules.stale import stale_pages, stale_statuses
+from notedesk.core.curate.rules.stale import passed_deadlines, stale_pages, stale_statuses
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store import events
@@ -29,6 +38,11 @@ IN_INBOX = (
     "supersession-mismatch",
     "stale-status",
     "stale-state",
+    "missing-successor",
+    "index-status",
+    "duplicate-number",
+    "passed-deadline",
+    "cites-superseded",
     FLAG,
     "contradiction",
     "duplicate",
@@ -47,6 +61,7 @@ RULES = (
     "missing-frontmatter",
     "unindexed",
     "broken-link",
+    "dead-heading-link",
     "empty-note",
     "skill-without-trigger",
     "encoding",
@@ -67,6 +82,12 @@ _CHECKS = (
     supersession.mismatches,
     stale_statuses,
     stale_pages,
+    passed_deadlines,
+    successors.missing_successors,
+    successors.cited_as_current,
+    records.index_statuses,
+    records.duplicate_numbers,
+    headings.dead_heading_links,
     flags,
     contradictions,
     duplicates,

@@ -118,7 +118,7 @@ def _style(editor: Editor, path: str, side: Side) -> _Style:
 
 def _declare(editor: Editor, path: str, side: Side, other: str, why: str) -> None:
     form, lead, kind = _style(editor, path, side)
-    source, name = editor.source(path), _name(editor.tree, kind, path, other)
+    source, name = editor.source(path), name_of(editor.tree, kind, path, other)
     reason = f" — {why.rstrip('.')}" if why else ""
     if form is Form.HEADER:
         header = read_header(source.text)
@@ -142,7 +142,7 @@ def _declare(editor: Editor, path: str, side: Side, other: str, why: str) -> Non
     editor.put(path, source)
 
 
-def _name(tree: Tree, kind: LinkKind, origin: str, path: str) -> str:
+def name_of(tree: Tree, kind: LinkKind, origin: str, path: str) -> str:
     number = RECORD_ID.match(stem(path))
     if (
         kind is LinkKind.ID

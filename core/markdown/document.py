@@ -83,6 +83,15 @@ class Document:
     @cached_property
     def references(self) -> list[Link]:
         """Every link to a file, and every code span, since any may name one. In order."""
+        return [x for x in self._everywhere if not links.leads_elsewhere(x.kind, x.target)]
+
+    @property
+    def links_within(self) -> list[Link]:
+        """Those to a place in this same text."""
+        return [x for x in self._everywhere if x.kind.is_url and x.target.startswith("#")]
+
+    @cached_property
+    def _everywhere(self) -> list[Link]:
         structure, text = self._structure, self.text
         parsed = [Span(link.label_end, link.end) for link in structure.links]
         visible = links.hidden(self.prose, [*structure.code_spans, *structure.comments, *parsed])
@@ -93,7 +102,7 @@ class Document:
             *links.by_convention(visible),
         ]
         located = map(self._located, sorted(found, key=lambda link: link.target))
-        return [x for x in located if x.target and not links.leads_elsewhere(x.kind, x.target)]
+        return [x for x in located if x.target]
 
     @property
     def links(self) -> list[Link]:

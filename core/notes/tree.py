@@ -22,7 +22,14 @@ from notedesk.core.notes.note_index import Card, Naming, NoteIndex, Trait
 from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.status import ENDED, Form, Status, status_word
-from notedesk.core.notes.targets import is_template, leaves_tree, loose, stem, without_suffix
+from notedesk.core.notes.targets import (
+    is_journal,
+    is_template,
+    leaves_tree,
+    loose,
+    stem,
+    without_suffix,
+)
 from notedesk.core.notes.topics import Topics
 from notedesk.core.paths import inside, read_file
 from notedesk.core.regexes import lazy
@@ -187,6 +194,10 @@ class Tree:
 
     def is_current(self, path: str) -> bool:
         return path not in self.ended
+
+    def speaks_of_now(self, path: str) -> bool:
+        """Journals and ended notes are history, and a template says nothing."""
+        return self.is_current(path) and not (is_journal(path) or is_template(path))
 
     def status(self, path: str) -> Status | None:
         """The note's own status, or else the mark on its index entry."""

@@ -30,6 +30,11 @@ SHORT_KINDS = {
     "promotable": "promote",
     "stale-status": "stale",
     "stale-state": "stale",
+    "missing-successor": "link",
+    "index-status": "mismatch",
+    "duplicate-number": "number",
+    "passed-deadline": "passed",
+    "cites-superseded": "cites",
     "ledger-damage": "ledger",
 }
 DECISIONS = (

@@ -1,4 +1,4 @@
-"""Statuses that have been open too long, and pages about now that nobody has updated."""
+"""What time has overtaken: open statuses, pages about now, and deadlines."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.statuses import confirm, set_status, touch
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
+from notedesk.core.notes.deadlines import Deadline, read_deadlines
 from notedesk.core.notes.status import OPEN, SETTLED
 from notedesk.core.text import count
 
@@ -51,6 +52,45 @@ def stale_pages(workspace: Workspace) -> Iterator[Finding]:
                 brief=count(overdue.days, "day"),
                 remedies=_remedies(path),
             )
+
+
+def passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
+    """One for each note, since a confirmation answers them all."""
+    tree = workspace.tree
+    for path, rows in tree.index.derived("deadlines", read_deadlines):
+        if not tree.speaks_of_now(path) or tree.status_word(path) in SETTLED:
+            continue
+        since, origin = _last_known_true(workspace, path)
+        deadlines = map(Deadline._make, rows)
+        passed = [(x, why) for x in deadlines if (why := _why_passed(x, since, origin))]
+        if passed:
+            first, why = passed[0]
+            more = (
+                f" So has the time in {count(len(passed) - 1, 'more line')}." if passed[1:] else ""
+            )
+            yield Finding(
+                "passed-deadline",
+                "suggestion",
+                path,
+                first.line,
+                f'It says "{first.words}", {why}.{more}',
+                brief=clock.day(date.fromisoformat(first.day) if first.day else since),
+                remedies=_remedies(path),
+            )
+
+
+def _why_passed(deadline: Deadline, since: date, origin: str) -> str:
+    if not deadline.day:
+        has_passed = (clock.today() - since).days > deadline.span
+        return (
+            f"and dates from {clock.day(since)} ({origin}), so that has passed"
+            if has_passed
+            else ""
+        )
+    day = date.fromisoformat(deadline.day)
+    # Whoever dated or confirmed the note after that day knew. A commit may have touched any line.
+    was_known = since > day and origin not in ("git", "file time")
+    return f"and {clock.day(day)} has passed" if day < clock.today() and not was_known else ""
 
 
 def _overdue(workspace: Workspace, path: str, limit: int) -> _Overdue | None:

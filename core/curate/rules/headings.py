@@ -1,0 +1,102 @@
+"""Links to a heading that is not there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import partial
+from typing import NamedTuple
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.markdown.anchors import anchor_key, anchors_of, fragment_of
+from notedesk.core.markdown.links import Link, LinkKind
+from notedesk.core.notes.document import document_of
+from notedesk.core.regexes import lazy
+
+_CUE = lazy(r"(?:\]\(|\]:|\[\[|href)[^\n#)\]]{0,300}#")
+_LIKENESS = 0.75
+
+
+class _Pointer(NamedTuple):
+    page: str
+    line: int
+    fragment: str
+    is_by_name: bool
+
+
+def dead_heading_links(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
+    pointers: dict[str, list[_Pointer]] = defaultdict(list)
+    for page, links in tree.index.derived("heading links", _heading_links):
+        for kind, typed, line, fragment in links if tree.speaks_of_now(page) else ():
+            link = Link(LinkKind(kind), typed, line)
+            target = page if typed.startswith("#") else tree.resolver.resolve(page, link)[0]
+            pointers[target].append(_Pointer(page, line, fragment, link.kind.is_by_name))
+    for target, (anchors,) in tree.index.derived("anchors", _anchors) if pointers else ():
+        if target in pointers:
+            yield from _dead(target, anchors, pointers[target])
+
+
+def _heading_links(text: str) -> list[tuple[str, str, int, str]]:
+    """Less those within the text that lead somewhere, as a table of contents has many."""
+    if not _CUE.search(text):
+        return []
+    document = document_of(text)
+    own = set(map(anchor_key, anchors_of(document)))
+    astray = [link for link in document.links_within if anchor_key(link.target) not in own]
+    return [
+        (link.kind, link.target, link.line, fragment)
+        for link in (*astray, *document.links)
+        if anchor_key(fragment := fragment_of(document, link))
+    ]
+
+
+def _anchors(text: str) -> tuple[list[str]]:
+    """In a tuple, so that a page with no heading has a result too."""
+    return (anchors_of(document_of(text)),)
+
+
+def _dead(target: str, anchors: list[str], pointers: list[_Pointer]) -> Iterator[Finding]:
+    by_key = {anchor_key(anchor): anchor for anchor in anchors}
+    dead: dict[tuple[str, str], list[_Pointer]] = defaultdict(list)
+    for pointer in pointers:
+        if anchor_key(pointer.fragment) not in by_key:
+            dead[pointer.page, pointer.fragment].append(pointer)
+    for (page, fragment), alike in dead.items():
+        where = "this note" if page == target else target
+        message, remedies = f"It links to #{fragment}, and {where} has no such heading.", []
+        if key := _likeliest(anchor_key(fragment), list(by_key)):
+            message += f" There is a #{by_key[key]}."
+            edit = partial(_repoint, alike, by_key[key])
+            remedies.append(Remedy("apply", "points it there", "relinked", edit))
+        yield Finding(
+            "dead-heading-link",
+            "warning",
+            page,
+            alike[0].line,
+            message,
+            target=f"{target}#{fragment}",
+            brief=f"#{fragment}",
+            remedies=tuple(remedies),
+        )
+
+
+def _likeliest(key: str, keys: list[str]) -> str | None:
+    """A heading that has only gained words, or else one that is spelled much the same."""
+    longer = [other for other in keys if key in other]
+    return (
+        longer[0]
+        if len(longer) == 1
+        else next(iter(get_close_matches(key, keys, 1, _LIKENESS)), None)
+    )
+
+
+def _repoint(pointers: list[_Pointer], anchor: str, editor: Editor, _: str) -> None:
+    for page, line, fragment, is_by_name in pointers:
+        source, written = editor.source(page), anchor.replace("-", " ") if is_by_name else anchor
+        typed = re.compile(rf"#{re.escape(fragment)}(?![\w%-])")
+        editor.put(
+            page, source.with_line(line - 1, typed.sub(f"#{written}", source.lines[line - 1]))
+        )

@@ -1,0 +1,164 @@
+"""Rules about finding the note that holds now: from a citation, or from the one that it replaced."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.index_add import reference
+from notedesk.core.curate.relink import retarget
+from notedesk.core.curate.supersede import name_of, supersede
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.git.repository import repository_root
+from notedesk.core.items import Question
+from notedesk.core.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.notes.claims import Claim, Side
+from notedesk.core.notes.dialects import RECORD_NAME
+from notedesk.core.notes.document import document_of
+from notedesk.core.notes.lineage import RECORD_ID
+from notedesk.core.notes.note_index import Naming, Trait
+from notedesk.core.notes.status import SETTLED, Form
+from notedesk.core.notes.targets import is_archived, is_journal, markdown_link, path_in, stem
+from notedesk.core.notes.tree import Tree
+from notedesk.core.regexes import lazy
+from notedesk.core.settings.places import project_of
+from notedesk.core.text import one_line, shorten
+
+_KNOWS_IT_IS_OLD = lazy(
+    r"(?i)\b(?:super[sc]e[ds]|replac|deprecat|obsolet|retir|former|previous|prior\b|earlier|old(?:er)?\b"
+    r"|original|histor|legacy|amend|revers|revis|overrid|no longer|used to|was\b|were\b)|~~"
+)
+
+
+def cited_as_current(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
+    for old in tree.lineage.successors:
+        chain = tree.lineage.chain(old)
+        new = chain[-1]
+        for page in tree.backlinks(old) if tree.is_current(new) else ():
+            if _should_know(tree, page, chain) and (cited := _citation(tree, page, old, new)):
+                link, line = cited
+                point = partial(_point_on, page, link, new)
+                yield Finding(
+                    "cites-superseded",
+                    "suggestion",
+                    page,
+                    link.line,
+                    f'It cites {old}, which {new} has replaced: "{shorten(one_line(line), 160)}"',
+                    target=old,
+                    brief=old,
+                    other_line=1,
+                    remedies=(Remedy("apply", "names the successor there", "pointed-on", point),),
+                )
+
+
+def missing_successors(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
+    for card in tree.note_cards(Trait.CLAIMS):
+        path = card.path
+        if is_archived(path) or is_journal(path) or path in tree.lineage.successors:
+            continue
+        lost = (c for c in tree.page(path).claims if c.side is Side.OLD and _is_lost(tree, path, c))
+        if claim := next(lost, None):
+            name = claim.reference.target
+            edit = partial(_name_successor, path, claim.reference)
+            question = Question(
+                "The note that replaces it", tree.resolver.by_name(stem(name)) or ""
+            )
+            yield Finding(
+                "missing-successor",
+                "warning",
+                path,
+                claim.reference.line,
+                f"It says that it is superseded by {name}, which does not exist.",
+                target=name,
+                brief=name,
+                remedies=(Remedy("apply", "names its successor", "superseded", edit, question),),
+            )
+
+
+def _should_know(tree: Tree, page: str, chain: list[str]) -> bool:
+    if page in chain or page in tree.catalogue.pages or not tree.speaks_of_now(page):
+        return False
+    if tree.status_word(page) in SETTLED or (chain[0], page) in tree.lineage.pairs:
+        return False
+    # A record cites what held on its day, and is not rewritten when that changes.
+    if not re.fullmatch(RECORD_NAME, stem(page)):
+        return True
+    own, successor = RECORD_ID.match(stem(page)), RECORD_ID.match(stem(chain[1]))
+    if own and successor:
+        return int(own[1]) > int(successor[1])
+    return tree.dated(page)[0] > tree.dated(chain[1])[0]
+
+
+def _citation(tree: Tree, page: str, old: str, new: str) -> tuple[Link, str] | None:
+    """The first link to `old` with its line, unless the page shows that it knows better."""
+    targets = [(tree.resolver.resolve(page, link)[0], link) for link in tree.links(page)]
+    links = [link for target, link in targets if target == old]
+    text, number = tree.text(page), RECORD_ID.match(stem(new))
+    by_number = number and re.search(rf"(?i)\b(?:adr|rfc)\W?0*{int(number[1])}\b", text)
+    if by_number or any(target == new for target, _ in targets):
+        return None
+    lines = text.split("\n")
+    for link in links:
+        around = " ".join(lines[max(link.line - 2, 0) : link.line + 1])
+        if _KNOWS_IT_IS_OLD.search(around.replace(link.target, "").replace(link.label, "")):
+            return None
+    in_body = (x for x in links if tree.page(page).header_length < x.line <= len(lines))
+    return next(((link, lines[link.line - 1]) for link in in_body), None)
+
+
+def _is_lost(tree: Tree, path: str, claim: Claim) -> bool:
+    named = claim.reference
+    if claim.partial or tree.lineage.resolve(path, named):
+        return False
+    if named.kind is LinkKind.ID:
+        # Other notes cite records that are kept elsewhere.
+        own, number = RECORD_ID.match(stem(path)), RECORD_ID.match(named.target)
+        return bool(own and number and not tree.index.named(Naming.NUMBER, str(int(number[1]))))
+    if named.kind is LinkKind.NAME:  # in a sentence, it may be a tool or an event
+        return claim.form is Form.HEADER and bool(re.fullmatch(r"\w+(?:[-_]\w+)+", named.target))
+    if not (named.kind.is_by_name or is_markdown(path_in(named))):
+        return False
+    project = project_of(tree.root) or repository_root(tree.root)
+    is_in_project = project and os.path.exists(project / path_in(named))
+    return not (is_in_project or tree.resolver.resolve(path, named)[1])
+
+
+def _point_on(page: str, link: Link, new: str, editor: Editor, _: str) -> None:
+    """The link stays, since its words are about the old note."""
+    source = editor.source(page)
+    document = document_of(source.text)
+    cited = (x for x in document.links if (x.line, x.target) == (link.line, link.target))
+    end = next(cited, link).end
+    at = document.line_of(end - 1) - 1
+    line, column = source.lines[at], end - document.line_starts[at]
+    if link.kind is LinkKind.REFERENCE:
+        retarget(editor, page, editor.tree.resolver.resolve(page, link)[0], new)
+        return
+    pointer = f" (replaced by {reference(link.kind, page, new)})"
+    editor.put(page, source.with_line(at, line[:column] + pointer + line[column:]))
+
+
+def _name_successor(path: str, lost: Link, editor: Editor, typed: str) -> None:
+    tree, source = editor.tree, editor.source(path)
+    new = tree.named(typed.strip(), tree.root)
+    if lost.kind.is_url:
+        whole, name = rf"\[[^\[\]]*\]\(<?{re.escape(lost.target)}>?\)", markdown_link(path, new)
+    else:
+        kind = (
+            LinkKind.NAME
+            if lost.kind.is_by_name
+            else LinkKind.FILE
+            if lost.kind.is_mention
+            else lost.kind
+        )
+        whole, name = re.escape(lost.target), name_of(tree, kind, path, new)
+    for at in range(lost.line - 1, len(source.lines)):  # a header's list goes on below its key
+        line, changed = re.subn(whole, lambda _: name, source.lines[at], count=1)
+        if changed:
+            editor.put(path, source.with_line(at, line))
+            break
+    supersede(editor, path, new)
