@@ -30,8 +30,10 @@ _SAYS_SO = lazy(
 _OF_A_PART = lazy(
     r"(?i)\b(?:in part|partly|partial(?:ly)?|(?:this|that|next|following) (?:section|step|table)"
     r"|(?:section|step|item|part)s? \d|the [^.]{1,40} (?:section|paragraph)s?\b|the rest\b"
-    r"|everything else|otherwise (?:still|current|unchanged)"
-    r"|(?:still|remains?) (?:stands?|holds?|appl(?:y|ies)|valid|current|in force))|§"
+    r"|everything else|otherwise (?:still|current|unchanged))|§"
+)
+_STILL_HOLDS = lazy(
+    r"(?i)\b(?:still|remains?) (?:stands?|holds?|appl(?:y|ies)|valid|current|in force)"
 )
 _NARROWED = lazy(r"(?i)\W*(?:for|only|if|when|unless)\b")
 _OF_THE_NOTE = lazy(
@@ -76,7 +78,12 @@ def without_banner(source: Source, banner: Status) -> Source:
 
 
 def _names(header: Header, document: Document) -> Iterator[tuple[str, int]]:
-    if title := document.title:
+    # A heading far down may be the first of its level, and still be an appendix's.
+    if (
+        (title := document.title)
+        and title.start < document.header_lines + TOP_LINES
+        and title == document.headings[0]
+    ):
         yield title.text, title.start + 1
     for key in filter(None, map(header.find, ("title", "name", "description"))):
         text = header.text(key)
@@ -133,7 +140,11 @@ def _ending_word(lines: list[str], title: str) -> str:
 def _is_about_the_note(word: str, rest: str, title: str) -> bool:
     if code := _NAMES_CODE.match(rest):
         return code[1].lower() in title.lower()
-    if word.isupper() or _DATED.match(rest) or _OF_THE_NOTE.match(rest):
+    if word.isupper():
+        return True
+    if _STILL_HOLDS.search(rest):
+        return False
+    if _DATED.match(rest) or _OF_THE_NOTE.match(rest):
         return True
     subject = re.findall(r"\w{4,}", " ".join(rest.lower().split()[:5]))
     return not set(subject).isdisjoint(re.findall(r"\w+", title.lower()))

@@ -54,6 +54,7 @@ _HOLDS = lazy(r"(?i)\b(?:is|are|do not|don't|no|never|avoid|keep|wait|hold|freez
 _IS_SO = lazy(
     r"(?i)\b(?:(?:is|are|am|'re|'m) (?:\w+ing|\w+ed|down|off|out|away|frozen)|do not|don't|freeze|focus)\b"
 )
+_BOUNDARY = lazy(r"(?<!\bbe) (?:\w+ed|from|written|made) $")
 _OVER = lazy(
     r"(?i)\b(?:was|were|had|did|been|done|met|missed|passed|expired|completed?|shipped|resolved"
     r"|used to|e\.g|example|if|when|whenever|would|could|might)\b|\[x\]|~~|✅|✓"
@@ -111,11 +112,7 @@ def _day_in(sentence: str) -> date | None:
         before = sentence[: cue.start()]
         binds = cue["named"] or _DUTY.search(before) or (cue["until"] and _HOLDS.search(before))
         # "Sessions created before 2025-12-21" is a boundary, which never passes.
-        is_a_boundary = (
-            not (cue["named"] or cue["until"])
-            and re.search(r"(?:ed|from|\bon or) $", before)
-            and not re.search(r"\bbe \w+ $", before)
-        )
+        is_a_boundary = not (cue["named"] or cue["until"]) and _BOUNDARY.search(before)
         if binds and not is_a_boundary and (day := leading_date(sentence[cue.end() :])):
             return day
     return None

@@ -6,12 +6,11 @@ from notedesk.core.notes.status import KNOWN, status_word
 from notedesk.core.regexes import lazy
 
 _WORDS = "|".join(sorted(KNOWN)).replace("-", "[ -]")
-_STATUS = (
-    rf"(?P<sign>[^\w\s|*`~(\[]{{1,3}} ?)?[*_`]{{0,2}}(?P<word>{_WORDS})\b(?P<by> by [^|]*[^| ])?"
-)
-_IN_A_CELL = lazy(rf"(?i)\| *{_STATUS}(?=[*_`]* *(?:\||$|[(,;—–]|\d|supersede))")
+_STATUS = rf"(?P<sign>[^\w\s|*`~(\[]{{1,3}} ?)?[*_`]{{0,2}}(?P<word>{_WORDS})\b(?P<by> by (?:\[[^\]|]*\]\([^)|]*\)|\[\[[^\]]*\]\]|[^|()\[\]]*[^|()\[\] ]))?"
+_IN_A_CELL = lazy(rf"(?i)\| *{_STATUS}(?=[*_`]* *(?:\||$|[(,;—–]|\d|supersede|(?<=\))))")
+# At the end of a summary, a word in brackets is about the words before it, unless a full stop parts them.
 _AFTER_A_LINK = lazy(
-    rf"(?i)(?:^[*_]* [(\[]|^[*_]*(?::| [—–-]) | [(\[](?=[^()]*[)\]]\.?$)| [—–-] (?=\S+$))"
+    r"(?i)(?:^[*_]* [(\[]|^[*_]*(?::| [—–-]) |\. [(\[](?=[^()]*[)\]]\.?$))"
     rf"(?:status: )?{_STATUS}(?=[*_`]*(?:[)\]]|\.?$|,? \(?\d{{4}}-|\.? supersede))"
 )
 _IN_PART = lazy(r"(?i)\b(?:in part|partly|partial)|§")

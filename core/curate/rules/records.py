@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
@@ -13,6 +13,8 @@ from notedesk.core.curate.index_edit import mark_entry
 from notedesk.core.curate.statuses import set_status
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
+from notedesk.core.notes.catalogue import Listing, Outline
+from notedesk.core.notes.note import Note
 from notedesk.core.notes.status import ENDED, IN_FORCE, OPEN, SETTLED, status_word
 from notedesk.core.notes.targets import is_journal, stem
 from notedesk.core.notes.tree import Tree
@@ -22,45 +24,67 @@ from notedesk.core.text import one_line, shorten
 # Words of one stage differ in shade only: an accepted decision may be called implemented.
 _STAGES = {word: stage for stage in (OPEN, IN_FORCE | SETTLED, ENDED) for word in stage}
 _NUMBERED = lazy(
-    r"(?i)(?P<series>(?:.*/)?(?P<kind>(?:adr|rfc)[-_]?)?)(?!(?:19|20)\d\d\D)(?P<number>\d{3,5})"
+    r"(?i)(?P<series>(?:.*/)?(?:[a-z]{1,10}[-_]){0,3}(?:adr|rfc)?)(?!(?:19|20)\d\d\D)(?P<number>\d{3,5})"
     r"[-_](?!\d+[-_.])[^/]+"
 )
 _COMPANION = lazy(r"(?i)[-_](?:appendix|addendum|amendment|annex)\b|\.[a-z]{2}(?:-[a-z]{2})?\.md$")
+_COMMENTARY = lazy(r"(?i)[-_](?:review|debate|critique|discussion|notes|log|summary|plan)\b")
 
 
 def index_statuses(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     marked = {x.path for x in tree.catalogue.notable if x.found and x.entry.mark}
-    for path in filter(tree.is_note, marked):
+    grouped = {x.path for x in tree.catalogue.outlines() if _is_misfiled(tree, x)}
+    for path in filter(tree.is_note, marked | grouped):
         own, listed = tree.card(path).status, tree.catalogue.own_listing(path)
-        shown = status_word(listed.entry.mark) if listed else ""
-        if not (listed and own in _STAGES and shown in _STAGES) or _STAGES[own] is _STAGES[shown]:
-            continue
-        status = tree.page(path).standing
+        shown = status_word(listed.entry.mark) or _status_in(listed.entry.group) if listed else ""
         # `supersession-mismatch` has those that are superseded.
-        if status is None or "superseded" in (own, shown) or is_journal(path):
-            continue
-        yield Finding(
-            "index-status",
-            "warning",
-            listed.page,
-            listed.entry.link.line,
-            f'It lists {path} as {shown}, but the note says "{shorten(one_line(status.text), 80)}".',
-            target=path,
-            brief=f"{shown} or {own}",
-            other_line=status.line,
-            label=path,
-            remedies=(
-                Remedy("apply", f"marks the entry {own}", "marked", partial(_mark, path, own)),
-                Remedy(
-                    "set_status",
-                    "sets a status in both",
-                    "status-set",
-                    partial(_restate, path),
-                    Question("New status", shown),
-                ),
-            ),
-        )
+        if (
+            listed
+            and _differ(own, shown)
+            and "superseded" not in (own, shown)
+            and not is_journal(path)
+        ):
+            yield _disagreement(tree.page(path), listed, own, shown)
+
+
+def _is_misfiled(tree: Tree, outline: Outline) -> bool:
+    shown = _status_in(outline.group) if outline.is_own else ""
+    card = tree.index.card(outline.path) if shown else None
+    return card is not None and _differ(card.status, shown)
+
+
+@lru_cache(maxsize=64)
+def _status_in(heading: str) -> str:
+    """Under "Active" an index lists what is being worked on, whatever its status."""
+    word = status_word(heading)
+    is_alone = len(re.findall(r"[^\W\d]+", heading)) == len(word.split("-"))
+    return word if is_alone and word in _STAGES and word != "active" else ""
+
+
+def _differ(own: str, shown: str) -> bool:
+    return own in _STAGES and shown in _STAGES and _STAGES[own] is not _STAGES[shown]
+
+
+def _disagreement(note: Note, listed: Listing, own: str, shown: str) -> Finding:
+    path, question = note.path, Question("New status", shown)
+    mark = Remedy("apply", f"marks the entry {own}", "marked", partial(_mark, path, own))
+    restate = Remedy(
+        "set_status", "sets a new status", "status-set", partial(_restate, path), question
+    )
+    said = shorten(one_line(note.standing.text), 80) if note.standing else own
+    return Finding(
+        "index-status",
+        "warning",
+        listed.page,
+        listed.entry.link.line,
+        f'It lists {path} {"as" if listed.entry.mark else "under"} {shown}, but the note says "{said}".',
+        target=path,
+        brief=f"{shown} or {own}",
+        other_line=note.standing.line if note.standing else 1,
+        label=path,
+        remedies=(mark, restate) if listed.entry.mark else (restate,),
+    )
 
 
 def duplicate_numbers(workspace: Workspace) -> Iterator[Finding]:
@@ -94,9 +118,9 @@ def _rivals(tree: Tree, paths: list[str]) -> list[str]:
         if not _COMPANION.search(path)
         and not any(stem(path).startswith(f"{stem(other)}-") for other in paths)
     ]
-    cards = [card for card in map(tree.card, own) if card.status]
-    if not cards and tree.dialect.name == "decisions":
-        cards = list(map(tree.card, own))
+    cards = [
+        card for card in map(tree.card, own) if card.status or not _COMMENTARY.search(card.path)
+    ]
     return [card.path for card in sorted(cards, key=lambda card: (tree.day_of(card), card.path))]
 
 

@@ -11,8 +11,10 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.statuses import confirm, set_status, touch
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
+from notedesk.core.notes.dates import parse_date
 from notedesk.core.notes.deadlines import Deadline, read_deadlines
 from notedesk.core.notes.status import OPEN, SETTLED
+from notedesk.core.notes.targets import stem
 from notedesk.core.text import count
 
 _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
@@ -61,7 +63,9 @@ def passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
         if not tree.speaks_of_now(path) or tree.status_word(path) in SETTLED:
             continue
         since, origin = _last_known_true(workspace, path)
-        deadlines = map(Deadline._make, rows)
+        # Under a name that gives its day, "this week" misleads nobody, unless all names give one.
+        is_a_report = tree.dialect.name != "dated" and parse_date(stem(path))[0]
+        deadlines = (x for x in map(Deadline._make, rows) if x.day or not is_a_report)
         passed = [(x, why) for x in deadlines if (why := _why_passed(x, since, origin))]
         if passed:
             first, why = passed[0]

@@ -83,6 +83,7 @@ def mismatches(workspace: Workspace) -> Iterator[Finding]:
         elif listing and not (
             marked
             or says_superseded(listing.entry.text[: listing.entry.span[1]])
+            or says_superseded(listing.entry.group)
             or "~~" in listing.entry.text
         ):
             problem = f"It is superseded, but its entry in {listing.page} does not say so."
