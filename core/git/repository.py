@@ -19,6 +19,21 @@ def git_folder(root: Path) -> Path:
     return own
 
 
+def main_checkout(checkout: Path) -> Path:
+    """The checkout that a linked worktree was made from. Any other is its own."""
+    try:
+        pointer = os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        own = checkout / pointer
+        common = (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
+    except (OSError, ValueError):
+        return checkout
+    if common.name == ".git":
+        return common.parent
+    # A submodule's git folder names its checkout, and a bare repository has none.
+    named = config_value(common, "core.worktree")
+    return (common / named).resolve()
+
+
 def config_value(git_folder: Path, key: str) -> str:
     """From that repository's own file alone, so it answers even where the rest is damaged."""
     return git_text(None, "config", "--file", str(git_folder / "config"), "--get", key)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from notedesk.core.agents.agent import Account
 from notedesk.core.cache import Cache
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
@@ -31,6 +32,12 @@ class Host:
     @property
     def home(self) -> Path:
         return self.maintainer.home if self.is_codex else home_of(self.environment)
+
+    @property
+    def account(self) -> Account:
+        """The maintainer's own settings may be all that says where Codex lives."""
+        codex = {"CODEX_HOME": str(self.maintainer.skills.parent)}
+        return Account(home_of(self.environment), {**self.environment, **codex})
 
     @cached_property
     def state(self) -> Path:

@@ -7,8 +7,9 @@ from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 
+from notedesk.core.agents.claude import project_name
 from notedesk.core.errors import NotedeskError
-from notedesk.core.git.repository import config_value, repository_root
+from notedesk.core.git.repository import main_checkout, repository_root
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.settings.maintainer import Maintainer
 from notedesk.core.settings.moves import marked_trees
@@ -102,7 +103,7 @@ def known_trees(
     home = home_of(environment)
     claude = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude") / "projects"
     repository = repository_root(folder) or folder
-    own_memory = claude / _claude_name(str(_main_checkout(repository))) / "memory"
+    own_memory = claude / project_name(str(main_checkout(repository))) / "memory"
     in_repository = [repository / place for place in _IN_REPOSITORY]
     # Claude Code makes the folder on its first run, and an empty one outranks nothing.
     is_used = any(own_memory.glob("*"))
@@ -123,34 +124,15 @@ def project_of(tree: Path) -> Path | None:
     wanted, waiting = f"{tree.parent.name}-", [Path(tree.anchor)]
     while waiting:
         folder = waiting.pop()
-        if f"{_claude_name(str(folder))}-" == wanted:
+        if f"{project_name(str(folder))}-" == wanted:
             return folder
         with suppress(OSError):
             waiting += [
                 child
                 for child in folder.iterdir()
-                if wanted.startswith(f"{_claude_name(str(child))}-") and child.is_dir()
+                if wanted.startswith(f"{project_name(str(child))}-") and child.is_dir()
             ]
     return None
-
-
-def _claude_name(path: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", path)
-
-
-def _main_checkout(checkout: Path) -> Path:
-    """The checkout that a linked worktree was made from. Any other is its own."""
-    try:
-        pointer = os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
-        own = checkout / pointer
-        common = (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
-    except (OSError, ValueError):
-        return checkout
-    if common.name == ".git":
-        return common.parent
-    # A submodule's git folder names its checkout, and a bare repository has none.
-    named = config_value(common, "core.worktree")
-    return (common / named).resolve()
 
 
 def all_trees(folder: Path, environment: Mapping[str, str], maintainer: Maintainer) -> list[Path]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from notedesk.core.agents import AGENTS
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.source import Source
 from notedesk.core.paths import read_file, tilde
@@ -17,17 +18,19 @@ from notedesk.core.settings.places import home_of
 from notedesk.core.setup.launcher import notedesk_command
 from notedesk.core.store.plan import Change, Plan
 
-AGENTS = ("claude", "codex")
-
-_FAILURE_EVENT = {"claude": "PostToolUseFailure", "codex": "PostToolUse"}
 _OURS = lazy(r"notedesk(?:\.cli)?'? hook\b")
-_CODEX_REMARK = "Codex runs a new hook only once you trust it: open /hooks there."
 
 
 class AgentSettings:
     def __init__(self, host: Host, agent: str, fixed_tree: bool) -> None:
         """Without `fixed_tree`, each run finds its tree from where the agent works."""
-        self._host, self._agent = host, agent
+        connection = AGENTS[agent].connection(host.account)
+        if connection is None:
+            raise NotedeskError(
+                f"Notedesk cannot set up {AGENTS[agent].label}.",
+                "Add `notedesk mcp` to its MCP servers yourself.",
+            )
+        self._host, self._agent, self._connection = host, agent, connection
         self._options = ("--agent", agent, *(("--tree", str(host.tree)) if fixed_tree else ()))
 
     def snippets(self) -> dict[str, str]:
@@ -45,25 +48,18 @@ class AgentSettings:
                     f"{file} is not in the expected form: {error}.", "Correct it, or use --print."
                 ) from None
             changes.append(Change(file, self._name(file), before, after))
-        remark = _CODEX_REMARK if self._agent == "codex" else ""
+        remark = self._connection.remark
         return Plan(f"Connected {self._agent} to Notedesk", tuple(changes), remark=remark)
 
     def _name(self, file: Path) -> str:
         return tilde(file, home_of(self._host.environment))
 
     def _edits(self) -> dict[Path, Callable[[Source], Source]]:
-        if self._agent == "codex":
-            folder = self._host.maintainer.skills.parent
-            return {
-                folder / "hooks.json": self._with_hooks,
-                folder / "config.toml": self._with_toml_server,
-            }
-        own, home = self._host.environment.get("CLAUDE_CONFIG_DIR"), home_of(self._host.environment)
-        settings = Path(own or home / ".claude") / "settings.json"
-        return {
-            settings: self._with_hooks,
-            Path(own or home) / ".claude.json": self._with_json_server,
-        }
+        servers = self._connection.server_file
+        with_server = (
+            self._with_toml_server if servers.suffix == ".toml" else self._with_json_server
+        )
+        return {self._connection.hooks_file: self._with_hooks, servers: with_server}
 
     def _with_hooks(self, source: Source) -> Source:
         settings = _loaded(source)
@@ -72,7 +68,7 @@ class AgentSettings:
             "command": shlex.join(notedesk_command("hook", *self._options)),
             "timeout": 15,
         }
-        for event in ("SessionStart", _FAILURE_EVENT[self._agent], "Stop"):
+        for event in ("SessionStart", self._connection.failure_event, "Stop"):
             groups = settings.setdefault("hooks", {}).setdefault(event, [])
             if not any(
                 _OURS.search(h.get("command", "")) for group in groups for h in group["hooks"]
