@@ -28,7 +28,7 @@ snapshots: $(READY)
 	$(BIN)/pytest -q --update-snapshots tests/tui/test_snapshots.py
 
 screenshots: $(READY)
-	$(BIN)/python screenshots/generate.py
+	PYTHONPATH=tests $(BIN)/python screenshots/generate.py
 
 docs: $(READY)
 	$(BIN)/python docs/generate.py

@@ -62,11 +62,13 @@ class Quote(NamedTuple):
 class Changes(NamedTuple):
     title: str
     merge: Merge
+    path: str  # only a Markdown file has paragraphs and headings
 
 
 class Difference(NamedTuple):
     before: str
     after: str
+    path: str = ""  # where it may be no note
 
 
 class SideBySide(NamedTuple):

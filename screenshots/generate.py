@@ -5,14 +5,19 @@ import io
 import os
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
+import long_runbook
 import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
 from notedesk.core.demo.build import demo_host
+from notedesk.core.settings.host import Host
 from notedesk.tui.app import Workbench
+from support import Site
 
+TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "NO_COLOR": ""}
 NARROW, WIDE = (80, 24), (160, 45)
 SHOTS = {
     "changes": (NARROW, "slash g i t . m d enter escape j k"),
@@ -20,8 +25,8 @@ SHOTS = {
     "inbox": (NARROW, "j"),
     "link": (WIDE, "slash o n e - w enter"),
     "checks": (NARROW, "3 j"),
-    "resolve": (NARROW, "j enter"),
-    "resolve-wide": (WIDE, "j enter"),
+    "resolve": (NARROW, "enter"),
+    "resolve-wide": (WIDE, "enter s a"),
     "notes": (WIDE, "2 j j j"),
     "history": (NARROW, "j S 4"),
 }
@@ -37,10 +42,23 @@ INK, PAPER = (220, 223, 228), (24, 26, 31)
 PALETTE = TerminalTheme(PAPER, INK, [PAPER, *HUES, INK], [(92, 99, 112), *HUES, (255, 255, 255)])
 
 
-async def shoot(size: tuple[int, int], keys: str) -> str:
-    with tempfile.TemporaryDirectory() as folder:
+def runbook_host(folder: Path) -> Host:
+    """The demo's notes are short, and Resolve is for long ones."""
+    site = Site(folder / "home")
+    long_runbook.diverge(site)
+    return site.host
+
+
+async def shoot(name: str, size: tuple[int, int], keys: str) -> str:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, TERMINAL | {"HOME": f"{folder}/home"}),
+    ):
+        for variable in [variable for variable in os.environ if variable.startswith("XDG_")]:
+            del os.environ[variable]
+        is_resolve = name.startswith("resolve")
         app = Workbench(
-            demo_host(Path(folder), os.environ | {"TERM": "xterm-256color", "NO_COLOR": ""})
+            runbook_host(Path(folder)) if is_resolve else demo_host(Path(folder), os.environ)
         )
         async with app.run_test(size=size) as pilot:
             for key in ("g", *keys.split()):
@@ -61,7 +79,7 @@ def export(app: Workbench) -> str:
 
 def main() -> None:
     for name, (size, keys) in SHOTS.items():
-        svg = asyncio.run(shoot(size, keys)).replace("Fira Code", "DejaVu Sans Mono")
+        svg = asyncio.run(shoot(name, size, keys)).replace("Fira Code", "DejaVu Sans Mono")
         Path(__file__).with_name(f"{name}.png").write_bytes(
             bytes(resvg_py.svg_to_bytes(svg_string=svg))
         )

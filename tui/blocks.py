@@ -7,17 +7,26 @@ from typing import Protocol
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
 from notedesk.core.guard import safe
+from notedesk.core.regexes import lazy
 from notedesk.core.text import printable
 from notedesk.tui.theme import Theme
 
 Span = tuple[str, str]  # text, and the name of its style
 Row = list[Segment]
 
-_BRACKETS = {"added": "{{+{}+}}", "removed": "[-{}-]"}
+FOCUS_MARK = Segment("", Style(meta={"focus": True}))  # in the row at which a pane should open
+
+_ADDED, _REMOVED = "{{+{}+}}", "[-{}-]"
+_BRACKETS = {"added": _ADDED, "inserted": _ADDED, "removed": _REMOVED, "deleted": _REMOVED}
+_DRIFT = 4  # rows by which the focus of one column may stand above that of another
 _LONGEST_LINE = 50_000
+_SHORTEST_PATH = 15
+_WORD = lazy(r"\S+")
+_PATH = lazy(r"\w/[\w.]|\.md\b")
 
 
 class Block(Protocol):
@@ -45,9 +54,26 @@ def justified(
     start, end = styled(theme, left), styled(theme, right)
     end.truncate(max(width - start.cell_len - 1, width // 2), overflow="ellipsis")
     least_gap = 1 if right else 0
-    start.truncate(max(width - end.cell_len - least_gap, 1), overflow="ellipsis")
+    start = _cut(start, max(width - end.cell_len - least_gap, 1))
     gap = Text(fill * (width - start.cell_len - end.cell_len), "quiet" if fill != " " else "")
     return list(Text.assemble(start, gap, end, end="").render(theme.console))
+
+
+def _cut(text: Text, width: int) -> Text:
+    """A path loses its middle, since its end tells it from its neighbours. Words lose their end."""
+    excess = text.cell_len - width
+    if excess <= 0:
+        return text
+    paths = [word for word in _WORD.finditer(text.plain) if _PATH.search(word[0])]
+    if paths and cell_len(text.plain[: paths[-1].end()]) >= width:
+        room = (sum(len(path[0]) for path in paths) - excess) // len(paths)
+        for path in reversed(paths):
+            kept = max(room, _SHORTEST_PATH) - 1
+            if kept + 1 < len(path[0]):
+                head = text[: path.start() + kept // 3]
+                text = Text.assemble(head, "…", text[path.end() - (kept - kept // 3) :], end="")
+    text.truncate(width, overflow="ellipsis")
+    return text
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +105,22 @@ def labelled(label: Span, text: str, style: str = "") -> Line:
 
 
 BLANK = paragraph("")
+
+
+@dataclass(frozen=True)
+class Caption:
+    """Quiet words that may take only so many rows."""
+
+    text: str
+    most: int
+
+    def rows(self, theme: Theme, width: int) -> list[Row]:
+        text, room = styled(theme, [(self.text, "caption")]), max(width - 3, 4)
+        parts = list(text.wrap(theme.console, room))
+        if len(parts) > self.most:
+            parts[self.most - 1 :] = [text[sum(map(len, parts[: self.most - 1])) :]]
+            parts[-1].truncate(room, overflow="ellipsis")
+        return [[Segment("   "), *part.render(theme.console)] for part in parts if part]
 
 
 @dataclass(frozen=True)
@@ -114,10 +156,13 @@ class Columns:
     def rows(self, theme: Theme, width: int) -> list[Row]:
         each = (width + 1) // len(self.cells) - 1
         columns = [[row for b in cell for row in b.rows(theme, each)] for cell in self.cells]
+        foci = [at for column in columns if (at := focus_row(column)) is not None]
+        if len(foci) == len(columns) and max(foci) - min(foci) > _DRIFT:
+            columns = [[[]] * (max(foci) - at) + x for x, at in zip(columns, foci, strict=True)]
         divider = Segment("│", theme.console.get_style("quiet"))
         rows = []
         for first, *others in zip_longest(*columns):
-            row = Segment.adjust_line_length(first or [], each)
+            row = list(Segment.adjust_line_length(first or [], each))
             for part in others:
                 row += [divider, *Segment.adjust_line_length(part or [], each)]
             rows.append(row)
@@ -142,15 +187,27 @@ class Prose:
         return [*rows, []]
 
 
-def first_marked_row(theme: Theme, rows: list[Row]) -> int | None:
-    """The first row with a contested word, or failing that with a changed one."""
-    for names, signs in ((["contested"], ("<<",)), (["added", "removed"], ("{+", "[-"))):
-        styles = [theme.console.get_style(name) for name in names]
-        for index, row in enumerate(rows):
-            if any(s.style in styles if theme.colour else s.text.startswith(signs) for s in row):
-                return index
-    return None
+def focus_row(rows: Sequence[Row]) -> int | None:
+    return next((at for at, row in enumerate(rows) if any(s is FOCUS_MARK for s in row)), None)
+
+
+def opening_row(theme: Theme, rows: list[Row]) -> int:
+    """The row that a pane must show: a match of the search from the focus on, or the focus."""
+    focus, found = focus_row(rows), theme.console.get_style("found")
+    matches = [
+        at
+        for at, row in enumerate(rows)
+        if any(s.style and s.style + found == s.style for s in row)
+    ]
+    return next((at for at in matches if at >= (focus or 0)), matches[0] if matches else focus or 0)
 
 
 def width_of(spans: Sequence[Span]) -> int:
     return sum(cell_len(text) for text, _ in spans)
+
+
+def width_for_paths(left: Sequence[Span], right: Sequence[Span]) -> int:
+    """How wide a justified row must be, for no path in it to be cut."""
+    text = "".join(text for text, _ in left)
+    end = max((word.end() for word in _WORD.finditer(text) if _PATH.search(word[0])), default=0)
+    return cell_len(text[:end]) + 1 + width_of(right) if end else 0

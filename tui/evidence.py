@@ -25,11 +25,14 @@ from notedesk.tui.blocks import (
     paragraph,
 )
 from notedesk.tui.diffs import PLAIN, change_blocks, difference_blocks, lines, merge_summary
+from notedesk.tui.sheet import Sheet, Wrapping
 
 _BEFORE, _AFTER = 2, 12
 
 
-def evidence_blocks(evidence: Iterable[Evidence]) -> list[Block]:
+def evidence_blocks(
+    evidence: Iterable[Evidence], wrapping: Wrapping = Wrapping.FLOWED
+) -> list[Block]:
     """Makes the plan of any preview, so it is no work for the UI thread."""
     blocks: list[Block] = []
     for piece in evidence:
@@ -45,25 +48,29 @@ def evidence_blocks(evidence: Iterable[Evidence]) -> list[Block]:
                 paragraph(quoted.strip()),
             ]
         elif isinstance(piece, Changes):
-            summary = merge_summary(piece.merge)
+            summary = merge_summary(Sheet(piece.merge, piece.path, wrapping))
             blocks += (
                 [BLANK, Divider([(piece.title, "")]), *summary[1:]] if piece.title else summary
             )
         elif isinstance(piece, Difference):
-            blocks += [BLANK, *difference_blocks(*piece)]
+            blocks += [BLANK, *difference_blocks(*piece, wrapping)]
         elif isinstance(piece, Preview):
-            blocks += _preview_blocks(piece)
+            blocks += _preview_blocks(piece, wrapping)
         else:
             blocks += [BLANK, Columns([excerpt_blocks(side) for side in piece])]
     return blocks
 
 
-def _preview_blocks(preview: Preview) -> list[Block]:
+def _preview_blocks(preview: Preview, wrapping: Wrapping) -> list[Block]:
     try:
         writes = preview.plan().writes
     except NotedeskError as error:
         return [paragraph(str(error), "bad")]
-    return [block for change in writes for block in (BLANK, Lazy(partial(change_blocks, change)))]
+    return [
+        block
+        for change in writes
+        for block in (BLANK, Lazy(partial(change_blocks, change, wrapping)))
+    ]
 
 
 def excerpt_blocks(excerpt: Excerpt) -> list[Block]:

@@ -1,20 +1,35 @@
 """Lays a draft out for the Resolve screen."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from notedesk.core.guard.masking import Masker
+from notedesk.core.items import MergeSource
 from notedesk.core.merge.draft import Draft, DraftHunk, Origin
-from notedesk.core.merge.model import Grade, Side
-from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, paragraph
-from notedesk.tui.diffs import (
-    Gutter,
-    contest_lines,
-    lines,
-    located,
-    marked,
-    side_lines,
-    text_lines,
+from notedesk.core.merge.model import Grade
+from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, Span, paragraph
+from notedesk.tui.contests import contest_marks
+from notedesk.tui.diffs import SIGNED, text_lines
+from notedesk.tui.marking import (
+    FOCUS,
+    Marked,
+    compared,
+    focused_on_change,
+    unmarked,
+    without_removals,
 )
+from notedesk.tui.sheet import Part, Passage, Sheet
+from notedesk.tui.sides import (
+    base_units,
+    beside,
+    current_marks,
+    in_context,
+    move_remark,
+    nothing,
+    remark,
+    version_marks,
+)
+from notedesk.tui.typeset import SIGN, search_pattern, typeset
 
 MARGINS = {
     Origin.SAME: (" ", ""),
@@ -27,70 +42,136 @@ MARGINS = {
 }
 
 
-def trails(draft: Draft) -> dict[str, str]:
-    """The headings above each hunk."""
-    found = (trail for file in draft.files for _, trail in located(file.shown))
-    return {hunk.key: trail for hunk, trail in zip(draft.hunks, found, strict=True)}
+class _File:
+    def __init__(self, hunks: list[DraftHunk], path: str) -> None:
+        self.hunks, self.name = hunks, hunks[0].file.name
+        self.sheet = Sheet(hunks[0].file.shown, self.name or path)
 
 
-def result_blocks(draft: Draft, current: DraftHunk | None) -> tuple[list[Block], int]:
-    """The whole result, and the block at which the current change starts."""
-    blocks: list[Block] = []
-    mask = draft.masker()
-    for text in map(mask, draft.stranded):
-        blocks += [paragraph("You typed this for a passage that has since changed:", "caution")]
-        blocks += [*text_lines(text), BLANK]
-    at, file = 0, None
-    for hunk in draft.hunks:
-        if hunk.file is not file and hunk.file.name:
-            blocks.append(Divider([(hunk.file.name, "strong")]))
-        file, origin = hunk.file, draft.origin(hunk)
-        gutter = [(">" if hunk is current else " ", "key"), MARGINS[origin], (" ", "")]
-        if hunk is current:
-            at = len(blocks)
-        if origin is Origin.SAME:
-            blocks += text_lines(hunk.shown.result, gutter)
-        else:
-            blocks.append(Lazy(partial(_result_lines, draft, hunk, gutter, mask)))
-    return blocks, at
+_Draw = Callable[[_File, Passage], list[Block]]
 
 
-def _result_lines(draft: Draft, hunk: DraftHunk, gutter: Gutter, mask: Masker) -> list[Block]:
-    if hunk.raw.grade is Grade.CONFLICT and hunk.key not in draft.picks:
-        return contest_lines(hunk.shown, hunk.file.merge.has_base, gutter)
-    chosen = hunk.key in draft.picks
-    text = mask(draft.text(hunk)) if chosen else hunk.shown.result
-    kept = lines(marked(hunk.shown.base, text, removals=False), gutter)
-    how = "Suggested" if hunk.raw.is_open else "Settled"
-    named = (
-        text_lines(f"({how}: {hunk.raw.reason})", gutter, "quiet")
-        if hunk.raw.rules and not chosen
-        else []
-    )
-    return [*named, *(kept or text_lines("(nothing here)", gutter, "quiet"))]
+class MergeLayout:
+    """Made once for a draft: its files are parsed once, and a passage is set only when in view."""
 
+    def __init__(self, source: MergeSource, draft: Draft) -> None:
+        self.draft, self._names = draft, source.names
+        by_file: dict[str, list[DraftHunk]] = {}
+        for hunk in draft.hunks:
+            by_file.setdefault(hunk.file.name, []).append(hunk)
+        self._files = [_File(hunks, source.path) for hunks in by_file.values()]
+        self._places = {h.key: (f, at) for f in self._files for at, h in enumerate(f.hunks)}
+        self.has_base = any(file.merge.has_base for file in draft.files)
 
-def column_blocks(draft: Draft, current: DraftHunk | None) -> tuple[list[Block], int]:
-    """Local, the base and the other side, aligned hunk by hunk."""
-    blocks: list[Block] = []
-    at, file = 0, None
-    for hunk in draft.hunks:
-        if hunk.file is not file and hunk.file.name:
-            blocks.append(Divider([(hunk.file.name, "strong")]))
-        file = hunk.file
-        if hunk is current:
-            at = len(blocks)
-        if hunk.raw.grade is Grade.SAME:
-            blocks += [
-                Columns([[line], [line], [line]])
-                for line in text_lines(hunk.shown.base, style="quiet")
+    def heading(self, hunk: DraftHunk) -> str:
+        """The nearest one above it."""
+        file, at = self._places[hunk.key]
+        return file.sheet.trail(at).rpartition(" > ")[2]
+
+    def version(self, hunk: DraftHunk, version: str, find: str) -> list[Block]:
+        """A side or the base of one change."""
+        file, at = self._places[hunk.key]
+        marks = in_context(file.sheet, at, current_marks(file.sheet, at, version))
+        return typeset(beside(marks, SIGNED), find)
+
+    def result(self, current: DraftHunk | None, find: str) -> list[Block]:
+        mask = self.draft.masker()
+        stranded: list[Block] = []
+        for text in map(mask, self.draft.stranded):
+            stranded += [
+                paragraph("You typed this for a passage that has since changed:", "caution")
             ]
-        else:
-            blocks.append(Lazy(partial(_three_sides, hunk, hunk is current)))
-    return blocks, at
+            stranded += [*text_lines(text), BLANK]
+        return [Lazy(lambda: stranded), *self._blocks(partial(self._result, current, find, mask))]
+
+    def columns(self, current: DraftHunk | None, find: str) -> list[Block]:
+        """Local, the base and the other side, aligned passage by passage."""
+        return [Lazy(list), *self._blocks(partial(self._columns, current, find))]
+
+    def block_of(self, key: str, find: str = "") -> int:
+        """Where a hunk starts in `result` and `columns`; in a long one, where it has `find`."""
+        if key not in self._places:
+            return 0
+        file, at = self._places[key]
+        holding = [
+            (index, part)
+            for index, (owner, passage) in enumerate(self._entries(), 1)
+            if owner is file
+            for part in passage
+            if part.hunk == at
+        ]
+        pattern = search_pattern(find)
+        matching = (i for i, part in holding if any(pattern.search(u.text) for u in part.unchanged))
+        return next(matching, holding[0][0] if holding else 0)
+
+    def _entries(self) -> Iterator[tuple[_File, Passage]]:
+        """One for each block. A file's title is an empty passage."""
+        for file in self._files:
+            if file.name:
+                yield file, []
+            yield from ((file, passage) for passage in file.sheet.passages)
+
+    def _blocks(self, draw: _Draw) -> Iterator[Block]:
+        for file, passage in self._entries():
+            yield (
+                Lazy(partial(draw, file, passage)) if passage else Divider([(file.name, "strong")])
+            )
+
+    def _result(
+        self, current: DraftHunk | None, find: str, mask: Masker, file: _File, passage: Passage
+    ) -> list[Block]:
+        remarks: list[Marked] = []
+        marks: list[Marked] = []
+        for part in passage:
+            hunk = file.hunks[part.hunk]
+            origin, is_current = self.draft.origin(hunk), hunk is current
+            gutter: list[Span] = [_pointer(is_current), MARGINS[origin], (" ", "")]
+            weight = 4 * is_current + 2 * (origin is Origin.UNDECIDED) + (origin is not Origin.SAME)
+            if hunk.raw.rules and hunk.key not in self.draft.picks:
+                how = "Suggested" if hunk.raw.is_open else "Settled"
+                remarks += beside([remark(f"({how}: {hunk.raw.reason})", "caption")], gutter)
+            lines = self._result_marks(file, part, mask)
+            marks += beside(lines if is_current else _unfocused(lines), gutter, weight)
+        return typeset([*remarks, *marks], find)
+
+    def _result_marks(self, file: _File, part: Part, mask: Masker) -> list[Marked]:
+        sheet, at, hunk = file.sheet, part.hunk, file.hunks[part.hunk]
+        is_chosen = hunk.key in self.draft.picks
+        if part.unchanged and not is_chosen:
+            return unmarked(part.unchanged)
+        if part.unchanged and part is not sheet.first_part(at):
+            return []  # it was edited in $EDITOR, and is drawn whole at its first part
+        if hunk.raw.grade is Grade.CONFLICT and not is_chosen:
+            return contest_marks(sheet, at, self._names)
+        text = mask(self.draft.text(hunk)) if is_chosen else hunk.shown.result
+        kept = without_removals(compared(base_units(sheet, at), sheet.units_of(at, text)))
+        moved = move_remark(sheet, at, text)
+        if moved and any(style and words for line in kept for words, style in line.spans):
+            return [*moved, *focused_on_change(kept)]
+        return focused_on_change([*moved, *kept] or [nothing(sheet, at, "(nothing here)")])
+
+    def _columns(
+        self, current: DraftHunk | None, find: str, file: _File, passage: Passage
+    ) -> list[Block]:
+        def column(version: str) -> list[Block]:
+            marks: list[Marked] = []
+            for part in passage:
+                is_current = file.hunks[part.hunk] is current
+                marks_of = current_marks if is_current else version_marks
+                lines = unmarked(part.unchanged, "quiet") or marks_of(
+                    file.sheet, part.hunk, version
+                )
+                gutter = [_pointer(is_current), SIGN, (" ", "")]
+                marks += beside(lines if is_current else _unfocused(lines), gutter, is_current)
+            return typeset(marks, find)
+
+        versions = ("local", "base", "shared") if self.has_base else ("local", "shared")
+        return [Columns([column(version) for version in versions])]
 
 
-def _three_sides(hunk: DraftHunk, is_current: bool) -> list[Block]:
-    gutter, has_base = [("> " if is_current else "  ", "key")], hunk.file.merge.has_base
-    local, shared = (side_lines(hunk.shown, side, has_base, gutter) for side in Side)
-    return [Columns([local, text_lines(hunk.shown.base, gutter), shared])]
+def _pointer(is_current: bool) -> Span:
+    return ">" if is_current else " ", "key"
+
+
+def _unfocused(lines: list[Marked]) -> list[Marked]:
+    return [line._replace(spans=[span for span in line.spans if span != FOCUS]) for line in lines]

@@ -1,58 +1,80 @@
 """The three-way view on standard output, drawn as the workbench draws it."""
 
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from rich.segment import Segments
 
-from notedesk.core.items import Item, MergeSource
-from notedesk.core.merge.model import Grade, Side
+from notedesk.core.items import Item, MergeSource, SideNames
+from notedesk.core.merge.model import Grade
 from notedesk.core.settings.host import Host
-from notedesk.tui.blocks import BLANK, Block, Divider, paragraph
-from notedesk.tui.diffs import contest_lines, located, side_lines, text_lines
+from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, paragraph
+from notedesk.tui.contests import contest_marks
+from notedesk.tui.diffs import PLAIN, SIGNED
 from notedesk.tui.evidence import evidence_blocks
+from notedesk.tui.marking import Marked, unmarked
+from notedesk.tui.sheet import Sheet, Wrapping
+from notedesk.tui.sides import beside, in_context, move_remark, version_marks
 from notedesk.tui.theme import Theme
+from notedesk.tui.typeset import typeset
 
 
 def print_merge(host: Host, item: Item, source: MergeSource, file: TextIO) -> None:
     blocks: list[Block] = [paragraph(f"{item.kind}: {source.label}", "strong"), paragraph(item.why)]
-    local, base, shared = source.names
     blocks.append(
         paragraph(" ".join(f"{n.title}: {n.caption}." for n in source.names if n.caption))
     )
     for part in source.files:
-        has_base = part.merge.has_base
-        for hunk, trail in located(part.shown):
-            if hunk.grade is Grade.SAME:
-                continue
-            title = " > ".join(filter(None, (part.name, trail)))
-            blocks += [BLANK, Divider([(title or source.path, "strong")], hunk.grade.value)]
-            blocks += [paragraph(local.title, "local"), *side_lines(hunk, Side.LOCAL, has_base)]
-            if has_base:
-                blocks += [paragraph(base.title, "strong"), *text_lines(hunk.base)]
-            blocks += [paragraph(shared.title, "shared"), *side_lines(hunk, Side.SHARED, has_base)]
-            if hunk.rules:
-                blocks += [paragraph(f"Result ({hunk.reason})", "strong"), *text_lines(hunk.result)]
-            elif hunk.is_open:
-                blocks += [
-                    paragraph("Result", "strong"),
-                    *contest_lines(hunk, has_base, [("? ", "bad")]),
-                ]
+        sheet = Sheet(part.shown, part.name or source.path, _wrapping(file))
+        for at, hunk in enumerate(sheet.hunks):
+            if hunk.grade is not Grade.SAME:
+                title = " > ".join(filter(None, (part.name, sheet.trail(at))))
+                blocks += [BLANK, Divider([(title or source.path, "strong")], hunk.grade.value)]
+                blocks += _change_blocks(sheet, at, source.names)
     _print(host, blocks, file)
+
+
+def _change_blocks(sheet: Sheet, at: int, names: SideNames) -> list[Block]:
+    def drawn(marks: list[Marked]) -> list[Block]:
+        gutter = SIGNED if sheet.wrapping is Wrapping.FLOWED else PLAIN
+        return typeset(beside(in_context(sheet, at, marks), gutter))
+
+    hunk, blocks = sheet.hunks[at], list[Block]()
+    for version, name in names._asdict().items():
+        if version != "base" or sheet.has_base:
+            blocks.append(paragraph(name.title, "strong" if version == "base" else version))
+            blocks += drawn(version_marks(sheet, at, version))
+    if hunk.rules:
+        result = [*move_remark(sheet, at, hunk.result), *unmarked(sheet.units_of(at, hunk.result))]
+        blocks += [paragraph(f"Result ({hunk.reason})", "strong"), *drawn(result)]
+    elif hunk.is_open:
+        contest = in_context(sheet, at, contest_marks(sheet, at, names))
+        margin = " ? " if sheet.wrapping is Wrapping.FLOWED else "? "
+        blocks += [paragraph("Result", "strong"), *typeset(beside(contest, [(margin, "bad")]))]
+    return blocks
 
 
 def print_items(host: Host, items: list[Item], file: TextIO) -> None:
     for item in items:
-        _print(
-            host, [paragraph(item.why), *evidence_blocks(item.evidence())], file, whole_lines=False
-        )
+        evidence = evidence_blocks(item.evidence(), _wrapping(file))
+        _print(host, [paragraph(item.why), *evidence], file)
 
 
-def _print(host: Host, blocks: list[Block], file: TextIO, whole_lines: bool = True) -> None:
+def _wrapping(file: TextIO) -> Wrapping:
+    return Wrapping.FLOWED if file.isatty() else Wrapping.SOURCE
+
+
+def _print(host: Host, blocks: list[Block], file: TextIO) -> None:
     theme = Theme(host.settings.theme, host.environment, file)
-    for block in blocks:
+    for block in _each(blocks):
         # A pipe has no width, and whoever reads it wants each line whole.
-        unwrapped = whole_lines and not (file.isatty() or isinstance(block, Divider))
+        unwrapped = not (file.isatty() or isinstance(block, Divider | Columns))
         width = 100_000 if unwrapped else theme.console.width
         for row in block.rows(theme, width):
             theme.console.print(Segments(row), crop=False, end="")
             theme.console.line()
+
+
+def _each(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from _each(block.make()) if isinstance(block, Lazy) else [block]

@@ -17,6 +17,13 @@ _NAMED = {
     "good": "green",
     "caution": "yellow",
     "bad": "bold red",
+    "found": "reverse",
+    "place": "bold dim",
+    "caption": "italic dim",
+    "moved": "italic blue",
+    # A whole paragraph that is new or gone has a sign beside it, and needs no tint.
+    "inserted": "green",
+    "deleted": "red",
     "markdown.code": "cyan",
     "markdown.code_block": "cyan",
     "markdown.h1": "bold underline",
@@ -27,25 +34,40 @@ _NAMED = {
 # A tint sets both colours, so it is legible even where the guess at the background is wrong.
 _TINTS = {
     "dark": {
-        "added": "bold color(194) on color(22)",
-        "removed": "strike color(224) on color(88)",
-        "contested": "bold color(16) on color(221)",
+        "added": "color(157) on color(236)",
+        "removed": "strike color(217) on color(236)",
+        "contested": "bold color(16) on color(222)",
+        "disputed": "color(223) on color(237)",
+    },
+    # The 256 colours hold no dark tint that is faint enough to read through.
+    "dark, in full colour": {
+        "added": "#c5efc9 on #1f4029",
+        "removed": "strike #f0b9b9 on #47242a",
+        "contested": "bold color(16) on color(222)",
+        "disputed": "#f5e2b0 on #40381f",
     },
     "light": {
-        "added": "bold color(22) on color(194)",
+        "added": "color(22) on color(194)",
         "removed": "strike color(88) on color(224)",
         "contested": "bold color(16) on color(222)",
+        "disputed": "color(16) on color(230)",
+        "inserted": "color(22)",
+        "deleted": "color(124)",
         "caution": "color(130)",
         "local": "bold color(24)",
         "markdown.code": "color(24)",
         "markdown.code_block": "color(24)",
     },
     "sixteen": {
-        "added": "black on green",
-        "removed": "strike bright_white on red",
+        "added": "underline green",
+        "removed": "strike red",
         "contested": "black on yellow",
+        "disputed": "bold",
     },
-    "none": {"added": "bold", "removed": "none", "contested": "bold"},
+    "none": {
+        **dict.fromkeys(("added", "contested", "disputed"), "bold"),
+        **dict.fromkeys(("removed", "inserted", "deleted"), "none"),
+    },
 }
 
 
@@ -69,6 +91,8 @@ class Theme:
         self.colour = not environment.get("NO_COLOR") and (file is None or file.isatty())
         rich_palette = "256" in environment.get("TERM", "256") or environment.get("COLORTERM")
         tints = ("light" if self.light else "dark") if rich_palette else "sixteen"
+        if tints == "dark" and environment.get("COLORTERM") in ("truecolor", "24bit"):
+            tints = "dark, in full colour"
         self.console = Console(
             file=file,
             theme=RichTheme(_NAMED | _TINTS[tints if self.colour else "none"]),

@@ -162,10 +162,10 @@ def _evidence(conflict: Conflict) -> list[Evidence]:
         return [Excerpt(conflict.path, text_of(content), line)]
     if state is State.SETTLED:
         change = compare(text_of(sides.local), text_of(content))
-        return [Changes(f"The file, against {conflict.names.local.phrase}", change)]
+        return [Changes(f"The file, against {conflict.names.local.phrase}", change, conflict.path)]
     names = (("L", conflict.names.local), ("S", conflict.names.shared))
     legend = [
         Remark(f"{letter} is {name.phrase}{name.caption and ', '}{name.caption}")
         for letter, name in names
     ]
-    return [*legend, *(Changes("", file.shown) for file in conflict.files)]
+    return [*legend, *(Changes("", file.shown, conflict.path) for file in conflict.files)]

@@ -12,6 +12,7 @@ _TOKEN = lazy(r"\n|[^\S\n]+|[\u2e80-\u9fff]|(?:[.,;:!?]{0,20}+[^\s.,;:!?\u2e80-\
 _CLAUSE_END = lazy(r"[.,;:!?]\s|\||\n\s*(?:[-*+#\n]|\d+\.)")
 # Beyond this, marking words costs more time and memory than it is worth.
 _MAX_TOKENS = 20_000
+_CHANCE_WORDS = 3
 
 
 class Span(NamedTuple):
@@ -42,11 +43,12 @@ def _alike(tokens: list[str]) -> list[str]:
     return [" " if token.isspace() else token for token in tokens]
 
 
-def word_diff(old: str, new: str) -> list[Span]:
+def word_diff(old: str, new: str, *, exact: bool = False) -> list[Span]:
+    """Unless `exact`, spacing counts only where nothing else differs."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    found = _edits(_alike(before), _alike(after)) or _edits(before, after)
+    found = (not exact and _edits(_alike(before), _alike(after))) or _edits(before, after)
     spans, position = [], 0
-    for edit in found:
+    for edit in _as_phrases(found, before, after):
         spans += [
             Span("same", "".join(after[position : edit.new_start])),
             Span("removed", "".join(before[edit.start : edit.end])),
@@ -54,6 +56,49 @@ def word_diff(old: str, new: str) -> list[Span]:
         ]
         position = edit.new_end
     return [span for span in (*spans, Span("same", "".join(after[position:]))) if span.text]
+
+
+def _as_phrases(found: list[Edit], old: list[str], new: list[str]) -> list[Edit]:
+    """A few words that two wordings share by chance are no reason to break either up."""
+
+    def size(edit: Edit) -> int:
+        sides = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
+        return max(len("".join(side).strip()) for side in sides)
+
+    joined: list[Edit] = []
+    for edit in found:
+        while joined:
+            last = joined[-1]
+            kept = "".join(old[last.end : edit.start])
+            if "\n" in kept or len(kept.split()) > _CHANCE_WORDS:
+                break
+            smaller, larger = sorted((size(last), size(edit)))
+            if not smaller or len(kept.strip()) > max(smaller, larger // 3):
+                break
+            edit = Edit(joined.pop().start, edit.end, last.new_start, edit.new_end)
+        joined.append(edit)
+    return joined
+
+
+def opening(hunk: Hunk, has_base: bool = True) -> dict[str, int]:
+    """For each side and the base, how many visible characters precede the first contested word.
+
+    Where nothing is contested, that is the first changed word.
+    """
+    local, base, shared = (_TOKEN.findall(side) for side in (hunk.local, hunk.base, hunk.shared))
+    base = base if has_base else local
+    found = _by_clause(regions(*(_edits(_alike(base), _alike(x)) for x in (local, shared))), base)
+
+    def is_contested(region: Region) -> bool:
+        texts = local[region.local], base[region.base], shared[region.shared]
+        return len({tuple(_alike(text)) for text in texts}) == len(texts)
+
+    first = next(filter(is_contested, found), found[0] if found else Region(*[slice(0, 0)] * 3))
+    sides = {"base": base, "local": local, "shared": shared}
+    return {
+        name: len("".join("".join(tokens[: getattr(first, name).start]).split()))
+        for name, tokens in sides.items()
+    }
 
 
 def narrow(hunk: Hunk, has_base: bool = True) -> list[str | Contest]:

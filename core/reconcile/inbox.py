@@ -238,7 +238,10 @@ def _evidence(divergence: Divergence, reviews: list[ReviewFile]) -> list[Evidenc
             Remark(f"The maintainer left {', '.join(r.name for r in reviews)} (below).")
         )
     if not divergence.pair.problem:
-        evidence += [Changes(file.name, file.shown) for file in divergence.files]
+        evidence += [
+            Changes(file.name, file.shown, file.name or divergence.path)
+            for file in divergence.files
+        ]
     return evidence + [Excerpt(review.name, review.text) for review in reviews]
 
 

@@ -134,4 +134,4 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
         evidence.append(Remark(f'Last commit: "{made.subject}" ({made.commit[:7]})'))
     if before is None and change.kind is not ChangeKind.ADDED:
         evidence.append(Remark("The accepted text is no longer kept, so this is all of it."))
-    return [*evidence, Difference(text_of(before), text_of(review.text_now(change)))]
+    return [*evidence, Difference(text_of(before), text_of(review.text_now(change)), change.path)]

@@ -40,9 +40,10 @@ class Screens:
         if self.differences:
             pytest.fail("\n".join([*self.differences, "If that is meant: make snapshots"]), False)
 
-    async def pin(self, name, keys=""):
+    async def pin(self, name, keys="", styled=False):
         await self.desk.press(*keys.split())
-        text = self.desk.text.replace(str(self.root), SHOWN_ROOT) + "\n"
+        text = with_styles(self.desk) if styled else self.desk.text
+        text = text.replace(str(self.root), SHOWN_ROOT) + "\n"
         text = re.sub(r"(?<=─ )(\d{8}-)?[0-9a-f]{8,12}\b", lambda id_: "x" * len(id_[0]), text)
         file = FOLDER / f"{name}.{self.size[0]}x{self.size[1]}.txt"
         if self.update:
@@ -51,6 +52,17 @@ class Screens:
         self.differences += unified_diff(
             pinned.splitlines(), text.splitlines(), file.name, "shown", n=1, lineterm=""
         )
+
+
+def with_styles(desk):
+    """Each run of styled text as «style:text»."""
+
+    def marked(segment):
+        words = re.sub(r"\b(on )?default\b|\bnot \w+|\bnone\b", "", str(segment.style)).split()
+        return f"«{' '.join(words)}:{segment.text}»" if words and segment.text else segment.text
+
+    strips = desk.app.screen._compositor.render_strips()
+    return "\n".join("".join(map(marked, strip.simplify())).rstrip() for strip in strips)
 
 
 @pytest.fixture(params=[(80, 24), (160, 45)], ids=["80x24", "160x45"])
@@ -66,6 +78,7 @@ def screens(request, monkeypatch):
         monkeypatch.chdir(home)
         monkeypatch.setenv("HOME", str(home))
         monkeypatch.setenv("TERM", "xterm-256color")
+        monkeypatch.delenv("COLORTERM", raising=False)
         for role in ("AUTHOR", "COMMITTER"):
             monkeypatch.setenv(f"GIT_{role}_DATE", NOW.isoformat())
         yield Screens(Path(root), request.param, request.config.getoption("--update-snapshots"))

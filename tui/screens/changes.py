@@ -11,12 +11,13 @@ from notedesk.core.merge.model import Side
 from notedesk.core.store.plan import Plan
 from notedesk.tui.actions import TABS, Scope
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy
-from notedesk.tui.diffs import changed_lines, located, text_lines
+from notedesk.tui.diffs import changed_blocks
 from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
 from notedesk.tui.screens.base import ActionScreen
 from notedesk.tui.session import Session
+from notedesk.tui.sheet import Sheet
 from notedesk.tui.widgets.pane import Pane
 
 _VERDICTS = {Origin.LOCAL: ("kept  ", "good"), Origin.SHARED: ("reverted  ", "bad")}
@@ -30,7 +31,7 @@ class ChangesScreen(ActionScreen):
         self.written: Plan | None = None
         self.next_tab: Scope | None = None
         self._source, self._draft, self._answer = source, draft, answer
-        self._trails = [trail for _, trail in located(draft.files[0].shown)]
+        self._sheet = Sheet(draft.files[0].shown, source.path)
         self._pane = Pane(self.theme, id="result")
         self._at = 0
         self._earlier: list[tuple[int, dict[str, Pick]]] = []
@@ -110,16 +111,17 @@ class ChangesScreen(ActionScreen):
             [*place, *verdict, (trail, "strong" if is_current else "quiet")], heavy=is_current
         )
 
+    def _change(self, number: int, index: int) -> list[Block]:
+        heading = self._heading(number, self._draft.hunks[index], self._sheet.trail(index))
+        return [heading, *changed_blocks(self._sheet, index)]
+
     def _show(self) -> None:
         draft, blocks, reveal = self._draft, list[Block](), 0
         numbers = {hunk.key: number for number, hunk in enumerate(draft.changes)}
         for index, hunk in enumerate(draft.hunks):
             if hunk.key in numbers:
                 reveal = len(blocks) if numbers[hunk.key] == self._at else reveal
-                blocks.append(self._heading(numbers[hunk.key], hunk, self._trails[index]))
-                above = draft.hunks[index - 1].shown.local.rstrip() if index else ""
-                blocks += text_lines(above.rpartition("\n")[2], [("   ", "")], "quiet")
-                blocks += [Lazy(partial(changed_lines, hunk.shown.base, hunk.shown.local)), BLANK]
+                blocks += [Lazy(partial(self._change, numbers[hunk.key], index)), BLANK]
         self._pane.show(blocks, reveal=reveal)
         reverted = sum(pick.origin is Origin.SHARED for pick in draft.picks.values())
         self.top_bar.show(

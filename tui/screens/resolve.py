@@ -426,6 +426,7 @@ class ResolveScreen(ActionScreen):
             keep_place,
             self._background.reasons,
             self._sought if self._found_in else "",
+            self._found_in,
         )
         self.show_progress()
         local, _, shared = (name.key_label for name in self.source.names)

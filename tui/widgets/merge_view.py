@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
 from textual.containers import Container
 
@@ -10,15 +12,28 @@ from notedesk.core.merge.draft import Draft, DraftHunk, Origin
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.text import one_line
 from notedesk.tui.actions import Keymap
-from notedesk.tui.blocks import Block, Columns, Divider, Lazy, Span
-from notedesk.tui.diffs import side_lines, text_lines
+from notedesk.tui.blocks import Block, Caption, Columns, Divider, Lazy, Span
 from notedesk.tui.key_queue import Step
-from notedesk.tui.merge_layout import MARGINS, column_blocks, result_blocks, trails
+from notedesk.tui.merge_layout import MARGINS, MergeLayout
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import Ends, ListRow, RowList
+from notedesk.tui.widgets.row_list import heading as heading_row
 
 _THREE_COLUMNS_FROM = 150
+_TWO_ROW_CAPTIONS_FROM = 32
+
+
+class _Heading(NamedTuple):
+    name: SideName
+    style: str
+    reason: str  # for the current change; it takes the place of the name's caption
+
+    @property
+    def title(self) -> list[Span]:
+        name = self.name
+        title = (name.title if name.is_literal else name.title.upper(), self.style)
+        return [title, (f"  {name.caption}", "")] if name.caption and not self.reason else [title]
 
 
 class MergeView(Container):
@@ -42,7 +57,7 @@ class MergeView(Container):
         lower = Container(self._result, self._list, id="lower")
         super().__init__(*self._sides.values(), self._base, self._columns, lower)
         self._keymap = keymap
-        self._trails: tuple[Draft | None, dict[str, str]] = None, {}
+        self._laid_out: MergeLayout | None = None
         self.active_pane = self._result
         self.base_expanded = False
         self.zoomed = False
@@ -63,47 +78,55 @@ class MergeView(Container):
         keep_place: bool,
         reasons: Mapping[tuple[str, Side], str] | None = None,
         find: str = "",
+        found_in: str = "",
     ) -> None:
-        """`reasons` says why a side made a change, by the hunk's key. `find` is marked."""
+        """`reasons` says why a side made a change, by the hunk's key.
+
+        `find` is marked, and brought into view in the hunk whose key is `found_in`.
+        """
+        if self._laid_out is None or self._laid_out.draft is not draft:
+            self._laid_out = MergeLayout(source, draft)
+        layout, key = self._laid_out, hunk.key if hunk else ""
         wide = self.app.size.width >= _THREE_COLUMNS_FROM
         self.screen.set_class(wide, "-wide")
         self._columns.display = wide and not self.zoomed
         self._list.display = wide and hunk is not None
-        for pane in (*self._sides.values(), self._base):
+        for pane in self._sides.values():
             pane.display = not wide and not self.zoomed
+        self._base.display = not wide and not self.zoomed and layout.has_base
         if not self.active_pane.display:
             self.active_pane = self._result
-        names = source.names
-        local = _title(names.local, "local")
-        base = _title(names.base, "strong")
-        shared = _title(names.shared, "shared")
+        why = {side.value: (reasons or {}).get((key, side), "") for side in Side}
+        headings = {
+            version: _Heading(name, version if version in why else "strong", why.get(version, ""))
+            for version, name in source.names._asdict().items()
+            if version in why or layout.has_base
+        }
+        at = layout.block_of(found_in, find) if find and found_in else layout.block_of(key)
         if wide:
-            heavy = self.active_pane is self._columns
-            self._columns.head(
-                Columns([[Divider(title, heavy=heavy)] for title in (local, base, shared)])
-            )
-            blocks, at = column_blocks(draft, hunk)
-            self._columns.show(blocks, keep_place, at)
-            rows = [ListRow(change.key, change) for change in draft.changes]
-            self._list.show(
-                rows, partial(self._draw_change, source, draft), hunk.key if hunk else ""
-            )
+            self._head_columns(list(headings.values()))
+            self._columns.show(layout.columns(hunk, find), keep_place, at)
+            self._list.show(_outline(draft), partial(self._draw_change, source, layout), key)
         else:
-            self._show_side(Side.LOCAL, local, hunk, keep_place)
-            self._show_side(Side.SHARED, shared, hunk, keep_place)
-            self._show_base(base, hunk, keep_place)
+            for version, heading in headings.items():
+                is_folded = version == "base" and not self.base_expanded
+                shown = (
+                    [] if is_folded or not hunk else [partial(layout.version, hunk, version, find)]
+                )
+                self._show_version(version, heading, list(map(Lazy, shown)), keep_place)
         undecided = len(draft.undecided)
         state = (
             f"{undecided} undecided" if undecided else f"ready: {self._keymap.key('write')} writes"
         )
         self._result.head([("RESULT", "strong")], state, self.active_pane is self._result)
-        blocks, at = result_blocks(draft, hunk)
-        self._result.show(blocks, keep_place, at)
+        self._result.show(layout.result(hunk, find), keep_place, at)
 
     def breadcrumb(self, steps: list[str], draft: Draft, hunk: DraftHunk | None) -> Ends:
         if hunk is None:
             return [(" " + " > ".join(steps), "strong")], []
-        steps = [*steps, hunk.file.name, self._trail(draft, hunk)]
+        layout = self._laid_out
+        section = layout.heading(hunk) if layout and layout.draft is draft else ""
+        steps = [*steps, hunk.file.name, section]
         peers = [
             h.key for h in draft.changes if h.raw.grade is hunk.raw.grade or not hunk.raw.is_open
         ]
@@ -113,46 +136,45 @@ class MergeView(Container):
         place = f"{noun} {peers.index(hunk.key) + 1} of {len(peers)} "
         return [(" " + " > ".join(filter(None, steps)), "strong")], [(place, "")]
 
-    def _trail(self, draft: Draft, hunk: DraftHunk) -> str:
-        if self._trails[0] is not draft:
-            self._trails = draft, trails(draft)
-        return self._trails[1][hunk.key].rpartition(" > ")[2]
-
-    def _draw_change(self, source: MergeSource, draft: Draft, row: ListRow) -> Ends:
+    def _draw_change(self, source: MergeSource, layout: MergeLayout, row: ListRow) -> Ends:
         hunk = row.value
         assert isinstance(hunk, DraftHunk)
-        origin, names = draft.origin(hunk), source.names
+        origin, names = layout.draft.origin(hunk), source.names
         sides = {Origin.LOCAL: names.local.title, Origin.SHARED: names.shared.title}
-        name = (
-            self._trail(draft, hunk)
-            or hunk.file.name
-            or one_line((hunk.shown.local or hunk.shown.shared)[:60])
-        )
-        return [MARGINS[origin], (f" {name}", "")], [(sides.get(origin, origin).lower(), "quiet")]
+        name = layout.heading(hunk) or one_line((hunk.shown.local or hunk.shown.shared)[:80])
+        state = sides.get(origin, origin).lower()
+        if origin is Origin.UNDECIDED and hunk.raw.grade is Grade.SUGGESTED:
+            state = "suggested"
+        moved = [("moved, ", "moved")] if hunk.raw.move else []
+        return [MARGINS[origin], (f" {name}", "")], [*moved, (state, "quiet")]
 
-    def _show_side(
-        self, side: Side, title: list[Span], hunk: DraftHunk | None, keep_place: bool
+    def _head_columns(self, headings: list[_Heading]) -> None:
+        heavy = self.active_pane is self._columns
+        self._columns.head(Columns([[Divider(each.title, heavy=heavy)] for each in headings]))
+        self._columns.caption(Columns([[Caption(each.reason, 2)] for each in headings]))
+
+    def _show_version(
+        self, version: str, heading: _Heading, blocks: list[Block], keep_place: bool
     ) -> None:
-        pane = self._sides[side]
-        pane.head(title, self._keymap.key(f"use_{side}"), pane is self.active_pane)
-        blocks: list[Block] = []
-        if hunk:
-            blocks = [Lazy(partial(side_lines, hunk.shown, side, hunk.file.merge.has_base))]
-        self._fill(pane, blocks, keep_place)
-
-    def _show_base(self, title: list[Span], hunk: DraftHunk | None, keep_place: bool) -> None:
-        hint = f"{self._keymap.key('show_base')} {'folds' if self.base_expanded else 'opens'}"
-        self._base.head(title, hint, self._base is self.active_pane)
-        blocks = text_lines(hunk.shown.base or "(nothing)") if hunk and self.base_expanded else []
-        self._fill(self._base, blocks, keep_place)
-
-    def _fill(self, pane: Pane, blocks: list[Block], keep_place: bool) -> None:
-        pane.show(blocks, keep_place, reveal=0)
+        if version == "base":
+            pane = self._base
+            hint = f"{self._keymap.key('show_base')} {'folds' if self.base_expanded else 'opens'}"
+        else:
+            pane, hint = self._sides[Side(version)], self._keymap.key(f"use_{version}")
         width, height = self.app.size
+        caption = Caption(heading.reason, 2 if height >= _TWO_ROW_CAPTIONS_FROM else 1)
+        pane.head(heading.title, hint, pane is self.active_pane)
+        pane.caption(caption)
+        pane.show(blocks, keep_place, reveal=0)
         shares = 5 if self.base_expanded else 4  # Result has two
-        pane.styles.height = 1 + pane.height_of_all(width, (height - 6) // shares)
+        body = pane.height_of_all(width, (height - 6) // shares)
+        pane.styles.height = 1 + len(caption.rows(pane.theme, width)) + body
 
 
-def _title(name: SideName, style: str) -> list[Span]:
-    title = (name.title if name.is_literal else name.title.upper(), style)
-    return [title, (f"  {name.caption}", "")] if name.caption else [title]
+def _outline(draft: Draft) -> list[ListRow]:
+    """The changes, under the name of each file."""
+    rows = []
+    for name, changes in groupby(draft.changes, key=lambda change: change.file.name):
+        rows += [heading_row(name)] if name else []
+        rows += [ListRow(change.key, change) for change in changes]
+    return rows

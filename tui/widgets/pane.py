@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual import events
 
-from notedesk.tui.blocks import Block, Divider, Row, Span, first_marked_row
+from notedesk.tui.blocks import Block, Divider, Row, Span, opening_row
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import Drawn
 
@@ -17,6 +17,7 @@ class Pane(Drawn):
         self.active = False
         self._title: Sequence[Span] | Block | None = None
         self._hint = ""
+        self._caption: Block | None = None
         self._blocks: Sequence[Block] = ()
         self._laid_out: dict[int, list[Row]] = {}
         self._width = 0
@@ -30,10 +31,15 @@ class Pane(Drawn):
             self._title, self._hint, self.active = title, hint, active
             self._redraw()
 
+    def caption(self, block: Block | None) -> None:
+        """Set what stays under the rule."""
+        self._caption = block
+        self._redraw()
+
     def show(
         self, blocks: Sequence[Block], keep_place: bool = False, reveal: int | None = None
     ) -> None:
-        """`reveal` is a block to bring into view, with its first marked word."""
+        """`reveal` is a block to bring into view, at its focus."""
         self._blocks, self._laid_out = blocks, {}
         if not keep_place:
             self._top, self._wanted = (0, 0), reveal
@@ -49,7 +55,8 @@ class Pane(Drawn):
 
     @property
     def page(self) -> int:
-        return max(self.size.height if self._title is None else self.size.height - 1, 1)
+        fixed = 0 if self._title is None else 1 + len(self._caption_rows())
+        return max(self.size.height - fixed, 1)
 
     def move(self, rows: int) -> None:
         self._settle()
@@ -75,6 +82,9 @@ class Pane(Drawn):
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         self.move(-3)
 
+    def _caption_rows(self) -> list[Row]:
+        return self._caption.rows(self.theme, self.size.width or 80) if self._caption else []
+
     def _redraw(self) -> None:
         self._view = None
         self.refresh()
@@ -89,7 +99,7 @@ class Pane(Drawn):
             above = "↑" if top != (0, 0) else ""
             below = "↓" if len(rows) > self.page else ""
             title = Divider(title, f"{self._hint} {above}{below}".strip(), heavy=self.active)
-        return [*title.rows(self.theme, self.size.width), *rows]
+        return [*title.rows(self.theme, self.size.width), *self._caption_rows(), *rows]
 
     def _settle(self) -> None:
         """Scrolling starts from where a reveal left the view."""
@@ -100,9 +110,10 @@ class Pane(Drawn):
             self._width, self._laid_out = self.size.width, {}
         if self._wanted is None or self._wanted >= len(self._blocks):
             return self._clamped(self._top)
-        marked = first_marked_row(self.theme, self._rows(self._wanted)) or 0
-        lead = self.page // 4
-        offset = -lead if marked + lead < self.page else marked - lead
+        marked = opening_row(self.theme, self._rows(self._wanted))
+        lead = self.page // 5
+        is_in_view = marked < self.page // 2 or len(self._rows(self._wanted)) <= self.page
+        offset = min(marked - lead, 0) if is_in_view else marked - lead
         return self._clamped(self._shifted((self._wanted, 0), offset))
 
     def _rows(self, index: int) -> list[Row]:

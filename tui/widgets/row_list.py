@@ -8,14 +8,16 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
+from textual.geometry import Size
 
-from notedesk.tui.blocks import Row, Span, justified
+from notedesk.tui.blocks import Row, Span, justified, width_for_paths
 from notedesk.tui.key_queue import Step
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import Drawn
 
 Ends = tuple[Sequence[Span], Sequence[Span]]
 
+_MEASURED_ROWS = 60
 TOP = ""  # the key of no row, so a cursor sent there goes to the first
 
 
@@ -58,6 +60,7 @@ class RowList(Drawn):
         self._moved = moved
         self._in_turn = in_turn
         self._top = 0
+        self._wanted_width = 0
 
     @property
     def current(self) -> ListRow | None:
@@ -72,6 +75,14 @@ class RowList(Drawn):
         """The cursor goes to the first of `keys` that is in the list, or else to the top."""
         self.rows, self._draw = rows, draw
         self._place(_position(rows, keys), 1)
+        measured = (draw(row) for row in rows[:_MEASURED_ROWS] if row.selectable)
+        width = max((width_for_paths(*ends) for ends in measured), default=0) + len(">  ")
+        if width != self._wanted_width:
+            self._wanted_width = width
+            self.refresh(layout=True)
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return self._wanted_width
 
     def keys_from_cursor(self) -> list[str]:
         """Where the cursor should go when the list changes: this row, the next, the one before."""
