@@ -26,7 +26,7 @@ from notedesk.core.recall.flagging import flag_plan
 from notedesk.core.recall.lessons import Lesson, save_plan
 from notedesk.core.reconcile.survey import survey
 from notedesk.core.settings.host import Host, open_host
-from notedesk.core.store.apply import apply_fresh
+from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.plan import Actor, Plan
 
 _INSTRUCTIONS = (
@@ -120,7 +120,7 @@ class Tools:
         other = [(other_path, other_quote)] if other_path or other_quote else []
         quoted = [(path, quote), *other]
         with self._host() as host:
-            plan, _ = apply_fresh(host, lambda: flag_plan(self._view(host), quoted, reason))
+            apply(host, plan := flag_plan(self._view(host), quoted, reason))
             return _done(host, plan)
 
     def propose(

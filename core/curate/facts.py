@@ -59,8 +59,11 @@ _HEDGED = lazy(
     r"never|no longer|before|removed?|deleted?|renamed?|creat\w+|plan\w*|will|propos\w+)\b"
 )
 _SCOPED = lazy(r"(?i)\W*(?:on|for|in) [\w` -]{1,30},")  # true of one host or project
-_SETS = lazy(r"(?i)(?:\b(?:set|sets|use|uses|export|keep|is|has)|:|^\s*[-*+])[ *`]*$")
-_COMMAND_FOLLOWS = lazy(r" +[\w./]")
+_IN_WORDS = lazy(r"\s(?:is|are)\s")
+_SETS = lazy(
+    r"(?i)[ *+`-]*(?:(?:always |we )?(?:set|use|export|keep|changed|raised|lowered) [*`]*)?"
+)
+_ENDS = lazy(r"[`*]*(?:$|[.;]| in | so | because )")
 _PORT_TABLE = lazy(r"(?im)^\|.{0,300}\bport\b.*\n\|[-:| ]+\n(?:\|.*\n?)+")
 _FILE_NAME = lazy(r"\.(?:md|py|[jt]sx?|json|ya?ml|toml|sh|ps1|qml|cpp|h|rs|go|txt|cs)$")
 # Each match costs a reading of its sentence, and prose never comes near these.
@@ -106,7 +109,7 @@ def _settings(prose: str) -> Iterator[Fact]:
                 ):
                     continue
                 sentence = _sentence_around(line, match.start())
-                if "=" in match[0] and _is_in_passing(line, match):
+                if not noun and _is_in_passing(line, match):
                     continue
                 if not (_HEDGED.search(sentence) or _SCOPED.match(sentence)):
                     full = f"{name} {noun.format_map(match.groupdict()).lower()}".strip()
@@ -115,11 +118,15 @@ def _settings(prose: str) -> Iterator[Fact]:
                 yield from facts
 
 
-def _is_in_passing(line: str, assignment: re.Match[str]) -> bool:
-    """`TRACE=1 make` sets it for one command, and a story may quote `EXIT=1` from a log."""
-    before, after = line[: assignment.start()], line[assignment.end() :]
-    is_stated = _SETS.search(before[-_SENTENCE_REACH:]) or not any(map(str.isalpha, before + after))
-    return not is_stated or bool(_COMMAND_FOLLOWS.match(after) and before.count("`") % 2)
+def _is_in_passing(line: str, match: re.Match[str]) -> bool:
+    """An assignment states a setting only as a sentence of its own.
+
+    `TRACE=1 make` is for one command, `f(size: 3)` for one call, and a story may quote a log.
+    """
+    before = line[max(match.start() - _SENTENCE_REACH, 0) : match.start()].rpartition(". ")[2]
+    if _IN_WORDS.search(match[0]):
+        return False
+    return not (_SETS.fullmatch(before) and _ENDS.match(line, match.end()))
 
 
 def _port_table(prose: str) -> Iterator[Fact]:

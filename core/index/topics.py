@@ -29,7 +29,10 @@ _POINTERS = r"(?:related|see also|references?|further reading|links|backlinks|so
 _POINTER_HEADING = lazy(rf"(?i)\W*(?:cross.)?{_POINTERS}(?: \w+)?\W*$")
 _POINTER_LINE = lazy(rf"(?i)\W*{_POINTERS}(?: \w+)?\W{{0,3}}:")
 _BARE_LINK = lazy(r"[ \t]*[-*+] +(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\s*$")
-_ADDRESS = lazy(r"\]\([^)\s]{0,500}\)|https?://\S+")
+# Addresses, days, and the labels that every note of a dialect has.
+_BOOKKEEPING = lazy(
+    r"(?m)\]\([^)\s]{0,500}\)|https?://\S+|20\d\d-\d\d-\d\d|^[-*> ]{0,4}(?:Date|Status|Kind)\**:.{0,30}$"
+)
 _ENDING = lazy(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|e|y|(?<![su])s)$")
 
 
@@ -53,7 +56,7 @@ def own_words(document: Document) -> list[str]:
 
 
 def words_in(text: str) -> list[str]:
-    terms = terms_of(storable(searchable(_ADDRESS.sub(" ", text[:_MOST_READ])))).split()
+    terms = terms_of(storable(searchable(_BOOKKEEPING.sub(" ", text[:_MOST_READ])))).split()
     return list(filter(None, map(_telling, terms)))
 
 

@@ -2,8 +2,9 @@
 
 from itertools import islice
 
+from notedesk.core.curate.breaches import Breach, breaches
 from notedesk.core.curate.comparing import remembered
-from notedesk.core.curate.rules.contradictions import contradictions
+from notedesk.core.curate.rules.contradictions import contradictions, quoted_line
 from notedesk.core.curate.rules.duplicates import duplicates
 from notedesk.core.curate.rules.flags import flags
 from notedesk.core.curate.similarity import SIMILAR, Pair, alike_pairs, similar_notes
@@ -36,7 +37,7 @@ def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
     }
     open_pairs = (
         pair
-        for pair in (_pairs_with(tree, path) if path else _all_pairs(tree))
+        for pair in _pairs(tree, path)
         if frozenset(pair[:2]) not in known
         and view.may_have(pair.one)
         and view.may_have(pair.other)
@@ -48,15 +49,26 @@ def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
     return safe("\n\n".join([_ADVICE, *(_described(tree, pair) for pair in shown), *more]))
 
 
-def _pairs_with(tree: Tree, path: str) -> list[Pair]:
-    return [Pair(path, *match) for match in similar_notes(tree, path)]
+def _pairs(tree: Tree, path: str) -> list[Breach | Pair]:
+    """Those with lines that seem opposed come first. Each pair comes once."""
+    opposed = [Breach(*row) for row in remembered(tree, "breaches", lambda: list(breaches(tree)))]
+    if path:
+        opposed = [breach for breach in opposed if path in breach[:2]]
+        alike = [Pair(path, *match) for match in similar_notes(tree, path)]
+    else:
+        rows = remembered(tree, "alike", lambda: list(alike_pairs(tree, SIMILAR)))
+        alike = sorted((Pair(*row) for row in rows), key=lambda pair: -pair.likeness)
+    pairs: dict[frozenset[str], Breach | Pair] = {}
+    for found in (opposed, alike):
+        for pair in found:
+            pairs.setdefault(frozenset(pair[:2]), pair)
+    return list(pairs.values())
 
 
-def _all_pairs(tree: Tree) -> list[Pair]:
-    rows = remembered(tree, "candidates", lambda: list(alike_pairs(tree, SIMILAR)))
-    return sorted((Pair(*row) for row in rows), key=lambda pair: -pair.likeness)
-
-
-def _described(tree: Tree, pair: Pair) -> str:
-    notes = (f"  {p} ({tree.dated(p)[0]}): {tree.page(p).title}" for p in (pair.one, pair.other))
-    return "\n".join([f"{pair.likeness:.0%} alike", *notes])
+def _described(tree: Tree, pair: Breach | Pair) -> str:
+    if isinstance(pair, Breach):
+        places = ((pair.one, pair.line), (pair.other, pair.other_line))
+        lines = (f"  {p}:{n} ({tree.dated(p)[0]}): {quoted_line(tree, p, n)}" for p, n in places)
+        return "\n".join(["One forbids what the other seems to do:", *lines])
+    lines = (f"  {p} ({tree.dated(p)[0]}): {tree.page(p).title}" for p in (pair.one, pair.other))
+    return "\n".join([f"{pair.likeness:.0%} alike:", *lines])

@@ -55,6 +55,15 @@ def contradictions(workspace: Workspace) -> Iterator[Finding]:
                 yield _finding(tree, "contradiction", said, truth, is_living)
 
 
+def prohibitions(tree: Tree) -> Iterator[tuple[str, int, str]]:
+    """The path, line and deed of each."""
+    for path, statements in tree.index.derived("statements", _derive):
+        if speaks_of_now(tree, path):
+            yield from (
+                (path, line, deed) for deed, value, line, _ in statements if value == _NEVER
+            )
+
+
 def _derive(text: str) -> list[tuple[str, str, int, bool]]:
     document = document_of(text)
     directives = read_directives(body_of(text, document.header_lines))
