@@ -132,7 +132,7 @@ def _ending_word(lines: list[str], title: str) -> str:
     opens = _OPENS.match(text)
     if opens is None or _NARROWED.match(text, opens.end()):
         return ""
-    word, rest = opens["word"], text[opens.end() :]
+    word, rest = opens["word"], text[opens.end() :].rstrip("_")
     is_set_off = lead or word.isupper() or lines[0].lstrip().startswith((">", "*"))
     return _as_status(word) if is_set_off and _is_about_the_note(word, rest, title) else ""
 

@@ -6,7 +6,8 @@ from notedesk.core.notes.status import KNOWN, status_word
 from notedesk.core.regexes import lazy
 
 _WORDS = "|".join(sorted(KNOWN)).replace("-", "[ -]")
-_STATUS = rf"(?P<sign>[^\w\s|*`~(\[]{{1,3}} ?)?[*_`]{{0,2}}(?P<word>{_WORDS})\b(?P<by> by (?:\[[^\]|]*\]\([^)|]*\)|\[\[[^\]]*\]\]|[^|()\[\]]*[^|()\[\] ]))?"
+_WHAT = r"\[[^\]|]*\]\([^)|]*\)|\[\[[^\]]*\]\]|[^|()\[\]]*[^|()\[\] ]"
+_STATUS = rf"(?P<sign>[^\w\s|*`~(\[]{{1,3}} ?)?[*_`]{{0,2}}(?P<word>{_WORDS})\b(?: by (?:{_WHAT}))?"
 _IN_A_CELL = lazy(rf"(?i)\| *{_STATUS}(?=[*_`]* *(?:\||$|[(,;—–]|\d|supersede|(?<=\))))")
 # At the end of a summary, a word in brackets is about the words before it, unless a full stop parts them.
 _AFTER_A_LINK = lazy(
