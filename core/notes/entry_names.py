@@ -6,13 +6,13 @@ from notedesk.core.markdown.document import Document
 from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.regexes import lazy
 
-_NAME = r"`[\w./-]{1,200}+`|(?<![\w./`\[(-])\w++(?:[-_./]\w++){1,30}+"
+_NAME = r"`[\w./-]{1,200}+`|(?<![\w./`\[(-])[^\W_]++(?:[-_./][^\W_]++){1,30}+"
 _ONE = lazy(_NAME)
 _RUN = lazy(
     rf"(?:{_NAME})(?:(?: \([^()]{{0,80}}\))?(?:[,;]| ·|,?\sand)\s+(?:and\s+)?(?:{_NAME}))++"
 )
 _ID = lazy(
-    r"(?m)^[ \t]*+(?:[-*+|]|\d+[.)]) [*\[]{0,2}(\w++(?:[-_]\w++){1,30}+)(?=[*\]]{0,2}(?::| [|—–-]|$))"
+    r"(?m)^[ \t]*+(?:[-*+|]|\d+[.)]) [*\[]{0,2}([^\W_]++(?:[-_][^\W_]++){1,30}+)(?=[*\]]{0,2}(?::| [|—–-]|$))"
 )
 
 

@@ -13,6 +13,7 @@ _JOURNAL = lazy(
     r"(?i)(?:^|/)(?:(?:ledger|journals?|diary|daily|logs|sessions|episodes)/"
     r"|(?:\d{4}-\d\d(?:-\d\d)?|changelog|journal|log)\.md$)"
 )
+_ARCHIVE = lazy(r"(?i)(?:^|/)_?archive(?:d|d[-_][^/]+)?/")
 _TEMPLATE = lazy(
     r"(?i)(?:^|/)_?templates?/|(?:^|/)(?:_|0+-|x+-|adr[-_](?:\w+[-_])?)?template\.md$|\.template\.md$"
 )
@@ -74,7 +75,7 @@ def is_template(path: str) -> bool:
 
 
 def is_archived(path: str) -> bool:
-    return "archive" in path.lower().split("/")[:-1]
+    return "archive" in path.lower() and bool(_ARCHIVE.search(path))
 
 
 def is_journal(path: str) -> bool:

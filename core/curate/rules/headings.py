@@ -85,7 +85,7 @@ def _dead(target: str, anchors: list[str], pointers: list[_Pointer]) -> Iterator
 
 def _likeliest(key: str, keys: list[str]) -> str | None:
     """A heading that has only gained words, or else one that is spelled much the same."""
-    longer = [other for other in keys if key in other]
+    longer = [other for other in keys if other.lstrip("0123456789").startswith(key)]
     return (
         longer[0]
         if len(longer) == 1

@@ -27,7 +27,7 @@ class _Overdue(NamedTuple):
 
 def stale_statuses(workspace: Workspace) -> Iterator[Finding]:
     tree, limit = workspace.tree, workspace.host.settings.stale_status_days
-    for path in tree.with_status(OPEN):
+    for path in filter(tree.speaks_of_now, tree.with_status(OPEN)):
         if (status := tree.status(path)) and (overdue := _overdue(workspace, path, limit)):
             yield Finding(
                 "stale-status",

@@ -66,6 +66,7 @@ def test_what_is_no_passed_deadline(tree):
         "The freeze was in force until 2020-03-01.",
         "You must skip sessions created before 2020-03-01.",
         'Users will ask "what is due this week".',
+        "Parcels that don't get sorted today arrive tomorrow.",
         "Written by 2020-03-01 at the latest.",
         "```\nDeadline: 2020-03-01\n```",
         "## History\n\nDeadline: 2020-03-01",

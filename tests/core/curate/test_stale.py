@@ -33,6 +33,8 @@ def test_what_is_not_stale(tree):
             "closed.md": "Status: done\nDate: 2020-01-01\n",
             "fenced.md": "Date: 2020-01-01\n```\nStatus: pending\n```\n",
             "archive/old.md": "Status: pending\nDate: 2020-01-01\n",
+            "archived-plans/old.md": "Status: planned\nDate: 2020-01-01\n",
+            "sessions/one.md": "Status: planned\nDate: 2020-01-01\n",
             "template.md": "Status: pending\nDate: 2020-01-01\n",
         },
     )
