@@ -98,8 +98,12 @@ def _merge_alike(*merges: Sides) -> bool:
         Texts(text(s.local), None if s.base is None else text(s.base), text(s.shared))
         for s in merges
     ]
-    outcomes = {
-        tuple(render(merge, Markers(), favour=side)[0] for side in ("ours", "theirs"))
-        for merge in merge_many(texts)
-    }
-    return len(outcomes) == 1
+
+    def outcomes(follow_moves: bool) -> set[tuple[str, ...]]:
+        return {
+            tuple(render(merge, Markers(), favour=side)[0] for side in ("ours", "theirs"))
+            for merge in merge_many(texts, follow_moves)
+        }
+
+    # Git's markers take no notice of a move, and those of our own driver do.
+    return len(outcomes(follow_moves=False)) == 1 or len(outcomes(follow_moves=True)) == 1

@@ -50,8 +50,11 @@ def checked_for_doubles(hunks: list[Hunk], layouts: Layouts) -> Merge:
         # No rule of ours may double an entry. Where git's clean merge does, it is only reported.
         refused |= {c.position for c in settled if c.hunk.rules and doubled & _added([c.result])}
         left = doubled_by(change for change in settled if change.hunk.grade is Grade.CLEAN)
+    moves = {hunk.move.id for at, hunk in enumerate(hunks) if hunk.move and at in refused}
     checked = (
-        conflict(hunk.base, hunk.local, hunk.shared) if position in refused else hunk
+        conflict(hunk.base, hunk.local, hunk.shared)._replace(move=hunk.move)
+        if position in refused or (hunk.move and hunk.move.id in moves)
+        else hunk
         for position, hunk in enumerate(hunks)
     )
     return Merge(tuple(checked), doubled=_outermost({name for _, name in left}))
@@ -66,8 +69,7 @@ def doubled_in(result: str, local: str, shared: str) -> tuple[str, ...]:
 
 
 def _repeated(text: str) -> set[str]:
-    lines, whole = split_lines(text), slice(0, _line_count(text))
-    names = Counter(_names(Layout(lines, [whole]).lines(whole), section=-1))
+    names = Counter(_names(Layout.of_all(split_lines(text)).lines(slice(None)), section=-1))
     return {name for (_, name), amount in names.items() if amount > 1}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from notedesk.core.markdown.document import Role, parse
-from notedesk.core.merge.units import BULLET, Kind, Line
+from notedesk.core.merge.units import BULLET, Kind, Line, is_gap
 from notedesk.core.regexes import lazy
 
 KEY = lazy(r"\A[\w.-]+:(?:\s|$)")
@@ -33,10 +33,15 @@ class Layout:
             _abridged(lines, header, wanted) if is_long else range(len(lines))
         )
         document = parse("".join("\n" if n is None else lines[n] for n in parsed), header)
+        self.document = document  # its lines are the side's only where all of them were wanted
         roles = zip(parsed, document.roles, strict=False)
         self._roles = {number: role for number, role in roles if number is not None}
         self._continuing = {n for code in document.code for n in parsed[code.start + 1 : code.end]}
         self._headings = [n for n, role in self._roles.items() if role is Role.HEADING]
+
+    @classmethod
+    def of_all(cls, lines: list[str]) -> "Layout":
+        return cls(lines, [slice(0, len(lines))])
 
     def lines(self, stretch: slice) -> list[Line]:
         return [
@@ -57,6 +62,8 @@ class Layouts(NamedTuple):
 def _kind(role: Role, line: str) -> Kind:
     if role is Role.HEADER:
         return _kind_in_header(line)
+    if role is Role.PROSE and is_gap(line):
+        return Kind.BLANK
     if role is Role.ITEM and BULLET.match(line):  # one in a quote is part of that quote
         return Kind.ITEM
     return _KINDS.get(role) or (Kind.ITEM if _DEFINITION.match(line) else Kind.PROSE)

@@ -30,6 +30,9 @@ class MergeRule(Enum):
     BOTH_ADD_KEYS = "both added header keys", True
     NEIGHBOURS = "the sides changed neighbouring lines", True
     DIFFERENT_SENTENCES = "the sides changed different sentences", True
+    MOVED = "one side moved this, and the other edited it", False
+    BOTH_MOVED = "both moved this here, and it was edited", False
+    BESIDE_A_MOVE = "one side changed this where the other moved things", False
     REALIGNED = "one side re-aligned the table", False
     SAME_WORDS = "both wrote the same words, spaced differently", False
     BESIDE_AN_ADDITION = "one side added this beside the other's change", False
@@ -119,7 +122,9 @@ class Merge(NamedTuple):
 
     @property
     def open_count(self) -> int:
-        return sum(hunk.is_open for hunk in self.hunks)
+        """A move counts once."""
+        moves = {hunk.move.id for hunk in self.hunks if hunk.move and hunk.is_open}
+        return len(moves) + sum(hunk.is_open and not hunk.move for hunk in self.hunks)
 
     @property
     def text(self) -> str | None:

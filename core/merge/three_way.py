@@ -1,20 +1,28 @@
 """Merges texts whose lines end in a line feed."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from notedesk.core.git.diff import Edit, line_edits
+from notedesk.core.merge.blocks import Blocks
 from notedesk.core.merge.doubles import checked_for_doubles
 from notedesk.core.merge.edits import Region, edits, regions
+from notedesk.core.merge.ends import stretches
+from notedesk.core.merge.following import beside_moves, graded, plain_ends, with_lines_ended
 from notedesk.core.merge.layout import Layout, Layouts
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Grade, Hunk, Merge, conflict, plain, same
+from notedesk.core.merge.moves import find_moves
 from notedesk.core.merge.refine import refine
 from notedesk.core.merge.units import Surroundings, units
 from notedesk.core.text import split_lines
 
 _LONGEST_REFINED = 200_000  # characters
+_LONGEST_FOLLOWED = 10_000  # lines; to find moves, all of each side is parsed
 _CONTEXT = 6  # lines on either side of a conflict that tell how its list is ordered
+
+Differ = Callable[[Sequence[tuple[str, str]]], list[list[Edit]]]
 
 
 class Texts(NamedTuple):
@@ -31,52 +39,119 @@ def merge_texts(local: str, base: str | None, shared: str) -> Merge:
     return merge_many([Texts(local, base, shared)])[0]
 
 
-def merge_many(merges: Sequence[Texts]) -> list[Merge]:
-    """Git is started once for all of them, and not at all where nothing can conflict."""
+def merge_many(merges: Sequence[Texts], follow_moves: bool = True) -> list[Merge]:
+    """Git is started once for all of them, and not at all where nothing can conflict.
+
+    It is started again for each in which both sides changed and something moved.
+    """
     contested = [texts for texts in merges if texts.both_changed]
     pairs = [(t.base or "", side) for t in contested for side in (t.local, t.shared)]
     scripts = iter(line_edits(pairs))
     return [
-        _both_changed(texts, [next(scripts), next(scripts)])
+        _merged(texts, [next(scripts), next(scripts)], line_edits if follow_moves else None)
         if texts.both_changed
-        else _simple(texts)
+        else _simple(texts, follow_moves)
         for texts in merges
     ]
 
 
-def _both_changed(texts: Texts, scripts: list[list[Edit]]) -> Merge:
-    sides = [split_lines(text or "") for text in (texts.base, texts.local, texts.shared)]
-    placed = list(_plain_hunks(sides, scripts))
-    changed = [(hunk, region) for hunk, region in placed if region]
-    wanted = [_widened(r) if hunk.grade is Grade.CONFLICT else r for hunk, r in changed]
-    base, local, shared = (
-        Layout(lines, (region[side] for region in wanted)) for side, lines in enumerate(sides)
-    )
-    layouts = Layouts(base, local, shared)
-    hunks = [
-        piece
-        for hunk, region in placed
-        for piece in (_refined(hunk, region, layouts) if region and hunk.is_open else [hunk])
-    ]
-    return checked_for_doubles(hunks, layouts)
-
-
-def _simple(texts: Texts) -> Merge:
-    local, base, shared = texts
-    if base is None:  # nothing says which side changed, so every difference is a conflict
-        hunks = [
-            conflict("", hunk.base, hunk.shared) if hunk.grade is Grade.CLEAN else hunk
-            for hunk in compare(local, shared).hunks
-        ]
-        return Merge(tuple(hunks), has_base=False)
-    sides = [split_lines(text) for text in (base, local, shared)]
-    scripts = [edits(sides[0], side) for side in sides[1:]]
-    return Merge(tuple(hunk for hunk, _ in _plain_hunks(sides, scripts)))
+def merge_block(block: Hunk) -> Merge:
+    """The three versions of a block that moved. It starts no process."""
+    scripts = _own_edits([(block.base, block.local), (block.base, block.shared)])
+    return _merged(Texts(block.local, block.base, block.shared), scripts, _own_edits)
 
 
 def compare(old: str, new: str) -> Merge:
     """A plain difference, as the merge in which only one side changed."""
     return merge_texts(old, old, new)
+
+
+def _own_edits(pairs: Sequence[tuple[str, str]]) -> list[list[Edit]]:
+    return [edits(split_lines(old), split_lines(new)) for old, new in pairs]
+
+
+def _merged(texts: Texts, scripts: list[list[Edit]], differ: Differ | None) -> Merge:
+    """Moves are followed if there is a `differ` for the stretches between them."""
+    sides = [split_lines(text or "") for text in (texts.base, texts.local, texts.shared)]
+    placed = list(_plain_hunks(sides, scripts))
+    if texts.both_changed:
+        changed = [(hunk, region) for hunk, region in placed if region]
+        wanted = [_widened(r) if hunk.grade is Grade.CONFLICT else r for hunk, r in changed]
+        layouts = Layouts(*(Layout(lines, (r[s] for r in wanted)) for s, lines in enumerate(sides)))
+        merge = checked_for_doubles(_all_refined(placed, layouts), layouts)
+    else:
+        merge = Merge(tuple(hunk for hunk, _ in placed))
+    if differ and max(map(len, sides)) <= _LONGEST_FOLLOWED and any(map(_may_move, scripts)):
+        return _following_moves(merge, sides, scripts, differ)
+    return merge
+
+
+def _may_move(script: list[Edit]) -> bool:
+    return any(e.start < e.end for e in script) and any(e.new_start < e.new_end for e in script)
+
+
+def _following_moves(
+    merge: Merge, sides: list[list[str]], scripts: list[list[Edit]], differ: Differ
+) -> Merge:
+    """The merge again, with each move's ends as hunks. What was settled keeps its bytes."""
+    base = Blocks(sides[0])
+    texts = [base if lines == sides[0] else Blocks(lines) for lines in sides]
+    moves = find_moves(texts, scripts)
+    if not moves or not (laid_out := stretches(texts, moves)):
+        return merge
+    places = defaultdict(list)
+    for region, number in laid_out:
+        places[number].append(region)
+    ends = [plain_ends(n, move, places[n], texts) for n, move in enumerate(moves)]
+    if merge.text is None:
+        ends = [graded(found, merge_block) for found in ends]
+    layouts = Layouts(*(text.layout for text in texts))
+    between = _stretches_merged(places[None], sides, layouts, differ)
+    hunks = with_lines_ended(
+        [h for _, n in laid_out for h in (next(between) if n is None else [ends[n].pop(0)])]
+    )
+    if merge.text is not None:
+        followed = merge._replace(hunks=tuple(hunks))
+        return followed if followed.text == merge.text else merge
+    followed = checked_for_doubles(beside_moves(hunks, merge), layouts)
+    # A conflict may not vanish without a reason.
+    return followed if any(hunk.is_open or hunk.rules for hunk in followed.hunks) else merge
+
+
+def _stretches_merged(
+    places: list[Region], sides: list[list[str]], layouts: Layouts, differ: Differ
+) -> Iterator[list[Hunk]]:
+    parts = [[lines[at] for lines, at in zip(sides, place, strict=True)] for place in places]
+    pairs = [("".join(base), "".join(side)) for base, *changed in parts for side in changed]
+    scripts = iter(differ(pairs))
+    for place, part in zip(places, parts, strict=True):
+        placed = _plain_hunks(part, [next(scripts), next(scripts)])
+        yield _all_refined([(hunk, r and _within(place, r)) for hunk, r in placed], layouts)
+
+
+def _within(outer: Region, inner: Region) -> Region:
+    pairs = zip(outer, inner, strict=True)
+    return Region(*(slice(at.start + part.start, at.start + part.stop) for at, part in pairs))
+
+
+def _all_refined(placed: list[tuple[Hunk, Region | None]], layouts: Layouts) -> list[Hunk]:
+    return [
+        piece
+        for hunk, region in placed
+        for piece in (_refined(hunk, region, layouts) if region and hunk.is_open else [hunk])
+    ]
+
+
+def _simple(texts: Texts, follow_moves: bool) -> Merge:
+    local, base, shared = texts
+    if base is None:  # nothing says which side changed, so every difference is a conflict
+        hunks = [
+            conflict("", hunk.base, hunk.shared) if hunk.grade is Grade.CLEAN else hunk
+            for hunk in _simple(Texts(local, local, shared), follow_moves=False).hunks
+        ]
+        return Merge(tuple(hunks), has_base=False)
+    scripts = _own_edits([(base, local), (base, shared)])
+    return _merged(texts, scripts, _own_edits if follow_moves else None)
 
 
 def _plain_hunks(

@@ -11,10 +11,16 @@ from notedesk.core.regexes import lazy
 BULLET = lazy(r"([ \t]*)([-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
 _TARGET = lazy(r"\W{0,6}?(?:\[[^\]]*\]\(([^)\s]+)|\[\[([^\]|]+)|`([^`]+)`)")
 _LABEL = lazy(r"[*_]{0,6}([^:=\n]{1,40}?)[*_]{0,6}(?::[*_]*| ?=)\s")
+_GAP = lazy(r"\s*+(?:[§¶⁂※❖◆◇•·%~—─━═][ \t]*+)*+\s*+\Z")
+
+
+def is_gap(line: str) -> bool:
+    """Whether it only parts entries: it is blank, or a sign such as `§`."""
+    return bool(_GAP.match(line))
 
 
 class Kind(Enum):
-    BLANK = "blank"
+    BLANK = "blank"  # or any other gap
     ITEM = "item"
     ROW = "row"
     KEY = "key"  # of the header
