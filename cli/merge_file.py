@@ -7,6 +7,7 @@ import click
 
 from notedesk.core.errors import NotedeskError, from_os_error
 from notedesk.core.git.run import git_text
+from notedesk.core.merge.doubles import doubled_in
 from notedesk.core.merge.markers import ConflictStyle, Markers, render
 from notedesk.core.merge.model import Merge
 from notedesk.core.merge.style import normalise, restyle
@@ -75,9 +76,9 @@ def merge_file_command(
         error = from_os_error(raised, "merge") if isinstance(raised, OSError) else raised
         print(printable(f"error: {error.message}\nhint: {error.hint}"), file=sys.stderr)
         sys.exit(_FAILED)
-    if merge.doubled and not quiet:
+    if not quiet and (merge.doubled or (favour and doubled_in(text, local, shared))):
         print(
-            "warning: both sides added the same entry, and the result has it twice.",
+            "warning: both sides added or moved the same entry, and the result has it twice.",
             file=sys.stderr,
         )
     sys.exit(min(conflicts, _MOST_CONFLICTS))

@@ -10,12 +10,14 @@ from notedesk.cli.plans import carry_out
 from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.items import Answer, Item, MergeSource
+from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.provenance import Cause
 from notedesk.core.reconcile.inbox import divergence_item
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.reconcile.survey import NoDivergenceError
 from notedesk.core.store.plan import actor_of
+from notedesk.core.text import printable
 
 
 def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[str]]:
@@ -121,7 +123,10 @@ def resolve_command(
     answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
     item, source = _merge_at(snapshot, path)
     if how["merge"]:
-        plan = source.plan(source.draft(), answer)
+        draft = source.draft()
+        plan = source.plan(draft, answer)
+        if doubled := doubled_entries(draft.files):
+            print(printable(f"warning: {doubling_notice(doubled)}"), file=sys.stderr)
     elif choice := item.choice(chosen[0]):
         plan = choice.plan(answer)
     else:

@@ -1,5 +1,6 @@
 """Runs the rules."""
 
+from notedesk.core.curate.rules.repeats import doubled_sections
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -62,6 +63,7 @@ RULES = (
     "unindexed",
     "broken-link",
     "dead-heading-link",
+    "doubled-section",
     "empty-note",
     "skill-without-trigger",
     "encoding",
@@ -75,6 +77,7 @@ _CHECKS = (
     indexing.broken_links,
     debris.debris,
     debris.left_markers,
+    doubled_sections,
     loading.over_budget,
     loading.skills,
     dangers,

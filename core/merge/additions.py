@@ -25,6 +25,10 @@ def both_added(local: list[Unit], shared: list[Unit], surroundings: Surroundings
     kinds = {unit.kind for unit in (*ours, *theirs)}
     if len(kinds) == 1 and kinds <= set(ENTRIES) and _are_peers(local, shared, surroundings):
         return _entries(local, shared, surroundings)
+    if all(map(_is_parted_entry, (local, shared))) and local[0].kind is shared[0].kind:
+        known = {unit.gist for unit in ours}
+        if not any(unit.gist in known for unit in theirs):
+            return Outcome(MergeRule.BOTH_ADD_ENTRIES, joined([*local, *shared]))
     if Kind.CODE in kinds and surroundings.in_code:
         return None
     # Whatever continues the text above must stay next to it.
@@ -32,6 +36,12 @@ def both_added(local: list[Unit], shared: list[Unit], surroundings: Surroundings
         (local, shared), key=lambda s: (not _continues(s, surroundings), -s[0].indent)
     )
     return Outcome(MergeRule.BOTH_ADD_TEXT, joined(_interleaved(first, second)))
+
+
+def _is_parted_entry(added: list[Unit]) -> bool:
+    """Whole entries, which bring the sign that parts them from their neighbours."""
+    marks = [unit.kind is Kind.BLANK for unit in added if unit.gist]
+    return bool(marks) and marks[0] != marks[-1]
 
 
 def _clash(ours: list[Unit], theirs: list[Unit]) -> bool:
@@ -105,6 +115,8 @@ def _entries(local: list[Unit], shared: list[Unit], surroundings: Surroundings) 
     above = {b[2] for u in _neighbours(surroundings.before, first) if (b := BULLET.match(u.text))}
     if numbers and numbers[0][0].isdigit() and len({*numbers, *above}) > 1:
         return Outcome(MergeRule.BOTH_ADD_STEPS, _renumbered(merged, int(numbers[0][:-1])))
+    if numbers and numbers[0][0].isdigit():  # all numbered alike, and still in an order
+        return Outcome(MergeRule.BOTH_ADD_STEPS, text)
     rules = {Kind.ITEM: MergeRule.BOTH_ADD_ITEMS, Kind.ROW: MergeRule.BOTH_ADD_ROWS}
     return Outcome(rules.get(first.kind, MergeRule.BOTH_ADD_KEYS), text)
 

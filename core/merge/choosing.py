@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.draft import Draft, DraftHunk
 from notedesk.core.merge.model import Grade, Side
+from notedesk.core.merge.move_choices import for_side
 from notedesk.core.merge.words import Contest, favouring, narrow
 
 _FEW_WORDS = 60  # characters
@@ -29,6 +30,8 @@ def short_contests(draft: Draft, hunk: DraftHunk) -> list[Contest]:
     """The contested words of an undecided conflict, if they are few enough to retype."""
     if hunk.raw.grade is not Grade.CONFLICT or hunk.key in draft.picks or hunk.file.whole:
         return []
+    if hunk.raw.move:  # its place may be in question too
+        return []
     if hunk.shown != hunk.raw:  # a secret's words would be shown out of their context
         return []
     contests = [part for part in _parts(hunk) if isinstance(part, Contest)]
@@ -52,7 +55,10 @@ def text_to_edit(draft: Draft, hunk: DraftHunk) -> str:
     if hunk.key in draft.picks or not hunk.raw.is_open:
         return text
     if hunk.raw.grade is Grade.SUGGESTED:
-        return hunk.raw.result
+        return draft.lead(hunk).raw.result
+    if hunk.raw.move:
+        ends = [end.raw for end in draft.ends(hunk)]
+        return "".join(for_side(ends, Side.LOCAL)) or "".join(end.shared for end in ends)
     return favouring(_parts(hunk), Side.LOCAL) or hunk.raw.shared
 
 

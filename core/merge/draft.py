@@ -1,7 +1,7 @@
 """A person's choices in one merge. They follow their hunks when a file changes elsewhere."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,8 +11,10 @@ from notedesk.core.hashing import short_id
 from notedesk.core.merge.doubles import doubled_in
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.files import FileMerge, visible_in
+from notedesk.core.merge.following import at_two_places
 from notedesk.core.merge.markers import Markers, ended, marker_lines
-from notedesk.core.merge.model import Grade, Hunk, Side
+from notedesk.core.merge.model import End, Grade, Hunk, Side
+from notedesk.core.merge.move_choices import for_both, for_side
 from notedesk.core.merge.words import favouring, narrow
 from notedesk.core.text import count, split_lines
 
@@ -52,10 +54,25 @@ class Draft:
         self.hunks = _keyed_hunks(files)
         self.picks = dict(picks or {})  # by the hunk's key
         self._markers = markers or Markers()
+        self._ends = _ends_by_key(self.hunks)
 
     @property
     def changes(self) -> list[DraftHunk]:
-        return [h for h in self.hunks if h.raw.grade is not Grade.SAME or h.key in self.picks]
+        """One for each decision."""
+        changed = (h for h in self.hunks if h.raw.grade is not Grade.SAME or h.key in self.picks)
+        return [hunk for hunk in changed if self.lead(hunk).key == hunk.key]
+
+    @property
+    def chosen(self) -> list[DraftHunk]:
+        return [hunk for hunk in self.changes if hunk.key in self.picks]
+
+    def ends(self, hunk: DraftHunk) -> list[DraftHunk]:
+        """The hunks that are decided together: the ends of its move, or else itself."""
+        return self._ends.get(hunk.key, [hunk])
+
+    def lead(self, hunk: DraftHunk) -> DraftHunk:
+        """The hunk that stands for its decision: for a move, the new place."""
+        return next((h for h in self.ends(hunk) if _is_arrival(h.raw)), hunk)
 
     @property
     def undecided(self) -> list[DraftHunk]:
@@ -66,7 +83,7 @@ class Draft:
         """Text that the person typed for a passage that has since changed."""
         present = {hunk.key for hunk in self.hunks}
         gone = (pick for key, pick in self.picks.items() if key not in present)
-        return [pick.text for pick in gone if pick.origin is Origin.EDITED]
+        return [pick.text for pick in gone if pick.origin is Origin.EDITED and pick.text]
 
     def doubled(self) -> list[str]:
         """What the choices so far would write twice, though neither side has it twice. Masked."""
@@ -75,12 +92,20 @@ class Draft:
             decided = (hunk for hunk in self._hunks_of(file) if not self.is_undecided(hunk))
             result = "".join(ended(self.text(hunk)) for hunk in decided)
             _, local, shared, _ = file.versions
-            if names := doubled_in(result, local, shared):
+            moves = (
+                [end.raw._replace(result=self.text(end)) for end in self.ends(hunk)]
+                for hunk in self.changes
+                if hunk.file is file and not self.is_undecided(hunk)
+            )
+            if names := doubled_in(result, local, shared) or at_two_places(moves):
                 masked = Masker(*file.versions, result)(result)
                 found += names if masked == result else visible_in(masked, names)
         return found
 
     def is_undecided(self, hunk: DraftHunk) -> bool:
+        return any(map(self._has_markers, self.ends(hunk)))
+
+    def _has_markers(self, hunk: DraftHunk) -> bool:
         pick, raw = self.picks.get(hunk.key), hunk.raw
         if pick is None:
             return raw.is_open
@@ -114,6 +139,9 @@ class Draft:
 
     def take(self, hunk: DraftHunk, side: Side) -> None:
         """In a conflict, that side's contested words, with the other's uncontested edits."""
+        if hunk.raw.move:
+            self._pick(hunk, Origin(side), for_side(self._raw_ends(hunk), side))
+            return
         whole = narrowed = Pick(Origin(side), hunk.raw.text_of(side))
         if hunk.raw.grade is Grade.CONFLICT and hunk.file.merge.has_base and not hunk.file.whole:
             narrowed = Pick(Origin(side), favouring(narrow(hunk.raw), side))
@@ -121,35 +149,37 @@ class Draft:
         self.picks[hunk.key] = whole if is_same else narrowed
 
     def take_whole(self, hunk: DraftHunk, side: Side) -> None:
-        self.picks[hunk.key] = Pick(Origin(side), hunk.raw.text_of(side))
+        self._pick(hunk, Origin(side), (end.text_of(side) for end in self._raw_ends(hunk)))
 
     def accept(self, hunk: DraftHunk) -> None:
         if hunk.raw.grade is not Grade.SUGGESTED:
             raise NotedeskError(
                 "Nothing is suggested for this change.", "Choose a side, or edit it."
             )
-        self.picks[hunk.key] = Pick(Origin.SUGGESTION, hunk.raw.result)
+        self._pick(hunk, Origin.SUGGESTION, (end.result for end in self._raw_ends(hunk)))
 
     def take_both(self, hunk: DraftHunk) -> None:
         """Local first; asked again, shared first. A side that only kept the base adds nothing."""
         _require_text(hunk)
-        raw = hunk.raw
-        sides = [side for side in dict.fromkeys((raw.local, raw.shared)) if side != raw.base]
-        forward, backward = ("".join(map(ended, order)) for order in (sides, reversed(sides)))
-        is_asked_again = self.picks.get(hunk.key) == Pick(Origin.BOTH, forward)
-        self.picks[hunk.key] = Pick(Origin.BOTH, backward if is_asked_again else forward)
+        forward, backward = (_both(self._raw_ends(hunk), first) for first in Side)
+        picks = [self.picks.get(end.key) for end in self.ends(hunk)]
+        is_asked_again = picks == [Pick(Origin.BOTH, text) for text in forward]
+        self._pick(hunk, Origin.BOTH, backward if is_asked_again else forward)
 
     def editable(self, hunk: DraftHunk) -> str:
         _require_text(hunk)
-        return self.text(hunk)
+        return self.text(self._holder(hunk))
 
     def edit(self, hunk: DraftHunk, text: str) -> None:
+        """A block that moved is edited where it now stands, and is gone from its other ends."""
         _require_text(hunk)
-        is_last = hunk.raw is hunk.file.merge.hunks[-1]
-        self.picks[hunk.key] = Pick(Origin.EDITED, text if is_last else ended(text))
+        holder = self._holder(hunk)
+        for end in self.ends(hunk):
+            self._type(end, text if end.key == holder.key else "")
 
     def reset(self, hunk: DraftHunk) -> None:
-        self.picks.pop(hunk.key, None)
+        for end in self.ends(hunk):
+            self.picks.pop(end.key, None)
 
     def file_text(self, file: FileMerge) -> str:
         *inner, last = [self.text(hunk) for hunk in self._hunks_of(file)] or [""]
@@ -171,7 +201,8 @@ class Draft:
             texts[owner] += line
         for hunk, edited in zip(hunks, texts, strict=True):
             if edited != self.text(hunk):
-                self.edit(hunk, edited)
+                _require_text(hunk)
+                self._type(hunk, edited)
 
     def contents(self, label: str) -> dict[str, bytes | None]:
         """What to write for each file that differs. Refuses, by `label`, while any is undecided."""
@@ -182,6 +213,22 @@ class Draft:
             )
         return {file.name: file.content(self.file_text(file)) for file in self.files}
 
+    def _raw_ends(self, hunk: DraftHunk) -> list[Hunk]:
+        return [end.raw for end in self.ends(hunk)]
+
+    def _holder(self, hunk: DraftHunk) -> DraftHunk:
+        """The end at which the block stands, as chosen so far."""
+        ends = [] if self.is_undecided(hunk) else self.ends(hunk)
+        return next((end for end in ends if self.text(end)), self.lead(hunk))
+
+    def _pick(self, hunk: DraftHunk, origin: Origin, texts: Iterable[str]) -> None:
+        for end, text in zip(self.ends(hunk), texts, strict=True):
+            self.picks[end.key] = Pick(origin, text)
+
+    def _type(self, hunk: DraftHunk, text: str) -> None:
+        is_last = hunk.raw is hunk.file.merge.hunks[-1]
+        self.picks[hunk.key] = Pick(Origin.EDITED, text if is_last else ended(text))
+
     def _hunks_of(self, file: FileMerge) -> list[DraftHunk]:
         return [hunk for hunk in self.hunks if hunk.file is file]
 
@@ -190,11 +237,36 @@ def _keyed_hunks(files: list[FileMerge]) -> list[DraftHunk]:
     hunks = []
     seen: Counter[str] = Counter()
     for file in files:
+        # If one end of a move changes, the choice lapses at every end.
+        moved: dict[int, list[str]] = {}
+        for raw in file.merge.hunks:
+            if raw.move:
+                moved.setdefault(raw.move.id, []).extend((raw.base, raw.local, raw.shared))
         for raw, shown in zip(file.merge.hunks, file.shown.hunks, strict=True):
-            name = short_id(file.name, raw.base, raw.local, raw.shared)
+            ends = moved[raw.move.id] if raw.move else ()
+            name = short_id(file.name, raw.base, raw.local, raw.shared, *ends)
             seen[name] += 1
             hunks.append(DraftHunk(f"{name}-{seen[name]}", file, raw, shown))
     return hunks
+
+
+def _ends_by_key(hunks: list[DraftHunk]) -> dict[str, list[DraftHunk]]:
+    moves: dict[tuple[str, int], list[DraftHunk]] = {}
+    for hunk in hunks:
+        if hunk.raw.move:
+            moves.setdefault((hunk.file.name, hunk.raw.move.id), []).append(hunk)
+    return {end.key: ends for ends in moves.values() for end in ends}
+
+
+def _is_arrival(hunk: Hunk) -> bool:
+    return hunk.move is not None and hunk.move.end is End.ARRIVED
+
+
+def _both(ends: list[Hunk], first: Side) -> list[str]:
+    if (raw := ends[0]).move:
+        return for_both(ends, first)
+    sides = [side for side in dict.fromkeys((raw.local, raw.shared)) if side != raw.base]
+    return ["".join(map(ended, sides if first is Side.LOCAL else reversed(sides)))]
 
 
 def _require_text(hunk: DraftHunk) -> None:

@@ -1,12 +1,13 @@
 """Grades a move. Its ends are one decision, and the other side's edit goes with the block."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from notedesk.core.merge.blocks import Blocks, Padded
 from notedesk.core.merge.edits import Region
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import End, Grade, Hunk, Merge, MergeRule, Move, Outcome, Side, plain
 from notedesk.core.merge.moves import BASE, LOCAL, SHARED, Moved
+from notedesk.core.text import one_line
 
 MergeBlock = Callable[[Hunk], Merge]
 
@@ -48,6 +49,12 @@ def as_one(ends: Sequence[Hunk]) -> Hunk:
         for texts in zip(*((e.base, e.local, e.shared, e.result) for e in ends), strict=True)
     )
     return ends[0]._replace(base=base, local=local, shared=shared, result=result, move=None)
+
+
+def at_two_places(moves: Iterable[Sequence[Hunk]]) -> tuple[str, ...]:
+    """The first line of each block that the results of its ends hold twice, however reworded."""
+    twice = (ends for ends in moves if sum(bool(end.result.strip()) for end in ends) > 1)
+    return tuple(one_line(as_one(ends).result.partition("\n")[0]) for ends in twice)
 
 
 def placed(ends: Sequence[Hunk], block: str, side: Side = Side.LOCAL) -> list[str]:

@@ -56,7 +56,9 @@ def render(
     """
     pieces, conflicts = [], 0
     for hunk in merge.hunks:
-        if not hunk.is_open or (suggest and hunk.grade is Grade.SUGGESTED):
+        # The union of a move's ends would have the block twice.
+        is_accepted = suggest or (favour == "union" and hunk.move)
+        if not hunk.is_open or (is_accepted and hunk.grade is Grade.SUGGESTED):
             pieces.append(hunk.result)
             continue
         is_whole = markers.style is ConflictStyle.DIFF3

@@ -27,6 +27,8 @@ class MergeRule(Enum):
     CONTAINS = "one change contains the other", True
     BOTH_ADD_ITEMS = "both added list items", True
     BOTH_ADD_ROWS = "both added table rows", True
+    BOTH_ADD_ENTRIES = "both added entries", True
+    BESIDE_AN_ENTRY = "one side added an entry, and the other reworded its neighbour", True
     BOTH_ADD_KEYS = "both added header keys", True
     NEIGHBOURS = "the sides changed neighbouring lines", True
     DIFFERENT_SENTENCES = "the sides changed different sentences", True

@@ -8,15 +8,20 @@ from operator import ne
 
 from notedesk.core.git.diff import Edit
 from notedesk.core.merge.edits import edits, regions
-from notedesk.core.merge.model import MergeRule, Outcome, plain
+from notedesk.core.merge.model import Hunk, MergeRule, Outcome, Side, plain
 from notedesk.core.merge.units import Kind, Unit, joined
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
-_TOKEN = lazy(r"(?<!\s)\s*+(?:\||[^\s|]+)")  # a word or a cell's bar, with the space before it
+# A word or a cell's bar, with the space before it. In a script without spaces, a clause.
+_TOKEN = lazy(
+    r"(?<!\s)\s*+(?:\||[^\s|。！？｡、，；]++[。！？｡、，；]*+[」』）”]*+|[。！？｡、，；]++)"
+)
 _DATE = lazy(r"['\"]?(\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?)['\"]?")
 _FRESHNESS = lazy(r"(?i)updated|modified|reviewed|\bdate\b|timestamp")
-_SENTENCE_ENDS = (".", "!", "?")
+_SENTENCE_END = lazy(r"[.!?。！？｡।؟۔።][\"'”’)」』）*_]{0,4}\Z")
+_ABBREVIATION = lazy(r"(?i)\(?(?:(?:[a-z]\.){2,9}|(?:vs|cf|etc|approx|incl|mrs?|ms|dr)\.)\Z")
+_OWN_LINE = lazy(r"[\s>]*+(?:[-*+<\[!]|\d+[.)] |[^\s:]{1,30}:\s)")  # a bullet, tag, link or label
 _MAX_TOKENS = 10_000
 
 Sides = tuple[list[Unit], list[Unit], list[Unit]]  # base, local, shared
@@ -109,7 +114,28 @@ def different_lines(sides: Sides) -> Outcome | None:
     )
     if shifted or any(line.is_open for line in lines):
         return None
-    return Outcome(MergeRule.NEIGHBOURS, "".join(line.result for line in lines))
+    rule = MergeRule.DIFFERENT_WORDS if _share_a_sentence(lines) else MergeRule.NEIGHBOURS
+    return Outcome(rule, "".join(line.result for line in lines))
+
+
+def _share_a_sentence(lines: list[Hunk]) -> bool:
+    """Whether both changed one sentence. That it is wrapped does not make it two."""
+    changed: set[Side] = set()
+    for line in lines:
+        if _OWN_LINE.match(line.base):
+            changed = set()
+        if line.local != line.shared:
+            changed.add(Side.SHARED if line.local == line.base else Side.LOCAL)
+        if len(changed) > 1:
+            return True
+        words = line.base.split()
+        if not words or _ends_sentence(words[-1]) or line.base.endswith("  \n"):
+            changed = set()
+    return False
+
+
+def _ends_sentence(word: str) -> bool:
+    return bool(_SENTENCE_END.search(word)) and not _ABBREVIATION.match(word)
 
 
 def word_by_word(sides: Sides) -> Outcome | None:
@@ -122,7 +148,7 @@ def word_by_word(sides: Sides) -> Outcome | None:
     pieces: list[str] = []
     position = 0
     sentences: dict[str, set[int]] = {"local": set(), "shared": set()}
-    ended = list(accumulate((word.endswith(_SENTENCE_ENDS) for word in old), initial=0))
+    ended = list(accumulate((_ends_sentence(word) for word in old), initial=0))
     for region in regions(edits(old, ours), edits(old, theirs)):
         was, mine, yours = old[region.base], ours[region.local], theirs[region.shared]
         if was in (mine, yours):
@@ -144,6 +170,12 @@ def word_by_word(sides: Sides) -> Outcome | None:
     return Outcome(MergeRule.DIFFERENT_SENTENCES if apart else MergeRule.DIFFERENT_WORDS, text)
 
 
+def lines_or_words(sides: Sides) -> Outcome | None:
+    """Whichever is surer. Two sentences may share a line."""
+    found = filter(None, (different_lines(sides), word_by_word(sides)))
+    return max(found, key=lambda outcome: outcome.rule.is_safe, default=None)
+
+
 def _wording_contained(
     sides: Sides, old: list[str], ours: list[str], theirs: list[str]
 ) -> Outcome | None:
@@ -161,6 +193,5 @@ OVERLAP_RULES: tuple[Callable[[Sides], Outcome | None], ...] = (
     same_but_for_spacing,
     one_contains_the_other,
     newer_date,
-    different_lines,
-    word_by_word,
+    lines_or_words,
 )

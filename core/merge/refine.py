@@ -16,7 +16,7 @@ from notedesk.core.merge.overlap import (
     spacing_rule,
     word_by_word,
 )
-from notedesk.core.merge.units import Kind, Surroundings, Unit, joined
+from notedesk.core.merge.units import Kind, Surroundings, Unit, is_gap, joined
 
 _NEIGHBOURS = 20  # units on either side of a piece that tell how its list is ordered
 
@@ -27,7 +27,7 @@ def refine(sides: Sides, surroundings: Surroundings) -> list[Hunk]:
     pieces = list(_pieces(sides, surroundings))
     if any(p.grade is Grade.CONFLICT and not p.base and not (p.local and p.shared) for p in pieces):
         return [hunk._replace(in_code=has_code(sides))]  # an orphan is decided with its parent
-    answers = [_united(pieces)]
+    answers = [_united(_as_entries(pieces, sides) or pieces)]
     if answers[0].is_open:  # taken whole, it may be simpler than in pieces
         outcomes = (
             rule(sides) for rule in (same_but_for_spacing, one_contains_the_other, word_by_word)
@@ -67,6 +67,30 @@ def _pieces(sides: Sides, surroundings: Surroundings) -> Iterator[Hunk]:
         position = region.base.stop
     if position < len(base):
         yield same(joined(base[position:]))
+
+
+def _as_entries(pieces: list[Hunk], sides: Sides) -> list[Hunk] | None:
+    """In an index, a new entry does not depend on how its neighbours are worded."""
+    base, local, shared = ([u for u in side if u.kind is not Kind.BLANK] for side in sides)
+    entries = [*base, *local, *shared]
+    is_index = all(u.kind is Kind.ITEM and u.target and not u.indent for u in entries)
+    is_parted = any(unit.kind is Kind.BLANK and unit.gist for side in sides for unit in side)
+    is_parted = is_parted and all(unit.kind is Kind.PROSE for unit in entries)
+    if not (is_index or is_parted):
+        return None
+    return [
+        Outcome(MergeRule.BESIDE_AN_ENTRY, piece.result).applied_to(piece)
+        if piece.rules == (MergeRule.BESIDE_AN_ADDITION,)
+        and not piece.base
+        and (is_index or _brings_a_sign(piece.result))
+        else piece
+        for piece in pieces
+    ]
+
+
+def _brings_a_sign(text: str) -> bool:
+    lines = text.strip().split("\n")
+    return is_gap(lines[0]) != is_gap(lines[-1])
 
 
 def _orphans(previous: Sides, insertion: Sides) -> bool:

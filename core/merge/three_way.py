@@ -9,7 +9,13 @@ from notedesk.core.merge.blocks import Blocks
 from notedesk.core.merge.doubles import checked_for_doubles
 from notedesk.core.merge.edits import Region, edits, regions
 from notedesk.core.merge.ends import stretches
-from notedesk.core.merge.following import beside_moves, graded, plain_ends, with_lines_ended
+from notedesk.core.merge.following import (
+    at_two_places,
+    beside_moves,
+    graded,
+    plain_ends,
+    with_lines_ended,
+)
 from notedesk.core.merge.layout import Layout, Layouts
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Grade, Hunk, Merge, conflict, plain, same
@@ -103,14 +109,18 @@ def _following_moves(
     for region, number in laid_out:
         places[number].append(region)
     ends = [plain_ends(n, move, places[n], texts) for n, move in enumerate(moves)]
-    if merge.text is None:
+    if twice := at_two_places(ends):
+        merge = merge._replace(doubled=merge.doubled or twice)
+    # Where git's clean merge doubles a block, that is only reported. No rule of ours may.
+    is_settled = merge.text is not None and not (twice and any(h.rules for h in merge.hunks))
+    if not is_settled:
         ends = [graded(found, merge_block) for found in ends]
     layouts = Layouts(*(text.layout for text in texts))
     between = _stretches_merged(places[None], sides, layouts, differ)
     hunks = with_lines_ended(
         [h for _, n in laid_out for h in (next(between) if n is None else [ends[n].pop(0)])]
     )
-    if merge.text is not None:
+    if is_settled:
         followed = merge._replace(hunks=tuple(hunks))
         return followed if followed.text == merge.text else merge
     followed = checked_for_doubles(beside_moves(hunks, merge), layouts)

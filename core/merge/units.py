@@ -10,7 +10,7 @@ from notedesk.core.regexes import lazy
 # These take an entry apart. Which lines are entries is for the Markdown parser to say.
 BULLET = lazy(r"([ \t]*)([-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
 _TARGET = lazy(r"\W{0,6}?(?:\[[^\]]*\]\(([^)\s]+)|\[\[([^\]|]+)|`([^`]+)`)")
-_LABEL = lazy(r"[*_]{0,6}([^:=\n]{1,40}?)[*_]{0,6}(?::[*_]*| ?=)\s")
+_LABEL = lazy(r"[*_]{0,6}([^:=\n]{1,40}?)[*_]{0,6}(?:(?::[*_]*| ?=)\s|：)")
 _GAP = lazy(r"\s*+(?:[§¶⁂※❖◆◇•·%~—─━═][ \t]*+)*+\s*+\Z")
 
 

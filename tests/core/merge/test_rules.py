@@ -39,7 +39,31 @@ SAFE = {
         "- one\n- two!\n",
         "- one!\n- two!\n",
     ),
-    "neighbouring lines": ("one\ntwo\n", "uno\ntwo\n", "one\ndos\n", "uno\ndos\n"),
+    "neighbouring lines": ("one.\ntwo\n", "uno.\ntwo\n", "one.\ndos\n", "uno.\ndos\n"),
+    "sentences without spaces": (
+        "毎朝確認する。七日で消す。\n",
+        "毎晩確認する。七日で消す。\n",
+        "毎朝確認する。十日で消す。\n",
+        "毎晩確認する。十日で消す。\n",
+    ),
+    "parted entries": (
+        "one\n§\ntwo",
+        "one\n§\ntwo\n§\nmine",
+        "one\n§\ntwo\n§\nyours",
+        "one\n§\ntwo\n§\nmine\n§\nyours",
+    ),
+    "a parted entry is shortened": (
+        "Uses fish daily\n",
+        "Uses fish\n",
+        "Uses fish daily\n§\nNew\n",
+        "Uses fish\n§\nNew\n",
+    ),
+    "an index is shortened": (
+        "- [a](a.md) - all about it\n",
+        "- [a](a.md) - all about it\n- [b](b.md) - new\n",
+        "- [a](a.md) - it\n",
+        "- [a](a.md) - it\n- [b](b.md) - new\n",
+    ),
     "re-wrapped": (
         WRAPPED,
         WRAPPED.replace("\n", " ", 1),
@@ -52,6 +76,9 @@ SUGGESTED = {
     "words": ("a b c\n", "A b c\n", "a b C\n", "A b C\n"),
     "sections": ("x\n", "x\n\n## M\n\nm\n", "x\n\n## T\n\nt\n", "x\n\n## M\n\nm\n\n## T\n\nt\n"),
     "a child stays with its parent": ("- a\n", "- a\n- b\n", "- a\n  - x\n", "- a\n  - x\n- b\n"),
+    "one wrapped sentence": ("one\ntwo\n", "uno\ntwo\n", "one\ndos\n", "uno\ndos\n"),
+    "an abbreviation": ("a b e.g. c d\n", "A b e.g. c d\n", "a b e.g. c D\n", "A b e.g. c D\n"),
+    "steps numbered alike": ("1. a\n", "1. a\n1. m\n", "1. a\n1. t\n", "1. a\n1. m\n1. t\n"),
     "cells": ("|a|1|x|\n", "|a|2|x|\n", "|a|1|y|\n", "|a|2|y|\n"),
     "steps": ("1. a\n", "1. a\n2. m\n", "1. a\n2. t\n", "1. a\n2. m\n3. t\n"),
     "date": (
