@@ -14,9 +14,7 @@ from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
 # A word or a cell's bar, with the space before it. In a script without spaces, a clause.
-_TOKEN = lazy(
-    r"(?<!\s)\s*+(?:\||[^\s|。！？｡、，；]++[。！？｡、，；]*+[」』）”]*+|[。！？｡、，；]++)"
-)
+_TOKEN = lazy(r"(?<!\s)\s*+(?:\||[^\s|。！？｡、，；]++|[。！？｡、，；]++[」』）”]*+)")
 _DATE = lazy(r"['\"]?(\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?)['\"]?")
 _FRESHNESS = lazy(r"(?i)updated|modified|reviewed|\bdate\b|timestamp")
 _SENTENCE_END = lazy(r"[.!?。！？｡।؟۔።][\"'”’)」』）*_]{0,4}\Z")

@@ -99,7 +99,7 @@ def _may_move(script: list[Edit]) -> bool:
 def _following_moves(
     merge: Merge, sides: list[list[str]], scripts: list[list[Edit]], differ: Differ
 ) -> Merge:
-    """The merge again, with each move's ends as hunks. What was settled keeps its bytes."""
+    """The merge again, with each move's ends as hunks. What git settled keeps its bytes."""
     base = Blocks(sides[0])
     texts = [base if lines == sides[0] else Blocks(lines) for lines in sides]
     moves = find_moves(texts, scripts)
@@ -109,20 +109,24 @@ def _following_moves(
     for region, number in laid_out:
         places[number].append(region)
     ends = [plain_ends(n, move, places[n], texts) for n, move in enumerate(moves)]
-    if twice := at_two_places(ends):
-        merge = merge._replace(doubled=merge.doubled or twice)
-    # Where git's clean merge doubles a block, that is only reported. No rule of ours may.
-    is_settled = merge.text is not None and not (twice and any(h.rules for h in merge.hunks))
-    if not is_settled:
-        ends = [graded(found, merge_block) for found in ends]
     layouts = Layouts(*(text.layout for text in texts))
-    between = _stretches_merged(places[None], sides, layouts, differ)
-    hunks = with_lines_ended(
-        [h for _, n in laid_out for h in (next(between) if n is None else [ends[n].pop(0)])]
-    )
-    if is_settled:
-        followed = merge._replace(hunks=tuple(hunks))
-        return followed if followed.text == merge.text else merge
+    between = list(_stretches_merged(places[None], sides, layouts, differ))
+
+    def joined(ends: list[list[Hunk]]) -> list[Hunk]:
+        rest, each = iter(between), [iter(found) for found in ends]
+        runs = (next(rest) if n is None else [next(each[n])] for _, n in laid_out)
+        return with_lines_ended([hunk for run in runs for hunk in run])
+
+    if (text := merge.text) is not None:
+        twice = at_two_places(ends)
+        merge = merge._replace(doubled=merge.doubled or twice)
+        followed = merge._replace(hunks=tuple(joined(ends)))
+        # Where git's clean merge doubles a block, that is only reported. No rule of ours may.
+        if not any(hunk.rules for hunk in merge.hunks):
+            return followed if followed.text == text else merge
+        if followed.text == text and not twice:
+            return followed
+    hunks = joined([graded(found, merge_block) for found in ends])
     followed = checked_for_doubles(beside_moves(hunks, merge), layouts)
     # A conflict may not vanish without a reason.
     return followed if any(hunk.is_open or hunk.rules for hunk in followed.hunks) else merge

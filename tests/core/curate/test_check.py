@@ -277,3 +277,10 @@ def test_a_reason_is_screened_against_the_notes_own_secrets(site):
     site.diverge("a.md", NOTE, NOTE + "password: hunter2xyz\n", "More.\n" + NOTE)
     run("resolve", "a.md", "--keep-local", "--why", "has hunter2xyz in it")
     assert site.events()[-1]["rationale"] == "has ******** in it"
+
+
+def test_a_doubled_section_is_found_though_one_copy_was_edited(tree):
+    logs = "## Logs\n\nKeep the logs of each failed run for %s days, and then delete them.\n\n"
+    under_two_parents = f"# One\n\n{logs % 7}# Two\n\n{logs % 7}"
+    write(tree, {"a.md": f"# A\n\n{logs % 7}## Other\n\n{logs % 30}", "b.md": under_two_parents})
+    assert [place[1:3] for place in places("doubled-section")] == [("a.md", 9)]
