@@ -1,6 +1,5 @@
 """Runs the rules."""
 
-from notedesk.core.curate.rules.repeats import doubled_sections
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -23,6 +22,7 @@ from notedesk.core.curate.rules.drift import drift
 from notedesk.core.curate.rules.duplicates import duplicates
 from notedesk.core.curate.rules.flags import FLAG, flags
 from notedesk.core.curate.rules.promotable import promotable
+from notedesk.core.curate.rules.repeats import doubled_sections
 from notedesk.core.curate.rules.stale import passed_deadlines, stale_pages, stale_statuses
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError

@@ -73,7 +73,7 @@ def _as_entries(pieces: list[Hunk], sides: Sides) -> list[Hunk] | None:
     """In an index, a new entry does not depend on how its neighbours are worded."""
     base, local, shared = ([u for u in side if u.kind is not Kind.BLANK] for side in sides)
     entries = [*base, *local, *shared]
-    is_index = all(u.kind is Kind.ITEM and u.target and not u.indent for u in entries)
+    is_index = all(map(_leads_to_a_note, entries))
     is_parted = any(unit.kind is Kind.BLANK and unit.gist for side in sides for unit in side)
     is_parted = is_parted and all(unit.kind is Kind.PROSE for unit in entries)
     if not (is_index or is_parted):
@@ -86,6 +86,11 @@ def _as_entries(pieces: list[Hunk], sides: Sides) -> list[Hunk] | None:
         else piece
         for piece in pieces
     ]
+
+
+def _leads_to_a_note(unit: Unit) -> bool:
+    is_entry = unit.kind is Kind.ITEM and not unit.indent
+    return is_entry and bool(unit.target) and "://" not in unit.target
 
 
 def _brings_a_sign(text: str) -> bool:
