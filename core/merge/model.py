@@ -34,6 +34,7 @@ class MergeRule(Enum):
     DIFFERENT_SENTENCES = "the sides changed different sentences", True
     MOVED = "one side moved this, and the other edited it", False
     BOTH_MOVED = "both moved this here, and it was edited", False
+    REORDERED = "this was moved, among the other side's changes", False
     BESIDE_A_MOVE = "one side changed this where the other moved things", False
     REALIGNED = "one side re-aligned the table", False
     SAME_WORDS = "both wrote the same words, spaced differently", False

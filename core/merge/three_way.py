@@ -18,7 +18,7 @@ from notedesk.core.merge.following import (
 )
 from notedesk.core.merge.layout import Layout, Layouts
 from notedesk.core.merge.markers import ended
-from notedesk.core.merge.model import Grade, Hunk, Merge, conflict, plain, same
+from notedesk.core.merge.model import Grade, Hunk, Merge, MergeRule, Outcome, conflict, plain, same
 from notedesk.core.merge.moves import find_moves
 from notedesk.core.merge.refine import refine
 from notedesk.core.merge.units import Surroundings, units
@@ -128,8 +128,14 @@ def _following_moves(
             return followed
     hunks = joined([graded(found, merge_block) for found in ends])
     followed = checked_for_doubles(beside_moves(hunks, merge), layouts)
-    # A conflict may not vanish without a reason.
-    return followed if any(hunk.is_open or hunk.rules for hunk in followed.hunks) else merge
+    if any(hunk.is_open or hunk.rules for hunk in followed.hunks):
+        return followed
+    # Git saw a conflict, and it may not vanish unread.
+    suggested = (
+        Outcome(MergeRule.REORDERED, hunk.result).applied_to(hunk) if hunk.move else hunk
+        for hunk in followed.hunks
+    )
+    return followed._replace(hunks=tuple(suggested))
 
 
 def _stretches_merged(
