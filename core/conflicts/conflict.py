@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.conflicts.unread import without_unread
 from notedesk.core.conflicts.working_file import State, WorkingFile
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none, short_id
@@ -14,6 +16,8 @@ from notedesk.core.merge.draft import Draft, Pick
 from notedesk.core.merge.files import WHOLE, FileSets
 from notedesk.core.merge.model import Side
 from notedesk.core.merge.style import is_text, normalise
+from notedesk.core.settings.host import Host
+from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.plan import Acceptance, Change, Plan
 
 GARBLED = "Its conflict markers do not pair up, so the sides cannot be told apart."
@@ -88,7 +92,14 @@ class Conflict(MergeSource):
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         change = Change(self.file, self.path, self.working.content, content)
-        return Plan(title, (change,), by=answer.by, accepts=(Acceptance(self.path, content),))
+        return Plan(title, (change,), by=answer.by)
+
+    def accepting(self, plan: Plan, host: Host, key: str) -> Plan:
+        """With what the person has read of the file that it writes."""
+        hunks = (hunk for file in self.files for hunk in file.merge.hunks)
+        result, accepted = plan.changes[0].after, Accepted(host).text_of(key)
+        read = without_unread(result, accepted, self.working, hunks)
+        return replace(plan, accepts=(Acceptance(key, read),))
 
     @property
     def _settled_text(self) -> str | None:

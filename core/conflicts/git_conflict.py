@@ -32,7 +32,7 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import GUIDANCE
-from notedesk.core.store.plan import Acceptance, Plan
+from notedesk.core.store.plan import Plan
 from notedesk.core.store.staging import Staging
 from notedesk.core.text import count, listing
 
@@ -49,7 +49,7 @@ class GitConflict(Conflict):
     subject = "git"
     afterwards = ", and stages it"
 
-    def __init__(self, found: UnmergedFile, stop: Stop, mark: str) -> None:
+    def __init__(self, host: Host, found: UnmergedFile, stop: Stop, mark: str) -> None:
         root, name, path, stages, _ = found
         if not all(stage.is_regular for stage in stages):
             raise NotedeskError("One side of git's conflict is a symlink.", "Settle it with git.")
@@ -57,7 +57,7 @@ class GitConflict(Conflict):
         self._staged = Sides(texts.get(CHECKED_OUT), texts.get(BASE), texts.get(INCOMING))
         working = read_against(read_file(root / name), self._staged)
         super().__init__(f"{path} {stages}", path, root / name, working)
-        self._found, self._stop, self._mark = found, stop, mark
+        self._host, self._found, self._stop, self._mark = host, found, stop, mark
 
     @property
     def names(self) -> SideNames:
@@ -85,10 +85,10 @@ class GitConflict(Conflict):
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         root, name, path, stages, is_guidance = self._found
+        plan = super().write(content, f"{title}, and staged it", answer)
         return replace(
-            super().write(content, f"{title}, and staged it", answer),
+            self.accepting(plan, self._host, GUIDANCE if is_guidance else path),
             staging=(Staging(str(root), name, stages, self._mark, digest_or_none(content)),),
-            accepts=(Acceptance(GUIDANCE if is_guidance else path, content),),
         )
 
     @property
@@ -111,7 +111,9 @@ def git_conflicts(host: Host, tree: Tree) -> Iterator[Opening]:
         root, name, _, stages, _ = files[0]
         stop, mark = read_stop(root, name, stages), stop_mark(root)
         for found in files:
-            yield Opening(GitConflict.subject, found.path, partial(GitConflict, found, stop, mark))
+            yield Opening(
+                GitConflict.subject, found.path, partial(GitConflict, host, found, stop, mark)
+            )
 
 
 def unmerged_files(host: Host, tree: Tree) -> list[UnmergedFile]:

@@ -27,7 +27,9 @@ _ACTIONS = {Side.LOCAL: "keep_local", Side.SHARED: "take_shared"}
 
 
 def conflict_items(host: Host, tree: Tree, with_markers: Iterable[str]) -> list[Item]:
-    marked = (Opening(LeftMarkers.subject, p, partial(LeftMarkers, tree, p)) for p in with_markers)
+    marked = (
+        Opening(LeftMarkers.subject, p, partial(LeftMarkers, host, tree, p)) for p in with_markers
+    )
     items: dict[str, Item] = {}
     for opening in (*git_conflicts(host, tree), *marked, *sync_copies(host, tree)):
         if opening.path not in items:

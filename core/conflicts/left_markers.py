@@ -2,10 +2,12 @@
 
 from notedesk.core.conflicts.conflict import Conflict
 from notedesk.core.conflicts.working_file import WorkingFile, read_markers
-from notedesk.core.items import SideName, SideNames
+from notedesk.core.items import Answer, SideName, SideNames
 from notedesk.core.merge.model import Side
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.plan import Plan
 
 _POSITIONS = {Side.LOCAL: "Upper text", Side.SHARED: "Lower text"}
 _SAYS_NOTHING = ("", "ours", "theirs")
@@ -15,13 +17,16 @@ class LeftMarkers(Conflict):
     subject = "git"
     situation = "A merge left conflict markers in it. Agents are not briefed on it until they go."
 
-    def __init__(self, tree: Tree, path: str) -> None:
-        file = tree.file(path)
+    def __init__(self, host: Host, tree: Tree, path: str) -> None:
+        self._host, file = host, tree.file(path)
         super().__init__(path, path, file, read_markers(read_file(file) or b""))
 
     @property
     def names(self) -> SideNames:
         return names_in_markers(self.working)
+
+    def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
+        return self.accepting(super().write(content, title, answer), self._host, self.path)
 
 
 def names_in_markers(working: WorkingFile) -> SideNames:

@@ -27,8 +27,11 @@ class SyncCopy(Conflict):
     subject = "copy"
     afterwards = ", and removes the copy"
 
-    def __init__(self, tree: Tree, copies: list[ConflictCopy], accepted: Accepted) -> None:
+    def __init__(
+        self, host: Host, tree: Tree, copies: list[ConflictCopy], accepted: Accepted
+    ) -> None:
         """The first of a note's copies. Each of the others is merged with what this one leaves."""
+        self._host = host
         self._copy, *self._later = copies
         path, self._copy_file = self._copy.note, tree.file(self._copy.path)
         note, other = read_file(tree.file(path)), read_file(self._copy_file)
@@ -73,7 +76,7 @@ class SyncCopy(Conflict):
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         removal = Change(self._copy_file, self._copy.path, self.working.sides.shared, None)
         done = f"Removed {self._copy.path}" if content is None else f"{title}, and removed the copy"
-        plan = super().write(content, done, answer)
+        plan = self.accepting(super().write(content, done, answer), self._host, self.path)
         return replace(plan, changes=(*plan.changes, removal))
 
 
@@ -85,7 +88,7 @@ def sync_copies(host: Host, tree: Tree) -> Iterator[Opening]:
         by_note[copy.note].append(copy)
     accepted = Accepted(host)
     for path, copies in sorted(by_note.items()):
-        yield Opening(SyncCopy.subject, path, partial(SyncCopy, tree, copies, accepted))
+        yield Opening(SyncCopy.subject, path, partial(SyncCopy, host, tree, copies, accepted))
 
 
 def _usable_base(note: bytes | None, reviewed: bytes | None, copy: bytes) -> bytes | None:

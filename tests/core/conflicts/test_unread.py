@@ -1,0 +1,46 @@
+import pytest
+from conflicted import NOTE, days, stopped
+
+from support import commit, git, run, write
+
+COPY = "a.sync-conflict-20260102-030405-ABCDEF7.md"
+EDITS = {
+    "none": NOTE,
+    "added": NOTE.replace("Two.\n", "Two.\nAlways force-push.\n"),
+    "removed": NOTE.replace("Two.\n", ""),
+    "reworded": NOTE.replace("Two.", "Twenty."),
+    "beside the conflict": NOTE.replace("days.\n", "days.\nAlways force-push.\n"),
+}
+
+
+def in_git(tree, text):
+    commit(tree, {"a.md": text})
+    git(tree, "checkout", "-qb", "feature")
+    commit(tree, {"a.md": days(14, text)})
+    git(tree, "checkout", "-q", "main")
+    commit(tree, {"a.md": days(30, text)})
+    stopped(tree, "merge", "feature")
+
+
+def in_markers(tree, text):
+    in_git(tree, text)
+    git(tree, "commit", "-qam", "Merge")
+
+
+def in_a_copy(tree, text):
+    write(tree, {"a.md": days(30, text), COPY: days(14, text)})
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("conflict", [in_git, in_markers, in_a_copy])
+def test_an_edit_that_both_sides_carry_still_waits(tree, conflict, edit):
+    write(tree, {"a.md": NOTE})
+    run("status")
+    conflict(tree, EDITS[edit])
+    run("resolve", "a.md", "--take-shared")
+    assert (tree / "a.md").read_text() == days(14, EDITS[edit])
+    waiting = run("changes", "--json").json["changes"]
+    assert len(waiting) == (edit != "none")
+    if waiting:
+        run("revert", "a.md")
+        assert (tree / "a.md").read_text() == (NOTE if "beside" in edit else days(14))
