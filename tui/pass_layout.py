@@ -1,6 +1,7 @@
 """Lays out the end of a pass: a row for the whole, and one for each file."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from notedesk.core.commit.pending import Pending
 from notedesk.core.desk.pass_summary import PassSummary
+from notedesk.core.review.renames import moves_among
 from notedesk.core.store.plan import Change
 from notedesk.core.text import count
 from notedesk.tui.actions import Keymap
@@ -30,6 +32,15 @@ class FileRow(NamedTuple):
     changes: list[Change]
     fate: Fate
     remark: str = ""
+    moved_from: str = ""
+
+    @property
+    def verb(self) -> str:
+        return "move" if self.moved_from else self.net.verb
+
+    @property
+    def label(self) -> str:
+        return f"{self.moved_from} -> {self.net.name}" if self.moved_from else self.net.name
 
     @property
     def net(self) -> Change:
@@ -61,7 +72,26 @@ def file_rows(summary: PassSummary, committed: Collection[Path]) -> list[FileRow
             rows.setdefault(change.file, FileRow([change], Fate.LEFT, remark))
     for path, changes in summary.changes.items():
         rows.setdefault(path, FileRow(changes, Fate.COMMITTED if path in committed else Fate.SAVED))
-    return list(rows.values())
+    return _with_moves(list(rows.values()))
+
+
+def _with_moves(rows: list[FileRow]) -> list[FileRow]:
+    """A deletion and a creation of much the same text are one row, if they share a fate."""
+    by_name = {row.net.name: row for row in rows}
+    moves = {
+        new: old
+        for new, old in moves_among([row.net for row in rows if len(row.changes) == 1]).items()
+        if by_name[new].fate is by_name[old].fate
+    }
+
+    def joined(row: FileRow) -> FileRow:
+        if (old := moves.get(row.net.name)) is None:
+            return row
+        change = replace(row.net, before=by_name[old].net.before)
+        return row._replace(changes=[change], moved_from=old)
+
+    origins = set(moves.values())
+    return [joined(row) for row in rows if row.net.name not in origins]
 
 
 def overview_blocks(summary: PassSummary, message: str, keymap: Keymap) -> list[Block]:

@@ -2,12 +2,14 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from notedesk.core.hashing import digest
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile.renames import ALIKE, MAX_COMPARISONS, likeness
+from notedesk.core.store.plan import Change
 
 TextOf = Callable[[str], bytes | None]
 
@@ -33,6 +35,14 @@ def renamed(
             found[new] = old
             taken.add(old)
     return found
+
+
+def moves_among(changes: Sequence[Change]) -> dict[str, str]:
+    """New name to old."""
+    deleted = {c.name: c.before for c in changes if c.before and c.after is None}
+    added = {c.name: c.after for c in changes if c.after and c.before is None}
+    old, new = ({name: digest(text) for name, text in side.items()} for side in (deleted, added))
+    return renamed(old, new, deleted.get, added.get)
 
 
 def _worth_comparing(olds: list[str], news: list[str]) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Acceptance, Plan
-from support import commit, git, host_of, texts, workbench, write
+from support import commit, git, host_of, run, texts, workbench, write
 
 STALE = {f"{name}.md": f"# {name}\n\nStatus: draft\nDate: 2020-01-01\n" for name in "ab"}
 
@@ -80,3 +80,11 @@ def test_a_hook_can_ask_on_the_terminal(tree, terminal):
     screen.press("yes", "Enter")
     screen.sees("Committed 1 file to main")
     assert git(tree, "status", "--short") == ""
+
+
+async def test_a_move_is_one_row(tree):
+    commit(tree, STALE)
+    run("move", "a.md", "old/a.md")
+    async with workbench(tree) as desk:
+        await desk.press("C")
+        assert "move a.md -> old/a.md to commit" in desk.words and "delete" not in desk.words

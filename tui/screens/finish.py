@@ -212,7 +212,7 @@ class FinishScreen(ActionScreen):
 
     def _draw(self, row: ListRow) -> Ends:
         if isinstance(file := row.value, FileRow):
-            return [(f" {file.net.verb:7}", "quiet"), (file.net.name, "")], [file.fate.value]
+            return [(f" {file.verb:7}", "quiet"), (file.label, "")], [file.fate.value]
         decisions, files = len(self._summary.decisions), len(self._summary.changes)
         told = f"{count(decisions, 'decision')}, {count(files, 'file')} changed"
         return [(" This pass", "strong")], [(told, "quiet")]
@@ -220,7 +220,7 @@ class FinishScreen(ActionScreen):
     def _show_detail(self) -> None:
         row, pending = self._list.current, self._summary.pending
         if row and isinstance(row.value, FileRow):
-            title, blocks = row.value.net.name, row.value.blocks
+            title, blocks = row.value.label, row.value.blocks
         else:
             message = self._message(pending) if pending else ""
             title, blocks = "This pass", overview_blocks(self._summary, message, self.keymap)
