@@ -39,11 +39,13 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
         raise obstacle
     if checkout.current_head() != checkout.head:
         raise StaleError("The branch has moved, so nothing was committed.", "Look again and retry.")
-    blobs: dict[str, Blob | None] = {}
-    for path, change, mode, current, _ in pending.files:
-        if read_file(change.file) != current:
-            raise stale(change.name)
-        blobs[path] = None if change.after is None else checkout.store(path, change.after, mode)
+    for file in pending.files:
+        if read_file(file.change.file) != file.current:
+            raise stale(file.change.name)
+    ids = checkout.store_all(
+        {file.path: file.change.after for file in pending.files if file.change.after is not None}
+    )
+    blobs = {f.path: Blob(f.mode, ids[f.path]) if f.path in ids else None for f in pending.files}
     made = Made(said=checkout.commit(blobs, message), commit=checkout.current_head())
     try:
         _bring_index_along(checkout)

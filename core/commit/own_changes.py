@@ -67,7 +67,7 @@ class FileHistory:
 
     @cached_property
     def _recent(self) -> list[Write]:
-        since = self.checkout.last_committed(self.path)
+        since = self.checkout.last_committed(self.path) if self.writes else 0
         moments = ((w, clock.parse_timestamp(w.entry.timestamp)) for w in self.writes)
         return [write for write, moment in moments if moment and moment.timestamp() >= since]
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.git.objects import read_blobs
+from notedesk.core.git.objects import read_blobs, write_blobs
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import REPOSITORY_VARIABLES, GitError, git, git_text
 from notedesk.core.git.stop import Operation, operation_in
@@ -94,14 +94,7 @@ class Checkout:
 
     def unfiltered(self, blobs: Mapping[str, Blob]) -> dict[str, bytes]:
         """Many at once, for the paths whose attributes ask for no more than line endings."""
-        if not blobs:
-            return {}
-        asked = os.fsencode("".join(f"{path}\0" for path in blobs))
-        answers = git(self.root, "check-attr", "-z", "--stdin", *_FILTERS, stdin=asked)
-        fields = os.fsdecode(answers).split("\0")
-        filtered = {
-            p for p, v in zip(fields[::3], fields[2::3], strict=False) if v != "unspecified"
-        }
+        filtered = self._filtered(blobs)
         ids = {path: blob.id for path, blob in blobs.items() if path not in filtered}
         contents = read_blobs(self.root, ids.values())
         return {path: contents[id_] for path, id_ in ids.items() if id_ in contents}
@@ -109,6 +102,13 @@ class Checkout:
     def store(self, path: str, content: bytes, mode: str) -> Blob:
         arguments = ("hash-object", "-w", "--stdin", f"--path={path}")
         return Blob(mode, git(self.root, *arguments, stdin=content).decode().strip())
+
+    def store_all(self, contents: Mapping[str, bytes]) -> dict[str, str]:
+        """Each one's id. One process takes all that git would store unchanged."""
+        filtered = self._filtered(contents)
+        plain = [p for p, content in contents.items() if p not in filtered and b"\r" not in content]
+        ids = dict(zip(plain, write_blobs(self.root, [contents[p] for p in plain]), strict=True))
+        return {p: ids.get(p) or self.store(p, text, PLAIN).id for p, text in contents.items()}
 
     def last_committed(self, path: str) -> int:
         """In seconds since 1970; 0 if it never was."""
@@ -196,6 +196,15 @@ class Checkout:
     def refresh_index(self) -> None:
         """Or git's plumbing would take each file that was staged by its blob for changed."""
         git(self.root, "update-index", "-q", "--refresh", allow=(0, 1, 128))
+
+    def _filtered(self, paths: Collection[str]) -> set[str]:
+        """Those whose attributes ask for more than line endings."""
+        if not paths:
+            return set()
+        asked = os.fsencode("".join(f"{path}\0" for path in paths))
+        answers = git(self.root, "check-attr", "-z", "--stdin", *_FILTERS, stdin=asked)
+        fields = os.fsdecode(answers).split("\0")
+        return {p for p, v in zip(fields[::3], fields[2::3], strict=False) if v != "unspecified"}
 
     def _rows(self, *arguments: str) -> list[tuple[list[str], str]]:
         rows = os.fsdecode(git(self.root, *arguments)).split("\0")[:-1]

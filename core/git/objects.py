@@ -1,6 +1,6 @@
 """Reads many objects with one start of git."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from notedesk.core.git.run import git
@@ -21,3 +21,14 @@ def cat_blobs(output: bytes) -> dict[str, bytes]:
             position += int(details[1]) + 1
             contents[id_] = output[start : position - 1]
     return contents
+
+
+def write_blobs(repository: Path, contents: Sequence[bytes]) -> list[str]:
+    """Stores them byte for byte, in one process, and gives their ids in order."""
+    if not contents:
+        return []
+    stream = b"".join(
+        b"blob\nmark :%d\ndata %d\n%b\nget-mark :%d\n" % (mark, len(content), content, mark)
+        for mark, content in enumerate(contents, start=1)
+    )
+    return git(repository, "fast-import", "--quiet", stdin=stream).decode().split()

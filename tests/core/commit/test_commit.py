@@ -271,3 +271,18 @@ def test_a_filtered_file_is_committed_through_its_filter(repo, notes):
     edit(notes, "a.md", "one", "ONE")
     assert paths() == {"a.md": "edit"}
     assert "BAR" in committed(notes, "a.md") and git(repo, "status", "--short") == ""
+
+
+def test_many_notes_take_no_more_git_processes_than_few(repo, notes, monkeypatch):
+    run("status")
+    started, popen, counts = [], subprocess.Popen, []
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or popen(*a, **k))
+    for size in (2, 30):
+        new = {f"n{size}-{n}.md": f"# {size} {n}\n" * n for n in range(size)}
+        write(notes, new)
+        run("accept", "--all")
+        started.clear()
+        assert paths("--accepted").keys() == new.keys()
+        counts.append(len(started))
+        assert git(repo, "status", "--short") == ""
+    assert counts[1] <= counts[0]
