@@ -4,4 +4,5 @@
   entry: notedesk check
   language: python
   pass_filenames: false
-  types: [markdown]
+  # pre-commit counts no deleted file as changed, and a deletion is what breaks links.
+  always_run: true

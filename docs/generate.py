@@ -61,7 +61,7 @@ ENVIRONMENT = """\
 | `NOTEDESK_TREE` | The tree, as `--tree` names it. |
 | `NOTEDESK_AGENT` | An agent's name. Commands then act as that agent, and cannot approve or send. |
 | `LINEAR_API_KEY` | A personal key or an OAuth token, for proposals. |
-| `EDITOR`, then `VISUAL` | The editor for `E`, split as a shell would split it. |
+| `VISUAL`, then `EDITOR` | The editor for `E`, split as a shell would split it. |
 | `NO_COLOR` | Marks changes as `[-old-]{+new+}`. |
 | `COLORFGBG` | With `theme = "auto"`, tells a light terminal from a dark one. |
 | `CODEX_MIND_MAINTAINER_*` | The Mind Maintainer's settings, also read from `~/.config/codex-agent-mind-maintainer/env`. For `~/codex-notes`, its URLs come before `shared` and `skills`. |

@@ -10,9 +10,16 @@ KEY = "lin_api_" + "test"
 
 
 def matches(node, wanted):
-    return all(
-        node == v if k == "eq" else matches((node or {}).get(k), v) for k, v in wanted.items()
-    )
+    def holds(key, value):
+        if key == "eqIgnoreCase":
+            return node.lower() == value.lower()
+        return node == value if key == "eq" else matches((node or {}).get(key), value)
+
+    return all(holds(key, value) for key, value in wanted.items())
+
+
+def label(id_, name, team, is_group=False):
+    return {"id": id_, "name": name, "team": team, "isGroup": is_group}
 
 
 class Linear(HTTPServer):
@@ -26,7 +33,7 @@ class Linear(HTTPServer):
                 {"id": "todo", "name": "Todo", "type": "unstarted", "team": ours},
                 {"id": "backlog", "name": "Backlog", "type": "backlog", "team": ours},
             ],
-            "issueLabels": [{"id": "not-ours", "name": "type:hive-mind", "team": theirs}],
+            "issueLabels": [label("not-ours", "type:hive-mind", theirs)],
             "issues": [],
         }
         self.requests = []
@@ -41,9 +48,7 @@ class Linear(HTTPServer):
             self.data["issues"].append(issue | {"url": "https://linear.example/ENG-1"})
             return {field: {"success": True, "issue": self.data["issues"][-1]}}
         if field == "issueLabelCreate":
-            self.data["issueLabels"].append(
-                {"id": "made", "name": variables["input"]["name"], "team": {"id": "t2"}}
-            )
+            self.data["issueLabels"].append(label("made", variables["input"]["name"], {"id": "t2"}))
             return {field: {"issueLabel": {"id": "made"}}}
         nodes = [node for node in self.data[field] if matches(node, variables["filter"])]
         start = int(variables["after"] or 0)  # one node a page
@@ -65,6 +70,9 @@ class Handler(BaseHTTPRequestHandler):
             )
         elif server.fault == "refused":
             status, body = 200, {"errors": [{"message": "Not allowed"}]}
+        elif server.fault == "explained":
+            details = {"userPresentableMessage": "The title is too long."}
+            status, body = 400, {"errors": [{"message": "Argument error", "extensions": details}]}
         else:
             status, body = 200, {"data": server.answer(request["query"], request["variables"])}
         if server.fault == "answer lost" and "issueCreate" in request["query"]:

@@ -45,13 +45,16 @@ async def edit_externally(
 
 
 def _editor(host: Host) -> list[str]:
-    setting = host.environment.get("EDITOR") or host.environment.get("VISUAL") or "vi"
+    setting = host.environment.get("VISUAL") or host.environment.get("EDITOR") or "vi"
     try:
         command = shlex.split(setting)
     except ValueError:
         command = []
     if not command or not shutil.which(command[0]):
-        raise NotedeskError(f"The editor `{setting}` was not found.", "Set $EDITOR to one that is.")
+        variable = "VISUAL" if host.environment.get("VISUAL") else "EDITOR"
+        raise NotedeskError(
+            f"The editor `{setting}` was not found.", f"Set ${variable} to one that is."
+        )
     return command
 
 

@@ -12,6 +12,7 @@ _NOBODY = {
     for role in ("AUTHOR", "COMMITTER")
     for key, value in (("NAME", "Notedesk"), ("EMAIL", "notedesk@example.invalid"))
 }
+_SHA256_DIGITS = 64
 
 
 class PatchError(GitError):
@@ -37,11 +38,19 @@ def download(
     from notedesk.core.git.fetch import fetch_origin
 
     if not folder.exists():
-        git(None, "init", "-q", "--", str(folder))
+        _init_for(url, folder, timeout)
         git(folder, "remote", "add", "--", "origin", url)
     git(folder, "remote", "set-url", "--", "origin", url)
     fetch_origin(folder, report, unshallow=unshallow, timeout=timeout)
     git_text(folder, "remote", "set-head", "origin", "--auto")
+
+
+def _init_for(url: str, folder: Path, timeout: float) -> None:
+    """Git transfers nothing between repositories that hash differently."""
+    ids = remote_branches(url, timeout).values()
+    algorithm = "sha256" if any(len(id_) == _SHA256_DIGITS for id_ in ids) else "sha1"
+    # The variable, unlike --object-format, does not stop a git from before SHA-256.
+    git(None, "init", "-q", "--", str(folder), environment={"GIT_DEFAULT_HASH": algorithm})
 
 
 def fetch_history(folder: Path, timeout: float) -> None:
@@ -58,7 +67,7 @@ def push_patch(url: str, ref: str, *, start: str, patch: str, message: str, time
 
     with TemporaryDirectory(prefix="notedesk-") as name:
         folder = Path(name)
-        git(folder, "init", "-q")
+        _init_for(url, folder, timeout)
         git(folder, "fetch", "-q", "--depth=1", "--", url, start, timeout=timeout)
         git(folder, "read-tree", "FETCH_HEAD")
         try:

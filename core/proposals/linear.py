@@ -76,11 +76,19 @@ class Linear:
         return min(states, key=lambda state: state["name"] != "Backlog")["id"]
 
     def _label(self, team: str) -> Any:
+        # Names are unique whatever their case, so a second spelling could not be made.
+        wanted = {"name": {"eqIgnoreCase": LABEL}}
         for label in self._nodes(
-            "issueLabels", "IssueLabelFilter", {"name": {"eq": LABEL}}, "id team { id }"
+            "issueLabels", "IssueLabelFilter", wanted, "id name isGroup team { id }"
         ):
-            if not label["team"] or label["team"]["id"] == team:
-                return label["id"]
+            if label["team"] and label["team"]["id"] != team:
+                continue
+            if label["isGroup"]:
+                raise NotedeskError(
+                    f"In Linear, {label['name']} is a group of labels, which no issue can carry.",
+                    f"Rename that group. {_KEPT}",
+                )
+            return label["id"]
         query = (
             "mutation($input: IssueLabelCreateInput!) "
             "{ issueLabelCreate(input: $input) { issueLabel { id } } }"
@@ -126,7 +134,9 @@ class Linear:
                 f"Linear answered with HTTP {status}, and no JSON.", _KEPT
             ) from None
         for fault in answer.get("errors") or ():  # these come with HTTP 200 too
-            if (fault.get("extensions") or {}).get("code") == "RATELIMITED":
+            details = fault.get("extensions") or {}
+            if details.get("code") == "RATELIMITED":
                 raise NotedeskError("Linear is limiting requests. Wait a while.", _KEPT)
-            raise NotedeskError(f"Linear refused: {fault.get('message')}.", _KEPT)
+            reason = details.get("userPresentableMessage") or fault.get("message")
+            raise NotedeskError(f"Linear refused: {str(reason).rstrip('.')}.", _KEPT)
         return answer["data"]

@@ -1,10 +1,11 @@
 """Which repository an agent is working in, and which notes belong to it."""
 
 import re
+import shlex
 from pathlib import Path
 
 from notedesk.core.git.repository import remote_urls, repository_root
-from notedesk.core.git.run import GitError
+from notedesk.core.git.run import GitError, git
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 
@@ -26,13 +27,27 @@ def identity(url: str) -> str | None:
 
 
 def repository_at(folder: Path) -> str | None:
-    if repository_root(folder) is None:
+    """None outside git, or with no remote. Where git will not say, a guess would make lessons global."""
+    root = repository_root(folder)
+    if root is None:
         return None
-    try:
-        urls = remote_urls(folder)
-    except GitError:
-        return None
+    urls = remote_urls(folder)
+    if not urls:  # which is also git's answer in a repository that it refuses to read
+        _require_readable(root)
     return identity(urls.get("origin") or next(iter(urls.values()), ""))
+
+
+def _require_readable(root: Path) -> None:
+    try:
+        git(root, "rev-parse", "--git-dir")
+    except GitError as error:
+        if "dubious ownership" in error.message or "unsafe repository" in error.message:
+            raise GitError(
+                f"git distrusts {root}, which another user owns, so its notes cannot be told apart.",
+                f"If you trust it: git config --global --add safe.directory {shlex.quote(str(root))}",
+            ) from None
+        if "not a git repository" not in error.message:  # a stray `.git` has no notes of its own
+            raise
 
 
 def owner_of(tree: Tree, path: str) -> str | None:

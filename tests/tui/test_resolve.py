@@ -49,6 +49,14 @@ async def test_editing_the_whole_result_outside(conflicted, monkeypatch):
     assert conflicted.read("a.md") == SHARED.replace("14", "30").replace("Middle", "Centre")
 
 
+async def test_visual_comes_before_editor(conflicted, monkeypatch):
+    monkeypatch.setenv("EDITOR", "true")
+    monkeypatch.setenv("VISUAL", "no-such-editor")
+    async with workbench(conflicted.tree) as desk:
+        await desk.press("enter", "E")
+        assert "`no-such-editor` was not found" in desk.words and "$VISUAL" in desk.words
+
+
 async def test_a_missing_editor_is_a_message(conflicted, monkeypatch):
     monkeypatch.setenv("EDITOR", "no-such-editor")
     async with workbench(conflicted.tree) as desk:

@@ -1,5 +1,5 @@
 import pytest
-from linear_server import KEY, Linear
+from linear_server import KEY, Linear, label
 
 from notedesk.core.guard.host_facts import find_private
 from support import TOKEN, block, commit, git, run, texts, workbench, write
@@ -152,6 +152,38 @@ def test_a_draft_survives_a_failed_send_and_the_retry_makes_no_duplicate(
     )
     assert (issue["teamId"], issue["stateId"], issue["labelIds"]) == ("t2", "backlog", ["made"])
     assert "assigneeId" not in issue
+
+
+def test_linear_s_label_is_found_in_any_case_and_a_group_is_never_applied(site, linear):
+    site.share({})
+    write(site.tree, {"a.md": LESSON})
+    drafted = draft("a.md")
+    linear.data["issueLabels"] = [label("group", "type:hive-mind", None, is_group=True)]
+    assert "group of labels" in send(drafted, "linear", code=1).err
+    linear.data["issueLabels"] = [label("cased", "Type:Hive-Mind", None)]
+    linear.fault = "explained"
+    assert "refused: The title is too long.\n" in send(drafted, "linear", code=1).err
+    linear.fault = None
+    send(drafted, "linear")
+    assert linear.data["issues"][0]["labelIds"] == ["cased"]
+
+
+@pytest.mark.parametrize(("theirs", "default"), [("sha256", "sha1"), ("sha1", "sha256")])
+def test_a_remote_is_fetched_and_pushed_to_whatever_its_hash(
+    home, tmp_path, monkeypatch, theirs, default
+):
+    shared = tmp_path / "shared"
+    git(tmp_path, "init", "-q", "-b", "main", f"--object-format={theirs}", "shared")
+    commit(shared, {"a.md": "# A\n\none\n"})
+    monkeypatch.setenv("GIT_DEFAULT_HASH", default)
+    run("init", "--shared", shared)
+    run("sync")
+    commit(shared, {"a.md": "# A\n\ntwo\n"})
+    run("sync")
+    assert texts(home / "codex-notes")["a.md"] == "# A\n\ntwo\n"
+    write(home / "codex-notes", {"clock.md": LESSON})
+    send(draft("clock.md"), "branch")
+    assert git(shared, "show", f"{branches(shared)[0]}:clock.md") == LESSON.strip()
 
 
 def test_an_agent_can_draft_but_not_send(site, linear, monkeypatch):

@@ -231,3 +231,11 @@ def test_twenty_processes_saving_at_once_lose_nothing(tree):
 def test_a_summary_stops_at_a_block_of_code(tree):
     write(tree, {"a.md": "# A\n\n- This is what worked for the labels\n  ```yaml\n  a: b\n  ```\n"})
     assert workspace_of(tree).tree.summary("a.md") == "This is what worked for the labels"
+
+
+def test_a_repository_that_git_distrusts_is_an_error_and_saves_nothing(tree, home, monkeypatch):
+    checkout(home / "app", "git@github.com:acme/app.git", monkeypatch)
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    for refused in (add(LESSON, code=1), run("brief", code=1)):
+        assert f"safe.directory {home}/app" in refused.err
+    assert texts(tree) == {}
