@@ -277,7 +277,7 @@ def test_many_notes_take_no_more_git_processes_than_few(repo, notes, monkeypatch
     run("status")
     started, popen, counts = [], subprocess.Popen, []
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or popen(*a, **k))
-    for size in (2, 30):
+    for size in (2, 3, 30):
         new = {f"n{size}-{n}.md": f"# {size} {n}\n" * n for n in range(size)}
         write(notes, new)
         run("accept", "--all")
@@ -285,4 +285,4 @@ def test_many_notes_take_no_more_git_processes_than_few(repo, notes, monkeypatch
         assert paths("--accepted").keys() == new.keys()
         counts.append(len(started))
         assert git(repo, "status", "--short") == ""
-    assert counts[1] <= counts[0]
+    assert counts[2] == counts[1]
