@@ -11,7 +11,7 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, tree_opti
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, plan_json, report
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.curate.check import check, fix_plan
+from notedesk.core.curate.check import examine, fix_plan
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.settings.maintainer import load_maintainer
@@ -35,14 +35,14 @@ def check_command(
     """Find what has rotted. Exits 1 on errors."""
     host = host_for(folder or tree)
     workspace = Workspace.read(host)
-    findings, fixed = check(workspace), None
+    (findings, notices), fixed = examine(workspace), None
     if fix and (plan := fix_plan(workspace, findings, actor_of(host.environment))).writes:
         entry = None if dry_run else apply(host, plan)
         fixed = plan_json(host, plan, entry)
         if not as_json:
             report(host, plan, entry, as_json=False)
         workspace = Workspace.read(host)
-        findings = check(workspace)
+        findings, notices = examine(workspace)
     elif fix and not as_json:
         say("Nothing here has a mechanical fix.")
     if as_json:
@@ -52,14 +52,22 @@ def check_command(
         ]
         found = [finding.to_json() for finding in findings]
         dialect = workspace.tree.dialect.name
-        say_json({"dialect": dialect, "findings": found, "supersessions": pairs, "fixed": fixed})
+        say_json(
+            {
+                "dialect": dialect,
+                "findings": found,
+                "supersessions": pairs,
+                "fixed": fixed,
+                "notices": notices,
+            }
+        )
     else:
-        _list(workspace, findings)
+        _list(workspace, findings, notices)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(any(finding.severity in failing for finding in findings))
 
 
-def _list(workspace: Workspace, findings: list[Finding]) -> None:
+def _list(workspace: Workspace, findings: list[Finding], notices: list[str]) -> None:
     for f in findings:
         say(f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]")
     totals = Counter(finding.severity for finding in findings)
@@ -67,7 +75,12 @@ def _list(workspace: Workspace, findings: list[Finding]) -> None:
     fixable = sum(finding.fix is not None for finding in findings)
     scope = f"{count(workspace.tree.note_count, 'note')} ({workspace.tree.dialect.label})"
     offer = f" `--fix` mends {fixable}." if fixable else ""
-    say(f"{summary or 'Nothing wrong'} in {scope}.{offer}")
+    for notice in notices:
+        say(f"notice: {notice}")
+    if notices:
+        say(f"{summary or 'No findings'} in {scope}, but not all could be checked.{offer}")
+    else:
+        say(f"{summary or 'Nothing wrong'} in {scope}.{offer}")
 
 
 @click.command("supersede")

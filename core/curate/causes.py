@@ -58,6 +58,7 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
         evidence=partial(_evidence, workspace, group),
         choices=tuple(choices),
         is_note=False,
+        file=None,
         keywords=" ".join(finding.path for finding in group),
         members=members,
         facts={
@@ -97,7 +98,7 @@ def _each(members: tuple[Item, ...], model: Choice, answer: Answer) -> Plan:
 
 def _evidence(workspace: Workspace, group: list[Finding]) -> list[Evidence]:
     quotes: list[Evidence] = [
-        Quote(finding.path, workspace.tree.text(finding.path), finding.line)
+        Quote(finding.path, finding.text(workspace), finding.line)
         for finding in group[:_MOST_QUOTED]
     ]
     if more := len(group[_MOST_QUOTED:]):

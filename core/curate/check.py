@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.finding import Finding, Unchecked
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules import (
     debris,
@@ -101,19 +102,29 @@ _QUICK = (supersession.links, stale_statuses)
 _SEVERITIES = ("error", "warning", "suggestion")
 
 
-def check(workspace: Workspace, quick: bool = False) -> list[Finding]:
-    """Every finding that is not disabled, snoozed or dismissed, the gravest first."""
+class Report(NamedTuple):
+    findings: list[Finding]  # those not disabled, snoozed or dismissed, the gravest first
+    notices: list[str]  # what could not be checked
+
+
+def check(workspace: Workspace) -> list[Finding]:
+    return examine(workspace).findings
+
+
+def examine(workspace: Workspace, quick: bool = False) -> Report:
     disabled = workspace.host.settings.disabled_rules
     if unknown := set(disabled).difference(RULES):
         raise NotedeskError(
             f"`disabled_rules` names {min(unknown)}, which is no rule.",
             f"Rules: {', '.join(RULES)}.",
         )
-    found = (finding for run in (_QUICK if quick else _CHECKS) for finding in run(workspace))
-    return sorted(
+    results = [result for run in (_QUICK if quick else _CHECKS) for result in run(workspace)]
+    found = (result for result in results if isinstance(result, Finding))
+    findings = sorted(
         (f for f in found if f.rule not in disabled and not is_silenced(workspace, f)),
         key=lambda f: (_SEVERITIES.index(f.severity), RULES.index(f.rule), f.path, f.line),
     )
+    return Report(findings, [result.notice for result in results if isinstance(result, Unchecked)])
 
 
 def fix_plan(workspace: Workspace, findings: Iterable[Finding], by: Actor = Actor.PERSON) -> Plan:

@@ -43,6 +43,11 @@ class Editor:
         self._moved_from: dict[str, str] = {}
         self._renewed: set[str] = set()
         self._batches: dict[str, Batch] = {}
+        self._admitted: dict[str, Path] = {}
+
+    def admit(self, name: str, file: Path) -> None:
+        """Let a file outside the tree, such as the project's AGENTS.md, be edited by this name."""
+        self._admitted[name] = file
 
     def content(self, path: str) -> bytes | None:
         """The file as the edits so far leave it."""
@@ -138,6 +143,8 @@ class Editor:
         return [Age(change.name, digest(text), day, origin) for text in texts]
 
     def _file(self, path: str) -> Path:
+        if path in self._admitted:
+            return self._admitted[path]
         file = self.tree.file(path)
         # A person may edit a note that they linked into the tree. Nothing else leaves it.
         card = self.tree.index.card(path)

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.workspace import Workspace
+from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Question
+from notedesk.core.notes.source import text_of
+from notedesk.core.paths import read_file
 from notedesk.core.store import events
 from notedesk.core.store.plan import Plan
 
@@ -30,6 +34,12 @@ class Remedy(NamedTuple):
         return self.does.partition(" ")[0].removesuffix("s") if self.action == "apply" else ""
 
 
+class Unchecked(NamedTuple):
+    """What a rule could not look at, so that its silence proves nothing."""
+
+    notice: str
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -45,6 +55,9 @@ class Finding:
     label: str = ""
     cause: str = ""  # a rule's findings with one cause are one item; in words, such as a path
     mark: str = ""  # tells it from the rule's other findings in the same file
+    file: Path | None = None  # where `path` is no page of the tree
+    commit: str = ""  # that removed the target
+    moved_to: str | None = None
 
     @cached_property
     def id(self) -> str:
@@ -60,7 +73,21 @@ class Finding:
 
     def to_json(self) -> dict[str, object]:
         keys = ("rule", "severity", "path", "line", "message", "target", "id")
-        return {key: getattr(self, key) for key in keys} | {"fixable": self.fix is not None}
+        own = {key: getattr(self, key) for key in keys}
+        return {**own, "fixable": self.fix is not None, **self.proof}
+
+    @property
+    def proof(self) -> dict[str, object]:
+        return {"commit": self.commit, "movedTo": self.moved_to} if self.commit else {}
+
+    def text(self, workspace: Workspace) -> str:
+        """Of the file that it is in."""
+        if self.file is None:
+            return workspace.tree.text(self.path)
+        try:
+            return text_of(read_file(self.file))
+        except NotedeskError:
+            return ""
 
     def choice(self, workspace: Workspace, remedy: Remedy) -> Choice:
         def plan(answer: Answer) -> Plan:

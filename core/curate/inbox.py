@@ -59,16 +59,20 @@ def finding_item(workspace: Workspace, finding: Finding) -> Item:
         choices,
         label=finding.label,
         is_note=workspace.tree.has(finding.path),
+        file=finding.file,
         facts={
             "severity": finding.severity,
             "line": finding.line,
             "target": finding.target,
             "fixable": finding.fix is not None,
+            **finding.proof,
         },
     )
 
 
 def _content(workspace: Workspace, finding: Finding) -> str:
+    if finding.file:
+        return short_id(finding.text(workspace))
     cards = (workspace.tree.index.card(path) for path in (finding.path, finding.target) if path)
     return short_id(*(card.digest for card in cards if card))
 
@@ -91,7 +95,7 @@ def _dismiss(workspace: Workspace, finding: Finding, answer: Answer) -> Plan:
 
 def _evidence(workspace: Workspace, finding: Finding) -> list[Evidence]:
     text = workspace.tree.text
-    own = Excerpt(finding.path, text(finding.path), finding.line)
+    own = Excerpt(finding.path, finding.text(workspace), finding.line)
     previews: list[Evidence] = [
         Preview(partial(finding.choice(workspace, remedy).plan, Answer()))
         for remedy in finding.remedies

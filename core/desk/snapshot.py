@@ -6,8 +6,9 @@ from functools import cached_property
 from notedesk.core.conflicts.git_conflict import with_next_step
 from notedesk.core.conflicts.inbox import conflict_items, conflicts_first
 from notedesk.core.curate.causes import finding_items
-from notedesk.core.curate.check import IN_INBOX, check
+from notedesk.core.curate.check import IN_INBOX, Report, examine
 from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.references.survey import ReferenceSurvey
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.concerns import Concern, concerns
@@ -47,8 +48,12 @@ class Snapshot(Workspace):
     is_sketch: bool = False  # only the rules that need no note's text have been run
 
     @cached_property
+    def report(self) -> Report:
+        return examine(self, quick=self.is_sketch)
+
+    @property
     def findings(self) -> list[Finding]:
-        return check(self, quick=self.is_sketch)
+        return self.report.findings
 
     @cached_property
     def finding_items(self) -> list[Item]:
@@ -92,6 +97,7 @@ class Snapshot(Workspace):
     def concerns(self) -> list[Concern]:
         unlisted = [finding for finding in self.findings if finding.rule != CONFLICT_MARKERS]
         found = list(concerns(self.host, self.tree, self.survey, unlisted))
+        found += [Concern("not all checked", notice) for notice in self.report.notices]
         if failure := self.review_failure:
             found.append(Concern("changes unknown", f"What changed cannot be told: {failure}"))
         return found
@@ -126,14 +132,16 @@ def read_snapshot(
 ) -> Snapshot:
     """Offline. The only change it can make is to settle a plan that a crash interrupted.
 
-    When `hurried`, a large tree gives only a sketch, so that something useful is shown sooner.
+    When `hurried`, a large tree or a long unread history gives only a sketch, which is shown sooner.
     """
     require_tree(host)
     recovered = recover(host)
     tree, ledger = read_tree(host, progress, hurried=hurried), read_ledger(host)
     found = survey(host, tree, ledger)
     notices = (*filter(None, [recovered]), *found.notices, *damage_notices(ledger))
-    is_sketch = hurried and tree.index.count() > LARGE
+    is_sketch = hurried and (
+        tree.index.count() > LARGE or ReferenceSurvey(host, tree).has_much_to_read()
+    )
     return Snapshot(host, tree, ledger, found, notices, is_sketch)
 
 

@@ -1,4 +1,4 @@
-"""Paths and services that a note takes to be there, or says are gone."""
+"""Whole paths and services that a note takes to be there, or says are gone."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from notedesk.core.notes.source import LineCounter
 from notedesk.core.regexes import lazy, lines_with
 
-_PLACE = lazy(r"`(~?/?[\w.@-]+(?:/[\w.@-]+)+)/?`|\b([\w@-]{1,100}+\.(?:service|timer))\b")
+_PLACE = lazy(r"`(~?/[\w.@-]+(?:/[\w.@-]+)*)/?`|\b([\w@-]{1,100}+\.(?:service|timer))\b")
 _GONE = lazy(r"(?i)\b(?:removed|retired|decommissioned|uninstalled|replaced|no longer|gone)\b")
 # A line about the past, a wish or an example relies on nothing.
 _HEDGED = lazy(

@@ -1,89 +1,67 @@
-"""Paths and services that a note relies on, and that are no longer there."""
+"""References that the code has left behind, with the commit that proves it."""
 
-import os
-import re
-from collections.abc import Callable, Iterator
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 
-from notedesk.core.curate.finding import Finding
-from notedesk.core.curate.references.places import Place, read_places
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.finding import Finding, Remedy, Unchecked
+from notedesk.core.curate.references.citations import Kind
+from notedesk.core.curate.references.inquiry import DeadReference
+from notedesk.core.curate.references.loss import Loss
+from notedesk.core.curate.references.repoint import repoint, respelled
+from notedesk.core.curate.references.survey import ReferenceSurvey
+from notedesk.core.curate.rules.host_drift import host_drift
 from notedesk.core.curate.workspace import Workspace
-from notedesk.core.git.repository import repository_root
-from notedesk.core.markdown.links import is_markdown
-from notedesk.core.notes.document import document_of
-from notedesk.core.notes.targets import is_journal
-from notedesk.core.regexes import lazy
+from notedesk.core.text import shorten
 
-_PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", "/media/")
-_BUILT = lazy(r"(?:^|/)(?:build|dist|target|out|node_modules|\.venv|\.git|tmp)/")
-
-
-def drift(workspace: Workspace) -> Iterator[Finding]:
-    tree = workspace.tree
-    facts = {
-        path: list(map(Place._make, found))
-        for path, found in tree.index.derived("places", _derive)
-        if tree.is_note(path) and tree.is_current(path) and not is_journal(path)
-    }
-    is_reference = re.compile(tree.dialect.references).fullmatch
-    declared_gone = {
-        place.name: (path, place.line)
-        for path, found in facts.items()
-        if is_reference(path)
-        for place in found
-        if place.gone
-    }
-    is_missing = _missing_test(workspace)
-    for path, found in facts.items():
-        for name, line, gone in {place.name: place for place in reversed(found)}.values():
-            if gone:
-                continue
-            source, source_line = declared_gone.get(name, (path, 0))
-            if source != path:
-                message = f"It relies on {name}, which {source}:{source_line} says is gone."
-                yield Finding(
-                    "drift",
-                    "suggestion",
-                    path,
-                    line,
-                    message,
-                    target=source,
-                    brief=name,
-                    other_line=source_line,
-                    mark=name,
-                )
-            elif is_missing(name, bool(is_reference(path))):
-                message = f"It names {name}, which no longer exists."
-                yield Finding("drift", "suggestion", path, line, message, brief=name, mark=name)
+_CITES = {
+    Kind.PATH: "It cites {}",
+    Kind.LINK: "It links to {}",
+    Kind.COMMAND: "A command names {}",
+    Kind.MAKE: "It runs the make target {}",
+    Kind.JUST: "It runs the just recipe {}",
+    Kind.SCRIPT: "It runs the package script {}",
+    Kind.IDENTIFIER: "It cites {}",
+}
 
 
-def _missing_test(workspace: Workspace) -> Callable[[str, bool], bool]:
-    """Only whether a path exists is asked. Nothing is read."""
-    host, dialect = workspace.host, workspace.tree.dialect
-    # Records describe their day, and a shared runbook describes any host.
-    repository = repository_root(host.tree) if dialect.name in ("dated", "claude") else None
-    is_own = host.is_codex or host.tree.is_relative_to(host.home)
-
-    @cache
-    def is_missing(name: str, in_reference: bool) -> bool:
-        if name.startswith(("/", "~/")):
-            file = host.expand(name)
-            about_here = is_own and (in_reference or dialect.name in ("brain", "claude"))
-            return about_here and not name.startswith(_PASSING) and _gone_from(file, file.parent)
-        if repository is None or "/" not in name or ".." in name or _BUILT.search(name):
-            return False
-        if not os.path.splitext(name)[1] or (is_markdown(name) and (host.tree / name).exists()):
-            return False
-        return _gone_from(repository / name, repository / name.partition("/")[0])
-
-    return is_missing
+def drift(workspace: Workspace) -> Iterator[Finding | Unchecked]:
+    if "drift" in workspace.host.settings.disabled_rules:
+        return
+    survey = ReferenceSurvey(workspace.host, workspace.tree)
+    proven = [_finding(workspace, dead) for dead in survey.dead_references()]
+    yield from proven
+    told = {(finding.path, finding.target) for finding in proven}
+    yield from (f for f in host_drift(workspace) if (f.path, f.mark) not in told)
+    yield from map(Unchecked, survey.notices())
 
 
-def _gone_from(file: Path, folder: Path) -> bool:
-    """If the folder is not here either, the note is likely about another machine."""
-    return folder != Path("/") and os.access(folder, os.X_OK) and not os.path.lexists(file)
+def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
+    loss, commit = dead.loss, dead.commit
+    page, cited = loss.page, loss.citation
+    did, remedies = "removed", []
+    if loss.moved_to:
+        did = f"renamed to {loss.moved_to}"
+        edit = partial(_repoint, loss, respelled(loss, loss.moved_to, dead.top))
+        remedies.append(Remedy("apply", f"repoints it to {loss.moved_to}", "repointed", edit))
+    elif loss.defined_in:
+        did = f"removed from {loss.defined_in}"
+    return Finding(
+        "drift",
+        "suggestion",
+        page.name,
+        cited.line,
+        f"{_CITES[cited.kind].format(cited.name)}, which commit {commit.id[:8]} {did} "
+        f'on {commit.day} ("{shorten(commit.subject, 72)}").',
+        target=cited.name,
+        brief=cited.name,
+        remedies=tuple(remedies),
+        cause=loss.lost if cited.kind.is_path else f"{loss.lost} in {loss.defined_in}",
+        file=None if workspace.tree.has(page.name) else page.file,
+        commit=commit.id,
+        moved_to=loss.moved_to,
+    )
 
 
-def _derive(text: str) -> list[Place]:
-    return list(read_places(document_of(text).prose))
+def _repoint(loss: Loss, new: str, editor: Editor, _reply: str) -> None:
+    repoint(loss, new, editor)

@@ -220,8 +220,8 @@ def test_contradictions(tree, old, new, contradicts):
     assert places() == [("contradiction", "old.md", 7, "new.md")] * contradicts
 
 
-def test_drift_from_a_living_reference_and_from_the_repository(home, monkeypatch):
-    body = "Grafana listens on port 3000.\nRestart `proxy.service`.\nSee `src/gone.py` and `src/here.py`."
+def test_drift_from_a_living_reference(home, monkeypatch):
+    body = "Grafana listens on port 3000.\nRestart `proxy.service`."
     notes = {
         "2026-01-01-a.md": dated(1, body),
         "services.md": "Grafana runs on port 3001.\n\n`proxy.service` is retired.\n",
@@ -234,7 +234,6 @@ def test_drift_from_a_living_reference_and_from_the_repository(home, monkeypatch
     assert [(line, target) for _, _, line, target in places("drift")] == [
         (7, "services.md"),
         (8, "services.md"),
-        (9, None),
     ]
 
 

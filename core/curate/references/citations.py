@@ -1,0 +1,162 @@
+"""The paths, tasks and identifiers that a note cites. Whether they exist is not asked here."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from itertools import islice
+from typing import Any, NamedTuple
+
+from notedesk.core.curate.references.wording import Stance, stance_at, stance_under
+from notedesk.core.markdown.document import Document, Role
+from notedesk.core.markdown.links import LinkKind
+from notedesk.core.notes.document import document_of
+from notedesk.core.regexes import lazy
+
+_MAX_ON_A_LINE = 40
+_LONGEST_LINE = 4000
+_PART = r"[\w.@+\[\]-]{1,100}+"
+_PATH = lazy(
+    rf"(?<![\w./@+~$%{{}}<>*\\\]:-])(?:~?/)?[\w.@][\w.@+-]{{0,100}}+(?:/{_PART}){{0,20}}+(?:/|(?![*{{<$]))"
+)
+_SUFFIX = lazy(r"\w\.[A-Za-z]\w{0,9}$")
+_TASK = lazy(
+    r"(?:^|(?<=[;&|($] ))(?:[A-Z_]{1,40}=\S{0,80} ){0,4}"
+    r"(?P<runner>make|just|(?:npm|pnpm|yarn|bun) run|npm(?= (?:test|start)\b)|pnpm|yarn) "
+    r"(?P<name>[A-Za-z][\w:.-]{0,80}+)(?![*{<=/])"
+)
+_IDENTIFIER = lazy(r"(?:\w{1,60}(?:\.|::)){0,3}(?P<name>[A-Za-z_]\w{5,80})(?:\(.{0,200}\))?")
+_SEVERAL_WORDS = lazy(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
+_SHELL_FENCE = lazy(r"(?i)[\s>]*[`~]{3,}\s*(?:(?:ba|z|fi)?sh|shell|console|powershell|pwsh)?\s*")
+_DRAWING = lazy(r"[│├└]")
+
+
+class Kind(StrEnum):
+    PATH = "path"
+    LINK = "link"
+    COMMAND = "command"  # a path in one
+    MAKE = "make"
+    JUST = "just"
+    SCRIPT = "script"  # of a package.json
+    IDENTIFIER = "identifier"
+
+    @property
+    def is_path(self) -> bool:
+        return self in (Kind.PATH, Kind.LINK, Kind.COMMAND)
+
+
+# Calling an enum is slow enough to show, for every citation of a large tree.
+_KINDS = {kind.value: kind for kind in Kind}
+_STANCES = tuple(Stance)
+
+
+class Citation(NamedTuple):
+    kind: Kind
+    name: str  # as typed, less a slash at its end
+    line: int
+    column: int
+    stance: Stance
+
+    @staticmethod
+    def restored(stored: Sequence[Any]) -> "Citation":
+        kind, name, line, column, stance = stored
+        return Citation(_KINDS[kind], name, line, column, _STANCES[stance])
+
+
+class _Mention(NamedTuple):
+    kind: Kind
+    name: str
+    column: int
+
+
+def relied_on(text: str) -> list[Citation]:
+    """Each name once, less those that the note anywhere knows to be gone."""
+    best: dict[str, Citation] = {}
+    gone = set()
+    for citation in citations(text):
+        if citation.stance is Stance.GONE:
+            gone.add(citation.name)
+        elif citation.stance < best.setdefault(citation.name, citation).stance:
+            best[citation.name] = citation
+    return [c for c in best.values() if c.name not in gone and c.stance < Stance.RECORDS]
+
+
+def citations(text: str) -> Iterator[Citation]:
+    document = document_of(text)
+    inherited = _stances_by_line(document)
+    for index, (kind, name, column) in _mentions(document):
+        if document.roles[index] in (Role.CODE, Role.HEADER, Role.HEADING):
+            stance = stance_at(document.lines[index], column, column + len(name))
+        else:
+            start = document.line_starts[index] + column
+            stance = stance_at(document.prose, start, start + len(name))
+        yield Citation(kind, name, index + 1, column, max(stance, inherited[index]))
+
+
+def _mentions(document: Document) -> Iterator[tuple[int, _Mention]]:
+    """Each with the index of its line."""
+    unread = [line[:_LONGEST_LINE] for line in document.lines]
+    for link in document.references:
+        index, end = link.line - 1, link.column + len(link.target)
+        if end > _LONGEST_LINE:
+            continue
+        unread[index] = unread[index][: link.column].ljust(end) + unread[index][end:]
+        if link.kind is LinkKind.CODE:
+            for kind, name, column in _in_code_span(link.target):
+                yield index, _Mention(kind, name, link.column + column)
+        elif not link.kind.is_by_name and (path := link.target.partition("#")[0].rstrip("/")):
+            yield index, _Mention(Kind.LINK if link.kind.is_url else Kind.PATH, path, link.column)
+    for start, end, is_fenced in document.code:
+        is_shell = not is_fenced or _SHELL_FENCE.fullmatch(unread[start][:100])
+        for index in range(start, min(end, len(unread))):
+            line, unread[index] = unread[index], ""
+            if is_shell and not _DRAWING.search(line):
+                yield from ((index, mention) for mention in _in_command(line))
+    for index, line in enumerate(unread):
+        if "/" in line:
+            # In prose, `and/or` is no path.
+            paths = (m for m in _paths(line, Kind.PATH) if "/" in m.name)
+            yield from (
+                (index, m) for m in paths if m.name.count("/") > 1 or _SUFFIX.search(m.name)
+            )
+
+
+def _in_code_span(code: str) -> Iterator[_Mention]:
+    if (match := _IDENTIFIER.fullmatch(code)) and _SEVERAL_WORDS.search(match["name"]):
+        yield _Mention(Kind.IDENTIFIER, match["name"], match.start("name"))
+    elif " " in code:
+        yield from _in_command(code)
+    else:
+        yield from _paths(code, Kind.PATH)
+
+
+def _in_command(line: str) -> Iterator[_Mention]:
+    command = line.lstrip()
+    for match in islice(_TASK.finditer(command), _MAX_ON_A_LINE):
+        kind = Kind(match["runner"]) if match["runner"] in ("make", "just") else Kind.SCRIPT
+        column = len(line) - len(command) + match.start("name")
+        yield _Mention(kind, match["name"].rstrip(".:"), column)
+    yield from _paths(line, Kind.COMMAND)
+
+
+def _paths(text: str, kind: Kind) -> Iterator[_Mention]:
+    if "/" in text or "." in text:
+        for match in islice(_PATH.finditer(text), _MAX_ON_A_LINE * 10):
+            name = match[0].rstrip("./]")
+            if "/" in name or _SUFFIX.search(name):
+                yield _Mention(kind, name, match.start())
+
+
+def _stances_by_line(document: Document) -> list[Stance]:
+    """What each line inherits from its headings, and from the line that leads into its block."""
+    stances = [Stance.RELIES] * (len(document.lines) + 1)
+    above: dict[int, Stance] = {}
+    lead = ""
+    for block in document.blocks:
+        if block.level > 1:
+            above = {level: stance for level, stance in above.items() if level < block.level}
+            above[block.level] = stance_under(document.heading_text(block))
+        elif block.level:
+            above = {}  # a title names the subject, and says nothing of its fate
+        led = stance_under(lead) if lead.endswith(":") else Stance.RELIES
+        stances[block.start : block.end] = [max((led, *above.values()))] * (block.end - block.start)
+        lead = document.lines[block.end - 1].rstrip("* ")
+    return stances

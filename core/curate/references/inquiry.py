@@ -1,0 +1,76 @@
+"""Asks one repository's history about the citations of many notes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.curate.references.citations import Citation, Kind
+from notedesk.core.curate.references.identifiers import Identifiers
+from notedesk.core.curate.references.loss import Loss, Witness
+from notedesk.core.curate.references.paths import Paths
+from notedesk.core.curate.references.projects import Page
+from notedesk.core.curate.references.tasks import Tasks
+from notedesk.core.curate.references.timing import Written, when_written
+from notedesk.core.curate.references.wording import Stance
+from notedesk.core.git.past import Commit, Past
+from notedesk.core.git.removals import Removals
+from notedesk.core.git.run import GitError
+from notedesk.core.settings.host import Host
+
+
+class DeadReference(NamedTuple):
+    loss: Loss
+    commit: Commit
+    written: Written
+    top: Path
+
+
+class Inquiry:
+    """Citations pass through it one by one, and it keeps only the suspects."""
+
+    def __init__(self, past: Past, host: Host) -> None:
+        self.past = past
+        self.unaccounted = 0  # missing, in a clone too shallow to say why
+        self._removals = Removals(past)
+        paths = Paths(past, self._removals, host.tree, host.home)
+        self._witnesses: dict[Kind, Witness] = {
+            **{kind: paths for kind in Kind if kind.is_path},
+            **{kind: Tasks(past, kind) for kind in (Kind.MAKE, Kind.JUST, Kind.SCRIPT)},
+            Kind.IDENTIFIER: Identifiers(past),
+        }
+        self.failures: dict[Witness, GitError] = {}  # one that fails does not stop the others
+        self._suspects: dict[Witness, list[Loss]] = defaultdict(list)
+
+    def hear(self, page: Page, citation: Citation) -> None:
+        witness = self._witnesses[citation.kind]
+        if witness in self.failures:
+            return
+        try:
+            if loss := witness.suspect(page, citation):
+                self._suspects[witness].append(loss)
+            elif self.past.is_shallow:
+                self.unaccounted += witness.is_unaccounted_for(page, citation)
+        except GitError as error:
+            self.failures[witness] = error
+
+    def verdicts(self) -> Iterator[DeadReference]:
+        losses: list[Loss] = []
+        for witness, suspects in self._suspects.items():
+            try:
+                losses += witness.confirmed(suspects)
+            except GitError as error:
+                self.failures[witness] = error
+        commits = self.past.commits({loss.commit for loss in losses})
+        timings = when_written(self.past, self._removals, losses)
+        for loss, written in zip(losses, timings, strict=True):
+            if _was_left_behind(loss, written):
+                yield DeadReference(loss, commits[loss.commit], written, self.past.top)
+
+
+def _was_left_behind(loss: Loss, written: Written) -> bool:
+    """Where git cannot tell when the line was written, the line must leave no doubt."""
+    is_plain = loss.citation.stance is Stance.RELIES
+    if written is Written.UNKNOWN:
+        return is_plain and loss.is_exact
+    return written is Written.BEFORE and (is_plain or loss.is_exact)

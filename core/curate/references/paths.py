@@ -1,0 +1,128 @@
+"""Cited files and folders that a commit removed or renamed."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from notedesk.core.curate.references.citations import Citation, Kind
+from notedesk.core.curate.references.loss import Loss, Witness
+from notedesk.core.curate.references.projects import Page
+from notedesk.core.git.past import Past
+from notedesk.core.git.removals import Removals, with_folders
+from notedesk.core.git.run import git
+from notedesk.core.notes.targets import file_part, leaves_tree
+
+
+class Paths(Witness):
+    subject = "Paths"
+
+    def __init__(self, past: Past, removals: Removals, tree: Path, home: Path) -> None:
+        self._past = past
+        self._removals = removals
+        self._tree = Path(os.path.realpath(tree))
+        self._home = home
+
+    def suspect(self, page: Page, citation: Citation) -> Loss | None:
+        name = _plain(citation)
+        namesakes = self._removed_by_name.get(name.rpartition("/")[2])
+        if not namesakes:
+            return None
+        readings = self._readings(page, citation)
+        if any(self._is_there(path) for path in readings):
+            return None
+        if exact := next((path for path in readings if path in namesakes), None):
+            return Loss(page, citation, exact, self._removals.commits[exact], is_exact="/" in name)
+        # `api/client.py`, for `src/app/api/client.py`
+        ending = [path for path in namesakes if path.endswith(f"/{name}")]
+        if len(ending) == 1 and citation.kind is Kind.PATH and not self._is_there(ending[0]):
+            return Loss(page, citation, ending[0], self._removals.commits[ending[0]])
+        return None
+
+    def confirmed(self, suspects: list[Loss]) -> Iterator[Loss]:
+        ignored = self._ignored({loss.lost for loss in suspects})
+        suspects = [loss for loss in suspects if loss.lost not in ignored]
+        moves = self._removals.moved_to({loss.lost for loss in suspects})
+        for loss in suspects:
+            moved_to = moves.get(loss.lost)
+            is_plain = loss.citation.kind is Kind.LINK or (loss.is_exact and moved_to)
+            if is_plain or not self._ends_a_present_path(_plain(loss.citation)):
+                yield loss._replace(moved_to=moved_to)
+
+    def is_unaccounted_for(self, page: Page, citation: Citation) -> bool:
+        readings = self._readings(page, citation)
+        return (
+            "/" in citation.name
+            and not any(map(self._is_there, readings))
+            and not self._ends_a_present_path(_plain(citation))
+            and (
+                _plain(citation).partition("/")[0] in self._removals.present
+                or (self._has_code and "." in citation.name.rpartition("/")[2] and bool(readings))
+            )
+        )
+
+    def _readings(self, page: Page, citation: Citation) -> list[str]:
+        """The paths in the repository that it may mean, the likeliest first."""
+        name, top = _plain(citation), self._past.top
+        if name.startswith(("/", "~/")):
+            whole = os.path.realpath(self._home / name[2:] if name[0] == "~" else name)
+            files = [whole, f"{top}{name}"] if citation.kind is Kind.LINK else [whole]
+        else:
+            folders = [page.project, top, page.file.parent, self._tree]
+            if citation.kind is Kind.LINK or name.startswith("../"):
+                folders.insert(0, page.file.parent)
+            files = [posixpath.normpath(f"{folder}/{name}") for folder in folders if folder]
+        inside = (file.removeprefix(f"{top}/") for file in files)
+        return [path for path in dict.fromkeys(inside) if not leaves_tree(path)]
+
+    def _is_there(self, path: str) -> bool:
+        """A submodule or a link is one entry to git, and may hold anything."""
+        return (
+            path in self._removals.present
+            or not self._past.files.isdisjoint(with_folders(path))
+            or os.path.lexists(f"{self._past.top}/{path}")
+        )
+
+    def _ends_a_present_path(self, name: str) -> bool:
+        namesakes = self._present_by_name.get(name.rpartition("/")[2], ())
+        return any(f"/{path}".endswith(f"/{name}") for path in namesakes)
+
+    def _ignored(self, paths: set[str]) -> set[str]:
+        """What git was told to forget is built or private, and no less real."""
+        asked = "".join(f"./{path}\0./{path}/\0" for path in paths)
+        answer = git(
+            self._past.top,
+            *("check-ignore", "--no-index", "--stdin", "-z"),
+            stdin=os.fsencode(asked),
+            allow=(0, 1, 128),
+            environment={"GIT_LITERAL_PATHSPECS": "0"},
+        )
+        return {posixpath.normpath(path) for path in os.fsdecode(answer).split("\0")}
+
+    @cached_property
+    def _has_code(self) -> bool:
+        """A repository of notes alone cites other projects' files."""
+        others = sum(not path.endswith(".md") for path in self._past.files)
+        return others > 0 and self._tree != self._past.top
+
+    @cached_property
+    def _removed_by_name(self) -> dict[str, list[str]]:
+        return _by_name(self._removals.commits)
+
+    @cached_property
+    def _present_by_name(self) -> dict[str, list[str]]:
+        return _by_name(self._removals.present)
+
+
+def _plain(citation: Citation) -> str:
+    name = file_part(citation.name) if citation.kind is Kind.LINK else citation.name
+    return name.removeprefix("./").replace("\0", "")
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in paths:
+        found[path.rpartition("/")[2]].append(path)
+    return found

@@ -1,0 +1,179 @@
+"""Takes each note's citations to the repository that it describes."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from notedesk.core.curate.references.citations import Citation, Kind, relied_on
+from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
+from notedesk.core.curate.references.projects import Page, Projects
+from notedesk.core.errors import NotedeskError
+from notedesk.core.git.past import Past
+from notedesk.core.git.removals import REMOVALS
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import GitError
+from notedesk.core.hashing import short_id
+from notedesk.core.index.rows import without_secrets
+from notedesk.core.notes.source import text_of
+from notedesk.core.notes.targets import is_journal, is_template
+from notedesk.core.notes.tree import Tree
+from notedesk.core.paths import read_file, tilde
+from notedesk.core.regexes import lazy
+from notedesk.core.settings.host import Host
+from notedesk.core.text import count
+
+_PUT_AWAY = lazy(
+    r"(?i)(?:^|/)_?(?:archived|archives|legacy|deprecated|completed|done)(?:[-_]\w+)?/"
+)
+_LONG_HISTORY = 200  # commits; with fewer, reading them all is not noticed
+
+
+class ReferenceSurvey:
+    def __init__(self, host: Host, tree: Tree) -> None:
+        self._host = host
+        self._tree = tree
+        self._projects = Projects(host, tree)
+        self._tops: dict[Path, Path | None] = {}
+        self._inquiries: dict[Path, Inquiry | None] = {}
+        self._failures: dict[Path, GitError] = {}
+        self._without_git: Counter[Path | None] = Counter()  # missing paths, by project
+
+    def dead_references(self) -> list[DeadReference]:
+        for page, citations in self._cited():
+            top = page.project and self._top_of(page.project)
+            for citation in citations:
+                if own := self._top_named_by(citation) or top:
+                    if inquiry := self._inquiry(own):
+                        inquiry.hear(page, citation)
+                elif citation.kind.is_path:
+                    self._note_without_git(page, citation.name)
+        dead: list[DeadReference] = []
+        for top, inquiry in self._inquiries.items():
+            try:
+                dead += inquiry.verdicts() if inquiry else ()
+            except GitError as error:
+                self._failures[top] = error
+        return dead
+
+    def notices(self) -> Iterator[str]:
+        """What `dead_references` could not check."""
+        home = self._host.home
+        for top, error in self._failures.items():
+            yield f"References to {tilde(top, home)} were not checked: {error.message}"
+        for top, inquiry in self._inquiries.items():
+            for witness, error in inquiry.failures.items() if inquiry else ():
+                yield f"{witness.subject} in {tilde(top, home)} were not checked: {error.message}"
+            if inquiry and inquiry.unaccounted:
+                yield (
+                    f"{count(inquiry.unaccounted, 'reference')} to missing files or tasks could not "
+                    f"be checked: {tilde(top, home)} is a shallow clone. Run `git fetch --unshallow`."
+                )
+        for project, number in self._without_git.items():
+            paths = f"{count(number, 'cited path')} could not be checked"
+            if project:
+                yield f"{paths}: {tilde(project, home)} has no git history to say what was removed."
+            elif self._projects.is_claude_memory:
+                yield f"{paths}: the project that this memory describes is not on this machine."
+
+    def has_much_to_read(self) -> bool:
+        top = self._projects.main and self._top_of(self._projects.main)
+        with suppress(GitError):
+            past = top and Past(top, self._host.cache)
+            if past and past.head and not past.has_begun(REMOVALS):
+                counted = past.ask("rev-list", "--count", f"-{_LONG_HISTORY}", past.head)
+                return int(counted) == _LONG_HISTORY
+        return False
+
+    def _cited(self) -> Iterator[tuple[Page, Iterator[Citation]]]:
+        tree = self._tree
+        for path, stored in tree.index.derived("citations", relied_on):
+            is_history = is_journal(path) or _PUT_AWAY.search(path) or not tree.is_current(path)
+            if not (is_history or is_template(path)):
+                yield self._projects.page(path), self._not_for_other_rules(path, stored)
+        top = self._projects.main and self._top_of(self._projects.main)
+        if top and (inquiry := self._inquiry(top)):
+            try:
+                yield from self._in_instructions(inquiry.past)
+            except GitError as error:
+                self._give_up(top, error)
+
+    def _not_for_other_rules(self, path: str, stored: list[Any]) -> Iterator[Citation]:
+        """A link or an index entry that names a note has a rule of its own."""
+        is_index = path in self._tree.catalogue.pages
+        for citation in map(Citation.restored, stored):
+            may_name_a_note = citation.name.endswith(".md") or is_index
+            is_link = citation.kind is Kind.LINK or (is_index and citation.kind is Kind.PATH)
+            if not (is_link and may_name_a_note and self._is_broken_link(path, citation)):
+                yield citation
+
+    def _is_broken_link(self, path: str, citation: Citation) -> bool:
+        return (path, citation.line, citation.column) in self._broken_links
+
+    @cached_property
+    def _broken_links(self) -> set[tuple[str, int, int]]:
+        tree = self._tree
+        return {
+            (page, link.line, link.column)
+            for page, link in tree.index.unsure_links()
+            if not tree.resolver.resolve(page, link)[1]
+            and (not link.kind.is_mention or self._is_entry(page, link.line, link.column))
+        }
+
+    def _is_entry(self, page: str, line: int, column: int) -> bool:
+        entries = (
+            self._tree.index.notable_entries(page) if page in self._tree.catalogue.pages else []
+        )
+        return any((entry.link.line, entry.link.column) == (line, column) for _, entry in entries)
+
+    def _in_instructions(self, past: Past) -> Iterator[tuple[Page, Iterator[Citation]]]:
+        for page in self._projects.instructions(past):
+            with suppress(NotedeskError):
+                text = text_of(read_file(page.file))
+                name, digest = f"cited-{short_id(page.name)}", short_id(text)
+                known = self._host.cache.get(name)
+                if not (isinstance(known, dict) and digest in known):
+                    known = {digest: relied_on(without_secrets(text))}
+                    self._host.cache.put(name, known)
+                yield page, map(Citation.restored, known[digest])
+
+    def _inquiry(self, top: Path) -> Inquiry | None:
+        """None before the first commit, and once git has failed."""
+        if top not in self._inquiries:
+            try:
+                past = Past(top, self._host.cache)
+                self._inquiries[top] = Inquiry(past, self._host) if past.head else None
+            except GitError as error:
+                self._give_up(top, error)
+        return self._inquiries[top]
+
+    def _give_up(self, top: Path, error: GitError) -> None:
+        self._inquiries[top], self._failures[top] = None, error
+
+    def _top_named_by(self, citation: Citation) -> Path | None:
+        """A whole path says for itself which of the person's repositories it is in."""
+        if citation.kind is Kind.LINK or not citation.name.startswith(("/", "~/")):
+            return None
+        file = self._host.expand(citation.name)
+        is_theirs = file.is_relative_to(self._host.home) and not os.path.lexists(file)
+        return self._top_of(Path(os.path.realpath(file.parent))) if is_theirs else None
+
+    def _top_of(self, folder: Path) -> Path | None:
+        if folder not in self._tops:
+            self._tops[folder] = None
+            with suppress(OSError):
+                self._tops[folder] = repository_root(folder)
+        return self._tops[folder]
+
+    def _note_without_git(self, page: Page, name: str) -> None:
+        first, slash, _ = name.removeprefix("./").partition("/")
+        if not slash or first in ("", "~", "..") or os.path.lexists(self._tree.root / first):
+            return
+        project = page.project or self._projects.unversioned
+        if project is None:
+            self._without_git[None] += 1
+        elif os.path.isdir(project / first) and not os.path.lexists(project / name):
+            self._without_git[project] += 1

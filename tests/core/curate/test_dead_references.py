@@ -1,0 +1,272 @@
+import json
+import re
+import shutil
+
+import pytest
+
+from notedesk.core.curate.causes import finding_items
+from notedesk.core.curate.check import check
+from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.items import Answer
+from notedesk.core.store.apply import apply
+from support import TOKEN, commit, findings, git, host_of, run, workspace_of, write
+
+CODE = "def start():\n    return 'a body long enough for git to know it again'\n"
+FILES = {"src/app/server.py": CODE, "src/app/routes.py": CODE * 2, "src/keep.py": "kept = 1\n"}
+
+
+@pytest.fixture
+def app(home, monkeypatch):
+    commit(home / "app", FILES)
+    monkeypatch.setenv("NOTEDESK_TREE", str(home / "app/notes"))
+    return home / "app"
+
+
+def note(app, body, name="notes/a.md"):
+    commit(app, {name: f"# Note\n\n{body}\n"}, "Write a note")
+
+
+def move(app, old, new):
+    (app / new).parent.mkdir(parents=True, exist_ok=True)
+    git(app, "mv", old, new)
+    return commit(app, {}, "Rearrange")
+
+
+def dead():
+    return [(f["path"], f["target"], f.get("movedTo")) for f in findings("drift")]
+
+
+def notices():
+    return run("check", "--json", code=None).json["notices"]
+
+
+def mend_all(tree):
+    workspace = workspace_of(tree)
+    (item,) = finding_items(workspace, [f for f in check(workspace) if f.rule == "drift"])
+    assert item.evidence()
+    apply(workspace.host, item.choice("apply").plan(Answer()))
+
+
+def claude_memory(home, project, body):
+    name = re.sub(r"[^A-Za-z0-9]", "-", str(project))
+    return write(home / ".claude/projects" / name / "memory", {"MEMORY.md": f"{body}\n"})
+
+
+def test_a_removed_path_is_reported_with_its_commit(app):
+    note(app, "Routes are in `src/app/routes.py:12`, beside `src/keep.py` and `src/never.py`.")
+    assert dead() == []
+    removal = commit(app, {"src/app/routes.py": None}, f"Drop the routes and {TOKEN}")
+    (found,) = findings("drift")
+    assert (found["line"], found["target"], found["movedTo"]) == (3, "src/app/routes.py", None)
+    assert found["commit"] == removal
+    assert f"commit {removal[:8]} removed" in found["message"]
+    assert "Drop the routes" in found["message"]
+    assert TOKEN not in found["message"]
+    commit(app, {"src/app/routes.py": CODE})
+    assert dead() == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("See `src/app/server.py`.", "See `lib/main.py`."),
+        ("See src/app/server.py.", "See lib/main.py."),
+        ("See [it](../src/app/server.py#L2).", "See [it](../lib/main.py#L2)."),
+        ("Run `python ./src/app/server.py -v`.", "Run `python ./lib/main.py -v`."),
+        ("```sh\npytest src/app/server.py::one\n```", "```sh\npytest lib/main.py::one\n```"),
+        ("`src/app/server.py`, `x/src/app/server.py`", "`lib/main.py`, `x/src/app/server.py`"),
+        ("See `~/app/src/app/server.py`.", "See `~/app/lib/main.py`."),
+    ],
+)
+def test_renames_are_followed_and_the_new_path_keeps_the_form(app, before, after):
+    note(app, before)
+    move(app, "src/app/server.py", "src/main.py")
+    move(app, "src/main.py", "lib/main.py")
+    assert [moved for *_, moved in dead()] == ["lib/main.py"]
+    mend_all(app / "notes")
+    assert (app / "notes/a.md").read_text() == f"# Note\n\n{after}\n"
+    assert dead() == []
+
+
+def test_one_decision_repoints_every_note_and_the_instructions(app):
+    for name in ("notes/a.md", "notes/b.md", "AGENTS.md", "src/CLAUDE.md"):
+        note(app, "Test with `go test ./src/app/...` first.", name)
+    move(app, "src/app", "service")
+    assert [path for path, *_ in dead()] == ["../AGENTS.md", "../src/CLAUDE.md", "a.md", "b.md"]
+    mend_all(app / "notes")
+    assert "`go test ./service/...`" in (app / "AGENTS.md").read_text()
+    assert dead() == []
+    run("undo")
+    assert len(dead()) == 4
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "`src/app/routes.py` was removed in May.",
+        "The file\n`src/app/routes.py` is\nno longer used.",
+        "Never import `src/app/routes.py`.",
+        "`src/app/routes.py` → `src/keep.py`",
+        "See `src/app/routes.py`.\n\nUpdate: we deleted `src/app/routes.py`.",
+        "## Files changed\n\n### Server\n\n- `src/app/routes.py`",
+        "These are obsolete:\n\n- `src/app/routes.py`",
+        "- Added `src/app/routes.py` for the API",
+        "See `other/src/app/routes.py` and https://example.com/src/app/routes.py.",
+        "Status: superseded\n\nSee `src/app/routes.py`.",
+    ],
+)
+def test_a_line_that_does_not_rely_on_the_path_is_left_alone(app, body):
+    note(app, body)
+    note(app, "See `src/app/routes.py`.", "notes/control.md")
+    commit(app, {"src/app/routes.py": None})
+    assert [path for path, *_ in dead()] == ["control.md"]
+
+
+@pytest.mark.parametrize("name", ["journal/monday.md", "2026-01-05.md", "archive/a.md"])
+def test_history_is_left_alone(app, name):
+    note(app, "See `src/app/routes.py`.", f"notes/{name}")
+    commit(app, {"src/app/routes.py": None})
+    assert dead() == []
+
+
+def test_the_line_must_be_older_than_the_removal(app):
+    note(app, "See `src/app/routes.py`.", "notes/reworded.md")
+    note(app, "Routes: `src/app/routes.py`.", "notes/whole.md")
+    commit(app, {"src/app/routes.py": None})
+    note(app, "Read `src/app/routes.py` first.", "notes/reworded.md")
+    note(app, "The outage began in `src/app/routes.py`.", "notes/later.md")
+    commit(app, {"notes/whole.md": None, "notes/part.md": "Routes: `src/app/routes.py`.\n"})
+    assert [path for path, *_ in dead()] == ["part.md", "reworded.md"]
+
+
+def test_a_note_from_a_branch_that_still_had_the_path(app):
+    git(app, "branch", "side")
+    commit(app, {"src/app/routes.py": None})
+    git(app, "checkout", "-q", "side")
+    note(app, "See `src/app/routes.py`.")
+    git(app, "merge", "-q", "--no-edit", "main")
+    assert dead() == [("a.md", "src/app/routes.py", None)]
+
+
+def test_a_path_that_is_ignored_untracked_or_elsewhere_is_not_dead(app):
+    paths = ("conf/local.toml", "conf/mine.toml", "lib/util.py")
+    commit(app, dict.fromkeys(paths, "x"))
+    note(app, " ".join(f"`{path}`" for path in paths))
+    commit(app, dict.fromkeys(paths) | {".gitignore": "local.toml\n", "web/lib/util.py": CODE})
+    write(app, {"conf/mine.toml": "x"})
+    assert dead() == []
+
+
+def test_a_broken_link_to_a_note_is_reported_once(app):
+    commit(app, {"notes/b.md": "# B\n\nText.\n"})
+    note(app, "See [b](b.md).")
+    commit(app, {"notes/b.md": None})
+    assert [finding["rule"] for finding in findings()] == ["broken-link"]
+
+
+def test_targets_and_scripts(app):
+    def package(**scripts):
+        return json.dumps({"scripts": scripts, "devDependencies": {"jest": "1"}})
+
+    before = {
+        "Makefile": "lint:\n\truff .\ndocs:\n\tmkdocs\nup-db:\n\tup\nsure:\n\ttrue\n",
+        "justfile": "seed count:\n  seed {{count}}\n",
+        "package.json": package(e2e="playwright", jest="jest", dev="vite"),
+    }
+    commit(app, before)
+    commands = "make lint\nmake docs\nmake up-db\nmake other\njust seed 3\nnpm run e2e\nyarn jest"
+    note(app, f"Please make sure.\n\n```\n{commands}\n# make sure\n```\n\nStart with `pnpm dev`.")
+    after = {
+        "Makefile": "check:\n\truff .\nup-%:\n\tup $*\n",
+        "justfile": None,
+        "package.json": package(),
+        "web/package.json": package(dev="vite"),
+    }
+    commit(app, after)
+    expected = [("lint", "check"), ("docs", None), ("seed", None), ("e2e", None)]
+    assert [found[1:] for found in dead()] == expected
+
+
+def test_an_identifier_is_dead_once_no_code_has_it(app):
+    names = ("load_config", "RetryPolicy", "still_called", "was_an_example")
+    commit(app, {"src/keep.py": "".join(f"def {name}():\n    pass\n" for name in names)})
+    body = "Call `load_config()` with a `keep.RetryPolicy`, `still_called` and `never_defined`."
+    note(app, f"{body}\n\nUse names such as `was_an_example`.")
+    commit(app, {"src/keep.py": "from library import still_called\n"})
+    assert [target for _, target, _ in dead()] == ["load_config", "RetryPolicy"]
+    assert "removed from src/keep.py" in findings("drift")[0]["message"]
+
+
+def test_claude_memory_is_checked_against_its_project(app, home, monkeypatch):
+    memory = claude_memory(home, app, "The server is `src/app/server.py`.")
+    note(app, "Start `src/app/server.py`.", "CLAUDE.md")
+    monkeypatch.setenv("NOTEDESK_TREE", str(memory))
+    move(app, "src/app/server.py", "src/main.py")
+    assert [path for path, *_ in dead()] == ["MEMORY.md", "~/app/CLAUDE.md"]
+    mend_all(memory)
+    assert (memory / "MEMORY.md").read_text() == "The server is `src/main.py`.\n"
+    assert dead() == []
+
+
+def test_a_brain_names_its_projects_by_folder_or_by_whole_path(app, home, monkeypatch):
+    notes = {
+        "global/a.md": "# A\n\nSee `~/app/src/app/routes.py` and `src/app/server.py`.\n",
+        "projects/app/b.md": "# B\n\nSee `src/app/routes.py`.\n",
+        "projects/other/c.md": "# C\n\nRead `src/app/routes.py`.\n",
+    }
+    monkeypatch.setenv("NOTEDESK_TREE", str(write(home / ".hoshi/brain", notes)))
+    commit(app, {"src/app/routes.py": None, "src/app/server.py": None})
+    assert [path for path, *_ in dead()] == ["global/a.md", "projects/app/b.md"]
+
+
+def test_a_shallow_clone_says_what_it_could_not_check(app, home, monkeypatch):
+    note(app, "See `src/app/routes.py` and `src/keep.py`.")
+    commit(app, {"src/app/routes.py": None})
+    git(home, "clone", "-q", "--depth=1", f"file://{app}", "shallow")
+    monkeypatch.setenv("NOTEDESK_TREE", str(home / "shallow/notes"))
+    said = run("check").out
+    assert "1 reference to missing files or tasks could not be checked" in said
+    assert "Nothing wrong" not in said
+    assert "shallow clone" in run("status", "--json", code=None).json["concerns"][0]
+    git(home / "shallow", "fetch", "-q", "--unshallow")
+    assert (len(dead()), notices()) == (1, [])
+
+
+def test_a_project_without_git_is_a_notice_and_a_plain_folder_is_not(app, home, monkeypatch):
+    note(app, "See `src/app/routes.py`.")
+    commit(app, {"src/app/routes.py": None, "README.md": "# App\n"})
+    shutil.rmtree(app / ".git")
+    assert notices() == [
+        "1 cited path could not be checked: ~/app has no git history to say what was removed."
+    ]
+    monkeypatch.setenv("NOTEDESK_TREE", str(shutil.copytree(app / "notes", home / "plain")))
+    assert "Nothing wrong" in run("check").out
+    memory = claude_memory(home, home / "elsewhere", "See `src/app/routes.py`.")
+    monkeypatch.setenv("NOTEDESK_TREE", str(memory))
+    assert "is not on this machine" in notices()[0]
+
+
+def test_history_that_cannot_be_read_stops_only_what_needs_it(app):
+    note(app, "See `src/app/routes.py` and `load_config`.")
+    blob = git(app, "rev-parse", "HEAD:src/app/routes.py")
+    commit(app, {"src/app/routes.py": None})
+    (app / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert len(dead()) == 1
+    assert notices()[0].startswith("Identifiers in ~/app were not checked")
+
+
+def test_rewritten_history_is_read_afresh(app):
+    note(app, "See `src/app/routes.py`.")
+    first = commit(app, {"src/app/routes.py": None})
+    assert findings("drift")[0]["commit"] == first
+    git(app, "commit", "-q", "--amend", "-m", "Say it better")
+    assert findings("drift")[0]["commit"] == git(app, "rev-parse", "HEAD")
+
+
+def test_a_long_history_is_read_after_the_first_screen(app, monkeypatch):
+    monkeypatch.setattr("notedesk.core.curate.references.survey._LONG_HISTORY", 3)
+    note(app, "See `src/app/routes.py`.")
+    commit(app, {"src/app/routes.py": None})
+    assert read_snapshot(host_of(app / "notes"), hurried=True).is_sketch
+    assert len(dead()) == 1
+    assert not read_snapshot(host_of(app / "notes"), hurried=True).is_sketch
