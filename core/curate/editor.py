@@ -47,6 +47,8 @@ class Editor:
 
     def admit(self, name: str, file: Path) -> None:
         """Let a file outside the tree, such as the project's AGENTS.md, be edited by this name."""
+        if self.by is not Actor.PERSON:
+            raise NotedeskError(f"{name} is outside the tree.", "Leave this change to a person.")
         self._admitted[name] = file
 
     def content(self, path: str) -> bytes | None:

@@ -106,13 +106,14 @@ class Past:
         *,
         until_head_moves: bool = False,
     ) -> dict[str, Any]:
-        """A value for each key. Those that are not cached are computed together."""
+        """Keys that are not cached are computed together. One left out is asked again next time."""
         values, state = self._load(name)
         wanted = f"{self.head * until_head_moves} {self._depth}"
         values = values if state == wanted else {}
         if missing := sorted(set(keys) - values.keys()):
-            values = {**values, **dict.fromkeys(missing), **compute(missing)}
-            self._store(name, values, wanted)
+            values = {**values, **(fresh := compute(missing))}
+            if fresh:
+                self._store(name, values, wanted)
         return values
 
     def has_begun(self, name: str) -> bool:

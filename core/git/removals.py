@@ -35,7 +35,7 @@ class Removals:
         for _ in range(_MAX_MOVES):
             steps = {path: f"{self.commits[at]} {at}" for path, at in travelling.items()}
             known = self._past.remembered("moves", steps.values(), self._one_move)
-            reached = {path: known[step] for path, step in steps.items()}
+            reached = {path: known.get(step, "") for path, step in steps.items()}
             arrived |= {path: at for path, at in reached.items() if at in self.present}
             travelling = {path: at for path, at in reached.items() if at in self.commits}
         return arrived

@@ -25,7 +25,9 @@ _TASK = lazy(
 )
 _IDENTIFIER = lazy(r"(?:\w{1,60}(?:\.|::)){0,3}(?P<name>[A-Za-z_]\w{5,80})(?:\(.{0,200}\))?")
 _SEVERAL_WORDS = lazy(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
-_SHELL_FENCE = lazy(r"(?i)[\s>]*[`~]{3,}\s*(?:(?:ba|z|fi)?sh|shell|console|powershell|pwsh)?\s*")
+_SHELL_FENCE = lazy(
+    r"(?i)[\s>]*+[`~]{3,}+\s*+(?:(?:ba|z|fi)?sh|shell|console|powershell|pwsh)?\s*+"
+)
 _DRAWING = lazy(r"[│├└]")
 
 

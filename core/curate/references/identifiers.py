@@ -12,7 +12,7 @@ from notedesk.core.regexes import lazy
 MAX_COMMITS = 1000  # that changed source; each costs a diff
 _AT_ONCE = 50
 _SUFFIXES = "py js jsx mjs ts tsx go rs rb php java kt swift cs dart ex sh ps1 psm1 vue svelte"
-_NOT_OURS = ("node_modules", "vendor", "third_party", "dist", "build", ".venv", "venv")
+_NOT_OURS = ("node_modules", "vendor", "third_party", "dist", "build", ".next", ".venv", "venv")
 _SOURCE = (
     *(f"*.{suffix}" for suffix in _SUFFIXES.split()),
     *(f":(exclude,glob)**/{folder}/**" for folder in _NOT_OURS),
@@ -46,7 +46,8 @@ class Identifiers(Witness):
     def _in_use(self, names: list[str]) -> dict[str, bool]:
         """Anywhere but in prose, so a name that moved to a library or a schema still counts."""
         found = self._past.grep(names, self._past.head, [":!*.md", ":!*.mdx"], "-o", "-w")
-        return dict.fromkeys(found.decode(errors="replace").split(), True)
+        used = set(found.decode(errors="replace").split())
+        return {name: name in used for name in names}
 
     @cached_property
     def _removed(self) -> dict[str, list[str]]:

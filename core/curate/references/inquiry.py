@@ -37,14 +37,15 @@ class Inquiry:
         self._witnesses: dict[Kind, Witness] = {
             **{kind: paths for kind in Kind if kind.is_path},
             **{kind: Tasks(past, kind) for kind in (Kind.MAKE, Kind.JUST, Kind.SCRIPT)},
-            Kind.IDENTIFIER: Identifiers(past),
         }
+        if host.settings.check_identifiers:
+            self._witnesses[Kind.IDENTIFIER] = Identifiers(past)
         self.failures: dict[Witness, GitError] = {}  # one that fails does not stop the others
         self._suspects: dict[Witness, list[Loss]] = defaultdict(list)
 
     def hear(self, page: Page, citation: Citation) -> None:
-        witness = self._witnesses[citation.kind]
-        if witness in self.failures:
+        witness = self._witnesses.get(citation.kind)
+        if witness is None or witness in self.failures:
             return
         try:
             if loss := witness.suspect(page, citation):

@@ -28,7 +28,8 @@ _PROJECT_FILES = (
     ),
 )
 _SAMPLES = lazy(
-    r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive)_*/"
+    r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive|"
+    r"skills)_*/"
 )
 
 

@@ -26,8 +26,11 @@ from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.text import count
 
-_PUT_AWAY = lazy(
-    r"(?i)(?:^|/)_?(?:archived|archives|legacy|deprecated|completed|done)(?:[-_]\w+)?/"
+# Plans, audits and finished tasks describe the code of their day, and nobody keeps them true.
+_WORK_PAPER = lazy(
+    r"(?i)(?:^|/)(?:archives|legacy|deprecated|completed|done|history|plans|planning|specs|tasks|"
+    r"proposals|reviews|audits|reports|releases)(?:[-_]\w{1,40})?/"
+    r"|(?:^|[/_-])(?:(?:plan|audit|report|progress)(?:[_-][\d-]{4,10})?\.md$|phase[_-]?\d)"
 )
 _LONG_HISTORY = 200  # commits; with fewer, reading them all is not noticed
 
@@ -91,7 +94,7 @@ class ReferenceSurvey:
     def _cited(self) -> Iterator[tuple[Page, Iterator[Citation]]]:
         tree = self._tree
         for path, stored in tree.index.derived("citations", relied_on):
-            is_history = is_journal(path) or _PUT_AWAY.search(path) or not tree.is_current(path)
+            is_history = is_journal(path) or _WORK_PAPER.search(path) or not tree.is_current(path)
             if not (is_history or is_template(path)):
                 yield self._projects.page(path), self._not_for_other_rules(path, stored)
         top = self._projects.main and self._top_of(self._projects.main)

@@ -34,9 +34,10 @@ _GONE_SECTION = lazy(
     r"superseded|rejected|previous|old|to (?:delete|remove))\b|^\W*before\W*$"
 )
 _LOG_SECTION = lazy(
-    r"(?i)\b(?:history|historical|change ?log|alternatives|completed?|done|recent(?:ly)?|"
+    r"(?i)\b(?:history|historical|change ?log|alternatives|completed|complete\W*$|done|recent(?:ly)?|"
     r"accomplish\w+|achievements|changes made|(?:files?|tests) (?:created|modified|changed|touched|added)|"
-    r"(?:modified|changed|new) files)\b|^\W*\d{4}-\d\d-\d\d|✅"
+    r"(?:modified|changed|new) files)\b|"
+    r"^\W*\d{4}-\d\d-\d\d|✅"
 )
 _EXAMPLE_SECTION = lazy(r"(?i)\b(?:examples?|naming)\b")
 

@@ -122,7 +122,10 @@ def test_a_line_that_does_not_rely_on_the_path_is_left_alone(app, body):
     assert [path for path, *_ in dead()] == ["control.md"]
 
 
-@pytest.mark.parametrize("name", ["journal/monday.md", "2026-01-05.md", "archive/a.md"])
+@pytest.mark.parametrize(
+    "name",
+    ["journal/monday.md", "2026-01-05.md", "archive/a.md", "plans/a.md", "api-audit-2026-05.md"],
+)
 def test_history_is_left_alone(app, name):
     note(app, "See `src/app/routes.py`.", f"notes/{name}")
     commit(app, {"src/app/routes.py": None})
@@ -193,6 +196,8 @@ def test_an_identifier_is_dead_once_no_code_has_it(app):
     body = "Call `load_config()` with a `keep.RetryPolicy`, `still_called` and `never_defined`."
     note(app, f"{body}\n\nUse names such as `was_an_example`.")
     commit(app, {"src/keep.py": "from library import still_called\n"})
+    assert dead() == []
+    write(app, {"notes/.notedesk.toml": "check_identifiers = true\n"})
     assert [target for _, target, _ in dead()] == ["load_config", "RetryPolicy"]
     assert "removed from src/keep.py" in findings("drift")[0]["message"]
 
@@ -251,6 +256,7 @@ def test_history_that_cannot_be_read_stops_only_what_needs_it(app):
     blob = git(app, "rev-parse", "HEAD:src/app/routes.py")
     commit(app, {"src/app/routes.py": None})
     (app / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    write(app, {"notes/.notedesk.toml": "check_identifiers = true\n"})
     assert len(dead()) == 1
     assert notices()[0].startswith("Identifiers in ~/app were not checked")
 
