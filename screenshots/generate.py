@@ -18,6 +18,11 @@ from notedesk.tui.app import Workbench
 from support import Site
 
 TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "NO_COLOR": ""}
+AUTHOR = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "Robin"), ("EMAIL", "robin@example.org"))
+}
 NARROW, WIDE = (80, 24), (160, 45)
 SHOTS = {
     "changes": (NARROW, "slash g i t . m d enter escape j k"),
@@ -26,7 +31,7 @@ SHOTS = {
     "link": (WIDE, "slash o n e - w enter"),
     "checks": (NARROW, "3 j"),
     "resolve": (NARROW, "enter"),
-    "resolve-wide": (WIDE, "enter s a"),
+    "resolve-wide": (WIDE, "enter s"),
     "notes": (WIDE, "2 j j j"),
     "history": (NARROW, "j S 4"),
 }
@@ -52,7 +57,7 @@ def runbook_host(folder: Path) -> Host:
 async def shoot(name: str, size: tuple[int, int], keys: str) -> str:
     with (
         tempfile.TemporaryDirectory() as folder,
-        patch.dict(os.environ, TERMINAL | {"HOME": f"{folder}/home"}),
+        patch.dict(os.environ, TERMINAL | AUTHOR | {"HOME": f"{folder}/home"}),
     ):
         for variable in [variable for variable in os.environ if variable.startswith("XDG_")]:
             del os.environ[variable]

@@ -158,7 +158,7 @@ def _without_opening(
     local, shared = ours[0], theirs[0]
     ends = (match.end() for match in _SENTENCE_END.finditer(local.text))
     cut = max((at for at in ends if shared.text.startswith(local.text[:at])), default=0)
-    if cut < _FEW_CHARACTERS or local.text == shared.text:
+    if cut < (1 if local.runs_on else _FEW_CHARACTERS) or local.text == shared.text:
         return ours, theirs, []
     rests = [_piece(unit, unit.text[cut:])._replace(runs_on=True) for unit in (local, shared)]
     agreed = unmarked([_piece(local, local.text[:cut].rstrip())])
@@ -171,7 +171,7 @@ def _without_closing(
     local, shared = ours[-1], theirs[-1]
     rests = (local.text[match.end() :] for match in _SENTENCE_END.finditer(local.text))
     rest = next((text for text in rests if shared.text.endswith(text)), "")
-    if len(rest) < _FEW_CHARACTERS or local.text == shared.text:
+    if len(rest) < (1 if local.is_cut else _FEW_CHARACTERS) or local.text == shared.text:
         return ours, theirs, []
     firsts = [_piece(unit, unit.text.removesuffix(rest).rstrip()) for unit in (local, shared)]
     return [*ours[:-1], firsts[0]], [*theirs[:-1], firsts[1]], unmarked([_piece(local, rest)])

@@ -80,7 +80,7 @@ def _trimmed(marks: list[Marked]) -> list[Marked]:
     for edge in (0, -1) if marks else ():
         line = marks[edge]
         spans = list(line.spans)
-        if line.unit.form is Form.PROSE and spans and spans[edge][1] in ("", "quiet"):
+        if line.unit.form is Form.PROSE and spans and spans[edge][1] in ("", "context"):
             text, style = spans[edge]
             if len(text) > 2 * _LEAD_IN and (len(spans) > 1 or style):
                 start, end = text[:_LEAD_IN].rpartition(" ")[0], text[-_LEAD_IN:].partition(" ")[2]
@@ -125,7 +125,7 @@ def _passage_difference(sheet: Sheet, passage: Passage) -> list[Block]:
         if not part.unchanged:
             marks += side_marks(sheet, part.hunk, Side.SHARED)
         else:
-            marks += unmarked([u for u in part.unchanged if u.form is not Form.ROW], "quiet")
+            marks += unmarked([u for u in part.unchanged if u.form is not Form.ROW], "context")
     if marks and marks[0].unit.form is Form.ROW and marks[0].unit.runs_on:
         marks.insert(0, table_head(marks[0].unit))
     elif not passage[0].unchanged:

@@ -5,6 +5,7 @@ from functools import partial
 
 from notedesk.core.guard.masking import Masker
 from notedesk.core.items import MergeSource
+from notedesk.core.markdown.flow import Form
 from notedesk.core.merge.draft import Draft, DraftHunk, Origin
 from notedesk.core.merge.model import Grade
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, Span, paragraph
@@ -153,14 +154,15 @@ class MergeLayout:
     def _columns(
         self, current: DraftHunk | None, find: str, file: _File, passage: Passage
     ) -> list[Block]:
+        is_prose = all(unit.form is Form.PROSE for part in passage for unit in part.unchanged)
+        style = "context" if is_prose and len(passage) > 1 else "quiet"
+
         def column(version: str) -> list[Block]:
             marks: list[Marked] = []
             for part in passage:
                 is_current = file.hunks[part.hunk] is current
                 marks_of = current_marks if is_current else version_marks
-                lines = unmarked(part.unchanged, "quiet") or marks_of(
-                    file.sheet, part.hunk, version
-                )
+                lines = unmarked(part.unchanged, style) or marks_of(file.sheet, part.hunk, version)
                 gutter = [_pointer(is_current), SIGN, (" ", "")]
                 marks += beside(lines if is_current else _unfocused(lines), gutter, is_current)
             return typeset(marks, find)

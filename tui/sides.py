@@ -115,7 +115,7 @@ def in_context(sheet: Sheet, at: int, lines: Sequence[Marked]) -> list[Marked]:
         lines = lines[1:]
     if lines and lines[0].unit.form is Form.ROW and lines[0].unit.runs_on:
         return [table_head(lines[0].unit), *lines]
-    return [*unmarked(before, "quiet"), *lines, *unmarked(after, "quiet")]
+    return [*unmarked(before, "context"), *lines, *unmarked(after, "context")]
 
 
 def table_head(row: Unit) -> Marked:

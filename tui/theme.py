@@ -18,6 +18,7 @@ _NAMED = {
     "caution": "yellow",
     "bad": "bold red",
     "found": "reverse",
+    "context": "none",  # the rest of a changed paragraph: dimmed, it would split a sentence
     "place": "bold dim",
     "caption": "italic dim",
     "moved": "italic blue",

@@ -75,6 +75,11 @@ def test_a_comment_in_a_script_is_no_heading():
     assert [Sheet(merge, name).trail(1) for name in ("a.md", "a.py")] == ["Setup", ""]
 
 
+def test_a_moved_section_is_not_a_deletion_and_an_addition():
+    text = "\n".join(drawn(long_runbook.BASE, long_runbook.SHARED))
+    assert "moved to" in text and "moved from" in text and "[-## Telling" not in text
+
+
 def test_a_path_is_cut_in_its_middle():
     row = justified(THEME, [("runbooks/storage/replace-a-failed-disk.md", "")], [("+1", "")], 30)
     assert "".join(segment.text for segment in row) == "runbooks…e-a-failed-disk.md +1"

@@ -11,6 +11,7 @@ from difflib import unified_diff
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import long_runbook
 import pytest
 import time_machine
 
@@ -241,3 +242,33 @@ async def test_the_end_of_a_pass(screens):
             await desk.type("done")
         await screens.pin("finish", "C")
         await screens.pin("finish-file", "j")
+
+
+LOOKS = {
+    "dark": {"COLORTERM": "truecolor"},
+    "light": {"COLORFGBG": "0;15"},
+    "sixteen": {"TERM": "xterm"},
+    "no-color": {"NO_COLOR": "1"},
+}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+async def test_a_long_runbook_is_settled(screens, site, monkeypatch, look):
+    for name, value in LOOKS[look].items():
+        monkeypatch.setenv(name, value)
+    long_runbook.diverge(site)
+    steps = {
+        "words": "enter",
+        "reworded": "s",
+        "table": "l",
+        "code": "s",
+        "moved": "s",
+        "ready": "a",
+    }
+    async with screens.of(site.tree) as desk:
+        for name, keys in steps.items():
+            await screens.pin(f"runbook-{name}-{look}", keys, styled=look != "no-color")
+        await desk.press("w")
+    written = " ".join(site.read(long_runbook.PATH).split())
+    assert written.count("## Telling people") == written.count("the family chat") == 1
+    assert all(x in written for x in ("for 14 days", "Mount each", "read-only mode", "--verify"))
