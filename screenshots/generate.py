@@ -17,7 +17,7 @@ from notedesk.core.settings.host import Host
 from notedesk.tui.app import Workbench
 from support import Site
 
-TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "NO_COLOR": ""}
+TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 AUTHOR = {
     f"GIT_{role}_{field}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -59,7 +59,7 @@ async def shoot(name: str, size: tuple[int, int], keys: str) -> str:
         tempfile.TemporaryDirectory() as folder,
         patch.dict(os.environ, TERMINAL | AUTHOR | {"HOME": f"{folder}/home"}),
     ):
-        for variable in [variable for variable in os.environ if variable.startswith("XDG_")]:
+        for variable in [v for v in os.environ if v.startswith(("XDG_", "NO_COLOR"))]:
             del os.environ[variable]
         is_resolve = name.startswith("resolve")
         app = Workbench(

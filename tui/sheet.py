@@ -10,6 +10,7 @@ from notedesk.core.markdown.document import Document, Role, parse
 from notedesk.core.markdown.flow import Flow, Form, Unit, fixed_units
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.markdown.outline import Trails
+from notedesk.core.merge.following import as_one
 from notedesk.core.merge.model import End, Grade, Merge
 from notedesk.core.notes.document import document_of
 from notedesk.core.text import split_lines
@@ -94,13 +95,9 @@ class Sheet:
         """The block that a hunk is an end of, as one change, if each side has it in one place."""
         move = self.hunks[hunk].move
         ends = [end for end in self.hunks if end.move and end.move.id == move.id] if move else []
-        base, local, shared = (
-            _ended("".join(getattr(end, version) for end in ends).strip("\n"))
-            for version in ("base", "local", "shared")
-        )
-        if len(ends) != 2 or not (local and shared):
+        block = as_one(ends) if len(ends) == 2 else None
+        if block is None or not (block.local and block.shared):
             return None
-        block = ends[0]._replace(base=base, local=local, shared=shared, move=None)
         return Sheet(Merge((block,)), self._path, self.wrapping)
 
     @cached_property
