@@ -23,6 +23,7 @@ class Reason(Enum):
     ENTANGLED = "someone else changed the same lines"
     OVERTAKEN = "someone has since changed what Notedesk wrote"
     CARRIES = "it took over lines that someone else wrote and did not commit"
+    EDITED_SINCE = "it has changed again since you accepted it"
     STAGED = "another change to the same lines is staged"
     NOT_KEPT = "an earlier version of it is no longer kept"
     COMPANION = "it goes with a note that stays out"

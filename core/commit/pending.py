@@ -96,19 +96,30 @@ def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = Fals
     files = [folder.pending(p, text) for p, text in sorted(own.texts.items()) if not _waits(p)]
     if with_accepted:
         names = [folder.name(path) for path in sorted(accepted) if path in own.texts]
+        overtaken = [
+            path
+            for path in reviewed.keys() - {*accepted, *own.texts, *own.left}
+            if folder.is_committable(path)
+            and reviewed[path] != digest_or_none(folder.files[path].committed)
+        ]
     else:
-        names = []
+        names, overtaken = [], []
         accepted = [p for p in accepted if own.texts.get(p, ...) != folder.files[p].current]
     ids = {id_ for file in files for id_ in own.entries.get(file.path, ())}
     if ledger in own.texts:
         ids |= _new_decisions(journal, folder.files[ledger])
+    staying = {
+        path: reason
+        for path, reason in own.left.items()
+        if folder.differs(path) and folder.files[path].uncommitted
+    } | dict.fromkeys(overtaken, Reason.EDITED_SINCE)
     return Pending(
         checkout,
         files,
         [
             LeftFile(path, folder.pending(path, folder.files[path].current).change, reason)
-            for path, reason in sorted(own.left.items())
-            if folder.differs(path) and folder.files[path].uncommitted and not _waits(path)
+            for path, reason in sorted(staying.items())
+            if not _waits(path)
         ],
         [folder.pending(path, folder.files[path].current) for path in sorted(accepted)],
         drafted([entry for entry in journal if entry.id in ids], names),

@@ -286,3 +286,12 @@ def test_many_notes_take_no_more_git_processes_than_few(repo, notes, monkeypatch
         counts.append(len(started))
         assert git(repo, "status", "--short") == ""
     assert counts[2] == counts[1]
+
+
+def test_an_accepted_note_that_changed_again_is_said_to_stay_out(notes):
+    scribble(notes, "a.md", "one", "uno")
+    accept(notes, "a.md")
+    scribble(notes, "a.md", "two", "dos")
+    result = commit_json("--accepted")
+    assert not result["applied"]
+    assert result["left"] == [{"path": "a.md", "why": "it has changed again since you accepted it"}]
