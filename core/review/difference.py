@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from notedesk.core.guard.verdict import screen
+from notedesk.core.notes.source import text_of
 from notedesk.core.regexes import lazy
 
 _WORD = lazy(r"\w+|[<>=!]+")
@@ -29,6 +30,16 @@ def new_dangers(before: str, after: str) -> list[str]:
     found = (hit for hits in screen(after) for hit in hits)
     new = (hit for hit in found if lines[hit.line - 1] not in known or hit.label not in old_labels)
     return list(dict.fromkeys(hit.label for hit in new))
+
+
+def invisible_change(before: bytes | None, after: bytes | None) -> str:
+    """What to say where a difference would show nothing."""
+    if not (before or after):
+        return "The file is empty."
+    if before and after and before != after:
+        if text_of(before).splitlines() == text_of(after).splitlines():
+            return "Only its line endings or its encoding changed."
+    return ""
 
 
 def _words(lines: Counter[str]) -> Counter[str]:

@@ -21,6 +21,7 @@ from notedesk.core.merge.files import WHOLE, FileSets
 from notedesk.core.notes.source import text_of
 from notedesk.core.review import decide
 from notedesk.core.review.change import ChangeKind, FileChange, Weight
+from notedesk.core.review.difference import invisible_change
 from notedesk.core.review.review import Review
 from notedesk.core.store.accepted import ReviewArea
 from notedesk.core.store.plan import Plan
@@ -134,4 +135,9 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
         evidence.append(Remark(f'Last commit: "{made.subject}" ({made.commit[:7]})'))
     if before is None and change.kind is not ChangeKind.ADDED:
         evidence.append(Remark("The accepted text is no longer kept, so this is all of it."))
-    return [*evidence, Difference(text_of(before), text_of(review.text_now(change)), change.path)]
+    file, now = review.watched.file(change.key), review.text_now(change)
+    if file.is_symlink():
+        evidence.append(Remark(f"It is a symlink, so this is the text of {file.resolve()}."))
+    if unseen := invisible_change(before, now):
+        evidence.append(Remark(unseen))
+    return [*evidence, Difference(text_of(before), text_of(now), change.path)]

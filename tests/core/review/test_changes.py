@@ -246,3 +246,20 @@ def test_old_versions_are_pruned_but_no_base_accepted_text_or_recent_undo(site):
     run("revert", "b.md")
     assert site.read("b.md") == "version 24\n"
     assert json.loads(site.ledger.read_text().splitlines()[-1])["decision"] == "reverted"
+
+
+@pytest.mark.parametrize(
+    "content", [LONG.replace("\n", "\r\n").encode(), LONG.encode("utf-16"), LONG[:-1].encode()]
+)
+def test_a_change_that_cannot_be_seen_is_named(seen, content):
+    (seen / "a.md").write_bytes(content)
+    (seen / "empty.md").touch()
+    assert "Only its line endings or its encoding changed." in run("changes", "a.md").out
+    assert "The file is empty." in run("changes", "empty.md").out
+
+
+def test_a_note_that_became_a_symlink_says_which_file_a_revert_would_write(seen, home):
+    (seen / "a.md").unlink()
+    (seen / "a.md").symlink_to(write(home, {"elsewhere.md": "Other.\n"}) / "elsewhere.md")
+    said = " ".join(run("changes", "a.md").out.split())
+    assert "It is a symlink" in said and "elsewhere.md" in said
