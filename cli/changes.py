@@ -139,8 +139,8 @@ def _spelled(snapshot: Snapshot, typed: str) -> str:
 
 
 def _difference(item: Item) -> dict[str, str]:
-    shown = (masked_together(*piece) for piece in item.evidence() if isinstance(piece, Difference))
-    before, after = (text.splitlines() for text in next(shown))
+    shown = next(piece for piece in item.evidence() if isinstance(piece, Difference))
+    before, after = (text.splitlines() for text in masked_together(shown.before, shown.after))
     return {"diff": "\n".join(list(unified_diff(before, after, lineterm=""))[2:])}
 
 
