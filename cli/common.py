@@ -15,6 +15,9 @@ tree_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 agent_option = click.option("--agent", metavar="NAME", help="The agent's name, as a note's author.")
+client_option = click.option(
+    "--client", metavar="NAME", help="claude or codex, where --agent gives another name."
+)
 why_option = click.option("--why", default="", metavar="TEXT", help="The reason, for the ledger.")
 
 

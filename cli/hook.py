@@ -7,17 +7,18 @@ from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
-from notedesk.core.recall.hooks import answer, parse_payload
+from notedesk.core.recall.hooks import Caller, answer, parse_payload, session_folder
 from notedesk.core.settings.host import open_host
 from notedesk.core.settings.places import NoTreeError
 
 
-def run_hook(tree: Path | None, agent: str | None) -> int:
+def run_hook(tree: Path | None, agent: str | None, client: str | None) -> int:
     try:
         payload = parse_payload(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
-        folder = Path(payload.get("cwd") or Path.cwd())
+        caller = Caller(agent or os.environ.get("NOTEDESK_AGENT", ""), client or "")
+        folder = session_folder(payload, caller, os.environ)
         host = open_host(tree, os.environ, folder)
-        if reply := answer(host, payload, folder, agent):
+        if reply := answer(host, payload, folder, caller):
             print(json.dumps(reply))
     except NoTreeError:
         pass  # the hook is installed for every project, and this one keeps no notes

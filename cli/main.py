@@ -12,7 +12,7 @@ from pathlib import Path
 from notedesk.cli.output import warn
 from notedesk.core.errors import NotedeskError, UsageError, from_os_error
 
-_HOOK_SET_UP = ("--print", "--install", "--help", "-h")
+_HOOK_SET_UP = ("--print", "--install", "--uninstall", "--help", "-h")
 
 
 def main() -> None:
@@ -35,7 +35,7 @@ def _dispatch(name: str = "", *arguments: str) -> None:
     if name == "hook" and not set(_HOOK_SET_UP).intersection(words):
         from notedesk.cli.hook import run_hook
 
-        sys.exit(run_hook(tree, agent))
+        sys.exit(run_hook(tree, agent, options.get("--client")))
     else:
         from notedesk.cli.commands import commands
 

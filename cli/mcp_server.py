@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,11 +12,9 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from notedesk.cli.plans import tree_line
-from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
-from notedesk.core.guard.verdict import screen
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.recall import known_errors, lookup
 from notedesk.core.recall.agent_view import AgentView
@@ -24,9 +22,11 @@ from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
 from notedesk.core.recall.candidates import candidates
 from notedesk.core.recall.flagging import flag_plan
 from notedesk.core.recall.lessons import Lesson, save_plan
+from notedesk.core.recall.retiring import agent_retire_plan
 from notedesk.core.reconcile.survey import survey
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.store.apply import apply, apply_fresh
+from notedesk.core.store.connected import SERVER, note_run
 from notedesk.core.store.plan import Actor, Plan
 
 _INSTRUCTIONS = (
@@ -38,19 +38,24 @@ _INSTRUCTIONS = (
 class Tools:
     """A method's name and docstring are what the agent sees."""
 
-    def __init__(self, tree: Path | None, agent: str | None) -> None:
-        self._tree = tree
+    def __init__(self, tree: Path | None, agent: str | None, client: str = "") -> None:
+        self._tree, self._client, self._given_name = tree, client, agent or ""
         # An agent with no name is the author of what it saves for as long as its server runs.
         self._agent = agent or os.environ.get("NOTEDESK_AGENT") or f"mcp-{os.urandom(3).hex()}"
 
     def brief(
-        self, budget: Annotated[int, Field(ge=SMALLEST_BUDGET)] | None = None, all: bool = False
+        self,
+        budget: Annotated[int, Field(ge=SMALLEST_BUDGET)] | None = None,
+        all: bool = False,
+        task: str = "",
     ) -> str:
-        """Pinned notes in full, then a line for each current note. `budget` is in tokens."""
+        """Pinned notes in full, then a line for each current note. `budget` is in tokens.
+
+        Describe your `task` to get the notes that bear on it first, the best of them in full.
+        """
         with self._host() as host:
-            return brief(
-                self._view(host), None if all else budget or host.settings.brief_budget
-            ).text
+            allowed = None if all else budget or host.settings.brief_budget
+            return brief(self._view(host), allowed, task).text
 
     def search(self, query: str, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> str:
         """Find notes by words or by a question: path:line and the line, best first.
@@ -90,15 +95,10 @@ class Tools:
     def retire(self, path: str, reason: str) -> str:
         """Mark a note as no longer true, so that it leaves the brief. A person can restore it."""
         with self._host() as host:
-            if found := screen(reason).reasons:
-                raise NotedeskError(f"The reason holds {', '.join(found)}.", "Leave that out.")
-            return _done(
-                host,
-                apply_fresh(
-                    host,
-                    lambda: NoteActions(Workspace.read(host), path, Actor.AGENT, reason).retire(),
-                )[0],
+            plan, _ = apply_fresh(
+                host, lambda: agent_retire_plan(Workspace.read(host), path, reason, self._agent)
             )
+            return _done(host, plan)
 
     def candidates(
         self,
@@ -153,14 +153,20 @@ class Tools:
 
             return _done(host, apply_fresh(host, build)[0])
 
+    def note_start(self) -> None:
+        with suppress(ToolError), self._host():
+            pass
+
     def _view(self, host: Host) -> AgentView:
-        return AgentView.at(host, Path.cwd(), self._agent)
+        return AgentView.at(host, Path.cwd(), self._agent, self._client)
 
     @contextmanager
     def _host(self) -> Iterator[Host]:
         """Opened for each call, so that a change of settings needs no restart."""
         try:
-            yield open_host(self._tree, os.environ, Path.cwd())
+            host = open_host(self._tree, os.environ, Path.cwd())
+            note_run(host, self._given_name, SERVER)
+            yield host
         except (NotedeskError, OSError) as error:
             raise ToolError(safe(str(error))) from None
 
@@ -169,17 +175,23 @@ def _done(host: Host, plan: Plan) -> str:
     return safe(f"{plan.title}. {plan.remark}".strip() + f"\n{tree_line(host)}")
 
 
-def serve(tree: Path | None, agent: str | None) -> None:
+def serve(tree: Path | None, agent: str | None, client: str = "") -> None:
     server, tools = (
         MCPServer("notedesk", instructions=_INSTRUCTIONS, log_level="ERROR"),
-        Tools(tree, agent),
+        Tools(tree, agent, client),
     )
     for reading in (tools.brief, tools.search, tools.read, tools.lookup_error, tools.candidates):
         server.add_tool(
-            reading, annotations=ToolAnnotations(read_only_hint=True), structured_output=False
+            reading,
+            annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False),
+            structured_output=False,
         )
+    # Codex asks before any tool that may reach outside, and with nobody to ask it cancels.
     for writing in (tools.save, tools.retire, tools.flag, tools.propose):
         server.add_tool(
-            writing, annotations=ToolAnnotations(destructive_hint=False), structured_output=False
+            writing,
+            annotations=ToolAnnotations(destructive_hint=False, open_world_hint=False),
+            structured_output=False,
         )
+    tools.note_start()
     server.run("stdio")

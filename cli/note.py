@@ -27,6 +27,7 @@ from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import forget_plan, purge_copies
 from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
 from notedesk.core.recall.repository import identity, repository_at
+from notedesk.core.recall.retiring import agent_retire_plan
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Actor, Plan, actor_of
 from notedesk.core.text import count
@@ -64,6 +65,30 @@ def add(
     apply_or_show(
         host, lambda: save_plan(AgentView.at(host, Path.cwd(), agent), lesson, by), dry_run, as_json
     )
+
+
+@note_command.command("retire")
+@click.argument("path")
+@click.option("--why", "--reason", default="", metavar="TEXT", help="The reason.")
+@agent_option
+@tree_option
+@dry_run_option
+@json_option
+def retire(
+    path: str, why: str, agent: str | None, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Take it out of briefs. Needs --why."""
+    host = host_for(tree)
+
+    def build() -> Plan:
+        workspace = Workspace.read(host)
+        note = workspace.tree.named(path, Path.cwd())
+        if not agent and actor_of(host.environment) is Actor.PERSON:
+            return NoteActions(workspace, note, Actor.PERSON, why).retire()
+        name = agent or host.environment.get("NOTEDESK_AGENT", "")
+        return agent_retire_plan(workspace, note, why, name)
+
+    apply_or_show(host, build, dry_run, as_json)
 
 
 def _note_action(name: str, about: str, plan: Callable[[NoteActions], Plan]) -> None:
@@ -113,7 +138,6 @@ def _verdict(name: str, about: str, action: str) -> None:
 
 _note_action("pin", "Give agents this note in full.", NoteActions.pin)
 _note_action("unpin", "Give agents only its line again.", NoteActions.unpin)
-_note_action("retire", "Take it out of briefs. Needs --why.", NoteActions.retire)
 _note_action("restore", "Bring back a retired or archived note.", NoteActions.restore)
 _verdict("approve", "Approve an agent's note, or a changed values file.", "apply")
 _verdict("reject", "Delete an agent's note, or put the values file back.", "dismiss")

@@ -6,6 +6,7 @@ import click
 
 from notedesk.cli.common import (
     agent_option,
+    client_option,
     host_for,
     json_option,
     named_tree,
@@ -22,11 +23,17 @@ from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
     "--budget", metavar="TOKENS", type=click.IntRange(SMALLEST_BUDGET), help="Default: 1500."
 )
 @click.option("--all", "everything", is_flag=True, help="The whole index, with no budget.")
+@click.option("--for", "task", default="", metavar="TEXT", help="Spend the budget on this task.")
 @agent_option
 @tree_option
 @json_option
 def brief_command(
-    budget: int | None, everything: bool, agent: str | None, tree: str | None, as_json: bool
+    budget: int | None,
+    everything: bool,
+    task: str,
+    agent: str | None,
+    tree: str | None,
+    as_json: bool,
 ) -> None:
     """Print what an agent should know at the start.
 
@@ -34,7 +41,7 @@ def brief_command(
     """
     host = host_for(tree)
     view = AgentView.at(host, Path.cwd(), agent)
-    given = brief(view, None if everything else budget or host.settings.brief_budget)
+    given = brief(view, None if everything else budget or host.settings.brief_budget, task)
     if as_json:
         say_json(given._asdict() | {"tokens": given.tokens, "repository": view.repository})
     else:
@@ -60,9 +67,10 @@ def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json:
 
 @click.command("mcp")
 @agent_option
+@client_option
 @tree_option
-def mcp_command(agent: str | None, tree: str | None) -> None:
+def mcp_command(agent: str | None, client: str | None, tree: str | None) -> None:
     """Serve an agent's tools over MCP, on standard input and output."""
     from notedesk.cli.mcp_server import serve  # the SDK takes half a second to import
 
-    serve(named_tree(tree), agent)
+    serve(named_tree(tree), agent, client or "")

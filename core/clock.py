@@ -50,3 +50,12 @@ def minute(text: str) -> str:
     """A stored timestamp in local time."""
     moment = parse_timestamp(text)
     return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment and moment.year > 1 else " " * 16
+
+
+def age(written: date) -> str:
+    """`today`, `3 days old`, `5 months old`."""
+    days = (today() - written).days
+    for unit, length, least in (("year", 365, 730), ("month", 30, 60), ("day", 1, 1)):
+        if days >= least:
+            return f"{days // length} {unit}{'s' if days > 1 else ''} old"
+    return "today"

@@ -15,6 +15,7 @@ FOREIGN = (
     "LINEAR_",
     "GIT_",
     "TMUX",
+    "VISUAL",
     "NO_COLOR",
     "COLORFGBG",
 )

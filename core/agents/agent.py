@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+HOOK_LIMIT = 9_600  # bytes of a hook's text; clients cut it at about 10,000
 
 
 class Account(NamedTuple):
@@ -23,6 +25,10 @@ class Connection(NamedTuple):
     failure_event: str  # the hook event that follows a failed command
     server_file: Path  # JSON or TOML, by its suffix
     remark: str = ""  # what a person must still do once it is installed
+    guidance_file: Path | None = None  # loaded everywhere, for one that passes over ~/AGENTS.md
+    server_variables_key: str = ""  # lists what a server inherits, for one that passes on little
+    project_variable: str = ""  # tells a hook where the session began, for one whose cwd moves
+    hook_limit: int = HOOK_LIMIT
 
 
 class Agent:
@@ -36,6 +42,14 @@ class Agent:
     def loads_index(self, account: Account, folder: Path, tree: Path) -> bool:
         """Whether, started in `folder`, it puts that tree's index page in its own prompt."""
         return False
+
+    def exit_code(self, event: Mapping[str, Any]) -> int | None:
+        """Of the command that a hook event follows, for an agent whose events leave it out."""
+        return None
+
+    def unattended(self, command: list[str], notedesk: str, folders: list[Path]) -> list[str]:
+        """Options that let `command`, if it starts this agent, run `notedesk` and write there."""
+        return []
 
     def connection(self, account: Account) -> Connection | None:
         """None for an agent that Notedesk cannot set up."""

@@ -7,6 +7,8 @@ from notedesk.core.agents.agent import Account, Agent, Connection
 from notedesk.core.git.repository import main_checkout, repository_root
 from notedesk.core.paths import identity
 
+_PERMISSION_OPTIONS = ("--allowed", "--permission-", "--dangerously-skip-permissions")
+
 
 class ClaudeCode(Agent):
     name = "claude"
@@ -21,7 +23,19 @@ class ClaudeCode(Agent):
 
     def connection(self, account: Account) -> Connection:
         servers = account.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
-        return Connection(own_folder(account) / "settings.json", "PostToolUseFailure", servers)
+        return Connection(
+            own_folder(account) / "settings.json",
+            "PostToolUseFailure",
+            servers,
+            project_variable="CLAUDE_PROJECT_DIR",
+        )
+
+    def unattended(self, command: list[str], notedesk: str, folders: list[Path]) -> list[str]:
+        is_headless = Path(command[0]).name == "claude" and {"-p", "--print"} & set(command)
+        if not is_headless or any(word.startswith(_PERMISSION_OPTIONS) for word in command):
+            return []
+        ours = (f"Bash({notedesk} {name}:*)" for name in ("diff", "resolve"))
+        return ["--allowedTools", *ours, "Edit(./**)"]
 
 
 def own_folder(account: Account) -> Path:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from notedesk.core.agents import AGENTS
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import digest_or_none
@@ -23,12 +24,20 @@ class AgentView:
     tree: Tree
     folder: Path
     agent: str = ""
+    client: str = ""  # the program that it runs in, where its name does not say
 
     @classmethod
-    def at(cls, host: Host, folder: Path, agent: str | None = None) -> "AgentView":
-        return cls(
-            host, read_tree(host), folder, agent or host.environment.get("NOTEDESK_AGENT", "")
-        )
+    def at(
+        cls, host: Host, folder: Path, agent: str | None = None, client: str = ""
+    ) -> "AgentView":
+        name = agent or host.environment.get("NOTEDESK_AGENT", "")
+        return cls(host, read_tree(host), folder, name, client)
+
+    @property
+    def loads_index(self) -> bool:
+        """Whether the main index page is in its prompt without our help."""
+        program = AGENTS.get(self.client or self.agent)
+        return bool(program and program.loads_index(self.host.account, self.folder, self.host.tree))
 
     @cached_property
     def repository(self) -> str | None:
@@ -41,6 +50,12 @@ class AgentView:
     def may_have(self, path: str) -> bool:
         card = self.tree.card(path)
         return self._is_briefable(card) and not self.withheld(card)
+
+    def may_quote(self, page: str) -> bool:
+        """As `may_have`, for an index page."""
+        card = self.tree.card(page)
+        in_scope = is_in_scope(self.tree, page, self.repository)
+        return in_scope and not card.has(Trait.UNREADABLE) and not self.withheld(card)
 
     @cached_property
     def own_pending(self) -> list[Pending]:

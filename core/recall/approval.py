@@ -1,29 +1,39 @@
-"""Approving or rejecting a note that an agent saved. A review step, and not access control."""
+"""Approving or rejecting what an agent saved or retired. A review step, and not access control."""
 
 from dataclasses import replace
 from functools import partial
 
+from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
+from notedesk.core.guard import safe
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
 from notedesk.core.notes.note import first_sentence
 from notedesk.core.recall.lessons import free_destination
-from notedesk.core.recall.pending import Pending, emptied_by, pending_notes
+from notedesk.core.recall.pending import Pending, author_folder, emptied_by, pending_notes
+from notedesk.core.recall.retiring import Retirement, pending_retirements
 from notedesk.core.store import events
-from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.store.plan import Actor, Plan, combine
 from notedesk.core.store.transaction import stale
 
 
 def pending_items(workspace: Workspace) -> list[Item]:
-    return [_item(workspace, note) for note in pending_notes(workspace.host)]
+    return [
+        *(_item(workspace, note) for note in pending_notes(workspace.host)),
+        *(_retirement_item(workspace, asked) for asked in pending_retirements(workspace.host)),
+    ]
+
+
+def _shown(author: str) -> str:
+    return "An agent" if author == author_folder("") else author
 
 
 def _item(workspace: Workspace, note: Pending) -> Item:
-    author = "An agent" if note.is_by("") else note.author
+    author = _shown(note.author)
     return Item(
         short_id("approval", note.path),
         "approval",
@@ -64,7 +74,44 @@ def _reject(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
     return replace(plan, prune=emptied_by(workspace.host, note.path))
 
 
-def _taking(workspace: Workspace, note: Pending, answer: Answer) -> Editor:
+def _retirement_item(workspace: Workspace, asked: Retirement) -> Item:
+    tree, author = workspace.tree, _shown(asked.author)
+    settle = partial(_settle_retirement, workspace, asked)
+    return Item(
+        short_id("approval", asked.path),
+        "approval",
+        asked.path,
+        f"{author} asks to retire this note. Its reason: {safe(asked.reason)}",
+        Group.DECIDE,
+        f"retire, asks {author.lower()}",
+        lambda: [Excerpt(asked.note, tree.text(asked.note))] if tree.has(asked.note) else [],
+        (
+            Choice("apply", "retires it", partial(settle, True), label="retire"),
+            Choice("dismiss", "keeps the note", partial(settle, False), label="keep"),
+        ),
+        label=asked.note,
+        facts={"author": asked.author, "retires": asked.note},
+        file=workspace.host.tree / asked.path,
+    )
+
+
+def _settle_retirement(
+    workspace: Workspace, asked: Retirement, is_granted: bool, answer: Answer
+) -> Plan:
+    verdict = "approved" if is_granted else "rejected"
+    plan = _taking(workspace, asked, answer).plan(
+        f"{verdict.capitalize()} retiring {asked.note}",
+        events.curation("note", asked.path, verdict, answer.why),
+    )
+    if is_granted and workspace.tree.has(asked.note) and workspace.tree.is_current(asked.note):
+        if reasons := screen(asked.reason).reasons:
+            raise NotedeskError(f"The reason holds {', '.join(reasons)}.", "Reject it.")
+        retired = NoteActions(workspace, asked.note, answer.by, asked.reason).retire()
+        plan = combine(retired.title, [plan, retired])
+    return replace(plan, prune=emptied_by(workspace.host, asked.path))
+
+
+def _taking(workspace: Workspace, note: Pending | Retirement, answer: Answer) -> Editor:
     if answer.by is not Actor.PERSON:
         raise NotedeskError("Only a person can approve or reject a note.", "It waits in the inbox.")
     editor = workspace.editor(answer)

@@ -9,6 +9,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.pending import FOLDER, emptied_by, pending_notes
 from notedesk.core.recall.repository import is_in_scope, owner_of
+from notedesk.core.recall.retiring import pending_retirements
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.first_sight import FirstSight
@@ -29,6 +30,7 @@ def forget_plan(host: Host, tree: Tree, repository: str, by: Actor) -> Plan:
         )
     editor = Editor(host, tree, by)
     waiting = [note.path for note in pending_notes(host)]
+    waiting += [asked.path for asked in pending_retirements(host)]
     paths = [path for path in (*tree.note_paths(), *waiting) if _belongs(tree, repository, path)]
     for path in paths:
         if path in waiting:

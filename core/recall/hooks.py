@@ -1,34 +1,44 @@
 """Answers an agent's hook events, in Claude Code's protocol, which Codex also speaks."""
 
 import json
-import time
-from contextlib import suppress
+import shlex
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from notedesk.core.agents import AGENTS
+from notedesk.core.agents.agent import HOOK_LIMIT, Account, Connection
 from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
-from notedesk.core.hashing import short_id
+from notedesk.core.launcher import notedesk_command
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.brief import brief
-from notedesk.core.recall.known_errors import (
-    clipped,
-    describe_fixes,
-    fixes_for,
-    key_line,
-    signature,
-)
+from notedesk.core.recall.brief import BYTES_PER_TOKEN, CAUTION, brief, line_for
+from notedesk.core.recall.known_errors import describe_fixes, fixes_for
+from notedesk.core.recall.relevance import clearly_about
+from notedesk.core.recall.session_log import Failure, SessionLog
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
-from notedesk.core.store.files import append_lines
-from notedesk.core.store.state import prepare
-from notedesk.core.text import one_line, shorten
+from notedesk.core.settings.places import home_of
+from notedesk.core.store.connected import PROMPT_EVENT, note_run
 
 Payload = dict[str, Any]
 
-_FIELDS = {"hook_event_name": str, "session_id": str, "cwd": str, "tool_input": dict, "error": str}
-_KEEP_SECONDS = 7 * 86400
+_FIELDS = {
+    **dict.fromkeys(("hook_event_name", "session_id", "cwd", "error", "prompt"), str),
+    "tool_input": dict,
+}
+_AFTER_A_COMMAND = ("PostToolUseFailure", "PostToolUse")
 _EXIT_CODE = lazy(r"(?im)^(?:exit code:?|process exited with code) (\d+)")
+
+
+class Caller(NamedTuple):
+    """Who the hook was installed for."""
+
+    agent: str  # the author of what it saves
+    client: str  # the program, where that name does not say
+
+    def connection(self, environment: Mapping[str, str]) -> Connection | None:
+        program = AGENTS.get(self.client or self.agent)
+        return program.connection(Account(home_of(environment), environment)) if program else None
 
 
 def parse_payload(raw: bytes) -> Payload:
@@ -45,90 +55,81 @@ def parse_payload(raw: bytes) -> Payload:
     return payload
 
 
-def answer(host: Host, payload: Payload, folder: Path, agent: str | None) -> Payload | None:
+def session_folder(payload: Payload, caller: Caller, environment: Mapping[str, str]) -> Path:
+    """Where the session began. Its MCP server stays there, so a `cd` must not change the tree."""
+    connection = caller.connection(environment)
+    began = environment.get(connection.project_variable) if connection else None
+    return Path(began or payload.get("cwd") or Path.cwd())
+
+
+def answer(host: Host, payload: Payload, folder: Path, caller: Caller) -> Payload | None:
     """None where there is nothing to say, as for any event that is not ours."""
-    event, failures = payload["hook_event_name"], _Failures(host, payload.get("session_id") or "")
-    if event == "SessionStart":
-        failures.forget_old_sessions()
-        return _context(
-            event, brief(AgentView.at(host, folder, agent), host.settings.brief_budget).text
-        )
+    event, log = payload["hook_event_name"], SessionLog(host, payload.get("session_id") or "")
+    if event not in ("SessionStart", PROMPT_EVENT, *_AFTER_A_COMMAND, "Stop"):
+        return None
+    note_run(host, caller.agent, event)
     if event == "Stop":
+        failures = log.take_new_failures()
         # While the agent is going on because of a stop hook, asking again would loop.
-        fresh = failures.take_new()
-        return (
-            {"decision": "block", "reason": _question(fresh)}
-            if fresh and not payload.get("stop_hook_active")
-            else None
-        )
-    if output := _failure(payload):
-        view = AgentView.at(host, folder, agent)
-        if notes := fixes_for(view, output):
-            return _context(event, describe_fixes(view, notes))
-        failures.add(str(payload["tool_input"]["command"]), output)
-    return None
+        if not failures or payload.get("stop_hook_active"):
+            return None
+        return {"decision": "block", "reason": _question(failures, host, caller)}
+    output = _failed_output(payload) if event in _AFTER_A_COMMAND else ""
+    if event in _AFTER_A_COMMAND and not output:
+        return None
+    view = AgentView.at(host, folder, caller.agent, caller.client)
+    connection = caller.connection(host.environment)
+    limit = connection.hook_limit if connection else HOOK_LIMIT
+    if event == "SessionStart":
+        log.start()
+        text = brief(view, min(host.settings.brief_budget, limit // BYTES_PER_TOKEN)).text
+    elif event == PROMPT_EVENT:
+        text = _notes_for_request(view, payload.get("prompt") or "", log)
+    elif notes := fixes_for(view, output):
+        text = describe_fixes(view, notes)
+    else:
+        log.add_failure(str(payload["tool_input"]["command"]), output)
+        return None
+    context = text.encode()[:limit].decode(errors="ignore")
+    reply = {"hookEventName": event, "additionalContext": context}
+    return {"hookSpecificOutput": reply} if text else None
 
 
-def _context(event: str, text: str) -> Payload:
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+def _notes_for_request(view: AgentView, request: str, log: SessionLog) -> str:
+    fixes = [note.path for note in fixes_for(view, request) if view.tree.has(note.path)]
+    paths = log.take_unnamed(list(dict.fromkeys([*fixes[:1], *clearly_about(view, request)])))
+    opening = f"Notes in {view.host.tree} that may bear on this request. {CAUTION}\n"
+    return opening + "".join(line_for(view, path) for path in paths) if paths else ""
 
 
-def _failure(payload: Payload) -> str:
-    """A failed command's output. Codex has no failure event, and gives an exit code instead."""
+def _failed_output(payload: Payload) -> str:
     if not (payload.get("tool_input") or {}).get("command") or payload.get("is_interrupt"):
         return ""
     if payload["hook_event_name"] == "PostToolUseFailure":
         return payload.get("error") or ""
-    response = payload.get("tool_response") if payload["hook_event_name"] == "PostToolUse" else None
+    response = payload.get("tool_response")
     if isinstance(response, str):
-        return response if (code := _EXIT_CODE.search(response[:500])) and int(code[1]) else ""
+        return response if response and _exit_code(payload, response) else ""
     if isinstance(response, dict) and (response.get("exit_code") or response.get("exitCode")):
         return "\n".join(str(response.get(key) or "") for key in ("stdout", "output", "stderr"))
     return ""
 
 
-def _question(failures: list[Payload]) -> str:
-    listed = "".join(f"- `{f['command']}`: {f['error']}\n" for f in failures[-5:])
+def _exit_code(payload: Payload, response: str) -> int | None:
+    if "transcript_path" in payload:  # then the response is the command's own, whatever it says
+        return next(filter(None, (agent.exit_code(payload) for agent in AGENTS.values())), None)
+    stated = _EXIT_CODE.search(response[:500])
+    return int(stated[1]) if stated else None
+
+
+def _question(failures: list[Failure], host: Host, caller: Caller) -> str:
+    """The tool comes first, because a sandbox may keep the command from writing."""
+    listed = "".join(f"- `{command}`: {error}\n" for command, error in failures[-5:])
+    named = ("--agent", caller.agent) if caller.agent else ()
+    command = shlex.join(notedesk_command("note", "add", *named, "--tree", str(host.tree)))
     return (
         f"These commands failed during this turn:\n{listed}"
-        "If you found a fix that the next agent would need, save it with "
-        '`notedesk note add --kind gotcha --error "THE ERROR" "THE FIX"`. If not, just finish.'
+        "If you found a fix that the next agent would need, call the notedesk MCP server's `save` "
+        "with kind `gotcha`, the error and the fix. Only if you lack that tool, run "
+        f'`{command} --kind gotcha --error "THE ERROR" "THE FIX"`. If you found none, just finish.'
     )
-
-
-class _Failures:
-    """One file a session, only ever appended to, because hooks run side by side."""
-
-    def __init__(self, host: Host, session: str) -> None:
-        self._host = host
-        self._file = host.state / "failures" / f"{short_id(session)}.jsonl"
-
-    def add(self, command: str, output: str) -> None:
-        # Masked before it is cut, or half a secret would no longer be recognised.
-        shown = shorten(one_line(safe(clipped(command))), 200)
-        self._append({"command": shown, "error": key_line(safe(clipped(output)))})
-
-    def take_new(self) -> list[Payload]:
-        """The failures since the last stop, less errors that this session was already asked about."""
-        asked: set[str] = set()
-        fresh: dict[str, Payload] = {}
-        for line in self._file.read_bytes().splitlines() if self._file.exists() else ():
-            with suppress(ValueError, KeyError):
-                record = json.loads(line)
-                if record.get("stop"):
-                    asked, fresh = asked | fresh.keys(), {}
-                elif (key := signature(record["error"])) not in asked:
-                    fresh[key] = record
-        if fresh:
-            self._append({"stop": True})
-        return list(fresh.values())
-
-    def forget_old_sessions(self) -> None:
-        with suppress(OSError):
-            for file in self._file.parent.glob("*.jsonl"):
-                if file.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                    file.unlink()
-
-    def _append(self, record: Payload) -> None:
-        prepare(self._host)
-        append_lines(self._file, json.dumps(record).encode() + b"\n")

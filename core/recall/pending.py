@@ -41,12 +41,17 @@ def author_folder(agent: str) -> str:
 
 
 def pending_notes(host: Host) -> list[Pending]:
+    return [Pending(*found) for found in waiting_files(host, ".md")]
+
+
+def waiting_files(host: Host, suffix: str) -> list[tuple[str, str, bytes]]:
+    """Each with its author, its path below the author's folder, and its content."""
     root, found = host.tree / FOLDER, []
-    for file in sorted(root.glob("*/**/*.md")) if root.is_dir() else ():
+    for file in sorted(root.glob(f"*/**/*{suffix}")) if root.is_dir() else ():
         author, *rest = file.relative_to(root).parts
         with suppress(NotedeskError):
             if host.contains(file) and (content := read_file(file)) is not None:
-                found.append(Pending(author, "/".join(rest), content))
+                found.append((author, "/".join(rest), content))
     return found
 
 

@@ -54,6 +54,7 @@ class Settings:
 
 
 _OPTIONS = {option.name: option for option in fields(Settings)}
+VARIABLES = tuple(f"NOTEDESK_{name.upper()}" for name in _OPTIONS)
 
 
 def load_settings(tree: Path, user_file: Path, environment: Mapping[str, str]) -> Settings:

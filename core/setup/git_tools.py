@@ -8,9 +8,9 @@ from pathlib import Path
 from notedesk.core.errors import UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import git, git_text
+from notedesk.core.launcher import notedesk_command
 from notedesk.core.paths import read_file
 from notedesk.core.settings.places import home_of
-from notedesk.core.setup.launcher import notedesk_command
 from notedesk.core.store.plan import Change, Plan
 
 _NAME = "notedesk"

@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from notedesk.core.agents import AGENTS
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import without_credentials
@@ -18,17 +19,8 @@ from notedesk.core.settings.host import Host
 from notedesk.core.settings.maintainer import load_maintainer
 from notedesk.core.settings.options import TREE_FILE, read_settings_file
 from notedesk.core.settings.places import home_of
+from notedesk.core.setup.guidance import new_block, with_block
 from notedesk.core.store.plan import Change, Plan
-
-_BLOCK = """\
-<!-- BEGIN NOTEDESK {tree} -->
-Your memory is the Markdown notes in `{tree}`.
-
-- Read {index} first, and open only what is relevant to the task.
-- Search the notes before you decide something again: `notedesk search TEXT`.
-- When a request contradicts a note, say so before you act.
-- Record a lesson once it is proven, with its index entry: `notedesk note add --kind KIND TEXT`.
-<!-- END NOTEDESK -->"""
 
 
 def default_place(layout: str, folder: Path, environment: Mapping[str, str]) -> Path:
@@ -59,8 +51,8 @@ def init_plan(host: Host, layout: str | None, sources: dict[str, str]) -> Plan:
             f"{host.tree} already holds notes, read as: {dialect.label}.",
             "Leave out --layout to adopt them as they are.",
         )
-    changes += [_settings_change(host, settings), _agents_change(host, index)]
-    verb = "Created" if folders or len(changes) > 2 else "Adopted"
+    verb = "Created" if folders or changes else "Adopted"
+    changes += [_settings_change(host, settings), *_guidance_changes(host, index)]
     return Plan(f"{verb} {host.tree} ({dialect.label})", tuple(changes), folders=tuple(folders))
 
 
@@ -86,13 +78,20 @@ def _settings_change(host: Host, wanted: dict[str, str]) -> Change:
     return Change(file, TREE_FILE, before, after)
 
 
-def _agents_change(host: Host, index: str | None) -> Change:
-    file = host.agents_file
-    before = read_file(file)
-    beside = file.parent != host.home and host.tree.is_relative_to(file.parent)
-    tree = os.path.relpath(host.tree, file.parent) if beside else tilde(host.tree, host.home)
-    first = f"`{tree}/{index}`" if index else "the index that `notedesk brief` prints"
-    lines = _BLOCK.format(tree=tree, index=first).split("\n")
-    source = Source.decode(before or b"", str(file))
-    after = before if lines[0] in source.text else source.appended(lines).encode()
-    return Change(file, tilde(file, host.home), before, after)
+def _guidance_changes(host: Host, index: str | None) -> Iterator[Change]:
+    main = host.agents_file
+    beside = main.parent != host.home and host.tree.is_relative_to(main.parent)
+    tree = os.path.relpath(host.tree, main.parent) if beside else tilde(host.tree, host.home)
+    files = [main, *(_read_everywhere(host) if main.parent == host.home else ())]
+    for file in {os.path.realpath(file): file for file in reversed(files)}.values():
+        before = read_file(file)
+        after = with_block(Source.decode(before or b"", str(file)), new_block(tree, index))
+        yield Change(file, tilde(file, host.home), before, after.encode())
+
+
+def _read_everywhere(host: Host) -> list[Path]:
+    """Of the agents on this machine that would see ~/AGENTS.md only when started in home."""
+    connections = filter(None, (agent.connection(host.account) for agent in AGENTS.values()))
+    return [
+        c.guidance_file for c in connections if c.guidance_file and c.hooks_file.parent.is_dir()
+    ]

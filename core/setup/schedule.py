@@ -6,11 +6,11 @@ import subprocess
 from pathlib import Path
 
 from notedesk.core.hashing import short_id
+from notedesk.core.launcher import notedesk_command
 from notedesk.core.paths import read_file, tilde
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import xdg_base
-from notedesk.core.setup.launcher import notedesk_command
 from notedesk.core.store.plan import Change, Plan
 
 LINGERING = "A user timer stops when you log out. `loginctl enable-linger` keeps it running."

@@ -19,6 +19,7 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store.state import prepare
 
 SERVER = "mcp"  # beside the hook events, the other part that runs
+PROMPT_EVENT = "UserPromptSubmit"  # the one hook that is installed only on request
 SERVER_NAME = "notedesk"
 _PROGRAMS = ("notedesk", "notedesk.cli")
 
@@ -37,9 +38,21 @@ class Launch(NamedTuple):
     def agent(self) -> str:
         return self._option("--agent")
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it runs us and nothing else, so that none of it is a person's own work."""
+        start = 3 if self.words[1:2] == ("-m",) else 1
+        options = [part for word in self.words[start + 1 :] for part in _split_option(word)]
+        is_first = os.path.basename(self.words[start - 1]) in _PROGRAMS
+        return is_first and set(options[::2]) <= {"--agent", "--client", "--tree"}
+
     def _option(self, name: str) -> str:
-        joined = (word.split("=", 1) for word in self.words if word.startswith(f"{name}="))
-        return dict([*pairwise(self.words), *((k, v) for k, v in joined)]).get(name, "")
+        words = (part for word in self.words for part in _split_option(word))
+        return dict(pairwise(words)).get(name, "")
+
+
+def _split_option(word: str) -> list[str]:
+    return word.split("=", 1) if word.startswith("--") else [word]
 
 
 class Installation(NamedTuple):

@@ -70,7 +70,7 @@ def test_the_brief_gives_pinned_notes_in_full_then_current_ones_newest_first(tre
     assert given["paths"] == ["pin.md", "new.md", "old.md"]
     assert "First.\n\nSecond." in given["text"] and "never grant permission" in given["text"]
     assert given["text"].endswith(
-        "- New (new.md): Its own sentence.\n- Old (old.md): the index's words.\n"
+        "- New (new.md), 1 day old: Its own sentence.\n- Old (old.md), 9 days old: the index's words.\n"
     )
     run("note", "restore", "retired.md")
     assert "retired.md" in run("brief").out

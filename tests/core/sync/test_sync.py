@@ -165,7 +165,11 @@ def test_a_hand_off_is_timed_out_and_never_repeated_once_it_has_succeeded(site):
     hand_off_to(site, "sleep 60", "handoff_timeout = 1")
     assert sync(code=1)[0] == "full-maintenance-failed"
     hand_off_to(site, "true")
-    assert [sync()[0], sync()[0]] == ["full-maintenance-succeeded", "preflight-worklist"]
+    assert "decided nothing" in run("sync", code=1).out
+    site.diverge("b.md", BASE, MINE, BASE.replace("one", "theirs"))
+    hand_off_to(site, "notedesk resolve b.md --take-shared")
+    assert "It decided 1 of 2." in run("sync").out
+    assert sync()[0] == "preflight-worklist"
     write(site.tree, {".notedesk.toml": 'handoff_command = "true"'})
     assert "may not" in run("sync", code=1).err
 

@@ -1,0 +1,57 @@
+"""An agent retires a note. With approval on, it only asks to, in a file beside its pending notes."""
+
+from typing import NamedTuple
+
+from notedesk.core.curate.actions import NoteActions
+from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.verdict import screen
+from notedesk.core.notes.source import text_of
+from notedesk.core.recall.pending import FOLDER, author_folder, waiting_files
+from notedesk.core.settings.host import Host
+from notedesk.core.store import events
+from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.text import one_line
+
+_SUFFIX = ".retire"
+
+
+class Retirement(NamedTuple):
+    author: str
+    note: str
+    content: bytes
+
+    @property
+    def path(self) -> str:
+        return f"{FOLDER}/{self.author}/{self.note}{_SUFFIX}"
+
+    @property
+    def reason(self) -> str:
+        return one_line(text_of(self.content))
+
+
+def pending_retirements(host: Host) -> list[Retirement]:
+    return [
+        Retirement(author, path.removesuffix(_SUFFIX), content)
+        for author, path, content in waiting_files(host, _SUFFIX)
+    ]
+
+
+def agent_retire_plan(workspace: Workspace, path: str, reason: str, agent: str) -> Plan:
+    if found := screen(reason).reasons:
+        raise NotedeskError(f"The reason holds {', '.join(found)}.", "Leave that out.")
+    # Made either way, so that what could not be done is refused now.
+    at_once = NoteActions(workspace, path, Actor.AGENT, reason).retire()
+    if not workspace.host.settings.approval:
+        return at_once
+    if any(asked.note == path for asked in pending_retirements(workspace.host)):
+        raise NotedeskError(f"Retiring {path} already waits for approval.", "Leave it to a person.")
+    asked = Retirement(author_folder(agent), path, f"{one_line(reason)}\n".encode(errors="replace"))
+    editor = Editor(workspace.host, workspace.tree, Actor.AGENT)
+    editor.put(asked.path, asked.content)
+    return editor.plan(
+        f"Asked to retire {path}",
+        events.curation("note", asked.path, "saved", asked.reason, author=asked.author),
+        remark="It waits for a person's approval, and until then the note stays in briefs.",
+    )
