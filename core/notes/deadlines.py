@@ -52,7 +52,8 @@ _DUTY = lazy(
 )
 _HOLDS = lazy(r"(?i)\b(?:is|are|do not|don't|no|never|avoid|keep|wait|hold|freeze|frozen|valid)\b")
 _IS_SO = lazy(
-    r"(?i)\b(?:(?:is|are|am|'re|'m) (?:\w+ing|\w+ed|down|off|out|away|frozen)|freeze|focus)\b|^\W*(?:do not|don't)\b"
+    r"(?i)\b(?:(?:is|are|am|'re|'m) (?:\w+ing|\w+ed|down|off|out|away|frozen)|freeze|focus)\b"
+    r"|^\W*(?:do not|don't)\b"
 )
 _BOUNDARY = lazy(r"(?<!\bbe) (?:\w+ed|from|written|made) $")
 _OVER = lazy(
