@@ -15,9 +15,14 @@ from notedesk.core.notes.dates import parse_date
 from notedesk.core.notes.deadlines import Deadline, read_deadlines
 from notedesk.core.notes.status import OPEN, SETTLED
 from notedesk.core.notes.targets import stem
+from notedesk.core.regexes import lazy
 from notedesk.core.text import count
 
 _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
+# It says how things stood, and what was then advised.
+_REPORT = lazy(
+    r"(?i)(?<![a-z])(?:summary|report|audit|analysis|results|retrospective|postmortem)(?![a-z])"
+)
 
 
 class _Overdue(NamedTuple):
@@ -60,12 +65,16 @@ def passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
     """One for each note, since a confirmation answers them all."""
     tree = workspace.tree
     for path, rows in tree.index.derived("deadlines", read_deadlines):
-        if not tree.speaks_of_now(path) or tree.status_word(path) in SETTLED:
+        if (
+            not tree.speaks_of_now(path)
+            or tree.status_word(path) in SETTLED
+            or _REPORT.search(stem(path))
+        ):
             continue
         since, origin = _last_known_true(workspace, path)
         # Under a name that gives its day, "this week" misleads nobody, unless all names give one.
-        is_a_report = tree.dialect.name != "dated" and parse_date(stem(path))[0]
-        deadlines = (x for x in map(Deadline._make, rows) if x.day or not is_a_report)
+        is_dated = tree.dialect.name != "dated" and parse_date(stem(path))[0]
+        deadlines = (x for x in map(Deadline._make, rows) if x.day or not is_dated)
         passed = [(x, why) for x in deadlines if (why := _why_passed(x, since, origin))]
         if passed:
             first, why = passed[0]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,12 +14,14 @@ from notedesk.core.curate.supersede import name_of, supersede
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.repository import repository_root
 from notedesk.core.items import Question
-from notedesk.core.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.markdown.blocks import Span
+from notedesk.core.markdown.links import Link, LinkKind, hidden, is_markdown
 from notedesk.core.notes.claims import Claim, Side
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note_index import Naming, Trait
+from notedesk.core.notes.source import line_at
 from notedesk.core.notes.status import SETTLED, Form
 from notedesk.core.notes.targets import is_archived, is_journal, markdown_link, path_in, stem
 from notedesk.core.notes.tree import Tree
@@ -26,6 +29,8 @@ from notedesk.core.regexes import lazy
 from notedesk.core.settings.places import project_of
 from notedesk.core.text import one_line, shorten
 
+_BY_NUMBER = lazy(r"(?<![\w/-])ADR[- ]?(\d{1,5})(?![\w-]|\.\w)")
+_A_SOURCE = lazy(r"\s*[-*+] \**(?:\[|ADR)")
 _KNOWS_IT_IS_OLD = lazy(
     r"(?i)\b(?:super[sc]e[ds]|replac|deprecat|obsolet|retir|former|previous|prior\b|earlier|old(?:er)?\b"
     r"|original|histor|legacy|amend|revers|revis|overrid|no longer|used to|was\b|were\b)|~~"
@@ -34,10 +39,11 @@ _KNOWS_IT_IS_OLD = lazy(
 
 def cited_as_current(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
+    by_number = _citing_by_number(tree)
     for old in tree.lineage.successors:
         chain = tree.lineage.chain(old)
         new = chain[-1]
-        for page in tree.backlinks(old) if tree.is_current(new) else ():
+        for page in sorted({*tree.backlinks(old), *by_number[old]}) if tree.is_current(new) else ():
             if _should_know(tree, page, chain) and (cited := _citation(tree, page, old, new)):
                 link, line = cited
                 point = partial(_point_on, page, link, new)
@@ -79,6 +85,31 @@ def missing_successors(workspace: Workspace) -> Iterator[Finding]:
             )
 
 
+def _citing_by_number(tree: Tree) -> dict[str, list[str]]:
+    """For each superseded record, the pages that say `ADR-7` and mean it."""
+    ids = (RECORD_ID.match(stem(old)) for old in tree.lineage.successors)
+    replaced = {int(match[1]) for match in ids if match}
+    citing = defaultdict(list)
+    for page, numbers in tree.index.derived("cited numbers", _numbers_in) if replaced else ():
+        for number in replaced.intersection(numbers):
+            citing[tree.lineage.resolve(page, Link(LinkKind.ID, str(number))) or ""].append(page)
+    return citing
+
+
+def _numbers_in(text: str) -> list[int]:
+    return sorted(set(map(int, _BY_NUMBER.findall(text))))
+
+
+def _citations(text: str) -> list[Link]:
+    """Links, and then numbers outside them."""
+    document = document_of(text)
+    prose = hidden(document.prose, [Span(link.start, link.end) for link in document.references])
+    return document.links + [
+        Link(LinkKind.ID, match[0], document.line_of(match.start()), end=match.end())
+        for match in _BY_NUMBER.finditer(prose)
+    ]
+
+
 def _should_know(tree: Tree, page: str, chain: list[str]) -> bool:
     if page in chain or page in tree.catalogue.pages or not tree.speaks_of_now(page):
         return False
@@ -94,20 +125,20 @@ def _should_know(tree: Tree, page: str, chain: list[str]) -> bool:
 
 
 def _citation(tree: Tree, page: str, old: str, new: str) -> tuple[Link, str] | None:
-    """The first link to `old` with its line, unless the page shows that it knows better."""
-    targets = [(tree.resolver.resolve(page, link)[0], link) for link in tree.links(page)]
-    links = [link for target, link in targets if target == old]
-    text, number = tree.text(page), RECORD_ID.match(stem(new))
-    by_number = number and re.search(rf"(?i)\b(?:adr|rfc)\W?0*{int(number[1])}\b", text)
-    if by_number or any(target == new for target, _ in targets):
+    """The first citation of `old` with its line, unless the page shows that it knows better."""
+    text = tree.text(page)
+    targets = [(tree.lineage.resolve(page, link), link) for link in _citations(text)]
+    if any(target == new for target, _ in targets):
         return None
-    lines = text.split("\n")
+    links, lines = [link for target, link in targets if target == old], text.split("\n")
     for link in links:
         around = " ".join(lines[max(link.line - 2, 0) : link.line + 1])
         if _KNOWS_IT_IS_OLD.search(around.replace(link.target, "").replace(link.label, "")):
             return None
-    in_body = (x for x in links if tree.page(page).header_length < x.line <= len(lines))
-    return next(((link, lines[link.line - 1]) for link in in_body), None)
+    cited = ((x, lines[x.line - 1]) for x in links if x.line > tree.page(page).header_length)
+    # A record's list of sources says what was read, and not what holds.
+    is_a_record = re.fullmatch(RECORD_NAME, stem(page))
+    return next((x for x in cited if not (is_a_record and _A_SOURCE.match(x[1]))), None)
 
 
 def _is_lost(tree: Tree, path: str, claim: Claim) -> bool:
@@ -130,15 +161,13 @@ def _is_lost(tree: Tree, path: str, claim: Claim) -> bool:
 def _point_on(page: str, link: Link, new: str, editor: Editor, _: str) -> None:
     """The link stays, since its words are about the old note."""
     source = editor.source(page)
-    document = document_of(source.text)
-    cited = (x for x in document.links if (x.line, x.target) == (link.line, link.target))
-    end = next(cited, link).end
-    at = document.line_of(end - 1) - 1
-    line, column = source.lines[at], end - document.line_starts[at]
     if link.kind is LinkKind.REFERENCE:
         retarget(editor, page, editor.tree.resolver.resolve(page, link)[0], new)
         return
-    pointer = f" (replaced by {reference(link.kind, page, new)})"
+    cited = (x for x in _citations(source.text) if (x.line, x.target) == (link.line, link.target))
+    end = next(cited, link).end
+    at, column = line_at(source.text, end) - 1, end - source.text.rfind("\n", 0, end) - 1
+    line, pointer = source.lines[at], f" (replaced by {reference(link.kind, page, new)})"
     editor.put(page, source.with_line(at, line[:column] + pointer + line[column:]))
 
 

@@ -80,6 +80,7 @@ def test_what_is_no_passed_deadline(tree):
             "knew.md": f"Updated: 2020-04-01\n\n{passed}",
             "done.md": f"Status: done\n\n{passed}",
             "ended.md": f"> **OBSOLETE**\n\n{passed}",
+            "audit-report.md": passed,
             "journal/day.md": passed,
             "retro-2020-01-01.md": "We will fix it next week.\n",
         },
@@ -162,8 +163,9 @@ def test_a_citation_that_is_history_is_left_alone(tree):
     assert findings("cites-superseded") == []
 
 
-def test_only_a_record_made_after_the_successor_should_have_known(tree):
-    cites = "\nWe follow [A](0001-a.md).\n"
+@pytest.mark.parametrize("name", ["[A](0001-a.md)", "ADR-0001"])
+def test_only_a_record_made_after_the_successor_should_have_known(tree, name):
+    cites = f"\nWe follow {name}.\n"
     write(
         tree,
         {
@@ -171,9 +173,14 @@ def test_only_a_record_made_after_the_successor_should_have_known(tree):
             "0002-b.md": record("B") + cites,
             "0003-c.md": record("C"),
             "0004-d.md": record("D") + cites,
+            "0005-e.md": record("E") + f"\n- {name}, a source\n",
         },
     )
     assert [path for path, *_ in places("cites-superseded")] == ["0004-d.md"]
+    assert (
+        f"{name} (replaced by [0003-c.md](0003-c.md))."
+        in mend(tree, "cites-superseded")["0004-d.md"]
+    )
 
 
 @pytest.mark.parametrize(
