@@ -88,7 +88,6 @@ _CHECKS = (
     stale_pages,
     passed_deadlines,
     successors.missing_successors,
-    successors.cited_as_current,
     records.index_statuses,
     records.duplicate_numbers,
     headings.dead_heading_links,
@@ -98,6 +97,8 @@ _CHECKS = (
     promotable,
     drift,
 )
+# Too many of their findings are unwanted, so they run only where `enabled_rules` names them.
+_OPTIONAL = {"cites-superseded": successors.cited_as_current}
 _QUICK = (supersession.links, stale_statuses)
 _SEVERITIES = ("error", "warning", "suggestion")
 

@@ -32,6 +32,7 @@ class Settings:
     ignore: tuple[str, ...] = _option((), "Globs or folders that hold no notes.")
     disabled_rules: tuple[str, ...] = _option((), "Rules that `check` and the inbox leave out.")
     check_identifiers: bool = _option(False, "Whether `drift` reports removed functions and types.")
+    enabled_rules: tuple[str, ...] = _option((), "Rules to run that are off by default.")
     stale_status_days: int = _option(30, "Days before an open status is stale.")
     stale_state_days: int = _option(30, "Days before a state or task page is stale.")
     snooze_days: int = _option(14, "Days that a snooze lasts.")

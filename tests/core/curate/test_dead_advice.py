@@ -28,6 +28,18 @@ def record(title, status="Accepted", day="2020-01-01"):
     return f"# {title}\n\nDate: {day}\n\n## Status\n\n{status}\n\n## Context\n\nText.\n"
 
 
+@pytest.fixture
+def citations(tree):
+    write(tree, {".notedesk.toml": 'enabled_rules = ["cites-superseded"]'})
+
+
+def test_citations_are_checked_only_on_request(tree):
+    write(tree, {"old.md": OLD, "new.md": NEW, "a.md": "Follow [it](old.md).\n"})
+    assert findings() == []
+    write(tree, {".notedesk.toml": 'enabled_rules = ["cites"]'})
+    assert "`enabled_rules` names cites" in run("check", code=2).err
+
+
 def test_a_plan_goes_stale_and_a_confirmation_renews_its_verification(tree):
     write(tree, {"a.md": "---\nstatus: planned\nlast_verified: 2020-01-01\n---\nText\n"})
     assert "planned for" in findings("stale-status")[0]["message"]
@@ -139,6 +151,7 @@ def test_superseding_rewrites_a_status_cell(tree):
 @pytest.mark.parametrize(
     ("link", "successor"), [("[the rule](old.md#top)", "[new.md](new.md)"), ("[[old]]", "[[new]]")]
 )
+@pytest.mark.usefixtures("citations")
 def test_a_citation_of_a_superseded_note_gains_its_successor(tree, link, successor):
     write(tree, {"old.md": OLD, "new.md": NEW, "a.md": f"# A\n\nFollow {link} always.\n"})
     assert places("cites-superseded") == [("a.md", 3, "old.md")]
@@ -147,6 +160,7 @@ def test_a_citation_of_a_superseded_note_gains_its_successor(tree, link, success
     )
 
 
+@pytest.mark.usefixtures("citations")
 def test_a_citation_that_is_history_is_left_alone(tree):
     cites = "Follow [it](old.md).\n"
     write(
@@ -164,6 +178,7 @@ def test_a_citation_that_is_history_is_left_alone(tree):
 
 
 @pytest.mark.parametrize("name", ["[A](0001-a.md)", "ADR-0001"])
+@pytest.mark.usefixtures("citations")
 def test_only_a_record_made_after_the_successor_should_have_known(tree, name):
     cites = f"\nWe follow {name}.\n"
     write(
