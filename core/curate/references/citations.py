@@ -28,6 +28,8 @@ _SEVERAL_WORDS = lazy(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
 _SHELL_FENCE = lazy(
     r"(?i)[\s>]*+[`~]{3,}+\s*+(?:(?:ba|z|fi)?sh|shell|console|powershell|pwsh)?\s*+"
 )
+# These make a path or do away with it, and so do not expect it to last.
+_CHANGES_FILES = lazy(r"(?:\$ )?(?:(?:git )?(?:mv|rm)|mkdir|touch|cat >>?) ")
 _DRAWING = lazy(r"[│├└]")
 
 
@@ -136,7 +138,8 @@ def _in_command(line: str) -> Iterator[_Mention]:
         kind = Kind(match["runner"]) if match["runner"] in ("make", "just") else Kind.SCRIPT
         column = len(line) - len(command) + match.start("name")
         yield _Mention(kind, match["name"].rstrip(".:"), column)
-    yield from _paths(line, Kind.COMMAND)
+    if not _CHANGES_FILES.match(command):
+        yield from _paths(line, Kind.COMMAND)
 
 
 def _paths(text: str, kind: Kind) -> Iterator[_Mention]:

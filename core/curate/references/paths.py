@@ -37,7 +37,8 @@ class Paths(Witness):
             return Loss(page, citation, exact, self._removals.commits[exact], is_exact="/" in name)
         # `api/client.py`, for `src/app/api/client.py`
         ending = [path for path in namesakes if path.endswith(f"/{name}")]
-        if len(ending) == 1 and citation.kind is Kind.PATH and not self._is_there(ending[0]):
+        is_file_name = citation.kind is Kind.PATH and posixpath.splitext(name)[1]
+        if len(ending) == 1 and is_file_name and not self._is_there(ending[0]):
             return Loss(page, citation, ending[0], self._removals.commits[ending[0]])
         return None
 

@@ -29,8 +29,9 @@ from notedesk.core.text import count
 # Plans, audits and finished tasks describe the code of their day, and nobody keeps them true.
 _WORK_PAPER = lazy(
     r"(?i)(?:^|/)(?:archives|legacy|deprecated|completed|done|history|plans|planning|specs|tasks|"
-    r"proposals|reviews|audits|reports|releases)(?:[-_]\w{1,40})?/"
-    r"|(?:^|[/_-])(?:(?:plan|audit|report|progress)(?:[_-][\d-]{4,10})?\.md$|phase[_-]?\d)"
+    r"issues|proposals|reviews|audits|reports|releases)(?:[-_]\w{1,40})?/"
+    r"|(?:^|[/_-])(?:(?:plan|audit|report|progress|strategy)(?:[_-][\d-]{4,10})?\.md$"
+    r"|phase[_-]?\d|roadmap|(?:implementation|migration|refactoring)[_-](?:plan|summary|map))"
 )
 _LONG_HISTORY = 200  # commits; with fewer, reading them all is not noticed
 

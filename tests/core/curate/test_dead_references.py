@@ -105,6 +105,7 @@ def test_one_decision_repoints_every_note_and_the_instructions(app):
     [
         "`src/app/routes.py` was removed in May.",
         "The file\n`src/app/routes.py` is\nno longer used.",
+        "```\ngit mv src/app/routes.py src/app/urls.py\n```",
         "Never import `src/app/routes.py`.",
         "`src/app/routes.py` → `src/keep.py`",
         "See `src/app/routes.py`.\n\nUpdate: we deleted `src/app/routes.py`.",
@@ -158,6 +159,14 @@ def test_a_path_that_is_ignored_untracked_or_elsewhere_is_not_dead(app):
     commit(app, dict.fromkeys(paths) | {".gitignore": "local.toml\n", "web/lib/util.py": CODE})
     write(app, {"conf/mine.toml": "x"})
     assert dead() == []
+
+
+def test_part_of_a_path_must_name_one_removed_file(app):
+    paths = ("changes/@app/web/1.json", "one/util.py", "two/util.py", "src/app/routes.py")
+    commit(app, dict.fromkeys(paths, "x"))
+    note(app, "`@app/web` has `util.py` and `app/routes.py`.")
+    commit(app, dict.fromkeys(paths))
+    assert dead() == [("a.md", "app/routes.py", None)]
 
 
 def test_a_broken_link_to_a_note_is_reported_once(app):
