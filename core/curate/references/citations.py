@@ -30,6 +30,7 @@ _SHELL_FENCE = lazy(
 )
 # These make a path or do away with it, and so do not expect it to last.
 _CHANGES_FILES = lazy(r"(?:\$ )?(?:(?:git )?(?:mv|rm)|mkdir|touch|cat >>?) ")
+_PINNED = lazy(r"\w@v\d")  # to a release, which still has the path
 _DRAWING = lazy(r"[│├└]")
 
 
@@ -138,7 +139,7 @@ def _in_command(line: str) -> Iterator[_Mention]:
         kind = Kind(match["runner"]) if match["runner"] in ("make", "just") else Kind.SCRIPT
         column = len(line) - len(command) + match.start("name")
         yield _Mention(kind, match["name"].rstrip(".:"), column)
-    if not _CHANGES_FILES.match(command):
+    if not (_CHANGES_FILES.match(command) or _PINNED.search(command)):
         yield from _paths(line, Kind.COMMAND)
 
 

@@ -16,13 +16,13 @@ from notedesk.core.curate.references.wording import Stance
 from notedesk.core.git.past import Commit, Past
 from notedesk.core.git.removals import Removals
 from notedesk.core.git.run import GitError
+from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
 
 
 class DeadReference(NamedTuple):
     loss: Loss
     commit: Commit
-    written: Written
     top: Path
 
 
@@ -55,7 +55,7 @@ class Inquiry:
         except GitError as error:
             self.failures[witness] = error
 
-    def verdicts(self) -> Iterator[DeadReference]:
+    def verdicts(self, tree: Tree) -> Iterator[DeadReference]:
         losses: list[Loss] = []
         for witness, suspects in self._suspects.items():
             try:
@@ -65,8 +65,12 @@ class Inquiry:
         commits = self.past.commits({loss.commit for loss in losses})
         timings = when_written(self.past, self._removals, losses)
         for loss, written in zip(losses, timings, strict=True):
-            if _was_left_behind(loss, written):
-                yield DeadReference(loss, commits[loss.commit], written, self.past.top)
+            commit = commits[loss.commit]
+            is_older = written is Written.WITH_THE_NOTE and _is_dated_before(
+                tree, loss.page, commit
+            )
+            if _was_left_behind(loss, Written.BEFORE if is_older else written):
+                yield DeadReference(loss, commit, self.past.top)
 
 
 def _was_left_behind(loss: Loss, written: Written) -> bool:
@@ -75,3 +79,8 @@ def _was_left_behind(loss: Loss, written: Written) -> bool:
     if written is Written.UNKNOWN:
         return is_plain and loss.is_exact
     return written is Written.BEFORE and (is_plain or loss.is_exact)
+
+
+def _is_dated_before(tree: Tree, page: Page, commit: Commit) -> bool:
+    card = tree.index.card(page.name)
+    return card is not None and "" < card.day < commit.day

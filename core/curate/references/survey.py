@@ -29,7 +29,7 @@ from notedesk.core.text import count
 # Plans, audits and finished tasks describe the code of their day, and nobody keeps them true.
 _WORK_PAPER = lazy(
     r"(?i)(?:^|/)(?:archives|legacy|deprecated|completed|done|history|plans|planning|specs|tasks|"
-    r"issues|proposals|reviews|audits|reports|releases)(?:[-_]\w{1,40})?/"
+    r"issues|records|proposals|reviews|audits|reports|releases)(?:[-_]\w{1,40})?/"
     r"|(?:^|[/_-])(?:(?:plan|audit|report|progress|strategy)(?:[_-][\d-]{4,10})?\.md$"
     r"|phase[_-]?\d|roadmap|(?:implementation|migration|refactoring)[_-](?:plan|summary|map))"
 )
@@ -58,7 +58,7 @@ class ReferenceSurvey:
         dead: list[DeadReference] = []
         for top, inquiry in self._inquiries.items():
             try:
-                dead += inquiry.verdicts() if inquiry else ()
+                dead += inquiry.verdicts(self._tree) if inquiry else ()
             except GitError as error:
                 self._failures[top] = error
         return dead

@@ -20,6 +20,7 @@ _AT_ONCE = 100  # notes
 class Written(StrEnum):
     BEFORE = auto()
     AFTER = auto()  # or in that very commit, so the writer knew
+    WITH_THE_NOTE = auto()  # which git first saw after the removal, but which may be older
     UNKNOWN = auto()  # git has no version of the note that cites it
 
 
@@ -49,17 +50,19 @@ def _read(past: Past, removals: Removals, keys: list[str]) -> dict[str, Written]
     has_seen = cache(partial(is_ancestor, past.top))
     written: dict[_Claim, Written] = {}
     late: dict[tuple[str, str], dict[_Claim, set[bytes]]] = defaultdict(dict)
+    otherwise: dict[_Claim, Written] = {}
     for claim, first, lines in _first_versions(past, removals, claims):
         # A later commit on another branch may not have had the removal yet.
         if first.time >= times[claim.removal] and has_seen(claim.removal, first.commit):
             late[claim.removal, _nearby(claim.note)][claim] = lines
+            otherwise[claim] = Written.AFTER if first.before.strip("0") else Written.WITH_THE_NOTE
         else:
             written[claim] = Written.BEFORE
     # A line is older than its note if notes were renamed, split or merged.
     for (removal, notes), group in late.items():
         older = _lines_before(past, removal, notes, {claim.name for claim in group})
         for claim, lines in group.items():
-            written[claim] = Written.AFTER if lines.isdisjoint(older) else Written.BEFORE
+            written[claim] = otherwise[claim] if lines.isdisjoint(older) else Written.BEFORE
     return {"\0".join(claim): when for claim, when in written.items()}
 
 

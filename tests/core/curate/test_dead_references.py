@@ -140,7 +140,8 @@ def test_the_line_must_be_older_than_the_removal(app):
     note(app, "Read `src/app/routes.py` first.", "notes/reworded.md")
     note(app, "The outage began in `src/app/routes.py`.", "notes/later.md")
     commit(app, {"notes/whole.md": None, "notes/part.md": "Routes: `src/app/routes.py`.\n"})
-    assert [path for path, *_ in dead()] == ["part.md", "reworded.md"]
+    note(app, "Date: 2020-01-05\n\nEdit `src/app/routes.py`.", "notes/committed-late.md")
+    assert [path for path, *_ in dead()] == ["committed-late.md", "part.md", "reworded.md"]
 
 
 def test_a_note_from_a_branch_that_still_had_the_path(app):
