@@ -57,6 +57,9 @@ RULES = (
     "conflict-markers",
     "leaked-markup",
     "over-budget",
+    "dead-import",
+    "refused-skill",
+    "ignored-rule",
     "broken-index-link",
     "bad-frontmatter",
     "missing-title",
@@ -80,6 +83,7 @@ _CHECKS = (
     debris.left_markers,
     doubled_sections,
     loading.over_budget,
+    loading.unloaded,
     loading.skills,
     dangers,
     supersession.links,
@@ -119,6 +123,7 @@ def examine(workspace: Workspace, quick: bool = False) -> Report:
             f"`disabled_rules` names {min(unknown)}, which is no rule.",
             f"Rules: {', '.join(RULES)}.",
         )
+    disabled += workspace.tree.dialect.unasked
     results = [result for run in (_QUICK if quick else _CHECKS) for result in run(workspace)]
     found = (result for result in results if isinstance(result, Finding))
     findings = sorted(

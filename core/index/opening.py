@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from notedesk.core.agents import BY_NAME, recognise
 from notedesk.core.index.reading import Reading
 from notedesk.core.index.scan import Folder
 from notedesk.core.index.sqlite_index import SqliteIndex
 from notedesk.core.notes.ages import AGES_FILE, read_ages
-from notedesk.core.notes.dialects import BY_NAME, Dialect, recognise
+from notedesk.core.notes.dialects import Dialect
 from notedesk.core.notes.tree import Tree
 from notedesk.core.progress import Progress
 from notedesk.core.settings.host import Host
@@ -16,9 +17,9 @@ LARGE = 500  # pages; with more, looking at every file takes long enough to noti
 
 def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = False) -> Tree:
     """When `hurried`, a large tree is given as it was last indexed, and says so in `is_fresh`."""
-    chosen = BY_NAME.get(host.settings.dialect or ("codex" if host.is_codex else ""))
-    companions = _companions(host.tree, host.home, chosen or recognise(host.tree, ()))
-    folder = Folder(host.tree, companions, host.settings.ignore)
+    chosen, layout = host.chosen_dialect, host.layout
+    companions = _companions(host.tree, host.home, layout)
+    folder = Folder(host.tree, companions, host.settings.ignore, layout.folders)
     dialect = BY_NAME.get(host.cache.get("dialect")) if hurried else None
     index = _opened(host, folder, None, refreshed=False) if dialect else None
     is_fresh = index is None or index.count() <= LARGE

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from notedesk.core.agents import INDEX_NAMES
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import REDACTED, mask_secrets
 from notedesk.core.guard.verdict import screen
@@ -12,7 +13,6 @@ from notedesk.core.index.terms import identifier_parts, searchable, terms_of
 from notedesk.core.index.topics import counted, keys_of, own_words, words_in
 from notedesk.core.markdown.document import Document, parse
 from notedesk.core.merge.markers import marker_lines
-from notedesk.core.notes.dialects import INDEX_NAMES
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note import Note

@@ -33,13 +33,14 @@ class Folder:
     root: Path
     companions: dict[str, Path]  # files beside it that belong with it, by the name shown
     ignore: tuple[str, ...] = ()
+    only: tuple[str, ...] | None = None  # of the root's folders, those that hold pages
     copies: set[ConflictCopy] = field(default_factory=set)  # that a scan met; they are no pages
 
     def file(self, path: str) -> str:
         return str(self.companions.get(path) or os.path.join(self.root, path))
 
     def scan(self) -> Iterator[Found]:
-        walk = _Walk(self.root)
+        walk = _Walk(self.root, self.only)
         beside = (walk.found(name, str(file), False) for name, file in self.companions.items())
         for pages in (walk.pages(str(self.root), "", False), beside):
             for found in pages:
@@ -55,8 +56,8 @@ class Folder:
 
 
 class _Walk:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, only: tuple[str, ...] | None) -> None:
+        self._root, self._only = root, only
         self._visited = {os.path.realpath(root)}
         self._settled = time.time_ns() - _SETTLING_NS
 
@@ -79,6 +80,8 @@ class _Walk:
         except OSError as error:
             if prefix:
                 yield Found(prefix, None, 0, is_linked_in, unreadable(error))
+        if not prefix and self._only is not None:
+            below = [each for each in below if each[1].rstrip("/") in self._only]
         for arguments in below:
             yield from self.pages(*arguments)
 

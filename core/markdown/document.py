@@ -54,6 +54,15 @@ class Document:
         """The text with spaces in place of its header and its blocks of code."""
         return self._blanked([(0, self.header_lines), *(code[:2] for code in self.code)])
 
+    @property
+    def comments(self) -> list[Span]:
+        return self._structure.comments
+
+    @property
+    def words(self) -> str:
+        """The prose with NUL in place of its code spans and comments."""
+        return links.hidden(self.prose, [*self._structure.code_spans, *self.comments])
+
     @cached_property
     def headings(self) -> list[Heading]:
         """Those of the note itself, and not one inside a quote or a list."""

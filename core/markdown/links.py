@@ -174,4 +174,4 @@ def _found(kind: LinkKind, match: re.Match[str]) -> Found:
 
 
 def is_markdown(name: str) -> bool:
-    return name.lower().endswith((".md", ".markdown"))
+    return name.lower().endswith((".md", ".markdown", ".mdc"))

@@ -1,4 +1,4 @@
-"""The kinds of notes tree. A dialect is data: adding one touches only this file."""
+"""The kinds of notes tree. A dialect is data. One that belongs to an agent is in that agent's file."""
 
 import re
 from collections.abc import Callable, Collection
@@ -13,6 +13,11 @@ RECORD_NAME = r"(?i)(?:adr[-_]?\d+|\d{4}(?!-\d\d\b)|\d{3}|\d{8})[-_][^/]*"
 NO_NOTE = "(?!)"
 
 
+class IndexLimits(NamedTuple):
+    in_words: str
+    first_unloaded_line: Callable[[str], int | None]
+
+
 class Dialect(NamedTuple):
     name: str
     label: str
@@ -25,13 +30,19 @@ class Dialect(NamedTuple):
     state_pages: str = r"(?i)(?:state|tasks)/(?!readme).*|todo\.md|current\.md"
     references: str = NO_NOTE  # living pages that say how things are now
     companions: tuple[str, ...] = ()  # globs beside the tree: `~/` is home, `../` its parent
-    index_limits: tuple[int, int] | None = None  # lines and bytes that the agent loads
+    index_limits: IndexLimits | None = None  # how much of the index the agent loads
     describes_a_project: bool = False  # its notes link to the project's files as if beside them
     status_form: Form = Form.LINE
     new_path: str = "{slug}.md"
     template: str = "# {title}\n\n{body}\n"
     lessons: str = ""  # a folder for agents' lessons, where `new_path` would not suit them
     runbooks: str = "runbooks/"
+    is_a_guess: bool = False  # its signs are common, so other agents' dialects are tried first
+    folders: tuple[str, ...] | None = None  # where only some of the root's folders hold notes
+    values_file: str = ""
+    unasked: tuple[str, ...] = ()  # rules that make no sense here
+    bare_keys: tuple[str, ...] = ()  # header keys that the agent reads as typed, and not as YAML
+    kept_elsewhere: str = NO_NOTE  # a regex over the notes that a link may name outside the tree
 
 
 def _most(paths: Collection[str], regex: str) -> bool:
@@ -39,37 +50,7 @@ def _most(paths: Collection[str], regex: str) -> bool:
     return matching > 0 and matching * 2 >= len(paths) - 2
 
 
-DIALECTS = (
-    Dialect(
-        "codex",
-        "Codex durable notes",
-        lambda root, paths: (
-            root.name == "codex-notes"
-            or ("INDEX.md" in paths and any(p.startswith(("runbooks/", "state/")) for p in paths))
-        ),
-        indexes=("INDEX.md",),
-        entry_style=LinkKind.CODE,
-        state_pages=r"(?i)state/current\.md|tasks/(?!readme).*|~/codex_todo\.md",
-        references=r"state/.*",
-        companions=("~/CODEX_TODO.md",),
-        lessons="lessons/",
-        new_path="decisions/{date}-{slug}.md",
-        template="# {title}\n\nDate: {date}\n\n{body}\n",
-    ),
-    Dialect(
-        "claude",
-        "Claude Code memory",
-        lambda root, paths: (
-            "MEMORY.md" in paths or (root.name == "memory" and ".claude" in root.parts)
-        ),
-        indexes=("MEMORY.md",),
-        needs_header=r"(?!(?:.*/)?[A-Z]{4}).*",  # notes named in capitals are people's documents
-        index_limits=(200, 25_000),
-        describes_a_project=True,
-        status_form=Form.HEADER,
-        template="---\nname: {slug}\ndescription: {description}\ntype: project\n---\n\n{body}\n",
-        runbooks="",
-    ),
+OF_NO_AGENT = (
     Dialect(
         "brain",
         "Brain",
@@ -112,9 +93,3 @@ DIALECTS = (
         "plain", "Markdown folder", lambda root, paths: True, ("INDEX.md", "index.md", "README.md")
     ),
 )
-BY_NAME = {dialect.name: dialect for dialect in DIALECTS}
-INDEX_NAMES = {name.lower() for dialect in DIALECTS for name in dialect.indexes}
-
-
-def recognise(root: Path, paths: Collection[str]) -> Dialect:
-    return next(dialect for dialect in DIALECTS if dialect.recognise(root, paths))

@@ -58,7 +58,7 @@ def stem(path: str) -> str:
 
 def without_suffix(name: str) -> str:
     """Only Markdown's: `v1.2` keeps its end."""
-    return re.sub(r"(?i)\.(?:md|markdown)$", "", name)
+    return re.sub(r"(?i)\.(?:mdc?|markdown)$", "", name)
 
 
 def loose(name: str) -> str:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from notedesk.core.agents import BY_NAME, recognise
 from notedesk.core.agents.agent import Account
 from notedesk.core.cache import Cache
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
+from notedesk.core.notes.dialects import Dialect
 from notedesk.core.paths import identity, is_inside
 from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_maintainer
 from notedesk.core.settings.moves import follow_tree, state_name
@@ -28,6 +30,15 @@ class Host:
     def is_codex(self) -> bool:
         """Whether this is the tree that the Mind Maintainer looks after."""
         return os.path.realpath(self.tree) == os.path.realpath(self.maintainer.tree)
+
+    @property
+    def chosen_dialect(self) -> Dialect | None:
+        return BY_NAME.get(self.settings.dialect or ("codex" if self.is_codex else ""))
+
+    @cached_property
+    def layout(self) -> Dialect:
+        """The dialect, as far as it can be told before the tree is read."""
+        return self.chosen_dialect or recognise(self.tree, ())
 
     @property
     def home(self) -> Path:
@@ -79,6 +90,8 @@ class Host:
         return self.values_file_for(self.settings.values_file)
 
     def values_file_for(self, setting: str) -> Path:
+        if setting == Settings.values_file and not os.path.exists(self.tree / setting):
+            setting = self.layout.values_file or setting
         file, beside = (
             Path(os.path.normpath(folder / self.expand(setting)))
             for folder in (self.tree, self.tree.parent)

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from notedesk.core.agents import BY_NAME
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.dialects import BY_NAME
 from notedesk.core.notes.source import Source
 from notedesk.core.paths import is_inside, is_plain, read_file
 

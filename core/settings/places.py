@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 
-from notedesk.core.agents.claude import project_name
+from notedesk.core.agents import AGENTS, owner_of, recognise
+from notedesk.core.agents.agent import Account
 from notedesk.core.errors import NotedeskError
-from notedesk.core.git.repository import main_checkout, repository_root
+from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.settings.maintainer import Maintainer
 from notedesk.core.settings.moves import marked_trees
@@ -55,6 +55,7 @@ def xdg_folder(kind: str, environment: Mapping[str, str]) -> Path:
 def find_tree(
     folder: Path, environment: Mapping[str, str], maintainer: Maintainer, fallback: Fallback
 ) -> Path:
+    for_agent = fallback in (Fallback.NONE, Fallback.NOTES)
     if around := tree_around(folder, environment, maintainer):
         return around
     # A maintainer's host has a tree even before its first note arrives.
@@ -62,7 +63,7 @@ def find_tree(
         return maintainer.tree
     is_home = folder.resolve() == home_of(environment).resolve()
     other_projects = fallback is Fallback.PICKER or (fallback is Fallback.OVERVIEW and is_home)
-    if known := known_trees(folder, environment, maintainer, other_projects):
+    if known := known_trees(folder, environment, maintainer, other_projects, for_agent):
         return known[0]
     is_project = fallback is Fallback.NOTES and (folder / ".git").exists()
     if (
@@ -88,7 +89,8 @@ def tree_around(
     for place in places:
         if (place / "docs/agent-memory").is_dir():
             return place / "docs/agent-memory"
-        if any((place / name).is_file() for name in ("MEMORY.md", "INDEX.md")):
+        has_index = any((place / name).is_file() for name in ("MEMORY.md", "INDEX.md"))
+        if has_index or owner_of(recognise(place, ())):
             return place
     records = [file for file in folder.glob("*.md") if re.fullmatch(RECORD_NAME, file.name)]
     return folder if places and len(records) > 1 else None
@@ -99,46 +101,37 @@ def known_trees(
     environment: Mapping[str, str],
     maintainer: Maintainer,
     other_projects: bool = True,
+    for_agent: bool = False,
 ) -> list[Path]:
-    home = home_of(environment)
-    claude = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude") / "projects"
+    account = Account(home_of(environment), environment)
     repository = repository_root(folder) or folder
-    own_memory = claude / project_name(str(main_checkout(repository))) / "memory"
-    in_repository = [repository / place for place in _IN_REPOSITORY]
-    # Claude Code makes the folder on its first run, and an empty one outranks nothing.
-    is_used = any(own_memory.glob("*"))
-    candidates = [
-        maintainer.tree,
-        home / ".hoshi/brain",
-        *([own_memory, *in_repository] if is_used else [*in_repository, own_memory]),
-        *sorted(index.parent for index in claude.glob("*/memory/MEMORY.md") if other_projects),
+    agents = sorted(AGENTS.values(), key=lambda agent: not agent.takes_lessons)
+    memories = [
+        memory
+        for agent in agents
+        if agent.takes_lessons or not for_agent
+        for memory in agent.memories(account, folder)
     ]
+    # An agent's own memory comes before what the team keeps.
+    own = [m for m in memories if not m.is_relative_to(repository) or repository == account.home]
+    here = [*own, *(repository / place for place in _IN_REPOSITORY), *memories]
+    # Claude Code makes the folder on its first run, and an empty one outranks nothing.
+    here.sort(key=lambda place: place in memories and not any(place.glob("*")))
+    personal = (m for agent in agents if other_projects for m in agent.personal_memories(account))
+    candidates = [maintainer.tree, account.home / ".hoshi/brain", *here, *personal]
     return [place for place in dict.fromkeys(candidates) if place.is_dir()]
 
 
 def project_of(tree: Path) -> Path | None:
-    """The folder that a Claude Code memory is about, if it is on this machine."""
-    if tree.name != "memory" or tree.parent.parent.name != "projects":
-        return None
-    # The name does not say which of its dashes were slashes, so the disk is asked.
-    wanted, waiting = f"{tree.parent.name}-", [Path(tree.anchor)]
-    while waiting:
-        folder = waiting.pop()
-        if f"{project_name(str(folder))}-" == wanted:
-            return folder
-        with suppress(OSError):
-            waiting += [
-                child
-                for child in folder.iterdir()
-                if wanted.startswith(f"{project_name(str(child))}-") and child.is_dir()
-            ]
-    return None
+    """The folder that an agent's memory is about, if that is elsewhere on this machine."""
+    return next(filter(None, (agent.project_of(tree) for agent in AGENTS.values())), None)
 
 
 def all_trees(folder: Path, environment: Mapping[str, str], maintainer: Maintainer) -> list[Path]:
     """The known places, the repositories a level or two below home, and where work was done."""
     home = home_of(environment)
-    globs = (f"{depth}/{place}" for depth in ("[!.]*", "[!.]*/[!.]*") for place in _IN_REPOSITORY)
+    places = (*_IN_REPOSITORY, *(p for agent in AGENTS.values() for p in agent.in_repository))
+    globs = (f"{depth}/{place}" for depth in ("[!.]*", "[!.]*/[!.]*") for place in places)
     nearby = sorted(tree for pattern in globs for tree in home.glob(pattern) if tree.is_dir())
     around = tree_around(folder, environment, maintainer)
     found = [*filter(None, [around]), *known_trees(folder, environment, maintainer), *nearby]

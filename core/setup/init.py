@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from notedesk.core.agents import AGENTS
+from notedesk.core.agents import AGENTS, BY_NAME, recognise
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import without_credentials
 from notedesk.core.index.opening import read_tree
-from notedesk.core.notes.dialects import BY_NAME, recognise
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.starters import FOLDERS, STARTERS
 from notedesk.core.notes.targets import leaves_tree

@@ -10,7 +10,8 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.notes.dialects import DIALECTS, Dialect
+from notedesk.core.agents import DIALECTS
+from notedesk.core.notes.dialects import Dialect
 from notedesk.core.regexes import _Lazy, lazy
 
 ROOT = Path(__file__).parents[2]

@@ -45,6 +45,8 @@ def headers(workspace: Workspace) -> Iterator[Finding]:
     for note in tree.pages_with(Trait.BAD_HEADER):
         path = note.path
         for fault in note.faults if not is_template(path) else ():
+            if fault.key in tree.dialect.bare_keys:
+                continue
             level: Severity = "error" if fault.severity == "error" else "warning"
             yield Finding(
                 "bad-frontmatter",

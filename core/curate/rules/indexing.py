@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
@@ -150,6 +151,8 @@ def _missing(tree: Tree) -> dict[tuple[str, str, str], Link]:
         is_missing = not found and is_markdown(target) and target != _NEVER_ON_A_HOST
         if is_missing and tree.is_note(path) and _is_meant_as_link(tree, path, link):
             missing.setdefault(("broken-link", path, target), link)
+    is_elsewhere = re.compile(tree.dialect.kept_elsewhere).fullmatch
+    missing = {key: link for key, link in missing.items() if not is_elsewhere(key[2])}
     return _without_project_files(tree, missing) if missing else {}
 
 

@@ -1,21 +1,19 @@
 """Rules about whether an agent will load a text at all."""
 
+import os
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 
-from notedesk.core.curate.finding import Finding
+from notedesk.core.agents import AGENTS, codex, owner_of
+from notedesk.core.agents.prompt import Fault, Part, read
+from notedesk.core.curate.finding import Finding, Severity
 from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
+from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.header import read_header
-from notedesk.core.notes.source import text_of
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import read_file, tilde
+from notedesk.core.paths import tilde
 from notedesk.core.regexes import lazy
-from notedesk.core.text import count, each_line, listing
-
-AGENTS_LIMIT = 32 * 1024
+from notedesk.core.text import count, listing
 
 _TRIGGER = lazy(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
 _SKILL = lazy(r"(?:.*/)?SKILL\.md|\.\./skills/(?!README)[^/]+")
@@ -25,16 +23,16 @@ _IN_SKILLS_FOLDER = lazy(r"skills/(?!README|SKILL\.md)[^/]+")
 def first_unloaded_line(tree: Tree) -> int | None:
     """Where the agent stops reading the index."""
     main, limits = tree.catalogue.main, tree.dialect.index_limits
-    return _first_over(tree.text(main), *limits) if main and limits else None
+    return limits.first_unloaded_line(tree.text(main)) if main and limits else None
 
 
 def over_budget(workspace: Workspace) -> Iterator[Finding]:
-    tree, host = workspace.tree, workspace.host
+    tree = workspace.tree
     main, limits = tree.catalogue.main, tree.dialect.index_limits
     if main and limits and (cut := first_unloaded_line(tree)):
         lost = [x.path for x in tree.catalogue.outlines() if x.page == main and x.line >= cut]
         message = (
-            f"Only its first {limits[0]} lines or {limits[1] // 1000} KB load. "
+            f"Only its first {limits.in_words} load. "
             f"Never loaded, from line {cut}: {listing(lost, 40) or 'no entries'}."
         )
         yield Finding(
@@ -45,19 +43,49 @@ def over_budget(workspace: Workspace) -> Iterator[Finding]:
             message,
             brief=f"{count(len(lost), 'entry', 'entries')} cut",
         )
-    files = {
-        path: tree.file(path) for path in tree.namesakes("AGENTS.md") if path.endswith("AGENTS.md")
-    }
-    if _serves_tree(workspace) and host.agents_file not in files.values():
-        files[tilde(host.agents_file, host.home)] = host.agents_file
-    for name, file in files.items():
-        text = _text(file)
-        if cut := _first_over(text, len(text), AGENTS_LIMIT):
-            size = len(text.encode()) // 1024
-            message = (
-                f"It is {size} KiB and Codex reads 32 KiB, so nothing from line {cut} on loads."
-            )
-            yield Finding("over-budget", "error", name, cut, message)
+
+
+def unloaded(workspace: Workspace) -> Iterator[Finding]:
+    """What an agent silently drops, among the files that belong with this tree."""
+    tree, seen = workspace.tree, set()
+    for part in (*_parts_beside(workspace), *_guidance_parts(workspace)):
+        file, line = part.named_at or (part.file, part.lost[0] if part.lost else 1)
+        name = _name(workspace, file)
+        target = _name(workspace, part.file) if part.named_at else None
+        is_the_index = name == tree.main_index and tree.dialect.index_limits  # it has its own rule
+        key = part.fault, os.path.realpath(file), target
+        if part.fault and key not in seen and not is_the_index:
+            seen.add(key)
+            severity: Severity = "error" if part.fault is Fault.OVER_BUDGET else "warning"
+            yield Finding(part.fault.value, severity, name, line, part.why, target=target)
+
+
+def _parts_beside(workspace: Workspace) -> Iterator[Part]:
+    """A person's own files have nothing to do with a stranger's tree, so they go with their own."""
+    host, root = workspace.host, workspace.tree.root
+    account, owner = host.account, owner_of(workspace.tree.dialect)
+    start = (owner.start_folder(root) if owner else None) or repository_root(root)
+    project = start if start and not account.home.is_relative_to(start) else None
+    for agent in AGENTS.values():
+        is_own = agent is owner and (host.is_codex or root in agent.personal_memories(account))
+        if is_own or (project and (agent is owner or agent.reads_any_project)):
+            for part in agent.prompt(account, project or host.home):
+                file = part.named_at.file if part.named_at else part.file
+                if is_own or (project and file.is_relative_to(project)):
+                    yield part
+
+
+def _guidance_parts(workspace: Workspace) -> list[Part]:
+    tree, host = workspace.tree, workspace.host
+    files = [tree.file(path) for path in tree.namesakes("AGENTS.md") if path.endswith("AGENTS.md")]
+    files += [host.agents_file] if _serves_tree(workspace) else []
+    return [codex.alone(host.account, file) for file in files]
+
+
+def _name(workspace: Workspace, file: Path) -> str:
+    root = workspace.tree.root
+    is_in_tree = file.is_relative_to(root)
+    return str(file.relative_to(root)) if is_in_tree else tilde(file, workspace.host.home)
 
 
 def skills(workspace: Workspace) -> Iterator[Finding]:
@@ -73,7 +101,7 @@ def skills(workspace: Workspace) -> Iterator[Finding]:
             tilde(file, host.home): file for file in sorted(host.skills.glob("[!.]*/SKILL.md"))
         }
     for name, file in files.items():
-        text = _text(file)
+        text = read(file) or ""
         if text and not (read_header(text).text("description") or _TRIGGER.search(text)):
             message = 'Nothing says when to use it. Add a "Use this when" line or a description.'
             yield Finding("skill-without-trigger", "warning", name, 1, message)
@@ -83,14 +111,3 @@ def _serves_tree(workspace: Workspace) -> bool:
     """The home folder's AGENTS.md has nothing to do with a stranger's tree."""
     host = workspace.host
     return host.is_codex or host.agents_file.parent != host.home
-
-
-def _first_over(text: str, lines: int, size: int) -> int | None:
-    totals = accumulate(len(line.encode()) for line in each_line(text))
-    return next((n for n, total in enumerate(totals, 1) if n > lines or total > size), None)
-
-
-def _text(file: Path) -> str:
-    with suppress(NotedeskError):
-        return text_of(read_file(file))
-    return ""
