@@ -248,6 +248,7 @@ class Bench:
         )
         failure = {"tool_input": {"command": "make"}, "error": "no table 2"}
         payloads = {"SessionStart": {}, "PostToolUseFailure": failure, "Stop": {}}
+        payloads["UserPromptSubmit"] = {"prompt": "Migrate the table, then restart the proxy"}
         commands = {
             f"The {event} hook": ("hook", json.dumps({"hook_event_name": event} | fields))
             for event, fields in payloads.items()

@@ -1,5 +1,6 @@
 """The brief: what an agent is told at the start of its work."""
 
+from notedesk.core.recall.relevance import line_about
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from math import inf
@@ -74,14 +75,15 @@ def brief(view: AgentView, budget: int | None, task: str = "") -> Brief:
     pinned = [card.path for card in cards if card.has(Trait.PINNED)]
     _add_in_full(draft, view, pinned, "Pinned", draft.share(1 / 2 if for_task else 1))
     _add_in_full(draft, view, for_task[:_MOST_IN_FULL], "For this task", draft.share(2 / 3))
-    heading = "\n## Also for this task, best first\n\n" if roomy else "\n"
-    _add_lines(draft, heading, _lines(view, for_task, set(draft.paths)))
+    facts = facts_for(index_facts(view), task) if roomy else []
+    heading = "\n## Closest to this task, best first\n\n" if roomy else "\n"
+    closest = _task_lines(view, for_task, set(draft.paths), task)
+    _add_lines(draft, heading, closest, draft.share(2 / 3 if facts else 1))
     rest = _lines(view, [card.path for card in cards], set(draft.paths))
     lines = _within(draft.room, chain(_pending_lines(view), rest))
     heading = "\n## Index, newest first\n\n" if roomy else "\n"
-    if roomy:
-        needed = _size(heading) + sum(_size(line) for _, line in lines)
-        _add_facts(draft, facts_for(index_facts(view), task), min(draft.share(1 / 2), needed))
+    needed = _size(heading) + sum(_size(line) for _, line in lines)
+    _add_facts(draft, facts, min(draft.share(2 / 3 if for_task else 1 / 2), needed))
     _add_lines(draft, heading, lines)
     omitted = total - len(draft.paths)
     closing = _closing(omitted, roomy) if omitted else ""
@@ -113,9 +115,11 @@ def _add_in_full(
             draft.add(whole, note.path, keeping)
 
 
-def _add_lines(draft: _Draft, heading: str, lines: Iterable[tuple[str, str]]) -> None:
+def _add_lines(
+    draft: _Draft, heading: str, lines: Iterable[tuple[str, str]], keeping: float = 0
+) -> None:
     for path, line in lines:
-        if not draft.add(heading + line, path):
+        if not draft.add(heading + line, path, keeping):
             return
         heading = ""
 
@@ -159,6 +163,15 @@ def _pending_lines(view: AgentView) -> Iterator[tuple[str, str]]:
 
 def _lines(view: AgentView, paths: list[str], given: set[str]) -> Iterator[tuple[str, str]]:
     return ((path, line_for(view, path)) for path in paths if path not in given)
+
+
+def _task_lines(
+    view: AgentView, paths: list[str], given: set[str], task: str
+) -> Iterator[tuple[str, str]]:
+    """The best notes, if too long to give in full, bring the line that is most about the task."""
+    for path, line in _lines(view, paths, given):
+        quoted = line_about(view, path, task) if path in paths[:_MOST_IN_FULL] else ""
+        yield path, line + (f"  > {quoted}\n" if quoted not in line else "")
 
 
 def line_for(view: AgentView, path: str) -> str:

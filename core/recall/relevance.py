@@ -1,5 +1,9 @@
 """Which notes bear on a task."""
 
+from notedesk.core.guard import safe
+from notedesk.core.index.matching import best_line
+from notedesk.core.notes.note import body_of
+from notedesk.core.text import one_line, shorten
 from math import log
 
 from notedesk.core.index.search import telling_terms
@@ -13,7 +17,7 @@ _MOST_NAMED = 3
 _STEM = 5  # characters that two forms of a word have in common
 _FEWEST_PAGES = 20  # in a smaller tree no word would count as rare
 _LEAST_SHARE = 0.15  # of the request's words
-_LEAST_EVIDENCE = 1.0  # 1 is as telling as one word that no other note has
+_LEAST_EVIDENCE = 0.8  # 1 is as telling as one word that no other note has
 _COMMON = 100  # notes; a word in more of them is as good as in all
 
 
@@ -21,6 +25,14 @@ def ranked_for(view: AgentView, task: str, among: list[str] | None = None) -> li
     """Best first. The last may share no more than a word with the task."""
     hits, closest = view.tree.index.search(task[:_LONGEST_TASK], _MOST_RANKED, (), among)
     return [*hits, *closest][:_MOST_RANKED]
+
+
+def line_about(view: AgentView, path: str, task: str) -> str:
+    """Empty where no line below the title has a word of the task."""
+    body = body_of(view.tree.text(path), view.tree.page(path).header_length)
+    lines = [line for line in safe(body).split("\n") if not line.startswith("#")]
+    best = best_line(lines, task[:_LONGEST_TASK])
+    return shorten(one_line(lines[best.number - 1]), 300) if best.holds_any else ""
 
 
 def facts_for(facts: list[Fact], task: str) -> list[Fact]:

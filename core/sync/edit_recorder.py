@@ -57,7 +57,8 @@ class EditRecorder:
         files = [host.agents_file, host.values_file]
         for root in (host.tree, host.skills):
             for top, folders, names in os.walk(root):
-                folders[:] = [name for name in folders if name != ".git"]
+                # Codex unpacks its own skills into `.system` as it starts.
+                folders[:] = [name for name in folders if name not in (".git", ".system")]
                 files += [Path(top, name) for name in names]
         contents = {}
         for file in files:

@@ -3,7 +3,8 @@ from contextlib import asynccontextmanager
 
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from support import NOTEDESK, TOKEN, commit, contents, git, run, workbench, write
+from notedesk.core.store.connected import SERVER, last_runs
+from support import NOTEDESK, TOKEN, commit, contents, git, host_of, run, workbench, write
 
 LESSON = "Run the migrations before the tests."
 
@@ -83,3 +84,13 @@ async def test_the_tools_and_their_refusals(tree, home):
         assert "a.md" not in await call("brief")
     assert "Wait for the clock" in run("propose").out
     assert run("log", "--json").json["entries"][0]["by"] == "agent"
+
+
+async def test_no_tool_reaches_outside_and_retiring_waits_for_approval(tree, home):
+    write(tree, {"a.md": "# Ports\n\nOne.\n\nTwo.\n", ".notedesk.toml": "approval = true"})
+    async with agent(home, "ann") as ann:
+        assert list(last_runs(host_of(tree), "ann")) == [SERVER]
+        tools = (await ann.session.list_tools()).tools
+        assert {tool.annotations.open_world_hint for tool in tools} == {False}
+        assert "approval" in await ann("retire", path="a.md", reason="Wrong.")
+        assert "One.\n\nTwo." in await ann("brief", task="change the port")

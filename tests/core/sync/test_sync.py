@@ -140,6 +140,7 @@ def hand_off_to(site, script, extra=""):
 def test_a_hand_off_decides_as_an_agent_and_all_that_it_did_can_be_undone(site):
     hand_off_to(
         site,
+        "mkdir -p ~/.codex/skills/.system; echo its own > ~/.codex/skills/.system/a; "
         "notedesk resolve a.md --take-shared && echo more >> own.md; notedesk resolve held.md --merge; notedesk resolve bad.md --merge; true",
     )
     write(site.tree, {"own.md": "own\n"})
@@ -157,7 +158,7 @@ def test_a_hand_off_decides_as_an_agent_and_all_that_it_did_can_be_undone(site):
     assert [entry["by"] for entry in run("log", "--json").json["entries"][:2]] == ["agent", "agent"]
     run("undo")
     run("undo")
-    assert contents(site.tree) == before
+    assert contents(site.tree) == before and (site.home / ".codex/skills/.system/a").exists()
 
 
 def test_a_hand_off_is_timed_out_and_never_repeated_once_it_has_succeeded(site):
@@ -183,3 +184,26 @@ def test_a_skill_and_the_guidance_are_never_merged_unattended(site):
     site.share_skills({"ship/SKILL.md": BASE + "\nfour\n"})
     assert sync()[1] == {"AGENTS.md": "wait", "ship": "wait"}
     assert {item["kind"] for item in site.inbox().values()} == {"mergeable"}
+
+
+@pytest.mark.parametrize(
+    ("command", "added", "left_out"),
+    [
+        ("codex exec", "--skip-git-repo-check --sandbox workspace-write --add-dir {state} ", "-p"),
+        ("codex exec -s read-only", "--add-dir {state} ", "workspace-write"),
+        ("claude -p", "--allowedTools Bash(/", "--add-dir"),
+        ("claude -p --allowedTools Read", "Read", "Bash"),
+    ],
+)
+def test_a_known_agent_gets_the_options_that_it_needs_unless_it_has_its_own(
+    site, command, added, left_out
+):
+    site.diverge("a.md", BASE, MINE, BASE.replace("one", "theirs"))
+    program = site.home / command.split()[0]
+    program.write_text('#!/bin/sh\necho "$@" > ~/arguments; cat > ~/prompt\n')
+    program.chmod(0o755)
+    write(site.home, {".config/notedesk/config.toml": f'handoff_command = "{site.home}/{command}"'})
+    sync(code=1)
+    arguments = (site.home / "arguments").read_text()
+    assert added.format(state=site.host.state) in arguments and f" {left_out}" not in arguments
+    assert "Read each with `/" in (site.home / "prompt").read_text()
