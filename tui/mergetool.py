@@ -10,7 +10,8 @@ from notedesk.core.store.plan import Plan
 from notedesk.tui.actions import TABS
 from notedesk.tui.app import Workbench
 from notedesk.tui.key_queue import Step
-from notedesk.tui.screens.resolve import ResolveScreen, open_draft
+from notedesk.tui.screens.resolve import ResolveScreen
+from notedesk.tui.screens.resolve_work import open_draft
 
 
 class _OnlyScreen(ResolveScreen):

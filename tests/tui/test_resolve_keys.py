@@ -135,3 +135,14 @@ async def test_the_footer_says_what_a_key_does_and_can_be_clicked(tree):
         assert "a approve  x reject" in footer
         await desk.pilot.click(offset=(footer.index("reject"), 23))
         await desk.sees("Rejected a.md")
+
+
+async def test_a_result_that_doubles_a_block_is_written_only_after_a_warning(site):
+    added = "\nRotate the signing key every spring, and tell the team.\n"
+    site.diverge("a.md", BASE, BASE.replace("# Keep\n", f"# Keep\n{added}"), BASE + added)
+    before = site.read("a.md")
+    async with workbench(site.tree) as desk:
+        await desk.press("enter", "w")
+        assert "The result has this twice" in desk.text
+        await desk.press("n")
+    assert site.read("a.md") == before

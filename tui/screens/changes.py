@@ -96,7 +96,7 @@ class ChangesScreen(ActionScreen):
         self._earlier.append((self._at, dict(self._draft.picks)))
         self._draft.take(self._draft.changes[self._at], side)
         self._go_to(min(self._at + 1, len(self._draft.changes) - 1))
-        if len(self._draft.picks) == len(self._draft.changes):
+        if len(self._draft.chosen) == len(self._draft.changes):
             self.session.say(f"That was the last. {self.keymap.key('write')} writes the note.")
 
     def _go_to(self, position: int) -> None:
@@ -123,12 +123,12 @@ class ChangesScreen(ActionScreen):
                 reveal = len(blocks) if numbers[hunk.key] == self._at else reveal
                 blocks += [Lazy(partial(self._change, numbers[hunk.key], index)), BLANK]
         self._pane.show(blocks, reveal=reveal)
-        reverted = sum(pick.origin is Origin.SHARED for pick in draft.picks.values())
+        reverted = sum(draft.picks[hunk.key].origin is Origin.SHARED for hunk in draft.chosen)
         self.top_bar.show(
             [(" Inbox > ", "quiet"), (self._source.label, "strong")],
             [(f"change {self._at + 1} of {len(numbers)}, {reverted} reverted ", "")],
         )
-        write = "write", "write, and keep the rest" if len(draft.picks) < len(numbers) else "write"
+        write = "write", "write, and keep the rest" if len(draft.chosen) < len(numbers) else "write"
         self.offer(
             ["keep_change", "revert_change", "next_change", "previous_change", write, "undo"],
             "back",

@@ -156,7 +156,8 @@ class MainScreen(ActionScreen):
 
     async def resolve(self, source: MergeSource, answer: Answer) -> Plan | None:
         # Its text editor would add a twentieth to the time before the first frame.
-        from notedesk.tui.screens.resolve import ResolveScreen, open_draft
+        from notedesk.tui.screens.resolve import ResolveScreen
+        from notedesk.tui.screens.resolve_work import open_draft
 
         draft, greeting = await self.session.work(partial(open_draft, self.session.host, source))
         screen = ResolveScreen(self.session, source, draft, answer, greeting)

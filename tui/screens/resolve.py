@@ -4,11 +4,9 @@ import asyncio
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from textual.app import ComposeResult
 
-from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, MergeSource
 from notedesk.core.merge.choosing import (
@@ -18,66 +16,27 @@ from notedesk.core.merge.choosing import (
     short_contests,
     text_to_edit,
 )
-from notedesk.core.merge.dangers import Danger, dangers, in_words
+from notedesk.core.merge.dangers import in_words
 from notedesk.core.merge.draft import Draft, DraftHunk, Pick
-from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.searching import next_holding
 from notedesk.core.merge.style import is_text, normalise
 from notedesk.core.merge.words import Contest
-from notedesk.core.settings.host import Host
-from notedesk.core.store.drafts import discard_picks, save_picks, saved_picks
+from notedesk.core.store.drafts import discard_picks, save_picks
 from notedesk.core.store.plan import Plan
-from notedesk.core.text import count, listing
+from notedesk.core.text import count, one_line, shorten
 from notedesk.tui.actions import TABS, Footer, Scope
+from notedesk.tui.blocks import paragraph
 from notedesk.tui.external import copy, edit_externally
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
 from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.resolve_work import Background, Greeting, as_it_is_now, background_of
 from notedesk.tui.session import Session
 from notedesk.tui.text_edit import TextEdit
 from notedesk.tui.theme import Tone
 from notedesk.tui.widgets.merge_view import MergeView
 from notedesk.tui.workers import Latest
-
-
-class Greeting(NamedTuple):
-    text: str
-    tone: Tone = Tone.PLAIN
-
-
-def open_draft(host: Host, source: MergeSource) -> tuple[Draft, Greeting]:
-    """In a worker."""
-    saved = saved_picks(host, source.id)
-    draft = source.draft(saved)
-    if saved:
-        return draft, Greeting("Your draft is as you left it.")
-    if draft.picks:
-        return draft, Greeting("The result is the file as it was settled by hand.")
-    return draft, Greeting(doubling_notice(doubled_entries(source.files)), Tone.CAUTION)
-
-
-class _Background(NamedTuple):
-    reasons: dict[tuple[str, Side], str]  # by the hunk's key
-    dangers: list[tuple[Danger, DraftHunk]]
-
-
-def _background(source: MergeSource, draft: Draft) -> _Background:
-    """In a worker, once the screen is up: it runs git."""
-    reasons, flagged = dict[tuple[str, Side], str](), []
-    for file in draft.files:
-        hunks = [hunk for hunk in draft.hunks if hunk.file is file]
-        flagged += [(danger, hunks[danger.hunk]) for danger in dangers([file])]
-        for side in Side:
-            made = zip(hunks, source.causes(file, side), strict=True)
-            reasons |= {(h.key, side): listing(list(map(str, by)), 2) for h, by in made if by}
-    return _Background(reasons, flagged)
-
-
-def _as_it_is_now(snapshot: Snapshot, old: MergeSource) -> tuple[MergeSource, Draft | None]:
-    """With a new draft, if a side has changed."""
-    new = next((item.merge for item in snapshot.items if item.id == old.id), None) or old
-    return new, None if new.sides == old.sides else new.draft()
 
 
 class ResolveScreen(ActionScreen):
@@ -108,7 +67,7 @@ class ResolveScreen(ActionScreen):
         self._later: list[dict[str, Pick]] = []
         self._key = next((hunk.key for hunk in self.draft.undecided), "")
         self._background, self._background_work = (
-            _Background({}, []),
+            Background({}, []),
             Latest(session.workers, session.complain),
         )
         self._warnings_seen = 0
@@ -139,7 +98,7 @@ class ResolveScreen(ActionScreen):
         if self.session.reading is None:
             return
         self.source, new = await self.session.work(
-            partial(_as_it_is_now, self.session.snapshot, self.source)
+            partial(as_it_is_now, self.session.snapshot, self.source)
         )
         if new is None:
             return
@@ -247,6 +206,11 @@ class ResolveScreen(ActionScreen):
                 f"{count(len(undecided), 'change is', 'changes are')} still undecided.",
                 f"Choose with {keys}, or edit the text and leave no markers.",
             )
+        if doubled := await self.session.work(self.draft.doubled):
+            lines = [paragraph(f"- {shorten(one_line(text), 200)}") for text in doubled]
+            warning = paragraph("The result has this twice, though neither side does:", "caution")
+            if not await self.session.dialogs.confirm("Write it all the same?", [warning, *lines]):
+                return
 
         def write() -> Plan:
             plan = self.carry_out(self.source.plan(self.draft, self._answer))
@@ -317,7 +281,8 @@ class ResolveScreen(ActionScreen):
 
     def _point_out(self, text: str, hunk: DraftHunk) -> None:
         self._sought, self._found_in = text, hunk.key
-        self._key = hunk.key if hunk in self.draft.changes else self._key
+        lead = self.draft.lead(hunk)
+        self._key = lead.key if lead in self.draft.changes else self._key
         self._show()
 
     def _go_to(self, key: str) -> None:
@@ -333,7 +298,7 @@ class ResolveScreen(ActionScreen):
         self._later.clear()
 
     def _look_into_it(self) -> None:
-        def show(background: _Background) -> None:
+        def show(background: Background) -> None:
             self._background = background
             self._show(keep_place=bool(self._earlier))
             if background.dangers and not self._earlier:
@@ -343,7 +308,7 @@ class ResolveScreen(ActionScreen):
                     f"{self._name_of(Side.SHARED)} brings {places}. {key} goes there.", Tone.CAUTION
                 )
 
-        self._background_work.request(partial(_background, self.source, self.draft), show)
+        self._background_work.request(partial(background_of, self.source, self.draft), show)
 
     def _name_of(self, side: Side) -> str:
         names = self.source.names
@@ -400,7 +365,9 @@ class ResolveScreen(ActionScreen):
         old, self.draft.picks = self.draft.picks, source.pop()
         sink.append(old)
         differing = (
-            h.key for h in self.draft.hunks if old.get(h.key) != self.draft.picks.get(h.key)
+            self.draft.lead(h).key
+            for h in self.draft.hunks
+            if old.get(h.key) != self.draft.picks.get(h.key)
         )
         self._key = next(differing, self._key)
         await self.session.wait_for(self._show_and_save())
