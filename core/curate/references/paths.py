@@ -14,6 +14,9 @@ from notedesk.core.git.past import Past
 from notedesk.core.git.removals import Removals, with_folders
 from notedesk.core.git.run import git
 from notedesk.core.notes.targets import file_part, leaves_tree
+from notedesk.core.regexes import lazy
+
+_URL_SYNTAX = lazy(r"[%?\\]")
 
 
 class Paths(Witness):
@@ -28,7 +31,10 @@ class Paths(Witness):
     def suspect(self, page: Page, citation: Citation) -> Loss | None:
         name = _plain(citation)
         namesakes = self._removed_by_name.get(name.rpartition("/")[2])
-        if not namesakes:
+        if not namesakes or (name in self._removals.present and citation.kind is not Kind.LINK):
+            return None
+        end = name.rpartition("./")[2]
+        if not (name.startswith(("/", "~")) or any(path.endswith(end) for path in namesakes)):
             return None
         readings = self._readings(page, citation)
         if any(self._is_there(path) for path in readings):
@@ -43,8 +49,9 @@ class Paths(Witness):
         return None
 
     def confirmed(self, suspects: list[Loss]) -> Iterator[Loss]:
-        ignored = self._ignored({loss.lost for loss in suspects})
-        suspects = [loss for loss in suspects if loss.lost not in ignored]
+        lost = {loss.lost for loss in suspects}
+        ignored = self._past.remembered("ignored", lost, self._ignored, until_head_moves=True)
+        suspects = [loss for loss in suspects if not ignored[loss.lost]]
         moves = self._removals.moved_to({loss.lost for loss in suspects})
         for loss in suspects:
             moved_to = moves.get(loss.lost)
@@ -90,7 +97,7 @@ class Paths(Witness):
         namesakes = self._present_by_name.get(name.rpartition("/")[2], ())
         return any(f"/{path}".endswith(f"/{name}") for path in namesakes)
 
-    def _ignored(self, paths: set[str]) -> set[str]:
+    def _ignored(self, paths: list[str]) -> dict[str, bool]:
         """What git was told to forget is built or private, and no less real."""
         asked = "".join(f"./{path}\0./{path}/\0" for path in paths)
         answer = git(
@@ -100,7 +107,8 @@ class Paths(Witness):
             allow=(0, 1, 128),
             environment={"GIT_LITERAL_PATHSPECS": "0"},
         )
-        return {posixpath.normpath(path) for path in os.fsdecode(answer).split("\0")}
+        ignored = {posixpath.normpath(path) for path in os.fsdecode(answer).split("\0")}
+        return {path: path in ignored for path in paths}
 
     @cached_property
     def _has_code(self) -> bool:
@@ -118,7 +126,8 @@ class Paths(Witness):
 
 
 def _plain(citation: Citation) -> str:
-    name = file_part(citation.name) if citation.kind is Kind.LINK else citation.name
+    is_encoded = citation.kind is Kind.LINK and _URL_SYNTAX.search(citation.name)
+    name = file_part(citation.name) if is_encoded else citation.name
     return name.removeprefix("./").replace("\0", "")
 
 

@@ -4,12 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from notedesk.core.curate.references.citations import Citation, Kind, relied_on
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
+from notedesk.core.curate.references.loss import Loss
 from notedesk.core.curate.references.projects import Page, Projects
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.past import Past
@@ -18,6 +17,7 @@ from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError
 from notedesk.core.hashing import short_id
 from notedesk.core.index.rows import without_secrets
+from notedesk.core.markdown.links import is_markdown
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.targets import is_journal, is_template
 from notedesk.core.notes.tree import Tree
@@ -61,7 +61,7 @@ class ReferenceSurvey:
                 dead += inquiry.verdicts(self._tree) if inquiry else ()
             except GitError as error:
                 self._failures[top] = error
-        return dead
+        return [found for found in dead if not self._is_broken_link(found.loss)]
 
     def notices(self) -> Iterator[str]:
         """What `dead_references` could not check."""
@@ -97,7 +97,7 @@ class ReferenceSurvey:
         for path, stored in tree.index.derived("citations", relied_on):
             is_history = is_journal(path) or _WORK_PAPER.search(path) or not tree.is_current(path)
             if not (is_history or is_template(path)):
-                yield self._projects.page(path), self._not_for_other_rules(path, stored)
+                yield self._projects.page(path), map(Citation.restored, stored)
         top = self._projects.main and self._top_of(self._projects.main)
         if top and (inquiry := self._inquiry(top)):
             try:
@@ -105,27 +105,16 @@ class ReferenceSurvey:
             except GitError as error:
                 self._give_up(top, error)
 
-    def _not_for_other_rules(self, path: str, stored: list[Any]) -> Iterator[Citation]:
+    def _is_broken_link(self, loss: Loss) -> bool:
         """A link or an index entry that names a note has a rule of its own."""
-        is_index = path in self._tree.catalogue.pages
-        for citation in map(Citation.restored, stored):
-            may_name_a_note = citation.name.endswith(".md") or is_index
-            is_link = citation.kind is Kind.LINK or (is_index and citation.kind is Kind.PATH)
-            if not (is_link and may_name_a_note and self._is_broken_link(path, citation)):
-                yield citation
-
-    def _is_broken_link(self, path: str, citation: Citation) -> bool:
-        return (path, citation.line, citation.column) in self._broken_links
-
-    @cached_property
-    def _broken_links(self) -> set[tuple[str, int, int]]:
-        tree = self._tree
-        return {
-            (page, link.line, link.column)
-            for page, link in tree.index.unsure_links()
-            if not tree.resolver.resolve(page, link)[1]
+        tree, page, cited = self._tree, loss.page.name, loss.citation
+        return any(
+            (link.line, link.column) == (cited.line, cited.column)
             and (not link.kind.is_mention or self._is_entry(page, link.line, link.column))
-        }
+            and (is_markdown(cited.name) or page in tree.catalogue.pages)
+            and not tree.resolver.resolve(page, link)[1]
+            for link in tree.links(page)
+        )
 
     def _is_entry(self, page: str, line: int, column: int) -> bool:
         entries = (
