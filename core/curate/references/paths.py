@@ -36,6 +36,9 @@ class Paths(Witness):
         end = name.rpartition("./")[2]
         if not (name.startswith(("/", "~")) or any(path.endswith(end) for path in namesakes)):
             return None
+        beside = posixpath.normpath(f"{os.path.dirname(page.file)}/{name}")
+        if beside.removeprefix(f"{self._past.top}/") in self._removals.present:
+            return None  # the common case, a link to another note
         readings = self._readings(page, citation)
         if any(self._is_there(path) for path in readings):
             return None

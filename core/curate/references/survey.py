@@ -108,10 +108,10 @@ class ReferenceSurvey:
     def _is_broken_link(self, loss: Loss) -> bool:
         """A link or an index entry that names a note has a rule of its own."""
         tree, page, cited = self._tree, loss.page.name, loss.citation
-        return any(
+        may_name_a_note = is_markdown(cited.name) or page in tree.catalogue.pages
+        return may_name_a_note and any(
             (link.line, link.column) == (cited.line, cited.column)
             and (not link.kind.is_mention or self._is_entry(page, link.line, link.column))
-            and (is_markdown(cited.name) or page in tree.catalogue.pages)
             and not tree.resolver.resolve(page, link)[1]
             for link in tree.links(page)
         )
