@@ -27,6 +27,7 @@ from notedesk.core.reconcile.survey import survey
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.connected import SERVER, note_run
+from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Actor, Plan
 
 _INSTRUCTIONS = (
@@ -119,7 +120,7 @@ class Tools:
         """
         other = [(other_path, other_quote)] if other_path or other_quote else []
         quoted = [(path, quote), *other]
-        with self._host() as host:
+        with self._host() as host, own_lock(host):
             apply(host, plan := flag_plan(self._view(host), quoted, reason))
             return _done(host, plan)
 
