@@ -18,7 +18,10 @@ _ORDERS = "use|prefer|put|place|keep|store|create|enable|disable"
 _DIRECTIVE = lazy(
     rf"(?:(?P<forbids>{_FORBIDS}) |(?P<requires>{_REQUIRES}) |(?=(?:{_ORDERS}) ))(?P<rest>.+)"
 )
-_CUE = lazy(rf"\b(?:never|always|must|not|don.t|avoid|{_ORDERS})\b")
+# Only a note with a sentence that opens like a directive is worth parsing.
+_CUE = lazy(
+    rf"[\n.!;:)][^\w\n]{{0,20}}+{_SUBJECT}(?:never|always|must|should|do not|don.t|avoid|{_ORDERS})\b"
+)
 _SENTENCE_END = lazy(r"(?<=[\w`*)])[.!;][*_]*(?:\s+|$)")
 _LABEL = lazy(r"^\W*(?:(?:rule|statement|note|important|lesson|convention|decision|policy): )?")
 _REASON = lazy(r",? (?:because|since|so that) |, so | [-—–]{1,2} |[—–]|: | \(")
@@ -49,7 +52,7 @@ class Directive(NamedTuple):
 
 def read_directives(body: str) -> list[Directive]:
     """`body` has its secrets redacted. A note that is for and against one deed is weighing it."""
-    if not _CUE.search(body.lower()):
+    if not _CUE.search(f"\n{body.lower()}"):
         return []
     passages, found = Passages(body), dict[str, list[Directive]]()
     title_line = next((n for n, x in enumerate(passages.lines, 1) if passages.title in x), 1)

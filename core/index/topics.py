@@ -24,7 +24,7 @@ _COMMON = """
     their them then there these they this those to too under until up us very via was we were what
     when where which while who why will with would you your
 """
-COMMON_WORDS = frozenset(_COMMON.split())
+_COMMON_WORDS = frozenset(_COMMON.split())
 _POINTERS = r"(?:related|see also|references?|further reading|links|backlinks|sources)\b"
 _POINTER_HEADING = lazy(rf"(?i)\W*(?:cross.)?{_POINTERS}(?: \w+)?\W*$")
 _POINTER_LINE = lazy(rf"(?i)\W*{_POINTERS}(?: \w+)?\W{{0,3}}:")
@@ -33,7 +33,8 @@ _BARE_LINK = lazy(r"[ \t]*[-*+] +(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\s*$")
 _BOOKKEEPING = lazy(
     r"(?m)\]\([^)\s]{0,500}\)|https?://\S+|20\d\d-\d\d-\d\d|^[-*> ]{0,4}(?:Date|Status|Kind)\**:.{0,30}$"
 )
-_ENDING = lazy(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|e|y|(?<![su])s)$")
+_ENDINGS = ("ies", "ied", "ing", "ed", "es", "e", "y", "s")
+_SHORTEST_STEM = 3
 
 
 def pointer_lines(document: Document) -> set[int]:
@@ -77,4 +78,10 @@ def keys_of(counts: dict[str, int], body: list[str]) -> list[int]:
 @lru_cache(maxsize=8192)
 def _telling(term: str) -> str:
     """Without its ending, so that `caches` is `cached`. Nothing, for a word that any text has."""
-    return "" if term in COMMON_WORDS or len(term) < 2 else _ENDING.sub("", term)
+    if term in _COMMON_WORDS or len(term) < 2:
+        return ""
+    if term.endswith(_ENDINGS) and not term.endswith(("ss", "us")):
+        for ending in filter(term.endswith, _ENDINGS):
+            if len(term) - len(ending) >= _SHORTEST_STEM:
+                return term.removesuffix(ending)
+    return term

@@ -11,7 +11,7 @@ from notedesk.core.notes.note_index import NoteIndex
 
 Vector = dict[str, float]  # a weight for each word; its length is 1
 
-_SAMPLE = 1500  # pages that tell which words are common
+_SAMPLE = 1000  # pages that tell which words are common
 _ASKED_WORDS = 16
 _COMPARED = 60  # of the pages that the index finds by those words
 _LEAST_LIKENESS = 0.08
