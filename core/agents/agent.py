@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-HOOK_LIMIT = 9_600  # bytes of a hook's text; clients cut it at about 10,000
-
 from notedesk.core.agents.prompt import CHARACTERS, Part
 from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.dialects import Dialect
+
+HOOK_LIMIT = 9_600  # bytes of a hook's text; clients cut it at about 10,000
 
 
 class Account(NamedTuple):

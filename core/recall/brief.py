@@ -1,6 +1,5 @@
 """The brief: what an agent is told at the start of its work."""
 
-from notedesk.core.recall.relevance import line_about
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from math import inf
@@ -15,7 +14,7 @@ from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.paths import tilde
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.index_facts import Fact, index_facts
-from notedesk.core.recall.relevance import facts_for, ranked_for
+from notedesk.core.recall.relevance import facts_for, line_about, ranked_for
 from notedesk.core.text import count, one_line
 
 SMALLEST_BUDGET = 25

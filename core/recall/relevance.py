@@ -1,15 +1,15 @@
 """Which notes bear on a task."""
 
-from notedesk.core.guard import safe
-from notedesk.core.index.matching import best_line
-from notedesk.core.notes.note import body_of
-from notedesk.core.text import one_line, shorten
 from math import log
 
+from notedesk.core.guard import safe
+from notedesk.core.index.matching import best_line
 from notedesk.core.index.search import telling_terms
 from notedesk.core.index.terms import searchable
+from notedesk.core.notes.note import body_of
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.index_facts import Fact
+from notedesk.core.text import one_line, shorten
 
 _MOST_RANKED = 15
 _LONGEST_TASK = 2000  # characters; what follows is usually something pasted

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.reconcile.guidance import BEGIN, block_of
@@ -40,6 +41,11 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
             f"The accepted text of {change.path} is no longer kept.", "Edit it, or accept it."
         )
     file, old_file = watched.file(change.key), watched.file(change.old_key)
+    if _became_a_link(review, change):
+        raise NotedeskError(
+            f"{change.path} is now a symlink, so reverting it would overwrite another file.",
+            "Remove the link, and then restore the note.",
+        )
     if now is not None and not change.renamed_from:
         changes = [Change(file, change.path, now, before)]
     else:
@@ -108,12 +114,14 @@ def _settled(
     title: str,
 ) -> Plan:
     require_person(answer)
-    written = Change(review.watched.file(change.key), change.path, review.text_now(change), result)
+    file = review.watched.file(change.key)
+    checked = Change(file, change.path, review.text_now(change), result)
+    written = () if file.is_dir() else (checked,)
     accepts = {change.old_key: None, change.key: result}
     event = events.curation(CHANGE, change.path, decision, answer.why)
     return Plan(
         title,
-        (written,),
+        written,
         (event,),
         answer.by,
         accepts=tuple(map(Acceptance._make, accepts.items())),
@@ -125,6 +133,12 @@ def require_person(answer: Answer) -> None:
         raise NotedeskError(
             "Only a person can accept or revert a change.", "It waits in the inbox."
         )
+
+
+def _became_a_link(review: Review, change: FileChange) -> bool:
+    file = review.watched.file(change.key)
+    accepted = clock.parse_timestamp(review.accepted.mark(change.key).timestamp)
+    return bool(accepted and file.is_symlink() and file.lstat().st_mtime > accepted.timestamp())
 
 
 def _about_the_index(review: Review, change: FileChange) -> str:

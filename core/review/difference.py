@@ -36,10 +36,10 @@ def invisible_change(before: bytes | None, after: bytes | None) -> str:
     """What to say where a difference would show nothing."""
     if not (before or after):
         return "The file is empty."
-    if before and after and before != after:
-        if text_of(before).splitlines() == text_of(after).splitlines():
-            return "Only its line endings or its encoding changed."
-    return ""
+    reads_alike = before and after and text_of(before).splitlines() == text_of(after).splitlines()
+    return (
+        "Only its line endings or its encoding changed." if reads_alike and before != after else ""
+    )
 
 
 def _words(lines: Counter[str]) -> Counter[str]:

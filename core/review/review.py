@@ -85,7 +85,8 @@ class Review:
 
     def text_now(self, change: FileChange) -> bytes | None:
         """As it was when the change was listed, or else an error."""
-        content = read_file(self.watched.file(change.key))
+        file = self.watched.file(change.key)
+        content = None if file.is_dir() else read_file(file)
         if digest_or_none(content) != change.hash:
             raise stale(change.path)
         return content

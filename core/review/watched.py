@@ -1,6 +1,7 @@
 """The files that a review covers: the tree's pages, its guidance file and its skills."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -58,10 +59,9 @@ class Watched:
         if ReviewArea.of(key) not in self.areas:
             return False
         try:
-            os.lstat(self.file(key))
+            return stat.S_ISDIR(os.lstat(self.file(key)).st_mode)
         except OSError as error:
             return isinstance(error, FileNotFoundError | NotADirectoryError)
-        return False
 
     def file(self, key: str) -> Path:
         host = self._host

@@ -31,11 +31,12 @@ def follow_tree(states: Path, caches: Path, tree: Path) -> None:
 
 
 def marked_trees(states: Path) -> list[Path]:
-    """The trees in which something was once done, and that are still where they were."""
+    """The trees that were once reviewed or changed, and that are still where they were."""
     return sorted(
         Path(mark.tree)
         for state, mark in _marks(states)
-        if (state / "journal").is_dir() and os.path.isdir(mark.tree)
+        if any((state / name).exists() for name in ("journal", "first-sight.sqlite"))
+        and os.path.isdir(mark.tree)
     )
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from datetime import timedelta
 
 import pytest
@@ -263,3 +264,22 @@ def test_a_note_that_became_a_symlink_says_which_file_a_revert_would_write(seen,
     (seen / "a.md").symlink_to(write(home, {"elsewhere.md": "Other.\n"}) / "elsewhere.md")
     said = " ".join(run("changes", "a.md").out.split())
     assert "It is a symlink" in said and "elsewhere.md" in said
+
+
+def test_a_note_that_became_a_link_or_a_folder(seen, home):
+    write(home, {"elsewhere.md": "Somebody else's.\n"})
+    write(seen, {"a.md": None, "b.md": None})
+    time.sleep(0.02)  # file times move in ticks
+    (seen / "a.md").symlink_to(home / "elsewhere.md")
+    (seen / "b.md").mkdir()
+    assert kinds() == {"a.md": "edited", "b.md": "deleted"}
+    assert "now a symlink" in run("revert", "a.md", code=1).err
+    assert (home / "elsewhere.md").read_text() == "Somebody else's.\n"
+    run("accept", "--all")
+    assert not changes()
+
+
+def test_a_tree_that_was_only_looked_at_is_on_the_machines_list(seen, monkeypatch):
+    write(seen, {"c.md": "New.\n"})
+    monkeypatch.delenv("NOTEDESK_TREE")
+    assert "1 changed" in run("status", "--all").out
