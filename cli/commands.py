@@ -26,6 +26,7 @@ COMMANDS = {
     "sync": "unattended",
     "schedule": "unattended",
     "propose": "propose",
+    "loads": "loads",
     "brief": "recall",
     "search": "recall",
     "similar": "similar",

@@ -14,13 +14,14 @@ class Scope(StrEnum):
     NOTES = "notes"
     CHECKS = "checks"
     HISTORY = "history"
+    LOADS = "loads"
     RESOLVE = "resolve"
     CHANGES = "changes"  # of one note, to keep or revert
     FINISH = "finish"
 
 
-INBOX, NOTES, CHECKS, HISTORY, RESOLVE, CHANGES, FINISH = Scope
-TABS = (INBOX, NOTES, CHECKS, HISTORY)
+INBOX, NOTES, CHECKS, HISTORY, LOADS, RESOLVE, CHANGES, FINISH = Scope
+TABS = (INBOX, NOTES, CHECKS, HISTORY, LOADS)
 EVERYWHERE = (*TABS, RESOLVE, CHANGES, FINISH)
 ITEMS = (INBOX, CHECKS)
 
@@ -91,6 +92,7 @@ ACTIONS = (
     _action("promote", "P", "promote", "Make the note a runbook", NOTES),
     _action("delete", "D", "delete", "Delete the note and its index entry", NOTES),
     _action("undo_this", "x", "undo this", "Undo the change under the cursor", HISTORY),
+    _action("start_in", "f", "folder", "Choose the folder that the agent starts in", LOADS),
     _action("keep_change", "a", "keep", "Keep this change", CHANGES),
     _action("revert_change", "x", "revert", "Revert this change", CHANGES),
     _action("next_change", "n", "next", "Go to the next change", RESOLVE, CHANGES),
@@ -108,7 +110,7 @@ ACTIONS = (
     _action("accept", "a", "accept", "Accept the suggestion", RESOLVE),
     _action("reset", "x", "reset", "Forget the choice for this change", RESOLVE),
     _action("edit_here", "e", "edit", "Edit this change here", RESOLVE),
-    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, NOTES, RESOLVE),
+    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, NOTES, LOADS, RESOLVE),
     _action("show_base", "o", "base", "Unfold or fold Last reviewed", RESOLVE),
     _action("write", "w", "write", "Write the result", RESOLVE, CHANGES),
     _action("commit", "c", "commit", "Commit what Notedesk changed; never pushes", FINISH),
@@ -129,6 +131,7 @@ ACTIONS = (
     _action("notes", "2", "notes", "Show Notes", *EVERYWHERE),
     _action("checks", "3", "checks", "Show Checks", *EVERYWHERE),
     _action("history", "4", "history", "Show History", *EVERYWHERE),
+    _action("loads", "5", "loads", "Show what each agent loads", *EVERYWHERE),
     _action("brief", "w", "brief", "Show what an agent will be given, and its size", *TABS),
     _action("finish", "C", "finish", "End the pass: see all that it changed, and commit", *TABS),
     _action("trees", "t", "trees", "List the trees with what waits in each, and open one", *TABS),
@@ -145,7 +148,7 @@ ACTIONS = (
 # After one of these, keys are letters of a text.
 OPEN_A_FIELD = frozenset(
     {"filter", "search", "palette", "trees", "comment", "set_status", "follow", "narrow"}
-    | {"edit_here", "edit_message", "look_back", "repoint"}
+    | {"edit_here", "edit_message", "look_back", "repoint", "start_in"}
     | {"new", "retire", "move", "promote", "supersede", "fold"}
 )
 

@@ -90,7 +90,8 @@ def tree_around(
         if (place / "docs/agent-memory").is_dir():
             return place / "docs/agent-memory"
         has_index = any((place / name).is_file() for name in ("MEMORY.md", "INDEX.md"))
-        if has_index or owner_of(recognise(place, ())):
+        dialect = recognise(place, ())
+        if has_index or (owner_of(dialect) and not dialect.is_a_guess):
             return place
     records = [file for file in folder.glob("*.md") if re.fullmatch(RECORD_NAME, file.name)]
     return folder if places and len(records) > 1 else None

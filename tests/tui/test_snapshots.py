@@ -272,3 +272,16 @@ async def test_a_long_runbook_is_settled(screens, site, monkeypatch, look):
     written = " ".join(site.read(long_runbook.PATH).split())
     assert written.count("## Telling people") == written.count("the family chat") == 1
     assert all(x in written for x in ("for 14 days", "Mount each", "read-only mode", "--verify"))
+
+
+async def test_what_loads(screens):
+    home = screens.root / "home"
+    index = "".join(f"- Fact number {number}.\n" for number in range(1, 205))
+    files = {"CLAUDE.md": "Run make test.\nSee @docs/style.md\n", "AGENTS.md": "Use tabs.\n"}
+    commit(home / "shop", files)
+    write(home, {".claude/settings.json": '{"autoMemoryDirectory": "~/m"}', "m/MEMORY.md": index})
+    async with screens.of(home / "m"):
+        await screens.pin("loads-from-home", "5")
+        await screens.pin("loads-cut", "f s h o p enter j")
+        await screens.pin("loads-dead-import", "j")
+        await screens.pin("loads-not-installed", "G")

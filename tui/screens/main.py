@@ -32,6 +32,7 @@ from notedesk.tui.views.base import Detail, View
 from notedesk.tui.views.checks import ChecksView
 from notedesk.tui.views.history import HistoryView
 from notedesk.tui.views.inbox import InboxView
+from notedesk.tui.views.loads import LoadsView
 from notedesk.tui.views.notes import NotesView
 from notedesk.tui.widgets.field import Field
 from notedesk.tui.widgets.pane import Pane
@@ -57,6 +58,7 @@ class MainScreen(ActionScreen):
             Scope.NOTES: NotesView(session, self),
             Scope.CHECKS: ChecksView(session, self),
             Scope.HISTORY: HistoryView(session, self),
+            Scope.LOADS: LoadsView(session, self),
         }
         self._row_work = Latest(session.workers, self._rows_failed)
         self._detail_work = Latest(session.workers, self._detail_failed)

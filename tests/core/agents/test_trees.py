@@ -1,0 +1,125 @@
+"""Each agent's memory is found, read in its own form, and judged by its own rules."""
+
+import os
+
+import pytest
+
+from notedesk.core.agents.claude import project_name
+from notedesk.core.settings.host import open_host
+from notedesk.core.settings.places import NoTreeError, project_of
+from support import commit, days_ago, findings, host_of, run, write
+
+
+def checked():
+    report = run("check", "--json", code=None).json
+    return report["dialect"], sorted((f["rule"], f["path"]) for f in report["findings"])
+
+
+@pytest.fixture
+def shop(home, monkeypatch):
+    commit(home / "shop", {"README.md": "# Shop\n"})
+    monkeypatch.chdir(home / "shop")
+    return home / "shop"
+
+
+def test_serena_needs_no_index_and_has_global_memories(shop):
+    notes = {"memory-index.md": "- [a](a.md)\n", "a.md": "See mem:global/style, mem:gone.\n"}
+    write(shop / ".serena/memories", {**notes, "b.md": "Tabs.\n"})
+    assert checked() == ("serena", [("broken-link", "a.md")])
+
+
+def test_a_memory_banks_state_pages_go_stale(shop):
+    old = f"Last updated: {days_ago(90)}\n\n"
+    write(shop / "memory-bank", {"progress.md": f"{old}Half.\n", "techContext.md": f"{old}Go.\n"})
+    assert checked() == ("cline", [("stale-state", "progress.md")])
+
+
+def test_solutions_need_a_header(shop):
+    write(shop / "docs/solutions/db", {"a.md": "---\ntitle: A\n---\nLocks.\n", "b.md": "Slow.\n"})
+    assert checked() == ("solutions", [("missing-frontmatter", "db/b.md")])
+
+
+def test_cursors_headers_are_not_yaml(shop):
+    rule = (
+        "---\ndescription: Rust: style\nglobs: *.rs\n---\n[a](mdc:README.md) [b](mdc:src/gone.rs)\n"
+    )
+    write(
+        shop / ".cursor/rules", {"rust.mdc": rule, "bare.mdc": "Tabs.\n", "plain.md": "Spaces.\n"}
+    )
+    expected = [
+        ("dead-import", "rust.mdc"),
+        ("ignored-rule", "bare.mdc"),
+        ("ignored-rule", "plain.md"),
+    ]
+    assert checked() == ("cursor", expected)
+    assert "in 3 notes" in run("check").out
+
+
+def test_an_openclaw_workspace_is_not_claudes(home):
+    files = {
+        "SOUL.md": "Be kind.\n",
+        "MEMORY.md": "- A fact.\n" * 300,
+        "app/a.md": "[x](gone.md)\n",
+    }
+    tree = write(home / ".openclaw/workspace", {**files, "memory/2026-01-02.md": "Met Sam.\n"})
+    assert checked() == ("openclaw", [])
+    assert host_of(tree).values_file == tree / "SOUL.md"
+    write(tree, {"MEMORY.md": "- A fact.\n" * 3000})
+    assert checked() == ("openclaw", [("over-budget", "MEMORY.md")])
+
+
+def test_hermes_is_found_from_home(home):
+    tree = write(
+        home / ".hermes/memories", {"MEMORY.md": "A.\n§\nB.\n", "USER.md": "Likes tea. " * 200}
+    )
+    assert checked() == ("hermes", [("over-budget", "USER.md")])
+    assert host_of(tree).values_file == home / ".hermes/SOUL.md"
+
+
+def test_an_agent_is_given_neither_anothers_home_nor_cursors_rules(home, shop):
+    write(home, {".hermes/memories/USER.md": "Tea.\n", ".openclaw/workspace/MEMORY.md": "Fact.\n"})
+    write(shop, {".cursor/rules/a.mdc": "Tabs.\n"})
+    with pytest.raises(NoTreeError):
+        open_host(None, os.environ, shop)
+
+
+def test_claudes_memory_follows_its_settings(home, shop):
+    write(
+        home,
+        {".claude/settings.json": '{"autoMemoryDirectory": "~/mine"}', "mine/MEMORY.md": "A.\n"},
+    )
+    assert host_of(None).tree == home / "mine"
+    write(
+        shop,
+        {
+            ".claude/settings.local.json": '{"autoMemoryDirectory": "~/ours"}',
+            "../ours/a.md": "A.\n",
+        },
+    )
+    assert host_of(None).tree == home / "ours"
+
+
+def test_a_long_path_is_named_as_claude_names_it(home, monkeypatch):
+    seen = "/tmp/shop/é😀_" + "a" * 120 + "/" + "b" * 100
+    assert project_name(seen) == "-tmp-shop-----" + "a" * 120 + "-" + "b" * 65 + "-g672i"
+    project = write(home / ("a" * 200) / "deep/er", {})
+    memory = write(
+        home / ".claude/projects" / project_name(str(project)) / "memory", {"MEMORY.md": "A.\n"}
+    )
+    monkeypatch.chdir(project)
+    assert (host_of(None).tree, project_of(memory)) == (memory, project)
+
+
+def test_check_judges_the_projects_files_and_not_yours(home, shop, monkeypatch):
+    write(home, {".claude/CLAUDE.md": "@mine.md\n", ".codex/skills/a/SKILL.md": "No header.\n"})
+    write(shop, {"CLAUDE.md": "Hi.\n@gone.md\n", ".agents/skills/b/SKILL.md": "No header.\n"})
+    write(shop, {"docs/agent-memory/index.md": "# Index\n"})
+    assert [
+        (f["path"], f["line"], f["target"]) for f in findings("dead-import", "refused-skill")
+    ] == [
+        ("~/shop/CLAUDE.md", 2, "~/shop/gone.md"),
+        ("~/shop/.agents/skills/b/SKILL.md", 1, None),
+    ]
+    memory = home / ".claude/projects" / project_name(str(shop)) / "memory"
+    monkeypatch.chdir(write(memory, {"MEMORY.md": "A.\n"}))
+    assert "~/.claude/CLAUDE.md" in [f["path"] for f in findings("dead-import")]

@@ -1,0 +1,118 @@
+"""The Loads tab: what reaches each agent's prompt, and what does not."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.agents.prompt import Fate, Part, read
+from notedesk.core.desk.connections import Connected
+from notedesk.core.desk.loads import Loads, loads, start_folder
+from notedesk.core.errors import NotedeskError
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.settings.host import Host
+from notedesk.core.text import split_lines
+from notedesk.tui.actions import Footer
+from notedesk.tui.blocks import BLANK, Block, Divider, paragraph
+from notedesk.tui.diffs import text_lines
+from notedesk.tui.views.base import Detail, View
+from notedesk.tui.widgets.row_list import TOP, Ends, ListRow, heading
+
+_AROUND_THE_CUT = 3  # lines
+_MOST_LINES = 2000
+
+
+class _File(NamedTuple):
+    loads: Loads
+    part: Part
+
+
+class LoadsView(View):
+    _folder: Path | None = None  # one that the person chose
+
+    def rows(self) -> list[ListRow]:
+        rows, host = [], self.session.host
+        for found in loads(host.account, self._folder or start_folder(host, Path.cwd())):
+            agent = found.agent
+            own = [
+                ListRow(f"{agent.name}:{part.file}:{part.named_at}", _File(found, part))
+                for part in found.parts
+                if self.matches(agent.label, part.fate, found.name(part.file))
+            ]
+            if found.connected and self.matches(agent.label, "notedesk hooks server"):
+                own.append(ListRow(agent.name, found.connected))
+            rows += [heading(found.title), *own] if own else []
+        return rows
+
+    def draw(self, row: ListRow) -> Ends:
+        if isinstance(row.value, Connected):
+            return [(" " * 11, ""), ("Notedesk's hooks and server", "")], [
+                (row.value.in_short, "quiet")
+            ]
+        assert isinstance(row.value, _File)
+        found, part = row.value
+        tone = "bad" if part.fault else "" if part.fate is Fate.LOADED else "quiet"
+        return [(f" {part.fate:10}", tone), (found.name(part.file), "")], [
+            (found.amount(part), "quiet")
+        ]
+
+    def detail(self, row: ListRow | None) -> Detail:
+        if row is None:
+            nothing = "Nothing matches." if self.query else "No agent has anything to load here."
+            return Detail("Loads", [BLANK, paragraph(nothing, "quiet")])
+        if isinstance(row.value, Connected):
+            return Detail(
+                f"Notedesk in {row.value.agent.label}", [*map(paragraph, row.value.in_words)]
+            )
+        assert isinstance(row.value, _File)
+        found, part = row.value
+        why = found.explanation(part) or "It loads whole, at the start of every session."
+        blocks: list[Block] = [paragraph(why, "bad" if part.fault else "quiet"), BLANK]
+        hint = found.agent.label + ("" if found.agent.was_run else ", by its docs")
+        return Detail(found.name(part.file), blocks + _text(part), hint)
+
+    def footer(self, row: ListRow | None) -> Footer:
+        editable: Footer = ["edit"] if row and isinstance(row.value, _File) else []
+        return [*editable, "start_in", "brief", ("open", "zoom"), "filter"]
+
+    def copied(self, row: ListRow) -> str:
+        return str(row.value.part.file) if isinstance(row.value, _File) else ""
+
+    async def do_start_in(self) -> None:
+        if typed := await self.dialogs.prompt("The folder that the agent starts in"):
+            self._folder = await self.session.work(partial(_folder, self.session.host, typed))
+            await self.screen.list_rows(TOP)
+
+    async def do_edit(self) -> None:
+        row = self.screen.chosen_row()
+        if not (row and isinstance(row.value, _File)):
+            raise NotedeskError("This row is no file.", "Move to one.")
+        found, part = row.value
+        file = part.named_at.file if part.named_at and part.fault else part.file
+        await self.edit_file(found.name(file), file)
+        await self.screen.list_rows(row.key)
+
+
+def _folder(host: Host, typed: str) -> Path:
+    folder = host.expand("~/" if typed == "~" else typed)
+    if not os.path.isdir(folder):
+        raise NotedeskError(f"{typed} is not a folder.", "Give one that exists.")
+    return Path(os.path.realpath(folder))
+
+
+def _text(part: Part) -> list[Block]:
+    """The file, from just above its cut. A dead import has none, so its line stands for it."""
+    if part.named_at and part.fault:
+        lines = split_lines(mask_secrets(read(part.named_at.file) or ""))
+        return text_lines("".join(lines[part.named_at.line - 1 : part.named_at.line]))
+    lines = split_lines(mask_secrets(read(part.file) or ""))
+    if not part.lost:
+        return text_lines("".join(lines[:_MOST_LINES]))
+    cut, end = part.lost.start - 1, part.lost.stop - 1
+    return [
+        *text_lines("".join(lines[max(cut - _AROUND_THE_CUT, 0) : cut])),
+        Divider([(f"Lines {part.lost[0]:,} to {part.lost[-1]:,} do not load", "bad")]),
+        *text_lines("".join(lines[cut:end][:_MOST_LINES]), style="quiet"),
+        *([Divider([("It loads again from here", "")])] if lines[end:] else []),
+        *text_lines("".join(lines[end : end + _AROUND_THE_CUT])),
+    ]
