@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from notedesk.core.git.run import git_text
+from notedesk.core.git.run import git, git_text
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -40,8 +40,10 @@ def config_value(git_folder: Path, key: str) -> str:
 
 
 def remote_urls(folder: Path) -> dict[str, str]:
-    """By the remote's name, for the repository around `folder`."""
-    listing = git_text(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+    """By the remote's name. Raises where git cannot or will not read the repository."""
+    # Without --local, git would pass over such a repository as if it had no remote.
+    asked = ("config", "--local", "--includes", "--get-regexp", r"^remote\..*\.url$")
+    listing = os.fsdecode(git(folder, *asked, allow=(0, 1)))
     rows = (line.partition(" ") for line in listing.splitlines())
     return {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in rows}
 

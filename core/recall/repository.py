@@ -31,13 +31,16 @@ def repository_at(folder: Path) -> str | None:
     root = repository_root(folder)
     if root is None:
         return None
-    urls = remote_urls(folder)
-    if not urls:  # which is also git's answer in a repository that it refuses to read
+    try:
+        urls = remote_urls(folder)
+    except GitError:
         _require_readable(root)
+        return None
     return identity(urls.get("origin") or next(iter(urls.values()), ""))
 
 
 def _require_readable(root: Path) -> None:
+    """Asks again, in a way that makes git say why."""
     try:
         git(root, "rev-parse", "--git-dir")
     except GitError as error:
