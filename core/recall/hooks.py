@@ -10,10 +10,6 @@ from notedesk.core.agents import AGENTS
 from notedesk.core.agents.agent import HOOK_LIMIT, Account, Connection
 from notedesk.core.errors import NotedeskError
 from notedesk.core.launcher import notedesk_command
-from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.brief import BYTES_PER_TOKEN, CAUTION, brief, line_for
-from notedesk.core.recall.known_errors import describe_fixes, fixes_for
-from notedesk.core.recall.relevance import clearly_about
 from notedesk.core.recall.session_log import Failure, SessionLog
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
@@ -77,29 +73,22 @@ def answer(host: Host, payload: Payload, folder: Path, caller: Caller) -> Payloa
     output = _failed_output(payload) if event in _AFTER_A_COMMAND else ""
     if event in _AFTER_A_COMMAND and not output:
         return None
+    # After most commands, and at a stop, no note is read, and all that reads one is slow to import.
+    from notedesk.core.recall import hook_texts
+    from notedesk.core.recall.agent_view import AgentView
+
     view = AgentView.at(host, folder, caller.agent, caller.client)
     connection = caller.connection(host.environment)
     limit = connection.hook_limit if connection else HOOK_LIMIT
     if event == "SessionStart":
-        log.start()
-        text = brief(view, min(host.settings.brief_budget, limit // BYTES_PER_TOKEN)).text
+        text = hook_texts.at_start(view, limit, log)
     elif event == PROMPT_EVENT:
-        text = _notes_for_request(view, payload.get("prompt") or "", log)
-    elif notes := fixes_for(view, output):
-        text = describe_fixes(view, notes)
+        text = hook_texts.for_request(view, payload.get("prompt") or "", log)
     else:
-        log.add_failure(str(payload["tool_input"]["command"]), output)
-        return None
+        text = hook_texts.after_failure(view, str(payload["tool_input"]["command"]), output, log)
     context = text.encode()[:limit].decode(errors="ignore")
     reply = {"hookEventName": event, "additionalContext": context}
     return {"hookSpecificOutput": reply} if text else None
-
-
-def _notes_for_request(view: AgentView, request: str, log: SessionLog) -> str:
-    fixes = [note.path for note in fixes_for(view, request) if view.tree.has(note.path)]
-    paths = log.take_unnamed(list(dict.fromkeys([*fixes[:1], *clearly_about(view, request)])))
-    opening = f"Notes in {view.host.tree} that may bear on this request. {CAUTION}\n"
-    return opening + "".join(line_for(view, path) for path in paths) if paths else ""
 
 
 def _failed_output(payload: Payload) -> str:

@@ -19,7 +19,7 @@ from notedesk.core.notes.labels import read_label, with_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
 from notedesk.core.notes.source import Source
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.known_errors import key_line
+from notedesk.core.recall.error_text import key_line
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
 from notedesk.core.recall.repository import PROJECTS, is_in_scope
 from notedesk.core.regexes import lazy
