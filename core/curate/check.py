@@ -117,14 +117,18 @@ def check(workspace: Workspace) -> list[Finding]:
 
 
 def examine(workspace: Workspace, quick: bool = False) -> Report:
-    disabled = workspace.host.settings.disabled_rules
-    if unknown := set(disabled).difference(RULES):
-        raise NotedeskError(
-            f"`disabled_rules` names {min(unknown)}, which is no rule.",
-            f"Rules: {', '.join(RULES)}.",
-        )
+    settings = workspace.host.settings
+    disabled, enabled = settings.disabled_rules, settings.enabled_rules
+    for setting, names in (("disabled_rules", disabled), ("enabled_rules", enabled)):
+        if unknown := set(names).difference(RULES):
+            raise NotedeskError(
+                f"`{setting}` names {min(unknown)}, which is no rule.",
+                f"Rules: {', '.join(RULES)}.",
+            )
     disabled += workspace.tree.dialect.unasked
-    results = [result for run in (_QUICK if quick else _CHECKS) for result in run(workspace)]
+    optional = [run for rule, run in _OPTIONAL.items() if rule in enabled]
+    checks = _QUICK if quick else (*_CHECKS, *optional)
+    results = [result for run in checks for result in run(workspace)]
     found = (result for result in results if isinstance(result, Finding))
     findings = sorted(
         (f for f in found if f.rule not in disabled and not is_silenced(workspace, f)),

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from notedesk.core.markdown.blocks import BlockKind
@@ -30,7 +31,7 @@ def anchors_of(document: Document) -> list[str]:
     seen: Counter[str] = Counter()
     anchors = []
     for heading in (*headings, *_HTML_HEADING.findall(document.prose)):
-        shown = html.unescape(_NOT_SHOWN.sub("", heading)).strip().lower()
+        shown = normalize("NFC", html.unescape(_NOT_SHOWN.sub("", heading))).strip().lower()
         slug = re.sub(r"[^\w -]", "", shown).replace(" ", "-")
         anchors.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
         seen[slug] += 1
@@ -49,4 +50,6 @@ def fragment_of(document: Document, link: Link) -> str:
 
 def anchor_key(anchor: str) -> str:
     """Each renderer has its own way with punctuation, so only letters and digits are compared."""
-    return re.sub(r"[\W_]", "", unquote(anchor).lower().removeprefix("user-content-"))
+    return re.sub(
+        r"[\W_]", "", normalize("NFC", unquote(anchor)).lower().removeprefix("user-content-")
+    )

@@ -11,6 +11,7 @@ from notedesk.core.notes.properties import TOP_LINES
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.status import ENDED, Form, Status, status_word
 from notedesk.core.regexes import lazy
+from notedesk.core.text import one_line
 
 _WORD = (
     r"(?P<word>deprecated|obsolete|super[sc]eded|retired|archived|withdrawn|abandoned|outdated"
@@ -121,7 +122,7 @@ def _is_only_a_notice(document: Document, heading: Block) -> bool:
 
 
 def _ending_word(lines: list[str], title: str) -> str:
-    typed = " ".join(line.lstrip("> ") for line in lines)[:_REACH]
+    typed = one_line(" ".join(line.lstrip("> ") for line in lines)[:_REACH])
     text = _MARKUP.sub("", typed).strip()
     alert = _ALERT.match(text)
     lead, text = (alert[0], text[alert.end() :]) if alert else ("", text)

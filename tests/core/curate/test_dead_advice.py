@@ -37,7 +37,7 @@ def test_citations_are_checked_only_on_request(tree):
     write(tree, {"old.md": OLD, "new.md": NEW, "a.md": "Follow [it](old.md).\n"})
     assert findings() == []
     write(tree, {".notedesk.toml": 'enabled_rules = ["cites"]'})
-    assert "`enabled_rules` names cites" in run("check", code=2).err
+    assert "`enabled_rules` names cites" in run("check", code=1).err
 
 
 def test_a_plan_goes_stale_and_a_confirmation_renews_its_verification(tree):
@@ -214,7 +214,7 @@ def test_a_link_to_a_renamed_heading_is_repointed(tree, link, mended):
 
 
 def test_every_kind_of_anchor_is_alive_until_its_page_changes(tree):
-    page = '## Q & A: `x_y`\n## Été\n## [Two](c.md)\n## Two\n## T {#own}\n<a id="here"></a>\n'
+    page = '## Q & A: `x_y`\n## E\u0301te\u0301\n## [Two](c.md)\n## Two\n## T {#own}\n<a id="here"></a>\n'
     names = ["q--a-x_y", "%C3%A9t%C3%A9", "two", "two-1", "own", "here", "L3-L5", "top", ""]
     links = "".join(f"[x](b.md#{name})\n" for name in names)
     write(tree, {"a.md": f"{links}[[b#^block]] `[x](b.md#no)` [x](gone.md#no)\n", "b.md": page})

@@ -31,6 +31,7 @@ def note_of(text):
         ("# Cache\n\n_Deprecated._", "deprecated"),
         ("# The `warm` script\n\n> **Deprecated:** `warm` is gone.", "deprecated"),
         ("# Cache\n\n## ⚠️ DEPRECATED", "deprecated"),
+        ("# Cache\n\n> **DEPRECATED\u00a0(2026-02-01)**", "deprecated"),
         ("# Cache (deprecated)", "deprecated"),
         ("# [OBSOLETE] Cache", "obsolete"),
         ("# Cache — RETIRED", "retired"),
