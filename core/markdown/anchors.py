@@ -20,7 +20,7 @@ _NOT_SHOWN = lazy(
 )
 # A line, a block, a footnote, a route or the top: none needs a heading.
 _NO_HEADING = lazy(
-    r"(?i)L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|[\^/!:].*|fn.*\d|top|readme|\d*|.*[=<{].*"
+    r"(?i)L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|[\^/!:].*|fn.*\d|top|readme|\d*|[^=<{]*+[=<{].*"
 )
 _IN_A_WIKILINK = lazy(r"#([^#|\]]+?)\\?[|\]]")
 

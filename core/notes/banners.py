@@ -42,14 +42,14 @@ _OF_THE_NOTE = lazy(
     r"|.*\b(?:this|these|below)\b"
 )
 _DATED = lazy(r"\W*(?:on |since |as of )?\d{4}-\d\d")
-_NAMES_CODE = lazy(r"(?i)[^\w`]*(?:[\d-]+[^\w`]*)?(?:the )?`([^`]+)`")
+_NAMES_CODE = lazy(r"(?i)[^\w`]*+(?:\d[\d-]*+[^\w`]*+)?(?:the )?`([^`]+)`")
 # Without brackets it takes capitals: "Deprecated: what to use instead" is a title like any other.
 _TAG = lazy(
     rf" ?[(\[](?i:{_WORD})(?:[ ,:]+(?:by |see |\d)[^()\[\]]*)?[)\]](?!\() ?"
     r"|^[^\w`]*(?P<first>[A-Z]{7,10})(?: \(?[\d-]{7,10}\)?)?(?::| [—–-]|(?= by )) ?"
     r"| [—–-] (?P<last>[A-Z]{7,10})$"
 )
-_NAME_LINE = lazy(r"""^(#+ | *[a-z]+: +["']?|)(.*?)(["']?)$""")
+_NAME_LINE = lazy(r"""^(#++ | *+[a-z]++: ++["']?|)(.*?)(["']?)$""")
 _MARKUP = lazy(r"\*+|</?\w+>|(?<=\])\([^()]*\)")
 _REACH = 800  # characters of a notice
 

@@ -60,7 +60,7 @@ _OVER = lazy(
     r"(?i)\b(?:was|were|had|did|been|done|met|missed|passed|expired|completed?|shipped|resolved"
     r"|used to|e\.g|example|if|when|whenever|would|could|might)\b|\[x\]|~~|✅|✓"
 )
-_QUOTED = lazy(r"`[^`]*`|\"[^\"]*\"|“[^”]*”")
+_QUOTED = lazy(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”")
 _SENTENCE_END = lazy(r"(?<=[.!?;]) ")
 _HISTORY = lazy(r"(?i)\b(?:history|historical|changelog|log|examples?|done|completed)\b")
 _MOST = 20  # in one note

@@ -150,7 +150,9 @@ def _is_lost(tree: Tree, path: str, claim: Claim) -> bool:
         own, number = RECORD_ID.match(stem(path)), RECORD_ID.match(named.target)
         return bool(own and number and not tree.index.named(Naming.NUMBER, str(int(number[1]))))
     if named.kind is LinkKind.NAME:  # in a sentence, it may be a tool or an event
-        return claim.form is Form.HEADER and bool(re.fullmatch(r"\w+(?:[-_]\w+)+", named.target))
+        return claim.form is Form.HEADER and bool(
+            re.fullmatch(r"[^\W_]++(?:[-_][^\W_]++)+", named.target)
+        )
     if not (named.kind.is_by_name or is_markdown(path_in(named))):
         return False
     project = project_of(tree.root) or repository_root(tree.root)
@@ -174,20 +176,19 @@ def _point_on(page: str, link: Link, new: str, editor: Editor, _: str) -> None:
 def _name_successor(path: str, lost: Link, editor: Editor, typed: str) -> None:
     tree, source = editor.tree, editor.source(path)
     new = tree.named(typed.strip(), tree.root)
-    if lost.kind.is_url:
-        whole, name = rf"\[[^\[\]]*\]\(<?{re.escape(lost.target)}>?\)", markdown_link(path, new)
-    else:
-        kind = (
-            LinkKind.NAME
-            if lost.kind.is_by_name
-            else LinkKind.FILE
-            if lost.kind.is_mention
-            else lost.kind
-        )
-        whole, name = re.escape(lost.target), name_of(tree, kind, path, new)
-    for at in range(lost.line - 1, len(source.lines)):  # a header's list goes on below its key
-        line, changed = re.subn(whole, lambda _: name, source.lines[at], count=1)
-        if changed:
-            editor.put(path, source.with_line(at, line))
-            break
+    lines = range(lost.line - 1, len(source.lines))  # a header's list goes on below its key
+    if (at := next((at for at in lines if lost.target in source.lines[at]), None)) is not None:
+        editor.put(path, source.with_line(at, _renamed(tree, source.lines[at], lost, path, new)))
     supersede(editor, path, new)
+
+
+def _renamed(tree: Tree, line: str, lost: Link, origin: str, new: str) -> str:
+    """A link's words are about the note that is missing, so they go too."""
+    if lost.kind is LinkKind.INLINE:
+        link = markdown_link(origin, new)
+        return re.sub(
+            rf"\[[^\[\]]*\]\(<?{re.escape(lost.target)}>?\)", lambda _: link, line, count=1
+        )
+    kind = LinkKind.NAME if lost.kind.is_by_name else lost.kind
+    spelling = kind if kind in (LinkKind.NAME, LinkKind.ID) else LinkKind.FILE
+    return line.replace(lost.target, name_of(tree, spelling, origin, new), 1)
