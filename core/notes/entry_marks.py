@@ -8,11 +8,11 @@ from notedesk.core.regexes import lazy
 _WORDS = "|".join(sorted(KNOWN)).replace("-", "[ -]")
 _WHAT = r"\[[^\[\]|]{0,300}\]\([^()|]{0,300}\)|\[\[[^\[\]]{0,300}\]\]|[^|()\[\]]{0,120}[^|()\[\] ]"
 _STATUS = rf"(?P<sign>[^\w\s|*`~(\[]{{1,3}} ?)?[*_`]{{0,2}}(?P<word>{_WORDS})\b(?: by (?:{_WHAT}))?"
-_IN_A_CELL = lazy(rf"(?i)\| *{_STATUS}(?=[*_`]{0, 2} *+(?:\||$|[(,;—–]|\d|supersede|(?<=\))))")
+_IN_A_CELL = lazy(rf"(?i)\| *{_STATUS}(?=[*_`]{{0,2}} *+(?:\||$|[(,;—–]|\d|supersede|(?<=\))))")
 # At the end of a summary, a word in brackets is about the words before it, unless a full stop parts them.
 _AFTER_A_LINK = lazy(
     r"(?i)(?:^[*_]* [(\[]|^[*_]*(?::| [—–-]) |\. [(\[](?=[^()]{0,60}[)\]]\.?$))"
-    rf"(?:status: )?{_STATUS}(?=[*_`]{0, 2}(?:[)\]]|\.?$|,? \(?\d{{4}}-|\.? supersede))"
+    rf"(?:status: )?{_STATUS}(?=[*_`]{{0,2}}(?:[)\]]|\.?$|,? \(?\d{{4}}-|\.? supersede))"
 )
 _IN_PART = lazy(r"(?i)\b(?:in part|partly|partial)|§")
 _REACH = 2000
