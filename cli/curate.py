@@ -14,6 +14,8 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.check import examine, fix_plan
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.workspace import Workspace
+from notedesk.core.desk.connections import installed
+from notedesk.core.desk.loads import start_folder
 from notedesk.core.settings.maintainer import load_maintainer
 from notedesk.core.settings.places import all_trees, home_of
 from notedesk.core.store.apply import apply
@@ -45,6 +47,7 @@ def check_command(
         findings, notices = examine(workspace)
     elif fix and not as_json:
         say("Nothing here has a mechanical fix.")
+    connections = installed(host.account, start_folder(host, Path.cwd()))
     if as_json:
         pairs = [
             {"old": p.old, "new": p.new, "declaredBy": p.declared_by, "partial": p.partial}
@@ -59,9 +62,12 @@ def check_command(
                 "supersessions": pairs,
                 "fixed": fixed,
                 "notices": notices,
+                "connections": {each.agent.name: each.to_json() for each in connections},
             }
         )
     else:
+        for each in connections:
+            say(f"Notedesk is installed in {each.agent.label}, and {each.in_short}.")
         _list(workspace, findings, notices)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(any(finding.severity in failing for finding in findings))

@@ -30,6 +30,7 @@ MEMORY_BANK = Dialect(
     ),
     state_pages=r"(?i)active[-_]?context\.md|progress\.md",
     references=r"(?i)(?:project[-_]?brief|(?:product|tech)[-_]?context|system[-_]?patterns)\.md",
+    follows_the_code=True,
     unasked=("promotable",),  # each page has a fixed job
     describes_a_project=True,
     runbooks="",

@@ -36,6 +36,7 @@ WORKSPACE = Dialect(
     "OpenClaw workspace",
     lambda root, paths: _is_workspace(root),
     folders=("memory",),  # the others hold the agent's work
+    not_notes=("README.md",),  # it is for people, and never loads
     values_file="SOUL.md",
     state_pages=NO_NOTE,
     references=r"(?:MEMORY|TOOLS|USER)\.md",

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core import clock
+from notedesk.core.agents import AGENTS
 from notedesk.core.agents.agent import Account, Agent
 from notedesk.core.errors import NotedeskError
 from notedesk.core.settings.host import open_host
@@ -58,6 +59,12 @@ def connected(agent: Agent, account: Account, folder: Path) -> Connected | None:
     runs = {launch: _runs(launch, account, folder) for launch in set(launches.values())}
     last_ran = {part: runs[launch].get(part) for part, launch in launches.items()}
     return Connected(agent, last_ran, connection.remark)
+
+
+def installed(account: Account, folder: Path) -> list[Connected]:
+    """The agents that start any part of Notedesk."""
+    states = (connected(agent, account, folder) for agent in AGENTS.values())
+    return [state for state in states if state and state.last_ran]
 
 
 def _runs(launch: Launch, account: Account, folder: Path) -> dict[str, datetime]:

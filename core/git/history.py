@@ -42,6 +42,14 @@ def commit_dates(root: Path, cache: Cache) -> dict[str, date]:
     return {path: date.fromisoformat(day) for path, day in days if path not in changed}
 
 
+def last_commit_day(root: Path) -> date | None:
+    """Of the whole repository around `root`."""
+    try:
+        return date.fromisoformat(git_text(root, "log", "-1", "--format=%cs"))
+    except (GitError, ValueError):
+        return None
+
+
 def last_commits(root: Path, cache: Cache) -> dict[str, Authorship]:
     """The commit that left each file as it is now, or deleted it. Empty where git cannot tell."""
     top = repository_root(root)

@@ -19,7 +19,9 @@ def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = F
     """When `hurried`, a large tree is given as it was last indexed, and says so in `is_fresh`."""
     chosen, layout = host.chosen_dialect, host.layout
     companions = _companions(host.tree, host.home, layout)
-    folder = Folder(host.tree, companions, host.settings.ignore, layout.folders)
+    folder = Folder(
+        host.tree, companions, (*host.settings.ignore, *layout.not_notes), layout.folders
+    )
     dialect = BY_NAME.get(host.cache.get("dialect")) if hurried else None
     index = _opened(host, folder, None, refreshed=False) if dialect else None
     is_fresh = index is None or index.count() <= LARGE

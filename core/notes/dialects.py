@@ -39,6 +39,8 @@ class Dialect(NamedTuple):
     runbooks: str = "runbooks/"
     is_a_guess: bool = False  # its signs are common, so other agents' dialects are tried first
     folders: tuple[str, ...] | None = None  # where only some of the root's folders hold notes
+    not_notes: tuple[str, ...] = ()  # globs
+    follows_the_code: bool = False  # its state pages age only while the project gets commits
     values_file: str = ""
     unasked: tuple[str, ...] = ()  # rules that make no sense here
     bare_keys: tuple[str, ...] = ()  # header keys that the agent reads as typed, and not as YAML

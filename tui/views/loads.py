@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.agents import owner_of
 from notedesk.core.agents.prompt import Fate, Part, read
 from notedesk.core.desk.connections import Connected
 from notedesk.core.desk.loads import Loads, loads, start_folder
@@ -32,7 +33,9 @@ class LoadsView(View):
 
     def rows(self) -> list[ListRow]:
         rows, host = [], self.session.host
-        for found in loads(host.account, self._folder or start_folder(host, Path.cwd())):
+        owner = owner_of(self.session.snapshot.tree.dialect)
+        each = loads(host.account, self._folder or start_folder(host, Path.cwd()))
+        for found in sorted(each, key=lambda found: found.agent is not owner):
             agent = found.agent
             own = [
                 ListRow(f"{agent.name}:{part.file}:{part.named_at}", _File(found, part))

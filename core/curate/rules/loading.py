@@ -66,7 +66,7 @@ def _parts_beside(workspace: Workspace) -> Iterator[Part]:
     account, owner = host.account, owner_of(workspace.tree.dialect)
     start = (owner.start_folder(root) if owner else None) or repository_root(root)
     project = start if start and not account.home.is_relative_to(start) else None
-    for agent in AGENTS.values():
+    for agent in sorted(AGENTS.values(), key=lambda agent: agent is not owner):
         is_own = agent is owner and (host.is_codex or root in agent.personal_memories(account))
         if is_own or (project and (agent is owner or agent.reads_any_project)):
             for part in agent.prompt(account, project or host.home):

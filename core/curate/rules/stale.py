@@ -10,6 +10,7 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.statuses import confirm, set_status, touch
 from notedesk.core.curate.workspace import Workspace
+from notedesk.core.git.history import last_commit_day
 from notedesk.core.items import Question
 from notedesk.core.notes.dates import parse_date
 from notedesk.core.notes.deadlines import Deadline, read_deadlines
@@ -47,6 +48,8 @@ def stale_statuses(workspace: Workspace) -> Iterator[Finding]:
 
 def stale_pages(workspace: Workspace) -> Iterator[Finding]:
     tree, limit = workspace.tree, workspace.host.settings.stale_state_days
+    if tree.dialect.follows_the_code and (worked := last_commit_day(tree.root)):
+        limit += max((clock.today() - worked).days, 0)  # idle days outdate nothing
     for path in filter(re.compile(tree.dialect.state_pages).fullmatch, tree.note_paths()):
         note, has_status = tree.page(path), tree.status_word(path) in OPEN | SETTLED
         if not (note.problem or has_status) and (overdue := _overdue(workspace, path, limit)):

@@ -195,3 +195,5 @@ def test_it_says_whether_our_hooks_are_installed_and_when_they_ran(tree, shop):
     state = run("loads", shop, "--json").json["agents"][0]["notedesk"]
     assert [hook["event"] for hook in state["hooks"] if hook["lastRan"]] == ["Stop"]
     assert state["server"] == {"lastRan": None}
+    assert "Notedesk is installed in Codex, and last ran just now." in run("check").out
+    assert run("check", "--json").json["connections"] == {"codex": state}

@@ -34,6 +34,13 @@ def test_a_memory_banks_state_pages_go_stale(shop):
     assert checked() == ("cline", [("stale-state", "progress.md")])
 
 
+def test_a_memory_bank_does_not_age_while_its_project_is_idle(home, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{days_ago(85)}T12:00:00")
+    commit(home / "idle", {"memory-bank/progress.md": f"Last updated: {days_ago(90)}\n\nHalf.\n"})
+    monkeypatch.chdir(home / "idle")
+    assert checked() == ("cline", [])
+
+
 def test_solutions_need_a_header(shop):
     write(shop / "docs/solutions/db", {"a.md": "---\ntitle: A\n---\nLocks.\n", "b.md": "Slow.\n"})
     assert checked() == ("solutions", [("missing-frontmatter", "db/b.md")])
@@ -62,6 +69,7 @@ def test_an_openclaw_workspace_is_not_claudes(home):
         "app/a.md": "[x](gone.md)\n",
     }
     tree = write(home / ".openclaw/workspace", {**files, "memory/2026-01-02.md": "Met Sam.\n"})
+    write(tree, {"README.md": "Install it as [the guide](gone.md) says.\n"})
     assert checked() == ("openclaw", [])
     assert host_of(tree).values_file == tree / "SOUL.md"
     write(tree, {"MEMORY.md": "- A fact.\n" * 3000})
