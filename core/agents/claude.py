@@ -274,7 +274,6 @@ class _Instructions:
 
 def _memory(account: Account, folder: Path) -> list[Part]:
     memory = auto_memory(account, folder)
-    notes = [file for file in files_below(memory, ".md") if file != memory / "MEMORY.md"]
     is_on = _remembers(account, _settings(account, folder))
     indexes = [
         _index(file)
@@ -282,7 +281,10 @@ def _memory(account: Account, folder: Path) -> list[Part]:
         else held_back(file, UTF16, Fate.SKIPPED, "Auto memory is turned off.")
         for file in present(memory / "MEMORY.md")
     ]
-    return [*indexes, *notes_on_demand(memory, notes, "Each is read when the agent opens it.")]
+    return [
+        *indexes,
+        *notes_on_demand(memory, "Each is read when the agent opens it.", "MEMORY.md"),
+    ]
 
 
 def _index(file: Path) -> Part:

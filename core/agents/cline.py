@@ -53,8 +53,7 @@ class Cline(Agent):
         if not (own or bank.is_dir()):
             return []
         rules = [*own, *present(*(project / name for name in _OTHER_RULES))]
-        notes = files_below(bank, ".md")
-        parts = notes_on_demand(bank, notes, "A rule tells the agent to read them.")
+        parts = notes_on_demand(bank, "A rule tells the agent to read them.")
         if not any(_MENTION.search(read(file) or "") for file in rules):
             why = "No rule of Cline's mentions the memory bank, so nothing makes it read these."
             parts = [part._replace(fate=Fate.SKIPPED, why=why) for part in parts]

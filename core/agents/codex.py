@@ -211,8 +211,9 @@ def _memory(folder: Path, config: Config) -> list[Part]:
     if config.get("features", "memories") is not True:
         why = "Memories are off. Set `memories = true` under [features] in config.toml."
         return [held_back(file, BYTES, Fate.SKIPPED, why) for file in summaries]
-    notes = [file for file in files_below(folder, ".md") if file not in summaries]
-    on_demand = notes_on_demand(folder, notes, "Each is read when the agent searches for it.")
+    on_demand = notes_on_demand(
+        folder, "Each is read when the agent searches for it.", "memory_summary.md"
+    )
     return [*(whole(file, BYTES) for file in summaries), *on_demand]
 
 

@@ -9,7 +9,6 @@ from notedesk.core.agents.prompt import (
     Fate,
     Fault,
     Part,
-    files_below,
     held_back,
     listed,
     notes_on_demand,
@@ -77,7 +76,7 @@ class OpenClaw(Agent):
                 why = "OpenClaw leaves out a skill whose header has no `description`."
                 parts.append(held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL))
         journal, why = workspace / "memory", "Each is read when the agent searches or opens it."
-        return [*parts, *notes_on_demand(journal, files_below(journal, ".md"), why)]
+        return [*parts, *notes_on_demand(journal, why)]
 
 
 def _own_folder(account: Account) -> Path:

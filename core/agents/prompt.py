@@ -1,7 +1,7 @@
 """What becomes of each file that could reach an agent's prompt."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import StrEnum
 from itertools import accumulate
@@ -71,17 +71,21 @@ def present(*files: Path) -> list[Path]:
     return [file for file in files if os.path.lexists(file) and not os.path.isdir(file)]
 
 
-def files_below(folder: Path, *suffixes: str) -> list[Path]:
+def names_below(folder: Path, *suffixes: str) -> Iterator[str]:
     """Through linked folders too, since rules and skills are often installed as links."""
-    found, visited = [], set()
+    visited = set()
     for place, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(place)) in visited:
             folders.clear()
             continue
         visited.add(real)
         folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "node_modules")
-        found += [Path(place, name) for name in names if name.endswith(suffixes)]
-    return sorted(found)
+        prefix = f"{os.path.relpath(place, folder)}/".removeprefix("./")
+        yield from (prefix + name for name in names if name.endswith(suffixes))
+
+
+def files_below(folder: Path, *suffixes: str) -> list[Path]:
+    return [folder / name for name in sorted(names_below(folder, *suffixes))]
 
 
 def down_to(folder: Path, top: Path | None) -> list[Path]:
@@ -108,11 +112,10 @@ def listed(file: Path, unit: Unit, description: str) -> Part:
     return held_back(file, unit, Fate.LISTED, why)._replace(loaded=unit.measure(description))
 
 
-def notes_on_demand(folder: Path, files: list[Path], why: str) -> list[Part]:
+def notes_on_demand(folder: Path, why: str, but: str = "") -> list[Part]:
     """One part for a folder of notes, which would otherwise bury the rest."""
-    return (
-        [Part(folder, Fate.ON_DEMAND, why=f"{count(len(files), 'note')}. {why}")] if files else []
-    )
+    notes = sum(name != but for name in names_below(folder, ".md"))
+    return [Part(folder, Fate.ON_DEMAND, why=f"{count(notes, 'note')}. {why}")] if notes else []
 
 
 def first_line_over(text: str, unit: Unit, limit: int) -> int | None:

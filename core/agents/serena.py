@@ -6,7 +6,7 @@ from notedesk.core.agents.agent import Account, Agent
 from notedesk.core.agents.prompt import (
     Fate,
     Part,
-    files_below,
+    names_below,
 )
 from notedesk.core.notes.dialects import Dialect
 from notedesk.core.text import count
@@ -35,8 +35,8 @@ class Serena(Agent):
     def prompt(self, account: Account, folder: Path) -> list[Part]:
         parts = []
         for memory in (*self.memories(account, folder), *self.personal_memories(account)):
-            if notes := files_below(memory, ".md"):
-                names = sum(len(str(note.relative_to(memory).with_suffix(""))) for note in notes)
+            if notes := list(names_below(memory, ".md")):
+                names = sum(len(note.removesuffix(".md")) for note in notes)
                 why = f"{count(len(notes), 'note')}. Only their names load, so a name must say enough."
                 parts.append(Part(memory, Fate.LISTED, names, names, why))
         return parts

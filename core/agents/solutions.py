@@ -5,7 +5,6 @@ from pathlib import Path
 from notedesk.core.agents.agent import Account, Agent
 from notedesk.core.agents.prompt import (
     Part,
-    files_below,
     notes_on_demand,
 )
 from notedesk.core.notes.dialects import NO_NOTE, Dialect
@@ -38,7 +37,7 @@ class CompoundEngineering(Agent):
     def prompt(self, account: Account, folder: Path) -> list[Part]:
         memory = self.memories(account, folder)[0]
         why = "None loads by itself: the plugin searches their headers when it plans or reviews."
-        return notes_on_demand(memory, files_below(memory, ".md"), why)
+        return notes_on_demand(memory, why)
 
 
 AGENT = CompoundEngineering()

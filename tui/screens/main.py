@@ -118,10 +118,13 @@ class MainScreen(ActionScreen):
             self._displaced_at = time.monotonic()
 
     def show_progress(self) -> None:
-        right = [(self.session.state_of_shared + " ", "quiet")]
+        tabs = [span for spans in self._tabs().values() for span in spans]
+        state = self.session.state_of_shared + " "
+        is_tight = width_of(tabs) + len(state) >= self.app.size.width
+        right = [(state.removeprefix("shared ") if is_tight else state, "quiet")]
         if self.view.query and not self._filter and not self.session.keys_are_waiting:
             right = [(f"filter: {self.view.query} ", "caution")]
-        self.top_bar.show([span for spans in self._tabs().values() for span in spans], right)
+        self.top_bar.show(tabs, right)
 
     def chosen_row(self) -> ListRow | None:
         if self.session.keys.asked_at < self._displaced_at + REACTION_TIME:
