@@ -31,7 +31,7 @@ _CONDITION = lazy(r"(?i)\b(?:if|when|whenever|unless|except|only|until|while|oth
 _NOT_ADVICE = lazy(
     r"(?i)\b(?:bad|before|old|examples?|options?|alternatives?|rejected|considered)\b|❌"
 )
-_WORD = lazy(r"[\w~/.$@+=*<>-]*[\w/]")
+_WORD = lazy(r"(?<![\w~/.$@+=*<>-])[\w~/.$@+=*<>-]*[\w/]")
 _SAYS_NOTHING = frozenset(["a", "an", "the", "your", "our", "any", "all"])
 _POINTS_BACK = frozenset(
     ["it", "its", "this", "that", "these", "those", "them", "one", "so", "both", "either", "such"]

@@ -132,6 +132,8 @@ class Module:
             return self._local(node)
         if isinstance(node, ast.Call) and self._global(node.func) is re.escape:
             return [_SAMPLE]
+        if isinstance(node, ast.Call) and ".join(map(re.escape, " in ast.unparse(node):
+            return [glue.join([_SAMPLE] * 3) for glue in self._values(node.func.value)]
         if isinstance(node, ast.JoinedStr):
             return ["".join(parts) for parts in product(*map(self._inserted, node.values))]
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
