@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +115,8 @@ def _typed(text: str, like: object) -> object:
 
 def _checked(name: str, value: Any, origin: str) -> Any:
     if name not in _OPTIONS:
+        from difflib import get_close_matches  # slow to import for a hook
+
         near = get_close_matches(name, _OPTIONS, 1)
         hint = f"Did you mean `{near[0]}`?" if near else f"Settings: {', '.join(_OPTIONS)}."
         raise NotedeskError(f"{origin}: there is no setting `{name}`.", hint)
