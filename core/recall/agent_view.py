@@ -17,6 +17,9 @@ from notedesk.core.recall.pending import Pending, pending_notes
 from notedesk.core.recall.repository import is_in_scope, repository_at
 from notedesk.core.settings.host import Host
 
+_NEVER_BRIEFED = Trait.UNREADABLE | Trait.TEMPLATE
+_DOUBTFUL = Trait.LINKED_IN | Trait.MARKERS | Trait.FLAGGED
+
 
 @dataclass(frozen=True)
 class AgentView:
@@ -71,6 +74,8 @@ class AgentView:
 
     def withheld(self, card: Card) -> str:
         """Why a note is kept from agents, if it is."""
+        if not card.has(_DOUBTFUL) and card.digest != self._values_digest:
+            return ""
         if card.has(Trait.LINKED_IN) and not self.host.contains(self.tree.file(card.path)):
             return "it lies outside the tree"
         if card.digest == self._values_digest and self._is_unapproved(card):
@@ -82,7 +87,7 @@ class AgentView:
         )
 
     def _is_briefable(self, card: Card) -> bool:
-        if card.has(Trait.UNREADABLE | Trait.TEMPLATE) or card.path in self._indexes:
+        if card.has(_NEVER_BRIEFED) or card.path in self._indexes:
             return False
         return self.tree.is_current(card.path) and is_in_scope(
             self.tree, card.path, self.repository

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from notedesk.core.hashing import short_id
+from notedesk.core.notes.catalogue import Outline
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.starters import STARTERS
+from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.shapes import shaped
 from notedesk.core.text import one_line
 
 _Span = tuple[int, int]  # lines[start:end]
-_CACHED = {"state": str, "spans": dict[str, list[list[tuple[int, int]]]]}
+_CACHED = {"state": str, "spans": dict[str, list[tuple[list[tuple[int, int]], list[str]]]]}
 
 
 class Fact(NamedTuple):
@@ -27,30 +30,36 @@ def index_facts(view: AgentView) -> list[Fact]:
     if not pages:
         return []
     # Where they stand is cached, so that a hook parses nothing. Their words never are.
-    state = f"{tree.fingerprint} {view.repository} {pages}"
+    doubtful = [(x.page, x.position, x.path, x.found) for x in tree.catalogue.notable]
+    state = short_id(*(f"{page} {tree.card(page).digest}" for page in pages), *doubtful)
     known = shaped(tree.cache.get("index-facts"), _CACHED)
     if not known or known["state"] != state:
-        known = {"state": state, "spans": {page: list(_located(view, page)) for page in pages}}
+        known = {"state": state, "spans": {page: list(_located(tree, page)) for page in pages}}
         tree.cache.put("index-facts", known)
     facts = []
     for page, found in known["spans"].items():
         lines = tree.text(page).split("\n") if found else []
-        for spans in found:
+        for spans, mentioned in found:
+            # Otherwise a sentence about a retired note would hand on what it said.
+            if not all(map(view.may_have, filter(tree.has, mentioned))):
+                continue
             *context, text = ("\n".join(lines[start:end]).rstrip() for start, end in spans)
             facts.append(Fact(page, tuple(context), text))
     return facts
 
 
-def _located(view: AgentView, page: str) -> Iterator[list[_Span]]:
-    """Each fact's context, and last the fact."""
+def _located(tree: Tree, page: str) -> Iterator[tuple[list[_Span], list[str]]]:
+    """Of each fact: its context and then itself, and the paths that those mention."""
     # Slow to import for a hook, which needs them only after a change.
     from notedesk.core.curate.passages import Passages
     from notedesk.core.markdown.blocks import BlockKind
 
-    tree, text = view.tree, view.tree.text(page)
+    text = tree.text(page)
     body = body_of(text, tree.page(page).header_length)
     offset = text.count("\n") - body.count("\n")
-    listed = _listing_lines(view, page)
+    listings: dict[int, list[Outline]] = {}
+    for outline in (x for x in tree.catalogue.outlines() if x.page == page):
+        listings.setdefault(outline.line - 1, []).append(outline)
     our_own_words = one_line(" ".join(t for starter in STARTERS.values() for t in starter.values()))
     silent = (BlockKind.HEADING, BlockKind.HTML, BlockKind.RULE, BlockKind.DEFINITION)
     for passage in Passages(body).all:
@@ -58,15 +67,6 @@ def _located(view: AgentView, page: str) -> Iterator[list[_Span]]:
             continue
         chain = [*reversed(passage.context), passage]
         spans = [(part.start + offset, part.end + offset) for part in chain]
-        if not any(line in listed for start, end in spans for line in range(start, end)):
-            yield spans
-
-
-def _listing_lines(view: AgentView, page: str) -> set[int]:
-    """Lines that are a note's entry, or that speak of a note which this agent is not given."""
-    tree = view.tree
-    return {
-        x.line - 1
-        for x in tree.catalogue.outlines()
-        if x.page == page and (x.is_own or (tree.has(x.path) and not view.may_have(x.path)))
-    }
+        within = [x for span in spans for line in range(*span) for x in listings.get(line, ())]
+        if not any(x.is_own for x in within):
+            yield spans, [x.path for x in within if x.path not in tree.catalogue.pages]

@@ -1,5 +1,6 @@
 """Which notes bear on a task."""
 
+from itertools import islice
 from math import log
 
 from notedesk.core.guard import safe
@@ -54,6 +55,8 @@ def clearly_about(view: AgentView, request: str) -> list[str]:
     """
     tree = view.tree
     asked = {term[:_STEM]: term for term in telling_terms(request[:_LONGEST_TASK]) if term[1:]}
+    if len(asked) < 2:
+        return []
     pages = max(tree.index.count(), _FEWEST_PAGES)
     rarities: dict[str, float] = {}
 
@@ -69,5 +72,5 @@ def clearly_about(view: AgentView, request: str) -> list[str]:
         is_much = len(shared) >= max(2, len(asked) * _LEAST_SHARE)
         return is_much and sum(map(rarity, shared)) >= _LEAST_EVIDENCE * log(pages)
 
-    best = [path for path in ranked_for(view, request) if view.may_have(path)][:_MOST_NAMED]
+    best = islice(filter(view.may_have, ranked_for(view, request)), _MOST_NAMED)
     return list(filter(is_about, best))
