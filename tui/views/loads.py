@@ -92,6 +92,8 @@ class LoadsView(View):
             raise NotedeskError("This row is no file.", "Move to one.")
         found, part = row.value
         file = part.named_at.file if part.named_at and part.fault else part.file
+        if await self.session.work(partial(os.path.isdir, file)):
+            raise NotedeskError("This row is a folder of notes.", "Edit them in Notes.")
         await self.edit_file(found.name(file), file)
         await self.screen.list_rows(row.key)
 
