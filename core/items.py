@@ -63,6 +63,7 @@ class Changes(NamedTuple):
     title: str
     merge: Merge
     path: str  # only a Markdown file has paragraphs and headings
+    names: "SideNames | None" = None  # where the sides are not Local and Shared
 
 
 class Difference(NamedTuple):

@@ -5,6 +5,7 @@ from functools import partial
 
 from notedesk.core.guard.masking import masked_together
 from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.items import SideNames
 from notedesk.core.markdown.flow import Form
 from notedesk.core.merge.model import Grade, Merge, Side, same
 from notedesk.core.merge.three_way import compare
@@ -40,8 +41,8 @@ def text_lines(text: str, gutter: Gutter = PLAIN, style: str = "") -> list[Block
     return lines([(mask_secrets(text), style)], gutter)
 
 
-def merge_summary(sheet: Sheet) -> list[Block]:
-    """Only the changes, conflicts first."""
+def merge_summary(sheet: Sheet, names: SideNames | None = None) -> list[Block]:
+    """Only the changes, conflicts first. Without `names`, the sides are L and S."""
     changes = [at for at, hunk in enumerate(sheet.hunks) if hunk.grade is not Grade.SAME]
     blocks: list[Block] = []
     previous = None
@@ -53,26 +54,33 @@ def merge_summary(sheet: Sheet) -> list[Block]:
         previous = heading
         if sheet.has_base and not (hunk.base or hunk.local or hunk.move):  # often a whole new note
             added = unmarked(sheet.units(at, "shared"), "inserted")
-            blocks += typeset(beside(added, [_LETTERS[Side.SHARED], SIGN, (" ", "")]))
+            blocks += _by_sides(added, [Side.SHARED], names)
         else:
-            blocks.append(Lazy(partial(_hunk_summary, sheet, at)))
+            blocks.append(Lazy(partial(_hunk_summary, sheet, at, names)))
     return blocks or [
         paragraph("The sides differ only in line endings or a byte order mark.", "quiet")
     ]
 
 
-def _hunk_summary(sheet: Sheet, at: int) -> list[Block]:
+def _hunk_summary(sheet: Sheet, at: int, names: SideNames | None) -> list[Block]:
     hunk = sheet.hunks[at]
-    letters = {Side.LOCAL: _BOTH} if hunk.local == hunk.shared else _LETTERS
     blocks: list[Block] = []
-    for side, letter in letters.items():
-        if hunk.text_of(side) != hunk.base:
-            marks = _trimmed(in_context(sheet, at, side_marks(sheet, at, side)))
-            blocks += (
-                [BLANK] if blocks and sum(len(x.unit.text) for x in marks) > 2 * _LEAD_IN else []
-            )
-            blocks += typeset(beside(marks, [letter, SIGN, (" ", "")]))
+    for sides in [list(Side)] if hunk.local == hunk.shared else [[side] for side in Side]:
+        if hunk.text_of(sides[0]) != hunk.base:
+            marks = _trimmed(in_context(sheet, at, side_marks(sheet, at, sides[0])))
+            is_long = sum(len(line.unit.text) for line in marks) > 2 * _LEAD_IN
+            blocks += [BLANK] if blocks and is_long and not names else []
+            blocks += _by_sides(marks, sides, names)
     return blocks
+
+
+def _by_sides(marks: list[Marked], sides: list[Side], names: SideNames | None) -> list[Block]:
+    """Beside the letter of the side that wrote them, or under its name."""
+    if names is None:
+        letter = _BOTH if sides[1:] else _LETTERS[sides[0]]
+        return typeset(beside(marks, [letter, SIGN, (" ", "")]))
+    title = " and ".join(getattr(names, side).title for side in sides)
+    return [paragraph(title, "strong" if sides[1:] else sides[0]), *typeset(beside(marks, SIGNED))]
 
 
 def _trimmed(marks: list[Marked]) -> list[Marked]:

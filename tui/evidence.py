@@ -48,7 +48,7 @@ def evidence_blocks(
                 paragraph(quoted.strip()),
             ]
         elif isinstance(piece, Changes):
-            summary = merge_summary(Sheet(piece.merge, piece.path, wrapping))
+            summary = merge_summary(Sheet(piece.merge, piece.path, wrapping), piece.names)
             blocks += (
                 [BLANK, Divider([(piece.title, "")]), *summary[1:]] if piece.title else summary
             )

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from notedesk.core.guard.masking import Masker
 from notedesk.core.items import MergeSource
-from notedesk.core.markdown.flow import Form
+from notedesk.core.markdown.flow import Form, Unit
 from notedesk.core.merge.draft import Draft, DraftHunk, Origin
-from notedesk.core.merge.model import Grade
+from notedesk.core.merge.model import Grade, Side
+from notedesk.core.merge.searching import change_has, has_words
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, Span, paragraph
 from notedesk.tui.contests import contest_marks
 from notedesk.tui.diffs import SIGNED, text_lines
@@ -21,16 +23,18 @@ from notedesk.tui.marking import (
 )
 from notedesk.tui.sheet import Part, Passage, Sheet
 from notedesk.tui.sides import (
+    absence,
     base_units,
     beside,
     current_marks,
+    deed,
     in_context,
     move_remark,
     nothing,
     remark,
     version_marks,
 )
-from notedesk.tui.typeset import SIGN, search_pattern, typeset
+from notedesk.tui.typeset import SIGN, typeset
 
 MARGINS = {
     Origin.SAME: (" ", ""),
@@ -41,6 +45,15 @@ MARGINS = {
     Origin.SUGGESTION: ("A", "good"),
     Origin.EDITED: ("E", "caution"),
 }
+
+
+class Found(NamedTuple):
+    """A place that has some text."""
+
+    text: str
+    key: str  # of its hunk
+    block: int  # in `result` and `columns`
+    unit: Unit | None = None  # where it is in unchanged text
 
 
 class _File:
@@ -69,13 +82,18 @@ class MergeLayout:
         file, at = self._places[hunk.key]
         return file.sheet.trail(at).rpartition(" > ")[2]
 
+    def deed(self, hunk: DraftHunk, side: Side) -> str:
+        """What a side did in a change, where its text does not show that."""
+        file, at = self._places[hunk.key]
+        return deed(file.sheet, at, side)
+
     def version(self, hunk: DraftHunk, version: str, find: str) -> list[Block]:
         """A side or the base of one change."""
         file, at = self._places[hunk.key]
         marks = in_context(file.sheet, at, current_marks(file.sheet, at, version))
         return typeset(beside(marks, SIGNED), find)
 
-    def result(self, current: DraftHunk | None, find: str) -> list[Block]:
+    def result(self, current: DraftHunk | None, found: Found | None) -> list[Block]:
         mask = self.draft.masker()
         stranded: list[Block] = []
         for text in map(mask, self.draft.stranded):
@@ -83,27 +101,32 @@ class MergeLayout:
                 paragraph("You typed this for a passage that has since changed:", "caution")
             ]
             stranded += [*text_lines(text), BLANK]
-        return [Lazy(lambda: stranded), *self._blocks(partial(self._result, current, find, mask))]
+        return [Lazy(lambda: stranded), *self._blocks(partial(self._result, current, found, mask))]
 
-    def columns(self, current: DraftHunk | None, find: str) -> list[Block]:
+    def columns(self, current: DraftHunk | None, found: Found | None) -> list[Block]:
         """Local, the base and the other side, aligned passage by passage."""
-        return [Lazy(list), *self._blocks(partial(self._columns, current, find))]
+        return [Lazy(list), *self._blocks(partial(self._columns, current, found))]
 
-    def block_of(self, key: str, find: str = "") -> int:
-        """Where a hunk starts in `result` and `columns`; in a long one, where it has `find`."""
-        if key not in self._places:
-            return 0
-        file, at = self._places[key]
-        holding = [
-            (index, part)
-            for index, (owner, passage) in enumerate(self._entries(), 1)
-            if owner is file
-            for part in passage
-            if part.hunk == at
-        ]
-        pattern = search_pattern(find)
-        matching = (i for i, part in holding if any(pattern.search(u.text) for u in part.unchanged))
-        return next(matching, holding[0][0] if holding else 0)
+    def block_of(self, key: str) -> int:
+        """Where a hunk starts in `result` and `columns`."""
+        return next((block for block, hunk, _ in self._parts() if hunk.key == key), 0)
+
+    def places_with(self, text: str) -> list[Found]:
+        """Each change that has it, and each unchanged paragraph, row or line."""
+        places: list[Found] = []
+        for block, hunk, part in self._parts():
+            if not part.unchanged or hunk.key in self.draft.picks:
+                is_new = not places or places[-1].key != hunk.key
+                if is_new and change_has(self.draft, hunk, text):
+                    places.append(Found(text, hunk.key, block))
+            else:
+                units = (unit for unit in part.unchanged if has_words(unit.text, text))
+                places += [Found(text, hunk.key, block, unit) for unit in units]
+        return places
+
+    def _parts(self) -> Iterator[tuple[int, DraftHunk, Part]]:
+        for block, (file, passage) in enumerate(self._entries(), 1):
+            yield from ((block, file.hunks[part.hunk], part) for part in passage)
 
     def _entries(self) -> Iterator[tuple[_File, Passage]]:
         """One for each block. A file's title is an empty passage."""
@@ -119,7 +142,12 @@ class MergeLayout:
             )
 
     def _result(
-        self, current: DraftHunk | None, find: str, mask: Masker, file: _File, passage: Passage
+        self,
+        current: DraftHunk | None,
+        found: Found | None,
+        mask: Masker,
+        file: _File,
+        passage: Passage,
     ) -> list[Block]:
         remarks: list[Marked] = []
         marks: list[Marked] = []
@@ -133,7 +161,7 @@ class MergeLayout:
                 remarks += beside([remark(f"({how}: {hunk.raw.reason})", "caption")], gutter)
             lines = self._result_marks(file, part, mask)
             marks += beside(lines if is_current else _unfocused(lines), gutter, weight)
-        return typeset([*remarks, *marks], find)
+        return _typeset([*remarks, *marks], found)
 
     def _result_marks(self, file: _File, part: Part, mask: Masker) -> list[Marked]:
         sheet, at, hunk = file.sheet, part.hunk, file.hunks[part.hunk]
@@ -149,10 +177,10 @@ class MergeLayout:
         moved = move_remark(sheet, at, text)
         if moved and any(style and words for line in kept for words, style in line.spans):
             return [*moved, *focused_on_change(kept)]
-        return focused_on_change([*moved, *kept] or [nothing(sheet, at, "(nothing here)")])
+        return focused_on_change([*moved, *kept] or [nothing(sheet, at, absence(hunk.shown))])
 
     def _columns(
-        self, current: DraftHunk | None, find: str, file: _File, passage: Passage
+        self, current: DraftHunk | None, found: Found | None, file: _File, passage: Passage
     ) -> list[Block]:
         is_prose = all(unit.form is Form.PROSE for part in passage for unit in part.unchanged)
         style = "context" if is_prose and len(passage) > 1 else "quiet"
@@ -165,10 +193,20 @@ class MergeLayout:
                 lines = unmarked(part.unchanged, style) or marks_of(file.sheet, part.hunk, version)
                 gutter = [_pointer(is_current), SIGN, (" ", "")]
                 marks += beside(lines if is_current else _unfocused(lines), gutter, is_current)
-            return typeset(marks, find)
+            return _typeset(marks, found)
 
         versions = ("local", "base", "shared") if self.has_base else ("local", "shared")
         return [Columns([column(version) for version in versions])]
+
+
+def _typeset(lines: list[Marked], found: Found | None) -> list[Block]:
+    """A long table has many matches, and opens at the one that was found."""
+    if found and any(line.unit is found.unit for line in lines):
+        lines = [
+            line._replace(spans=[FOCUS, *line.spans]) if line.unit is found.unit else line
+            for line in _unfocused(lines)
+        ]
+    return typeset(lines, found.text if found else "")
 
 
 def _pointer(is_current: bool) -> Span:

@@ -1,12 +1,13 @@
 """The three-way view on standard output, drawn as the workbench draws it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TextIO
 
 from rich.segment import Segments
 
 from notedesk.core.items import Item, MergeSource, SideNames
-from notedesk.core.merge.model import Grade
+from notedesk.core.merge.model import Grade, Side
+from notedesk.core.merge.provenance import Cause
 from notedesk.core.settings.host import Host
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, paragraph
 from notedesk.tui.contests import contest_marks
@@ -26,15 +27,19 @@ def print_merge(host: Host, item: Item, source: MergeSource, file: TextIO) -> No
     )
     for part in source.files:
         sheet = Sheet(part.shown, part.name or source.path, _wrapping(file))
+        causes = {side.value: source.causes(part, side) for side in Side}
         for at, hunk in enumerate(sheet.hunks):
             if hunk.grade is not Grade.SAME:
                 title = " > ".join(filter(None, (part.name, sheet.trail(at))))
                 blocks += [BLANK, Divider([(title or source.path, "strong")], hunk.grade.value)]
-                blocks += _change_blocks(sheet, at, source.names)
+                made_by = {side: each[at] for side, each in causes.items()}
+                blocks += _change_blocks(sheet, at, source.names, made_by)
     _print(host, blocks, file)
 
 
-def _change_blocks(sheet: Sheet, at: int, names: SideNames) -> list[Block]:
+def _change_blocks(
+    sheet: Sheet, at: int, names: SideNames, made_by: Mapping[str, list[Cause]]
+) -> list[Block]:
     def drawn(marks: list[Marked]) -> list[Block]:
         gutter = SIGNED if sheet.wrapping is Wrapping.FLOWED else PLAIN
         return typeset(beside(in_context(sheet, at, marks), gutter))
@@ -43,6 +48,7 @@ def _change_blocks(sheet: Sheet, at: int, names: SideNames) -> list[Block]:
     for version, name in names._asdict().items():
         if version != "base" or sheet.has_base:
             blocks.append(paragraph(name.title, "strong" if version == "base" else version))
+            blocks += [paragraph(f"by {cause}", "caption") for cause in made_by.get(version, [])]
             blocks += drawn(version_marks(sheet, at, version))
     if hunk.rules:
         result = [*move_remark(sheet, at, hunk.result), *unmarked(sheet.units_of(at, hunk.result))]

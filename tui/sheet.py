@@ -43,6 +43,7 @@ class Sheet:
         self._is_markdown = not path or is_markdown(path)
         self._flows = self._is_markdown and wrapping is Wrapping.FLOWED
         self._parsed: dict[str, tuple[Document, Flow]] = {}
+        self._trails: dict[str, Trails] = {}
         self._versions: dict[str, tuple[str, list[int]]] = {}
 
     def units(self, hunk: int, version: str) -> list[Unit]:
@@ -65,13 +66,15 @@ class Sheet:
         return flow.units(start, start + len(split_lines(text)))
 
     def trail(self, hunk: int) -> str:
-        """The headings that it stands under."""
+        """The headings that it stands under. A section that moved here is named for itself."""
         if not self._is_markdown:
             return ""
-        start, end = self._lines(hunk, "local")
-        lines = self._parse("local")[0].lines
+        is_shareds_move = self.hunks[hunk].move and not self.hunks[hunk].local
+        version = "shared" if is_shareds_move and self.hunks[hunk].shared else "local"
+        start, end = self._lines(hunk, version)
+        lines = self._parse(version)[0].lines
         first = next((at for at in range(start, end) if lines[at].strip()), start - 1)
-        return " > ".join(self._trails.above(first))
+        return " > ".join(self._trails_of(version).above(first))
 
     def text_above(self, hunk: int) -> Unit | None:
         """The last unchanged text before a hunk, unless that is a heading."""
@@ -154,9 +157,10 @@ class Sheet:
                 firsts = (u for side in ("local", "shared") for u in self.units(index, side)[:1])
                 yield Part(index, []), any(unit.runs_on for unit in firsts)
 
-    @cached_property
-    def _trails(self) -> Trails:
-        return Trails(self._parse("local")[0])
+    def _trails_of(self, version: str) -> Trails:
+        if version not in self._trails:
+            self._trails[version] = Trails(self._parse(version)[0])
+        return self._trails[version]
 
     def _version(self, version: str) -> tuple[str, list[int]]:
         """Its text, and the line at which each hunk starts."""

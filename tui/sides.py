@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from notedesk.core.markdown.flow import Form, Unit
-from notedesk.core.merge.model import End, Side
+from notedesk.core.merge.model import End, Hunk, Move, Side
 from notedesk.core.merge.words import opening
 from notedesk.core.text import one_line, shorten
 from notedesk.tui.blocks import Span
@@ -45,11 +45,32 @@ def move_remark(sheet: Sheet, at: int, text: str) -> list[Marked]:
     hunk = sheet.hunks[at]
     if hunk.move is None or bool(text.strip()) != (hunk.move.end is End.ARRIVED):
         return []
-    place = hunk.move.other_place.rpartition(" > ")[2]
+    place = _other_place(hunk.move)
     if hunk.move.end is End.ARRIVED:
         return [remark(f"← moved from {place}", "moved")]
     name = shorten(one_line(hunk.base.strip().partition("\n")[0]), _NAME_OF_A_BLOCK)
     return [remark(f'→ moved to {place}: "{name}"', "moved")]
+
+
+def deed(sheet: Sheet, at: int, side: Side) -> str:
+    """For the side's title, since a long block opens far below the remark that it moved."""
+    hunk = sheet.hunks[at]
+    if hunk.move is None:
+        is_untouched = sheet.has_base and hunk.text_of(side) == hunk.base
+        return "did not change this" if is_untouched else ""
+    if hunk.move.end is End.ARRIVED and hunk.move.by in (side, None):
+        return f"moved this from {_other_place(hunk.move)}"
+    return "did not move this" if sheet.moved_block(at) else ""
+
+
+def absence(hunk: Hunk) -> str:
+    """For a change whose result is no text."""
+    is_arrival = hunk.move and hunk.move.end is End.ARRIVED
+    return "(not moved here)" if is_arrival else "(nothing here)"
+
+
+def _other_place(move: Move) -> str:
+    return move.other_place.rpartition(" > ")[2]
 
 
 def side_marks(sheet: Sheet, at: int, side: Side) -> list[Marked]:
@@ -85,8 +106,7 @@ def current_marks(sheet: Sheet, at: int, version: str) -> list[Marked]:
     is_mover = version != "base" and move.by in (version, None)
     moved = move_remark(sheet, at, getattr(sheet.hunks[at], version)) if is_mover else []
     lines = version_marks(block, 0, version)
-    is_edited = version != "base" and getattr(block.hunks[0], version) != block.hunks[0].base
-    if moved and not is_edited:
+    if moved and block.hunks[0].local == block.hunks[0].base == block.hunks[0].shared:
         return focused([*moved, *unmarked(block.units(0, version))])
     return [*moved, *lines]
 

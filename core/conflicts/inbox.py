@@ -165,9 +165,10 @@ def _evidence(conflict: Conflict) -> list[Evidence]:
     if state is State.SETTLED:
         change = compare(text_of(sides.local), text_of(content))
         return [Changes(f"The file, against {conflict.names.local.phrase}", change, conflict.path)]
-    names = (("L", conflict.names.local), ("S", conflict.names.shared))
+    names = conflict.names
     legend = [
-        Remark(f"{letter} is {name.phrase}{name.caption and ', '}{name.caption}")
-        for letter, name in names
+        Remark(f"{name.title}: {name.caption}")
+        for name in (names.local, names.shared)
+        if name.caption
     ]
-    return [*legend, *(Changes("", file.shown, conflict.path) for file in conflict.files)]
+    return [*legend, *(Changes("", file.shown, conflict.path, names) for file in conflict.files)]

@@ -47,7 +47,7 @@ def test_each_change_names_the_commits_that_made_it(site):
     ]
 
 
-def test_both_branches_of_a_git_conflict_say_why(tree):
+async def test_both_branches_of_a_git_conflict_say_why(tree):
     commit(tree, {"a.md": BASE})
     git(tree, "switch", "-qc", "topic")
     commit(tree, {"a.md": BASE.replace("logs for 7", "logs for 14")}, "Keep logs longer")
@@ -61,6 +61,10 @@ def test_both_branches_of_a_git_conflict_say_why(tree):
     subprocess.run(["git", "-C", tree, "merge", "topic"], capture_output=True)
     assert commits("a.md", "shared") == [["Keep logs longer"], ["No dumps"]]
     assert commits("a.md", "local") == [["Save disk"], []]
+    assert 'topic\n by "Keep logs longer" (' in run("diff", "a.md").out
+    async with workbench(tree) as desk:
+        await desk.sees("main ~ Keep logs for")
+        assert "topic ~ Keep logs for" in desk.words
 
 
 async def test_contested_words_whole_text_and_the_rest(three):
@@ -146,3 +150,41 @@ async def test_a_result_that_doubles_a_block_is_written_only_after_a_warning(sit
         assert "The result has this twice" in desk.text
         await desk.press("n")
     assert site.read("a.md") == before
+
+
+async def test_a_search_stops_at_each_place_in_unchanged_text(site):
+    steps = "".join(f"Step {n}{' needs sudo' * (n % 30 == 0)}.\n\n" for n in range(1, 61))
+    rows = "".join(f"| host{n} | {'no' if n % 30 else 'sudo'} |\n" for n in range(1, 61))
+    rest = f"\n{steps}| Host | Needs |\n| --- | --- |\n{rows}"
+    site.diverge("a.md", *(f"Wait {n} days.\n{rest}" for n in (1, 2, 3)))
+    async with workbench(site.tree) as desk:
+        await desk.press("enter", "slash")
+        await desk.type("sudo")
+        for number, text in enumerate(("Step 30", "Step 60", "host30", "host60"), 1):
+            assert text in desk.text and f"Place {number} of 4, in unchanged text" in desk.text
+            await desk.press("slash", "enter")
+        assert "Step 30" in desk.text
+
+
+async def test_a_long_moved_section_is_named_and_opens_at_its_edit(site):
+    filler = "".join(f"Check disk {n}.\n\n" for n in range(12))
+    moved = f"## Disks\n\n{filler}Keep one spare.\n\n"
+    others = "".join(f"## Part {n}\n\n" + f"Do step {n}.\n\n" * 20 for n in range(2))
+    base = f"# Host\n\n{moved}{others}## End\n"
+    site.diverge(
+        "a.md", base, base.replace("one spare", "a spare"), f"# Host\n\n{others}{moved}## End\n"
+    )
+    async with workbench(site.tree) as desk:
+        await desk.press("enter")
+        assert "a.md > Disks" in desk.text and "SHARED  moved this from" in desk.text
+        assert "Keep one spare." in desk.text.partition("SHARED")[2].partition("RESULT")[0]
+        await desk.press("w")
+        assert "a accepts this suggestion" in desk.words
+        await desk.press("l")
+        assert "(not moved here)" in desk.text
+
+
+async def test_an_edit_with_nothing_typed_leaves_nothing_to_undo(three):
+    async with workbench(three.tree) as desk:
+        await desk.press("enter", "l", "p", "e", "escape", "u")
+        assert "3 undecided" in desk.text

@@ -19,7 +19,6 @@ from notedesk.core.merge.choosing import (
 from notedesk.core.merge.dangers import in_words
 from notedesk.core.merge.draft import Draft, DraftHunk, Pick
 from notedesk.core.merge.model import Grade, Side
-from notedesk.core.merge.searching import next_holding
 from notedesk.core.merge.style import is_text, normalise
 from notedesk.core.merge.words import Contest
 from notedesk.core.store.drafts import discard_picks, save_picks
@@ -30,6 +29,7 @@ from notedesk.tui.blocks import paragraph
 from notedesk.tui.external import copy, edit_externally
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
+from notedesk.tui.merge_layout import Found, MergeLayout
 from notedesk.tui.screens.base import ActionScreen
 from notedesk.tui.screens.resolve_work import Background, Greeting, as_it_is_now, background_of
 from notedesk.tui.session import Session
@@ -71,7 +71,8 @@ class ResolveScreen(ActionScreen):
             Latest(session.workers, session.complain),
         )
         self._warnings_seen = 0
-        self._sought, self._found_in = "", ""  # some text, and the key of the hunk that has it
+        self._sought = ""
+        self._found: Found | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._view, self.message, self.key_bar)
@@ -103,7 +104,7 @@ class ResolveScreen(ActionScreen):
         if new is None:
             return
         picks = new.picks = self.draft.picks
-        self.draft = new
+        self.draft, self._found = new, None
         self._show(keep_place=True)
         self._look_into_it()
         lost = len(picks.keys() - {hunk.key for hunk in self.draft.hunks})
@@ -169,9 +170,11 @@ class ResolveScreen(ActionScreen):
             await self._edit_words(contests)
             return
         text = text_to_edit(self.draft, hunk)
-        self._remember()
+        before = dict(self.draft.picks)
 
         def changed(text: str) -> None:
+            if self.draft.picks == before:
+                self._remember()
             self.draft.edit(hunk, text)
             saving = self._show_and_save()
             self.session.keys.add(lambda: saving)  # so that a failure is reported
@@ -201,10 +204,9 @@ class ResolveScreen(ActionScreen):
     async def do_write(self) -> None:
         if undecided := self.draft.undecided:
             self._go_to(undecided[0].key)
-            keys = ", ".join(self.keymap.key(n) for n in ("use_local", "use_shared", "use_both"))
             raise NotedeskError(
                 f"{count(len(undecided), 'change is', 'changes are')} still undecided.",
-                f"Choose with {keys}, or edit the text and leave no markers.",
+                self._way_to_decide(undecided[0]),
             )
         if doubled := await self.session.work(self.draft.doubled):
             lines = [paragraph(f"- {shorten(one_line(text), 200)}") for text in doubled]
@@ -235,9 +237,16 @@ class ResolveScreen(ActionScreen):
         await self._travel(self._later, self._earlier, "redo")
 
     async def do_search(self) -> None:
-        if text := await self.session.dialogs.prompt("Find", self._sought):
-            after = self._found_in if text == self._sought else ""
-            self._point_out(text, next_holding(self.draft, text, after))
+        if not (text := await self.session.dialogs.prompt("Find", self._sought)):
+            return
+        self._sought = text
+        if not (places := self._laid_out.places_with(text)):
+            raise NotedeskError(f'"{text}" is on neither side.', "")
+        at = (places.index(self._found) + 1) % len(places) if self._found in places else 0
+        self._point_out(places[at])
+        where = ", in unchanged text" if places[at].unit else ""
+        again = f" {self.keymap.key('search')} and enter finds the next." if places[1:] else ""
+        self.session.say(f"Place {at + 1} of {len(places)}{where}.{again}")
 
     async def do_next_warning(self) -> None:
         await self.session.wait_for(self._background_work.shown())
@@ -245,7 +254,7 @@ class ResolveScreen(ActionScreen):
             raise NotedeskError("The guard flags nothing in this merge.", "")
         danger, hunk = flagged[self._warnings_seen % len(flagged)]
         self._warnings_seen += 1
-        self._point_out(danger.shown.strip(), hunk)
+        self._point_out(Found(danger.shown.strip(), hunk.key, self._laid_out.block_of(hunk.key)))
         self.session.say(f"{self._name_of(Side.SHARED)} brings {danger}.", Tone.CAUTION)
 
     def do_show_base(self) -> None:
@@ -279,14 +288,18 @@ class ResolveScreen(ActionScreen):
         changes = self.draft.changes
         return next((h for h in changes if h.key == self._key), changes[0] if changes else None)
 
-    def _point_out(self, text: str, hunk: DraftHunk) -> None:
-        self._sought, self._found_in = text, hunk.key
-        lead = self.draft.lead(hunk)
+    @property
+    def _laid_out(self) -> MergeLayout:
+        return self._view.layout_of(self.source, self.draft)
+
+    def _point_out(self, found: Found) -> None:
+        self._found = found
+        lead = next(self.draft.lead(hunk) for hunk in self.draft.hunks if hunk.key == found.key)
         self._key = lead.key if lead in self.draft.changes else self._key
         self._show()
 
     def _go_to(self, key: str) -> None:
-        self._key, self._found_in = key, ""
+        self._key, self._found = key, None
         self._show()
 
     def _step(self, direction: int) -> None:
@@ -310,6 +323,15 @@ class ResolveScreen(ActionScreen):
 
         self._background_work.request(partial(background_of, self.source, self.draft), show)
 
+    def _way_to_decide(self, hunk: DraftHunk) -> str:
+        key = self.keymap.key
+        if hunk.key in self.draft.picks:
+            return f"This one still has conflict markers: {key('edit_here')} edits it."
+        if hunk.raw.grade is Grade.SUGGESTED:
+            return f"{key('accept')} accepts this suggestion, and {key('accept_all')} all of them."
+        local, shared, both = map(key, ("use_local", "use_shared", "use_both"))
+        return f"Choose with {local}, {shared} or {both}, or edit with {key('edit_here')}."
+
     def _name_of(self, side: Side) -> str:
         names = self.source.names
         return (names.local if side is Side.LOCAL else names.shared).title
@@ -331,6 +353,7 @@ class ResolveScreen(ActionScreen):
         self._earlier.append(before)
         self._later.clear()
         self._key = next((hunk.key for hunk in self.draft.undecided), self._key)
+        self._found = None
         self.session.say(f"{said(number)} {self.keymap.key('undo')} takes that back.")
         await self.session.wait_for(self._show_and_save())
 
@@ -350,7 +373,7 @@ class ResolveScreen(ActionScreen):
         was_open = self.draft.is_undecided(hunk)
         self._remember()
         change(hunk)
-        self._key, self._found_in = hunk.key, ""
+        self._key, self._found = hunk.key, None
         if advance and was_open and (undecided := self.draft.undecided):
             position = self.draft.hunks.index(hunk)
             after = (h for h in self.draft.hunks[position:] if h in undecided)
@@ -369,7 +392,7 @@ class ResolveScreen(ActionScreen):
             for h in self.draft.hunks
             if old.get(h.key) != self.draft.picks.get(h.key)
         )
-        self._key = next(differing, self._key)
+        self._key, self._found = next(differing, self._key), None
         await self.session.wait_for(self._show_and_save())
 
     def _show_and_save(self) -> asyncio.Future[None]:
@@ -392,8 +415,7 @@ class ResolveScreen(ActionScreen):
             hunk,
             keep_place,
             self._background.reasons,
-            self._sought if self._found_in else "",
-            self._found_in,
+            self._found,
         )
         self.show_progress()
         local, _, shared = (name.key_label for name in self.source.names)

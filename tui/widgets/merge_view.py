@@ -14,7 +14,7 @@ from notedesk.core.text import one_line
 from notedesk.tui.actions import Keymap
 from notedesk.tui.blocks import Block, Caption, Columns, Divider, Lazy, Span
 from notedesk.tui.key_queue import Step
-from notedesk.tui.merge_layout import MARGINS, MergeLayout
+from notedesk.tui.merge_layout import MARGINS, Found, MergeLayout
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import Ends, ListRow, RowList
@@ -28,12 +28,14 @@ class _Heading(NamedTuple):
     name: SideName
     style: str
     reason: str  # for the current change; it takes the place of the name's caption
+    deed: str  # and so does this
 
     @property
     def title(self) -> list[Span]:
         name = self.name
         title = (name.title if name.is_literal else name.title.upper(), self.style)
-        return [title, (f"  {name.caption}", "")] if name.caption and not self.reason else [title]
+        caption = self.deed or ("" if self.reason else name.caption)
+        return [title, (f"  {caption}", "")] if caption else [title]
 
 
 class MergeView(Container):
@@ -70,6 +72,11 @@ class MergeView(Container):
         position = visible.index(self.active_pane) if self.active_pane in visible else -1
         self.active_pane = visible[(position + 1) % len(visible)]
 
+    def layout_of(self, source: MergeSource, draft: Draft) -> MergeLayout:
+        if self._laid_out is None or self._laid_out.draft is not draft:
+            self._laid_out = MergeLayout(source, draft)
+        return self._laid_out
+
     def show(
         self,
         source: MergeSource,
@@ -77,16 +84,10 @@ class MergeView(Container):
         hunk: DraftHunk | None,
         keep_place: bool,
         reasons: Mapping[tuple[str, Side], str] | None = None,
-        find: str = "",
-        found_in: str = "",
+        found: Found | None = None,
     ) -> None:
-        """`reasons` says why a side made a change, by the hunk's key.
-
-        `find` is marked, and brought into view in the hunk whose key is `found_in`.
-        """
-        if self._laid_out is None or self._laid_out.draft is not draft:
-            self._laid_out = MergeLayout(source, draft)
-        layout, key = self._laid_out, hunk.key if hunk else ""
+        """`reasons` says why a side made a change, by the hunk's key. `found` is brought into view."""
+        layout, key = self.layout_of(source, draft), hunk.key if hunk else ""
         wide = self.app.size.width >= _THREE_COLUMNS_FROM
         self.screen.set_class(wide, "-wide")
         self._columns.display = wide and not self.zoomed
@@ -97,15 +98,21 @@ class MergeView(Container):
         if not self.active_pane.display:
             self.active_pane = self._result
         why = {side.value: (reasons or {}).get((key, side), "") for side in Side}
+        deeds = {side.value: layout.deed(hunk, side) for side in Side} if hunk else {}
         headings = {
-            version: _Heading(name, version if version in why else "strong", why.get(version, ""))
+            version: _Heading(
+                name,
+                version if version in why else "strong",
+                why.get(version, ""),
+                deeds.get(version, ""),
+            )
             for version, name in source.names._asdict().items()
             if version in why or layout.has_base
         }
-        at = layout.block_of(found_in, find) if find and found_in else layout.block_of(key)
+        at, find = (found.block, found.text) if found else (layout.block_of(key), "")
         if wide:
             self._head_columns(list(headings.values()))
-            self._columns.show(layout.columns(hunk, find), keep_place, at)
+            self._columns.show(layout.columns(hunk, found), keep_place, at)
             self._list.show(_outline(draft), partial(self._draw_change, source, layout), key)
         else:
             for version, heading in headings.items():
@@ -119,7 +126,7 @@ class MergeView(Container):
             f"{undecided} undecided" if undecided else f"ready: {self._keymap.key('write')} writes"
         )
         self._result.head([("RESULT", "strong")], state, self.active_pane is self._result)
-        self._result.show(layout.result(hunk, find), keep_place, at)
+        self._result.show(layout.result(hunk, found), keep_place, at)
 
     def breadcrumb(self, steps: list[str], draft: Draft, hunk: DraftHunk | None) -> Ends:
         if hunk is None:
