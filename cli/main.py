@@ -4,6 +4,7 @@ Agents run `hook` after every command, and click exits 2 on a wrong flag, which 
 So `hook` is read here, and each branch imports only what it needs.
 """
 
+import atexit
 import gc
 import sys
 from itertools import pairwise
@@ -35,6 +36,7 @@ def _dispatch(name: str = "", *arguments: str) -> None:
     if name == "hook" and not set(_HOOK_SET_UP).intersection(words):
         from notedesk.cli.hook import run_hook
 
+        atexit.register(gc.freeze)  # or the last collections take a tenth of the hook's time
         sys.exit(run_hook(tree, agent, options.get("--client")))
     else:
         from notedesk.cli.commands import commands

@@ -12,7 +12,6 @@ from notedesk.core.index.scan import Found
 from notedesk.core.index.terms import identifier_parts, searchable, terms_of
 from notedesk.core.index.topics import counted, keys_of, own_words, words_in
 from notedesk.core.markdown.document import Document, parse
-from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note import Note
@@ -99,6 +98,8 @@ def _read(found: Found, content: bytes) -> tuple[Note, Document]:
 
 
 def _traits(note: Note, found: Found, document: Document) -> Trait:
+    from notedesk.core.merge.markers import marker_lines  # slow to import for a hook
+
     applies = {
         Trait.UNREADABLE: note.problem,
         Trait.NOT_UTF8: note.encoding != "utf-8",

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-import pyromark
-
 from notedesk.core.regexes import lazy
 
 _DEEPEST = 40  # anything nested further is plain text of the block that holds it
@@ -86,6 +84,8 @@ class Structure:
         plain = text.encode("ascii", "replace").decode().replace("\r", " ").replace("\0", "?")
         if "<" in plain:
             plain = _TAG_ON_A_LINE.sub(r"\1(", plain)
+        import pyromark  # slow to import for a hook, which parses only what has changed
+
         for event, span in pyromark.events_with_range(
             plain, options=pyromark.Options.ENABLE_TABLES
         ):
