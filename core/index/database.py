@@ -1,13 +1,12 @@
 """The index's file: shared by every process, and never the reason that one fails."""
 
-import fcntl
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from notedesk.core.cache import code_stamp
+from notedesk.core.folder_lock import alone_in
 from notedesk.core.index.schema import SCHEMA
 
 _NAME = "index.sqlite"
@@ -20,7 +19,7 @@ def connect(folder: Path) -> sqlite3.Connection:
     with suppress(sqlite3.DatabaseError):
         if (folder / _NAME).exists() and (connection := _if_current(_open(folder / _NAME))):
             return connection
-    with _alone(folder):
+    with alone_in(folder):
         with suppress(sqlite3.DatabaseError):  # another process may have made it meanwhile
             if connection := _if_current(_open(folder / _NAME)):
                 return connection
@@ -85,13 +84,3 @@ def _with_tables(connection: sqlite3.Connection) -> sqlite3.Connection:
 
 def _version() -> int:
     return int(code_stamp()[:7], 16) + 1
-
-
-@contextmanager
-def _alone(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

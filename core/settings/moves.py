@@ -1,13 +1,13 @@
 """A state folder is named after its tree's path, so it must follow when the tree moves."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from notedesk.core import clock
+from notedesk.core.folder_lock import alone_in
 from notedesk.core.hashing import short_id
 from notedesk.core.settings.marks import FILE, Mark, read_mark, replace_json, update_mark
 
@@ -24,7 +24,7 @@ def follow_tree(states: Path, caches: Path, tree: Path) -> None:
     with suppress(OSError):  # with a state folder that cannot be written, reading still works
         mark = read_mark(state)
         if not (mark and mark.is_of(tree)) and (mark or not state.exists()):
-            with _alone(states):
+            with alone_in(states):  # several hooks may be the first to see it here
                 _settle(state, caches, tree)
         elif state.is_dir():
             update_mark(state, tree)
@@ -150,14 +150,3 @@ def _marks(states: Path) -> Iterator[tuple[Path, Mark]]:
         for state in states.iterdir():
             if mark := read_mark(state):
                 yield state, mark
-
-
-@contextmanager
-def _alone(folder: Path) -> Iterator[None]:
-    """Several hooks may be the first to see the tree at its new place."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

@@ -30,7 +30,7 @@ def test_closing_the_terminal_ends_the_process_and_keeps_the_draft(site, termina
     screen.close()
     until(screen.has_ended)
     screen = terminal()
-    screen.sees("1 to decide")
+    screen.sees("draft: ready to write")
     screen.press("Enter")
     screen.sees("Keep 30 days. Typed.")
 
