@@ -8,7 +8,7 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.inbox import finding_item
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Evidence, Item, Quote, Remark
+from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Item, Quote, Remark
 from notedesk.core.store import events
 from notedesk.core.store.plan import Plan, combine
 from notedesk.core.text import count
@@ -29,9 +29,13 @@ def finding_items(workspace: Workspace, findings: list[Finding]) -> list[Item]:
 
 def _item(workspace: Workspace, group: list[Finding]) -> Item:
     members = tuple(finding_item(workspace, finding) for finding in group)
-    first, notes = members[0], count(len({finding.path for finding in group}), "note")
+    first = members[0]
     if len(members) == 1:
         return first
+    compared = _compared(group)
+    paths = compared or dict.fromkeys(finding.path for finding in group)
+    notes = count(len(paths), "note")
+    why = f"{len(group)} findings in {notes} have one cause. The first: {first.why}"
     choices = [
         Choice(
             r.action,
@@ -52,14 +56,14 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
     return replace(
         first,
         id=short_id(first.kind, "cause", group[0].cause),
-        why=f"{len(group)} findings in {notes} have one cause. The first: {first.why}",
+        why=f"{notes} say much the same." if compared else why,
         brief=f"in {notes}",
         label=group[0].cause,
-        evidence=partial(_evidence, workspace, group),
+        evidence=partial(_comparison if compared else _quotes, workspace, group),
         choices=tuple(choices),
         is_note=False,
         file=None,
-        keywords=" ".join(finding.path for finding in group),
+        keywords=" ".join(paths),
         members=members,
         facts={
             **first.facts,
@@ -67,6 +71,16 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
             "findings": [finding.id for finding in group],
         },
     )
+
+
+def _compared(group: list[Finding]) -> dict[str, int]:
+    """Where the findings are about pairs of notes: each note once, with the line to show."""
+    return {
+        path: line
+        for finding in group
+        if finding.target and finding.other_line
+        for path, line in ((finding.path, finding.line), (finding.target, finding.other_line))
+    }
 
 
 def _like(finding: Finding, model: Remedy) -> Remedy | None:
@@ -85,9 +99,8 @@ def _mended(workspace: Workspace, group: list[Finding], model: Remedy, answer: A
                 )
             )
     verb = model.decision.replace("-", " ").capitalize()
-    return editor.plan(
-        f"{verb} {len(decided)} places: {group[0].cause} ({group[0].rule})", *decided
-    )
+    places = "" if _compared(group) else f" {len(decided)} places"
+    return editor.plan(f"{verb}{places}: {group[0].cause} ({group[0].rule})", *decided)
 
 
 def _each(members: tuple[Item, ...], model: Choice, answer: Answer) -> Plan:
@@ -96,11 +109,17 @@ def _each(members: tuple[Item, ...], model: Choice, answer: Answer) -> Plan:
     return combine(f"{verb} {count(len(plans), 'finding')} ({members[0].kind})", plans, answer.by)
 
 
-def _evidence(workspace: Workspace, group: list[Finding]) -> list[Evidence]:
-    quotes: list[Evidence] = [
-        Quote(finding.path, finding.text(workspace), finding.line)
-        for finding in group[:_MOST_QUOTED]
-    ]
-    if more := len(group[_MOST_QUOTED:]):
-        quotes.append(Remark(f"And {more} more."))
-    return quotes
+def _quotes(workspace: Workspace, group: list[Finding]) -> list[Evidence]:
+    lines = list({(finding.path, finding.line): finding for finding in group}.values())
+    quotes = (Quote(f.path, f.text(workspace), f.line) for f in lines[:_MOST_QUOTED])
+    return [*quotes, *_rest(len(lines))]
+
+
+def _comparison(workspace: Workspace, group: list[Finding]) -> list[Evidence]:
+    notes = list(_compared(group).items())
+    excerpts = (Excerpt(path, workspace.tree.text(path), at) for path, at in notes[:_MOST_QUOTED])
+    return [*excerpts, *_rest(len(notes))]
+
+
+def _rest(total: int) -> list[Remark]:
+    return [Remark(f"And {total - _MOST_QUOTED} more.")] if total > _MOST_QUOTED else []

@@ -129,9 +129,9 @@ def examine(workspace: Workspace, quick: bool = False) -> Report:
     optional = [run for rule, run in _OPTIONAL.items() if rule in enabled]
     checks = _QUICK if quick else (*_CHECKS, *optional)
     results = [result for run in checks for result in run(workspace)]
-    found = (result for result in results if isinstance(result, Finding))
+    found = [f for f in results if isinstance(f, Finding) and f.rule not in disabled]
     findings = sorted(
-        (f for f in found if f.rule not in disabled and not is_silenced(workspace, f)),
+        (f for f in successors.told_once(found) if not is_silenced(workspace, f)),
         key=lambda f: (_SEVERITIES.index(f.severity), RULES.index(f.rule), f.path, f.line),
     )
     return Report(findings, [result.notice for result in results if isinstance(result, Unchecked)])

@@ -10,7 +10,7 @@ from notedesk.core.hashing import digest
 from notedesk.core.index.codec import storable, to_json
 from notedesk.core.index.scan import Found
 from notedesk.core.index.terms import identifier_parts, searchable, terms_of
-from notedesk.core.index.topics import counted, keys_of, own_words, words_in
+from notedesk.core.index.topics import counted, is_stub, keys_of, own_words, words_in
 from notedesk.core.markdown.document import Document, parse
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.lineage import RECORD_ID
@@ -152,7 +152,7 @@ def _entries(page: str, document: Document) -> list[Row]:
 
 
 def _topics(note: Note, document: Document) -> list[Row]:
-    body = own_words(document)
+    body = [] if is_stub(note, document) else own_words(document)
     counts = counted(words_in(note.title), words_in(note.field("description")) + body)
     return [(to_json(keys_of(counts, body)), to_json(counts))] if body else []
 

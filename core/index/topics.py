@@ -9,6 +9,7 @@ from zlib import crc32
 from notedesk.core.index.codec import storable
 from notedesk.core.index.terms import searchable, terms_of
 from notedesk.core.markdown.document import Document
+from notedesk.core.notes.note import Note
 from notedesk.core.regexes import lazy
 
 _MOST_READ = 100_000  # characters
@@ -33,6 +34,7 @@ _BARE_LINK = lazy(r"[ \t]*[-*+] +(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\s*$")
 _BOOKKEEPING = lazy(
     r"(?m)\]\([^)\s]{0,500}\)|https?://\S+|20\d\d-\d\d-\d\d|^[-*> ]{0,4}(?:Date|Status|Kind)\**:.{0,30}$"
 )
+_ONLY_LABELS = lazy(r"(?i)(?:\W++|status|date)*+")
 _ENDINGS = ("ies", "ied", "ing", "ed", "es", "e", "y", "s")
 _SHORTEST_STEM = 3
 
@@ -54,6 +56,13 @@ def own_words(document: Document) -> list[str]:
     """The words of its body, less those that point elsewhere."""
     skipped = pointer_lines(document).union(range(document.header_lines))
     return words_in("\n".join(x for at, x in enumerate(document.lines) if at not in skipped))
+
+
+def is_stub(note: Note, document: Document) -> bool:
+    """It has nothing to compare but a title, a status and a date."""
+    facts = {note.heading_line, *(fact.line for fact in (note.status, note.stamp) if fact)}
+    body = enumerate(document.lines[document.header_lines :], document.header_lines + 1)
+    return all(n in facts or _ONLY_LABELS.fullmatch(line) for n, line in body)
 
 
 def words_in(text: str) -> list[str]:

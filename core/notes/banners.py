@@ -15,7 +15,8 @@ from notedesk.core.text import one_line
 
 _WORD = (
     r"(?P<word>deprecated|obsolete|super[sc]eded|retired|archived|withdrawn|abandoned|outdated"
-    r"|out of date|no longer (?:valid|current|accurate|applies|applicable|in use|used))"
+    r"|out of date|no longer (?:valid|current|accurate|applies|applicable|in use|used"
+    r"|maintained|relevant))"
 )
 _NOTE = (
     r"(?:note|memory|document|doc|page|file|adr|rfc|decision|record|plan|guide|runbook|proposal)"
@@ -41,7 +42,13 @@ _OF_THE_NOTE = lazy(
     r"(?i)\W*(?:$|(?:by|in favou?r|see|use|replaced|moved|merged|kept|do not|don't|no longer)\b)"
     r"|.*\b(?:this|these|below)\b"
 )
-_DATED = lazy(r"\W*(?:on |since |as of )?\d{4}-\d\d")
+_DATED = lazy(
+    r"\W*(?:on |since |as of )?(?:\d{4}[-/]\d\d|(?:\d\d? )?(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?"
+    r"|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)"
+    r"(?:[.,:)]|$| \d))"
+)
+_IN_FAVOUR = lazy(r" (?:by|in favou?r of) ")
+_TITLED_ALERT = lazy(r'^(!!! \w+) "([^"]*)"')  # as MkDocs writes one
 _NAMES_CODE = lazy(r"(?i)[^\w`]*+(?:\d[\d-]*+[^\w`]*+)?(?:the )?`([^`]+)`")
 # Without brackets it takes capitals: "Deprecated: what to use instead" is a title like any other.
 _TAG = lazy(
@@ -123,7 +130,7 @@ def _is_only_a_notice(document: Document, heading: Block) -> bool:
 
 def _ending_word(lines: list[str], title: str) -> str:
     typed = one_line(" ".join(line.lstrip("> ") for line in lines)[:_REACH])
-    text = _MARKUP.sub("", typed).strip()
+    text = _MARKUP.sub("", _TITLED_ALERT.sub(r"\1 \2:", typed)).strip()
     alert = _ALERT.match(text)
     lead, text = (alert[0], text[alert.end() :]) if alert else ("", text)
     if _OF_A_PART.search(text) or lead.endswith(("`", '"', "“")) or "<!--" in lead:
@@ -135,7 +142,8 @@ def _ending_word(lines: list[str], title: str) -> str:
         return ""
     word, rest = opens["word"], text[opens.end() :].rstrip("_")
     is_set_off = lead or word.isupper() or lines[0].lstrip().startswith((">", "*"))
-    return _as_status(word) if is_set_off and _is_about_the_note(word, rest, title) else ""
+    is_a_notice = is_set_off or _IN_FAVOUR.match(rest)
+    return _as_status(word) if is_a_notice and _is_about_the_note(word, rest, title) else ""
 
 
 def _is_about_the_note(word: str, rest: str, title: str) -> bool:

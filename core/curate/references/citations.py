@@ -21,7 +21,7 @@ _SUFFIX = lazy(r"\w\.[A-Za-z]\w{0,9}$")
 _TASK = lazy(
     r"(?:^|(?<=[;&|($] ))(?:[A-Z_]{1,40}=\S{0,80} ){0,4}"
     r"(?P<runner>make|just|(?:npm|pnpm|yarn|bun) run|npm(?= (?:test|start)\b)|pnpm|yarn) "
-    r"(?P<name>[A-Za-z][\w:.-]{0,80}+)(?![*{<=/])"
+    r"(?:-(?:[sk]|j ?\d{1,3}|-silent) ){0,3}(?P<name>[A-Za-z][\w:.-]{0,80}+)(?![*{<=/])"
 )
 _IDENTIFIER = lazy(r"(?:\w{1,60}(?:\.|::)){0,3}(?P<name>[A-Za-z_]\w{5,80})(?:\(.{0,200}\))?")
 _SEVERAL_WORDS = lazy(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]")

@@ -85,6 +85,14 @@ def missing_successors(workspace: Workspace) -> Iterator[Finding]:
             )
 
 
+def told_once(findings: list[Finding]) -> Iterator[Finding]:
+    """A link to a missing successor is not a broken link too, unless `--fix` can mend that."""
+    told = {(f.path, stem(str(f.target))) for f in findings if f.rule == "missing-successor"}
+    for f in findings:
+        if f.rule != "broken-link" or f.fix or (f.path, stem(str(f.target))) not in told:
+            yield f
+
+
 def _citing_by_number(tree: Tree) -> dict[str, list[str]]:
     """For each superseded record, the pages that say `ADR-7` and mean it."""
     ids = (RECORD_ID.match(stem(old)) for old in tree.lineage.successors)

@@ -266,8 +266,14 @@ def test_numbers_that_may_be_shared(tree, names):
 def test_a_successor_that_does_not_exist_can_be_named(tree, text, name):
     write(tree, {"0001-a.md": text, "0002-b.md": record("B")})
     assert [f["target"] for f in findings("missing-successor")] == [name]
+    assert findings("broken-link") == []
     assert name not in mend(tree, "missing-successor", "0002-b.md")["0001-a.md"]
     assert workspace_of(tree).tree.lineage.successors == {"0001-a.md": ["0002-b.md"]}
+
+
+def test_a_link_to_a_missing_successor_is_broken_where_that_rule_is_off(tree):
+    write(tree, {"old.md": OLD, ".notedesk.toml": 'disabled_rules = ["missing-successor"]'})
+    assert places("broken-link") == [("old.md", 3, "new.md")]
 
 
 def test_a_successor_may_be_no_note(tree):

@@ -187,7 +187,9 @@ def test_targets_and_scripts(app):
         "package.json": package(e2e="playwright", jest="jest", dev="vite"),
     }
     commit(app, before)
-    commands = "make lint\nmake docs\nmake up-db\nmake other\njust seed 3\nnpm run e2e\nyarn jest"
+    commands = (
+        "make lint\nmake -j4 docs\nmake up-db\nmake other\njust seed 3\nnpm run e2e\nyarn jest"
+    )
     note(app, f"Please make sure.\n\n```\n{commands}\n# make sure\n```\n\nStart with `pnpm dev`.")
     after = {
         "Makefile": "check:\n\truff .\nup-%:\n\tup $*\n",

@@ -1,6 +1,8 @@
 import pytest
 
-from support import TOKEN, days_ago, findings, run, workbench, write
+from notedesk.core.curate.causes import finding_items
+from notedesk.core.curate.check import check
+from support import TOKEN, days_ago, findings, run, workbench, workspace_of, write
 
 CACHE = (
     "The build cache lives on the scratch disk, and the nightly cleaner empties that disk. "
@@ -91,6 +93,29 @@ async def test_three_duplicates_are_one_item_that_folds_into_one_note(twins):
     assert pairs() == []
     assert (twins / "new.md").read_text().count("Ask Ines.") == 1
     assert sorted(file.name for file in (twins / "archive").iterdir()) == ["old.md", "older.md"]
+
+
+def test_a_group_of_duplicates_shows_each_note_once(twins):
+    write(twins, {"older.md": note(20, "Cache", f"{CACHE} Ask Ines.")})
+    workspace = workspace_of(twins)
+    (item,) = finding_items(workspace, check(workspace))
+    assert item.brief == "in 3 notes"
+    assert sorted(shown.title for shown in item.evidence()) == ["new.md", "old.md", "older.md"]
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        "## Status\n\nAccepted\n\n## Date\n\n2020-01-01",
+        "| Status | Date |\n|-|-|\n| Accepted | 2020-01-01 |",
+        "Status: accepted\nUpdated: 5 March 2020",
+    ],
+)
+def test_a_title_a_status_and_a_date_are_like_nothing(tree, facts):
+    title = "Keep ledger entries, refunds and invoices under Postgres"
+    write(tree, OTHERS | {f"{n}.md": f"# {n}. {title}\n\n{facts}\n" for n in (1, 2)})
+    assert pairs() == []
+    assert run("similar", "1.md", "--json").json["similar"] == []
 
 
 def test_many_copies_are_one_group_and_not_every_pair(tree):
