@@ -6,7 +6,7 @@ from typing import NamedTuple
 from notedesk.core.merge.marked import Marked, marked_conflicts, unmarked
 from notedesk.core.merge.markers import Markers, ended, marker_lines, render
 from notedesk.core.merge.style import normalise, restyle
-from notedesk.core.merge.three_way import Texts, merge_many
+from notedesk.core.merge.three_way import Texts, as_git_favours, merge_many
 from notedesk.core.notes.document import without_code
 
 
@@ -88,7 +88,7 @@ def _styled(texts: Texts, like: bytes) -> Sides:
     return Sides(*(None if text is None else restyle(text, like) for text in texts))
 
 
-def _merge_alike(*merges: Sides) -> bool:
+def _merge_alike(own: Sides, staged: Sides) -> bool:
     """Whether they give the same text, whichever side wins the conflicts."""
 
     def text(side: bytes | None) -> str:
@@ -96,8 +96,11 @@ def _merge_alike(*merges: Sides) -> bool:
 
     texts = [
         Texts(text(s.local), None if s.base is None else text(s.base), text(s.shared))
-        for s in merges
+        for s in (own, staged)
     ]
+    # Merged again, git's own text may not come out the same: it can hold a moved block twice.
+    if as_git_favours(texts[1]) == [texts[0].local, texts[0].shared]:
+        return True
 
     def outcomes(follow_moves: bool) -> set[tuple[str, ...]]:
         return {

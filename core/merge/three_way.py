@@ -18,7 +18,17 @@ from notedesk.core.merge.following import (
 )
 from notedesk.core.merge.layout import Layout, Layouts
 from notedesk.core.merge.markers import ended
-from notedesk.core.merge.model import Grade, Hunk, Merge, MergeRule, Outcome, conflict, plain, same
+from notedesk.core.merge.model import (
+    Grade,
+    Hunk,
+    Merge,
+    MergeRule,
+    Outcome,
+    Side,
+    conflict,
+    plain,
+    same,
+)
 from notedesk.core.merge.moves import find_moves
 from notedesk.core.merge.refine import refine
 from notedesk.core.merge.units import Surroundings, units
@@ -59,6 +69,14 @@ def merge_many(merges: Sequence[Texts], follow_moves: bool = True) -> list[Merge
         else _simple(texts, follow_moves)
         for texts in merges
     ]
+
+
+def as_git_favours(texts: Texts) -> list[str]:
+    """What git alone makes of them, with every conflict given to each side in turn."""
+    local, base, shared = (text or "" for text in texts)
+    sides = [split_lines(text) for text in (base, local, shared)]
+    hunks = [hunk for hunk, _ in _plain_hunks(sides, line_edits([(base, local), (base, shared)]))]
+    return ["".join(h.text_of(side) if h.is_open else h.result for h in hunks) for side in Side]
 
 
 def merge_block(block: Hunk) -> Merge:

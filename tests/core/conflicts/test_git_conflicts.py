@@ -295,3 +295,20 @@ def test_undo_is_refused_once_git_has_moved_on(root, merging, how):
     git(root, "-c", "core.editor=true", "merge", how)
     assert "moved on" in run("undo", code=1).err
     assert not git(root, "status", "--short")
+
+
+def test_a_section_that_git_left_at_two_places_is_written_once(root):
+    moved = "## Disks\n\nCheck each disk.\n\nReplace any that fails.\n\nKeep one spare.\n\n"
+    others = "".join(f"## Part {n}\n\nDo step {n}.\n\nLog step {n}.\n\n" for n in range(4))
+    base = f"# Host\n\nIntro.\n\n{moved}{others}## End\n"
+    local = base.replace("one spare", "two spares")
+    notes = forked(
+        root,
+        {"a.md": base},
+        {"a.md": local},
+        {"a.md": f"# Host\n\nIntro.\n\n{others}{moved}## End\n"},
+    )
+    stopped(root, "merge", "feature")
+    assert {c["grade"] for c in run("diff", "a.md", "--json").json["changes"]} == {"suggested"}
+    run("resolve", "a.md", "--keep-local")
+    assert (notes / "a.md").read_text() == local
