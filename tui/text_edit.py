@@ -26,7 +26,7 @@ class TextEdit(Dialog):
         self._saved: str | None = None
         self._timer: Timer | None = None
         keys = [("esc", "done"), ("ctrl+z", "undo typing")]
-        super().__init__(theme, title, keys, self._area, tall=False)
+        super().__init__(theme, f" {title} ", keys, self._area, tall=False)
         self.add_class("-half")  # the sides stay in view above it
 
     async def press(self, key: str) -> None:

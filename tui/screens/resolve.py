@@ -384,7 +384,9 @@ class ResolveScreen(ActionScreen):
         self, source: list[dict[str, Pick]], sink: list[dict[str, Pick]], verb: str
     ) -> None:
         if not source:
-            raise NotedeskError(f"There is no choice to {verb}.", "Go back for what was written.")
+            reset = f"{self.keymap.key('reset')} forgets an earlier choice for this change."
+            way = reset if verb == "undo" and self.draft.picks else "Go back for what was written."
+            raise NotedeskError(f"There is no choice to {verb}.", way)
         old, self.draft.picks = self.draft.picks, source.pop()
         sink.append(old)
         differing = (
