@@ -169,6 +169,9 @@ class MergeSource(ABC):
         past = self.past(side, file.name) if file.merge.has_base else []
         return causes(file.merge.hunks, side, past)
 
+    def doubled(self, draft: Draft) -> list[str]:
+        return draft.doubled()
+
     def can_be_drafted(self) -> bool:
         """False where only a whole side can be chosen. Raises if something must be mended first."""
         return self.sides.local is not None and self.sides.shared is not None

@@ -26,8 +26,10 @@ from notedesk.core.git.unmerged import (
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.items import Answer, SideNames
 from notedesk.core.markdown.links import is_markdown
+from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.model import Side
 from notedesk.core.merge.provenance import PastText, committed_texts
+from notedesk.core.merge.style import normalise
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
@@ -82,6 +84,11 @@ class GitConflict(Conflict):
         # A revert's side is the text before its commit, and so is not that commit's work.
         is_reverted = side is Side.SHARED and operation is Operation.REVERT
         return committed_texts(self.file, tip.commit) if tip.commit and not is_reverted else []
+
+    def doubled(self, draft: Draft) -> list[str]:
+        # Git's file, and so a side that is read from it, can have a moved block at both places.
+        local, _, shared = (normalise(side or b"") for side in self._staged)
+        return draft.doubled((local, shared))
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         root, name, path, stages, is_guidance = self._found

@@ -85,13 +85,16 @@ class Draft:
         gone = (pick for key, pick in self.picks.items() if key not in present)
         return [pick.text for pick in gone if pick.origin is Origin.EDITED and pick.text]
 
-    def doubled(self) -> list[str]:
-        """What the choices so far would write twice, though neither side has it twice. Masked."""
+    def doubled(self, originals: tuple[str, str] | None = None) -> list[str]:
+        """What the choices so far would write twice, though neither side has it twice. Masked.
+
+        `originals` are the two sides, where those that are merged were read back from markers.
+        """
         found: list[str] = []
         for file in (file for file in self.files if not file.whole):
             decided = (hunk for hunk in self._hunks_of(file) if not self.is_undecided(hunk))
             result = "".join(ended(self.text(hunk)) for hunk in decided)
-            _, local, shared, _ = file.versions
+            local, shared = originals or file.versions[1:3]
             moves = (
                 [end.raw._replace(result=self.text(end)) for end in self.ends(hunk)]
                 for hunk in self.changes

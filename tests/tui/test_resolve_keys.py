@@ -188,3 +188,19 @@ async def test_an_edit_with_nothing_typed_leaves_nothing_to_undo(three):
     async with workbench(three.tree) as desk:
         await desk.press("enter", "l", "p", "e", "escape", "u")
         assert "3 undecided" in desk.text
+
+
+async def test_a_section_that_git_doubled_is_warned_of_after_an_edit_by_hand(tree):
+    moved = "## Disks\n\nCheck each disk.\n\nReplace any that fails.\n\nKeep one spare.\n\n"
+    others = "".join(f"## Part {n}\n\nDo step {n}.\n\nLog step {n}.\n\n" for n in range(4))
+    base = f"# Host\n\nIntro.\n\n{moved}{others}## End\n"
+    commit(tree, {"a.md": base})
+    git(tree, "switch", "-qc", "topic")
+    commit(tree, {"a.md": f"# Host\n\nIntro.\n\n{others}{moved}## End\n"})
+    git(tree, "switch", "-q", "main")
+    commit(tree, {"a.md": base.replace("one spare", "two spares")})
+    subprocess.run(["git", "-C", tree, "merge", "topic"], capture_output=True)
+    write(tree, {"a.md": (tree / "a.md").read_text().replace("# Host", "# The host")})
+    async with workbench(tree) as desk:
+        await desk.press("enter", "L", "A", "w")
+        assert "The result has this twice" in desk.words and "Disks" in desk.words

@@ -208,7 +208,7 @@ class ResolveScreen(ActionScreen):
                 f"{count(len(undecided), 'change is', 'changes are')} still undecided.",
                 self._way_to_decide(undecided[0]),
             )
-        if doubled := await self.session.work(self.draft.doubled):
+        if doubled := await self.session.work(partial(self.source.doubled, self.draft)):
             lines = [paragraph(f"- {shorten(one_line(text), 200)}") for text in doubled]
             warning = paragraph("The result has this twice, though neither side does:", "caution")
             if not await self.session.dialogs.confirm("Write it all the same?", [warning, *lines]):
