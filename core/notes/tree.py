@@ -141,7 +141,8 @@ class Tree:
     def named(self, text: str, folder: Path) -> str:
         """The note that someone standing in `folder` means: by its path, or by a unique name."""
         typed = os.path.relpath(os.path.join(folder, text), self.root)
-        for path in (typed, os.path.normpath(text)):
+        paths = (typed, os.path.normpath(text))
+        for path in (*paths, *(f"{path}.md" for path in paths if "/" in text)):
             if self.is_note(path):
                 return path
         alike = filter(self.is_note, self.index.named(Naming.STEM, loose(without_suffix(text))))

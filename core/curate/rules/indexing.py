@@ -113,11 +113,18 @@ def broken_links(workspace: Workspace) -> Iterator[Finding]:
             message,
             target=target,
             brief=target,
-            cause=posixpath.basename(target)
-            if moved is None
-            else f"{posixpath.basename(target)}, now {moved}",
+            cause=_cause(posixpath.basename(target), moved),
             remedies=tuple(remedies),
         )
+
+
+def _cause(name: str, moved: str | None) -> str:
+    if moved is None:
+        return name
+    folder, new_name = posixpath.split(moved)
+    if new_name != name:
+        return f"{name}, now {moved}"
+    return f"{name}, now in {folder}/" if folder else f"{name}, now at the top"
 
 
 def _name(path: str) -> str:

@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from notedesk.core.curate.causes import finding_items
+from notedesk.core.curate.check import check
 from support import contents, findings, run, texts, workspace_of, write
 
 # As written, and after old.md has become guides/new.md.
@@ -155,3 +157,16 @@ def test_a_path_from_the_top_of_the_repository_is_a_link(tree):
     run("move", "old.md", "y/new.md", "--tree", str(notes))
     run("move", "x/a.md", "a.md", "--tree", str(notes))
     assert texts(notes)["a.md"] == text.format("y/new.md")
+
+
+def test_links_to_a_moved_note_are_one_item_that_says_where_it_is(tree):
+    links = "See [a](old/a.md) and [b](old/b.md).\n"
+    write(tree, {"a.md": "Ports.\n", "new/b.md": "Keys.\n", "x.md": links, "y.md": links})
+    workspace = workspace_of(tree)
+    labels = [item.label for item in finding_items(workspace, check(workspace))]
+    assert labels == ["a.md, now at the top", "b.md, now in new/"]
+
+
+def test_a_path_names_a_note_without_its_suffix_too(tree):
+    write(tree, {"one/a.md": "Ports.\n", "two/a.md": "Keys.\n"})
+    assert workspace_of(tree).tree.named("two/a", tree) == "two/a.md"
