@@ -63,13 +63,14 @@ class Bench:
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(foreign)}
         self.environment |= {"HOME": str(home), "LANG": "C.UTF-8"}
         self.tree = cache(self._tree)
+        self.first_checks: dict[int, float] = {}  # seconds, by the number of notes
 
     def _tree(self, notes: int) -> Path:
         root = trees.dated_tree(self.home / f"notes-{notes}", notes)
         trees.write_ledger(root / "ledger.jsonl", notes * 10)
         (root / ".notedesk.toml").write_text('ledger = "ledger.jsonl"\n')
         time.sleep(0.1)
-        self.run(NOTEDESK, "check", root)
+        self.first_checks[notes] = self.run(NOTEDESK, "check", root)
         return root
 
     @cached_property
@@ -213,7 +214,7 @@ class Bench:
         return self.run(NOTEDESK, *command)
 
     def check(self) -> None:
-        tree, large = self.tree(5000), self.tree(50_000)
+        tree, _ = self.tree(5000), self.tree(50_000)
         headers = self.home / "headers"
         shutil.copytree(tree, headers, ignore=shutil.ignore_patterns("ledger.jsonl", ".*"))
         load, cold, warm = medians(
@@ -224,7 +225,7 @@ class Bench:
         )
         ratio("`check`, 5,000 notes, cold, against python-frontmatter loading them", cold, load, 4)
         ratio("`check`, warm against cold", warm, cold, 0.25)
-        tenfold, once = self._cold("check", large), self._cold("check", tree)
+        tenfold, once = self.first_checks[50_000], self.first_checks[5000]
         ratio(
             "`check`, cold, 50,000 notes and 500,000 events against a tenth of each",
             tenfold,

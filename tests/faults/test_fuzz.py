@@ -125,7 +125,7 @@ def test_notes_headers_and_indexes(seed, thorough):
                 entry.link.target.split("\n")[0]
             )
         assert all(hit.line <= last for hits in screen(text) for hit in hits)
-        assert all(fact.line <= last for fact in read_facts(document.prose).settings)
+        assert all(fact.line <= last for fact in read_facts(document.prose))
         assert all(line <= last for line, _ in sections(document)) and "\x1b" not in safe(text)
         with suppress(NotedeskError):
             source = Source.decode(content)

@@ -69,7 +69,7 @@ async def test_a_note_from_new_to_deleted(tree, monkeypatch):
 
 
 async def test_the_index_view_draws_the_cut(tree):
-    write(tree, {"MEMORY.md": "\n" * 200 + "- [a](a.md)\n", "a.md": PLAIN})
+    write(tree, {"MEMORY.md": "Text.\n" * 200 + "- [a](a.md)\n", "a.md": PLAIN})
     async with workbench(tree) as desk:
         await desk.press("2")
         assert "never loads the index from line 201 on a.md" in desk.words

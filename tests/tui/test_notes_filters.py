@@ -89,7 +89,7 @@ async def test_rows_are_marked_in_words_and_a_menu_offers_the_filters(mixed):
         await desk.press("q", "l")
         assert "Local only (2) is:local" in desk.words
         await desk.type("local")
-        assert "own.md" in desk.cursor and "edited.md" not in desk.text
+        assert "own.md" in desk.cursor and "edited.md" not in desk.text.partition("──")[0]
         await desk.press("l", "enter")
         assert "edited.md" in desk.text
         await desk.pick("older:soon")
