@@ -147,9 +147,13 @@ class MergeView(Container):
         hunk = row.value
         assert isinstance(hunk, DraftHunk)
         origin, names = layout.draft.origin(hunk), source.names
-        sides = {Origin.LOCAL: names.local.title, Origin.SHARED: names.shared.title}
+        states = {
+            Origin.LOCAL: names.local.title,
+            Origin.SHARED: names.shared.title,
+            Origin.SUGGESTION: "accepted",
+        }
         name = layout.heading(hunk) or one_line((hunk.shown.local or hunk.shown.shared)[:80])
-        state = sides.get(origin, origin).lower()
+        state = states.get(origin, origin).lower()
         if origin is Origin.UNDECIDED and hunk.raw.grade is Grade.SUGGESTED:
             state = "suggested"
         moved = [("moved, ", "moved")] if hunk.raw.move else []
