@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count, groupby, zip_longest
 
 from rich.cells import cell_len
@@ -77,8 +77,12 @@ def _gutter(theme: Theme, line: Marked) -> Row:
     sign = next((sign for style, sign in _SIGNS.items() if style in styles), (" ", ""))
     if styles & {"added", "removed"}:
         sign = ("~", "caution")
-    spans = [sign if span == SIGN else span for span in line.gutter]
-    return list(styled(theme, spans).render(theme.console))
+    return list(_drawn_gutter(theme, tuple(sign if span == SIGN else span for span in line.gutter)))
+
+
+@lru_cache(maxsize=128)  # there are few, and a long file repeats one on every row
+def _drawn_gutter(theme: Theme, spans: tuple[Span, ...]) -> tuple[Segment, ...]:
+    return tuple(styled(theme, spans).render(theme.console))
 
 
 def _text(theme: Theme, spans: Sequence[Span]) -> tuple[Text, int | None]:
