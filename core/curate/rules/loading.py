@@ -30,7 +30,9 @@ def over_budget(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     main, limits = tree.catalogue.main, tree.dialect.index_limits
     if main and limits and (cut := first_unloaded_line(tree)):
-        lost = [x.path for x in tree.catalogue.outlines() if x.page == main and x.line >= cut]
+        entries = [x for x in tree.catalogue.outlines() if x.page == main]
+        loaded = {x.path for x in entries if x.line < cut}
+        lost = list(dict.fromkeys(x.path for x in entries if x.path not in loaded))
         message = (
             f"Only its first {limits.in_words} load. "
             f"Never loaded, from line {cut}: {listing(lost, 40) or 'no entries'}."
