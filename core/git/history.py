@@ -90,12 +90,15 @@ def renames(root: Path, cache: Cache) -> dict[str, str]:
 
 
 def _days_in_log(root: Path) -> dict[str, str]:
-    log = git(root, "log", "--format=%x01%as", "--name-only", "--relative", "-z", "--", ".")
+    # -c names what a merge itself wrote, and ignores --relative. Renames would need old blobs.
+    names = ("-c", "--name-only", "--no-renames", "--no-relative")
+    log = git(root, "log", "--format=%x01%as", *names, "-z", "--", ".")
+    prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
     days: dict[str, str] = {}
     for commit in os.fsdecode(log).split("\x01")[1:]:
         day, *paths = commit.split("\0")
         for path in paths:
-            days.setdefault(path.lstrip("\n"), day[:10])
+            days.setdefault(path.lstrip("\n").removeprefix(prefix), day[:10])
     return days
 
 

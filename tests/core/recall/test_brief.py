@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support import TOKEN, days_ago, run, write
+from support import TOKEN, commit, days_ago, git, run, write
 
 MEMORY = """\
 ---
@@ -108,3 +108,29 @@ def test_a_note_too_long_for_the_budget_brings_its_line_about_the_task(tree):
     write(tree, {"ops.md": note("Ops", 1, "Filler.\n" * 2000 + "Renew certificates in May.")})
     given = run("brief", "--for", "the certificate").out
     assert given.endswith("\n  > Renew certificates in May.\n")
+
+
+def test_a_note_that_a_merge_wrote_has_the_merges_age(home, monkeypatch):
+    monkeypatch.setenv("GIT_AUTHOR_DATE", f"{days_ago(200)}T12:00:00")
+    project = home / "app"
+    commit(project, {"README.md": "# App\n"})
+    git(project, "switch", "-qc", "side")
+    commit(project, {"side.txt": "A.\n"})
+    git(project, "switch", "-q", "main")
+    git(project, "merge", "--no-ff", "--no-commit", "side")
+    commit(project, {".serena/memories/style.md": "Tabs.\n"})
+    monkeypatch.chdir(project)
+    assert "(style.md), 6 months old" in run("brief").out
+
+
+def test_ages_need_no_old_contents(home, monkeypatch):
+    """A partial clone has none."""
+    monkeypatch.setenv("GIT_AUTHOR_DATE", f"{days_ago(200)}T12:00:00")
+    project, notes = home / "app", ".serena/memories"
+    commit(project, {f"{notes}/old.md": "Spaces.\n"})
+    blob = git(project, "rev-parse", f"HEAD:{notes}/old.md")
+    (project / notes / "old.md").unlink()
+    commit(project, {f"{notes}/style.md": "Tabs..\n"})
+    (project / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    monkeypatch.chdir(project)
+    assert "(style.md), 6 months old" in run("brief").out
