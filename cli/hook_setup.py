@@ -65,12 +65,14 @@ def hook_command(
         host = _host_even_if_gone(tree)
         apply_or_show(host, AgentSettings(host, name).uninstall_plan, dry_run, as_json=False)
         return
-    host = host_for(tree)
+    host = host_for(tree) if named_tree(tree) else _host_even_if_gone(tree)
     settings = AgentSettings(host, name)
     wanted = Wanted(agent, host.tree if named_tree(tree) else None, prompts)
     if install:
         apply_or_show(host, lambda: settings.install_plan(wanted), dry_run, as_json=False)
-        if not dry_run:
+        if not host.tree.is_dir():
+            say("The hooks are silent until a project has notes. `notedesk init` makes a tree.")
+        elif not dry_run:
             note_first_sight(host, read_tree(host))
     else:
         say("\n".join(f"# {file}\n{text}" for file, text in settings.snippets(wanted).items()))

@@ -8,6 +8,7 @@ from notedesk.core import clock
 from notedesk.core.agents import AGENTS
 from notedesk.core.agents.agent import Account, Agent
 from notedesk.core.errors import NotedeskError
+from notedesk.core.paths import tilde
 from notedesk.core.settings.host import open_host
 from notedesk.core.store.connected import SERVER, Launch, installation, last_runs
 
@@ -16,6 +17,7 @@ class Connected(NamedTuple):
     agent: Agent
     last_ran: dict[str, datetime | None]  # for each installed hook's event, and for SERVER
     remark: str  # why a hook may never have run
+    missing: str  # a program or a tree that is named in its settings, and is gone
 
     @property
     def hooks(self) -> dict[str, datetime | None]:
@@ -23,6 +25,8 @@ class Connected(NamedTuple):
 
     @property
     def in_short(self) -> str:
+        if self.missing:
+            return f"cannot run: {self.missing} is gone"
         ran = [when for when in self.last_ran.values() if when]
         if ran:
             return f"last ran {clock.moment(max(ran))}"
@@ -33,6 +37,8 @@ class Connected(NamedTuple):
         install = f"Run `notedesk hook --install {self.agent.name}`."
         if not self.last_ran:
             return [f"Notedesk's hooks and MCP server are not installed. {install}"]
+        if self.missing:
+            return [f"Notedesk is installed, and {self.in_short}. {install}"]
         lines = [f"The {event} hook {_ran(when)}." for event, when in self.hooks.items()]
         if not lines:
             lines.append(f"The hooks are not installed. {install}")
@@ -58,7 +64,8 @@ def connected(agent: Agent, account: Account, folder: Path) -> Connected | None:
     launches = hooks | ({SERVER: server} if server else {})
     runs = {launch: _runs(launch, account, folder) for launch in set(launches.values())}
     last_ran = {part: runs[launch].get(part) for part, launch in launches.items()}
-    return Connected(agent, last_ran, connection.remark)
+    gone = next(filter(None, (launch.missing for launch in launches.values())), None)
+    return Connected(agent, last_ran, connection.remark, tilde(gone, account.home) if gone else "")
 
 
 def installed(account: Account, folder: Path) -> list[Connected]:

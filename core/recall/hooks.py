@@ -60,10 +60,16 @@ def session_folder(payload: Payload, caller: Caller, environment: Mapping[str, s
 
 def answer(host: Host, payload: Payload, folder: Path, caller: Caller) -> Payload | None:
     """None where there is nothing to say, as for any event that is not ours."""
-    event, log = payload["hook_event_name"], SessionLog(host, payload.get("session_id") or "")
+    event = payload["hook_event_name"]
     if event not in ("SessionStart", PROMPT_EVENT, *_AFTER_A_COMMAND, "Stop"):
         return None
-    note_run(host, caller.agent, event)
+    reply = _reply(host, payload, folder, caller)
+    note_run(host, caller.agent, event)  # only now, or a hook that fails would look well
+    return reply
+
+
+def _reply(host: Host, payload: Payload, folder: Path, caller: Caller) -> Payload | None:
+    event, log = payload["hook_event_name"], SessionLog(host, payload.get("session_id") or "")
     if event == "Stop":
         failures = log.take_new_failures()
         # While the agent is going on because of a stop hook, asking again would loop.

@@ -65,6 +65,11 @@ class AgentSettings:
 
     def install_plan(self, wanted: Wanted) -> Plan:
         wanted = self._completed(wanted)
+        if wanted.tree and wanted.tree != self._host.tree and not wanted.tree.is_dir():
+            raise NotedeskError(
+                f"It is installed for {self._name(wanted.tree)}, which is gone.",
+                f"Name another with --tree DIR, or first run `notedesk hook --uninstall {self._client}`.",
+            )
         scope = f", for {self._name(wanted.tree)}" if wanted.tree else ""
         title = f"Connected {self._client} to Notedesk{scope}"
         return self._plan(title, self._installing(wanted), self._connection.remark)

@@ -46,6 +46,12 @@ class Launch(NamedTuple):
         is_first = os.path.basename(self.words[start - 1]) in _PROGRAMS
         return is_first and set(options[::2]) <= {"--agent", "--client", "--tree"}
 
+    @property
+    def missing(self) -> Path | None:
+        """Its program or its tree, if that is gone. Only a full path can be judged from here."""
+        named = (Path(self.words[0]), self.tree)
+        return next((p for p in named if p and p.is_absolute() and not os.path.exists(p)), None)
+
     def _option(self, name: str) -> str:
         words = (part for word in self.words for part in _split_option(word))
         return dict(pairwise(words)).get(name, "")

@@ -114,3 +114,36 @@ def test_the_guidance_goes_where_codex_loads_it_in_a_repository(home, codex_came
     assert (home / ".codex/AGENTS.md").exists() == codex_came_first
     run("hook", "--install", "codex")
     assert (home / ".codex/AGENTS.md").read_text() == (home / "AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_installing_needs_no_tree(home, client):
+    assert "SessionStart" in run("hook", "--print", client).out
+    assert "silent until a project has notes" in run("hook", "--install", client).out
+    assert "never run here" in run("loads", "--agent", client).out
+    assert not (home / "codex-notes").exists()
+
+
+def test_a_tree_that_is_gone_is_not_called_installed(home):
+    run("init")
+    other = write(home / "other", {"a.md": "# A\n"})
+    run("hook", "--install", "claude", "--tree", other)
+    moved = other.rename(home / "moved")
+    assert "cannot run: ~/other is gone" in run("check").out
+    assert "which is gone" in run("hook", "--install", "claude", code=1).err
+    run("hook", "--install", "claude", "--tree", moved)
+    assert "never ran" in run("check").out
+
+
+def test_a_program_that_is_gone_is_not_called_installed(tree, home):
+    write(home, {".codex/config.toml": CONFIG})
+    assert f"cannot run: {OLD} is gone" in run("loads", "--agent", "codex").out
+
+
+def test_a_hook_that_failed_has_not_run(tree, home):
+    run("hook", "--install", "claude")
+    project = write(home / "broken", {".git/HEAD": "ref: refs/heads/main\n", ".git/config": "["})
+    write(project, {".git/objects/a": "", ".git/refs/a": ""})
+    event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(project)})
+    run("hook", "--agent", "claude", stdin=event, code=1)
+    assert "never ran" in run("check", code=None).out
