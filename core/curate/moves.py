@@ -23,7 +23,7 @@ ARCHIVE = "archive/"
 
 
 def free_path(editor: Editor, path: str) -> str:
-    path = path if is_markdown(path) else path + ".md"
+    path = path if is_markdown(path) else path + editor.tree.dialect.suffix
     if leaves_tree(path) or any(map(is_skipped, path.split("/"))):
         raise NotedeskError(f"{path} is hidden, or outside the tree.", "Give a path in the tree.")
     if editor.content(path) is not None:

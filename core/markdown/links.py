@@ -76,6 +76,7 @@ class Found(NamedTuple):
 _DESTINATION = lazy(r"[\s>]*+(?:<(?P<angled>[^<>\n]++)>|(?P<target>\S++))")
 _ELSEWHERE = lazy(r"[A-Za-z][\w+.-]*:|//|#|www\.")
 _MEMORY = lazy(r"(?<![\w/:.-])mem:(?P<target>\w(?:[\w./-]{0,300}\w)?)")
+_CURSOR_RULE = lazy(r"mdc:(?P<target>\.cursor/rules/[\w./-]{1,300}+)")
 # Not `[[ -f a ]]` or `[[:space:]]`, which are the shell's.
 _WIKI = r"\[\[(?P<target>[^\s\[\]|#:][^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\](?!\()"
 _FILE = r"(?P<target>[\w~./-]{1,300}\.(?i:md))(?![\w/-]|\.\w)"
@@ -120,6 +121,8 @@ def in_parsed(text: str, links: list[InlineLink]) -> Iterator[Found]:
             kind = LinkKind.IMAGE if text[start] == "!" else LinkKind.INLINE
             if memory := _MEMORY.fullmatch(text, *target):
                 kind, target = LinkKind.MEMORY, Span(*memory.span("target"))
+            elif rule := _CURSOR_RULE.fullmatch(text, *target):  # a path from the repository's top
+                kind, target = LinkKind.CODE, Span(*rule.span("target"))
             label = Span(text.index("[", start) + 1, label_end)
             yield Found(kind, target, Span(start, end), label)
 

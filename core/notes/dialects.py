@@ -46,6 +46,10 @@ class Dialect(NamedTuple):
     bare_keys: tuple[str, ...] = ()  # header keys that the agent reads as typed, and not as YAML
     kept_elsewhere: str = NO_NOTE  # a regex over the notes that a link may name outside the tree
 
+    @property
+    def suffix(self) -> str:
+        return "." + self.new_path.rpartition(".")[2]
+
 
 def _most(paths: Collection[str], regex: str) -> bool:
     matching = sum(map(bool, map(re.compile(regex).fullmatch, paths)))

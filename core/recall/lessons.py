@@ -1,5 +1,6 @@
 """Saves a lesson as a note, with its index entry."""
 
+import posixpath
 import re
 from dataclasses import dataclass
 from itertools import count
@@ -77,7 +78,8 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
 
 def free_destination(editor: Editor, path: str, own: Pending | None = None) -> str:
     taken = {note.destination for note in pending_notes(editor.host) if note != own}
-    names = (path if n == 1 else f"{path.removesuffix('.md')}-{n}.md" for n in count(1))
+    base, suffix = posixpath.splitext(path)
+    names = (path if n == 1 else f"{base}-{n}{suffix}" for n in count(1))
     return next(name for name in names if name not in taken and not editor.tree.file(name).exists())
 
 
@@ -105,7 +107,7 @@ def _path(view: AgentView, title: str, is_global: bool) -> str:
         view.folder
     )
     if view.repository and not (is_global or is_own_tree):
-        return f"{PROJECTS}{view.repository}/{slug(title)}.md"
+        return f"{PROJECTS}{view.repository}/{slug(title)}{tree.dialect.suffix}"
     own_place = tree.dialect.lessons
     return f"{own_place}{clock.today()}-{slug(title)}.md" if own_place else path_for(tree, title)
 

@@ -72,6 +72,14 @@ def find_tree(
         and any(folder.glob("*.[mM][dD]"))
     ):
         return folder
+    # `check` finds these, so "none was found" would be untrue.
+    if fallback is not Fallback.NONE and (
+        others := known_trees(folder, environment, maintainer, other_projects=is_home)
+    ):
+        raise NoTreeError(
+            f"No notes tree was found for this command, which uses {others[0]} only when named.",
+            "Name it with --tree DIR. `notedesk trees` lists the others.",
+        )
     raise NoTreeError(
         "No notes tree was found here or in the usual places.",
         "Name one with --tree DIR, make one with `notedesk init`, or look around with `notedesk demo`.",

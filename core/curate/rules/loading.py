@@ -33,9 +33,9 @@ def over_budget(workspace: Workspace) -> Iterator[Finding]:
         entries = [x for x in tree.catalogue.outlines() if x.page == main]
         loaded = {x.path for x in entries if x.line < cut}
         lost = list(dict.fromkeys(x.path for x in entries if x.path not in loaded))
+        unloaded = listing(lost, 40) or "the rest of the page"
         message = (
-            f"Only its first {limits.in_words} load. "
-            f"Never loaded, from line {cut}: {listing(lost, 40) or 'no entries'}."
+            f"Only its first {limits.in_words} load. Never loaded, from line {cut}: {unloaded}."
         )
         yield Finding(
             "over-budget",

@@ -131,3 +131,37 @@ def test_check_judges_the_projects_files_and_not_yours(home, shop, monkeypatch):
     memory = home / ".claude/projects" / project_name(str(shop)) / "memory"
     monkeypatch.chdir(write(memory, {"MEMORY.md": "A.\n"}))
     assert "~/.claude/CLAUDE.md" in [f["path"] for f in findings("dead-import")]
+
+
+def test_a_cursor_rule_keeps_its_suffix_and_its_links(shop, monkeypatch):
+    header = "---\nalwaysApply: true\n---\n"
+    link = "[the style](mdc:.cursor/rules/style.mdc)\n"
+    rules = write(shop / ".cursor/rules", {"style.mdc": f"{header}Tabs.\n", "a.mdc": header + link})
+    monkeypatch.setenv("NOTEDESK_TREE", str(rules))
+    run("move", "style.mdc", "layout")
+    for more in ("Always.", "Even on Fridays."):
+        run("note", "add", "--kind", "gotcha", f"Lint first. {more}")
+    assert sorted(os.listdir(rules)) == [
+        "a.mdc",
+        "layout.mdc",
+        "lint-first-2.mdc",
+        "lint-first.mdc",
+    ]
+    assert "(mdc:.cursor/rules/layout.mdc)" in (rules / "a.mdc").read_text()
+    (rules / "layout.mdc").unlink()
+    assert [rule for rule, path in checked()[1] if path == "a.mdc"] == ["dead-import"]
+
+
+def test_a_tree_that_is_passed_over_is_named(home, shop, monkeypatch):
+    write(home, {".hermes/memories/USER.md": "Tea.\n"})
+    assert ".hermes" not in run("brief", code=1).err
+    write(shop, {".cursor/rules/a.mdc": "Tabs.\n"})
+    assert ".cursor/rules only when named" in run("brief", code=1).err
+    monkeypatch.chdir(home)
+    assert ".hermes/memories only when named" in run("search", "tea", code=1).err
+
+
+def test_an_overrun_that_cuts_no_entry_still_loses_text(home, shop):
+    memory = home / ".claude/projects" / project_name(str(shop)) / "memory"
+    write(memory, {"MEMORY.md": "- A fact.\n" * 210})
+    assert "from line 201: the rest of the page." in run("check", code=1).out
