@@ -26,6 +26,7 @@ from notedesk.core.git.unmerged import (
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.items import Answer, SideNames
 from notedesk.core.markdown.links import is_markdown
+from notedesk.core.merge.doubles import doubled_in
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.model import Side
 from notedesk.core.merge.provenance import PastText, committed_texts
@@ -89,6 +90,15 @@ class GitConflict(Conflict):
         # Git's file, and so a side that is read from it, can have a moved block at both places.
         local, _, shared = (normalise(side or b"") for side in self._staged)
         return draft.doubled((local, shared))
+
+    def take(self, side: Side, answer: Answer) -> Plan:
+        local, _, shared = (normalise(text or b"") for text in self._staged)
+        if doubled_in(normalise(self.content_of(side) or b""), local, shared):
+            raise NotedeskError(
+                f"With that side, {self.label} would have a block twice, though neither branch has.",
+                "Open it in the workbench, or edit the file.",
+            )
+        return super().take(side, answer)
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         root, name, path, stages, is_guidance = self._found

@@ -310,5 +310,9 @@ def test_a_section_that_git_left_at_two_places_is_written_once(root):
     )
     stopped(root, "merge", "feature")
     assert {c["grade"] for c in run("diff", "a.md", "--json").json["changes"]} == {"suggested"}
+    as_git_left_it = (notes / "a.md").read_text()
+    write(notes, {"a.md": as_git_left_it.replace("Intro.", "Edited by hand.")})
+    assert "a block twice" in run("resolve", "a.md", "--keep-local", code=1).err
+    write(notes, {"a.md": as_git_left_it})
     run("resolve", "a.md", "--keep-local")
     assert (notes / "a.md").read_text() == local
