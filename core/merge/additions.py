@@ -15,6 +15,7 @@ _LONG = 40
 _TWINS = 0.92
 _MAX_COMPARISONS = 2500
 _VALUE = lazy(r"(?i)\d+|`[^`]*`|\b(?:true|false|yes|no|on|off|(?:do )?not|don['’]t|never|always)\b")
+_RECORD_NUMBER = lazy(r"\|?\[([A-Z]{2,6}-\d+|\d+(?=[\]:]))\b")  # [012], [ADR-12: Queues]
 _POLARITY = lazy(r"(?i)\b(?:en|dis)(?=abl)|\bdis(?=allow)|\b(?:in|ex)(?=clud)|\bun(?=[lbimp])")
 
 
@@ -75,7 +76,7 @@ def _are_twins(one: Unit, other: Unit) -> bool:
 
 
 def _names(unit: Unit) -> list[str]:
-    """Its subject, and its wording with the values left out: `Keep # days`."""
+    """Its subject, its wording with the values left out (`Keep # days`), and its record's number."""
     if unit.kind is Kind.CODE:
         return []
     shape = " ".join(
@@ -84,7 +85,12 @@ def _names(unit: Unit) -> list[str]:
     is_sentence = (
         unit.kind in (Kind.ITEM, Kind.PROSE) and len(shape.split()) > 1 and shape[0].isalpha()
     )
-    return [unit.subject, *([f"\0{shape}"] if is_sentence else [])]
+    number = _RECORD_NUMBER.match(unit.content) if unit.kind in ENTRIES else None
+    return [
+        unit.subject,
+        *([f"\0{shape}"] if is_sentence else []),
+        *([f"\0{number[1].lower()}"] if number else []),
+    ]
 
 
 def _are_peers(local: list[Unit], shared: list[Unit], surroundings: Surroundings) -> bool:

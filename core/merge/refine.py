@@ -16,6 +16,7 @@ from notedesk.core.merge.overlap import (
     spacing_rule,
     word_by_word,
 )
+from notedesk.core.merge.tables import with_tables_mended
 from notedesk.core.merge.units import Kind, Surroundings, Unit, is_gap, joined
 
 _NEIGHBOURS = 20  # units on either side of a piece that tell how its list is ordered
@@ -34,6 +35,9 @@ def refine(sides: Sides, surroundings: Surroundings) -> list[Hunk]:
         )
         answers += [outcome.applied_to(hunk) for outcome in outcomes if outcome]
     surest = min(answers, key=_doubt)
+    if surest.grade is Grade.SUGGESTED:
+        mended = with_tables_mended(surest.result, sides, surroundings)
+        return [hunk if mended is None else surest._replace(result=mended)]
     if surest.grade is not Grade.CONFLICT:
         return [surest]
     # Beside a real conflict, a mere suggestion is best decided with it.
@@ -70,10 +74,14 @@ def _pieces(sides: Sides, surroundings: Surroundings) -> Iterator[Hunk]:
 
 
 def _as_entries(pieces: list[Hunk], sides: Sides) -> list[Hunk] | None:
-    """In an index, a new entry does not depend on how its neighbours are worded."""
+    """In an index, a new entry does not depend on how its neighbours are worded.
+
+    It may on where they lead: if their notes have moved, its own may have too.
+    """
     base, local, shared = ([u for u in side if u.kind is not Kind.BLANK] for side in sides)
     entries = [*base, *local, *shared]
-    is_index = all(map(_leads_to_a_note, entries))
+    still_listed = {unit.target for unit in local} & {unit.target for unit in shared}
+    is_index = all(map(_leads_to_a_note, entries)) and all(u.target in still_listed for u in base)
     is_parted = any(unit.kind is Kind.BLANK and unit.gist for side in sides for unit in side)
     is_parted = is_parted and all(unit.kind is Kind.PROSE for unit in entries)
     if not (is_index or is_parted):

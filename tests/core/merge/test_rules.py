@@ -87,6 +87,24 @@ SUGGESTED = {
         "Updated: 2026-02-01\n",
         "Updated: 2026-03-01\n",
     ),
+    "an entry beside one whose note moved": (
+        "- [a](a.md)\n",
+        "- [a](a.md)\n- [b](b.md)\n",
+        "- [a](old/a.md)\n",
+        "- [a](old/a.md)\n- [b](b.md)\n",
+    ),
+    "each side widens a column": (
+        "| Job | Day |\n|:----|-----|\n| gc  | Mon |\n",
+        "| Job    | Day |\n|:-------|-----|\n| backup | Tue |\n| gc     | Mon |\n",
+        "| Job | Day    |\n|:----|--------|\n| gc  | Friday |\n",
+        "| Job    | Day    |\n|:-------|--------|\n| backup | Tue    |\n| gc     | Friday |\n",
+    ),
+    "a row is added, and a column": (
+        "| Job | Day |\n|---|---|\n| gc | Mon |\n",
+        "| Job | Day |\n|---|---|\n| gc | Mon |\n| backup | Tue |\n",
+        "| Job | By | Day |\n|---|---|---|\n| gc | cron | Mon |\n",
+        "| Job | By | Day |\n|---|---|---|\n| gc | cron | Mon |\n| backup | | Tue |\n",
+    ),
     "beside a deletion": ("- one\n- two\n", "- two\n", "- one\n- two!\n", "- two!\n"),
     "a wording that may reverse it": (
         "Stop.\n",
@@ -109,6 +127,21 @@ LEFT = {
     "added under a deleted item": ("- a\n- b\n- c\n", "- a\n- c\n", "- a\n- b\n  - x\n- c\n"),
     "two summaries": ("- a\n", "- a\n- [x](x.md) - mine\n", "- a\n- [X](x.md) - theirs\n"),
     "two rows": (TABLE, TABLE + "| 2 | y |\n", TABLE + "| 2 | z |\n"),
+    "two records with one number": (
+        TABLE,
+        TABLE + "| [012](012-queues.md) | Queues |\n",
+        TABLE + "| [012](012-logs.md) | Logging |\n",
+    ),
+    "two items with one number": (
+        "- a\n",
+        "- a\n- [ADR-7: Logs](l.md)\n",
+        "- a\n- [ADR-7 Queues](q.md)\n",
+    ),
+    "a row is added, and a column dropped": (
+        "| Job | By | Day |\n|---|---|---|\n| gc | cron | Mon |\n",
+        "| Job | By | Day |\n|---|---|---|\n| gc | cron | Mon |\n| backup | me | Tue |\n",
+        "| Job | Day |\n|---|---|\n| gc | Mon |\n",
+    ),
     "two keys": ("---\na: 1\n---\n", "---\na: 1\nb: 2\n---\n", "---\na: 1\nb: 3\n---\n"),
     "deleted item": ("- a\n- b c\n", "- a\n", "- a\n- b c d\n"),
     "deleted and rewritten": ("- a\n- b\n", "- a\n", "- a\n- quite other\n"),
