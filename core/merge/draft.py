@@ -142,14 +142,11 @@ class Draft:
 
     def take(self, hunk: DraftHunk, side: Side) -> None:
         """In a conflict, that side's contested words, with the other's uncontested edits."""
-        if hunk.raw.move:
-            self._pick(hunk, Origin(side), for_side(self._raw_ends(hunk), side))
-            return
-        whole = narrowed = Pick(Origin(side), hunk.raw.text_of(side))
-        if hunk.raw.grade is Grade.CONFLICT and hunk.file.merge.has_base and not hunk.file.whole:
-            narrowed = Pick(Origin(side), favouring(narrow(hunk.raw), side))
-        is_same = narrowed.text.split() == whole.text.split()
-        self.picks[hunk.key] = whole if is_same else narrowed
+        self._pick(hunk, Origin(side), self._taken(hunk, side))
+
+    def whole_drops_edits(self, hunk: DraftHunk, side: Side) -> bool:
+        """Whether taking that side whole leaves out edits of the other that `take` would keep."""
+        return self._taken(hunk, side) != [end.text_of(side) for end in self._raw_ends(hunk)]
 
     def take_whole(self, hunk: DraftHunk, side: Side) -> None:
         self._pick(hunk, Origin(side), (end.text_of(side) for end in self._raw_ends(hunk)))
@@ -215,6 +212,14 @@ class Draft:
                 "Resolve it in the workbench, or choose --keep-local or --take-shared.",
             )
         return {file.name: file.content(self.file_text(file)) for file in self.files}
+
+    def _taken(self, hunk: DraftHunk, side: Side) -> list[str]:
+        if hunk.raw.move:
+            return for_side(self._raw_ends(hunk), side)
+        whole = narrowed = hunk.raw.text_of(side)
+        if hunk.raw.grade is Grade.CONFLICT and hunk.file.merge.has_base and not hunk.file.whole:
+            narrowed = favouring(narrow(hunk.raw), side)
+        return [whole if narrowed.split() == whole.split() else narrowed]
 
     def _raw_ends(self, hunk: DraftHunk) -> list[Hunk]:
         return [end.raw for end in self.ends(hunk)]

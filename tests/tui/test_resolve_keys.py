@@ -181,7 +181,9 @@ async def test_a_long_moved_section_is_named_and_opens_at_its_edit(site):
         await desk.press("w")
         assert "a accepts this suggestion" in desk.words
         await desk.press("l")
-        assert "(not moved here)" in desk.text
+        assert "(not moved here)" in desk.text and "left out" not in desk.words
+        await desk.press(">")
+        assert "That left out Local's other edits. u, then s, keeps them." in desk.words
 
 
 async def test_an_edit_with_nothing_typed_leaves_nothing_to_undo(three):

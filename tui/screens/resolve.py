@@ -141,10 +141,10 @@ class ResolveScreen(ActionScreen):
         await self._take(self.draft.take, Side.SHARED)
 
     async def do_whole_local(self) -> None:
-        await self._take(self.draft.take_whole, Side.LOCAL)
+        await self._take_whole(Side.LOCAL)
 
     async def do_whole_shared(self) -> None:
-        await self._take(self.draft.take_whole, Side.SHARED)
+        await self._take_whole(Side.SHARED)
 
     async def do_rest_local(self) -> None:
         await self._give_the_rest_to(Side.LOCAL)
@@ -338,6 +338,17 @@ class ResolveScreen(ActionScreen):
 
     async def _take(self, take: Callable[[DraftHunk, Side], None], side: Side) -> None:
         await self._choose(lambda hunk: take(hunk, side), advance=True)
+
+    async def _take_whole(self, side: Side) -> None:
+        drops_edits = self.draft.whole_drops_edits(self.hunk, side)
+        await self._take(self.draft.take_whole, side)
+        if drops_edits:
+            other = self._name_of(Side.SHARED if side is Side.LOCAL else Side.LOCAL)
+            undo, gentle = self.keymap.key("undo"), self.keymap.key(f"use_{side}")
+            self.session.say(
+                f"That left out {other}'s other edits. {undo}, then {gentle}, keeps them.",
+                Tone.CAUTION,
+            )
 
     async def _give_the_rest_to(self, side: Side) -> None:
         await self._choose_many(
