@@ -1,0 +1,1 @@
+"""The pool of fixes that hosts share."""

@@ -1,0 +1,1 @@
+"""A person's own two-way remote: the same tree on every machine."""

@@ -1,0 +1,1 @@
+"""Who may use the agent's tools over HTTP, and how much."""
