@@ -19,6 +19,7 @@ _HOOK_SET_UP = ("--print", "--install", "--uninstall", "--help", "-h")
 def main() -> None:
     # A tree is many small objects and few cycles, and the default spends a fifth of a run on them.
     gc.set_threshold(200_000, 20, 50)
+    atexit.register(gc.freeze)  # or the last collections take another tenth
     try:
         _dispatch(*sys.argv[1:])
     except (NotedeskError, OSError) as raised:
@@ -36,7 +37,6 @@ def _dispatch(name: str = "", *arguments: str) -> None:
     if name == "hook" and not set(_HOOK_SET_UP).intersection(words):
         from notedesk.cli.hook import run_hook
 
-        atexit.register(gc.freeze)  # or the last collections take a tenth of the hook's time
         sys.exit(run_hook(tree, agent, options.get("--client")))
     else:
         from notedesk.cli.commands import commands

@@ -14,7 +14,7 @@ _UNPRINTABLE = lazy(
 
 def printable(text: str) -> str:
     """Spell out whatever could act on a terminal or hide from a reader."""
-    return _UNPRINTABLE.sub(_spell, text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(_spell, text)
 
 
 def _spell(match: re.Match[str]) -> str:

@@ -70,6 +70,10 @@ class Agent:
         """Every file that could reach its prompt when started in `folder`, in the prompt's order."""
         return []
 
+    def faults(self, account: Account, folder: Path) -> list[Part]:
+        """The parts of the prompt whose fate nobody meant."""
+        return [part for part in self.prompt(account, folder) if part.fault]
+
     def below(self, file: Path) -> Part | None:
         """What becomes of a Markdown file in a subfolder, if its name means something."""
         return None

@@ -27,7 +27,7 @@ from notedesk.core.agents.prompt import (
 )
 from notedesk.core.git.repository import main_checkout, repository_root
 from notedesk.core.notes.dialects import Dialect, IndexLimits
-from notedesk.core.notes.header import DISPLACED, read_header
+from notedesk.core.notes.header import DISPLACED, blank_space, read_header
 from notedesk.core.notes.status import Form
 from notedesk.core.paths import identity, is_inside
 from notedesk.core.text import split_lines
@@ -103,7 +103,14 @@ class ClaudeCode(Agent):
 
     def prompt(self, account: Account, folder: Path) -> list[Part]:
         instructions = _Instructions(account, folder).parts()
-        return [*instructions, *_memory(account, folder), *_skills(account, folder)]
+        skills = (refusal or _skill(file) for file, refusal in _skills(account, folder))
+        return [*instructions, *_memory(account, folder), *skills]
+
+    def faults(self, account: Account, folder: Path) -> list[Part]:
+        """A project may have hundreds of skills, and a refusal shows without parsing their YAML."""
+        instructions = _Instructions(account, folder).parts()
+        refusals = (refusal for _, refusal in _skills(account, folder) if refusal)
+        return [p for p in (*instructions, *_memory(account, folder), *refusals) if p.fault]
 
     def below(self, file: Path) -> Part | None:
         why = "It loads once Claude Code reads a file in its folder."
@@ -301,22 +308,28 @@ def _index(file: Path) -> Part:
     )
 
 
-def _skills(account: Account, folder: Path) -> Iterator[Part]:
+def _skills(account: Account, folder: Path) -> Iterator[tuple[Path, Part | None]]:
+    """Each, with its part if Claude Code refuses it."""
     in_project = (place / ".claude" for place in down_to(folder, repository_root(folder)))
     for place in dict.fromkeys((own_folder(account), *in_project)):
         for file in sorted(place.glob("skills/[!.]*/SKILL.md")):
-            yield _skill(file)
+            yield file, _displaced(file)
         for file in sorted(place.glob("skills/[!.]*/*/SKILL.md")):
             if not (file.parent.parent / "SKILL.md").exists():
                 why = "Claude Code looks for skills only one folder deep. Move it up."
-                yield held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL)
+                yield file, held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL)
+
+
+def _displaced(file: Path) -> Part | None:
+    text = read(file) or ""
+    if not (blank_space(text) and DISPLACED in read_header(text).faults):
+        return None
+    why = "Blank space stands above its header, so Claude Code never sees its description."
+    return held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL)
 
 
 def _skill(file: Path) -> Part:
     header = read_header(text := read(file) or "")
-    if DISPLACED in header.faults:
-        why = "Blank space stands above its header, so Claude Code never sees its description."
-        return held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL)
     if header.text("disable-model-invocation") == "true":
         return held_back(file, UTF16, Fate.ON_DEMAND, "It loads only when you call it by name.")
     return listed(file, UTF16, header.text("description") or _kept_text(text).partition("\n")[0])

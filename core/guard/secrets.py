@@ -15,15 +15,16 @@ from notedesk.core.regexes import lowered
 MASK = "********"
 REDACTED = "REDACTED"  # for text that is stored: a word leaves a header valid YAML
 
-_PATTERNS = (*ISSUER_TOKENS, *KNOWN_PLACES)
+_BY_CUE = [(cue, pattern) for pattern in (*ISSUER_TOKENS, *KNOWN_PLACES) for cue in pattern.cues]
 _MAX_REPEATED = 50  # each value costs one pass over the text
 
 
 def find_secrets(text: str) -> list[Hit]:
     lower = lowered(text)
+    cued = dict.fromkeys([pattern for cue, pattern in _BY_CUE if cue in lower])
     spans = [
         *private_keys(text, lower),
-        *matching(_PATTERNS, text, lower),
+        *matching(cued, text, lower),
         *labelled_values(text, lower),
         *table_values(text, lower),
     ]

@@ -15,7 +15,7 @@ from notedesk.core.index.rows import without_secrets
 from notedesk.core.index.schema import IS_NOTABLE
 from notedesk.core.index.search import search
 from notedesk.core.index.topic_pairs import topic_pairs
-from notedesk.core.markdown.links import Link
+from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.notes.entries import IndexEntry
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, EntryOutline, Matches, Naming, Trait
@@ -26,6 +26,7 @@ _AT_ONCE = 2000  # rows; a question about every page never holds them all
 _CARD = "SELECT path, digest, traits, status, day, modified, header_keys FROM pages"
 _PAGE = "(SELECT id FROM pages WHERE path = ?)"
 _NO_PAGE = "NOT EXISTS (SELECT 1 FROM pages AS named WHERE named.path = target)"
+_KIND = "json_extract(link, '$[0]')"
 _LINKS = "SELECT path, link FROM links JOIN pages ON id = page"
 # Asked for by value, so that SQLite can use its index.
 _HAVING = "traits IN (SELECT DISTINCT traits FROM pages WHERE traits & ?)"
@@ -80,7 +81,8 @@ class SqliteIndex:
         return self._rows(f"{_LINKS} WHERE name {_LISTED}", [names], _link_on_page)
 
     def unsure_links(self) -> list[tuple[str, Link]]:
-        return self._rows(f"{_LINKS} WHERE {_NO_PAGE} ORDER BY path, position", (), _link_on_page)
+        query = f"{_LINKS} WHERE {_KIND} != ? AND {_NO_PAGE} ORDER BY path, position"
+        return self._rows(query, [LinkKind.CODE.value], _link_on_page)
 
     def entries(self, page: str) -> Iterator[IndexEntry]:
         rows = self._of_page("position, entry", page, lambda at, entry: (at, entry_from(entry)))

@@ -89,7 +89,7 @@ class NoteIndex(Protocol):
         """Links whose last part is loosely one of these names, each with its page."""
 
     def unsure_links(self) -> list[tuple[str, Link]]:
-        """Links that do not plainly name a page."""
+        """Links that do not plainly name a page, less words in backticks."""
 
     def entries(self, page: str) -> Iterator[IndexEntry]: ...
     def entry_outlines(self, page: str) -> Iterator[EntryOutline]: ...

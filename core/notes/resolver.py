@@ -50,7 +50,7 @@ class Resolver:
         candidates = [near, near + ".md", beside(origin, link.target)]
         if not link.kind.is_url:
             candidates += [beside("", target), beside("", target) + ".md"]
-        if found := next(filter(self._exists, candidates), None):
+        if found := next(filter(self._exists, dict.fromkeys(candidates)), None):
             return found, True
         if link.kind.is_mention and (own := self._from_the_repository(target)):
             return own, self._exists(own)

@@ -29,5 +29,9 @@ FOLDERS: dict[str, tuple[str, ...]] = {
 }
 
 
+def has_starter(path: str) -> bool:
+    return any(path in files for files in STARTERS.values())
+
+
 def is_starter(path: str, content: bytes | None) -> bool:
     return any(path in files and files[path].encode() == content for files in STARTERS.values())

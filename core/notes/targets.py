@@ -20,7 +20,8 @@ _TEMPLATE = lazy(
 
 
 def file_part(target: str) -> str:
-    return unquote(_ESCAPED.sub(r"\1", re.split(r"[#?]", target, maxsplit=1)[0])).strip()
+    path = target.partition("#")[0].partition("?")[0]
+    return unquote(_ESCAPED.sub(r"\1", path) if "\\" in path else path).strip()
 
 
 def path_in(link: Link) -> str:

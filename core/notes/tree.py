@@ -177,6 +177,13 @@ class Tree:
     def links(self, path: str) -> list[Link]:
         return self.index.links(path)
 
+    @cached_property
+    def dangling_links(self) -> list[tuple[str, Link, str]]:
+        """Each link that leads nowhere, between its page and the path that it names."""
+        unsure = self.index.unsure_links()
+        resolved = ((page, link, *self.resolver.resolve(page, link)) for page, link in unsure)
+        return [(page, link, target) for page, link, target, found in resolved if not found]
+
     def linking_to(self, path: str) -> list[str]:
         """Every page with a link to it."""
         names = stem(path), *map(self.page(path).field, ("name", "id"))

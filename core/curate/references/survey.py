@@ -4,11 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.curate.references.citations import Citation, Kind, relied_on
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
-from notedesk.core.curate.references.loss import Loss
 from notedesk.core.curate.references.projects import Page, Projects
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.past import Past
@@ -41,6 +41,7 @@ class ReferenceSurvey:
         self._host = host
         self._tree = tree
         self._projects = Projects(host, tree)
+        self._in_home = ("~/", os.path.join(host.home, ""))
         self._tops: dict[Path, Path | None] = {}
         self._inquiries: dict[Path, Inquiry | None] = {}
         self._failures: dict[Path, GitError] = {}
@@ -48,20 +49,14 @@ class ReferenceSurvey:
 
     def dead_references(self) -> list[DeadReference]:
         for page, citations in self._cited():
-            top = page.project and self._top_of(page.project)
-            for citation in citations:
-                if own := self._top_named_by(citation) or top:
-                    if inquiry := self._inquiry(own):
-                        inquiry.hear(page, citation)
-                elif citation.kind.is_path:
-                    self._note_without_git(page, citation.name)
+            self._hear(page, citations)
         dead: list[DeadReference] = []
         for top, inquiry in self._inquiries.items():
             try:
                 dead += inquiry.verdicts(self._tree) if inquiry else ()
             except GitError as error:
                 self._failures[top] = error
-        return [found for found in dead if not self._is_broken_link(found.loss)]
+        return dead
 
     def notices(self) -> Iterator[str]:
         """What `dead_references` could not check."""
@@ -92,6 +87,15 @@ class ReferenceSurvey:
                 return int(counted) == _LONG_HISTORY
         return False
 
+    def _hear(self, page: Page, citations: Iterator[Citation]) -> None:
+        top = page.project and self._top_of(page.project)
+        for citation in citations:
+            if own := self._top_named_by(citation) or top:
+                if not self._is_broken_link(page, citation) and (inquiry := self._inquiry(own)):
+                    inquiry.hear(page, citation)
+            elif citation.kind.is_path:
+                self._note_without_git(page, citation.name)
+
     def _cited(self) -> Iterator[tuple[Page, Iterator[Citation]]]:
         tree = self._tree
         for path, stored in tree.index.derived("citations", relied_on):
@@ -105,22 +109,22 @@ class ReferenceSurvey:
             except GitError as error:
                 self._give_up(top, error)
 
-    def _is_broken_link(self, loss: Loss) -> bool:
-        """A link or an index entry that names a note has a rule of its own."""
-        tree, page, cited = self._tree, loss.page.name, loss.citation
-        may_name_a_note = is_markdown(cited.name) or page in tree.catalogue.pages
-        return may_name_a_note and any(
-            (link.line, link.column) == (cited.line, cited.column)
-            and (not link.kind.is_mention or self._is_entry(page, link.line, link.column))
-            and not tree.resolver.resolve(page, link)[1]
-            for link in tree.links(page)
-        )
+    @cached_property
+    def _broken_links(self) -> set[tuple[str, int, int]]:
+        """Each by its page, line and column."""
+        tree = self._tree
+        links = [(page, link) for page, link, _ in tree.dangling_links if not link.kind.is_mention]
+        for page in tree.catalogue.pages:
+            entries = (entry.link for _, entry in tree.index.notable_entries(page))
+            mentions = (link for link in entries if link.kind.is_mention)
+            links += [(page, link) for link in mentions if not tree.resolver.resolve(page, link)[1]]
+        return {(page, link.line, link.column) for page, link in links}
 
-    def _is_entry(self, page: str, line: int, column: int) -> bool:
-        entries = (
-            self._tree.index.notable_entries(page) if page in self._tree.catalogue.pages else []
+    def _is_broken_link(self, page: Page, cited: Citation) -> bool:
+        """A link or an index entry that names a note has a rule of its own."""
+        return (page.name, cited.line, cited.column) in self._broken_links and (
+            is_markdown(cited.name) or page.name in self._tree.catalogue.pages
         )
-        return any((entry.link.line, entry.link.column) == (line, column) for _, entry in entries)
 
     def _in_instructions(self, past: Past) -> Iterator[tuple[Page, Iterator[Citation]]]:
         for page in self._projects.instructions(past):
@@ -148,7 +152,7 @@ class ReferenceSurvey:
 
     def _top_named_by(self, citation: Citation) -> Path | None:
         """A whole path says for itself which of the person's repositories it is in."""
-        if citation.kind is Kind.LINK or not citation.name.startswith(("/", "~/")):
+        if not citation.name.startswith(self._in_home) or citation.kind is Kind.LINK:
             return None
         file = self._host.expand(citation.name)
         is_theirs = file.is_relative_to(self._host.home) and not os.path.lexists(file)

@@ -20,7 +20,8 @@ from notedesk.core.items import Question
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.catalogue import with_folders
 from notedesk.core.notes.header import read_header
-from notedesk.core.notes.starters import is_starter
+from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.starters import has_starter, is_starter
 from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.places import project_of
@@ -46,6 +47,7 @@ def unindexed(workspace: Workspace) -> Iterator[Finding]:
             groups[posixpath.dirname(outline.path)].add((outline.page, outline.group))
     all_groups = set().union(*groups.values())
     lost = {_name(listing.path) for listing in tree.catalogue.notable if not listing.found}
+    unreadable = {card.path for card in tree.note_cards(Trait.UNREADABLE)}
     for path in tree.note_paths():
         if not listed.isdisjoint(with_folders(path)) or leaves_tree(path) or is_archived(path):
             continue
@@ -53,10 +55,9 @@ def unindexed(workspace: Workspace) -> Iterator[Finding]:
             continue
         if tree.dialect.index_limits and not tree.is_current(path):  # it would only take room
             continue
-        if is_starter(path, tree.text(path).encode()):  # nobody has written in it yet
-            continue
-        note = tree.page(path)
-        question = Question("Summary for the index", note.summary) if wordy else None
+        if has_starter(path) and is_starter(path, tree.text(path).encode()):
+            continue  # nobody has written in it yet
+        question = Question("Summary for the index", tree.page(path).summary) if wordy else None
         has_one_place = len(groups.get(posixpath.dirname(path), all_groups)) == 1
         # An ended note may be left out on purpose, and a broken entry may be this note's.
         is_certain = (
@@ -67,16 +68,17 @@ def unindexed(workspace: Workspace) -> Iterator[Finding]:
         )
         message = f"{tree.catalogue.main} does not lead to it, so an agent will not find it."
         yield Finding(
-            "unindexed", "warning", path, 1, message, remedies=() if note.problem else (add,)
+            "unindexed", "warning", path, 1, message, remedies=() if path in unreadable else (add,)
         )
 
 
 def broken_links(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     renamed = cache(lambda: renames(tree.root, tree.cache))
+    namesakes = cache(tree.namesakes)  # many links lead to one missing note
     for (rule, page, target), link in _missing(tree).items():
         message, remedies = f"It links to {target}, which does not exist.", []
-        candidates = tree.namesakes(target)
+        candidates = namesakes(target)
         proven = _proven(link, target, candidates, renamed().get(target))
         if proven and link.kind.is_url and tree.dialect.describes_a_project:
             proven = proven if proven.lower() == target.lower() or target in renamed() else None
@@ -151,11 +153,10 @@ def _missing(tree: Tree) -> dict[tuple[str, str, str], Link]:
         if not found and expected and target != _NEVER_ON_A_HOST:
             missing.setdefault(("broken-index-link", page, target), entry.link)
     indexes = set(tree.catalogue.pages)
-    for path, link in tree.index.unsure_links():
-        if link.kind is LinkKind.CODE or path in indexes or is_archived(path) or leaves_tree(path):
+    for path, link, target in tree.dangling_links:
+        if path in indexes or is_archived(path) or leaves_tree(path):
             continue
-        target, found = tree.resolver.resolve(path, link)
-        is_missing = not found and is_markdown(target) and target != _NEVER_ON_A_HOST
+        is_missing = is_markdown(target) and target != _NEVER_ON_A_HOST
         if is_missing and tree.is_note(path) and _is_meant_as_link(tree, path, link):
             missing.setdefault(("broken-link", path, target), link)
     is_elsewhere = re.compile(tree.dialect.kept_elsewhere).fullmatch
@@ -193,7 +194,7 @@ def _without_project_files(
             project
             and not link.kind.is_by_name
             and (described or not link.kind.is_url or _may_be_from_the_top(link))
-            and os.path.exists(project / file_part(link.target))
+            and os.path.exists(os.path.join(project, file_part(link.target)))
         )
     }
 

@@ -71,7 +71,7 @@ def _parts_beside(workspace: Workspace) -> Iterator[Part]:
     for agent in sorted(AGENTS.values(), key=lambda agent: agent is not owner):
         is_own = agent is owner and (host.is_codex or root in agent.personal_memories(account))
         if is_own or (project and (agent is owner or agent.reads_any_project)):
-            for part in agent.prompt(account, project or host.home):
+            for part in agent.faults(account, project or host.home):
                 file = part.named_at.file if part.named_at else part.file
                 if is_own or (project and file.is_relative_to(project)):
                     yield part

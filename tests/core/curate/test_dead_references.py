@@ -177,6 +177,33 @@ def test_a_broken_link_to_a_note_is_reported_once(app):
     assert [finding["rule"] for finding in findings()] == ["broken-link"]
 
 
+def test_a_warm_check_sees_files_come_and_go_without_a_commit(app):
+    note(app, "See [the routes](../src/app/routes.py) and [the plan](b.md).")
+    commit(app, {"src/app/routes.py": None, "notes/b.md": "# B\n\nText.\n"})
+    write(app, {"src/app/routes.py": CODE})
+    assert (dead(), findings("broken-link")) == ([], [])
+    (app / "src/app/routes.py").unlink()
+    (app / "notes/b.md").unlink()
+    assert dead() == [("a.md", "../src/app/routes.py", None)]
+    assert [f["target"] for f in findings("broken-link")] == ["b.md"]
+
+
+def test_a_shallow_clone_does_not_count_a_broken_link_as_unchecked(app, home, monkeypatch):
+    note(app, "See [the other](more/b.md).")
+    git(home, "clone", "-q", "--depth=1", f"file://{app}", "shallow")
+    monkeypatch.setenv("NOTEDESK_TREE", str(home / "shallow/notes"))
+    assert (len(findings("broken-link")), notices()) == (1, [])
+
+
+def test_a_skill_of_the_project_is_refused_once_its_header_is_displaced(app):
+    skill, text = ".claude/skills/ship/SKILL.md", "---\ndescription: Ships it\n---\n\nShip.\n"
+    note(app, "Text.")
+    write(app, {skill: text})
+    assert findings("refused-skill") == []
+    write(app, {skill: f"\n{text}"})
+    assert [f["path"] for f in findings("refused-skill")] == [f"~/app/{skill}"]
+
+
 def test_targets_and_scripts(app):
     def package(**scripts):
         return json.dumps({"scripts": scripts, "devDependencies": {"jest": "1"}})
