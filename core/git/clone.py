@@ -158,7 +158,7 @@ class Clone:
         if not (self.exists and re.fullmatch(r"[0-9a-f]{7,64}", ref)):
             return {}
         if ref not in self._trees:
-            self._trees[ref] = _parse_tree(self._git("ls-tree", "-rz", ref, allow=(0, 128)))
+            self._trees[ref] = parse_tree(self._git("ls-tree", "-rz", ref, allow=(0, 128)))
         return self._trees[ref]
 
     def read(self, blob: Blob) -> bytes:
@@ -200,7 +200,7 @@ class Clone:
         hashes: dict[str, str] = known["hashes"]
         if known["head"] == self.head:
             return {path: Blob(*row) for path, row in known["files"].items()}, hashes
-        files = _parse_tree(self._git("ls-tree", "-rz", self.head))
+        files = parse_tree(self._git("ls-tree", "-rz", self.head))
         ids = {blob.id for blob in files.values() if blob.is_regular}
         new = {id_: digest(content) for id_, content in self._cat(ids - hashes.keys()).items()}
         hashes = {id_: new.get(id_) or hashes[id_] for id_ in ids}
@@ -215,7 +215,7 @@ class Clone:
         return contents
 
 
-def _parse_tree(listing: bytes) -> dict[str, Blob]:
+def parse_tree(listing: bytes) -> dict[str, Blob]:
     files = {}
     for row in os.fsdecode(listing).split("\0")[:-1]:
         details, path = row.split("\t", 1)

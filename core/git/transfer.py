@@ -7,7 +7,7 @@ from pathlib import Path
 from notedesk.core.git.run import GitError, git, git_text
 
 # Git's own default would send this host's name and its user's address, which nobody confirmed.
-_NOBODY = {
+NOBODY = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
     for key, value in (("NAME", "Notedesk"), ("EMAIL", "notedesk@example.invalid"))
@@ -38,19 +38,22 @@ def download(
     from notedesk.core.git.fetch import fetch_origin
 
     if not folder.exists():
-        _init_for(url, folder, timeout)
+        init_for(url, folder, timeout)
         git(folder, "remote", "add", "--", "origin", url)
     git(folder, "remote", "set-url", "--", "origin", url)
     fetch_origin(folder, report, unshallow=unshallow, timeout=timeout)
     git_text(folder, "remote", "set-head", "origin", "--auto")
 
 
-def _init_for(url: str, folder: Path, timeout: float) -> None:
+def init_for(url: str, folder: Path, timeout: float, *, bare: bool = False) -> None:
     """Git transfers nothing between repositories that hash differently."""
     ids = remote_branches(url, timeout).values()
     algorithm = "sha256" if any(len(id_) == _SHA256_DIGITS for id_ in ids) else "sha1"
     # The variable, unlike --object-format, does not stop a git from before SHA-256.
-    git(None, "init", "-q", "--", str(folder), environment={"GIT_DEFAULT_HASH": algorithm})
+    options = ("--bare", "--template=") if bare else ()
+    git(
+        None, "init", "-q", *options, "--", str(folder), environment={"GIT_DEFAULT_HASH": algorithm}
+    )
 
 
 def fetch_history(folder: Path, timeout: float) -> None:
@@ -67,7 +70,7 @@ def push_patch(url: str, ref: str, *, start: str, patch: str, message: str, time
 
     with TemporaryDirectory(prefix="notedesk-") as name:
         folder = Path(name)
-        _init_for(url, folder, timeout)
+        init_for(url, folder, timeout)
         git(folder, "fetch", "-q", "--depth=1", "--", url, start, timeout=timeout)
         git(folder, "read-tree", "FETCH_HEAD")
         try:
@@ -83,5 +86,5 @@ def push_patch(url: str, ref: str, *, start: str, patch: str, message: str, time
             raise PatchError(error.message, error.hint) from None
         tree = git_text(folder, "write-tree")
         arguments = ("commit-tree", "--no-gpg-sign", "-p", "FETCH_HEAD", tree)
-        commit = git(folder, *arguments, stdin=message.encode(), environment=_NOBODY)
+        commit = git(folder, *arguments, stdin=message.encode(), environment=NOBODY)
         git(folder, "push", "-q", "--", url, f"{commit.decode().strip()}:{ref}", timeout=timeout)
