@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from notedesk.core.curate.references.wording import Stance, stance_at, stance_under
+from notedesk.core.curate.references.work_papers import opens_as_work_paper
 from notedesk.core.markdown.document import Document, Role
 from notedesk.core.markdown.links import LinkKind
 from notedesk.core.notes.document import document_of
@@ -73,10 +74,24 @@ class _Mention(NamedTuple):
 
 
 def relied_on(text: str) -> list[Citation]:
+    return _relied_on(document_of(text))
+
+
+def relied_on_by_note(text: str) -> list[Citation]:
+    """Nothing, if it is a work paper."""
+    document = document_of(text)
+    return [] if opens_as_work_paper(document) else _relied_on(document)
+
+
+def citations(text: str) -> Iterator[Citation]:
+    return _citations(document_of(text))
+
+
+def _relied_on(document: Document) -> list[Citation]:
     """Each name once, less those that the note anywhere knows to be gone."""
     best: dict[str, Citation] = {}
     gone = set()
-    for citation in citations(text):
+    for citation in _citations(document):
         if citation.stance is Stance.GONE:
             gone.add(citation.name)
         elif citation.stance < best.setdefault(citation.name, citation).stance:
@@ -84,8 +99,7 @@ def relied_on(text: str) -> list[Citation]:
     return [c for c in best.values() if c.name not in gone and c.stance < Stance.RECORDS]
 
 
-def citations(text: str) -> Iterator[Citation]:
-    document = document_of(text)
+def _citations(document: Document) -> Iterator[Citation]:
     inherited = _stances_by_line(document)
     for index, (kind, name, column) in _mentions(document):
         if document.roles[index] in (Role.CODE, Role.HEADER, Role.HEADING):

@@ -29,7 +29,7 @@ _PROJECT_FILES = (
 )
 _SAMPLES = lazy(
     r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive|"
-    r"skills)_*/"
+    r"skills)_*/|backup[-_][\d_-]{6,20}/"
 )
 
 

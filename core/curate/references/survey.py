@@ -7,9 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from notedesk.core.curate.references.citations import Citation, Kind, relied_on
+from notedesk.core.curate.references.citations import Citation, Kind, relied_on, relied_on_by_note
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
 from notedesk.core.curate.references.projects import Page, Projects
+from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.past import Past
 from notedesk.core.git.removals import REMOVALS
@@ -22,17 +23,9 @@ from notedesk.core.notes.source import text_of
 from notedesk.core.notes.targets import is_journal, is_template
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde
-from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.text import count
 
-# Plans, audits and finished tasks describe the code of their day, and nobody keeps them true.
-_WORK_PAPER = lazy(
-    r"(?i)(?:^|/)(?:archives|legacy|deprecated|completed|done|history|plans|planning|specs|tasks|"
-    r"issues|records|proposals|reviews|audits|reports|releases)(?:[-_]\w{1,40})?/"
-    r"|(?:^|[/_-])(?:(?:plan|audit|report|progress|strategy)(?:[_-][\d-]{4,10})?\.md$"
-    r"|phase[_-]?\d|roadmap|(?:implementation|migration|refactoring)[_-](?:plan|summary|map))"
-)
 _LONG_HISTORY = 200  # commits; with fewer, reading them all is not noticed
 
 
@@ -98,8 +91,10 @@ class ReferenceSurvey:
 
     def _cited(self) -> Iterator[tuple[Page, Iterator[Citation]]]:
         tree = self._tree
-        for path, stored in tree.index.derived("citations", relied_on):
-            is_history = is_journal(path) or _WORK_PAPER.search(path) or not tree.is_current(path)
+        for path, stored in tree.index.derived("citations", relied_on_by_note):
+            is_history = (
+                is_journal(path) or is_filed_as_work_paper(path) or not tree.is_current(path)
+            )
             if not (is_history or is_template(path)):
                 yield self._projects.page(path), map(Citation.restored, stored)
         top = self._projects.main and self._top_of(self._projects.main)

@@ -13,7 +13,7 @@ _GONE = lazy(
     r"consolidated|extracted from|split into|"
     r"decommissioned|uninstalled|deprecated|obsolete|archived|eliminated|reverted|gone|formerly|"
     r"former|previously|originally|used to (?:be|live)|no longer|not exist|n't exist|not found|"
-    r"non-?existent)\b|~~|❌|削除|廃止|删除|移除|废弃|삭제"
+    r"non-?existent)\b|~~|❌|削除|廃止|非推奨|移行済|删除|移除|废弃|弃用|삭제"
 )
 _DENIED_BEFORE = lazy(
     r"(?i)(?:\b(?:no|not|never|don't|avoid|without|instead of|rather than|old|legacy|stale|was|"

@@ -106,6 +106,7 @@ def test_one_decision_repoints_every_note_and_the_instructions(app):
         "`src/app/routes.py` was removed in May.",
         "The file\n`src/app/routes.py` is\nno longer used.",
         "```\ngit mv src/app/routes.py src/app/urls.py\n```",
+        "`src/app/routes.py` は非推奨。",
         "Never import `src/app/routes.py`.",
         "`src/app/routes.py` → `src/keep.py`",
         "See `src/app/routes.py`.\n\nUpdate: we deleted `src/app/routes.py`.",
@@ -125,12 +126,42 @@ def test_a_line_that_does_not_rely_on_the_path_is_left_alone(app, body):
 
 @pytest.mark.parametrize(
     "name",
-    ["journal/monday.md", "2026-01-05.md", "archive/a.md", "plans/a.md", "api-audit-2026-05.md"],
+    [
+        "journal/monday.md",
+        "2026-01-05.md",
+        "archive/a.md",
+        "plans/a.md",
+        "02_todo/a.md",
+        "api-audit-2026-05.md",
+    ],
 )
 def test_history_is_left_alone(app, name):
     note(app, "See `src/app/routes.py`.", f"notes/{name}")
     commit(app, {"src/app/routes.py": None})
     assert dead() == []
+
+
+@pytest.mark.parametrize(
+    ("title", "is_checked"),
+    [
+        ("Router conversion plan", False),
+        ("PRD: a new router", False),
+        ("Router rewrite - COMPLETE ✅", False),
+        ("Analysis of the router", False),
+        ("Router migration guide", False),
+        ("Features\n\n**Generated**: August 15, 2025", False),
+        ("Features\n\nGenerated code is never edited.", True),
+        ("ルーター移行計画書", False),
+        ("The query plan cache", True),
+        ("Complete guide to the router", True),
+        ("Project summary", True),
+    ],
+)
+def test_its_opening_tells_a_work_paper_from_a_living_note(app, title, is_checked):
+    text = f"# {title}\n\nSee `src/app/routes.py`.\n"
+    commit(app, {"notes/a.md": text, "AGENTS.md": text, "backup-20250828/AGENTS.md": text})
+    commit(app, {"src/app/routes.py": None})
+    assert [path for path, *_ in dead()] == ["../AGENTS.md", *["a.md"] * is_checked]
 
 
 def test_the_line_must_be_older_than_the_removal(app):
