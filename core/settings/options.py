@@ -30,6 +30,9 @@ class Settings:
     dialect: str = _option("", "Overrides recognition.", among=tuple(BY_NAME))
     ignore: tuple[str, ...] = _option((), "Globs or folders that hold no notes.")
     disabled_rules: tuple[str, ...] = _option((), "Rules that `check` and the inbox leave out.")
+    check_docs_paths: bool = _option(
+        False, "Whether `drift` reports removed paths where the tree is a project's `docs/`."
+    )
     check_identifiers: bool = _option(False, "Whether `drift` reports removed functions and types.")
     enabled_rules: tuple[str, ...] = _option((), "Rules to run that are off by default.")
     stale_status_days: int = _option(30, "Days before an open status is stale.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from notedesk.core.curate.references.citations import Citation, Kind, relied_on, relied_on_by_note
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
 from notedesk.core.curate.references.projects import Page, Projects
-from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
+from notedesk.core.curate.references.work_papers import is_documentation, is_filed_as_work_paper
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.past import Past
 from notedesk.core.git.removals import REMOVALS
@@ -91,12 +91,15 @@ class ReferenceSurvey:
 
     def _cited(self) -> Iterator[tuple[Page, Iterator[Citation]]]:
         tree = self._tree
+        skips_paths = is_documentation(tree) and not self._host.settings.check_docs_paths
         for path, stored in tree.index.derived("citations", relied_on_by_note):
             is_history = (
                 is_journal(path) or is_filed_as_work_paper(path) or not tree.is_current(path)
             )
             if not (is_history or is_template(path)):
-                yield self._projects.page(path), map(Citation.restored, stored)
+                cited = map(Citation.restored, stored)
+                wanted = (c for c in cited if not c.kind.is_path) if skips_paths else cited
+                yield self._projects.page(path), wanted
         top = self._projects.main and self._top_of(self._projects.main)
         if top and (inquiry := self._inquiry(top)):
             try:

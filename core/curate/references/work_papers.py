@@ -1,6 +1,7 @@
 """Plans, audits and finished tasks describe the code of their day, and nobody keeps them true."""
 
 from notedesk.core.markdown.document import Document
+from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 
 _PATH = lazy(
@@ -23,6 +24,11 @@ _TITLE = lazy(
 )
 _OPENING = 10  # lines
 _GENERATED = lazy(r"(?i)\W{0,8}generated(?:[ _](?:on|at))?\W{1,8}(?:\w{1,9}\W{1,2}){0,2}20\d\d\b")
+
+
+def is_documentation(tree: Tree) -> bool:
+    """A project's docs/ mixes guides with work papers, under more names than can be listed."""
+    return tree.root.name.lower() in ("doc", "docs") and tree.dialect.name in ("plain", "decisions")
 
 
 def is_filed_as_work_paper(path: str) -> bool:

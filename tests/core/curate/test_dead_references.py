@@ -164,6 +164,17 @@ def test_its_opening_tells_a_work_paper_from_a_living_note(app, title, is_checke
     assert [path for path, *_ in dead()] == ["../AGENTS.md", *["a.md"] * is_checked]
 
 
+def test_paths_in_a_projects_docs_are_checked_only_on_request(app, monkeypatch):
+    monkeypatch.setenv("NOTEDESK_TREE", str(app / "docs"))
+    text = "# Guide\n\nSee `src/app/routes.py`, and run `make serve`.\n"
+    commit(app, {"docs/a.md": text, "AGENTS.md": text, "Makefile": "serve:\n\ttrue\n"})
+    commit(app, {"src/app/routes.py": None, "Makefile": "all:\n\tfalse\n"})
+    always = {("../AGENTS.md", "src/app/routes.py"), ("../AGENTS.md", "serve"), ("a.md", "serve")}
+    assert {found[:2] for found in dead()} == always
+    write(app, {"docs/.notedesk.toml": "check_docs_paths = true\n"})
+    assert {found[:2] for found in dead()} == {*always, ("a.md", "src/app/routes.py")}
+
+
 def test_the_line_must_be_older_than_the_removal(app):
     note(app, "See `src/app/routes.py`.", "notes/reworded.md")
     note(app, "Routes: `src/app/routes.py`.", "notes/whole.md")
