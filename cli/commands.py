@@ -26,6 +26,7 @@ COMMANDS = {
     "sync": "unattended",
     "schedule": "unattended",
     "propose": "propose",
+    "fixes": "fixes",
     "loads": "loads",
     "brief": "recall",
     "search": "recall",

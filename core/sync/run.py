@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from notedesk.core.errors import BusyError, NotedeskError, from_os_error
+from notedesk.core.fixes import exchange as fixes
 from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.preflight import (
@@ -59,7 +60,7 @@ class Run:
 
 
 def sync(host: Host, dry_run: bool = False) -> Run:
-    if not remotes(host):
+    if not (remotes(host) or fixes.is_on(host)):
         raise no_shared_source()
     record = RunRecord(host)
     with ExitStack() as held:
@@ -97,7 +98,7 @@ def _cause(error: NotedeskError | OSError, doing: str) -> str:
 def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
     try:
         recovered, fetched = recover(host), fetch(host)
-        if len(fetched.failures) >= len(remotes(host)):
+        if fetched.failures and len(fetched.failures) >= len(remotes(host)):
             raise fetched.failures[0]
         require_tree(host)
         note_baseline(host)
@@ -113,6 +114,7 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         ]
         if not dry_run:
             _hand_off(host, run)
+            run.notices += fixes.exchange(host)
             prune_when_due(host)
     except (NotedeskError, OSError) as error:
         return Run(run_id, FAILED, _cause(error, "sync"))
