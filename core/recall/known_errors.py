@@ -1,10 +1,10 @@
 """Recognises an error that has been seen before, whatever its paths and numbers are this time."""
 
+from notedesk.core.error_text import clipped, signature
 from notedesk.core.guard import safe
 from notedesk.core.notes.note import Note, body_of
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.error_text import clipped, signature
 from notedesk.core.text import shorten
 
 _SHORTEST = 8

@@ -11,6 +11,7 @@ from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.new_note import from_template, path_for, slug
 from notedesk.core.curate.passages import WARNING, Passages
 from notedesk.core.curate.similarity import close_note
+from notedesk.core.error_text import key_line
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.guard.verdict import screen
@@ -20,7 +21,6 @@ from notedesk.core.notes.labels import read_label, with_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
 from notedesk.core.notes.source import Source
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.error_text import key_line
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
 from notedesk.core.recall.repository import PROJECTS, is_in_scope
 from notedesk.core.regexes import lazy

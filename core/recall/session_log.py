@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from notedesk.core.error_text import clipped, key_line, signature
 from notedesk.core.guard import safe
 from notedesk.core.hashing import short_id
-from notedesk.core.recall.error_text import clipped, key_line, signature
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import append_lines
 from notedesk.core.store.state import prepare
