@@ -35,6 +35,7 @@ _PATTERNS = (
         ("/home/", "/users/", "/root/"),
         r"(?<![\w.])(?:/(?:home|Users)/[\w.-]+|/root(?=/))",
     ),
+    Pattern("a home path", ("\\users\\",), r"(?i)\b[a-z]:\\{1,2}users\\{1,2}[\w.-]+"),
     Pattern(
         "an e-mail address",
         ("@",),

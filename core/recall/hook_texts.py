@@ -3,7 +3,7 @@
 from notedesk.core.guard import safe
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import BYTES_PER_TOKEN, CAUTION, brief, line_for
-from notedesk.core.recall.known_errors import describe_fixes, fixes_for
+from notedesk.core.recall.known_errors import answer_for, fixes_for
 from notedesk.core.recall.relevance import clearly_about
 from notedesk.core.recall.session_log import SessionLog
 
@@ -21,7 +21,7 @@ def for_request(view: AgentView, request: str, log: SessionLog) -> str:
 
 
 def after_failure(view: AgentView, command: str, output: str, log: SessionLog) -> str:
-    if notes := fixes_for(view, output):
-        return describe_fixes(view, notes)
-    log.add_failure(command, output)
-    return ""
+    answer = answer_for(view, output)
+    if not answer.is_saved:  # whatever the pool says, the agent is asked for what worked here
+        log.add_failure(command, output)
+    return answer.text

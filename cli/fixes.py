@@ -1,0 +1,175 @@
+"""fixes and its actions."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.output import say, say_json, warn
+from notedesk.core import clock
+from notedesk.core.errors import UsageError
+from notedesk.core.fixes import switch
+from notedesk.core.fixes.membership import Membership
+from notedesk.core.fixes.pool import branch_of
+from notedesk.core.fixes.switch import Status
+from notedesk.core.git.run import without_credentials
+from notedesk.core.settings.host import Host
+from notedesk.core.settings.options import personal_settings
+from notedesk.core.settings.places import NoTreeError
+from notedesk.core.text import count
+
+_TERMS = """\
+Each lesson that is saved with an error, in any tree on this machine, goes there at the next sync:
+the error's signature and the fix, less secrets, host facts, and your own and the repository's names.
+A fix is offered once two reporters have one. Whoever can push to the pool can pose as two reporters."""
+
+
+@click.group("fixes")
+def fixes_command() -> None:
+    """Share the fixes for errors through a pool."""
+
+
+@fixes_command.command("on")
+@click.argument("url")
+@click.option("--earlier", is_flag=True, help="Also send the lessons that were saved before now.")
+@tree_option
+@dry_run_option
+@json_option
+def on(url: str, earlier: bool, tree: str | None, dry_run: bool, as_json: bool) -> None:
+    """Join the pool in the git repository at URL, for all your trees."""
+    if not url.strip():
+        raise UsageError("The pool's URL is empty.", "Give a git URL, or the path to a repository.")
+    membership, here = Membership(os.environ), _host_if_any(tree)
+    url = membership.located(url, Path.cwd())
+    if dry_run:
+        found = switch.preview_on(membership, url, here, earlier)
+        notices = found.outgoing.notices
+    else:
+        notices = switch.turn_on(membership, url, here, earlier, _timeout(membership))
+        found = switch.read_status(membership)
+    _warn(notices)
+    if as_json:
+        say_json(_described(found) | {"applied": not dry_run, "notices": notices})
+        return
+    state = "would be on" if dry_run else "are on"
+    say(f"Shared fixes {state}, with {without_credentials(url)}.\n{_TERMS}\n")
+    _say_outgoing(found, "would be sent")
+    if not dry_run:
+        _say_received(found)
+
+
+@fixes_command.command("off")
+@tree_option
+@dry_run_option
+@json_option
+def off(tree: str | None, dry_run: bool, as_json: bool) -> None:
+    """Leave the pool, and delete your branch there."""
+    membership = Membership(os.environ)
+    was_on = os.path.exists(membership.setting)
+    if dry_run:
+        outcomes = dict.fromkeys(membership.reporter().pools, "")
+    else:
+        outcomes = switch.turn_off(membership, _timeout(membership))
+    branch = branch_of(membership.reporter().id)
+    problems = {without_credentials(url): problem for url, problem in outcomes.items()}
+    if as_json:
+        pools = [
+            {"pool": url, "branch": branch, "deleted": not (why or dry_run), "error": why or None}
+            for url, why in problems.items()
+        ]
+        say_json({"on": was_on and dry_run, "applied": not dry_run, "pools": pools})
+    else:
+        state = "are already" if not was_on else "would be" if dry_run else "are"
+        say(f"Shared fixes {state} off.")
+        for url, why in problems.items():
+            if why:
+                warn(f"error: Your branch {branch} could not be deleted from {url}: {why}")
+                warn("hint: Its fixes are still there. Run `notedesk fixes off` again later.")
+            elif dry_run:
+                say(f"Your branch {branch} would be deleted from {url}.")
+            else:
+                say(f"{url} no longer has a branch of yours.")
+    sys.exit(any(problems.values()))
+
+
+@fixes_command.command("status")
+@tree_option
+@json_option
+def status(tree: str | None, as_json: bool) -> None:
+    """Show what you share, and what the last sync fetched."""
+    found = switch.read_status(Membership(os.environ))
+    _warn(found.outgoing.notices)
+    if as_json:
+        say_json(_described(found) | {"notices": found.outgoing.notices})
+        return
+    branch = branch_of(found.reporter.id)
+    if found.received:
+        say(f"Shared fixes are on, with {without_credentials(found.received.pool)}.")
+        _say_outgoing(found, "goes at the next sync")
+        _say_received(found)
+    else:
+        say("Shared fixes are off. `notedesk fixes on URL` joins a pool.")
+    for url in map(without_credentials, found.left_behind):
+        say(f"Your branch {branch} may still be in {url}. `notedesk fixes off` deletes it.")
+
+
+def _host_if_any(tree: str | None) -> Host | None:
+    with suppress(NoTreeError):
+        return host_for(tree)
+    return None
+
+
+def _timeout(membership: Membership) -> int:
+    return personal_settings(membership.setting.with_name("config.toml"), os.environ).git_timeout
+
+
+def _warn(notices: list[str]) -> None:
+    for notice in notices:
+        warn(f"notice: {notice}")
+
+
+def _say_outgoing(found: Status, unsent: str) -> None:
+    outgoing, published = found.outgoing, found.published
+    for report in outgoing.reports:
+        say(f"{'sent' if report in published else unsent}: {report.signature}\n  {report.fix}")
+    for report in (report for report in published if report not in outgoing.reports):
+        say(f"is withdrawn at the next sync: {report.signature}\n  {report.fix}")
+    for file, why in outgoing.kept:
+        say(f"stays here: {file}\n  {why}")
+    if not (outgoing.reports or published):
+        say("There is no fix to send yet.")
+    if outgoing.earlier:
+        say(
+            f"Not sent: {count(outgoing.earlier, 'earlier lesson')}. "
+            "`notedesk fixes on URL --earlier --dry-run` shows what would go."
+        )
+
+
+def _say_received(found: Status) -> None:
+    moment = clock.parse_timestamp(found.received.timestamp) if found.received else None
+    if moment is None:
+        say("Nothing has been fetched yet. `notedesk sync` does that.")
+        return
+    fixes = count(sum(map(len, found.others)), "fix", "fixes")
+    reporters = count(len(found.others), "other reporter")
+    say(f"Fetched {clock.moment(moment)}: {fixes} from {reporters}.")
+
+
+def _described(found: Status) -> dict[str, object]:
+    received, outgoing = found.received, found.outgoing
+    return {
+        "on": received is not None,
+        "pool": received and without_credentials(received.pool),
+        "branch": branch_of(found.reporter.id) if found.reporter.pools else None,
+        "fixes": [r._asdict() | {"sent": r in found.published} for r in outgoing.reports],
+        "withdrawing": [r._asdict() for r in found.published if r not in outgoing.reports],
+        "kept": [{"file": str(file), "why": why} for file, why in outgoing.kept],
+        "earlier": outgoing.earlier,
+        "lastExchange": (received and received.timestamp) or None,
+        "reporters": len(found.others),
+        "received": sum(map(len, found.others)),
+        "leftBehind": [without_credentials(url) for url in found.left_behind],
+    }

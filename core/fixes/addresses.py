@@ -1,0 +1,23 @@
+"""What a git URL names, however it is spelled."""
+
+import os
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from notedesk.core.regexes import lazy
+
+_REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
+
+
+class Address(NamedTuple):
+    host: str  # empty for a folder on this machine
+    path: tuple[str, ...]
+
+
+def address_of(url: str) -> Address:
+    if remote := _REMOTE.match(url):
+        host, path = (remote[1] or remote[2]).lower(), url[remote.end() :].lower()
+    else:
+        folder = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+        host, path = "", os.path.realpath(folder)
+    return Address(host, tuple(filter(None, path.rstrip("/").removesuffix(".git").split("/"))))

@@ -1,0 +1,80 @@
+"""The names of a lesson's user and repository, which no report may hold."""
+
+import os
+import pwd
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from notedesk.core.fixes.addresses import address_of
+from notedesk.core.git.repository import main_checkout, remote_urls, repository_root
+from notedesk.core.git.run import git_text
+from notedesk.core.settings.host import Host
+from notedesk.core.settings.places import home_of, project_of
+
+_PROJECTS = "projects"
+# These tell of nobody, and fixes need the words.
+_ANYONE = ("root", "user", "admin", "home", "test", "dev", "git", "ubuntu", "debian", "node")
+_ANYWHERE = ("local", "github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
+
+
+def user_names(environment: Mapping[str, str]) -> set[str]:
+    logins = [environment.get(variable, "") for variable in ("USER", "LOGNAME")]
+    people = [environment.get("GIT_AUTHOR_NAME", "")]
+    with suppress(KeyError):  # a container's user may have no entry
+        account = pwd.getpwuid(os.getuid())
+        logins.append(account.pw_name)
+        people.append(account.pw_gecos.partition(",")[0])
+    home = home_of(environment)
+    people += _git_user(home)
+    return _each_word([*logins, home.name, *people])
+
+
+def repository_names(host: Host, folder: str, recorded: str | None) -> set[str]:
+    """Of the lesson that was saved in `folder`. Raises where git will not say what they are.
+
+    `recorded` is the `host/owner/name` that it was saved in, if the journal has that.
+    """
+    project = project_of(host.tree) or repository_root(host.tree)
+    names = _of_checkout(project) if project else set()
+    folders = folder.split("/")
+    if folders[:1] == [_PROJECTS]:
+        names |= set(folders[1:])
+    elif recorded is None and not project_of(host.tree):
+        names |= set(_of_any_repository(host))
+    return names.union((recorded or "").split("/")).difference(_ANYWHERE)
+
+
+def _of_any_repository(host: Host) -> Iterator[str]:
+    """A global lesson may have been learned in any that the tree knows, or that lies near home."""
+    for folder, _, _ in os.walk(host.tree / _PROJECTS):
+        yield from Path(folder).relative_to(host.tree / _PROJECTS).parts
+    for pattern in ("[!.]*/.git/config", "[!.]*/[!.]*/.git/config"):
+        for config in home_of(host.environment).glob(pattern):
+            yield config.parent.parent.name
+            asked = ("config", "--file", str(config), "--get-regexp", r"^remote\..*\.url$")
+            for line in git_text(None, *asked).splitlines():
+                yield from _of_remote(line.partition(" ")[2])
+
+
+def _of_checkout(folder: Path) -> set[str]:
+    names = {folder.name, main_checkout(folder).name}
+    if (folder / ".git").exists():
+        names.update(name for url in remote_urls(folder).values() for name in _of_remote(url))
+        names |= _each_word(_git_user(folder))
+    return names
+
+
+def _of_remote(url: str) -> tuple[str, ...]:
+    host, path = address_of(url)
+    return (host, *path) if host else path[-2:]
+
+
+def _git_user(folder: Path) -> list[str]:
+    name, address = (git_text(folder, "config", f"user.{key}") for key in ("name", "email"))
+    return [name, address.partition("@")[0]]
+
+
+def _each_word(names: list[str]) -> set[str]:
+    words = (word for name in names for word in name.split() if len(word) > 2)
+    return {name for name in (*names, *words) if name.lower() not in _ANYONE}

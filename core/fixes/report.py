@@ -1,0 +1,59 @@
+"""A reporter's file in the pool. Anyone who can push may have written it."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from notedesk.core.fixes.signatures import is_specific
+from notedesk.core.guard.verdict import screen
+from notedesk.core.shapes import has_shape
+from notedesk.core.text import one_line, printable
+
+FORMAT = 1
+FILE = "fixes.json"
+MOST_REPORTS = 200  # of one reporter
+LONGEST_SIGNATURE = 400
+LONGEST_FIX = 500
+LARGEST_FILE = 1024 * 1024
+
+
+class Report(NamedTuple):
+    signature: str
+    fix: str
+
+    @property
+    def fault(self) -> str:
+        """Why it may be neither sent nor taken, if there is a reason."""
+        if len(self.signature) > LONGEST_SIGNATURE or len(self.fix) > LONGEST_FIX:
+            return "it is too long"
+        if not any(map(str.isalpha, self.fix)):
+            return "its fix has no words"
+        if not is_specific(self.signature):
+            return "its error is too general to tell from others"
+        if any(printable(text) != text for text in self):
+            return "it holds control characters"
+        reasons = [reason for text in self for reason in screen(text).reasons]
+        return f"it holds {reasons[0]}" if reasons else ""
+
+
+def encode(reports: Iterable[Report]) -> bytes:
+    """Sorted, so that the file does not tell in what order the lessons were learned."""
+    fixes = [report._asdict() for report in sorted(reports)]
+    text = json.dumps({"format": FORMAT, "fixes": fixes}, indent=1, ensure_ascii=False)
+    return f"{text}\n".encode()
+
+
+def decode(content: bytes) -> list[Report]:
+    """The sound reports. A bad one is skipped alone, and a bad file has none."""
+    try:
+        value = json.loads(content)
+    except (ValueError, RecursionError):
+        return []
+    if not has_shape(value, {"format": int, "fixes": list}) or value["format"] != FORMAT:
+        return []
+    reports = (
+        Report(one_line(entry["signature"].lower()), one_line(entry["fix"]))
+        for entry in value["fixes"][:MOST_REPORTS]
+        if has_shape(entry, {"signature": str, "fix": str})
+    )
+    return [report for report in dict.fromkeys(reports) if not report.fault]

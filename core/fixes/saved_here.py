@@ -1,0 +1,113 @@
+"""The lessons that were saved with an error on this machine, as one tree's journal tells.
+
+The ledger and the notes may travel between one person's machines, and the journal never does.
+"""
+
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from notedesk.core.hashing import short_id
+from notedesk.core.notes.note import body_of
+from notedesk.core.notes.reading import read_note
+from notedesk.core.notes.source import text_of
+from notedesk.core.regexes import lazy
+from notedesk.core.settings.host import Host
+from notedesk.core.store import journal
+from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.state import read_rebuildable, write_json
+from notedesk.core.store.versions import VersionStore
+from notedesk.core.text import one_line
+
+_FILE = "lessons.json"
+_SAVED = {
+    **dict.fromkeys(("key", "path", "timestamp", "standing"), str),
+    "repository": str | None,
+}
+_PENDING = ".pending/"
+_BLANK_LINE = lazy(r"\n[ \t\r]*+\n")
+_LABEL = lazy(r"(?:Error|Kind|Date): |# ")
+
+
+class Lesson(NamedTuple):
+    error: str
+    fix: str
+
+    @property
+    def key(self) -> str:
+        return short_id(*self)
+
+
+class Standing(StrEnum):
+    UNREVIEWED = "unreviewed"  # it was saved with approval off
+    PENDING = "pending"
+    APPROVED = "approved"
+
+
+@dataclass(frozen=True)
+class Saved:
+    key: str  # of the lesson, so that no text outlives its note here
+    path: str  # where it was saved
+    timestamp: str
+    standing: Standing
+    repository: str | None
+
+    @property
+    def destination(self) -> str:
+        return self.path.split("/", 2)[2] if self.path.startswith(_PENDING) else self.path
+
+
+def lesson_in(path: str, text: str) -> Lesson | None:
+    """Every template ends with the lesson's own words."""
+    note, _ = read_note(path, text)
+    fix = one_line(_BLANK_LINE.split(body_of(text, note.header_length).strip())[-1])
+    return Lesson(one_line(note.error), fix) if note.error and not _LABEL.match(fix) else None
+
+
+class SavedHere:
+    """Kept in a file, because the texts that the journal names are pruned in time."""
+
+    def __init__(self, host: Host) -> None:
+        self._host, self._versions = host, VersionStore(host)
+        stored = read_rebuildable(host.state / _FILE, {"journal": int, "lessons": [_SAVED]})
+        if not stored or any(row["standing"] not in list(Standing) for row in stored["lessons"]):
+            stored = {"journal": 0, "lessons": []}
+        self.lessons = [
+            Saved(r["key"], r["path"], r["timestamp"], Standing(r["standing"]), r.get("repository"))
+            for r in stored["lessons"]
+        ]
+        self._read_before, self._read = stored["journal"], journal.last_number(host)
+        for entry in journal.read_journal(host, after=self._read_before).entries:
+            if not (entry.undoes or entry.observed):
+                self._note_saves(entry)
+                self._note_approvals(entry)
+
+    def remember(self) -> None:
+        if self._read != self._read_before:
+            rows = [asdict(saved) for saved in self.lessons]
+            write_json(self._host.state / _FILE, {"journal": self._read, "lessons": rows})
+
+    def _note_saves(self, entry: JournalEntry) -> None:
+        saves = {e["path"]: e["notedesk"] for e in entry.events if e["decision"] == "saved"}
+        for step in (step for step in entry.steps if step.name in saves):
+            if key := self._key(step.name, step.after):
+                waits = step.name.startswith(_PENDING)
+                standing = Standing.PENDING if waits else Standing.UNREVIEWED
+                repository = saves[step.name].get("repository")
+                saved = Saved(key, step.name, entry.timestamp, standing, repository)
+                if saved not in self.lessons:
+                    self.lessons.append(saved)
+
+    def _note_approvals(self, entry: JournalEntry) -> None:
+        """An approval moves the text out of the pending folder. The mirror may bring that move."""
+        removed = {step.name: step.before for step in entry.steps if step.after is None}
+        placed = {step.after for step in entry.steps if not step.name.startswith(_PENDING)}
+        latest = {saved.path: at for at, saved in enumerate(self.lessons)}
+        for path in filter(lambda path: path.startswith(_PENDING), removed.keys() & latest.keys()):
+            if removed[path] in placed and (key := self._key(path, removed[path])):
+                saved = self.lessons[latest[path]]
+                self.lessons[latest[path]] = replace(saved, key=key, standing=Standing.APPROVED)
+
+    def _key(self, path: str, version: str | None) -> str | None:
+        lesson = lesson_in(path, text_of(self._versions.get(version or "")))
+        return lesson.key if lesson else None

@@ -1,0 +1,139 @@
+"""Turning shared fixes on and off, and saying how they stand."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from notedesk.core import clock
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.fixes.addresses import address_of
+from notedesk.core.fixes.exchange import exchange_with, refuse_shared_source
+from notedesk.core.fixes.membership import Membership, Reporter, setting_for
+from notedesk.core.fixes.outgoing import Outgoing, gather, trees_of
+from notedesk.core.fixes.pool import open_pool
+from notedesk.core.fixes.received import Received, discard_received, read_received
+from notedesk.core.fixes.report import Report
+from notedesk.core.git.run import GitError, without_credentials
+from notedesk.core.git.store import OfflineError
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host, open_host
+from notedesk.core.store.apply import apply_unjournalled
+from notedesk.core.store.plan import Actor, Change, actor_of
+
+
+class Status(NamedTuple):
+    reporter: Reporter
+    received: Received | None  # None while it is off
+    outgoing: Outgoing
+
+    @property
+    def published(self) -> list[Report]:
+        own = self.received.branches.get(self.reporter.id) if self.received else None
+        return own.reports if own else []
+
+    @property
+    def others(self) -> list[list[Report]]:
+        """The reports of each other reporter that has any."""
+        branches = self.received.branches if self.received else {}
+        return [b.reports for id_, b in branches.items() if b.reports and id_ != self.reporter.id]
+
+    @property
+    def left_behind(self) -> list[str]:
+        """Former pools that may still hold this reporter's branch."""
+        current = self.received.pool if self.received else None
+        return [url for url in self.reporter.pools if url != current]
+
+
+def read_status(membership: Membership) -> Status:
+    url, reporter = membership.pool(), membership.reporter()
+    if url is None:
+        return Status(reporter, None, Outgoing())
+    since = reporter.pools.get(url, clock.timestamp())
+    return Status(reporter, read_received(membership, url), gather(membership.environment, since))
+
+
+def preview_on(membership: Membership, url: str, here: Host | None, earlier: bool) -> Status:
+    """Writes nothing, and asks the pool nothing."""
+    _check(membership, url, here)
+    outgoing = gather(membership.environment, _since(membership, url, earlier))
+    return Status(membership.reporter(), read_received(membership, url), outgoing)
+
+
+def turn_on(
+    membership: Membership, url: str, here: Host | None, earlier: bool, timeout: float
+) -> list[str]:
+    """Returns the notices of the first exchange."""
+    _check(membership, url, here)
+    with membership.lock():
+        try:
+            with open_pool(membership, url, timeout) as pool:
+                pool.tips()
+        except OfflineError as error:
+            message = f"The pool did not answer, so nothing changed: {error.message}"
+            raise GitError(message, error.hint) from None
+        reporter = membership.reporter()
+        reporter.pools[url] = _since(membership, url, earlier)
+        membership.save(reporter)
+        _set(membership, setting_for(url))
+        return exchange_with(membership, url, timeout)
+
+
+def turn_off(membership: Membership, timeout: float) -> dict[str, str]:
+    """Returns each pool that it left, with why the branch is still there, or else nothing."""
+    if not (os.path.exists(membership.setting) or membership.folder.exists()):
+        return {}
+    with membership.lock():
+        _set(membership, None)
+        discard_received(membership)
+        reporter = membership.reporter()
+        outcomes = {url: _leave(membership, url, reporter.id, timeout) for url in reporter.pools}
+        if outcomes:
+            remaining = {url: since for url, since in reporter.pools.items() if outcomes[url]}
+            membership.save(reporter._replace(pools=remaining))
+    return outcomes
+
+
+def _leave(membership: Membership, url: str, reporter: str, timeout: float) -> str:
+    try:
+        with open_pool(membership, url, timeout) as pool:
+            if reporter in pool.tips():
+                pool.withdraw(reporter)
+    except GitError as error:
+        return error.message
+    return ""
+
+
+def _check(membership: Membership, url: str, here: Host | None) -> None:
+    if actor_of(membership.environment) is not Actor.PERSON:
+        raise NotedeskError("Only a person can turn shared fixes on.", "Ask them to run this.")
+    if not url.isprintable():
+        raise UsageError("That is not a git URL.", "Give the pool's URL, or the path to it.")
+    if (current := membership.pool()) and current != url:
+        is_same = address_of(current) == address_of(url)
+        raise NotedeskError(
+            f"Shared fixes are already on, with {without_credentials(current)}.",
+            "Use that spelling."
+            if is_same
+            else "Leave that pool first, with `notedesk fixes off`.",
+        )
+    refuse_shared_source(url, [*filter(None, [here]), *_known_hosts(membership)])
+
+
+def _known_hosts(membership: Membership) -> Iterator[Host]:
+    for tree in trees_of(membership.environment):
+        with suppress(NotedeskError):  # its own sync checks again
+            yield open_host(tree, membership.environment, tree)
+
+
+def _since(membership: Membership, url: str, earlier: bool) -> str:
+    """Turning it on again changes nothing, and after `off` the time between does not count."""
+    joined = membership.reporter().pools.get(url) if membership.pool() == url else None
+    return "" if earlier else clock.timestamp() if joined is None else joined
+
+
+def _set(membership: Membership, content: bytes | None) -> None:
+    """No tree's journal has it, so no undo can turn it on. The URL may hold a password."""
+    file = membership.setting
+    mode = 0o600 if content else None
+    apply_unjournalled(Change(file, file.name, read_file(file), content, mode))
