@@ -3,12 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.fixes.private_names import repository_names, user_names
 from notedesk.core.fixes.redaction import Redactor
 from notedesk.core.fixes.report import MOST_REPORTS, Report
 from notedesk.core.fixes.saved_here import Lesson, Saved, SavedHere, Standing, lesson_in
@@ -51,7 +49,7 @@ def gather(environment: Mapping[str, str], since: str, *, remember: bool = False
             standing = list(_standing(host, saved.lessons))
             later = [each for each in standing if each[0].timestamp >= since]
             outgoing.earlier += len(standing) - len(later)
-            found += _reported(host, later)
+            found += [_reported(host, *each) for each in later]
         except (NotedeskError, OSError) as error:
             outgoing.notices.append(f"No fixes are shared from {tree}: {error}")
     for each in sorted(found, key=lambda each: each.saved.timestamp, reverse=True):
@@ -83,18 +81,8 @@ def _standing(host: Host, lessons: list[Saved]) -> Iterator[tuple[Saved, Path, L
             yield by_key[lesson.key], tree.file(card.path), lesson
 
 
-def _reported(host: Host, lessons: list[tuple[Saved, Path, Lesson]]) -> list[_Found]:
-    user = cache(partial(user_names, host.environment))
-
-    @cache  # finding the names takes several starts of git
-    def redactor(folder: str, repository: str | None) -> Redactor:
-        names = user() | repository_names(host, folder, repository)
-        return Redactor(home_of(host.environment), names)
-
-    found = []
-    for saved, file, lesson in lessons:
-        report = redactor(os.path.dirname(saved.destination), saved.repository).report(*lesson)
-        is_unapproved = host.settings.approval and saved.standing is not Standing.APPROVED
-        fault = "it was saved before approval was on" if is_unapproved else report.fault
-        found.append(_Found(saved, file, report, fault))
-    return found
+def _reported(host: Host, saved: Saved, file: Path, lesson: Lesson) -> _Found:
+    report = Redactor(home_of(host.environment), saved.names).report(*lesson)
+    is_unapproved = host.settings.approval and saved.standing is not Standing.APPROVED
+    fault = "it was saved before approval was on" if is_unapproved else report.fault
+    return _Found(saved, file, report, fault)

@@ -1,4 +1,4 @@
-"""The names of a lesson's user and repository, which no report may hold."""
+"""The names of a lesson's user, host and repository, which no report may hold."""
 
 import os
 import pwd
@@ -9,6 +9,7 @@ from pathlib import Path
 from notedesk.core.fixes.addresses import address_of
 from notedesk.core.git.repository import main_checkout, remote_urls, repository_root
 from notedesk.core.git.run import git_text
+from notedesk.core.guard.host_facts import COMMON_HOST_NAMES, own_host_names
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import home_of, project_of
 
@@ -18,7 +19,16 @@ _ANYONE = ("root", "user", "admin", "home", "test", "dev", "git", "ubuntu", "deb
 _ANYWHERE = ("local", "github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 
 
-def user_names(environment: Mapping[str, str]) -> set[str]:
+def private_names(host: Host, folder: str, repository: str | None) -> list[str]:
+    """Of a lesson that was saved in `folder`. Raises where git will not say what they are.
+
+    `repository` is the `host/owner/name` that the agent worked in, if the journal has that.
+    """
+    own = _of_user(host.environment) | own_host_names().difference(COMMON_HOST_NAMES)
+    return sorted(filter(None, own | _of_repository(host, folder, repository)))
+
+
+def _of_user(environment: Mapping[str, str]) -> set[str]:
     logins = [environment.get(variable, "") for variable in ("USER", "LOGNAME")]
     people = [environment.get("GIT_AUTHOR_NAME", "")]
     with suppress(KeyError):  # a container's user may have no entry
@@ -30,19 +40,19 @@ def user_names(environment: Mapping[str, str]) -> set[str]:
     return _each_word([*logins, home.name, *people])
 
 
-def repository_names(host: Host, folder: str, recorded: str | None) -> set[str]:
-    """Of the lesson that was saved in `folder`. Raises where git will not say what they are.
-
-    `recorded` is the `host/owner/name` that it was saved in, if the journal has that.
-    """
-    project = project_of(host.tree) or repository_root(host.tree)
-    names = _of_checkout(project) if project else set()
-    folders = folder.split("/")
-    if folders[:1] == [_PROJECTS]:
-        names |= set(folders[1:])
-    elif recorded is None and not project_of(host.tree):
-        names |= set(_of_any_repository(host))
-    return names.union((recorded or "").split("/")).difference(_ANYWHERE)
+def _of_repository(host: Host, folder: str, repository: str | None) -> set[str]:
+    project = project_of(host.tree)
+    checkout = project or repository_root(host.tree)
+    names = _of_checkout(checkout) if checkout else set()
+    top, *below = folder.split("/")
+    if top == _PROJECTS:
+        names.update(below)
+    elif not (repository or project):
+        names.update(_of_any_repository(host))
+    if not project and host.tree.match(f"{_PROJECTS}/-*/memory"):
+        # Claude Code's project is gone, and any word of its former path may be its name.
+        names |= _each_word(host.tree.parent.name.split("-"))
+    return names.union((repository or "").split("/")).difference(_ANYWHERE)
 
 
 def _of_any_repository(host: Host) -> Iterator[str]:

@@ -5,8 +5,11 @@ The ledger and the notes may travel between one person's machines, and the journ
 
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
+from functools import cache, partial
+from posixpath import dirname
 from typing import NamedTuple
 
+from notedesk.core.fixes.private_names import private_names
 from notedesk.core.hashing import short_id
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.reading import read_note
@@ -22,7 +25,7 @@ from notedesk.core.text import one_line
 _FILE = "lessons.json"
 _SAVED = {
     **dict.fromkeys(("key", "path", "timestamp", "standing"), str),
-    "repository": str | None,
+    "names": list[str],
 }
 _PENDING = ".pending/"
 _BLANK_LINE = lazy(r"\n[ \t\r]*+\n")
@@ -50,11 +53,7 @@ class Saved:
     path: str  # where it was saved
     timestamp: str
     standing: Standing
-    repository: str | None
-
-    @property
-    def destination(self) -> str:
-        return self.path.split("/", 2)[2] if self.path.startswith(_PENDING) else self.path
+    names: list[str]  # found once, so that none is sent when a project is later moved or deleted
 
 
 def lesson_in(path: str, text: str) -> Lesson | None:
@@ -69,14 +68,16 @@ class SavedHere:
 
     def __init__(self, host: Host) -> None:
         self._host, self._versions = host, VersionStore(host)
+        self._names = cache(partial(private_names, host))  # it starts git several times
         stored = read_rebuildable(host.state / _FILE, {"journal": int, "lessons": [_SAVED]})
         if not stored or any(row["standing"] not in list(Standing) for row in stored["lessons"]):
             stored = {"journal": 0, "lessons": []}
         self.lessons = [
-            Saved(r["key"], r["path"], r["timestamp"], Standing(r["standing"]), r.get("repository"))
+            Saved(r["key"], r["path"], r["timestamp"], Standing(r["standing"]), r["names"])
             for r in stored["lessons"]
         ]
         self._read_before, self._read = stored["journal"], journal.last_number(host)
+        # An entry that is written just now is read again next time, which does no harm.
         for entry in journal.read_journal(host, after=self._read_before).entries:
             if not (entry.undoes or entry.observed):
                 self._note_saves(entry)
@@ -93,10 +94,10 @@ class SavedHere:
             if key := self._key(step.name, step.after):
                 waits = step.name.startswith(_PENDING)
                 standing = Standing.PENDING if waits else Standing.UNREVIEWED
-                repository = saves[step.name].get("repository")
-                saved = Saved(key, step.name, entry.timestamp, standing, repository)
-                if saved not in self.lessons:
-                    self.lessons.append(saved)
+                destination = step.name.split("/", 2)[2] if waits else step.name
+                names = self._names(dirname(destination), saves[step.name].get("repository"))
+                saved = Saved(key, step.name, entry.timestamp, standing, names)
+                self.lessons.append(saved)
 
     def _note_approvals(self, entry: JournalEntry) -> None:
         """An approval moves the text out of the pending folder. The mirror may bring that move."""

@@ -53,7 +53,7 @@ _PATTERNS = (
         r"(?P<value>(?=[\w:.-]{0,60}\d)[\w:.-]{5,120}\w)",
     ),
 )
-_TOO_COMMON = ("localhost", "host", "server", "agent", "linux", "debian", "ubuntu")
+COMMON_HOST_NAMES = ("localhost", "host", "server", "agent", "linux", "debian", "ubuntu")
 
 
 def own_host_names() -> set[str]:
@@ -66,7 +66,7 @@ def find_private(text: str, host_names: Iterable[str] = ()) -> list[Hit]:
     own = [
         Pattern("a host name", (name.lower(),), rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])")
         for name in host_names
-        if len(name) > 2 and name.lower() not in _TOO_COMMON
+        if len(name) > 2 and name.lower() not in COMMON_HOST_NAMES
     ]
     hits: list[Hit] = []
     for hit in sorted(

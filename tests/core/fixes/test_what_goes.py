@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -6,6 +7,7 @@ from pool_hosts import Person, pool_branches, pool_fixes, pool_history
 from notedesk.core.agents import BY_NAME
 from notedesk.core.settings.host import open_host
 from notedesk.core.store.apply import apply
+from notedesk.core.store.events import curation
 from notedesk.core.store.plan import Actor, Change, Plan
 from support import commit, git, write
 
@@ -143,7 +145,27 @@ def test_the_repository_is_not_named_wherever_its_lesson_is_kept(pool, alice, pl
     fix = "Okonkwo says: install @initech/ledgerly, and set LEDGERLY_HOME."
     alice.learn("ImportError: cannot import name 'Books' from 'ledgerly'", fix, *flags[place])
     assert sent(alice, pool) == ["<name> says: install @<name>/<name>, and set <name>_HOME."]
-    assert "ledgerly" not in pool_history(pool).lower()
+    if place != "in the repository":
+        shutil.rmtree(alice.project / ".git")
+        write(alice.home, {".gitconfig": None})
+        alice.sync()
+    assert not re.search("ledgerly|initech|okonkwo", pool_history(pool).lower())
+
+
+def test_a_project_that_is_gone_before_the_first_sync_is_not_named(pool, alice):
+    memory = write(alice.home / ".claude/projects/-srv-umbrella-payroll/memory", {})
+    alice.learn(ERROR, "Stop the Umbrella payroll worker.", "--tree", memory)
+    assert sent(alice, pool) == ["Stop the <name> <name> worker."]
+
+
+def test_a_repository_that_the_journal_names_is_the_only_one_removed(pool, alice):
+    host = open_host(alice.tree, alice.environment, alice.home)
+    text = f"# Stop it\n\nError: {ERROR}\n\nStop payroll, and then ledgerly.\n"
+    event = curation("note", "a.md", "saved", repository="github.com/umbrella/payroll")
+    apply(
+        host, Plan("Saved", (Change(alice.tree / "a.md", "a.md", None, text.encode()),), (event,))
+    )
+    assert sent(alice, pool) == ["Stop <name>, and then ledgerly."]
 
 
 def test_a_lesson_that_stays_says_why(pool, alice):
