@@ -15,6 +15,8 @@ from notedesk.core.text import count
 
 
 def is_silenced(workspace: Workspace, finding: Finding) -> bool:
+    if not workspace.ledger.curation_of(finding.path):
+        return False
     snoozes = _verdicts(workspace, finding, "snoozed")
     until = max((str(event.own.get("until")) for event in snoozes), default="")
     return until > clock.today().isoformat() or is_dismissed(workspace, finding)

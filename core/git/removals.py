@@ -25,8 +25,11 @@ class Removals:
     @cached_property
     def present(self) -> frozenset[str]:
         """The files and folders at HEAD."""
-        folders = {path.rpartition("/")[0] for path in self._past.files}
-        return self._past.files | {above for folder in folders for above in with_folders(folder)}
+        folders: set[str] = set()
+        level = set(self._past.files)
+        while level := {path.rpartition("/")[0] for path in level} - folders - {""}:
+            folders |= level
+        return self._past.files | folders
 
     def moved_to(self, paths: Collection[str]) -> dict[str, str]:
         """Where each of these removed paths is at HEAD, if renames lead there."""

@@ -19,13 +19,14 @@ _PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", 
 def host_drift(workspace: Workspace) -> Iterator[Finding]:
     host, dialect = workspace.host, workspace.tree.dialect
     is_reference = re.compile(dialect.references).fullmatch
+    places = list(_places(workspace))  # once: on a first run each reading parses every note
     declared_gone = {
         place.name: (path, place.line)
-        for path, place in _places(workspace)
+        for path, place in places
         if place.gone and is_reference(path)
     }
     is_own = _is_about_this_machine(host)
-    for path, (name, line, gone) in _places(workspace):
+    for path, (name, line, gone) in places:
         if gone:
             continue
         source, source_line = declared_gone.get(name, (path, 0))

@@ -92,9 +92,10 @@ def _name(workspace: Workspace, file: Path) -> str:
 
 def skills(workspace: Workspace) -> Iterator[Finding]:
     tree, host = workspace.tree, workspace.host
-    paths = list(filter(_SKILL.fullmatch, tree.note_paths()))
+    likely = [path for path in tree.note_paths() if "skill" in path.lower()]
+    paths = list(filter(_SKILL.fullmatch, likely))
     # Notes about skills lie in such a folder too. It holds skills if most say when to use them.
-    loose = list(filter(_IN_SKILLS_FOLDER.fullmatch, tree.note_paths()))
+    loose = list(filter(_IN_SKILLS_FOLDER.fullmatch, likely))
     if sum(bool(_TRIGGER.search(tree.text(path))) for path in loose) * 2 >= len(loose):
         paths += loose
     files = {path: tree.file(path) for path in paths if tree.text(path)}
