@@ -52,6 +52,14 @@ class Settings:
     linked_folders: tuple[str, ...] = _option(
         (), "Folders outside the tree that its symlinks may lead to.", personal=True
     )
+    machine_name: str = _option(
+        "", "What the mirror's other machines call this one. Default: its host name.", personal=True
+    )
+    mirror_host_owned: bool = _option(
+        False,
+        "Whether `state/`, `tasks/`, `ledger/` and `credentials/` are mirrored.",
+        personal=True,
+    )
     theme: str = _option("auto", "Tints for the terminal.", among=("auto", "dark", "light"))
     keys: tuple[tuple[str, str], ...] = _option((), "A table of action = key.", personal=True)
 
@@ -84,6 +92,11 @@ def personal_settings(user_file: Path, environment: Mapping[str, str]) -> Settin
 
 
 def read_settings_file(file: Path) -> dict[str, Any]:
+    named = {key.replace("-", "_"): value for key, value in read_toml(file).items()}
+    return {name: _checked(name, value, str(file)) for name, value in named.items()}
+
+
+def read_toml(file: Path) -> dict[str, Any]:
     content = read_file(file)
     if content is None:
         return {}
@@ -92,11 +105,9 @@ def read_settings_file(file: Path) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise NotedeskError(f"{file} is larger than {MAX_BYTES // 1024} KiB.", "Shorten it.")
     try:
-        table = tomllib.loads(Source.decode(content, str(file)).text)
+        return tomllib.loads(Source.decode(content, str(file)).text)
     except (ValueError, RecursionError) as error:
         raise NotedeskError(f"{file} is not valid TOML: {error}.", "Correct it.") from None
-    named = {key.replace("-", "_"): value for key, value in table.items()}
-    return {name: _checked(name, value, str(file)) for name, value in named.items()}
 
 
 def _from_environment(environment: Mapping[str, str]) -> dict[str, Any]:
@@ -117,6 +128,11 @@ def _typed(text: str, like: object) -> object:
 
 
 def _checked(name: str, value: Any, origin: str) -> Any:
+    if name in ("mirror", "fixes"):
+        raise NotedeskError(
+            f"{origin}: `{name}` cannot be set here.",
+            f"Remove it, and see `notedesk {name} --help`.",
+        )
     if name not in _OPTIONS:
         from difflib import get_close_matches  # slow to import for a hook
 

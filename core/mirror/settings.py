@@ -1,0 +1,69 @@
+"""Which mirror a tree has joined. Only a file in the user's own config folder can say."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError
+from notedesk.core.git.run import without_credentials
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.settings.options import read_toml
+from notedesk.core.settings.places import xdg_folder
+
+
+class Mirror(NamedTuple):
+    url: str
+    name: str  # by which the tree is known on every machine
+    key: str = ""  # the path of an age identity
+
+    @property
+    def shown_url(self) -> str:
+        return without_credentials(self.url)
+
+    def to_toml(self) -> bytes:
+        values = ((name, value) for name, value in self._asdict().items() if value)
+        return "".join(f"{n} = {json.dumps(v, ensure_ascii=False)}\n" for n, v in values).encode()
+
+
+def settings_file(host: Host) -> Path:
+    return xdg_folder("CONFIG", host.environment) / "mirrors" / f"{host.state.name}.toml"
+
+
+def state_folder(host: Host) -> Path:
+    return host.state / "mirror"
+
+
+def store_folder(host: Host) -> Path:
+    return state_folder(host) / "store.git"
+
+
+def is_mirrored(host: Host) -> bool:
+    """Or was, until it moved away from its settings."""
+    return os.path.lexists(settings_file(host)) or store_folder(host).exists()
+
+
+def mirror_of(host: Host) -> Mirror:
+    file = settings_file(host)
+    if read_file(file) is None and store_folder(host).exists():
+        raise NotedeskError(
+            "This tree is no longer mirrored: it has moved, or its mirror's settings are gone.",
+            "`notedesk mirror add URL` joins it again, and `notedesk mirror remove` forgets it.",
+        )
+    if read_file(file) is None:
+        raise NotedeskError("This tree has no mirror.", "Join one with `notedesk mirror add URL`.")
+    table = read_toml(file)
+    are_texts = all(isinstance(value, str) and "\0" not in value for value in table.values())
+    if not (
+        are_texts and table.keys() <= {*Mirror._fields} and table.get("url") and table.get("name")
+    ):
+        raise NotedeskError(
+            f"{file} must hold a `url`, a `name` and at most a `key`, each a string.",
+            "Correct it, or run `notedesk mirror remove` and add the mirror again.",
+        )
+    return Mirror(**table)
+
+
+def machine_name(host: Host) -> str:
+    return host.settings.machine_name or os.uname().nodename.partition(".")[0]
