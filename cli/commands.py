@@ -24,6 +24,7 @@ COMMANDS = {
     "log": "history",
     "init": "unattended",
     "sync": "unattended",
+    "mirror": "mirror",
     "schedule": "unattended",
     "propose": "propose",
     "fixes": "fixes",

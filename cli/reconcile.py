@@ -13,6 +13,7 @@ from notedesk.core.items import Answer, Item, MergeSource
 from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.provenance import Cause
+from notedesk.core.mirror.inbox import DELETIONS
 from notedesk.core.reconcile.inbox import divergence_item
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.reconcile.survey import NoDivergenceError
@@ -121,8 +122,9 @@ def resolve_command(
     rule = recheck and checked_recheck(recheck)
     snapshot, _ = _snapshot(tree)
     answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
-    item, source = _merge_at(snapshot, path)
-    if how["merge"]:
+    whole = next((item for item in snapshot.mirror.items() if item.path == path == DELETIONS), None)
+    item, source = (whole, None) if whole else _merge_at(snapshot, path)
+    if source and how["merge"]:
         draft = source.draft()
         plan = source.plan(draft, answer)
         if doubled := doubled_entries(draft.files):

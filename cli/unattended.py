@@ -10,18 +10,19 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, named_tre
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, plan_json, preview, tree_line
 from notedesk.core.index.opening import read_tree
+from notedesk.core.mirror.report import carried_json
+from notedesk.core.mirror.run import Carried
 from notedesk.core.notes.source import text_of
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import read_file
-from notedesk.core.reconcile.preflight import no_shared_source
-from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.review.watched import note_first_sight
+from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import NoTreeError
 from notedesk.core.setup.init import default_place, init_plan
 from notedesk.core.setup.schedule import LINGERING, Schedule
 from notedesk.core.store.apply import apply_fresh
 from notedesk.core.store.values import note_baseline
-from notedesk.core.sync.run import sync
+from notedesk.core.sync.run import Run, require_a_remote, sync
 from notedesk.core.sync.run_record import OVERLAP
 
 
@@ -83,18 +84,32 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
                 "tree": str(host.tree),
                 "notices": run.notices,
                 "plan": run.plan and plan_json(host, run.plan, run.entry),
+                "mirror": run.mirror and _mirror_json(host, run.mirror),
             }
         )
     elif run.failed:
         warn(f"error: {run.summary}")
-    elif run.plan or run.handoff_output is not None or run.status == OVERLAP or dry_run:
-        say(f"{run.summary} ({OVERLAP})" if run.status == OVERLAP else "\n".join(run.lines))
-        if run.entry and not run.entry.bookkeeping:
-            say(f"`notedesk undo {run.entry.id}` reverts the run.")
-            say(tree_line(host))
-        elif run.plan and dry_run:
-            preview(run.plan)
+    elif run.status == OVERLAP:
+        say(f"{run.summary} ({OVERLAP})")
+    elif run.has_news or dry_run:
+        _describe(host, run)
     sys.exit(run.failed)
+
+
+def _mirror_json(host: Host, carried: Carried) -> dict[str, object]:
+    return carried_json(carried) | {"plans": [plan_json(host, *each) for each in carried.plans]}
+
+
+def _describe(host: Host, run: Run) -> None:
+    say("\n".join(run.lines))
+    for plan, entry in run.plans:
+        if entry is None:
+            preview(plan)
+        elif not entry.bookkeeping:
+            what = "what the mirror brought" if entry.mirror_events else "the run"
+            say(f"`notedesk undo {entry.id}` reverts {what}.")
+    if any(entry and not entry.bookkeeping for _, entry in run.plans):
+        say(tree_line(host))
 
 
 @click.group("schedule")
@@ -112,8 +127,7 @@ def schedule_command() -> None:
 def install(every: int, cron: bool, tree: str | None, dry_run: bool) -> None:
     """Install a systemd user timer, or print a cron line."""
     host = host_for(tree)
-    if not remotes(host):
-        raise no_shared_source()
+    require_a_remote(host)
     schedule = Schedule(host)
     by_cron = f"Add this line with `crontab -e`:\n{schedule.cron_line(every)}"
     if 24 % every and every % 24:

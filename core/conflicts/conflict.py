@@ -56,6 +56,25 @@ class Conflict(MergeSource):
     def open_count(self) -> int:
         return sum(file.merge.open_count for file in self.files)
 
+    @property
+    def lacking(self) -> list[Side]:
+        return [side for side in Side if self.content_of(side) is None]
+
+    @property
+    def brief(self) -> str:
+        if self.working.state in (State.SETTLED, State.GARBLED):
+            return (
+                "settled, not staged" if self.working.state is State.SETTLED else "broken markers"
+            )
+        if self.lacking:
+            return "gone from " + " and ".join(self.name_of(side).phrase for side in self.lacking)
+        return f"{self.open_count} to decide" if self.open_count else "merges"
+
+    @property
+    def gist(self) -> str:
+        """For its row in the inbox."""
+        return f"{self.subject}: {self.brief}"
+
     def name_of(self, side: Side) -> SideName:
         return self.names.local if side is Side.LOCAL else self.names.shared
 
@@ -86,18 +105,20 @@ class Conflict(MergeSource):
         return self.write(self.working.content, f"Settled {self.label} as it stands", answer)
 
     def take(self, side: Side, answer: Answer) -> Plan:
-        content = self.content_of(side)
-        how = "Deleted" if content is None else f"Took {self.name_of(side).phrase} for"
-        return self.write(content, f"{how} {self.label}", answer)
+        return self.write(self.content_of(side), self.title_of_taking(side), answer)
+
+    def title_of_taking(self, side: Side) -> str:
+        how = "Deleted" if side in self.lacking else f"Took {self.name_of(side).phrase} for"
+        return f"{how} {self.label}"
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         change = Change(self.file, self.path, self.working.content, content)
         return Plan(title, (change,), by=answer.by)
 
-    def accepting(self, plan: Plan, host: Host, key: str) -> Plan:
-        """With what the person has read of the file that it writes."""
+    def accepting(self, plan: Plan, host: Host, key: str, was: str = "") -> Plan:
+        """With what the person has read of the file that it writes. `was` is its key until now."""
         hunks = (hunk for file in self.files for hunk in file.merge.hunks)
-        result, accepted = plan.changes[0].after, Accepted(host).text_of(key)
+        result, accepted = plan.changes[0].after, Accepted(host).text_of(was or key)
         read = without_unread(result, accepted, self.working, hunks)
         return replace(plan, accepts=(Acceptance(key, read),))
 

@@ -1,4 +1,4 @@
-"""Each conflict as an item. A path has one at a time: git's, then its markers, then a copy."""
+"""Each conflict as an item. A path has one at a time: git's, its markers, a copy, the mirror's."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -26,12 +26,14 @@ from notedesk.core.store.plan import Plan
 _ACTIONS = {Side.LOCAL: "keep_local", Side.SHARED: "take_shared"}
 
 
-def conflict_items(host: Host, tree: Tree, with_markers: Iterable[str]) -> list[Item]:
+def conflict_items(
+    host: Host, tree: Tree, with_markers: Iterable[str], mirrored: Iterable[Opening] = ()
+) -> list[Item]:
     marked = (
         Opening(LeftMarkers.subject, p, partial(LeftMarkers, host, tree, p)) for p in with_markers
     )
     items: dict[str, Item] = {}
-    for opening in (*git_conflicts(host, tree), *marked, *sync_copies(host, tree)):
+    for opening in (*git_conflicts(host, tree), *marked, *sync_copies(host, tree), *mirrored):
         if opening.path not in items:
             try:
                 items[opening.path] = _item(opening.read(), tree)
@@ -69,7 +71,7 @@ def _item(conflict: Conflict, tree: Tree) -> Item:
         path=conflict.path,
         why=" ".join(filter(None, why)),
         group=Group.CLEAN if is_clean else Group.DECIDE,
-        brief=f"{conflict.subject}: {_brief(conflict)}",
+        brief=conflict.gist,
         evidence=partial(_evidence, conflict),
         choices=_choices(conflict),
         refusal=_refusal(conflict),
@@ -95,27 +97,13 @@ def _is_open(conflict: Conflict) -> bool:
     return conflict.working.state in (State.UNTOUCHED, State.MARKED)
 
 
-def _lacking(conflict: Conflict) -> list[Side]:
-    return [side for side in Side if conflict.content_of(side) is None]
-
-
 def _merges_by_itself(conflict: Conflict) -> bool:
-    return _is_open(conflict) and not (conflict.open_count or _lacking(conflict))
+    return _is_open(conflict) and not (conflict.open_count or conflict.lacking)
 
 
 def _flags(conflict: Conflict) -> list[str]:
     local, _, shared = (screen(text_of(side)).reasons for side in conflict.working.sides)
     return [reason for reason in shared if reason not in local]
-
-
-def _brief(conflict: Conflict) -> str:
-    if not _is_open(conflict):
-        return (
-            "settled, not staged" if conflict.working.state is State.SETTLED else "broken markers"
-        )
-    if lacking := _lacking(conflict):
-        return "gone from " + " and ".join(conflict.name_of(side).phrase for side in lacking)
-    return f"{conflict.open_count} to decide" if conflict.open_count else "merges"
 
 
 def _progress(conflict: Conflict) -> str:

@@ -19,6 +19,7 @@ from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError
 from notedesk.core.index.opening import LARGE, read_tree
 from notedesk.core.items import Group, Item
+from notedesk.core.mirror.inbox import MirrorInbox
 from notedesk.core.progress import Progress
 from notedesk.core.proposals.inbox import proposal_items
 from notedesk.core.proposals.sent import sent_items
@@ -62,7 +63,11 @@ class Snapshot(Workspace):
     @cached_property
     def conflicts(self) -> list[Item]:
         marked = (finding.path for finding in self.findings if finding.rule == CONFLICT_MARKERS)
-        return conflict_items(self.host, self.tree, marked)
+        return conflict_items(self.host, self.tree, marked, self.mirror.conflicts())
+
+    @cached_property
+    def mirror(self) -> MirrorInbox:
+        return MirrorInbox(self.host)
 
     @cached_property
     def items(self) -> list[Item]:
@@ -70,6 +75,7 @@ class Snapshot(Workspace):
         found = [
             *ledger_items(self.host, self.ledger),
             *reconciliation_items(self.host, self.survey.divergences),
+            *self.mirror.items(),
             *values_items(self.host, self.ledger),
             *pending_items(self),
             *proposal_items(self.host),
@@ -97,6 +103,7 @@ class Snapshot(Workspace):
     def concerns(self) -> list[Concern]:
         unlisted = [finding for finding in self.findings if finding.rule != CONFLICT_MARKERS]
         found = list(concerns(self.host, self.tree, self.survey, unlisted))
+        found += map(Concern._make, self.mirror.concerns())
         found += [Concern("not all checked", notice) for notice in self.report.notices]
         if failure := self.review_failure:
             found.append(Concern("changes unknown", f"What changed cannot be told: {failure}"))

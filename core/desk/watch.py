@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from notedesk.core.git.repository import git_folder, repository_root
+from notedesk.core.mirror.contact import contact_file
+from notedesk.core.mirror.record import record_file
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.settings.host import Host
 
@@ -36,6 +38,8 @@ def _single_files(host: Host) -> list[Path]:
         host.agents_file,
         host.home / "CODEX_TODO.md",
         host.state / "journal",
+        record_file(host),
+        contact_file(host),
     ]
     root = repository_root(host.tree.resolve())
     return [*own, *fetch_marks, *([git_folder(root) / "index"] if root else [])]

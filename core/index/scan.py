@@ -51,6 +51,13 @@ class Folder:
                 else:
                     yield found
 
+    def would_list(self, path: str) -> bool:
+        """Whether a file at that path would be a page, by its name alone."""
+        parts = path.split("/")
+        is_apart = self.only is not None and len(parts) > 1 and parts[0] not in self.only
+        is_left_out = is_apart or any(map(is_skipped, parts)) or self._is_ignored(path)
+        return is_markdown(path) and not (is_left_out or conflict_copy(path))
+
     def _is_ignored(self, path: str) -> bool:
         return any(fnmatch(path, g) or path.startswith(g.rstrip("/") + "/") for g in self.ignore)
 

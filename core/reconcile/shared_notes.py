@@ -24,7 +24,7 @@ from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change
 from notedesk.core.store.versions import VersionStore
 
-_HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
+HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 
 
 class NotesArea(Area):
@@ -86,7 +86,7 @@ class NotesArea(Area):
         return self.host.is_values_file(self.host.tree / path)
 
     def is_host_owned(self, path: str) -> bool:
-        return path.startswith(_HOST_OWNED) or path == self._tree.catalogue.main
+        return path.startswith(HOST_OWNED) or path == self._tree.catalogue.main
 
     def owns_target(self, target: str) -> bool:
         return is_note_target(target)

@@ -53,7 +53,7 @@ class Accepted:
         self.replaced: dict[str, dict[str, Mark]] = {}  # by each entry's id, for its undo
         for area, sight in self.sights.items():
             for entry in read_journal(host, after=sight.last_entry).entries:
-                if entry.by is not Actor.AGENT:
+                if not entry.is_unread:
                     self._follow(entry, area)
 
     def hashes(self) -> dict[str, str]:

@@ -17,6 +17,8 @@ RECONCILIATION = "reconciliation-decision"
 CURATION = "curation-decision"
 SUMMARY = "preflight-summary"
 
+MIRROR = "mirror"  # the target of a curation event
+
 KEEP_LOCAL = "local-authoritative"
 MERGED = "merged"
 HOLD = "needs-human-review"

@@ -10,6 +10,7 @@ from notedesk.core.errors import DamagedError
 from notedesk.core.git.unmerged import Stage
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
+from notedesk.core.store.events import MIRROR
 from notedesk.core.store.plan import Actor, EventFields
 from notedesk.core.store.staging import STAGING_ROW, Staging
 from notedesk.core.store.state import damaged, read_json
@@ -63,6 +64,15 @@ class JournalEntry:
     staging: tuple[Staging, ...] = ()
     accepts: dict[str, str | None]  # the hash of each text that it marks as reviewed
     observed: bool | None = None  # someone else wrote the files, and we only saw it
+
+    @property
+    def mirror_events(self) -> list[EventFields]:
+        return [event for event in self.events if event.get("target") == MIRROR]
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether it wrote text that no person has seen: an agent's, or another machine's."""
+        return self.by is Actor.AGENT or (self.by is Actor.POLICY and bool(self.mirror_events))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

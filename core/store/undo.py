@@ -74,6 +74,10 @@ class History:
         remarks = [hold_warning(self._host)] if held else []
         if held and not entry.steps and entry.by is not Actor.PERSON:
             remarks.insert(0, f"No file changed. On hold until a person decides: {listing(held)}.")
+        if origin.mirror_events:
+            remarks.append(
+                "If the other machines have that change, the next sync takes this to them."
+            )
         return Plan(
             f"{reversal.value}: {origin.title}",
             self._reversed_steps(entry),

@@ -9,6 +9,9 @@ from pathlib import Path
 from notedesk.core.errors import BusyError, NotedeskError, from_os_error
 from notedesk.core.fixes import exchange as fixes
 from notedesk.core.index.opening import read_tree
+from notedesk.core.mirror import report
+from notedesk.core.mirror.run import Carried, carry
+from notedesk.core.mirror.settings import is_mirrored
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.preflight import (
     FAILED,
@@ -45,23 +48,43 @@ class Run:
     plan: Plan | None = None  # without one, nothing was new
     entry: JournalEntry | None = None
     handoff_output: str | None = None
+    mirror: Carried | None = None
 
     @property
     def failed(self) -> bool:
         return self.status in (FAILED, HANDOFF_FAILED)
 
     @property
+    def plans(self) -> list[tuple[Plan, JournalEntry | None]]:
+        """In the order that they were applied."""
+        shared = [(self.plan, self.entry)] if self.plan else []
+        return [*(self.mirror.plans if self.mirror else ()), *shared]
+
+    @property
+    def has_news(self) -> bool:
+        mirrored = self.mirror and (self.mirror.sent or self.mirror.newly_waiting)
+        return bool(self.plans or mirrored or self.handoff_output is not None)
+
+    @property
     def lines(self) -> list[str]:
         acted = [r for r in self.rulings if r.act is not Act.NOTHING]
         return [
             self.summary,
+            *(report.details(self.mirror) if self.mirror else ()),
             *(f"- {r.act.value}: {r.divergence.label} ({r.reason})" for r in acted),
         ]
 
 
+def require_a_remote(host: Host) -> None:
+    if not (remotes(host) or is_mirrored(host) or fixes.is_on(host)):
+        error = no_shared_source()
+        raise type(error)(
+            error.message, f"{error.hint} For your own machines, see `notedesk mirror`."
+        )
+
+
 def sync(host: Host, dry_run: bool = False) -> Run:
-    if not (remotes(host) or fixes.is_on(host)):
-        raise no_shared_source()
+    require_a_remote(host)
     record = RunRecord(host)
     with ExitStack() as held:
         try:
@@ -96,9 +119,33 @@ def _cause(error: NotedeskError | OSError, doing: str) -> str:
 
 
 def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
+    """The mirror goes first: another machine may already have taken what shared brings."""
+    carried = carry(host, dry_run) if is_mirrored(host) else None
+    run = _with_shared(host, run_id, dry_run) if remotes(host) else Run(run_id, NOOP, "")
+    if carried:
+        _add_mirror(run, carried)
+    if not dry_run:
+        run.notices += fixes.exchange(host)
+        prune_when_due(host)
+    return run
+
+
+def _add_mirror(run: Run, carried: Carried) -> None:
+    run.mirror, run.notices = carried, [*carried.notices, *run.notices]
+    said = str(carried.failure or report.summary(carried))
+    run.summary = f"{said} {run.summary}".strip()
+    if carried.failure:
+        run.status = FAILED
+    elif carried.waiting and not run.failed:
+        run.status = WORK
+    elif (carried.received or carried.sent) and run.status == NOOP:
+        run.status = SUCCEEDED
+
+
+def _with_shared(host: Host, run_id: str, dry_run: bool) -> Run:
     try:
         recovered, fetched = recover(host), fetch(host)
-        if fetched.failures and len(fetched.failures) >= len(remotes(host)):
+        if len(fetched.failures) >= len(remotes(host)):
             raise fetched.failures[0]
         require_tree(host)
         note_baseline(host)
@@ -114,8 +161,6 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         ]
         if not dry_run:
             _hand_off(host, run)
-            run.notices += fixes.exchange(host)
-            prune_when_due(host)
     except (NotedeskError, OSError) as error:
         return Run(run_id, FAILED, _cause(error, "sync"))
     if failures := [*fetched.failures, *found.failures]:  # the other sources have gone ahead

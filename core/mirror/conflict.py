@@ -1,0 +1,107 @@
+"""A note that the mirror could not carry by itself, as a merge with the other machine."""
+
+from notedesk.core import clock
+from notedesk.core.conflicts.conflict import Conflict
+from notedesk.core.conflicts.working_file import Sides, State, WorkingFile
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Answer, SideName, SideNames
+from notedesk.core.merge.model import Side
+from notedesk.core.mirror.differences import Version
+from notedesk.core.mirror.local import is_pending
+from notedesk.core.mirror.plans import emptied, replacing, source_of
+from notedesk.core.mirror.policy import Text
+from notedesk.core.mirror.record import SETTLED, Hold, Waiting, agreement
+from notedesk.core.mirror.remote import Branch
+from notedesk.core.mirror.settings import machine_name
+from notedesk.core.mirror.strangers import common_lines
+from notedesk.core.paths import read_file
+from notedesk.core.settings.host import Host
+from notedesk.core.store.plan import Actor, Change, Plan
+
+TRAVELS = "It reaches the other machines at the next `notedesk sync`."
+
+
+class MirrorConflict(Conflict):
+    subject = "mirror"
+
+    def __init__(self, host: Host, branch: Branch, waiting: Waiting) -> None:
+        self._host, self._waiting = host, waiting
+        self._difference = difference = waiting.difference
+        base, remote = (v and branch.read(v) for v in (difference.base, difference.remote))
+        if difference.remote and remote is None:
+            raise NotedeskError("The other machine's text is not here.", "Run `notedesk sync`.")
+        file = host.tree / difference.path
+        local = read_file(file)
+        if base is None and local is not None and remote is not None:
+            base = common_lines(local, remote)
+        working = WorkingFile(local, State.UNTOUCHED, Sides(local, base, remote))
+        super().__init__(difference.path, difference.path, file, working)
+
+    @property
+    def names(self) -> SideNames:
+        origin = self._waiting.origin
+        return SideNames(
+            SideName("Local", machine_name(self._host)),
+            SideName("Last mirrored") if self._difference.base else SideName("In both"),
+            SideName(origin.machine or "Remote", clock.moment(origin.when), bool(origin.machine)),
+        )
+
+    @property
+    def situation(self) -> str:
+        base, local, remote = self._difference
+        other = source_of(self._waiting.origin)
+        if not base and not local:
+            return f"It is new from {other}, and {self._waiting.why}. Refusing it deletes it there."
+        if not base:
+            return f"This machine and {other} each have a note of this name."
+        here, there = (_what_became_of(base, side) for side in (local, remote))
+        if not here:
+            return f"On {other} it was {there}, and {self._waiting.why}. Keeping local undoes that there."
+        return f"Here it was {here}, and on {other} it was {there}."
+
+    @property
+    def gist(self) -> str:
+        base, local, _ = self._difference
+        state = {Hold.VALUES: "to approve", Hold.FLAGGED: "flagged"}.get(self._waiting.hold)
+        if base and local and not self._difference.merged_path:
+            state = state or "renamed twice"
+        return f"{self._waiting.origin.machine or 'mirror'}: {state or self.brief}"
+
+    @property
+    def facts(self) -> dict[str, object]:
+        return {"machine": self._waiting.origin.machine or None}
+
+    @property
+    def is_trusted(self) -> bool:
+        return False  # or the sync would have applied it
+
+    def take(self, side: Side, answer: Answer) -> Plan:
+        """Where both sides renamed it, that side's name comes too."""
+        version = self._difference.local if side is Side.LOCAL else self._difference.remote
+        path = self._difference.merged_path or (version.path if version else self.path)
+        return self._settling(path, self.content_of(side), self.title_of_taking(side), answer)
+
+    def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
+        return self._settling(self._difference.merged_path or self.path, content, title, answer)
+
+    def _settling(self, path: str, content: bytes | None, title: str, answer: Answer) -> Plan:
+        if answer.by is not Actor.PERSON:
+            raise NotedeskError("Only a person can settle this.", "It waits in the inbox.")
+        local = self.working.content
+        old = None if local is None else Text(self.path, local)
+        new = None if content is None else Text(path, content)
+        changes = [*replacing(self._host, old, new)] or [Change(self.file, self.path, None, None)]
+        events = tuple(agreement(self._difference, SETTLED, answer.why))
+        plan = Plan(
+            title, tuple(changes), events, prune=emptied(self._host, changes), remark=TRAVELS
+        )
+        if is_pending(path):
+            return plan
+        return self.accepting(plan, self._host, changes[0].name, was=self.path)
+
+
+def _what_became_of(base: Version, side: Version | None) -> str:
+    if side is None:
+        return "deleted"
+    renamed = f"renamed to {side.path}" if side.path != base.path else ""
+    return " and ".join(filter(None, ["edited" if side.hash != base.hash else "", renamed]))

@@ -1,0 +1,28 @@
+"""How the last attempt to reach the mirror went. It is small, so a sync with nothing to do is quick."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.mirror.settings import state_folder
+from notedesk.core.settings.host import Host
+from notedesk.core.store.state import prepare, read_rebuildable, write_json
+
+
+class Contact(NamedTuple):
+    synced: str = ""  # when a sync last got through
+    offline: str = ""  # why the last one did not
+    calm: str = ""  # a stamp of both sides, if that sync found nothing to do
+
+
+def read_contact(host: Host) -> Contact:
+    stored = read_rebuildable(contact_file(host), dict.fromkeys(Contact._fields, str))
+    return Contact(*(stored[name] for name in Contact._fields)) if stored else Contact()
+
+
+def write_contact(host: Host, contact: Contact) -> None:
+    prepare(host)
+    write_json(contact_file(host), contact._asdict())
+
+
+def contact_file(host: Host) -> Path:
+    return state_folder(host) / "contact.json"

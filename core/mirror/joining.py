@@ -1,0 +1,172 @@
+"""Joining a mirror, and leaving it."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.store import OfflineError, Store
+from notedesk.core.git.urls import is_same_repository
+from notedesk.core.mirror.contact import contact_file
+from notedesk.core.mirror.key import Key, new_identity
+from notedesk.core.mirror.layouts import Encrypted, Layout, Plain, holds_encrypted_trees
+from notedesk.core.mirror.record import fresh_record, read_record, record_file, write_record
+from notedesk.core.mirror.remote import Branch
+from notedesk.core.mirror.settings import Mirror, mirror_of, settings_file, store_folder
+from notedesk.core.paths import is_inside, read_file, tilde
+from notedesk.core.recall.repository import repository_at
+from notedesk.core.reconcile.remotes import remotes, url_of
+from notedesk.core.settings.host import Host
+from notedesk.core.settings.places import project_of
+from notedesk.core.store.apply import apply, apply_unjournalled
+from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.locks import run_lock
+from notedesk.core.store.plan import Actor, Change, Plan, actor_of
+from notedesk.core.text import count
+
+Outcome = tuple[Plan, JournalEntry | None]  # without an entry, it was a dry run
+
+
+def store_of(host: Host, mirror: Mirror) -> Store:
+    return Store(store_folder(host), mirror.url, host.settings.git_timeout)
+
+
+def default_name(host: Host) -> str:
+    """The same on every machine, wherever each keeps the tree."""
+    tree = host.tree.resolve()
+    if project := project_of(host.tree):
+        return repository_at(project) or f"{project.name}/{tree.name}"
+    if tree.name == "memory" and tree.parent.parent.name == "projects":
+        raise UsageError(
+            f"The project that {host.tree} is about is not on this machine.",
+            "Give the tree the name that it has on your other machines, with --name.",
+        )
+    root = repository_root(tree.parent)
+    # A repository of dotfiles is no project.
+    if (
+        root
+        and not host.home.resolve().is_relative_to(root)
+        and (repository := repository_at(root))
+    ):
+        return f"{repository}/{tree.relative_to(root)}"
+    return tree.name
+
+
+def refuse_shared(host: Host, url: str) -> None:
+    for remote in remotes(host):
+        if (other := url_of(host, remote)) and is_same_repository(url, other):
+            raise NotedeskError(
+                f"The mirror's URL is that of the {remote.label}, which other people read.",
+                "Mirror to a private repository of your own.",
+            )
+
+
+def join(host: Host, mirror: Mirror, dry_run: bool) -> Outcome:
+    """It asks the remote, so that a wrong URL or key is refused now. No note moves."""
+    _require_person(host)
+    _check(host, mirror)
+    with run_lock(host):
+        was_mirrored, store = store_folder(host).exists(), store_of(host, mirror)
+        try:
+            return _join(host, mirror, store, dry_run)
+        finally:
+            if not (was_mirrored or settings_file(host).exists()):
+                store.discard()
+
+
+def leave(host: Host, dry_run: bool) -> Outcome:
+    """The record stays, so that joining again goes on from the same base."""
+    _require_person(host)
+    if not (settings_file(host).exists() or store_folder(host).exists()):
+        mirror_of(host)
+    remark = "The notes stay here, and in the remote with their history."
+    plan = Plan("Left the mirror", (_settings_change(host, None),), remark=remark)
+    if dry_run:
+        return plan, None
+    with run_lock(host):
+        entry = apply(host, plan)
+        Store(store_folder(host), "", 0).discard()
+        contact_file(host).unlink(missing_ok=True)
+    return plan, entry
+
+
+class _Keying(NamedTuple):
+    layout: Layout
+    new_key: Change | None
+
+
+def _join(host: Host, mirror: Mirror, store: Store, dry_run: bool) -> Outcome:
+    try:
+        tips = store.remote_tips()
+    except OfflineError as error:
+        hint = "Check the URL and your keys. The repository must exist, and may be empty."
+        raise NotedeskError(f"Could not reach {mirror.shown_url}: {error.message}", hint) from None
+    layout, new_key = _keying(mirror, holds_encrypted_trees(tips))
+    layout.check_remote(tips)
+    branch = Branch.fetched(store, layout, tips)
+    notes = len(branch.versions({}))
+    remarks = [
+        f"The remote has {count(notes, 'note')} under that name."
+        if branch.tip
+        else "That name is new in the remote.",
+        "Next: `notedesk sync` carries the notes both ways.",
+    ]
+    if new_key:
+        remarks.insert(
+            0,
+            f"The key {mirror.key} is new. Copy it to your other machines, and keep it safe: "
+            "nothing else can read the mirror.",
+        )
+    plan = Plan(
+        f"Joined {mirror.shown_url} as {mirror.name}",
+        (_settings_change(host, mirror.to_toml()),),
+        folders=() if host.tree.exists() else (host.tree,),
+        remark="\n".join(remarks),
+    )
+    if dry_run:
+        return plan, None
+    if new_key:  # outside the journal, which would keep a copy, and whose undo would delete it
+        apply_unjournalled(new_key)
+    if not (record_file(host).exists() and branch.descends_from(read_record(host).tip)):
+        write_record(host, fresh_record(host))
+    return plan, apply(host, plan)
+
+
+def _keying(mirror: Mirror, has_a_key: bool) -> _Keying:
+    if not mirror.key:
+        return _Keying(Plain(mirror.name), None)
+    file = Path(mirror.key)
+    if has_a_key or os.path.lexists(file):
+        return _Keying(Encrypted(mirror.name, Key.read(file)), None)
+    identity = new_identity()
+    new_key = Change(file, mirror.key, None, identity, mode=0o600)
+    return _Keying(Encrypted(mirror.name, Key(identity, file)), new_key)
+
+
+def _check(host: Host, mirror: Mirror) -> None:
+    if not (mirror.url and mirror.name.strip() and "".join(mirror).isprintable()):
+        raise UsageError("The URL or the name is empty, or is not plain text.", "Type it again.")
+    if mirror.key and is_inside(Path(mirror.key), host.tree):
+        raise UsageError(
+            "The key would lie among the notes, which agents read.", "Keep it elsewhere."
+        )
+    refuse_shared(host, mirror.url)
+    if settings_file(host).exists() and (joined := mirror_of(host))[:2] != mirror[:2]:
+        raise NotedeskError(
+            f"This tree is already mirrored to {joined.shown_url}, as {joined.name}.",
+            "Run `notedesk mirror remove` first.",
+        )
+
+
+def _settings_change(host: Host, content: bytes | None) -> Change:
+    file = settings_file(host)
+    # A URL may hold a credential.
+    return Change(
+        file, tilde(file, host.home), read_file(file), content, 0o600 if content else None
+    )
+
+
+def _require_person(host: Host) -> None:
+    if actor_of(host.environment) is not Actor.PERSON:
+        raise NotedeskError("Only a person can join or leave a mirror.", "Ask yours to.")

@@ -1,0 +1,203 @@
+"""What becomes of each differing note with nobody watching."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import GitError
+from notedesk.core.git.unmerged import unmerged_if_any
+from notedesk.core.guard.secrets import find_secrets, secret_values
+from notedesk.core.hashing import digest_or_none
+from notedesk.core.merge.files import FileSets, merge_files
+from notedesk.core.merge.markers import marker_lines
+from notedesk.core.mirror.differences import Difference, Reader, Version, are_alike
+from notedesk.core.mirror.local import is_pending
+from notedesk.core.mirror.record import Hold, Record
+from notedesk.core.mirror.remote import Branch
+from notedesk.core.mirror.strangers import common_lines, differ_only_in_entries
+from notedesk.core.notes.document import without_code
+from notedesk.core.notes.source import text_of
+from notedesk.core.paths import MAX_FILE_BYTES
+from notedesk.core.review.difference import new_dangers
+from notedesk.core.settings.host import Host
+from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.values import approved_hash
+
+_MANY = 10  # deletions
+
+
+class Text(NamedTuple):
+    path: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """Unless it is held, both sides become `result`. None is no note."""
+
+    difference: Difference
+    local: Text | None
+    remote: Text | None
+    result: Text | None = None
+    hold: Hold | None = None
+    why: str = ""
+
+    @property
+    def comes_in(self) -> bool:
+        return not self.hold and self.result != self.local
+
+    @property
+    def goes_out(self) -> bool:
+        return not self.hold and self.result != self.remote
+
+    def change_to(self, side: Text | None) -> str:
+        """In a word or a few, what the result does to that side."""
+        if not (side and self.result):
+            return "deleted" if side else "added"
+        if side.path != self.result.path:
+            return f"{side.path} is now {self.result.path}"
+        return "edited" if self.result in (self.local, self.remote) else "merged"
+
+    def held(self, hold: Hold, why: str) -> "Ruling":
+        return replace(self, hold=hold, why=why)
+
+
+class Policy:
+    def __init__(self, host: Host, record: Record, branch: Branch, read: Reader) -> None:
+        self._host, self._record, self._branch, self._read = host, record, branch, read
+
+    def rule_all(self, found: list[Difference], mirrored: int, present: int) -> list[Ruling]:
+        """`mirrored` is how many notes have a base, and `present` how many are here now."""
+        rulings = [self._rule(difference) for difference in found]
+        here = {d for d in found if self._is_deleted_here(d)}
+        there = {r.difference for r in rulings if self._is_deleted_by_hand(r)}
+        holds: dict[Difference, tuple[Hold, str]] = {}
+        if _are_many(len(there), mirrored):
+            holds |= dict.fromkeys(
+                there, (Hold.DELETED_THERE, "it is one of many deleted in the remote")
+            )
+        if here and not present:  # perhaps a disk that is not mounted, so nothing is written to it
+            holds |= dict.fromkeys(found, (Hold.STUCK, "the tree is empty"))
+        if _are_many(len(here), mirrored) or not present:
+            holds |= dict.fromkeys(
+                here, (Hold.DELETED_HERE, "it is one of many that are gone here")
+            )
+        return [r.held(*holds[r.difference]) if r.difference in holds else r for r in rulings]
+
+    def _rule(self, difference: Difference) -> Ruling:
+        base, local, remote = difference
+        if are_alike(local, remote):
+            return Ruling(difference, None, None)
+        ruling = Ruling(difference, self._text(local), self._text(remote))
+        if local and not ruling.local:
+            return ruling.held(Hold.STUCK, "it is being written")
+        if self._unmerged.intersection(difference.paths):
+            return ruling.held(Hold.STUCK, "git has it in conflict")
+        if are_alike(local, base):
+            ruling = replace(ruling, result=ruling.remote)
+        elif are_alike(remote, base):
+            ruling = replace(ruling, result=ruling.local)
+        else:
+            ruling = self._merged(ruling)
+        hold = (ruling.goes_out and self._keeps_home(ruling)) or (
+            ruling.comes_in and self._keeps_out(ruling)
+        )
+        return ruling.held(*hold) if hold else ruling
+
+    def _text(self, version: Version | None) -> Text | None:
+        content = self._read(version) if version else None
+        return Text(version.path, content) if version and content is not None else None
+
+    def _merged(self, ruling: Ruling) -> Ruling:
+        local, remote, path = ruling.local, ruling.remote, ruling.difference.merged_path
+        if not (local and remote):
+            return ruling.held(Hold.CONFLICT, "one side deleted it, and the other changed it")
+        if path is None:
+            return ruling.held(Hold.CONFLICT, "both sides renamed it")
+        known = self._text(ruling.difference.base)
+        base = known.content if known else common_lines(local.content, remote.content)
+        if not (known or differ_only_in_entries(local.content, remote.content)):
+            return ruling.held(Hold.CONFLICT, "both sides have a note of this name")
+        if base in (local.content, remote.content) or local.content == remote.content:
+            changed = remote if local.content == base else local
+            return replace(ruling, result=Text(path, changed.content))
+        [file] = merge_files(FileSets.of_one(local.content, base, remote.content))
+        content = None if file.merge.text is None else file.content(file.merge.text)
+        if content is None:
+            return ruling.held(Hold.CONFLICT, "both sides changed it")
+        if file.merge.doubled:
+            return ruling.held(Hold.CONFLICT, "a merge would double a line")
+        return replace(ruling, result=Text(path, content))
+
+    def _keeps_home(self, ruling: Ruling) -> tuple[Hold, str] | None:
+        new, known = (_named(side) for side in (ruling.result, ruling.remote))
+        if _markers(new) - _markers(known):
+            return Hold.STUCK, "it has conflict markers"
+        if self._is_values_file(ruling) and not self._is_approved(ruling.local):
+            return Hold.STUCK, "its change has not been approved"
+        local = ruling.difference.local
+        is_cleared = local and self._record.is_cleared(local.path, local.hash)
+        if (
+            not is_cleared
+            and (hits := find_secrets(new))
+            and secret_values(new) - secret_values(known)
+        ):
+            return Hold.SECRET, f"it holds {', '.join(dict.fromkeys(hit.label for hit in hits))}"
+        return None
+
+    def _keeps_out(self, ruling: Ruling) -> tuple[Hold, str] | None:
+        if ruling.result and len(ruling.result.content) > MAX_FILE_BYTES:
+            return Hold.STUCK, "it is too large"
+        new, known = (text_of(side and side.content) for side in (ruling.result, ruling.local))
+        if _markers(new) - _markers(known):
+            return Hold.FLAGGED, "it brings conflict markers"
+        if dangers := new_dangers(known, new):
+            return Hold.FLAGGED, f"it brings {', '.join(dangers)}"
+        return (Hold.VALUES, "it is the values file") if self._is_values_file(ruling) else None
+
+    def _is_values_file(self, ruling: Ruling) -> bool:
+        return any(self._host.is_values_file(self._host.tree / p) for p in ruling.difference.paths)
+
+    def _is_approved(self, values: Text | None) -> bool:
+        approved = approved_hash(self._host, read_ledger(self._host))
+        return digest_or_none(values and values.content) == approved
+
+    def _is_deleted_here(self, difference: Difference) -> bool:
+        base, local, remote = difference
+        is_deleted = bool(base and remote and not local) and not is_pending(difference.path)
+        return is_deleted and not self._record.is_cleared(difference.path, None)
+
+    def _is_deleted_by_hand(self, ruling: Ruling) -> bool:
+        """Another machine's deletions have already been let through there."""
+        is_deleted = ruling.comes_in and not ruling.result
+        return is_deleted and not self._branch.origin(ruling.difference.path).machine
+
+    @cached_property
+    def _unmerged(self) -> set[str]:
+        """Markers within a block of code pass for an example, unless git put them there."""
+        tree = self._host.tree.resolve()
+        if (root := repository_root(tree)) is None:
+            return set()
+        try:
+            return {
+                os.path.relpath(root / name, tree)
+                for name in unmerged_if_any(root, self._host.cache)
+            }
+        except GitError:
+            return set()
+
+
+def _are_many(deletions: int, notes: int) -> bool:
+    return deletions > _MANY or (deletions > 1 and deletions * 2 > notes)
+
+
+def _named(text: Text | None) -> str:
+    """A file's name leaves the machine too."""
+    return f"{text_of(text.content)}\n\n{text.path}\n" if text else ""
+
+
+def _markers(text: str) -> Counter[str]:
+    return Counter(found[0] for found in marker_lines(text) and marker_lines(without_code(text)))

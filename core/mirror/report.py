@@ -1,0 +1,46 @@
+"""What a run of the mirror did, in words and as JSON."""
+
+from collections.abc import Iterator
+
+from notedesk.core.mirror.record import Waiting
+from notedesk.core.mirror.run import Carried
+
+_MOST_LISTED = 20  # of each kind; a first sync may carry thousands
+
+
+def summary(carried: Carried) -> str:
+    amounts = {
+        "received": carried.received,
+        "sent": carried.sent,
+        "left for review": carried.waiting,
+    }
+    parts = [f"{len(paths):,} {what}" for what, paths in amounts.items() if paths]
+    return (
+        f"Mirror: {', '.join([*parts, *['offline'] * bool(carried.offline)]) or 'nothing to do'}."
+    )
+
+
+def details(carried: Carried) -> Iterator[str]:
+    waiting = {each.difference.path: each.why for each in carried.waiting}
+    for what, paths in (
+        ("received", carried.received),
+        ("sent", carried.sent),
+        ("left for review", waiting),
+    ):
+        yield from (f"- {what}: {path} ({how})" for path, how in list(paths.items())[:_MOST_LISTED])
+        if len(paths) > _MOST_LISTED:
+            yield f"- {what}: {len(paths) - _MOST_LISTED:,} more"
+
+
+def carried_json(carried: Carried) -> dict[str, object]:
+    return {
+        "received": list(carried.received),
+        "sent": list(carried.sent),
+        "waiting": list(map(waiting_json, carried.waiting)),
+        "offline": carried.offline or None,
+    }
+
+
+def waiting_json(waiting: Waiting) -> dict[str, object]:
+    machine = waiting.origin.machine or None
+    return {"path": waiting.difference.path, "why": waiting.why, "machine": machine}
