@@ -5,14 +5,13 @@ from collections.abc import Iterable
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
-from notedesk.core.fixes.addresses import address_of
 from notedesk.core.fixes.membership import Membership
 from notedesk.core.fixes.outgoing import gather
 from notedesk.core.fixes.pool import Pool, open_pool
 from notedesk.core.fixes.received import Branch, Received, read_received, write_received
 from notedesk.core.fixes.report import Report
 from notedesk.core.git.run import GitError, without_credentials
-from notedesk.core.reconcile.remotes import remotes, url_of
+from notedesk.core.reconcile.remotes import remote_at
 from notedesk.core.settings.host import Host
 
 MOST_REPORTERS = 200
@@ -40,13 +39,12 @@ def exchange(host: Host) -> list[str]:
 
 def refuse_shared_source(url: str, hosts: Iterable[Host]) -> None:
     for host in hosts:
-        for remote in remotes(host):
-            if (source := url_of(host, remote)) and address_of(source) == address_of(url):
-                raise NotedeskError(
-                    f"{without_credentials(url)} holds the {remote.label} of {host.tree}, "
-                    "so it cannot be the pool.",
-                    "Give the pool a repository of its own.",
-                )
+        if remote := remote_at(host, url):
+            raise NotedeskError(
+                f"{without_credentials(url)} holds the {remote.label} of {host.tree}, "
+                "so it cannot be the pool.",
+                "Give the pool a repository of its own.",
+            )
 
 
 def exchange_with(membership: Membership, url: str, timeout: float) -> list[str]:

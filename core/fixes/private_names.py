@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from notedesk.core.fixes.addresses import address_of
 from notedesk.core.git.repository import main_checkout, remote_urls, repository_root
 from notedesk.core.git.run import git_text
+from notedesk.core.git.urls import address_of
 from notedesk.core.guard.host_facts import COMMON_HOST_NAMES, own_host_names
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import home_of, project_of

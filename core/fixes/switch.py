@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.fixes.addresses import address_of
 from notedesk.core.fixes.exchange import exchange_with, refuse_shared_source
 from notedesk.core.fixes.membership import Membership, Reporter, setting_for
 from notedesk.core.fixes.outgoing import Outgoing, gather, trees_of
@@ -16,6 +15,7 @@ from notedesk.core.fixes.received import Received, discard_received, read_receiv
 from notedesk.core.fixes.report import Report
 from notedesk.core.git.run import GitError, without_credentials
 from notedesk.core.git.store import OfflineError
+from notedesk.core.git.urls import address_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.store.apply import apply_unjournalled

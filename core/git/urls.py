@@ -1,26 +1,30 @@
-"""Whether two URLs lead to one repository."""
+"""What a git URL names, however it is spelled."""
 
 import os
-import re
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from notedesk.core.git.run import git_text
 from notedesk.core.regexes import lazy
 
-# The host is the first group or the second, and the path the third.
-REMOTE = lazy(
-    r"(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d*)?/|(?:[^/:]*@)?([^/:@]+):(?!//))(.+)", re.I
-)
+_REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
+
+
+class Address(NamedTuple):
+    host: str  # empty for a folder on this machine
+    path: tuple[str, ...]
+
+
+def address_of(url: str) -> Address:
+    if remote := _REMOTE.match(url):
+        host, path = (remote[1] or remote[2]).lower(), url[remote.end() :].lower()
+    else:
+        folder = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+        host, path = "", os.path.realpath(folder)
+    return Address(host, tuple(filter(None, path.rstrip("/").removesuffix(".git").split("/"))))
 
 
 def is_same_repository(one: str, other: str) -> bool:
-    """Whatever the protocol, the user, a `.git`, a symlink or git's `insteadOf`."""
-    return _place(one) == _place(other)
-
-
-def _place(url: str) -> str:
-    url = git_text(None, "ls-remote", "--get-url", "--", url) or url
-    if remote := REMOTE.fullmatch(url):
-        place = f"{remote[1] or remote[2]}/{remote[3].lstrip('/')}".lower()
-    else:
-        place = os.path.realpath(url.removeprefix("file://"))
-    return place.rstrip("/").removesuffix(".git").rstrip("/")
+    """Even through git's `insteadOf`."""
+    urls = (git_text(None, "ls-remote", "--get-url", "--", url) or url for url in (one, other))
+    return len(set(map(address_of, urls))) == 1

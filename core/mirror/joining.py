@@ -7,7 +7,6 @@ from typing import NamedTuple
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.store import OfflineError, Store
-from notedesk.core.git.urls import is_same_repository
 from notedesk.core.mirror.contact import contact_file
 from notedesk.core.mirror.key import Key, new_identity
 from notedesk.core.mirror.layouts import Encrypted, Layout, Plain, holds_encrypted_trees
@@ -16,7 +15,7 @@ from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import Mirror, mirror_of, settings_file, store_folder
 from notedesk.core.paths import is_inside, read_file, tilde
 from notedesk.core.recall.repository import repository_at
-from notedesk.core.reconcile.remotes import remotes, url_of
+from notedesk.core.reconcile.remotes import remote_at
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import project_of
 from notedesk.core.store.apply import apply, apply_unjournalled
@@ -54,12 +53,11 @@ def default_name(host: Host) -> str:
 
 
 def refuse_shared(host: Host, url: str) -> None:
-    for remote in remotes(host):
-        if (other := url_of(host, remote)) and is_same_repository(url, other):
-            raise NotedeskError(
-                f"The mirror's URL is that of the {remote.label}, which other people read.",
-                "Mirror to a private repository of your own.",
-            )
+    if remote := remote_at(host, url):
+        raise NotedeskError(
+            f"The mirror's URL is that of the {remote.label}, which other people read.",
+            "Mirror to a private repository of your own.",
+        )
 
 
 def join(host: Host, mirror: Mirror, dry_run: bool) -> Outcome:

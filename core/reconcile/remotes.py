@@ -12,6 +12,7 @@ from notedesk.core.git.clone import Check, Clone
 from notedesk.core.git.repository import is_ancestor
 from notedesk.core.git.run import GitError, MissingGitError, without_credentials
 from notedesk.core.git.transfer import default_branch, download, fetch_history, remote_branches
+from notedesk.core.git.urls import is_same_repository
 from notedesk.core.reconcile.guidance import download_guidance
 from notedesk.core.settings.host import Host
 from notedesk.core.store.locks import run_lock
@@ -47,6 +48,12 @@ def remotes(host: Host) -> list[Remote]:
 
 def url_of(host: Host, remote: Remote) -> str:
     return remote.configured or Clone(remote.folder, host.cache).origin
+
+
+def remote_at(host: Host, url: str) -> Remote | None:
+    """The shared source that a URL leads to, if any."""
+    sources = ((remote, url_of(host, remote)) for remote in remotes(host))
+    return next((remote for remote, own in sources if own and is_same_repository(url, own)), None)
 
 
 def fetch(host: Host, progress: Progress | None = None, *, missing_only: bool = False) -> Fetched:

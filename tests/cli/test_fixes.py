@@ -5,7 +5,7 @@ import sys
 import pytest
 from pool_hosts import Person, make_pool, pool_branches, pool_fixes
 
-from notedesk.core.fixes.addresses import address_of
+from notedesk.core.git.urls import address_of
 from support import commit, contents, git, run, write
 
 ERROR, FIX = "sqlite3.OperationalError: database is locked", "Set a busy timeout."
