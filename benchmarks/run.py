@@ -1,6 +1,6 @@
 """`make bench`: every figure is a ratio of two timings taken in this one run.
 
-run.py [--hike PATH] [GROUP ...]     groups: screen keys search check fix agents sync backlog merge
+run.py [--hike PATH] [GROUP ...]     groups: screen keys search check fix agents sync mirror backlog merge
 """
 
 import argparse
@@ -265,6 +265,34 @@ class Bench:
             'A no-op `sync`, 40 notes, against `python -c "import git"`', *self.quiet_sync, limit=2
         )
 
+    def mirror(self) -> None:
+        """Start-up is that of `sync --help`, which imports what a sync does and then stops."""
+        for kind, options in (("plain", ()), ("encrypted", ("--key", self.home / "key"))):
+            tree, remote, copy = (
+                self.home / f"{kind}-{name}" for name in ("notes", "remote", "copy")
+            )
+            trees.dated_tree(tree, 5_000)
+            self.run("git", "init", "-q", "--bare", remote)
+            self.run(NOTEDESK, "mirror", "add", remote, "--tree", tree, *options)
+            for _ in range(2):
+                self.run(NOTEDESK, "sync", "--tree", tree)
+            listing = ["git", "-C", str(remote), "for-each-ref", "--format=%(refname:short)"]
+            branch = subprocess.check_output(listing, text=True).strip()
+            self.run("git", "clone", "-q", "--branch", branch, remote, copy)
+            time.sleep(1)  # git reads again whatever is as new as its index
+            self.run("git", "-C", copy, "status")
+            ours, pull, start = medians(
+                15,
+                partial(self.run, NOTEDESK, "sync", "--tree", tree),
+                partial(self.run, "git", "-C", copy, "pull", "-q"),
+                partial(self.run, NOTEDESK, "sync", "--help"),
+            )
+            name = (
+                f"A no-op `sync` of 5,000 mirrored notes, {kind}, less start-up, against `git pull`"
+            )
+            timings = (f"{seconds * 1000:,.0f} ms" for seconds in (ours, start, pull))
+            report(name, (ours - start) / pull, 3, "{} less {}, against {}".format(*timings))
+
     def backlog(self) -> None:
         ratio("`sync` of 800 new notes against 80", *pending.first_sync(self.home), limit=12)
         name = "A warm `status --short` with 1,000 pending merges, against none"
@@ -296,7 +324,18 @@ def main() -> None:
     parser.add_argument(
         "groups",
         nargs="*",
-        default=["screen", "keys", "search", "check", "fix", "agents", "sync", "backlog", "merge"],
+        default=[
+            "screen",
+            "keys",
+            "search",
+            "check",
+            "fix",
+            "agents",
+            "sync",
+            "mirror",
+            "backlog",
+            "merge",
+        ],
     )
     parser.add_argument("--hike", help="the hike command, to compare with")
     arguments = parser.parse_args()

@@ -5,7 +5,8 @@ import subprocess
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from support import git, host_of, run, texts, write
+from notedesk.core.settings.host import open_host
+from support import git, run, texts, write
 
 
 class Machine:
@@ -25,7 +26,7 @@ class Machine:
     @property
     def host(self):
         with self.at_home():
-            return host_of(self.tree)
+            return open_host(self.tree, dict(os.environ), self.home)
 
     def run(self, *arguments, **options):
         with self.at_home():
