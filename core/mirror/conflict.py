@@ -10,7 +10,7 @@ from notedesk.core.mirror.differences import Version
 from notedesk.core.mirror.local import is_pending
 from notedesk.core.mirror.plans import emptied, replacing, source_of
 from notedesk.core.mirror.policy import Text
-from notedesk.core.mirror.record import SETTLED, Hold, Waiting, agreement
+from notedesk.core.mirror.record import SETTLED, Hold, Waiting, agreement, keeping
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import machine_name
 from notedesk.core.mirror.strangers import common_lines
@@ -50,22 +50,30 @@ class MirrorConflict(Conflict):
     def situation(self) -> str:
         base, local, remote = self._difference
         other = source_of(self._waiting.origin)
+        caveat = "It is the values file. " if self._waiting.hold is Hold.VALUES else ""
         if not base and not local:
-            return f"It is new from {other}, and {self._waiting.why}. Refusing it deletes it there."
+            return f"{caveat}It is new from {other}. Refusing it deletes it there too."
         if not base:
-            return f"This machine and {other} each have a note of this name."
+            return f"{caveat}This machine and {other} each have a note of this name."
         here, there = (_what_became_of(base, side) for side in (local, remote))
         if not here:
-            return f"On {other} it was {there}, and {self._waiting.why}. Keeping local undoes that there."
-        return f"Here it was {here}, and on {other} it was {there}."
+            return f"{caveat}On {other} it was {there}. Keeping local undoes that there too."
+        if here == there:
+            return f"{caveat}It was {here} both here and on {other}."
+        return f"{caveat}It was {here} here, and {there} on {other}."
 
     @property
     def gist(self) -> str:
-        base, local, _ = self._difference
-        state = {Hold.VALUES: "to approve", Hold.FLAGGED: "flagged"}.get(self._waiting.hold)
-        if base and local and not self._difference.merged_path:
-            state = state or "renamed twice"
-        return f"{self._waiting.origin.machine or 'mirror'}: {state or self.brief}"
+        base, local, remote = self._difference
+        states = {
+            "to approve": self._waiting.hold is Hold.VALUES,
+            "flagged": self._waiting.hold is Hold.FLAGGED,
+            "deleted it": not remote,
+            "deleted here": base and not local,
+            "renamed it too": not self._difference.merged_path,
+        }
+        state = next((state for state, holds in states.items() if holds), self.brief)
+        return f"{self._waiting.origin.machine or 'mirror'}: {state}"
 
     @property
     def facts(self) -> dict[str, object]:
@@ -91,9 +99,13 @@ class MirrorConflict(Conflict):
         old = None if local is None else Text(self.path, local)
         new = None if content is None else Text(path, content)
         changes = [*replacing(self._host, old, new)] or [Change(self.file, self.path, None, None)]
-        events = tuple(agreement(self._difference, SETTLED, answer.why))
+        base, _, remote = self._difference
+        if base and new and not remote:
+            events = [keeping(base, answer.why)]
+        else:
+            events = agreement(self._difference, SETTLED, answer.why)
         plan = Plan(
-            title, tuple(changes), events, prune=emptied(self._host, changes), remark=TRAVELS
+            title, tuple(changes), tuple(events), prune=emptied(self._host, changes), remark=TRAVELS
         )
         if is_pending(path):
             return plan

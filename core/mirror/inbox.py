@@ -1,5 +1,6 @@
 """What the last sync left for a person. It is read offline."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property, partial
 
@@ -32,7 +33,7 @@ from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.text import count, listing
 
 DELETIONS = "deletions"  # in place of a path
-_MERGES = (Hold.CONFLICT, Hold.FLAGGED, Hold.VALUES)
+_MOVED = "it has since been moved or deleted, so sync again"
 
 
 class MirrorInbox:
@@ -48,10 +49,14 @@ class MirrorInbox:
 
     @cached_property
     def waiting(self) -> list[Waiting]:
-        return [each for each in self._record.still_waiting() if self._is_as_it_was(each)]
+        still = filter(self._is_as_it_was, self._record.still_waiting())
+        return [
+            each if self._is_in_place(each) else each._replace(hold=Hold.STUCK, why=_MOVED)
+            for each in still
+        ]
 
     def conflicts(self) -> Iterator[Opening]:
-        for waiting in self._held(*_MERGES):
+        for waiting in (each for each in self.waiting if each.hold.is_merge):
             yield Opening(
                 MirrorConflict.subject, waiting.difference.path, partial(self._conflict, waiting)
             )
@@ -83,13 +88,13 @@ class MirrorInbox:
         if stuck := [f"{each.difference.path} ({each.why})" for each in self._held(Hold.STUCK)]:
             yield "not all mirrored", f"The last sync could not mirror {listing(stuck, 3)}."
 
-    def _held(self, *holds: Hold) -> list[Waiting]:
-        return [waiting for waiting in self.waiting if waiting.hold in holds]
+    def _held(self, hold: Hold) -> list[Waiting]:
+        return [waiting for waiting in self.waiting if waiting.hold is hold]
 
     def _is_as_it_was(self, waiting: Waiting) -> bool:
         """A merge is read afresh. Any other hold was for one text, or for its absence."""
         path, local = waiting.difference.path, waiting.difference.local
-        if waiting.hold in _MERGES:
+        if waiting.hold.is_merge:
             return True
         held = local.hash if local else None
         try:
@@ -97,6 +102,12 @@ class MirrorInbox:
         except NotedeskError:
             return waiting.hold is Hold.STUCK
         return now == held and not self._record.is_cleared(path, held)
+
+    def _is_in_place(self, waiting: Waiting) -> bool:
+        """Settling a note that has since been renamed would leave it under both names."""
+        return not waiting.difference.local or os.path.lexists(
+            self._host.tree / waiting.difference.path
+        )
 
     @cached_property
     def _branch(self) -> Branch:

@@ -96,7 +96,9 @@ class Policy:
             return ruling.held(Hold.STUCK, "it is being written")
         if self._unmerged.intersection(difference.paths):
             return ruling.held(Hold.STUCK, "git has it in conflict")
-        if are_alike(local, base):
+        if self._record.is_kept(difference):
+            ruling = replace(ruling, result=ruling.local)
+        elif are_alike(local, base):
             ruling = replace(ruling, result=ruling.remote)
         elif are_alike(remote, base):
             ruling = replace(ruling, result=ruling.local)

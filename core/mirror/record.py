@@ -22,7 +22,7 @@ from notedesk.core.store.state import prepare, read_rebuildable, write_json
 from notedesk.core.store.undo import net_of_undos
 
 FORMAT = 1
-RECEIVED, SETTLED, _CLEARED = "received", "settled", "cleared"
+RECEIVED, SETTLED, _CLEARED, _KEPT = "received", "settled", "cleared", "kept"
 _MOST_UNCONFIRMED = 3  # pushes
 _VERSION = tuple[str, str, str]
 _SHAPE = {
@@ -30,6 +30,7 @@ _SHAPE = {
     "journal": int,
     "base": list[_VERSION],
     "cleared": dict[str, str | None],
+    "kept": list[str],
     "sending": list[tuple[str, str, dict[str, _VERSION | None]]],
     "waiting": list[
         tuple[tuple[_VERSION | None, _VERSION | None, _VERSION | None], str, str, tuple[str, int]]
@@ -47,6 +48,10 @@ class Hold(StrEnum):
     DELETED_HERE = "deleted-here"
     SECRET = "secret"
     STUCK = "stuck"  # until something else is mended
+
+    @property
+    def is_merge(self) -> bool:
+        return self in (Hold.CONFLICT, Hold.FLAGGED, Hold.VALUES)
 
 
 class Waiting(NamedTuple):
@@ -68,6 +73,7 @@ class Record:
     tip: str = ""
     base: dict[str, Version] = field(default_factory=dict)
     cleared: dict[str, str | None] = field(default_factory=dict)  # texts that a person let go
+    kept: list[str] = field(default_factory=list)  # by a person, against the remote's deletion
     sending: list[Push] = field(default_factory=list)  # not known to have arrived
     waiting: list[Waiting] = field(default_factory=list)
 
@@ -75,12 +81,18 @@ class Record:
         """None stands for a deletion."""
         return path in self.cleared and self.cleared[path] == hash_
 
+    def is_kept(self, difference: Difference) -> bool:
+        """Its base stays until it is sent: another machine may keep it too, under another name."""
+        base, local, remote = difference
+        return bool(base and local and not remote and base.path in self.kept)
+
     def still_waiting(self) -> list[Waiting]:
         """Less what has been settled since the last sync."""
         return [
             waiting
             for waiting in self.waiting
             if all(self.base.get(path) == was for path, was, _ in _moves(waiting.difference))
+            and not (waiting.hold.is_merge and self.is_kept(waiting.difference))
         ]
 
     def agree_with_remote(self, difference: Difference) -> None:
@@ -107,10 +119,16 @@ class Record:
         current = self.base.get(path)
         if event["decision"] == _CLEARED:
             self.cleared[path] = own.get("hash")
-        elif own.get("was") == (current and current.blob):
+        elif own.get("was") != (current and current.blob):
+            return  # a sync has overtaken it
+        elif event["decision"] == _KEPT:
+            self.kept.append(path)
+        else:
             self._set(path, Version(path, own["hash"], own["blob"]) if own.get("blob") else None)
 
     def _set(self, path: str, version: Version | None) -> None:
+        if path in self.kept:
+            self.kept.remove(path)
         if version:
             self.base[path] = version
         else:
@@ -131,6 +149,10 @@ def agreement(difference: Difference, decision: str, why: str) -> list[EventFiel
         )
         for path, was, now in _moves(difference)
     ]
+
+
+def keeping(base: Version, why: str) -> EventFields:
+    return events.curation(events.MIRROR, base.path, _KEPT, why, was=base.blob)
 
 
 def clearance(path: str, hash_: str | None, why: str) -> EventFields:
@@ -171,7 +193,7 @@ def _events_since(host: Host, number: int) -> Iterator[EventFields]:
     standing = {entry.id for entry in net_of_undos(entries)}
     for entry in entries:
         counts = {RECEIVED: not entry.undoes} | dict.fromkeys(
-            (SETTLED, _CLEARED), entry.id in standing
+            (SETTLED, _CLEARED, _KEPT), entry.id in standing
         )
         yield from (event for event in entry.mirror_events if counts.get(event["decision"]))
 
@@ -185,6 +207,7 @@ def _from_json(stored: dict[str, Any]) -> Record:
         stored["tip"],
         {row[0]: Version(*row) for row in stored["base"]},
         stored["cleared"],
+        stored["kept"],
         [
             Push(commit, parent, {path: version(row) for path, row in rows.items()})
             for commit, parent, rows in stored["sending"]

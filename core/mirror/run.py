@@ -151,7 +151,7 @@ class _Run:
         if self._dry_run:
             return record, None, sent
         for ruling in rulings:
-            if not ruling.hold:
+            if not (ruling.hold or record.is_kept(ruling.difference)):
                 record.agree_with_remote(ruling.difference)
         unsettled = {ruling.difference.path for ruling in rulings}
         record.cleared = {
@@ -220,8 +220,9 @@ def _waiting(ruling: Ruling, branch: Branch) -> Waiting:
 def _outgoing(rulings: list[Ruling], local: LocalNotes) -> Iterator[tuple[str, Outgoing]]:
     now = int(clock.now().timestamp())
     for ruling in rulings:
-        remote, result = ruling.remote, ruling.result
-        if remote and (not result or result.path != remote.path):
-            yield remote.path, Outgoing(None, now)
+        result = ruling.result
+        for path in ruling.difference.paths:
+            if not result or path != result.path:
+                yield path, Outgoing(None, now)
         if result:
             yield result.path, Outgoing(result.content, local.modified(result.path) or now)

@@ -141,10 +141,24 @@ def test_a_deletion_against_an_edit_waits(pair):
     laptop, server = pair
     laptop.write({"logs.md": None}).sync()
     server.write({"logs.md": LOGS + "- Mine\n"}).sync()
-    assert "on laptop it was deleted" in server.inbox["logs.md"]["why"]
+    assert "deleted on laptop" in server.inbox["logs.md"]["why"]
     server.run("resolve", "logs.md", "--keep-local")
     sync_all(server, laptop)
     assert "- Mine" in laptop.notes["logs.md"]
+
+
+def test_a_note_that_two_machines_keep_under_two_names_is_still_one(tmp_path):
+    laptop, server, desk = joined(
+        tmp_path, "laptop", "server", "desk", notes={"a.md": LOGS, "b.md": "B"}
+    )
+    laptop.write({"a.md": None}).sync()
+    server.write({"a.md": None, "logs.md": LOGS}).sync()
+    desk.write({"a.md": LOGS + "- Mine\n"}).sync()
+    server.run("resolve", "logs.md", "--keep-local")
+    desk.run("resolve", "a.md", "--keep-local")
+    assert "subject" not in desk.inbox.get("a.md", {})
+    sync_all(server, desk, laptop)
+    assert laptop.notes == server.notes == desk.notes == {"b.md": "B", "logs.md": LOGS + "- Mine\n"}
 
 
 def test_a_deletion_is_undone_on_every_machine(pair):
@@ -453,3 +467,35 @@ def test_leaving_deletes_no_note(pair):
     laptop.run("sync", code=1)
     server.sync()
     assert len(laptop.notes) == len(server.notes) == 2
+
+
+def test_a_conflict_whose_note_has_moved_waits_for_the_next_sync(pair):
+    laptop, server = pair
+    in_conflict(laptop, server)
+    (server.tree / "logs.md").rename(server.tree / "kept.md")
+    assert not any(item.get("subject") for item in server.status["items"])
+    assert "not all mirrored" in server.run("status", "--short").out
+    server.sync()
+    server.run("resolve", "kept.md", "--take-shared")
+    sync_all(server, laptop)
+    assert laptop.notes == {"disks.md": DISKS, "kept.md": LOGS.replace("7", "14")}
+
+
+def test_a_mirrored_lesson_is_shared_by_one_reporter_once_approved_anywhere(
+    pair, tmp_path, monkeypatch
+):
+    laptop, server = pair
+    pool = bare_repository(tmp_path / "pool.git")
+    monkeypatch.setenv("NOTEDESK_APPROVAL", "true")
+    for machine in pair:
+        machine.run("fixes", "on", pool)
+    error = ("--error", "relation users does not exist")
+    server.run("note", "add", "--kind", "gotcha", "--agent", "codex", *error, "Migrate first.")
+    sync_all(server, laptop)
+    assert not git(pool, "for-each-ref")
+    [item] = [item for item in laptop.status["items"] if item["kind"] == "approval"]
+    laptop.run("note", "approve", item["path"])
+    sync_all(laptop, server)
+    assert len(git(pool, "for-each-ref").splitlines()) == 1 and b"Migrate first." in everything_in(
+        pool
+    )
