@@ -3,7 +3,10 @@
 import json
 from pathlib import Path
 
-from support import contents, run, workbench, write
+import pytest
+
+from machines import Machine
+from support import contents, git, run, workbench, write
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -42,3 +45,27 @@ async def test_format_1(site):
         await desk.pick("a.md")
         await desk.press("enter", "w")
     assert site.read("a.md") == "Keep 21 days.\n"
+
+
+@pytest.mark.parametrize("kind", ["plain", "encrypted"])
+def test_mirror_1(tmp_path, kind):
+    fixture = FIXTURES / "mirror-1" / kind
+    git(tmp_path, "clone", "-q", "--mirror", fixture / "remote.bundle", "remote.git")
+    server = Machine(tmp_path / "server", tmp_path / "remote.git").write(contents(fixture / "tree"))
+    state = server.host.state
+    stored = {
+        path: content.replace(b"@ROOT@", bytes(tmp_path)).replace(b"@STATE@", bytes(state))
+        for path, content in contents(fixture).items()
+    }
+    write(state, {p.removeprefix("state/"): c for p, c in stored.items() if p.startswith("state/")})
+    write(server.home, {f".config/notedesk/mirrors/{state.name}.toml": stored["mirror.toml"]})
+    write(tmp_path, {"key.txt": stored.get("key.txt", b"")})
+    result = server.sync()["mirror"]
+    # The deletion rests on the stored base, and the decision on the journal.
+    assert (result["received"], result["sent"]) == (["old.md"], ["dumps.md"])
+    assert server.inbox["logs.md"]["machine"] == "laptop"
+    [change] = server.run("diff", "logs.md", "--json").json["changes"]
+    assert (change["base"], change["shared"]) == (
+        "Keep logs for 7 days.\n",
+        "Keep logs for 14 days.\n",
+    )

@@ -36,6 +36,8 @@ SHORT_KINDS = {
     "passed-deadline": "passed",
     "cites-superseded": "cites",
     "ledger-damage": "ledger",
+    "mirror-deletions": "mirror",
+    "mirror-secret": "mirror",
 }
 DECISIONS = (
     "keep_local",
