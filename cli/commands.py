@@ -34,6 +34,8 @@ COMMANDS = {
     "similar": "similar",
     "note": "note",
     "mcp": "recall",
+    "serve": "serve",
+    "token": "tokens",
     "hook": "hook_setup",
     "merge-file": "merge_file",
     "mergetool": "mergetool",

@@ -42,6 +42,13 @@ class Settings:
     approval: bool = _option(False, "Whether an agent's note waits for a person.")
     brief_budget: int = _option(1500, "Tokens that a brief may take.")
     lesson_limit: int = _option(500, "Characters that a lesson may have.")
+    max_notes: int = _option(
+        0,
+        "Notes that a repository may have, retired ones apart, before `save` refuses. 0 is no limit.",
+    )
+    serve_rate: int = _option(
+        120, "Requests a minute that `serve` takes from a token.", personal=True
+    )
     values_file: str = _option("values.md", "The file that only a person may change.")
     linear_team: str = _option("", "The key of the Linear team that gets proposals.")
     linear_url: str = _option("https://api.linear.app/graphql", "Linear's API.", personal=True)
