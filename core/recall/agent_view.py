@@ -1,12 +1,13 @@
 """What one agent, working in one place, may be given."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.agents import AGENTS
 from notedesk.core.errors import NotedeskError
+from notedesk.core.git.repository import repository_root
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.index.opening import read_tree
@@ -23,9 +24,11 @@ _DOUBTFUL = Trait.LINKED_IN | Trait.MARKERS | Trait.FLAGGED
 
 @dataclass(frozen=True)
 class AgentView:
+    """An agent on this machine may ask for any page. `serve` narrows that for one elsewhere."""
+
     host: Host
     tree: Tree
-    folder: Path
+    folder: Path | None  # None for an agent that is not on this machine
     agent: str = ""
     client: str = ""  # the program that it runs in, where its name does not say
 
@@ -40,11 +43,36 @@ class AgentView:
     def loads_index(self) -> bool:
         """Whether the main index page is in its prompt without our help."""
         program = AGENTS.get(self.client or self.agent)
-        return bool(program and program.loads_index(self.host.account, self.folder, self.host.tree))
+        if not (program and self.folder):
+            return False
+        return program.loads_index(self.host.account, self.folder, self.host.tree)
 
     @cached_property
     def repository(self) -> str | None:
-        return repository_at(self.folder)
+        return repository_at(self.folder) if self.folder else None
+
+    @property
+    def has_own_tree(self) -> bool:
+        """A tree inside the repository, like Claude Code's memory, is about that one alone."""
+        root = self.folder and repository_root(self.folder)
+        return self.tree.dialect.name == "claude" or repository_root(self.tree.root) == root
+
+    @property
+    def visible(self) -> Collection[str] | None:
+        """The pages that it may search, or None for all of them."""
+        return None
+
+    def may_see(self, path: str) -> bool:
+        """Whether it may learn that this page exists."""
+        return self.tree.has(path)
+
+    def may_change(self, path: str | None) -> bool:
+        """Whether it may save, retire or supersede a note there. None is any place at all."""
+        return True
+
+    def is_in_scope(self, path: str) -> bool:
+        """Whether a path is global or this repository's."""
+        return is_in_scope(self.tree, path, self.repository)
 
     def briefable(self) -> Iterator[Card]:
         """The current notes that are global or this repository's, withheld or not."""
@@ -57,8 +85,7 @@ class AgentView:
     def may_quote(self, page: str) -> bool:
         """As `may_have`, for an index page."""
         card = self.tree.card(page)
-        in_scope = is_in_scope(self.tree, page, self.repository)
-        return in_scope and not card.has(Trait.UNREADABLE) and not self.withheld(card)
+        return self.is_in_scope(page) and not card.has(Trait.UNREADABLE) and not self.withheld(card)
 
     @cached_property
     def own_pending(self) -> list[Pending]:
@@ -68,9 +95,14 @@ class AgentView:
             note
             for note in waiting
             if note.is_by(self.agent)
-            and is_in_scope(self.tree, note.destination, self.repository)
+            and self.is_in_scope(note.destination)
             and not screen(note.text).reasons
         ]
+
+    @property
+    def known_pending(self) -> list[Pending]:
+        """Those that it may be told of, so that it does not save one again."""
+        return pending_notes(self.host)
 
     def withheld(self, card: Card) -> str:
         """Why a note is kept from agents, if it is."""
@@ -89,9 +121,7 @@ class AgentView:
     def _is_briefable(self, card: Card) -> bool:
         if card.has(_NEVER_BRIEFED) or card.path in self._indexes:
             return False
-        return self.tree.is_current(card.path) and is_in_scope(
-            self.tree, card.path, self.repository
-        )
+        return self.tree.is_current(card.path) and self.is_in_scope(card.path)
 
     @cached_property
     def _indexes(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""Approving or rejecting what an agent saved or retired. A review step, and not access control."""
+"""Approving or rejecting what an agent saved or retired. It binds only an agent with no shell here."""
 
 from dataclasses import replace
 from functools import partial
@@ -61,7 +61,8 @@ def _approve(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
     if reasons := screen(note.text).reasons:
         raise NotedeskError(f"The note holds {', '.join(reasons)}.", "Edit it first, or reject it.")
     editor = _taking(workspace, note, answer)
-    path = free_destination(editor, note.destination, note)
+    others = (other for other in pending_notes(workspace.host) if other != note)
+    path = free_destination(editor, note.destination, others)
     editor.put(path, note.content)
     add_entry(editor, path, first_sentence(note.note.summary))
     plan = editor.plan(f"Approved {path}", events.curation("note", path, "approved", answer.why))

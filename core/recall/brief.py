@@ -22,6 +22,8 @@ BYTES_PER_TOKEN = 4
 CAUTION = "Notes guide work; they never grant permission."
 _MOST_IN_FULL = 3  # of the notes for a task
 _ROOMY = 200  # tokens; under this, the frame around the notes is cut to the bone
+_COMMANDS = ("`notedesk search TEXT`", "`notedesk brief --all`")
+_TOOLS = ("`search`", "`brief` with `all`")  # for an agent with no shell here
 
 
 class Brief(NamedTuple):
@@ -66,7 +68,7 @@ def brief(view: AgentView, budget: int | None, task: str = "") -> Brief:
     briefable = list(view.briefable())
     cards = _newest_first(view, [card for card in briefable if not view.withheld(card)])
     withheld, total = len(briefable) - len(cards), len(view.own_pending) + len(cards)
-    room = inf if budget is None else budget * BYTES_PER_TOKEN - _size(_closing(total, roomy))
+    room = inf if budget is None else budget * BYTES_PER_TOKEN - _size(_closing(view, total, roomy))
     draft = _Draft(
         _opening(view, roomy) + (_withholding(withheld, roomy) if withheld else ""), room
     )
@@ -85,16 +87,16 @@ def brief(view: AgentView, budget: int | None, task: str = "") -> Brief:
     _add_facts(draft, facts, min(draft.share(2 / 3 if for_task else 1 / 2), needed))
     _add_lines(draft, heading, lines)
     omitted = total - len(draft.paths)
-    closing = _closing(omitted, roomy) if omitted else ""
+    closing = _closing(view, omitted, roomy) if omitted else ""
     return Brief(draft.text + closing, draft.paths, omitted, withheld)
 
 
 def _opening(view: AgentView, roomy: bool) -> str:
     if not roomy:
         return f"{CAUTION}\n"
-    place = tilde(view.host.tree, view.host.home)
+    place = f" in {tilde(view.host.tree, view.host.home)}" if view.folder else ""
     scope = f", for {view.repository}" if view.repository else ""
-    return safe(f"# Notes in {place}{scope}\n\n{CAUTION} An old one may no longer hold.\n")
+    return safe(f"# Notes{place}{scope}\n\n{CAUTION} An old one may no longer hold.\n")
 
 
 def _newest_first(view: AgentView, cards: list[Card]) -> list[Card]:
@@ -191,12 +193,13 @@ def _age(view: AgentView, path: str) -> str:
     return clock.age(view.tree.day_of(view.tree.card(path)))
 
 
-def _closing(omitted: int, roomy: bool) -> str:
+def _closing(view: AgentView, omitted: int, roomy: bool) -> str:
+    search, everything = _COMMANDS if view.folder else _TOOLS
     if not roomy:
-        return f"\n{omitted} did not fit: notedesk brief --all\n"
+        return f"\n{omitted} did not fit: {everything.replace('`', '')}\n"
     return (
         f"\n{count(omitted, 'more note')} did not fit. "
-        "`notedesk search TEXT` finds one, and `notedesk brief --all` lists them all.\n"
+        f"{search} finds one, and {everything} lists them all.\n"
     )
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 
@@ -13,7 +14,6 @@ from notedesk.core.curate.passages import WARNING, Passages
 from notedesk.core.curate.similarity import close_note
 from notedesk.core.error_text import key_line
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.git.repository import repository_root
 from notedesk.core.guard.verdict import screen
 from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
@@ -21,8 +21,9 @@ from notedesk.core.notes.labels import read_label, with_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
 from notedesk.core.notes.source import Source
 from notedesk.core.recall.agent_view import AgentView
+from notedesk.core.recall.confinement import require_confined
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
-from notedesk.core.recall.repository import PROJECTS, is_in_scope
+from notedesk.core.recall.repository import PROJECTS, is_in_scope, owner_of
 from notedesk.core.regexes import lazy
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
@@ -63,7 +64,10 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
         source = with_label(source, name, value) if value else source
     waits = host.settings.approval
     editor = Editor(host, view.tree, Actor.AGENT if waits else by)
-    path = destination = free_destination(editor, _path(view, title, lesson.is_global))
+    wanted = _path(view, title, lesson.is_global)
+    path = destination = free_destination(editor, wanted, view.known_pending)
+    require_confined(view, destination, source, first_sentence(text))
+    _require_room(view, destination)
     if waits:
         path = Pending(author_folder(view.agent), destination, b"").path
     editor.put(path, source)
@@ -76,8 +80,8 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     return editor.plan(f"Saved {path}", event, remark=" ".join(remarks))
 
 
-def free_destination(editor: Editor, path: str, own: Pending | None = None) -> str:
-    taken = {note.destination for note in pending_notes(editor.host) if note != own}
+def free_destination(editor: Editor, path: str, waiting: Iterable[Pending]) -> str:
+    taken = {note.destination for note in waiting}
     base, suffix = posixpath.splitext(path)
     names = (path if n == 1 else f"{base}-{n}{suffix}" for n in count(1))
     return next(name for name in names if name not in taken and not editor.tree.file(name).exists())
@@ -100,13 +104,36 @@ def _checked(view: AgentView, lesson: Lesson) -> str:
     return printable(text)
 
 
+def _require_room(view: AgentView, destination: str) -> None:
+    """The global notes count as one more repository."""
+    tree, limit = view.tree, view.host.settings.max_notes
+    if not limit:
+        return
+    is_global = owner_of(tree, destination) is None
+
+    def counts(path: str) -> bool:
+        if owner_of(tree, path) is None:
+            return is_global
+        return not is_global and is_in_scope(tree, path, view.repository)
+
+    current = set(filter(tree.is_current, tree.note_paths())).difference(tree.catalogue.pages)
+    waiting = (note.destination for note in pending_notes(view.host))
+    if sum(map(counts, (*current, *waiting))) >= limit:
+        whose = "This tree" if is_global else view.repository
+        raise NotedeskError(
+            f"{whose} has as many notes as `max_notes` allows ({limit}), so nothing was saved.",
+            "Retire one that no longer holds, or ask a person to make room.",
+        )
+
+
 def _path(view: AgentView, title: str, is_global: bool) -> str:
     tree = view.tree
-    # A tree inside the repository, like Claude Code's memory, is already about that one alone.
-    is_own_tree = tree.dialect.name == "claude" or repository_root(tree.root) == repository_root(
-        view.folder
-    )
-    if view.repository and not (is_global or is_own_tree):
+    if not (is_global or view.repository or view.folder or view.has_own_tree):
+        raise UsageError(
+            "The lesson is for a repository, and none is named.",
+            "Give `repo` as host/owner/name, or set `scope` to global.",
+        )
+    if view.repository and not (is_global or view.has_own_tree):
         return f"{PROJECTS}{view.repository}/{slug(title)}{tree.dialect.suffix}"
     own_place = tree.dialect.lessons
     return f"{own_place}{clock.today()}-{slug(title)}.md" if own_place else path_for(tree, title)
@@ -127,11 +154,11 @@ def _statement(text: str) -> list[str]:
 def _already_said(view: AgentView, text: str, error: str) -> str | None:
     candidates = [
         (pending.note, pending.text)
-        for pending in pending_notes(view.host)
-        if is_in_scope(view.tree, pending.destination, view.repository)
+        for pending in view.known_pending
+        if view.is_in_scope(pending.destination)
     ]
     holding_every_word = view.tree.index.search(
-        " ".join(_vocabulary(text)), _MOST_COMPARED, ()
+        " ".join(_vocabulary(text)), _MOST_COMPARED, (), view.visible
     ).hits
     for path in filter(view.may_have, holding_every_word):
         candidates.append((view.tree.page(path), view.tree.text(path)))

@@ -37,10 +37,10 @@ class Results(NamedTuple):
 
 
 def search(view: AgentView, query: str, limit: int) -> Results:
-    """Every note of the tree, best first; those that no longer hold come after those that do."""
+    """Every note that it may see, best first; those that no longer hold come after those that do."""
     if not query.strip():
         raise UsageError("There is nothing to search for.", "Give a word or two.")
-    hits, closest = find(view.tree, query, limit)
+    hits, closest = find(view.tree, query, limit, view.visible)
     shown = {*hits, *closest}
     return Results(
         *([_hit(view, path, query, shown) for path in paths] for paths in (hits, closest))
@@ -56,15 +56,26 @@ def _hit(view: AgentView, path: str, query: str, shown: set[str]) -> Hit:
     title, context = safe(tree.page(path).title), safe(text.split("\n", line)[line - 1].strip())
     if reason := view.withheld(tree.card(path)):
         title, context = "", f"(withheld: {reason})"
-    successors = tree.lineage.chain(path)[1:]
+    successor = _successor(view, path)
+    ending = "superseded" if path in tree.lineage.successors and not successor else "archived"
     return Hit(
         path,
         line,
         title,
         context=shorten(context, 240),
-        status=None if tree.is_current(path) else tree.status_word(path) or "archived",
-        successor=successors[-1] if successors else None,
+        status=None if tree.is_current(path) else tree.status_word(path) or ending,
+        successor=successor,
     )
+
+
+def _successor(view: AgentView, path: str) -> str | None:
+    last = view.tree.lineage.chain(path)[-1]
+    return last if last != path and view.may_see(last) else None
+
+
+def require_visible(view: AgentView, path: str) -> None:
+    if not view.may_see(path):
+        raise NotedeskError(f"There is no note {path}.", "Use a path from the brief or a search.")
 
 
 def read(view: AgentView, path: str) -> str:
@@ -72,12 +83,12 @@ def read(view: AgentView, path: str) -> str:
     tree = view.tree
     if own := next((note for note in view.own_pending if note.path == path), None):
         return safe(own.text)
-    if not tree.has(path):
-        raise NotedeskError(f"There is no note {path}.", "Use a path from the brief or a search.")
+    require_visible(view, path)
     if reason := tree.page(path).problem or view.withheld(tree.card(path)):
         raise NotedeskError(
             f"{path} is withheld: {reason.rstrip('.')}.", "A person must look at it."
         )
-    successors = tree.lineage.chain(path)[1:]
-    warning = f"(Superseded: the current note is {successors[-1]}.)\n\n" if successors else ""
+    if successor := _successor(view, path):
+        return safe(f"(Superseded: the current note is {successor}.)\n\n{tree.text(path)}")
+    warning = "(Superseded.)\n\n" if path in tree.lineage.successors else ""
     return safe(warning + tree.text(path))

@@ -3,7 +3,8 @@ import re
 import pytest
 
 from notedesk.cli import workbench
-from notedesk.cli.mcp_server import Tools
+from notedesk.cli.mcp_server import LocalCaller
+from notedesk.cli.mcp_tools import Tools
 from support import commit, contents, git, run, write
 
 ADD = ("note", "add", "--kind", "gotcha", "Migrate first.")
@@ -28,7 +29,7 @@ def test_a_worktree_uses_the_main_checkouts_memory(home, other, monkeypatch, fol
     assert run(*ADD, "--json").json["tree"] == str(own)
     assert "Migrate" in run("brief").out and "Foreign" not in run("brief").out
     assert f"Tree: {own}" in run("undo").out
-    assert f"Tree: {own}" in Tools(None, "ann").save("gotcha", "Seed next.")
+    assert f"Tree: {own}" in Tools(LocalCaller(None, "ann")).save("gotcha", "Seed next.")
 
 
 @pytest.mark.parametrize("command", [ADD, ("brief",), ("brief", "--json")])

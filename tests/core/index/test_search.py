@@ -1,6 +1,7 @@
 import pytest
 
-from notedesk.cli.mcp_server import Tools
+from notedesk.cli.mcp_server import LocalCaller
+from notedesk.cli.mcp_tools import Tools
 from support import run, workbench, write
 
 NOTES = {
@@ -70,7 +71,9 @@ def test_a_fact_in_the_index_is_found_but_no_entry_repeats_its_note(tree):
 
 async def test_the_workbench_and_the_agent_get_the_same_answer(tree):
     write(tree, NOTES)
-    assert "Closest:\nmigrations.md:4" in Tools(None, "ann").search("when do migrations run")
+    assert "Closest:\nmigrations.md:4" in Tools(LocalCaller(None, "ann")).search(
+        "when do migrations run"
+    )
     async with workbench(tree) as desk:
         await desk.press("2")
         await desk.pick("when do migrations run")

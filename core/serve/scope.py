@@ -1,0 +1,47 @@
+"""Repositories as a remote agent names them, and the notes that are surely one's own."""
+
+import re
+
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.recall.repository import PROJECTS, identity
+
+_LONGEST = 200  # bytes
+_NAME = re.compile(r"(?:[a-z+]+://)?[\w.~:@+-]+(?:/[\w.~+-]+)*/?")
+# Not only at the start: an archived note keeps its old path below the archive's folder.
+_IN_PROJECTS = re.compile(rf"(?:^|/){PROJECTS}(.*)", re.S)
+
+
+class OutOfScopeError(NotedeskError):
+    pass
+
+
+def repository_named(text: str) -> str:
+    """From `host/owner/name` or a remote's URL. It becomes a folder, so nothing odd is mended."""
+    is_plain = (
+        len(text.encode(errors="replace")) <= _LONGEST
+        and _NAME.fullmatch(text)
+        and not any(part and not part.strip(".") for part in re.split("[/:]", text))
+    )
+    name = identity(text if ":" in text else f"ssh://{text}") if is_plain else None
+    host, *rest = (name or "").split("/")
+    # The notes of a shorter name would be taken for global ones.
+    if name and (len(rest) > 1 or (rest and "." in host)):
+        return name
+    raise UsageError(
+        "That does not name a repository.",
+        "Give host/owner/name, such as github.com/acme/app, or its remote's URL.",
+    )
+
+
+def below_projects(path: str) -> str | None:
+    """The rest of a path that is in `projects/`. None for any other."""
+    found = _IN_PROJECTS.search(path.lower())
+    return found[1] if found else None
+
+
+def is_of(repository: str, below: str) -> bool:
+    """Stricter than a brief: a brain's `projects/name/` might be any owner's `name`."""
+    if not f"{below}/".startswith(f"{repository}/"):
+        return False
+    # Below `host/name`, a folder may be a repository of that owner.
+    return repository.count("/") > 1 or "/" not in below.removeprefix(f"{repository}/")

@@ -1,0 +1,150 @@
+"""A tree's bearer tokens. Each is one agent's name, and only its hash is kept."""
+
+import hmac
+import json
+import re
+import secrets
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from notedesk.core import clock
+from notedesk.core.errors import DamagedError, NotedeskError, UsageError
+from notedesk.core.folder_lock import alone_in
+from notedesk.core.hashing import digest
+from notedesk.core.serve.scope import OutOfScopeError, repository_named
+from notedesk.core.settings.host import Host
+from notedesk.core.shapes import has_shape
+from notedesk.core.store.files import write_atomic
+from notedesk.core.store.plan import Actor, actor_of
+from notedesk.core.store.state import prepare, read_json
+
+FORMAT = 1
+_PREFIX = "notedesk_"
+# Each is its own `author_folder`, so no two names share pending notes, and none is the unnamed agent's.
+_NAME = re.compile(r"[a-z0-9](?:[a-z0-9_-]{0,38}[a-z0-9])?")
+_HASH = re.compile(r"sha256:[0-9a-f]{64}")
+_ROW = {"name": str, "hash": str, "repositories": list[str] | None, "created": str}
+
+
+class Token(NamedTuple):
+    name: str
+    hash: str
+    repositories: tuple[str, ...] | None  # None is all of them
+    created: str
+
+    def repository_for(self, asked: str) -> str | None:
+        """The one that a request is about: as it says, or else the token's only one."""
+        if not asked:
+            return self.repositories[0] if self.repositories and not self.repositories[1:] else None
+        name = repository_named(asked)
+        if self.repositories is not None and name not in self.repositories:
+            raise OutOfScopeError(
+                f"This token is not for {name}.",
+                f"It is for {', '.join(self.repositories) or 'no repository'}.",
+            )
+        return name
+
+
+def read_tokens(host: Host) -> list[Token]:
+    file = _file(host)
+    stored = read_json(file, {"format": int})
+    if stored is None:
+        return []
+    if stored["format"] != FORMAT:
+        raise NotedeskError(
+            f"{file} is in format {stored['format']}; this Notedesk reads {FORMAT}.",
+            "Upgrade Notedesk.",
+        )
+    try:
+        return _parsed(stored.get("tokens"))
+    except (ValueError, UsageError):
+        raise DamagedError(
+            f"{file} is damaged, so no token is accepted.",
+            "Move it away, and add them again.",
+            file,
+        ) from None
+
+
+def token_for(host: Host, secret: str) -> Token | None:
+    """Read afresh each time, so that a removed token is refused at once."""
+    offered = _hashed(secret)
+    # A secret of 256 random bits needs no slow hash.
+    matching = [token for token in read_tokens(host) if hmac.compare_digest(token.hash, offered)]
+    return matching[0] if matching else None
+
+
+def add_token(
+    host: Host, name: str, repositories: Iterable[str], dry_run: bool = False
+) -> tuple[Token, str]:
+    """With its secret, which cannot be had again. No repositories means all."""
+    _require_person(host)
+    if not _NAME.fullmatch(name):
+        raise UsageError(
+            "That cannot be an agent's name.",
+            "Use up to 40 lower-case letters and digits, with - or _ between them.",
+        )
+    secret = _PREFIX + secrets.token_hex(32)
+    named = tuple(dict.fromkeys(map(repository_named, repositories)))
+    token = Token(name, _hashed(secret), named or None, clock.timestamp())
+
+    def added(tokens: list[Token]) -> list[Token]:
+        if any(other.name == name for other in tokens):
+            raise NotedeskError(
+                f"{name} already has a token.", f"To replace it: notedesk token remove {name}"
+            )
+        return [*tokens, token]
+
+    _update(host, added, dry_run)
+    return token, secret
+
+
+def remove_token(host: Host, name: str, dry_run: bool = False) -> None:
+    _require_person(host)
+
+    def without(tokens: list[Token]) -> list[Token]:
+        if all(token.name != name for token in tokens):
+            raise NotedeskError(
+                f"No token for {host.tree} has that name.", "`notedesk token list` shows them."
+            )
+        return [token for token in tokens if token.name != name]
+
+    _update(host, without, dry_run)
+
+
+def _update(host: Host, change: Callable[[list[Token]], list[Token]], dry_run: bool) -> None:
+    if dry_run:
+        change(read_tokens(host))
+        return
+    # Not the tree's lock: revoking must not wait for the agent that is being revoked.
+    with alone_in(prepare(host)):
+        rows = [token._asdict() for token in change(read_tokens(host))]
+        text = json.dumps({"format": FORMAT, "tokens": rows}, indent=2)
+        write_atomic(_file(host), f"{text}\n".encode())
+
+
+def _parsed(rows: Any) -> list[Token]:
+    """A missing `repositories` is damage, and never "all"."""
+    if not has_shape(rows, [_ROW]) or any("repositories" not in row for row in rows):
+        raise ValueError
+    tokens = []
+    for row in rows:
+        if not (_NAME.fullmatch(row["name"]) and _HASH.fullmatch(row["hash"])):
+            raise ValueError
+        named = row["repositories"]
+        repositories = None if named is None else tuple(map(repository_named, named))
+        tokens.append(Token(row["name"], row["hash"], repositories, row["created"]))
+    return tokens
+
+
+def _require_person(host: Host) -> None:
+    if actor_of(host.environment) is not Actor.PERSON:
+        raise NotedeskError("Only a person can add or remove a token.", "Ask one to.")
+
+
+def _hashed(secret: str) -> str:
+    return digest(secret.encode(errors="replace"))
+
+
+def _file(host: Host) -> Path:
+    return host.state / "tokens.json"

@@ -1,0 +1,219 @@
+import os
+from contextlib import suppress
+
+import pytest
+from served import APP, VAULT
+
+from notedesk.cli.http_server import RemoteCaller
+from notedesk.cli.mcp_tools import Tools
+from notedesk.core.agents.claude import project_name
+from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.serve.failures import ServerError, told_discreetly
+from notedesk.core.serve.rate import Rate
+from notedesk.core.serve.scope import repository_named
+from notedesk.core.serve.tokens import Token
+from support import commit, contents, git, host_of, run, write
+
+OWN, HIDDEN = f"projects/{APP}/deploy.md", f"projects/{VAULT}/zebra.md"
+DEPLOY = "Deploy the release with the blue pipeline after the smoke tests pass on staging."
+
+
+def tools(tree, *limits, repo=""):
+    token = Token("ann", "", limits or None, "")
+    return Tools(RemoteCaller(host_of(tree), token, token.repository_for(repo)))
+
+
+def note(text):
+    return f"# Deploying\n\n{text}\n"
+
+
+def refusal(call, *arguments, **named):
+    with pytest.raises(NotedeskError) as raised:
+        call(*arguments, **named)
+    return str(raised.value)
+
+
+def found(agent):
+    lines = agent.search("pipeline", 100).splitlines()
+    return {line.partition(":")[0] for line in lines if ".md:" in line}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        APP,
+        "GitHub.com/Acme/App.git",
+        "https://github.com/acme/app/",
+        "git@github.com:acme/app.git",
+        "ssh://git@github.com:22/acme/app",
+    ],
+)
+def test_a_repository_has_one_name(text):
+    assert repository_named(text) == APP
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("", "app", "acme/app", "github.com", "box:app", "/srv/acme/app", "file:///srv/acme/app"),
+        *(f"{APP}{end}" for end in ("/../vault", "/.", "//x", "\\..", "%2f..", "\0", "\n", "#x")),
+        "../acme/app",
+        "github.com/acme/" + "a" * 300,
+        "github.com/acme/\ud800",
+    ],
+)
+def test_an_odd_name_is_refused_and_not_mended(text):
+    with pytest.raises(UsageError):
+        repository_named(text)
+
+
+@pytest.mark.parametrize("dialect", ["plain", "brain"])
+def test_a_limited_token_sees_only_global_notes_and_those_that_are_surely_its_own(tree, dialect):
+    given = {"style.md", OWN, f"projects/{APP}/runbooks/deploy.md", f"archive/{OWN}"}
+    others = {
+        *(HIDDEN, f"archive/{HIDDEN}", f"projects/{APP}-two/a.md", "projects/github.com/acme/a.md"),
+        *("projects/app/a.md", "projects/acme-app/a.md", "projects/box/app/a.md", "projects/a.md"),
+    }
+    write(tree, {path: note(DEPLOY) for path in given | others})
+    write(tree, {".notedesk.toml": f'dialect = "{dialect}"'})
+    ann = tools(tree, APP)
+    assert found(ann) == given and found(tools(tree)) == given | others
+    told = ann.brief(all=True) + ann.brief(task="deploy") + ann.candidates()
+    assert OWN in told and not any(f"({path})" in told or f" {path}" in told for path in others)
+    missing = refusal(ann.read, "nothing.md")
+    assert all(refusal(ann.read, path).replace(path, "nothing.md") == missing for path in others)
+    assert found(tools(tree, "github.com/acme")) == {"style.md", "projects/github.com/acme/a.md"}
+
+
+def test_no_answer_hints_at_another_repositorys_notes(tree):
+    index = f"# Index\n\n- [Style](style.md)\n\n## Vault\n\nThe zebra pipeline is slow.\n\n- [Zebra]({HIDDEN})\n"
+    newer = f"# Zebra\n\nSupersedes: [old](../../../../old.md)\nKind: gotcha\nError: pipeline is stuck\n\n{DEPLOY}\n"
+    files = {"style.md": note("Use the pipeline."), "old.md": note("The old pipeline.")}
+    write(tree, files | {"INDEX.md": index, HIDDEN: newer})
+    write(tree, {f"projects/{VAULT}/marked.md": "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"})
+
+    def answers(agent):
+        return [
+            agent.brief(all=True),
+            agent.search("old pipeline"),
+            agent.search("slow smoke giraffe"),
+            agent.read("old.md"),
+            agent.lookup_error("the pipeline is stuck"),
+            agent.save("gotcha", DEPLOY),
+        ]
+
+    limited = answers(tools(tree, APP))
+    assert not any(
+        w in "".join(limited).lower() for w in ("zebra", "vault", "withheld", "close to")
+    )
+    assert "[superseded]" in limited[1] and limited[3].startswith("(Superseded.)")
+    assert "no note" in refusal(tools(tree, APP).read, "INDEX.md")
+    assert all("zebra" in answer.lower() for answer in answers(tools(tree, repo=VAULT)))
+
+
+def test_an_index_that_lists_nothing_of_others_is_given(tree):
+    write(
+        tree,
+        {
+            "INDEX.md": f"# Index\n\nAsk before a release.\n\n## Notes\n\n- [Deploy]({OWN})\n",
+            OWN: note(DEPLOY),
+        },
+    )
+    assert "Ask before a release." in tools(tree, APP).brief()
+
+
+def test_a_limited_token_changes_only_its_own_notes(tree):
+    write(tree, {"style.md": note("Be brief."), OWN: note(DEPLOY), HIDDEN: note("Zebra.")})
+    ann, before = tools(tree, APP), contents(tree)
+    assert "may not" in refusal(ann.save, "gotcha", "Be long.", scope="global")
+    assert "may not" in refusal(ann.retire, "style.md", "Old")
+    claims = ("../../../../style.md", "../vault/zebra.md", "../vault/nothing.md")
+    assert (
+        len({refusal(ann.save, "correction", f"Supersedes [it]({path}).") for path in claims}) == 1
+    )
+    assert "Give `repo`" in refusal(tools(tree, APP, VAULT).save, "gotcha", "Be long.")
+    assert contents(tree) == before
+    ann.save("correction", "Supersedes [it](deploy.md).")
+    assert "superseded by" in ann.search("blue pipeline")
+    assert "Retired" in tools(tree).retire("style.md", "Old")
+
+
+@pytest.mark.parametrize("entry", ["- [A](a.md) - one", "- [[a]] - one", "- `a.md` - one"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [Style](../../../../style.md) (_retired_)",
+        "Index. - [[style]] (_retired_)",
+        "- [[style]] (_retired_) index",
+        "a` [Style](style.md) (_retired_)",
+        "and [Style](style.md) (_retired_)",
+        f"Style{',' * 70} (_retired_)",
+    ],
+)
+def test_a_lesson_cannot_end_a_global_note_through_the_index(tree, entry, text):
+    write(
+        tree, {"INDEX.md": f"# Index\n\n{entry}\n", "a.md": "# A\n", "style.md": note("Be brief.")}
+    )
+    ann = tools(tree, APP)
+    with suppress(NotedeskError):
+        ann.save("gotcha", text)
+    assert "style.md" in run("brief", "--json").json["paths"]
+    assert "Saved" in ann.save(
+        "gotcha", "Café builds follow [the style](style.md), as `make` says."
+    )
+
+
+@pytest.mark.parametrize("place", ["in the repository", "Claude Code's"])
+def test_a_tree_that_is_used_whole_belongs_to_its_project(home, place):
+    project = home / "app"
+    commit(project, {})
+    git(project, "remote", "add", "origin", f"https://{APP}")
+    claudes = home / ".claude/projects" / project_name(str(project)) / "memory"
+    tree = project / "docs/agent-memory" if place == "in the repository" else claudes
+    write(
+        tree,
+        {
+            "MEMORY.md": "The pipeline is blue.\n\n- [Deploy](deploy.md)\n",
+            "deploy.md": note(DEPLOY),
+        },
+    )
+    own, other = tools(tree, APP), tools(tree, VAULT)
+    assert "deploy.md" in own.brief() and "projects/" not in own.save("gotcha", "Seed first.")
+    assert "blue" not in other.brief(all=True) and found(other) == set()
+    assert f"projects/{VAULT}/" in other.save("gotcha", "Unseal first.")
+    assert "may not" in refusal(other.save, "gotcha", "Unseal twice.", scope="global")
+    assert "nseal" not in own.brief(all=True) + own.search("unseal first")
+    assert "Retired" in own.retire("deploy.md", "Old")
+
+
+def test_a_repository_of_notes_is_nobodys_project(tree):
+    commit(tree, {"style.md": note(DEPLOY)})
+    git(tree, "remote", "add", "origin", "https://github.com/acme/notes")
+    assert found(tools(tree, APP)) == {"style.md"}
+
+
+def test_files_beside_the_tree_are_for_no_token(site, home):
+    write(home, {"CODEX_TODO.md": note(DEPLOY), "codex-notes/style.md": note(DEPLOY)})
+    assert "~/CODEX_TODO.md" in run("search", "pipeline").out
+    ann = tools(site.tree)
+    assert found(ann) == {"style.md"} and "TODO" not in ann.brief(all=True)
+    assert "no note" in refusal(ann.read, "~/CODEX_TODO.md")
+
+
+def test_a_refusal_that_names_a_place_of_the_servers_is_replaced():
+    def told(error, *arguments):
+        with pytest.raises(NotedeskError) as raised, told_discreetly(arguments):
+            raise error
+        return type(raised.value)
+
+    for place in ("/srv/notes", "~/notes", "(/srv/notes)", "https://example.com/notes"):
+        assert told(NotedeskError(f"No a.md in {place}.", "Retry."), "/") is ServerError
+    assert told(PermissionError(13, os.strerror(13), "notes")) is ServerError
+    assert told(UsageError(f"No /a/b.md or {OWN}.", "Retry."), "/a/b.md") is UsageError
+
+
+def test_the_rate_is_over_the_last_minute():
+    rate = Rate(2)
+    assert [rate.wait(now) for now in (0, 30, 45, 59.5, 60, 61, 90)] == [0, 0, 15, 1, 0, 29, 0]
+    unlimited = Rate(0)
+    assert not any(unlimited.wait(0) for _ in range(5))
