@@ -82,9 +82,8 @@ class Tools:
     def lookup_error(self, error: str) -> str:
         """Find the saved fix for an error, even if its paths and numbers differ."""
         with self._caller.host() as host:
-            view = self._caller.view(host)
-            notes = known_errors.fixes_for(view, error)
-            return known_errors.describe_fixes(view, notes) if notes else "No saved note covers it."
+            answer = known_errors.answer_for(self._caller.view(host), error)
+            return answer.text or "No saved note covers it."
 
     def save(
         self,
