@@ -17,7 +17,7 @@ from notedesk.core.settings.host import Host
 from notedesk.core.shapes import has_shape
 from notedesk.core.store.files import write_atomic
 from notedesk.core.store.plan import Actor, actor_of
-from notedesk.core.store.state import prepare, read_json
+from notedesk.core.store.state import damaged, prepare, read_json
 
 FORMAT = 1
 _PREFIX = "notedesk_"
@@ -56,14 +56,10 @@ def read_tokens(host: Host) -> list[Token]:
             f"{file} is in format {stored['format']}; this Notedesk reads {FORMAT}.",
             "Upgrade Notedesk.",
         )
-    try:
-        return _parsed(stored.get("tokens"))
-    except (ValueError, UsageError):
-        raise DamagedError(
-            f"{file} is damaged, so no token is accepted.",
-            "Move it away, and add them again.",
-            file,
-        ) from None
+    rows = stored.get("tokens")
+    if not isinstance(rows, list):
+        raise damaged(file)
+    return [_parsed(row, number, file) for number, row in enumerate(rows, 1)]
 
 
 def token_for(host: Host, secret: str) -> Token | None:
@@ -123,18 +119,27 @@ def _update(host: Host, change: Callable[[list[Token]], list[Token]], dry_run: b
         write_atomic(_file(host), f"{text}\n".encode())
 
 
-def _parsed(rows: Any) -> list[Token]:
-    """A missing `repositories` is damage, and never "all"."""
-    if not has_shape(rows, [_ROW]) or any("repositories" not in row for row in rows):
-        raise ValueError
-    tokens = []
-    for row in rows:
-        if not (_NAME.fullmatch(row["name"]) and _HASH.fullmatch(row["hash"])):
-            raise ValueError
-        named = row["repositories"]
+def _parsed(row: Any, number: int, file: Path) -> Token:
+    def wrong(key: str) -> DamagedError:
+        return DamagedError(
+            f"{file}: token {number} has no valid `{key}`, so no token is accepted.",
+            "Correct it, or move the file away and add the tokens again.",
+            file,
+        )
+
+    for key, shape in _ROW.items():
+        # A missing `repositories` is damage, and never "all".
+        if not (has_shape(row, {key: shape}) and key in row):
+            raise wrong(key)
+    for key, form in (("name", _NAME), ("hash", _HASH)):
+        if not form.fullmatch(row[key]):
+            raise wrong(key)
+    named = row["repositories"]
+    try:
         repositories = None if named is None else tuple(map(repository_named, named))
-        tokens.append(Token(row["name"], row["hash"], repositories, row["created"]))
-    return tokens
+    except UsageError:
+        raise wrong("repositories") from None
+    return Token(row["name"], row["hash"], repositories, row["created"])
 
 
 def _require_person(host: Host) -> None:

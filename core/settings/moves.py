@@ -71,9 +71,9 @@ def _keep_spare(state: Path) -> None:
     import shutil  # see `_remove`
 
     discard_spare(state)
-    shutil.copytree(
-        state, _spare(state), symlinks=True, ignore=shutil.ignore_patterns("cache", FILE)
-    )
+    # A copy of the tokens would bring back those that are revoked meanwhile.
+    left_out = shutil.ignore_patterns("cache", "tokens.json", FILE)
+    shutil.copytree(state, _spare(state), symlinks=True, ignore=left_out)
     shutil.copy2(state / FILE, _spare(state))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from mcp import MCPError
+from pool_hosts import Person, make_pool
 from served import APP, VAULT, new_token, serving
 
 from notedesk.core.serve.gate import FAILURES_A_MINUTE, LARGEST_BODY
@@ -287,3 +288,15 @@ def test_it_warns_only_when_it_would_leave_loopback(tree):
     }
     assert not run("serve", "--dry-run", "--host", "::1").err
     assert "SSH tunnel" in run("serve", "--dry-run", "--host", "0.0.0.0").err
+
+
+async def test_a_shared_fix_is_offered_where_no_note_covers_the_error(server, tmp_path):
+    pool, error = make_pool(tmp_path / "pool.git"), "sqlite3.OperationalError: database is locked"
+    for reporter in (Person(tmp_path, "alice"), Person(tmp_path, "bruno")):
+        reporter.run("fixes", "on", pool)
+        reporter.learn(error, "Set a busy timeout.")
+        reporter.sync()
+    run("fixes", "on", pool)
+    async with server.agent(new_token("ann", APP)) as ann:
+        answer = await ann("lookup_error", error=error)
+    assert answer.startswith("Community-reported") and "busy timeout" in answer

@@ -9,7 +9,7 @@ from served import APP, VAULT, new_token
 from notedesk.core.recall.pending import author_folder
 from notedesk.core.serve.tokens import token_for
 from notedesk.core.store.state import prepare
-from support import NOTEDESK, contents, host_of, run
+from support import NOTEDESK, contents, host_of, run, write
 
 FIXTURE = Path(__file__).parent.parent / "fixtures/tokens-1/tokens.json"
 
@@ -37,6 +37,21 @@ def test_a_token_is_for_one_tree(tree, home):
     secret = new_token("ann")
     (home / "other").mkdir()
     assert token_for(host_of(home / "other"), secret) is None
+
+
+def test_a_token_cannot_be_saved_in_a_lesson(tree):
+    lesson = f"Call the server with {new_token('ann')} always."
+    assert "a Notedesk token" in run("note", "add", "--kind", "gotcha", lesson, code=1).err
+
+
+def test_a_revoked_token_does_not_return_with_a_trees_old_state(tree, home):
+    write(tree, {"a.md": "# A\n"})
+    secret, far = new_token("ann"), home / ".hidden/notes"
+    far.parent.mkdir()
+    tree.rename(far)
+    write(tree, {"b.md": "# B\n"})
+    run("token", "remove", "ann")
+    assert token_for(host_of(far), secret) is None
 
 
 def test_a_dry_run_writes_nothing(tree):
@@ -87,21 +102,22 @@ def test_format_1_is_read(tree):
 
 
 @pytest.mark.parametrize(
-    "spoil",
+    ("spoil", "cause"),
     [
-        lambda stored: stored.update(format=2),
-        lambda stored: stored.pop("tokens"),
-        lambda stored: stored["tokens"][1].pop("repositories"),
-        lambda stored: stored["tokens"][1].update(repositories=APP),
-        lambda stored: stored["tokens"][1].update(repositories=["../.."]),
-        lambda stored: stored["tokens"][1].update(name="Laptop"),
-        lambda stored: stored["tokens"][1].update(hash="é"),
+        (lambda stored: stored.update(format=2), "format 2"),
+        (lambda stored: stored.pop("tokens"), "damaged"),
+        (lambda stored: stored["tokens"].append(None), "token 3"),
+        (lambda stored: stored["tokens"][1].pop("repositories"), "`repositories`"),
+        (lambda stored: stored["tokens"][1].update(repositories=APP), "`repositories`"),
+        (lambda stored: stored["tokens"][1].update(repositories=["../.."]), "`repositories`"),
+        (lambda stored: stored["tokens"][1].update(name="Laptop"), "`name`"),
+        (lambda stored: stored["tokens"][1].update(hash="é"), "`hash`"),
     ],
 )
-def test_a_file_that_is_not_understood_is_refused_and_kept(tree, spoil):
+def test_a_file_that_is_not_understood_is_refused_and_kept(tree, spoil, cause):
     stored, file = json.loads(FIXTURE.read_text()), prepare(host_of(tree)) / "tokens.json"
     spoil(stored)
     file.write_text(json.dumps(stored))
     for command in (("token", "list"), ("token", "add", "bob"), ("serve", "--dry-run")):
-        assert "tokens.json" in run(*command, code=1).err
+        assert cause in run(*command, code=1).err
     assert json.loads(file.read_text()) == stored
