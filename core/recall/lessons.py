@@ -41,6 +41,7 @@ _TOKEN = lazy(r"[<>=!+&|]+|[^\s<>=!+&|]+")
 _CASED = lazy(r"-[A-Za-z]+$|.*[$_/]")
 # "No, push to main" is not "No push to main".
 _PAUSE_AFTER_NEGATION = lazy(r"(?i)\b(no|not|never|don't)[,;.:!] +(?=\w)")
+_OWN_LABEL = lazy(r"\A(Error|Kind|Pinned|Retired):(?= )")
 _MOST_COMPARED = 200  # notes
 
 
@@ -55,10 +56,12 @@ class Lesson:
 def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     host, text = view.host, _checked(view, lesson)
     error = printable(key_line(lesson.error)) if lesson.error.strip() else ""
-    if twin := _already_said(view, text, error):
+    # Escaped, "Error: …" is not taken for the note's own label, and replaced with it.
+    body = _OWN_LABEL.sub(r"\1\\:", text)
+    if twin := _already_said(view, body, error):
         raise NotedeskError(f"{twin} already says this, so nothing was saved.", "Read that note.")
     title = shorten(first_sentence(text), 70).rstrip(".")
-    source = Source(from_template(view.tree, title, first_sentence(text), text, lesson.kind))
+    source = Source(from_template(view.tree, title, first_sentence(text), body, lesson.kind))
     labels = {"error": error, "kind": lesson.kind}
     for name, value in labels.items():
         source = with_label(source, name, value) if value else source
@@ -73,7 +76,8 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     editor.put(path, source)
     if not waits:
         add_entry(editor, path, first_sentence(text))
-    event = events.curation("note", path, "saved", author=author_folder(view.agent))
+    learned = {"author": author_folder(view.agent), "repository": view.repository}
+    event = events.curation("note", path, "saved", "", **learned)
     remarks = ["It waits for a person's approval."] if waits else []
     if close := close_note(view.tree, f"{text} {error}", view.may_have):
         remarks.append(f"{close} is close to it: if both say one thing, retire one of them.")
@@ -133,7 +137,8 @@ def _path(view: AgentView, title: str, is_global: bool) -> str:
             "The lesson is for a repository, and none is named.",
             "Give `repo` as host/owner/name, or set `scope` to global.",
         )
-    if view.repository and not (is_global or view.has_own_tree):
+    reads_projects = tree.dialect.folders is None
+    if view.repository and reads_projects and not (is_global or view.has_own_tree):
         return f"{PROJECTS}{view.repository}/{slug(title)}{tree.dialect.suffix}"
     own_place = tree.dialect.lessons
     return f"{own_place}{clock.today()}-{slug(title)}.md" if own_place else path_for(tree, title)

@@ -239,3 +239,21 @@ def test_a_repository_that_git_distrusts_is_an_error_and_saves_nothing(tree, hom
     for refused in (add(LESSON, code=1), run("brief", code=1)):
         assert f"safe.directory {home}/app" in refused.err
     assert texts(tree) == {}
+
+
+@pytest.mark.parametrize("text", ["Error: ENOSPC is the inotify limit.", "Pinned: true"])
+def test_a_lesson_that_starts_like_a_label_keeps_its_words(tree, text):
+    saving = ("note", "add", "--kind", "gotcha", "--error", "ENOSPC: no space", text)
+    run(*saving)
+    [note] = workspace_of(tree).tree.note_cards()
+    assert texts(tree)[note.path].endswith(text.replace(":", "\\:") + "\n")
+    assert "already says" in run(*saving, code=1).err
+
+
+def test_a_lesson_is_saved_where_the_trees_agent_reads(home, monkeypatch):
+    tree = write(
+        home / ".openclaw/workspace", {"SOUL.md": "Be kind.\n", "MEMORY.md": "- A fact.\n"}
+    )
+    checkout(home / "shop", "git@example.com:acme/shop.git", monkeypatch)
+    run("note", "add", "--tree", tree, "--kind", "gotcha", LESSON)
+    assert "migrations" in run("brief", "--tree", tree).out
