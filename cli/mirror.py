@@ -9,15 +9,20 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, tree_opti
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import report, tree_line
 from notedesk.core import clock
+from notedesk.core.agents.agent import Account
+from notedesk.core.agents.claude import auto_memory, own_folder
+from notedesk.core.git.repository import repository_root
 from notedesk.core.index.opening import read_tree
 from notedesk.core.mirror.contact import read_contact
 from notedesk.core.mirror.inbox import MirrorInbox
-from notedesk.core.mirror.joining import default_name, join, leave
+from notedesk.core.mirror.joining import join, leave, mirror_to_join
 from notedesk.core.mirror.layouts import layout_of
 from notedesk.core.mirror.record import read_record
 from notedesk.core.mirror.report import waiting_json
-from notedesk.core.mirror.settings import Mirror, is_mirrored, machine_name, mirror_of
+from notedesk.core.mirror.settings import is_mirrored, machine_name, mirror_of
 from notedesk.core.review.watched import note_first_sight
+from notedesk.core.settings.host import Host
+from notedesk.core.settings.places import NoTreeError, home_of
 from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.run_record import last_failure
 from notedesk.core.text import count
@@ -41,16 +46,24 @@ def add(
     url: str, key: str | None, name: str | None, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Join this tree, full or empty, to a remote. `sync` then carries it both ways."""
-    host = host_for(tree, creating=True)
-    mirror = Mirror(
-        os.path.abspath(url) if os.path.exists(url) else url,
-        default_name(host) if name is None else name,
-        "" if key is None else os.path.abspath(Path(key).expanduser()),
-    )
+    host = _host_to_join(tree)
+    place = os.path.abspath(url) if os.path.exists(url) else url
+    mirror = mirror_to_join(host, place, name, key and os.path.abspath(Path(key).expanduser()))
     report(host, *join(host, mirror, dry_run), as_json)
     if not dry_run:
         note_baseline(host)
         note_first_sight(host, read_tree(host))
+
+
+def _host_to_join(tree: str | None) -> Host:
+    """On a new machine, Claude Code has no memory of the project yet."""
+    try:
+        return host_for(tree, creating=True)
+    except NoTreeError:
+        account = Account(home_of(os.environ), os.environ)
+        if not (repository_root(Path.cwd()) and own_folder(account).is_dir()):
+            raise
+        return host_for(str(auto_memory(account, Path.cwd())), creating=True)
 
 
 @mirror_command.command("remove")
@@ -103,6 +116,8 @@ def status(tree: str | None, as_json: bool) -> None:
         say(f"The last sync found it offline: {contact.offline}")
     if facts["failure"]:
         say(f"The last sync failed: {facts['failure']}")
+    if contact.left_out:
+        say(contact.left_out)
     for each in waiting:
         say(f"- waits: {each.difference.path} ({each.why})")
     say(tree_line(host))

@@ -1,5 +1,6 @@
 """note and its actions."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +23,7 @@ from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer
+from notedesk.core.mirror.inbox import MirrorInbox
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import forget_plan, purge_copies
@@ -125,9 +127,16 @@ def _verdict(name: str, about: str, action: str) -> None:
     def command(path: str, why: str, tree: str | None, dry_run: bool, as_json: bool) -> None:
         workspace = Workspace.read(host_for(tree))
         items = [*pending_items(workspace), *values_items(workspace.host, workspace.ledger)]
-        found = [
-            item for item in items if path in (item.id, item.path, item.label, Path(item.path).name)
-        ]
+        name = os.path.normpath(path)
+        found = [i for i in items if name in (i.id, i.path, i.label, Path(i.path).name)]
+        if not found and any(
+            name in each.difference.paths for each in MirrorInbox(workspace.host).waiting
+        ):
+            raise NotedeskError(
+                f"{name} waits in the mirror, and is not written here yet.",
+                f"Read it with `notedesk diff {name}`, then decide it with `notedesk resolve`: "
+                "--take-shared approves it, and --keep-local does not.",
+            )
         if len(found) != 1 or (choice := found[0].choice(action)) is None:
             raise NotedeskError(
                 f"{path} does not name one note that waits for approval.", "See `notedesk status`."

@@ -75,6 +75,16 @@ class Conflict(MergeSource):
         """For its row in the inbox."""
         return f"{self.subject}: {self.brief}"
 
+    @property
+    def needs_a_side(self) -> bool:
+        """Whether merging the texts would leave the question open."""
+        return bool(self.lacking)
+
+    def taking(self, side: Side) -> str:
+        """What taking a side that has the note does."""
+        name, is_whole = self.name_of(side).phrase, self.working.state is State.UNTOUCHED
+        return f"takes {name} whole" if is_whole else f"takes {name} in every conflict"
+
     def name_of(self, side: Side) -> SideName:
         return self.names.local if side is Side.LOCAL else self.names.shared
 

@@ -98,7 +98,7 @@ def _is_open(conflict: Conflict) -> bool:
 
 
 def _merges_by_itself(conflict: Conflict) -> bool:
-    return _is_open(conflict) and not (conflict.open_count or conflict.lacking)
+    return _is_open(conflict) and not (conflict.open_count or conflict.needs_a_side)
 
 
 def _flags(conflict: Conflict) -> list[str]:
@@ -139,9 +139,7 @@ def _taking(conflict: Conflict, side: Side) -> Choice:
     name, plan = conflict.name_of(side), partial(conflict.take, side)
     if conflict.content_of(side) is None:
         return Choice(_ACTIONS[side], "leaves no note at this path", plan, label="delete")
-    is_whole = conflict.working.state is State.UNTOUCHED
-    does = f"takes {name.phrase} whole" if is_whole else f"takes {name.phrase} in every conflict"
-    return Choice(_ACTIONS[side], does, plan, label=name.key_label)
+    return Choice(_ACTIONS[side], conflict.taking(side), plan, label=name.key_label)
 
 
 def _evidence(conflict: Conflict) -> list[Evidence]:

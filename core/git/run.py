@@ -91,7 +91,13 @@ def first_complaint(stderr: str) -> str:
     at = next((i for i, line in enumerate(lines) if line.startswith(("fatal:", "error:"))), 0)
     if at and "Could not read from remote repository" in lines[at]:
         at -= 1
-    return without_credentials(re.sub(r"^(fatal|error): ", "", lines[at])).rstrip(".")
+    cause = re.sub(r"^(fatal|error): ", "", lines[at])
+    if cause.startswith("failed to push"):
+        said = (
+            line.removeprefix("remote:").strip() for line in lines if line.startswith("remote:")
+        )
+        cause = next(filter(None, said), cause)
+    return without_credentials(cause).rstrip(".")
 
 
 def without_credentials(text: str) -> str:

@@ -5,6 +5,7 @@ from notedesk.core.conflicts.conflict import Conflict
 from notedesk.core.conflicts.working_file import Sides, State, WorkingFile
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, SideName, SideNames
+from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.model import Side
 from notedesk.core.mirror.differences import Version
 from notedesk.core.mirror.local import is_pending
@@ -60,7 +61,12 @@ class MirrorConflict(Conflict):
             return f"{caveat}On {other} it was {there}. Keeping local undoes that there too."
         if here == there:
             return f"{caveat}It was {here} both here and on {other}."
-        return f"{caveat}It was {here} here, and {there} on {other}."
+        naming = (
+            ""
+            if self._difference.merged_path or not self.files
+            else " A merge keeps the local name."
+        )
+        return f"{caveat}It was {here} here, and {there} on {other}.{naming}"
 
     @property
     def gist(self) -> str:
@@ -83,11 +89,29 @@ class MirrorConflict(Conflict):
     def is_trusted(self) -> bool:
         return False  # or the sync would have applied it
 
-    def take(self, side: Side, answer: Answer) -> Plan:
-        """Where both sides renamed it, that side's name comes too."""
+    @property
+    def needs_a_side(self) -> bool:
+        return super().needs_a_side or not (self._difference.merged_path or self.files)
+
+    def can_be_drafted(self) -> bool:
+        return not self.needs_a_side
+
+    def plan(self, draft: Draft, answer: Answer) -> Plan:
+        if not (self._difference.merged_path or self.files):
+            raise NotedeskError("Only its name is in question.", "Choose a side.")
+        return super().plan(draft, answer)
+
+    def taking(self, side: Side) -> str:
+        is_named_twice = not self._difference.merged_path
+        return super().taking(side) + (f", as {self._path_for(side)}" if is_named_twice else "")
+
+    def _path_for(self, side: Side) -> str:
         version = self._difference.local if side is Side.LOCAL else self._difference.remote
-        path = self._difference.merged_path or (version.path if version else self.path)
-        return self._settling(path, self.content_of(side), self.title_of_taking(side), answer)
+        return self._difference.merged_path or (version.path if version else self.path)
+
+    def take(self, side: Side, answer: Answer) -> Plan:
+        content, title = self.content_of(side), self.title_of_taking(side)
+        return self._settling(self._path_for(side), content, title, answer)
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         return self._settling(self._difference.merged_path or self.path, content, title, answer)

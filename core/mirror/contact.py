@@ -11,6 +11,8 @@ from notedesk.core.store.state import prepare, read_rebuildable, write_json
 class Contact(NamedTuple):
     synced: str = ""  # when a sync last got through
     offline: str = ""  # why the last one did not
+    left_out: str = ""  # a sentence about the pages that cannot travel
+    followed: str = ""  # the commit of shared that a sync here last followed
     calm: str = ""  # a stamp of both sides, if that sync found nothing to do
 
 

@@ -85,6 +85,8 @@ class MirrorInbox:
                 yield "mirror offline", f"The mirror was offline: {contact.offline} {last}"
             elif not when:
                 yield "not mirrored", "The mirror has not been synced yet. Run `notedesk sync`."
+            if contact.left_out:
+                yield "not all mirrored", contact.left_out
         if stuck := [f"{each.difference.path} ({each.why})" for each in self._held(Hold.STUCK)]:
             yield "not all mirrored", f"The last sync could not mirror {listing(stuck, 3)}."
 

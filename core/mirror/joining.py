@@ -1,6 +1,7 @@
 """Joining a mirror, and leaving it."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,15 @@ from notedesk.core.git.store import OfflineError, Store
 from notedesk.core.mirror.contact import contact_file
 from notedesk.core.mirror.key import Key, new_identity
 from notedesk.core.mirror.layouts import Encrypted, Layout, Plain, holds_encrypted_trees
-from notedesk.core.mirror.record import fresh_record, read_record, record_file, write_record
+from notedesk.core.mirror.record import fresh_record, read_record, write_record
 from notedesk.core.mirror.remote import Branch
-from notedesk.core.mirror.settings import Mirror, mirror_of, settings_file, store_folder
+from notedesk.core.mirror.settings import (
+    Mirror,
+    mirror_of,
+    read_mirror,
+    settings_file,
+    store_folder,
+)
 from notedesk.core.paths import is_inside, read_file, tilde
 from notedesk.core.recall.repository import repository_at
 from notedesk.core.reconcile.remotes import remote_at
@@ -24,6 +31,8 @@ from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import Actor, Change, Plan, actor_of
 from notedesk.core.text import count
 
+_PRIVATE = 0o600  # a URL may hold a credential
+
 Outcome = tuple[Plan, JournalEntry | None]  # without an entry, it was a dry run
 
 
@@ -31,7 +40,25 @@ def store_of(host: Host, mirror: Mirror) -> Store:
     return Store(store_folder(host), mirror.url, host.settings.git_timeout)
 
 
-def default_name(host: Host) -> str:
+def mirror_to_join(host: Host, url: str, name: str | None, key: str | None) -> Mirror:
+    """Joining again keeps the name and the key, or the tree would fork or go out unencrypted."""
+    file = _former_settings(host) or settings_file(host)
+    former = read_mirror(file) if file.exists() else None
+    if name is None:
+        name = former.name if former else _default_name(host)
+    return Mirror(url, name, key or (former.key if former else ""))
+
+
+def _former_settings(host: Host) -> Path | None:
+    """Those that stayed behind when the tree moved."""
+    own = settings_file(host)
+    if own.exists() or not store_folder(host).exists():
+        return None
+    former = own.parent / os.path.basename(read_record(host).settings)
+    return former if former.is_file() else None
+
+
+def _default_name(host: Host) -> str:
     """The same on every machine, wherever each keeps the tree."""
     tree = host.tree.resolve()
     if project := project_of(host.tree):
@@ -79,7 +106,7 @@ def leave(host: Host, dry_run: bool) -> Outcome:
     if not (settings_file(host).exists() or store_folder(host).exists()):
         mirror_of(host)
     remark = "The notes stay here, and in the remote with their history."
-    plan = Plan("Left the mirror", (_settings_change(host, None),), remark=remark)
+    plan = Plan("Left the mirror", _settings_changes(host, None), remark=remark)
     if dry_run:
         return plan, None
     with run_lock(host):
@@ -118,7 +145,7 @@ def _join(host: Host, mirror: Mirror, store: Store, dry_run: bool) -> Outcome:
         )
     plan = Plan(
         f"Joined {mirror.shown_url} as {mirror.name}",
-        (_settings_change(host, mirror.to_toml()),),
+        _settings_changes(host, mirror.to_toml()),
         folders=() if host.tree.exists() else (host.tree,),
         remark="\n".join(remarks),
     )
@@ -126,9 +153,11 @@ def _join(host: Host, mirror: Mirror, store: Store, dry_run: bool) -> Outcome:
         return plan, None
     if new_key:  # outside the journal, which would keep a copy, and whose undo would delete it
         apply_unjournalled(new_key)
-    if not (record_file(host).exists() and branch.descends_from(read_record(host).tip)):
-        write_record(host, fresh_record(host))
-    return plan, apply(host, plan)
+    record = read_record(host)
+    record = record if branch.descends_from(record.tip) else fresh_record(host)
+    entry = apply(host, plan)
+    write_record(host, replace(record, settings=settings_file(host).name))
+    return plan, entry
 
 
 def _keying(mirror: Mirror, has_a_key: bool) -> _Keying:
@@ -138,7 +167,7 @@ def _keying(mirror: Mirror, has_a_key: bool) -> _Keying:
     if has_a_key or os.path.lexists(file):
         return _Keying(Encrypted(mirror.name, Key.read(file)), None)
     identity = new_identity()
-    new_key = Change(file, mirror.key, None, identity, mode=0o600)
+    new_key = Change(file, mirror.key, None, identity, mode=_PRIVATE)
     return _Keying(Encrypted(mirror.name, Key(identity, file)), new_key)
 
 
@@ -157,11 +186,12 @@ def _check(host: Host, mirror: Mirror) -> None:
         )
 
 
-def _settings_change(host: Host, content: bytes | None) -> Change:
-    file = settings_file(host)
-    # A URL may hold a credential.
-    return Change(
-        file, tilde(file, host.home), read_file(file), content, 0o600 if content else None
+def _settings_changes(host: Host, content: bytes | None) -> tuple[Change, ...]:
+    contents = {_former_settings(host): None, settings_file(host): content}
+    return tuple(
+        Change(file, tilde(file, host.home), read_file(file), new, _PRIVATE if new else None)
+        for file, new in contents.items()
+        if file
     )
 
 

@@ -1,6 +1,7 @@
 """The files of this machine that are mirrored."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -19,6 +20,10 @@ _PENDING_SUFFIXES = (".md", ".mdc", ".retire")
 
 def is_pending(path: str) -> bool:
     return path.startswith(_PENDING)
+
+
+def stays_home(host: Host, path: str) -> bool:
+    return path.startswith(HOST_OWNED) and not host.settings.mirror_host_owned
 
 
 class LocalNotes:
@@ -51,9 +56,11 @@ class LocalNotes:
                     found[path] = Version(path, digest(content))
         return found
 
-    @property
-    def unreadable(self) -> list[str]:
-        return [page.path for page in self._pages if page.problem]
+    def left_out(self, mirrored: Iterable[str]) -> list[str]:
+        """Pages that one would expect to travel, and that cannot."""
+        unfit = (page.path for page in self._pages if page.problem or "\n" in page.path)
+        blocked = (path for path in mirrored if self._may_travel(path) and not self.covers(path))
+        return sorted({*unfit, *blocked})
 
     def covers(self, path: str) -> bool:
         """Whether it is here or is truly gone, and not merely ignored, unreadable or a link."""
@@ -97,5 +104,4 @@ class LocalNotes:
             return False
         if is_pending(path):
             return path.count("/") > 1 and path.endswith(_PENDING_SUFFIXES)
-        stays_home = path.startswith(HOST_OWNED) and not self._host.settings.mirror_host_owned
-        return not stays_home and self._folder.would_list(path)
+        return not stays_home(self._host, path) and self._folder.would_list(path)

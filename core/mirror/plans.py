@@ -24,7 +24,7 @@ def incoming_plan(host: Host, rulings: list[Ruling], branch: Branch) -> Plan:
         modified = min(origin.modified, int(clock.now().timestamp())) * 10**9
         is_theirs = ruling.result == ruling.remote
         changes += replacing(host, ruling.local, ruling.result, modified if is_theirs else None)
-        events += agreement(ruling.difference, RECEIVED, f"From {source}.")
+        events += agreement(ruling.difference, RECEIVED, f"From {source}.", machine=source)
     title = f"Mirror: {count(len(rulings), 'note')} from {listing(sorted(machines))}"
     return Plan(title, tuple(changes), tuple(events), Actor.POLICY, prune=emptied(host, changes))
 

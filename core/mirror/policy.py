@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from notedesk.core.errors import NotedeskError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError
 from notedesk.core.git.unmerged import unmerged_if_any
@@ -14,19 +15,15 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.merge.files import FileSets, merge_files
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.mirror.differences import Difference, Reader, Version, are_alike
-from notedesk.core.mirror.local import is_pending
 from notedesk.core.mirror.record import Hold, Record
-from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.strangers import common_lines, differ_only_in_entries
 from notedesk.core.notes.document import without_code
-from notedesk.core.notes.source import text_of
+from notedesk.core.notes.source import Source, text_of
 from notedesk.core.paths import MAX_FILE_BYTES
 from notedesk.core.review.difference import new_dangers
 from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.values import approved_hash
-
-_MANY = 10  # deletions
 
 
 class Text(NamedTuple):
@@ -66,28 +63,10 @@ class Ruling:
 
 
 class Policy:
-    def __init__(self, host: Host, record: Record, branch: Branch, read: Reader) -> None:
-        self._host, self._record, self._branch, self._read = host, record, branch, read
+    def __init__(self, host: Host, record: Record, read: Reader) -> None:
+        self._host, self._record, self._read = host, record, read
 
-    def rule_all(self, found: list[Difference], mirrored: int, present: int) -> list[Ruling]:
-        """`mirrored` is how many notes have a base, and `present` how many are here now."""
-        rulings = [self._rule(difference) for difference in found]
-        here = {d for d in found if self._is_deleted_here(d)}
-        there = {r.difference for r in rulings if self._is_deleted_by_hand(r)}
-        holds: dict[Difference, tuple[Hold, str]] = {}
-        if _are_many(len(there), mirrored):
-            holds |= dict.fromkeys(
-                there, (Hold.DELETED_THERE, "it is one of many deleted in the remote")
-            )
-        if here and not present:  # perhaps a disk that is not mounted, so nothing is written to it
-            holds |= dict.fromkeys(found, (Hold.STUCK, "the tree is empty"))
-        if _are_many(len(here), mirrored) or not present:
-            holds |= dict.fromkeys(
-                here, (Hold.DELETED_HERE, "it is one of many that are gone here")
-            )
-        return [r.held(*holds[r.difference]) if r.difference in holds else r for r in rulings]
-
-    def _rule(self, difference: Difference) -> Ruling:
+    def rule(self, difference: Difference) -> Ruling:
         base, local, remote = difference
         if are_alike(local, remote):
             return Ruling(difference, None, None)
@@ -135,6 +114,8 @@ class Policy:
         return replace(ruling, result=Text(path, content))
 
     def _keeps_home(self, ruling: Ruling) -> tuple[Hold, str] | None:
+        if not _can_be_screened(ruling.result):
+            return Hold.STUCK, "it cannot be read as text"
         new, known = (_named(side) for side in (ruling.result, ruling.remote))
         if _markers(new) - _markers(known):
             return Hold.STUCK, "it has conflict markers"
@@ -153,6 +134,8 @@ class Policy:
     def _keeps_out(self, ruling: Ruling) -> tuple[Hold, str] | None:
         if ruling.result and len(ruling.result.content) > MAX_FILE_BYTES:
             return Hold.STUCK, "it is too large"
+        if not _can_be_screened(ruling.result):
+            return Hold.FLAGGED, "it cannot be read as text"
         new, known = (text_of(side and side.content) for side in (ruling.result, ruling.local))
         if _markers(new) - _markers(known):
             return Hold.FLAGGED, "it brings conflict markers"
@@ -166,16 +149,6 @@ class Policy:
     def _is_approved(self, values: Text | None) -> bool:
         approved = approved_hash(self._host, read_ledger(self._host))
         return digest_or_none(values and values.content) == approved
-
-    def _is_deleted_here(self, difference: Difference) -> bool:
-        base, local, remote = difference
-        is_deleted = bool(base and remote and not local) and not is_pending(difference.path)
-        return is_deleted and not self._record.is_cleared(difference.path, None)
-
-    def _is_deleted_by_hand(self, ruling: Ruling) -> bool:
-        """Another machine's deletions have already been let through there."""
-        is_deleted = ruling.comes_in and not ruling.result
-        return is_deleted and not self._branch.origin(ruling.difference.path).machine
 
     @cached_property
     def _unmerged(self) -> set[str]:
@@ -192,8 +165,12 @@ class Policy:
             return set()
 
 
-def _are_many(deletions: int, notes: int) -> bool:
-    return deletions > _MANY or (deletions > 1 and deletions * 2 > notes)
+def _can_be_screened(text: Text | None) -> bool:
+    try:
+        Source.decode(text.content if text else b"")
+    except NotedeskError:
+        return False
+    return True
 
 
 def _named(text: Text | None) -> str:

@@ -24,6 +24,7 @@ from notedesk.core.store.undo import net_of_undos
 FORMAT = 1
 RECEIVED, SETTLED, _CLEARED, _KEPT = "received", "settled", "cleared", "kept"
 _MOST_UNCONFIRMED = 3  # pushes
+_MOST_FOLLOWED = 8
 _VERSION = tuple[str, str, str]
 _SHAPE = {
     "tip": str,
@@ -31,6 +32,8 @@ _SHAPE = {
     "base": list[_VERSION],
     "cleared": dict[str, str | None],
     "kept": list[str],
+    "followed_elsewhere": list[str],
+    "settings": str,
     "sending": list[tuple[str, str, dict[str, _VERSION | None]]],
     "waiting": list[
         tuple[tuple[_VERSION | None, _VERSION | None, _VERSION | None], str, str, tuple[str, int]]
@@ -76,6 +79,8 @@ class Record:
     kept: list[str] = field(default_factory=list)  # by a person, against the remote's deletion
     sending: list[Push] = field(default_factory=list)  # not known to have arrived
     waiting: list[Waiting] = field(default_factory=list)
+    followed_elsewhere: list[str] = field(default_factory=list)  # commits of shared, newest first
+    settings: str = ""  # the name of the settings file, which stays behind when the tree moves
 
     def is_cleared(self, path: str, hash_: str | None) -> bool:
         """None stands for a deletion."""
@@ -113,6 +118,8 @@ class Record:
             if branch.descends_from(push.commit):
                 self.confirm(push)
         self.sending = [push for push in self.sending if push.parent == branch.tip]
+        followed = (*branch.followed_since(self.tip), *self.followed_elsewhere)
+        self.followed_elsewhere = list(dict.fromkeys(followed))[:_MOST_FOLLOWED]
 
     def replay(self, event: EventFields) -> None:
         path, own = event["path"], event["notedesk"]
@@ -135,7 +142,7 @@ class Record:
             self.base.pop(path, None)
 
 
-def agreement(difference: Difference, decision: str, why: str) -> list[EventFields]:
+def agreement(difference: Difference, decision: str, why: str, **own: str) -> list[EventFields]:
     """Events that make the remote's side the note's base."""
     return [
         events.curation(
@@ -146,6 +153,7 @@ def agreement(difference: Difference, decision: str, why: str) -> list[EventFiel
             was=was and was.blob,
             hash=now and now.hash,
             blob=now and now.blob,
+            **own,
         )
         for path, was, now in _moves(difference)
     ]
@@ -217,6 +225,8 @@ def _from_json(stored: dict[str, Any]) -> Record:
             for sides, hold, why, origin in stored["waiting"]
             if hold in list(Hold) and any(sides)
         ],
+        stored["followed_elsewhere"],
+        stored["settings"],
     )
 
 

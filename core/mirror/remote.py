@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
@@ -14,7 +15,8 @@ from notedesk.core.shapes import has_shape
 from notedesk.core.text import count, one_line, printable, shorten
 
 FORMAT = 1
-_FACTS = {"format": int, "machine": str, "modified": dict[str, int]}
+_FACTS = {"format": int, "machine": str, "followed": str, "modified": dict[str, int]}
+_RECENT = 100  # commits
 _LATEST = 2**33  # seconds; a later time is nobody's, and not every disk can store it
 
 
@@ -91,8 +93,14 @@ class Branch:
         )
         return Origin(shorten(printable(one_line(machine)), 40), min(max(modified, 0), _LATEST))
 
+    def followed_since(self, commit: str) -> list[str]:
+        """The commits of shared that the machines had followed when they pushed. Newest first."""
+        log = self._store.log(self.tip, _RECENT) if self.tip not in ("", commit) else []
+        pushed = map(self._facts_of, takewhile(lambda each: each.id != commit, log))
+        return [facts["followed"] for facts in pushed if facts and facts["followed"]]
+
     def commit(
-        self, changes: Mapping[str, Outgoing], machine: str
+        self, changes: Mapping[str, Outgoing], machine: str, followed: str
     ) -> tuple[str, dict[str, Version | None]]:
         """A commit on the tip, not yet pushed, and what each path is in it."""
         layout, parent = self._layout, self.tip or None
@@ -101,7 +109,7 @@ class Branch:
             files[layout.file_of(path)] = None if content is None else layout.packed(path, content)
         tree = self._store.write_tree(parent, files)
         modified = {path: change.modified for path, change in changes.items()}
-        facts = {"format": FORMAT, "machine": machine, "modified": modified}
+        facts = {"format": FORMAT, "machine": machine, "followed": followed, "modified": modified}
         subject = f"{one_line(machine)}: {count(len(changes), 'note')}"
         commit = self._store.commit(tree, parent, layout.message(subject, facts, tree, self.tip))
         blobs = self._store.files(commit)

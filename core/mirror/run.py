@@ -14,10 +14,11 @@ from notedesk.core.git.store import OfflineError
 from notedesk.core.hashing import short_id
 from notedesk.core.index.opening import read_tree
 from notedesk.core.mirror.contact import Contact, read_contact, write_contact
-from notedesk.core.mirror.differences import Version, are_alike, differences
+from notedesk.core.mirror.deletions import Deletions
+from notedesk.core.mirror.differences import Version, Versions, are_alike, differences
 from notedesk.core.mirror.joining import refuse_shared, store_of
 from notedesk.core.mirror.layouts import layout_of
-from notedesk.core.mirror.local import LocalNotes, is_pending
+from notedesk.core.mirror.local import LocalNotes
 from notedesk.core.mirror.plans import incoming_plan
 from notedesk.core.mirror.policy import Policy, Ruling
 from notedesk.core.mirror.record import Hold, Push, Record, Waiting, read_record, write_record
@@ -47,13 +48,13 @@ class Carried:
     newly_waiting: bool = False
     plans: list[tuple[Plan, JournalEntry | None]] = field(default_factory=list)
     offline: str = ""
+    left_out: str = ""
     notices: list[str] = field(default_factory=list)
     failure: NotedeskError | None = None
 
 
-def carry(host: Host, dry_run: bool) -> Carried:
-    """The caller holds the run lock."""
-    carried = Carried()
+def carry(host: Host, dry_run: bool, carried: Carried) -> None:
+    """Adds to `carried`. The caller holds the run lock."""
     try:
         _Run(host, dry_run, carried).carry()
     except OfflineError as error:
@@ -65,7 +66,6 @@ def carry(host: Host, dry_run: bool) -> Carried:
         carried.failure = error
     except OSError as error:
         carried.failure = from_os_error(error, "mirror the tree")
-    return carried
 
 
 class _Run:
@@ -92,11 +92,15 @@ class _Run:
             host.settings,
             self._mirror,
         )
-        if not stamp or stamp != read_contact(host).calm:
+        contact = read_contact(host)
+        if not stamp or stamp != contact.calm:
             self._exchange(tips, local)
-        is_calm = not (carried.received or carried.sent or carried.waiting or carried.notices)
+        is_calm = not (carried.received or carried.sent or carried.waiting or carried.left_out)
         if not self._dry_run:
-            write_contact(host, Contact(clock.timestamp(), calm=stamp if is_calm else ""))
+            calm = stamp if is_calm else ""
+            write_contact(
+                host, Contact(clock.timestamp(), "", carried.left_out, contact.followed, calm)
+            )
 
     def _remote_tips(self) -> dict[str, str]:
         tips = self._store.remote_tips()
@@ -104,10 +108,6 @@ class _Run:
         return tips
 
     def _exchange(self, tips: dict[str, str], local: LocalNotes) -> None:
-        if local.unreadable:
-            self._carried.notices.append(
-                f"Not mirrored, being unreadable: {listing(local.unreadable)}."
-            )
         for attempt in range(1, _ATTEMPTS + 1):
             branch = Branch.fetched(self._store, self._layout, tips)
             with own_lock(self._host):
@@ -117,12 +117,11 @@ class _Run:
                     self._store.push(push.commit, self._layout.branch)
                     record.confirm(push)
                     write_record(self._host, record)
-                self._carried.sent = sent
+                self._carried.sent |= sent
                 return
             except GitError as error:
-                time.sleep(
-                    random.uniform(0, _PAUSE * attempt)
-                )  # so that two machines fall out of step
+                # At random, so that two machines fall out of step.
+                time.sleep(random.uniform(0, _PAUSE * attempt))
                 tips, local, refusal = self._remote_tips(), LocalNotes(self._host), error
         raise GitError(
             f"The mirror refused {_ATTEMPTS} pushes: {refusal.message}",
@@ -141,7 +140,12 @@ class _Run:
                 "The mirror's history was rewritten or deleted, so nothing was mirrored.",
                 "If you meant that, run `notedesk mirror add` again: it keeps the notes of both sides.",
             )
-        rulings = self._receive(_rulings(host, record, branch, local), branch)
+        remote = branch.versions(record.base)
+        left_out = listing(local.left_out(remote))
+        self._carried.left_out = (
+            left_out and f"Not mirrored, being a link, unreadable or oddly named: {left_out}."
+        )
+        rulings = self._receive(_rulings(host, record, branch, local, remote), branch)
         waiting = [_waiting(ruling, branch) for ruling in rulings if ruling.hold]
         known = {(each.difference, each.hold) for each in record.waiting}
         self._carried.newly_waiting |= any((w.difference, w.hold) not in known for w in waiting)
@@ -159,7 +163,8 @@ class _Run:
         }
         record.tip, record.journal, push = branch.tip, journal.last_number(host), None
         if leaving:
-            commit, versions = branch.commit(dict(_outgoing(leaving, local)), machine_name(host))
+            changes, followed = dict(_outgoing(leaving, local)), read_contact(host).followed
+            commit, versions = branch.commit(changes, machine_name(host), followed)
             record.expect(push := Push(commit, branch.tip, versions))
         write_record(host, record)
         return record, push, sent
@@ -186,22 +191,24 @@ class _Run:
         return rulings
 
 
-def _rulings(host: Host, record: Record, branch: Branch, local: LocalNotes) -> list[Ruling]:
+def _rulings(
+    host: Host, record: Record, branch: Branch, local: LocalNotes, there: Versions
+) -> list[Ruling]:
     def read(version: Version) -> bytes | None:
         return branch.read(version) if version.blob else local.read(version)
 
     note_baseline(host)
     base, remote = (
         {path: version for path, version in side.items() if local.covers(path)}
-        for side in (record.base, branch.versions(record.base))
+        for side in (record.base, there)
     )
     here = local.versions
     branch.preload(
         v for p, v in base.items() if remote.get(p) != v or not are_alike(here.get(p), v)
     )
     found = sorted(differences(base, here, remote, read), key=lambda difference: difference.path)
-    mirrored, present = (sum(not is_pending(path) for path in side) for side in (base, here))
-    return Policy(host, record, branch, read).rule_all(found, mirrored, present)
+    rulings = list(map(Policy(host, record, read).rule, found))
+    return Deletions(host, record, branch).held(rulings, base, here)
 
 
 def _touches(host: Host, ruling: Ruling, file: Path) -> bool:

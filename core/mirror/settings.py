@@ -53,6 +53,10 @@ def mirror_of(host: Host) -> Mirror:
         )
     if read_file(file) is None:
         raise NotedeskError("This tree has no mirror.", "Join one with `notedesk mirror add URL`.")
+    return read_mirror(file)
+
+
+def read_mirror(file: Path) -> Mirror:
     table = read_toml(file)
     are_texts = all(isinstance(value, str) and "\0" not in value for value in table.values())
     if not (

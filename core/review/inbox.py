@@ -22,6 +22,7 @@ from notedesk.core.notes.source import text_of
 from notedesk.core.review import decide
 from notedesk.core.review.change import ChangeKind, FileChange, Weight
 from notedesk.core.review.difference import invisible_change
+from notedesk.core.review.mirrored import mirrored_from
 from notedesk.core.review.review import Review
 from notedesk.core.store.accepted import ReviewArea
 from notedesk.core.store.plan import Plan
@@ -72,7 +73,7 @@ def change_item(review: Review, change: FileChange) -> Item:
         change_id(change.key),
         change.kind,
         change.path,
-        _why(change),
+        " ".join(filter(None, (_why(change), mirrored_from(review, change)))),
         _GROUPS.get(change.weight, Group.READ_FIRST),
         _brief(change),
         partial(_evidence, review, change),

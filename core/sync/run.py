@@ -33,6 +33,7 @@ from notedesk.core.store.plan import RUN_TOKEN, Plan
 from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.handoff import hand_off
+from notedesk.core.sync.mirrored_shared import note_followed, unless_followed_elsewhere
 from notedesk.core.sync.planning import plan_run
 from notedesk.core.sync.policy import Act, Ruling, rule_all
 from notedesk.core.sync.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
@@ -120,9 +121,13 @@ def _cause(error: NotedeskError | OSError, doing: str) -> str:
 
 def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
     """The mirror goes first: another machine may already have taken what shared brings."""
-    carried = carry(host, dry_run) if is_mirrored(host) else None
+    carried = Carried() if is_mirrored(host) else None
+    if carried:
+        carry(host, dry_run, carried)
     run = _with_shared(host, run_id, dry_run) if remotes(host) else Run(run_id, NOOP, "")
     if carried:
+        if run.entry and run.entry.steps and not (carried.failure or carried.offline):
+            carry(host, dry_run, carried)
         _add_mirror(run, carried)
     if not dry_run:
         run.notices += fixes.exchange(host)
@@ -131,7 +136,10 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
 
 
 def _add_mirror(run: Run, carried: Carried) -> None:
-    run.mirror, run.notices = carried, [*carried.notices, *run.notices]
+    run.mirror, run.notices = (
+        carried,
+        [*carried.notices, *filter(None, [carried.left_out]), *run.notices],
+    )
     said = str(carried.failure or report.summary(carried))
     run.summary = f"{said} {run.summary}".strip()
     if carried.failure:
@@ -152,7 +160,12 @@ def _with_shared(host: Host, run_id: str, dry_run: bool) -> Run:
         tree, ledger = read_tree(host), read_ledger(host)
         note_first_sight(host, tree)
         found = survey(host, tree, ledger)
-        run = _carry_out(host, tree, rule_all(found.divergences), run_id, dry_run)
+        rulings = rule_all(found.divergences)
+        if is_mirrored(host):
+            rulings = unless_followed_elsewhere(host, rulings)
+        run = _carry_out(host, tree, rulings, run_id, dry_run)
+        if is_mirrored(host) and found.ref and not dry_run:
+            note_followed(host, found.ref)
         run.notices = [
             *filter(None, [recovered]),
             *fetched.notices,

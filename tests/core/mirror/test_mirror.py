@@ -5,7 +5,7 @@ import pytest
 from machines import Machine, bare_repository, checkout, everything_in, joined, sync_all
 from notedesk.core.agents.claude import project_name
 from notedesk.core.git.store import Store
-from support import TOKEN, commit, git, workbench, write
+from support import TOKEN, commit, git, run, workbench, write
 
 LOGS = "# Logs\n\nKeep logs for 7 days.\n\n- Rotate nightly\n- Compress the old ones\n"
 DISKS = "# Disks\n\nThe data disk is mounted by label, never by its device.\n"
@@ -54,7 +54,9 @@ def test_what_arrives_is_a_change_to_review_and_keeps_its_age(pair):
     changes = server.run("changes", "--json").json["changes"]
     assert {c["path"]: c["kind"] for c in changes} == {"new.md": "added", "logs.md": "edited"}
     assert (server.tree / "new.md").stat().st_mtime == 10**9
-    assert "from laptop" in server.run("log").out
+    assert (
+        "from laptop" in server.run("log").out and "from laptop" in server.inbox["logs.md"]["why"]
+    )
 
 
 def test_a_conflict_waits_alone_and_is_settled_for_all(tmp_path, key):
@@ -132,6 +134,7 @@ def test_two_renames_wait_and_leave_one_note(pair, choice, name):
     laptop.write({"logs.md": None, "a.md": LOGS}).sync()
     server.write({"logs.md": None, "b.md": LOGS}).sync()
     assert "renamed to a.md" in server.inbox["b.md"]["why"] and "a.md" not in server.notes
+    assert "Choose a side" in server.run("resolve", "b.md", "--merge", code=1).err
     server.run("resolve", "b.md", choice)
     sync_all(server, laptop)
     assert laptop.notes == server.notes == {"disks.md": DISKS, name: LOGS}
@@ -296,6 +299,7 @@ def test_a_note_that_is_ignored_or_became_a_link_is_not_deleted_elsewhere(pair):
     )
     sync_all(laptop, server)
     assert server.notes == {"logs.md": LOGS, "disks.md": DISKS, "c.md": "C"}
+    assert any("Not mirrored" in str(c) and "disks.md" in str(c) for c in laptop.status["concerns"])
 
 
 def test_the_remote_can_write_only_notes_and_only_in_the_tree(pair, tmp_path):
@@ -332,6 +336,7 @@ def test_the_values_file_is_approved_on_each_machine(tmp_path):
         tmp_path, "laptop", "server", notes={"values.md": "Be kind.\n", "a.md": "A"}
     )
     assert "values.md" not in server.notes
+    assert "--take-shared" in server.run("note", "approve", "./values.md", code=1).err
     server.run("resolve", "values.md", "--take-shared")
     laptop.write({"values.md": "Be quick.\n"}).sync()
     assert b"quick" not in everything_in(laptop.remote)
@@ -360,9 +365,9 @@ def test_a_rejected_push_is_merged_and_tried_again(pair, monkeypatch):
 def test_a_push_that_is_always_refused_fails_the_run(pair, monkeypatch):
     laptop, _ = pair
     monkeypatch.setattr("notedesk.core.mirror.run._PAUSE", 0)
-    write(laptop.remote, {"hooks/pre-receive": "#!/bin/sh\nexit 1\n"})
+    write(laptop.remote, {"hooks/pre-receive": "#!/bin/sh\necho Over quota\nexit 1\n"})
     (laptop.remote / "hooks/pre-receive").chmod(0o755)
-    assert "refused" in laptop.write({"a.md": "A"}).run("sync", code=1).err
+    assert "Over quota" in laptop.write({"a.md": "A"}).run("sync", code=1).err
     assert "sync failed" in laptop.run("status", "--short").out
 
 
@@ -455,7 +460,8 @@ def test_a_moved_tree_says_so_and_goes_on_from_its_base(pair):
     laptop.tree = laptop.tree.rename(laptop.home / "moved")
     laptop.write({"logs.md": None})
     assert "no longer mirrored" in laptop.run("sync", code=1).err
-    laptop.join("--name", "notes")
+    laptop.join()
+    assert len(list(laptop.home.glob(".config/notedesk/mirrors/*"))) == 1
     sync_all(laptop, server)
     assert server.notes == {"disks.md": DISKS}
 
@@ -499,3 +505,67 @@ def test_a_mirrored_lesson_is_shared_by_one_reporter_once_approved_anywhere(
     assert len(git(pool, "for-each-ref").splitlines()) == 1 and b"Migrate first." in everything_in(
         pool
     )
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_what_one_machine_took_from_shared_and_removed_is_not_brought_back(pair, tmp_path, is_new):
+    laptop, server = pair
+    commit(tmp_path / "shared", {"tips.md": "- Good advice\n"})
+    for machine in pair:
+        machine.write({".notedesk.toml": f'shared = "{tmp_path / "shared"}"\n'}).sync()
+    before = laptop.notes
+    path = "bad.md" if is_new else "tips.md"
+    commit(tmp_path / "shared", {path: before.get(path, "") + "- Bad advice\n"})
+    assert laptop.sync()["mirror"]["sent"] == [path]
+    laptop.write({path: before.get(path)})
+    sync_all(laptop, server)
+    assert laptop.notes == server.notes == before and path in server.inbox
+    commit(tmp_path / "shared", {"more.md": "- More\n"})
+    sync_all(server, laptop)
+    assert "more.md" in laptop.notes and "more.md" in server.notes
+
+
+@pytest.mark.parametrize("content", [b"x\0y\n" + TOKEN.encode(), TOKEN.encode("utf-16-le")])
+def test_a_file_that_the_guard_cannot_read_stays_home(pair, content):
+    [waiting] = pair[0].write({"n.md": content}).sync()["mirror"]["waiting"]
+    assert waiting["why"] == "it cannot be read as text" and content not in everything_in(
+        pair[0].remote
+    )
+
+
+def test_undoing_a_join_deletes_nothing_elsewhere(pair, tmp_path):
+    desk = Machine(tmp_path / "desk", pair[0].remote).write(MANY)
+    desk.join()
+    desk.sync()
+    desk.run("undo")
+    sync_all(desk, desk, pair[0])
+    assert "logs.md" in pair[0].notes and desk.inbox["deletions"]["paths"] == [
+        "disks.md",
+        "logs.md",
+    ]
+
+
+def test_bringing_back_a_few_of_many_does_not_release_the_rest(pair):
+    laptop, _ = pair
+    laptop.write(MANY | {f"more/{path}": text + "Other." for path, text in MANY.items()}).sync()
+    laptop.write(dict.fromkeys(MANY)).sync()
+    assert not laptop.write(dict(list(MANY.items())[:6])).sync()["mirror"]["sent"]
+
+
+def test_joining_again_keeps_the_key(tmp_path):
+    [laptop] = joined(tmp_path, "laptop", key=tmp_path / "key", notes={"a.md": "Private"})
+    git(
+        laptop.remote, "update-ref", "-d", git(laptop.remote, "for-each-ref", "--format=%(refname)")
+    )
+    laptop.run("mirror", "add", laptop.url)
+    assert laptop.sync()["mirror"]["sent"] and b"Private" not in everything_in(laptop.remote)
+
+
+def test_a_new_machine_joins_from_the_project_before_claude_has_a_memory(
+    home, tmp_path, monkeypatch
+):
+    commit(home / "shop", {"a.py": ""})
+    write(home / ".claude", {})
+    monkeypatch.chdir(home / "shop")
+    run("mirror", "add", bare_repository(tmp_path / "remote.git"))
+    assert (home / ".claude/projects" / project_name(str(home / "shop")) / "memory").is_dir()

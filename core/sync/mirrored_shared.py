@@ -1,0 +1,42 @@
+"""Where several mirrored machines follow one shared repository, only the first takes a change."""
+
+from notedesk.core.mirror.contact import read_contact, write_contact
+from notedesk.core.mirror.local import stays_home
+from notedesk.core.mirror.record import read_record
+from notedesk.core.reconcile.divergence import Divergence
+from notedesk.core.settings.host import Host
+from notedesk.core.sync.policy import Act, Ruling
+
+_WHY = "another machine has followed this, and the mirror has it otherwise"
+
+
+def unless_followed_elsewhere(host: Host, rulings: list[Ruling]) -> list[Ruling]:
+    """If the change has not come through the mirror, someone there took it out again."""
+    followed = read_record(host).followed_elsewhere if any(map(_writes_a_note, rulings)) else []
+    return [
+        Ruling(ruling.divergence, Act.WAIT, _WHY, for_a_person=True)
+        if _writes_a_note(ruling) and any(_was_so_at(ref, ruling.divergence) for ref in followed)
+        else ruling
+        for ruling in rulings
+    ]
+
+
+def note_followed(host: Host, ref: str) -> None:
+    """The next push tells the other machines."""
+    if (contact := read_contact(host)).followed != ref:
+        write_contact(host, contact._replace(followed=ref))
+
+
+def _writes_a_note(ruling: Ruling) -> bool:
+    divergence = ruling.divergence
+    if not divergence.area.in_tree or stays_home(divergence.area.host, divergence.path):
+        return False
+    if ruling.act is Act.MERGE:
+        return any(
+            hunk.result != hunk.local for file in divergence.files for hunk in file.merge.hunks
+        )
+    return ruling.act in (Act.COPY, Act.TAKE)
+
+
+def _was_so_at(ref: str, divergence: Divergence) -> bool:
+    return divergence.area.at(ref, divergence.path) == divergence.shared
