@@ -1,6 +1,6 @@
 """Marks what differs between two runs of paragraphs, rows and lines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ CELL_BORDER = lazy(r"(?<!\\)\|")
 _GONE = ("removed", "deleted")
 _WORD = lazy(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
 _GAP = lazy(r"(\s+)")
+_DASHES = lazy(r"-+")
 _SPACING = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
 _ALIKE = 0.45  # the share of words below which two paragraphs read better whole, one after another
 _FEW_WORDS = 6
@@ -41,10 +42,25 @@ def unmarked(units: Sequence[Unit], style: str = "") -> list[Marked]:
 
 
 def compared(old: Sequence[Unit], new: Sequence[Unit]) -> list[Marked]:
+    """One longer cell pads a whole table anew. That is marked only where nothing else differs."""
+    lines = _compared(old, new, _unpadded)
+    if any(style for line in lines for _, style in line.spans):
+        return lines
+    return _compared(old, new, lambda unit: unit.source)
+
+
+def _unpadded(unit: Unit) -> str:
+    if unit.form is not Form.ROW:
+        return unit.source
+    cells = (cell.strip() for cell in CELL_BORDER.split(unit.source))
+    return "|".join(_DASHES.sub("-", cell) if not cell.strip(":-") else cell for cell in cells)
+
+
+def _compared(old: Sequence[Unit], new: Sequence[Unit], key: Callable[[Unit], str]) -> list[Marked]:
     lines: list[Marked] = []
     position = 0
     # A blank line matches any other, so it must not decide what is compared with what.
-    keys = ([unit.source if unit.text.strip() else object() for unit in x] for x in (old, new))
+    keys = ([key(unit) if unit.text.strip() else object() for unit in x] for x in (old, new))
     for edit in edits(*keys):
         lines += unmarked(new[position : edit.new_start])
         lines += _replaced(old[edit.start : edit.end], new[edit.new_start : edit.new_end])

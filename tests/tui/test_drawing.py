@@ -94,3 +94,11 @@ def test_every_new_word_is_drawn_at_any_width(seed):
         lines[at] = f"{lines[at][:cut]} Q{number}{joint}{lines[at][cut:]}"
     text = "".join(drawn(long_runbook.BASE, "\n".join(lines), chance.randrange(40, 160)))
     assert set(re.findall(r"Q(\d)", text)) == set("01234567")
+
+
+def test_a_table_that_is_padded_anew_marks_only_the_cell_that_changed():
+    before = "| Job | Day |\n|-----|-----|\n| gc  | Mon |\n| log | Tue |\n"
+    after = "| Job | Day    |\n|-----|--------|\n| gc  | Friday |\n| log | Tue    |\n"
+    [changed] = [row for row in drawn(before, after) if row.startswith(" ~")]
+    assert "[-Mon-]{+Friday+}" in changed
+    assert any(row.startswith(" ~") for row in drawn(before, after.replace("Friday", "Mon   ")))
