@@ -281,17 +281,23 @@ class Bench:
             self.run("git", "clone", "-q", "--branch", branch, remote, copy)
             time.sleep(1)  # git reads again whatever is as new as its index
             self.run("git", "-C", copy, "status")
-            ours, pull, start = medians(
+            ours, pull, start, bare = medians(
                 15,
                 partial(self.run, NOTEDESK, "sync", "--tree", tree),
                 partial(self.run, "git", "-C", copy, "pull", "-q"),
                 partial(self.run, NOTEDESK, "sync", "--help"),
+                partial(self.run, NOTEDESK, "--version"),
             )
             name = (
                 f"A no-op `sync` of 5,000 mirrored notes, {kind}, less start-up, against `git pull`"
             )
-            timings = (f"{seconds * 1000:,.0f} ms" for seconds in (ours, start, pull))
-            report(name, (ours - start) / pull, 3, "{} less {}, against {}".format(*timings))
+            timings = (f"{seconds * 1000:,.0f} ms" for seconds in (ours, start, pull, bare))
+            report(
+                name,
+                (ours - start) / pull,
+                3,
+                "{} less {}, against {}; `--version` takes {}".format(*timings),
+            )
 
     def backlog(self) -> None:
         ratio("`sync` of 800 new notes against 80", *pending.first_sync(self.home), limit=12)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from notedesk.core.git.repository import git_folder, repository_root
-from notedesk.core.mirror.contact import contact_file
 from notedesk.core.mirror.record import record_file
+from notedesk.core.mirror.settings import contact_file
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.settings.host import Host
 

@@ -1,9 +1,8 @@
 """How the last attempt to reach the mirror went. It is small, so a sync with nothing to do is quick."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.mirror.settings import state_folder
+from notedesk.core.mirror.settings import contact_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.state import prepare, read_rebuildable, write_json
 
@@ -24,7 +23,3 @@ def read_contact(host: Host) -> Contact:
 def write_contact(host: Host, contact: Contact) -> None:
     prepare(host)
     write_json(contact_file(host), contact._asdict())
-
-
-def contact_file(host: Host) -> Path:
-    return state_folder(host) / "contact.json"

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.store import OfflineError, Store
-from notedesk.core.mirror.contact import contact_file
 from notedesk.core.mirror.key import Key, new_identity
 from notedesk.core.mirror.layouts import Encrypted, Layout, Plain, holds_encrypted_trees
 from notedesk.core.mirror.record import fresh_record, read_record, write_record
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import (
     Mirror,
+    contact_file,
+    is_mirrored,
     mirror_of,
     read_mirror,
     settings_file,
@@ -52,7 +53,7 @@ def mirror_to_join(host: Host, url: str, name: str | None, key: str | None) -> M
 def _former_settings(host: Host) -> Path | None:
     """Those that stayed behind when the tree moved."""
     own = settings_file(host)
-    if own.exists() or not store_folder(host).exists():
+    if own.exists() or not is_mirrored(host):
         return None
     former = own.parent / os.path.basename(read_record(host).settings)
     return former if former.is_file() else None
@@ -103,7 +104,7 @@ def join(host: Host, mirror: Mirror, dry_run: bool) -> Outcome:
 def leave(host: Host, dry_run: bool) -> Outcome:
     """The record stays, so that joining again goes on from the same base."""
     _require_person(host)
-    if not (settings_file(host).exists() or store_folder(host).exists()):
+    if not is_mirrored(host):
         mirror_of(host)
     remark = "The notes stay here, and in the remote with their history."
     plan = Plan("Left the mirror", _settings_changes(host, None), remark=remark)

@@ -1,7 +1,6 @@
 """An age identity. It encrypts, and it keys the hashes that stand for names and seal commits."""
 
 import hmac
-import os
 from pathlib import Path
 
 from notedesk.core import clock
@@ -54,7 +53,7 @@ class Key:
 
     def tag(self, purpose: str, *parts: str) -> str:
         """HMAC-SHA-256, in hex. The purpose keeps a tag from serving as another kind."""
-        message = os.fsencode("\0".join((purpose, *parts)))
+        message = "\0".join((purpose, *parts)).encode(errors="surrogateescape")
         return hmac.digest(self._secret, message, "sha256").hex()
 
 

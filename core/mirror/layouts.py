@@ -5,6 +5,7 @@ import hmac
 import json
 import os
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from contextlib import suppress
@@ -27,6 +28,9 @@ Facts = dict[str, Any]  # what a commit of ours says of itself
 
 class Layout(ABC):
     branch: str
+
+    def __init__(self, name: str) -> None:
+        self._name = unicodedata.normalize("NFC", name)  # a Mac may spell a folder's accents apart
 
     @abstractmethod
     def check_remote(self, branches: Collection[str]) -> None:
@@ -55,6 +59,8 @@ class Layout(ABC):
 
 class Plain(Layout):
     def __init__(self, name: str) -> None:
+        super().__init__(name)
+        name = self._name
         slug = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:100]
         self.branch = _PLAIN + (
             slug if slug == name else f"{slug}-{short_id(name)[:8]}".lstrip("-")
@@ -90,9 +96,10 @@ class Encrypted(Layout):
     """
 
     def __init__(self, name: str, key: Key) -> None:
-        self._name, self._key = name, key
+        super().__init__(name)
+        self._key = key
         self._own = f"{_ENCRYPTED}{key.tag('key')[:12]}/"
-        self.branch = self._own + key.tag("tree", name)[:24]
+        self.branch = self._own + key.tag("tree", self._name)[:24]
 
     def check_remote(self, branches: Collection[str]) -> None:
         if any(branch.startswith(self._own) for branch in branches):

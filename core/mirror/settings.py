@@ -39,14 +39,19 @@ def store_folder(host: Host) -> Path:
     return state_folder(host) / "store.git"
 
 
+def contact_file(host: Host) -> Path:
+    """It is there from the first sync until the tree leaves the mirror."""
+    return state_folder(host) / "contact.json"
+
+
 def is_mirrored(host: Host) -> bool:
     """Or was, until it moved away from its settings."""
-    return os.path.lexists(settings_file(host)) or store_folder(host).exists()
+    return os.path.lexists(settings_file(host)) or contact_file(host).exists()
 
 
 def mirror_of(host: Host) -> Mirror:
     file = settings_file(host)
-    if read_file(file) is None and store_folder(host).exists():
+    if read_file(file) is None and contact_file(host).exists():
         raise NotedeskError(
             "This tree is no longer mirrored: it has moved, or its mirror's settings are gone.",
             "`notedesk mirror add URL` joins it again, and `notedesk mirror remove` forgets it.",

@@ -569,3 +569,22 @@ def test_a_new_machine_joins_from_the_project_before_claude_has_a_memory(
     monkeypatch.chdir(home / "shop")
     run("mirror", "add", bare_repository(tmp_path / "remote.git"))
     assert (home / ".claude/projects" / project_name(str(home / "shop")) / "memory").is_dir()
+
+
+def test_undoing_the_join_itself_leaves_no_mirror(tmp_path):
+    laptop = Machine(tmp_path / "laptop", bare_repository(tmp_path / "remote.git")).write(
+        {"a.md": "A"}
+    )
+    laptop.join()
+    laptop.run("undo")
+    assert laptop.run("status", "--short").out.strip() == "notes: clear"
+
+
+def test_a_name_is_one_however_its_accents_are_coded(tmp_path, key):
+    remote = bare_repository(tmp_path / "remote.git")
+    laptop = Machine(tmp_path / "laptop", remote, key, tree="cafe\u0301").write({"a.md": "A"})
+    server = Machine(tmp_path / "server", remote, key, tree="caf\u00e9")
+    for machine in (laptop, server):
+        machine.join()
+        machine.sync()
+    assert server.notes == {"a.md": "A"}
