@@ -26,8 +26,8 @@ from starlette.types import ASGIApp
 from notedesk.cli.mcp_tools import INSTRUCTIONS, Tool, Tools, add_tools
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard import safe
-from notedesk.core.serve.failures import kept_private, told_discreetly
-from notedesk.core.serve.gate import Gate, error_response, json_response, token_of
+from notedesk.core.serve.failures import kept_private, require_served_tree, told_discreetly
+from notedesk.core.serve.gate import MCP_PATH, Gate, error_response, json_response, token_of
 from notedesk.core.serve.note_list import note_list
 from notedesk.core.serve.remote_view import RemoteView
 from notedesk.core.serve.scope import OutOfScopeError
@@ -37,6 +37,7 @@ from notedesk.core.shapes import has_shape
 
 _NAMING = " Give each tool your repository as `repo`, unless your token is for just one."
 _Repo = Annotated[str, Field(description="Your repository: host/owner/name, or its remote's URL.")]
+_BODY_HINT = 'Send {"repo": "host/owner/name"}.'
 _LAST_REQUESTS = 10  # seconds that they get to finish
 
 
@@ -51,6 +52,7 @@ class RemoteCaller:
     @contextmanager
     def host(self) -> Iterator[Host]:
         with kept_private():
+            require_served_tree(self.served)
             host = open_host(self.served.tree, self.served.environment, Path("/"))
         yield host
 
@@ -69,6 +71,7 @@ def application(host: Host, allowed_hosts: Collection[str], is_loopback: bool) -
     )
     add_tools(server, partial(_for_any_token, host))
     app = server.streamable_http_app(
+        streamable_http_path=MCP_PATH,
         stateless_http=True,
         json_response=True,
         # The gate checks Host and Origin, and for every path.
@@ -139,9 +142,9 @@ def _repo_in(body: bytes) -> str:
     try:
         asked = json.loads(body)
     except (ValueError, RecursionError):
-        asked = None
+        raise UsageError("The request is not JSON.", _BODY_HINT) from None
     if not (has_shape(asked, {"repo": str}) and asked["repo"]):
-        raise UsageError("The request names no repository.", 'Send {"repo": "host/owner/name"}.')
+        raise UsageError("The request names no repository.", _BODY_HINT)
     return str(asked["repo"])
 
 

@@ -18,7 +18,7 @@ from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
 from notedesk.core.recall.candidates import candidates
 from notedesk.core.recall.flagging import flag_plan
 from notedesk.core.recall.lessons import Lesson, save_plan
-from notedesk.core.recall.retiring import agent_retire_plan
+from notedesk.core.recall.retiring import agent_retire_plan, own_pending_at, withdraw_plan
 from notedesk.core.reconcile.survey import survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, apply_fresh
@@ -108,13 +108,16 @@ class Tools:
 
             def build() -> Plan:
                 view = self._caller.view(host)
+                workspace = Workspace(host, view.tree, read_ledger(host))
+                own = own_pending_at(host, path, view.agent)
+                if own and view.may_change(own.destination):
+                    return withdraw_plan(workspace, own, reason)
                 lookup.require_visible(view, path)
                 if not view.may_change(path):
                     raise NotedeskError(
                         f"{path} is for every repository, so you may not retire it.",
                         "`flag` it for a person instead.",
                     )
-                workspace = Workspace(host, view.tree, read_ledger(host))
                 return agent_retire_plan(workspace, path, reason, view.agent)
 
             return self._done(host, apply_fresh(host, build)[0])

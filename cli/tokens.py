@@ -1,6 +1,7 @@
 """token and its actions."""
 
 import json
+from collections.abc import Iterator
 
 import click
 
@@ -9,8 +10,11 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import tree_line
 from notedesk.core import clock
 from notedesk.core.agents import AGENTS
+from notedesk.core.index.opening import read_tree
 from notedesk.core.recall.pending import pending_notes
+from notedesk.core.serve.scope import repository_named
 from notedesk.core.serve.tokens import Token, add_token, read_tokens, remove_token
+from notedesk.core.serve.tree_owner import TreeOwner
 from notedesk.core.settings.host import Host
 
 
@@ -36,6 +40,7 @@ def add(
 ) -> None:
     """Make a token for the agent NAME, and print it this once."""
     host = host_for(tree)
+    warnings = list(_warnings(host, name, repositories))  # first, so that no failure loses a secret
     token, secret = add_token(host, name, repositories, dry_run)
     # The secret is printed past the guard, which would mask it.
     if as_json:
@@ -48,8 +53,8 @@ def add(
         print(secret, flush=True)
         warn(f"That is {name}'s token, for {_scope(token)}. It is not shown again.")
         warn(tree_line(host))
-    if _is_in_use(host, name):
-        warn(f"warning: It shares pending lessons with any other agent that is named {name}.")
+    for warning in warnings:
+        warn(f"warning: {warning}")
 
 
 @token_command.command("list")
@@ -98,5 +103,18 @@ def _scope(token: Token) -> str:
     return ", ".join(token.repositories) or "no repository"
 
 
-def _is_in_use(host: Host, name: str) -> bool:
-    return name in AGENTS or any(note.is_by(name) for note in pending_notes(host))
+def _warnings(host: Host, name: str, repositories: tuple[str, ...]) -> Iterator[str]:
+    if name in AGENTS or any(note.is_by(name) for note in pending_notes(host)):
+        yield f"It shares pending lessons with any other agent that is named {name}."
+    if not repositories:
+        return
+    owner = TreeOwner(host, read_tree(host))
+    for repository in dict.fromkeys(map(repository_named, repositories)):
+        if owner.excludes(repository):
+            yield (
+                f"This tree is the memory of {owner.repository or 'a project with no known remote'}, "
+                f"so the token cannot read it or save to it for {repository}. "
+                "Name another tree with --tree."
+            )
+        elif repository.count("/") == 1:
+            yield f"{repository} is taken as one repository. If it is an owner, name each with --repo."

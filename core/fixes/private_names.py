@@ -8,7 +8,7 @@ from pathlib import Path
 
 from notedesk.core.git.repository import main_checkout, remote_urls, repository_root
 from notedesk.core.git.run import git_text
-from notedesk.core.git.urls import address_of
+from notedesk.core.git.urls import FORGES, address_of
 from notedesk.core.guard.host_facts import COMMON_HOST_NAMES, own_host_names
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import home_of, project_of
@@ -16,7 +16,7 @@ from notedesk.core.settings.places import home_of, project_of
 _PROJECTS = "projects"
 # These tell of nobody, and fixes need the words.
 _ANYONE = ("root", "user", "admin", "home", "test", "dev", "git", "ubuntu", "debian", "node")
-_ANYWHERE = ("local", "github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
+_ANYWHERE = ("local", *FORGES)
 
 
 def private_names(host: Host, folder: str, repository: str | None) -> list[str]:

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 from notedesk.core.git.run import git_text
 from notedesk.core.regexes import lazy
 
+# Public hosts, on which every repository has an owner.
+FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 _REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
 
 

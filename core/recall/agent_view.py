@@ -70,6 +70,9 @@ class AgentView:
         """Whether it may save, retire or supersede a note there. None is any place at all."""
         return True
 
+    def require_place_for_lesson(self, is_global: bool) -> None:
+        """On this machine, its folder and its choice of tree always give one."""
+
     def is_in_scope(self, path: str) -> bool:
         """Whether a path is global or this repository's."""
         return is_in_scope(self.tree, path, self.repository)

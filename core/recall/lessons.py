@@ -54,6 +54,7 @@ class Lesson:
 
 
 def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
+    view.require_place_for_lesson(lesson.is_global)
     host, text = view.host, _checked(view, lesson)
     error = printable(key_line(lesson.error)) if lesson.error.strip() else ""
     # Escaped, "Error: …" is not taken for the note's own label, and replaced with it.
@@ -132,11 +133,6 @@ def _require_room(view: AgentView, destination: str) -> None:
 
 def _path(view: AgentView, title: str, is_global: bool) -> str:
     tree = view.tree
-    if not (is_global or view.repository or view.folder or view.has_own_tree):
-        raise UsageError(
-            "The lesson is for a repository, and none is named.",
-            "Give `repo` as host/owner/name, or set `scope` to global.",
-        )
     reads_projects = tree.dialect.folders is None
     if view.repository and reads_projects and not (is_global or view.has_own_tree):
         return f"{PROJECTS}{view.repository}/{slug(title)}{tree.dialect.suffix}"

@@ -1,5 +1,6 @@
 """An agent retires a note. With approval on, it only asks to, in a file beside its pending notes."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from notedesk.core.curate.actions import NoteActions
@@ -8,7 +9,14 @@ from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.notes.source import text_of
-from notedesk.core.recall.pending import FOLDER, author_folder, waiting_files
+from notedesk.core.recall.pending import (
+    FOLDER,
+    Pending,
+    author_folder,
+    emptied_by,
+    pending_notes,
+    waiting_files,
+)
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
@@ -39,8 +47,7 @@ def pending_retirements(host: Host) -> list[Retirement]:
 
 
 def agent_retire_plan(workspace: Workspace, path: str, reason: str, agent: str) -> Plan:
-    if found := screen(reason).reasons:
-        raise NotedeskError(f"The reason holds {', '.join(found)}.", "Leave that out.")
+    _require_harmless(reason)
     # Made either way, so that what could not be done is refused now.
     at_once = NoteActions(workspace, path, Actor.AGENT, reason).retire()
     if not workspace.host.settings.approval:
@@ -55,3 +62,27 @@ def agent_retire_plan(workspace: Workspace, path: str, reason: str, agent: str) 
         events.curation("note", asked.path, "saved", asked.reason, author=asked.author),
         remark="It waits for a person's approval, and until then the note stays in briefs.",
     )
+
+
+def own_pending_at(host: Host, path: str, agent: str) -> Pending | None:
+    """An agent with no name cannot be told from another, so it has none."""
+    waiting = pending_notes(host) if agent else []
+    return next((note for note in waiting if note.path == path and note.is_by(agent)), None)
+
+
+def withdraw_plan(workspace: Workspace, own: Pending, reason: str) -> Plan:
+    """Nobody else was given a pending lesson, so its author needs no approval to take it back."""
+    _require_harmless(reason)
+    editor = Editor(workspace.host, workspace.tree, Actor.AGENT)
+    editor.put(own.path, None)
+    plan = editor.plan(
+        f"Withdrew {own.path}",
+        events.curation("note", own.path, "withdrawn", reason, author=own.author),
+        remark="It no longer waits for approval.",
+    )
+    return replace(plan, prune=emptied_by(workspace.host, own.path))
+
+
+def _require_harmless(reason: str) -> None:
+    if found := screen(reason).reasons:
+        raise NotedeskError(f"The reason holds {', '.join(found)}.", "Leave that out.")

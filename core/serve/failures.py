@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from notedesk.core.errors import DamagedError, NotedeskError, TreeError
 from notedesk.core.git.run import GitError
 from notedesk.core.guard import safe
+from notedesk.core.settings.host import Host
 
 log = logging.getLogger("notedesk.serve")
 
@@ -17,6 +18,15 @@ _PLACE = re.compile(r"""(?<![\w.-])(?:~?/|\w+://)[^\s'"`)]*[^\s'"`).,:;]""")
 class ServerError(NotedeskError):
     def __init__(self) -> None:
         super().__init__("The server could not do that.", "Ask its owner to look at its log.")
+
+
+def require_served_tree(host: Host) -> None:
+    """A maintainer's host opens without its folder. Served, that would say that no note holds."""
+    if not host.tree.is_dir():
+        raise TreeError(
+            f"The tree {host.tree} is not there.",
+            "If it was moved, move it back or serve it where it is now. If it is new, make the folder.",
+        )
 
 
 @contextmanager

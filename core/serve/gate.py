@@ -19,6 +19,7 @@ from notedesk.core.serve.rate import Rate
 from notedesk.core.serve.tokens import Token, token_for
 from notedesk.core.settings.host import Host
 
+MCP_PATH = "/mcp"
 LARGEST_BODY = 1024 * 1024
 FAILURES_A_MINUTE = 20
 _BODY_PATIENCE = 30  # seconds
@@ -45,6 +46,14 @@ def error_response(
     return json_response({"error": safe(error.message), "hint": safe(error.hint)}, status, headers)
 
 
+def _rpc_error_response(
+    error: NotedeskError, status: int, headers: Mapping[str, str] | None = None
+) -> Response:
+    """An MCP client shows only this form. The id is null where the request was not read."""
+    fields = {"code": status, "message": safe(str(error))}
+    return json_response({"jsonrpc": "2.0", "id": None, "error": fields}, status, headers)
+
+
 def token_of(request: Request) -> Token:
     token: Token = request.state.token
     return token
@@ -65,12 +74,13 @@ class Gate:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
             return
+        refusal = _rpc_error_response if scope["path"] == MCP_PATH else error_response
         try:
             body = await self._admit(Request(scope, receive))
         except RefusedError as error:
-            await error_response(error, error.status, error.headers)(scope, receive, send)
+            await refusal(error, error.status, error.headers)(scope, receive, send)
         except ServerError as error:
-            await error_response(error, HTTPStatus.INTERNAL_SERVER_ERROR)(scope, receive, send)
+            await refusal(error, HTTPStatus.INTERNAL_SERVER_ERROR)(scope, receive, send)
         except ClientDisconnect:
             pass
         else:

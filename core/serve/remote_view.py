@@ -3,18 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
-from notedesk.core.git.repository import repository_root
+from notedesk.core.errors import UsageError
 from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.pending import Pending
-from notedesk.core.recall.repository import repository_at
-from notedesk.core.serve.scope import below_projects, is_of
+from notedesk.core.serve.scope import OutOfScopeError, below_projects, is_of
 from notedesk.core.serve.tokens import Token
+from notedesk.core.serve.tree_owner import TreeOwner
 from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import project_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,9 +31,7 @@ class RemoteView(AgentView):
 
     @property
     def has_own_tree(self) -> bool:
-        if self.named is None:
-            return self._is_one_projects
-        return self._is_one_projects and self.named == self._trees_repository
+        return self._owner.is_one_project and self.named in (None, self._owner.repository)
 
     @cached_property
     def visible(self) -> Collection[str] | None:
@@ -51,6 +47,24 @@ class RemoteView(AgentView):
     def may_change(self, path: str | None) -> bool:
         return self.limits is None or (path is not None and self._is_its_own(path))
 
+    def require_place_for_lesson(self, is_global: bool) -> None:
+        if self.named is not None:
+            if self._owner.excludes(self.named):
+                raise OutOfScopeError(
+                    f"This server holds one project's memory, and no lessons for {self.named}.",
+                    "Nothing was saved. Ask its owner to serve a tree for that repository.",
+                )
+        elif self.limits is not None:
+            raise UsageError(
+                "The lesson needs a repository, and none is named.",
+                f"Give `repo` as one of {', '.join(self.limits)}.",
+            )
+        elif not (is_global or self.has_own_tree):
+            raise UsageError(
+                "The lesson is for a repository, and none is named.",
+                "Give `repo` as host/owner/name, or set `scope` to global.",
+            )
+
     def is_in_scope(self, path: str) -> bool:
         return super().is_in_scope(path) and self._may_know(path)
 
@@ -61,12 +75,12 @@ class RemoteView(AgentView):
     def _is_within_limits(self, path: str) -> bool:
         if self.limits is None or self._is_its_own(path):
             return True
-        return below_projects(path) is None and not self._is_one_projects
+        return below_projects(path) is None and not self._owner.is_one_project
 
     def _is_its_own(self, path: str) -> bool:
         limits, below = self.limits or (), below_projects(path)
         if below is None:
-            return self._is_one_projects and self._trees_repository in limits
+            return self._owner.is_one_project and self._owner.repository in limits
         return any(is_of(repository, below) for repository in limits)
 
     @cached_property
@@ -76,22 +90,5 @@ class RemoteView(AgentView):
         return {outline.page for outline in outlines if not self._is_within_limits(outline.path)}
 
     @cached_property
-    def _is_one_projects(self) -> bool:
-        """Whether the notes outside `projects/` are one project's, and not global."""
-        return self.tree.dialect.name == "claude" or self._project is not None
-
-    @cached_property
-    def _trees_repository(self) -> str | None:
-        return repository_at(self._project) if self._project else None
-
-    @cached_property
-    def _project(self) -> Path | None:
-        """A repository that holds only notes, or all of home, is nobody's project."""
-        root = self.tree.root.resolve()
-        if project := project_of(self.tree.root):
-            return project
-        around = repository_root(root)
-        is_personal = self.host.is_codex or self.tree.dialect.name == "brain"
-        if around in (None, root) or is_personal:
-            return None
-        return None if around and self.host.home.resolve().is_relative_to(around) else around
+    def _owner(self) -> TreeOwner:
+        return TreeOwner(self.host, self.tree)

@@ -3,6 +3,7 @@
 import re
 
 from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.git.urls import FORGES
 from notedesk.core.recall.repository import PROJECTS, identity
 
 _LONGEST = 200  # bytes
@@ -16,6 +17,15 @@ class OutOfScopeError(NotedeskError):
 
 
 def repository_named(text: str) -> str:
+    name = folder_named(text)
+    if name.count("/") == 1 and name.partition("/")[0] in FORGES:
+        raise UsageError(
+            f"{name} is an owner, and not a repository.", f"Name each one, as {name}/NAME."
+        )
+    return name
+
+
+def folder_named(text: str) -> str:
     """From `host/owner/name` or a remote's URL. It becomes a folder, so nothing odd is mended."""
     is_plain = (
         len(text.encode(errors="replace")) <= _LONGEST

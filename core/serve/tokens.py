@@ -12,7 +12,7 @@ from notedesk.core import clock
 from notedesk.core.errors import DamagedError, NotedeskError, UsageError
 from notedesk.core.folder_lock import alone_in
 from notedesk.core.hashing import digest
-from notedesk.core.serve.scope import OutOfScopeError, repository_named
+from notedesk.core.serve.scope import OutOfScopeError, folder_named, repository_named
 from notedesk.core.settings.host import Host
 from notedesk.core.shapes import has_shape
 from notedesk.core.store.files import write_atomic
@@ -136,7 +136,7 @@ def _parsed(row: Any, number: int, file: Path) -> Token:
             raise wrong(key)
     named = row["repositories"]
     try:
-        repositories = None if named is None else tuple(map(repository_named, named))
+        repositories = None if named is None else tuple(map(folder_named, named))
     except UsageError:
         raise wrong("repositories") from None
     return Token(row["name"], row["hash"], repositories, row["created"])

@@ -66,7 +66,8 @@ async def test_a_missing_wrong_or_revoked_token_gets_nothing(server, tree):
     for wrong in ("", token[:-1], stored):
         for path in PATHS:
             response = server.post(path, wrong, content=SYNC_BODY)
-            assert response.status_code == 401 and set(response.json()) == {"error", "hint"}
+            keys = {"jsonrpc", "id", "error"} if path == "/mcp" else {"error", "hint"}
+            assert response.status_code == 401 and set(response.json()) == keys
             assert response.headers["WWW-Authenticate"].startswith("Bearer")
     with pytest.raises(ExceptionGroup) as refusal:
         async with server.agent(""):
@@ -179,6 +180,7 @@ def test_sync_gives_the_current_notes_with_their_text(server, tree):
     }
     for body in (b"", b"[]", b"{}", b'{"repo": 1}', b'{"repo": "a/../b"}', b"\xff", b"[" * 99_999):
         assert server.post("/agents/me/sync", token, content=body).status_code == 400
+    assert "not JSON" in server.post("/agents/me/sync", token, content=b'{"repo": "a').text
 
 
 def test_foreign_origins_and_hosts_are_refused(tree, home):
@@ -300,3 +302,26 @@ async def test_a_shared_fix_is_offered_where_no_note_covers_the_error(server, tm
     async with server.agent(new_token("ann", APP)) as ann:
         answer = await ann("lookup_error", error=error)
     assert answer.startswith("Community-reported") and "busy timeout" in answer
+
+
+async def test_the_official_client_is_told_how_long_to_wait(tree, home, monkeypatch):
+    monkeypatch.setenv("NOTEDESK_SERVE_RATE", "5")
+    with serving(home) as server:
+        async with server.agent(new_token("ann")) as ann:
+            with pytest.raises(MCPError, match=r"too many requests. Try again in \d+ s"):
+                for _ in range(6):
+                    await ann("brief")
+
+
+async def test_a_tree_that_is_moved_away_is_the_servers_trouble(site, home):
+    write(site.tree, NOTES)
+    token = new_token("ann", APP)
+    with serving(home) as server:
+        site.tree.rename(home / "away")
+        assert server.sync(token).status_code == 500
+        async with server.agent(token) as ann:
+            assert "look at its log" in await ann("save", fails=True, kind="gotcha", text=LESSON)
+        assert not site.tree.exists() and f"{site.tree} is not there" in server.log.read_text()
+        assert "is not there" in run("serve", "--dry-run", code=1).err
+        (home / "away").rename(site.tree)
+        assert "style.md" in paths(server.sync(token))

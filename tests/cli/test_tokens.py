@@ -24,7 +24,7 @@ def test_a_token_is_shown_once_and_stored_as_a_private_hash(tree, home):
     host = host_of(tree)
     assert [token_for(host, each).name for each in (secret, other)] == ["ann", "bob"]
     assert listed() == {"ann": [APP], "bob": None}
-    everything = b"".join(contents(home).values()).decode() + run("token", "list").out
+    everything = b"".join(contents(home).values()).decode("latin-1") + run("token", "list").out
     assert not any(word in everything for word in (secret, other, "hunter2"))
     assert (host.state / "tokens.json").stat().st_mode & 0o777 == 0o600
     assert "already has" in run("token", "add", "ann", code=1).err
@@ -121,3 +121,10 @@ def test_a_file_that_is_not_understood_is_refused_and_kept(tree, spoil, cause):
     for command in (("token", "list"), ("token", "add", "bob"), ("serve", "--dry-run")):
         assert cause in run(*command, code=1).err
     assert json.loads(file.read_text()) == stored
+
+
+def test_an_owner_is_not_a_repository(tree):
+    assert "is an owner" in run("token", "add", "ann", "--repo", "github.com/acme", code=2).err
+    assert listed() == {}
+    # A host of one's own may have repositories with no owner.
+    assert "as one repository" in run("token", "add", "ann", "--repo", "git.acme.com/app").err

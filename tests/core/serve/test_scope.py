@@ -55,7 +55,16 @@ def test_a_repository_has_one_name(text):
 @pytest.mark.parametrize(
     "text",
     [
-        *("", "app", "acme/app", "github.com", "box:app", "/srv/acme/app", "file:///srv/acme/app"),
+        *(
+            "",
+            "app",
+            "acme/app",
+            "github.com",
+            "github.com/acme",
+            "box:app",
+            "/srv/acme/app",
+            "file:///srv/acme/app",
+        ),
         *(f"{APP}{end}" for end in ("/../vault", "/.", "//x", "\\..", "%2f..", "\0", "\n", "#x")),
         "../acme/app",
         "github.com/acme/" + "a" * 300,
@@ -131,7 +140,8 @@ def test_a_limited_token_changes_only_its_own_notes(tree):
     assert (
         len({refusal(ann.save, "correction", f"Supersedes [it]({path}).") for path in claims}) == 1
     )
-    assert "Give `repo`" in refusal(tools(tree, APP, VAULT).save, "gotcha", "Be long.")
+    unnamed = refusal(tools(tree, APP, VAULT).save, "gotcha", "Be long.")
+    assert f"one of {APP}, {VAULT}" in unnamed and "global" not in unnamed
     assert contents(tree) == before
     ann.save("correction", "Supersedes [it](deploy.md).")
     assert "superseded by" in ann.search("blue pipeline")
@@ -180,9 +190,17 @@ def test_a_tree_that_is_used_whole_belongs_to_its_project(home, place):
     own, other = tools(tree, APP), tools(tree, VAULT)
     assert "deploy.md" in own.brief() and "projects/" not in own.save("gotcha", "Seed first.")
     assert "blue" not in other.brief(all=True) and found(other) == set()
-    assert f"projects/{VAULT}/" in other.save("gotcha", "Unseal first.")
-    assert "may not" in refusal(other.save, "gotcha", "Unseal twice.", scope="global")
-    assert "nseal" not in own.brief(all=True) + own.search("unseal first")
+    before = contents(tree)
+    for stranger in (other, tools(tree, repo=VAULT), tools(tree, APP, VAULT, repo=VAULT)):
+        for scope in ("repository", "global"):
+            refused = refusal(stranger.save, "gotcha", "Unseal first.", scope=scope)
+            assert "one project's memory" in refused and APP not in refused
+    assert "Give `repo`" in refusal(tools(tree, APP, VAULT).save, "gotcha", "Unseal first.")
+    assert contents(tree) == before and "blue" in own.read("MEMORY.md")
+    assert "Saved" in tools(tree).save("gotcha", "Lint first.")
+    warned = run("token", "add", "bob", "--repo", VAULT, "--tree", tree).err
+    assert f"warning: This tree is the memory of {APP}" in warned
+    assert "warning" not in run("token", "add", "cy", "--repo", APP, "--tree", tree).err
     assert "Retired" in own.retire("deploy.md", "Old")
 
 
@@ -217,3 +235,14 @@ def test_the_rate_is_over_the_last_minute():
     assert [rate.wait(now) for now in (0, 30, 45, 59.5, 60, 61, 90)] == [0, 0, 15, 1, 0, 29, 0]
     unlimited = Rate(0)
     assert not any(unlimited.wait(0) for _ in range(5))
+
+
+def test_an_agent_withdraws_its_own_pending_lesson_and_no_other(tree):
+    others = f".pending/bob/{OWN}"
+    write(tree, {".notedesk.toml": "approval = true", others: note(DEPLOY)})
+    ann, waiting = tools(tree, APP), f".pending/ann/projects/{APP}/seed-first.md"
+    assert waiting in ann.save("gotcha", "Seed first.")
+    assert "no note" in refusal(ann.retire, others, "Wrong")
+    assert "Withdrew" in ann.retire(waiting, "Wrong")
+    assert [folder.name for folder in (tree / ".pending").iterdir()] == ["bob"]
+    assert "Withdrew" in run("log").out
