@@ -13,7 +13,7 @@ from notedesk.core.items import Answer, Item, MergeSource
 from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.provenance import Cause
-from notedesk.core.mirror.inbox import DELETIONS
+from notedesk.core.mirror.held_items import DELETIONS
 from notedesk.core.reconcile.inbox import divergence_item
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.reconcile.survey import NoDivergenceError

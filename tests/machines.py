@@ -8,6 +8,10 @@ from unittest.mock import patch
 from notedesk.core.settings.host import open_host
 from support import git, run, texts, write
 
+LOGS = "# Logs\n\nKeep logs for 7 days.\n\n- Rotate nightly\n- Compress the old ones\n"
+DISKS = "# Disks\n\nThe data disk is mounted by label, never by its device.\n"
+MANY = {f"many/{n}.md": f"# Note {n}\n" for n in range(12)}
+
 
 class Machine:
     def __init__(self, folder, remote, key=None, tree="notes"):

@@ -7,32 +7,25 @@ from functools import cached_property, partial
 from notedesk.core import clock
 from notedesk.core.conflicts.conflict import Opening
 from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import find_secrets
-from notedesk.core.hashing import digest_or_none, short_id
-from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item
-from notedesk.core.mirror.conflict import TRAVELS, MirrorConflict
+from notedesk.core.hashing import digest_or_none
+from notedesk.core.items import Item
+from notedesk.core.mirror.conflict import MirrorConflict
 from notedesk.core.mirror.contact import read_contact
+from notedesk.core.mirror.held_items import HeldItems
 from notedesk.core.mirror.joining import store_of
 from notedesk.core.mirror.layouts import layout_of
-from notedesk.core.mirror.plans import emptied
 from notedesk.core.mirror.record import (
-    SETTLED,
     Hold,
     Record,
     Waiting,
-    agreement,
-    clearance,
     read_record,
 )
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import is_mirrored, mirror_of
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.store.plan import Actor, Change, EventFields, Plan
-from notedesk.core.text import count, listing
+from notedesk.core.text import listing
 
-DELETIONS = "deletions"  # in place of a path
 _MOVED = "it has since been moved or deleted, so sync again"
 
 
@@ -63,11 +56,12 @@ class MirrorInbox:
 
     def items(self) -> Iterator[Item]:
         """Those that are no merges."""
+        held = HeldItems(self._host, lambda: self._branch)
         if gone := self._held(Hold.DELETED_HERE):
-            yield self._deleted_here(gone)
+            yield held.deleted_here(gone)
         if gone := self._held(Hold.DELETED_THERE):
-            yield self._deleted_there(gone)
-        yield from map(self._secret, self._held(Hold.SECRET))
+            yield held.deleted_there(gone)
+        yield from map(held.secret, self._held(Hold.SECRET))
 
     def concerns(self) -> Iterator[tuple[str, str]]:
         """Each in brief and in full."""
@@ -122,126 +116,3 @@ class MirrorInbox:
 
     def _conflict(self, waiting: Waiting) -> MirrorConflict:
         return MirrorConflict(self._host, self._branch, waiting)
-
-    def _deleted_here(self, gone: list[Waiting]) -> Item:
-        notes = count(len(gone), "note")
-
-        def send(answer: Answer) -> Plan:
-            events = [clearance(w.difference.path, None, answer.why) for w in gone]
-            return self._plan(f"Let the deletion of {notes} travel", [], events, answer)
-
-        def restore(answer: Answer) -> Plan:
-            changes = [self._change(w, None, self._base_text(w)) for w in gone]
-            return self._plan(f"Brought back {notes} from the mirror", changes, [], answer)
-
-        return _deletions(
-            gone,
-            Hold.DELETED_HERE,
-            f"The mirror has {notes} that this machine no longer has. They stay there until you decide.",
-            Choice(
-                "keep_local",
-                "deletes them on every machine",
-                send,
-                confirm=True,
-                label="delete all",
-            ),
-            Choice("take_shared", "brings them back", restore, label="bring back"),
-        )
-
-    def _deleted_there(self, gone: list[Waiting]) -> Item:
-        notes = count(len(gone), "note")
-
-        def settle(deletes: bool, answer: Answer) -> Plan:
-            changes = [self._change(w, self._base_text(w), None) for w in gone if deletes]
-            events = [e for w in gone for e in agreement(w.difference, SETTLED, answer.why)]
-            title = f"Deleted {notes}, as the remote did" if deletes else f"Kept {notes}"
-            return self._plan(title, changes, events, answer)
-
-        return _deletions(
-            gone,
-            Hold.DELETED_THERE,
-            f"A commit that no sync made has deleted {notes} in the remote. They stay here until you decide.",
-            Choice(
-                "keep_local",
-                "keeps them, and sends them again",
-                partial(settle, False),
-                label="keep",
-            ),
-            Choice(
-                "take_shared",
-                "deletes them here",
-                partial(settle, True),
-                confirm=True,
-                label="delete all",
-            ),
-        )
-
-    def _secret(self, waiting: Waiting) -> Item:
-        path, local = waiting.difference.path, waiting.difference.local
-        assert local is not None
-        file = self._host.tree / path
-
-        def send(answer: Answer) -> Plan:
-            event = clearance(path, local.hash, answer.why)
-            return self._plan(f"Let {path} go to the mirror as it is", [], [event], answer)
-
-        def evidence() -> list[Evidence]:
-            text = text_of(read_file(file))
-            return [Excerpt(path, text, next((hit.line for hit in find_secrets(text)), 0))]
-
-        return Item(
-            short_id(MirrorConflict.subject, Hold.SECRET, path),
-            "mirror-secret",
-            path,
-            f"It stays on this machine, because {waiting.why}. Take that out, and it travels.",
-            Group.DECIDE,
-            "stays home",
-            evidence,
-            (
-                Choice(
-                    "apply",
-                    "sends it as it is, if that is no secret",
-                    send,
-                    confirm=True,
-                    label="send",
-                ),
-            ),
-            file=file,
-            is_flagged=True,
-        )
-
-    def _base_text(self, waiting: Waiting) -> bytes:
-        base = waiting.difference.base
-        if base is None or (content := self._branch.read(base)) is None:
-            raise NotedeskError("The mirror's texts are not here.", "Run `notedesk sync`.")
-        return content
-
-    def _change(self, waiting: Waiting, before: bytes | None, after: bytes | None) -> Change:
-        path = waiting.difference.path
-        return Change(self._host.tree / path, path, before, after)
-
-    def _plan(
-        self, title: str, changes: list[Change], events: list[EventFields], answer: Answer
-    ) -> Plan:
-        if answer.by is not Actor.PERSON:
-            raise NotedeskError("Only a person can decide this.", "It waits in the inbox.")
-        remark = "" if changes else TRAVELS
-        return Plan(
-            title, tuple(changes), tuple(events), prune=emptied(self._host, changes), remark=remark
-        )
-
-
-def _deletions(gone: list[Waiting], hold: Hold, why: str, *choices: Choice) -> Item:
-    paths = [waiting.difference.path for waiting in gone]
-    return Item(
-        short_id(MirrorConflict.subject, hold),
-        "mirror-deletions",
-        DELETIONS,
-        why,
-        Group.DECIDE,
-        "gone here" if hold is Hold.DELETED_HERE else "gone from the remote",
-        lambda: [Excerpt("Gone", "\n".join(paths))],
-        choices,
-        label=count(len(paths), "mirrored note"),
-        facts={"paths": paths},
-    )
