@@ -6,7 +6,7 @@ from typing import NamedTuple
 from notedesk.core.error_text import clipped, signature
 from notedesk.core.fixes.received import Received
 from notedesk.core.fixes.report import Report
-from notedesk.core.fixes.signatures import find_in, may_be_in
+from notedesk.core.fixes.signatures import find_in, is_specific, may_be_in
 from notedesk.core.text import count
 
 QUORUM = 2
@@ -49,7 +49,9 @@ def _matches(received: Received, seen: str) -> list[_Match]:
     for reporter, branch in received.branches.items():
         for report in branch.reports:
             by_signature[report.signature].append((reporter, report))
-    likely = sorted((s for s in by_signature if may_be_in(s, seen)), key=len, reverse=True)
+    # An earlier version may have screened the copy, and a branch is fetched only when it changes.
+    usable = (known for known in by_signature if may_be_in(known, seen) and is_specific(known))
+    likely = sorted(usable, key=len, reverse=True)
     places = ((known, find_in(known, seen)) for known in likely[:_MOST_COMPARED])
     return [_Match(place, by_signature[known]) for known, place in places if place]
 

@@ -1,5 +1,6 @@
 """Signatures in the pool, which have gaps where something private stood."""
 
+from notedesk.core.error_words import is_bare_absence, is_commonplace, is_summary, words_of
 from notedesk.core.regexes import lazy
 
 NAME = "<name>"
@@ -14,28 +15,19 @@ _FILLERS = {
 _LONGEST_FILLER = 100
 _GAP = lazy(f"({NAME}|{_VARIABLE})")
 _OPENING = lazy(rf"(?:{NAME}|\W)*+")
-_WORD = lazy(r"[^\W\d_]{2,}+")
 _FEWEST_LETTERS = 15
 _MOST_GAPS = 16
-# What any failure may say.
-_COMMONPLACE = lazy(
-    r"\w*(?:error|exception)s?|err|fatal|fail(?:s|ed|ures?)?|warn(?:ing)?s?|panic|abort(?:ed)?"
-    r"|command|process|program|script|task|job|build|tests?|pass(?:ed)?|run|assert|line|npm|make"
-    r"|exit(?:ed)?|code|status|return(?:ed)?|non|zero|finished|completed?|occurred|unknown|unexpected"
-    r"|traceback|most|recent|call|last|something|went|wrong|please|try|again|see|above|following"
-    r"|such|file|directory|found|find|open|permission|denied|cannot|could|unable|invalid|internal"
-    r"|bash|zsh|the|and|for|not|with|was|has|does|this|that|while|during|from|..",
-)
 
 
 def is_specific(signature: str) -> bool:
     """Whether it says enough to stand for one error, and not for every failure."""
-    words = _WORD.findall(signature.replace(NAME, " "))
+    bare = signature.replace(NAME, _VARIABLE)
+    words, gaps = words_of(bare), bare.count(_VARIABLE)
     return (
         len(words) > 1
         and sum(map(len, words)) >= _FEWEST_LETTERS
-        and len(_GAP.findall(signature)) <= _MOST_GAPS
-        and not all(map(_COMMONPLACE.fullmatch, words))
+        and gaps <= _MOST_GAPS
+        and not (is_summary(bare) or is_commonplace(bare) or (gaps and is_bare_absence(bare)))
     )
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -12,7 +12,8 @@ from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.new_note import from_template, path_for, slug
 from notedesk.core.curate.passages import WARNING, Passages
 from notedesk.core.curate.similarity import close_note
-from notedesk.core.error_text import key_line
+from notedesk.core.error_text import signature
+from notedesk.core.error_words import is_summary
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.markdown.blocks import BlockKind
@@ -24,6 +25,7 @@ from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.confinement import require_confined
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
 from notedesk.core.recall.repository import PROJECTS, is_in_scope, owner_of
+from notedesk.core.recall.telling_line import telling_line
 from notedesk.core.regexes import lazy
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
@@ -56,7 +58,7 @@ class Lesson:
 def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     view.require_place_for_lesson(lesson.is_global)
     host, text = view.host, _checked(view, lesson)
-    error = printable(key_line(lesson.error)) if lesson.error.strip() else ""
+    error = printable(telling_line(lesson.error)) if lesson.error.strip() else ""
     # Escaped, "Error: …" is not taken for the note's own label, and replaced with it.
     body = _OWN_LABEL.sub(r"\1\\:", text)
     if twin := _already_said(view, body, error):
@@ -80,6 +82,7 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     learned = {"author": author_folder(view.agent), "repository": view.repository}
     event = events.curation("note", path, "saved", "", **learned)
     remarks = ["It waits for a person's approval."] if waits else []
+    remarks += _about_error(lesson.error, error)
     if close := close_note(view.tree, f"{text} {error}", view.may_have):
         remarks.append(f"{close} is close to it: if both say one thing, retire one of them.")
     return editor.plan(f"Saved {path}", event, remark=" ".join(remarks))
@@ -90,6 +93,13 @@ def free_destination(editor: Editor, path: str, waiting: Iterable[Pending]) -> s
     base, suffix = posixpath.splitext(path)
     names = (path if n == 1 else f"{base}-{n}{suffix}" for n in count(1))
     return next(name for name in names if name not in taken and not editor.tree.file(name).exists())
+
+
+def _about_error(given: str, kept: str) -> Iterator[str]:
+    if "\n" in given.strip():
+        yield f"Of the error, it keeps the line `{kept}`."
+    if kept and is_summary(signature(kept)):
+        yield "That error fits many failures. If a line names the cause, save it with that instead."
 
 
 def _checked(view: AgentView, lesson: Lesson) -> str:

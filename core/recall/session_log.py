@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from notedesk.core.error_text import clipped, key_line, signature
+from notedesk.core.error_text import clipped, signature
 from notedesk.core.guard import safe
 from notedesk.core.hashing import short_id
+from notedesk.core.recall.telling_line import telling_line
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import append_lines
 from notedesk.core.store.state import prepare
@@ -32,7 +33,7 @@ class SessionLog:
     def add_failure(self, command: str, output: str) -> None:
         # Masked before it is cut, or half a secret would no longer be recognised.
         shown = shorten(one_line(safe(clipped(command))), 200)
-        self._append({"command": shown, "error": key_line(safe(clipped(output)))})
+        self._append({"command": shown, "error": telling_line(safe(clipped(output)))})
 
     def take_new_failures(self) -> list[Failure]:
         """Those since the last stop, less errors that this session was already asked about."""

@@ -81,8 +81,31 @@ def test_another_error_does_not_meet(saved, seen):
         "bash: <name>: command not found",
         "modulenotfounderror: <name>",
         "npm err! please try again",
+        "make: *** [makefile:#: install] error #",
+        "# failed, # passed, # skipped in #s",
+        "filenotfounderror: [errno #] no such file or directory: '#'",
+        "#:#: fatal error: #: no such file or directory",
+        "python: can't open file '#': [errno #] no such file or directory",
+        "error: no matching distribution found for <name>",
+        "error: could not find a version that satisfies the requirement <name> (from versions: none)",
+        "modulenotfounderror: no module named '<name>'",
+        "error: cannot find module '#'",
         "e<name>" * 40 + " telling vocabulary",
     ],
 )
 def test_a_signature_that_fits_any_failure_is_refused(text):
     assert not is_specific(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "error: no matching distribution found for yamlx",
+        "protobuf-compiler: command not found",
+        'fatal: role "<name>" does not exist',
+        "fatal: unable to create '#': file exists.",
+        "exit status #: pg_config is missing",
+    ],
+)
+def test_a_signature_that_keeps_what_tells_it_apart_is_taken(text):
+    assert is_specific(text)
