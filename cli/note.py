@@ -21,6 +21,7 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.fixes.late_approval import late_approval_plan
 from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer
 from notedesk.core.mirror.inbox import MirrorInbox
@@ -29,7 +30,7 @@ from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import forget_plan, purge_copies
 from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
 from notedesk.core.recall.repository import identity, repository_at
-from notedesk.core.recall.retiring import agent_retire_plan
+from notedesk.core.recall.retiring import agent_retire_plan, own_pending_at, withdraw_plan
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Actor, Plan, actor_of
 from notedesk.core.text import count
@@ -84,10 +85,12 @@ def retire(
 
     def build() -> Plan:
         workspace = Workspace.read(host)
+        name = agent or host.environment.get("NOTEDESK_AGENT", "")
+        if own := own_pending_at(host, os.path.normpath(path), name):
+            return withdraw_plan(workspace, own, why)
         note = workspace.tree.named(path, Path.cwd())
         if not agent and actor_of(host.environment) is Actor.PERSON:
             return NoteActions(workspace, note, Actor.PERSON, why).retire()
-        name = agent or host.environment.get("NOTEDESK_AGENT", "")
         return agent_retire_plan(workspace, note, why, name)
 
     apply_or_show(host, build, dry_run, as_json)
@@ -137,12 +140,30 @@ def _verdict(name: str, about: str, action: str) -> None:
                 f"Read it with `notedesk diff {name}`, then decide it with `notedesk resolve`: "
                 "--take-shared approves it, and --keep-local does not.",
             )
-        if len(found) != 1 or (choice := found[0].choice(action)) is None:
+        if len(found) > 1:
+            raise NotedeskError(
+                f"{path} names {len(found)} notes that wait for approval.",
+                f"Give one of: {', '.join(item.path for item in found)}",
+            )
+        answer = Answer(why=why, by=actor_of(workspace.host.environment))
+        choice = found[0].choice(action) if found else None
+        plan = choice.plan(answer) if choice else None
+        if not found and action == "apply":
+            plan = _for_shared_fixes(workspace, path, answer)
+        if plan is None:
             raise NotedeskError(
                 f"{path} does not name one note that waits for approval.", "See `notedesk status`."
             )
-        answer = Answer(why=why, by=actor_of(workspace.host.environment))
-        carry_out(workspace.host, choice.plan(answer), dry_run, as_json)
+        carry_out(workspace.host, plan, dry_run, as_json)
+
+
+def _for_shared_fixes(workspace: Workspace, path: str, answer: Answer) -> Plan | None:
+    host, tree = workspace.host, workspace.tree
+    try:
+        note = tree.named(path, Path.cwd())
+    except NotedeskError:
+        return None
+    return late_approval_plan(host, tree, workspace.ledger, note, answer.why, answer.by)
 
 
 _note_action("pin", "Give agents this note in full.", NoteActions.pin)

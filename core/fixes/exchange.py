@@ -1,18 +1,19 @@
 """Publishes this machine's fixes, and fetches the other reporters'."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.fixes.membership import Membership
-from notedesk.core.fixes.outgoing import gather
+from notedesk.core.fixes.outgoing import Outgoing, gather
 from notedesk.core.fixes.pool import Pool, open_pool
 from notedesk.core.fixes.received import Branch, Received, read_received, write_received
 from notedesk.core.fixes.report import Report
 from notedesk.core.git.run import GitError, without_credentials
 from notedesk.core.reconcile.remotes import remote_at
 from notedesk.core.settings.host import Host
+from notedesk.core.text import count
 
 MOST_REPORTERS = 200
 
@@ -61,6 +62,7 @@ def exchange_with(membership: Membership, url: str, timeout: float) -> list[str]
         branches = {id_: branch for id_, branch in known.items() if tips.get(id_) == branch.commit}
         try:
             _publish(pool, reporter.id, outgoing.reports, tips, branches)
+            notices += _withdrawn_for_approval(known.get(reporter.id), outgoing)
         except GitError as error:
             notices.append(
                 f"The pool refused this machine's fixes, and keeps any that it had: {error.message} "
@@ -80,6 +82,16 @@ def _publish(
             branches.pop(own, None)
     elif own not in branches or branches[own].reports != sorted(reports):
         branches[own] = pool.publish(own, reports)
+
+
+def _withdrawn_for_approval(before: Branch | None, outgoing: Outgoing) -> Iterator[str]:
+    shared = set(before.reports if before else ())
+    if withdrawn := shared.intersection(outgoing.unapproved).difference(outgoing.reports):
+        yield (
+            f"Approval is on, so the pool no longer has {count(len(withdrawn), 'fix', 'fixes')} that "
+            "nobody approved. `notedesk fixes status` lists them, and `notedesk note approve PATH` "
+            "shares one again."
+        )
 
 
 def _fetch(pool: Pool, others: list[str], own: str, branches: dict[str, Branch]) -> list[str]:

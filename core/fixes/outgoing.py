@@ -1,12 +1,14 @@
 """What this machine reports: its own lessons, from all its trees, that still stand."""
 
 import os
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
+from notedesk.core.fixes.late_approval import approved_keys
 from notedesk.core.fixes.redaction import Redactor
 from notedesk.core.fixes.report import MOST_REPORTS, Report
 from notedesk.core.fixes.saved_here import Lesson, Saved, SavedHere, Standing, lesson_in
@@ -15,6 +17,7 @@ from notedesk.core.notes.note_index import Trait
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.moves import marked_trees
 from notedesk.core.settings.places import home_of, xdg_folder
+from notedesk.core.store.ledger import read_ledger
 
 
 class Kept(NamedTuple):
@@ -26,6 +29,7 @@ class Kept(NamedTuple):
 class Outgoing:
     reports: list[Report] = field(default_factory=list)
     kept: list[Kept] = field(default_factory=list)
+    unapproved: list[Report] = field(default_factory=list)  # they would go, were approval off
     earlier: int = 0  # lessons from before `since`
     notices: list[str] = field(default_factory=list)
 
@@ -34,7 +38,7 @@ class _Found(NamedTuple):
     saved: Saved
     file: Path
     report: Report
-    fault: str
+    approving: str  # the command that it waits for, if it does
 
 
 def gather(environment: Mapping[str, str], since: str, *, remember: bool = False) -> Outgoing:
@@ -49,12 +53,16 @@ def gather(environment: Mapping[str, str], since: str, *, remember: bool = False
             standing = list(_standing(host, saved.lessons))
             later = [each for each in standing if each[0].timestamp >= since]
             outgoing.earlier += len(standing) - len(later)
-            found += [_reported(host, *each) for each in later]
+            found += _reported(host, later)
         except (NotedeskError, OSError) as error:
             outgoing.notices.append(f"No fixes are shared from {tree}: {error}")
     for each in sorted(found, key=lambda each: each.saved.timestamp, reverse=True):
-        if each.fault:
-            outgoing.kept.append(Kept(each.file, each.fault))
+        if fault := each.report.fault:
+            outgoing.kept.append(Kept(each.file, fault))
+        elif each.approving:
+            why = f"it was saved before approval was on. To share it: {each.approving}"
+            outgoing.kept.append(Kept(each.file, why))
+            outgoing.unapproved.append(each.report)
         elif each.report in outgoing.reports:
             continue
         elif len(outgoing.reports) < MOST_REPORTS:
@@ -81,8 +89,13 @@ def _standing(host: Host, lessons: list[Saved]) -> Iterator[tuple[Saved, Path, L
             yield by_key[lesson.key], tree.file(card.path), lesson
 
 
-def _reported(host: Host, saved: Saved, file: Path, lesson: Lesson) -> _Found:
-    report = Redactor(home_of(host.environment), saved.names).report(*lesson)
-    is_unapproved = host.settings.approval and saved.standing is not Standing.APPROVED
-    fault = "it was saved before approval was on" if is_unapproved else report.fault
-    return _Found(saved, file, report, fault)
+def _reported(host: Host, lessons: list[tuple[Saved, Path, Lesson]]) -> Iterator[_Found]:
+    unapproved = {saved.key for saved, _, _ in lessons if saved.standing is not Standing.APPROVED}
+    if unapproved and host.settings.approval:
+        unapproved -= approved_keys(read_ledger(host))
+    else:
+        unapproved.clear()
+    for saved, file, lesson in lessons:
+        report = Redactor(home_of(host.environment), saved.names).report(*lesson)
+        command = shlex.join(["notedesk", "note", "approve", "--tree", str(host.tree), str(file)])
+        yield _Found(saved, file, report, command if saved.key in unapproved else "")

@@ -2,7 +2,7 @@
 
 import os
 import pwd
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def _of_user(environment: Mapping[str, str]) -> set[str]:
         people.append(account.pw_gecos.partition(",")[0])
     home = home_of(environment)
     people += _git_user(home)
-    return _each_word([*logins, home.name, *people])
+    return telling_names([*logins, home.name, *people])
 
 
 def _of_repository(host: Host, folder: str, repository: str | None) -> set[str]:
@@ -51,7 +51,7 @@ def _of_repository(host: Host, folder: str, repository: str | None) -> set[str]:
         names.update(_of_any_repository(host))
     if not project and host.tree.match(f"{_PROJECTS}/-*/memory"):
         # Claude Code's project is gone, and any word of its former path may be its name.
-        names |= _each_word(host.tree.parent.name.split("-"))
+        names |= telling_names(host.tree.parent.name.split("-"))
     return names.union((repository or "").split("/")).difference(_ANYWHERE)
 
 
@@ -71,7 +71,7 @@ def _of_checkout(folder: Path) -> set[str]:
     names = {folder.name, main_checkout(folder).name}
     if (folder / ".git").exists():
         names.update(name for url in remote_urls(folder).values() for name in _of_remote(url))
-        names |= _each_word(_git_user(folder))
+        names |= telling_names(_git_user(folder))
     return names
 
 
@@ -85,6 +85,7 @@ def _git_user(folder: Path) -> list[str]:
     return [name, address.partition("@")[0]]
 
 
-def _each_word(names: list[str]) -> set[str]:
+def telling_names(names: Collection[str]) -> set[str]:
+    """Each, and each of its words, unless anyone might have it."""
     words = (word for name in names for word in name.split() if len(word) > 2)
     return {name for name in (*names, *words) if name.lower() not in _ANYONE}

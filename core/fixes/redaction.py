@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from notedesk.core.error_text import signature
+from notedesk.core.fixes.home_paths import without_home_paths
+from notedesk.core.fixes.private_hosts import hosts_named_in, hosts_of, organisations_of
 from notedesk.core.fixes.report import Report
 from notedesk.core.fixes.signatures import NAME
-from notedesk.core.guard.host_facts import find_private, own_host_names, redacted
+from notedesk.core.guard.host_facts import HOME_PATH, find_private, own_host_names, redacted
 from notedesk.core.guard.patterns import Span, located, replace
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
@@ -17,10 +19,8 @@ _STAND_IN = "qqprivateqq"
 _WITH_STAND_IN = lazy(rf"(?<![\w-])[\w-]*?{_STAND_IN}[\w-]*+")
 # With its port too: to `signature`, an address and its port are one number.
 _SEVERAL_NAMES = lazy(rf"{NAME}(?:[ .@]{NAME}|:#)++")
-# What follows `~/.` is a tool's own place, such as `~/.npmrc`, and is the same for everyone.
-_BELOW_HOME = lazy(
-    r"""(?:(?<![\w~])~|\$HOME|\$\{HOME\})[/\\](?!\.\w)[^\s"'`,;:)\]]*[^\s"'`,;:)\].]"""
-)
+_ANY_PATH = "/path"
+_BARE_HOME = lazy(r"(?<![\w~])~(?![\w~/])")
 _ADDRESS = lazy(r"(?<![\w.=])(?!127\.|0\.0\.0\.0)\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)")
 _NAME_PART = lazy(r"[^\W_]+")
 _HUMP = lazy(r"(?<=[a-z])(?=[A-Z])")
@@ -30,32 +30,38 @@ _DISTINCTIVE = 6  # letters; such a name is also removed from inside a longer wo
 class Redactor:
     def __init__(self, home: Path, names: Iterable[str]) -> None:
         self._home = str(home) if home.name else ""
-        self._names = {tuple(_NAME_PART.findall(_HUMP.sub(" ", name).lower())) for name in names}
+        self._names = set(names)
 
     def report(self, error: str, fix: str) -> Report:
-        return Report(self._signature(error), self._fix(fix))
+        names = self._names | hosts_named_in(f"{error}\n{fix}")
+        return Report(self._signature(error, names), self._fix(fix, names))
 
-    def _signature(self, error: str) -> str:
-        text = self._without_home(error.removesuffix("…"), _STAND_IN)
+    def _signature(self, error: str, names: set[str]) -> str:
+        text = without_home_paths(self._with_tilde(error.removesuffix("…")), _ANY_PATH)
         text = replace(text, find_private(text, own_host_names()), lambda _: _STAND_IN)
-        text = signature(self._without_names(text, _STAND_IN))
+        text = signature(_without_names(_BARE_HOME.sub(_STAND_IN, text), names, _STAND_IN))
         return _SEVERAL_NAMES.sub(NAME, _WITH_STAND_IN.sub(NAME, text))
 
-    def _fix(self, fix: str) -> str:
-        text = self._without_home(fix, "~")
-        text = redacted(text, find_private(text, own_host_names()))
-        text = _ADDRESS.sub("<address>", _BELOW_HOME.sub("<path>", text))
-        return one_line(self._without_names(text, NAME))
+    def _fix(self, fix: str, names: set[str]) -> str:
+        text = without_home_paths(self._with_tilde(fix), "<path>")
+        text = _ADDRESS.sub("<address>", redacted(text, find_private(text, own_host_names())))
+        return one_line(_without_names(text, names, NAME))
 
-    def _without_home(self, text: str, placeholder: str) -> str:
+    def _with_tilde(self, text: str) -> str:
         """The guard knows the usual homes, and this one may be anywhere."""
-        if not self._home:
-            return text
-        return re.sub(rf"{re.escape(self._home)}(?![\w-])", placeholder, text)
+        if self._home:
+            text = re.sub(rf"{re.escape(self._home)}(?![\w-])", "~", text)
+        return redacted(text, (hit for hit in find_private(text) if hit.label == HOME_PATH))
 
-    def _without_names(self, text: str, placeholder: str) -> str:
-        spans = [Span(*span, "") for parts in self._names for span in _places(parts, text)]
-        return replace(text, located(text, spans), lambda _: placeholder)
+
+def _without_names(text: str, names: set[str], placeholder: str) -> str:
+    organisations = organisations_of(names)
+    spelled = {tuple(_NAME_PART.findall(_HUMP.sub(" ", n).lower())) for n in names | organisations}
+    places = [
+        *hosts_of(organisations, text),
+        *(p for parts in spelled for p in _places(parts, text)),
+    ]
+    return replace(text, located(text, [Span(*p, "") for p in places]), lambda _: placeholder)
 
 
 def _places(parts: tuple[str, ...], text: str) -> Iterator[tuple[int, int]]:

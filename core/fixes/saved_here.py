@@ -9,7 +9,7 @@ from functools import cache, partial
 from posixpath import dirname
 from typing import NamedTuple
 
-from notedesk.core.fixes.private_names import private_names
+from notedesk.core.fixes.private_names import private_names, telling_names
 from notedesk.core.hashing import short_id
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.reading import read_note
@@ -95,7 +95,9 @@ class SavedHere:
                 waits = step.name.startswith(_PENDING)
                 standing = Standing.PENDING if waits else Standing.UNREVIEWED
                 destination = step.name.split("/", 2)[2] if waits else step.name
-                names = self._names(dirname(destination), saves[step.name].get("repository"))
+                learned = saves[step.name]
+                names = self._names(dirname(destination), learned.get("repository"))
+                names = sorted({*names, *telling_names(learned.get("checkout", ()))})
                 saved = Saved(key, step.name, entry.timestamp, standing, names)
                 self.lessons.append(saved)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from notedesk.core.guard.patterns import Hit, Pattern, find, replace
 from notedesk.core.guard.secrets import find_secrets
 
+HOME_PATH = "a home path"
 _OCTET = r"\.\d{1,3}"
 _PRIVATE = rf"10{_OCTET}|192\.168|172\.(?:1[6-9]|2\d|3[01])|169\.254|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])"
 _PATTERNS = (
@@ -31,11 +32,11 @@ _PATTERNS = (
         r"\b(?:ssh|scp) (?:-\S{1,80}+ ){0,8}+(?P<value>[\w.-]++@[\w-]++)(?![\w-]|\.\w)",
     ),
     Pattern(
-        "a home path",
+        HOME_PATH,
         ("/home/", "/users/", "/root/"),
         r"(?<![\w.])(?:/(?:home|Users)/[\w.-]+|/root(?=/))",
     ),
-    Pattern("a home path", ("\\users\\",), r"(?i)\b[a-z]:\\{1,2}users\\{1,2}[\w.-]+"),
+    Pattern(HOME_PATH, ("\\users\\",), r"(?i)\b[a-z]:\\{1,2}users\\{1,2}[\w.-]+"),
     Pattern(
         "an e-mail address",
         ("@",),
@@ -80,6 +81,6 @@ def find_private(text: str, host_names: Iterable[str] = ()) -> list[Hit]:
 def redacted(text: str, hits: Iterable[Hit]) -> str:
     def placeholder(hit: Hit) -> str:
         name = hit.label.partition(" ")[2].replace(" ", "-")
-        return "~" if name == "home-path" else f"<{name}>"
+        return "~" if hit.label == HOME_PATH else f"<{name}>"
 
     return replace(text, hits, placeholder)

@@ -15,6 +15,7 @@ from notedesk.core.curate.similarity import close_note
 from notedesk.core.error_text import signature
 from notedesk.core.error_words import is_summary
 from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.git.repository import main_checkout, repository_root
 from notedesk.core.guard.verdict import screen
 from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
@@ -80,7 +81,9 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     if not waits:
         add_entry(editor, path, first_sentence(text))
     learned = {"author": author_folder(view.agent), "repository": view.repository}
-    event = events.curation("note", path, "saved", "", **learned)
+    # Shared fixes must remove these names, and by then nothing else says where it was learned.
+    checkout = {"checkout": _checkout_names(view)} if error else {}
+    event = events.curation("note", path, "saved", "", **learned, **checkout)
     remarks = ["It waits for a person's approval."] if waits else []
     remarks += _about_error(lesson.error, error)
     if close := close_note(view.tree, f"{text} {error}", view.may_have):
@@ -93,6 +96,11 @@ def free_destination(editor: Editor, path: str, waiting: Iterable[Pending]) -> s
     base, suffix = posixpath.splitext(path)
     names = (path if n == 1 else f"{base}-{n}{suffix}" for n in count(1))
     return next(name for name in names if name not in taken and not editor.tree.file(name).exists())
+
+
+def _checkout_names(view: AgentView) -> list[str]:
+    root = repository_root(view.folder) if view.folder else None
+    return sorted({root.name, main_checkout(root).name}) if root else []
 
 
 def _about_error(given: str, kept: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ _CAUSE = "Caused by: "
 # These three read a line in lower case.
 _LABELLED = lazy(r"(?:error|exception|fatal|panic)(?:\[\w+\]| [a-z]+\d+)?: \S|^npm err")
 # Quoted source, a stack frame, a banner, or a remark that stopped nothing.
-_ASIDE = lazy(r"^\s*(?:\d* *\||> |at \S|[-=_]{3})|(?:warning|note|hint|help):|\bwarn |: ignor")
+_ASIDE = lazy(r"^\s*+(?:\d*+ *+\||> |at \S|[-=_]{3})|(?:warning|note|hint|help):|\bwarn |: ignor")
 _EXIT_LINE = lazy(r"(?:error: )?(?:command failed with )?exit code:? \d+\W*")
 _REASONS = (
     *("cannot", "can't", "could not", "unable to", "denied", "refused", "rejected"),

@@ -24,6 +24,21 @@ REDACTOR = Redactor(Path("/srv/people/al"), ["al", "Al Okonkwo", "acme", "shop-f
         ("Edit /home/bo/clients/app.py, or $HOME/clients.", "Edit <path>, or <path>."),
         ("Edit C:\\Users\\bo\\clients\\app.py now.", "Edit <path> now."),
         ("Edit /Users/bo/.npmrc and /etc/hosts.", "Edit ~/.npmrc and /etc/hosts."),
+        ("Move '/home/x/Client Work/Globex Merger/db.sqlite' away.", "Move '<path>' away."),
+        ('Open "~/Client Work/Globex Merger" again.', 'Open "<path>" again.'),
+        ("Open /home/x/Client Work/Big Globex Merger/db.sqlite again.", "Open <path> again."),
+        ('Open "~/Bo\'s Merger (old)" again.', 'Open "<path>" again.'),
+        ("Run cd ~/Client\\ Work first.", "Run cd <path> first."),
+        (
+            "Run `~/bin/tool --reset`, then `~/.cargo/bin/cargo build`.",
+            "Run `<path> --reset`, then `~/.cargo/bin/cargo build`.",
+        ),
+        (
+            "Clear ~/.claude/projects/-home-x-clients-globex/memory.",
+            "Clear ~/.claude/projects/<path>.",
+        ),
+        ("Add ~/.ssh/globex_prod.pem to ~/.ssh/config.", "Add ~/.ssh/<path> to ~/.ssh/config."),
+        ("Source ~/.globexrc, then ~/.bashrc.", "Source <path>, then ~/.bashrc."),
         ("Ask Al Okonkwo, or al.", "Ask <name>, or <name>."),
         ("Call loadAcmeKeys with ACME_URL.", "Call load<name>Keys with <name>_URL."),
         ("Link libshopfront to ShopFront.", "Link lib<name> to <name>."),
@@ -35,9 +50,41 @@ def test_a_fix_loses_what_is_private_and_keeps_the_rest(fix, sent):
     assert REDACTOR.report("", fix).fix == sent
 
 
+@pytest.mark.parametrize("git_host", ["git.initech.com", "initech.com", "code.eu.initech.co.uk"])
+def test_a_private_git_host_takes_its_whole_domain_with_it(git_host):
+    redactor = Redactor(Path("/srv/people/al"), [git_host])
+    fix = "Join vpn.eu.initech.com, set INITECH_CA, and use example.org."
+    assert redactor.report("", fix).fix == "Join <name>, set <name>_CA, and use example.org."
+
+
+def test_a_public_git_host_and_a_dotted_repository_name_no_firm():
+    redactor = Redactor(Path("/srv/people/al"), ["ssh.dev.azure.com", "next.js"])
+    assert redactor.report("", "Use Azure next.").fix == "Use Azure next."
+
+
+@pytest.mark.parametrize(
+    ("error", "fix"),
+    [
+        ("ssh: connect to host buildbox port 22", "Wake buildbox, then ssh deploy@buildbox."),
+        ("ssh: connect to host buildbox port 22", "Wake Buildbox."),
+        ("buildbox is asleep", "Run scp -r out deploy@buildbox:/srv after waking buildbox."),
+        ("curl: (7) Failed to connect to buildbox port 80", "Wake buildbox."),
+        ("curl: (6) Could not resolve host: buildbox", "Add buildbox to /etc/hosts."),
+        ("cannot open '/home/x/Client Work/Old buildbox Copy'", "Wake it."),
+    ],
+)
+def test_a_host_that_the_lesson_names_is_removed_from_all_of_it(error, fix):
+    report = REDACTOR.report(error, fix)
+    assert "buildbox" not in "".join(report).lower() and report.fix[:3] == fix[:3]
+
+
 @pytest.mark.parametrize(
     ("saved", "seen"),
     [
+        (
+            "ssh: connect to host buildbox port 22: No route",
+            "ssh: connect to host b2 port 2: No route",
+        ),
         ("EACCES: cannot mkdir '/srv/people/al/acme/x'", "EACCES: cannot mkdir '/opt/y'"),
         ("EACCES: cannot mkdir '/srv/people/al'", "EACCES: cannot mkdir '/home/bo'"),
         ("connect ECONNREFUSED 10.0.0.5:5432", "connect ECONNREFUSED 127.0.0.1:6000"),

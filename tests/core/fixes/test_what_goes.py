@@ -1,5 +1,7 @@
 import re
+import shlex
 import shutil
+from unittest.mock import patch
 
 import pytest
 from pool_hosts import Person, pool_branches, pool_fixes, pool_history
@@ -65,6 +67,36 @@ def test_with_approval_on_only_approved_lessons_go(pool, alice):
     alice.run("note", "reject", bad)
     (alice.tree / moved).rename(alice.tree / "unapproved.md")
     assert sent(alice, pool) == ["Set a longer timeout."]
+
+
+def test_a_fix_that_turning_approval_on_withdrew_goes_again_once_approved(pool, alice):
+    path = alice.learn(ERROR, FIX)
+    assert sent(alice, pool) == [FIX]
+    write(alice.tree, {".notedesk.toml": "approval = true\n"})
+    assert "`notedesk note approve PATH`" in alice.sync()[0]
+    assert sent(alice, pool) == []
+    [kept] = alice.run("fixes", "status", "--json").json["kept"]
+    command = shlex.split(kept["why"].partition("To share it: notedesk ")[2])
+    with patch.dict(alice.environment, NOTEDESK_AGENT="codex"):
+        assert "Only a person" in alice.run(*command, code=1).err
+    assert f"Approved {path}" in alice.run(*command).out
+    assert sent(alice, pool) == [FIX]
+    alice.run("undo")
+    alice.sync()
+    assert pool_fixes(pool) == []
+
+
+def test_a_checkout_is_not_named_where_its_folder_differs_from_its_remote(pool, alice):
+    alice.project = alice.project.rename(alice.project.with_name("umbrella-audit"))
+    alice.learn(ERROR, "Stop the umbrella-audit worker.")
+    assert sent(alice, pool) == ["Stop the <name> worker."]
+
+
+def test_no_host_in_the_domain_of_a_private_remote_is_named(pool, alice):
+    git(alice.project, "remote", "set-url", "origin", "git@git.initech.com:platform/billing.git")
+    alice.learn("ssh: connect to host buildbox port 22", "Join vpn.initech.com, and wake buildbox.")
+    assert sent(alice, pool) == ["Join <name>, and wake <name>."]
+    assert not re.search("initech|buildbox", pool_history(pool))
 
 
 def test_a_lesson_approved_on_another_machine_goes_from_where_it_was_saved(tmp_path, pool, alice):

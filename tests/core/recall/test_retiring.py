@@ -46,3 +46,13 @@ async def test_it_is_decided_in_the_inbox(notes):
         await desk.sees("ann asks to retire this note")
         await desk.press("a")
     assert "retired" in (notes / "a.md").read_text()
+
+
+def test_two_agents_lessons_for_one_path_are_told_apart(tree):
+    first, second = ".pending/ann/seed.md", ".pending/bob/seed.md"
+    write(tree, {first: "# Seed\n\nSeed first.\n", second: "# Seed\n\nSeed last.\n"})
+    assert f"Give one of: {first}, {second}" in run("note", "approve", "seed.md", code=1).err
+    run("note", "retire", second, "--agent", "ann", "--why", "Wrong", code=1)
+    assert "Withdrew" in run("note", "retire", second, "--agent", "bob", "--why", "Wrong").out
+    run("note", "approve", "seed.md")
+    assert "Seed first." in (tree / "seed.md").read_text()
