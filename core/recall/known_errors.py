@@ -60,16 +60,17 @@ def fixes_for(view: AgentView, output: str) -> list[Note]:
     seen = signature(clipped(output))
     own = [pending.note for pending in view.own_pending]
     saved = view.tree.notes_with(Trait.FIXES_AN_ERROR)
-    found = [note for note in (*own, *saved) if _recurs(note.error.removesuffix("…"), seen, output)]
+    found = [note for note in (*own, *saved) if _recurs(note.error, seen, output)]
     usable = [note for note in found if note in own or view.may_have(note.path)]
     return sorted(usable, key=lambda note: -len(note.error))
 
 
 def _recurs(error: str, seen: str, output: str) -> bool:
-    known = signature(error)
+    known = signature(error.removesuffix("…"))
     if len(known) < _SHORTEST or known not in seen:
         return False
-    missing = _file_names(error) if is_bare_absence(known) else []
+    is_whole = not error.endswith("…")  # a line that was cut has lost its file's name
+    missing = _file_names(error) if is_whole and is_bare_absence(known) else []
     return not missing or missing[-1] in _file_names(clipped(output))
 
 

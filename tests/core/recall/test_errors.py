@@ -111,3 +111,9 @@ def test_a_note_with_only_a_summary_still_matches_but_claims_less(tree):
     answer = told(f"{NO_HEADER}\n{MAKE_FAILED}")
     assert FIX in answer and "Its cause may differ" in answer
     assert NO_HEADER in run("hook", stdin='{"hook_event_name": "Stop"}').out
+
+
+def test_a_line_that_was_cut_within_its_path_still_matches(tree):
+    error = NO_FILE % ("/folder" * 60 + "/settings.yml")
+    save(error)
+    assert FIX in told(error)
