@@ -1,8 +1,14 @@
 """Which notes differ between this machine, the remote and what was last mirrored."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from posixpath import basename
 from typing import NamedTuple
 
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.note import body_of
+from notedesk.core.notes.source import text_of
 from notedesk.core.review.renames import renamed
 
 
@@ -49,7 +55,8 @@ def are_alike(one: Version | None, other: Version | None) -> bool:
 def differences(
     base: Versions, local: Versions, remote: Versions, read: Reader
 ) -> Iterator[Difference]:
-    here, there = _renames(base, local, read), _renames(base, remote, read)
+    openings = cache(lambda: Counter(_opening(read(version)) for version in local.values()))
+    here, there = (_renames(base, side, read, openings) for side in (local, remote))
     # A name that the other side has given to something else is a dispute by itself.
     here, there = (
         {old: new for old, new in own.items() if new not in others or its.get(old) == new}
@@ -63,9 +70,24 @@ def differences(
         yield Difference(None, local.get(path), remote.get(path))
 
 
-def _renames(base: Versions, side: Versions, read: Reader) -> dict[str, str]:
-    """Old path to new."""
+def _renames(
+    base: Versions, side: Versions, read: Reader, openings: Callable[[], Counter[str]]
+) -> dict[str, str]:
+    """Old path to new. Notes made from one template are alike too, so likeness is not enough."""
+
+    def is_one_note(old: Version, new: Version) -> bool:
+        if old.hash == new.hash and basename(old.path) == basename(new.path):
+            return True
+        opening = _opening(read(old))
+        return bool(opening) and opening == _opening(read(new)) and openings()[opening] <= 1
+
     deleted = {path: version.hash for path, version in base.items() if path not in side}
     added = {path: version.hash for path, version in side.items() if path not in base}
     found = renamed(deleted, added, lambda path: read(base[path]), lambda path: read(side[path]))
-    return {old: new for new, old in found.items()}
+    return {old: new for new, old in found.items() if is_one_note(base[old], side[new])}
+
+
+def _opening(content: bytes | None) -> str:
+    """Its first line below any header, which is usually its title."""
+    text = text_of(content)
+    return body_of(text, read_header(text).length).lstrip().partition("\n")[0].strip()

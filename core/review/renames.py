@@ -21,7 +21,14 @@ def renamed(
     by_hash = defaultdict(list)
     for path, hash_ in deleted.items():
         by_hash[hash_].append(path)
-    found = {path: by_hash[hash_].pop() for path, hash_ in added.items() if by_hash.get(hash_)}
+    found = {}
+    # Of several with one text, a note that only changed folder is paired first.
+    named = {(hash_, posixpath.basename(path)): path for path, hash_ in deleted.items()}
+    for path, hash_ in added.items():
+        if old := named.pop((hash_, posixpath.basename(path)), None):
+            found[path] = old
+            by_hash[hash_].remove(old)
+    found |= {p: by_hash[h].pop() for p, h in added.items() if p not in found and by_hash.get(h)}
     olds, news = sorted(deleted.keys() - set(found.values())), sorted(added.keys() - found.keys())
     pairs = _worth_comparing(olds, news)
     words_then = {old: _body(old_text(old)) for old in {old for old, _ in pairs}}
