@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core import clock
-from notedesk.core.git.clone import parse_tree
+from notedesk.core.git.clone import Blob, parse_tree
 from notedesk.core.git.objects import cat_blobs, write_blobs
 from notedesk.core.git.run import GitError, MissingGitError, git
 from notedesk.core.git.transfer import NOBODY, init_for, remote_branches
@@ -26,7 +26,7 @@ class StoredCommit(NamedTuple):
     time: int
     author: str
     message: str
-    paths: list[str]  # that it changed
+    changed: dict[str, str | None]  # each file's new blob; None where it was deleted
 
 
 class Store:
@@ -76,7 +76,7 @@ class Store:
 
     def log(self, tip: str, most: int = -1) -> list[StoredCommit]:
         """Newest first."""
-        options = ("--first-parent", "-m", "--root", "--raw", "--no-renames", "-z")
+        options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "--no-renames", "-z")
         form = ("--no-show-signature", "--no-notes", "--format=%H%n%T%n%P%n%ct%n%an%n%B")
         return _commits(self._git("log", *options, *form, f"--max-count={most}", tip, "--"))
 
@@ -149,8 +149,9 @@ def _commits(log: bytes) -> list[StoredCommit]:
     fields = iter(os.fsdecode(log).split("\0"))
     for field in fields:
         if field.lstrip("\n").startswith(":"):
-            commits[-1].paths.append(next(fields))
+            _, mode, _, blob, _ = field.split()
+            commits[-1].changed[next(fields)] = blob if Blob(blob, mode).is_regular else None
         elif field.strip():
             id_, tree, parents, time, author, message = field.split("\n", 5)
-            commits.append(StoredCommit(id_, tree, parents, int(time), author, message, []))
+            commits.append(StoredCommit(id_, tree, parents, int(time), author, message, {}))
     return commits

@@ -5,7 +5,7 @@ from functools import partial
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import find_secrets
-from notedesk.core.hashing import short_id
+from notedesk.core.hashing import digest_or_none, short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item
 from notedesk.core.mirror.conflict import TRAVELS, MirrorConflict
 from notedesk.core.mirror.plans import emptied
@@ -21,6 +21,7 @@ from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
+from notedesk.core.store.transaction import stale
 from notedesk.core.text import count
 
 DELETIONS = "deletions"  # in place of a path
@@ -31,29 +32,36 @@ class HeldItems:
         """The branch is opened only for a choice that needs its texts."""
         self._host, self._branch = host, branch
 
-    def deleted_here(self, gone: list[Waiting]) -> Item:
-        notes = count(len(gone), "note")
+    def lost_here(self, lost: list[Waiting]) -> Item:
+        notes = count(len(lost), "note")
+        only_gone = not any(waiting.difference.local for waiting in lost)
 
         def send(answer: Answer) -> Plan:
-            events = [clearance(w.difference.path, None, answer.why) for w in gone]
-            return self._plan(f"Let the deletion of {notes} travel", [], events, answer)
+            sides = ((w.difference.path, w.difference.local) for w in lost)
+            events = [
+                clearance(path, local.hash if local else None, answer.why) for path, local in sides
+            ]
+            return self._plan(f"Let {notes} go from the mirror, or go back", [], events, answer)
 
         def restore(answer: Answer) -> Plan:
-            changes = [self._change(w, None, self._base_text(w)) for w in gone]
+            changes = [
+                self._change(
+                    w, self._local_text(w), self._base_text(w) if w.difference.base else None
+                )
+                for w in lost
+            ]
             return self._plan(f"Brought back {notes} from the mirror", changes, [], answer)
 
+        how = "gone here" if only_gone else "gone or older here"
+        does = "deletes them on every machine" if only_gone else "makes every machine like this one"
         return _deletions(
-            gone,
-            Hold.DELETED_HERE,
-            f"The mirror has {notes} that this machine no longer has. They stay there until you decide.",
+            lost,
+            how,
+            f"{notes} of the mirror: {how}. The other machines keep theirs until you decide.",
             Choice(
-                "keep_local",
-                "deletes them on every machine",
-                send,
-                confirm=True,
-                label="delete all",
+                "keep_local", does, send, confirm=True, label="delete all" if only_gone else "send"
             ),
-            Choice("take_shared", "brings them back", restore, label="bring back"),
+            Choice("take_shared", "brings back what the mirror has", restore, label="bring back"),
         )
 
     def deleted_there(self, gone: list[Waiting]) -> Item:
@@ -67,8 +75,8 @@ class HeldItems:
 
         return _deletions(
             gone,
-            Hold.DELETED_THERE,
-            f"A commit that no sync made has deleted {notes} in the remote. They stay here until you decide.",
+            "gone from the remote",
+            f"The remote no longer has {notes} of this machine's. They stay here until you decide.",
             Choice(
                 "keep_local",
                 "keeps them, and sends them again",
@@ -124,6 +132,14 @@ class HeldItems:
             raise NotedeskError("The mirror's texts are not here.", "Run `notedesk sync`.")
         return content
 
+    def _local_text(self, waiting: Waiting) -> bytes | None:
+        """As the sync saw it, or else an error."""
+        path, local = waiting.difference.path, waiting.difference.local
+        content = read_file(self._host.tree / path)
+        if digest_or_none(content) != (local and local.hash):
+            raise stale(path)
+        return content
+
     def _change(self, waiting: Waiting, before: bytes | None, after: bytes | None) -> Change:
         path = waiting.difference.path
         return Change(self._host.tree / path, path, before, after)
@@ -139,16 +155,16 @@ class HeldItems:
         )
 
 
-def _deletions(gone: list[Waiting], hold: Hold, why: str, *choices: Choice) -> Item:
+def _deletions(gone: list[Waiting], how: str, why: str, *choices: Choice) -> Item:
     paths = [waiting.difference.path for waiting in gone]
     return Item(
-        short_id(MirrorConflict.subject, hold),
+        short_id(MirrorConflict.subject, gone[0].hold),
         "mirror-deletions",
         DELETIONS,
         why,
         Group.DECIDE,
-        "gone here" if hold is Hold.DELETED_HERE else "gone from the remote",
-        lambda: [Excerpt("Gone", "\n".join(paths))],
+        how,
+        lambda: [Excerpt(how.capitalize(), "\n".join(paths))],
         choices,
         label=count(len(paths), "mirrored note"),
         facts={"paths": paths},

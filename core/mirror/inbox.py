@@ -57,8 +57,8 @@ class MirrorInbox:
     def items(self) -> Iterator[Item]:
         """Those that are no merges."""
         held = HeldItems(self._host, lambda: self._branch)
-        if gone := self._held(Hold.DELETED_HERE):
-            yield held.deleted_here(gone)
+        if gone := self._held(Hold.LOST_HERE):
+            yield held.lost_here(gone)
         if gone := self._held(Hold.DELETED_THERE):
             yield held.deleted_there(gone)
         yield from map(held.secret, self._held(Hold.SECRET))

@@ -10,7 +10,7 @@ from notedesk.core.git.repository import repository_root
 from notedesk.core.git.store import OfflineError, Store
 from notedesk.core.mirror.key import Key, new_identity
 from notedesk.core.mirror.layouts import Encrypted, Layout, Plain, holds_encrypted_trees
-from notedesk.core.mirror.record import fresh_record, read_record, write_record
+from notedesk.core.mirror.record import fresh_record, read_record, record_file, write_record
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import (
     Mirror,
@@ -102,7 +102,6 @@ def join(host: Host, mirror: Mirror, dry_run: bool) -> Outcome:
 
 
 def leave(host: Host, dry_run: bool) -> Outcome:
-    """The record stays, so that joining again goes on from the same base."""
     _require_person(host)
     if not is_mirrored(host):
         mirror_of(host)
@@ -113,7 +112,8 @@ def leave(host: Host, dry_run: bool) -> Outcome:
     with run_lock(host):
         entry = apply(host, plan)
         Store(store_folder(host), "", 0).discard()
-        contact_file(host).unlink(missing_ok=True)
+        for file in (record_file(host), contact_file(host)):
+            file.unlink(missing_ok=True)
     return plan, entry
 
 
@@ -138,6 +138,8 @@ def _join(host: Host, mirror: Mirror, store: Store, dry_run: bool) -> Outcome:
         else "That name is new in the remote.",
         "Next: `notedesk sync` carries the notes both ways.",
     ]
+    if not mirror.key:
+        remarks.insert(0, "It is not encrypted: whoever can read the remote can read the notes.")
     if new_key:
         remarks.insert(
             0,
@@ -183,7 +185,8 @@ def _check(host: Host, mirror: Mirror) -> None:
     if settings_file(host).exists() and (joined := mirror_of(host))[:2] != mirror[:2]:
         raise NotedeskError(
             f"This tree is already mirrored to {joined.shown_url}, as {joined.name}.",
-            "Run `notedesk mirror remove` first.",
+            "Run `notedesk mirror remove` first"
+            + (f", then add it with --key {joined.key}." if joined.key else "."),
         )
 
 

@@ -15,6 +15,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.merge.files import FileSets, merge_files
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.mirror.differences import Difference, Reader, Version, are_alike
+from notedesk.core.mirror.local import is_pending
 from notedesk.core.mirror.record import Hold, Record
 from notedesk.core.mirror.strangers import common_lines, differ_only_in_entries
 from notedesk.core.notes.document import without_code
@@ -98,6 +99,8 @@ class Policy:
             return ruling.held(Hold.CONFLICT, "one side deleted it, and the other changed it")
         if path is None:
             return ruling.held(Hold.CONFLICT, "both sides renamed it")
+        if is_pending(local.path) != is_pending(remote.path):
+            return ruling.held(Hold.CONFLICT, "one side approved it, and the other changed it")
         known = self._text(ruling.difference.base)
         base = known.content if known else common_lines(local.content, remote.content)
         if not (known or differ_only_in_entries(local.content, remote.content)):

@@ -48,7 +48,7 @@ class Hold(StrEnum):
     FLAGGED = "flagged"  # the remote's text
     VALUES = "values"
     DELETED_THERE = "deleted-there"  # among many
-    DELETED_HERE = "deleted-here"
+    LOST_HERE = "lost-here"  # deleted among many, or put back to an older text
     SECRET = "secret"
     STUCK = "stuck"  # until something else is mended
 

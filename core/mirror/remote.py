@@ -1,5 +1,6 @@
 """A tree's branch of the mirror, as notes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.store import Store, StoredCommit
-from notedesk.core.hashing import digest
+from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.mirror.differences import Version, Versions
 from notedesk.core.mirror.layouts import Encrypted, Facts, Layout
 from notedesk.core.shapes import has_shape
@@ -84,8 +85,20 @@ class Branch:
         self.preload([version])
         return self._contents[version.blob]
 
+    def once_had(self, texts: Iterable[Version]) -> dict[str, Version]:
+        """Those of these local texts that were ever in the remote at their path, as it had them."""
+        past = [
+            text._replace(blob=blob)
+            for text in texts
+            for file in [self._layout.file_of(text.path)]
+            for commit in self._history.get(file, ())
+            if (blob := commit.changed[file])
+        ]
+        self.preload(past)
+        return {old.path: old for old in past if digest_or_none(self.read(old)) == old.hash}
+
     def origin(self, path: str) -> Origin:
-        commit = self._last_commits.get(self._layout.file_of(path))
+        commit = next(iter(self._history.get(self._layout.file_of(path), ())), None)
         facts = self._facts_of(commit) if commit else None
         made = commit.time if commit else 0
         machine, modified = (
@@ -142,6 +155,10 @@ class Branch:
         return self._facts[commit.id]
 
     @cached_property
-    def _last_commits(self) -> dict[str, StoredCommit]:
-        log = self._store.log(self.tip) if self.tip else []
-        return {file: commit for commit in reversed(log) for file in commit.paths}
+    def _history(self) -> dict[str, list[StoredCommit]]:
+        """The commits that changed each file, newest first."""
+        history = defaultdict(list)
+        for commit in self._store.log(self.tip) if self.tip else []:
+            for file in commit.changed:
+                history[file].append(commit)
+        return dict(history)

@@ -13,8 +13,8 @@ from notedesk.core.git.run import GitError
 from notedesk.core.git.store import OfflineError
 from notedesk.core.hashing import short_id
 from notedesk.core.index.opening import read_tree
+from notedesk.core.mirror.accidents import Accidents
 from notedesk.core.mirror.contact import Contact, read_contact, write_contact
-from notedesk.core.mirror.deletions import Deletions
 from notedesk.core.mirror.differences import Version, Versions, are_alike, differences
 from notedesk.core.mirror.joining import refuse_shared, store_of
 from notedesk.core.mirror.layouts import layout_of
@@ -141,6 +141,9 @@ class _Run:
                 "If you meant that, run `notedesk mirror add` again: it keeps the notes of both sides.",
             )
         remote = branch.versions(record.base)
+        if not record.tip:  # an old copy of the tree that joins has a base all the same
+            differing = (v for v in local.versions.values() if not are_alike(v, remote.get(v.path)))
+            record.base = branch.once_had(differing) | record.base
         left_out = listing(local.left_out(remote))
         self._carried.left_out = (
             left_out and f"Not mirrored, being a link, unreadable or oddly named: {left_out}."
@@ -208,7 +211,7 @@ def _rulings(
     )
     found = sorted(differences(base, here, remote, read), key=lambda difference: difference.path)
     rulings = list(map(Policy(host, record, read).rule, found))
-    return Deletions(host, record, branch).held(rulings, base, here)
+    return Accidents(host, record, branch, local).held(rulings, base)
 
 
 def _touches(host: Host, ruling: Ruling, file: Path) -> bool:

@@ -15,8 +15,12 @@ from notedesk.core.store.plan import Change, Plan
 
 LINGERING = "A user timer stops when you log out. `loginctl enable-linger` keeps it running."
 
-# Without these, the timer would keep its state somewhere else than the workbench does.
-_CARRIED = lazy(r"XDG_(STATE|CACHE|CONFIG)_HOME|CODEX_HOME|CODEX_MIND_MAINTAINER_(HOME|\w+_DIR)")
+# Without these, the timer would keep its state somewhere else than the workbench does,
+# or mirror other notes than a sync by hand.
+_CARRIED = lazy(
+    r"XDG_(STATE|CACHE|CONFIG)_HOME|CODEX_HOME|CODEX_MIND_MAINTAINER_(HOME|\w+_DIR)"
+    r"|NOTEDESK_(IGNORE|MACHINE_NAME|MIRROR_HOST_OWNED|APPROVAL|VALUES_FILE)"
+)
 
 
 class Schedule:

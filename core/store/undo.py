@@ -16,6 +16,11 @@ from notedesk.core.store.staging import check_staging
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.text import listing
 
+_TRAVELS = "If the other machines have that change, the next sync takes this to them."
+_ONLY_IF_UNSENT = (
+    "If a sync has already sent that decision, it stands. "
+    "To take it back, undo the sync that brought it to another machine."
+)
 _RESTAMPED = ("timestamp", "runId", "policyVersion")
 
 
@@ -75,9 +80,7 @@ class History:
         if held and not entry.steps and entry.by is not Actor.PERSON:
             remarks.insert(0, f"No file changed. On hold until a person decides: {listing(held)}.")
         if origin.mirror_events:
-            remarks.append(
-                "If the other machines have that change, the next sync takes this to them."
-            )
+            remarks.append(_TRAVELS if entry.steps else _ONLY_IF_UNSENT)
         return Plan(
             f"{reversal.value}: {origin.title}",
             self._reversed_steps(entry),

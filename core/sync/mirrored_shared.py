@@ -1,5 +1,6 @@
 """Where several mirrored machines follow one shared repository, only the first takes a change."""
 
+from notedesk.core.merge.files import FileMerge, FileSets, merge_files
 from notedesk.core.mirror.contact import read_contact, write_contact
 from notedesk.core.mirror.local import stays_home
 from notedesk.core.mirror.record import read_record
@@ -15,7 +16,8 @@ def unless_followed_elsewhere(host: Host, rulings: list[Ruling]) -> list[Ruling]
     followed = read_record(host).followed_elsewhere if any(map(_writes_a_note, rulings)) else []
     return [
         Ruling(ruling.divergence, Act.WAIT, _WHY, for_a_person=True)
-        if _writes_a_note(ruling) and any(_was_so_at(ref, ruling.divergence) for ref in followed)
+        if _writes_a_note(ruling)
+        and any(_lacks_what_came_by(ref, ruling.divergence) for ref in followed)
         else ruling
         for ruling in rulings
     ]
@@ -32,11 +34,21 @@ def _writes_a_note(ruling: Ruling) -> bool:
     if not divergence.area.in_tree or stays_home(divergence.area.host, divergence.path):
         return False
     if ruling.act is Act.MERGE:
-        return any(
-            hunk.result != hunk.local for file in divergence.files for hunk in file.merge.hunks
-        )
+        return _changes_local(divergence.files)
     return ruling.act in (Act.COPY, Act.TAKE)
 
 
-def _was_so_at(ref: str, divergence: Divergence) -> bool:
-    return divergence.area.at(ref, divergence.path) == divergence.shared
+def _lacks_what_came_by(ref: str, divergence: Divergence) -> bool:
+    """Whether local lacks a change that shared had made by that commit."""
+    then, local, base = divergence.area.at(ref, divergence.path), divergence.local, divergence.base
+    if then is None or local is None or base is None:
+        return then is not None
+    newest_first = [past.version for past in divergence.past]
+    if base.version in newest_first and then in newest_first[newest_first.index(base.version) :]:
+        return False
+    files = merge_files(FileSets(local.files, base.version.files, then.files))
+    return _changes_local(files)
+
+
+def _changes_local(files: list[FileMerge]) -> bool:
+    return any(hunk.result != hunk.local for file in files for hunk in file.merge.hunks)

@@ -29,7 +29,7 @@ def test_files_go_and_come_byte_for_byte(stores):
     assert two.remote_tips() == two.fetch(["topic"]) == {"topic": second}
     [(path, blob)] = two.files(second).items()
     assert (path, two.read([blob])[blob]) == ("a b/é.md", b"one\r\n")
-    assert [(c.parents, c.message, c.paths) for c in two.log(second)] == [
+    assert [(c.parents, c.message, list(c.changed)) for c in two.log(second)] == [
         (first, "Subject\n\nBody\n", ["gone.md"]),
         ("", "Subject\n\nBody\n", ["a b/é.md", "gone.md"]),
     ]

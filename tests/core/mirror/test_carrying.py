@@ -284,3 +284,51 @@ def test_what_one_machine_took_from_shared_and_removed_is_not_brought_back(pair,
     commit(tmp_path / "shared", {"more.md": "- More\n"})
     sync_all(server, laptop)
     assert "more.md" in laptop.notes and "more.md" in server.notes
+
+
+def host_page(name):
+    return f"# {name}\n\n- Runs Debian, and is patched weekly\n- Backed up every night\n"
+
+
+def test_notes_from_one_template_are_not_taken_for_a_rename(pair):
+    laptop, server = pair
+    laptop.write({"web1.md": host_page("web1")}).sync()
+    server.sync()
+    laptop.write({"web1.md": None, "db7.md": host_page("db7")}).sync()
+    server.write({"web1.md": host_page("web1") + "- Safe to wipe\n"}).sync()
+    assert (
+        server.notes["db7.md"] == host_page("db7") and server.inbox["web1.md"]["kind"] == "conflict"
+    )
+
+
+def test_an_edit_follows_the_right_one_of_several_equal_notes(pair):
+    laptop, server = pair
+    laptop.write({f"h/{name}.md": "- To do\n" for name in "abc"}).sync()
+    server.sync()
+    (laptop.tree / "h").rename(laptop.tree / "hosts")
+    server.write({"h/a.md": "- To do\n- Mine\n"})
+    sync_all(laptop, server)
+    assert [path for path, text in laptop.notes.items() if "Mine" in text] == ["hosts/a.md"]
+
+
+def test_a_line_taken_out_stays_out_though_shared_changes_the_note_again(pair, tmp_path):
+    laptop, server = pair
+    tips = "- Good advice\n\nBetween.\n\n- Other advice\n"
+    commit(tmp_path / "shared", {"tips.md": tips})
+    for machine in pair:
+        machine.write({".notedesk.toml": f'shared = "{tmp_path / "shared"}"\n'}).sync()
+    commit(tmp_path / "shared", {"tips.md": tips + "- Bad advice\n"})
+    laptop.sync()
+    laptop.write({"tips.md": tips}).sync()
+    commit(tmp_path / "shared", {"tips.md": f"- First\n{tips}- Bad advice\n"})
+    server.sync()
+    assert server.notes["tips.md"] == tips and "tips.md" in server.inbox
+
+
+def test_shared_goes_on_being_followed_by_whichever_machine_syncs(pair, tmp_path):
+    tips = ""
+    for machine in (*pair, *pair, pair[1]):
+        tips += f"- Tip {len(tips)}\n"
+        commit(tmp_path / "shared", {"tips.md": tips})
+        machine.write({".notedesk.toml": f'shared = "{tmp_path / "shared"}"\n'}).sync()
+        assert machine.notes["tips.md"] == tips

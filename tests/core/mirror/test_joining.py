@@ -1,6 +1,6 @@
 import pytest
 
-from machines import DISKS, Machine, bare_repository, everything_in, joined, sync_all
+from machines import DISKS, LOGS, Machine, bare_repository, everything_in, joined, sync_all
 from notedesk.core.agents.claude import project_name
 from support import commit, git, run, write
 
@@ -130,3 +130,28 @@ def test_a_name_is_one_however_its_accents_are_coded(tmp_path, key):
         machine.join()
         machine.sync()
     assert server.notes == {"a.md": "A"}
+
+
+def test_an_old_copy_that_joins_is_brought_up_to_date(tmp_path, key):
+    old = {"logs.md": LOGS, "disks.md": DISKS, "gone.md": "# Gone\n", "same.md": "# Same\n"}
+    [laptop] = joined(tmp_path, "laptop", key=key, notes=old)
+    laptop.write(
+        {"logs.md": LOGS + "- New\n", "disks.md": None, "d.md": DISKS, "gone.md": None}
+    ).sync()
+    desk = Machine(tmp_path / "desk", laptop.remote, key).write(old)
+    desk.join()
+    assert not desk.sync()["mirror"]["sent"] and desk.notes == laptop.notes
+
+
+def test_joining_after_leaving_overwrites_nothing(pair):
+    laptop, _ = pair
+    laptop.run("mirror", "remove")
+    laptop.write({"logs.md": "# Another note altogether\n", "disks.md": None})
+    assert "not encrypted" in laptop.join().out
+    result = laptop.sync()["mirror"]
+    assert (result["sent"], result["received"], len(result["waiting"])) == ([], ["disks.md"], 1)
+
+
+def test_the_timer_leaves_out_what_a_sync_by_hand_does(pair, monkeypatch):
+    monkeypatch.setenv("NOTEDESK_IGNORE", "private")
+    assert "NOTEDESK_IGNORE=private" in pair[0].run("schedule", "install", "--cron").out
