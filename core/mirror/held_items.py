@@ -57,7 +57,7 @@ class HeldItems:
         return _deletions(
             lost,
             how,
-            f"{notes} of the mirror: {how}. The other machines keep theirs until you decide.",
+            f"These are {how}. The other machines keep theirs until you decide.",
             Choice(
                 "keep_local", does, send, confirm=True, label="delete all" if only_gone else "send"
             ),

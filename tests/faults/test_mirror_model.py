@@ -134,7 +134,7 @@ class Model:
 
     def settle(self, conflict):
         local, _, remote = conflict.working.sides
-        if conflict.lacking:
+        if conflict.needs_a_side:
             self.kept_by_a_person.update(lines_of((local or remote or b"").decode()))
             return conflict.write(local or remote, "Kept", Answer())
         draft = conflict.draft()
