@@ -15,7 +15,7 @@ from notedesk.core.desk.snapshot import Snapshot, read_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.masking import masked_together
 from notedesk.core.items import Answer, Difference, Item
-from notedesk.core.review.decide import require_person
+from notedesk.core.review.decide import require_reviewer
 from notedesk.core.review.inbox import change_item
 from notedesk.core.review.review import Review
 from notedesk.core.review.since import texts_since
@@ -146,7 +146,7 @@ def _difference(item: Item) -> dict[str, str]:
 
 def _decided(snapshot: Snapshot, items: list[Item], action: str, why: str) -> Plan:
     answer = Answer(why=why, by=actor_of(snapshot.host.environment))
-    require_person(answer)
+    require_reviewer(answer)
     plans = [choice.plan(answer) for item in items if (choice := item.choice(action))]
     verb = "Accepted" if action == "apply" else "Reverted"
     return plans[0] if len(plans) == 1 else combine(f"{verb} {count(len(plans), 'change')}", plans)

@@ -7,7 +7,7 @@ from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.store.values import BASELINES, UNKNOWN, approval, approved_hash, values_name
 from notedesk.core.store.versions import VersionStore
 
@@ -23,10 +23,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
     old = VersionStore(host).get(approved) if approved else None
 
     def approve(answer: Answer) -> Plan:
-        if answer.by is not Actor.PERSON:
-            raise NotedeskError(
-                "Only a person can approve the values file.", "It waits in the inbox."
-            )
+        require_person(answer.by, "approve the values file")
         event = approval(host, now, answer.why)
         return Plan(f"Approved {name}", (Change(file, name, now, now),), (event,), answer.by)
 

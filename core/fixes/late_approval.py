@@ -1,12 +1,11 @@
 """A person's approval of a lesson that was saved before approval was on, so that its fix may go."""
 
-from notedesk.core.errors import NotedeskError
 from notedesk.core.fixes.saved_here import SavedHere, Standing, lesson_in
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.store.plan import Actor, Plan, require_person
 
 _TARGET = "fix"
 
@@ -27,8 +26,7 @@ def late_approval_plan(
     saved = SavedHere(host).lessons
     if not any(s.key == lesson.key and s.standing is Standing.UNREVIEWED for s in saved):
         return None
-    if by is not Actor.PERSON:
-        raise NotedeskError("Only a person can approve a note.", "Ask one to.")
+    require_person(by, "approve a note", "Ask one to.")
     return Plan(
         f"Approved {path} for shared fixes",
         events=(events.curation(_TARGET, path, "approved", why, lesson=lesson.key),),

@@ -19,7 +19,7 @@ from notedesk.core.git.urls import address_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.store.apply import apply_unjournalled
-from notedesk.core.store.plan import Actor, Change, actor_of
+from notedesk.core.store.plan import Change, actor_of, require_person
 
 
 class Status(NamedTuple):
@@ -105,8 +105,9 @@ def _leave(membership: Membership, url: str, reporter: str, timeout: float) -> s
 
 
 def _check(membership: Membership, url: str, here: Host | None) -> None:
-    if actor_of(membership.environment) is not Actor.PERSON:
-        raise NotedeskError("Only a person can turn shared fixes on.", "Ask them to run this.")
+    require_person(
+        actor_of(membership.environment), "turn shared fixes on", "Ask them to run this."
+    )
     if not url.isprintable():
         raise UsageError("That is not a git URL.", "Give the pool's URL, or the path to it.")
     if (current := membership.pool()) and current != url:

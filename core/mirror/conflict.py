@@ -17,7 +17,7 @@ from notedesk.core.mirror.settings import machine_name
 from notedesk.core.mirror.strangers import common_lines
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.plan import Change, Plan, require_person
 
 TRAVELS = "It reaches the other machines at the next `notedesk sync`."
 
@@ -117,8 +117,7 @@ class MirrorConflict(Conflict):
         return self._settling(self._difference.merged_path or self.path, content, title, answer)
 
     def _settling(self, path: str, content: bytes | None, title: str, answer: Answer) -> Plan:
-        if answer.by is not Actor.PERSON:
-            raise NotedeskError("Only a person can settle this.", "It waits in the inbox.")
+        require_person(answer.by, "settle this")
         local = self.working.content
         old = None if local is None else Text(self.path, local)
         new = None if content is None else Text(path, content)

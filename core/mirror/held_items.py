@@ -20,7 +20,7 @@ from notedesk.core.mirror.remote import Branch
 from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.store.plan import Actor, Change, EventFields, Plan
+from notedesk.core.store.plan import Change, EventFields, Plan, require_person
 from notedesk.core.store.transaction import stale
 from notedesk.core.text import count
 
@@ -147,8 +147,7 @@ class HeldItems:
     def _plan(
         self, title: str, changes: list[Change], events: list[EventFields], answer: Answer
     ) -> Plan:
-        if answer.by is not Actor.PERSON:
-            raise NotedeskError("Only a person can decide this.", "It waits in the inbox.")
+        require_person(answer.by, "decide this")
         remark = "" if changes else TRAVELS
         return Plan(
             title, tuple(changes), tuple(events), prune=emptied(self._host, changes), remark=remark

@@ -29,7 +29,7 @@ from notedesk.core.settings.places import project_of
 from notedesk.core.store.apply import apply, apply_unjournalled
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.locks import run_lock
-from notedesk.core.store.plan import Actor, Change, Plan, actor_of
+from notedesk.core.store.plan import Change, Plan, actor_of, require_person
 from notedesk.core.text import count
 
 _PRIVATE = 0o600  # a URL may hold a credential
@@ -200,5 +200,4 @@ def _settings_changes(host: Host, content: bytes | None) -> tuple[Change, ...]:
 
 
 def _require_person(host: Host) -> None:
-    if actor_of(host.environment) is not Actor.PERSON:
-        raise NotedeskError("Only a person can join or leave a mirror.", "Ask yours to.")
+    require_person(actor_of(host.environment), "join or leave a mirror", "Ask yours to.")

@@ -12,7 +12,7 @@ from notedesk.core.proposals.proposal import PREFIX, Proposal, waiting
 from notedesk.core.reconcile.sent import AS_BRANCH, SENT_AS, sent_folder
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
-from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.store.transaction import stale
 from notedesk.core.text import count
 
@@ -39,8 +39,7 @@ def discard(proposal: Proposal, answer: Answer) -> Plan:
 
 def send(proposal: Proposal, via: str, answer: Answer) -> Plan:
     """Sends it, and returns the plan that files the draft. Only after a person confirms its text."""
-    if answer.by is not Actor.PERSON:
-        raise NotedeskError("Only a person can send a proposal.", "It waits in the inbox for one.")
+    require_person(answer.by, "send a proposal", "It waits in the inbox for one.")
     if find_secrets(proposal.text):
         raise NotedeskError("The draft holds a secret.", "Redact it first.")
     if read_file(proposal.file) != proposal.content:

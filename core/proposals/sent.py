@@ -4,7 +4,6 @@ from enum import StrEnum
 from functools import partial
 
 from notedesk.core import clock
-from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Clone
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
@@ -15,7 +14,7 @@ from notedesk.core.reconcile.sent import Sent, dropped_folder
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
-from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.plan import Change, Plan, require_person
 
 
 class SentState(StrEnum):
@@ -35,8 +34,7 @@ def _state(host: Host, sent: Sent) -> SentState:
 
 
 def _drop(proposal: Proposal, answer: Answer) -> Plan:
-    if answer.by is not Actor.PERSON:
-        raise NotedeskError("Only a person can drop a sent proposal.", "It stays listed for one.")
+    require_person(answer.by, "drop a sent proposal", "It stays listed for one.")
     kept, name = dropped_folder(proposal.host) / proposal.name, proposal.name
     changes = (
         Change(kept, f"sent/dropped/{name}", read_file(kept), proposal.content, 0o600),

@@ -17,7 +17,7 @@ from notedesk.core.recall.lessons import free_destination
 from notedesk.core.recall.pending import Pending, author_folder, emptied_by, pending_notes
 from notedesk.core.recall.retiring import Retirement, pending_retirements
 from notedesk.core.store import events
-from notedesk.core.store.plan import Actor, Plan, combine
+from notedesk.core.store.plan import Plan, combine, require_person
 from notedesk.core.store.transaction import stale
 
 
@@ -113,8 +113,7 @@ def _settle_retirement(
 
 
 def _taking(workspace: Workspace, note: Pending | Retirement, answer: Answer) -> Editor:
-    if answer.by is not Actor.PERSON:
-        raise NotedeskError("Only a person can approve or reject a note.", "It waits in the inbox.")
+    require_person(answer.by, "approve or reject a note")
     editor = workspace.editor(answer)
     if editor.content(note.path) != note.content:
         raise stale(note.path)

@@ -5,7 +5,6 @@ from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.moves import ARCHIVE, delete
-from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.pending import FOLDER, emptied_by, pending_notes
 from notedesk.core.recall.repository import is_in_scope, owner_of
@@ -13,7 +12,7 @@ from notedesk.core.recall.retiring import pending_retirements
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.first_sight import FirstSight
-from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.store.plan import Actor, Plan, require_person
 from notedesk.core.store.purge import Copies, purge
 from notedesk.core.store.versions import VersionStore
 
@@ -24,10 +23,7 @@ def _belongs(tree: Tree, repository: str, path: str) -> bool:
 
 
 def forget_plan(host: Host, tree: Tree, repository: str, by: Actor) -> Plan:
-    if by is not Actor.PERSON:
-        raise NotedeskError(
-            "Only a person can forget a repository.", "Retire a note, with a reason."
-        )
+    require_person(by, "forget a repository", "Retire a note, with a reason.")
     editor = Editor(host, tree, by)
     waiting = [note.path for note in pending_notes(host)]
     waiting += [asked.path for asked in pending_retirements(host)]

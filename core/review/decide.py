@@ -12,7 +12,7 @@ from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE
-from notedesk.core.store.plan import Acceptance, Actor, Change, Plan
+from notedesk.core.store.plan import Acceptance, Actor, Change, Plan, require_person
 from notedesk.core.text import count
 
 
@@ -30,7 +30,7 @@ def keep_in_part(review: Review, change: FileChange, answer: Answer, result: byt
 
 
 def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
-    require_person(answer)
+    require_reviewer(answer)
     before, now, watched = (
         review.text_before(change.old_key),
         review.text_now(change),
@@ -113,7 +113,7 @@ def _settled(
     decision: str,
     title: str,
 ) -> Plan:
-    require_person(answer)
+    require_reviewer(answer)
     file = review.watched.file(change.key)
     checked = Change(file, change.path, review.text_now(change), result)
     written = () if file.is_dir() else (checked,)
@@ -128,11 +128,8 @@ def _settled(
     )
 
 
-def require_person(answer: Answer) -> None:
-    if answer.by is not Actor.PERSON:
-        raise NotedeskError(
-            "Only a person can accept or revert a change.", "It waits in the inbox."
-        )
+def require_reviewer(answer: Answer) -> None:
+    require_person(answer.by, "accept or revert a change")
 
 
 def _became_a_link(review: Review, change: FileChange) -> bool:

@@ -16,7 +16,7 @@ from notedesk.core.serve.scope import OutOfScopeError, folder_named, repository_
 from notedesk.core.settings.host import Host
 from notedesk.core.shapes import has_shape
 from notedesk.core.store.files import write_atomic
-from notedesk.core.store.plan import Actor, actor_of
+from notedesk.core.store.plan import actor_of, require_person
 from notedesk.core.store.state import damaged, prepare, read_json
 
 FORMAT = 1
@@ -143,8 +143,7 @@ def _parsed(row: Any, number: int, file: Path) -> Token:
 
 
 def _require_person(host: Host) -> None:
-    if actor_of(host.environment) is not Actor.PERSON:
-        raise NotedeskError("Only a person can add or remove a token.", "Ask one to.")
+    require_person(actor_of(host.environment), "add or remove a token", "Ask one to.")
 
 
 def _hashed(secret: str) -> str:

@@ -123,3 +123,8 @@ def actor_of(environment: Mapping[str, str]) -> Actor:
     """A command is a person's, unless `sync` started it or an agent says that it did."""
     is_agent = environment.get(RUN_TOKEN) or environment.get("NOTEDESK_AGENT")
     return Actor.AGENT if is_agent else Actor.PERSON
+
+
+def require_person(by: Actor, deed: str, hint: str = "It waits in the inbox.") -> None:
+    if by is not Actor.PERSON:
+        raise NotedeskError(f"Only a person can {deed}.", hint)
