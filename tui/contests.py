@@ -7,12 +7,12 @@ from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import SideNames
 from notedesk.core.markdown.flow import Form, Unit
 from notedesk.core.merge.model import End, Side
+from notedesk.core.merge.tables import CELL_BORDER
 from notedesk.core.merge.words import Contest, favouring, narrow
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line, shorten
 from notedesk.tui.blocks import Span
 from notedesk.tui.marking import (
-    CELL_BORDER,
     FOCUS,
     Marked,
     focused,

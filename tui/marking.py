@@ -7,12 +7,12 @@ from typing import NamedTuple
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.markdown.flow import Form, Unit
 from notedesk.core.merge.edits import edits
+from notedesk.core.merge.tables import CELL_BORDER
 from notedesk.core.merge.words import word_diff
 from notedesk.core.regexes import lazy
 from notedesk.tui.blocks import Span
 
 FOCUS: Span = ("", "focus")  # where a pane should open
-CELL_BORDER = lazy(r"(?<!\\)\|")
 
 _GONE = ("removed", "deleted")
 _WORD = lazy(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")

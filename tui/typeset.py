@@ -11,9 +11,10 @@ from rich.segment import Segment
 from rich.text import Text
 
 from notedesk.core.markdown.flow import Form
+from notedesk.core.merge.tables import CELL_BORDER
 from notedesk.core.regexes import lazy
 from notedesk.tui.blocks import FOCUS_MARK, Block, Row, Span, styled, width_of
-from notedesk.tui.marking import CELL_BORDER, FOCUS, Marked, restyled
+from notedesk.tui.marking import FOCUS, Marked, restyled
 from notedesk.tui.theme import Theme
 
 SIGN: Span = (" ", "sign")  # in a gutter, the place for a line's + or -

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.folder_lock import alone_in
-from notedesk.core.notes.source import Source
-from notedesk.core.paths import read_file
 from notedesk.core.regexes import lazy
+from notedesk.core.settings.options import read_toml
 from notedesk.core.settings.places import home_of, xdg_folder
 from notedesk.core.store.state import damaged, read_json, write_json
 
@@ -34,16 +33,10 @@ class Membership:
         self.folder = xdg_folder("STATE", environment) / "fixes"
 
     def pool(self) -> str | None:
-        content = read_file(self.setting)
-        if content is None:
+        if not self.setting.exists():
             return None
-        import tomllib  # slow to import for a hook
-
         hint = "Correct it, or start again with `notedesk fixes off`."
-        try:
-            url = tomllib.loads(Source.decode(content, str(self.setting)).text).get("pool")
-        except (ValueError, RecursionError) as error:
-            raise NotedeskError(f"{self.setting} is not valid TOML: {error}.", hint) from None
+        url = read_toml(self.setting, hint).get("pool")
         if not (isinstance(url, str) and url.strip() and url.isprintable()):
             raise NotedeskError(f'{self.setting} has no line `pool = "URL"`.', hint)
         return self.located(url, self.setting.parent)

@@ -9,7 +9,8 @@ from notedesk.core.regexes import lazy
 
 # Public hosts, on which every repository has an owner.
 FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
-_REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
+# Its host is one group or the other, and its path follows.
+REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
 
 
 class Address(NamedTuple):
@@ -18,7 +19,7 @@ class Address(NamedTuple):
 
 
 def address_of(url: str) -> Address:
-    if remote := _REMOTE.match(url):
+    if remote := REMOTE.match(url):
         host, path = (remote[1] or remote[2]).lower(), url[remote.end() :].lower()
     else:
         folder = unquote(url.removeprefix("file://")) if url.startswith("file://") else url

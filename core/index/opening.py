@@ -17,11 +17,9 @@ LARGE = 500  # pages; with more, looking at every file takes long enough to noti
 
 def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = False) -> Tree:
     """When `hurried`, a large tree is given as it was last indexed, and says so in `is_fresh`."""
-    chosen, layout = host.chosen_dialect, host.layout
-    companions = _companions(host.tree, host.home, layout)
-    folder = Folder(
-        host.tree, companions, (*host.settings.ignore, *layout.not_notes), layout.folders
-    )
+    chosen = host.chosen_dialect
+    companions = _companions(host.tree, host.home, host.layout)
+    folder = folder_of(host, companions)
     dialect = BY_NAME.get(host.cache.get("dialect")) if hurried else None
     index = _opened(host, folder, None, refreshed=False) if dialect else None
     is_fresh = index is None or index.count() <= LARGE
@@ -40,6 +38,11 @@ def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = F
         is_fresh=is_fresh,
         copies=tuple(sorted(folder.copies)),
     )
+
+
+def folder_of(host: Host, companions: dict[str, Path]) -> Folder:
+    ignored = (*host.settings.ignore, *host.layout.not_notes)
+    return Folder(host.tree, companions, ignored, host.layout.folders)
 
 
 def _opened(host: Host, folder: Folder, progress: Progress | None, refreshed: bool) -> SqliteIndex:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest, short_id
-from notedesk.core.index.scan import Folder
+from notedesk.core.index.opening import folder_of
 from notedesk.core.mirror.differences import Version
 from notedesk.core.paths import is_plain, read_file
 from notedesk.core.recall.pending import FOLDER, waiting_files
@@ -29,9 +29,7 @@ def stays_home(host: Host, path: str) -> bool:
 class LocalNotes:
     def __init__(self, host: Host) -> None:
         self._host = host
-        layout = host.layout
-        ignored = (*host.settings.ignore, *layout.not_notes)
-        self._folder = Folder(host.tree, {}, ignored, layout.folders)
+        self._folder = folder_of(host, {})
         self._pages = list(self._folder.scan())
         self._pending = {
             f"{_PENDING}{author}/{rest}": content

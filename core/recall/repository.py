@@ -6,20 +6,17 @@ from pathlib import Path
 
 from notedesk.core.git.repository import remote_urls, repository_root
 from notedesk.core.git.run import GitError, git
+from notedesk.core.git.urls import REMOTE
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
 
 PROJECTS = "projects/"
-_REMOTE = lazy(
-    r"(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d*)?/|(?:[^/:]*@)?([^/:@]+):(?!//))(.+)", re.I
-)
 
 
 def identity(url: str) -> str | None:
     """`host/owner/name`, the same for ssh and https, and with no credential in it."""
-    remote = _REMOTE.fullmatch(re.split(r"[?#]", url.strip())[0])
-    if remote:
-        host, parts = remote[1] or remote[2], remote[3].split("/")
+    plain = re.split(r"[?#]", url.strip())[0]
+    if (remote := REMOTE.match(plain)) and (path := plain[remote.end() :]):
+        host, parts = remote[1] or remote[2], path.split("/")
     else:  # a path on this machine
         host, parts = "local", url.removesuffix("/.git").split("/")[-2:]
     names = [re.sub(r"[^\w.-]", "-", part.lower()).lstrip(".") for part in (host, *parts)]

@@ -103,7 +103,7 @@ def read_settings_file(file: Path) -> dict[str, Any]:
     return {name: _checked(name, value, str(file)) for name, value in named.items()}
 
 
-def read_toml(file: Path) -> dict[str, Any]:
+def read_toml(file: Path, hint: str = "Correct it.") -> dict[str, Any]:
     content = read_file(file)
     if content is None:
         return {}
@@ -114,7 +114,7 @@ def read_toml(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(Source.decode(content, str(file)).text)
     except (ValueError, RecursionError) as error:
-        raise NotedeskError(f"{file} is not valid TOML: {error}.", "Correct it.") from None
+        raise NotedeskError(f"{file} is not valid TOML: {error}.", hint) from None
 
 
 def _from_environment(environment: Mapping[str, str]) -> dict[str, Any]:
