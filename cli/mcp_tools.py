@@ -95,12 +95,11 @@ class Tools:
         """Save a proven lesson in a sentence or two. Give `error` if it is the fix for one."""
         lesson = Lesson(kind, text, error, scope == "global")
         with self._caller.host() as host:
-            return self._done(
-                host,
-                apply_fresh(host, lambda: save_plan(self._caller.view(host), lesson, Actor.AGENT))[
-                    0
-                ],
-            )
+
+            def build() -> Plan:
+                return save_plan(self._caller.view(host), lesson, Actor.AGENT)
+
+            return self._done(host, apply_fresh(host, build)[0])
 
     def retire(self, path: str, reason: str) -> str:
         """Mark a note as no longer true, so that it leaves the brief. A person can restore it."""

@@ -44,7 +44,8 @@ def unmarked(units: Sequence[Unit], style: str = "") -> list[Marked]:
 def compared(old: Sequence[Unit], new: Sequence[Unit]) -> list[Marked]:
     """One longer cell pads a whole table anew. That is marked only where nothing else differs."""
     lines = _compared(old, new, _unpadded)
-    if any(style for line in lines for _, style in line.spans):
+    has_rows = any(unit.form is Form.ROW for unit in new)
+    if not has_rows or any(style for line in lines for _, style in line.spans):
         return lines
     return _compared(old, new, lambda unit: unit.source)
 

@@ -24,7 +24,6 @@ class StoredCommit(NamedTuple):
     tree: str
     parents: str
     time: int
-    author: str
     message: str
     changed: dict[str, str | None]  # each file's new blob; None where it was deleted
 
@@ -77,7 +76,7 @@ class Store:
     def log(self, tip: str, most: int = -1) -> list[StoredCommit]:
         """Newest first."""
         options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "--no-renames", "-z")
-        form = ("--no-show-signature", "--no-notes", "--format=%H%n%T%n%P%n%ct%n%an%n%B")
+        form = ("--no-show-signature", "--no-notes", "--format=%H%n%T%n%P%n%ct%n%B")
         return _commits(self._git("log", *options, *form, f"--max-count={most}", tip, "--"))
 
     def write_tree(self, parent: str | None, changes: Mapping[str, bytes | None]) -> str:
@@ -152,6 +151,6 @@ def _commits(log: bytes) -> list[StoredCommit]:
             _, mode, _, blob, _ = field.split()
             commits[-1].changed[next(fields)] = blob if Blob(blob, mode).is_regular else None
         elif field.strip():
-            id_, tree, parents, time, author, message = field.split("\n", 5)
-            commits.append(StoredCommit(id_, tree, parents, int(time), author, message, {}))
+            id_, tree, parents, time, message = field.split("\n", 4)
+            commits.append(StoredCommit(id_, tree, parents, int(time), message, {}))
     return commits

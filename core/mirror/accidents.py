@@ -34,9 +34,8 @@ class Accidents:
             there, (Hold.DELETED_THERE, "it is one of many deleted in the remote")
         )
 
-        if (
-            deleted and not present
-        ):  # perhaps a disk that is not mounted, so nothing is written to it
+        # Perhaps a disk that is not mounted, so nothing is written to it.
+        if deleted and not present:
             holds |= {r.difference: (Hold.STUCK, "the tree is empty") for r in rulings}
         here = self._still(Hold.LOST_HERE, changed) | self._by_undoing_a_sync(changed)
         restored = self._from_a_backup(changed)

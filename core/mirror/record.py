@@ -176,7 +176,7 @@ def fresh_record(host: Host) -> Record:
 
 
 def read_record(host: Host) -> Record:
-    """Without one, nothing has a base: no deletion travels, and every difference waits."""
+    """Without one, the tree goes on as if it had just joined."""
     stored = read_rebuildable(record_file(host), {"format": int})
     if stored and stored["format"] != FORMAT:
         raise NotedeskError(f"A newer Notedesk wrote {record_file(host)}.", "Upgrade Notedesk.")
@@ -200,10 +200,10 @@ def _events_since(host: Host, number: int) -> Iterator[EventFields]:
     entries = journal.read_journal(host, after=number).entries
     standing = {entry.id for entry in net_of_undos(entries)}
     for entry in entries:
-        counts = {RECEIVED: not entry.undoes} | dict.fromkeys(
-            (SETTLED, _CLEARED, _KEPT), entry.id in standing
-        )
-        yield from (event for event in entry.mirror_events if counts.get(event["decision"]))
+        decisions = [SETTLED, _CLEARED, _KEPT] if entry.id in standing else []
+        if not entry.undoes:
+            decisions.append(RECEIVED)
+        yield from (event for event in entry.mirror_events if event["decision"] in decisions)
 
 
 def _from_json(stored: dict[str, Any]) -> Record:

@@ -15,9 +15,9 @@ def summary(carried: Carried) -> str:
         "left for review": carried.waiting,
     }
     parts = [f"{len(paths):,} {what}" for what, paths in amounts.items() if paths]
-    return (
-        f"Mirror: {', '.join([*parts, *['offline'] * bool(carried.offline)]) or 'nothing to do'}."
-    )
+    if carried.offline:
+        parts.append("offline")
+    return f"Mirror: {', '.join(parts) or 'nothing to do'}."
 
 
 def details(carried: Carried) -> Iterator[str]:

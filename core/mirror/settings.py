@@ -51,14 +51,14 @@ def is_mirrored(host: Host) -> bool:
 
 def mirror_of(host: Host) -> Mirror:
     file = settings_file(host)
-    if read_file(file) is None and contact_file(host).exists():
+    if read_file(file) is not None:
+        return read_mirror(file)
+    if contact_file(host).exists():
         raise NotedeskError(
             "This tree is no longer mirrored: it has moved, or its mirror's settings are gone.",
             "`notedesk mirror add URL` joins it again, and `notedesk mirror remove` forgets it.",
         )
-    if read_file(file) is None:
-        raise NotedeskError("This tree has no mirror.", "Join one with `notedesk mirror add URL`.")
-    return read_mirror(file)
+    raise NotedeskError("This tree has no mirror.", "Join one with `notedesk mirror add URL`.")
 
 
 def read_mirror(file: Path) -> Mirror:

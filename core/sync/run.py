@@ -136,10 +136,8 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
 
 
 def _add_mirror(run: Run, carried: Carried) -> None:
-    run.mirror, run.notices = (
-        carried,
-        [*carried.notices, *filter(None, [carried.left_out]), *run.notices],
-    )
+    run.mirror = carried
+    run.notices = [*carried.notices, *filter(None, [carried.left_out]), *run.notices]
     said = str(carried.failure or report.summary(carried))
     run.summary = f"{said} {run.summary}".strip()
     if carried.failure:
