@@ -9,8 +9,7 @@ from notedesk.core.regexes import lazy
 
 # Public hosts, on which every repository has an owner.
 FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
-# Its host is one group or the other, and its path follows.
-REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
+_REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
 
 
 class Address(NamedTuple):
@@ -18,9 +17,15 @@ class Address(NamedTuple):
     path: tuple[str, ...]
 
 
+def host_and_path(url: str) -> tuple[str, str] | None:
+    """As they are spelled. None for a folder on this machine."""
+    found = _REMOTE.match(url)
+    return (found[1] or found[2], url[found.end() :]) if found else None
+
+
 def address_of(url: str) -> Address:
-    if remote := REMOTE.match(url):
-        host, path = (remote[1] or remote[2]).lower(), url[remote.end() :].lower()
+    if remote := host_and_path(url):
+        host, path = map(str.lower, remote)
     else:
         folder = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
         host, path = "", os.path.realpath(folder)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from notedesk.core.git.repository import remote_urls, repository_root
 from notedesk.core.git.run import GitError, git
-from notedesk.core.git.urls import REMOTE
+from notedesk.core.git.urls import host_and_path
 from notedesk.core.notes.tree import Tree
 
 PROJECTS = "projects/"
@@ -14,9 +14,9 @@ PROJECTS = "projects/"
 
 def identity(url: str) -> str | None:
     """`host/owner/name`, the same for ssh and https, and with no credential in it."""
-    plain = re.split(r"[?#]", url.strip())[0]
-    if (remote := REMOTE.match(plain)) and (path := plain[remote.end() :]):
-        host, parts = remote[1] or remote[2], path.split("/")
+    host, path = host_and_path(re.split(r"[?#]", url.strip())[0]) or ("", "")
+    if path:
+        parts = path.split("/")
     else:  # a path on this machine
         host, parts = "local", url.removesuffix("/.git").split("/")[-2:]
     names = [re.sub(r"[^\w.-]", "-", part.lower()).lstrip(".") for part in (host, *parts)]
