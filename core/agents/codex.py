@@ -55,6 +55,7 @@ MEMORIES = Dialect(
     lambda root, paths: os.path.isfile(root / "memory_summary.md"),
     # Codex writes each page from the others, so they overlap by design.
     unasked=("duplicate", "promotable"),
+    learns_from_uncommitted=True,
 )
 
 _SANDBOX_OPTIONS = (
