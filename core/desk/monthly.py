@@ -1,10 +1,12 @@
 """The short entry that a review pass leaves in ledger/YYYY-MM.md, for agents to read."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from notedesk.core import clock
 from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import GitError, OldGitError
 from notedesk.core.git.stop import operation_in
 from notedesk.core.notes.source import Source
 from notedesk.core.paths import read_file
@@ -29,8 +31,9 @@ def record_pass(host: Host, applied: Collection[str], patience: float) -> None:
     """`applied` are the ids of the pass's plans. One that was undone again changed nothing."""
     if not (applied and (file := monthly_page(host))):
         return
-    if (root := repository_root(host.tree.resolve())) and operation_in(root):
-        return  # an unstaged edit would keep git from continuing
+    with suppress(GitError, OldGitError):
+        if (root := repository_root(host.tree.resolve())) and operation_in(root):
+            return  # an unstaged edit would keep git from continuing
     titles = [
         one_line(entry.title).removeprefix("Redid: ")
         for entry in net_of_undos(entry for entry in entries(host) if entry.id in applied)

@@ -175,13 +175,13 @@ class Clone:
         """Every path that the default branch ever had, with its changes, newest first."""
         if self.head is None:
             return {}
-        shallow = (self.folder / ".git/shallow").read_bytes() if self.is_shallow else b""
+        shallow = self._git("rev-list", "--max-parents=0", self.head) if self.is_shallow else b""
         name, state = f"history-{self.folder.name}", f"{self.head} {digest(shallow)}"
         known = shaped(self._cache.get(name), _CACHED_LOG)
         if not known or known["state"] != state:
-            options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "-M", "-z")
-            form = ("--no-show-signature", "--format=%x00%x00%H %ct %aN%n%s")
-            known = {"state": state, **_parse_log(self._git("log", *options, *form, self.head))}
+            options = ("--first-parent", "-m", "--raw", "--no-abbrev", "-M", "-z")
+            form = "--format=%x00%x00%H %ct %aN%n%s"
+            known = {"state": state, **_parse_log(self._git("log", *options, form, self.head))}
             self._cache.put(name, known)
         commits = [Commit(*row) for row in known["commits"]]
         touches = defaultdict(list)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from git import Git, RemoteProgress
 
-from notedesk.core.git.run import REPOSITORY_VARIABLES, GitError, first_complaint, quiet_environment
+from notedesk.core.git.run import IGNORED_VARIABLES, GitError, first_complaint, quiet_environment
 
 
 class _Reporter(RemoteProgress):
@@ -32,7 +32,7 @@ def fetch_origin(
     folder: Path, report: Callable[[str], None], *, unshallow: bool, timeout: int
 ) -> None:
     # GitPython can add to a command's environment but not take away, so `env` does that.
-    unset = [word for name in REPOSITORY_VARIABLES for word in ("-u", name)]
+    unset = [word for name in IGNORED_VARIABLES for word in ("-u", name)]
     depth = ["--unshallow"] if unshallow else []
     command = ["env", *unset, "git", "fetch", "--progress", "--prune", *depth, "origin"]
     running = Git(folder).execute(

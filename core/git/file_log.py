@@ -28,7 +28,7 @@ def revisions(file: Path, limit: int, tip: str = "HEAD") -> list[Revision]:
     top = repository_root(file.parent)
     if top is None or not git(top, "rev-parse", "-q", "--verify", tip, allow=(0, 1)):
         return []
-    options = ("--follow", "--raw", "--no-abbrev", "-z", "--no-show-signature", "--root")
+    options = ("--follow", "--raw", "--no-abbrev", "-z")
     path = str(file.relative_to(top))
     log = git(top, "log", f"-{limit}", *options, "--diff-merges=combined", _FORMAT, tip, "--", path)
     found: list[tuple[str, str, Blob]] = []

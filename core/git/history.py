@@ -91,7 +91,7 @@ def renames(root: Path, cache: Cache) -> dict[str, str]:
 
 def _days_in_log(root: Path) -> dict[str, str]:
     # -c names what a merge itself wrote, and ignores --relative. Renames would need old blobs.
-    names = ("-c", "--name-only", "--no-renames", "--no-relative")
+    names = ("-c", "--name-only", "--no-renames")
     log = git(root, "log", "--format=%x01%as", *names, "-z", "--", ".")
     prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
     days: dict[str, str] = {}
@@ -103,7 +103,7 @@ def _days_in_log(root: Path) -> dict[str, str]:
 
 
 def _last_commits_in_log(root: Path) -> dict[str, object]:
-    fields = "--format=%x01%H%x00%an%x00%aI%x00%s"
+    fields = "--format=%x01%H%x00%aN%x00%aI%x00%s"
     log = git(root, "log", fields, "--name-only", "--no-renames", "--relative", "-z", "--", ".")
     commits: list[list[str]] = []
     last: dict[str, int] = {}

@@ -23,7 +23,7 @@ def cat_blobs(output: bytes) -> dict[str, bytes]:
     return contents
 
 
-def write_blobs(repository: Path, contents: Sequence[bytes]) -> list[str]:
+def write_blobs(repository: Path, contents: Sequence[bytes], *git_options: str) -> list[str]:
     """Stores them byte for byte, in one process, and gives their ids in order."""
     if not contents:
         return []
@@ -31,4 +31,4 @@ def write_blobs(repository: Path, contents: Sequence[bytes]) -> list[str]:
         b"blob\nmark :%d\ndata %d\n%b\nget-mark :%d\n" % (mark, len(content), content, mark)
         for mark, content in enumerate(contents, start=1)
     )
-    return git(repository, "fast-import", "--quiet", stdin=stream).decode().split()
+    return git(repository, *git_options, "fast-import", "--quiet", stdin=stream).decode().split()

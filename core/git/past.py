@@ -15,7 +15,6 @@ from notedesk.core.shapes import shaped
 
 # A partial clone would fetch what it lacks, and checking is done offline.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_LITERAL_PATHSPECS": "0"}
-_PLAIN_LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-color", "--no-renames")
 _STORED = {"state": str, "values": dict}
 
 
@@ -53,7 +52,7 @@ class Past:
         return os.fsdecode(self.read(*arguments, lines=lines, allow=allow))
 
     def log(self, *arguments: str, lines: Iterable[str] = ()) -> str:
-        return self.ask(*_PLAIN_LOG, *arguments, lines=lines)
+        return self.ask("log", "--no-renames", *arguments, lines=lines)
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -62,7 +61,7 @@ class Past:
 
     def versions(self, commits: str, pathspecs: Iterable[str]) -> list[Version]:
         """Newest first."""
-        form = ("--format=%x01%H %ct", "--raw", "--root", "--no-abbrev", "-z", "--full-history")
+        form = ("--format=%x01%H %ct", "--raw", "--no-abbrev", "-z", "--full-history")
         found = []
         for entry in self.log(*form, commits, "--", *pathspecs).split("\x01")[1:]:
             header, *fields = entry.split("\0")
@@ -72,9 +71,8 @@ class Past:
         return found
 
     def grep(self, texts: Iterable[str], commit: str, pathspecs: list[str], *options: str) -> bytes:
-        """The lines that hold any of the texts, whatever git is set to print beside them."""
-        bare = ("-I", "-h", "--no-color", "--no-line-number", "--no-column")
-        search = ("grep", *bare, *options, "-F", "-f", "-", commit, "--", *pathspecs)
+        """The lines that hold any of the texts."""
+        search = ("grep", "-I", "-h", *options, "-F", "-f", "-", commit, "--", *pathspecs)
         return self.read(*search, lines=texts, allow=(0, 1))
 
     def commits(self, ids: Collection[str]) -> dict[str, Commit]:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from notedesk.core.git.run import git, git_text
+from notedesk.core.git.run import GitError, git, git_text
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -21,11 +21,15 @@ def git_folder(root: Path) -> Path:
 
 def main_checkout(checkout: Path) -> Path:
     """The checkout that a linked worktree was made from. Any other is its own."""
+    if not os.path.isfile(checkout / ".git"):
+        return checkout
     try:
-        pointer = os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
-        own = checkout / pointer
-        common = (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
-    except (OSError, ValueError):
+        asked = ("--git-dir=.git", "rev-parse", "--git-dir", "--git-common-dir")
+        folders = os.fsdecode(git(checkout, *asked)).splitlines()
+        own, common = ((checkout / folder).resolve() for folder in folders)
+    except (GitError, ValueError):
+        return checkout
+    if own == common:
         return checkout
     if common.name == ".git":
         return common.parent

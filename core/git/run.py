@@ -20,6 +20,29 @@ REPOSITORY_VARIABLES = (
     "GIT_PREFIX",
     "GIT_OBJECT_DIRECTORY",
 )
+# These change what git prints, or what a path or a branch means to it.
+IGNORED_VARIABLES = (
+    *REPOSITORY_VARIABLES,
+    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+    *("GIT_CONFIG", "GIT_DIFF_OPTS", "GIT_NAMESPACE"),
+)
+# The settings that change what we parse.
+_AS_PARSED = (
+    *("log.showRoot=true", "log.showSignature=false", "log.follow=false"),
+    *("log.diffMerges=separate", "i18n.logOutputEncoding=UTF-8", "i18n.commitEncoding=UTF-8"),
+    *("diff.renames=true", "diff.renameLimit=1000", "diff.relative=false"),
+    *(f"diff.orderFile={os.devnull}", "diff.suppressBlankEmpty=false", "diff.algorithm=myers"),
+    *("color.diff=false", "color.grep=false", "color.branch=false", "column.branch=never"),
+    *("grep.lineNumber=false", "grep.column=false", "submodule.recurse=false"),
+    "core.quotePath=false",
+)
+# Only these get them. A hook would inherit them, and these run none.
+_PARSED_COMMANDS = (
+    *("log", "rev-list", "rev-parse", "diff", "diff-tree", "diff-index"),
+    *("grep", "status", "branch", "commit-tree"),
+)
+# This option came with the oldest git that serves, so an older one gives itself away at no cost.
+_OLDEST, _NEW_IN_OLDEST = "2.31", "--config-env"
 
 
 class GitError(NotedeskError):
@@ -30,13 +53,17 @@ class MissingGitError(GitError):
     pass
 
 
+class OldGitError(NotedeskError):
+    """No GitError: those are passed over wherever git's answer is optional."""
+
+
 def missing_git() -> GitError:
     return MissingGitError("git is not installed, or not on PATH.", "Install git and try again.")
 
 
 def quiet_environment() -> dict[str, str]:
     """A prompt for a password or a host key would draw over the screen, so fail instead."""
-    environment = {k: v for k, v in os.environ.items() if k not in REPOSITORY_VARIABLES}
+    environment = {k: v for k, v in os.environ.items() if k not in IGNORED_VARIABLES}
     return environment | {
         "GIT_TERMINAL_PROMPT": "0",
         "GCM_INTERACTIVE": "never",
@@ -59,7 +86,7 @@ def git(
     try:
         # In a session of its own, ssh has no terminal to ask on.
         process = subprocess.Popen(
-            ["git", *(["-C", str(folder)] if folder else []), *arguments],
+            ["git", *_options(folder, arguments), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -74,10 +101,25 @@ def git(
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
         raise GitError(f"git gave no answer in {timeout:g} seconds.", "Try again later.") from None
+    if process.returncode and f"unknown option: {_NEW_IN_OLDEST}".encode() in errors:
+        raise OldGitError(
+            f"Notedesk needs git {_OLDEST} or newer, and this is {git_text(None, 'version')}.",
+            "Install a newer git and try again.",
+        )
     if process.returncode not in allow:
         reason = first_complaint(errors.decode(errors="replace"))
         raise GitError(f"git failed: {reason}.", "Check the repository and try again.")
     return output
+
+
+def _options(folder: Path | None, arguments: tuple[str, ...]) -> list[str]:
+    options = ["-C", str(folder)] if folder else []
+    command = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
+    if command in _PARSED_COMMANDS:
+        options += [word for setting in _AS_PARSED for word in ("-c", setting)]
+        if folder:  # any git can compare two texts outside a repository
+            options.append(f"{_NEW_IN_OLDEST}=notedesk.locale=LC_ALL")
+    return options
 
 
 def git_text(folder: Path | None, *arguments: str) -> str:

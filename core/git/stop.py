@@ -1,15 +1,15 @@
 """The operation that git has stopped in, and the branches and commits on its two sides."""
 
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+import re
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.git.repository import git_folder
-from notedesk.core.git.run import git_text
+from notedesk.core.git.run import git, git_text
 from notedesk.core.git.unmerged import INCOMING, Stage
+from notedesk.core.hashing import digest
 
 
 class Operation(StrEnum):
@@ -47,81 +47,97 @@ _TRACES = {
     "REVERT_HEAD": Operation.REVERT,
     "SQUASH_MSG": Operation.SQUASH,
 }
-_HEADS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "rebase-apply/next")
+_HEADS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 
 
 def operation_in(root: Path) -> Operation | None:
     """The one that waits to be continued or committed."""
-    folder = git_folder(root)
-    return next((found for name, found in _TRACES.items() if (folder / name).exists()), None)
+    # A ref need not be a file. The other traces are no refs, and git only says where they would be.
+    names = [name for name in _TRACES if name not in _HEADS]
+    places = git(root, "rev-parse", *(word for name in names for word in ("--git-path", name)))
+    files = zip(names, os.fsdecode(places).splitlines(), strict=False)
+    present = {*_ids(root, _HEADS), *(name for name, file in files if (root / file).exists())}
+    return next((operation for name, operation in _TRACES.items() if name in present), None)
 
 
 def stop_mark(root: Path) -> str:
     """Differs once git has committed, continued or given up."""
-    head = git_text(root, "rev-parse", "--quiet", "--verify", "HEAD")
-    return " ".join(filter(None, [head, operation_in(root), *(_read(root, n) for n in _HEADS)]))
+    ids, operation = _ids(root, ("HEAD", *_HEADS)), operation_in(root)
+    patch = digest(_current_patch(root)) if operation is Operation.AM else ""
+    return " ".join(filter(None, [ids.pop("HEAD", ""), operation, *ids.values(), patch]))
 
 
 def read_stop(root: Path, path: str, stages: Sequence[Stage]) -> Stop:
-    """A stash leaves no trace, so it is known by what it holds at a path that is in conflict."""
+    """No ref names a stash or a squashed branch, so each is known by what it holds at the path."""
     operation = operation_in(root)
     if operation is Operation.REBASE:
         return _rebase(root)
     here = _tip(root, "HEAD", git_text(root, "branch", "--show-current"))
+    blob = next((stage.blob for stage in stages if stage.number == INCOMING), "")
     if operation is Operation.AM:
-        subject = _read(root, "rebase-apply/final-commit").partition("\n")[0]
-        return Stop(operation, here, Tip(subject=subject))
+        return Stop(operation, here, Tip(subject=_subject_of(_current_patch(root))))
     if operation is Operation.SQUASH:
-        words = _read(root, "SQUASH_MSG").partition("\ncommit ")[2].split()
-        return Stop(operation, here, _named_tip(root, words[0]) if words else Tip())
+        return Stop(operation, here, _squashed(root, path, blob))
     if operation:
-        commit = _read(root, f"{operation.name}_HEAD").partition("\n")[0]
-        if operation is Operation.REVERT:
-            return Stop(operation, here, _tip(root, commit))
-        message = _read(root, "MERGE_MSG").partition("\n")[0]
-        return Stop(operation, here, _named_tip(root, commit, message))
+        ref = f"{operation.name}_HEAD"
+        branch = "" if operation is Operation.REVERT else _branch_at(root, ref)
+        return Stop(operation, here, _tip(root, ref, branch))
     stash = _tip(root, "refs/stash")
     stashed = git_text(root, "rev-parse", "--quiet", "--verify", f"refs/stash:{path}")
-    if stash.commit and stashed == next((s.blob for s in stages if s.number == INCOMING), ""):
+    if stash.commit and stashed == blob:
         return Stop(Operation.STASH, here, stash)
     return Stop(Operation.UNKNOWN, here, Tip())
 
 
 def _rebase(root: Path) -> Stop:
-    onto, branch = (
-        _read(root, f"rebase-merge/{name}") or _read(root, f"rebase-apply/{name}")
-        for name in ("onto", "head-name")
-    )
-    began = git_text(
-        root, "log", "-g", "-1", "--format=%gs", "--grep-reflog=(start): checkout", "HEAD", "--"
-    )
-    replayed = branch.removeprefix("refs/heads/") if branch.startswith("refs/") else ""
+    start = ("-E", r"--grep-reflog=(rebase|\(start\)): checkout ")
+    began = git_text(root, "log", "-g", "-1", "--format=%H %gs", *start, "HEAD", "--").split()
+    onto = began[-1] if began else ""  # as it was typed
+    if onto and not _ids(root, (f"refs/{kind}/{onto}" for kind in ("heads", "remotes", "tags"))):
+        onto = _branch_at(root, began[0])
+    branches = git_text(root, "branch", "--points-at=HEAD", "--format=%(refname)")
+    replayed = re.match(r"\(no branch, rebasing (\S+)\)", branches)
     return Stop(
         Operation.REBASE,
-        _tip(root, "HEAD", _branch_at(root, onto, began)),
-        _tip(root, "REBASE_HEAD", replayed),
+        _tip(root, "HEAD", onto),
+        _tip(root, "REBASE_HEAD", replayed[1] if replayed else ""),
     )
 
 
-def _named_tip(root: Path, commit: str, said: str = "") -> Tip:
-    return _tip(root, commit, _branch_at(root, commit, said))
+def _squashed(root: Path, path: str, blob: str) -> Tip:
+    """Nothing, unless just one unmerged branch has that text."""
+    tips = git_text(root, "for-each-ref", "--no-merged=HEAD", "--format=%(objectname)").split()
+    held = _ids(root, (f"{tip}:{path}" for tip in tips)) if "\n" not in path else {}
+    found = list({tip for tip in tips if held.get(f"{tip}:{path}", "") == blob})
+    return _tip(root, found[0], _branch_at(root, found[0])) if len(found) == 1 else Tip()
 
 
-def _branch_at(root: Path, commit: str, said: str) -> str:
-    """Of several names for the commit, the one that git's own message uses."""
-    listing = git_text(root, "for-each-ref", f"--points-at={commit}", "--format=%(refname:short)")
-    names, words = listing.split(), said.replace("'", " ").split()
-    usable = [name for name in names if not name.endswith("/HEAD")]
-    return next((word for word in words if word in usable), usable[0] if usable else "")
+def _current_patch(root: Path) -> bytes:
+    return git(root, "am", "--show-current-patch", allow=(0, 1, 128))
+
+
+def _subject_of(mail: bytes) -> str:
+    from email import message_from_bytes, policy  # slow to import, and few merges come by mail
+
+    subject = str(message_from_bytes(mail, policy=policy.default).get("Subject", ""))
+    return subject.partition("] ")[2] if subject.startswith("[") else subject
+
+
+def _branch_at(root: Path, revision: str) -> str:
+    """Of several names for the commit, a local branch comes first."""
+    listing = git_text(root, "for-each-ref", f"--points-at={revision}", "--format=%(refname:short)")
+    return next((name for name in listing.split() if not name.endswith("/HEAD")), "")
+
+
+def _ids(root: Path, revisions: Iterable[str]) -> dict[str, str]:
+    """Less those that do not exist."""
+    asked = list(revisions)
+    stdin = os.fsencode("".join(f"{revision}\n" for revision in asked))
+    answers = git(root, "cat-file", "--batch-check=%(objectname)", stdin=stdin).splitlines()
+    return {name: id_.decode() for name, id_ in zip(asked, answers, strict=True) if id_.isalnum()}
 
 
 def _tip(root: Path, revision: str, branch: str = "") -> Tip:
-    arguments = "-1", "--no-show-signature", "--format=%h %s", "--end-of-options", revision, "--"
+    arguments = "-1", "--format=%h %s", "--end-of-options", revision, "--"
     commit, _, subject = git_text(root, "log", *arguments).partition(" ")
     return Tip(branch, commit, subject)
-
-
-def _read(root: Path, name: str) -> str:
-    with suppress(OSError):
-        return os.fsdecode((git_folder(root) / name).read_bytes()).strip()
-    return ""

@@ -13,6 +13,8 @@ from notedesk.core.git.run import GitError, MissingGitError, git
 from notedesk.core.git.transfer import NOBODY, init_for, remote_branches
 
 _HEADS = "refs/heads/"
+# Git may be set to find no bare repository, and from a damaged one it goes on to that around it.
+_HERE = "--git-dir=."
 
 
 class OfflineError(GitError):
@@ -75,14 +77,15 @@ class Store:
 
     def log(self, tip: str, most: int = -1) -> list[StoredCommit]:
         """Newest first."""
-        options = ("--first-parent", "-m", "--root", "--raw", "--no-abbrev", "--no-renames", "-z")
-        form = ("--no-show-signature", "--no-notes", "--format=%H%n%T%n%P%n%ct%n%B")
+        options = ("--first-parent", "-m", "--raw", "--no-abbrev", "--no-renames", "-z")
+        form = ("--no-notes", "--format=%H%n%T%n%P%n%ct%n%B")
         return _commits(self._git("log", *options, *form, f"--max-count={most}", tip, "--"))
 
     def write_tree(self, parent: str | None, changes: Mapping[str, bytes | None]) -> str:
         """The parent's files with these changes, in which None deletes."""
         contents = {path: content for path, content in changes.items() if content is not None}
-        blobs = dict(zip(contents, write_blobs(self.folder, list(contents.values())), strict=True))
+        ids = write_blobs(self.folder, list(contents.values()), _HERE)
+        blobs = dict(zip(contents, ids, strict=True))
         file = self.folder / f"index-{os.urandom(4).hex()}"
         index = {"GIT_INDEX_FILE": str(file)}
         try:
@@ -131,10 +134,9 @@ class Store:
         allow: tuple[int, ...] = (0,),
         environment: dict[str, str] | None = None,
     ) -> bytes:
-        """Named outright: from a damaged store, git would go on to the repository around it."""
         return git(
             self.folder,
-            "--git-dir=.",
+            _HERE,
             *arguments,
             stdin=stdin,
             timeout=timeout,

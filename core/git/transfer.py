@@ -47,13 +47,25 @@ def download(
 
 def init_for(url: str, folder: Path, timeout: float, *, bare: bool = False) -> None:
     """Git transfers nothing between repositories that hash differently."""
-    ids = remote_branches(url, timeout).values()
-    algorithm = "sha256" if any(len(id_) == _SHA256_DIGITS for id_ in ids) else "sha1"
-    # The variable, unlike --object-format, does not stop a git from before SHA-256.
     options = ("--bare", "--template=") if bare else ()
+    algorithm = _hash_algorithm(url, timeout)
+    # With the variable, a git that is too old gets as far as being told so.
     git(
         None, "init", "-q", *options, "--", str(folder), environment={"GIT_DEFAULT_HASH": algorithm}
     )
+
+
+def _hash_algorithm(url: str, timeout: float) -> str:
+    if ids := remote_branches(url, timeout).values():
+        return "sha256" if any(len(id_) == _SHA256_DIGITS for id_ in ids) else "sha1"
+    from tempfile import TemporaryDirectory  # slow to import, and few remotes are empty
+
+    # An empty remote tells only a clone. Before git 2.41 not even that, and the default stands.
+    with TemporaryDirectory(prefix="notedesk-") as name:
+        clone = ("clone", "-q", "--bare", "--template=", "--", url, name)
+        git(None, *clone, timeout=timeout, environment={"GIT_DEFAULT_HASH": "sha1"})
+        asked = ("--git-dir=.", "rev-parse", "--show-object-format")
+        return git(Path(name), *asked).decode().strip()
 
 
 def fetch_history(folder: Path, timeout: float) -> None:
