@@ -7,7 +7,7 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import preview, tree_line
 from notedesk.core.commit import shared_ledger
 from notedesk.core.commit.committing import Made, commit, require_checkout
-from notedesk.core.commit.pending import Pending, pending_commit
+from notedesk.core.commit.pending import Pending, obstacle_to, pending_commit
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.reconcile.survey import require_tree
 from notedesk.core.settings.host import Host
@@ -41,7 +41,7 @@ def commit_command(
     if notice := recover(host):
         warn(f"notice: {notice}")
     checkout = require_checkout(host)
-    if obstacle := checkout.obstacle():
+    if obstacle := obstacle_to(host, checkout):
         raise obstacle
     sharing = None
     if keep_decisions and not shared_ledger.is_shared(host, checkout):

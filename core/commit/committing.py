@@ -5,15 +5,26 @@ from typing import NamedTuple
 
 from notedesk.core.commit.lines import EntangledError
 from notedesk.core.commit.own_changes import Anchor
-from notedesk.core.commit.pending import ANCHORS, Pending, read_anchors, restaged
+from notedesk.core.commit.pending import (
+    ANCHORS,
+    MENDED,
+    Pending,
+    obstacle_to,
+    read_anchors,
+    restaged,
+)
 from notedesk.core.errors import NotedeskError, StaleError, UsageError
 from notedesk.core.git.checkout import Blob, Checkout
+from notedesk.core.git.hooked import Ended, signals_held
 from notedesk.core.git.run import GitError
 from notedesk.core.hashing import digest
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import record_observed
+from notedesk.core.store.plan import Change, Plan, actor_of
 from notedesk.core.store.state import prepare, write_json
 from notedesk.core.store.transaction import stale
+from notedesk.core.text import listing
 
 
 class Made(NamedTuple):
@@ -35,7 +46,7 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
     checkout = pending.checkout
     if not message.strip():
         raise UsageError("The commit message is empty.", "Give one, or use the drafted one.")
-    if obstacle := checkout.obstacle():
+    if obstacle := obstacle_to(host, checkout):
         raise obstacle
     if checkout.current_head() != checkout.head:
         raise StaleError("The branch has moved, so nothing was committed.", "Look again and retry.")
@@ -46,17 +57,62 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
         {file.path: file.change.after for file in pending.files if file.change.after is not None}
     )
     blobs = {f.path: Blob(f.mode, ids[f.path]) if f.path in ids else None for f in pending.files}
-    made = Made(said=checkout.commit(blobs, message), commit=checkout.current_head())
-    try:
-        _bring_index_along(checkout)
-    except GitError as error:
-        raise GitError(
-            f"Committed {made.commit[:7]}, but git's index could not follow: {error.message}",
-            "Run `git reset -- PATH` for each path in `git show --stat`.",
-        ) from error
-    with suppress(OSError):  # without them, the commit's time says nearly as much
-        _remember(host, pending)
+    followed = checkout.head
+
+    def follow_early() -> None:
+        """A post-commit hook may be slow, and until then the index holds the commit's reverse."""
+        nonlocal followed
+        with suppress(GitError):
+            if (head := checkout.current_head()) != followed:
+                _bring_index_along(checkout)
+                followed = head
+
+    with signals_held() as signals:
+        ended = checkout.commit(blobs, message, signals, follow_early)
+        made = Made(checkout.current_head(), ended.said)
+        if made.commit == checkout.head:
+            if signals or ended.status < 0:
+                raise GitError("The commit was interrupted.", "Nothing was committed or staged.")
+            raise _refusal(ended, _record_mends(host, pending))
+        try:
+            if made.commit != followed:
+                _bring_index_along(checkout)
+        except GitError as error:
+            raise GitError(
+                f"Committed {made.commit[:7]}, but git's index could not follow: {error.message}",
+                "Run `git reset -- PATH` for each path in `git show --stat`.",
+            ) from error
+        with suppress(OSError):  # without them, the commit's time says nearly as much
+            _remember(host, pending)
     return made
+
+
+def _record_mends(host: Host, pending: Pending) -> list[str]:
+    """What a formatter made of our files. Without it, a retry would offer it the same text."""
+    changes = tuple(
+        Change(change.file, change.name, current, now)
+        for _, change, _, current, _ in pending.files
+        if current is not None and change.file != host.ledger.resolve()
+        if (now := read_file(change.file)) not in (current, None)
+    )
+    if names := [change.name for change in changes]:
+        title = f"{MENDED} {listing(names)}"
+        record_observed(host, Plan(title, changes, by=actor_of(host.environment)))
+    return names
+
+
+def _refusal(ended: Ended, mended: list[str]) -> GitError:
+    way_on = (
+        f"{MENDED} {listing(mended)}. Look at that, and commit again to include it."
+        if mended
+        else "Mend what a hook or the signer objects to, and retry. "
+        "A note that you mend outside Notedesk must be committed with git."
+    )
+    return GitError(
+        "git refused the commit"
+        + (f":\n{ended.said}" if ended.said else ", and no hook said why."),
+        f"Nothing was committed or staged. {way_on}",
+    )
 
 
 def _bring_index_along(checkout: Checkout) -> None:

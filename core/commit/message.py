@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from notedesk.core.guard import safe
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor
 from notedesk.core.text import count, one_line
@@ -14,9 +15,11 @@ _BY = {Actor.PERSON: "", Actor.AGENT: " (by an agent)", Actor.POLICY: " (unatten
 def drafted(entries: Sequence[JournalEntry], accepted: Sequence[str]) -> str:
     # An acceptance is told by the note's name, and only if the note goes in.
     entries = [entry for entry in entries if entry.steps or not entry.accepts]
+    entries = [entry for entry in entries if not entry.observed]  # a hook's mend is no decision
     told = [entry for entry in entries if not entry.bookkeeping] or entries
-    titles = [one_line(entry.title).removeprefix("Redid: ") + _BY[entry.by] for entry in told]
-    titles = list(dict.fromkeys([*titles, *(f"Accepted {one_line(name)}" for name in accepted)]))
+    titles = [one_line(safe(entry.title)).removeprefix("Redid: ") + _BY[entry.by] for entry in told]
+    titles += [f"Accepted {one_line(safe(name))}" for name in accepted]
+    titles = list(dict.fromkeys(titles))
     if len(titles) == 1 and len(subject := f"Notes: {titles[0]}") <= _LONGEST_SUBJECT:
         return subject
     if not titles:

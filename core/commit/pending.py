@@ -28,6 +28,7 @@ from notedesk.core.store.versions import VersionStore
 T = TypeVar("T")
 
 ANCHORS = "commits.json"
+MENDED = "A git hook changed"  # begins the title of the one observed change that counts as ours
 
 
 class PendingFile(NamedTuple):
@@ -65,6 +66,17 @@ def read_anchors(host: Host) -> dict[str, Anchor]:
     return {path: Anchor(*anchor) for path, anchor in stored.items()}
 
 
+def obstacle_to(host: Host, checkout: Checkout) -> NotedeskError | None:
+    """Why no commit can be made."""
+    if host.layout.learns_from_uncommitted and checkout.root == host.tree.resolve():
+        return NotedeskError(
+            "The agent learns of your edits here from what is uncommitted, "
+            "so a commit would hide them from it.",
+            "They are already saved. Leave this repository to the agent.",
+        )
+    return checkout.obstacle()
+
+
 def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = False) -> Pending:
     """An agent gets only what agents wrote through Notedesk: a person's pass is theirs to end."""
     is_person = actor_of(host.environment) is Actor.PERSON
@@ -72,7 +84,8 @@ def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = Fals
     journal = [
         entry
         for entry in entries(host)
-        if not (entry.observed or (mark and entry.timestamp < mark.replaced))
+        if (not entry.observed or entry.title.startswith(MENDED))
+        and not (mark and entry.timestamp < mark.replaced)
         and (is_person or entry.by is Actor.AGENT)
     ]
     reviewed = _by_path(host, checkout, reviewed_texts(host, journal))
@@ -123,7 +136,7 @@ def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = Fals
         ],
         [folder.pending(path, folder.files[path].current) for path in sorted(accepted)],
         drafted([entry for entry in journal if entry.id in ids], names),
-        checkout.obstacle(),
+        obstacle_to(host, checkout),
         sorted(own.skipped),
     )
 

@@ -3,23 +3,22 @@
 import hashlib
 import os
 import shutil
-import subprocess
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.git.hooked import Ended, run_hooked
 from notedesk.core.git.objects import read_blobs, write_blobs
 from notedesk.core.git.repository import repository_root
-from notedesk.core.git.run import REPOSITORY_VARIABLES, GitError, git, git_text
+from notedesk.core.git.run import GitError, git, git_text
 from notedesk.core.git.stop import Operation, operation_in
 
 PLAIN, EXECUTABLE = "100644", "100755"
 
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _FILTERS = ("filter", "ident", "working-tree-encoding")
-_LINES_QUOTED = 12
 
 
 class Blob(NamedTuple):
@@ -112,7 +111,7 @@ class Checkout:
 
     def last_committed(self, path: str) -> int:
         """In seconds since 1970; 0 if it never was."""
-        arguments = ("log", "-1", "--no-show-signature", "--format=%ct", self.head, "--", path)
+        arguments = ("log", "-1", "--format=%ct", self.head, "--", path)
         return int(git_text(self.root, *arguments) or 0) if self.head else 0
 
     def may_prompt(self) -> bool:
@@ -144,8 +143,10 @@ class Checkout:
             )
         return None
 
-    def commit(self, blobs: Blobs, message: str) -> str:
-        """Commit HEAD with these files, and return what the hooks said.
+    def commit(
+        self, blobs: Blobs, message: str, signals: list[int], meanwhile: Callable[[], None]
+    ) -> Ended:
+        """Commit HEAD with these files, unless a hook objects or one of `signals` arrives.
 
         As in `git commit --only`, the hooks see an index that holds just that. The real one is
         not touched, so the caller must `stage` what was committed.
@@ -158,23 +159,16 @@ class Checkout:
             start = ("--reset", self.head) if self.head else ("--empty",)
             git(self.root, "read-tree", *start, environment=own)
             self.stage(blobs, own)
-            # Not through `git`: hooks and signers get the person's terminal, language and time.
-            done = subprocess.run(
-                ["git", "-C", str(self.root), "commit", "--quiet", "--file=-"],
-                input=message.encode(errors="replace"),
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env={k: v for k, v in os.environ.items() if k not in REPOSITORY_VARIABLES} | own,
+            return run_hooked(
+                self.root,
+                *("commit", "--quiet", "--file=-"),
+                stdin=self._encoded(message),
+                environment=own,
+                signals=signals,
+                meanwhile=meanwhile,
             )
         finally:
             index.unlink(missing_ok=True)
-        said = "\n".join(done.stdout.decode(errors="replace").strip().split("\n")[-_LINES_QUOTED:])
-        if done.returncode and self.current_head() == self.head:
-            raise GitError(
-                "git refused the commit" + (f":\n{said}" if said else ", and no hook said why."),
-                "Nothing was committed or staged. Mend what a hook or the signer objects to, and retry.",
-            )
-        return said
 
     def changed_since_head(self) -> dict[str, tuple[Blob | None, Blob | None]]:
         """Each path's old and new blob, from the HEAD that it remembers to the one now."""
@@ -196,6 +190,16 @@ class Checkout:
     def refresh_index(self) -> None:
         """Or git's plumbing would take each file that was staged by its blob for changed."""
         git(self.root, "update-index", "-q", "--refresh", allow=(0, 1, 128))
+
+    def _encoded(self, message: str) -> bytes:
+        """Git labels a message with this encoding, and does not convert it."""
+        encoding = git_text(self.root, "config", "i18n.commitEncoding") or "utf-8"
+        try:
+            return message.encode(encoding, errors="replace")
+        except LookupError:
+            raise GitError(
+                f"The commit's message cannot be written in {encoding}.", "Commit with git."
+            ) from None
 
     def _filtered(self, paths: Collection[str]) -> set[str]:
         """Those whose attributes ask for more than line endings."""

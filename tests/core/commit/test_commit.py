@@ -1,11 +1,12 @@
 import os
+import signal
 import subprocess
 
 import pytest
 
 from notedesk.core.store.apply import apply, record_observed
 from notedesk.core.store.plan import Acceptance, Actor, Change, Plan
-from support import commit, contents, git, host_of, run, write
+from support import NOTEDESK, commit, contents, git, host_of, run, until, write
 
 LONG = "# A\n\none\ntwo\nthree\nfour\nfive\n"
 NOTES = {"MEMORY.md": "- [A](a.md)\n- [B](b.md)\n", "a.md": LONG, "b.md": "# B\n\nSee [A](a.md).\n"}
@@ -72,7 +73,7 @@ def test_a_move_is_committed_and_other_work_is_left_alone(repo, notes, home):
     assert "a.md" in git(repo, "log", "-1", "--format=%s")
     assert (git(repo, "status", "--short"), contents(repo)) == (status, before)
     assert committed(repo, "code.py", "") == "2\n"
-    assert git(home / "origin", "rev-parse", "HEAD") == first
+    assert git(home / "origin", "--git-dir=.", "rev-parse", "HEAD") == first
     assert "no uncommitted change" in run("commit").out
 
 
@@ -295,3 +296,91 @@ def test_an_accepted_note_that_changed_again_is_said_to_stay_out(notes):
     result = commit_json("--accepted")
     assert not result["applied"]
     assert result["left"] == [{"path": "a.md", "why": "it has changed again since you accepted it"}]
+
+
+def started_commit(repo, hook_name):
+    """In a process group of its own, as a shell starts it, and stopped in a hook."""
+    hook(repo, hook_name, "touch .git/waiting; sleep 60")
+    process = subprocess.Popen(
+        [*NOTEDESK, "commit"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+    until((repo / ".git/waiting").exists)
+    return process
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGTERM])
+def test_an_interrupted_post_commit_hook_leaves_no_reverse_staged(repo, notes, number):
+    edit(notes, "a.md", "one", "ONE")
+    process = started_commit(repo, "post-commit")
+    os.killpg(process.pid, number)
+    said, _ = process.communicate()
+    assert "ONE" in committed(notes, "a.md") and not git(repo, "status", "--short")
+    assert "Committed 1 file" in said if number is signal.SIGINT else process.returncode == -number
+
+
+def test_the_index_follows_while_a_post_commit_hook_still_runs(repo, notes):
+    edit(notes, "a.md", "one", "ONE")
+    process = started_commit(repo, "post-commit")
+    until(lambda: "ONE" in committed(notes, "a.md", ""))
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    assert not git(repo, "diff", "--cached")
+
+
+def test_an_interrupted_pre_commit_hook_commits_and_stages_nothing(repo, notes):
+    edit(notes, "a.md", "one", "ONE")
+    process = started_commit(repo, "pre-commit")
+    os.killpg(process.pid, signal.SIGINT)
+    assert "interrupted" in process.communicate()[0]
+    assert committed(notes, "a.md") == committed(notes, "a.md", "") == LONG
+    assert not list(repo.glob(".git/notedesk-*"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--accepted"]])
+def test_what_a_failing_hook_mended_goes_in_at_the_next_try(repo, notes, flags):
+    if flags:
+        scribble(notes, "a.md", "one", "ONE!")
+        accept(notes, "a.md")
+    else:
+        edit(notes, "a.md", "one", "ONE!")
+    note = "docs/notes/a.md"
+    mend = f"tr -d '!' < {note} > .git/mended; cat .git/mended > {note}"
+    hook(repo, "pre-commit", f"if git show :{note} | grep -q '!'; then {mend}; exit 1; fi")
+    assert "hook changed a.md" in run("commit", *flags, code=1).err
+    assert "hook" not in commit_json(*flags)["message"]
+    assert committed(notes, "a.md") == LONG.replace("one", "ONE")
+    assert not git(repo, "status", "--short")
+
+
+def test_control_characters_in_a_name_are_spelled_out_in_the_message(repo, notes):
+    name = "e\x1b[31m\x07\u202e.md"
+    write(notes, {name: "# E\n"})
+    accept(notes, name)
+    run("commit", "--accepted")
+    assert git(repo, "log", "-1", "--format=%B") == "Notes: Accepted e^[[31m^G<U+202E>.md"
+
+
+def test_the_message_is_in_the_encoding_that_git_labels_it_with(repo, notes):
+    git(repo, "config", "i18n.commitEncoding", "ISO-8859-1")
+    edit(notes, "a.md", "one", "ONE")
+    run("commit", "-m", "Café")
+    assert git(repo, "log", "-1", "--encoding=UTF-8", "--format=%s") == "Café"
+
+
+def test_edits_stay_uncommitted_where_codex_looks_for_them(home):
+    memories = home / ".codex/memories"
+    first = commit(memories, {"memory_summary.md": "v1\n", "MEMORY.md": LONG})
+    edit(memories, "MEMORY.md", "one", "ONE")
+    assert "would hide them" in run("commit", "--tree", memories, code=1).err
+    assert git(memories, "rev-parse", "HEAD") == first
+
+
+def test_a_repository_around_codexs_memories_takes_commits(home):
+    memories = write(home / "dotfiles/memories", {"memory_summary.md": "v1\n", "MEMORY.md": LONG})
+    commit(home / "dotfiles", {})
+    edit(memories, "MEMORY.md", "one", "ONE")
+    assert paths("--tree", memories) == {"MEMORY.md": "edit"}
