@@ -19,6 +19,7 @@ from notedesk.core.merge.style import is_text, normalise
 from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.plan import Acceptance, Change, Plan
+from notedesk.core.text import count
 
 GARBLED = "Its conflict markers do not pair up, so the sides cannot be told apart."
 
@@ -123,7 +124,9 @@ class Conflict(MergeSource):
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         change = Change(self.file, self.path, self.working.content, content)
-        return Plan(title, (change,), by=answer.by)
+        later = self.working.later_sides
+        remark = f"It is still in conflict with {count(later, 'more side')}." if later else ""
+        return Plan(title, (change,), by=answer.by, remark=remark)
 
     def accepting(self, plan: Plan, host: Host, key: str, was: str = "") -> Plan:
         """With what the person has read of the file that it writes. `was` is its key until now."""

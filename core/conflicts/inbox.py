@@ -22,6 +22,7 @@ from notedesk.core.notes.source import line_at, text_of
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Plan
+from notedesk.core.text import count
 
 _ACTIONS = {Side.LOCAL: "keep_local", Side.SHARED: "take_shared"}
 
@@ -107,6 +108,8 @@ def _flags(conflict: Conflict) -> list[str]:
 
 
 def _progress(conflict: Conflict) -> str:
+    if later := conflict.working.later_sides:
+        return f"These are the first two sides, and {count(later, 'more side')} will follow."
     return {
         State.MARKED: "Whatever the file has outside its markers stays.",
         State.SETTLED: "It has since been settled in the file, but is not staged.",

@@ -6,11 +6,13 @@ from notedesk.core.items import Answer, SideName, SideNames
 from notedesk.core.merge.model import Side
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
+from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Plan
 
 _POSITIONS = {Side.LOCAL: "Upper text", Side.SHARED: "Lower text"}
 _SAYS_NOTHING = ("", "ours", "theirs")
+_JUJUTSU_CHANGE = lazy(r"([k-z]{8,32}(?:/\d{1,9})?) (?=[0-9a-f]{8})")
 
 
 class LeftMarkers(Conflict):
@@ -34,6 +36,8 @@ def names_in_markers(working: WorkingFile) -> SideNames:
         label = working.conflicts[0].labels[side] if working.conflicts else ""
         if label in _SAYS_NOTHING:
             return SideName(_POSITIONS[side])
+        if change := _JUJUTSU_CHANGE.match(label):
+            return SideName(change[1], label[change.end() :].strip(), is_literal=True)
         commit, bracket, subject = label.partition(" (")  # as a rebase writes it
         return SideName(commit, f"({subject}" if bracket else "", is_literal=True)
 

@@ -1,5 +1,6 @@
 """What a file in conflict holds now. Whatever a person has already done to it is kept."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -31,13 +32,17 @@ class WorkingFile(NamedTuple):
     sides: Sides
     conflicts: tuple[Marked, ...] = ()
 
+    @property
+    def later_sides(self) -> int:
+        return max((conflict.later_sides for conflict in self.conflicts), default=0)
+
 
 def read_markers(content: bytes) -> WorkingFile:
     """For a file of which nothing else is known."""
     text = normalise(content)
     conflicts = _outside_examples(text)
     texts = unmarked(text, conflicts)
-    is_whole = conflicts and not any(map(_stray_markers, (texts.local, texts.shared)))
+    is_whole = conflicts and not any(map(_stray_markers, _with_two_sides(text, conflicts)))
     state = State.MARKED if is_whole else State.GARBLED
     return WorkingFile(content, state, _styled(texts, content), tuple(conflicts))
 
@@ -55,7 +60,8 @@ def read_against(content: bytes | None, sides: Sides) -> WorkingFile:
     )
     texts = unmarked(text, conflicts)
     quoted = {marker[0] for version in versions for marker in marker_lines(version)}
-    if any(m[0] not in quoted for side in (texts.local, texts.shared) for m in marker_lines(side)):
+    left = (marker for side in _with_two_sides(text, conflicts) for marker in marker_lines(side))
+    if any(marker[0] not in quoted for marker in left):
         return WorkingFile(content, State.GARBLED, sides)
     if content is None or not conflicts:
         # Git leaves what was checked out where it cannot merge, and else the side that exists.
@@ -78,6 +84,13 @@ def _outside_examples(text: str) -> list[Marked]:
     prose = without_code(text) if conflicts else ""
     labels = [c.labels for c in conflicts if marker_lines(prose[c.start : c.end])]
     return [conflict for conflict in conflicts if conflict.labels in labels]
+
+
+def _with_two_sides(text: str, conflicts: Sequence[Marked]) -> tuple[str, str]:
+    """Each side's text, less the conflicts that rightly keep markers for their later sides."""
+    nothing = Texts("", None, "")
+    texts = unmarked(text, [c._replace(texts=nothing) if c.later_sides else c for c in conflicts])
+    return texts.local, texts.shared
 
 
 def _stray_markers(text: str) -> bool:

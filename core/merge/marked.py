@@ -1,9 +1,11 @@
-"""Reads conflict markers back, in any of git's styles."""
+"""Reads conflict markers back, in any of git's styles or Jujutsu's."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from notedesk.core.merge.markers import marker_lines
+from notedesk.core.merge import jujutsu
+from notedesk.core.merge.markers import ended, marker_lines
 from notedesk.core.merge.model import Side
 from notedesk.core.merge.three_way import Texts
 from notedesk.core.text import split_lines
@@ -16,20 +18,22 @@ class Marked(NamedTuple):
     end: int
     labels: dict[Side, str]
     texts: Texts
+    later_sides: int = 0  # beyond two. Each of the texts is then a conflict with those
 
 
 def marked_conflicts(text: str) -> Iterator[Marked]:
     """Those that are whole. Markers of another length inside one are part of its text."""
     opening = None
     for marker in marker_lines(text):
-        sign, _, label = marker[0].partition(" ")
+        sign = marker[0].partition(" ")[0]
         is_own = opening is not None and len(sign) == len(opening[0].partition(" ")[0])
         if sign[0] == "<" and (opening is None or is_own):
             opening = marker
         elif sign[0] == ">" and opening and is_own:
-            if texts := _parts(split_lines(text[opening.end() + 1 : marker.start()]), len(sign)):
-                labels = {Side.LOCAL: opening[0].partition(" ")[2], Side.SHARED: label}
-                yield Marked(opening.start(), marker.end() + 1, labels, texts)
+            lines = split_lines(text[opening.end() + 1 : marker.start()])
+            read = _of_jujutsu(opening, lines, marker) or _of_git(opening, lines, marker)
+            if read:
+                yield read if read.end >= len(text) else read._replace(texts=_ended(read.texts))
             opening = None
 
 
@@ -49,6 +53,45 @@ def unmarked(text: str, conflicts: Sequence[Marked]) -> Texts:
         whole(bases) if len(bases) == len(conflicts) else None,
         whole([c.texts.shared for c in conflicts]),
     )
+
+
+def _of_git(opening: re.Match[str], lines: list[str], closing: re.Match[str]) -> Marked | None:
+    (sign, _, upper), (_, _, lower) = (marker[0].partition(" ") for marker in (opening, closing))
+    if (texts := _parts(lines, len(sign))) is None:
+        return None
+    # Jujutsu can write this style too.
+    markers = [opening[0], closing[0], *(x.rstrip() for x in lines if x.startswith("|" * 7))]
+    if any(marker.endswith(jujutsu.NO_NEWLINE) for marker in markers):
+        local, base, shared = texts
+        texts = Texts(local[:-1], base and base[:-1], shared[:-1])
+    labels = {Side.LOCAL: upper, Side.SHARED: lower}
+    labels = {side: label.removesuffix(jujutsu.NO_NEWLINE) for side, label in labels.items()}
+    return Marked(opening.start(), closing.end() + 1, labels, texts)
+
+
+def _of_jujutsu(opening: re.Match[str], lines: list[str], closing: re.Match[str]) -> Marked | None:
+    size = len(opening[0].partition(" ")[0])
+    if (terms := jujutsu.read_terms(lines, size)) is None:
+        return None
+    (local, shared, *later), (base, *later_bases) = terms
+    last = own[0] if (own := jujutsu.CLOSING.match(closing[0])) else closing[0]
+
+    def text(term: jujutsu.Term) -> str:
+        if not later:
+            return term.text
+        first = term._replace(label=local.label)
+        return f"{opening[0]}\n{jujutsu.written([first, *later], later_bases, size)}{last}\n"
+
+    end = closing.start() + len(last) + (last == closing[0])
+    labels = {Side.LOCAL: local.label, Side.SHARED: shared.label}
+    return Marked(
+        opening.start(), end, labels, Texts(text(local), text(base), text(shared)), len(later)
+    )
+
+
+def _ended(texts: Texts) -> Texts:
+    """So that what follows the conflict keeps a line of its own."""
+    return Texts(ended(texts.local), texts.base and ended(texts.base), ended(texts.shared))
 
 
 def _parts(lines: list[str], size: int) -> Texts | None:
