@@ -10,7 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.markdown.links import is_markdown
-from notedesk.core.notes.copy_names import ConflictCopy, conflict_copy, is_mergetool_file
+from notedesk.core.notes.copy_names import (
+    ConflictCopy,
+    conflict_copy,
+    is_mergetool_file,
+    unsure_copy,
+)
 from notedesk.core.paths import MAX_FILE_BYTES, is_inside
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
@@ -46,7 +51,7 @@ class Folder:
             for found in pages:
                 if self.ignore and self._is_ignored(found.path):
                     continue
-                if copy := conflict_copy(found.path):
+                if copy := conflict_copy(found.path) or unsure_copy(found.path, self.root):
                     self.copies.add(copy)
                 else:
                     yield found

@@ -98,3 +98,37 @@ def test_a_copy_that_shared_has_too_is_not_taken_for_a_missing_note(site):
     site.share(files)
     write(site.tree, files)
     assert {path: item["subject"] for path, item in site.inbox().items()} == {"a.md": "copy"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a 2.md",
+        "a (1).md",
+        "a(1).md",
+        "a-LAPTOP.md",
+        "a-DESKTOP-4F7K2Q9.md",
+        "a-Jos-MacBook-Pro.md",
+    ],
+)
+def test_a_numbered_name_that_repeats_its_note_is_a_copy(tree, name):
+    reviewed(tree, NOTE)
+    write(tree, {"a.md": days(30), name: NOTE + "\nMore.\n"})
+    assert run("brief", "--json").json["paths"] == ["a.md"]
+    run("resolve", name, "--merge")
+    assert texts(tree) == {"a.md": days(30) + "\nMore.\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a 2.md", "# Logs\n\nA second chapter, which has a text of its own.\n"),
+        ("a 2.md", NOTE.replace("# Logs", "# Logs, part 2")),
+        ("a 2026.md", NOTE),
+        ("a-PROD.md", NOTE),
+        ("b 2.md", NOTE),
+    ],
+)
+def test_a_numbered_note_stays_a_note(tree, name, text):
+    write(tree, {"a.md": NOTE, name: text})
+    assert not inbox("copy") and name in run("brief", "--json").json["paths"]
