@@ -2,20 +2,25 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
+from shlex import quote
 
 import click
 
-from notedesk.cli.common import dry_run_option
+from notedesk.cli.common import dry_run_option, host_for
 from notedesk.cli.output import say, warn
 from notedesk.cli.plans import preview
 from notedesk.core.conflicts.given_files import GivenFiles
+from notedesk.core.conflicts.mergetool_backup import backup_withheld
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.run import git_text
-from notedesk.core.settings.host import open_host
-from notedesk.core.settings.places import xdg_folder
+from notedesk.core.settings.host import Host, open_host
+from notedesk.core.settings.maintainer import load_maintainer
+from notedesk.core.settings.places import NoTreeError, home_of, tree_around, xdg_folder
 from notedesk.core.setup.git_tools import global_plan, repository_plan
 from notedesk.core.store.apply import apply_unjournalled
+from notedesk.core.store.pruning import prune_when_due
 
 
 @click.command("mergetool")
@@ -36,7 +41,8 @@ def mergetool_command(
     if install != uninstall and not files:
         _register(install, everywhere, dry_run)
     elif len(files) == 4 and not (install or uninstall or everywhere or dry_run):
-        _resolve(GivenFiles(*files))
+        with backup_withheld(files[0], files[3], warn):
+            _resolve(GivenFiles(*files))
     else:
         raise UsageError(
             "Give four files and no option, or else --install or --uninstall.",
@@ -70,9 +76,32 @@ def _resolve(source: GivenFiles) -> None:
 
     # The file may belong to no tree. This empty one gives the settings, and a place for drafts.
     place = xdg_folder("STATE", os.environ) / "mergetool"
-    app = MergeTool(open_host(place, os.environ, Path.cwd(), creating=True), source)
+    here = _tree_here()
+    keeper = _keeper_of(source.file, here)
+    app = MergeTool(open_host(place, os.environ, Path.cwd(), creating=True), source, keeper)
     app.run()
     app.session.close()
-    if not app.is_written:
+    if app.written is None:
         warn(f"{source.label} was not written. Your choices so far are kept.")
         sys.exit(1)
+    if not app.written.is_empty:
+        tree = "" if here and here.tree == keeper.tree else f" --tree {quote(str(keeper.tree))}"
+        say(f"{app.written.title}. `notedesk undo{tree}` undoes it. {app.written.remark}".strip())
+        prune_when_due(keeper)
+
+
+def _tree_here() -> Host | None:
+    """The one that `undo` would take."""
+    with suppress(NoTreeError):
+        return host_for(None)
+    return None
+
+
+def _keeper_of(file: Path, here: Host | None) -> Host:
+    """Whose history gets the write: the file's own tree, or else the one at hand."""
+    if here and here.contains(file):
+        return here
+    folder = Path.cwd()
+    maintainer = load_maintainer(home_of(os.environ), os.environ)
+    around = tree_around(file.parent, os.environ, maintainer)
+    return here if here and not around else open_host(around or folder, os.environ, folder)

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from notedesk.core.conflicts.conflict import Conflict
@@ -11,10 +12,13 @@ from notedesk.core.conflicts.working_file import Sides, State, WorkingFile, read
 from notedesk.core.errors import UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError
-from notedesk.core.git.stop import read_stop
+from notedesk.core.git.stop import read_stop, stop_mark
 from notedesk.core.git.unmerged import unmerged
-from notedesk.core.items import SideName, SideNames
+from notedesk.core.hashing import digest_or_none
+from notedesk.core.items import Answer, SideName, SideNames
 from notedesk.core.paths import read_file
+from notedesk.core.store.plan import Plan
+from notedesk.core.store.staging import Staging
 
 
 class GivenFiles(Conflict):
@@ -24,6 +28,7 @@ class GivenFiles(Conflict):
     def __init__(self, local: Path, base: Path, other: Path, merged: Path) -> None:
         # Where both sides added the file, git gives an empty base.
         sides = Sides(_required(local), _required(base) or None, _required(other))
+        self._given = local, base, other, merged
         file, content = Path(os.path.realpath(merged)), read_file(merged)
         working = (
             read_against(content, sides)
@@ -31,17 +36,30 @@ class GivenFiles(Conflict):
             else WorkingFile(content, State.UNTOUCHED, sides)
         )
         super().__init__(str(file), str(merged), file, working)
+        self._staging: Staging | None = None
         self._names = self._names_from_git() or self._names_from_files(local, base, other)
 
     @property
     def names(self) -> SideNames:
         return self._names
 
+    def again(self) -> "GivenFiles":
+        """As the files are now."""
+        return GivenFiles(*self._given)
+
+    def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
+        """Staged by us and not only by git, so that an undo brings the conflict back."""
+        plan = super().write(content, title, answer)
+        if self._staging is None:
+            return plan
+        return replace(plan, staging=(self._staging._replace(settled=digest_or_none(content)),))
+
     def _names_from_git(self) -> SideNames | None:
         if root := repository_root(self.file.parent):
             name = str(self.file.relative_to(root))
             with suppress(GitError):
                 if stages := unmerged(root).get(name):
+                    self._staging = Staging(str(root), name, stages, stop_mark(root), None)
                     stop = read_stop(root, name, stages)
                     return side_names(stop, has_base=self.working.sides.base is not None)
         return None

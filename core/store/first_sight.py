@@ -85,7 +85,9 @@ class FirstSight:
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._file, timeout=_PATIENCE, isolation_level=None)) as database:
+            with closing(
+                sqlite3.connect(self._file, timeout=_PATIENCE, isolation_level=None)
+            ) as database:
                 yield database
         except sqlite3.OperationalError as error:
             raise NotedeskError(

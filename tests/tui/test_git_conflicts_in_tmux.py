@@ -1,7 +1,12 @@
+import os
+import shlex
+import signal
+import subprocess
+
 import pytest
 from conflicted import INDEX, NOTE, continued, days, forked, stopped
 
-from support import git, run, texts, until, workbench, write
+from support import NOTEDESK, git, run, texts, until, workbench, write
 
 ENTRIES = "- [Backups](backups.md): nightly\n", "- [Proxy](proxy.md): its port\n"
 
@@ -108,3 +113,60 @@ async def test_a_pass_leaves_no_edit_that_would_keep_a_rebase_from_continuing(ro
         await desk.press("S", "a")
     assert not list((notes / "ledger").iterdir())
     assert_git_continues(root, notes, "rebase")
+
+
+LATE = "\nAn agent's late line.\n"
+
+
+@pytest.fixture
+def open_tool(root, notes, terminal):
+    """`git mergetool`, on a note that an agent has appended to since it opened."""
+    run("mergetool", "--install")
+    stop(root, "merge")
+    screen = terminal("-c", "git mergetool; echo ended; read line", program=["sh"])
+    screen.sees("1 undecided")
+    screen.press("s")
+    screen.sees("ready: w writes")
+    with (notes / "logs.md").open("a") as note:
+        note.write(LATE)
+    return screen
+
+
+@pytest.mark.parametrize("way", ["q", "C-c", signal.SIGHUP, signal.SIGKILL])
+def test_a_late_line_outlives_every_way_of_giving_up(root, notes, open_tool, way):
+    before = texts(notes)["logs.md"]
+    if isinstance(way, str):
+        open_tool.press(way)
+    else:
+        pid = open_tool.pid
+        while below := subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout:
+            pid = int(below.split()[0])
+            if b"notedesk" in subprocess.check_output(["ps", "-o", "args=", "-p", str(pid)]):
+                break
+        os.kill(pid, way)
+    open_tool.sees("ended")
+    assert texts(notes)["logs.md"] == before and git(root, "ls-files", "-u")
+
+
+@pytest.mark.parametrize("key", ["w", "r"])
+def test_a_late_line_is_merged_and_undo_brings_the_conflict_back(root, notes, open_tool, key):
+    before = texts(notes)["logs.md"]
+    open_tool.press(key)
+    open_tool.sees("changed on disk")
+    open_tool.press("w")
+    open_tool.sees("ended")
+    assert texts(notes)["logs.md"] == days(14) + LATE and not git(root, "ls-files", "-u")
+    run("undo")
+    assert texts(notes)["logs.md"] == before and git(root, "ls-files", "-u")
+
+
+def test_a_write_outside_any_tree_names_its_undo(home, terminal):
+    write(home, {"l": days(30), "b": NOTE, "o": days(14), "m": days(30)})
+    command = f"{shlex.join(NOTEDESK)} mergetool l b o m; read line"
+    screen = terminal("-c", command, program=["sh"], size=(200, 24))
+    screen.sees("l local s other")
+    screen.press("s", "w")
+    screen.sees(f"`notedesk undo --tree {home}`")
+    assert (home / "m").read_text() == days(14)
+    run("undo", "--tree", home)
+    assert (home / "m").read_text() == days(30)
