@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.desk.inventory import Kind, Standing, Tags
+from notedesk.core.index.query import parts_of
 from notedesk.core.notes.status import ENDED, OPEN
 
 SYNTAX = (
@@ -45,7 +46,7 @@ class Offer(NamedTuple):
 
 class Query:
     def __init__(self, text: str) -> None:
-        self._parts = text.split()
+        self._parts = parts_of(text)
         self.terms = [part for part in self._parts if part.lower().startswith(_PREFIXES)]
         self.words = " ".join(part for part in self._parts if part not in self.terms)
         self.unknown = [term for term in self.terms if _test(term) is None]

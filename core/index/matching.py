@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from notedesk.core.index.query import Sought
 from notedesk.core.index.search import telling_terms
 from notedesk.core.index.terms import searchable
 from notedesk.core.notes.note_index import Matches
@@ -36,19 +37,22 @@ def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = Non
 
 def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> Line:
     """The line that holds most of the query. Entries for the notes in `shown` are passed over."""
-    words = searchable(query).split()
+    sought = Sought(query)
+    words = [*sought.words, *sought.quoted]
     stems = [
         term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)] for term in telling_terms(query)
     ]
     # A stem counts for more than a word, which may be a mere "the".
     weights = {p: (len(words) + 1) * stems.count(p) + words.count(p) for p in {*words, *stems}}
     names = [form.format(searchable(stem(path))) for path in shown for form in ("{}.md", "[[{}")]
-    best, most, perfect = Line(1, False, False), 0, sum(weights.values())
+    of_a_phrase = sum(weights.values())
+    best, most, perfect = Line(1, False, False), 0, of_a_phrase * (1 + len(sought.phrases))
     for number, line in enumerate(map(searchable, lines), 1):
         score = sum(weight for part, weight in weights.items() if part in line)
+        score += sum(of_a_phrase for phrase in sought.phrases if phrase.search(line))
         if score > most and not any(name in line for name in names):
             has_stem = any(part in line for part in stems)
-            best, most = Line(number, all(word in line for word in words), has_stem), score
+            best, most = Line(number, sought.is_in(line), has_stem), score
             if score == perfect:
                 break
     return best

@@ -6,7 +6,7 @@ from itertools import islice
 
 from notedesk.core.hashing import digest
 from notedesk.core.index.codec import storable
-from notedesk.core.index.database import writing
+from notedesk.core.index.database import Database
 from notedesk.core.index.rows import Rows, Text, rows_of
 from notedesk.core.index.scan import Folder, Found, unreadable
 from notedesk.core.notes.note_index import Trait
@@ -19,23 +19,23 @@ _COLUMNS = "path, stamp, digest, traits, status, day, modified, header_keys"
 Outcome = Rows | tuple[Found, str]
 
 
-def refresh(connection: sqlite3.Connection, folder: Folder, progress: Progress | None) -> None:
-    gone: dict[str, int | None] = dict(connection.execute("SELECT path, stamp FROM pages"))
+def refresh(database: Database, folder: Folder, progress: Progress | None) -> None:
+    gone: dict[str, int | None] = dict(database.reader.execute("SELECT path, stamp FROM pages"))
     changed = [
         found
         for found in folder.scan()
         if gone.pop(storable(found.path), None) != found.stamp or found.stamp is None
     ]
     if gone:
-        with writing(connection):
+        with database.writing() as connection:
             for path in gone:
                 _remove(connection, path)
-    work = [(found, _known_digest(connection, found)) for found in sorted(changed)]
+    work = [(found, _known_digest(database.reader, found)) for found in sorted(changed)]
     outcomes = parallel_map(lambda job: _read(folder, *job), work)
     for done, batch in enumerate(_batches(outcomes)):
         if progress and done:
             progress(f"reading notes {done * _BATCH * 100 // len(work)}%")
-        with writing(connection):
+        with database.writing() as connection:
             _store(connection, batch)
 
 

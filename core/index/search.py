@@ -1,10 +1,11 @@
-"""Ranks pages by BM25, and finds those that hold every word of a query."""
+"""Ranks pages by BM25, and finds those that hold every word and phrase of a query."""
 
 import sys
 from collections.abc import Collection, Iterable
 from itertools import chain, islice
 
 from notedesk.core.index.codec import restored, storable, to_json
+from notedesk.core.index.query import Sought
 from notedesk.core.index.reading import Reading
 from notedesk.core.index.terms import identifier_parts, searchable, terms_of
 from notedesk.core.notes.note_index import Matches
@@ -24,9 +25,10 @@ FILLER = frozenset(_FILLER.split())
 def search(
     reading: Reading, query: str, limit: int, last: Collection[str], among: Collection[str] | None
 ) -> Matches:
-    words = list(dict.fromkeys(storable(searchable(query)).split()))
-    if not words:
+    sought = Sought(storable(query))
+    if not (words := [*sought.words, *sought.quoted]):
         return Matches([], [])
+    reading.make_sure()
     limit = min(limit, sys.maxsize)
     ranked = _ranked(reading, query)
     goes_last, candidates = _ids(reading, last), _candidates(reading, words)
@@ -37,8 +39,8 @@ def search(
     # Those that hold a word only inside another have no score, and stay in order of path.
     in_order = dict.fromkeys(chain((page for page in ranked if page in candidates), candidates))
     ordered = sorted(in_order, key=goes_last.__contains__)
-    hits = list(islice((page for page in ordered if _holds(reading, page, words)), limit))
-    others = (page for page in ranked if not (page in candidates and _holds(reading, page, words)))
+    hits = list(islice((page for page in ordered if _holds(reading, page, sought)), limit))
+    others = (page for page in ranked if not (page in candidates and _holds(reading, page, sought)))
     closest = list(islice(others, limit)) if len(hits) < limit else []
     return Matches(
         _paths(reading, hits), _paths(reading, sorted(closest, key=goes_last.__contains__))
@@ -92,12 +94,16 @@ def _candidates(reading: Reading, words: list[str]) -> dict[int, None]:
     return dict.fromkeys(reading.rows(statement, parameters, int))
 
 
-def _holds(reading: Reading, page: int, words: list[str]) -> bool:
+def _holds(reading: Reading, page: int, sought: Sought) -> bool:
+    if sought.phrases:
+        return any(
+            reading.rows("SELECT name, body FROM texts WHERE page = ?", [page], sought.is_in)
+        )
     statement = (
         "SELECT 1 FROM texts WHERE page = ? AND NOT EXISTS "
         "(SELECT 1 FROM json_each(?) WHERE NOT (instr(name, value) OR instr(body, value)))"
     )
-    return bool(reading.rows(statement, [page, to_json(words)]))
+    return bool(reading.rows(statement, [page, to_json(sought.words)]))
 
 
 def _paths(reading: Reading, pages: Iterable[int]) -> list[str]:

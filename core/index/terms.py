@@ -6,7 +6,8 @@ from notedesk.core.regexes import lazy
 
 _ACCENTS = lazy("[\u0300-\u036f]")
 # These scripts put no space between words, so each pair of characters is a term.
-_UNSPACED = lazy("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
+UNSPACED_LETTERS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_UNSPACED = lazy(f"[{UNSPACED_LETTERS}]+")
 _SEPARATOR = lazy(r"[^\w\x00-\x7f]")
 _HUMP = lazy(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z][A-Z])(?=[a-z]{2}))")
 _IDENTIFIER = lazy(r"(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9]{0,40}?[A-Z][a-z][A-Za-z0-9]{0,80}+")

@@ -1,13 +1,15 @@
 import os
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 import time
 
 import pytest
 
-from notedesk.core.index import refresh
+from notedesk.core.index import refresh, seal
 from notedesk.core.index.opening import LARGE, read_tree
 from support import NOTEDESK, TOKEN, contents, host_of, run, write
 
@@ -120,3 +122,78 @@ def test_a_hurried_reading_of_a_large_tree_says_that_it_is_not_fresh(tree):
     write(tree, {"new.md": "Text.\n"})
     hurried = read_tree(host_of(tree), hurried=True)
     assert not hurried.is_fresh and not hurried.has("new.md")
+
+
+def zero(file, at, length):
+    """As a disk would, which leaves the time of writing alone."""
+    before = file.stat()
+    with file.open("r+b") as opened:
+        opened.seek(at)
+        opened.write(bytes(length))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def spoil(tree, word):
+    """Zero the word wherever it is stored, which leaves every page well formed."""
+    files = database(tree), seal.log_of(database(tree))
+    places = [(f, hit.start()) for f in files for hit in re.finditer(word, f.read_bytes())]
+    assert places
+    for file, at in places:
+        zero(file, at, len(word))
+
+
+def hits(tree, word):
+    return read_tree(host_of(tree)).index.search(word, 99, ()).hits
+
+
+@pytest.mark.parametrize("quickly_read", [0, 2**30], ids=["large", "small"])
+def test_no_damaged_page_changes_an_answer(tree, monkeypatch, quickly_read):
+    monkeypatch.setattr(seal, "_QUICKLY_READ", quickly_read)
+    write(tree, {f"n{n}.md": f"# Note {n}\n\n{'Backups run. ' * 30}\n" for n in range(10)})
+    expected, rng = hits(tree, "backups"), random.Random(0)
+    for page in range(database(tree).stat().st_size // 4096):
+        zero(database(tree), page * 4096 + rng.choice([0, 2048, 3584]), 512)
+        assert hits(tree, "backups") == expected and len(expected) == 10
+
+
+def test_damage_is_noticed_in_the_log_and_by_a_reading_that_is_open(tree):
+    earlier = read_tree(host_of(write(tree, NOTES)))  # it keeps what follows in the log
+    shown = read_tree(host_of(write(tree, {"z.md": "Zebras graze.\n"})))
+    spoil(tree, b"zebra")
+    assert shown.index.search("zebras", 9, ()).hits == hits(tree, "zebras") == ["z.md"]
+    assert earlier.has("a.md")
+
+
+def test_neither_edits_nor_a_killed_writer_make_it_start_again(tree):
+    write(tree, NOTES)
+    subprocess.run([*NOTEDESK, "check"], capture_output=True)
+    write(tree, {"z.md": "Zebras.\n"})
+    script = (
+        "import os, notedesk.core.index.seal as seal, notedesk.cli.main as cli;"
+        "seal.Seal.renew = lambda _: os._exit(9); cli.main()"
+    )
+    with database(tree).open() as first:
+        assert subprocess.run([sys.executable, "-c", script, "search", "x"]).returncode == 9
+        for word in ("zebras", "okapis"):
+            write(tree, {"y.md": "Okapis.\n"})
+            assert subprocess.check_output([*NOTEDESK, "search", word])[1:4] == b".md"
+        assert os.path.samestat(os.fstat(first.fileno()), database(tree).stat())
+
+
+WITHOUT_FTS5 = """
+class Connection(sqlite3.Connection):
+    def execute(self, statement, *rest):
+        return super().execute(statement.replace("fts5", "absent"), *rest)
+sqlite3.connect = functools.partial(sqlite3.connect, factory=Connection)
+"""
+
+
+@pytest.mark.parametrize(
+    ("setup", "lack"),
+    [("sqlite3.sqlite_version_info = (3, 34, 1)", "too old"), (WITHOUT_FTS5, "without FTS5")],
+    ids=["old", "no FTS5"],
+)
+def test_a_sqlite_that_will_not_do_is_refused_in_a_sentence(tree, setup, lack):
+    script = f"import functools, sqlite3\n{setup}\nfrom notedesk.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, "check"], capture_output=True, text=True)
+    assert done.returncode == 1 and lack in done.stderr and "Traceback" not in done.stderr

@@ -84,3 +84,46 @@ def test_a_lone_accent_matches_nothing_and_a_limit_may_be_huge(tree):
     write(tree, NOTES)
     assert found("\u0301") == [[], []]
     assert run("search", "-n", "9" * 30, "nightly").out.startswith("migrations.md:4")
+
+
+PHRASES = {
+    "plain.md": "# One\n\nThe backup is slow.\nBackups run nightly, don’t they?\n",
+    "wrapped.md": "# Two\n\n> Backups **run**\n> nightly on the NAS.\n",
+    "apart.md": "# Three\n\nNightly backups rerun nightly, or run not nightly. Use c++ code.\n",
+    "text.md": "# Four\n\nType is:local OR NEAR(x) here. 部署之前必须运行\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        *((f"{a}run nightly{b}", "plain wrapped") for a, b in ('""', "“”", "„“", "''", "‘’", "«»")),
+        ('" RUN  Nightly "?', "plain"),
+        ('nas "run nightly"', "wrapped"),
+        ('"run nightly" "is slow"', "plain"),
+        ('"nightly run"', ""),
+        ('"run night"', ""),
+        ('"run nightly', "apart plain wrapped"),
+        ("run nightly”", "apart plain wrapped"),
+        ('"backup"', "plain"),
+        ("'don't they'", "plain"),
+        ('"c++ code"', "apart"),
+        ('"or near(x)"', "text"),
+        ('"slow" OR "nas"', ""),
+        ('"之前必须"', "text"),
+    ],
+)
+def test_a_phrase_in_quotation_marks_is_found_as_it_stands(tree, query, names):
+    write(tree, PHRASES)
+    assert sorted(found(query)[0]) == [f"{name}.md" for name in names.split()]
+
+
+async def test_a_phrase_stands_beside_filters_and_is_none_itself(tree):
+    write(tree, PHRASES)
+    assert "plain.md:4: Backups run" in run("search", '"run nightly"').out
+    async with workbench(tree) as desk:
+        await desk.press("2")
+        await desk.pick('is:note "run nightly" slow')
+        assert "1 match" in desk.text and "plain.md" in desk.cursor
+        await desk.pick('"type is:local or"')
+        assert "1 match" in desk.text and "text.md" in desk.cursor
