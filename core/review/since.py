@@ -9,16 +9,9 @@ from notedesk.core.git.objects import read_blobs
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import git, git_text
 from notedesk.core.markdown.links import is_markdown
-from notedesk.core.notes.dates import parse_date
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
-
-# Git reads any text at all as a date, and nonsense as "now".
-_AGO = lazy(
-    r"(?i)yesterday|(\d{1,4})[ .]?(h|d|w|m|y)(?:ours?|ays?|eeks?|onths?|ears?)?(?:[ .]ago)?"
-)
-_UNITS = {"h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
+from notedesk.core.review.moments import read_moment
 
 
 def texts_since(tree: Tree, since: str) -> dict[str, bytes | None]:
@@ -44,29 +37,15 @@ def _commit_for(root: Path, since: str) -> str:
         root, "rev-parse", "--verify", "-q", "--end-of-options", f"{since}^{{commit}}"
     ):
         return commit
-    commit = git_text(
-        root, "rev-list", "-1", "--first-parent", f"--before={_moment(since)}", "HEAD"
-    )
+    moment = read_moment(since, datetime.now())
+    # In seconds, since git takes a date before 1970 or after 2099 for "now".
+    seconds = 0 if moment.year < 1970 else int(moment.replace(min(moment.year, 2096)).timestamp())
+    commit = git_text(root, "rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD")
     if not commit and git_text(root, "rev-parse", "--is-shallow-repository") == "true":
         raise UsageError(
             f"This shallow clone does not go back to {since}.", "Run `git fetch --unshallow`."
         )
     return commit
-
-
-def _moment(since: str) -> str:
-    if ago := _AGO.fullmatch(since.strip()):
-        return f"{ago[1]} {_UNITS[ago[2].lower()]} ago" if ago[1] else "1 day ago"
-    try:
-        return datetime.fromisoformat(since).isoformat()
-    except ValueError:
-        day, problem = parse_date(since)
-    if day is None:
-        raise UsageError(
-            problem or f"{since} is neither a commit nor a date.",
-            "Try 2026-03-01, `2 weeks` or HEAD~20.",
-        )
-    return f"{day}T00:00:00"
 
 
 def _names(listing: bytes) -> set[str]:
