@@ -57,6 +57,8 @@ class FileEdit(NamedTuple):
     path: str
     old: str | None
     new: str | None
+    was_executable: bool = False
+    is_executable: bool = False
 
 
 class Drafter:
@@ -134,10 +136,7 @@ class Drafter:
             )
         name = _skill_name(path)
         old, new = self._skills.shared(name), self._skills.local(name)
-        edits = [
-            FileEdit(f"{name}/{file}", _text(old, file), _text(new, file))
-            for file in sorted(new.files if new else ())
-        ]
+        edits = [_edit(name, file, old, new) for file in sorted(new.files if new else ())]
         return self._plan(
             target="skills",
             title=f"Add the skill {name}",
@@ -240,10 +239,15 @@ def _own_edits(divergence: Divergence, there: str) -> list[FileEdit]:
         whole, block = text_of(surrounding), _text(old) or ""
         was, now = (whole.replace(block, _text(version) or "") for version in (old, new))
         return [FileEdit(SHARED_FILE, was, now)]
-    return [
-        FileEdit("/".join(filter(None, (there, name))), _text(old, name), _text(new, name))
-        for name in sorted({*old.files, *new.files})
-    ]
+    return [_edit(there, name, old, new) for name in sorted({*old.files, *new.files})]
+
+
+def _edit(path: str, name: str, old: Version | None, new: Version | None) -> FileEdit:
+    """Of one file of a path."""
+    modes = (bool(version and name in version.executable) for version in (old, new))
+    return FileEdit(
+        "/".join(filter(None, (path, name))), _text(old, name), _text(new, name), *modes
+    )
 
 
 def _text(version: Version | None, name: str = WHOLE) -> str | None:
@@ -252,11 +256,26 @@ def _text(version: Version | None, name: str = WHOLE) -> str | None:
 
 
 def _patch(edit: FileEdit, hide: Callable[[str], str]) -> str:
-    path, old, new = edit
+    path, old, new = edit.path, edit.old, edit.new
     name = f"{path}\t" if " " in path else path  # git reads a name with spaces up to a tab
     old_name = "/dev/null" if old is None else f"a/{name}"
     new_name = "/dev/null" if new is None else f"b/{name}"
     before, after = (split_lines(hide(text or "")) for text in (old, new))
     lines = list(unified_diff(before, after, old_name, new_name))
-    lines = [f"diff {path}\n", *lines] if lines else []  # parts the files when git recounts lines
+    if modes := _modes(edit):
+        lines = [f"diff --git a/{path} b/{path}\n", *modes, *lines]
+    elif lines:
+        lines = [f"diff {path}\n", *lines]  # parts the files when git recounts lines
     return "".join(x if x.endswith("\n") else f"{x}\n\\ No newline at end of file\n" for x in lines)
+
+
+def _modes(edit: FileEdit) -> list[str]:
+    """What the changed lines cannot tell: that a file runs, or that an empty one comes or goes."""
+    old, new = (
+        f"mode 100{755 if runs else 644}\n" for runs in (edit.was_executable, edit.is_executable)
+    )
+    if edit.old is None:
+        return [f"new file {new}"] if edit.is_executable or edit.new == "" else []
+    if edit.new is None:
+        return [] if edit.old else [f"deleted file {old}"]
+    return [f"old {old}", f"new {new}"] if old != new else []

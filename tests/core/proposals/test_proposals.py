@@ -256,3 +256,29 @@ def test_a_drafts_name_alone_shows_it(site):
     drafted = draft("clock.md")
     assert drafted["text"] in run("propose", drafted["draft"]).out
     assert draft(drafted["draft"]) == run("propose", "--json").json["drafts"][0]
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_skill_keeps_its_modes_and_its_empty_files(site, is_shared):
+    site.share({})
+    scripts = {f"ship/{name}": f"echo {name}\n" for name in ("gains", "loses", "stays", "edited")}
+    write(site.skills, {"other/SKILL.md": "Other.\n"})
+    if is_shared:
+        write(site.skills, scripts | {"ship/SKILL.md": "Ship.\n", "ship/gone": ""})
+        for name in ("loses", "stays"):
+            (site.skills / "ship" / name).chmod(0o755)
+    site.share_skills({})
+    run("sync")
+    added = {"ship/bin/run it é.sh": "echo\n", "ship/__init__.py": "", "ship/SKILL.md": "Ship.\n"}
+    edits = {"ship/edited": "echo anew\n", "ship/stays": "echo still\n"}
+    skills = write(site.home / ".codex/skills", scripts | added | edits)
+    (skills / "ship/gone").unlink(missing_ok=True)
+    running = {"ship/gains", "ship/stays", "ship/edited", "ship/bin/run it é.sh"}
+    for name in scripts | added:
+        (skills / name).chmod(0o755 if name in running else 0o644)
+    send(draft("ship"), "branch")
+    git(site.skills, "merge", "-q", branches(site.skills)[0])
+    assert texts(site.skills / "ship") == texts(skills / "ship")
+    assert {n for n in scripts | added if (site.skills / n).stat().st_mode & 0o100} == running
+    run("sync")
+    assert "ship" not in run("propose").out
