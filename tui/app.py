@@ -16,6 +16,7 @@ from textual.screen import Screen
 from notedesk.core.errors import NotedeskError
 from notedesk.core.settings.host import Host
 from notedesk.tui.actions import OPEN_A_FIELD
+from notedesk.tui.escapes import keep_escapes
 from notedesk.tui.key_screen import INTERRUPTS, STYLES, KeyScreen, key_name
 from notedesk.tui.screens.base import ActionScreen
 from notedesk.tui.screens.main import MainScreen
@@ -40,6 +41,7 @@ class Workbench(App[Path]):
         """`start_at` is the id of an item for the cursor."""
         # Without `ansi_color` here, NO_COLOR turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True)
+        keep_escapes()
         self.session = Session(host, app=self, display=self)
         self.theme = "ansi-light" if self.session.theme.light else "ansi-dark"
         self._start_at = start_at
@@ -118,11 +120,11 @@ class Workbench(App[Path]):
             return
         if key in INTERRUPTS:
             self._quit()
+        elif key.startswith("alt+") and not screen.takes_text:
+            # Escape and one key, arriving together, look just the same.
+            self.say("Nothing was done: that was Alt, or a key too close to Escape.", Tone.CAUTION)
         else:
-            # Escape and the next key, arriving together, look just like Alt. So that neither
-            # decides anything, it is Escape alone; where text is typed, it is the field's.
-            is_escape = key.startswith("alt+") and not screen.takes_text
-            await screen.press("escape" if is_escape else key)
+            await screen.press(key)
 
     def _paste(self, text: str) -> None:
         self._top_screen.paste(text)

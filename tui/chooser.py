@@ -8,6 +8,7 @@ from textual.app import App
 
 from notedesk.core.settings.options import Settings
 from notedesk.tui.actions import Keymap
+from notedesk.tui.escapes import keep_escapes
 from notedesk.tui.key_screen import INTERRUPTS, STYLES, key_name
 from notedesk.tui.screens.trees import TreeList
 from notedesk.tui.theme import Theme
@@ -25,6 +26,7 @@ class Chooser(App[Path]):
         self, names: Mapping[Path, str], settings: Settings, environment: Mapping[str, str]
     ) -> None:
         super().__init__(ansi_color=True)
+        keep_escapes()
         theme = Theme(settings.theme, environment)
         self.theme = "ansi-light" if theme.light else "ansi-dark"
         self._list = TreeList(theme, Keymap(settings.keys), Workers(self), environment, names)

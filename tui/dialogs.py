@@ -10,6 +10,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from notedesk.core.guard import safe
+from notedesk.core.index.query import Sought
 from notedesk.core.index.terms import searchable
 from notedesk.tui.actions import Keymap, Scope
 from notedesk.tui.blocks import Block
@@ -127,8 +128,8 @@ class Picker(Dialog):
     def _narrow(self) -> None:
         query = searchable(self._field.input.value)
         if query != self._query:
-            self._query, words = query, query.split()
-            options = [o for o in self._options if all(w in searchable(" ".join(o)) for w in words)]
+            self._query, sought = query, Sought(query)
+            options = [o for o in self._options if sought.is_in(searchable(" ".join(o)))]
             self._list.show([ListRow(option.value, option) for option in options], _draw_option)
 
 
@@ -150,6 +151,7 @@ class Dialogs:
         await self._app.push_screen(screen)
         screen.take_focus()
         await self._keys.run_until(lambda: screen.is_finished)
+        screen.stop_work()
         await self._app.pop_screen()
 
     async def show(self, title: str, blocks: Sequence[Block]) -> None:

@@ -51,5 +51,8 @@ class KeyScreen(Screen[None]):
         if isinstance(field := self.focused, Input):
             field.replace(next(iter(text.splitlines()), ""), *field.selection)
 
+    def stop_work(self) -> None:
+        """Called as it closes, which may be before anything that it asked for has come."""
+
     def save_work(self) -> None:
         """Called when the terminal is closing."""

@@ -100,3 +100,46 @@ def test_a_restored_note_gets_its_entry_back(tree):
     run("note", "retire", "a", "--why", "Wrong")
     run("note", "restore", "a")
     assert texts(tree) == memory("b", "a")
+
+
+async def test_marking_all_takes_the_matches_and_not_the_closest(tree):
+    matches = {f"m{n}.md": "Proxy route.\n" for n in range(11)}
+    closest = {f"c{n}.md": "Proxy.\n" for n in range(10)}
+    async with workbench(write(tree, matches | closest)) as desk:
+        await desk.press("2")
+        await desk.pick("proxy zebra")
+        await desk.press("*")
+        assert "none was marked" in desk.words
+        await desk.pick("proxy route")
+        assert "11 matches" in desk.text
+        await desk.press("*", "A", "y")
+    assert set(texts(tree)) == {*closest, *(f"archive/{name}" for name in matches)}
+
+
+async def test_a_note_that_a_filter_hides_is_no_longer_marked(tree):
+    async with workbench(write(tree, {"a.md": "Apples.\n", "b.md": "Berries.\n"})) as desk:
+        await desk.press("2", "*")
+        await desk.pick("berries")
+        assert "no longer marked" in desk.words
+        await desk.press("D", "y")
+    assert set(texts(tree)) == {"a.md"}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["space space / b . m d enter a y", "/ b . m d enter A y", "j space j A y"],
+    ids=["hidden marks", "all under a filter", "all with marks"],
+)
+async def test_the_inbox_decides_only_what_is_listed_and_marked(tree, keys):
+    write(tree, {"first.md": "Text.\n"})
+    run("changes")
+    async with workbench(write(tree, {f"{n}.md": f"Of {n}.\n" for n in "abc"})) as desk:
+        await desk.press(*keys.split())
+    assert {c["path"] for c in run("changes", "--json").json["changes"]} == {"a.md", "c.md"}
+
+
+async def test_folding_a_group_unmarks_its_items(site):
+    site.diverge("a.md", "Keep 7.\n", "Keep 30.\n", "Keep 14.\n")
+    async with workbench(site.tree) as desk:
+        await desk.press("d", "g", "enter", "j", "space", "g", "enter", "S")
+        assert "No item is under the cursor" in desk.words

@@ -277,6 +277,7 @@ class MainScreen(ActionScreen):
             self._show_rows([])
 
     def _show_rows(self, rows: Sequence[ListRow], keys: Sequence[str] = ()) -> None:
+        self.view.keep_marks_among(rows)
         self._list.show(rows, self.view.draw, *(keys or self._list.keys_from_cursor()))
         self._arrange()
         self.show_progress()

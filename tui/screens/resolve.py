@@ -84,6 +84,9 @@ class ResolveScreen(ActionScreen):
     def on_resize(self) -> None:
         self._show()
 
+    def stop_work(self) -> None:
+        self._background_work.cancel()
+
     @property
     def mover(self) -> Mover:
         return self._view.active_pane
@@ -422,6 +425,7 @@ class ResolveScreen(ActionScreen):
 
     def _show(self, keep_place: bool = False) -> None:
         hunk = self._current
+        self.set_class(self._view.is_wide, "-wide")
         self._view.show(
             self.source,
             self.draft,

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
+from notedesk.core.index.query import Sought
 from notedesk.core.index.terms import searchable
 from notedesk.core.items import Answer, MergeSource
 from notedesk.core.paths import read_file
@@ -64,6 +65,8 @@ class View:
         self.screen = screen
         self.dialogs = session.dialogs
         self.query = ""
+        self.marked: set[str] = set()  # the keys of rows, and only of those that are listed
+        self._listed_for = ""
 
     def rows(self) -> Sequence[ListRow]:
         raise NotImplementedError
@@ -95,11 +98,18 @@ class View:
 
     def clear(self) -> None:
         self.query = ""
+        self.marked.clear()
+
+    def keep_marks_among(self, rows: Sequence[ListRow]) -> None:
+        """A key must not take what a filter or a folded group hides."""
+        hidden = self.marked and self.marked.difference(row.key for row in rows)
+        self.marked -= hidden
+        if hidden and self.query != self._listed_for:
+            self.session.say("What the filter hides is no longer marked.")
+        self._listed_for = self.query
 
     def matches(self, *texts: str) -> bool:
-        return not self.query or all(
-            w in searchable(" ".join(texts)) for w in searchable(self.query).split()
-        )
+        return not self.query or Sought(self.query).is_in(*map(searchable, texts))
 
     async def do_brief(self) -> None:
         await self.dialogs.show(*await self.session.work(partial(_brief, self.session.snapshot)))

@@ -64,8 +64,7 @@ class ChecksView(ItemsView):
         return [*offered[:1], ("apply_all", "fix all"), *offered[1:]] if fixable else offered
 
     async def do_apply_all(self) -> None:
-        await self.catch_up()
-        fixable = {item.id: item for item in self.shown() if item.facts["fixable"]}
+        fixable = {item.id: item for item in await self.take_all() if item.facts["fixable"]}
         if not fixable:
             raise NotedeskError("None of these has a mechanical fix.", "Decide them one by one.")
         snapshot = self.session.snapshot

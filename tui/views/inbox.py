@@ -54,7 +54,7 @@ class InboxView(ItemsView):
             items = [ListRow(item.id, item) for item in members]
             if group.is_collapsed:
                 rows.append(ListRow(group.name, (group, len(items))))
-                rows += items if group in self._expanded or self.query else []
+                rows += items if self._is_open(group) else []
             else:
                 rows += [heading(f"{group.value} ({len(items)})"), *items]
         return numbered(rows)
@@ -67,9 +67,7 @@ class InboxView(ItemsView):
             return [*left, (item.label or item.path, "")], [(item.brief, "quiet")]
         assert isinstance(row.value, tuple)
         group, number = row.value
-        return [
-            (f"{'-' if group in self._expanded else '+'} {group.value} ({number})", "strong")
-        ], []
+        return [(f"{'-' if self._is_open(group) else '+'} {group.value} ({number})", "strong")], []
 
     def detail(self, row: ListRow | None) -> Detail:
         if row and isinstance(row.value, Item):
@@ -143,9 +141,9 @@ class InboxView(ItemsView):
     async def do_apply_all(self) -> None:
         row = self.screen.chosen_row()
         is_on_a_change = row and isinstance(row.value, Item) and row.value.group.is_change
-        await self.catch_up()
-        clean = [item for item in self.shown() if item.group is Group.CLEAN]
-        changes = [item for item in self.shown() if item.group.is_change]
+        items = await self.take_all()
+        clean = [item for item in items if item.group is Group.CLEAN]
+        changes = [item for item in items if item.group.is_change]
         if changes and (is_on_a_change or not clean):
             await self._accept_all(changes)
         elif clean:
@@ -154,12 +152,15 @@ class InboxView(ItemsView):
             raise NotedeskError("Nothing here applies cleanly.", "Decide the rest one by one.")
 
     async def do_look_back(self) -> None:
-        title = "Review what changed since: a date, `2 weeks`, or a commit"
+        title = "Review what changed since: a date, `last week`, or a commit"
         if since := await self.dialogs.prompt(title):
             snapshot = self.session.snapshot
             await self.carry_out(
                 lambda: look_back(snapshot.review, since, texts_since(snapshot.tree, since))
             )
+
+    def _is_open(self, group: Group) -> bool:
+        return not group.is_collapsed or group in self._expanded or bool(self.query)
 
     async def _accept_all(self, changes: list[Item]) -> None:
         items = [item for item in changes if not item.is_flagged]
@@ -171,7 +172,9 @@ class InboxView(ItemsView):
             partial(_acceptance_preview, items, len(changes) - len(items))
         )
         number = count(len(items), "change")
-        if await self.dialogs.confirm(f"Accept {number}?", preview):
+        folded = sum(not self._is_open(item.group) for item in items)
+        question = f"Accept {number}" + (f", with {count(folded, 'folded journal')}" * bool(folded))
+        if await self.dialogs.confirm(f"{question}?", preview):
             plans = (self._choice(item, "apply").plan(self.answer(item)) for item in items)
             await self.carry_out(
                 lambda: combine(f"Accepted {number}", plans),

@@ -78,7 +78,6 @@ def _replanned(
 class ItemsView(View):
     def __init__(self, session: Session, screen: ListAndDetail) -> None:
         super().__init__(session, screen)
-        self.marked: set[str] = set()
         self._answers: dict[str, Answer] = {}
         self._split: set[str] = set()  # the ids of items that are listed as their members
         self._settled: list[str] = []  # ids, oldest first
@@ -102,6 +101,12 @@ class ItemsView(View):
                 i.kind, SHORT_KINDS.get(i.kind, ""), i.path, i.label, i.brief, i.keywords
             )
         ]
+
+    async def take_all(self) -> list[Item]:
+        """The marked items, or else all that pass the filter."""
+        marked = set(self.marked)
+        await self.catch_up()
+        return [item for item in self.shown() if item.id in marked or not marked]
 
     def chosen_item(self) -> Item:
         row = self.screen.chosen_row()
@@ -150,7 +155,6 @@ class ItemsView(View):
 
     def clear(self) -> None:
         super().clear()
-        self.marked.clear()
         self._split.clear()
 
     def handler(self, action: str) -> Step | None:
@@ -186,8 +190,8 @@ class ItemsView(View):
 
     async def decide(self, action: str) -> None:
         if self.marked:
-            await self.catch_up()
-        if marked := [item for item in self.items() if item.id in self.marked]:
+            if not (marked := await self.take_all()):
+                raise NotedeskError("What was marked is no longer listed.", "Nothing was changed.")
             await self.decide_many(marked, action)
             return
         item = self.chosen_item()

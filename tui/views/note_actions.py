@@ -14,34 +14,16 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Plan
 from notedesk.core.text import count
 from notedesk.tui.dialogs import Option
-from notedesk.tui.session import Session
-from notedesk.tui.views.base import ListAndDetail, View
+from notedesk.tui.views.base import View
 from notedesk.tui.views.versions import VersionPages, VersionsDialog
 
 FOR_EXTRAS = ("edit", "propose", "versions", "compare", "source")
 
 
 class NoteActionsView(View):
-    def __init__(self, session: Session, screen: ListAndDetail) -> None:
-        super().__init__(session, screen)
-        self.marked: set[str] = set()
-
-    def clear(self) -> None:
-        super().clear()
-        self.marked.clear()
-
     def do_mark(self) -> None:
         self.marked ^= {self.chosen_path()}
         self.screen.move_down()
-
-    async def do_mark_all(self) -> None:
-        tree = self.session.snapshot.tree
-        listed = await self.session.work(
-            lambda: {r.key for r in self.rows() if tree.is_note(r.key)}
-        )
-        self.marked = self.marked - listed if listed <= self.marked else self.marked | listed
-        self.screen.repaint_rows()
-        self.screen.show_detail()
 
     def chosen_key(self) -> str:
         row = self.screen.chosen_row()

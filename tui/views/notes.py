@@ -91,7 +91,7 @@ class NotesView(NoteActionsView):
     def footer(self, row: ListRow | None) -> Footer:
         if self.marked:
             marks = "cancel", f"unmark {len(self.marked):,}"
-            return ["archive", "retire", "set_status", "delete", "mark", marks, "mark_all"]
+            return [marks, "archive", "retire", "set_status", "delete", "mark", "mark_all"]
         finding: Footer = [("filter", "search"), "narrow"]
         if row and isinstance(row.value, Extra):
             return [*finding, *FOR_EXTRAS]
@@ -114,6 +114,14 @@ class NotesView(NoteActionsView):
             "retire",
             "mark",
         ]
+
+    async def do_mark_all(self) -> None:
+        matches = await self.session.work(partial(_matches, self.session.snapshot, self.query))
+        if not matches:
+            raise NotedeskError("No note matches, so none was marked.", "Mark them one by one.")
+        self.marked = self.marked - matches if matches <= self.marked else self.marked | matches
+        self.screen.repaint_rows()
+        self.screen.show_detail()
 
     def do_source(self) -> None:
         self._as_source = not self._as_source
@@ -152,6 +160,14 @@ class NotesView(NoteActionsView):
     def _show_window(self, window: _Window) -> None:
         self._window = window
         self.screen.repaint_rows()
+
+
+def _matches(snapshot: Snapshot, text: str) -> set[str]:
+    """A search lists its matches first. Its closest results are not what was asked for."""
+    query = Query(text)
+    groups = list(listed(snapshot.tree, snapshot.inventory, query).values())
+    asked_for = groups[:1] if query.words else groups
+    return {key for keys in asked_for for key in keys if snapshot.tree.is_note(key)}
 
 
 def _filters(inventory: Inventory, query: Query) -> list[Option]:

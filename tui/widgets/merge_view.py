@@ -64,6 +64,10 @@ class MergeView(Container):
         self.base_expanded = False
         self.zoomed = False
 
+    @property
+    def is_wide(self) -> bool:
+        return self.app.size.width >= _THREE_COLUMNS_FROM
+
     def activate_next(self) -> None:
         panes = [self._result, self._columns, *self._sides.values()]
         if self.base_expanded:
@@ -88,8 +92,7 @@ class MergeView(Container):
     ) -> None:
         """`reasons` says why a side made a change, by the hunk's key. `found` is brought into view."""
         layout, key = self.layout_of(source, draft), hunk.key if hunk else ""
-        wide = self.app.size.width >= _THREE_COLUMNS_FROM
-        self.screen.set_class(wide, "-wide")
+        wide = self.is_wide
         self._columns.display = wide and not self.zoomed
         self._list.display = wide and hunk is not None
         for pane in self._sides.values():

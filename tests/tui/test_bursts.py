@@ -1,0 +1,103 @@
+"""Over SSH keys arrive together, so a screen may close before the work that it began has ended."""
+
+import random
+
+import pytest
+
+from notedesk.tui.actions import ACTIONS
+from support import commit, until, workbench, write
+
+BASE = "# A\n\nKeep 7 days.\n\nAnd\n\nso on.\n"
+KEYS = sorted({key for action in ACTIONS for key in action.keys} - {"q", "t", "I", "B"})
+CONFLICT, CHANGE, NOTE = "1 / a.md enter", "1 / edited enter", "2 / b.md enter"
+# The keys that open each screen and dialog.
+WAYS_IN = {
+    "resolve": f"{CONFLICT} enter",
+    "its words": f"{CONFLICT} enter e",
+    "its editor": f"{CONFLICT} enter b e",
+    "its search": f"{CONFLICT} enter /",
+    "changes": f"{CHANGE} enter",
+    "preview": f"{NOTE} A",
+    "prompt": f"{NOTE} m",
+    "picker": "2 l",
+    "versions": f"{NOTE} h",
+    "finish": f"{NOTE} p C",
+    "trees": "t",
+    "help": "?",
+    "palette": ":",
+    "brief": "w",
+    "filter": "3 /",
+    "history": "4 enter",
+    "loads": "5 f",
+}
+
+
+def keys_of(way):
+    return [key for word in way.split() for key in ([word] if word in KEYS else word)]
+
+
+@pytest.fixture
+def busy_site(site, monkeypatch):
+    monkeypatch.setenv("EDITOR", "true")
+    commit(site.tree, {"b.md": BASE.replace("# A", "# B"), "c.md": "[gone](gone.md)\n"})
+    site.diverge("a.md", BASE, BASE.replace("7", "30"), BASE.replace("7", "14"))
+    write(site.tree, {"b.md": "# B\n\nKeep 8 weeks.\n\nAnd\n\nso forth.\n"})
+    return site
+
+
+async def still_answers(desk):
+    await desk.rests()
+    assert desk.app.is_running and not desk.app._exit
+    await desk.press(*["escape"] * 4, "1", "?")
+    assert "Keys: inbox" in desk.words
+    await desk.press("escape")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_every_screen_can_be_left_as_it_opens(busy_site, size):
+    async with workbench(busy_site.tree, size) as desk:
+        for way in WAYS_IN.values():
+            desk.burst(*[*keys_of(way), *["escape"] * 3] * 2)
+            await still_answers(desk)
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_any_keys_may_come_at_once(busy_site, seed):
+    rng = random.Random(seed)
+    async with workbench(busy_site.tree, rng.choice([(80, 24), (160, 45)])) as desk:
+        for way in rng.sample([way for way in WAYS_IN.values() if way != "t"], 8):
+            others = rng.choices([*KEYS, *["enter", "escape", "y"] * 5], k=rng.randrange(12))
+            desk.burst(*keys_of(way), *others, *["escape"] * 4)
+        await still_answers(desk)
+
+
+def test_in_a_terminal_every_screen_can_be_left_as_it_opens(busy_site, terminal):
+    screen = terminal()
+    screen.sees("1 to decide")
+    screen.press(*["Enter", "q"] * 5)
+    for way in WAYS_IN.values():
+        screen.press(*(key.title() if key[1:] else key for key in keys_of(way)), *["Escape"] * 3)
+    screen.press("3", "?")
+    screen.sees("Keys: checks")
+    screen.press("q", "q")
+    until(screen.has_ended)
+
+
+@pytest.mark.parametrize("following", ["Enter", "Space", "2", "j", "y", "b"])
+def test_escape_is_not_lost_among_other_keys(tree, terminal, following):
+    screen = terminal(write(tree, {"a.md": "A\n"}))
+    screen.sees("Nothing needs you")
+    screen.press("2", "D", "Escape", following, "?")
+    screen.sees("Keys: notes")
+    assert (tree / "a.md").exists()
+
+
+@pytest.mark.parametrize("key", ["M-x", "M-D", "M-Enter", "M-2"])
+def test_alt_and_a_key_do_nothing(tree, terminal, key):
+    screen = terminal(write(tree, {"a.md": "A\n"}))
+    screen.sees("Nothing needs you")
+    screen.press("2", "Space")
+    screen.sees("unmark 1")
+    screen.press(key)
+    screen.sees("Nothing was done")
+    screen.sees("unmark 1")
