@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test faults lint format snapshots screenshots docs bench
+.PHONY: demo test smoke faults lint format snapshots screenshots docs bench
 
 demo: $(READY)
 	$(BIN)/notedesk demo
 
 test: $(READY) .links
 	$(BIN)/pytest -q -n auto
+
+smoke:
+	PYTHON=$(PYTHON) .ci/smoke
 
 faults: $(READY)
 	$(BIN)/pytest -q -n auto --thorough tests/faults
