@@ -5,7 +5,7 @@ import random
 import pytest
 
 from notedesk.tui.actions import ACTIONS
-from support import commit, until, workbench, write
+from support import NOTEDESK, commit, until, workbench, write
 
 BASE = "# A\n\nKeep 7 days.\n\nAnd\n\nso on.\n"
 KEYS = sorted({key for action in ACTIONS for key in action.keys} - {"q", "t", "I", "B"})
@@ -101,3 +101,35 @@ def test_alt_and_a_key_do_nothing(tree, terminal, key):
     screen.press(key)
     screen.sees("Nothing was done")
     screen.sees("unmark 1")
+
+
+def until_it_ends(terminal, *arguments):
+    """In a shell, which outlives it and tells its status."""
+    return terminal(*arguments, program=["sh", "-c", '"$@"; echo "ended $?"; cat', "sh", *NOTEDESK])
+
+
+@pytest.mark.parametrize("keys", ["Enter q q", "Enter C-c", "Enter b e x C-c", "t q t C-c"])
+def test_quitting_may_come_with_the_keys_that_open_a_screen(busy_site, terminal, keys):
+    screen = until_it_ends(terminal)
+    screen.sees("1 to decide")
+    screen.press(*keys.split())
+    screen.sees("ended 0")
+    assert "Error" not in str(screen)
+
+
+def test_the_merge_tool_takes_all_of_its_keys_at_once(home, terminal):
+    write(home, {name: BASE.replace("7", name) for name in ("30", "7", "14", "0")})
+    screen = until_it_ends(terminal, "mergetool", "30", "7", "14", "0")
+    screen.sees("RESULT")
+    screen.press("?", "Escape", "e", "Escape", "/", "Escape", "s", "w", "j", "q")
+    screen.sees("ended 0")
+    assert (home / "0").read_text() == BASE.replace("7", "14")
+
+
+def test_so_does_the_list_of_trees_at_the_start(home, terminal):
+    write(home, {f".claude/projects/-{name}/memory/MEMORY.md": "- A fact.\n" for name in "ab"})
+    screen = until_it_ends(terminal)
+    screen.sees("Trees on this machine")
+    screen.press("j", "/", "x", "Escape", "k", "q", "j")
+    screen.sees("ended 0")
+    assert "Error" not in str(screen)
