@@ -13,10 +13,15 @@ from notedesk.core.curate.references.projects import Page
 from notedesk.core.git.past import Past
 from notedesk.core.git.removals import Removals, with_folders
 from notedesk.core.git.run import git
-from notedesk.core.notes.targets import file_part, leaves_tree
+from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
 from notedesk.core.regexes import lazy
 
 _URL_SYNTAX = lazy(r"[%?\\]")
+
+_PATH_IN_CODE = lazy(r"[\w./@+-]++")
+_NOT_PROSE = [
+    f":(exclude)*.{suffix}" for suffix in ("md", "mdc", "mdx", "markdown", "rst", "jsonl")
+]
 
 
 class Paths(Witness):
@@ -56,11 +61,17 @@ class Paths(Witness):
         ignored = self._past.remembered("ignored", lost, self._ignored, until_head_moves=True)
         suspects = [loss for loss in suspects if not ignored[loss.lost]]
         moves = self._removals.moved_to({loss.lost for loss in suspects})
+        files = {_plain(loss.citation) for loss in suspects if _may_be_made(loss.citation)}
+        spelled = self._past.remembered("spelled", files, self._spelled, until_head_moves=True)
         for loss in suspects:
-            moved_to = moves.get(loss.lost)
+            name, moved_to = _plain(loss.citation), moves.get(loss.lost)
+            is_in_use = _may_be_made(loss.citation) and spelled[name]
+            if is_in_use and not loss.is_exact:
+                continue  # the code means some file of that name, and so may the note
             is_plain = loss.citation.kind is Kind.LINK or (loss.is_exact and moved_to)
-            if is_plain or not self._ends_a_present_path(_plain(loss.citation)):
-                yield loss._replace(moved_to=moved_to)
+            is_shelved = is_archived(f"{moved_to}/") and not is_archived(f"{loss.lost}/")
+            if is_plain or not self._ends_a_present_path(name):
+                yield loss._replace(moved_to=None if is_in_use or is_shelved else moved_to)
 
     def is_unaccounted_for(self, page: Page, citation: Citation) -> bool:
         readings = self._readings(page, citation)
@@ -113,6 +124,13 @@ class Paths(Witness):
         ignored = {posixpath.normpath(path) for path in os.fsdecode(answer).split("\0")}
         return {path: path in ignored for path in paths}
 
+    def _spelled(self, names: list[str]) -> dict[str, bool]:
+        """Whether code still has the name whole. A longer path is another file, but for a bare name."""
+        code = os.fsdecode(self._past.grep(names, self._past.head, _NOT_PROSE))
+        paths = {path.rstrip(".").removeprefix("./") for path in _PATH_IN_CODE.findall(code)}
+        bare = {path.rpartition("/")[2] for path in paths}
+        return {name: name in paths or name in bare for name in names}
+
     @cached_property
     def _has_code(self) -> bool:
         """A repository of notes alone cites other projects' files."""
@@ -126,6 +144,11 @@ class Paths(Witness):
     @cached_property
     def _present_by_name(self) -> dict[str, list[str]]:
         return _by_name(self._removals.present)
+
+
+def _may_be_made(citation: Citation) -> bool:
+    """A file that a program reads or writes need not be in its repository."""
+    return citation.kind is not Kind.LINK and "." in citation.name.rpartition("/")[2]
 
 
 def _plain(citation: Citation) -> str:

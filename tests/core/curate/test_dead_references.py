@@ -357,3 +357,29 @@ def test_a_long_history_is_read_after_the_first_screen(app, monkeypatch):
     assert read_snapshot(host_of(app / "notes"), hurried=True).is_sketch
     assert len(dead()) == 1
     assert not read_snapshot(host_of(app / "notes"), hurried=True).is_sketch
+
+
+@pytest.mark.parametrize("old", ["app.yaml", "examples/app.yaml"])
+def test_a_file_name_that_the_code_still_spells_is_not_dead(app, old):
+    commit(app, {old: CODE * 3, "src/load.py": 'open(f"{home}/app.yaml")\n'})
+    note(app, "Settings are read from `app.yaml`.")
+    move(app, old, "examples/sample.yaml")
+    assert dead() == []
+    commit(app, {"src/load.py": 'open("myapp.yaml", "app.yaml.bak")\n', "CHANGES.md": "app.yaml\n"})
+    assert dead() == [("a.md", "app.yaml", "examples/sample.yaml")]
+
+
+def test_a_whole_path_that_the_code_still_spells_is_not_repointed(app):
+    commit(app, {"conf/app.yaml": CODE * 3, "src/load.py": 'open("conf/app.yaml")\n'})
+    note(app, "Settings are read from `conf/app.yaml`.")
+    move(app, "conf/app.yaml", "conf/app.example.yaml")
+    assert dead() == [("a.md", "conf/app.yaml", None)]
+
+
+@pytest.mark.parametrize(
+    ("cited", "shelf"), [("src/app/server.py", "archive/server.py"), ("src/app", "src/_archive")]
+)
+def test_a_rename_into_an_archive_is_a_removal(app, cited, shelf):
+    note(app, f"Start from `{cited}`.")
+    move(app, cited, shelf)
+    assert dead() == [("a.md", cited, None)]
