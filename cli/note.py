@@ -27,7 +27,7 @@ from notedesk.core.items import Answer
 from notedesk.core.mirror.inbox import MirrorInbox
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.approval import pending_items
-from notedesk.core.recall.forget import forget_plan, purge_copies
+from notedesk.core.recall.forget import Forgetting
 from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
 from notedesk.core.recall.repository import identity, repository_at
 from notedesk.core.recall.retiring import agent_retire_plan, own_pending_at, withdraw_plan
@@ -196,8 +196,13 @@ def forget(
         raise UsageError(
             "No repository is named, and none with a remote is here.", "Give host/owner/name."
         )
-    notes = read_tree(host)
-    plan = forget_plan(host, notes, name, actor_of(host.environment))
+    forgetting = Forgetting(host, read_tree(host), name)
+    plan = forgetting.plan(actor_of(host.environment))
+    if not (plan.writes or forgetting.has_copies()):
+        raise NotedeskError(
+            f"No note in {host.tree} is known to be {name}'s, so nothing was forgotten.",
+            f"{plan.remark} Check the name, or give another tree with --tree.".strip(),
+        )
     if dry_run:
         say_json(plan_json(host, plan, None)) if as_json else preview(plan)
         return
@@ -205,7 +210,7 @@ def forget(
     if not yes:
         _confirm(name, deleted)
     entry = apply(host, plan) if plan.writes else None
-    copies = purge_copies(host, notes, name)
+    copies = forgetting.purge_copies()
     if as_json:
         say_json(plan_json(host, plan, entry) | {"purged": copies})
     else:
@@ -213,7 +218,7 @@ def forget(
             f"Forgot {name}: {count(len(deleted), 'note')} and {count(copies, 'kept copy', 'kept copies')}. "
             "Their file names stay in the ledger and the history."
         )
-        say(tree_line(host))
+        say("\n".join(filter(None, (plan.remark, tree_line(host)))))
 
 
 def _confirm(name: str, deleted: list[str]) -> None:

@@ -49,6 +49,7 @@ MEMORIES = Dialect(
     state_pages=NO_NOTE,
     unasked=("promotable", "empty-note"),
     runbooks="",
+    loads_only=tuple(_STORES),
 )
 
 

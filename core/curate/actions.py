@@ -3,15 +3,16 @@
 from notedesk.core.curate import moves, new_note
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
-from notedesk.core.curate.index_edit import mark_entry, unmark_entry
-from notedesk.core.curate.statuses import retire, set_status, touch
+from notedesk.core.curate.index_edit import mark_entry, own_entry
+from notedesk.core.curate.index_leave import put_back, unmark_ended
+from notedesk.core.curate.statuses import retire, set_status, touch, unretire
 from notedesk.core.curate.supersede import supersede
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.labels import with_label, without_label
 from notedesk.core.notes.status import ENDED
-from notedesk.core.notes.targets import is_archived, leaves_tree
+from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text import listing, one_line
@@ -59,20 +60,16 @@ class NoteActions:
 
     def restore(self) -> Plan:
         """Bring back a note that was retired or archived."""
-        editor, path, status = self._editor, self._existing, self._tree.page(self._path).status
-        if is_archived(path) and path.startswith(moves.ARCHIVE):
-            if status:
-                mark_entry(editor, path, status.word)
-            else:
-                unmark_entry(editor, path)
-            moves.move(editor, path, path.removeprefix(moves.ARCHIVE))
+        editor, path = self._editor, self._existing
+        if path.startswith(ARCHIVE):
+            self._unarchive(path.removeprefix(ARCHIVE))
         elif (shown := self._tree.status(path)) and shown.word in ENDED - {"superseded"}:
-            self._unretire()
+            was = self._status_before()
+            unretire(editor, path, was)
+            if not is_archived(path):
+                self._list_again(path, was)
         else:
             raise NotedeskError(f"{path} is neither retired nor archived.", "Nothing to restore.")
-        if self._tree.dialect.index_limits and not self._tree.catalogue.is_covered(path):
-            home = path.removeprefix(moves.ARCHIVE)
-            add_entry(editor, home, editor.note(home).summary)
         return self._plan("restored", f"Restored {path}")
 
     def move(self, new: str) -> Plan:
@@ -89,10 +86,12 @@ class NoteActions:
         return self._plan("promoted", f"Promoted {self._path} to {runbook}")
 
     def delete(self) -> Plan:
-        moves.delete(self._editor, self._path)
+        moves.require_no_symlinks(self._tree, [self._existing])
+        entries = moves.delete(self._editor, self._path)
         linking = [p for p in self._tree.backlinks(self._path) if not leaves_tree(p)]
-        remark = f"Links to it will break in {listing(linking)}." if linking else ""
-        return self._plan("deleted", f"Deleted {self._path}", remark)
+        remarks = [f"Links to it will break in {listing(linking)}."] if linking else []
+        remarks += [f"Its entry goes too: {one_line(mask_secrets(text))}" for text in entries]
+        return self._plan("deleted", f"Deleted {self._path}", " ".join(remarks))
 
     def supersede(self, new: str) -> Plan:
         supersede(self._editor, self._path, new, self._why)
@@ -106,18 +105,26 @@ class NoteActions:
     def _existing(self) -> str:
         return self._tree.require(self._path)
 
-    def _unretire(self) -> None:
+    def _unarchive(self, home: str) -> None:
+        editor, path, status = self._editor, self._path, self._tree.page(self._path).standing
+        if not (status and status.word in ENDED):
+            self._list_again(home, status.word if status else "")
+        # It had ended before it was archived, so an entry that was taken out stays out.
+        elif own_entry(editor, path) and not put_back(editor, path, home):
+            mark_entry(editor, path, status.word)
+        moves.move(editor, path, home)
+
+    def _status_before(self) -> str:
+        decided = self._workspace.ledger.curation_of(self._path)
+        retirements = [event for event in decided if event.decision == "retired"]
+        return str(retirements[-1].own.get("was", "")) if retirements else "active"
+
+    def _list_again(self, home: str, status: str) -> None:
         editor, path = self._editor, self._path
-        retirements = [
-            e for e in self._workspace.ledger.curation_of(path) if e.decision == "retired"
-        ]
-        was = str(retirements[-1].own.get("was", "")) if retirements else "active"
-        editor.put(path, without_label(editor.source(path), "retired"))
-        if was:
-            set_status(editor, path, was)
-        else:
-            editor.put(path, without_label(editor.source(path), "status"))
-            unmark_entry(editor, path)
+        if not put_back(editor, path, home):
+            unmark_ended(editor, path, status)
+            if self._tree.dialect.index_limits and not self._tree.catalogue.is_covered(path):
+                add_entry(editor, path, editor.note(path).summary)
 
     def _plan(self, decision: str, title: str, remark: str = "", **own: object) -> Plan:
         event = events.curation("note", self._path, decision, self._why, **own)

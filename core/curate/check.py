@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Unchecked
 from notedesk.core.curate.inbox import is_silenced
+from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.curate.rules import (
     debris,
     form,
@@ -27,6 +29,8 @@ from notedesk.core.curate.rules.repeats import doubled_sections
 from notedesk.core.curate.rules.stale import passed_deadlines, stale_pages, stale_statuses
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
+from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.tree import Tree
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text import count
@@ -104,6 +108,7 @@ _CHECKS = (
 # Too many of their findings are unwanted, so they run only where `enabled_rules` names them.
 _OPTIONAL = {"cites-superseded": successors.cited_as_current}
 _QUICK = (supersession.links, stale_statuses)
+_FIXED_IN_THE_INDEX = ("unindexed", "supersession-mismatch")
 _SEVERITIES = ("error", "warning", "suggestion")
 
 
@@ -130,11 +135,25 @@ def examine(workspace: Workspace, quick: bool = False) -> Report:
     checks = _QUICK if quick else (*_CHECKS, *optional)
     results = [result for run in checks for result in run(workspace)]
     found = [f for f in results if isinstance(f, Finding) and f.rule not in disabled]
+    found = _without_fixes_in_conflicts(workspace.tree, found)
     findings = sorted(
         (f for f in successors.told_once(found) if not is_silenced(workspace, f)),
         key=lambda f: (_SEVERITIES.index(f.severity), RULES.index(f.rule), f.path, f.line),
     )
     return Report(findings, [result.notice for result in results if isinstance(result, Unchecked)])
+
+
+def _without_fixes_in_conflicts(tree: Tree, findings: list[Finding]) -> list[Finding]:
+    """In a page with an open conflict, what looks wrong may be only the markers' doing."""
+    marked = (card.path for card in tree.index.cards(Trait.MARKERS))
+    pages = {path for path in marked if conflict_lines(tree.text(path))}
+    rules = () if pages.isdisjoint(tree.catalogue.pages) else _FIXED_IN_THE_INDEX
+    return [
+        replace(f, remedies=tuple(remedy._replace(mechanical=False) for remedy in f.remedies))
+        if f.path in pages or f.rule in rules
+        else f
+        for f in findings
+    ]
 
 
 def fix_plan(workspace: Workspace, findings: Iterable[Finding], by: Actor = Actor.PERSON) -> Plan:

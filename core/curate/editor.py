@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from notedesk.core.curate.open_conflicts import conflict_text
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.reading import parse_note
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import Source, text_of
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
@@ -43,6 +44,7 @@ class Editor:
         self._moved_from: dict[str, str] = {}
         self._renewed: set[str] = set()
         self._batches: dict[str, Batch] = {}
+        self._overwritten: set[str] = set()
         self._admitted: dict[str, Path] = {}
 
     def admit(self, name: str, file: Path) -> None:
@@ -88,6 +90,7 @@ class Editor:
     def overwrite(self, path: str, shown: bytes, content: bytes) -> None:
         """Replace a whole text, which must still be the one that was shown."""
         self._before[path], self._after[path] = shown, content
+        self._overwritten.add(path)
         self.renew(path)
 
     def renew(self, path: str) -> None:
@@ -102,6 +105,8 @@ class Editor:
             Change(self._file(path), path, before, self.content(path))
             for path, before in self._before.items()
         ]
+        for change in changes:
+            self._require_conflicts_untouched(change)
         moves = (
             curation("note", old, "renamed", renamedTo=new) for new, old in self._moved_from.items()
         )
@@ -118,6 +123,17 @@ class Editor:
         known = self.tree.index.card(path)
         if known and known.digest and digest_or_none(self._before[path]) != known.digest:
             raise stale(path)
+
+    def _require_conflicts_untouched(self, change: Change) -> None:
+        if change.after is None or not change.writes or change.name in self._overwritten:
+            return
+        original = self._moved_from.get(change.name, change.name)
+        before, after = text_of(self._before[original]), text_of(change.after)
+        if conflict_text(before) != conflict_text(after):
+            raise NotedeskError(
+                f"This would write between conflict markers in {original}, so nothing was changed.",
+                "Settle the conflict from the inbox first.",
+            )
 
     def _aged_like(self, change: Change) -> str | None:
         """The page whose age the changed file keeps."""

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from notedesk.core.guard.secrets import REDACTED
+from notedesk.core.markdown.cells import cells_of
 from notedesk.core.notes.source import LineCounter
 from notedesk.core.regexes import lazy, lines_with, lowered
 
@@ -134,12 +135,12 @@ def _port_table(prose: str) -> Iterator[Fact]:
     lines = LineCounter(prose)
     for table in _PORT_TABLE.finditer(prose) if "|" in prose else ():
         head, _, *rows = (
-            [c.strip(" `*").lower() for c in row.split("|")] for row in table[0].splitlines()
+            [c.strip(" `*").lower() for c in cells_of(row)] for row in table[0].splitlines()
         )
         column = next((i for i, name in enumerate(head) if name == "port"), 0)
         for number, cells in enumerate(rows, lines.at(table.start()) + 2):
-            if 1 < column < len(cells) and cells[column].isdecimal() and cells[1]:
-                yield Fact(f"{cells[1]} port", cells[column], number)
+            if 0 < column < len(cells) and cells[column].isdecimal() and cells[0]:
+                yield Fact(f"{cells[0]} port", cells[column], number)
 
 
 def _spelled(value: str) -> str:

@@ -4,6 +4,7 @@ from itertools import islice
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_page import IndexPage
+from notedesk.core.markdown.cells import WALL, cells_of, in_a_cell
 from notedesk.core.markdown.document import BULLET
 from notedesk.core.markdown.links import LinkKind, is_markdown
 from notedesk.core.notes.entries import MARK, IndexEntry
@@ -34,8 +35,13 @@ def add_entry(editor: Editor, path: str, summary: str = "") -> None:
     if model := page.neighbour(path):
         page.add(path, _like(model, name, note, summary, page.symbols))
     else:
-        link = reference(editor.tree.dialect.entry_style, name, path, note.title)
-        page.add(path, f"- {link} - {summary}" if summary else f"- {link}")
+        page.add(path, bare_entry(editor, name, path, summary))
+
+
+def bare_entry(editor: Editor, page: str, path: str, summary: str) -> str:
+    """For a page with no entry to copy."""
+    link = reference(editor.tree.dialect.entry_style, page, path, editor.note(path).title)
+    return f"- {link} - {summary}" if summary else f"- {link}"
 
 
 def reference(kind: LinkKind, origin: str, path: str, label: str = "") -> str:
@@ -70,10 +76,10 @@ def _like(model: IndexEntry, page: str, note: Note, summary: str, symbols: dict[
 
 
 def _row(model: IndexEntry, name: str, summary: str) -> str:
-    cells = model.text.strip().strip("|").split("|")
-    linked = next((i for i, cell in enumerate(cells) if model.link.target in cell), 0)
+    cells = cells_of(model.text)
+    linked = len(WALL.findall(model.text, 0, model.link.column)) - 1
     wordiest = max(
         (i for i in range(len(cells)) if i != linked), key=lambda i: len(cells[i]), default=None
     )
-    new = {wordiest: summary.replace("|", "\\|"), linked: name}
-    return "| " + " | ".join(new.get(i, "") for i in range(len(cells))) + " |"
+    new = {wordiest: summary, linked: name}
+    return "| " + " | ".join(in_a_cell(new.get(i, "")) for i in range(len(cells))) + " |"

@@ -1,27 +1,47 @@
 """Edits index entries in the form that the index already uses."""
 
 import re
+from collections.abc import Iterator
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_page import IndexPage
+from notedesk.core.markdown.cells import WALL, in_a_cell
 from notedesk.core.notes.entries import MARK, SEPARATORS, IndexEntry
 from notedesk.core.notes.entry_marks import with_plain_mark
 from notedesk.core.notes.status import status_word
 
 
-def remove_entries(editor: Editor, path: str) -> None:
-    """Take a note out of the index. An item that is about other notes too loses only its part."""
+def remove_entries(editor: Editor, path: str) -> list[str]:
+    """Take a note that is gone out of the index, and return the entries that went whole.
+
+    Where the words may be about more than that note, they stay, and only the link goes.
+    """
+    removed = []
+    for page, entry in _items_naming(editor, path):
+        before, after = entry.text[: entry.span[0]], entry.text[entry.span[1] :]
+        is_own = entry.is_listed and entry.leads and not page.has_more_lines(entry)
+        is_shared = sum(other.leads for other in page.item_of(entry)) > 1
+        if is_own and is_shared and not entry.summary:
+            text = before + after.lstrip(SEPARATORS) if after else before.rstrip(SEPARATORS)
+        elif is_own and page.stands_alone(entry):
+            text = ""
+            removed.append(entry.text)
+        else:
+            text = _unlinked(entry)
+        page.rewrite(entry, text)
+    return removed
+
+
+def _items_naming(editor: Editor, path: str) -> Iterator[tuple[IndexPage, IndexEntry]]:
     for name in sorted({x.page for x in editor.tree.catalogue.listings_of(path)} - {path}):
         page = editor.batch(name, IndexPage)
         for entry in {e.start: e for e in reversed(page.entries_for(path))}.values():
-            before, after = entry.text[: entry.span[0]], entry.text[entry.span[1] :]
-            if not (entry.is_listed and entry.leads):  # a mention in a sentence keeps its words
-                text = before + (entry.link.label or entry.link.target) + after
-            elif sum(other.leads for other in page.item_of(entry)) > 1:
-                text = before + after.lstrip(SEPARATORS) if after else before.rstrip(SEPARATORS)
-            else:
-                text = ""
-            page.rewrite(entry, text)
+            yield page, entry
+
+
+def _unlinked(entry: IndexEntry) -> str:
+    words = entry.link.label or entry.link.target
+    return entry.text[: entry.span[0]] + words + entry.text[_link_end(entry) :]
 
 
 def is_budgeted(editor: Editor, path: str) -> bool:
@@ -42,8 +62,13 @@ def own_entry(editor: Editor, path: str) -> tuple[IndexPage, IndexEntry] | None:
 def extended(entry: IndexEntry, addition: str) -> str:
     """The item, with more words at the end of the entry's part: in a table, inside the last cell."""
     part = entry.text[: entry.span[1]].rstrip()
-    at = len(part.removesuffix("|").rstrip() if entry.is_row else part)
-    return f"{entry.text[:at]} {addition}{entry.text[at:]}"
+    is_closed = entry.is_row and WALL.match(part, len(part) - 1)
+    at = len(part[:-1].rstrip() if is_closed else part)
+    return f"{entry.text[:at]} {_fitted(entry, addition)}{entry.text[at:]}"
+
+
+def _fitted(entry: IndexEntry, words: str) -> str:
+    return in_a_cell(words) if entry.is_row else words
 
 
 def mark_entry(editor: Editor, path: str, status: str, always: bool = False) -> None:
@@ -56,7 +81,7 @@ def mark_entry(editor: Editor, path: str, status: str, always: bool = False) -> 
     symbols = {status_word(word): sign for sign, word in page.symbols.items()}
     old, new = symbols.get(status_word(entry.mark)), symbols.get(status_word(status))
     if marked := MARK.search(entry.text, *entry.span):
-        text = entry.text[: marked.start(1)] + status + entry.text[marked.end(1) :]
+        text = entry.text[: marked.start(1)] + _fitted(entry, status) + entry.text[marked.end(1) :]
     elif old:
         text = entry.text if new else extended(entry, f"(_{status}_)")
         text = re.sub(f"{re.escape(old[0])}\ufe0f? ?", f"{new} " if new else "", text, count=1)

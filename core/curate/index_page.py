@@ -3,16 +3,33 @@
 import posixpath
 from bisect import bisect_left, insort
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from notedesk.core.curate.kept_entry import (
+    KeptEntry,
+    end_of_deeper,
+    indent_of,
+    kept_entries,
+    places_above,
+    places_in,
+)
+from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.hashing import digest
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import IndexEntry, legend, read_entries, reread
 from notedesk.core.notes.source import Source, Splice
 from notedesk.core.notes.tree import Tree
+from notedesk.core.regexes import lazy
 
 _SHORTEST_SORTED_RUN = 3
+# After an item, any other line is more of its text. A bold label is meant for those below it.
+_OPENS_A_BLOCK = lazy(r"[ \t]*+(?:[-*+]\s|\d+[.)]\s|[#<>|]|---|```|\*\*[^*]++\*\*:?$)")
+
+
+def _lines(texts: Iterable[str]) -> list[str]:
+    return [line for text in texts for line in text.split("\n")]
 
 
 @dataclass
@@ -83,6 +100,40 @@ class IndexPage:
             entry.start, entry.end, text.split("\n") if text else []
         )
 
+    def has_more_lines(self, entry: IndexEntry) -> bool:
+        """Sub-items, further paragraphs, or a line that is wrapped with no indent."""
+        return self._end(entry) > entry.end or self._runs_on(entry)
+
+    def stands_alone(self, entry: IndexEntry) -> bool:
+        """Whether it can go, with its sub-items, and every other note still be listed as it was."""
+        own, catalogue = self._target(entry), self._tree.catalogue
+        below = (e for at in range(entry.end, self._end(entry)) for e in self._on_line.get(at, ()))
+        for other in (*self.item_of(entry), *below):
+            path = self._target(other)
+            is_needed = self._tree.has(path) and self._tree.is_current(path)
+            if path != own and (other.leads or (is_needed and not catalogue.own_listing(path))):
+                return False
+        return not self._runs_on(entry)
+
+    def take(self, entry: IndexEntry) -> KeptEntry:
+        """Remove the entry with its sub-items."""
+        end, (lines, places, positions) = self._end(entry), self._with_absent
+        self._rewritten[entry.start] = Splice(entry.start, end, [])
+        taken = [*entry.text.split("\n"), *self._source.lines[entry.end : end]]
+        above = places_above(lines, places, positions[entry.start])
+        return KeptEntry(self.page, entry.start + 1, above, taken)
+
+    def insert(self, path: str, entry: KeptEntry) -> None:
+        """Where it was. If that place is gone, it joins its folder's entries as a new one does."""
+        text, lines = "\n".join(entry.lines), self._source.lines
+        at = entry.position(lines, places_in(lines))
+        if at is None:
+            self.add(path, text)
+        else:
+            self._require_writable(text)
+            self._added.add(path)
+            self._inserted[at].append((path, text))
+
     def add(self, path: str, text: str) -> None:
         self._require_writable(text)
         self._added.add(path)
@@ -90,7 +141,8 @@ class IndexPage:
         if run is None:
             self._appended.append(text)
             return
-        _, at = run.place(path)
+        neighbour, at = run.place(path)
+        at = self._end(neighbour) if at == neighbour.end else at
         if not run.is_sorted:
             self._inserted[at].append((path, text))
             return
@@ -100,15 +152,49 @@ class IndexPage:
 
     def result(self) -> Source:
         inserted = (
-            Splice(at, at, [text for _, text in (new[::-1] if at in self._descending else new)])
+            Splice(
+                at, at, _lines(text for _, text in (new[::-1] if at in self._descending else new))
+            )
             for at, new in self._inserted.items()
         )
         source = self._source.spliced([*self._rewritten.values(), *inserted])
-        return source.appended(self._appended) if self._appended else source
+        return source.appended(_lines(self._appended)) if self._appended else source
 
     def _require_writable(self, text: str) -> None:
         """Fail at the edit that the page's encoding cannot hold, and not at the end of them all."""
         replace(self._source, raw=text).encode()
+
+    def _end(self, entry: IndexEntry) -> int:
+        if entry.is_row:
+            return entry.end
+        return end_of_deeper(
+            self._source.lines, entry.end, indent_of(entry.text.partition("\n")[0])
+        )
+
+    def _runs_on(self, entry: IndexEntry) -> bool:
+        below = "".join(self._source.lines[(end := self._end(entry)) : end + 1])
+        return not entry.is_row and bool(below.strip()) and not _OPENS_A_BLOCK.match(below)
+
+    @cached_property
+    def _with_absent(self) -> tuple[list[str], list[str], list[int]]:
+        """Its lines and places with the entries that ended notes keep, and where each real line is.
+
+        Neighbours that left one by one then come back in their order, whichever is first.
+        """
+        lines, is_real = list(self._source.lines), [True] * len(self._source.lines)
+        for path in sorted(self._tree.ended):
+            for entry, _ in kept_entries(Source(self._tree.text(path))):
+                at = entry.position(lines, places_in(lines)) if entry.page == self.page else None
+                if at is not None:
+                    lines[at:at], is_real[at:at] = entry.lines, [False] * len(entry.lines)
+        return lines, places_in(lines), [at for at, real in enumerate(is_real) if real]
+
+    @cached_property
+    def _on_line(self) -> dict[int, list[IndexEntry]]:
+        found = defaultdict(list)
+        for _, entry in self._all:
+            found[entry.start].append(entry)
+        return found
 
     def _as_read(self, path: str) -> list[IndexEntry]:
         if self._is_as_indexed:
@@ -140,8 +226,9 @@ class IndexPage:
     def _runs(self) -> dict[str | None, _Run]:
         """For each folder its entries in the last group that has any; for None, the last group."""
         by_folder: dict[str | None, list[tuple[str, IndexEntry]]] = defaultdict(list)
+        in_conflict = set(conflict_lines(self._source.text))
         for path, entry in self._all:
-            if entry.leads and entry.is_listed:
+            if entry.leads and entry.is_listed and entry.start not in in_conflict:
                 for folder in (posixpath.dirname(path), None):
                     by_folder[folder].append((path, entry))
         runs = {}

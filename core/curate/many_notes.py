@@ -40,6 +40,7 @@ class ManyNotes:
 
     def delete(self) -> Plan:
         tree = self._editor.tree
+        moves.require_no_symlinks(tree, set(self._paths))
         # Sub-indexes last, so that the entries in them can still be taken out.
         for path in sorted(self._paths, key=tree.catalogue.pages.__contains__):
             moves.delete(self._editor, path)

@@ -1,5 +1,6 @@
 """Actions that move or remove a note."""
 
+import os
 import posixpath
 import re
 from collections.abc import Collection
@@ -8,18 +9,19 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.folding import folded
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import is_budgeted, mark_entry, remove_entries
-from notedesk.core.curate.relink import redirect, relinked
+from notedesk.core.curate.index_leave import keep_mark, take_out
+from notedesk.core.curate.kept_entry import without_kept
+from notedesk.core.curate.relink import redirect, relinked, retarget
 from notedesk.core.curate.supersede import check_linkable
+from notedesk.core.curate.unlink import Unlinkings
 from notedesk.core.errors import NotedeskError
 from notedesk.core.index.scan import is_skipped
 from notedesk.core.markdown.links import LinkKind, is_markdown
 from notedesk.core.notes.claims import Side
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.status import Form
-from notedesk.core.notes.targets import is_archived, leaves_tree
+from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
 from notedesk.core.notes.tree import Tree
-
-ARCHIVE = "archive/"
 
 
 def free_path(editor: Editor, path: str) -> str:
@@ -45,23 +47,24 @@ def archive(editor: Editor, paths: Collection[str]) -> None:
     for path in paths:
         if is_archived(path):
             raise NotedeskError(f"{path} is already archived.", "Restore it to bring it back.")
-        if is_budgeted(editor, path):
-            remove_entries(editor, path)
-        else:
+        if not (is_budgeted(editor, path) and take_out(editor, path)):
+            keep_mark(editor, path)
             mark_entry(editor, path, "archived", always=True)
     _move_all(editor, {path: ARCHIVE + path for path in paths})
 
 
-def delete(editor: Editor, path: str) -> None:
+def delete(editor: Editor, path: str) -> list[str]:
+    """Returns the index entries that go with it."""
     _require_own(editor.tree, path)
-    remove_entries(editor, path)
+    entries = remove_entries(editor, path)
     editor.put(path, None)
+    return entries
 
 
 def fold(editor: Editor, old: str, new: str) -> None:
     """Add to `new` whatever only `old` says, and archive `old`."""
     check_linkable(editor.tree, old, new)
-    note, text = editor.note(old), _rehomed(editor, old, new).text
+    note, text = editor.note(old), without_kept(_rehomed(editor, old, new)).text
     standing = {
         claim.reference.line - 1
         for claim in note.claims
@@ -70,11 +73,23 @@ def fold(editor: Editor, old: str, new: str) -> None:
     }
     if note.status and note.status.form in (Form.LINE, Form.SECTION):
         standing.add(note.status.line - 1)
-    remove_entries(editor, old)
+    home, following = old if is_archived(old) else ARCHIVE + old, {new}
+    if take_out(editor, old):
+        remove_entries(editor, old)  # what only mentions it
+    else:
+        keep_mark(editor, old)
+        mark_entry(editor, old, "archived", always=True)
+        following |= {x.page for x in editor.tree.catalogue.listings_of(old) if x.entry.leads}
     redirect(editor, old, new)
-    editor.put(new, folded(note, text, editor.source(new), standing))
-    if not is_archived(old):
-        move(editor, old, ARCHIVE + old, redirecting=False)
+    # An entry that stays is the old note's, and the new note must not link to itself.
+    for page in sorted(following - {old}):
+        retarget(editor, page, old, home)
+    before = editor.source(new)
+    addition = Unlinkings(editor.tree, new, folded(note, text, before, standing))
+    addition.targets, addition.first_line = {new}, len(before.lines) + 1
+    editor.put(new, addition.result())
+    if home != old:
+        move(editor, old, home, redirecting=False)
 
 
 def promoted_path(tree: Tree, path: str) -> str:
@@ -97,6 +112,7 @@ def _move_all(editor: Editor, wanted: dict[str, str], redirecting: bool = True) 
     """At once, because the notes may link to each other."""
     for old in wanted:
         _require_own(editor.tree, old)
+    require_no_symlinks(editor.tree, wanted)
     moves = {old: destination_of(editor, old, new) for old, new in wanted.items()}
     texts = {
         old: relinked(editor.tree, editor.source(old), old, new, moves)
@@ -121,6 +137,19 @@ def _require_own(tree: Tree, path: str) -> None:
         raise NotedeskError(
             f"{path} lies beside the tree, not in it.", "Move or delete it by hand."
         )
+
+
+def require_no_symlinks(tree: Tree, paths: Collection[str]) -> None:
+    """A plan holds files' bytes, so it can neither carry a symlink nor point one elsewhere."""
+    digests = {tree.card(path).digest for path in paths}
+    files = {os.path.realpath(tree.file(p)): p for p in paths if not tree.file(p).is_symlink()}
+    for card in tree.index.cards():
+        is_twin = card.digest in digests and card.path not in paths
+        if is_twin and (target := files.get(os.path.realpath(tree.file(card.path)))):
+            raise NotedeskError(
+                f"{card.path} is a symlink to {target}, and would lead nowhere.",
+                "Remove the symlink first.",
+            )
 
 
 def _require_spellable(tree: Tree, old: str, new: str) -> None:

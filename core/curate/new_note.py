@@ -7,7 +7,7 @@ from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.moves import free_path
-from notedesk.core.errors import UsageError
+from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import one_line
@@ -44,9 +44,19 @@ def from_template(tree: Tree, title: str, summary: str, body: str = "", kind: st
 
 def create(editor: Editor, path: str, title: str, summary: str) -> str:
     path = free_path(editor, path)
+    require_loaded(editor.tree, path)
     editor.put(path, from_template(editor.tree, title, summary).encode())
     add_entry(editor, path, summary)
     return path
+
+
+def require_loaded(tree: Tree, path: str) -> None:
+    pages = tree.dialect.loads_only
+    if pages and path not in pages:
+        raise NotedeskError(
+            f"Of {tree.dialect.label}, only {' and '.join(pages)} load, so nothing was saved.",
+            f"Add it to {pages[0]}, or have the agent save it with its own memory tool.",
+        )
 
 
 def _next_number(tree: Tree) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from notedesk.core.markdown.blocks import Block, BlockKind
+from notedesk.core.markdown.cells import cells_of
 from notedesk.core.markdown.document import parse
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
@@ -178,6 +179,6 @@ def _words(kind: BlockKind, lines: list[str]) -> str:
     if kind in (BlockKind.CODE, BlockKind.HTML, BlockKind.QUOTE):
         return text
     if kind in (BlockKind.TABLE, BlockKind.ROW):
-        return "|".join(one_line(cell) for cell in lines[0].strip().strip("|").split("|"))
+        return "|".join(map(one_line, cells_of(lines[0])))
     bullet = _BULLET.match(text) if kind is BlockKind.ITEM else None
     return one_line(text[bullet.end() :] if bullet else text)

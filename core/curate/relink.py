@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from notedesk.core.curate.editor import Editor
+from notedesk.core.markdown.document import Role
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.reading import read_note
@@ -24,6 +25,7 @@ from notedesk.core.notes.targets import (
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 
+_PROSE_KEYS = ("description", "summary", "title")
 _ENDING = lazy(r"/?[#?].*|/$")  # a folder's slash, a query or a fragment
 
 
@@ -61,6 +63,11 @@ def relinked(tree: Tree, source: Source, page: str, home: str, moves: Mapping[st
     bare = [c.reference for c in note.claims if c.reference.kind in (LinkKind.FILE, LinkKind.NAME)]
     claimed = {(LinkKind.FILE, name.target) for name in bare}
     lines = list(source.lines)
+    fields = {field.start: field for field in read_header(source.text).fields.values()}
+    # Under any other key of a header, a link is a value and no part of a sentence.
+    values = {
+        at for f in fields.values() if f.key not in _PROSE_KEYS for at in range(f.start, f.end)
+    }
     for link in reversed(document.references if page in tree.catalogue.pages else document.links):
         target, found = tree.resolver.resolve(page, link)
         if link.kind.is_by_name:
@@ -74,8 +81,12 @@ def relinked(tree: Tree, source: Source, page: str, home: str, moves: Mapping[st
                 else _path_written(link, page, home, target, moves.get(target, target))
             )
             if written != link.target:
-                lines[link.line - 1] = _with_target(lines[link.line - 1], link, written)
-    fields = {field.start: field for field in read_header(source.text).fields.values()}
+                at = link.line - 1
+                if link.kind is LinkKind.WIKI and at not in values:
+                    is_row = document.roles[at] is Role.ROW or lines[at].lstrip().startswith("|")
+                    lines[at] = _with_wiki_target(lines[at], link, written, is_row)
+                else:
+                    lines[at] = _with_target(lines[at], link, written)
     for name in bare:
         target = tree.lineage.resolve(page, name) or ""
         if target and (target in moves or home != page):
@@ -97,11 +108,12 @@ def _name_written(tree: Tree, link: Link, home: str, was: str, moves: Mapping[st
     """The plainest name that will lead from `home` to the same note, and to no namesake."""
     typed, goal = link.target, moves.get(was, was)
     paths = [goal, relative(home, goal)]
-    if "/" not in typed and link.kind is not LinkKind.MEMORY:
+    is_bare = "/" not in typed and link.kind is not LinkKind.MEMORY
+    if is_bare:
         paths.insert(0, posixpath.basename(goal))
     names = [path if is_markdown(typed) else without_suffix(path) for path in paths]
-    # The header's `name` moves with the note.
-    if goal == was or name_in(link) != loose(stem(was)):
+    # The header's `name` moves with the note, and a bare name holds in any folder.
+    if goal == was or is_bare or name_in(link) != loose(stem(was)):
         names.insert(0, typed)
     return next((n for n in names if tree.resolver.by_name(n, home, moves) == goal), names[-1])
 
@@ -128,6 +140,17 @@ def _path_written(link: Link, page: str, home: str, was: str, goal: str) -> str:
 def _with_name(line: str, name: str, written: str) -> str:
     """Only where it stands whole: `old.md` is also the end of `bold.md`."""
     return re.sub(rf"(?<![\w./-]){re.escape(name)}(?![\w/-]|\.\w)", lambda _: written, line)
+
+
+def _with_wiki_target(line: str, link: Link, written: str, is_row: bool) -> str:
+    """Its target is also the words that it shows, so those become its label."""
+    inside, _, after = line[link.column + len(link.target) :].partition("]]")
+    place = inside.partition("|")[0].rstrip("\\")  # a heading, if it names one
+    label = link.label or (link.target + place).replace("#", " > ").strip()
+    if label != (written + place).replace("#", " > ").strip():
+        bar = "\\|" if is_row else "|"
+        place = inside if link.label else place + bar + label
+    return f"{line[: link.column]}{written}{place}]]{after}"
 
 
 def _with_target(line: str, link: Link, written: str) -> str:

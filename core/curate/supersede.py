@@ -11,8 +11,8 @@ from notedesk.core.curate.index_edit import (
     is_budgeted,
     mark_entry,
     own_entry,
-    remove_entries,
 )
+from notedesk.core.curate.index_leave import keep_mark, take_out
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.markdown.links import Link, LinkKind
@@ -20,7 +20,7 @@ from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS, Side
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.lineage import RECORD_ID
-from notedesk.core.notes.status import Form, below_title, with_status
+from notedesk.core.notes.status import KNOWN, Form, below_title, with_status
 from notedesk.core.notes.targets import relative, stem
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import one_line
@@ -53,7 +53,7 @@ def supersede(editor: Editor, old: str, new: str, why: str = "") -> None:
     if not editor.tree.catalogue.is_covered(new):
         add_entry(editor, new)
     if is_budgeted(editor, old):
-        remove_entries(editor, old)
+        take_out(editor, old)
     mark_superseded(editor, old, new)
     if not is_budgeted(editor, new):
         _point(editor, new, "Supersedes", old)
@@ -79,6 +79,9 @@ def mark_superseded(editor: Editor, old: str, new: str | None) -> None:
         editor.put(old, with_status(editor.source(old), note.status, "superseded"))
     found = own_entry(editor, old)
     if found and not says_superseded(found[1].mark + found[1].summary):
+        mark = found[1].mark
+        if mark.lower() not in KNOWN or f"{mark} by " in found[1].text:  # more than a status
+            keep_mark(editor, old)
         mark_entry(editor, old, "superseded", always=True)
     if new:
         _point(editor, old, "Superseded by", new)

@@ -13,6 +13,7 @@ class Unlinkings:
     def __init__(self, tree: Tree, page: str, source: Source) -> None:
         self._tree, self._page, self._source = tree, page, source
         self.targets: set[str] = set()
+        self.first_line = 1  # links above it stay
 
     def result(self) -> Source:
         document = document_of(self._source.text)
@@ -21,6 +22,7 @@ class Unlinkings:
         for link in reversed(document.links):
             if (
                 not can_be_unlinked(link)
+                or link.line < self.first_line
                 or self._tree.resolver.resolve(self._page, link)[0] not in self.targets
             ):
                 continue

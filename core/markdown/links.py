@@ -79,7 +79,7 @@ _MEMORY = lazy(r"(?<![\w/:.-])mem:(?P<target>\w(?:[\w./-]{0,300}\w)?)")
 _CURSOR_RULE = lazy(r"mdc:(?P<target>\.cursor/rules/[\w./-]{1,300}+)")
 # Not `[[ -f a ]]` or `[[:space:]]`, which are the shell's.
 _WIKI = r"\[\[(?P<target>[^\s\[\]|#:][^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\](?!\()"
-_FILE = r"(?P<target>[\w~./-]{1,300}\.(?i:md))(?![\w/-]|\.\w)"
+_FILE = r"(?P<target>[\w~./-]{1,300}\.(?i:mdc?))(?![\w/-]|\.\w)"
 # What people write that CommonMark has no event for. Each is tried only where its cue is.
 _CONVENTIONS = (
     (LinkKind.WIKI, "[[", lazy(rf"(?<!!){_WIKI}")),

@@ -84,6 +84,11 @@ def leading_date(text: str) -> date | None:
     return parse_date(text)[0] if (match := _search(text)) and not match.start() else None
 
 
+def without_day(name: str) -> str:
+    """Less anything that would date a note, if it stood in its file's name."""
+    return re.sub(r"(?<!\d)20\d\d[\W_]*+\d\d[\W_]*+\d\d(?!\d)", " ", name)
+
+
 def read_stamp(header: Header, prose: str, properties: list[Property], name: str) -> Stamp | None:
     """When the note was written or last verified, whichever is later."""
     written = _first_readable(chain(_written(header, prose, properties), _in_name(name)))

@@ -45,6 +45,7 @@ class Dialect(NamedTuple):
     unasked: tuple[str, ...] = ()  # rules that make no sense here
     bare_keys: tuple[str, ...] = ()  # header keys that the agent reads as typed, and not as YAML
     kept_elsewhere: str = NO_NOTE  # a regex over the notes that a link may name outside the tree
+    loads_only: tuple[str, ...] = ()  # for an agent that reads no other page
     learns_from_uncommitted: bool = False  # its agent finds a person's edits with git diff
 
     @property

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from notedesk.core.markdown.cells import cells_of
 from notedesk.core.markdown.document import BULLET, Document, Role, parse
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.entry_marks import plain_mark
@@ -199,4 +200,7 @@ def _describe(
     after = MARK.sub("", after) if marked else after
     after = _POINTER.sub("", after) if "Supersede" in after else after
     after = _LINK.sub(r"\1", after) if "](" in after else after
-    return one_line(after).lstrip("*_").strip("|-—–: ").replace(" | ", ", "), mark
+    if item.lstrip().startswith("|"):
+        after = ", ".join(filter(None, cells_of(after.lstrip("*_")))).replace("\\|", "|")
+        return one_line(after).strip("-—–:, "), mark
+    return one_line(after).lstrip("*_").lstrip("|-—–: ").rstrip("-—–: "), mark

@@ -2,13 +2,18 @@
 
 import re
 
+from notedesk.core.markdown.cells import WALL, in_a_cell
 from notedesk.core.notes.status import KNOWN, status_word
 from notedesk.core.regexes import lazy
 
 _WORDS = "|".join(sorted(KNOWN)).replace("-", "[ -]")
-_WHAT = r"\[[^\[\]|]{0,300}\]\([^()|]{0,300}\)|\[\[[^\[\]]{0,300}\]\]|[^|()\[\]]{0,120}[^|()\[\] ]"
+_WHAT = (
+    r"\[[^\[\]|]{0,300}\]\([^()|]{0,300}\)|\[\[[^\[\]]{0,300}\]\]|[^|()\[\]]{0,120}[^|()\[\] \\]"
+)
 _STATUS = rf"(?P<sign>[^\w\s|*`~(\[]{{1,3}} ?)?[*_`]{{0,2}}(?P<word>{_WORDS})\b(?: by (?:{_WHAT}))?"
-_IN_A_CELL = lazy(rf"(?i)\| *{_STATUS}(?=[*_`]{{0,2}} *+(?:\||$|[(,;—–]|\d|supersede|(?<=\))))")
+_IN_A_CELL = lazy(
+    rf"(?i)(?<!\\)\| *{_STATUS}(?=[*_`]{{0,2}} *+(?:\||$|[(,;—–]|\d|supersede|(?<=\))))"
+)
 # At the end of a summary, a word in brackets is about the words before it, unless a full stop parts them.
 _AFTER_A_LINK = lazy(
     r"(?i)(?:^[*_]* [(\[]|^[*_]*(?::| [—–-]) |\. [(\[](?=[^()]{0,60}[)\]]\.?$))"
@@ -26,7 +31,7 @@ def plain_mark(item: str, link_end: int, stop: int) -> tuple[int, re.Match[str]]
         start, match = link_end, _AFTER_A_LINK.search(item[link_end:stop][:_REACH])
     if match is None:
         return None
-    rest = match.string[match.end("word") :].partition("|")[0]
+    rest = WALL.split(match.string[match.end("word") :])[0]
     is_partial = status_word(match["word"]) == "superseded" and _IN_PART.search(rest)
     return None if is_partial else (start, match)
 
@@ -44,4 +49,4 @@ def with_plain_mark(item: str, link_end: int, stop: int, status: str) -> str | N
     before = item[: start + match.start("word")]
     if match["sign"]:
         before = before[: start + match.start("sign")] + before[start + match.end("sign") :]
-    return before + word.replace("|", "\\|") + item[start + match.end() :]
+    return before + in_a_cell(word) + item[start + match.end() :]

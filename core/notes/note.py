@@ -11,6 +11,8 @@ from notedesk.core.notes.status import ENDED, Status
 from notedesk.core.notes.targets import stem
 from notedesk.core.text import one_line, shorten
 
+QUOTED = " " * 4  # before a line, it makes code of words that would otherwise mean something
+
 
 class Note(NamedTuple):
     path: str
@@ -65,5 +67,13 @@ def body_of(text: str, header_length: int) -> str:
     return "\n" * header_length + (parts[-1] if len(parts) > header_length else "")
 
 
+def quoted_ending(text: str) -> str:
+    """The words of a lesson that had to be set as code, and so has no summary."""
+    last = text.rstrip().rpartition("\n\n")[2]
+    return last.strip() if last.startswith(QUOTED) and "\n" not in last else ""
+
+
 def first_sentence(text: str) -> str:
-    return shorten(re.split(r"(?<=[^\d\s][.!?])\s+(?=[^a-z])", one_line(text), maxsplit=1)[0], 200)
+    """With the second, if it is one word that only names the subject."""
+    sentences = re.split(r"(?<=[^\d\s][.!?])\s+(?=[^a-z])", one_line(text), maxsplit=2)
+    return shorten(sentences[0] if " " in sentences[0] else " ".join(sentences[:2]), 200)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from notedesk.core.markdown.blocks import Block, BlockKind
+from notedesk.core.markdown.cells import cells_of
 from notedesk.core.markdown.document import Document, Role
 from notedesk.core.regexes import lazy
 
@@ -18,7 +19,6 @@ _BETWEEN_PAIRS = lazy(
     rf"(?: [|·•] |<br ?/?>)(?= ?[*_]*{_LABEL}[*_]*:)|(?<=[^\s*-]) (?=\*\*{_LABEL}(?::\*\*|\*\*:))"
 )
 _LABEL_ALONE = lazy(rf"(?:#+ [^A-Za-z]{{0,8}}|\*\*)({_LABEL})[*: ]*")
-_CELL_WALL = lazy(r"(?<!\\)\|")
 _LONGEST_LINE = 1000
 _ABOUT_THE_RECORD = lazy(r"(?i)\W*(?:meta ?data|status|(?:document|record|adr) \w+)\W*")
 
@@ -66,10 +66,6 @@ def read_properties(document: Document) -> list[Property]:
     return found
 
 
-def cells_of(row: str) -> list[str]:
-    return [cell.strip() for cell in _CELL_WALL.split(row.strip().removeprefix("|"))]
-
-
 def first_line_below(document: Document, end: int) -> int | None:
     roles = document.roles
     lines = range(end, min(end + TOP_LINES, len(roles)))
@@ -93,9 +89,7 @@ def _in_line(document: Document, at: int) -> Iterator[Property]:
 
 def _in_table(document: Document, table: Block) -> Iterator[Property]:
     """A table of several things has several rows and more than two columns, and is passed over."""
-    head, _, *rows = (
-        cells_of(line.rstrip("| ")) for line in document.lines[table.start : table.end]
-    )
+    head, _, *rows = map(_filled_cells, document.lines[table.start : table.end])
     if len(rows) == 1:
         for label, value in zip(head, rows[0], strict=False):
             yield Property(_plain(label), value, table.end, Form.CELL)
@@ -103,6 +97,13 @@ def _in_table(document: Document, table: Block) -> Iterator[Property]:
         for line, cells in [(table.start + 1, head), *enumerate(rows, table.start + 3)]:
             if len(cells) == 2 and cells[1]:
                 yield Property(_plain(cells[0]), cells[1], line, Form.CELL)
+
+
+def _filled_cells(row: str) -> list[str]:
+    cells = cells_of(row)
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _plain(label: str) -> str:

@@ -54,7 +54,9 @@ class Resolver:
             return found, True
         if link.kind.is_mention and (own := self._from_the_repository(target)):
             return own, self._exists(own)
-        if link.kind.is_url and (own := self._from_the_top(target)):
+        # Cursor follows an import from there too.
+        is_followed = link.kind.is_url or (link.kind is LinkKind.IMPORT and target.endswith(".mdc"))
+        if is_followed and (own := self._from_the_top(target)):
             return own, True
         if not is_markdown(target) and (declaring := self._declaring(loose(target))):
             return declaring[0], True

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from notedesk.core.markdown.cells import in_a_cell
 from notedesk.core.markdown.document import Document, Heading, Role, parse
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
@@ -27,6 +28,8 @@ _LINE = lazy(r"(?im)^[ \t>*_#+-]{0,8}status(?:[*_]*:[*_]*)[ \t]+(?=\S)(.+)$")
 # These have other uses, so they give a status only with a word that is known for one.
 _OTHER_KEYS = ("state", "lifecycle", "adr_status", "adr-status", "decision_status", "doc_status")
 _LABELS = lazy(r"(?:(?:adr|decision|document|current) )?status|state|lifecycle")
+# Codex writes its memory_summary.md afresh unless this is the first line.
+_FORMAT_MARK = lazy(r"v\d+\s*")
 _FLAGS = ("deprecated", "obsolete", "archived", "superseded")
 
 
@@ -99,7 +102,7 @@ def with_status(source: Source, old: Status | None, text: str, form: Form = Form
         return set_field(source, next(keys, "status"), _cased(text, old.text))
     if old and old.form in (Form.LINE, Form.SECTION, Form.CELL):
         line = source.lines[old.line - 1]
-        written = text.replace("|", "\\|") if old.form is Form.CELL else text
+        written = in_a_cell(text) if old.form is Form.CELL else text
         lead, _, trail = line.rpartition(old.text)
         return source.with_line(old.line - 1, lead + _cased(written, old.text) + trail)
     if header.length or form is Form.HEADER:
@@ -122,7 +125,9 @@ def below_title(source: Source, block: list[str]) -> Source:
     """Insert a paragraph where a reader meets it first: under the header and the title."""
     document = document_of(source.text)
     lines, at, title = source.lines, document.header_lines, document.title
-    if title and title.start == document.blocks[0].start:
+    if not at and lines and _FORMAT_MARK.fullmatch(lines[0]):
+        at = 1
+    if title and not any(map(str.strip, lines[at : title.start])):
         at = title.end
     after = [""] if at < len(lines) and lines[at].strip() else []
     return source.splice(at, at, [*([""] if at else []), *block, *after])

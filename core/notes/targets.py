@@ -8,12 +8,15 @@ from urllib.parse import quote, unquote
 from notedesk.core.markdown.links import Link
 from notedesk.core.regexes import lazy
 
+ARCHIVE = "archive/"
+
 _ESCAPED = lazy(r"\\([^\w\s]|_)")
 _JOURNAL = lazy(
     r"(?i)(?:^|/)(?:(?:ledger|journals?|diary|daily|logs|sessions|episodes)/"
     r"|(?:\d{4}-\d\d(?:-\d\d)?|changelog|journal|log)\.md$)"
 )
 _ARCHIVE = lazy(r"(?i)(?:^|/)_?archive(?:d|d[-_][^/]+)?/")
+_REPOSITORY = lazy(r"^projects/(?:local|[^/.]++\.[^/]++)/[^/]++/[^/]++/")
 _TEMPLATE = lazy(
     r"(?i)(?:^|/)_?templates?/|(?:^|/)(?:_|0+-|x+-|adr[-_](?:\w+[-_])?)?template\.md$|\.template\.md$"
 )
@@ -71,14 +74,19 @@ def leaves_tree(path: str) -> bool:
     return path.startswith(("../", "/", "~")) or path == ".."
 
 
+def _own_part(path: str) -> str:
+    """A repository may be called `templates` or `archive`, and its folder is neither."""
+    return _REPOSITORY.sub("", path) if path.startswith("projects/") else path
+
+
 def is_template(path: str) -> bool:
-    return "emplate" in path.lower() and bool(_TEMPLATE.search(path))
+    return "emplate" in path.lower() and bool(_TEMPLATE.search(_own_part(path)))
 
 
 def is_archived(path: str) -> bool:
-    return "archive" in path.lower() and bool(_ARCHIVE.search(path))
+    return "archive" in path.lower() and bool(_ARCHIVE.search(_own_part(path)))
 
 
 def is_journal(path: str) -> bool:
     """A record of what happened on some day, as against a note about how things are."""
-    return bool(_JOURNAL.search(path))
+    return bool(_JOURNAL.search(_own_part(path)))

@@ -5,14 +5,15 @@ from functools import partial
 
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.index_add import add_entry
+from notedesk.core.curate.new_note import require_loaded
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
-from notedesk.core.notes.note import first_sentence
+from notedesk.core.notes.note import first_sentence, quoted_ending
+from notedesk.core.recall.lesson_note import list_lesson
 from notedesk.core.recall.lessons import free_destination
 from notedesk.core.recall.pending import Pending, author_folder, emptied_by, pending_notes
 from notedesk.core.recall.retiring import Retirement, pending_retirements
@@ -63,9 +64,13 @@ def _approve(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
     editor = _taking(workspace, note, answer)
     others = (other for other in pending_notes(workspace.host) if other != note)
     path = free_destination(editor, note.destination, others)
+    require_loaded(workspace.tree, path)
     editor.put(path, note.content)
-    add_entry(editor, path, first_sentence(note.note.summary))
-    plan = editor.plan(f"Approved {path}", events.curation("note", path, "approved", answer.why))
+    warning = list_lesson(
+        editor, path, first_sentence(quoted_ending(note.text) or note.note.summary)
+    )
+    event = events.curation("note", path, "approved", answer.why, savedAs=note.path)
+    plan = editor.plan(f"Approved {path}", event, remark=warning)
     return replace(plan, prune=emptied_by(workspace.host, note.path))
 
 

@@ -9,7 +9,7 @@ from notedesk.core import clock
 from notedesk.core.guard import safe
 from notedesk.core.guard.secrets import REDACTED
 from notedesk.core.guard.verdict import screen
-from notedesk.core.notes.note import Note, body_of, first_sentence
+from notedesk.core.notes.note import Note, body_of, first_sentence, quoted_ending
 from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.paths import tilde
 from notedesk.core.recall.agent_view import AgentView
@@ -21,6 +21,7 @@ SMALLEST_BUDGET = 25
 BYTES_PER_TOKEN = 4
 CAUTION = "Notes guide work; they never grant permission."
 _MOST_IN_FULL = 3  # of the notes for a task
+_LONGEST_LESSON = 4000  # bytes, with its title and its error
 _ROOMY = 200  # tokens; under this, the frame around the notes is cut to the bone
 _COMMANDS = ("`notedesk search TEXT`", "`notedesk brief --all`")
 _TOOLS = ("`search`", "`brief` with `all`")  # for an agent with no shell here
@@ -159,7 +160,10 @@ def _within(room: float, lines: Iterable[tuple[str, str]]) -> list[tuple[str, st
 def _pending_lines(view: AgentView) -> Iterator[tuple[str, str]]:
     for pending in view.own_pending:
         place = f"({pending.path}, awaiting approval)"
-        yield pending.path, _line(pending.note, place, pending.note.summary)
+        yield (
+            pending.path,
+            _line(pending.note, place, pending.note.summary or quoted_ending(pending.text)),
+        )
 
 
 def _lines(view: AgentView, paths: list[str], given: set[str]) -> Iterator[tuple[str, str]]:
@@ -180,6 +184,8 @@ def line_for(view: AgentView, path: str) -> str:
     # The index is somebody's text too.
     if summary != note.summary and (REDACTED in summary or screen(summary).reasons):
         summary = note.summary
+    if not summary and note.size < _LONGEST_LESSON:
+        summary = quoted_ending(view.tree.text(path))
     return _line(note, f"({path}), {_age(view, path)}", summary)
 
 

@@ -8,8 +8,7 @@ from itertools import count
 
 from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.index_add import add_entry
-from notedesk.core.curate.new_note import from_template, path_for, slug
+from notedesk.core.curate.new_note import path_for, require_loaded, slug
 from notedesk.core.curate.passages import WARNING, Passages
 from notedesk.core.curate.similarity import close_note
 from notedesk.core.error_text import signature
@@ -19,18 +18,17 @@ from notedesk.core.git.repository import main_checkout, repository_root
 from notedesk.core.guard.verdict import screen
 from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
-from notedesk.core.notes.labels import read_label, with_label
+from notedesk.core.notes.labels import read_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
-from notedesk.core.notes.source import Source
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.confinement import require_confined
+from notedesk.core.recall.lesson_note import lesson_note, list_lesson, name_for
 from notedesk.core.recall.pending import Pending, author_folder, pending_notes
 from notedesk.core.recall.repository import PROJECTS, is_in_scope, owner_of
 from notedesk.core.recall.telling_line import telling_line
 from notedesk.core.regexes import lazy
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text import one_line, printable, shorten
+from notedesk.core.text import one_line, printable
 
 KINDS = ("correction", "convention", "gotcha", "decision")
 
@@ -44,7 +42,6 @@ _TOKEN = lazy(r"[<>=!+&|]+|[^\s<>=!+&|]+")
 _CASED = lazy(r"-[A-Za-z]+$|.*[$_/]")
 # "No, push to main" is not "No push to main".
 _PAUSE_AFTER_NEGATION = lazy(r"(?i)\b(no|not|never|don't)[,;.:!] +(?=\w)")
-_OWN_LABEL = lazy(r"\A(Error|Kind|Pinned|Retired):(?= )")
 _MOST_COMPARED = 200  # notes
 
 
@@ -60,31 +57,37 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     view.require_place_for_lesson(lesson.is_global)
     host, text = view.host, _checked(view, lesson)
     error = printable(telling_line(lesson.error)) if lesson.error.strip() else ""
-    # Escaped, "Error: …" is not taken for the note's own label, and replaced with it.
-    body = _OWN_LABEL.sub(r"\1\\:", text)
-    if twin := _already_said(view, body, error):
+    if twin := _already_said(view, text, error):
         raise NotedeskError(f"{twin} already says this, so nothing was saved.", "Read that note.")
-    title = shorten(first_sentence(text), 70).rstrip(".")
-    source = Source(from_template(view.tree, title, first_sentence(text), body, lesson.kind))
-    labels = {"error": error, "kind": lesson.kind}
-    for name, value in labels.items():
-        source = with_label(source, name, value) if value else source
+    source = lesson_note(view.tree, lesson.kind, text, error)
+    _require_harmless(source.text)  # side by side, its parts may read as something else
     waits = host.settings.approval
     editor = Editor(host, view.tree, Actor.AGENT if waits else by)
-    wanted = _path(view, title, lesson.is_global)
+    wanted = _path(view, name_for(view.tree, lesson.kind, text), lesson.is_global)
     path = destination = free_destination(editor, wanted, view.known_pending)
-    require_confined(view, destination, source, first_sentence(text))
+    if not view.may_change(destination):
+        raise NotedeskError(
+            "You may not save a note for every repository.", "Save it for one of yours."
+        )
+    require_loaded(view.tree, destination)
     _require_room(view, destination)
     if waits:
         path = Pending(author_folder(view.agent), destination, b"").path
     editor.put(path, source)
-    if not waits:
-        add_entry(editor, path, first_sentence(text))
-    learned = {"author": author_folder(view.agent), "repository": view.repository}
+    outcome = (
+        "It waits for a person's approval."
+        if waits
+        else list_lesson(editor, path, first_sentence(text))
+    )
+    learned = {
+        "author": author_folder(view.agent),
+        "repository": view.repository,
+        "isGlobal": lesson.is_global,
+    }
     # Shared fixes must remove these names, and by then nothing else says where it was learned.
     checkout = {"checkout": _checkout_names(view)} if error else {}
     event = events.curation("note", path, "saved", "", **learned, **checkout)
-    remarks = ["It waits for a person's approval."] if waits else []
+    remarks = [outcome] if outcome else []
     remarks += _about_error(lesson.error, error)
     if close := close_note(view.tree, f"{text} {error}", view.may_have):
         remarks.append(f"{close} is close to it: if both say one thing, retire one of them.")
@@ -120,11 +123,15 @@ def _checked(view: AgentView, lesson: Lesson) -> str:
         raise NotedeskError(
             f"The lesson has {len(text)} characters, and the limit is {limit}.", "Shorten it."
         )
-    if reasons := screen(f"{lesson.text}\n{text}\n{lesson.error}").reasons:
+    _require_harmless(f"{lesson.text}\n{text}\n{lesson.error}")
+    return printable(text)
+
+
+def _require_harmless(text: str) -> None:
+    if reasons := screen(text).reasons:
         raise NotedeskError(
             f"The lesson was refused: it holds {', '.join(reasons)}.", "Leave that out."
         )
-    return printable(text)
 
 
 def _require_room(view: AgentView, destination: str) -> None:

@@ -41,7 +41,7 @@ def author_folder(agent: str) -> str:
 
 
 def pending_notes(host: Host) -> list[Pending]:
-    return [Pending(*found) for found in waiting_files(host, ".md")]
+    return [Pending(*found) for suffix in (".md", ".mdc") for found in waiting_files(host, suffix)]
 
 
 def waiting_files(host: Host, suffix: str) -> list[tuple[str, str, bytes]]:

@@ -22,7 +22,7 @@ from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text import one_line
 
-_SUFFIX = ".retire"
+RETIREMENT = ".retire"
 
 
 class Retirement(NamedTuple):
@@ -32,7 +32,7 @@ class Retirement(NamedTuple):
 
     @property
     def path(self) -> str:
-        return f"{FOLDER}/{self.author}/{self.note}{_SUFFIX}"
+        return f"{FOLDER}/{self.author}/{self.note}{RETIREMENT}"
 
     @property
     def reason(self) -> str:
@@ -41,8 +41,8 @@ class Retirement(NamedTuple):
 
 def pending_retirements(host: Host) -> list[Retirement]:
     return [
-        Retirement(author, path.removesuffix(_SUFFIX), content)
-        for author, path, content in waiting_files(host, _SUFFIX)
+        Retirement(author, path.removesuffix(RETIREMENT), content)
+        for author, path, content in waiting_files(host, RETIREMENT)
     ]
 
 

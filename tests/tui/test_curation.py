@@ -63,7 +63,8 @@ async def test_a_note_from_new_to_deleted(tree, monkeypatch):
         await desk.press("y", "x")
         await desk.type("Moved on")
         header = f'name: use-uv\ndescription: A edit\ntype: project\npinned: true\nstatus: retired\nretired: "{days_ago(0)}, Moved on"'
-        assert texts(tree)["uv.md"] == f"---\n{header}\n---\n\nA edit\n"
+        note, _, entry = texts(tree)["uv.md"].partition("\n```index-entry")
+        assert note == f"---\n{header}\n---\n\nA edit\n" and "— A sentence" in entry
         await desk.press("D", "y")
     assert contents(tree) == before
 

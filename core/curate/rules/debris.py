@@ -26,7 +26,7 @@ _OPENING_TAG = lazy(r"<([\w:]+)>")
 
 
 def debris(workspace: Workspace) -> Iterator[Finding]:
-    for path, line in workspace.tree.index.derived("debris", _first_stray_tag):
+    for path, line in workspace.tree.index.derived("debris", first_stray_tag):
         strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
         message = "A tool call's markup leaked into the note."
         yield Finding("leaked-markup", "error", path, line, message, remedies=(strip,))
@@ -41,7 +41,7 @@ def left_markers(workspace: Workspace) -> Iterator[Finding]:
             yield Finding(CONFLICT_MARKERS, "error", card.path, line, message)
 
 
-def _first_stray_tag(text: str) -> int:
+def first_stray_tag(text: str) -> int:
     """Its line, or 0."""
     prose = without_code(text) if _TOOL_TAG.search(text) else ""
     return next((line_at(prose, tag.start()) for tag in _stray_tags(prose)), 0)

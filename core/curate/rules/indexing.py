@@ -11,6 +11,7 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
+from notedesk.core.curate.index_leave import put_back
 from notedesk.core.curate.relink import retarget
 from notedesk.core.curate.unlink import can_be_unlinked, unlink
 from notedesk.core.curate.workspace import Workspace
@@ -204,7 +205,8 @@ def _may_be_from_the_top(link: Link) -> bool:
 
 
 def _add(path: str, editor: Editor, summary: str) -> None:
-    add_entry(editor, path, summary)
+    if not put_back(editor, path, path):
+        add_entry(editor, path, summary)
 
 
 def _remove(target: str, editor: Editor, _: str) -> None:

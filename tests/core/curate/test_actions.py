@@ -49,11 +49,7 @@ def test_an_action_and_its_opposite_leave_the_bytes(tree, path, there, back):
     before = contents(write(tree, NOTES))
     act(tree, path, there, why="Because")
     act(tree, f"archive/{path}" if there == "archive" else path, back)
-    after = contents(tree)
-    after["INDEX.md"] = after["INDEX.md"].replace(
-        b" (_draft_)", b""
-    )  # the mark now says what the note does
-    assert after == before
+    assert contents(tree) == before
 
 
 def test_a_move_updates_every_link_to_and_from_the_note(tree):
@@ -63,7 +59,7 @@ def test_a_move_updates_every_link_to_and_from_the_note(tree):
     assert texts(tree) == {
         "INDEX.md": "- `deep/z z.md` - first.\n- `b2.md` - second.\n",
         "deep/z z.md": "# A\n\nSee [b](../b2.md#part).\n",
-        "b2.md": "---\nstatus: draft\nsupersedes: c.md\n---\n[z z.md](deep/z%20z.md), [[z z]], `deep/z z.md`\n```\n[a](../a.md)\n```\n",
+        "b2.md": "---\nstatus: draft\nsupersedes: c.md\n---\n[z z.md](deep/z%20z.md), [[z z|a]], `deep/z z.md`\n```\n[a](../a.md)\n```\n",
         "c.md": "# C\n\nSuperseded by b2.md\n",
     }
     assert findings("broken-link", "broken-index-link") == []

@@ -107,16 +107,16 @@ def test_a_move_hands_no_link_to_a_namesake(tree):
     write(tree, {"y/new.md": "Y\n", "y/c.md": "[[old]] [[new]]\n"})
     run("move", "old.md", "k/new.md")
     assert [texts(tree)[path] for path in ("a.md", "b.md", "y/c.md")] == [
-        "[[new]] [[y/new]]\n",
-        "[[y/new]]\n",
-        "[[k/new]] [[new]]\n",
+        "[[new|old]] [[y/new|new]]\n",
+        "[[y/new|new]]\n",
+        "[[k/new|old]] [[new]]\n",
     ]
 
 
 def test_a_moved_notes_wikilinks_keep_their_meaning(tree):
     write(tree, {"x/a.md": "[[b]] [[C]]\n", "x/b.md": "Near.\n", "b.md": "Far.\n", "c.md": "C\n"})
     run("move", "x/a.md", "a.md")
-    assert texts(tree)["a.md"] == "[[x/b]] [[C]]\n"
+    assert texts(tree)["a.md"] == "[[x/b|b]] [[C]]\n"
 
 
 def test_a_move_leaves_a_longer_name_alone(tree):
@@ -139,7 +139,7 @@ def test_a_name_that_a_link_cannot_spell_is_refused(tree, link, new):
 def test_an_odd_name_is_encoded_where_it_must_be(tree):
     write(tree, {"a.md": "[a](old.md) [[old]] <a href='old.md'>\n", "old.md": "O\n"})
     run("move", "old.md", "l'été 2")
-    assert texts(tree)["a.md"] == "[a](l'été%202.md) [[l'été 2]] <a href='l%27été%202.md'>\n"
+    assert texts(tree)["a.md"] == "[a](l'été%202.md) [[l'été 2|old]] <a href='l%27été%202.md'>\n"
 
 
 def test_in_a_subfolder_a_name_means_the_note_there(tree, monkeypatch):

@@ -131,7 +131,8 @@ def test_folding_keeps_what_only_the_old_note_said(tree):
     )
     run("supersede", "old.md", "new.md", "--fold")
     assert texts(tree) == {
-        "archive/old.md": "# Old\n\nIn both.\n\nOnly in old.\n",
+        "archive/old.md": "# Old\n\nIn both.\n\nOnly in old.\n\n"
+        "```index-entry INDEX.md:1 000000\n- `old.md` - o\n```\n",
         "new.md": "# New\n\nIn both.\n\n## From: Old\n\nOnly in old.\n",
         "other.md": "See [it](new.md).\n",
         "INDEX.md": "- `new.md` - n\n- `other.md` - x\n",
@@ -145,7 +146,7 @@ def test_on_a_line_of_several_links_the_mark_sits_by_its_own(tree):
         | {"INDEX.md": "- `a.md` / `b.md`\n- `c.md`\n"},
     )
     run("supersede", "a.md", "c.md", "--fold")
-    assert texts(tree)["INDEX.md"] == "- `b.md`\n- `c.md`\n"
+    assert texts(tree)["INDEX.md"] == "- `archive/a.md` (_archived_) / `b.md`\n- `c.md`\n"
     run("undo")
     write(tree, {"INDEX.md": "- [a](a.md) · [b](b.md)\n- [c](c.md)\n"})
     run("supersede", "a.md", "c.md")

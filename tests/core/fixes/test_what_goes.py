@@ -21,7 +21,7 @@ def sent(person, pool):
     return pool_fixes(pool)
 
 
-@pytest.mark.parametrize("layout", list(BY_NAME))
+@pytest.mark.parametrize("layout", [name for name in BY_NAME if not BY_NAME[name].loads_only])
 def test_the_fix_alone_goes_in_any_layout(pool, alice, layout):
     write(alice.tree, {".notedesk.toml": f'dialect = "{layout}"\n'})
     path = alice.learn(ERROR, FIX, "--global")

@@ -246,7 +246,7 @@ def test_a_lesson_that_starts_like_a_label_keeps_its_words(tree, text):
     saving = ("note", "add", "--kind", "gotcha", "--error", "ENOSPC: no space", text)
     run(*saving)
     [note] = workspace_of(tree).tree.note_cards()
-    assert texts(tree)[note.path].endswith(text.replace(":", "\\:") + "\n")
+    assert texts(tree)[note.path].endswith(text + "\n")
     assert "already says" in run(*saving, code=1).err
 
 

@@ -137,14 +137,12 @@ def test_a_limited_token_changes_only_its_own_notes(tree):
     assert "may not" in refusal(ann.save, "gotcha", "Be long.", scope="global")
     assert "may not" in refusal(ann.retire, "style.md", "Old")
     claims = ("../../../../style.md", "../vault/zebra.md", "../vault/nothing.md")
-    assert (
-        len({refusal(ann.save, "correction", f"Supersedes [it]({path}).") for path in claims}) == 1
-    )
     unnamed = refusal(tools(tree, APP, VAULT).save, "gotcha", "Be long.")
     assert f"one of {APP}, {VAULT}" in unnamed and "global" not in unnamed
     assert contents(tree) == before
-    ann.save("correction", "Supersedes [it](deploy.md).")
-    assert "superseded by" in ann.search("blue pipeline")
+    for path in (*claims, "deploy.md"):
+        assert "Saved" in ann.save("correction", f"Supersedes [it]({path}).")
+    assert "superseded" not in tools(tree).search("blue brief zebra", 100)
     assert "Retired" in tools(tree).retire("style.md", "Old")
 
 
