@@ -23,6 +23,7 @@ from notedesk.core.agents.prompt import (
     present,
     read,
     whole,
+    without_middle,
 )
 from notedesk.core.markdown.links import LinkKind
 from notedesk.core.notes.dialects import Dialect
@@ -30,6 +31,7 @@ from notedesk.core.notes.header import DISPLACED, read_header
 from notedesk.core.text import split_lines
 
 PROJECT_BYTES = 32 * 1024
+SUMMARY_BYTES = 10_000  # 2,500 tokens, as Codex estimates them
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 _LONGEST_SKILL_NAME = 64
 
@@ -215,7 +217,8 @@ def _memory(folder: Path, config: Config) -> list[Part]:
     on_demand = notes_on_demand(
         folder, "Each is read when the agent searches for it.", "memory_summary.md"
     )
-    return [*(whole(file, BYTES) for file in summaries), *on_demand]
+    cut = (without_middle(file, BYTES, SUMMARY_BYTES, "Codex", (50, 50)) for file in summaries)
+    return [*cut, *on_demand]
 
 
 def _skills(account: Account, places: list[Path], config: Config) -> Iterator[Part]:

@@ -123,10 +123,12 @@ def first_line_over(text: str, unit: Unit, limit: int) -> int | None:
     return next((number for number, total in enumerate(totals, 1) if total > limit), None)
 
 
-def without_middle(file: Path, unit: Unit, limit: int, agent: str) -> Part:
-    """Of a file over the limit, 70% of the limit is kept from its start and 20% from its end."""
+def without_middle(
+    file: Path, unit: Unit, limit: int, agent: str, kept: tuple[int, int] = (70, 20)
+) -> Part:
+    """Of a file over the limit, these percentages of the limit are kept from its start and its end."""
     part, text = whole(file, unit), (read(file) or "").rstrip()
-    size, head, tail = unit.measure(text), limit * 7 // 10, limit * 2 // 10
+    size, head, tail = unit.measure(text), limit * kept[0] // 100, limit * kept[1] // 100
     if size <= limit:
         return part
     first = first_line_over(text, unit, head) or 1

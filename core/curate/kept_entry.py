@@ -14,6 +14,7 @@ _INFO = "index-entry"
 _OPENING = lazy(rf"(`{{3,}}){_INFO} (\S+):(\d{{1,9}})((?: [0-9a-f]{{6}})*)")
 _START_OF_A_RUN = lazy(r"#| *+\|[ |:]*+-[ |:-]*+$")  # a heading, or the rule under a table's head
 _END_OF_A_LINK = lazy(r"\.mdc?[)`]|\]\]")
+_LONGEST_RUN = 200  # lines
 _NEAR, _FAR = 6, 2  # how many places are kept, from each end of the run
 
 
@@ -51,7 +52,8 @@ def places_in(lines: Sequence[str]) -> list[str]:
 
 
 def places_above(lines: Sequence[str], places: Sequence[str], at: int) -> tuple[str, ...]:
-    top = next((n for n in range(at, 0, -1) if _START_OF_A_RUN.match(lines[n - 1])), 0)
+    reach = max(at - _LONGEST_RUN, 0)
+    top = next((n for n in range(at, reach, -1) if _START_OF_A_RUN.match(lines[n - 1])), reach)
     run = places[top : at + 1][::-1]
     return tuple(dict.fromkeys([*run[:_NEAR], *run[-_FAR:]]))
 

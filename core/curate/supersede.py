@@ -20,7 +20,8 @@ from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS, Side
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.lineage import RECORD_ID
-from notedesk.core.notes.status import KNOWN, Form, below_title, with_status
+from notedesk.core.notes.source import Source
+from notedesk.core.notes.status import KNOWN, Form, Status, below_title, with_status
 from notedesk.core.notes.targets import relative, stem
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import one_line
@@ -76,7 +77,7 @@ def mark_superseded(editor: Editor, old: str, new: str | None) -> None:
     note = editor.note(old)
     stated = note.status and (note.status.word == "superseded")
     if not stated and (note.status or note.header_length):
-        editor.put(old, with_status(editor.source(old), note.status, "superseded"))
+        editor.put(old, _restated(editor.source(old), note.status, "superseded"))
     found = own_entry(editor, old)
     if found and not says_superseded(found[1].mark + found[1].summary):
         mark = found[1].mark
@@ -85,6 +86,15 @@ def mark_superseded(editor: Editor, old: str, new: str | None) -> None:
         mark_entry(editor, old, "superseded", always=True)
     if new:
         _point(editor, old, "Superseded by", new)
+
+
+def _restated(source: Source, old: Status | None, text: str, form: Form = Form.LINE) -> Source:
+    """A status that said more than its word goes on saying so, below the title."""
+    source = with_status(source, old, text, form)
+    says_more = old and len(re.findall(r"[\w-]+", old.text)) > 1
+    if old and says_more and old.text not in source.text:
+        return below_title(source, [f"> It stood as: {old.text}"])
+    return source
 
 
 def says_superseded(text: str) -> bool:
@@ -136,7 +146,7 @@ def _declare(editor: Editor, path: str, side: Side, other: str, why: str) -> Non
     elif form is Form.STATUS:
         words = re.sub(r"(?i)^\W*status\W+", "", lead)
         status = editor.note(path).status
-        source = with_status(
+        source = _restated(
             source, status, f"{words}{name}{reason}", editor.tree.dialect.status_form
         )
     else:

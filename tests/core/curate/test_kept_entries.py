@@ -170,3 +170,11 @@ def test_a_new_entry_does_not_adopt_its_neighbours_sub_items(tree):
     write(tree, {**NOTES, "MEMORY.md": INDEXES["sub-items"]})
     act(tree, "e.md", "create", "E", "Fifth")
     assert texts(tree)["MEMORY.md"] == INDEXES["sub-items"] + "- [e](e.md) - Fifth\n"
+
+
+@pytest.mark.parametrize("name", ["b.md", "0001-b.md"])
+def test_superseding_keeps_what_a_status_said_besides_its_word(tree, name):
+    new = name.replace("1-b", "2-d").replace("b.md", "d.md")
+    write(tree, {name: "# B\n\n## Status\n\nAccepted by the harbour board\n", new: "# D\n"})
+    act(tree, name, "supersede", new)
+    assert "harbour" in words(tree) and workspace_of(tree).tree.status_word(name) == "superseded"
