@@ -153,6 +153,8 @@ def require_no_symlinks(tree: Tree, paths: Collection[str]) -> None:
 
 
 def _require_spellable(tree: Tree, old: str, new: str) -> None:
+    if all(kind.can_spell(new) for kind in LinkKind):
+        return
     for page in (*tree.linking_to(old), old):
         for link in tree.index.links(page):
             is_wiki = link.kind in (LinkKind.WIKI, LinkKind.EMBED)
