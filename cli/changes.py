@@ -3,7 +3,6 @@
 import os
 import sys
 from dataclasses import replace
-from difflib import unified_diff
 
 import click
 
@@ -13,8 +12,8 @@ from notedesk.cli.plans import carry_out
 from notedesk.cli.status import list_items
 from notedesk.core.desk.snapshot import Snapshot, read_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.guard.masking import masked_together
 from notedesk.core.items import Answer, Difference, Item
+from notedesk.core.merge.patch import unified
 from notedesk.core.review.decide import require_reviewer
 from notedesk.core.review.inbox import change_item
 from notedesk.core.review.review import Review
@@ -140,8 +139,7 @@ def _spelled(snapshot: Snapshot, typed: str) -> str:
 
 def _difference(item: Item) -> dict[str, str]:
     shown = next(piece for piece in item.evidence() if isinstance(piece, Difference))
-    before, after = (text.splitlines() for text in masked_together(shown.before, shown.after))
-    return {"diff": "\n".join(list(unified_diff(before, after, lineterm=""))[2:])}
+    return {"diff": "\n".join(unified(shown.before, shown.after))}
 
 
 def _decided(snapshot: Snapshot, items: list[Item], action: str, why: str) -> Plan:

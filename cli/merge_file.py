@@ -12,6 +12,7 @@ from notedesk.core.merge.markers import ConflictStyle, Markers, render
 from notedesk.core.merge.model import Merge
 from notedesk.core.merge.style import normalise, restyle
 from notedesk.core.merge.three_way import merge_texts
+from notedesk.core.paths import MAX_FILE_BYTES
 from notedesk.core.text import printable
 
 # As in git, the exit status counts conflicts, so failures lie above the most that it can count.
@@ -91,7 +92,11 @@ def _configured_style(merge: Merge) -> ConflictStyle:
 
 
 def _read(name: str) -> bytes:
-    content = Path(name).read_bytes()
+    with open(name, "rb") as file:  # it may be a pipe, which has no size to ask for
+        content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        message = f"{name} is larger than {MAX_FILE_BYTES // 2**20} MiB, so it cannot be merged."
+        raise NotedeskError(message, "Use `git merge-file`.")
     if b"\0" in content:
         raise NotedeskError(
             f"{name} is binary or UTF-16, so it cannot be merged.", "Choose one side."

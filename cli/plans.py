@@ -1,12 +1,10 @@
 """Applies a plan, or shows it, and says what happened."""
 
 from collections.abc import Callable
-from difflib import unified_diff
 
 from notedesk.cli.output import say, say_json
-from notedesk.core.guard.masking import masked_together
+from notedesk.core.decoding import text_of
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.events import screened
@@ -77,8 +75,7 @@ def preview(plan: Plan) -> None:
 
 
 def _patch(change: Change) -> str:
-    before, after = map(
-        str.splitlines, masked_together(text_of(change.before), text_of(change.after))
-    )
-    lines = list(unified_diff(before, after, lineterm="", n=2))[2:]
+    from notedesk.core.merge.patch import unified  # slow to import, and only for a dry run
+
+    lines = unified(text_of(change.before), text_of(change.after), context=2)
     return "\n".join([f"{change.verb} {change.name}", *lines])

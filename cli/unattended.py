@@ -9,10 +9,10 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, named_tree, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, plan_json, preview, tree_line
+from notedesk.core.decoding import text_of
 from notedesk.core.index.opening import read_tree
 from notedesk.core.mirror.report import carried_json
 from notedesk.core.mirror.run import Carried
-from notedesk.core.notes.source import text_of
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import read_file
 from notedesk.core.review.watched import note_first_sight

@@ -1,11 +1,13 @@
 """Keeps paths from other people inside the folder that they belong to."""
 
 import os
+import stat
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError, from_os_error
 
-MAX_FILE_BYTES = 16 * 1024 * 1024
+MAX_FILE_BYTES = 16 * 2**20
+MAX_RECORD_BYTES = 2**30  # of what we write ourselves, such as the ledger
 
 
 def is_plain(relative: str) -> bool:
@@ -26,11 +28,15 @@ def inside(folder: Path, relative: str) -> Path:
     return folder / relative
 
 
-def read_file(path: Path) -> bytes | None:
+def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """A file's bytes, or None if there is no file. Never blocks on a pipe or a device."""
     try:
-        if path.exists() and not path.is_file():
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise NotedeskError(f"{path} is not a regular file.", "Move it out of the way.", path)
+        if status.st_size > limit:
+            message = f"{path} is larger than {limit // 2**20:,} MiB."
+            raise NotedeskError(message, "Split it, or move it away.", path)
         return path.read_bytes()
     except FileNotFoundError:
         return None
@@ -41,10 +47,10 @@ def read_file(path: Path) -> bytes | None:
 def identity(path: Path | str) -> tuple[int, int] | str:
     """Equal for two paths to one file, whether it exists yet or not."""
     try:
-        stat = os.stat(path)
+        status = os.stat(path)
     except OSError:
         return os.path.realpath(path)
-    return stat.st_dev, stat.st_ino
+    return status.st_dev, status.st_ino
 
 
 def tilde(path: Path, home: Path) -> str:

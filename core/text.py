@@ -19,6 +19,8 @@ def printable(text: str) -> str:
 
 def _spell(match: re.Match[str]) -> str:
     code = ord(match[0])
+    if 0xDC80 <= code <= 0xDCFF:  # a byte that is not UTF-8
+        return f"\\x{code & 0xFF:02x}"
     return f"^{chr(code + 64)}" if code < 32 else f"<U+{code:04X}>"
 
 

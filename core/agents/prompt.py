@@ -8,9 +8,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.source import text_of
-from notedesk.core.paths import MAX_FILE_BYTES, read_file
+from notedesk.core.paths import read_file
 from notedesk.core.text import count, each_line, split_lines
 
 
@@ -61,8 +61,8 @@ UTF16 = Unit("character", lambda text: len(text.encode("utf-16-le", "replace")) 
 def read(file: Path) -> str | None:
     """None where there is no file that can be read."""
     with suppress(NotedeskError, OSError, ValueError):
-        if os.path.getsize(file) <= MAX_FILE_BYTES:
-            return text_of(read_file(file))
+        if (content := read_file(file)) is not None:
+            return text_of(content)
     return None
 
 

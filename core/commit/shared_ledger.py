@@ -6,11 +6,10 @@ from pathlib import Path
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.checkout import Checkout
 from notedesk.core.notes.source import Source
-from notedesk.core.paths import is_inside, read_file
+from notedesk.core.paths import MAX_RECORD_BYTES, is_inside, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.options import TREE_FILE
-from notedesk.core.store import events
-from notedesk.core.store.ledger import parse_line
+from notedesk.core.store.ledger import with_decisions
 from notedesk.core.store.plan import Actor, Change, Plan, actor_of
 from notedesk.core.text import count
 
@@ -43,17 +42,8 @@ def sharing_plan(host: Host, checkout: Checkout) -> Plan:
     """The old ledger stays where it is, so an undo finds it again."""
     if error := refusal(host, checkout):
         raise error
-    old, present = read_file(host.ledger), read_file(host.tree / NAME)
-    lines = (present or b"").splitlines(keepends=True)
-    known = {line.rstrip() for line in lines}
-    carried = [
-        line
-        for row in (old or b"").splitlines()
-        for fields in parse_line(row)[0]
-        if fields.get("eventType") in (events.CURATION, events.RECONCILIATION)
-        and (line := events.as_lines([events.portable(host, fields)])).rstrip() not in known
-    ]
-    ledger = b"".join([*(line.rstrip() + b"\n" for line in lines), *carried])
+    old, present = (read_file(file, MAX_RECORD_BYTES) for file in (host.ledger, host.tree / NAME))
+    ledger, carried = with_decisions(host, present, old)
     setting = f"ledger = {json.dumps(NAME)}"
     changes = (
         # At the top, where no table can take it for its own.
@@ -64,7 +54,7 @@ def sharing_plan(host: Host, checkout: Checkout) -> Plan:
         Change(host.ledger, host.ledger.name, old, old),  # or a decision made meanwhile is lost
     )
     remark = (
-        f"It starts with {count(len(carried), 'decision')}. "
+        f"It starts with {count(carried, 'decision')}. "
         "Whoever can read the repository can read their reasons."
     )
     return Plan("Kept decisions in the repository", changes, remark=remark)

@@ -8,6 +8,7 @@ from notedesk.core.conflicts.git_conflict import git_conflicts
 from notedesk.core.conflicts.left_markers import LeftMarkers
 from notedesk.core.conflicts.sync_copy import sync_copies
 from notedesk.core.conflicts.working_file import State
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import digest_or_none, short_id
@@ -18,7 +19,7 @@ from notedesk.core.merge.markers import marker_lines
 from notedesk.core.merge.model import Side
 from notedesk.core.merge.style import normalise
 from notedesk.core.merge.three_way import compare
-from notedesk.core.notes.source import line_at, text_of
+from notedesk.core.notes.source import line_at
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Plan

@@ -16,11 +16,13 @@ from notedesk.core.merge.markers import ended
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.copy_names import ConflictCopy
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import MAX_FILE_BYTES, read_file
+from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.text import count, split_lines
+
+_VERSIONS_COMPARED = 20
 
 
 class SyncCopy(Conflict):
@@ -35,9 +37,10 @@ class SyncCopy(Conflict):
         self._copy, *self._later = copies
         path, self._copy_file = self._copy.note, tree.file(self._copy.path)
         note, other = read_file(tree.file(path)), read_file(self._copy_file)
-        if other is None or len(other) > MAX_FILE_BYTES:
-            raise NotedeskError(f"{self._copy.path} is gone or too large.", "Settle it by hand.")
-        sides = Sides(note, _usable_base(note, accepted.text_of(path), other), other)
+        if other is None:
+            raise NotedeskError(f"{self._copy.path} is gone.", "Settle it by hand.")
+        reviewed = [*(text for _, text in accepted.versions_of(path)), accepted.text_of(path)]
+        sides = Sides(note, _usable_base(note, _fork(reviewed, note, other), other), other)
         working = WorkingFile(note, State.UNTOUCHED, sides)
         super().__init__(self._copy.path, path, tree.file(path), working)
 
@@ -91,6 +94,19 @@ def sync_copies(host: Host, tree: Tree) -> Iterator[Opening]:
         yield Opening(SyncCopy.subject, path, partial(SyncCopy, host, tree, copies, accepted))
 
 
+def _fork(reviewed: list[bytes | None], note: bytes | None, copy: bytes) -> bytes | None:
+    """The oldest of those that are nearest to both. In a later one, a side's own line would pass
+    for one that the other side deleted."""
+    sides = _lines(note or b""), _lines(copy)
+
+    def distance(text: bytes) -> int:
+        lines = _lines(text)
+        found = (edit for side in sides for edit in edits(lines, side))
+        return sum(edit.end - edit.start + edit.new_end - edit.new_start for edit in found)
+
+    return reviewed[-1] and min(filter(None, reviewed[-_VERSIONS_COMPARED:]), key=distance)
+
+
 def _usable_base(note: bytes | None, reviewed: bytes | None, copy: bytes) -> bytes | None:
     """Both sides changed, or there would be no copy. So a reviewed text that equals one of them is
     later than the fork, and a merge from it would silently drop that side's own lines."""
@@ -102,5 +118,8 @@ def _usable_base(note: bytes | None, reviewed: bytes | None, copy: bytes) -> byt
 def _only_adds(old: bytes | None, new: bytes | None) -> bool:
     if old is None or new is None:
         return False
-    before, after = (split_lines(ended(normalise(side))) for side in (old, new))
-    return all(edit.start == edit.end for edit in edits(before, after))
+    return all(edit.start == edit.end for edit in edits(_lines(old), _lines(new)))
+
+
+def _lines(content: bytes) -> list[str]:
+    return split_lines(ended(normalise(content)))

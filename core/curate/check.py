@@ -11,6 +11,7 @@ from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.curate.rules import (
     debris,
+    encoding,
     form,
     headings,
     indexing,
@@ -78,7 +79,7 @@ RULES = (
     "unclear-date",
 )
 _CHECKS = (
-    form.unreadable,
+    encoding.unreadable,
     form.headers,
     form.bodies,
     indexing.unindexed,

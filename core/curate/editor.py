@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from notedesk.core.curate.open_conflicts import conflict_text
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.reading import parse_note
-from notedesk.core.notes.source import Source, text_of
+from notedesk.core.notes.source import Source
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.workspace import Workspace
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Question
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.store import events
 from notedesk.core.store.plan import Plan

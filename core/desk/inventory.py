@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.source import text_of
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file

@@ -35,7 +35,7 @@ from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import GUIDANCE
-from notedesk.core.store.apply import recover
+from notedesk.core.store.apply import keep_late_writes, recover
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Plan
 
@@ -137,15 +137,15 @@ class Snapshot(Workspace):
 def read_snapshot(
     host: Host, progress: Progress | None = None, *, hurried: bool = False
 ) -> Snapshot:
-    """Offline. The only change it can make is to settle a plan that a crash interrupted.
+    """Offline. It changes a file only to settle a plan that a crash or another writer interrupted.
 
     When `hurried`, a large tree or a long unread history gives only a sketch, which is shown sooner.
     """
     require_tree(host)
-    recovered = recover(host)
+    recovered = [recover(host), *keep_late_writes(host)]
     tree, ledger = read_tree(host, progress, hurried=hurried), read_ledger(host)
     found = survey(host, tree, ledger)
-    notices = (*filter(None, [recovered]), *found.notices, *damage_notices(ledger))
+    notices = (*filter(None, recovered), *found.notices, *damage_notices(ledger))
     is_sketch = hurried and (
         tree.index.count() > LARGE or ReferenceSurvey(host, tree).has_much_to_read()
     )

@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.notes.source import text_of
+from notedesk.core.decoding import text_of
 from notedesk.core.paths import is_plain, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events

@@ -1,9 +1,9 @@
 """A change to the values file that no person approved, as an item."""
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none, short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import Ledger

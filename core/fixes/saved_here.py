@@ -9,11 +9,11 @@ from functools import cache, partial
 from posixpath import dirname
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.fixes.private_names import private_names, telling_names
 from notedesk.core.hashing import short_id
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.reading import read_note
-from notedesk.core.notes.source import text_of
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from notedesk.core.agents import INDEX_NAMES
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import REDACTED, mask_secrets
 from notedesk.core.guard.verdict import screen
@@ -87,10 +88,9 @@ def _read(found: Found, content: bytes) -> tuple[Note, Document]:
         source = Source.decode(content, "The note")
     except NotedeskError as error:
         return Note(found.path, digest(content), len(content), str(error)), parse("")
-    verdict = screen(source.text)
-    note, document = read_note(
-        found.path, without_secrets(source.text) if verdict.secrets else source.text
-    )
+    text = text_of(content)
+    verdict = screen(text)
+    note, document = read_note(found.path, without_secrets(text) if verdict.secrets else text)
     whole = note._replace(
         digest=digest(content), size=len(content), encoding=source.encoding, verdict=verdict
     )

@@ -12,6 +12,7 @@ from notedesk.core.merge.doubles import doubled_in
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.files import FileMerge, visible_in
 from notedesk.core.merge.following import at_two_places
+from notedesk.core.merge.held import with_held_lines
 from notedesk.core.merge.markers import Markers, ended, marker_lines
 from notedesk.core.merge.model import End, Grade, Hunk, Side
 from notedesk.core.merge.move_choices import for_both, for_side
@@ -29,6 +30,9 @@ class Origin(StrEnum):
     BOTH = "both"
     SUGGESTION = "suggestion"
     EDITED = "edited"
+
+
+_SIDES = Origin.LOCAL, Origin.SHARED
 
 
 class Pick(NamedTuple):
@@ -55,6 +59,8 @@ class Draft:
         self.picks = dict(picks or {})  # by the hunk's key
         self._markers = markers or Markers()
         self._ends = _ends_by_key(self.hunks)
+        self._grown: dict[str, str] = {}
+        self._grown_for: dict[str, Pick] = {}
 
     @property
     def changes(self) -> list[DraftHunk]:
@@ -120,8 +126,20 @@ class Draft:
     def text(self, hunk: DraftHunk) -> str:
         """With markers, while it is undecided."""
         if pick := self.picks.get(hunk.key):
-            return pick.text
+            return self.grown.get(hunk.key, pick.text)
         return self._markers.around(hunk.raw) if hunk.raw.is_open else hunk.raw.result
+
+    @property
+    def grown(self) -> dict[str, str]:
+        """Each chosen side that also keeps lines which both versions hold, by the hunk's key."""
+        if self._grown_for != self.picks:
+            self._grown, self._grown_for = {}, dict(self.picks)
+            for hunks in (self._hunks_of(file) for file in self.files if not file.whole):
+                picks = ((at, self.picks.get(hunk.key)) for at, hunk in enumerate(hunks))
+                taken = {at: p.text for at, p in picks if p and p.origin in _SIDES}
+                texts = with_held_lines([hunk.raw for hunk in hunks], taken)
+                self._grown |= {hunks[at].key: text for at, text in texts.items()}
+        return self._grown
 
     def masker(self) -> Masker:
         """For showing what was chosen or typed."""
@@ -132,7 +150,7 @@ class Draft:
         if self.is_undecided(hunk):
             return Origin.UNDECIDED
         if pick := self.picks.get(hunk.key):
-            return pick.origin
+            return Origin.BOTH if hunk.key in self.grown else pick.origin
         raw = hunk.raw
         if raw.grade is Grade.SAME:
             return Origin.SAME

@@ -4,6 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from notedesk.core.git.diff import Edit, extend
+from notedesk.core.merge.units import says_something
+
+_LARGEST_TABLE = 10**9  # bits; a shortest script needs one for each pair of items
 
 
 class Region(NamedTuple):
@@ -13,16 +16,43 @@ class Region(NamedTuple):
 
 
 def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
-    """A shortest edit script."""
-    from rapidfuzz.distance import Indel  # slow to import
+    """A shortest edit script; or a short one, for texts too long for that."""
+    from rapidfuzz.distance import Indel, Levenshtein  # slow to import
 
     # Numbered, because rapidfuzz would otherwise take two items with one hash for equal.
     numbers: dict[Hashable, int] = {}
     first, second = ([numbers.setdefault(x, len(numbers)) for x in side] for side in (old, new))
     found: list[Edit] = []
-    for tag, start, end, new_start, new_end in Indel.opcodes(first, second).as_list():
+    opcodes = (
+        Indel.opcodes(first, second)
+        if len(first) * len(second) <= _LARGEST_TABLE
+        else Levenshtein.opcodes(first, second, score_hint=64)
+    )
+    for tag, start, end, new_start, new_end in opcodes.as_list():
         if tag != "equal":
             extend(found, Edit(start, end, new_start, new_end))
+    return found
+
+
+def line_up(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
+    """An edit script for lines. Text is paired first, so that blank lines never outvote it."""
+    here, there = (
+        [-1, *(at for at, line in enumerate(side) if says_something(line)), len(side)]
+        for side in (old, new)
+    )
+    coarse = edits([old[at] for at in here[1:-1]], [new[at] for at in there[1:-1]])
+    found: list[Edit] = []
+    i = j = 0
+    for edit in (*coarse, Edit(len(here) - 2, len(here) - 2, len(there) - 2, len(there) - 2)):
+        # Each stretch lies between two lines that are paired, or at an end.
+        between = [(n, n + 1, n - i + j, n - i + j + 1) for n in range(i, edit.start)]
+        last = edit.start, edit.end + 1, edit.new_start, edit.new_end + 1
+        for start, end, new_start, new_end in (*between, last) if i <= edit.start else ():
+            a, b = here[start] + 1, there[new_start] + 1
+            was, now = old[a : here[end]], new[b : there[new_end]]
+            if was != now:
+                found += (Edit(e[0] + a, e[1] + a, e[2] + b, e[3] + b) for e in edits(was, now))
+        i, j = edit.end + 1, edit.new_end + 1
     return found
 
 

@@ -10,7 +10,7 @@ from notedesk.core.guard.secrets import MASK
 from notedesk.core.hashing import digest
 from notedesk.core.merge.model import Grade, Hunk, Merge, plain
 from notedesk.core.merge.style import is_text, normalise, restyle
-from notedesk.core.merge.three_way import Texts, merge_many
+from notedesk.core.merge.three_way import Texts, merge_many, merge_texts
 from notedesk.core.text import listing, one_line, shorten
 
 Files = dict[str, bytes]
@@ -90,6 +90,12 @@ class _Contents(NamedTuple):
 def merge_files(sides: FileSets) -> list[FileMerge]:
     """One for each file that differs between local and shared."""
     return merge_file_sets([sides])[0]
+
+
+def edit_of(now: bytes, before: bytes) -> FileMerge:
+    """A note against its own earlier text. A stray byte or a NUL is a change like any other."""
+    old = normalise(before)
+    return FileMerge(WHOLE, now, before, merge_texts(normalise(now), old, old), whole=False)
 
 
 def merge_file_sets(sets: Sequence[FileSets]) -> list[list[FileMerge]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from notedesk.core.git.diff import Edit, line_edits
 from notedesk.core.merge.blocks import Blocks
 from notedesk.core.merge.doubles import checked_for_doubles
-from notedesk.core.merge.edits import Region, edits, regions
+from notedesk.core.merge.edits import Region, line_up, regions
 from notedesk.core.merge.ends import stretches
 from notedesk.core.merge.following import (
     at_two_places,
@@ -91,7 +91,7 @@ def compare(old: str, new: str) -> Merge:
 
 
 def _own_edits(pairs: Sequence[tuple[str, str]]) -> list[list[Edit]]:
-    return [edits(split_lines(old), split_lines(new)) for old, new in pairs]
+    return [line_up(split_lines(old), split_lines(new)) for old, new in pairs]
 
 
 def _merged(texts: Texts, scripts: list[list[Edit]], differ: Differ | None) -> Merge:

@@ -12,6 +12,12 @@ BULLET = lazy(r"([ \t]*)([-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
 _TARGET = lazy(r"\W{0,6}?(?:\[[^\]]*\]\(([^)\s]+)|\[\[([^\]|]+)|`([^`]+)`)")
 _LABEL = lazy(r"[*_]{0,6}([^:=\n]{1,40}?)[*_]{0,6}(?:(?::[*_]*| ?=)\s|：)")
 _GAP = lazy(r"\s*+(?:[§¶⁂※❖◆◇•·%~—─━═][ \t]*+)*+\s*+\Z")
+_SYNTAX = lazy(r"[\s!-/:-@\[-`{-~]*+\Z|\s*+(?:```|~~~)")
+
+
+def says_something(line: str) -> bool:
+    """Whether it is more than a gap, a rule, a fence or a bracket, of which a text has many alike."""
+    return not (_SYNTAX.match(line) or is_gap(line))
 
 
 def is_gap(line: str) -> bool:

@@ -6,9 +6,9 @@ from functools import cache
 from posixpath import basename
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import body_of
-from notedesk.core.notes.source import text_of
 from notedesk.core.review.renames import renamed
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import find_secrets
 from notedesk.core.hashing import digest_or_none, short_id
@@ -17,7 +18,6 @@ from notedesk.core.mirror.record import (
     clearance,
 )
 from notedesk.core.mirror.remote import Branch
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change, EventFields, Plan, require_person

@@ -4,8 +4,8 @@ import hmac
 from pathlib import Path
 
 from notedesk.core import clock
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 
 _SECRET = "AGE-SECRET-KEY-1"

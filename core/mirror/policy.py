@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError
@@ -19,9 +20,9 @@ from notedesk.core.mirror.local import is_pending
 from notedesk.core.mirror.record import Hold, Record
 from notedesk.core.mirror.strangers import common_lines, differ_only_in_entries
 from notedesk.core.notes.document import without_code
-from notedesk.core.notes.source import Source, text_of
+from notedesk.core.notes.source import Source
 from notedesk.core.paths import MAX_FILE_BYTES
-from notedesk.core.review.difference import new_dangers
+from notedesk.core.review.difference import newly_flagged
 from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.values import approved_hash
@@ -142,7 +143,7 @@ class Policy:
         new, known = (text_of(side and side.content) for side in (ruling.result, ruling.local))
         if _markers(new) - _markers(known):
             return Hold.FLAGGED, "it brings conflict markers"
-        if dangers := new_dangers(known, new):
+        if dangers := newly_flagged(known, new):
             return Hold.FLAGGED, f"it brings {', '.join(dangers)}"
         return (Hold.VALUES, "it is the values file") if self._is_values_file(ruling) else None
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.regexes import lazy
 

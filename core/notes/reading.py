@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest
 from notedesk.core.markdown.blocks import BlockKind
@@ -30,7 +31,7 @@ def parse_note(path: str, content: bytes) -> Note:
         source = Source.decode(content, "The note")
     except NotedeskError as error:
         return Note(path, digest(content), len(content), problem=str(error))
-    note, _ = read_note(path, source.text)
+    note, _ = read_note(path, text_of(content))
     return note._replace(digest=digest(content), size=len(content), encoding=source.encoding)
 
 

@@ -1,20 +1,20 @@
 """A note's bytes as lines that can be edited and written back in the same encoding."""
 
-import codecs
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from notedesk.core.decoding import STRAY_BYTE, Form, decode
 from notedesk.core.errors import NotedeskError
+from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+NOT_UTF8 = "unknown"  # the encoding of a text with stray bytes, such as Latin-1's accents
+
+_UTF8 = Form()
+_CONTROL = lazy("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 class Splice(NamedTuple):
@@ -30,38 +30,59 @@ def _ending(lines: list[str], near: int) -> str:
 @dataclass(frozen=True)
 class Source:
     raw: str  # line endings as they are on disk
-    encoding: str = "utf-8"
-    mark: bytes = b""
+    form: Form = _UTF8
 
     @classmethod
     def decode(cls, content: bytes, name: str = "The file") -> "Source":
-        mark, encoding = next((m for m in _MARKS if content.startswith(m[0])), (b"", "utf-8"))
-        for attempt in (encoding,) if mark else (encoding, "cp1252"):
-            try:
-                raw = content[len(mark) :].decode(attempt)
-            except UnicodeDecodeError:
-                continue
-            if "\0" in raw:
-                raise NotedeskError(
-                    f"{name} holds NUL bytes: it is binary, or UTF-16 with no byte order mark.",
-                    "Save it as UTF-8 text, or move it out of the tree.",
-                )
-            if "\n" not in raw and "\r" in raw.rstrip():
-                raise NotedeskError(
-                    f"{name} ends its lines with a lone carriage return.",
-                    "Save it with LF or CRLF.",
-                )
-            return cls(raw, attempt, mark)
-        raise NotedeskError(f"{name} is not valid UTF-8 or UTF-16.", "Save it as UTF-8 text.")
+        """Raises for what has no lines to edit."""
+        source = cls._of(content, name)
+        if "\0" in source.raw:
+            raise NotedeskError(
+                f"{name} holds NUL bytes: it is damaged, binary, or UTF-16 with no byte order mark.",
+                "Save it as UTF-8 text, or move it out of the tree.",
+            )
+        if source._has_only_returns:
+            raise NotedeskError(
+                f"{name} ends its lines with a lone carriage return.", "Save it with LF or CRLF."
+            )
+        return source
+
+    @classmethod
+    def as_utf8(cls, content: bytes, name: str = "The file") -> "Source":
+        """For a person to confirm: each stray byte is taken for a letter of Windows-1252."""
+        source = cls._of(content, name)
+        if "\0" in source.raw and _CONTROL.search(source.raw):
+            raise NotedeskError(f"{name} is no text that can be converted.", "Move it away.")
+        raw = source.raw.replace("\r", "\n") if source._has_only_returns else source.raw
+        letters = STRAY_BYTE.sub(lambda x: _UTF8.encode(x[0]).decode("cp1252", "replace"), raw)
+        return cls(letters.replace("\0", ""))
+
+    @classmethod
+    def _of(cls, content: bytes, name: str) -> "Source":
+        try:
+            return cls(*decode(content))
+        except UnicodeDecodeError:
+            raise NotedeskError(
+                f"{name} starts as UTF-16, and goes on as something else.", "Save it as UTF-8."
+            ) from None
 
     def encode(self) -> bytes:
         try:
-            return self.mark + self.raw.encode(self.encoding)
-        except UnicodeEncodeError as error:
+            return self.form.encode(self.raw)
+        except UnicodeEncodeError:
             raise NotedeskError(
-                f"The note's encoding, {self.encoding}, has no {error.object[error.start]!r}.",
-                "Save the note as UTF-8 first.",
+                "Bytes that are not UTF-8 cannot go into a UTF-16 note.",
+                "`notedesk check` names the notes to convert.",
             ) from None
+
+    @property
+    def encoding(self) -> str:
+        has_strays = not self.raw.isascii() and STRAY_BYTE.search(self.raw)
+        return NOT_UTF8 if has_strays else self.form.encoding
+
+    @property
+    def _has_only_returns(self) -> bool:
+        return "\n" not in self.raw and "\r" in self.raw.rstrip()
 
     @cached_property
     def text(self) -> str:
@@ -97,14 +118,6 @@ class Source:
         """Add a block at the end, after a blank line."""
         gap = [""] if self.lines and self.lines[-1].strip() else []
         return self.splice(len(self.lines), len(self.lines), [*gap, *lines])
-
-
-def text_of(content: bytes | None) -> str:
-    """For showing: the text, or a line that says why there is none."""
-    try:
-        return Source.decode(content or b"").text
-    except NotedeskError as error:
-        return f"({error.message})\n"
 
 
 def line_at(text: str, offset: int) -> int:

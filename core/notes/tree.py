@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.cache import Cache
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.history import commit_dates
 from notedesk.core.markdown.links import Link
@@ -20,7 +21,6 @@ from notedesk.core.notes.lineage import Lineage
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, Naming, NoteIndex, Trait
 from notedesk.core.notes.resolver import Resolver
-from notedesk.core.notes.source import text_of
 from notedesk.core.notes.status import ENDED, Form, Status, status_word
 from notedesk.core.notes.targets import (
     is_journal,

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.curate.new_note import slug
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard.controls import without_controls
 from notedesk.core.guard.masking import KnownSecrets
@@ -19,7 +20,7 @@ from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.reading import parse_note
-from notedesk.core.notes.source import Source, text_of
+from notedesk.core.notes.source import Source
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file

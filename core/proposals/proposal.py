@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.host_facts import find_private, own_host_names, redacted
 from notedesk.core.guard.patterns import Hit
 from notedesk.core.hashing import digest, short_id
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import body_of
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.reconcile.patches import FENCED_PATCH
 from notedesk.core.reconcile.review_files import PROPOSALS

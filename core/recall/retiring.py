@@ -6,9 +6,9 @@ from typing import NamedTuple
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.workspace import Workspace
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
-from notedesk.core.notes.source import text_of
 from notedesk.core.recall.pending import (
     FOLDER,
     Pending,

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.merge.files import WHOLE
-from notedesk.core.notes.source import Source, text_of
+from notedesk.core.notes.source import Source
 from notedesk.core.notes.transplant import repointed, transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file

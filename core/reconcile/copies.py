@@ -7,9 +7,10 @@ Taking such a note would bring back what was deleted, or put a second version be
 from dataclasses import replace
 
 from notedesk.core.merge.files import WHOLE
+from notedesk.core.notes.sameness import ALIKE, likeness
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.renames import ALIKE, MAX_COMPARISONS, likeness
+from notedesk.core.reconcile.renames import MAX_COMPARISONS
 
 COPY_OF = "copyOf"  # in our fields of a ledger event
 

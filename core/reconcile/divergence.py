@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from notedesk.core.decoding import text_of
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.files import FileMerge, doubled_entries
-from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.merges import Merges, MergeSummary, Versions

@@ -3,10 +3,10 @@
 from functools import partial
 
 from notedesk.core import clock
+from notedesk.core.decoding import text_of
 from notedesk.core.items import Changes, Choice, Evidence, Excerpt, Group, Item, Remark
 from notedesk.core.merge.dangers import dangers, in_words
 from notedesk.core.merge.files import doubling_notice
-from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
 from notedesk.core.reconcile.review_files import ReviewFile, review_files

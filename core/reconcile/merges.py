@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from notedesk.core.cache import Cache
+from notedesk.core.decoding import text_of
 from notedesk.core.guard.verdict import screen
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.files import FileMerge, FileSets, merge_file_sets
 from notedesk.core.merge.markers import ended, marker_lines
 from notedesk.core.merge.model import Hunk
-from notedesk.core.merge.style import normalise
 from notedesk.core.notes.document import without_code
-from notedesk.core.notes.source import text_of
 from notedesk.core.reconcile.area import Version
 from notedesk.core.shapes import shaped
 from notedesk.core.text import split_lines
@@ -111,8 +110,7 @@ def _guard_hits(version: Version | None) -> set[tuple[str, str]]:
     """Each hit's label and line, to tell a new one from one that was there before."""
     found = set()
     for content in version.files.values() if version else ():
-        # Decoded loosely if need be: a stray byte must not carry a text past the guard.
-        text = text_of(content) if content[:2] in (b"\xff\xfe", b"\xfe\xff") else normalise(content)
+        text = text_of(content)
         lines = text.split("\n")
         found |= {(hit.label, lines[hit.line - 1]) for hits in screen(text) for hit in hits}
         if marker_lines(text):  # only then is it worth a parse

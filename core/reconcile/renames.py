@@ -1,12 +1,12 @@
 """Which notes the shared repository has renamed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from notedesk.core.git.clone import Clone
+from notedesk.core.notes.sameness import Wording
 from notedesk.core.reconcile.area import Known, Seen
 
-ALIKE = 0.5  # the share of their words that a note and its renamed self have in common
 MAX_COMPARISONS = 10_000
 
 
@@ -48,29 +48,15 @@ def _by_content(
     scored = [(1.0, old, new) for old, new in same if new]
     if 0 < len(vanished) * len(arrivals) <= MAX_COMPARISONS:
         clone.preload(arrivals.values())
-        texts = {path: clone.read(blob).split() for path, blob in arrivals.items()}
+        texts = {path: Wording.of(clone.read(blob)) for path, blob in arrivals.items()}
         for path, end in vanished.items():
-            text = text_of([path, steps.get(path, end), end], known.settled[path])
-            scored += ((score, end, new) for score, new in _likenesses(text, texts))
+            was = Wording.of(text_of([path, steps.get(path, end), end], known.settled[path]))
+            scored += ((s, end, new) for new, now in texts.items() if (s := was.sameness(now)))
     found: dict[str, str] = {}
     for _, old, new in sorted(scored, reverse=True):
         if old not in found and new not in found.values():
             found[old] = new
     return found
-
-
-def _likenesses(text: bytes | None, others: dict[str, list[bytes]]) -> Iterable[tuple[float, str]]:
-    words = (text or b"").split()
-    for path, other in others.items() if words else ():
-        if score := likeness(words, other, ALIKE):
-            yield score, path
-
-
-def likeness(words: list[bytes], others: list[bytes], least: float) -> float:
-    """The share of their words that two texts have in common, or 0 if it is under `least`."""
-    from rapidfuzz.distance import Indel  # slow to import
-
-    return Indel.normalized_similarity(words, others, score_cutoff=least)
 
 
 def _last(path: str, steps: dict[str, str]) -> str:

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from notedesk.core.guard.host_facts import find_private, own_host_names, redacted
 from notedesk.core.merge.style import is_text, normalise, restyle
+from notedesk.core.notes.sameness import ALIKE, likeness
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.merges import Versions
 from notedesk.core.reconcile.patches import Run, applied, found_in, lines_of
-from notedesk.core.reconcile.renames import ALIKE, likeness
 from notedesk.core.reconcile.sent import Arrival
 from notedesk.core.reconcile.sightings import BaseSource
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from notedesk.core.notes.source import text_of
+from notedesk.core.decoding import text_of
 from notedesk.core.settings.host import Host
 
 PROPOSALS = "linear-backlog-candidates"

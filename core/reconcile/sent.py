@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from notedesk.core import clock
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Clone, Commit, Touch
 from notedesk.core.hashing import digest, short_id
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.header import read_header
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.reconcile.patches import FENCED_PATCH, FilePatch, found_in, read_patch
 from notedesk.core.reconcile.review_files import PROPOSALS

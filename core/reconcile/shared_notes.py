@@ -15,7 +15,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import identity, inside, is_plain, read_file
+from notedesk.core.paths import MAX_FILE_BYTES, identity, inside, is_plain, read_file
 from notedesk.core.reconcile.area import Area, Known, Pair, Seen, Version, single
 from notedesk.core.reconcile.guidance import SHARED_FILE, GuidanceArea
 from notedesk.core.reconcile.renames import former_names
@@ -76,7 +76,8 @@ class NotesArea(Area):
     def as_surveyed(self, path: str) -> Version | None:
         if self._is_plain_file(path):
             with suppress(OSError), open(self._place(path), "rb", buffering=0) as file:
-                return single(file.read())
+                if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
+                    return single(file.read())
         return self.local(path)
 
     def obstacle(self, path: str, old: Version | None, new: Version | None) -> str:

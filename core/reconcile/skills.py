@@ -10,7 +10,7 @@ from notedesk.core.errors import NotedeskError, from_os_error
 from notedesk.core.git.clone import Blob
 from notedesk.core.hashing import digest
 from notedesk.core.merge.files import Files
-from notedesk.core.paths import inside, is_inside, is_plain
+from notedesk.core.paths import inside, is_inside, is_plain, read_file
 from notedesk.core.reconcile.area import Area, Known, Pair, Version
 from notedesk.core.regexes import lazy
 from notedesk.core.store.plan import Change
@@ -68,7 +68,9 @@ class SkillsArea(Area):
                 return None
             every = ((file.relative_to(folder).as_posix(), file) for file in _regular_files(folder))
             found = {name: file for name, file in every if counts(name)}
-            version = self.version_of({name: file.read_bytes() for name, file in found.items()})
+            version = self.version_of(
+                {name: read_file(file) or b"" for name, file in found.items()}
+            )
             executable = {name for name, file in found.items() if file.stat().st_mode & 0o100}
         except OSError as error:
             raise from_os_error(error, f"read the skill {path}") from error

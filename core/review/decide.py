@@ -12,6 +12,7 @@ from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE
+from notedesk.core.store.first_sight import is_stand_in
 from notedesk.core.store.plan import Acceptance, Actor, Change, Plan, require_person
 from notedesk.core.text import count
 
@@ -24,6 +25,7 @@ def accept(review: Review, change: FileChange, answer: Answer) -> Plan:
 def keep_in_part(review: Review, change: FileChange, answer: Answer, result: bytes | None) -> Plan:
     if result == review.text_now(change):
         return accept(review, change, answer)
+    review.links.require_writable(change.key)
     return _settled(
         review, change, answer, result, "partly-reverted", f"Reverted part of {change.path}"
     )
@@ -36,16 +38,8 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
         review.text_now(change),
         review.watched,
     )
-    if before is None and change.kind is not ChangeKind.ADDED:
-        raise NotedeskError(
-            f"The accepted text of {change.path} is no longer kept.", "Edit it, or accept it."
-        )
+    _require_revertible(review, change, before, now)
     file, old_file = watched.file(change.key), watched.file(change.old_key)
-    if _became_a_link(review, change):
-        raise NotedeskError(
-            f"{change.path} is now a symlink, so reverting it would overwrite another file.",
-            "Remove the link, and then restore the note.",
-        )
     if now is not None and not change.renamed_from:
         changes = [Change(file, change.path, now, before)]
     else:
@@ -116,7 +110,7 @@ def _settled(
     require_reviewer(answer)
     file = review.watched.file(change.key)
     checked = Change(file, change.path, review.text_now(change), result)
-    written = () if file.is_dir() else (checked,)
+    written = () if file.is_dir() or is_stand_in(result) else (checked,)
     accepts = {change.old_key: None, change.key: result}
     event = events.curation(CHANGE, change.path, decision, answer.why)
     return Plan(
@@ -132,10 +126,28 @@ def require_reviewer(answer: Answer) -> None:
     require_person(answer.by, "accept or revert a change")
 
 
-def _became_a_link(review: Review, change: FileChange) -> bool:
-    file = review.watched.file(change.key)
-    accepted = clock.parse_timestamp(review.accepted.mark(change.key).timestamp)
-    return bool(accepted and file.is_symlink() and file.lstat().st_mtime > accepted.timestamp())
+def _require_revertible(
+    review: Review, change: FileChange, before: bytes | None, now: bytes | None
+) -> None:
+    if before is None and change.kind is not ChangeKind.ADDED:
+        raise NotedeskError(
+            f"The accepted text of {change.path} is no longer kept.", "Edit it, or accept it."
+        )
+    if is_stand_in(now):
+        raise NotedeskError(
+            f"{change.path} cannot be read, so undo could not bring it back.",
+            "Move it away, and then restore the note.",
+        )
+    if when := review.lost_decision(change.old_key):
+        raise NotedeskError(
+            f"The history of your decision on {change.path} {clock.moment(when)} is damaged, "
+            "so a revert would go back too far.",
+            "Go through it change by change, or accept it.",
+        )
+    if before is not None:
+        review.links.require_writable(change.old_key)
+    if change.kind is ChangeKind.ADDED or change.renamed_from:
+        review.links.require_removable(change.key)
 
 
 def _about_the_index(review: Review, change: FileChange) -> str:

@@ -3,10 +3,15 @@
 from collections import Counter
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.guard.verdict import screen
-from notedesk.core.notes.source import text_of
+from notedesk.core.merge.style import is_text
 from notedesk.core.regexes import lazy
+from notedesk.core.store.first_sight import is_stand_in
 
+UNREADABLE = "text that cannot be read"
+_NOT_TEXT = "bytes that are not UTF-8 text"
+_LARGEST_ODD_FILE = 2**20  # a binary file has no lines, and reading it for some takes seconds
 _WORD = lazy(r"\w+|[<>=!]+")
 
 
@@ -16,6 +21,16 @@ class Extent(NamedTuple):
     lost_words: int  # that the newer text has fewer of; moving or re-wrapping a line loses none
 
 
+def weigh(before: bytes | None, after: bytes | None, is_clean: bool) -> tuple[Extent, list[str]]:
+    """The extent and the dangers. `is_clean` where the guard has passed all of the new text."""
+    if is_stand_in(after):
+        return Extent(0, 0, 0), [UNREADABLE]
+    if after and len(after) > _LARGEST_ODD_FILE and b"\0" in after and not is_text(after):
+        return Extent(0, 0, 0), [_NOT_TEXT]
+    size = extent(text_of(before), text_of(after))
+    return size, [] if is_clean else _new_dangers(before, after)
+
+
 def extent(before: str, after: str) -> Extent:
     old, new = Counter(before.splitlines()), Counter(after.splitlines())
     gone, come = old - new, new - old
@@ -23,8 +38,23 @@ def extent(before: str, after: str) -> Extent:
     return Extent(come.total(), gone.total(), lost.total())
 
 
-def new_dangers(before: str, after: str) -> list[str]:
-    """What the guard finds on lines that were not there before."""
+def _new_dangers(before: bytes | None, after: bytes | None) -> list[str]:
+    """What the guard finds on lines that were not there before, and bytes that could blind it."""
+    old, new = text_of(before), text_of(after)
+    found = newly_flagged(old, new)
+    if after and not is_text(after):
+        has_new_nuls = any("\0" in line for line in set(new.split("\n")) - set(old.split("\n")))
+        found += [_NOT_TEXT] if has_new_nuls or is_text(before or b"") else []
+    if after and b"\0" in after:
+        # Agents take every file for UTF-8, and append in it to one that is UTF-16.
+        plain = (
+            (text or b"").replace(b"\0", b"").decode(errors="replace") for text in (before, after)
+        )
+        found += newly_flagged(*plain)
+    return list(dict.fromkeys(found))
+
+
+def newly_flagged(before: str, after: str) -> list[str]:
     known, lines = set(before.split("\n")), after.split("\n")
     old_labels = {hit.label for hits in screen(before) for hit in hits}
     found = (hit for hits in screen(after) for hit in hits)

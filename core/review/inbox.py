@@ -1,8 +1,13 @@
 """Each change as an item."""
 
+import os
+from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 
 from notedesk.core import clock
+from notedesk.core.decoding import text_of
+from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import short_id
 from notedesk.core.items import (
     Answer,
@@ -17,14 +22,16 @@ from notedesk.core.items import (
     SideNames,
 )
 from notedesk.core.merge.draft import Draft
-from notedesk.core.merge.files import WHOLE, FileSets
-from notedesk.core.notes.source import text_of
+from notedesk.core.merge.files import WHOLE, FileMerge, FileSets, edit_of
+from notedesk.core.merge.style import is_text
+from notedesk.core.paths import read_file
 from notedesk.core.review import decide
 from notedesk.core.review.change import ChangeKind, FileChange, Weight
-from notedesk.core.review.difference import invisible_change
+from notedesk.core.review.difference import UNREADABLE, invisible_change
 from notedesk.core.review.mirrored import mirrored_from
 from notedesk.core.review.review import Review
 from notedesk.core.store.accepted import ReviewArea
+from notedesk.core.store.first_sight import is_stand_in
 from notedesk.core.store.plan import Plan
 from notedesk.core.text import count
 
@@ -33,6 +40,7 @@ _REVERTING = {
     ChangeKind.EDITED: ("revert", "puts the accepted text back"),
     ChangeKind.DELETED: ("restore", "restores it"),
 }
+_HELD = "Lines that both versions hold have stayed."
 _GROUPS = {Weight.ORDINARY: Group.CHANGED, Weight.JOURNAL: Group.JOURNALS}
 
 
@@ -48,27 +56,28 @@ class ChangeSource(MergeSource):
         before = self._review.text_before(self._change.old_key)
         return FileSets.of_one(self._review.text_now(self._change), before, before)
 
+    @cached_property
+    def files(self) -> list[FileMerge]:
+        now, before, _ = (side and side[WHOLE] for side in self.sides)
+        return [edit_of(now or b"", before or b"")]
+
     @property
     def names(self) -> SideNames:
         return SideNames(SideName("Now"), SideName("Accepted"), SideName("Accepted"))
 
     def can_be_drafted(self) -> bool:
-        has_hunks = any(
-            hunk.local != hunk.base and not file.whole
-            for file in self.files
-            for hunk in file.merge.hunks
-        )
+        has_hunks = any(hunk.local != hunk.base for file in self.files for hunk in file.merge.hunks)
         return super().can_be_drafted() and has_hunks
 
     def plan(self, draft: Draft, answer: Answer) -> Plan:
-        return decide.keep_in_part(
-            self._review, self._change, answer, draft.contents(self.label)[WHOLE]
-        )
+        result = draft.contents(self.label)[WHOLE]
+        plan = decide.keep_in_part(self._review, self._change, answer, result)
+        return replace(plan, remark=_HELD) if draft.grown else plan
 
 
 def change_item(review: Review, change: FileChange) -> Item:
     label, does = _REVERTING[change.kind]
-    is_edited = change.kind is ChangeKind.EDITED
+    has_lines = change.kind is ChangeKind.EDITED and UNREADABLE not in change.dangers
     return Item(
         change_id(change.key),
         change.kind,
@@ -84,7 +93,7 @@ def change_item(review: Review, change: FileChange) -> Item:
         label=f"{change.renamed_from} -> {change.path}" if change.renamed_from else "",
         keywords=" ".join(change.authorship or ()),
         is_note=review.workspace.tree.has(change.key),
-        by_change=ChangeSource(review, change) if is_edited else None,
+        by_change=ChangeSource(review, change) if has_lines else None,
         is_flagged=bool(change.dangers),
         facts=change.to_json(),
     )
@@ -137,8 +146,23 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
     if before is None and change.kind is not ChangeKind.ADDED:
         evidence.append(Remark("The accepted text is no longer kept, so this is all of it."))
     file, now = review.watched.file(change.key), review.text_now(change)
-    if file.is_symlink():
-        evidence.append(Remark(f"It is a symlink, so this is the text of {file.resolve()}."))
+    if review.links.on_the_way(change.key):
+        way = "is a symlink" if file.is_symlink() else "lies behind a symlink"
+        evidence.append(Remark(f"It {way}, so this is the text of {os.path.realpath(file)}."))
+    if review.lost_decision(change.old_key):
+        evidence.append(Remark("The history is damaged, so you may have read some of this before."))
+    if is_stand_in(now):
+        return [*evidence, Remark(_why_unread(file)), Difference("", "", change.path)]
+    if now and not is_text(now):
+        evidence.append(Remark("It is not plain UTF-8 text. Checks has the key that converts it."))
     if unseen := invisible_change(before, now):
         evidence.append(Remark(unseen))
     return [*evidence, Difference(text_of(before), text_of(now), change.path)]
+
+
+def _why_unread(file: Path) -> str:
+    try:
+        read_file(file)
+    except NotedeskError as error:
+        return str(error)
+    return "There is no file where it leads."

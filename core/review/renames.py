@@ -2,22 +2,27 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from notedesk.core.hashing import digest
-from notedesk.core.notes.header import read_header
-from notedesk.core.notes.note import body_of
-from notedesk.core.notes.source import text_of
-from notedesk.core.reconcile.renames import ALIKE, MAX_COMPARISONS, likeness
+from notedesk.core.notes.sameness import Wording
+from notedesk.core.reconcile.renames import MAX_COMPARISONS
 from notedesk.core.store.plan import Change
 
 TextOf = Callable[[str], bytes | None]
 
 
 def renamed(
-    deleted: dict[str, str], added: dict[str, str], old_text: TextOf, new_text: TextOf
+    deleted: dict[str, str],
+    added: dict[str, str],
+    old_text: TextOf,
+    new_text: TextOf,
+    held_by_others: Callable[[str], Collection[str]] = lambda _: (),
 ) -> dict[str, str]:
-    """New path to old. Both tables give hashes by path."""
+    """New path to old. Both tables give hashes by path.
+
+    `held_by_others` gives the lines that the notes beside a path have too, which prove nothing.
+    """
     by_hash = defaultdict(list)
     for path, hash_ in deleted.items():
         by_hash[hash_].append(path)
@@ -31,11 +36,12 @@ def renamed(
     found |= {p: by_hash[h].pop() for p, h in added.items() if p not in found and by_hash.get(h)}
     olds, news = sorted(deleted.keys() - set(found.values())), sorted(added.keys() - found.keys())
     pairs = _worth_comparing(olds, news)
-    words_then = {old: _body(old_text(old)) for old in {old for old, _ in pairs}}
-    words_now = {new: _body(new_text(new)) for new in {new for _, new in pairs}}
-    scored = (
-        (likeness(words_then[o], words_now[n], ALIKE), o, n) for o, n in pairs if words_then[o]
-    )
+    then = {old: Wording.of(old_text(old)) for old in {old for old, _ in pairs}}
+    now = {new: Wording.of(new_text(new)) for new in {new for _, new in pairs}}
+    alike = [(old, new) for old, new in pairs if then[old].sameness(now[new])]
+    folders = {posixpath.dirname(path): path for pair in alike for path in pair}
+    common = {line.strip() for path in folders.values() for line in held_by_others(path)}
+    scored = ((then[o].without(common).sameness(now[n].without(common)), o, n) for o, n in alike)
     taken = set()
     for score, old, new in sorted(scored, reverse=True):
         if score and old not in taken and new not in found:
@@ -58,9 +64,3 @@ def _worth_comparing(olds: list[str], news: list[str]) -> list[tuple[str, str]]:
         return [(old, new) for old in olds for new in news]
     by_name = {posixpath.basename(old): old for old in olds}
     return [(by_name[name], new) for new in news if (name := posixpath.basename(new)) in by_name]
-
-
-def _body(content: bytes | None) -> list[bytes]:
-    """Two short notes are alike in their headers, whatever they say."""
-    text = text_of(content)
-    return body_of(text, read_header(text).length).encode(errors="replace").split()

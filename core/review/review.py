@@ -1,29 +1,34 @@
 """Compares every watched file with the text that a person last accepted."""
 
 import os
+import posixpath
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
 from notedesk.core import clock
 from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
 from notedesk.core.git.history import Authorship, last_commits
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.reading import parse_note
-from notedesk.core.notes.source import text_of
 from notedesk.core.notes.targets import is_journal
-from notedesk.core.paths import read_file
+from notedesk.core.paths import is_inside
 from notedesk.core.reconcile.guidance import block_of
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
-from notedesk.core.review.difference import extent, new_dangers
+from notedesk.core.review.difference import weigh
+from notedesk.core.review.links import Links
 from notedesk.core.review.renames import renamed
 from notedesk.core.review.watched import Watched, merge_path_of
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE, Accepted, ReviewArea
+from notedesk.core.store.journal import read_journal
 from notedesk.core.store.transaction import stale
+
+_DOUBTFUL = Trait.FLAGGED | Trait.UNREADABLE | Trait.NOT_UTF8
+_NEIGHBOURS_READ = 50
 
 
 class Review:
@@ -40,6 +45,10 @@ class Review:
         self.watched.take_first_sight()
         return Accepted(self.workspace.host)
 
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.workspace.host, self.watched, self.accepted)
+
     def changes(self, merging: Collection[str] = ()) -> list[FileChange]:
         """The weightiest first. A path in `merging` shows only as its merge."""
         differing = {
@@ -52,7 +61,8 @@ class Review:
             {key: old for key, (old, new) in notes.items() if old and not new},
             {key: new for key, (old, new) in notes.items() if new and not old},
             self.text_before,
-            self._read,
+            self.watched.content,
+            self._held_by_others,
         )
         keys = differing.keys() - set(moves.values())
         found = filter(None, (self._change(key, moves.get(key)) for key in keys))
@@ -85,20 +95,44 @@ class Review:
 
     def text_now(self, change: FileChange) -> bytes | None:
         """As it was when the change was listed, or else an error."""
-        file = self.watched.file(change.key)
-        content = None if file.is_dir() else read_file(file)
+        content = self.watched.content(change.key)
         if digest_or_none(content) != change.hash:
             raise stale(change.path)
         return content
 
-    def _read(self, key: str) -> bytes | None:
-        with suppress(NotedeskError):
-            return read_file(self.watched.file(key))
+    def lost_decision(self, key: str) -> datetime | None:
+        """When a person decided on the file in a step that the journal can no longer tell.
+
+        Its accepted text is then too old. The ledger only warns of that: it never accepts a text.
+        """
+        host, (intact, damaged) = self.workspace.host, self._journalled
+        is_our_own = is_inside(host.ledger, host.runs)  # or else teammates write to it too
+        ledger, since = self.workspace.ledger, self.accepted.mark(key).timestamp
+        merges = ledger.decisions.get(merge_path_of(key), ())
+        for event in (*ledger.curation_of(self.watched.name(key)), *merges):
+            plan = str(event.own.get("plan"))
+            is_gone = is_our_own and event.target == CHANGE and plan not in intact
+            if (plan in damaged or is_gone) and event.timestamp > since and ledger.stands(event):
+                return clock.parse_timestamp(event.timestamp)
         return None
+
+    @cached_property
+    def _journalled(self) -> tuple[set[str], set[str]]:
+        """The ids of the entries that are whole, and of those that are damaged."""
+        entries, damaged = read_journal(self.workspace.host)
+        return {entry.id for entry in entries}, {file.stem.partition("-")[2] for file in damaged}
+
+    def _held_by_others(self, path: str) -> set[str]:
+        """The lines of some notes beside it that did not change, and of the templates."""
+        tree, folder = self.workspace.tree, posixpath.dirname(path)
+        beside = (p for p in tree.index.paths() if posixpath.dirname(p) == folder)
+        others = islice((p for p in beside if p not in self.differing), _NEIGHBOURS_READ)
+        templates = (card.path for card in tree.index.cards(Trait.TEMPLATE))
+        return {line for page in (*others, *templates) for line in tree.text(page).split("\n")}
 
     def _change(self, key: str, renamed_from: str | None) -> FileChange | None:
         old_hash, new_hash = self.differing[renamed_from or key][0], self.differing[key][1]
-        before, after = self.text_before(renamed_from or key), self._read(key)
+        before, after = self.text_before(renamed_from or key), self.watched.content(key)
         if before is not None and before == after and not renamed_from:
             return None  # a person's own edits have made up the difference
         kind = (
@@ -108,9 +142,8 @@ class Review:
             if new_hash
             else ChangeKind.DELETED
         )
-        old, new = text_of(before), text_of(after)
-        size, card = extent(old, new), self.workspace.tree.index.card(key)
-        dangers = new_dangers(old, new) if card is None or card.has(Trait.FLAGGED) else []
+        card = self.workspace.tree.index.card(key)
+        size, dangers = weigh(before, after, is_clean=bool(card and not card.has(_DOUBTFUL)))
         kept_on = self._kept_on(key, before, after) if size.lost_words else None
         applies = {
             Weight.FLAGGED: dangers,

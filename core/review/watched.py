@@ -5,18 +5,20 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest
+from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.note_index import Card
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import MAX_FILE_BYTES, is_inside, read_file, tilde
+from notedesk.core.paths import is_inside, tilde
 from notedesk.core.reconcile import guidance
 from notedesk.core.reconcile.skills import LITTER
 from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
-from notedesk.core.store.first_sight import FirstSight
+from notedesk.core.store.first_sight import FirstSight, content_or_stand_in
+from notedesk.core.store.state import note_areas_seen
 
 
 class Watched:
@@ -44,18 +46,22 @@ class Watched:
         for area in self.areas:
             if area not in seen:
                 first.record(area, partial(self._files, area))
+        note_areas_seen(self._host, self.areas)
 
     def hashes(self) -> Iterator[tuple[str, str]]:
-        """By key, for each file that can be read."""
-        yield from ((card.path, card.digest) for card in self._pages())
-        for area in self.areas:
-            for key, file in self._files(area) if area is not ReviewArea.NOTES else ():
-                with suppress(NotedeskError):
-                    if (content := read_file(file)) is not None:
-                        yield key, digest(content)
+        """By key."""
+        pages = ((card.path, card.digest) for card in self._pages())
+        others = (a for a in self.areas if a is not ReviewArea.NOTES)
+        for key, hash_ in chain(pages, ((k, "") for a in others for k, _ in self._files(a))):
+            if found := hash_ or digest_or_none(self.content(key)):
+                yield key, found
+
+    def content(self, key: str) -> bytes | None:
+        file = self.file(key)
+        return None if os.path.isdir(file) and key[-1] != "/" else content_or_stand_in(file)
 
     def is_gone(self, key: str) -> bool:
-        """And not just ignored, unreadable or no longer watched."""
+        """And not just ignored, or no longer watched."""
         if ReviewArea.of(key) not in self.areas:
             return False
         try:
@@ -81,16 +87,14 @@ class Watched:
     def _pages(self) -> Iterator[Card]:
         for card in self._tree.index.cards():
             is_skill = card.path.startswith("../skills/") and ReviewArea.SKILLS in self.areas
-            if card.digest and not is_skill:
+            if not is_skill:
                 yield card
 
     def _files(self, area: ReviewArea) -> Iterator[tuple[str, Path]]:
         if area is ReviewArea.NOTES:
             return ((card.path, self.file(card.path)) for card in self._pages())
-        found = (
-            [(GUIDANCE, self._host.agents_file)] if area is ReviewArea.GUIDANCE else self._skills()
-        )
-        return ((key, file) for key, file in found if _is_of_ordinary_size(file))
+        is_guidance = area is ReviewArea.GUIDANCE
+        return iter([(GUIDANCE, self._host.agents_file)]) if is_guidance else self._skills()
 
     def _skills(self) -> Iterator[tuple[str, Path]]:
         root = self._host.skills
@@ -114,7 +118,3 @@ def merge_path_of(key: str) -> str:
     if key.startswith(SKILLS):
         return key.removeprefix(SKILLS).partition("/")[0]
     return guidance.PATH if key == GUIDANCE else key
-
-
-def _is_of_ordinary_size(file: Path) -> bool:
-    return os.path.isfile(file) and os.path.getsize(file) <= MAX_FILE_BYTES

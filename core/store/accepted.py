@@ -6,18 +6,22 @@ A file's *key* is a note's path, `/guidance`, or `/skills/` and its path among t
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.errors import NotedeskError
+from notedesk.core.hashing import digest
 from notedesk.core.markdown.links import is_markdown
-from notedesk.core.merge.style import is_text, normalise, restyle
+from notedesk.core.merge.style import normalise, restyle
 from notedesk.core.merge.three_way import merge_texts
 from notedesk.core.settings.host import Host
-from notedesk.core.store.first_sight import FirstSight
-from notedesk.core.store.journal import JournalEntry, Step, read_journal
-from notedesk.core.store.plan import Actor
+from notedesk.core.store.first_sight import FirstSight, is_stand_in
+from notedesk.core.store.journal import JournalEntry, read_journal
+from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.versions import VersionStore
 
 GUIDANCE, SKILLS = "/guidance", "/skills/"
@@ -53,7 +57,9 @@ class Accepted:
         self.replaced: dict[str, dict[str, Mark]] = {}  # by each entry's id, for its undo
         for area, sight in self.sights.items():
             for entry in read_journal(host, after=sight.last_entry).entries:
-                if not entry.is_unread:
+                if entry.is_unread:  # and to undo it is not to read what comes back
+                    self.replaced[entry.id] = {}
+                else:
                     self._follow(entry, area)
 
     def hashes(self) -> dict[str, str]:
@@ -78,10 +84,32 @@ class Accepted:
         content = self.content(hash_)
         for before, after in own_edits:
             sides = content, self.content(before), self.content(after)
-            texts = [normalise(side) for side in sides if side is not None and is_text(side)]
+            texts = [normalise(side) for side in sides if side is not None]
             if content and len(texts) == len(sides) and (merged := merge_texts(*texts).text):
-                content = restyle(merged, content)
+                with suppress(NotedeskError):
+                    content = restyle(merged, content)
         return content
+
+    def with_unread_apart(self, entry: JournalEntry, plan: Plan) -> JournalEntry:
+        """The plan's entry, in which each step says what is left without the unread text in it."""
+        from notedesk.core.store.carried import Unread  # few plans need it
+
+        files = [(key, c) for c in plan.changes for key in self._keys_of(_real(c), c.name)]
+        unread = Unread(
+            (self.text_of(key), c.before)
+            for key, c in files
+            if c.before and key not in entry.accepts and digest(c.before) != self.mark(key).hash
+        )
+        moves, texts = _moves(entry), {change.name: change.before for change in plan.changes}
+        read = {}
+        for key, change in files if unread else ():
+            if change.after and change.writes:
+                origin = moves.get(change.name) if change.before is None else None
+                before, accepted = texts.get(origin or change.name), self.text_of(origin or key)
+                if (rest := unread.taken_out(accepted, before, change.after)) != change.after:
+                    read[change.name] = self._versions.put(rest)
+        steps = tuple(replace(step, read=read.get(step.name)) for step in entry.steps)
+        return replace(entry, steps=steps)
 
     def mode_of(self, key: str) -> int | None:
         return self._first.mode_of(key)
@@ -96,7 +124,8 @@ class Accepted:
 
     def content(self, hash_: str | None) -> bytes | None:
         kept = self._versions.get(hash_) if hash_ else None
-        return self._first.text(hash_) if hash_ and kept is None else kept
+        content = self._first.text(hash_) if hash_ and kept is None else kept
+        return None if is_stand_in(content) else content
 
     def marks(self) -> Iterator[Mark]:
         """Those that are newer than the first sight."""
@@ -112,30 +141,30 @@ class Accepted:
                 self._past.append((key, mark))
 
     def _written(self, entry: JournalEntry) -> Iterator[tuple[str, Mark]]:
-        moves = {e["notedesk"].get("renamedTo"): e["path"] for e in entry.events}
-        before = {step.name: step.before for step in entry.steps}
+        moves, before = _moves(entry), {step.name: step.before for step in entry.steps}
         for step in entry.steps:
             # A move carries over whatever is unread in the note.
             origin = moves.get(step.name) if step.before is None else None
-            for key in self._keys_of(step):
+            after = step.read or step.after
+            for key in self._keys_of(step.file, step.name):
                 was, mark = before.get(origin or step.name), self.mark(origin or key)
-                if step.after is None or was == mark.hash:
-                    yield key, Mark(step.after, entry.timestamp)
+                if after is None or was == mark.hash:
+                    yield key, Mark(after, entry.timestamp)
                 elif was:
-                    yield key, mark._replace(own_edits=(*mark.own_edits, (was, step.after)))
+                    yield key, mark._replace(own_edits=(*mark.own_edits, (was, after)))
         if entry.by is Actor.PERSON:
             yield from ((key, Mark(new, entry.timestamp)) for key, new in entry.accepts.items())
 
-    def _keys_of(self, step: Step) -> set[str]:
+    def _keys_of(self, real: str, name: str) -> set[str]:
         """A file may have several, through symlinks."""
-        file, (tree, guidance, skills) = Path(step.file), self._places
+        file, (tree, guidance, skills) = Path(real), self._places
         if file.is_relative_to(skills):
             return {SKILLS + str(file.relative_to(skills))}
         names = {str(file.relative_to(tree))} if file.is_relative_to(tree) else set()
-        is_beside = step.name.startswith("~/") and self._first_hashes.get(step.name)
-        if is_beside or os.path.realpath(tree / step.name) == step.file:
-            names.add(step.name)
-        notes = {name for name in names if is_markdown(name) and "/." not in f"/{name}"}
+        is_beside = name.startswith("~/") and self._first_hashes.get(name)
+        if is_beside or os.path.realpath(tree / name) == real:
+            names.add(name)
+        notes = {own for own in names if is_markdown(own) and "/." not in f"/{own}"}
         return notes | {GUIDANCE} if file == guidance else notes
 
     @cached_property
@@ -146,3 +175,12 @@ class Accepted:
     def _places(self) -> tuple[Path, Path, Path]:
         host = self._host
         return host.tree.resolve(), host.agents_file.resolve(), host.skills.resolve()
+
+
+def _moves(entry: JournalEntry) -> dict[str, str]:
+    """Old names, by the new."""
+    return {event["notedesk"].get("renamedTo"): event["path"] for event in entry.events}
+
+
+def _real(change: Change) -> str:
+    return os.path.realpath(change.file)

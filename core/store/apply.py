@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from notedesk.core import clock
-from notedesk.core.errors import NotedeskError, StaleError, from_os_error
+from notedesk.core.errors import DamagedError, NotedeskError, StaleError, from_os_error
 from notedesk.core.guard import safe
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.notes.ages import AGES_FILE, with_ages
-from notedesk.core.paths import read_file
+from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import update_mark
 from notedesk.core.store.events import stamped
@@ -20,6 +20,7 @@ from notedesk.core.store.journal import JournalEntry, Step, next_file, read_entr
 from notedesk.core.store.locks import PATIENCE, own_lock, run_lock
 from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.replaced import kept_files, late_writes
 from notedesk.core.store.staging import check_staging
 from notedesk.core.store.state import check_format, write_json
 from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, blaming, stale
@@ -44,7 +45,7 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
                 raise obstacle
             check_staging(plan.staging)
             plan = guarded(host, plan)
-            entry = _entry_for(host, plan)
+            entry = _with_unread_apart(host, _entry_for(host, plan), plan)
             if plan.ages:  # each is tied to a text, so none is wrong if the plan then fails
                 ages = host.state / AGES_FILE
                 write_atomic(ages, with_ages(ages, plan.ages))
@@ -113,9 +114,35 @@ def recover(host: Host) -> str | None:
     return f"An interrupted change was {outcome}: {entry.title}."
 
 
+def keep_late_writes(host: Host) -> list[str]:
+    """Brings in what programs wrote to files after a plan had replaced them, and says so."""
+    said = []
+    if kept_files(host):
+        # Whatever stops it now, the old file stays, and the next reading tries again.
+        with suppress(NotedeskError, OSError), own_lock(host, patience=0):
+            for late in late_writes(host):
+                with suppress(NotedeskError):
+                    if not (plan := late.plan()).is_empty:
+                        said.append(f"{apply(host, plan).title}.")
+                    late.replaced.note(late.content)
+    return said
+
+
+def _with_unread_apart(host: Host, entry: JournalEntry, plan: Plan) -> JournalEntry:
+    if entry.is_unread or entry.undoes or not any(step.after for step in entry.steps):
+        return entry
+    from notedesk.core.store.accepted import Accepted  # slow to import for a hook
+
+    try:
+        accepted = Accepted(host)
+        return accepted.with_unread_apart(entry, plan) if accepted.sights else entry
+    except DamagedError:  # then nothing counts as accepted
+        return entry
+
+
 def _check(change: Change) -> None:
     with blaming(Path(os.path.realpath(change.file))):
-        if digest_or_none(read_file(change.file)) != change.expected:
+        if digest_or_none(read_file(change.file, MAX_RECORD_BYTES)) != change.expected:
             raise stale(change.name)
 
 

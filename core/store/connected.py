@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from notedesk.core.agents.agent import Connection
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import short_id
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.state import prepare
@@ -98,7 +98,7 @@ def _our_hooks(settings: Any) -> Iterator[tuple[str, Launch]]:
 
 
 def _settings(file: Path) -> Any:
-    text = text_of(read_file(file)).removeprefix("\ufeff")
+    text = text_of(read_file(file))
     if file.suffix != ".toml":
         return json.loads(text)
     import tomllib  # slow to import for a hook, which only notes its run

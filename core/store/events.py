@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from notedesk.core import clock
+from notedesk.core.decoding import text_of
 from notedesk.core.guard import safe
 from notedesk.core.guard.masking import KnownSecrets
 from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, EventFields, Plan
 from notedesk.core.text import one_line, shorten

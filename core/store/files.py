@@ -102,8 +102,8 @@ def _write_all(descriptor: int, content: bytes) -> None:
         rest = rest[os.write(descriptor, rest) :]
 
 
-def wait_for_writers(descriptor: int) -> None:
-    """Wait briefly until nobody has this file open for writing.
+def wait_for_writers(descriptor: int) -> bool:
+    """Wait briefly until nobody has this file open for writing. False if somebody still may.
 
     Linux refuses a read lease while there is a writer. Elsewhere this returns at once.
     """
@@ -118,5 +118,6 @@ def wait_for_writers(descriptor: int) -> None:
             time.sleep(0.002)
             continue
         except OSError:
-            pass
-        return
+            return False
+        return True
+    return False

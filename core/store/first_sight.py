@@ -4,24 +4,30 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest
+from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal
-from notedesk.core.store.state import damaged, prepare
+from notedesk.core.store.files import move
+from notedesk.core.store.locks import own_lock
+from notedesk.core.store.state import areas_seen, damaged
 
 FILE = "first-sight.sqlite"
+_STAND_IN = b"\0unread: "  # opens the text that stands for a file which cannot be read
+_UNKNOWN = "unknown"  # in place of a hash, once the first sight was lost
 _PATIENCE = 120  # seconds; another process may be copying a very large tree
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS areas (name TEXT PRIMARY KEY, timestamp TEXT, last_entry INTEGER);
-CREATE TABLE IF NOT EXISTS files (key BLOB PRIMARY KEY, hash TEXT, mode INTEGER) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS texts (hash TEXT PRIMARY KEY, deflated BLOB);
+CREATE TABLE areas (name TEXT PRIMARY KEY, timestamp TEXT, last_entry INTEGER);
+CREATE TABLE files (key BLOB PRIMARY KEY, hash TEXT, mode INTEGER) WITHOUT ROWID;
+CREATE TABLE texts (hash TEXT PRIMARY KEY, deflated BLOB);
 """
+_ADD_FILE = "INSERT OR REPLACE INTO files VALUES (?, ?, ?)"
 
 
 class Sight(NamedTuple):
@@ -57,15 +63,23 @@ class FirstSight:
 
     def record(self, area: str, files: Callable[[], Iterable[tuple[str, Path]]]) -> None:
         """All of an area's files or none, unless another process has just done it."""
-        prepare(self._host)
+        if not self._file.exists():
+            self._create()
         with self._opened() as database:
-            database.executescript(f"{_SCHEMA} BEGIN IMMEDIATE")
+            database.execute("BEGIN IMMEDIATE")
             if database.execute("SELECT 1 FROM areas WHERE name = ?", [area]).fetchone():
                 return
-            sight = area, clock.timestamp(), journal.last_number(self._host)
-            database.execute("INSERT INTO areas VALUES (?, ?, ?)", sight)
+            # A second sight vouches for nothing: only what the journal has accepted counts.
+            is_second = area in areas_seen(self._host)
+            last_entry = 0 if is_second else journal.last_number(self._host)
+            database.execute(
+                "INSERT INTO areas VALUES (?, ?, ?)", (area, clock.timestamp(), last_entry)
+            )
             for key, file in files():
-                _copy(database, key, file)
+                if is_second:
+                    database.execute(_ADD_FILE, (os.fsencode(key), _UNKNOWN, None))
+                else:
+                    _copy(database, key, file)
             database.commit()
 
     def forget(self, hashes: Iterable[str]) -> None:
@@ -76,18 +90,28 @@ class FirstSight:
                 database.executemany("DELETE FROM texts WHERE hash = ?", rows)
                 database.commit()
 
+    def _create(self) -> None:
+        """With its tables, so that a file without them can only be damaged."""
+        with own_lock(self._host):
+            if not self._file.exists():
+                staged = self._file.with_suffix(".new")
+                staged.unlink(missing_ok=True)
+                with self._opened(staged) as database:
+                    database.executescript(f"BEGIN; {_SCHEMA} COMMIT")
+                move(staged, self._file)
+
     def _rows(self, query: str, *parameters: object) -> Iterator[Any]:
         if self._file.exists():
             with self._opened() as database:
-                if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'texts'").fetchone():
-                    yield from database.execute(query, parameters)
+                if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    raise damaged(self._file)
+                yield from database.execute(query, parameters)
 
     @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
+    def _opened(self, file: Path | None = None) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(
-                sqlite3.connect(self._file, timeout=_PATIENCE, isolation_level=None)
-            ) as database:
+            opened = sqlite3.connect(file or self._file, timeout=_PATIENCE, isolation_level=None)
+            with closing(opened) as database:
                 yield database
         except sqlite3.OperationalError as error:
             raise NotedeskError(
@@ -97,15 +121,28 @@ class FirstSight:
             raise damaged(self._file) from None
 
 
+def content_or_stand_in(file: Path) -> bytes | None:
+    """A file that cannot be read still has a size and a time, by which a change to it shows."""
+    with suppress(NotedeskError):
+        if (content := read_file(file)) is not None:
+            return content
+    with suppress(OSError):
+        status = file.stat() if os.path.exists(file) else file.lstat()
+        return _STAND_IN + f"{status.st_size} {status.st_mtime_ns}".encode()
+    return None
+
+
+def is_stand_in(content: bytes | None) -> bool:
+    return content is not None and content.startswith(_STAND_IN)
+
+
 def _copy(database: sqlite3.Connection, key: str, file: Path) -> None:
-    try:
-        content, mode = file.read_bytes(), file.stat().st_mode & 0o7777
-    except OSError:
-        return  # it counts as added once it can be read
-    hash_ = digest(content)
-    database.execute(
-        "INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (os.fsencode(key), hash_, mode)
-    )
+    if (content := content_or_stand_in(file)) is None:
+        return
+    hash_, mode = digest(content), None
+    with suppress(OSError):
+        mode = file.stat().st_mode & 0o7777
+    database.execute(_ADD_FILE, (os.fsencode(key), hash_, mode))
     database.execute(
         "INSERT OR IGNORE INTO texts VALUES (?, ?)", (hash_, zlib.compress(content, 1))
     )

@@ -18,7 +18,7 @@ from notedesk.core.store.state import damaged, read_json
 _NAME = lazy(r"[0-9]{8}-\w+\.json")
 _STEP = {
     **dict.fromkeys(("file", "name"), str),
-    **dict.fromkeys(("before", "after"), str | None),
+    **dict.fromkeys(("before", "after", "read"), str | None),
     **dict.fromkeys(("mode", "mode_after", "modified"), int | None),
 }
 _ENTRY = {
@@ -46,6 +46,7 @@ class Step:
     mode: int | None = None  # as it was before
     mode_after: int | None = None
     modified: int | None = None  # as it was before, in nanoseconds
+    read: str | None = None  # `after` less the unread text that it carries, if it carries any
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -176,6 +176,20 @@ def parse_line(line: bytes) -> tuple[list[dict[str, Any]], str]:
     return [fields], ""
 
 
+def with_decisions(host: Host, ledger: bytes | None, other: bytes | None) -> tuple[bytes, int]:
+    """A ledger with the decisions that only another has, fit to be shared; and how many those are."""
+    lines = [line.rstrip() + b"\n" for line in (ledger or b"").splitlines()]
+    known = set(lines)
+    carried = [
+        line
+        for row in (other or b"").splitlines()
+        for fields in parse_line(row)[0]
+        if fields.get("eventType") in (events.CURATION, events.RECONCILIATION)
+        and (line := events.as_lines([events.portable(host, fields)])) not in known
+    ]
+    return b"".join([*lines, *carried]), len(carried)
+
+
 def _salvage(text: str) -> list[dict[str, Any]]:
     """Whole events that were glued onto a torn one."""
     found, end = [], 0

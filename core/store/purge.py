@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.decoding import text_of
 from notedesk.core.guard.secrets import find_secrets, secret_values
-from notedesk.core.notes.source import text_of
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.moves import discard_spare
 from notedesk.core.store.first_sight import FirstSight
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Plan
+from notedesk.core.store.replaced import kept_files
 
 
 def removes_secret(plan: Plan) -> bool:
@@ -31,7 +32,7 @@ class Copies(NamedTuple):
 
 
 def copies_with_secrets(host: Host) -> Copies:
-    files = [*host.state.glob("kept/*"), *host.state.glob("drafts/*")]
+    files = [*host.state.glob("kept/*"), *host.state.glob("drafts/*"), *kept_files(host)]
     return Copies(
         # In a saved draft, line ends are spelled out.
         [file for file in files if find_secrets(text_of(file.read_bytes()).replace("\\n", "\n"))],

@@ -2,7 +2,7 @@
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
-from notedesk.core.paths import read_file
+from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.events import as_lines
 from notedesk.core.store.ledger import parse_line
@@ -10,7 +10,7 @@ from notedesk.core.store.plan import Change, Plan
 
 
 def repair_plan(host: Host) -> Plan:
-    original = read_file(host.ledger) or b""
+    original = read_file(host.ledger, MAX_RECORD_BYTES) or b""
     lines = original.removesuffix(b"\n").split(b"\n")
     parsed = [parse_line(line) for line in lines]
     if not any(problem for _, problem in parsed):

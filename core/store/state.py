@@ -1,12 +1,13 @@
 """Our own folder for a tree: private, and marked with the format that it is written in."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from notedesk.core.errors import DamagedError, NotedeskError
-from notedesk.core.paths import read_file
+from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import update_mark
 from notedesk.core.shapes import has_shape
@@ -37,10 +38,24 @@ def prepare(host: Host) -> Path:
     return host.state
 
 
+def areas_seen(host: Host) -> list[str]:
+    """Those that have had a first sight. It is noted apart from that, so that its loss shows."""
+    marker = read_rebuildable(host.state / "format.json", {"seen": list[str]})
+    return marker["seen"] if marker else []
+
+
+def note_areas_seen(host: Host, areas: Iterable[str]) -> None:
+    known = areas_seen(host)
+    if new := set(areas).difference(known):
+        marker = {"format": FORMAT, "tree": str(host.tree), "seen": sorted({*known, *new})}
+        with suppress(OSError):  # a full disk must not stop anyone from reading
+            write_json(host.state / "format.json", marker)
+
+
 def read_json(file: Path, shape: Any) -> Any:
     """None where there is no file. Raises DamagedError unless it has the shape."""
     with suppress(ValueError, RecursionError, NotedeskError):
-        content = read_file(file)
+        content = read_file(file, MAX_RECORD_BYTES)
         if content is None:
             return None
         if has_shape(value := json.loads(content), shape):

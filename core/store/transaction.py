@@ -16,12 +16,13 @@ from pathlib import Path
 
 from notedesk.core.errors import NotedeskError, StaleError, from_os_error
 from notedesk.core.hashing import digest, digest_or_none
-from notedesk.core.paths import read_file
+from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store import files, journal
 from notedesk.core.store.events import as_lines
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.plan import Change
+from notedesk.core.store.replaced import Replaced
 from notedesk.core.store.staging import Staging, restage, still_waiting
 from notedesk.core.store.state import write_json
 from notedesk.core.store.versions import VersionStore
@@ -129,13 +130,51 @@ class Transaction:
         for step in steps:
             staged = self._staged(step)
             with blaming(Path(step.file)):
-                _swap(Path(step.file), staged if step.after else None, step.before, step.name)
+                self._swap(step, staged if step.after else None, step.before)
             staged.unlink(missing_ok=True)
+
+    def _swap(self, step: Step, staged: Path | None, expected: str | None) -> None:
+        """Replace or delete a file without losing a write that another program is making to it."""
+        file = Path(step.file)
+        if expected is None:
+            if os.path.lexists(file):
+                raise stale(step.name)
+            if staged:
+                files.move(staged, file)
+            return
+        if not file.exists():
+            raise stale(step.name)
+        with open(file, "rb") as old:
+            content = old.read()
+            if digest(content) != expected:
+                raise stale(step.name)
+            kept = Replaced.keep(self._host, file, step.name, content)
+            if staged:
+                os.replace(staged, file)
+            else:
+                file.unlink()
+            # Whoever opened the file before the swap is writing to the one that we still hold.
+            is_closed = files.wait_for_writers(old.fileno())
+            old.seek(0)
+            latest = old.read()
+            mode = os.fstat(old.fileno()).st_mode & 0o7777
+        is_carried = latest == content or (staged and latest.startswith(content))
+        if not is_carried:
+            files.write_atomic(file, latest, mode)
+        elif latest != content:
+            files.append_lines(file, latest[len(content) :])
+        if is_closed:
+            kept.drop()
+        else:
+            kept.note(latest)
+        if not is_carried:
+            raise stale(step.name)
+        files.sync_folder(file.parent)
 
     def _restore(self, step: Step) -> None:
         """Put back what the step replaced, and keep what has been appended to it since."""
         try:
-            current = read_file(Path(step.file))
+            current = read_file(Path(step.file), MAX_RECORD_BYTES)
         except NotedeskError:
             return
         before, after = (
@@ -151,7 +190,7 @@ class Transaction:
             like = files.stat_or_none(Path(step.file))
             files.write_new(self._staged(step), before, step.mode, like, step.modified)
         staged = None if before is None else self._staged(step)
-        _swap(Path(step.file), staged, digest_or_none(current), step.name)
+        self._swap(step, staged, digest_or_none(current))
 
     def _append_events(self) -> None:
         lines, ledger = as_lines(self._entry.events), Path(self._entry.ledger)
@@ -187,35 +226,4 @@ def _grew_from(current: bytes, after: bytes, before: bytes) -> bool:
 
 
 def _hash_of(step: Step) -> str | None:
-    return digest_or_none(read_file(Path(step.file)))
-
-
-def _swap(file: Path, staged: Path | None, expected: str | None, name: str) -> None:
-    """Replace or delete a file without losing a write that another program is making to it."""
-    if expected is None:
-        if os.path.lexists(file):
-            raise stale(name)
-        if staged:
-            files.move(staged, file)
-        return
-    if not file.exists():
-        raise stale(name)
-    with open(file, "rb") as old:
-        content = old.read()
-        if digest(content) != expected:
-            raise stale(name)
-        if staged:
-            os.replace(staged, file)
-        else:
-            file.unlink()
-        # Whoever opened the file before the swap is writing to the one that we still hold.
-        files.wait_for_writers(old.fileno())
-        old.seek(0)
-        latest = old.read()
-        mode = os.fstat(old.fileno()).st_mode & 0o7777
-    if latest != content and staged and latest.startswith(content):
-        files.append_lines(file, latest[len(content) :])
-    elif latest != content:
-        files.write_atomic(file, latest, mode)
-        raise stale(name)
-    files.sync_folder(file.parent)
+    return digest_or_none(read_file(Path(step.file), MAX_RECORD_BYTES))

@@ -1,16 +1,19 @@
 """Undo is a new plan, the inverse of an old one. Redo is the undo of an undo."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest_or_none
-from notedesk.core.paths import read_file
+from notedesk.core.hashing import digest, digest_or_none
+from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import read_mark
 from notedesk.core.store import events, journal
 from notedesk.core.store.files import stat_or_none
 from notedesk.core.store.journal import JournalEntry, Step
+from notedesk.core.store.ledger import with_decisions
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan, Reversal
 from notedesk.core.store.staging import check_staging
 from notedesk.core.store.versions import VersionStore
@@ -117,10 +120,37 @@ class History:
         for step in entry.steps:
             if step.before is None and step.mode_after and (now := _mode_of(step)) is not None:
                 withdrawn |= step.mode_after & ~now
-        return tuple(self._reversed(step, withdrawn) for step in reversed(entry.steps))
+        ledger = os.path.realpath(self._host.ledger)
+        changes = [self._reversed(s, withdrawn) for s in reversed(entry.steps) if s.file != ledger]
+        for step in (step for step in entry.steps if step.file == ledger):
+            changes = self._with_ledger_reversed(changes, step, Path(entry.ledger))
+        return tuple(changes)
+
+    def _with_ledger_reversed(self, changes: list[Change], step: Step, then: Path) -> list[Change]:
+        """Every later step has appended to it, undos too. Those lines go to the ledger of `then`."""
+        now = read_file(Path(step.file), MAX_RECORD_BYTES) or b""
+        written = VersionStore(self._host).get(step.after or "")
+        if written is None or not now.startswith(written):
+            return [*changes, self._reversed(step, 0)]
+        own, later = self._reversed(replace(step, after=digest(now)), 0), now[len(written) :]
+        if os.path.realpath(then) == step.file:
+            ended = (own.after or b"").removesuffix(b"\n") + b"\n" if later else own.after
+            return [*changes, replace(own, after=ended and ended + later, modified=None)]
+        if not later:
+            return [*changes, own]
+        real = Path(os.path.realpath(then))
+        there = read_file(real, MAX_RECORD_BYTES)
+        other = next((c for c in changes if c.file == real), Change(real, then.name, there, there))
+        grown = with_decisions(self._host, other.after, later)[0]
+        changes = [
+            *(c for c in changes if c is not other),
+            replace(other, after=grown, modified=None),
+        ]
+        # Only a ledger that the step made goes away. Another program may read the other.
+        return [*changes, own] if step.before is None else changes
 
     def _reversed(self, step: Step, withdrawn: int) -> Change:
-        versions, current = VersionStore(self._host), read_file(Path(step.file))
+        versions, current = VersionStore(self._host), read_file(Path(step.file), MAX_RECORD_BYTES)
         old = versions.get(step.before) if step.before else None
         if step.before and old is None:
             raise NotedeskError(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from notedesk.core.hashing import digest
-from notedesk.core.paths import read_file
+from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import write_atomic
 
@@ -27,7 +27,7 @@ class VersionStore:
 
     def get(self, key: str) -> bytes | None:
         """The bytes, if they are here and still what their hash says."""
-        content = read_file(self.file(key)) if is_hash(key) else None
+        content = read_file(self.file(key), MAX_RECORD_BYTES) if is_hash(key) else None
         return content if content is not None and digest(content) == key else None
 
     def file(self, key: str) -> Path:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from notedesk.core import clock
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
-from notedesk.core.notes.source import text_of
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.files import append_lines, stat_or_none, write_atomic

@@ -4,7 +4,10 @@ import unicodedata
 
 import pytest
 
-from support import findings, run, write
+from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.items import Answer
+from notedesk.core.store.apply import apply
+from support import findings, host_of, run, texts, write
 
 NOTE = "---\nstatus: pending\ndate: 2020-06-05\n---\n# Café\n\nSee [it](gone.md).\n"
 
@@ -20,7 +23,6 @@ def reading():
         ("a.md", NOTE.replace("\n", "\r\n").encode()),
         ("a.md", NOTE.encode("utf-8-sig")),
         ("a.md", NOTE.replace("\n", "\r\n").encode("utf-16")),
-        ("a.md", NOTE.encode("latin-1")),
         ("a.md", NOTE.rstrip().encode()),
         *((name, NOTE.encode()) for name in ("A.MD", "réseau local.md", "笔记.md", "\udcff.md")),
         *(
@@ -28,13 +30,41 @@ def reading():
             for day in ("5 June 2020", "2020/06/05", "Jun 5, 2020", "2020年6月5日")
         ),
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_it_reads_the_same(tree, name, content):
     write(tree, {"clean.md": NOTE})
     clean = reading()
     write(tree, {"clean.md": None, name: content})
     assert reading() == clean and len(clean[0]) == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NOTE.encode("latin-1"),
+        NOTE.encode("utf-16"),
+        NOTE.encode("utf-16-le"),
+        NOTE.encode() + b"\0" * 9,
+        NOTE.replace("\n", "\r").encode(),
+    ],
+    ids=range(5),
+)
+def test_one_key_converts_it(tree, content):
+    write(tree, {"a.md": content})
+    items = read_snapshot(host_of(tree)).finding_items
+    [item] = [item for item in items if item.kind in ("encoding", "unreadable")]
+    apply(host_of(tree), item.choice("apply").plan(Answer()))
+    assert texts(tree) == {"a.md": NOTE}
+
+
+def test_a_stray_byte_spoils_only_itself_and_is_never_guessed_at_unattended(tree):
+    content = NOTE.encode() + b"Gr\xfcn.\n"
+    write(tree, {"a.md": content})
+    run("check", "--fix", code=None)
+    run("note", "pin", "a.md")
+    assert (tree / "a.md").read_bytes() == content.replace(b"\n---", b"\npinned: true\n---")
+    assert "Café" in run("brief").out and "Gr\\xfcn." in run("brief").out
 
 
 def test_an_index_finds_a_name_whose_accents_were_saved_apart(tree):

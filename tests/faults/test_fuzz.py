@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 from notedesk.core.curate.facts import read_facts
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.guard.verdict import screen
@@ -16,7 +17,7 @@ from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import quote_field, set_field
 from notedesk.core.notes.reading import parse_note
-from notedesk.core.notes.source import Source, text_of
+from notedesk.core.notes.source import Source
 from notedesk.core.reconcile.guidance import block_of, marker_problem
 from notedesk.core.settings.maintainer import parse_environment_file
 from support import BEGIN, END, block, findings, run, write

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from notedesk.core import clock
+from notedesk.core.decoding import text_of
 from notedesk.core.desk.past_versions import PastVersion, PastVersions
 from notedesk.core.guard.masking import KnownSecrets
-from notedesk.core.notes.source import text_of
 from notedesk.core.store.plan import Change
 from notedesk.tui.actions import Scope
 from notedesk.tui.blocks import Block, paragraph

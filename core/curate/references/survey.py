@@ -11,6 +11,7 @@ from notedesk.core.curate.references.citations import Citation, Kind, relied_on,
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
 from notedesk.core.curate.references.projects import Page, Projects
 from notedesk.core.curate.references.work_papers import is_documentation, is_filed_as_work_paper
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.past import Past
 from notedesk.core.git.removals import REMOVALS
@@ -19,7 +20,6 @@ from notedesk.core.git.run import GitError
 from notedesk.core.hashing import short_id
 from notedesk.core.index.rows import without_secrets
 from notedesk.core.markdown.links import is_markdown
-from notedesk.core.notes.source import text_of
 from notedesk.core.notes.targets import is_journal, is_template
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde

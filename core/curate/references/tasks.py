@@ -9,6 +9,7 @@ from functools import cached_property
 from notedesk.core.curate.references.citations import Citation, Kind
 from notedesk.core.curate.references.loss import Loss, Witness
 from notedesk.core.curate.references.projects import Page
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.objects import cat_blobs
 from notedesk.core.git.past import Past, Version
@@ -68,7 +69,7 @@ class Tasks(Witness):
         endings = tuple(n[1:] if "*" in n else f"/{n}" for n in _FILES[self._kind])
         for path in plain.union(path for path in self._past.files if path.endswith(endings)):
             with suppress(NotedeskError):
-                text = (read_file(self._past.top / path) or b"").decode(errors="replace")
+                text = text_of(read_file(self._past.top / path))
                 names |= {*_tasks(self._kind, text), *_also_runnable(self._kind, text)}
         return names
 
@@ -94,7 +95,7 @@ class Tasks(Witness):
             batch = versions[start : start + _AT_ONCE]
             ids = {id_ for version in batch for id_ in (version.before, version.after)}
             blobs = cat_blobs(self._past.read("cat-file", "--batch", lines=ids))
-            tasks = {i: _tasks(self._kind, b.decode(errors="replace")) for i, b in blobs.items()}
+            tasks = {i: _tasks(self._kind, text_of(b)) for i, b in blobs.items()}
             yield from ((v, tasks.get(v.before, {}), tasks.get(v.after, {})) for v in batch)
 
 

@@ -1,4 +1,4 @@
-"""Rules about a note's form: its encoding, header, title and dates."""
+"""Rules about a note's form: its header, title and dates."""
 
 import re
 from collections import Counter
@@ -17,27 +17,10 @@ from notedesk.core.notes.header import DISPLACED, Fault, read_header
 from notedesk.core.notes.header_edit import quote_field, set_field, without_blank_top
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, Trait
-from notedesk.core.notes.source import Source
 from notedesk.core.notes.targets import is_template, leaves_tree
 from notedesk.core.notes.tree import Tree
 
 _NO_TEXT = Trait.EMPTY | Trait.UNREADABLE
-
-
-def unreadable(workspace: Workspace) -> Iterator[Finding]:
-    for note in workspace.tree.pages_with(Trait.UNREADABLE | Trait.NOT_UTF8):
-        path = note.path
-        if note.problem:
-            yield Finding("unreadable", "error", path, 1, note.problem)
-        elif note.encoding != "utf-8":
-            guessed = note.encoding == "cp1252"
-            name = "not UTF-8, and was read as Latin-1" if guessed else "UTF-16"
-            edit = partial(_to_utf8, path)
-            convert = Remedy(
-                "apply", "saves it as UTF-8", "converted", edit, mechanical=not guessed
-            )
-            message = f"It is {name}. Agents expect UTF-8."
-            yield Finding("encoding", "warning", path, 1, message, remedies=(convert,))
 
 
 def headers(workspace: Workspace) -> Iterator[Finding]:
@@ -131,10 +114,6 @@ def _has_one_title(tree: Tree, note: Note) -> bool:
 
 def _lift_header(path: str, editor: Editor, _: str) -> None:
     editor.put(path, without_blank_top(editor.source(path)))
-
-
-def _to_utf8(path: str, editor: Editor, _: str) -> None:
-    editor.put(path, Source(editor.source(path).raw))
 
 
 def _quote(path: str, key: str, editor: Editor, _: str) -> None:

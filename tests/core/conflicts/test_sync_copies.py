@@ -132,3 +132,14 @@ def test_a_numbered_name_that_repeats_its_note_is_a_copy(tree, name):
 def test_a_numbered_note_stays_a_note(tree, name, text):
     write(tree, {"a.md": NOTE, name: text})
     assert not inbox("copy") and name in run("brief", "--json").json["paths"]
+
+
+def test_a_line_reviewed_after_the_fork_is_no_line_that_the_copy_deleted(tree):
+    fork = "# A\n\n- one\n\n## B\n\n- two\n\n## C\n\n- three\n"
+    for text in (fork, fork.replace("- one\n", "- one\n- mine\n")):
+        write(tree, {"a.md": text})
+        run("accept", "--all")
+    later = text.replace("- two\n", "- two\n- later\n")
+    write(tree, {"a.md": later, "a.sync-conflict-20260102-030405-ABCDEF7.md": fork + "- theirs\n"})
+    run("resolve", "a.md", "--merge")
+    assert (tree / "a.md").read_text() == later + "- theirs\n"
