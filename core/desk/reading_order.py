@@ -8,6 +8,7 @@ from notedesk.core.curate.rules.loading import first_unloaded_line
 from notedesk.core.desk.filters import Query
 from notedesk.core.desk.inventory import Inventory
 from notedesk.core.index.matching import find
+from notedesk.core.index.query import Sought
 from notedesk.core.index.terms import searchable
 from notedesk.core.notes.catalogue import Outline, with_folders
 from notedesk.core.notes.tree import Tree
@@ -35,10 +36,10 @@ def _found(
     tree: Tree, inventory: Inventory, text: str, among: Collection[str] | None
 ) -> dict[str, list[str]]:
     hits, closest = find(tree, text, _MOST_HITS, among)
-    is_cut, words = len(hits) == _MOST_HITS, searchable(text).split()
+    is_cut, sought = len(hits) == _MOST_HITS, Sought(text)
     for key, extra in inventory.extras.items():
         whole = searchable(f"{extra.name} {extra.text()}")
-        if (among is None or key in among) and all(word in whole for word in words):
+        if (among is None or key in among) and sought.is_in(whole):
             hits.append(key)
     matches = count(len(hits), "match", "matches")
     groups = {f"The best {matches}" if is_cut else matches: hits}
