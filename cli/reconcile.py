@@ -102,7 +102,13 @@ def _changes_json(source: MergeSource) -> list[dict[str, object]]:
 @click.command("resolve")
 @click.argument("path")
 @click.option("--keep-local", is_flag=True, help="Keep local as it is.")
-@click.option("--take-shared", is_flag=True, help="Make local the same as shared.")
+@click.option(
+    "--take-shared",
+    "--take-other",
+    "take_shared",
+    is_flag=True,
+    help="Take the other side: shared, a machine, a branch or a copy.",
+)
 @click.option("--merge", is_flag=True, help="Merge both; refused while a conflict remains.")
 @click.option("--defer", is_flag=True, help="Hold it for a person.")
 @why_option
@@ -117,7 +123,8 @@ def resolve_command(
     chosen = [name for name, given in how.items() if given]
     if len(chosen) != 1:
         raise UsageError(
-            "Give exactly one decision.", "Use --keep-local, --take-shared, --merge or --defer."
+            "Give exactly one decision.",
+            "Use --keep-local, --take-other (or --take-shared), --merge or --defer.",
         )
     rule = recheck and checked_recheck(recheck)
     snapshot, _ = _snapshot(tree)

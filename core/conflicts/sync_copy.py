@@ -13,6 +13,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, SideName, SideNames
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.markers import ended
+from notedesk.core.merge.stamps import without_stamps
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.copy_names import ConflictCopy
 from notedesk.core.notes.tree import Tree
@@ -110,9 +111,13 @@ def _fork(reviewed: list[bytes | None], note: bytes | None, copy: bytes) -> byte
 def _usable_base(note: bytes | None, reviewed: bytes | None, copy: bytes) -> bytes | None:
     """Both sides changed, or there would be no copy. So a reviewed text that equals one of them is
     later than the fork, and a merge from it would silently drop that side's own lines."""
-    if reviewed == note:
-        return reviewed if _only_adds(reviewed, copy) else None
-    return None if reviewed == copy and not _only_adds(reviewed, note) else reviewed
+    if reviewed is None or reviewed not in (note, copy):
+        return reviewed
+    if not _only_adds(reviewed, copy if reviewed == note else note):
+        return None
+    # Nor does it say which side's stamps are the newer.
+    text = normalise(reviewed)
+    return reviewed if (bare := without_stamps(text)) == text else bare.encode(errors="replace")
 
 
 def _only_adds(old: bytes | None, new: bytes | None) -> bool:
@@ -122,4 +127,4 @@ def _only_adds(old: bytes | None, new: bytes | None) -> bool:
 
 
 def _lines(content: bytes) -> list[str]:
-    return split_lines(ended(normalise(content)))
+    return split_lines(ended(without_stamps(normalise(content))))

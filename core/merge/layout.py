@@ -61,7 +61,7 @@ class Layouts(NamedTuple):
 
 def _kind(role: Role, line: str) -> Kind:
     if role is Role.HEADER:
-        return _kind_in_header(line)
+        return kind_in_header(line)
     if role is Role.PROSE and is_gap(line):
         return Kind.BLANK
     if role is Role.ITEM and BULLET.match(line):  # one in a quote is part of that quote
@@ -69,7 +69,7 @@ def _kind(role: Role, line: str) -> Kind:
     return _KINDS.get(role) or (Kind.ITEM if _DEFINITION.match(line) else Kind.PROSE)
 
 
-def _kind_in_header(line: str) -> Kind:
+def kind_in_header(line: str) -> Kind:
     if not line.strip():
         return Kind.BLANK
     if line.strip() == "---":

@@ -1,4 +1,7 @@
-"""A merge is a run of hunks. Joined, each side's parts give that side back exactly."""
+"""A merge is a run of hunks. Joined, each side's parts give that side back exactly.
+
+Only the keys of a stamped header may come back in another order.
+"""
 
 from enum import Enum, StrEnum
 from typing import NamedTuple
@@ -30,6 +33,7 @@ class MergeRule(Enum):
     BOTH_ADD_ENTRIES = "both added entries", True
     BESIDE_AN_ENTRY = "one side added an entry, and the other reworded its neighbour", True
     BOTH_ADD_KEYS = "both added header keys", True
+    STAMP = "a tool's own record in the header; the later one stands", True
     NEIGHBOURS = "the sides changed neighbouring lines", True
     DIFFERENT_SENTENCES = "the sides changed different sentences", True
     MOVED = "one side moved this, and the other edited it", False

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from notedesk.core.git.diff import Edit, line_edits
@@ -16,6 +17,7 @@ from notedesk.core.merge.following import (
     plain_ends,
     with_lines_ended,
 )
+from notedesk.core.merge.headers import Stamped, header_hunks
 from notedesk.core.merge.layout import Layout, Layouts
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import (
@@ -60,6 +62,33 @@ def merge_many(merges: Sequence[Texts], follow_moves: bool = True) -> list[Merge
 
     It is started again for each in which both sides changed and something moved.
     """
+    stamped = {t: s for t in merges if (t.both_changed or t.base is None) and (s := Stamped.of(*t))}
+    bodies = {
+        texts: Texts(s.local.body, s.base.body if s.has_base else None, s.shared.body)
+        for texts, s in stamped.items()
+    }
+    whole = [texts for texts in merges if texts not in stamped or not stamped[texts].both_stamped]
+    wanted = [*whole, *bodies.values()]
+    done = dict(zip(wanted, _by_lines(wanted, follow_moves), strict=True))
+
+    def merged(texts: Texts) -> Merge:
+        if texts not in stamped or not (stamped[texts].both_stamped or done[texts].open_count):
+            return done[texts]
+        body = done[bodies[texts]]
+        return body._replace(hunks=_compacted([*header_hunks(stamped[texts]), *body.hunks]))
+
+    return [merged(texts) for texts in merges]
+
+
+def _compacted(hunks: list[Hunk]) -> tuple[Hunk, ...]:
+    found: list[Hunk] = []
+    for is_same, group in groupby(hunks, lambda hunk: hunk.grade is Grade.SAME and not hunk.move):
+        run = list(group)
+        found += [same("".join(hunk.base for hunk in run))] if is_same else run
+    return tuple(found)
+
+
+def _by_lines(merges: Sequence[Texts], follow_moves: bool) -> list[Merge]:
     contested = [texts for texts in merges if texts.both_changed]
     pairs = [(t.base or "", side) for t in contested for side in (t.local, t.shared)]
     scripts = iter(line_edits(pairs))

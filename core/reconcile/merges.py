@@ -10,7 +10,7 @@ from notedesk.core.guard.verdict import screen
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.files import FileMerge, FileSets, merge_file_sets
 from notedesk.core.merge.markers import ended, marker_lines
-from notedesk.core.merge.model import Hunk
+from notedesk.core.merge.stamps import without_stamps
 from notedesk.core.notes.document import without_code
 from notedesk.core.reconcile.area import Version
 from notedesk.core.shapes import shaped
@@ -88,15 +88,21 @@ def _summarise(versions: Versions, files: list[FileMerge]) -> MergeSummary:
         open_count=sum(file.merge.open_count for file in files),
         added=sum(len(split_lines(hunk.shared)) for hunk in incoming),
         removed=sum(len(split_lines(hunk.base)) for hunk in incoming),
-        shared_only_adds=all(map(_shared_only_adds, changed)),
+        shared_only_adds=all(_only_adds(hunk.base, hunk.shared) for hunk in changed)
+        or all(map(_only_adds_and_stamps, files)),
         doubles=any(file.merge.doubled for file in files),
         flags=_flags(versions),
     )
 
 
-def _shared_only_adds(hunk: Hunk) -> bool:
-    script = edits(split_lines(ended(hunk.base)), split_lines(ended(hunk.shared)))
+def _only_adds(old: str, new: str) -> bool:
+    script = edits(split_lines(ended(old)), split_lines(ended(new)))
     return all(edit.start == edit.end for edit in script)
+
+
+def _only_adds_and_stamps(file: FileMerge) -> bool:
+    base, _, shared, _ = file.versions
+    return (bare := without_stamps(base)) != base and _only_adds(bare, shared)
 
 
 def _flags(versions: Versions) -> list[str]:
