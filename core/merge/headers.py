@@ -32,7 +32,9 @@ class Stamped(NamedTuple):
     @classmethod
     def of(cls, local: str, base: str | None, shared: str) -> "Stamped | None":
         old, ours, theirs = map(parted, (base or "", local, shared))
-        if not (old and ours and theirs) or ours.stamps == theirs.stamps:
+        if not (old and ours and theirs):
+            return None
+        if ours.stamps == theirs.stamps and (base is None or old.stamps == ours.stamps):
             return None
         # Entries of one would not be valid among those of the other.
         if len({side.indent for side in (ours, theirs) if METADATA in side.entries}) > 1:

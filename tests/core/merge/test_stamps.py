@@ -88,6 +88,12 @@ def test_a_real_conflict_stays_one_without_the_stamps(base):
     assert render(merge, Markers(), favour="theirs")[0] == note(3, kind="feedback")
 
 
+def test_the_same_stamp_added_at_two_places_is_there_once():
+    base, stamp = "a: 1\nb: 2\nc: 3", "updated: 2026-03-05"
+    text = merged(headed(f"{stamp}\n{base}"), headed(base), headed(f"{base}\n{stamp}"))
+    assert text.count(stamp) == 1
+
+
 def test_with_no_base_only_the_stamps_are_settled():
     assert merged(note(2), None, note(3)) == note(3)
     assert merged(PLAIN + BODY, None, note(3)) == note(3)
@@ -165,6 +171,25 @@ def test_sync_merges_what_shared_added_and_stamped(site):
     site.diverge("a.md", note(1), note(2, OURS), note(3, BODY + "\nMore.\n"))
     run("sync")
     assert site.read("a.md") == note(3, OURS + "\nMore.\n")
+
+
+def test_a_first_sync_settles_notes_that_differ_only_in_stamps(site):
+    site.share({"a.md": note(3)})
+    write(site.tree, {"a.md": note(2)})
+    run("sync")
+    run("resolve", "a.md", "--merge")
+    assert site.read("a.md") == note(3)
+
+
+def test_a_skills_stamps_merge(site):
+    site.share({})
+    site.share_skills({"logs/SKILL.md": note(1)})
+    run("sync")
+    skill = write(site.home / ".codex/skills/logs", {"SKILL.md": note(3, OURS)})
+    site.share_skills({"logs/SKILL.md": note(2, THEIRS)})
+    run("sync")
+    run("resolve", "logs", "--merge")
+    assert (skill / "SKILL.md").read_text() == note(3, BOTH)
 
 
 def test_merge_file_keeps_windows_line_endings(tmp_path):
