@@ -13,6 +13,9 @@ from notedesk.core.regexes import lazy
 FENCED_PATCH = lazy(r"(?m)^(`{3,})diff\n((?:(?!`{3,}diff\n)[^\n]*\n)*?)\1$")
 
 _PLACEHOLDER = lazy(r"<[a-z-]{1,20}>|REDACTED")
+_WITHOUT_LINES = lazy(
+    r"(?m)^diff --git a/.*\n(?:old mode \d+\n)?(new|new file|deleted file) mode (\d+)$(?!\n--- )"
+)
 _NO_FILE = "/dev/null"
 _RELATED = 0.5  # of a line's words
 
@@ -30,6 +33,7 @@ class FilePatch(NamedTuple):
     path: str
     is_new: bool
     runs: list[Run]
+    mode: str | None = None  # git's, where no line changes; empty if the file goes
 
 
 class Found(NamedTuple):
@@ -45,8 +49,9 @@ class Found(NamedTuple):
 
 def read_patch(patch: str) -> list[FilePatch]:
     """A person may have edited it, so its line counts are not relied on."""
-    parts = re.split(r"(?m)^--- (.*)\n\+\+\+ (.*)\n(?=@@)", patch.replace("\r\n", "\n"))
-    return [
+    patch = patch.replace("\r\n", "\n")
+    parts = re.split(r"(?m)^--- (.*)\n\+\+\+ (.*)\n(?=@@)", patch)
+    edits = [
         FilePatch(
             (old if new == _NO_FILE else new).partition("\t")[0].partition("/")[2],
             old == _NO_FILE,
@@ -54,6 +59,17 @@ def read_patch(patch: str) -> list[FilePatch]:
         )
         for old, new, hunks in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
     ]
+    return [
+        *(edit for edit in edits if edit.runs),
+        *map(_mode_patch, _WITHOUT_LINES.finditer(patch)),
+    ]
+
+
+def _mode_patch(found: re.Match[str]) -> FilePatch:
+    """A file starts or stops running, or an empty one comes or goes."""
+    names = found[0].partition("\n")[0].removeprefix("diff --git ")  # `a/PATH b/PATH`
+    path = names[len("a/") : len(names) // 2]
+    return FilePatch(path, False, [], "" if found[1] == "deleted file" else found[2])
 
 
 def _runs(hunk: str) -> list[Run]:

@@ -70,9 +70,10 @@ class Fate(NamedTuple):
 
     @property
     def is_merged(self) -> bool:
-        """A new note is, with or without its index entry."""
+        """A new note is, with or without its index entry; and changed lines are, whatever the modes."""
         arrived = [arrival.patch for arrival in self.arrivals]
-        needed = [p for p in self.sent.patches if p.is_new] or self.sent.patches
+        patches = self.sent.patches
+        needed = [p for p in patches if p.is_new] or [p for p in patches if p.runs] or patches
         return bool(arrived) and all(patch in arrived for patch in needed)
 
 
@@ -103,7 +104,7 @@ def _sent(file: Path, content: bytes, ledger: Ledger, *, is_dropped: bool) -> Se
         file=file,
         content=content,
         is_for_skills=header.text("target") == "skills",
-        patches=[p for p in read_patch(patch[2] if patch else "") if p.runs],
+        patches=read_patch(patch[2] if patch else ""),
         drafted_at=header.text(DRAFTED_AT),
         when=when or datetime.fromtimestamp(file.stat().st_mtime, UTC),
         place=sending.rationale.removeprefix(SENT_AS) if sending else "",
@@ -176,6 +177,9 @@ def _touches_since(sent: Sent, clone: Clone) -> dict[str, list[_Step]]:
 
 
 def _arrival(sent: Sent, patch: FilePatch, steps: list[_Step], clone: Clone) -> _Step | None:
+    if patch.mode is not None:
+        modes = ((step, step.touch.blob.mode if step.touch.blob else "") for step in steps)
+        return next((step for step, mode in modes if mode == patch.mode), None)
     sides = (side for step in steps for side in (step.touch, step.previous))
     clone.preload(side.blob for side in sides if side and side.blob)
     for path, touch, previous in steps:

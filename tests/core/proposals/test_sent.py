@@ -242,3 +242,23 @@ async def test_it_is_folded_away_uncounted_and_a_key_drops_it(synced):
         assert "Sent proposals" not in desk.text
         await desk.press("u")
         assert "Sent proposals (1)" in desk.text
+
+
+@pytest.mark.parametrize("change", ["runs", "stops running", "empty file", "empty file goes"])
+def test_a_proposal_that_changes_no_line_is_listed_until_it_is_merged(synced, change):
+    files = {"ship/SKILL.md": "Ship.\n", "ship/go b.sh": "echo\n", "ship/tool": "echo\n"}
+    (write(synced.skills, files | {"ship/empty": ""}) / "ship/tool").chmod(0o755)
+    synced.share_skills({})
+    run("sync")
+    skill = synced.home / ".codex/skills/ship"
+    {
+        "runs": lambda: (skill / "go b.sh").chmod(0o755),
+        "stops running": lambda: (skill / "tool").chmod(0o644),
+        "empty file": (skill / "__init__.py").touch,
+        "empty file goes": (skill / "empty").unlink,
+    }[change]()
+    send("ship")
+    synced.share_skills({"other/SKILL.md": "Other.\n"})
+    assert len(states(synced)) == 1
+    merge(synced.skills)
+    assert states(synced) == []
