@@ -11,6 +11,7 @@ from notedesk.core.git.clone import Clone
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.remotes import remotes
+from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.reconcile.survey import Survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store.journal import read_journal
@@ -33,6 +34,8 @@ def concerns(host: Host, tree: Tree, survey: Survey, findings: list[Finding]) ->
         if not Clone(remote.folder, host.cache).exists:
             text = f"The {remote.label} have never been fetched, so nothing was compared with them."
             yield Concern("not fetched", text)
+    if survey.in_shared.get(SkillsArea.name) == {}:
+        yield Concern("no skills", "The skills repository offers no skill.")
     if errors := [f for f in findings if f.severity == "error" and f.rule not in IN_INBOX]:
         number, first = count(len(errors), "error"), errors[0]
         yield Concern(number, f"Checks has {number}, such as {first.rule} in {first.path}.")

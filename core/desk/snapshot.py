@@ -127,7 +127,8 @@ class Snapshot(Workspace):
         return not (self.is_sketch or self.review_failure)
 
     def _change_items(self, merging: set[str]) -> list[Item]:
-        moved = {d.moved_to for d in self.survey.divergences if d.moved_to and d.path in merging}
+        divergences = self.survey.divergences
+        moved = {d.moved_to for d in divergences if d.moved_to and d.local_path in merging}
         if any(item.file == self.host.agents_file.resolve() for item in self.conflicts):
             merging = merging | {merge_path_of(GUIDANCE)}
         changes = self.review.changes(merging | moved) if self._can_review else []

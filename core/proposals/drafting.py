@@ -85,11 +85,12 @@ class Drafter:
 
     def _from_path(self, survey: Survey, path: str) -> Plan:
         divergence = self._changed_here(survey, path)
-        self._require_approval(divergence.path if divergence else path)
+        self._require_approval(divergence.local_path if divergence else path)
         if divergence is None and self.is_beside_the_tree(path):
             return self._from_beside_the_tree(path)
         if divergence is None:
-            return self.from_text(self._tree.text(self._tree.require(path)), path)
+            there = survey.in_shared.get(self._notes.name, {}).get(path, path)
+            return self.from_text(self._tree.text(self._tree.require(path)), there)
         there = divergence.moved_to or divergence.path
         origin = f"A change to {there}{divergence.area.label_suffix} that was made on one host."
         return self._plan(
@@ -152,10 +153,10 @@ class Drafter:
             found = survey.divergence(path)
         except NoDivergenceError:
             return None
-        is_another_copy = path == found.moved_to and self._tree.has(path)
+        is_another_note = found.area.in_tree and path != found.local_path and self._tree.has(path)
         is_on_both_sides = found.local and (found.shared or found.moved_to)
         goes_back = self._details.target in ("", found.area.proposal_target)
-        return found if is_on_both_sides and goes_back and not is_another_copy else None
+        return found if is_on_both_sides and goes_back and not is_another_note else None
 
     def _require_approval(self, path: str) -> None:
         """A draft shows its text to whoever made it."""

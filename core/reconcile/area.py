@@ -10,6 +10,7 @@ from notedesk.core.git.clone import Blob, Clone, Commit
 from notedesk.core.hashing import digest
 from notedesk.core.merge.files import WHOLE, Files
 from notedesk.core.settings.host import Host
+from notedesk.core.store.events import Event
 from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change
 
@@ -55,11 +56,21 @@ class Seen(NamedTuple):
     ref: str | None
 
 
+class Home(NamedTuple):
+    """Where a note of shared was in the tree, when the ledger had so many lines."""
+
+    path: str
+    line: int
+
+
 class Known(NamedTuple):
     """What this host remembers of an area's paths."""
 
     settled: dict[str, Seen]  # each path that it has had or declined
     renames: dict[str, str]  # old path to new, where a decision has already taken note
+    decisions: dict[str, list[Event]]  # those that stand, less the holds
+    moves: list[Event]  # made here by a note action, oldest first
+    homes: dict[str, Home]  # of those that were last seen under a name of our own
 
 
 def single(content: bytes) -> Version:
@@ -152,7 +163,7 @@ class Area(ABC):
         return shared_file, WHOLE
 
     def local_name(self, path: str) -> str:
-        """As this host spells it."""
+        """As this host spells it, or where this host has moved it."""
         return path
 
     def shared(self, path: str) -> Version | None:

@@ -10,11 +10,10 @@ from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.sameness import ALIKE, likeness
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.renames import MAX_COMPARISONS
+from notedesk.core.reconcile.renames import MAX_COMPARISONS, NEARLY_THE_SAME
 
 COPY_OF = "copyOf"  # in our fields of a ledger event
 
-_NEARLY_THE_SAME = 0.8  # stricter than for a rename, because notes share templates
 _VERSIONS_COMPARED = 4
 
 
@@ -59,7 +58,7 @@ def _by_words(arrivals: dict[str, Version], originals: list[Divergence]) -> dict
         now = _words(note.shared)
         for words in map(_words, _versions(note)):
             has_moved_out = not likeness(words, now, ALIKE)
-            least = ALIKE if has_moved_out else _NEARLY_THE_SAME
+            least = ALIKE if has_moved_out else NEARLY_THE_SAME
             found |= {path: note.path for path, new in texts.items() if likeness(words, new, least)}
     return found
 

@@ -9,6 +9,7 @@ from notedesk.core.merge.draft import Draft
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.copies import COPY_OF
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind
+from notedesk.core.reconcile.homes import KEPT_AT
 from notedesk.core.reconcile.own_change import has_declined
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.store import events
@@ -94,6 +95,8 @@ def decision_event(
         own["executable"] = sorted(divergence.shared.executable)
     if divergence.copy_of and decision in events.UNRESOLVED:
         own[COPY_OF] = divergence.copy_of
+    if divergence.local_path != divergence.path:
+        own[KEPT_AT] = divergence.local_path
     if divergence.moved_to:
         own["renamedTo"] = divergence.moved_to
     return {

@@ -82,11 +82,17 @@ class Divergence:
         return self.pair.path
 
     @property
+    def local_path(self) -> str:
+        return self.area.local_name(self.path)
+
+    @property
     def id(self) -> str:
         return short_id(self.area.name, self.path)
 
     @property
     def label(self) -> str:
+        if self.local_path != self.path:
+            return f"{self.local_path} (shared's {self.path})"
         return self.path + self.area.label_suffix
 
     @cached_property

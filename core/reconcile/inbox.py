@@ -39,7 +39,7 @@ def divergence_item(divergence: Divergence, reviews: list[ReviewFile]) -> Item:
     return Item(
         id=divergence.id,
         kind=divergence.kind,
-        path=divergence.path,
+        path=divergence.local_path,
         why=_why(divergence),
         group=_group(divergence),
         brief=_brief(divergence),
@@ -58,6 +58,7 @@ def divergence_item(divergence: Divergence, reviews: list[ReviewFile]) -> Item:
             "flags": divergence.flags,
             "doubled": divergence.doubled,
             "renamedTo": divergence.moved_to,
+            "sharedPath": divergence.path,
             "reviewFiles": [review.name for review in reviews],
         },
     )

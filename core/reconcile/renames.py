@@ -8,6 +8,7 @@ from notedesk.core.notes.sameness import Wording
 from notedesk.core.reconcile.area import Known, Seen
 
 MAX_COMPARISONS = 10_000
+NEARLY_THE_SAME = 0.8  # where nothing else says that a note moved; notes share templates
 
 
 TextOf = Callable[[list[str], Seen], bytes | None]  # given the names that it may have had then

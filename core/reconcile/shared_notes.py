@@ -12,12 +12,14 @@ from stat import S_ISREG
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Clone
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.markdown.links import is_markdown
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import MAX_FILE_BYTES, identity, inside, is_plain, read_file
 from notedesk.core.reconcile.area import Area, Known, Pair, Seen, Version, single
 from notedesk.core.reconcile.guidance import SHARED_FILE, GuidanceArea
+from notedesk.core.reconcile.homes import Homes, Names
 from notedesk.core.reconcile.renames import former_names
 from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.settings.host import Host
@@ -39,6 +41,7 @@ class NotesArea(Area):
     def __init__(self, host: Host, clone: Clone, tree: Tree) -> None:
         super().__init__(host, clone)
         self._tree = tree
+        self._homes: dict[str, str] = {}  # of notes that were moved here; `own_pairs` finds them
         self._plain_folders: dict[str, bool] = {}
 
     def pairs(self) -> list[Pair]:
@@ -48,6 +51,7 @@ class NotesArea(Area):
         if self.clone.head is None:
             return []
         formers = former_names(self.clone, known, self._text_of)
+        self._homes = self._homes_of(known, formers)
         pairs = [
             pair
             for path in self._shared_hashes
@@ -84,7 +88,7 @@ class NotesArea(Area):
         return "" if self._is_plain_file(path) else super().obstacle(path, old, new)
 
     def is_values_file(self, path: str) -> bool:
-        return self.host.is_values_file(self.host.tree / path)
+        return self.host.is_values_file(self.host.tree / self.local_name(path))
 
     def is_host_owned(self, path: str) -> bool:
         return path.startswith(HOST_OWNED) or path == self._tree.catalogue.main
@@ -115,6 +119,22 @@ class NotesArea(Area):
     def _place(self, path: str) -> str:
         return os.path.join(self.host.tree, self.local_name(path))
 
+    def _homes_of(self, known: Known, formers: dict[str, list[str]]) -> dict[str, str]:
+        notes = [(p, *formers.get(p, ())) for p in self._shared_hashes if p not in self._spellings]
+        taken = {*self.clone.files, *self._spellings.values()}.union(*formers.values())
+        deleted = [(path,) for path in sorted(known.settled.keys() - taken) if _travels(path)]
+
+        def text_of(names: Names) -> bytes | None:
+            if seen := next(filter(None, map(known.settled.get, names)), None):
+                return self._text_of(list(names), seen)
+            return version.files[WHOLE] if (version := self.shared(names[0])) else None
+
+        # Only pages can be followed, and the others would all seem to be missing.
+        pages = [names for names in (*notes, *deleted) if is_markdown(names[0])]
+        homes = Homes(self.host, self._tree, known, text_of).of(pages, taken)
+        # A note that shared has deleted has no claim on a page that shared has.
+        return {p: home for p, home in homes.items() if p in self.clone.files or home not in taken}
+
     def _pairs_of(self, path: str, formers: list[str]) -> Iterator[Pair]:
         """One pair for the note, wherever it is here, and one for each further copy of it."""
         names = (path, *formers)
@@ -131,7 +151,10 @@ class NotesArea(Area):
         return VersionStore(self.host).get(seen.hash) or next(in_git, None)
 
     def _leftovers(self, paths: list[str]) -> list[Pair]:
-        pairs = (self._pair(path, path) for path in paths if _travels(path))
+        """Less those whose file is now another note's."""
+        homes = set(self._homes.values())
+        own = (path for path in paths if path in self._homes or path not in homes)
+        pairs = (self._pair(path, self.local_name(path)) for path in own if _travels(path))
         return [pair for pair in pairs if pair.local_hash]
 
     def _pair(self, path: str, here: str) -> Pair:
@@ -154,7 +177,7 @@ class NotesArea(Area):
         return file
 
     def local_name(self, path: str) -> str:
-        return self._spellings.get(path, path)
+        return self._homes.get(path) or self._spellings.get(path, path)
 
     def _identity(self, path: str) -> object:
         return identity(self._place(path))

@@ -18,7 +18,7 @@ from notedesk.core.store.plan import Plan
 
 class SharedSource(MergeSource):
     def __init__(self, divergence: Divergence) -> None:
-        super().__init__(id=divergence.id, path=divergence.path, label=divergence.label)
+        super().__init__(id=divergence.id, path=divergence.local_path, label=divergence.label)
         self._divergence = divergence
 
     @property
@@ -44,7 +44,7 @@ class SharedSource(MergeSource):
         divergence = self._divergence
         if side is Side.LOCAL:
             in_tree = divergence.area.in_tree and not divergence.pair.problem
-            return committed_texts(divergence.area.host.tree / divergence.path) if in_tree else []
+            return committed_texts(divergence.area.host.tree / self.path) if in_tree else []
         return [
             PastText(cause_of(commit), version.files.get(file) if version else None)
             for commit, version in divergence.past

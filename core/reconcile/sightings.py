@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.files import WHOLE
-from notedesk.core.reconcile.area import Area, Seen, Version
+from notedesk.core.reconcile.area import Area, Home, Seen, Version
 from notedesk.core.settings.host import Host
 from notedesk.core.shapes import has_shape
 from notedesk.core.store.locks import own_lock
@@ -36,14 +36,16 @@ class Sighting(NamedTuple):
 _SOURCES = {source.value: source for source in BaseSource}
 
 
-def _read(host: Host) -> dict[str, Sighting]:
+def _read(host: Host) -> dict[str, Sighting | Home]:
     """A damaged row is only forgotten: the ledger and git's history still give a base."""
     rows = read_rebuildable(host.state / _FILE, dict) or {}
     return {key: sighting for key, row in rows.items() if (sighting := _from_row(row))}
 
 
-def _from_row(row: object) -> Sighting | None:
+def _from_row(row: object) -> Sighting | Home | None:
     match row:
+        case [str(path), int(line)]:
+            return Home(path, line)
         case [str(hash_), str(source), str() | None as ref, str(timestamp), int(decisions), *rest]:
             modes = rest[0] if rest else None  # the first release recorded none
             if source in _SOURCES and (not modes or has_shape(modes, list[str])):
@@ -55,8 +57,10 @@ def _from_row(row: object) -> Sighting | None:
 class Sightings:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._known = _read(host)
-        self._new: dict[str, Sighting] = {}
+        rows = _read(host)
+        self._known = {key: row for key, row in rows.items() if isinstance(row, Sighting)}
+        self._homes = {key: row for key, row in rows.items() if isinstance(row, Home)}
+        self._new: dict[str, Sighting | Home | None] = {}
         self._versions: list[Version] = []
 
     def get(self, area: Area, path: str, guessed: bool = False) -> Sighting | None:
@@ -66,6 +70,17 @@ class Sightings:
         prefix = _key(area, "", False)
         own = ((key, row) for key, row in self._known.items() if key.startswith(prefix))
         return {key.removeprefix(prefix): Seen(row.hash, row.ref) for key, row in own}
+
+    def homes_in(self, area: Area) -> dict[str, Home]:
+        prefix = _home_key(area, "")
+        own = ((key, home) for key, home in self._homes.items() if key.startswith(prefix))
+        return {key.removeprefix(prefix): home for key, home in own}
+
+    def saw_at(self, area: Area, path: str, home: Home) -> None:
+        """Once a note that was moved by hand is edited, nothing else would tell where it went."""
+        key = _home_key(area, path)
+        if home.path != (self._homes[key].path if key in self._homes else path):
+            self._new[key] = None if home.path == path else home
 
     def paths_in(self, area_name: str) -> list[str]:
         prefix = f"{area_name}:"
@@ -92,7 +107,12 @@ class Sightings:
             with suppress(OSError, NotedeskError), own_lock(self._host, patience=1):
                 for version in self._versions:
                     keep_version(self._host, version)
-                write_json(self._host.state / _FILE, _read(self._host) | self._new)
+                rows = (_read(self._host) | self._new).items()
+                write_json(self._host.state / _FILE, {key: row for key, row in rows if row})
+
+
+def _home_key(area: Area, path: str) -> str:
+    return f"home-{area.name}:{path}"
 
 
 def _key(area: Area, path: str, guessed: bool) -> str:

@@ -38,14 +38,14 @@ class SkillsArea(Area):
         pairs = [self._pair(name, version, self.local) for name, version in self._shared_skills]
         if self.clone.head is None:
             return pairs
-        gone = {*_skill_names(self.clone.touches), *known.settled} - {pair.path for pair in pairs}
+        gone = {*skill_names(self.clone.touches), *known.settled} - {pair.path for pair in pairs}
         left = (self._pair(name, None, self.local) for name in sorted(gone) if "/" not in name)
         return pairs + [pair for pair in left if pair.local_hash]
 
     @cached_property
     def _shared_skills(self) -> list[tuple[str, Version]]:
         self.clone.preload(self.clone.files.values())
-        shared = ((name, self.shared(name)) for name in _skill_names(self.clone.files))
+        shared = ((name, self.shared(name)) for name in skill_names(self.clone.files))
         return [(name, version) for name, version in shared if version]
 
     def version_of(self, files: Files) -> Version:
@@ -151,7 +151,7 @@ def _mode_for(file: Path, runs: bool) -> int:
     return mode | (mode & 0o444) >> 2 if runs else mode & ~0o111
 
 
-def _skill_names(paths: Iterable[str]) -> list[str]:
+def skill_names(paths: Iterable[str]) -> list[str]:
     return [p.partition("/")[0] for p in paths if p.partition("/")[2] == "SKILL.md" and is_plain(p)]
 
 

@@ -7,11 +7,12 @@ from datetime import datetime
 from notedesk.core.errors import NotedeskError, TreeError
 from notedesk.core.git.clone import Clone
 from notedesk.core.notes.tree import Tree
-from notedesk.core.reconcile.area import Area, Known, Pair, Seen
+from notedesk.core.reconcile.area import Area, Home, Known, Pair, Seen
 from notedesk.core.reconcile.base import BaseFinder
 from notedesk.core.reconcile.copies import with_copies_marked
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import GuidanceArea
+from notedesk.core.reconcile.layout import unread_guidance, unread_skills
 from notedesk.core.reconcile.merges import Merges
 from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import record_of
@@ -22,7 +23,7 @@ from notedesk.core.reconcile.shared_notes import NotesArea, is_note_target, same
 from notedesk.core.reconcile.sightings import Sightings
 from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.settings.host import Host
-from notedesk.core.store.events import HOLD, RECONCILIATION
+from notedesk.core.store.events import CURATION, HOLD, RECONCILIATION
 from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.text import listing
 
@@ -35,8 +36,8 @@ class NoDivergenceError(NotedeskError):
 class Survey:
     divergences: list[Divergence] = field(default_factory=list)
     proposals: list[Fate] = field(default_factory=list)  # those that were sent
-    # By each area's name, its paths that shared has. An area with no shared source is left out.
-    in_shared: dict[str, set[str]] = field(default_factory=dict)
+    # By each area's name, shared's path for each of ours. An area with no shared source is left out.
+    in_shared: dict[str, dict[str, str]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     failures: list[NotedeskError] = field(default_factory=list)  # of sources left uncompared
     ref: str | None = None
@@ -44,12 +45,11 @@ class Survey:
     wants_history: bool = False  # a deeper clone might give a better base
 
     def divergence(self, path: str) -> Divergence:
-        """By a note's path, `AGENTS.md`, or a skill's name."""
+        """By a note's path here or else in shared, `AGENTS.md`, or a skill's name."""
         wanted = path.removeprefix("./").rstrip("/")
         for spelling in (wanted, wanted.removeprefix("skills/")):
-            for divergence in self.divergences:
-                if divergence.path == spelling:
-                    return divergence
+            if here := [d for d in self.divergences if d.local_path == spelling]:
+                return min(here, key=lambda divergence: divergence.path != spelling)
         for divergence in self.divergences:
             if wanted == divergence.moved_to or same_spelling(wanted, divergence.path):
                 return divergence
@@ -79,13 +79,17 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
                 divergences = [with_returns(divergence, arrivals) for divergence in divergences]
             if pairs or area.clone.head:
                 found.in_shared[area.name] = {
-                    area.local_name(p.path) for p in pairs if p.shared_hash
+                    area.local_name(p.path): p.path for p in pairs if p.shared_hash
                 }
             found.ref = notes.clone.ref or skills.clone.ref
             if area is notes and (unsafe := notes.passed_over()):
                 found.notices.append(
                     f"Not copied, being a symlink or a submodule in shared: {listing(unsafe)}."
                 )
+            if area is guidance and not pairs:
+                found.notices += filter(None, [unread_guidance(notes.clone)])
+            if area is skills and (unread := unread_skills(notes.clone, skills.clone)):
+                found.notices.append(unread)
         except NotedeskError as error:
             if str(error) not in found.notices:
                 found.notices.append(str(error))
@@ -138,16 +142,18 @@ def _notes_last_here(host: Host) -> set[str]:
 
 def _known(area: Area, ledger: Ledger, sightings: Sightings) -> Known:
     settled = sightings.all_of(area)
-    for path, decisions in ledger.decisions.items():
-        for event in decisions:
-            counts = (
-                event.decision != HOLD and area.owns_target(event.target) and ledger.stands(event)
-            )
-            if event.shared_hash and counts:
-                settled[path] = Seen(event.shared_hash, event.shared_ref)
-    noted = (event for events in ledger.renames.values() for event in events)
+    decisions = {
+        path: [
+            e for e in own if e.decision != HOLD and area.owns_target(e.target) and ledger.stands(e)
+        ]
+        for path, own in ledger.decisions.items()
+    }
+    decided = (event for own in decisions.values() for event in own)
+    settled |= {e.path: Seen(e.shared_hash, e.shared_ref) for e in decided if e.shared_hash}
+    noted = sorted((e for own in ledger.renames.values() for e in own), key=lambda e: e.line)
     renames = {e.path: e.own["renamedTo"] for e in noted if e.kind == RECONCILIATION}
-    return Known(settled, renames)
+    moves = [event for event in noted if event.kind == CURATION and ledger.stands(event)]
+    return Known(settled, renames, decisions, moves, sightings.homes_in(area))
 
 
 def _divergences(
@@ -163,6 +169,8 @@ def _divergences(
     area.preload([*unseen, *(name for pair in differing for name in pair.all_names)])
     finder = BaseFinder(area, ledger, sightings, runs)
     for pair in pairs:
+        if pair.local_hash:
+            sightings.saw_at(area, pair.path, Home(area.local_name(pair.path), ledger.lines))
         if pair.shared_hash and not pair.differs:
             finder.saw_equal(pair)
     found = [_divergence(area, pair, ledger, finder, merges) for pair in differing]

@@ -59,7 +59,7 @@ def hand_off(host: Host, rulings: list[Ruling]) -> Handoff | None:
     # By its full path: an agent's login shell forgets what we add to PATH.
     notedesk = shlex.join(notedesk_command())
     prompt = _POLICY.format(notedesk=notedesk) + "".join(
-        f"- {r.divergence.path} ({r.divergence.kind}): {r.reason}\n" for r in work
+        f"- {r.divergence.local_path} ({r.divergence.kind}): {r.reason}\n" for r in work
     )
     recorder, earlier_entries = EditRecorder(host), len(journal.entries(host))
     try:

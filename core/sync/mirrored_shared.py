@@ -31,7 +31,7 @@ def note_followed(host: Host, ref: str) -> None:
 
 def _writes_a_note(ruling: Ruling) -> bool:
     divergence = ruling.divergence
-    if not divergence.area.in_tree or stays_home(divergence.area.host, divergence.path):
+    if not divergence.area.in_tree or stays_home(divergence.area.host, divergence.local_path):
         return False
     if ruling.act is Act.MERGE:
         return _changes_local(divergence.files)

@@ -76,7 +76,7 @@ def _is_settled(divergence: Divergence) -> bool:
 
 def _needs_a_person(divergence: Divergence) -> str:
     host, is_note = divergence.area.host, divergence.area.in_tree
-    file = host.tree / divergence.path
+    file = host.tree / divergence.local_path
     reasons = (
         (divergence.hold, "it is on hold"),
         (divergence.pair.problem, divergence.pair.problem),
