@@ -37,7 +37,12 @@ ISSUER_TOKENS = (
     _token("a DigitalOcean token", ("_v1_",), r"do[opr]_v1_[0-9a-f]{40,}"),
     _token("a registry token", ("dckr_pat_",), r"dckr_pat_[\w-]{20,}"),
     _token("a Notedesk token", ("notedesk_",), r"notedesk_[0-9a-f]{64}"),
-    _token("an age key", ("age-secret-key-1",), r"AGE-SECRET-KEY-1[A-Z0-9]{40,}"),
+    _token("an age key", ("age-secret-key-",), r"AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{40,}"),
+    _token(
+        "a Telegram bot token",
+        (":aa", "telegram"),
+        r"(?:bot)?(?P<value>\d{8,12}+:(?!A{8})[\w-]{34,36}+)(?![\w-])",
+    ),
     _token(
         "a Discord webhook", ("/api/webhooks/",), r"discord\.com/api/webhooks/\d{9,24}/[\w-]{40,}"
     ),

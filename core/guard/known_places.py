@@ -26,7 +26,7 @@ def _is_chosen(match: re.Match[str]) -> bool:
     return looks_chosen(match["value"])
 
 
-def _is_argument(match: re.Match[str]) -> bool:
+def is_argument(match: re.Match[str]) -> bool:
     """After an option that a sentence only mentions comes the sentence's next word."""
     value = match["value"]
     if not is_literal(value, quoted=bool(match["quote"])):
@@ -37,7 +37,7 @@ def _is_argument(match: re.Match[str]) -> bool:
     return not describes(value) and bool(re.match(r"\r?\n|$|`| -| \\| s(?:sh|cp)", after))
 
 
-_ARGUMENT = (
+ARGUMENT = (
     r"""(?P<quote>["'])?+(?P<value>(?(quote)(?! )[^\n"']{4,200}+(?=["'])"""
     r"""|[^\s"'`]{3,200}[^\s"'`,;|.)]))"""
 )
@@ -77,15 +77,15 @@ KNOWN_PLACES = (
         PASSWORD,
         ("identified by", "machine ", "requirepass"),
         r"(?:IDENTIFIED BY|\bmachine \S{1,80}+\s{1,9}login \S{1,80}+\s{1,9}password|\brequirepass) "
-        + _ARGUMENT,
-        _is_argument,
+        + ARGUMENT,
+        is_argument,
     ),
     Pattern(
         PASSWORD,
         ("-pass", "sshpass", "storepass", "redis-cli", " login "),
         r"(?:(?<![\w-])--(?:(?!ask|no)[a-z]{1,12}-)?pass(?:word|phrase)? |\bsshpass -p ?|-storepass "
-        rf"|\bredis-cli{_OPTIONS}-a |\b(?:docker|podman|az) login{_OPTIONS}-p )" + _ARGUMENT,
-        _is_argument,
+        rf"|\bredis-cli{_OPTIONS}-a |\b(?:docker|podman|az) login{_OPTIONS}-p )" + ARGUMENT,
+        is_argument,
     ),
     Pattern(
         PASSWORD,

@@ -32,6 +32,7 @@ class Pattern(NamedTuple):
     cues: tuple[str, ...]  # lower case; the regex runs only on lines that hold one
     regex: str  # a group named `value` narrows the hit
     accept: Callable[[re.Match[str]], bool] | None = None
+    run_on: int = 0  # characters that it may read past such a line
 
 
 def find(patterns: Iterable[Pattern], text: str, wrapped: bool = False) -> list[Hit]:
@@ -41,7 +42,7 @@ def find(patterns: Iterable[Pattern], text: str, wrapped: bool = False) -> list[
 
 def matching(patterns: Iterable[Pattern], text: str, lower: str, run_on: int = 0) -> Iterator[Span]:
     for pattern in patterns:
-        for start, end in cued_stretches(lower, pattern.cues, run_on):
+        for start, end in cued_stretches(lower, pattern.cues, run_on + pattern.run_on):
             for match in _compiled(pattern.regex).finditer(text, start, end):
                 if pattern.accept is None or pattern.accept(match):
                     group = "value" if "value" in match.re.groupindex else 0

@@ -7,6 +7,7 @@ from itertools import islice
 from notedesk.core.guard.issuer_tokens import ISSUER_TOKENS
 from notedesk.core.guard.known_places import KNOWN_PLACES
 from notedesk.core.guard.labels import labelled_values
+from notedesk.core.guard.password_commands import PASSWORD_COMMANDS
 from notedesk.core.guard.patterns import Hit, Span, located, matching, replace
 from notedesk.core.guard.private_keys import PRIVATE_KEY, masked_key, private_keys
 from notedesk.core.guard.tables import table_values
@@ -15,7 +16,8 @@ from notedesk.core.regexes import lowered
 MASK = "********"
 REDACTED = "REDACTED"  # for text that is stored: a word leaves a header valid YAML
 
-_BY_CUE = [(cue, pattern) for pattern in (*ISSUER_TOKENS, *KNOWN_PLACES) for cue in pattern.cues]
+_PATTERNS = (*ISSUER_TOKENS, *KNOWN_PLACES, *PASSWORD_COMMANDS)
+_BY_CUE = [(cue, pattern) for pattern in _PATTERNS for cue in pattern.cues]
 _MAX_REPEATED = 50  # each value costs one pass over the text
 
 
