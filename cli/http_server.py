@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import uvicorn
-from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import Field
@@ -23,9 +23,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp
 
-from notedesk.cli.mcp_tools import INSTRUCTIONS, Tool, Tools, add_tools
+from notedesk.cli.mcp_tools import INSTRUCTIONS, Tool, Tools, ToolServer, add_tools
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard import safe
+from notedesk.core.serve.connections import MOST_CONNECTIONS, LimitedProtocol
 from notedesk.core.serve.failures import kept_private, require_served_tree, told_discreetly
 from notedesk.core.serve.gate import MCP_PATH, Gate, error_response, json_response, token_of
 from notedesk.core.serve.note_list import note_list
@@ -66,9 +67,7 @@ class RemoteCaller:
 
 def application(host: Host, allowed_hosts: Collection[str], is_loopback: bool) -> ASGIApp:
     # With no sessions and no open streams, nothing outlives the request that showed a token.
-    server = MCPServer(
-        "notedesk", instructions=INSTRUCTIONS + _NAMING, log_level=None, subscriptions=False
-    )
+    server = ToolServer(INSTRUCTIONS + _NAMING, log_level=None, subscriptions=False)
     add_tools(server, partial(_for_any_token, host))
     app = server.streamable_http_app(
         streamable_http_path=MCP_PATH,
@@ -89,6 +88,9 @@ def run(app: ASGIApp, listener: socket.socket, announce: Callable[[], None]) -> 
     """Until Ctrl+C or SIGTERM."""
     config = uvicorn.Config(
         app,
+        http=LimitedProtocol,
+        limit_concurrency=MOST_CONNECTIONS + 1,  # it counts the one that it refuses
+        backlog=MOST_CONNECTIONS,
         ws="none",
         log_config=None,
         log_level="error",

@@ -6,10 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import MethodType
 
-from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from notedesk.cli.mcp_tools import INSTRUCTIONS, Tools, add_tools
+from notedesk.cli.mcp_tools import INSTRUCTIONS, Tools, ToolServer, add_tools
 from notedesk.cli.plans import tree_line
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
@@ -47,7 +46,7 @@ class LocalCaller:
 
 
 def serve(tree: Path | None, agent: str | None, client: str = "") -> None:
-    server = MCPServer("notedesk", instructions=INSTRUCTIONS, log_level="ERROR")
+    server = ToolServer(INSTRUCTIONS, log_level="ERROR")
     caller = LocalCaller(tree, agent, client)
     add_tools(server, lambda tool: MethodType(tool, Tools(caller)))
     caller.note_start()

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Annotated, Literal, Protocol
+from importlib.metadata import version
+from typing import Annotated, Any, Literal, Protocol
 
-from mcp.server.mcpserver import MCPServer
-from mcp.types import ToolAnnotations
-from pydantic import Field
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+from pydantic import Field, ValidationError
 
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
@@ -179,6 +181,41 @@ class Tools:
     def _done(self, host: Host, plan: Plan) -> str:
         outcome = f"{plan.title}. {plan.remark}".strip()
         return safe(f"{outcome}\n{self._caller.destination(host)}".strip())
+
+
+class ToolServer(MCPServer):
+    """Takes `null` for "not given", as many models mean it, and refuses an argument in a sentence."""
+
+    def __init__(self, instructions: str, **options: Any) -> None:
+        super().__init__(
+            "notedesk", instructions=instructions, version=version("notedesk"), **options
+        )
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        given = {key: value for key, value in arguments.items() if value is not None}
+        try:
+            return await super().call_tool(name, given, context)
+        except ToolError as error:
+            cause = error.__cause__
+            if isinstance(cause, ValidationError) and not isinstance(error, UnexpectedToolError):
+                raise ToolError(_about_arguments(cause)) from None
+            raise
+
+
+def _about_arguments(error: ValidationError) -> str:
+    sentences = []
+    for fault in error.errors():
+        said = fault["msg"].partition(", unable to ")[0]
+        if fault["type"] == "missing":
+            problem = "is required"
+        elif said.startswith("Input should "):
+            problem = said.removeprefix("Input ")
+        else:
+            problem = f"cannot be used: {said[:1].lower()}{said[1:]}"
+        sentences.append(f"`{fault['loc'][0]}` {problem}.")
+    return " ".join([*sentences, "Nothing was done."])
 
 
 def add_tools(server: MCPServer, bind: Callable[[Tool], Tool]) -> None:

@@ -74,6 +74,8 @@ class Gate:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
             return
+        # The router would redirect, and to plain HTTP even where a proxy gives TLS.
+        scope = {**scope, "path": scope["path"].rstrip("/") or "/"}
         refusal = _rpc_error_response if scope["path"] == MCP_PATH else error_response
         try:
             body = await self._admit(Request(scope, receive))

@@ -3,7 +3,9 @@ import json
 import os
 import signal
 import socket
+from contextlib import ExitStack
 from http.client import HTTPResponse
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ from mcp import MCPError
 from pool_hosts import Person, make_pool
 from served import APP, VAULT, new_token, serving
 
+from notedesk.core.serve.connections import MOST_CONNECTIONS
 from notedesk.core.serve.gate import FAILURES_A_MINUTE, LARGEST_BODY
 from notedesk.core.store.locks import own_lock
 from support import TOKEN, commit, contents, git, host_of, run, write
@@ -194,6 +197,35 @@ def test_foreign_origins_and_hosts_are_refused(tree, home):
         assert server.sync(token, Origin=server.url).status_code == 200
         for name in ("localhost:9000", "[::1]:9000", "127.0.0.1", "host.docker.internal:7341"):
             assert server.sync(token, Host=name).status_code == 200
+
+
+def test_a_final_slash_is_no_redirect_and_the_server_has_a_version(server):
+    token, client = new_token("ann"), {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    answer = server.post("/mcp/", token, {"Accept": "application/json"}, json=call)
+    assert answer.json()["result"]["serverInfo"]["version"] == version("notedesk")
+    assert server.post("/agents/me/sync/", token, json={"repo": APP}).status_code == 200
+    assert server.post("/mcp/", "", json=call).json()["error"]["code"] == 401
+
+
+async def test_null_is_not_given_and_a_bad_argument_gets_a_sentence(server):
+    async with server.agent(new_token("ann", APP)) as ann:
+        assert await ann("brief", repo=None, task=None, all=None) == await ann("brief")
+        assert await ann("search", True, query=None, limit=0, repo=3) == (
+            "`query` is required. `limit` should be greater than or equal to 1. "
+            "`repo` should be a valid string. Nothing was done."
+        )
+
+
+def test_idle_connections_are_limited_and_lock_nobody_out(server):
+    with ExitStack() as held:
+        idle = [
+            held.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
+            for _ in range(MOST_CONNECTIONS + 5)
+        ]
+        assert server.sync(new_token("ann")).status_code == 200
+        assert idle[0].recv(1) == b""
 
 
 def test_an_oversized_body_is_refused_even_in_chunks(server):
