@@ -77,11 +77,17 @@ class Drafter:
         redacted = Proposal(self._host, change.file, draft.redaction().after or b"")
         for sent in (fate.sent for fate in survey.proposals if fate.is_listed):
             if Proposal(self._host, sent.file, sent.content).patch in (draft.patch, redacted.patch):
-                raise NotedeskError(
+                raise self._repeated(
                     f"This was already sent, as {sent.file.name}.",
                     "To send it again, drop that one first.",
                 )
         return plan
+
+    def _repeated(self, message: str, hint: str) -> NotedeskError:
+        """A draft's name holds its title, which may be another agent's words."""
+        if self._by is Actor.PERSON:
+            return NotedeskError(message, hint)
+        return NotedeskError("This was already proposed.", "It is for a person to decide.")
 
     def _from_path(self, survey: Survey, path: str) -> Plan:
         divergence = self._changed_here(survey, path)
@@ -194,7 +200,7 @@ class Drafter:
         if not patch:
             raise NotedeskError("Shared already has all of this.", "There is nothing to propose.")
         if twin := next((p for p in waiting(self._host) if p.patch == patch), None):
-            raise NotedeskError(
+            raise self._repeated(
                 f"The draft {twin.name} already proposes this.", "Send or discard it."
             )
         title = hide(one_line(without_controls(self._details.title or title)))

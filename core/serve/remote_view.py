@@ -1,16 +1,27 @@
 """What the holder of a token may be given. Here the scope is access control, so doubt hides a note."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
+from notedesk.core.agents.codex import MEMORIES
 from notedesk.core.errors import UsageError
 from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.targets import leaves_tree
+from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.pending import Pending
-from notedesk.core.serve.scope import OutOfScopeError, below_projects, is_of
-from notedesk.core.serve.tokens import Token
+from notedesk.core.recall.repository import PROJECTS, owner_of
+from notedesk.core.serve.scope import (
+    OutOfScopeError,
+    below_projects,
+    is_about_the_host,
+    is_of,
+    mentioned_in,
+    short_names,
+)
+from notedesk.core.serve.tokens import Token, read_tokens
 from notedesk.core.serve.tree_owner import TreeOwner
 from notedesk.core.settings.host import Host
 
@@ -75,20 +86,61 @@ class RemoteView(AgentView):
     def _is_within_limits(self, path: str) -> bool:
         if self.limits is None or self._is_its_own(path):
             return True
-        return below_projects(path) is None and not self._owner.is_one_project
+        if self._owner.is_one_project or self.tree.dialect.name == MEMORIES.name:
+            return False  # neither has global notes: Codex sums up all its sessions there
+        return below_projects(path) is None and not is_about_the_host(path)
 
     def _is_its_own(self, path: str) -> bool:
         limits, below = self.limits or (), below_projects(path)
         if below is None:
             return self._owner.is_one_project and self._owner.repository in limits
-        return any(is_of(repository, below) for repository in limits)
+        if any(is_of(repository, below) for repository in limits):
+            return True
+        return owner_of(self.tree, PROJECTS + below) in self._short_names
+
+    @cached_property
+    def _short_names(self) -> set[str]:
+        """A brain's `projects/name/` is its own, unless another known repository has that name."""
+        if self.tree.dialect.name != "brain":
+            return set()
+        limits = set(self.limits or ())
+        known = {name for token in read_tokens(self.host) for name in token.repositories or ()}
+        for below in filter(None, map(below_projects, self.tree.index.paths())):
+            owner = owner_of(self.tree, PROJECTS + below) or ""
+            if "/" in owner and not any(is_of(repository, below) for repository in limits):
+                parts = owner.split("/")
+                known |= {"/".join(parts[:end]) for end in range(2, len(parts) + 1)}
+        taken = {short for other in known - limits for short in short_names(other)}
+        return {short for own in limits for short in short_names(own)} - taken
 
     @cached_property
     def _mixed(self) -> set[str]:
-        """Index pages that list others' notes. Any of their lines may be about those."""
-        outlines = () if self.limits is None else self.tree.catalogue.outlines()
-        return {outline.page for outline in outlines if not self._is_within_limits(outline.path)}
+        """Pages that list, name or stand for a note out of reach. Any of their lines may be about it."""
+        if self.limits is None:
+            return set()
+        tree, in_reach = self.tree, self._is_within_limits
+        listing = {
+            outline.page for outline in tree.catalogue.outlines() if not in_reach(outline.path)
+        }
+        naming = {
+            path
+            for path in tree.index.search("projects", tree.index.count() + 1, (), None).hits
+            if in_reach(path)
+            and not self._is_its_own(path)
+            and any(tree.has(each) and not in_reach(each) for each in mentioned_in(tree.text(path)))
+        }
+        linked = {path for path, real in _links(tree) if not in_reach(real)}
+        return listing | naming | linked
 
     @cached_property
     def _owner(self) -> TreeOwner:
         return TreeOwner(self.host, self.tree)
+
+
+def _links(tree: Tree) -> Iterator[tuple[str, str]]:
+    """Each page that is reached through a symlink, with its real path from the tree."""
+    root, resolved = os.path.realpath(tree.root), cache(os.path.realpath)
+    for path in tree.index.paths():
+        file = f"{root}/{path}"
+        if os.path.islink(file) or resolved(os.path.dirname(file)) != os.path.dirname(file):
+            yield path, os.path.relpath(os.path.realpath(file), root)

@@ -1,15 +1,19 @@
 """Repositories as a remote agent names them, and the notes that are surely one's own."""
 
 import re
+from urllib.parse import unquote
 
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.urls import FORGES
+from notedesk.core.notes.targets import is_archived, is_journal
 from notedesk.core.recall.repository import PROJECTS, identity
+from notedesk.core.reconcile.shared_notes import HOST_OWNED
 
 _LONGEST = 200  # bytes
 _NAME = re.compile(r"(?:[a-z+]+://)?[\w.~:@+-]+(?:/[\w.~+-]+)*/?")
 # Not only at the start: an archived note keeps its old path below the archive's folder.
 _IN_PROJECTS = re.compile(rf"(?:^|/){PROJECTS}(.*)", re.S)
+_MENTION = re.compile(rf"{PROJECTS}[\w.%/+~-]{{1,400}}+")
 
 
 class OutOfScopeError(NotedeskError):
@@ -49,8 +53,28 @@ def below_projects(path: str) -> str | None:
     return found[1] if found else None
 
 
+def is_about_the_host(path: str) -> bool:
+    """Its state, tasks, credentials and journals tell of the work in every repository."""
+    folders = f"/{path.lower()}/"
+    if is_archived(path):
+        return is_journal(path) or any(f"/{own}" in folders for own in HOST_OWNED)
+    return is_journal(path) or folders[1:].startswith(HOST_OWNED)
+
+
+def mentioned_in(text: str) -> set[str]:
+    """The paths in `projects/` that it names, each as a link or a wiki link would mean it."""
+    written = {unquote(path).rstrip(".") for path in _MENTION.findall(text)}
+    return written | {f"{path}.md" for path in written}
+
+
+def short_names(repository: str) -> set[str]:
+    """What a brain may call its folder."""
+    *_, parent, name = repository.split("/")
+    return {name, f"{parent}-{name}"}
+
+
 def is_of(repository: str, below: str) -> bool:
-    """Stricter than a brief: a brain's `projects/name/` might be any owner's `name`."""
+    """By its full name."""
     if not f"{below}/".startswith(f"{repository}/"):
         return False
     # Below `host/name`, a folder may be a repository of that owner.

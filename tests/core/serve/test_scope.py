@@ -15,6 +15,10 @@ from notedesk.core.serve.tokens import Token
 from support import commit, contents, git, host_of, run, write
 
 OWN, HIDDEN = f"projects/{APP}/deploy.md", f"projects/{VAULT}/zebra.md"
+OF_THE_HOST = [
+    *("credentials/NOTES.md", "state/CURRENT.md", "ledger/2026-01.md", "tasks/TODO.md"),
+    *("Tasks/b.md", "archive/state/a.md", "archive/2025/ledger/a.md", "journal/2026-01-02.md"),
+]
 DEPLOY = "Deploy the release with the blue pipeline after the smoke tests pass on staging."
 
 
@@ -83,6 +87,8 @@ def test_a_limited_token_sees_only_global_notes_and_those_that_are_surely_its_ow
         *(HIDDEN, f"archive/{HIDDEN}", f"projects/{APP}-two/a.md", "projects/github.com/acme/a.md"),
         *("projects/app/a.md", "projects/acme-app/a.md", "projects/box/app/a.md", "projects/a.md"),
     }
+    others |= {"projects/gitlab.com/acme/app/a.md", *OF_THE_HOST}
+    given |= {f"projects/{APP}/tasks/a.md", "runbooks/state.md"}
     write(tree, {path: note(DEPLOY) for path in given | others})
     write(tree, {".notedesk.toml": f'dialect = "{dialect}"'})
     ann = tools(tree, APP)
@@ -91,7 +97,11 @@ def test_a_limited_token_sees_only_global_notes_and_those_that_are_surely_its_ow
     assert OWN in told and not any(f"({path})" in told or f" {path}" in told for path in others)
     missing = refusal(ann.read, "nothing.md")
     assert all(refusal(ann.read, path).replace(path, "nothing.md") == missing for path in others)
-    assert found(tools(tree, "github.com/acme")) == {"style.md", "projects/github.com/acme/a.md"}
+    assert found(tools(tree, "github.com/acme")) == {
+        "style.md",
+        "runbooks/state.md",
+        "projects/github.com/acme/a.md",
+    }
 
 
 def test_no_answer_hints_at_another_repositorys_notes(tree):
@@ -118,6 +128,47 @@ def test_no_answer_hints_at_another_repositorys_notes(tree):
     assert "[superseded]" in limited[1] and limited[3].startswith("(Superseded.)")
     assert "no note" in refusal(tools(tree, APP).read, "INDEX.md")
     assert all("zebra" in answer.lower() for answer in answers(tools(tree, repo=VAULT)))
+
+
+@pytest.mark.parametrize("entry", ["- [Now](state/CURRENT.md) - zebra", "- `state/` - zebra"])
+def test_no_tool_gives_a_limited_token_the_hosts_pages(tree, entry):
+    text = note(f"Error: the zebra is stuck\n\nSaved the zebra lesson. {DEPLOY}")
+    write(tree, dict.fromkeys(OF_THE_HOST, text) | {"INDEX.md": f"# Index\n\n{entry}\n"})
+    write(tree, {"see.md": note(f"See [it]({HIDDEN})."), HIDDEN: text, OWN: note(DEPLOY)})
+    (tree / "alias.md").symlink_to("state/CURRENT.md")
+    (tree / "aliases").symlink_to("tasks")
+    ann = tools(tree, APP)
+    told = [
+        *(ann.brief(all=True), ann.brief(task="zebra"), ann.search("zebra"), ann.candidates()),
+        *(ann.lookup_error("the zebra is stuck"), ann.save("gotcha", "Saved the lesson.")),
+    ]
+    assert [answer for answer in told if "zebra" in answer] == []
+    for path in (*OF_THE_HOST, "INDEX.md", "see.md", "alias.md", "aliases/TODO.md"):
+        for tool, *rest in (
+            (ann.read,),
+            (ann.propose,),
+            (ann.candidates,),
+            (ann.retire, "Old"),
+            (ann.flag, DEPLOY, "No"),
+        ):
+            missing = refusal(tool, "nothing.md", *rest)
+            assert refusal(tool, path, *rest) == missing.replace("nothing.md", path)
+    assert "zebra" in tools(tree).read("state/CURRENT.md")
+
+
+def test_a_brains_short_folder_is_given_until_its_name_is_in_doubt(tree):
+    own = {"projects/app/a.md", "projects/acme-app/a.md"}
+    write(tree, {path: note(DEPLOY) for path in (*own, "projects/vault/a.md", "global/a.md")})
+    assert found(tools(tree, APP)) == own | {"global/a.md"}
+    assert "projects/app/a.md" in tools(tree, APP).brief()
+    run("token", "add", "bob", "--repo", "github.com/globex/app")
+    assert found(tools(tree, APP)) == {"projects/acme-app/a.md", "global/a.md"}
+
+
+def test_a_repeated_proposal_does_not_name_the_first(tree):
+    write(tree, {"style.md": note(DEPLOY)})
+    assert "zebra" in tools(tree, VAULT).propose("style.md", title="For the zebra")
+    assert refusal(tools(tree, APP).propose, "style.md").startswith("This was already proposed.")
 
 
 def test_an_index_that_lists_nothing_of_others_is_given(tree):
