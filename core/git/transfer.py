@@ -48,24 +48,36 @@ def download(
 def init_for(url: str, folder: Path, timeout: float, *, bare: bool = False) -> None:
     """Git transfers nothing between repositories that hash differently."""
     options = ("--bare", "--template=") if bare else ()
-    algorithm = _hash_algorithm(url, timeout)
+    algorithm = _hash_algorithm(url, timeout, will_push=bare)
     # With the variable, a git that is too old gets as far as being told so.
     git(
         None, "init", "-q", *options, "--", str(folder), environment={"GIT_DEFAULT_HASH": algorithm}
     )
 
 
-def _hash_algorithm(url: str, timeout: float) -> str:
+def _hash_algorithm(url: str, timeout: float, will_push: bool) -> str:
     if ids := remote_branches(url, timeout).values():
         return "sha256" if any(len(id_) == _SHA256_DIGITS for id_ in ids) else "sha1"
     from tempfile import TemporaryDirectory  # slow to import, and few remotes are empty
 
-    # An empty remote tells only a clone. Before git 2.41 not even that, and the default stands.
+    # An empty remote tells only a clone, and before git 2.41 only a push.
     with TemporaryDirectory(prefix="notedesk-") as name:
         clone = ("clone", "-q", "--bare", "--template=", "--", url, name)
         git(None, *clone, timeout=timeout, environment={"GIT_DEFAULT_HASH": "sha1"})
         asked = ("--git-dir=.", "rev-parse", "--show-object-format")
-        return git(Path(name), *asked).decode().strip()
+        algorithm = git(Path(name), *asked).decode().strip()
+        if algorithm == "sha1" and will_push and _refuses_our_hashes(Path(name), url, timeout):
+            return "sha256"
+        return algorithm
+
+
+def _refuses_our_hashes(bare: Path, url: str, timeout: float) -> bool:
+    trial = ("push", "-q", "--dry-run", "--no-verify", "--", url, ":refs/heads/notedesk-trial")
+    try:
+        git(bare, "--git-dir=.", *trial, timeout=timeout)
+    except GitError as error:
+        return "hash algorithm" in error.message
+    return False
 
 
 def fetch_history(folder: Path, timeout: float) -> None:
