@@ -1,16 +1,17 @@
 """propose."""
 
 import os
-import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.confirmation import code_for, confirm_option, require_confirmed
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import carry_out, plan_json, preview
 from notedesk.core.desk.snapshot import fetch_snapshot, read_snapshot
-from notedesk.core.errors import NotedeskError, UsageError
+from notedesk.core.errors import UsageError
 from notedesk.core.items import Answer, Item
 from notedesk.core.proposals import inbox
 from notedesk.core.proposals.drafting import Details, Drafter
@@ -34,7 +35,7 @@ from notedesk.core.store.plan import actor_of
 @click.option("--redact", is_flag=True, help="Replace what is marked in DRAFT.")
 @click.option("--discard", is_flag=True, help="Delete DRAFT, or drop it if it was sent.")
 @click.option("--send", type=click.Choice(["linear", "branch"]), help="Send DRAFT, once confirmed.")
-@click.option("--confirm", metavar="CODE", help="The code shown with the draft's exact text.")
+@confirm_option
 @tree_option
 @dry_run_option
 @json_option
@@ -66,7 +67,7 @@ def propose_command(
         if dry_run:
             _review(proposal)
         else:
-            _confirm(proposal, confirm)
+            require_confirmed(proposal.text, confirm, partial(_review, proposal))
             carry_out(host, inbox.send(proposal, send, answer), dry_run, as_json)
     elif discard and not find(host, name) and (sent := _sent_named(host, name)):
         carry_out(host, sent.choices[0].plan(answer), dry_run, as_json)
@@ -113,7 +114,8 @@ def _say_next(proposal: Proposal) -> None:
 
 def _described(proposal: Proposal) -> dict[str, object]:
     marks = [{"line": hit.line, "what": hit.label} for hit in proposal.marks]
-    return {"draft": proposal.name, "text": proposal.text, "code": proposal.code, "marks": marks}
+    code = code_for(proposal.text)
+    return {"draft": proposal.name, "text": proposal.text, "code": code, "marks": marks}
 
 
 def _sent(host: Host) -> list[Item]:
@@ -146,15 +148,3 @@ def _review(proposal: Proposal) -> None:
     for hit in proposal.marks:
         say(f"line {hit.line}: {hit.label}")
     say(inbox.review_summary(proposal))
-
-
-def _confirm(proposal: Proposal, code: str | None) -> None:
-    if code == proposal.code:
-        return
-    _review(proposal)
-    if code or not sys.stdin.isatty():
-        problem = "That code is for another text" if code else "A person must confirm this text"
-        raise NotedeskError(
-            f"{problem}, so nothing was sent.", f"Read it, then add --confirm {proposal.code}."
-        )
-    click.confirm("Send exactly this text?", abort=True)

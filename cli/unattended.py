@@ -10,6 +10,7 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, named_tre
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, plan_json, preview, tree_line
 from notedesk.core.decoding import text_of
+from notedesk.core.fixes.exchange import Exchanged
 from notedesk.core.index.opening import read_tree
 from notedesk.core.mirror.report import carried_json
 from notedesk.core.mirror.run import Carried
@@ -85,9 +86,13 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
                 "notices": run.notices,
                 "plan": run.plan and plan_json(host, run.plan, run.entry),
                 "mirror": run.mirror and _mirror_json(host, run.mirror),
+                "fixes": run.fixes and _fixes_json(run.fixes),
+                "handoff": run.handed and run.handed._asdict(),
             }
         )
     elif run.failed:
+        for line in run.details:
+            say(line)
         warn(f"error: {run.summary}")
     elif run.status == OVERLAP:
         say(f"{run.summary} ({OVERLAP})")
@@ -100,8 +105,18 @@ def _mirror_json(host: Host, carried: Carried) -> dict[str, object]:
     return carried_json(carried) | {"plans": [plan_json(host, *each) for each in carried.plans]}
 
 
+def _fixes_json(done: Exchanged) -> dict[str, object]:
+    return {
+        "pool": done.pool or None,
+        "sent": [report._asdict() for report in done.sent],
+        "withdrawn": [report._asdict() for report in done.withdrawn],
+        "waiting": len(done.outgoing.waiting),
+        "applied": not done.is_dry_run,
+    }
+
+
 def _describe(host: Host, run: Run) -> None:
-    say("\n".join(run.lines))
+    say("\n".join(run.lines) or "Sync: nothing to do.")
     for plan, entry in run.plans:
         if entry is None:
             preview(plan)

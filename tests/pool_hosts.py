@@ -54,7 +54,19 @@ class Person:
             return run(*arguments, **options)
 
     def learn(self, error, fix, *flags):
-        """Returns the note's path."""
+        """Saves it, and confirms all that waits. Returns the note's path."""
+        path = self.save(error, fix, *flags)
+        self.confirm()
+        return path
+
+    def waiting(self):
+        return self.run("fixes", "status", "--json").json["waiting"]
+
+    def confirm(self):
+        for fix in self.waiting():
+            self.run("fixes", "send", fix["file"], "--confirm", fix["code"])
+
+    def save(self, error, fix, *flags):
         saved = self.run("note", "add", "--kind", "gotcha", "--json", "--error", error, *flags, fix)
         return saved.json["events"][0]["path"]
 

@@ -17,6 +17,7 @@ from notedesk.core.desk.inventory import Inventory
 from notedesk.core.desk.ledger_item import ledger_items
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError
+from notedesk.core.fixes.membership import Membership
 from notedesk.core.index.opening import LARGE, read_tree
 from notedesk.core.items import Group, Item
 from notedesk.core.mirror.inbox import MirrorInbox
@@ -79,6 +80,7 @@ class Snapshot(Workspace):
             *values_items(self.host, self.ledger),
             *pending_items(self),
             *proposal_items(self.host),
+            *self._fix_items(),
             *sent_items(self.host, self.survey),
             *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]
@@ -125,6 +127,13 @@ class Snapshot(Workspace):
     @property
     def _can_review(self) -> bool:
         return not (self.is_sketch or self.review_failure)
+
+    def _fix_items(self) -> list[Item]:
+        if self.is_sketch or not Membership(self.host.environment).is_on:
+            return []
+        from notedesk.core.fixes.inbox import fix_items  # slow to import, and few have a pool
+
+        return fix_items(self.host, self.tree, self.ledger)
 
     def _change_items(self, merging: set[str]) -> list[Item]:
         divergences = self.survey.divergences

@@ -1,12 +1,12 @@
 """Publishes this machine's fixes, and fetches the other reporters'."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.fixes.membership import Membership
-from notedesk.core.fixes.outgoing import Outgoing, gather
+from notedesk.core.fixes.outgoing import Outgoing, destination_of, gather
 from notedesk.core.fixes.pool import Pool, open_pool
 from notedesk.core.fixes.received import Branch, Received, read_received, write_received
 from notedesk.core.fixes.report import Report
@@ -18,24 +18,63 @@ from notedesk.core.text import count
 MOST_REPORTERS = 200
 
 
-def is_on(host: Host) -> bool:
-    return os.path.exists(Membership(host.environment).setting)
+@dataclass
+class Exchanged:
+    """It is filled in as things happen, so that no later failure hides what has left."""
+
+    pool: str = ""  # fit to be shown
+    sent: list[Report] = field(default_factory=list)
+    withdrawn: list[Report] = field(default_factory=list)
+    outgoing: Outgoing = field(default_factory=Outgoing)
+    notices: list[str] = field(default_factory=list)
+    is_dry_run: bool = False
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.sent or self.withdrawn or any(f.is_new for f in self.outgoing.waiting))
+
+    @property
+    def lines(self) -> Iterator[str]:
+        verbs = ("Would send", "Would withdraw") if self.is_dry_run else ("Sent", "Withdrew")
+        for verb, way, reports in ((verbs[0], "to", self.sent), (verbs[1], "from", self.withdrawn)):
+            if reports:
+                yield f"{verb} {count(len(reports), 'fix', 'fixes')} {way} the pool, {self.pool}:"
+                yield from (f"- {report.signature}\n  {report.fix}" for report in reports)
+        if waiting := len(self.outgoing.waiting):
+            yield (
+                f"{count(waiting, 'fix waits', 'fixes wait')} for you to confirm, "
+                "in the inbox or with `notedesk fixes send`."
+            )
+
+    def note_change(self, was: Collection[Report], recorded: Collection[Report]) -> None:
+        """The two differ after a push that was cut off, which is then told of late."""
+        reports = self.outgoing.reports
+        self.sent = [report for report in reports if report not in was or report not in recorded]
+        self.withdrawn = sorted({*was, *recorded}.difference(reports))
 
 
-def exchange(host: Host) -> list[str]:
-    """Returns notices. Nothing about the pool makes a sync fail."""
-    if not is_on(host):
-        return []
-    membership = Membership(host.environment)
+def exchange(host: Host, dry_run: bool) -> Exchanged | None:
+    """None while it is off. Nothing about the pool makes a sync fail."""
+    membership, done = Membership(host.environment), Exchanged(is_dry_run=dry_run)
+    if not membership.is_on:
+        return None
     try:
         with membership.lock():
             url = membership.pool()
             if url is None:  # it was turned off while we waited
-                return []
+                return None
+            done.pool = without_credentials(url)
             refuse_shared_source(url, [host])
-            return exchange_with(membership, url, host.settings.git_timeout)
+            if dry_run:
+                to = destination_of(membership.reporter(), read_received(membership, url))
+                done.outgoing = gather(membership.environment, to)
+                done.notices += done.outgoing.notices
+                done.note_change(to.sent, to.sent)
+            else:
+                exchange_with(membership, url, host.settings.git_timeout, done)
     except (NotedeskError, OSError) as error:
-        return [f"Shared fixes were not exchanged: {error}"]
+        done.notices.append(f"Shared fixes were not exchanged: {error}")
+    return done
 
 
 def refuse_shared_source(url: str, hosts: Iterable[Host]) -> None:
@@ -48,50 +87,56 @@ def refuse_shared_source(url: str, hosts: Iterable[Host]) -> None:
             )
 
 
-def exchange_with(membership: Membership, url: str, timeout: float) -> list[str]:
+def exchange_with(membership: Membership, url: str, timeout: float, done: Exchanged) -> None:
     """Under the membership's lock. Raises if the pool does not answer."""
     reporter = membership.reporter()
     if url not in reporter.pools:  # the setting was written by hand, or came from another machine
         reporter.pools[url] = clock.timestamp()
         membership.save(reporter)
-    outgoing = gather(membership.environment, reporter.pools[url], remember=True)
-    notices = outgoing.notices
+    known, own = read_received(membership, url), reporter.id
+
+    def look() -> Collection[Report]:
+        to = destination_of(reporter, known)
+        done.outgoing = gather(membership.environment, to, remember=True)
+        return to.sent
+
+    recorded = look()  # before the pool is asked, which may not answer
     with open_pool(membership, url, timeout) as pool:
         tips = pool.tips()
-        known = read_received(membership, url).branches
-        branches = {id_: branch for id_, branch in known.items() if tips.get(id_) == branch.commit}
+        branches = {id_: b for id_, b in known.branches.items() if tips.get(id_) == b.commit}
+        if own in tips and own not in branches:
+            branches |= pool.read([own])
+            # Others can write to it, so it says what was sent only where our record is lost.
+            if not known.timestamp:
+                known.branches[own] = branches[own]
+                recorded = look()
+        done.notices += done.outgoing.notices
+        was = branches.pop(own, None)
         try:
-            _publish(pool, reporter.id, outgoing.reports, tips, branches)
-            notices += _withdrawn_for_approval(known.get(reporter.id), outgoing)
+            if now := _publish(pool, own, done.outgoing.reports, was, known.branches.get(own)):
+                branches[own] = now
+            done.note_change(was.reports if was else (), recorded)
         except GitError as error:
-            notices.append(
+            if own in known.branches:
+                branches[own] = known.branches[own]
+            done.notices.append(
                 f"The pool refused this machine's fixes, and keeps any that it had: {error.message} "
                 "You need the right to replace and delete your own branch there."
             )
-        notices += _fetch(pool, sorted(tips.keys() - {reporter.id}), reporter.id, branches)
+        done.notices += _fetch(pool, sorted(tips.keys() - {own}), own, branches)
     write_received(membership, Received(url, clock.timestamp(), branches))
-    return notices
 
 
 def _publish(
-    pool: Pool, own: str, reports: list[Report], tips: dict[str, str], branches: dict[str, Branch]
-) -> None:
+    pool: Pool, own: str, reports: list[Report], there: Branch | None, recorded: Branch | None
+) -> Branch | None:
     if not reports:
-        if own in tips:
+        if there:
             pool.withdraw(own)
-            branches.pop(own, None)
-    elif own not in branches or branches[own].reports != sorted(reports):
-        branches[own] = pool.publish(own, reports)
-
-
-def _withdrawn_for_approval(before: Branch | None, outgoing: Outgoing) -> Iterator[str]:
-    shared = set(before.reports if before else ())
-    if withdrawn := shared.intersection(outgoing.unapproved).difference(outgoing.reports):
-        yield (
-            f"Approval is on, so the pool no longer has {count(len(withdrawn), 'fix', 'fixes')} that "
-            "nobody approved. `notedesk fixes status` lists them, and `notedesk note approve PATH` "
-            "shares one again."
-        )
+        return None
+    if there and there == recorded and there.reports == sorted(reports):
+        return there
+    return pool.publish(own, reports)
 
 
 def _fetch(pool: Pool, others: list[str], own: str, branches: dict[str, Branch]) -> list[str]:

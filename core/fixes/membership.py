@@ -24,6 +24,10 @@ class Reporter(NamedTuple):
     pools: dict[str, str]
 
 
+def new_reporter() -> Reporter:
+    return Reporter(os.urandom(8).hex(), {})
+
+
 class Membership:
     """The pool's name is a setting, which may be copied to another machine. The reporter is not."""
 
@@ -31,6 +35,10 @@ class Membership:
         self.environment = environment
         self.setting = xdg_folder("CONFIG", environment) / "fixes.toml"
         self.folder = xdg_folder("STATE", environment) / "fixes"
+
+    @property
+    def is_on(self) -> bool:
+        return os.path.exists(self.setting)
 
     def pool(self) -> str | None:
         if not self.setting.exists():
@@ -53,7 +61,7 @@ class Membership:
         file = self.folder / "reporter.json"
         stored = read_json(file, {"format": int, "id": str, "pools": dict[str, str]})
         if stored is None:
-            return Reporter(os.urandom(8).hex(), {})
+            return new_reporter()
         if stored["format"] != FORMAT:
             raise NotedeskError(f"{file} is in a newer format.", "Upgrade Notedesk.")
         if not REPORTER_ID.fullmatch(stored["id"]):

@@ -1,23 +1,39 @@
-"""What this machine reports: its own lessons, from all its trees, that still stand."""
+"""What this machine reports: its own lessons that still stand, and that a person has confirmed."""
 
 import os
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
-from notedesk.core.fixes.late_approval import approved_keys
+from notedesk.core.fixes.consent import Consent, Destination, Verdict
+from notedesk.core.fixes.membership import Reporter
+from notedesk.core.fixes.received import Received
 from notedesk.core.fixes.redaction import Redactor
 from notedesk.core.fixes.report import MOST_REPORTS, Report
-from notedesk.core.fixes.saved_here import Lesson, Saved, SavedHere, Standing, lesson_in
+from notedesk.core.fixes.saved_here import Saved, SavedHere
 from notedesk.core.index.opening import read_tree
-from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.moves import marked_trees
 from notedesk.core.settings.places import home_of, xdg_folder
-from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.ledger import Ledger, read_ledger
+
+
+class Fix(NamedTuple):
+    """A lesson, as it would leave."""
+
+    host: Host
+    path: str
+    saved: Saved
+    report: Report
+    is_new: bool  # no sync has met it
+
+    @property
+    def file(self) -> Path:
+        return self.host.tree / self.path
 
 
 class Kept(NamedTuple):
@@ -28,47 +44,35 @@ class Kept(NamedTuple):
 @dataclass
 class Outgoing:
     reports: list[Report] = field(default_factory=list)
+    waiting: list[Fix] = field(default_factory=list)  # for a person to confirm
     kept: list[Kept] = field(default_factory=list)
-    unapproved: list[Report] = field(default_factory=list)  # they would go, were approval off
+    offered: list[Fix] = field(default_factory=list)  # all that a person may decide, or has
     earlier: int = 0  # lessons from before `since`
     notices: list[str] = field(default_factory=list)
 
 
-class _Found(NamedTuple):
-    saved: Saved
-    file: Path
-    report: Report
-    approving: str  # the command that it waits for, if it does
+def destination_of(reporter: Reporter, received: Received) -> Destination:
+    own = received.branches.get(reporter.id)
+    since = reporter.pools.get(received.pool, clock.timestamp())
+    return Destination(received.pool, reporter.id, since, own.reports if own else ())
 
 
-def gather(environment: Mapping[str, str], since: str, *, remember: bool = False) -> Outgoing:
-    """A tree that cannot be read reports nothing, as its lessons may no longer stand."""
-    outgoing, found = Outgoing(), list[_Found]()
+def gather(environment: Mapping[str, str], to: Destination, *, remember: bool = False) -> Outgoing:
+    """From all trees. One that cannot be read reports nothing, as its lessons may no longer stand."""
+    fixes, ledgers, notices = list[Fix](), list[Ledger](), list[str]()
     for tree in trees_of(environment):
         try:
             host = open_host(tree, environment, tree)
             saved = SavedHere(host)
             if remember:
                 saved.remember()
-            standing = list(_standing(host, saved.lessons))
-            later = [each for each in standing if each[0].timestamp >= since]
-            outgoing.earlier += len(standing) - len(later)
-            found += _reported(host, later)
+            if saved.lessons:
+                ledgers.append(ledger := read_ledger(host))
+                fixes += list(fixes_in(host, read_tree(host), ledger, saved))
         except (NotedeskError, OSError) as error:
-            outgoing.notices.append(f"No fixes are shared from {tree}: {error}")
-    for each in sorted(found, key=lambda each: each.saved.timestamp, reverse=True):
-        if fault := each.report.fault:
-            outgoing.kept.append(Kept(each.file, fault))
-        elif each.approving:
-            why = f"it was saved before approval was on. To share it: {each.approving}"
-            outgoing.kept.append(Kept(each.file, why))
-            outgoing.unapproved.append(each.report)
-        elif each.report in outgoing.reports:
-            continue
-        elif len(outgoing.reports) < MOST_REPORTS:
-            outgoing.reports.append(each.report)
-        else:
-            outgoing.kept.append(Kept(each.file, f"only the newest {MOST_REPORTS} go"))
+            notices.append(f"No fixes are shared from {tree}: {error}")
+    outgoing = sort_out(fixes, to, ledgers)
+    outgoing.notices = notices
     return outgoing
 
 
@@ -77,25 +81,31 @@ def trees_of(environment: Mapping[str, str]) -> list[Path]:
     return list(dict.fromkeys(Path(os.path.realpath(tree)) for tree in marked))
 
 
-def _standing(host: Host, lessons: list[Saved]) -> Iterator[tuple[Saved, Path, Lesson]]:
-    """A lesson is known by its words, so it may move, and other words at its path are not it."""
-    by_key = {saved.key: saved for saved in lessons if saved.standing is not Standing.PENDING}
-    if not by_key:
-        return
-    tree = read_tree(host)
-    for card in tree.note_cards(Trait.FIXES_AN_ERROR):
-        lesson = lesson_in(card.path, tree.text(card.path)) if tree.is_current(card.path) else None
-        if lesson and lesson.key in by_key:
-            yield by_key[lesson.key], tree.file(card.path), lesson
-
-
-def _reported(host: Host, lessons: list[tuple[Saved, Path, Lesson]]) -> Iterator[_Found]:
-    unapproved = {saved.key for saved, _, _ in lessons if saved.standing is not Standing.APPROVED}
-    if unapproved and host.settings.approval:
-        unapproved -= approved_keys(read_ledger(host))
-    else:
-        unapproved.clear()
-    for saved, file, lesson in lessons:
+def fixes_in(host: Host, tree: Tree, ledger: Ledger, here: SavedHere) -> Iterator[Fix]:
+    for saved, path, lesson in here.standing(tree, ledger):
         report = Redactor(home_of(host.environment), saved.names).report(*lesson)
-        command = shlex.join(["notedesk", "note", "approve", "--tree", str(host.tree), str(file)])
-        yield _Found(saved, file, report, command if saved.key in unapproved else "")
+        yield Fix(host, path, saved, report, here.is_new(saved))
+
+
+def sort_out(fixes: list[Fix], to: Destination, ledgers: list[Ledger]) -> Outgoing:
+    later = [fix for fix in fixes if fix.saved.timestamp >= to.since]
+    outgoing, consent = Outgoing(earlier=len(fixes) - len(later)), Consent(to, ledgers)
+    seen: set[Report] = set()
+    for fix in sorted(later, key=lambda fix: fix.saved.timestamp, reverse=True):
+        if fault := fix.report.fault:
+            outgoing.kept.append(Kept(fix.file, fault))
+            continue
+        outgoing.offered.append(fix)
+        if fix.report in seen:
+            continue
+        seen.add(fix.report)
+        verdict = consent.verdict(fix.report)
+        if verdict is None:
+            outgoing.waiting.append(fix)
+        elif verdict is Verdict.KEEP:
+            outgoing.kept.append(Kept(fix.file, "you chose not to share it"))
+        elif len(outgoing.reports) < MOST_REPORTS:
+            outgoing.reports.append(fix.report)
+        else:
+            outgoing.kept.append(Kept(fix.file, f"only the newest {MOST_REPORTS} go"))
+    return outgoing

@@ -3,6 +3,7 @@
 The ledger and the notes may travel between one person's machines, and the journal never does.
 """
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from functools import cache, partial
@@ -12,12 +13,15 @@ from typing import NamedTuple
 from notedesk.core.decoding import text_of
 from notedesk.core.fixes.private_names import private_names, telling_names
 from notedesk.core.hashing import short_id
-from notedesk.core.notes.note import body_of
+from notedesk.core.notes.note import body_of, quoted_ending
+from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.reading import read_note
+from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.state import read_rebuildable, write_json
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.text import one_line
@@ -60,7 +64,13 @@ def lesson_in(path: str, text: str) -> Lesson | None:
     """Every template ends with the lesson's own words."""
     note, _ = read_note(path, text)
     fix = one_line(_BLANK_LINE.split(body_of(text, note.header_length).strip())[-1])
-    return Lesson(one_line(note.error), fix) if note.error and not _LABEL.match(fix) else None
+    is_words = bool(quoted_ending(text.replace("\r\n", "\n"))) or not _LABEL.match(fix)
+    return Lesson(one_line(note.error), fix) if note.error and is_words else None
+
+
+def _paths_of(path: str, ledger: Ledger) -> list[str]:
+    """Now, before its moves, and while it waited for approval."""
+    return [path, *(str(e.own.get("savedAs", e.path)) for e in ledger.curation_of(path))]
 
 
 class SavedHere:
@@ -76,6 +86,7 @@ class SavedHere:
             Saved(r["key"], r["path"], r["timestamp"], Standing(r["standing"]), r["names"])
             for r in stored["lessons"]
         ]
+        self._known = {saved.timestamp for saved in self.lessons}
         self._read_before, self._read = stored["journal"], journal.last_number(host)
         # An entry that is written just now is read again next time, which does no harm.
         for entry in journal.read_journal(host, after=self._read_before).entries:
@@ -87,6 +98,23 @@ class SavedHere:
         if self._read != self._read_before:
             rows = [asdict(saved) for saved in self.lessons]
             write_json(self._host.state / _FILE, {"journal": self._read, "lessons": rows})
+
+    def is_new(self, saved: Saved) -> bool:
+        """Whether it was saved since they were last remembered."""
+        return saved.timestamp not in self._known
+
+    def standing(self, tree: Tree, ledger: Ledger) -> Iterator[tuple[Saved, str, Lesson]]:
+        """A lesson is known by its words wherever it moves, and by its path once it is reworded."""
+        by_key = {s.key: s for s in self.lessons if s.standing is not Standing.PENDING}
+        cards = tree.note_cards(Trait.FIXES_AN_ERROR) if by_key else ()
+        current = (card.path for card in cards if tree.is_current(card.path))
+        lessons = {path: lesson for path in current if (lesson := lesson_in(path, tree.text(path)))}
+        unchanged = {lesson.key for lesson in lessons.values()}
+        by_path = {saved.path: saved for key, saved in by_key.items() if key not in unchanged}
+        for path, lesson in lessons.items():
+            reworded = (by_path[was] for was in _paths_of(path, ledger) if was in by_path)
+            if saved := by_key.get(lesson.key) or next(reworded, None):
+                yield saved, path, lesson
 
     def _note_saves(self, entry: JournalEntry) -> None:
         saves = {e["path"]: e["notedesk"] for e in entry.events if e["decision"] == "saved"}

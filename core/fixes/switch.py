@@ -1,15 +1,14 @@
 """Turning shared fixes on and off, and saying how they stand."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.fixes.exchange import exchange_with, refuse_shared_source
-from notedesk.core.fixes.membership import Membership, Reporter, setting_for
-from notedesk.core.fixes.outgoing import Outgoing, gather, trees_of
+from notedesk.core.fixes.exchange import Exchanged, exchange_with, refuse_shared_source
+from notedesk.core.fixes.membership import Membership, Reporter, new_reporter, setting_for
+from notedesk.core.fixes.outgoing import Outgoing, destination_of, gather, trees_of
 from notedesk.core.fixes.pool import open_pool
 from notedesk.core.fixes.received import Received, discard_received, read_received
 from notedesk.core.fixes.report import Report
@@ -49,15 +48,21 @@ def read_status(membership: Membership) -> Status:
     url, reporter = membership.pool(), membership.reporter()
     if url is None:
         return Status(reporter, None, Outgoing())
-    since = reporter.pools.get(url, clock.timestamp())
-    return Status(reporter, read_received(membership, url), gather(membership.environment, since))
+    return _status(membership, reporter, url)
+
+
+def _status(membership: Membership, reporter: Reporter, url: str) -> Status:
+    received = read_received(membership, url)
+    outgoing = gather(membership.environment, destination_of(reporter, received))
+    return Status(reporter, received, outgoing)
 
 
 def preview_on(membership: Membership, url: str, here: Host | None, earlier: bool) -> Status:
     """Writes nothing, and asks the pool nothing."""
     _check(membership, url, here)
-    outgoing = gather(membership.environment, _since(membership, url, earlier))
-    return Status(membership.reporter(), read_received(membership, url), outgoing)
+    reporter = membership.reporter()
+    reporter.pools[url] = _since(membership, url, earlier)
+    return _status(membership, reporter, url)
 
 
 def turn_on(
@@ -76,12 +81,13 @@ def turn_on(
         reporter.pools[url] = _since(membership, url, earlier)
         membership.save(reporter)
         _set(membership, setting_for(url))
-        return exchange_with(membership, url, timeout)
+        exchange_with(membership, url, timeout, done := Exchanged())
+        return done.notices
 
 
 def turn_off(membership: Membership, timeout: float) -> dict[str, str]:
     """Returns each pool that it left, with why the branch is still there, or else nothing."""
-    if not (os.path.exists(membership.setting) or membership.folder.exists()):
+    if not (membership.is_on or membership.folder.exists()):
         return {}
     with membership.lock():
         _set(membership, None)
@@ -90,7 +96,8 @@ def turn_off(membership: Membership, timeout: float) -> dict[str, str]:
         outcomes = {url: _leave(membership, url, reporter.id, timeout) for url in reporter.pools}
         if outcomes:
             remaining = {url: since for url, since in reporter.pools.items() if outcomes[url]}
-            membership.save(reporter._replace(pools=remaining))
+            # A new id ends every confirmation, so that joining again sends nothing unasked.
+            membership.save(Reporter(reporter.id, remaining) if remaining else new_reporter())
     return outcomes
 
 

@@ -11,7 +11,7 @@ from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.host_facts import find_private, own_host_names, redacted
 from notedesk.core.guard.patterns import Hit
-from notedesk.core.hashing import digest, short_id
+from notedesk.core.hashing import digest
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import body_of
 from notedesk.core.paths import read_file
@@ -66,11 +66,6 @@ class Proposal:
     @property
     def text(self) -> str:
         return f"{self.title}\n\n{self.description}\n"
-
-    @property
-    def code(self) -> str:
-        """Confirms this exact text and no other."""
-        return short_id(self.text)[:8]
 
     @property
     def patch(self) -> str:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -24,6 +25,7 @@ from notedesk.core.store.plan import RUN_TOKEN, Actor
 from notedesk.core.store.state import read_rebuildable, write_json
 from notedesk.core.sync.edit_recorder import EditRecorder
 from notedesk.core.sync.policy import Act, Ruling
+from notedesk.core.text import count
 
 _OUTPUT_LIMIT = 1024 * 1024
 _POLICY = """\
@@ -46,7 +48,18 @@ class Handoff(NamedTuple):
     output: str
 
 
-def hand_off(host: Host, rulings: list[Ruling]) -> Handoff | None:
+class Handed(NamedTuple):
+    program: str  # less its arguments, which may hold a key
+    paths: list[str]
+
+    def __str__(self) -> str:
+        paths = count(len(self.paths), "path")
+        return f"Handed {paths} to {self.program}, to read: {', '.join(self.paths)}"
+
+
+def hand_off(
+    host: Host, rulings: list[Ruling], on_start: Callable[[Handed], None]
+) -> Handoff | None:
     """None where there is nothing to hand off, or the command has already seen all of it."""
     work = [r for r in rulings if r.act is Act.WAIT and not r.for_a_person]
     if not (work and host.settings.handoff_command):
@@ -62,8 +75,12 @@ def hand_off(host: Host, rulings: list[Ruling]) -> Handoff | None:
         f"- {r.divergence.local_path} ({r.divergence.kind}): {r.reason}\n" for r in work
     )
     recorder, earlier_entries = EditRecorder(host), len(journal.entries(host))
+
+    def started(program: str) -> None:
+        on_start(Handed(program, [ruling.divergence.local_path for ruling in work]))
+
     try:
-        outcome = _run(host, safe(prompt), notedesk, _written_folders(host, work))
+        outcome = _run(host, safe(prompt), notedesk, _written_folders(host, work), started)
     finally:
         edited = recorder.record()
     outcome = _judged(outcome, journal.entries(host)[earlier_entries:], len(work))
@@ -104,7 +121,9 @@ def _command(setting: str, notedesk: str, folders: list[Path]) -> list[str]:
     return [*command, *chain.from_iterable(added)]
 
 
-def _run(host: Host, prompt: str, notedesk: str, folders: list[Path]) -> Handoff:
+def _run(
+    host: Host, prompt: str, notedesk: str, folders: list[Path], started: Callable[[str], None]
+) -> Handoff:
     token, token_file = os.urandom(16).hex(), host.state / "run-token"
     # A timer's PATH is short, and the command must find this same Notedesk.
     path = os.pathsep.join(
@@ -123,8 +142,9 @@ def _run(host: Host, prompt: str, notedesk: str, folders: list[Path]) -> Handoff
         stdin.write(prompt.encode(errors="replace"))
         stdin.seek(0)
         try:
+            command = _command(host.settings.handoff_command, notedesk, folders)
             process = subprocess.Popen(
-                _command(host.settings.handoff_command, notedesk, folders),
+                command,
                 stdin=stdin,
                 stdout=output,
                 stderr=output,
@@ -132,6 +152,7 @@ def _run(host: Host, prompt: str, notedesk: str, folders: list[Path]) -> Handoff
                 env=environment,
                 start_new_session=True,
             )
+            started(command[0])
             status = _wait(process, timeout)
         except (OSError, ValueError, IndexError) as error:
             return Handoff(

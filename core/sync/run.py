@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from notedesk.core.errors import BusyError, NotedeskError, from_os_error
-from notedesk.core.fixes import exchange as fixes
+from notedesk.core.fixes.exchange import Exchanged, exchange
+from notedesk.core.fixes.membership import Membership
 from notedesk.core.index.opening import read_tree
 from notedesk.core.mirror import report
 from notedesk.core.mirror.run import Carried, carry
@@ -32,7 +33,7 @@ from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import RUN_TOKEN, Plan
 from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.store.values import note_baseline
-from notedesk.core.sync.handoff import hand_off
+from notedesk.core.sync.handoff import Handed, hand_off
 from notedesk.core.sync.mirrored_shared import note_followed, unless_followed_elsewhere
 from notedesk.core.sync.planning import plan_run
 from notedesk.core.sync.policy import Act, Ruling, rule_all
@@ -49,7 +50,9 @@ class Run:
     plan: Plan | None = None  # without one, nothing was new
     entry: JournalEntry | None = None
     handoff_output: str | None = None
+    handed: Handed | None = None
     mirror: Carried | None = None
+    fixes: Exchanged | None = None
 
     @property
     def failed(self) -> bool:
@@ -64,20 +67,27 @@ class Run:
     @property
     def has_news(self) -> bool:
         mirrored = self.mirror and (self.mirror.sent or self.mirror.newly_waiting)
-        return bool(self.plans or mirrored or self.handoff_output is not None)
+        pooled = self.fixes and self.fixes.has_news
+        return bool(self.plans or mirrored or pooled or self.handoff_output is not None)
 
     @property
     def lines(self) -> list[str]:
+        return [*filter(None, [self.summary]), *self.details]
+
+    @property
+    def details(self) -> list[str]:
+        """They are said even if the run fails, since they tell what left this machine."""
         acted = [r for r in self.rulings if r.act is not Act.NOTHING]
         return [
-            self.summary,
             *(report.details(self.mirror) if self.mirror else ()),
             *(f"- {r.act.value}: {r.divergence.label} ({r.reason})" for r in acted),
+            *([str(self.handed)] if self.handed else ()),
+            *(self.fixes.lines if self.fixes else ()),
         ]
 
 
 def require_a_remote(host: Host) -> None:
-    if not (remotes(host) or is_mirrored(host) or fixes.is_on(host)):
+    if not (remotes(host) or is_mirrored(host) or Membership(host.environment).is_on):
         error = no_shared_source()
         raise type(error)(
             error.message, f"{error.hint} For your own machines, see `notedesk mirror`."
@@ -129,8 +139,12 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
         if run.entry and run.entry.steps and not (carried.failure or carried.offline):
             carry(host, dry_run, carried)
         _add_mirror(run, carried)
+    run.fixes = exchange(host, dry_run)
+    if run.fixes:
+        run.notices += run.fixes.notices
+        if (run.fixes.sent or run.fixes.withdrawn) and run.status == NOOP:
+            run.status = SUCCEEDED
     if not dry_run:
-        run.notices += fixes.exchange(host)
         prune_when_due(host)
     return run
 
@@ -170,10 +184,10 @@ def _with_shared(host: Host, run_id: str, dry_run: bool) -> Run:
             *found.notices,
             *damage_notices(ledger),
         ]
-        if not dry_run:
-            _hand_off(host, run)
     except (NotedeskError, OSError) as error:
         return Run(run_id, FAILED, _cause(error, "sync"))
+    if not dry_run:
+        _hand_off(host, run)
     if failures := [*fetched.failures, *found.failures]:  # the other sources have gone ahead
         run.status, run.summary = FAILED, f"{failures[0]} {run.summary}"
     return run
@@ -212,7 +226,15 @@ def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> Run:
 
 
 def _hand_off(host: Host, run: Run) -> None:
-    if outcome := hand_off(host, run.rulings):
+    def note(handed: Handed) -> None:
+        run.handed = handed
+
+    try:
+        outcome = hand_off(host, run.rulings, note)
+    except (NotedeskError, OSError) as error:
+        run.status, run.summary = FAILED, _cause(error, "sync")
+        return
+    if outcome:
         run.status = SUCCEEDED if outcome.succeeded else HANDOFF_FAILED
         run.summary += f" {outcome.summary}"
         run.handoff_output = outcome.output

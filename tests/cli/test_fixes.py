@@ -38,10 +38,12 @@ def test_it_is_off_until_turned_on_and_needs_no_tree(home, pool):
 def test_dry_runs_send_and_change_nothing(pool, alice):
     alice.learn(ERROR, FIX)
     shown = alice.run("fixes", "on", pool, "--earlier", "--dry-run", "--json").json
-    assert (shown["applied"], [fix["fix"] for fix in shown["fixes"]]) == (False, [FIX])
+    assert (shown["applied"], [fix["fix"] for fix in shown["waiting"]]) == (False, [FIX])
     assert not is_on(alice)
     assert pool_branches(pool) == []
     alice.run("fixes", "on", pool, "--earlier")
+    alice.confirm()
+    alice.sync()
     alice.learn(ERROR, "Close the other connection.")
     alice.sync("--dry-run")
     assert "would be deleted" in alice.run("fixes", "off", "--dry-run").out

@@ -116,4 +116,6 @@ def test_the_first_formats_on_a_machine_are_read(tmp_path, pool):
     assert "2 reporters" in dana.is_told('FATAL: role "dana" does not exist')
     write(dana.home, {".config/notedesk/fixes.toml": f"pool = {json.dumps(str(pool))}"})
     dana.run("fixes", "on", pool, "--earlier")
+    dana.confirm()  # it was sent to another pool
+    dana.sync()
     assert pool_fixes(pool) == ["Set a busy timeout."]

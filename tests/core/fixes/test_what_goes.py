@@ -1,7 +1,5 @@
 import re
-import shlex
 import shutil
-from unittest.mock import patch
 
 import pytest
 from pool_hosts import Person, pool_branches, pool_fixes, pool_history
@@ -17,6 +15,7 @@ ERROR, FIX = "sqlite3.OperationalError: database is locked", "Set a busy timeout
 
 
 def sent(person, pool):
+    person.confirm()
     assert person.sync() == []
     return pool_fixes(pool)
 
@@ -49,14 +48,13 @@ def test_earlier_lessons_go_only_when_asked_for(tmp_path, pool):
     assert sent(bruno, pool) == []
     bruno.run("fixes", "on", pool, "--earlier")
     bruno.run("fixes", "on", pool)
-    assert pool_fixes(pool) == [FIX]
+    assert sent(bruno, pool) == [FIX]
     bruno.run("fixes", "off")
     bruno.run("fixes", "on", pool)
     assert sent(bruno, pool) == []
 
 
 def test_with_approval_on_only_approved_lessons_go(pool, alice):
-    alice.learn(ERROR, "Saved before approval was on.")
     write(alice.tree, {".notedesk.toml": "approval = true\n"})
     good, bad, moved = (
         alice.learn(ERROR, fix, "--agent", "codex") for fix in (FIX, "Delete it.", "Reboot twice.")
@@ -69,21 +67,12 @@ def test_with_approval_on_only_approved_lessons_go(pool, alice):
     assert sent(alice, pool) == ["Set a longer timeout."]
 
 
-def test_a_fix_that_turning_approval_on_withdrew_goes_again_once_approved(pool, alice):
-    path = alice.learn(ERROR, FIX)
-    assert sent(alice, pool) == [FIX]
-    write(alice.tree, {".notedesk.toml": "approval = true\n"})
-    assert "`notedesk note approve PATH`" in alice.sync()[0]
-    assert sent(alice, pool) == []
-    [kept] = alice.run("fixes", "status", "--json").json["kept"]
-    command = shlex.split(kept["why"].partition("To share it: notedesk ")[2])
-    with patch.dict(alice.environment, NOTEDESK_AGENT="codex"):
-        assert "Only a person" in alice.run(*command, code=1).err
-    assert f"Approved {path}" in alice.run(*command).out
-    assert sent(alice, pool) == [FIX]
-    alice.run("undo")
-    alice.sync()
-    assert pool_fixes(pool) == []
+@pytest.mark.parametrize(
+    "fix", ["Error: 5 is harmless, so retry.", "Kind: restart it.", "# is it."]
+)
+def test_a_fix_may_begin_like_a_label(pool, alice, fix):
+    alice.learn(ERROR, fix)
+    assert sent(alice, pool) == [fix]
 
 
 def test_a_checkout_is_not_named_where_its_folder_differs_from_its_remote(pool, alice):
@@ -121,7 +110,8 @@ def test_a_lesson_approved_on_another_machine_goes_from_where_it_was_saved(tmp_p
 WITHDRAWALS = {
     "retired": lambda who, path: who.run("note", "retire", path, "--why", "It was wrong."),
     "forgotten": lambda who, path: who.run("note", "forget", "--yes"),
-    "undone": lambda who, path: who.run("undo"),
+    "undone": lambda who, path: (who.run("undo"), who.run("undo")),
+    "kept": lambda who, path: who.run("fixes", "keep", path),
     "deleted": lambda who, path: (who.tree / path).unlink(),
     "rewritten": lambda who, path: write(
         who.tree, {path: (who.tree / path).read_text() + "\nOur customer is Umbrella.\n"}
@@ -136,7 +126,8 @@ def test_a_lesson_that_ends_is_withdrawn_without_a_trace(pool, alice, how):
     assert len(sent(alice, pool)) == 2
     WITHDRAWALS[how](alice, path)
     assert alice.run("fixes", "status", "--json").json["withdrawing"][0]["fix"] == FIX
-    assert sent(alice, pool) == ["Close the other connection."]
+    alice.sync()
+    assert pool_fixes(pool) == ["Close the other connection."]
     assert "busy" not in pool_history(pool)
     kept = (alice.home / ".local/state/notedesk/fixes").rglob("*")
     assert not any(b"busy" in file.read_bytes() for file in kept)

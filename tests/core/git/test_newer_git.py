@@ -4,9 +4,11 @@ import subprocess
 
 import pytest
 from conflicted import NOTE, days, forked, inbox, stopped
+from pool_hosts import Person
 
+from machines import Machine, sync_all
 from notedesk.core.git.store import Store
-from support import git, run, texts, write
+from support import commit, git, run, texts, write
 
 
 def needs_git(*least):
@@ -18,6 +20,7 @@ def needs_git(*least):
 @pytest.fixture(autouse=True)
 def defaults(home, monkeypatch):
     write(home, {".gitconfig": "[safe]\nbareRepository = explicit\n"})
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / ".gitconfig"))  # for the other homes too
     monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
     monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
 
@@ -64,10 +67,52 @@ def test_shared_notes_are_fetched_and_merged(site):
     assert texts(site.tree)["a.md"] == days(30) + "\nMore.\n"
 
 
-@pytest.mark.parametrize("algorithm", ["sha1", pytest.param("sha256", marks=needs_git(2, 41))])
-def test_a_store_pushes_to_an_empty_remote(home, algorithm):
-    git(home, "init", "-q", "--bare", f"--object-format={algorithm}", "remote.git")
-    store = Store(home / "store.git", (home / "remote.git").as_uri(), 20)
+@pytest.fixture(params=["sha1", "sha256"])
+def remote(request, tmp_path):
+    git(tmp_path, "init", "-q", "--bare", f"--object-format={request.param}", "remote.git")
+    return tmp_path / "remote.git"
+
+
+def test_fixes_go_to_an_empty_pool_and_come_back(tmp_path, remote):
+    error, people = "OperationalError: database is locked", []
+    for name in ("alice", "bruno", "carol"):
+        people.append(person := Person(tmp_path, name))
+        person.run("fixes", "on", remote.as_uri())
+        if name != "carol":
+            person.learn(error, "Set a busy timeout.")
+        assert person.sync() == []
+    assert "busy timeout" in people[-1].is_told(error)
+    for person in people:
+        person.run("fixes", "off")
+    assert git(remote, "--git-dir=.", "for-each-ref") == ""
+
+
+@pytest.mark.parametrize("key", [None, "key.txt"])
+def test_a_mirror_starts_on_an_empty_remote(tmp_path, remote, key):
+    laptop, server = (Machine(tmp_path / name, remote, key and tmp_path / key) for name in "ab")
+    laptop.write({"a.md": NOTE}).join()
+    laptop.sync()
+    server.join()
+    server.write({"b.md": "# B\n"})
+    sync_all(server, laptop)
+    assert laptop.notes == server.notes == {"a.md": NOTE, "b.md": "# B\n"}
+
+
+def test_a_proposal_is_pushed_as_a_branch(tmp_path, tree, remote):
+    algorithm = git(remote, "--git-dir=.", "rev-parse", "--show-object-format")
+    git(tmp_path, "init", "-qb", "main", f"--object-format={algorithm}", "author")
+    commit(tmp_path / "author", {"a.md": NOTE})
+    git(tmp_path / "author", "push", "-q", remote, "main")
+    git(remote, "--git-dir=.", "symbolic-ref", "HEAD", "refs/heads/main")
+    write(tree, {".notedesk.toml": f'shared = "{remote}"', "b.md": "# B\n\nNew.\n"})
+    run("sync")
+    draft = run("propose", "b.md", "--json").json
+    run("propose", draft["draft"], "--send", "branch", "--confirm", draft["code"])
+    assert "hive-mind/" in git(remote, "--git-dir=.", "for-each-ref")
+
+
+def test_a_store_pushes_to_an_empty_remote(home, remote):
+    store = Store(home / "store.git", remote.as_uri(), 20)
     store.fetch([])
     commit = store.commit(store.write_tree(None, {"a.md": b"A\n"}), None, "Start")
     store.push(commit, "notes")

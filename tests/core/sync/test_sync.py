@@ -166,7 +166,10 @@ def test_a_hand_off_is_timed_out_and_never_repeated_once_it_has_succeeded(site):
     hand_off_to(site, "sleep 60", "handoff_timeout = 1")
     assert sync(code=1)[0] == "full-maintenance-failed"
     hand_off_to(site, "true")
-    assert "decided nothing" in run("sync", code=1).err
+    failed = run("sync", code=1)
+    assert "decided nothing" in failed.err
+    assert "Handed 1 path to sh, to read: a.md" in failed.out
+    assert run("sync", "--json", code=1).json["handoff"] == {"program": "sh", "paths": ["a.md"]}
     site.diverge("b.md", BASE, MINE, BASE.replace("one", "theirs"))
     hand_off_to(site, "notedesk resolve b.md --take-shared")
     assert "It decided 1 of 2." in run("sync").out
