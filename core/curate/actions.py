@@ -1,10 +1,12 @@
 """What a person or an agent can do to one note, each as a plan."""
 
+from typing import Any
+
 from notedesk.core.curate import moves, new_note
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import mark_entry, own_entry
-from notedesk.core.curate.index_leave import put_back, unmark_ended
+from notedesk.core.curate.index_leave import listing_fact, put_back, unmark_ended
 from notedesk.core.curate.statuses import retire, set_status, touch, unretire
 from notedesk.core.curate.supersede import supersede
 from notedesk.core.curate.workspace import Workspace
@@ -56,7 +58,7 @@ class NoteActions:
 
     def retire(self) -> Plan:
         was = retire(self._editor, self._path, self._why)
-        return self._plan("retired", f"Retired {self._path}", was=was)
+        return self._plan("retired", f"Retired {self._path}", was=was, **self._listing)
 
     def restore(self) -> Plan:
         """Bring back a note that was retired or archived."""
@@ -79,7 +81,7 @@ class NoteActions:
 
     def archive(self) -> Plan:
         moves.archive(self._editor, [self._path])
-        return self._plan("archived", f"Archived {self._path}")
+        return self._plan("archived", f"Archived {self._path}", **self._listing)
 
     def promote(self, runbook: str) -> Plan:
         moves.promote(self._editor, self._path, runbook)
@@ -105,6 +107,10 @@ class NoteActions:
     def _existing(self) -> str:
         return self._tree.require(self._path)
 
+    @property
+    def _listing(self) -> dict[str, Any]:
+        return listing_fact(self._tree, self._path)
+
     def _unarchive(self, home: str) -> None:
         editor, path, status = self._editor, self._path, self._tree.page(self._path).standing
         if not (status and status.word in ENDED):
@@ -123,8 +129,17 @@ class NoteActions:
         editor, path = self._editor, self._path
         if not put_back(editor, path, home):
             unmark_ended(editor, path, status)
-            if self._tree.dialect.index_limits and not self._tree.catalogue.is_covered(path):
+            is_missing = self._tree.dialect.index_limits and not self._tree.catalogue.is_covered(
+                path
+            )
+            if is_missing and self._was_listed(home):
                 add_entry(editor, path, editor.note(path).summary)
+
+    def _was_listed(self, home: str) -> bool:
+        """It is taken to have been, if somebody else or an older release ended it."""
+        decided = self._workspace.ledger.curation_of(home)
+        endings = [event for event in decided if event.decision in ("retired", "archived")]
+        return not (endings and endings[-1].own.get("unlisted"))
 
     def _plan(self, decision: str, title: str, remark: str = "", **own: object) -> Plan:
         event = events.curation("note", self._path, decision, self._why, **own)

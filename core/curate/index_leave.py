@@ -1,6 +1,7 @@
 """A note's entry as the note ends and comes back. No word of the entry is lost on the way."""
 
 import re
+from typing import Any
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_edit import mark_entry, own_entry, unmark_entry
@@ -12,6 +13,7 @@ from notedesk.core.notes.entries import IndexEntry, read_entries
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.status import ENDED, status_word
 from notedesk.core.notes.targets import ARCHIVE
+from notedesk.core.notes.tree import Tree
 
 _OUR_WORDS = {*ENDED, ARCHIVE.rstrip("/")}  # what ending a note adds to its entry
 
@@ -25,6 +27,11 @@ def take_out(editor: Editor, path: str) -> bool:
         return False
     _keep(editor, path, [page.take(entry) for page, entry in own])
     return True
+
+
+def listing_fact(tree: Tree, path: str) -> dict[str, Any]:
+    """For the event that ends a note, so that restoring makes up no entry that it never had."""
+    return {} if tree.catalogue.is_covered(path) else {"unlisted": True}
 
 
 def keep_mark(editor: Editor, path: str) -> None:

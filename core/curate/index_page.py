@@ -10,6 +10,7 @@ from functools import cached_property
 from notedesk.core.curate.kept_entry import (
     KeptEntry,
     end_of_deeper,
+    in_page_order,
     indent_of,
     kept_entries,
     places_above,
@@ -125,14 +126,14 @@ class IndexPage:
 
     def insert(self, path: str, entry: KeptEntry) -> None:
         """Where it was. If that place is gone, it joins its folder's entries as a new one does."""
-        text, lines = "\n".join(entry.lines), self._source.lines
-        at = entry.position(lines, places_in(lines))
+        text, (lines, places, positions) = "\n".join(entry.lines), self._with_absent
+        at = entry.position(lines, places)
         if at is None:
             self.add(path, text)
         else:
             self._require_writable(text)
             self._added.add(path)
-            self._inserted[at].append((path, text))
+            self._inserted[bisect_left(positions, at)].append((path, text))
 
     def add(self, path: str, text: str) -> None:
         self._require_writable(text)
@@ -182,12 +183,14 @@ class IndexPage:
         Neighbours that left one by one then come back in their order, whichever is first.
         """
         lines, is_real = list(self._source.lines), [True] * len(self._source.lines)
-        for path in sorted(self._tree.ended):
-            for entry, _ in kept_entries(Source(self._tree.text(path))):
-                at = entry.position(lines, places_in(lines)) if entry.page == self.page else None
-                if at is not None:
-                    lines[at:at], is_real[at:at] = entry.lines, [False] * len(entry.lines)
-        return lines, places_in(lines), [at for at, real in enumerate(is_real) if real]
+        places, texts = places_in(lines), map(self._tree.text, sorted(self._tree.ended))
+        kept = (entry for text in texts for entry, _ in kept_entries(Source(text)))
+        for entry in in_page_order([entry for entry in kept if entry.page == self.page]):
+            if (at := entry.position(lines, places)) is not None:
+                end = next((n for n in range(at, len(lines)) if lines[n].strip()), len(lines))
+                places[at + 1 : end + 1] = places_in([*entry.lines, *lines[at:end]])[1:]
+                lines[at:at], is_real[at:at] = entry.lines, [False] * len(entry.lines)
+        return lines, places, [at for at, real in enumerate(is_real) if real]
 
     @cached_property
     def _on_line(self) -> dict[int, list[IndexEntry]]:

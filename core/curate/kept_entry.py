@@ -1,7 +1,7 @@
 """An index entry that an ended note keeps, in a block of code at its end, until it is restored."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 from zlib import crc32
@@ -56,6 +56,18 @@ def places_above(lines: Sequence[str], places: Sequence[str], at: int) -> tuple[
     top = next((n for n in range(at, reach, -1) if _START_OF_A_RUN.match(lines[n - 1])), reach)
     run = places[top : at + 1][::-1]
     return tuple(dict.fromkeys([*run[:_NEAR], *run[-_FAR:]]))
+
+
+def in_page_order(entries: list[KeptEntry]) -> Iterator[KeptEntry]:
+    """Each after the one that it stood below, since its place is known by that one."""
+    waiting = [(entry, places_in([*entry.lines, ""])[1:]) for entry in entries]
+    while waiting:
+        absent = {place for _, places in waiting for place in places}
+        below = [pair for pair in waiting if absent.intersection(pair[0].places[:1])]
+        below = below if len(below) < len(waiting) else below[1:]  # a circle starts anywhere
+        later = {id(entry) for entry, _ in below}
+        yield from (entry for entry, _ in waiting if id(entry) not in later)
+        waiting = below
 
 
 def indent_of(line: str) -> int:

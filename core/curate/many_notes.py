@@ -1,14 +1,16 @@
 """One action on many notes, as one plan."""
 
 from collections.abc import Collection
+from typing import Any
 
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.index_leave import listing_fact
 from notedesk.core.curate.statuses import retire, set_status, touch
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.store import events
-from notedesk.core.store.plan import Plan
+from notedesk.core.store.plan import EventFields, Plan
 from notedesk.core.text import count, listing, one_line
 
 
@@ -22,12 +24,13 @@ class ManyNotes:
 
     def archive(self) -> Plan:
         moves.archive(self._editor, self._paths)
-        return self._plan("archived", f"Archived {self._notes}")
+        endings = (self._ending(path, "archived") for path in self._paths)
+        return self._editor.plan(f"Archived {self._notes}", *endings)
 
     def retire(self, why: str) -> Plan:
         why = one_line(mask_secrets(why))
         retirements = [
-            events.curation("note", path, "retired", why, was=retire(self._editor, path, why))
+            self._ending(path, "retired", why, was=retire(self._editor, path, why))
             for path in self._paths
         ]
         return self._editor.plan(f"Retired {self._notes}", *retirements)
@@ -48,6 +51,10 @@ class ManyNotes:
         broken = sorted(linking.difference(self._paths, tree.catalogue.pages))
         remark = f"Links to them will break in {listing(broken)}." if broken else ""
         return self._plan("deleted", f"Deleted {self._notes}", remark)
+
+    def _ending(self, path: str, decision: str, why: str = "", **own: Any) -> EventFields:
+        own |= listing_fact(self._editor.tree, path)
+        return events.curation("note", path, decision, why, **own)
 
     def _plan(self, decision: str, title: str, remark: str = "") -> Plan:
         decided = (events.curation("note", path, decision) for path in self._paths)

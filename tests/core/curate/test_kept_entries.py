@@ -1,3 +1,4 @@
+import random
 import re
 from itertools import permutations
 
@@ -178,3 +179,30 @@ def test_superseding_keeps_what_a_status_said_besides_its_word(tree, name):
     write(tree, {name: "# B\n\n## Status\n\nAccepted by the harbour board\n", new: "# D\n"})
     act(tree, name, "supersede", new)
     assert "harbour" in words(tree) and workspace_of(tree).tree.status_word(name) == "superseded"
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("action", ["retire", "archive"])
+def test_a_long_run_of_entries_comes_back_in_its_order(tree, action, seed):
+    rng, names = random.Random(seed), [f"n{number}.md" for number in range(14)]
+    rng.shuffle(names)
+    index = "# Index\n\n" + "".join(f"- [{name}]({name}) — of it\n" for name in names)
+    write(tree, {"MEMORY.md": index} | dict.fromkeys(names, NOTES["a.md"]))
+    for name in rng.sample(names[3:13], 10):
+        act(tree, name, action)
+    for name in rng.sample(names[3:13], 10):
+        act(tree, f"archive/{name}" if action == "archive" else name, "restore")
+    assert texts(tree)["MEMORY.md"] == index
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+@pytest.mark.parametrize("action", ["retire", "archive"])
+def test_a_note_that_had_no_entry_comes_back_without_one(tree, action, at_once):
+    before = contents(write(tree, {**NOTES, "MEMORY.md": INDEXES["plain"]}))
+    if at_once:
+        many = ManyNotes(workspace := workspace_of(tree), ["c.md"])
+        apply(workspace.host, many.archive() if action == "archive" else many.retire("Sold"))
+    else:
+        act(tree, "c.md", action)
+    act(tree, "archive/c.md" if action == "archive" else "c.md", "restore")
+    assert contents(tree) == before
