@@ -22,6 +22,7 @@ from notedesk.core.store.plan import Acceptance, Change, Plan
 from notedesk.core.text import count
 
 GARBLED = "Its conflict markers do not pair up, so the sides cannot be told apart."
+UNGARBLE = "Edit the file to mend or remove them, or revert the change that brought them."
 
 
 class Conflict(MergeSource):
@@ -94,7 +95,7 @@ class Conflict(MergeSource):
 
     def can_be_drafted(self) -> bool:
         if self.working.state is State.GARBLED:
-            raise NotedeskError(GARBLED, "Edit the file to mend or remove them.")
+            raise NotedeskError(GARBLED, UNGARBLE)
         is_settled = self.working.state is State.SETTLED
         return super().can_be_drafted() and (not is_settled or self._settled_text is not None)
 

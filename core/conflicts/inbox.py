@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from notedesk.core.conflicts.conflict import GARBLED, Conflict, Opening
+from notedesk.core.conflicts.conflict import GARBLED, UNGARBLE, Conflict, Opening
 from notedesk.core.conflicts.git_conflict import git_conflicts
 from notedesk.core.conflicts.left_markers import LeftMarkers
 from notedesk.core.conflicts.sync_copy import sync_copies
@@ -121,7 +121,7 @@ def _progress(conflict: Conflict) -> str:
 def _refusal(conflict: Conflict) -> str:
     return {
         State.SETTLED: "It is settled in the file already, and taking a side would lose that.",
-        State.GARBLED: f"{GARBLED} Edit the file to mend or remove them.",
+        State.GARBLED: f"{GARBLED} {UNGARBLE}",
     }.get(conflict.working.state, "It has conflicts; open it, or choose a side.")
 
 

@@ -1,4 +1,4 @@
-"""A merge shows where its sides differ. An edit that both of them carry has still not been read."""
+"""To settle a conflict is to read what was contested. The sides' other edits are still unread."""
 
 from collections.abc import Iterable
 
@@ -7,6 +7,7 @@ from notedesk.core.git.diff import Edit
 from notedesk.core.merge.edits import edits, regions
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Hunk
+from notedesk.core.merge.stamps import without_stamps
 from notedesk.core.merge.style import is_text, normalise, restyle
 from notedesk.core.text import split_lines
 
@@ -21,12 +22,16 @@ def without_unread(
     old, new = _lines(accepted), _lines(result)
     sides = [_lines(base if side is None else side) for side in (local, shared)]
     scripts = [edits(old, side) for side in sides]
-    added = set.intersection(*map(_added, sides, scripts))
-    shown = _shown_lines(working, hunks)
+    contested = _contested_lines(working, hunks, "".join(old))
     if base is None:  # then the accepted text is the best guess at what the differences replaced
         for place, left, right in regions(*scripts, touching=False):
-            shown.update(old[place] if sides[0][left] != sides[1][right] else ())
-    removed = {i for i in set.intersection(*map(_removed, scripts)) if old[i] not in shown}
+            if sides[1][right] == old[place]:  # the other side has no part in this one
+                contested.difference_update(old[place], sides[0][left])
+            elif sides[0][left] != sides[1][right]:
+                contested.update(old[place])
+    ours, theirs = map(_added, sides, scripts)
+    added = (ours & theirs) | (ours | theirs) - contested
+    removed = {i for script in scripts for i in _removed(script) if old[i] not in contested}
     read = list(new)
     for start, end, new_start, new_end in reversed(edits(old, new)):
         lines = new[new_start:new_end]
@@ -35,7 +40,7 @@ def without_unread(
         elif any(line in added and line.strip() for line in lines):
             own = [line for line in lines if line not in added]
             read[new_start:new_end] = old[start:end] or own
-    if read == new:
+    if without_stamps("".join(read)) == without_stamps("".join(new)):
         return result
     can_be_spliced = accepted is not None and read != old and is_text(accepted) and is_text(result)
     return restyle("".join(read), result) if can_be_spliced else accepted
@@ -53,9 +58,10 @@ def _removed(script: list[Edit]) -> set[int]:
     return {index for edit in script for index in range(edit.start, edit.end)}
 
 
-def _shown_lines(working: WorkingFile, hunks: Iterable[Hunk]) -> set[str]:
-    """Those that neither side has, and whose going is what the merge was about."""
+def _contested_lines(working: WorkingFile, hunks: Iterable[Hunk], accepted: str) -> set[str]:
+    """With the markers that were accepted, whose going is what the merge was about."""
     text = normalise(working.content or b"")
     marked = (text[conflict.start : conflict.end] for conflict in working.conflicts)
-    replaced = (hunk.base for hunk in hunks if hunk.local != hunk.shared)
-    return {line for part in (*marked, *replaced) for line in split_lines(ended(part))}
+    parts = [part for part in marked if part in accepted]
+    parts += (part for h in hunks if h.is_open for part in (h.base, h.local, h.shared))
+    return {line for part in parts for line in split_lines(ended(part))}

@@ -85,7 +85,8 @@ class Snapshot(Workspace):
             *(item for item in self.finding_items if item.kind in IN_INBOX),
         ]
         found = conflicts_first(self.conflicts, found)
-        found += self._change_items({item.path for item in found if item.merge})
+        # A merge that offers no choice must not hide the change that can be reverted.
+        found += self._change_items({item.path for item in found if item.merge and item.choices})
         return sorted(with_progress(self.host, found), key=lambda item: _ORDER[item.group])
 
     @cached_property
@@ -115,10 +116,10 @@ class Snapshot(Workspace):
     def inventory(self) -> Inventory:
         return Inventory(self.host, self.tree, self.survey)
 
-    def completed(self, plan: Plan) -> Plan:
+    def completed(self, plan: Plan, *, was_shown: bool = True) -> Plan:
         """The plan, with whatever must go with it, such as an entry for each note that it brings."""
         plan = with_next_step(with_index_entries(plan, self.tree, self.survey.divergences))
-        return with_merges_accepted(self.review, plan) if self._can_review else plan
+        return with_merges_accepted(self.review, plan, was_shown) if self._can_review else plan
 
     def prepare(self) -> None:
         """Do the slow work now, on the thread that can afford it."""

@@ -69,12 +69,13 @@ def look_back(review: Review, since: str, earlier: Mapping[str, bytes | None]) -
     return Plan(f"Looked back to {since}: {count(len(accepts), 'file')} to review", accepts=accepts)
 
 
-def with_merges_accepted(review: Review, plan: Plan) -> Plan:
-    """Whoever decides a merge has read the local side of it."""
+def with_merges_accepted(review: Review, plan: Plan, was_shown: bool) -> Plan:
+    """Whoever decides one merge has read its local side. Among many, an unread edit waits."""
     decided = {
         event["path"]
         for event in plan.events
         if event.get("eventType") == events.RECONCILIATION and event["decision"] in events.FINAL
+        if was_shown or event.get("localHash") == event.get("sharedHash")
     }
     if plan.by is not Actor.PERSON or not decided:
         return plan

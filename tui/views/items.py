@@ -216,7 +216,7 @@ class ItemsView(View):
 
         def make() -> Plan:
             plans = [choice.plan(answer) for choice, answer in chosen]
-            return snapshot.completed(combine(title, plans))
+            return snapshot.completed(combine(title, plans), was_shown=False)
 
         await self.carry_out(
             make,

@@ -55,7 +55,7 @@ def test_it_merges_from_the_last_review_and_undo_brings_the_copy_back(tree):
     before = contents(tree)
     run("resolve", COPY, "--merge")
     assert texts(tree) == {"a.md": days(30) + "\nMore.\n"}
-    assert run("status", "--json").json["items"] == []
+    assert [item["kind"] for item in run("status", "--json").json["items"]] == ["edited"]
     run("undo")
     assert contents(tree) == before
 

@@ -1,7 +1,7 @@
 import pytest
 from conflicted import NOTE, days, stopped
 
-from support import commit, git, run, write
+from support import commit, git, run, texts, write
 
 COPY = "a.sync-conflict-20260102-030405-ABCDEF7.md"
 EDITS = {
@@ -44,3 +44,38 @@ def test_an_edit_that_both_sides_carry_still_waits(tree, conflict, edit):
     if waiting:
         run("revert", "a.md")
         assert (tree / "a.md").read_text() == (NOTE if "beside" in edit else days(14))
+
+
+@pytest.mark.parametrize("how", ["--merge", "--keep-local"])
+@pytest.mark.parametrize("copy", [NOTE, NOTE.replace("One.", "One.\nUno.")])
+def test_a_copy_gets_no_edit_of_the_note_accepted(tree, copy, how):
+    write(tree, {"a.md": NOTE})
+    run("status")
+    write(tree, {"a 2.md": copy, "a.md": NOTE + "x\n"})
+    run("resolve", "a.md", how)
+    assert (tree / "a.md").read_text().endswith("x\n")
+    run("revert", "a.md")
+    assert texts(tree) == {"a.md": NOTE}
+
+
+@pytest.mark.parametrize("edit", list(EDITS)[1:])
+def test_to_keep_the_note_over_an_unchanged_copy_is_not_to_read_it(tree, edit):
+    write(tree, {"a.md": NOTE})
+    run("status")
+    write(tree, {COPY: NOTE, "a.md": EDITS[edit]})
+    run("resolve", "a.md", "--keep-local")
+    run("revert", "a.md")
+    assert texts(tree) == {"a.md": NOTE}
+
+
+def test_an_edit_of_one_branch_that_nobody_contested_still_waits(tree):
+    commit(tree, {"a.md": NOTE})
+    run("status")
+    git(tree, "checkout", "-qb", "feature")
+    commit(tree, {"a.md": days(14)})
+    git(tree, "checkout", "-q", "main")
+    commit(tree, {"a.md": days(30) + "x\n"})
+    stopped(tree, "merge", "feature")
+    run("resolve", "a.md", "--keep-local")
+    run("revert", "a.md")
+    assert texts(tree) == {"a.md": days(30)}
