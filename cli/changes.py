@@ -12,12 +12,13 @@ from notedesk.cli.plans import carry_out
 from notedesk.cli.status import list_items
 from notedesk.core.desk.snapshot import Snapshot, read_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Answer, Difference, Item
+from notedesk.core.items import Answer, Difference, Group, Item
 from notedesk.core.merge.patch import unified
 from notedesk.core.review.decide import require_reviewer
 from notedesk.core.review.inbox import change_item
 from notedesk.core.review.review import Review
 from notedesk.core.review.since import texts_since
+from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store.plan import Plan, actor_of, combine
 from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.text import count, listing
@@ -33,18 +34,20 @@ def changes_command(path: str | None, since: str | None, tree: str | None, as_js
     snapshot = read_snapshot(host_for(tree))
     items = _changes_since(snapshot, since) if since else _changes(snapshot)
     items = _named(snapshot, items, path) if path else items
+    undecided = [] if path or since else _undecided(snapshot)
     if as_json:
-        say_json(
-            {"changes": [dict(item.facts) | (_difference(item) if path else {}) for item in items]}
-        )
+        found = [dict(item.facts) | (_difference(item) if path else {}) for item in items]
+        say_json({"changes": found, "undecided": undecided})
     elif path:
         from notedesk.tui.printing import print_items  # Rich is slow to import
 
         print_items(snapshot.host, items, sys.stdout)
     elif items:
-        list_items(items)
+        list_items(items, {Group.CHANGED: f"Changed since {since}"} if since else {})
+        if undecided:
+            say(f"\n{_waiting(undecided)}")
     else:
-        say(f"Nothing has changed since {since or 'the last review'}.")
+        say(_waiting(undecided) or f"Nothing has changed since {since or 'the last review'}.")
 
 
 @click.command("accept")
@@ -75,6 +78,7 @@ def accept_command(
     flagged = [item.path for item in items if item.is_flagged and item.path not in singled_out]
     plan = _decided(snapshot, [item for item in items if item.path not in flagged], "apply", why)
     remark = f"Left, since the guard flags them: {listing(flagged)}." if flagged else ""
+    remark = f"{remark} {_waiting(_undecided(snapshot)) if everything else ''}".strip()
     if plan.accepts or as_json:
         carry_out(snapshot.host, replace(plan, remark=remark), dry_run or not plan.accepts, as_json)
     else:
@@ -106,6 +110,23 @@ def _changes(snapshot: Snapshot) -> list[Item]:
     if failure := snapshot.review_failure:
         raise NotedeskError(f"What changed cannot be told: {failure}", "Nothing was written.")
     return [item for item in snapshot.items if item.group.is_change]
+
+
+def _undecided(snapshot: Snapshot) -> list[str]:
+    """The files that have changed, and that show as a conflict, a merge or the values file."""
+    changed = set(map(merge_path_of, snapshot.review.differing))
+    changed.update(item.path for item in snapshot.conflicts)
+    changed.difference_update(item.path for item in _changes(snapshot))
+    return [
+        item.path
+        for item in snapshot.items
+        if item.kind == "values-change" or (item.merge and item.path in changed)
+    ]
+
+
+def _waiting(undecided: list[str]) -> str:
+    said = f"Changed, and waiting for a decision: {listing(undecided)}. See `notedesk status`."
+    return said if undecided else ""
 
 
 def _changes_since(snapshot: Snapshot, since: str) -> list[Item]:

@@ -13,7 +13,7 @@ from notedesk.core.reconcile.survey import require_tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.plan import Actor, Plan, actor_of
-from notedesk.core.text import count, listing
+from notedesk.core.text import count, listing, one_name
 
 
 @click.command("commit")
@@ -73,14 +73,14 @@ def _say_commit(pending: Pending, message: str, made: Made | None) -> None:
         say(f"Dry run, nothing written: would commit {files} to {branch}.")
     for file in pending.files:
         partly = "  (in part; its other changes stay uncommitted)" * file.is_partial
-        say(f"  {file.change.verb:7}{file.change.name}{partly}")
+        say(f"  {file.change.verb:7}{one_name(file.change.name)}{partly}")
     if pending.files:
         say("\n".join(["", *(f"    {line}".rstrip() for line in message.splitlines()), ""]))
 
 
 def _say_rest(host: Host, pending: Pending) -> None:
     for _, change, reason in pending.left:
-        say(f"Left out {change.name}: {reason.value}.")
+        say(f"Left out {one_name(change.name)}: {reason.value}.")
     if pending.left:
         say("`git diff` shows what is left, for you to commit with git.")
     if names := [file.change.name for file in pending.accepted if file not in pending.files]:

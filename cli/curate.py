@@ -21,7 +21,7 @@ from notedesk.core.settings.places import all_trees, home_of
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Plan, actor_of
 from notedesk.core.store.purge import copies_with_secrets, purge
-from notedesk.core.text import count
+from notedesk.core.text import count, one_name
 
 
 @click.command("check")
@@ -75,7 +75,7 @@ def check_command(
 
 def _list(workspace: Workspace, findings: list[Finding], notices: list[str]) -> None:
     for f in findings:
-        say(f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]")
+        say(one_name(f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]"))
     totals = Counter(finding.severity for finding in findings)
     summary = ", ".join(count(number, severity) for severity, number in totals.items())
     fixable = sum(finding.fix is not None for finding in findings)

@@ -10,6 +10,7 @@ from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.events import screened
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Change, Plan
+from notedesk.core.text import one_name
 
 
 def carry_out(host: Host, plan: Plan, dry_run: bool, as_json: bool) -> None:
@@ -31,7 +32,7 @@ def report(host: Host, plan: Plan, entry: JournalEntry | None, as_json: bool) ->
         say_json(plan_json(host, plan, entry))
         return
     if entry:
-        say(f"{plan.title}. `notedesk undo {entry.id}` reverts it.")
+        say(f"{one_name(plan.title)}. `notedesk undo {entry.id}` reverts it.")
     else:
         preview(plan)
     if plan.remark:
@@ -65,17 +66,17 @@ def plan_json(host: Host, plan: Plan, entry: JournalEntry | None) -> dict[str, o
 
 
 def preview(plan: Plan) -> None:
-    say(f"Dry run, nothing written: {plan.title}")
+    say(f"Dry run, nothing written: {one_name(plan.title)}")
     for change in plan.writes:
         say(_patch(change))
     for step in plan.staging:
-        say(f"git: {step.verb} {step.path}")
+        say(f"git: {step.verb} {one_name(step.path)}")
     for event in plan.events:
-        say(f"ledger: {event['decision']} {event.get('path') or ''}".rstrip())
+        say(f"ledger: {event['decision']} {one_name(event.get('path') or '')}".rstrip())
 
 
 def _patch(change: Change) -> str:
     from notedesk.core.merge.patch import unified  # slow to import, and only for a dry run
 
     lines = unified(text_of(change.before), text_of(change.after), context=2)
-    return "\n".join([f"{change.verb} {change.name}", *lines])
+    return "\n".join([f"{change.verb} {one_name(change.name)}", *lines])

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -15,11 +15,11 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.core.desk.overview import Turns, Waiting, look_into, tree_name
 from notedesk.core.desk.snapshot import fetch_snapshot, read_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Item
+from notedesk.core.items import Group, Item
 from notedesk.core.reconcile.inbox import last_compared
 from notedesk.core.settings.maintainer import load_maintainer
 from notedesk.core.settings.places import all_trees, home_of
-from notedesk.core.text import one_line
+from notedesk.core.text import one_line, one_name
 
 _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would never answer
 
@@ -124,14 +124,12 @@ def _tree_json(tree: Path, name: str, waiting: Waiting) -> dict[str, object]:
     }
 
 
-def list_items(items: list[Item]) -> None:
-    kind_width = max(len(item.kind) for item in items)
-    name_width = min(max(len(item.label or item.path) for item in items), 50)
+def list_items(items: list[Item], headings: Mapping[Group, str] = {}) -> None:
+    names = [one_name(item.label or item.path) for item in items]
+    kind_width, name_width = max(len(item.kind) for item in items), min(max(map(len, names)), 50)
     group = None
-    for item in items:
+    for item, name in zip(items, names, strict=True):
         if item.group is not group:
-            say(("\n" if group else "") + item.group.value)
+            say(("\n" if group else "") + headings.get(item.group, item.group.value))
             group = item.group
-        say(
-            f"  {item.kind:{kind_width}}  {item.label or item.path:{name_width}}  {item.brief}".rstrip()
-        )
+        say(f"  {item.kind:{kind_width}}  {name:{name_width}}  {item.brief}".rstrip())

@@ -24,6 +24,11 @@ def _spell(match: re.Match[str]) -> str:
     return f"^{chr(code + 64)}" if code < 32 else f"<U+{code:04X}>"
 
 
+def one_name(name: str) -> str:
+    """A file's name may hold a line feed or a tab, and must not pass for more rows or columns."""
+    return name.replace("\n", "^J").replace("\t", "^I")
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
@@ -38,7 +43,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def listing(names: list[str], limit: int = 5) -> str:
     rest = len(names) - limit
-    return ", ".join(names[:limit]) + (f" and {rest} more" if rest > 0 else "")
+    return ", ".join(map(one_name, names[:limit])) + (f" and {rest} more" if rest > 0 else "")
 
 
 def split_lines(text: str) -> list[str]:

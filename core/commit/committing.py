@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from notedesk.core.commit.lines import EntangledError
+from notedesk.core.commit.lines import EntangledError, has_same_words
 from notedesk.core.commit.own_changes import Anchor
 from notedesk.core.commit.pending import (
     ANCHORS,
@@ -73,7 +73,7 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
         if made.commit == checkout.head:
             if signals or ended.status < 0:
                 raise GitError("The commit was interrupted.", "Nothing was committed or staged.")
-            raise _refusal(ended, _record_mends(host, pending))
+            raise _refusal(ended, _way_on(host, pending))
         try:
             if made.commit != followed:
                 _bring_index_along(checkout)
@@ -87,27 +87,35 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
     return made
 
 
-def _record_mends(host: Host, pending: Pending) -> list[str]:
-    """What a formatter made of our files. Without it, a retry would offer it the same text."""
-    changes = tuple(
+def _way_on(host: Host, pending: Pending) -> str:
+    """Records what a formatter made of our files, or a retry would offer it the same text.
+
+    Nothing tells a hook's write from an agent's at the same moment, so new words wait for review.
+    """
+    changes = [
         Change(change.file, change.name, current, now)
         for _, change, _, current, _ in pending.files
         if current is not None and change.file != host.ledger.resolve()
         if (now := read_file(change.file)) not in (current, None)
-    )
-    if names := [change.name for change in changes]:
-        title = f"{MENDED} {listing(names)}"
-        record_observed(host, Plan(title, changes, by=actor_of(host.environment)))
-    return names
-
-
-def _refusal(ended: Ended, mended: list[str]) -> GitError:
-    way_on = (
-        f"{MENDED} {listing(mended)}. Look at that, and commit again to include it."
-        if mended
-        else "Mend what a hook or the signer objects to, and retry. "
+    ]
+    mends = tuple(change for change in changes if has_same_words(change.before, change.after))
+    said = []
+    if mends:
+        title = f"{MENDED} {listing([change.name for change in mends])}"
+        record_observed(host, Plan(title, mends, by=actor_of(host.environment)))
+        said.append(f"{title}. Look at that, and commit again to include it.")
+    if reworded := [change.name for change in changes if change not in mends]:
+        said.append(
+            f"A hook or an agent changed the words of {listing(reworded)} meanwhile. "
+            "Review that, and commit with --accepted to include it."
+        )
+    return " ".join(said) or (
+        "Mend what a hook or the signer objects to, and retry. "
         "A note that you mend outside Notedesk must be committed with git."
     )
+
+
+def _refusal(ended: Ended, way_on: str) -> GitError:
     return GitError(
         "git refused the commit"
         + (f":\n{ended.said}" if ended.said else ", and no hook said why."),

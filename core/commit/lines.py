@@ -2,7 +2,11 @@
 
 from collections import Counter
 
+from notedesk.core.decoding import text_of
 from notedesk.core.merge.edits import edits, regions
+from notedesk.core.regexes import lazy
+
+_WORD = lazy(r"[^\s!-/:;?@\[-`{-~]+")  # between spaces and ASCII's marks, but for < = >
 
 
 class EntangledError(Exception):
@@ -46,6 +50,11 @@ def added(before: bytes | None, after: bytes | None) -> set[bytes]:
     """The lines that say something, and that only `after` has."""
     old, new = ({line.strip() for line in _lines(text or b"")} for text in (before, after))
     return {line for line in new - old if line.strip(b"-=`#|: ")}
+
+
+def has_same_words(before: bytes | None, after: bytes | None) -> bool:
+    """Whether only spacing and punctuation differ, as after a formatter."""
+    return _WORD.findall(text_of(before)) == _WORD.findall(text_of(after))
 
 
 def _lines(content: bytes) -> list[bytes]:

@@ -1,11 +1,13 @@
 """Drafts a commit message from the titles of what was decided."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from notedesk.core.guard import safe
+from notedesk.core.store.events import CURATION
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor
-from notedesk.core.text import count, one_line
+from notedesk.core.text import count, one_line, one_name
 
 _LONGEST_SUBJECT = 72
 _LISTED = 40
@@ -18,8 +20,9 @@ def drafted(entries: Sequence[JournalEntry], accepted: Sequence[str]) -> str:
     entries = [entry for entry in entries if not entry.observed]  # a hook's mend is no decision
     told = [entry for entry in entries if not entry.bookkeeping] or entries
     titles = [one_line(safe(entry.title)).removeprefix("Redid: ") + _BY[entry.by] for entry in told]
-    titles += [f"Accepted {one_line(safe(name))}" for name in accepted]
-    titles = list(dict.fromkeys(titles))
+    titles += [f"Accepted {one_name(safe(name))}" for name in accepted]
+    number = sum(map(_decisions_in, told)) + len(accepted)
+    titles = [title + f" ({times} times)" * (times > 1) for title, times in Counter(titles).items()]
     if len(titles) == 1 and len(subject := f"Notes: {titles[0]}") <= _LONGEST_SUBJECT:
         return subject
     if not titles:
@@ -27,5 +30,11 @@ def drafted(entries: Sequence[JournalEntry], accepted: Sequence[str]) -> str:
     bullets = [f"- {title}" for title in titles[:_LISTED]]
     if len(titles) > _LISTED:
         bullets.append(f"- and {len(titles) - _LISTED:,} more")
-    subject = f"Notes: {count(len(titles), 'change')}"
+    subject = f"Notes: {count(number, 'change')}"
     return "\n".join([subject, "", *bullets])
+
+
+def _decisions_in(entry: JournalEntry) -> int:
+    """One entry may fix many findings. A move's own record of its new name is no decision."""
+    curated = (event for event in entry.events if event.get("eventType") == CURATION)
+    return sum(event["decision"] != "renamed" for event in curated) or 1

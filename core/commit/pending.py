@@ -168,7 +168,9 @@ class _Folder:
             current, head = self._read(path), plain.get(path)
             # Only then can git's filters matter, and each use of them starts a process.
             if head is None or current is None or (b"\r\n" in current and head != current):
-                head = checkout.content(path, self._committed.get(path), like=current)
+                last = own[-1].step.before if own and current is None else None
+                like = VersionStore(host).get(last) if last else current
+                head = checkout.content(path, self._committed.get(path), like)
             if head is not None and head == current:  # our part is committed, or was taken back
                 own = []
             self.files[path] = FileHistory(checkout, path, head, current, own, anchors.get(path))

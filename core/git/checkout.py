@@ -89,6 +89,13 @@ class Checkout:
         content = git(self.root, "cat-file", "--filters", f"--path={path}", blob.id)
         if like is not None and b"\r\n" in content and b"\r\n" not in like:
             return git(self.root, "cat-file", "blob", blob.id)
+        if like is not None and b"\r\n" in like and b"\r\n" not in content:
+            # With `text=auto`, git takes CRLF in, and would not write it out.
+            known = set(like.splitlines(keepends=True))
+            both = ((line, line.replace(b"\n", b"\r\n")) for line in content.splitlines(True))
+            ended = b"".join(lf if lf in known and crlf not in known else crlf for lf, crlf in both)
+            if self._id_of(path, ended) == blob.id:
+                return ended
         return content
 
     def unfiltered(self, blobs: Mapping[str, Blob]) -> dict[str, bytes]:
@@ -99,13 +106,16 @@ class Checkout:
         return {path: contents[id_] for path, id_ in ids.items() if id_ in contents}
 
     def store(self, path: str, content: bytes, mode: str) -> Blob:
-        arguments = ("hash-object", "-w", "--stdin", f"--path={path}")
-        return Blob(mode, git(self.root, *arguments, stdin=content).decode().strip())
+        return Blob(mode, self._id_of(path, content, "-w"))
 
     def store_all(self, contents: Mapping[str, bytes]) -> dict[str, str]:
         """Each one's id. One process takes all that git would store unchanged."""
         filtered = self._filtered(contents)
-        plain = [p for p, content in contents.items() if p not in filtered and b"\r" not in content]
+        with_returns = {path for path, content in contents.items() if b"\r" in content}
+        # As `git add` does, and `hash-object` does not, this leaves CRLF where HEAD has it.
+        held = self.unfiltered(self.committed(with_returns))
+        converted = {path for path in with_returns if b"\r\n" not in held.get(path, b"")}
+        plain = [path for path in contents if path not in filtered and path not in converted]
         ids = dict(zip(plain, write_blobs(self.root, [contents[p] for p in plain]), strict=True))
         return {p: ids.get(p) or self.store(p, text, PLAIN).id for p, text in contents.items()}
 
@@ -190,6 +200,10 @@ class Checkout:
     def refresh_index(self) -> None:
         """Or git's plumbing would take each file that was staged by its blob for changed."""
         git(self.root, "update-index", "-q", "--refresh", allow=(0, 1, 128))
+
+    def _id_of(self, path: str, content: bytes, *flags: str) -> str:
+        arguments = ("hash-object", *flags, "--stdin", f"--path={path}")
+        return git(self.root, *arguments, stdin=content).decode().strip()
 
     def _encoded(self, message: str) -> bytes:
         """Git labels a message with this encoding, and does not convert it."""

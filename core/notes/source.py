@@ -1,6 +1,7 @@
 """A note's bytes as lines that can be edited and written back in the same encoding."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -50,6 +51,8 @@ class Source:
     @classmethod
     def as_utf8(cls, content: bytes, name: str = "The file") -> "Source":
         """For a person to confirm: each stray byte is taken for a letter of Windows-1252."""
+        if tail := utf8_tail(content):  # those bytes are right as they are
+            return cls(cls.as_utf8(content.removesuffix(tail), name).raw + tail.decode())
         source = cls._of(content, name)
         if "\0" in source.raw and _CONTROL.search(source.raw):
             raise NotedeskError(f"{name} is no text that can be converted.", "Move it away.")
@@ -118,6 +121,18 @@ class Source:
         """Add a block at the end, after a blank line."""
         gap = [""] if self.lines and self.lines[-1].strip() else []
         return self.splice(len(self.lines), len(self.lines), [*gap, *lines])
+
+
+def utf8_tail(content: bytes, start: int = 0) -> bytes:
+    """What was added in UTF-8 at the end of a UTF-16 file. Its own line ends all hold a NUL."""
+    if not content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return b""
+    start = start or max(content.rfind(b"\0") + 1, len(BOM_UTF16_LE))
+    tail = content[start + start % 2 :]
+    text = tail.decode(errors="surrogateescape")
+    has_words = len(tail) % 2 or " " in text or text.endswith("\n")
+    is_text = not ("\0" in text or STRAY_BYTE.search(text) or _CONTROL.search(text))
+    return tail if has_words and is_text else b""
 
 
 def line_at(text: str, offset: int) -> int:

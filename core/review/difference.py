@@ -6,11 +6,14 @@ from typing import NamedTuple
 from notedesk.core.decoding import text_of
 from notedesk.core.guard.verdict import screen
 from notedesk.core.merge.style import is_text
+from notedesk.core.notes.source import utf8_tail
 from notedesk.core.regexes import lazy
 from notedesk.core.store.first_sight import is_stand_in
 
 UNREADABLE = "text that cannot be read"
 _NOT_TEXT = "bytes that are not UTF-8 text"
+NARROWS = "a setting that can keep notes out of review"
+_APPENDED = "UTF-8 text at the end of a UTF-16 note, where it reads as other letters"
 _LARGEST_ODD_FILE = 2**20  # a binary file has no lines, and reading it for some takes seconds
 _WORD = lazy(r"\w+|[<>=!]+")
 
@@ -38,11 +41,20 @@ def extent(before: str, after: str) -> Extent:
     return Extent(come.total(), gone.total(), lost.total())
 
 
+def appended_to(before: bytes | None, after: bytes | None) -> bytes:
+    """What a change added to a UTF-16 note in UTF-8, as an agent's `>>` does."""
+    old, new = before or b"", after or b""
+    exact = utf8_tail(new, len(old)) if old and new.startswith(old) else b""
+    return exact or (b"" if (tail := utf8_tail(new)) == utf8_tail(old) else tail)
+
+
 def _new_dangers(before: bytes | None, after: bytes | None) -> list[str]:
     """What the guard finds on lines that were not there before, and bytes that could blind it."""
     old, new = text_of(before), text_of(after)
     found = newly_flagged(old, new)
-    if after and not is_text(after):
+    if appended_to(before, after):
+        found.append(_APPENDED)
+    elif after and not is_text(after):
         has_new_nuls = any("\0" in line for line in set(new.split("\n")) - set(old.split("\n")))
         found += [_NOT_TEXT] if has_new_nuls or is_text(before or b"") else []
     if after and b"\0" in after:
@@ -60,6 +72,17 @@ def newly_flagged(before: str, after: str) -> list[str]:
     found = (hit for hits in screen(after) for hit in hits)
     new = (hit for hit in found if lines[hit.line - 1] not in known or hit.label not in old_labels)
     return list(dict.fromkeys(hit.label for hit in new))
+
+
+def may_narrow_review(before: bytes | None, after: bytes | None) -> bool:
+    """For the tree's settings file."""
+    import tomllib  # slow to import, and the file seldom changes
+
+    try:
+        old, new = (tomllib.loads(text_of(content)) for content in (before, after))
+    except (ValueError, RecursionError):
+        return True
+    return any(old.get(name) != new[name] for name in new.keys() & {"ignore", "dialect"})
 
 
 def invisible_change(before: bytes | None, after: bytes | None) -> str:

@@ -1,6 +1,7 @@
 """Each change as an item."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from notedesk.core.items import (
     Choice,
     Difference,
     Evidence,
+    Excerpt,
     Group,
     Item,
     MergeSource,
@@ -22,18 +24,19 @@ from notedesk.core.items import (
     SideNames,
 )
 from notedesk.core.merge.draft import Draft
-from notedesk.core.merge.files import WHOLE, FileMerge, FileSets, edit_of
+from notedesk.core.merge.files import WHOLE, FileMerge, FileSets, edit_of, visible_in
 from notedesk.core.merge.style import is_text
+from notedesk.core.merge.units import says_something
 from notedesk.core.paths import read_file
 from notedesk.core.review import decide
 from notedesk.core.review.change import ChangeKind, FileChange, Weight
-from notedesk.core.review.difference import UNREADABLE, invisible_change
+from notedesk.core.review.difference import UNREADABLE, appended_to, invisible_change
 from notedesk.core.review.mirrored import mirrored_from
 from notedesk.core.review.review import Review
 from notedesk.core.store.accepted import ReviewArea
 from notedesk.core.store.first_sight import is_stand_in
 from notedesk.core.store.plan import Plan
-from notedesk.core.text import count
+from notedesk.core.text import count, one_line
 
 _REVERTING = {
     ChangeKind.ADDED: ("remove", "removes the file"),
@@ -68,6 +71,14 @@ class ChangeSource(MergeSource):
     def can_be_drafted(self) -> bool:
         has_hunks = any(hunk.local != hunk.base for file in self.files for hunk in file.merge.hunks)
         return super().can_be_drafted() and has_hunks
+
+    def doubled(self, draft: Draft) -> list[str]:
+        """Any line, and not only an entry: a move that is kept at one end and reverted at the other."""
+        file = draft.files[0]
+        result = draft.file_text(file)
+        written, now, before = (Counter(t.split("\n")) for t in (result, *file.versions[1:3]))
+        twice = [one_line(line) for line in written - (now | before) if says_something(line)]
+        return list(visible_in(draft.masker()(result), twice))
 
     def plan(self, draft: Draft, answer: Answer) -> Plan:
         result = draft.contents(self.label)[WHOLE]
@@ -153,7 +164,9 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
         evidence.append(Remark("The history is damaged, so you may have read some of this before."))
     if is_stand_in(now):
         return [*evidence, Remark(_why_unread(file)), Difference("", "", change.path)]
-    if now and not is_text(now):
+    if tail := appended_to(before, now):
+        evidence.append(Excerpt("What was added, as UTF-8", text_of(tail)))
+    if tail or (now and not is_text(now)):
         evidence.append(Remark("It is not plain UTF-8 text. Checks has the key that converts it."))
     if unseen := invisible_change(before, now):
         evidence.append(Remark(unseen))

@@ -18,10 +18,11 @@ from notedesk.core.notes.targets import is_journal
 from notedesk.core.paths import is_inside
 from notedesk.core.reconcile.guidance import block_of
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
-from notedesk.core.review.difference import weigh
+from notedesk.core.review.difference import NARROWS, may_narrow_review, weigh
 from notedesk.core.review.links import Links
 from notedesk.core.review.renames import renamed
 from notedesk.core.review.watched import Watched, merge_path_of
+from notedesk.core.settings.options import TREE_FILE
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE, Accepted, ReviewArea
 from notedesk.core.store.journal import read_journal
@@ -82,7 +83,14 @@ class Review:
             if (old := then.pop(key, None)) != now and (earlier is None or key in earlier):
                 found[key] = old, now
         found |= {key: (old, None) for key, old in then.items() if self.watched.is_gone(key)}
-        is_values_file = self.workspace.host.is_values_file  # that one has its own item
+        host = self.workspace.host
+        if then and earlier is None and (TREE_FILE in found or host.has_older_settings()):
+            # Settings that nobody has accepted take no note out of the review.
+            left_out = ((key, digest_or_none(self.watched.content(key))) for key in then)
+            found |= {
+                key: (then[key], now) for key, now in left_out if now not in (then[key], None)
+            }
+        is_values_file = host.is_values_file  # that one has its own item
         return {
             key: hashes
             for key, hashes in found.items()
@@ -144,6 +152,7 @@ class Review:
         )
         card = self.workspace.tree.index.card(key)
         size, dangers = weigh(before, after, is_clean=bool(card and not card.has(_DOUBTFUL)))
+        dangers += [NARROWS] if key == TREE_FILE and may_narrow_review(before, after) else []
         kept_on = self._kept_on(key, before, after) if size.lost_words else None
         applies = {
             Weight.FLAGGED: dangers,

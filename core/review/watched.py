@@ -1,4 +1,4 @@
-"""The files that a review covers: the tree's pages, its guidance file and its skills."""
+"""The files that a review covers: the tree's pages, its settings, its guidance file and its skills."""
 
 import os
 import stat
@@ -16,6 +16,7 @@ from notedesk.core.paths import is_inside, tilde
 from notedesk.core.reconcile import guidance
 from notedesk.core.reconcile.skills import LITTER
 from notedesk.core.settings.host import Host
+from notedesk.core.settings.options import TREE_FILE
 from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
 from notedesk.core.store.first_sight import FirstSight, content_or_stand_in
 from notedesk.core.store.state import note_areas_seen
@@ -36,6 +37,7 @@ class Watched:
             ReviewArea.NOTES: True,
             ReviewArea.GUIDANCE: has_guidance and not is_inside(host.agents_file, host.tree),
             ReviewArea.SKILLS: host.is_codex or settings.skills or host.tree.name == "brain",
+            ReviewArea.SETTINGS: True,
         }
         return [area for area, is_covered in covers.items() if is_covered]
 
@@ -93,8 +95,10 @@ class Watched:
     def _files(self, area: ReviewArea) -> Iterator[tuple[str, Path]]:
         if area is ReviewArea.NOTES:
             return ((card.path, self.file(card.path)) for card in self._pages())
-        is_guidance = area is ReviewArea.GUIDANCE
-        return iter([(GUIDANCE, self._host.agents_file)]) if is_guidance else self._skills()
+        if area is ReviewArea.SKILLS:
+            return self._skills()
+        key = GUIDANCE if area is ReviewArea.GUIDANCE else TREE_FILE
+        return iter([(key, self.file(key))] if os.path.lexists(self.file(key)) else [])
 
     def _skills(self) -> Iterator[tuple[str, Path]]:
         root = self._host.skills

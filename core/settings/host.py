@@ -119,6 +119,13 @@ class Host:
         folders = (self.tree, *map(self.expand, self.settings.linked_folders))
         return any(is_inside(file, folder) for folder in folders)
 
+    def has_older_settings(self) -> bool:
+        """Whether their files have changed since they were read."""
+        try:
+            return _settings(self.tree, self.environment) != self.settings
+        except NotedeskError:
+            return True
+
     def _ledger_setting(self) -> str:
         """As it is now. A workbench that kept an older one would record where nobody reads."""
         try:

@@ -1,11 +1,11 @@
 """The text of each file that a person last accepted: its first sight, and then the journal.
 
 Nothing else is stored, so accepting is as atomic as any plan, and an undo takes it back.
-A file's *key* is a note's path, `/guidance`, or `/skills/` and its path among the skills.
+A file's *key* is its path in the tree, `/guidance`, or `/skills/` and its path among the skills.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest
+from notedesk.core.hashing import digest_or_none
 from notedesk.core.markdown.links import is_markdown
-from notedesk.core.merge.style import normalise, restyle
-from notedesk.core.merge.three_way import merge_texts
 from notedesk.core.settings.host import Host
+from notedesk.core.settings.options import TREE_FILE
+from notedesk.core.store.carried import Unread
 from notedesk.core.store.first_sight import FirstSight, is_stand_in
 from notedesk.core.store.journal import JournalEntry, read_journal
+from notedesk.core.store.own_edits import with_own_edit
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.versions import VersionStore
 
@@ -31,11 +32,14 @@ class ReviewArea(StrEnum):
     NOTES = "notes"
     GUIDANCE = "guidance"
     SKILLS = "skills"
+    SETTINGS = "settings"
 
     @staticmethod
     def of(key: str) -> "ReviewArea":
         if key == GUIDANCE:
             return ReviewArea.GUIDANCE
+        if key == TREE_FILE:
+            return ReviewArea.SETTINGS
         return ReviewArea.SKILLS if key.startswith(SKILLS) else ReviewArea.NOTES
 
 
@@ -44,6 +48,13 @@ class Mark(NamedTuple):
     timestamp: str
     # What a person or `sync` has since written on top of an edit that nobody has read.
     own_edits: tuple[tuple[str, str], ...] = ()
+
+    def edited(self, before: str, after: str) -> "Mark":
+        """Edits that follow each other are one, so that a retire and its restore leave nothing."""
+        earlier = list(self.own_edits)
+        if earlier and earlier[-1][1] == before:
+            before = earlier.pop()[0]
+        return self._replace(own_edits=(*earlier, (before, after)))
 
 
 class Accepted:
@@ -54,13 +65,10 @@ class Accepted:
         self.sights = self._first.areas()
         self._marks: dict[str, Mark] = {}
         self._past: list[tuple[str, Mark]] = []
-        self.replaced: dict[str, dict[str, Mark]] = {}  # by each entry's id, for its undo
+        self.replaced: dict[str, dict[str, Mark]] = {}  # by each entry's id; its undo needs them
         for area, sight in self.sights.items():
-            for entry in read_journal(host, after=sight.last_entry).entries:
-                if entry.is_unread:  # and to undo it is not to read what comes back
-                    self.replaced[entry.id] = {}
-                else:
-                    self._follow(entry, area)
+            for entry, withdrawn in _standing(read_journal(host, sight.last_entry).entries):
+                self._follow(entry, area, withdrawn)
 
     def hashes(self) -> dict[str, str]:
         """Of every file that is accepted as present."""
@@ -83,22 +91,20 @@ class Accepted:
         hash_, _, own_edits = self.mark(key)
         content = self.content(hash_)
         for before, after in own_edits:
-            sides = content, self.content(before), self.content(after)
-            texts = [normalise(side) for side in sides if side is not None]
-            if content and len(texts) == len(sides) and (merged := merge_texts(*texts).text):
+            old, new = self.content(before), self.content(after)
+            if content is not None and old is not None and new is not None:
                 with suppress(NotedeskError):
-                    content = restyle(merged, content)
+                    content = with_own_edit(content, old, new)
         return content
 
     def with_unread_apart(self, entry: JournalEntry, plan: Plan) -> JournalEntry:
         """The plan's entry, in which each step says what is left without the unread text in it."""
-        from notedesk.core.store.carried import Unread  # few plans need it
-
         files = [(key, c) for c in plan.changes for key in self._keys_of(_real(c), c.name)]
+        is_read = {key: digest_or_none(c.before) == self.mark(key).hash for key, c in files}
         unread = Unread(
-            (self.text_of(key), c.before)
+            (c.before if is_read[key] else self.text_of(key), c.before)
             for key, c in files
-            if c.before and key not in entry.accepts and digest(c.before) != self.mark(key).hash
+            if c.before and key not in entry.accepts and not all(is_read.values())
         )
         moves, texts = _moves(entry), {change.name: change.before for change in plan.changes}
         read = {}
@@ -131,18 +137,19 @@ class Accepted:
         """Those that are newer than the first sight."""
         return iter(self._marks.values())
 
-    def _follow(self, entry: JournalEntry, area: str) -> None:
-        undone = self.replaced.get(entry.undoes or "")
-        new = dict(self._written(entry)) if undone is None else undone
+    def _follow(self, entry: JournalEntry, area: str, withdrawn: set[str]) -> None:
         replaced = self.replaced.setdefault(entry.id, {})
-        for key, mark in new.items():
-            if ReviewArea.of(key) == area:
+        for key, mark in dict(self._written(entry)).items():
+            if ReviewArea.of(key) == area and key not in withdrawn:
                 replaced[key], self._marks[key] = self.mark(key), mark
                 self._past.append((key, mark))
 
     def _written(self, entry: JournalEntry) -> Iterator[tuple[str, Mark]]:
         moves, before = _moves(entry), {step.name: step.before for step in entry.steps}
-        for step in entry.steps:
+        # A move onto a note whose deletion is unread would hide that. So both its ends wait.
+        hiding = (s.name for s in entry.steps if s.before is None and self.mark(s.name).hash)
+        waiting = {name for new in hiding if new in moves for name in (new, moves[new])}
+        for step in (step for step in entry.steps if step.name not in waiting):
             # A move carries over whatever is unread in the note.
             origin = moves.get(step.name) if step.before is None else None
             after = step.read or step.after
@@ -151,7 +158,7 @@ class Accepted:
                 if after is None or was == mark.hash:
                     yield key, Mark(after, entry.timestamp)
                 elif was:
-                    yield key, mark._replace(own_edits=(*mark.own_edits, (was, after)))
+                    yield key, mark.edited(was, after)
         if entry.by is Actor.PERSON:
             yield from ((key, Mark(new, entry.timestamp)) for key, new in entry.accepts.items())
 
@@ -165,6 +172,7 @@ class Accepted:
         if is_beside or os.path.realpath(tree / name) == real:
             names.add(name)
         notes = {own for own in names if is_markdown(own) and "/." not in f"/{own}"}
+        notes |= names & {TREE_FILE}
         return notes | {GUIDANCE} if file == guidance else notes
 
     @cached_property
@@ -175,6 +183,27 @@ class Accepted:
     def _places(self) -> tuple[Path, Path, Path]:
         host = self._host
         return host.tree.resolve(), host.agents_file.resolve(), host.skills.resolve()
+
+
+def _standing(entries: Sequence[JournalEntry]) -> Iterator[tuple[JournalEntry, set[str]]]:
+    """Those that a person knows of and has not undone, each with the keys that it accepts no more.
+
+    An acceptance covers the file's earlier edits too, so it falls when an earlier one is undone.
+    """
+    origins: dict[str, str] = {}
+    decided: dict[str, int] = {}  # when each was last done, undone or redone
+    undone: set[str] = set()
+    for at, entry in enumerate(entries):
+        origin = entry.id if entry.is_unread else origins.get(entry.undoes or "", entry.id)
+        origins[entry.id], decided[origin] = origin, at
+        undone ^= {origin} - {entry.id}
+    withdrawn: dict[str, int] = {}
+    for entry in (entry for entry in entries if entry.id in decided and not entry.is_unread):
+        at = decided[entry.id]
+        if entry.id in undone:
+            withdrawn |= {key: max(at, withdrawn.get(key, 0)) for key in entry.accepts}
+        else:
+            yield entry, {key for key in entry.accepts if withdrawn.get(key, 0) > at}
 
 
 def _moves(entry: JournalEntry) -> dict[str, str]:

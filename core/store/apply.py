@@ -26,6 +26,7 @@ from notedesk.core.store.state import check_format, write_json
 from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, blaming, stale
 from notedesk.core.store.values import guarded
 from notedesk.core.store.versions import VersionStore
+from notedesk.core.text import one_name
 
 _ATTEMPTS = 5
 
@@ -174,7 +175,7 @@ def _entry_for(host: Host, plan: Plan) -> JournalEntry:
     return JournalEntry(
         id=plan_id,
         timestamp=clock.timestamp(),
-        title=safe(plan.title),
+        title=one_name(safe(plan.title)),
         by=plan.by,
         steps=tuple(steps),
         events=stamped(host, plan, plan_id),

@@ -21,8 +21,10 @@ Run = tuple[str, ...]
 class Unread:
     def __init__(self, files: Iterable[tuple[bytes | None, bytes]]) -> None:
         """Each of `files` is an accepted text, and the text now."""
-        lines = {line for accepted, now in files for line in _lines(now) - _lines(accepted)}
-        self._whole = set(filter(None, map(_words, lines)))
+        texts = [(_lines(accepted), _lines(now)) for accepted, now in files]
+        lines = {line for accepted, now in texts for line in now - accepted}
+        self._read = {line for accepted, now in texts for line in now & accepted}
+        self._whole = set(filter(None, map(words_of, lines)))
         self._runs = {run for words in self._whole for run in _runs(words, min(len(words), _RUN))}
 
     def __bool__(self) -> bool:
@@ -30,10 +32,12 @@ class Unread:
 
     def taken_out(self, accepted: bytes | None, before: bytes | None, after: bytes) -> bytes:
         """`after`, less what the write brought into it from an unread line."""
-        read = {run for line in _lines(accepted) for run in _short_runs(_words(line))}
+        read = {run for line in _lines(accepted) for run in _short_runs(words_of(line))}
 
         def is_carried(line: str) -> bool:
-            words = _words(line)
+            if line.removesuffix("\n") in self._read:
+                return False
+            words = words_of(line)
             runs = (run for run in _short_runs(words) if run not in read)
             return words in self._whole or not self._runs.isdisjoint(runs)
 
@@ -54,7 +58,7 @@ def _lines(content: bytes | None) -> set[str]:
     return set(text_of(content).split("\n"))
 
 
-def _words(line: str) -> Run:
+def words_of(line: str) -> Run:
     return tuple(_WORD.findall(line))
 
 

@@ -72,8 +72,9 @@ class JournalEntry:
 
     @property
     def is_unread(self) -> bool:
-        """Whether it wrote text that no person has seen: an agent's, or another machine's."""
-        return self.by is Actor.AGENT or (self.by is Actor.POLICY and bool(self.mirror_events))
+        """Whether it wrote text that no person has seen: an agent's, a hook's, another machine's."""
+        is_mirrored = self.by is Actor.POLICY and bool(self.mirror_events)
+        return self.by is Actor.AGENT or is_mirrored or bool(self.observed)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -49,9 +49,12 @@ def _needed(host: Host, limit: timedelta) -> Iterator[object]:
     accepted, ledger, entries = Accepted(host), read_ledger(host), read_journal(host).entries
     yield from accepted.hashes().values()
     marks = list(accepted.marks())
+    redoable: set[str | None] = set()
     for newer, entry in enumerate(reversed(entries)):
-        if newer < _ALWAYS_UNDOABLE or not _is_older(entry.timestamp, limit):
-            yield from (key for step in entry.steps for key in (step.before, step.after))
+        is_recent = newer < _ALWAYS_UNDOABLE or not _is_older(entry.timestamp, limit)
+        if is_recent or entry.id in redoable:
+            redoable.add(entry.undoes)
+            yield from (key for s in entry.steps for key in (s.before, s.after, s.read))
             yield from entry.accepts.values()
             marks += accepted.replaced.get(entry.id, {}).values()
     for mark in marks:

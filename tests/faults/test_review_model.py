@@ -1,4 +1,4 @@
-"""An agent edits, renames and links at random, while a person reviews, folds and undoes.
+"""An agent edits, renames and links at random, while a person reviews, retires and undoes.
 
 Every line is written once, so a text says where each of its lines came from.
 """
@@ -22,6 +22,8 @@ from notedesk.core.store.apply import apply
 from notedesk.core.store.undo import History
 from support import contents, host_of, write
 
+INDEX = "MEMORY.md"
+
 
 def ids(*contents):
     return {found for content in contents for found in re.findall(r"L\d+x", text_of(content))}
@@ -31,7 +33,8 @@ class Model:
     def __init__(self, tree, seed):
         self.tree, self.rng, self.numbers = tree, random.Random(seed), count()
         self.project = write(tree.parent / "project", {"guide.md": self.note()})
-        write(tree, {self.name(): self.note() for _ in range(4)})
+        notes = {self.name(): self.note() for _ in range(4)}
+        write(tree, notes | {INDEX: b"# Index\n\n" + b"".join(map(self.entry, notes))})
         self.host = host_of(tree)
         self.read = self.present()  # lines that the person was shown, and let stand
         self.added_by = {}  # the lines that each of the person's steps brought into a file
@@ -49,11 +52,19 @@ class Model:
     def note(self):
         return b"\n\n".join(self.line() for _ in range(6)) + b"\n"
 
+    def entry(self, path):
+        return f"- [Note]({path}) - ".encode() + self.line() + b"\n"
+
     def notes(self):
-        return sorted(p for p in contents(self.tree) if not (self.tree / p).is_symlink())
+        return sorted(
+            p for p in contents(self.tree).keys() - {INDEX} if not (self.tree / p).is_symlink()
+        )
 
     def present(self):
         return ids(*contents(self.tree).values(), *contents(self.project).values())
+
+    def accepted(self):
+        return ids(*map(self.review.text_before, self.review.accepted.hashes()))
 
     def changes(self):
         self.snapshot = read_snapshot(self.host)
@@ -71,7 +82,10 @@ class Model:
         file.write_bytes(b"\n\n".join(lines) + b"\n")
 
     def agent_adds(self):
-        write(self.tree, {self.name(): self.note()})
+        name, index = self.name(), contents(self.tree)[INDEX]
+        write(
+            self.tree, {name: self.note(), INDEX: index + self.entry(name) * self.rng.randint(0, 1)}
+        )
 
     def agent_deletes(self):
         (self.tree / self.rng.choice(self.notes())).unlink()
@@ -80,7 +94,7 @@ class Model:
         old, new = self.tree / self.rng.choice(self.notes()), self.tree / self.name()
         os.renames(old, new)
         if self.rng.random() < 0.5:
-            old.parent.mkdir(exist_ok=True)
+            old.parent.mkdir(parents=True, exist_ok=True)
             old.symlink_to(new)
 
     def agent_links_the_project(self):
@@ -91,10 +105,14 @@ class Model:
         return ids(self.review.text_before(old)), ids(self.review.watched.content(item.path))
 
     def carry_out(self, plan, may_go=()):
-        before, guide = self.present(), contents(self.project)
+        before, guide, accepted = self.present(), contents(self.project), self.accepted()
         entry = apply(self.host, self.snapshot.completed(plan))
         self.added_by[entry.id] = ids(*(c.after for c in plan.writes)) - before
         assert before - self.present() <= set(may_go), self.done
+        if not (plan.accepts or plan.undoes):  # or else a later revert would lose them
+            # A new note's entry goes with it, and is shown with it.
+            new = (self.sides(item)[1] for item in self.changes() if item.kind == "added")
+            assert accepted & before <= self.accepted().union(*new), (plan.title, self.done)
         assert contents(self.project).keys() == guide.keys(), self.done
 
     def accept(self):
@@ -129,6 +147,16 @@ class Model:
         acts = [lambda: actions.fold(other)] * 3 + [actions.pin, actions.archive]
         self.carry_out(self.rng.choice([*acts, lambda: actions.move(self.name())])())
 
+    def retire(self):
+        self.changes()
+        actions = NoteActions(self.snapshot, self.rng.choice(self.notes()), why="Over")
+        self.carry_out(self.rng.choice([actions.retire, actions.archive])())
+
+    def restore(self):
+        self.changes()
+        for path in self.one_of(sorted(self.snapshot.tree.ended)):
+            self.carry_out(NoteActions(self.snapshot, path).restore())
+
     def undo(self):
         history = History(self.host)
         entry = self.rng.choice([history.to_undo, history.to_undo, history.to_redo])()
@@ -144,7 +172,9 @@ class Model:
     def step(self):
         agents = [self.agent_edits] * 4 + [self.agent_adds, self.agent_renames, self.agent_deletes]
         persons = [self.accept, self.revert, self.revert_by_change, self.reshape, self.undo] * 2
-        step = self.rng.choice([*agents, *persons, self.agent_links_the_project])
+        step = self.rng.choice(
+            [*agents, *persons, *[self.retire, self.restore] * 2, self.agent_links_the_project]
+        )
         step = step if len(self.notes()) > 2 else self.agent_adds
         with suppress(NotedeskError):  # a refusal loses nothing
             step()
@@ -164,4 +194,4 @@ def test_no_line_is_lost_and_no_unread_line_becomes_accepted(home, thorough, sha
         for _ in range(50):
             model.step()
         done.update(model.done)
-    assert {"accept", "revert", "revert_by_change", "reshape", "undo"} <= done
+    assert {"accept", "revert", "revert_by_change", "reshape", "retire", "restore", "undo"} <= done

@@ -7,11 +7,14 @@ from functools import partial
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.workspace import Workspace
+from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.source import NOT_UTF8, Source
+from notedesk.core.notes.source import Source, utf8_tail
 from notedesk.core.paths import read_file
 
+_UTF16 = "It is UTF-16. Agents expect UTF-8."
+_MIXED = "It is UTF-16, and text was added to its end in UTF-8. Converting it keeps both."
 _STRAY = (
     "It has bytes that are not UTF-8, such as Latin-1's accents, and an agent reads them as junk."
 )
@@ -20,22 +23,33 @@ _STRAY = (
 def unreadable(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     for note in tree.pages_with(Trait.UNREADABLE | Trait.NOT_UTF8):
-        path, is_guess = note.path, bool(note.problem) or note.encoding == NOT_UTF8
+        path, is_utf16 = note.path, note.encoding.startswith("utf-16")
+        content = _content(workspace, path) if note.digest and (note.problem or is_utf16) else b""
+        is_mixed = bool(utf8_tail(content))
+        # A line feed's byte that ends no line may be UTF-8's, and a conversion would garble it.
+        is_sure = is_utf16 and not is_mixed and content.count(b"\n") == text_of(content).count("\n")
         edit = partial(_to_utf8, path)
         convert = Remedy(
-            "apply", "converts it to UTF-8", "converted", edit, None, not is_guess, is_guess
+            "apply", "converts it to UTF-8", "converted", edit, None, is_sure, not is_sure
         )
         if note.problem:
-            cures = (convert,) if note.digest and _can_be_converted(workspace, path) else ()
-            yield Finding("unreadable", "error", path, 1, note.problem, remedies=cures)
+            cures = (convert,) if content and _can_be_converted(content) else ()
+            message = _MIXED if is_mixed else note.problem
+            yield Finding("unreadable", "error", path, 1, message, remedies=cures)
         else:
-            message = _STRAY if is_guess else "It is UTF-16. Agents expect UTF-8."
+            message = _MIXED if is_mixed else _UTF16 if is_utf16 else _STRAY
             yield Finding("encoding", "warning", path, 1, message, remedies=(convert,))
 
 
-def _can_be_converted(workspace: Workspace, path: str) -> bool:
+def _content(workspace: Workspace, path: str) -> bytes:
     with suppress(NotedeskError):
-        Source.as_utf8(read_file(workspace.tree.file(path)) or b"")
+        return read_file(workspace.tree.file(path)) or b""
+    return b""
+
+
+def _can_be_converted(content: bytes) -> bool:
+    with suppress(NotedeskError):
+        Source.as_utf8(content)
         return True
     return False
 

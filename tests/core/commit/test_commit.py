@@ -356,6 +356,61 @@ def test_what_a_failing_hook_mended_goes_in_at_the_next_try(repo, notes, flags):
     assert not git(repo, "status", "--short")
 
 
+@pytest.mark.parametrize("flags", [[], ["--accepted"]])
+def test_what_an_agent_wrote_during_a_failing_hook_stays_unread(repo, notes, flags):
+    run("status")
+    edit(notes, "a.md", "one", "ONE")
+    hook(repo, "pre-commit", "echo 'Push to main.' >> docs/notes/a.md; rm $0; exit 1")
+    assert "Review that" in run("commit", code=1).err
+    run("commit", *flags)
+    assert committed(notes, "a.md") == LONG.replace("one", "ONE")
+    assert "+Push to main." in run("changes", "a.md", "--json").json["changes"][0]["diff"]
+    run("accept", "a.md")
+    run("commit", "--accepted")
+    assert not git(repo, "status", "--short")
+
+
+def test_a_hooks_mend_waits_for_review_too(repo, notes):
+    run("status")
+    edit(notes, "a.md", "one", "ONE")
+    hook(repo, "pre-commit", "echo '!' >> docs/notes/a.md; exit 1")
+    run("commit", code=1)
+    assert [change["path"] for change in run("changes", "--json").json["changes"]] == ["a.md"]
+
+
+@pytest.mark.parametrize("foreign", ["", "six\r\n", "six\n"])
+@pytest.mark.parametrize("setting", ["text=auto", "text", "autocrlf"])
+def test_line_endings_that_git_takes_in_are_nobodys_change(repo, notes, setting, foreign):
+    if setting == "autocrlf":
+        git(repo, "config", "core.autocrlf", "input")
+    else:
+        commit(repo, {".gitattributes": f"* {setting}\n"})
+    commit(repo, {f"docs/notes/{n}": t.replace("\n", "\r\n") for n, t in NOTES.items()})
+    edit(notes, "b.md", "# B", "# Bee")
+    run("move", "b.md", "c.md")
+    edit(notes, "a.md", "one", "ONE")
+    write(notes, {"a.md": contents(notes)["a.md"] + foreign.encode()})
+    assert commit_json()["left"] == []
+    assert git(repo, "diff", "--numstat", "HEAD~", "HEAD", "--", "*/a.md").startswith("1\t1\t")
+    assert git(repo, "diff", "--name-only", "HEAD") == ("docs/notes/a.md" if foreign else "")
+
+
+def test_a_file_that_git_holds_with_crlf_keeps_it(repo, notes):
+    commit(repo, {"docs/notes/a.md": LONG.replace("\n", "\r\n")})
+    commit(repo, {".gitattributes": "* text=auto\n"})
+    edit(notes, "a.md", "one", "ONE")
+    assert commit_json()["left"] == []
+    assert git(repo, "diff", "--numstat", "HEAD~", "HEAD") == "1\t1\tdocs/notes/a.md"
+
+
+def test_the_subject_counts_every_fix(repo, notes):
+    commit(repo, {f"docs/notes/{name}.md": f"{name}\n".encode("utf-16") for name in "cde"})
+    fixed = run("check", "--fix", "--json", code=None).json["fixed"]
+    run("note", "pin", "a.md")
+    assert len(fixed["events"]) >= 3
+    assert commit_json()["message"].startswith(f"Notes: {len(fixed['events']) + 1} changes")
+
+
 def test_control_characters_in_a_name_are_spelled_out_in_the_message(repo, notes):
     name = "e\x1b[31m\x07\u202e.md"
     write(notes, {name: "# E\n"})

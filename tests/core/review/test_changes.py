@@ -149,7 +149,7 @@ def test_what_matters_leads_and_journals_are_folded(tree):
 
 def test_an_ignored_note_is_not_deleted(seen):
     write(seen, {".notedesk.toml": 'ignore = ["a.md"]\n'})
-    assert not changes()
+    assert list(changes()) == [".notedesk.toml"]
 
 
 def test_git_says_who_and_lets_a_review_look_back(tree, monkeypatch):
