@@ -108,3 +108,45 @@ async def test_a_large_tree_opens_on_its_changes_and_a_filter_accepts_one_commit
 
 def test_the_demo_opens_on_what_an_agent_changed(home, terminal):
     terminal("demo", "--dir", home / "demo").sees("> edited preferences/git.md")
+
+
+async def test_change_by_change_shows_a_late_write_when_asked(tree):
+    assert not waiting(write(tree, {"a.md": BODY}))
+    write(tree, {"a.md": BODY.replace("Never", "Always")})
+    async with workbench(tree) as desk:
+        await desk.press("enter", "x")
+        write(tree, {"a.md": BODY.replace("Never", "Always") + "Late.\n"})
+        await desk.press("w", "w")
+        assert "r shows it" in desk.words and "Late." not in desk.text
+        await desk.press("r")
+        assert "Late." in desk.text and "change 2 of 2, 1 reverted" in desk.text
+        await desk.press("w")
+    assert texts(tree)["a.md"] == BODY + "Late.\n" and not waiting(tree)
+
+
+async def test_change_by_change_asks_before_it_doubles_a_line(tree):
+    assert not waiting(write(tree, {"a.md": "ok\n\n" + BODY}))
+    write(tree, {"a.md": "new\n\n" + BODY + "\nother\nok\n"})
+    async with workbench(tree) as desk:
+        await desk.press("enter", "x", "a", "w")
+        assert "has this twice" in desk.words and "- ok" in desk.text
+        await desk.press("n")
+    assert waiting(tree) == {"a.md"}
+
+
+async def test_merging_all_copies_accepts_no_edit(tree):
+    assert not waiting(write(tree, {"a.md": BODY}))
+    write(tree, {"a 2.md": BODY, "a.md": BODY + "x\n"})
+    async with workbench(tree) as desk:
+        await desk.press("A", "y")
+    assert texts(tree) == {"a.md": BODY + "x\n"} and waiting(tree) == {"a.md"}
+
+
+async def test_merging_all_with_shared_accepts_no_local_edit(site):
+    shared = BODY.replace("Never", "Do not")
+    site.diverge("a.md", BODY, BODY + "x\n", shared)
+    async with workbench(site.tree) as desk:
+        await desk.press("A", "y")
+    assert site.read("a.md") == shared + "x\n"
+    run("revert", "a.md")
+    assert site.read("a.md") == shared

@@ -4,7 +4,8 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.items import Answer, MergeSource
 from notedesk.core.merge.draft import Draft, DraftHunk, Origin, Pick
 from notedesk.core.merge.model import Side
@@ -16,8 +17,10 @@ from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
 from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.resolve_work import confirm_doubles
 from notedesk.tui.session import Session
 from notedesk.tui.sheet import Sheet
+from notedesk.tui.theme import Tone
 from notedesk.tui.widgets.pane import Pane
 
 _VERDICTS = {Origin.LOCAL: ("kept  ", "good"), Origin.SHARED: ("reverted  ", "bad")}
@@ -69,13 +72,39 @@ class ChangesScreen(ActionScreen):
         at, self._draft.picks = self._earlier.pop()
         self._go_to(at)
 
+    async def do_refresh(self) -> None:
+        """Never unasked: writing keeps what was passed over, so no text may slip in unseen."""
+        await self.session.read_again()
+        source = await self.session.work(partial(self._source_in, self.session.snapshot))
+        if source is None:
+            self.is_finished = True
+            self.session.say("It has no changes to go through now. Nothing was written.")
+            return
+        if source.sides == self._source.sides:
+            self.session.say("Refreshed.", Tone.GOOD)
+            return
+        new = await self.session.work(source.draft)
+        known = {hunk.key for hunk in self._draft.changes}
+        new.picks = self._draft.picks
+        self._source, self._draft, self._earlier = source, new, []
+        self._sheet = Sheet(new.files[0].shown, source.path)
+        self._go_to(next((at for at, h in enumerate(new.changes) if h.key not in known), 0))
+        self.session.say(f"{source.label} changed on disk. Other choices are kept.", Tone.CAUTION)
+
     async def do_write(self) -> None:
+        if not await confirm_doubles(self.session, self._source, self._draft):
+            return
+
         def write() -> Plan:
             plan = self._source.plan(self._draft, self._answer)
             self.session.write(plan)
             return plan
 
-        self.written = await self.session.work(write, writes=True)
+        try:
+            self.written = await self.session.work(write, writes=True)
+        except StaleError as error:
+            way_on = f"{self.keymap.key('refresh')} shows it as it is now."
+            raise NotedeskError(error.message, way_on) from error
         self.is_finished = True
 
     async def do_copy(self) -> None:
@@ -88,6 +117,10 @@ class ChangesScreen(ActionScreen):
             self.session.say("Nothing was written.")
 
     do_cancel = do_quit
+
+    def _source_in(self, snapshot: Snapshot) -> MergeSource | None:
+        found = next((i.by_change for i in snapshot.items if i.id == self._source.id), None)
+        return found if found and found.can_be_drafted() else None
 
     def _leave_for(self, tab: Scope) -> None:
         self.next_tab, self.is_finished = tab, True

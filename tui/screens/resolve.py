@@ -23,15 +23,20 @@ from notedesk.core.merge.style import is_text, normalise
 from notedesk.core.merge.words import Contest
 from notedesk.core.store.drafts import discard_picks, save_picks
 from notedesk.core.store.plan import Plan
-from notedesk.core.text import count, one_line, shorten
+from notedesk.core.text import count
 from notedesk.tui.actions import TABS, Footer, Scope
-from notedesk.tui.blocks import paragraph
 from notedesk.tui.external import copy, edit_externally
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
 from notedesk.tui.merge_layout import Found, MergeLayout
 from notedesk.tui.screens.base import ActionScreen
-from notedesk.tui.screens.resolve_work import Background, Greeting, as_it_is_now, background_of
+from notedesk.tui.screens.resolve_work import (
+    Background,
+    Greeting,
+    as_it_is_now,
+    background_of,
+    confirm_doubles,
+)
 from notedesk.tui.session import Session
 from notedesk.tui.text_edit import TextEdit
 from notedesk.tui.theme import Tone
@@ -211,11 +216,8 @@ class ResolveScreen(ActionScreen):
                 f"{count(len(undecided), 'change is', 'changes are')} still undecided.",
                 self._way_to_decide(undecided[0]),
             )
-        if doubled := await self.session.work(partial(self.source.doubled, self.draft)):
-            lines = [paragraph(f"- {shorten(one_line(text), 200)}") for text in doubled]
-            warning = paragraph("The result has this twice, though neither side does:", "caution")
-            if not await self.session.dialogs.confirm("Write it all the same?", [warning, *lines]):
-                return
+        if not await confirm_doubles(self.session, self.source, self.draft):
+            return
 
         def write() -> Plan:
             plan = self.carry_out(self.source.plan(self.draft, self._answer))

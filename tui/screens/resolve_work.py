@@ -1,5 +1,6 @@
 """What Resolve has workers find out: the draft, why each change was made, and what is flagged."""
 
+from functools import partial
 from typing import NamedTuple
 
 from notedesk.core.desk.snapshot import Snapshot
@@ -10,7 +11,9 @@ from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.model import Side
 from notedesk.core.settings.host import Host
 from notedesk.core.store.drafts import saved_picks
-from notedesk.core.text import listing
+from notedesk.core.text import listing, one_line, shorten
+from notedesk.tui.blocks import paragraph
+from notedesk.tui.session import Session
 from notedesk.tui.theme import Tone
 
 
@@ -51,3 +54,11 @@ def as_it_is_now(snapshot: Snapshot, old: MergeSource) -> tuple[MergeSource, Dra
     """With a new draft, if a side has changed."""
     new = next((item.merge for item in snapshot.items if item.id == old.id), None) or old
     return new, None if new.sides == old.sides else new.draft()
+
+
+async def confirm_doubles(session: Session, source: MergeSource, draft: Draft) -> bool:
+    """Whether to write. It asks only where the choices would have something twice."""
+    doubled = await session.work(partial(source.doubled, draft))
+    lines = [paragraph(f"- {shorten(one_line(text), 200)}") for text in doubled]
+    warning = paragraph("The result has this twice, though neither side does:", "caution")
+    return not lines or await session.dialogs.confirm("Write it all the same?", [warning, *lines])
