@@ -41,7 +41,7 @@ COMMANDS = {
     "mergetool": "mergetool",
     "preflight": "maintain",
     "repair": "maintain",
-    "purge": "curate",
+    "purge": "purge",
     "trees": "curate",
 }
 

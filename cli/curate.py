@@ -20,7 +20,6 @@ from notedesk.core.settings.maintainer import load_maintainer
 from notedesk.core.settings.places import all_trees, home_of
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Plan, actor_of
-from notedesk.core.store.purge import copies_with_secrets, purge
 from notedesk.core.text import count, one_name
 
 
@@ -135,19 +134,6 @@ def move_command(
         return NoteActions(workspace, path, actor_of(host.environment), why).move(destination)
 
     apply_or_show(host, build, dry_run, as_json)
-
-
-@click.command("purge")
-@tree_option
-@dry_run_option
-def purge_command(tree: str | None, dry_run: bool) -> None:
-    """Delete Notedesk's own copies that hold a secret."""
-    host = host_for(tree)
-    number = copies_with_secrets(host).number if dry_run else purge(host)
-    verb = "Would delete" if dry_run else "Deleted"
-    say(
-        f"{verb} {count(number, 'kept copy', 'kept copies')}. Git history and backups are untouched."
-    )
 
 
 @click.command("trees")

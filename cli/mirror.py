@@ -1,31 +1,36 @@
 """mirror add, status and remove."""
 
 import os
+import sys
 from pathlib import Path
 
 import click
 
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
-from notedesk.cli.output import say, say_json
-from notedesk.cli.plans import report, tree_line
-from notedesk.core import clock
+from notedesk.cli.confirmation import confirm, yes_option
+from notedesk.cli.output import say, say_json, warn
+from notedesk.cli.plans import plan_json, report, tree_line
+from notedesk.cli.unattended import install
 from notedesk.core.agents.agent import Account
 from notedesk.core.agents.claude import auto_memory, own_folder
 from notedesk.core.git.repository import repository_root
 from notedesk.core.index.opening import read_tree
 from notedesk.core.mirror.contact import read_contact
 from notedesk.core.mirror.inbox import MirrorInbox
-from notedesk.core.mirror.joining import join, leave, mirror_to_join
+from notedesk.core.mirror.joining import is_tracked, join, leave, mirror_to_join
 from notedesk.core.mirror.layouts import layout_of
 from notedesk.core.mirror.record import read_record
-from notedesk.core.mirror.report import waiting_json
+from notedesk.core.mirror.report import carried_json, details, summary, waiting_json
+from notedesk.core.mirror.run import Carried, carry
 from notedesk.core.mirror.settings import is_mirrored, machine_name, mirror_of
+from notedesk.core.mirror.states import machine_states
 from notedesk.core.review.watched import note_first_sight
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import NoTreeError, home_of
+from notedesk.core.setup.schedule import Schedule
+from notedesk.core.store.locks import PATIENCE, run_lock
 from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.run_record import last_failure
-from notedesk.core.text import count
 
 
 @click.group("mirror")
@@ -39,20 +44,56 @@ def mirror_command() -> None:
     "--key", metavar="FILE", help="Encrypt with this age identity. It is made if missing."
 )
 @click.option("--name", metavar="NAME", help="The tree's name on every machine.")
+@yes_option
 @tree_option
 @dry_run_option
 @json_option
 def add(
-    url: str, key: str | None, name: str | None, tree: str | None, dry_run: bool, as_json: bool
+    url: str,
+    key: str | None,
+    name: str | None,
+    yes: bool,
+    tree: str | None,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
-    """Join this tree, full or empty, to a remote. `sync` then carries it both ways."""
+    """Join this tree, full or empty, to a remote, and sync it both ways."""
     host = _host_to_join(tree)
     place = os.path.abspath(url) if os.path.exists(url) else url
     mirror = mirror_to_join(host, place, name, key and os.path.abspath(Path(key).expanduser()))
-    report(host, *join(host, mirror, dry_run), as_json)
+    if not (yes or dry_run or is_mirrored(host)) and is_tracked(host):
+        confirm(
+            f"Git tracks {host.tree}. To the mirror, a checkout of another branch there looks like "
+            "editing, and travels to every machine. Such a tree is best left to git.",
+            "Mirror it all the same?",
+        )
+    plan, entry = join(host, mirror, dry_run)
+    carried = Carried()
     if not dry_run:
         note_baseline(host)
         note_first_sight(host, read_tree(host))
+        with run_lock(host, PATIENCE):
+            carry(host, False, carried)
+    for notice in filter(None, (*carried.notices, carried.left_out)):
+        warn(f"notice: {notice}")
+    if as_json:
+        say_json(plan_json(host, plan, entry) | {"mirror": entry and carried_json(carried)})
+    else:
+        report(host, plan, entry, False)
+    if carried.failure:
+        raise carried.failure
+    if entry and not as_json:
+        say("\n".join([summary(carried), *details(carried)]))
+        _offer_the_timer(host, asks=not yes)
+
+
+def _offer_the_timer(host: Host, asks: bool) -> None:
+    if Schedule(host).timer.exists():
+        return
+    if asks and sys.stdin.isatty() and click.confirm("Sync every hour from now on?", default=True):
+        click.get_current_context().invoke(install, every=1, tree=str(host.tree))
+    else:
+        say("`notedesk schedule install --every 1` syncs every hour.")
 
 
 def _host_to_join(tree: str | None) -> Host:
@@ -89,35 +130,33 @@ def status(tree: str | None, as_json: bool) -> None:
             say("This tree has no mirror. `notedesk mirror add URL` joins one.")
         return
     mirror, contact, waiting = mirror_of(host), read_contact(host), MirrorInbox(host).waiting
+    record = read_record(host)
+    machines = list(machine_states(host, record, contact, waiting))
     facts = {
         "tree": str(host.tree),
         "url": mirror.shown_url,
         "name": mirror.name,
-        "branch": layout_of(mirror).branch,
+        "branch": layout_of(mirror, [record.branch]).branch,
         "key": mirror.key or None,
         "machine": machine_name(host),
-        "notes": (notes := len(read_record(host).base)),
+        "notes": len(record.base),
         "synced": contact.synced or None,
         "offline": contact.offline or None,
         "failure": last_failure(host) or None,
         "waiting": list(map(waiting_json, waiting)),
+        "machines": [each.to_json() for each in machines],
     }
     if as_json:
         say_json(facts)
         return
-    when = clock.parse_timestamp(contact.synced)
     say(f"{mirror.name} is mirrored to {mirror.shown_url}, on the branch {facts['branch']}.")
     say(f"It is encrypted with {mirror.key}." if mirror.key else "It is not encrypted.")
-    last = (
-        f"last synced {count(notes, 'note')} {clock.moment(when)}" if when else "has not synced yet"
-    )
-    say(f"This machine is {facts['machine']}, and {last}.")
     if contact.offline:
         say(f"The last sync found it offline: {contact.offline}")
     if facts["failure"]:
         say(f"The last sync failed: {facts['failure']}")
     if contact.left_out:
         say(contact.left_out)
-    for each in waiting:
-        say(f"- waits: {each.difference.path} ({each.why})")
+    for machine in machines:
+        say("\n".join(machine.lines()))
     say(tree_line(host))

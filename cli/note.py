@@ -1,7 +1,6 @@
 """note and its actions."""
 
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,22 +14,27 @@ from notedesk.cli.common import (
     tree_option,
     why_option,
 )
-from notedesk.cli.output import say, say_json
+from notedesk.cli.confirmation import confirm
+from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tree_line
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.values_item import values_items
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.fixes.late_approval import late_approval_plan
 from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer
 from notedesk.core.mirror.inbox import MirrorInbox
+from notedesk.core.mirror.record import read_record
+from notedesk.core.mirror.report import UNTIL_COLLECTED
+from notedesk.core.mirror.run import forget_everywhere
+from notedesk.core.mirror.settings import is_mirrored
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import Forgetting
 from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
 from notedesk.core.recall.repository import identity, repository_at
 from notedesk.core.recall.retiring import agent_retire_plan, own_pending_at, withdraw_plan
+from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Actor, Plan, actor_of
 from notedesk.core.text import count
@@ -148,22 +152,11 @@ def _verdict(name: str, about: str, action: str) -> None:
         answer = Answer(why=why, by=actor_of(workspace.host.environment))
         choice = found[0].choice(action) if found else None
         plan = choice.plan(answer) if choice else None
-        if not found and action == "apply":
-            plan = _for_shared_fixes(workspace, path, answer)
         if plan is None:
             raise NotedeskError(
                 f"{path} does not name one note that waits for approval.", "See `notedesk status`."
             )
         carry_out(workspace.host, plan, dry_run, as_json)
-
-
-def _for_shared_fixes(workspace: Workspace, path: str, answer: Answer) -> Plan | None:
-    host, tree = workspace.host, workspace.tree
-    try:
-        note = tree.named(path, Path.cwd())
-    except NotedeskError:
-        return None
-    return late_approval_plan(host, tree, workspace.ledger, note, answer.why, answer.by)
 
 
 _note_action("pin", "Give agents this note in full.", NoteActions.pin)
@@ -208,9 +201,13 @@ def forget(
         return
     deleted = [change.name for change in plan.writes if change.after is None]
     if not yes:
-        _confirm(name, deleted)
+        where = ", here, in the mirror's history and on its machines" * is_mirrored(host)
+        what = f"This deletes {count(len(deleted), 'note')} of {name}{where}, and cannot be undone."
+        confirm("\n".join([*deleted, what]), "Forget them?")
     entry = apply(host, plan) if plan.writes else None
     copies = forgetting.purge_copies()
+    if is_mirrored(host):
+        _forget_in_the_mirror(host, forgetting.ever_held(read_record(host).deleted))
     if as_json:
         say_json(plan_json(host, plan, entry) | {"purged": copies})
     else:
@@ -221,15 +218,9 @@ def forget(
         say("\n".join(filter(None, (plan.remark, tree_line(host)))))
 
 
-def _confirm(name: str, deleted: list[str]) -> None:
-    say(
-        "\n".join(
-            [
-                *deleted,
-                f"This deletes {count(len(deleted), 'note')} of {name}, and cannot be undone.",
-            ]
-        )
-    )
-    if not sys.stdin.isatty():
-        raise NotedeskError("Nothing was deleted.", "Add --yes to confirm.")
-    click.confirm("Forget them?", abort=True)
+def _forget_in_the_mirror(host: Host, paths: list[str]) -> None:
+    carried = forget_everywhere(host, paths)
+    if problem := carried.failure or carried.offline:
+        warn(f"notice: The mirror has them until a sync gets through: {problem}")
+    elif carried.rewritten:
+        warn(f"notice: They are out of the history of {carried.url}. {UNTIL_COLLECTED}")

@@ -22,6 +22,7 @@ class Group(Enum):
     DECIDE = "Needs a decision"
     READ_FIRST = "Changed: read these first"
     CHANGED = "Changed since your last review"
+    ACCEPTED_ELSEWHERE = "Accepted on another machine"
     CLEAN = "Applies cleanly"
     WARNING = "Warnings and suggestions"
     JOURNALS = "Journals that were added to"
@@ -35,7 +36,7 @@ class Group(Enum):
 
     @property
     def is_change(self) -> bool:
-        return self in (Group.READ_FIRST, Group.CHANGED, Group.JOURNALS)
+        return self in (Group.READ_FIRST, Group.CHANGED, Group.ACCEPTED_ELSEWHERE, Group.JOURNALS)
 
 
 class Remark(NamedTuple):

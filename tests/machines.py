@@ -79,7 +79,6 @@ def joined(folder, *names, key=None, notes=None):
     machines[0].write(notes or {})
     for machine in machines:
         machine.join()
-        machine.sync()
         machine.run("accept", "--all", code=None)
     return machines
 

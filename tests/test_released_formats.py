@@ -69,3 +69,18 @@ def test_mirror_1(tmp_path, kind):
         "Keep logs for 7 days.\n",
         "Keep logs for 14 days.\n",
     )
+
+
+@pytest.mark.parametrize("kind", ["plain", "encrypted"])
+def test_mirror_2(tmp_path, kind):
+    git(
+        tmp_path, "clone", "-q", "--mirror", FIXTURES / "mirror-2" / kind / "remote.bundle", "r.git"
+    )
+    key = FIXTURES / "mirror-1/encrypted/key.txt" if kind == "encrypted" else None
+    desk = Machine(tmp_path / "desk", tmp_path / "r.git", key)
+    desk.join()
+    assert "[purged]" in desk.notes["disks.md"]
+    assert (desk.tree / "diary.md").stat().st_mode & 0o777 == 0o600
+    assert desk.inbox["diary.md"]["group"] == "accepted-elsewhere"
+    [change] = desk.run("diff", "logs.md", "--json").json["changes"]
+    assert [change[side].split()[-2] for side in ("base", "local", "shared")] == ["7", "14", "30"]

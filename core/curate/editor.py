@@ -17,6 +17,7 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.events import curation
+from notedesk.core.store.homebound import crossing
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.store.transaction import stale
 
@@ -117,7 +118,7 @@ class Editor:
             (*moves, *events),
             self.by,
             ages=tuple(age for change in changes for age in self._ages(change)),
-            remark=remark,
+            remark=f"{crossing(self.host, changes, self._moved_from)} {remark}".strip(),
         )
 
     def _require_as_shown(self, path: str) -> None:

@@ -142,7 +142,7 @@ class Snapshot(Workspace):
         if any(item.file == self.host.agents_file.resolve() for item in self.conflicts):
             merging = merging | {merge_path_of(GUIDANCE)}
         changes = self.review.changes(merging | moved) if self._can_review else []
-        return [change_item(self.review, change) for change in changes]
+        return [self.mirror.with_standing(change_item(self.review, c), c) for c in changes]
 
 
 def read_snapshot(

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from notedesk.core.git.repository import git_folder, repository_root
 from notedesk.core.mirror.record import record_file
-from notedesk.core.mirror.settings import contact_file
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.settings.host import Host
+from notedesk.core.store.homebound import contact_file
 
 _TICK_SECONDS = 0.4
 

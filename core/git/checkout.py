@@ -73,14 +73,7 @@ class Checkout:
         return {path: Blob(mode, id_) for (mode, id_, _), path in rows if path in paths}
 
     def ignored(self, paths: Collection[str]) -> set[str]:
-        found = git(
-            self.root,
-            *("check-ignore", "-z", "--stdin"),
-            stdin=b"".join(os.fsencode(f"./{path}\0") for path in paths),
-            allow=(0, 1),
-            environment={"GIT_LITERAL_PATHSPECS": "0"},  # it refuses them; `./` does the same
-        )
-        return {path.removeprefix("./") for path in os.fsdecode(found).split("\0") if path}
+        return ignored_in(self.root, paths)
 
     def content(self, path: str, blob: Blob | None, like: bytes | None) -> bytes | None:
         """As it would stand in the folder, with the line endings of `like` if git converts them."""
@@ -227,6 +220,17 @@ class Checkout:
     def _rows(self, *arguments: str) -> list[tuple[list[str], str]]:
         rows = os.fsdecode(git(self.root, *arguments)).split("\0")[:-1]
         return [(facts.split(), path) for facts, _, path in (row.partition("\t") for row in rows)]
+
+
+def ignored_in(folder: Path, paths: Collection[str]) -> set[str]:
+    found = git(
+        folder,
+        *("check-ignore", "-z", "--stdin"),
+        stdin=b"".join(os.fsencode(f"./{path}\0") for path in paths),
+        allow=(0, 1),
+        environment={"GIT_LITERAL_PATHSPECS": "0"},  # it refuses them; `./` does the same
+    )
+    return {path.removeprefix("./") for path in os.fsdecode(found).split("\0") if path}
 
 
 def _blob(mode: str, id_: str) -> Blob | None:

@@ -81,6 +81,10 @@ class Store:
         form = ("--no-notes", "--format=%H%n%T%n%P%n%ct%n%B")
         return _commits(self._git("log", *options, *form, f"--max-count={most}", tip, "--"))
 
+    def put(self, content: bytes) -> str:
+        """Its blob."""
+        return write_blobs(self.folder, [content], _HERE)[0]
+
     def write_tree(self, parent: str | None, changes: Mapping[str, bytes | None]) -> str:
         """The parent's files with these changes, in which None deletes."""
         contents = {path: content for path, content in changes.items() if content is not None}
@@ -92,7 +96,7 @@ class Store:
             self._git("read-tree", parent or "--empty", environment=index)
             rows = (
                 f"100644 {blobs[path]}\t{path}\0" if path in blobs else f"0 {parent}\t{path}\0"
-                for path in changes
+                for path in sorted(changes, key=blobs.__contains__)  # a folder may follow a file
                 if parent or path in blobs
             )
             listing = os.fsencode("".join(rows))
@@ -101,9 +105,9 @@ class Store:
         finally:
             file.unlink(missing_ok=True)
 
-    def commit(self, tree: str, parent: str | None, message: str) -> str:
+    def commit(self, tree: str, parent: str | None, message: str, time: int = 0) -> str:
         """It says nothing of who made it, or in which time zone."""
-        when = f"@{int(clock.now().timestamp())} +0000"
+        when = f"@{time or int(clock.now().timestamp())} +0000"
         made = NOBODY | {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when}
         arguments = ("commit-tree", "--no-gpg-sign", *(("-p", parent) if parent else ()), tree)
         return self._git(*arguments, stdin=message.encode(), environment=made).decode().strip()
@@ -112,6 +116,12 @@ class Store:
         """None deletes the branch. Unless `replacing`, the commit must descend from its tip."""
         refspec = f"{'+' if replacing else ''}{commit or ''}:{_HEADS}{branch}"
         self._git("push", "-q", "--no-verify", "--", self._url, refspec, timeout=self._timeout)
+
+    def push_over(self, commit: str, branch: str, seen: str) -> None:
+        """Replaces the branch, unless it has moved on from `seen`."""
+        ref = f"{_HEADS}{branch}"
+        push = ("push", "-q", "--no-verify", f"--force-with-lease={ref}:{seen}")
+        self._git(*push, "--", self._url, f"{commit}:{ref}", timeout=self._timeout)
 
     def _fetch(self, branches: list[str]) -> dict[str, str]:
         if not self.folder.exists():

@@ -46,4 +46,5 @@ def _phrase(words: list[str]) -> re.Pattern[str]:
     # The look back comes second, since a pattern that starts with plain text is far quicker.
     start = f"(?<!{_LETTER.pattern}{first})" if _LETTER.match(words[0]) else ""
     end = f"(?!{_LETTER.pattern})" if _LETTER.match(words[-1][-1]) else ""
-    return re.compile(first + start + "".join(rf"(?>[\W_]+?{word})" for word in others) + end)
+    rest = "".join(rf"(?>[\W_]+?{word})" for word in others)
+    return re.compile(f"{first}{start}{rest}{end}")

@@ -49,7 +49,7 @@ class Folder:
         beside = (walk.found(name, str(file), False) for name, file in self.companions.items())
         for pages in (walk.pages(str(self.root), "", False), beside):
             for found in pages:
-                if self.ignore and self._is_ignored(found.path):
+                if self.ignore and self.is_ignored(found.path):
                     continue
                 if copy := conflict_copy(found.path) or unsure_copy(found.path, self.root):
                     self.copies.add(copy)
@@ -60,10 +60,10 @@ class Folder:
         """Whether a file at that path would be a page, by its name alone."""
         parts = path.split("/")
         is_apart = self.only is not None and len(parts) > 1 and parts[0] not in self.only
-        is_left_out = is_apart or any(map(is_skipped, parts)) or self._is_ignored(path)
+        is_left_out = is_apart or any(map(is_skipped, parts)) or self.is_ignored(path)
         return is_markdown(path) and not (is_left_out or conflict_copy(path))
 
-    def _is_ignored(self, path: str) -> bool:
+    def is_ignored(self, path: str) -> bool:
         return any(fnmatch(path, g) or path.startswith(g.rstrip("/") + "/") for g in self.ignore)
 
 

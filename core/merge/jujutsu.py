@@ -7,7 +7,7 @@ from notedesk.core.regexes import lazy
 
 NO_NEWLINE = " (no terminating newline)"
 # Where the file has no final newline, what is appended to it lands on this marker's line.
-CLOSING = lazy(r">{7,} [Cc]onflict \d+ of \d+ ends")
+CLOSING = lazy(r"(?<!>)>{7,}+ [Cc]onflict \d+ of \d+ ends")
 
 _NEWLINE_REMARK = lazy(r" \((?:no|adds|removes) terminating newline\)\Z")
 _NUMBERED = lazy(r"\A(?:Contents of|Changes from base(?: #\d+)? to) ")  # as older versions label

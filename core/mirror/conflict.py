@@ -8,15 +8,14 @@ from notedesk.core.items import Answer, SideName, SideNames
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.model import Side
 from notedesk.core.mirror.differences import Version
-from notedesk.core.mirror.local import is_pending
-from notedesk.core.mirror.plans import emptied, replacing, source_of
-from notedesk.core.mirror.policy import Text
-from notedesk.core.mirror.record import SETTLED, Hold, Waiting, agreement, keeping
+from notedesk.core.mirror.files import Files, Text
+from notedesk.core.mirror.local import is_attachment, is_pending
+from notedesk.core.mirror.plans import source_of
+from notedesk.core.mirror.policy import BRINGS
+from notedesk.core.mirror.record import SETTLED, Hold, Waiting, agreement, answering, keeping
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import machine_name
 from notedesk.core.mirror.strangers import common_lines
-from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change, Plan, require_person
 
 TRAVELS = "It reaches the other machines at the next `notedesk sync`."
@@ -25,18 +24,17 @@ TRAVELS = "It reaches the other machines at the next `notedesk sync`."
 class MirrorConflict(Conflict):
     subject = "mirror"
 
-    def __init__(self, host: Host, branch: Branch, waiting: Waiting) -> None:
-        self._host, self._waiting = host, waiting
+    def __init__(self, files: Files, branch: Branch, waiting: Waiting) -> None:
+        self._files, self._host, self._waiting = files, files.host, waiting
         self._difference = difference = waiting.difference
         base, remote = (v and branch.read(v) for v in (difference.base, difference.remote))
         if difference.remote and remote is None:
             raise NotedeskError("The other machine's text is not here.", "Run `notedesk sync`.")
-        file = host.tree / difference.path
-        local = read_file(file)
+        file, local = files.file(difference.path), files.text(difference.path)
         if base is None and local is not None and remote is not None:
             base = common_lines(local, remote)
         working = WorkingFile(local, State.UNTOUCHED, Sides(local, base, remote))
-        super().__init__(difference.path, difference.path, file, working)
+        super().__init__(difference.path, files.name(difference.path), file, working)
 
     @property
     def names(self) -> SideNames:
@@ -51,7 +49,11 @@ class MirrorConflict(Conflict):
     def situation(self) -> str:
         base, local, remote = self._difference
         other = source_of(self._waiting.origin)
-        caveat = "It is the values file. " if self._waiting.hold is Hold.VALUES else ""
+        is_held_up = self._waiting.hold is not Hold.CONFLICT and not self._waiting.why.startswith(
+            BRINGS
+        )
+        why = self._waiting.why
+        caveat = f"{why[:1].upper()}{why[1:]}. " if is_held_up else ""
         if not base and not local:
             return f"{caveat}It is new from {other}. Refusing it deletes it there too."
         if not base:
@@ -121,16 +123,20 @@ class MirrorConflict(Conflict):
         local = self.working.content
         old = None if local is None else Text(self.path, local)
         new = None if content is None else Text(path, content)
-        changes = [*replacing(self._host, old, new)] or [Change(self.file, self.path, None, None)]
+        changes = [*self._files.replacing(old, new)] or [Change(self.file, self.path, None, None)]
         base, _, remote = self._difference
-        if base and new and not remote:
+        if offered := self._waiting.offered:
+            events = [
+                answering(offered, list(dict.fromkeys((self._difference.path, path))), answer.why)
+            ]
+        elif base and new and not remote:
             events = [keeping(base, answer.why)]
         else:
             events = agreement(self._difference, SETTLED, answer.why)
         plan = Plan(
-            title, tuple(changes), tuple(events), prune=emptied(self._host, changes), remark=TRAVELS
+            title, tuple(changes), tuple(events), prune=self._files.emptied(changes), remark=TRAVELS
         )
-        if is_pending(path):
+        if is_pending(path) or is_attachment(path):
             return plan
         return self.accepting(plan, self._host, changes[0].name, was=self.path)
 

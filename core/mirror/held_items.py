@@ -1,7 +1,6 @@
 """Inbox items for what the mirror holds back and no merge would settle."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
 
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
@@ -9,17 +8,18 @@ from notedesk.core.guard.secrets import find_secrets
 from notedesk.core.hashing import digest_or_none, short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item
 from notedesk.core.mirror.conflict import TRAVELS, MirrorConflict
-from notedesk.core.mirror.plans import emptied
+from notedesk.core.mirror.differences import Version
+from notedesk.core.mirror.files import Files, Text
 from notedesk.core.mirror.record import (
     SETTLED,
     Hold,
     Waiting,
     agreement,
     clearance,
+    taking_unread,
 )
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change, EventFields, Plan, require_person
 from notedesk.core.store.transaction import stale
 from notedesk.core.text import count
@@ -28,32 +28,35 @@ DELETIONS = "deletions"  # in place of a path
 
 
 class HeldItems:
-    def __init__(self, host: Host, branch: Callable[[], Branch]) -> None:
+    def __init__(self, files: Files, branch: Callable[[], Branch]) -> None:
         """The branch is opened only for a choice that needs its texts."""
-        self._host, self._branch = host, branch
+        self._files, self._branch = files, branch
 
     def lost_here(self, lost: list[Waiting]) -> Item:
         notes = count(len(lost), "note")
         only_gone = not any(waiting.difference.local for waiting in lost)
 
         def send(answer: Answer) -> Plan:
-            sides = ((w.difference.path, w.difference.local) for w in lost)
-            events = [
-                clearance(path, local.hash if local else None, answer.why) for path, local in sides
-            ]
+            unknown = [waiting for waiting in lost if not waiting.difference.base]
+            events = [*_agreements(unknown, answer), *_clearances(lost, answer)]
             return self._plan(f"Let {notes} go from the mirror, or go back", [], events, answer)
 
         def restore(answer: Answer) -> Plan:
-            changes = [
-                self._change(
-                    w, self._local_text(w), self._base_text(w) if w.difference.base else None
-                )
-                for w in lost
-            ]
-            return self._plan(f"Brought back {notes} from the mirror", changes, [], answer)
+            sides = [w.difference.base or w.difference.remote for w in lost]
+            changes = [c for w, side in zip(lost, sides, strict=True) for c in self._to(w, side)]
+            back, extra = sum(map(bool, sides)), sides.count(None)
+            said = (
+                back and f"brought back {count(back, 'note')} from the mirror",
+                extra and f"removed {count(extra, 'note')} that the mirror had deleted",
+            )
+            title = " and ".join(part for part in said if isinstance(part, str))
+            return self._plan(
+                title[:1].upper() + title[1:], changes, _unread(changes, answer), answer
+            )
 
-        how = "gone here" if only_gone else "gone or older here"
+        how = "gone here" if only_gone else "gone, cut short or older here"
         does = "deletes them on every machine" if only_gone else "makes every machine like this one"
+        removes = any(not (w.difference.base or w.difference.remote) for w in lost)
         return _deletions(
             lost,
             how,
@@ -61,41 +64,46 @@ class HeldItems:
             Choice(
                 "keep_local", does, send, confirm=True, label="delete all" if only_gone else "send"
             ),
-            Choice("take_shared", "brings back what the mirror has", restore, label="bring back"),
+            Choice(
+                "take_shared",
+                "makes them as the mirror has them, which deletes some"
+                if removes
+                else "brings back what the mirror has",
+                restore,
+                confirm=removes,
+                label="as mirrored" if removes else "bring back",
+            ),
         )
 
     def deleted_there(self, gone: list[Waiting]) -> Item:
         notes = count(len(gone), "note")
 
-        def settle(deletes: bool, answer: Answer) -> Plan:
-            changes = [self._change(w, self._base_text(w), None) for w in gone if deletes]
-            events = [e for w in gone for e in agreement(w.difference, SETTLED, answer.why)]
-            title = f"Deleted {notes}, as the remote did" if deletes else f"Kept {notes}"
+        def keep(answer: Answer) -> Plan:
+            events = [*_agreements(gone, answer), *_clearances(gone, answer)]
+            return self._plan(f"Kept {notes}", [], events, answer)
+
+        def follow(answer: Answer) -> Plan:
+            changes = [change for w in gone for change in self._to(w, w.difference.remote)]
+            verb = "Cut or deleted" if any(w.difference.remote for w in gone) else "Deleted"
+            title = f"{verb} {notes}, as the remote did"
+            events = [*_agreements(gone, answer), *_unread(changes, answer)]
             return self._plan(title, changes, events, answer)
 
         return _deletions(
             gone,
             "gone from the remote",
-            f"The remote no longer has {notes} of this machine's. They stay here until you decide.",
-            Choice(
-                "keep_local",
-                "keeps them, and sends them again",
-                partial(settle, False),
-                label="keep",
-            ),
-            Choice(
-                "take_shared",
-                "deletes them here",
-                partial(settle, True),
-                confirm=True,
-                label="delete all",
-            ),
+            f"The remote has lost {notes} of this machine's. They stay here until you decide.",
+            Choice("keep_local", "keeps them, and sends them again", keep, label="keep"),
+            Choice("take_shared", "loses them here too", follow, confirm=True, label="delete all"),
         )
 
     def secret(self, waiting: Waiting) -> Item:
         path, local = waiting.difference.path, waiting.difference.local
         assert local is not None
-        file = self._host.tree / path
+        file = self._files.file(path)
+
+        is_from_home = path in self._files.record.from_home
+        cure = "Undo that, or send it." if is_from_home else "Take that out, and it travels."
 
         def send(answer: Answer) -> Plan:
             event = clearance(path, local.hash, answer.why)
@@ -108,8 +116,8 @@ class HeldItems:
         return Item(
             short_id(MirrorConflict.subject, Hold.SECRET, path),
             "mirror-secret",
-            path,
-            f"It stays on this machine, because {waiting.why}. Take that out, and it travels.",
+            self._files.name(path),
+            f"It stays on this machine, because {waiting.why}. {cure}",
             Group.DECIDE,
             "stays home",
             evidence,
@@ -126,23 +134,16 @@ class HeldItems:
             is_flagged=True,
         )
 
-    def _base_text(self, waiting: Waiting) -> bytes:
-        base = waiting.difference.base
-        if base is None or (content := self._branch().read(base)) is None:
-            raise NotedeskError("The mirror's texts are not here.", "Run `notedesk sync`.")
-        return content
-
-    def _local_text(self, waiting: Waiting) -> bytes | None:
-        """As the sync saw it, or else an error."""
+    def _to(self, waiting: Waiting, side: Version | None) -> Iterator[Change]:
+        """From the local text as the sync saw it, to one of the mirror's."""
         path, local = waiting.difference.path, waiting.difference.local
-        content = read_file(self._host.tree / path)
-        if digest_or_none(content) != (local and local.hash):
+        own, theirs = self._files.text(path), side and self._branch().read(side)
+        if digest_or_none(own) != (local and local.hash):
             raise stale(path)
-        return content
-
-    def _change(self, waiting: Waiting, before: bytes | None, after: bytes | None) -> Change:
-        path = waiting.difference.path
-        return Change(self._host.tree / path, path, before, after)
+        if side and theirs is None:
+            raise NotedeskError("The mirror's texts are not here.", "Run `notedesk sync`.")
+        old, new = (None if text is None else Text(path, text) for text in (own, theirs))
+        return self._files.replacing(old, new)
 
     def _plan(
         self, title: str, changes: list[Change], events: list[EventFields], answer: Answer
@@ -150,8 +151,22 @@ class HeldItems:
         require_person(answer.by, "decide this")
         remark = "" if changes else TRAVELS
         return Plan(
-            title, tuple(changes), tuple(events), prune=emptied(self._host, changes), remark=remark
+            title, tuple(changes), tuple(events), prune=self._files.emptied(changes), remark=remark
         )
+
+
+def _agreements(held: list[Waiting], answer: Answer) -> list[EventFields]:
+    return [event for each in held for event in agreement(each.difference, SETTLED, answer.why)]
+
+
+def _unread(changes: list[Change], answer: Answer) -> list[EventFields]:
+    return [taking_unread(change.name, answer.why) for change in changes if change.after]
+
+
+def _clearances(held: list[Waiting], answer: Answer) -> list[EventFields]:
+    """So that no later sync takes the same texts for an accident."""
+    sides = ((each.difference.path, each.difference.local) for each in held)
+    return [clearance(path, local.hash if local else None, answer.why) for path, local in sides]
 
 
 def _deletions(gone: list[Waiting], how: str, why: str, *choices: Choice) -> Item:

@@ -2,27 +2,31 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 
 from notedesk.core import clock
 from notedesk.core.conflicts.conflict import Opening
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.items import Item
+from notedesk.core.items import Group, Item
 from notedesk.core.mirror.conflict import MirrorConflict
 from notedesk.core.mirror.contact import read_contact
+from notedesk.core.mirror.files import Files
 from notedesk.core.mirror.held_items import HeldItems
 from notedesk.core.mirror.joining import store_of
 from notedesk.core.mirror.layouts import layout_of
+from notedesk.core.mirror.offered import offered_conflicts
 from notedesk.core.mirror.record import (
     Hold,
     Record,
     Waiting,
     read_record,
 )
-from notedesk.core.mirror.remote import Branch
+from notedesk.core.mirror.remote import Branch, Origin
 from notedesk.core.mirror.settings import is_mirrored, mirror_of
-from notedesk.core.paths import read_file
+from notedesk.core.mirror.spelling import composed
+from notedesk.core.review.change import FileChange
 from notedesk.core.settings.host import Host
 from notedesk.core.text import listing
 
@@ -39,24 +43,34 @@ class MirrorInbox:
                 self._mirror, self._record = mirror_of(host), read_record(host)
             except NotedeskError as error:
                 self.failure = str(error)
+        self._files = Files(host, self._record)
 
     @cached_property
     def waiting(self) -> list[Waiting]:
         still = filter(self._is_as_it_was, self._record.still_waiting())
-        return [
+        own = [
             each if self._is_in_place(each) else each._replace(hold=Hold.STUCK, why=_MOVED)
             for each in still
         ]
+        return [*own, *offered_conflicts(self._files, own)]
+
+    def with_standing(self, item: Item, change: FileChange) -> Item:
+        """A change joins the group of those that a person accepted elsewhere, in this very text."""
+        said = self._record.standing
+        standing, machine = said.get(change.key) or said.get(composed(change.key), (None, ""))
+        if not machine or standing != change.hash or item.is_flagged:
+            return item
+        why = f"{item.why} You accepted it on {Origin.told(machine, 0).machine}."
+        return replace(item, group=Group.ACCEPTED_ELSEWHERE, why=why)
 
     def conflicts(self) -> Iterator[Opening]:
         for waiting in (each for each in self.waiting if each.hold.is_merge):
-            yield Opening(
-                MirrorConflict.subject, waiting.difference.path, partial(self._conflict, waiting)
-            )
+            name = self._files.name(waiting.difference.path)
+            yield Opening(MirrorConflict.subject, name, partial(self._conflict, waiting))
 
     def items(self) -> Iterator[Item]:
         """Those that are no merges."""
-        held = HeldItems(self._host, lambda: self._branch)
+        held = HeldItems(self._files, lambda: self._branch)
         if gone := self._held(Hold.LOST_HERE):
             yield held.lost_here(gone)
         if gone := self._held(Hold.DELETED_THERE):
@@ -81,6 +95,8 @@ class MirrorInbox:
                 yield "not mirrored", "The mirror has not been synced yet. Run `notedesk sync`."
             if contact.left_out:
                 yield "not all mirrored", contact.left_out
+        if self._record.forgetting:
+            yield "not forgotten", "Forgotten notes are still in the mirror. Run `notedesk sync`."
         if stuck := [f"{each.difference.path} ({each.why})" for each in self._held(Hold.STUCK)]:
             yield "not all mirrored", f"The last sync could not mirror {listing(stuck, 3)}."
 
@@ -94,7 +110,7 @@ class MirrorInbox:
             return True
         held = local.hash if local else None
         try:
-            now = digest_or_none(read_file(self._host.tree / path))
+            now = digest_or_none(self._files.text(path))
         except NotedeskError:
             return waiting.hold is Hold.STUCK
         return now == held and not self._record.is_cleared(path, held)
@@ -102,17 +118,19 @@ class MirrorInbox:
     def _is_in_place(self, waiting: Waiting) -> bool:
         """Settling a note that has since been renamed would leave it under both names."""
         return not waiting.difference.local or os.path.lexists(
-            self._host.tree / waiting.difference.path
+            self._files.file(waiting.difference.path)
         )
 
     @cached_property
     def _branch(self) -> Branch:
         branch = Branch(
-            store_of(self._host, self._mirror), layout_of(self._mirror), self._record.tip
+            store_of(self._host, self._mirror),
+            layout_of(self._mirror, [self._record.branch]),
+            self._record.tip,
         )
         sides = ((w.difference.base, w.difference.remote) for w in self.waiting)
         branch.preload(version for pair in sides for version in pair if version)
         return branch
 
     def _conflict(self, waiting: Waiting) -> MirrorConflict:
-        return MirrorConflict(self._host, self._branch, waiting)
+        return MirrorConflict(self._files, self._branch, waiting)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import git
 from notedesk.core.git.store import OfflineError, Store
 from notedesk.core.mirror.key import Key, new_identity
-from notedesk.core.mirror.layouts import Encrypted, Layout, Plain, holds_encrypted_trees
-from notedesk.core.mirror.record import fresh_record, read_record, record_file, write_record
+from notedesk.core.mirror.layouts import Encrypted, Layout, holds_encrypted_trees, layout_of
+from notedesk.core.mirror.record import fresh_record, read_record, write_record
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import (
     Mirror,
-    contact_file,
     is_mirrored,
     mirror_of,
     read_mirror,
@@ -27,6 +27,7 @@ from notedesk.core.reconcile.remotes import remote_at
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import project_of
 from notedesk.core.store.apply import apply, apply_unjournalled
+from notedesk.core.store.homebound import contact_file
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import Change, Plan, actor_of, require_person
@@ -80,6 +81,12 @@ def _default_name(host: Host) -> str:
     return tree.name
 
 
+def is_tracked(host: Host) -> bool:
+    """Whether the project's git has some of the tree's files."""
+    tree = host.tree.resolve()
+    return bool(tree.is_dir() and repository_root(tree) and git(tree, "ls-files", "-z", "--", "."))
+
+
 def refuse_shared(host: Host, url: str) -> None:
     if remote := remote_at(host, url):
         raise NotedeskError(
@@ -112,8 +119,8 @@ def leave(host: Host, dry_run: bool) -> Outcome:
     with run_lock(host):
         entry = apply(host, plan)
         Store(store_folder(host), "", 0).discard()
-        for file in (record_file(host), contact_file(host)):
-            file.unlink(missing_ok=True)
+        write_record(host, read_record(host).afresh(host))
+        contact_file(host).unlink(missing_ok=True)
     return plan, entry
 
 
@@ -128,7 +135,7 @@ def _join(host: Host, mirror: Mirror, store: Store, dry_run: bool) -> Outcome:
     except OfflineError as error:
         hint = "Check the URL and your keys. The repository must exist, and may be empty."
         raise NotedeskError(f"Could not reach {mirror.shown_url}: {error.message}", hint) from None
-    layout, new_key = _keying(mirror, holds_encrypted_trees(tips))
+    layout, new_key = _keying(mirror, tips)
     layout.check_remote(tips)
     branch = Branch.fetched(store, layout, tips)
     notes = len(branch.versions({}))
@@ -136,7 +143,6 @@ def _join(host: Host, mirror: Mirror, store: Store, dry_run: bool) -> Outcome:
         f"The remote has {count(notes, 'note')} under that name."
         if branch.tip
         else "That name is new in the remote.",
-        "Next: `notedesk sync` carries the notes both ways.",
     ]
     if not mirror.key:
         remarks.insert(0, "It is not encrypted: whoever can read the remote can read the notes.")
@@ -157,18 +163,19 @@ def _join(host: Host, mirror: Mirror, store: Store, dry_run: bool) -> Outcome:
     if new_key:  # outside the journal, which would keep a copy, and whose undo would delete it
         apply_unjournalled(new_key)
     record = read_record(host)
-    record = record if branch.descends_from(record.tip) else fresh_record(host)
+    if record.name not in ("", mirror.name):
+        record = fresh_record(host)
+    elif not (branch.descends_from(record.tip) or branch.purges > record.purges):
+        record = record.afresh(host)
     entry = apply(host, plan)
     write_record(host, replace(record, settings=settings_file(host).name))
     return plan, entry
 
 
-def _keying(mirror: Mirror, has_a_key: bool) -> _Keying:
-    if not mirror.key:
-        return _Keying(Plain(mirror.name), None)
+def _keying(mirror: Mirror, tips: dict[str, str]) -> _Keying:
     file = Path(mirror.key)
-    if has_a_key or os.path.lexists(file):
-        return _Keying(Encrypted(mirror.name, Key.read(file)), None)
+    if not mirror.key or holds_encrypted_trees(tips) or os.path.lexists(file):
+        return _Keying(layout_of(mirror, tips), None)
     identity = new_identity()
     new_key = Change(file, mirror.key, None, identity, mode=_PRIVATE)
     return _Keying(Encrypted(mirror.name, Key(identity, file)), new_key)

@@ -98,7 +98,7 @@ class Encrypted(Layout):
     def __init__(self, name: str, key: Key) -> None:
         super().__init__(name)
         self._key = key
-        self._own = f"{_ENCRYPTED}{key.tag('key')[:12]}/"
+        self._own = _folder_of(key)
         self.branch = self._own + key.tag("tree", self._name)[:24]
 
     def check_remote(self, branches: Collection[str]) -> None:
@@ -152,8 +152,18 @@ class Encrypted(Layout):
         return self._key.tag("commit", self._name, tree, parents, hidden)
 
 
-def layout_of(mirror: Mirror) -> Layout:
-    return Encrypted(mirror.name, Key.read(Path(mirror.key))) if mirror.key else Plain(mirror.name)
+def layout_of(mirror: Mirror, branches: Collection[str]) -> Layout:
+    """Of a file's identities, the one whose branches those are."""
+    if not mirror.key:
+        return Plain(mirror.name)
+    key = Key.read(Path(mirror.key))
+    return Encrypted(
+        mirror.name, key.among(lambda own: any(b.startswith(_folder_of(own)) for b in branches))
+    )
+
+
+def _folder_of(key: Key) -> str:
+    return f"{_ENCRYPTED}{key.tag('key')[:12]}/"
 
 
 def holds_encrypted_trees(branches: Collection[str]) -> bool:

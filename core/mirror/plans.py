@@ -1,19 +1,22 @@
-"""The plan that brings the remote's changes into the tree."""
+"""The plans that bring the remote's changes into the tree."""
 
-from collections.abc import Iterator
-from pathlib import Path
+import os
+from collections.abc import Iterable
+from contextlib import suppress
 
 from notedesk.core import clock
-from notedesk.core.mirror.policy import Ruling, Text
+from notedesk.core.errors import NotedeskError
+from notedesk.core.mirror.files import Files, narrowed
+from notedesk.core.mirror.policy import Ruling
 from notedesk.core.mirror.record import RECEIVED, agreement
 from notedesk.core.mirror.remote import Branch, Origin
-from notedesk.core.recall.pending import emptied_by
-from notedesk.core.settings.host import Host
+from notedesk.core.paths import read_file
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
+from notedesk.core.store.transaction import blaming
 from notedesk.core.text import count, listing
 
 
-def incoming_plan(host: Host, rulings: list[Ruling], branch: Branch) -> Plan:
+def incoming_plan(files: Files, rulings: list[Ruling], branch: Branch) -> Plan:
     changes: list[Change] = []
     events: list[EventFields] = []
     machines = set()
@@ -23,27 +26,26 @@ def incoming_plan(host: Host, rulings: list[Ruling], branch: Branch) -> Plan:
         # A note keeps its age, or every stale one would look new on the other machines.
         modified = min(origin.modified, int(clock.now().timestamp())) * 10**9
         is_theirs = ruling.result == ruling.remote
-        changes += replacing(host, ruling.local, ruling.result, modified if is_theirs else None)
+        with blaming(files.file(ruling.difference.path)):
+            changes += files.replacing(ruling.local, ruling.result, modified if is_theirs else None)
         events += agreement(ruling.difference, RECEIVED, f"From {source}.", machine=source)
     title = f"Mirror: {count(len(rulings), 'note')} from {listing(sorted(machines))}"
-    return Plan(title, tuple(changes), tuple(events), Actor.POLICY, prune=emptied(host, changes))
+    return Plan(title, tuple(changes), tuple(events), Actor.POLICY, prune=files.emptied(changes))
 
 
-def replacing(
-    host: Host, old: Text | None, new: Text | None, modified: int | None = None
-) -> Iterator[Change]:
-    """The new text comes first."""
-    stays = old if old and new and old.path == new.path else None
-    if new:
-        before = stays.content if stays else None
-        yield Change(host.tree / new.path, new.path, before, new.content, modified=modified)
-    if old and not stays:
-        yield Change(host.tree / old.path, old.path, old.content, None)
-
-
-def emptied(host: Host, changes: list[Change]) -> tuple[Path, ...]:
-    deleted = (change.name for change in changes if change.after is None)
-    return tuple({folder for path in deleted for folder in emptied_by(host, path)})
+def closing_plan(files: Files, paths: Iterable[str]) -> Plan:
+    """Makes notes as private as another machine has them."""
+    changes = []
+    for path in paths:
+        with suppress(OSError, NotedeskError):
+            file = files.file(path)
+            status = os.stat(file)
+            mode = narrowed(status.st_mode & 0o7777, files.record.private.get(path))
+            if mode != status.st_mode & 0o7777:
+                text = read_file(file)
+                changes.append(Change(file, files.name(path), text, text, mode, status.st_mtime_ns))
+    title = f"Mirror: made {count(len(changes), 'note')} private"
+    return Plan(title, tuple(changes), by=Actor.POLICY, bookkeeping=True)
 
 
 def source_of(origin: Origin) -> str:

@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
@@ -15,22 +14,25 @@ from notedesk.core.guard.secrets import find_secrets, secret_values
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.merge.files import FileSets, merge_files
 from notedesk.core.merge.markers import marker_lines
-from notedesk.core.mirror.differences import Difference, Reader, Version, are_alike
-from notedesk.core.mirror.local import is_pending
-from notedesk.core.mirror.record import Hold, Record
+from notedesk.core.merge.style import is_text
+from notedesk.core.mirror.attachments import MAX_ATTACHMENT_BYTES
+from notedesk.core.mirror.differences import Difference, Version, are_alike
+from notedesk.core.mirror.doings import Doings
+from notedesk.core.mirror.files import Text
+from notedesk.core.mirror.local import LocalNotes, is_attachment, is_pending
+from notedesk.core.mirror.record import UNAPPROVED, Hold
+from notedesk.core.mirror.remote import Branch
+from notedesk.core.mirror.settings import machine_id
 from notedesk.core.mirror.strangers import common_lines, differ_only_in_entries
 from notedesk.core.notes.document import without_code
 from notedesk.core.notes.source import Source
+from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import MAX_FILE_BYTES
 from notedesk.core.review.difference import newly_flagged
-from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.values import approved_hash
 
-
-class Text(NamedTuple):
-    path: str
-    content: bytes
+BRINGS = "it brings"  # what the guard finds, which an item says by itself
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,16 @@ class Ruling:
 
 
 class Policy:
-    def __init__(self, host: Host, record: Record, read: Reader) -> None:
-        self._host, self._record, self._read = host, record, read
+    def __init__(self, local: LocalNotes, doings: Doings, branch: Branch) -> None:
+        self._host, self._record = local.host, local.record
+        self._local, self._doings, self._branch = local, doings, branch
+
+    def read(self, version: Version) -> bytes | None:
+        return self._branch.read(version) if version.blob else self._local.read(version)
+
+    def may_leave(self, ruling: Ruling) -> bool:
+        """Whether the local side of a conflict may be offered."""
+        return not self._keeps_home(replace(ruling, result=ruling.local))
 
     def rule(self, difference: Difference) -> Ruling:
         base, local, remote = difference
@@ -91,7 +101,7 @@ class Policy:
         return ruling.held(*hold) if hold else ruling
 
     def _text(self, version: Version | None) -> Text | None:
-        content = self._read(version) if version else None
+        content = self.read(version) if version else None
         return Text(version.path, content) if version and content is not None else None
 
     def _merged(self, ruling: Ruling) -> Ruling:
@@ -104,6 +114,8 @@ class Policy:
             return ruling.held(Hold.CONFLICT, "one side approved it, and the other changed it")
         known = self._text(ruling.difference.base)
         base = known.content if known else common_lines(local.content, remote.content)
+        if not known and (written := self._the_written_one(local, remote)):
+            return replace(ruling, result=Text(path, written.content))
         if not (known or differ_only_in_entries(local.content, remote.content)):
             return ruling.held(Hold.CONFLICT, "both sides have a note of this name")
         if base in (local.content, remote.content) or local.content == remote.content:
@@ -116,6 +128,17 @@ class Policy:
         if file.merge.doubled:
             return ruling.held(Hold.CONFLICT, "a merge would double a line")
         return replace(ruling, result=Text(path, content))
+
+    def _the_written_one(self, local: Text, remote: Text) -> Text | None:
+        """Where the other is still as `init` made it, or is empty."""
+        starters = (
+            files[local.path].encode() for files in STARTERS.values() if local.path in files
+        )
+        blanks = {
+            b"",
+            *(x for s in starters for x in (s, self._local.as_it_travels(local.path, s))),
+        }
+        return remote if local.content in blanks else local if remote.content in blanks else None
 
     def _keeps_home(self, ruling: Ruling) -> tuple[Hold, str] | None:
         if not _can_be_screened(ruling.result):
@@ -136,16 +159,32 @@ class Policy:
         return None
 
     def _keeps_out(self, ruling: Ruling) -> tuple[Hold, str] | None:
-        if ruling.result and len(ruling.result.content) > MAX_FILE_BYTES:
+        result = ruling.result
+        limit = MAX_ATTACHMENT_BYTES if result and is_attachment(result.path) else MAX_FILE_BYTES
+        if result and len(result.content) > limit:
             return Hold.STUCK, "it is too large"
         if not _can_be_screened(ruling.result):
             return Hold.FLAGGED, "it cannot be read as text"
-        new, known = (text_of(side and side.content) for side in (ruling.result, ruling.local))
+        new, known = _screened(result), _screened(ruling.local)
         if _markers(new) - _markers(known):
             return Hold.FLAGGED, "it brings conflict markers"
         if dangers := newly_flagged(known, new):
-            return Hold.FLAGGED, f"it brings {', '.join(dangers)}"
-        return (Hold.VALUES, "it is the values file") if self._is_values_file(ruling) else None
+            return Hold.FLAGGED, f"{BRINGS} {', '.join(dangers)}"
+        if self._is_values_file(ruling):
+            return Hold.VALUES, "it is the values file"
+        standing, machine = self._record.standing.get(result.path if result else "", (None, ""))
+        if self._host.settings.approval and standing == UNAPPROVED and machine:
+            return Hold.FLAGGED, "an agent wrote it, and no person has approved that"
+        if self._undoes_the_unread(ruling):
+            return Hold.FLAGGED, "an undo there takes out text that nobody has reviewed"
+        return None
+
+    def _undoes_the_unread(self, ruling: Ruling) -> bool:
+        """It would vanish from this machine's review, and nobody would ever have seen it."""
+        if ruling.local is None or is_attachment(ruling.local.path):
+            return False
+        path, own_id = ruling.local.path, machine_id(self._host, self._record.id)
+        return self._branch.undid_a_sync_of(path, own_id) and not self._doings.is_accepted(path)
 
     def _is_values_file(self, ruling: Ruling) -> bool:
         return any(self._host.is_values_file(self._host.tree / p) for p in ruling.difference.paths)
@@ -171,15 +210,23 @@ class Policy:
 
 def _can_be_screened(text: Text | None) -> bool:
     try:
-        Source.decode(text.content if text else b"")
+        Source.decode(text.content if text and not is_attachment(text.path) else b"")
     except NotedeskError:
         return False
     return True
 
 
+def _screened(text: Text | None) -> str:
+    """A picture has no words for the guard."""
+    is_binary = (
+        text and is_attachment(text.path) and b"\0" in text.content and not is_text(text.content)
+    )
+    return "" if is_binary else text_of(text and text.content)
+
+
 def _named(text: Text | None) -> str:
     """A file's name leaves the machine too."""
-    return f"{text_of(text.content)}\n\n{text.path}\n" if text else ""
+    return f"{_screened(text)}\n\n{text.path}\n" if text else ""
 
 
 def _markers(text: str) -> Counter[str]:

@@ -4,6 +4,7 @@ A plan that moves a base says so in its events, and those are replayed from the 
 written down before it starts. So the base is right after a kill at any moment.
 """
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -11,8 +12,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.mirror.differences import Difference, Version
-from notedesk.core.mirror.remote import Branch, Origin
+from notedesk.core.mirror.differences import VERSION_ROW, Difference, Version, version_from
+from notedesk.core.mirror.machines import (
+    ANSWER_ROW,
+    TABLE,
+    Answer,
+    Machine,
+    answer_from,
+    machines_from,
+)
+from notedesk.core.mirror.remote import Origin
 from notedesk.core.mirror.settings import state_folder
 from notedesk.core.settings.host import Host
 from notedesk.core.shapes import has_shape
@@ -23,21 +32,33 @@ from notedesk.core.store.undo import net_of_undos
 
 FORMAT = 1
 RECEIVED, SETTLED, _CLEARED, _KEPT = "received", "settled", "cleared", "kept"
+_ANSWERED = "answered"
+# A note's standing is one of these, or the hash that a person accepted; None if that was its absence.
+UNAPPROVED, WITHDRAWN = "unapproved", ""
 _MOST_UNCONFIRMED = 3  # pushes
-_MOST_FOLLOWED = 8
-_VERSION = tuple[str, str, str]
+_MOST_DELETED = 5000
+_MAYBE = VERSION_ROW | None
 _SHAPE = {
     "tip": str,
     "journal": int,
-    "base": list[_VERSION],
+    "base": list[VERSION_ROW],
     "cleared": dict[str, str | None],
     "kept": list[str],
     "followed_elsewhere": list[str],
     "settings": str,
-    "sending": list[tuple[str, str, dict[str, _VERSION | None]]],
-    "waiting": list[
-        tuple[tuple[_VERSION | None, _VERSION | None, _VERSION | None], str, str, tuple[str, int]]
-    ],
+    "sending": list[tuple[str, str, dict[str, _MAYBE]]],
+    "waiting": list[tuple[tuple[_MAYBE, _MAYBE, _MAYBE], str, str, tuple[str, int]]],
+}
+_OPTIONAL: dict[str, Any] = {
+    **dict.fromkeys(("id", "name", "branch"), str),
+    **dict.fromkeys(("deleted", "doubted", "at_home", "from_home"), dict[str, str]),
+    **dict.fromkeys(("not_taken", "unsent", "forgetting"), list[str]),
+    "private": dict[str, int],
+    "standing": dict[str, tuple[str | None, str]],
+    "untold": dict[str, str | None],
+    "machines": TABLE,
+    "answers": list[tuple[str, ANSWER_ROW, list[str]]],
+    "purges": int,
 }
 
 
@@ -49,7 +70,8 @@ class Hold(StrEnum):
     VALUES = "values"
     DELETED_THERE = "deleted-there"  # among many
     LOST_HERE = "lost-here"  # deleted among many, or put back to an older text
-    SECRET = "secret"
+    SECRET = "secret"  # or text from a page that stays home
+    MOVED = "moved"  # a deletion, until the note that took its text has travelled
     STUCK = "stuck"  # until something else is mended
 
     @property
@@ -62,6 +84,7 @@ class Waiting(NamedTuple):
     hold: Hold
     why: str
     origin: Origin
+    offered: tuple[str, Answer] | None = None  # the id of the machine where it waits, if another
 
 
 class Push(NamedTuple):
@@ -81,6 +104,32 @@ class Record:
     waiting: list[Waiting] = field(default_factory=list)
     followed_elsewhere: list[str] = field(default_factory=list)  # commits of shared, newest first
     settings: str = ""  # the name of the settings file, which stays behind when the tree moves
+    id: str = field(default_factory=lambda: os.urandom(8).hex())
+    name: str = ""  # the tree's, in the mirror
+    branch: str = ""
+    deleted: dict[str, str] = field(default_factory=dict)  # the last hash of each note that went
+    doubted: dict[str, str] = field(default_factory=dict)  # hashes once mirrored, with no base now
+    not_taken: list[str] = field(default_factory=list)  # in the remote, and not mirrored here
+    unsent: list[str] = field(default_factory=list)  # new notes that are held here
+    at_home: dict[str, str] = field(default_factory=dict)  # the hash of each page that stays
+    from_home: dict[str, str] = field(default_factory=dict)  # the page whose text a note holds
+    private: dict[str, int] = field(default_factory=dict)  # modes
+    standing: dict[str, tuple[str | None, str]] = field(default_factory=dict)  # and who said so
+    untold: dict[str, str | None] = field(default_factory=dict)  # standings from this machine
+    machines: dict[str, Machine] = field(default_factory=dict)
+    answers: list[tuple[str, Answer, list[str]]] = field(default_factory=list)  # yet to be sent
+    purges: int = 0  # that this machine has followed
+    forgetting: list[str] = field(default_factory=list)  # notes yet to leave the remote's history
+
+    def held(self, hold: Hold) -> dict[str, Version | None]:
+        """The local side of each note that the last sync held for this reason."""
+        return {w.difference.path: w.difference.local for w in self.waiting if w.hold is hold}
+
+    def afresh(self, host: Host) -> "Record":
+        """With no base, but with enough to tell a note that was deleted from one that is new."""
+        known = self.doubted | self.deleted | {path: v.hash for path, v in self.base.items()}
+        kept = {name: getattr(self, name) for name in ("id", "name", "at_home", "from_home")}
+        return Record(journal.last_number(host), doubted=known, **kept)
 
     def is_cleared(self, path: str, hash_: str | None) -> bool:
         """None stands for a deletion."""
@@ -112,20 +161,13 @@ class Record:
         for path, version in push.versions.items():
             self._set(path, version)
 
-    def catch_up(self, branch: Branch) -> None:
-        """A push may have arrived unconfirmed. While the tip has not moved, it still may."""
-        for push in self.sending:
-            if branch.descends_from(push.commit):
-                self.confirm(push)
-        self.sending = [push for push in self.sending if push.parent == branch.tip]
-        followed = (*branch.followed_since(self.tip), *self.followed_elsewhere)
-        self.followed_elsewhere = list(dict.fromkeys(followed))[:_MOST_FOLLOWED]
-
     def replay(self, event: EventFields) -> None:
         path, own = event["path"], event["notedesk"]
         current = self.base.get(path)
         if event["decision"] == _CLEARED:
             self.cleared[path] = own.get("hash")
+        elif event["decision"] == _ANSWERED:
+            self.answers.append((own["to"], answer_from(own["answer"]), own["paths"]))
         elif own.get("was") != (current and current.blob):
             return  # a sync has overtaken it
         elif event["decision"] == _KEPT:
@@ -138,8 +180,12 @@ class Record:
             self.kept.remove(path)
         if version:
             self.base[path] = version
-        else:
-            self.base.pop(path, None)
+            self.deleted.pop(path, None)
+        elif gone := self.base.pop(path, None):
+            self.deleted[path] = gone.hash
+            self.private.pop(path, None)
+            if len(self.deleted) > _MOST_DELETED:
+                del self.deleted[next(iter(self.deleted))]
 
 
 def agreement(difference: Difference, decision: str, why: str, **own: str) -> list[EventFields]:
@@ -163,8 +209,20 @@ def keeping(base: Version, why: str) -> EventFields:
     return events.curation(events.MIRROR, base.path, _KEPT, why, was=base.blob)
 
 
+def answering(offered: tuple[str, Answer], paths: list[str], why: str) -> EventFields:
+    """`paths` are those at which this machine must have sent its text before the answer goes."""
+    to, answer = offered
+    rows = [side and list(side) for side in answer]
+    return events.curation(events.MIRROR, paths[0], _ANSWERED, why, to=to, answer=rows, paths=paths)
+
+
 def clearance(path: str, hash_: str | None, why: str) -> EventFields:
     return events.curation(events.MIRROR, path, _CLEARED, why, hash=hash_)
+
+
+def taking_unread(path: str, why: str) -> EventFields:
+    """A person who chose among many notes has seen their names, and not their texts."""
+    return events.curation(events.MIRROR, path, events.TAKEN_UNREAD, why)
 
 
 def record_file(host: Host) -> Path:
@@ -190,9 +248,8 @@ def read_record(host: Host) -> Record:
 
 def write_record(host: Host, record: Record) -> None:
     prepare(host)
-    write_json(
-        record_file(host), {"format": FORMAT, **vars(record), "base": [*record.base.values()]}
-    )
+    rows = {"base": [*record.base.values()], "waiting": [each[:4] for each in record.waiting]}
+    write_json(record_file(host), {"format": FORMAT, **vars(record), **rows})
 
 
 def _events_since(host: Host, number: int) -> Iterator[EventFields]:
@@ -200,16 +257,21 @@ def _events_since(host: Host, number: int) -> Iterator[EventFields]:
     entries = journal.read_journal(host, after=number).entries
     standing = {entry.id for entry in net_of_undos(entries)}
     for entry in entries:
-        decisions = [SETTLED, _CLEARED, _KEPT] if entry.id in standing else []
+        decisions = [SETTLED, _CLEARED, _KEPT, _ANSWERED] if entry.id in standing else []
         if not entry.undoes:
             decisions.append(RECEIVED)
         yield from (event for event in entry.mirror_events if event["decision"] in decisions)
 
 
 def _from_json(stored: dict[str, Any]) -> Record:
-    def version(row: list[str] | None) -> Version | None:
-        return Version(*row) if row else None
-
+    later = {
+        key: stored[key] for key, shape in _OPTIONAL.items() if has_shape(stored.get(key), shape)
+    }
+    later |= {
+        "standing": {path: tuple(row) for path, row in later.get("standing", {}).items()},
+        "machines": machines_from(later.get("machines", {})),
+        "answers": [(to, answer_from(row), paths) for to, row, paths in later.get("answers", ())],
+    }
     return Record(
         stored["journal"],
         stored["tip"],
@@ -217,16 +279,17 @@ def _from_json(stored: dict[str, Any]) -> Record:
         stored["cleared"],
         stored["kept"],
         [
-            Push(commit, parent, {path: version(row) for path, row in rows.items()})
+            Push(commit, parent, {path: version_from(row) for path, row in rows.items()})
             for commit, parent, rows in stored["sending"]
         ],
         [
-            Waiting(Difference(*map(version, sides)), Hold(hold), why, Origin(*origin))
+            Waiting(Difference(*map(version_from, sides)), Hold(hold), why, Origin(*origin))
             for sides, hold, why, origin in stored["waiting"]
             if hold in list(Hold) and any(sides)
         ],
         stored["followed_elsewhere"],
         stored["settings"],
+        **later,
     )
 
 

@@ -12,12 +12,25 @@ from notedesk.core.git.store import Store, StoredCommit
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.mirror.differences import Version, Versions
 from notedesk.core.mirror.layouts import Encrypted, Facts, Layout
+from notedesk.core.mirror.machines import TABLE, Machine, machines_from
 from notedesk.core.shapes import has_shape
 from notedesk.core.text import count, one_line, printable, shorten
 
-FORMAT = 1
-_FACTS = {"format": int, "machine": str, "followed": str, "modified": dict[str, int]}
-_RECENT = 100  # commits
+FORMAT = 2
+_FORMATS_READ = (1, 2)
+_FACTS = {
+    "format": int,
+    "machine": str,
+    "followed": str,
+    "modified": dict[str, int],
+    "id": str | None,
+    "machines": TABLE | None,
+    "private": dict[str, int] | None,
+    "standing": dict[str, str | None] | None,
+    "undone": list[str] | None,
+    "purges": int | None,
+}
+OFFERS = ".waiting/"  # then a machine's id, and the file that the note would be
 _LATEST = 2**33  # seconds; a later time is nobody's, and not every disk can store it
 
 
@@ -26,6 +39,10 @@ class Origin(NamedTuple):
 
     machine: str  # empty for a commit that was made by hand
     modified: int  # seconds
+
+    @classmethod
+    def told(cls, machine: str, modified: int) -> "Origin":
+        return cls(shorten(printable(one_line(machine)), 40), min(max(modified, 0), _LATEST))
 
     @property
     def when(self) -> datetime:
@@ -42,7 +59,7 @@ class Branch:
 
     def __init__(self, store: Store, layout: Layout, tip: str) -> None:
         self.tip = tip
-        self._store, self._layout = store, layout
+        self.store, self.layout = store, layout
         self._contents: dict[str, bytes | None] = {}  # by blob
         self._facts: dict[str, Facts | None] = {}  # by commit
 
@@ -54,20 +71,38 @@ class Branch:
             branch._check_tip()
         return branch
 
+    def as_of(self, commit: str) -> "Branch":
+        return Branch(self.store, self.layout, commit)
+
+    @cached_property
+    def log(self) -> list[StoredCommit]:
+        """Newest first."""
+        return self.store.log(self.tip) if self.tip else []
+
+    @property
+    def machines(self) -> dict[str, Machine]:
+        return machines_from(self._latest.get("machines") or {})
+
+    @property
+    def purges(self) -> int:
+        """How often its history was rewritten to take something out."""
+        return self._latest.get("purges") or 0
+
     def descends_from(self, commit: str) -> bool:
         if not commit or commit == self.tip:
             return True
-        return bool(self.tip) and self._store.has_in_history(commit, self.tip)
+        return bool(self.tip) and self.store.has_in_history(commit, self.tip)
 
     def versions(self, known: Versions) -> dict[str, Version]:
         """Only the files that are not among `known` are read."""
-        files = self._store.files(self.tip) if self.tip else {}
-        unchanged = {(self._layout.file_of(v.path), v.blob): v for v in known.values()}
+        stored_files = self.store.files(self.tip).items() if self.tip else ()
+        files = {file: blob for file, blob in stored_files if not file.startswith(OFFERS)}
+        unchanged = {(self.layout.file_of(v.path), v.blob): v for v in known.values()}
         found = [unchanged[file] for file in files.items() if file in unchanged]
         others = {file: blob for file, blob in files.items() if (file, blob) not in unchanged}
-        stored = self._store.read(others.values())
+        stored = self.store.read(others.values())
         for file, blob in others.items():
-            if note := self._layout.unpacked(file, stored[blob]):
+            if note := self.layout.unpacked(file, stored[blob]):
                 path, self._contents[blob] = note
                 found.append(Version(path, digest(note[1]), blob))
         return {version.path: version for version in found}
@@ -75,10 +110,10 @@ class Branch:
     def preload(self, versions: Iterable[Version]) -> None:
         """One process for many texts."""
         wanted = {v.blob: v.path for v in versions if v.blob not in self._contents}
-        stored = self._store.read(wanted)
+        stored = self.store.read(wanted)
         for blob, path in wanted.items():
-            file = self._layout.file_of(path)
-            note = self._layout.unpacked(file, stored[blob]) if blob in stored else None
+            file = self.layout.file_of(path)
+            note = self.layout.unpacked(file, stored[blob]) if blob in stored else None
             self._contents[blob] = note[1] if note else None
 
     def read(self, version: Version) -> bytes | None:
@@ -90,57 +125,86 @@ class Branch:
         past = [
             text._replace(blob=blob)
             for text in texts
-            for file in [self._layout.file_of(text.path)]
+            for file in [self.layout.file_of(text.path)]
             for commit in self._history.get(file, ())
             if (blob := commit.changed[file])
         ]
         self.preload(past)
-        return {old.path: old for old in past if digest_or_none(self.read(old)) == old.hash}
+        return {old.path: old for old in past[::-1] if digest_or_none(self.read(old)) == old.hash}
+
+    def changes_since(self, version: Version) -> int:
+        file = self.layout.file_of(version.path)
+        return [commit.changed[file] for commit in self._history[file]].index(version.blob)
+
+    def undid_a_sync_of(self, path: str, machine_id: str) -> bool:
+        """Whether its last change was an undo, elsewhere, of what that machine had sent."""
+        commits = self._history.get(self.layout.file_of(path), [])[:2]
+        last, before = (*(self.facts_of(commit) or {} for commit in commits), {}, {})[:2]
+        return path in (last.get("undone") or ()) and before.get("id") == machine_id
 
     def origin(self, path: str) -> Origin:
-        commit = next(iter(self._history.get(self._layout.file_of(path), ())), None)
-        facts = self._facts_of(commit) if commit else None
+        commit = next(iter(self._history.get(self.layout.file_of(path), ())), None)
+        facts = self.facts_of(commit) if commit else None
         made = commit.time if commit else 0
         machine, modified = (
             (facts["machine"], facts["modified"].get(path, made)) if facts else ("", made)
         )
-        return Origin(shorten(printable(one_line(machine)), 40), min(max(modified, 0), _LATEST))
+        return Origin.told(machine, modified)
 
-    def followed_since(self, commit: str) -> list[str]:
-        """The commits of shared that the machines had followed when they pushed. Newest first."""
-        log = self._store.log(self.tip, _RECENT) if self.tip not in ("", commit) else []
-        pushed = map(self._facts_of, takewhile(lambda each: each.id != commit, log))
-        return [facts["followed"] for facts in pushed if facts and facts["followed"]]
+    def told_since(self, commit: str) -> list[tuple[str, Facts]]:
+        """Each later commit that a machine made, with what it says. Newest first."""
+        later = takewhile(lambda each: each.id != commit, self.log) if commit != self.tip else ()
+        return [(each.id, facts) for each in later if (facts := self.facts_of(each))]
 
     def commit(
-        self, changes: Mapping[str, Outgoing], machine: str, followed: str
+        self,
+        changes: Mapping[str, Outgoing],
+        facts: Facts,
+        machines: dict[str, Machine],
+        offered: Mapping[str, bytes | None],
     ) -> tuple[str, dict[str, Version | None]]:
-        """A commit on the tip, not yet pushed, and what each path is in it."""
-        layout, parent = self._layout, self.tip or None
+        """A commit on the tip, not yet pushed, and what each path is in it.
+
+        This machine's offers in `machines` are given their blobs.
+        """
+        layout, parent, own = self.layout, self.tip or None, facts["id"]
         files: dict[str, bytes | None] = {} if parent else {**layout.first_files()}
-        for path, (content, _) in changes.items():
-            files[layout.file_of(path)] = None if content is None else layout.packed(path, content)
-        tree = self._store.write_tree(parent, files)
+        notes = {path: change.content for path, change in changes.items()}
+        for folder, texts in (("", notes), (f"{OFFERS}{own}/", offered)):
+            for path, text in texts.items():
+                files[folder + layout.file_of(path)] = (
+                    None if text is None else layout.packed(path, text)
+                )
+        tree = self.store.write_tree(parent, files)
+        blobs = self.store.files(tree)
+        for number, offer in enumerate(machines[own].offers):
+            if offer.text:
+                blob = blobs[f"{OFFERS}{own}/{layout.file_of(offer.text.path)}"]
+                machines[own].offers[number] = offer._replace(text=offer.text._replace(blob=blob))
         modified = {path: change.modified for path, change in changes.items()}
-        facts = {"format": FORMAT, "machine": machine, "followed": followed, "modified": modified}
-        subject = f"{one_line(machine)}: {count(len(changes), 'note')}"
-        commit = self._store.commit(tree, parent, layout.message(subject, facts, tree, self.tip))
-        blobs = self._store.files(commit)
-        return commit, {
-            path: None
-            if content is None
-            else Version(path, digest(content), blobs[layout.file_of(path)])
-            for path, (content, _) in changes.items()
+        whole = {
+            "format": FORMAT,
+            "modified": modified,
+            "machines": machines,
+            "purges": self.purges,
+        }
+        what = count(len(changes), "note") if changes else "synced"
+        message = layout.message(
+            f"{one_line(facts['machine'])}: {what}", facts | whole, tree, self.tip
+        )
+        return self.store.commit(tree, parent, message), {
+            path: None if text is None else Version(path, digest(text), blobs[layout.file_of(path)])
+            for path, text in notes.items()
         }
 
     def _check_tip(self) -> None:
-        [commit] = self._store.log(self.tip, 1)
-        facts = self._layout.facts(commit)
-        if facts and facts.get("format") != FORMAT:
+        [commit] = self.store.log(self.tip, 1)
+        facts = self.layout.facts(commit)
+        if facts and facts.get("format") not in _FORMATS_READ:
             raise NotedeskError("A newer Notedesk has written to the mirror.", "Upgrade Notedesk.")
-        if facts is None and isinstance(self._layout, Encrypted):
-            sealed = next((c.id for c in self._store.log(self.tip) if self._layout.facts(c)), "")
-            branch = self._layout.branch
+        if facts is None and isinstance(self.layout, Encrypted):
+            sealed = next((c.id for c in self.store.log(self.tip) if self.layout.facts(c)), "")
+            branch = self.layout.branch
             raise NotedeskError(
                 f"The mirror was tampered with: commit {self.tip[:12]} was not made with your key.",
                 f"Find out who can push to it, then reset its branch {branch} to {sealed[:12]}."
@@ -148,17 +212,24 @@ class Branch:
                 else f"Find out who can push to it, then delete its branch {branch}.",
             )
 
-    def _facts_of(self, commit: StoredCommit) -> Facts | None:
+    def facts_of(self, commit: StoredCommit) -> Facts | None:
         if commit.id not in self._facts:
-            facts = self._layout.facts(commit)
+            facts = self.layout.facts(commit)
             self._facts[commit.id] = facts if has_shape(facts, _FACTS) else None
         return self._facts[commit.id]
+
+    @cached_property
+    def _latest(self) -> Facts:
+        """What the last commit of a machine says. Later ones were made by hand."""
+        newest = self.store.log(self.tip, 1) if self.tip else []
+        found = next(filter(None, map(self.facts_of, newest)), None)
+        return found or next(filter(None, map(self.facts_of, self.log)), {})
 
     @cached_property
     def _history(self) -> dict[str, list[StoredCommit]]:
         """The commits that changed each file, newest first."""
         history = defaultdict(list)
-        for commit in self._store.log(self.tip) if self.tip else []:
+        for commit in self.log:
             for file in commit.changed:
                 history[file].append(commit)
         return dict(history)

@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from notedesk.core.mirror.record import Waiting
 from notedesk.core.mirror.run import Carried
 
+UNTIL_COLLECTED = (
+    "The remote's server keeps the old commits until it collects its garbage: on your own, "
+    "run `git gc --prune=now` there."
+)
 _MOST_LISTED = 20  # of each kind; a first sync may carry thousands
 
 
@@ -22,9 +26,17 @@ def summary(carried: Carried) -> str:
 
 def details(carried: Carried) -> Iterator[str]:
     waiting = {each.difference.path: each.why for each in carried.waiting}
+    if carried.sent or carried.offered:
+        yield f"To {carried.url}:"
     for what, paths in (
-        ("received", carried.received),
         ("sent", carried.sent),
+        (
+            "sent",
+            dict.fromkeys(
+                carried.offered, "beside the other text, so that any machine can settle it"
+            ),
+        ),
+        ("received", carried.received),
         ("left for review", waiting),
     ):
         yield from (f"- {what}: {path} ({how})" for path, how in list(paths.items())[:_MOST_LISTED])
@@ -34,7 +46,9 @@ def details(carried: Carried) -> Iterator[str]:
 
 def carried_json(carried: Carried) -> dict[str, object]:
     return {
+        "url": carried.url,
         "received": list(carried.received),
+        "offered": carried.offered,
         "sent": list(carried.sent),
         "waiting": list(map(waiting_json, carried.waiting)),
         "offline": carried.offline or None,

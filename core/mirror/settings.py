@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.run import without_credentials
+from notedesk.core.hashing import short_id
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.options import read_toml
 from notedesk.core.settings.places import xdg_folder
+from notedesk.core.store import journal
+from notedesk.core.store.homebound import contact_file
 
 
 class Mirror(NamedTuple):
@@ -32,28 +35,32 @@ def settings_file(host: Host) -> Path:
 
 
 def state_folder(host: Host) -> Path:
-    return host.state / "mirror"
+    return contact_file(host).parent
 
 
 def store_folder(host: Host) -> Path:
     return state_folder(host) / "store.git"
 
 
-def contact_file(host: Host) -> Path:
-    """It is there from the first sync until the tree leaves the mirror."""
-    return state_folder(host) / "contact.json"
-
-
 def is_mirrored(host: Host) -> bool:
     """Or was, until it moved away from its settings."""
-    return os.path.lexists(settings_file(host)) or contact_file(host).exists()
+    return os.path.lexists(settings_file(host)) or _has_lost_its_settings(host)
+
+
+def _has_lost_its_settings(host: Host) -> bool:
+    """Other than by undoing the join."""
+    if not contact_file(host).exists():
+        return False
+    own = str(settings_file(host))
+    steps = [step for entry in journal.entries(host) for step in entry.steps if step.file == own]
+    return not steps or steps[-1].after is not None
 
 
 def mirror_of(host: Host) -> Mirror:
     file = settings_file(host)
     if read_file(file) is not None:
         return read_mirror(file)
-    if contact_file(host).exists():
+    if _has_lost_its_settings(host):
         raise NotedeskError(
             "This tree is no longer mirrored: it has moved, or its mirror's settings are gone.",
             "`notedesk mirror add URL` joins it again, and `notedesk mirror remove` forgets it.",
@@ -76,3 +83,8 @@ def read_mirror(file: Path) -> Mirror:
 
 def machine_name(host: Host) -> str:
     return host.settings.machine_name or os.uname().nodename.partition(".")[0]
+
+
+def machine_id(host: Host, record_id: str) -> str:
+    """Two machines may share a name, and a cloned one has the other's record."""
+    return short_id(record_id, machine_name(host))

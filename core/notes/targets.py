@@ -9,6 +9,7 @@ from notedesk.core.markdown.links import Link
 from notedesk.core.regexes import lazy
 
 ARCHIVE = "archive/"
+HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 
 _ESCAPED = lazy(r"\\([^\w\s]|_)")
 _JOURNAL = lazy(

@@ -17,7 +17,9 @@ from notedesk.core.paths import read_file
 from notedesk.core.recall.pending import Pending, pending_notes
 from notedesk.core.recall.repository import is_in_scope, repository_at
 from notedesk.core.settings.host import Host
+from notedesk.core.store.homebound import disputed
 
+DISPUTED = "in conflict with another machine's version"
 _NEVER_BRIEFED = Trait.UNREADABLE | Trait.TEMPLATE
 _DOUBTFUL = Trait.LINKED_IN | Trait.MARKERS | Trait.FLAGGED
 
@@ -106,6 +108,10 @@ class AgentView:
     def known_pending(self) -> list[Pending]:
         """Those that it may be told of, so that it does not save one again."""
         return pending_notes(self.host)
+
+    @cached_property
+    def disputed(self) -> list[str]:
+        return disputed(self.host)
 
     def withheld(self, card: Card) -> str:
         """Why a note is kept from agents, if it is."""

@@ -12,7 +12,7 @@ from notedesk.core.guard.verdict import screen
 from notedesk.core.notes.note import Note, body_of, first_sentence, quoted_ending
 from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.paths import tilde
-from notedesk.core.recall.agent_view import AgentView
+from notedesk.core.recall.agent_view import DISPUTED, AgentView
 from notedesk.core.recall.index_facts import Fact, index_facts
 from notedesk.core.recall.relevance import facts_for, line_about, ranked_for
 from notedesk.core.text import count, one_line
@@ -196,7 +196,8 @@ def _line(note: Note, place: str, summary: str) -> str:
 
 
 def _age(view: AgentView, path: str) -> str:
-    return clock.age(view.tree.day_of(view.tree.card(path)))
+    age = clock.age(view.tree.day_of(view.tree.card(path)))
+    return f"{age}, {DISPUTED}" if path in view.disputed else age
 
 
 def _closing(view: AgentView, omitted: int, roomy: bool) -> str:

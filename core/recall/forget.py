@@ -1,5 +1,6 @@
 """Removes everything that is remembered about one repository."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,13 +16,10 @@ from notedesk.core.recall.repository import is_in_scope, owner_of, repository_at
 from notedesk.core.recall.retiring import RETIREMENT, pending_retirements
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import project_of
-from notedesk.core.store import journal
 from notedesk.core.store.events import Event
-from notedesk.core.store.first_sight import FirstSight
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Actor, Plan, require_person
-from notedesk.core.store.purge import Copies, purge
-from notedesk.core.store.versions import VersionStore
+from notedesk.core.store.purge import Copies, copies_of, purge
 from notedesk.core.text import count
 
 
@@ -54,9 +52,12 @@ class Forgetting:
         # It cannot be undone, so a bare undo passes over it.
         return replace(plan, prune=prune, bookkeeping=True)
 
+    def ever_held(self, paths: Iterable[str]) -> list[str]:
+        """Those of these notes, present or past, that are the repository's."""
+        return list(filter(self._belongs, dict.fromkeys((*self.paths, *paths))))
+
     def has_copies(self) -> bool:
-        versions, first_seen = self._kept(self._host)
-        return bool(versions or first_seen)
+        return bool(copies_of(self._host, self._belongs).number)
 
     def purge_copies(self) -> int:
         return purge(self._host, self._copies)
@@ -103,29 +104,5 @@ class Forgetting:
 
     def _copies(self, host: Host) -> Copies:
         """Remembered failures go too."""
-        versions, first_seen = self._kept(host)
-        return Copies([*versions, *host.state.glob("failures/*")], first_seen)
-
-    def _kept(self, host: Host) -> Copies:
-        """Its notes' versions, and the index versions that summarise them."""
-        versions, first, entries = VersionStore(host), FirstSight(host), journal.entries(host)
-        known = [
-            *((s.name, key) for e in entries for s in e.steps for key in (s.before, s.after)),
-            *(accepted for entry in entries for accepted in entry.accepts.items()),
-            *first.hashes().items(),
-        ]
-        paths = set(filter(self._belongs, {path for path, _ in known}))
-        keys = {key for path, key in known if path in paths}
-        names = [path.encode(errors="replace") for path in paths]
-
-        def is_copy(key: str, content: bytes | None) -> bool:
-            return key in keys or any(_names(content or b"", name) for name in names)
-
-        kept = [versions.file(key) for key in versions if is_copy(key, versions.get(key))]
-        return Copies(kept, [key for key, content in first.texts() if is_copy(key, content)])
-
-
-def _names(content: bytes, name: bytes) -> bool:
-    """Only where it stands whole: `a.md` is also the end of `data.md`."""
-    before = (part[-1:] for part in content.split(name)[:-1])
-    return any(not last.isalnum() and last not in (b"-", b"_") for last in before)
+        copies = copies_of(host, self._belongs)
+        return copies._replace(files=[*copies.files, *host.state.glob("failures/*")])

@@ -6,7 +6,7 @@ from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard import safe
 from notedesk.core.index.matching import best_line, find
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.recall.agent_view import AgentView
+from notedesk.core.recall.agent_view import DISPUTED, AgentView
 from notedesk.core.text import each_line, shorten
 
 _ENOUGH = 5  # results; with this many hits, the closest are left out of the text
@@ -91,4 +91,5 @@ def read(view: AgentView, path: str) -> str:
     if successor := _successor(view, path):
         return safe(f"(Superseded: the current note is {successor}.)\n\n{tree.text(path)}")
     warning = "(Superseded.)\n\n" if path in tree.lineage.successors else ""
+    warning += f"(This note is {DISPUTED}.)\n\n" * (path in view.disputed)
     return safe(warning + tree.text(path))

@@ -15,6 +15,7 @@ from notedesk.core.hashing import digest_or_none
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.notes.starters import is_starter
+from notedesk.core.notes.targets import HOST_OWNED
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import MAX_FILE_BYTES, identity, inside, is_plain, read_file
 from notedesk.core.reconcile.area import Area, Known, Pair, Seen, Version, single
@@ -25,8 +26,6 @@ from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Change
 from notedesk.core.store.versions import VersionStore
-
-HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 
 
 class NotesArea(Area):

@@ -5,9 +5,8 @@ from urllib.parse import unquote
 
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.urls import FORGES
-from notedesk.core.notes.targets import is_archived, is_journal
+from notedesk.core.notes.targets import HOST_OWNED, is_archived, is_journal
 from notedesk.core.recall.repository import PROJECTS, identity
-from notedesk.core.reconcile.shared_notes import HOST_OWNED
 
 _LONGEST = 200  # bytes
 _NAME = re.compile(r"(?:[a-z+]+://)?[\w.~:@+-]+(?:/[\w.~+-]+)*/?")

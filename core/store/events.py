@@ -18,6 +18,7 @@ CURATION = "curation-decision"
 SUMMARY = "preflight-summary"
 
 MIRROR = "mirror"  # the target of a curation event
+TAKEN_UNREAD = "taken-unread"  # a decision about the mirror, whose texts count as changes to review
 
 KEEP_LOCAL = "local-authoritative"
 MERGED = "merged"

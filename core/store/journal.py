@@ -10,7 +10,7 @@ from notedesk.core.errors import DamagedError
 from notedesk.core.git.unmerged import Stage
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
-from notedesk.core.store.events import MIRROR
+from notedesk.core.store.events import MIRROR, TAKEN_UNREAD
 from notedesk.core.store.plan import Actor, EventFields
 from notedesk.core.store.staging import STAGING_ROW, Staging
 from notedesk.core.store.state import damaged, read_json
@@ -73,7 +73,10 @@ class JournalEntry:
     @property
     def is_unread(self) -> bool:
         """Whether it wrote text that no person has seen: an agent's, a hook's, another machine's."""
-        is_mirrored = self.by is Actor.POLICY and bool(self.mirror_events)
+        is_mirrored = any(
+            self.by is Actor.POLICY or event["decision"] == TAKEN_UNREAD
+            for event in self.mirror_events
+        )
         return self.by is Actor.AGENT or is_mirrored or bool(self.observed)
 
     def to_json(self) -> dict[str, Any]:

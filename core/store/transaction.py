@@ -207,7 +207,7 @@ class Transaction:
         files.append_lines(ledger, lines)
 
     def _file_entry(self) -> None:
-        if self._entry.bookkeeping and not self._entry.steps:
+        if self._entry.bookkeeping and not (self._entry.steps or self._entry.accepts):
             self._committed.unlink()  # the ledger has it all, and there is nothing to undo
         else:
             files.move(self._committed, journal.next_file(self._host, self._entry.id))

@@ -2,10 +2,10 @@
 
 from notedesk.core.merge.files import FileMerge, FileSets, merge_files
 from notedesk.core.mirror.contact import read_contact, write_contact
-from notedesk.core.mirror.local import stays_home
 from notedesk.core.mirror.record import read_record
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.settings.host import Host
+from notedesk.core.store.homebound import is_host_owned
 from notedesk.core.sync.policy import Act, Ruling
 
 _WHY = "another machine has followed this, and the mirror has it otherwise"
@@ -31,7 +31,7 @@ def note_followed(host: Host, ref: str) -> None:
 
 def _writes_a_note(ruling: Ruling) -> bool:
     divergence = ruling.divergence
-    if not divergence.area.in_tree or stays_home(divergence.area.host, divergence.local_path):
+    if not divergence.area.in_tree or is_host_owned(divergence.area.host, divergence.local_path):
         return False
     if ruling.act is Act.MERGE:
         return _changes_local(divergence.files)

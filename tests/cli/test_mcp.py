@@ -33,6 +33,7 @@ async def agent(folder, name):
 async def test_the_round_trip(home):
     run("init")
     tree = write(home / "codex-notes", {".notedesk.toml": "approval = true"})
+    run("accept", "--all")
     for name, url in (
         ("one", "git@github.com:acme/app.git"),
         ("two", "https://github.com/acme/app"),

@@ -25,6 +25,7 @@ _TONES = {
     Group.DECIDE: "bad",
     Group.READ_FIRST: "caution",
     Group.CHANGED: "",
+    Group.ACCEPTED_ELSEWHERE: "good",
     Group.CLEAN: "good",
     Group.WARNING: "caution",
 }
@@ -118,7 +119,8 @@ class InboxView(ItemsView):
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
         if row and isinstance(row.value, Item) and row.value.group.is_change:
             by_change: Footer = [("open", "change by change")] if row.value.by_change else []
-            return [*offered[:2], *by_change, ("apply_all", "accept all"), *offered[2:]]
+            what = "these" if row.value.group is Group.ACCEPTED_ELSEWHERE else "all"
+            return [*offered[:2], *by_change, ("apply_all", f"accept {what}"), *offered[2:]]
         return offered
 
     async def do_open(self) -> None:
@@ -144,6 +146,8 @@ class InboxView(ItemsView):
         items = await self.take_all()
         clean = [item for item in items if item.group is Group.CLEAN]
         changes = [item for item in items if item.group.is_change]
+        if row and isinstance(row.value, Item) and row.value.group is Group.ACCEPTED_ELSEWHERE:
+            changes = [item for item in changes if item.group is row.value.group]
         if changes and (is_on_a_change or not clean):
             await self._accept_all(changes)
         elif clean:

@@ -63,10 +63,10 @@ async def test_by_keys(pool, alice):
     assert in_inbox(alice) == []
 
 
-def test_approving_a_note_confirms_no_fix_and_says_what_does(pool, alice):
+def test_approving_a_note_confirms_no_fix(pool, alice):
     path = alice.save(ERROR, FIX)
     write(alice.tree, {".notedesk.toml": "approval = true\n"})
-    assert f"notedesk fixes send {path}" in alice.run("note", "approve", path, code=1).err
+    alice.run("note", "approve", path, code=1)
     assert synced(alice, pool) == []
 
 

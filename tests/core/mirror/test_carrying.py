@@ -248,7 +248,7 @@ def test_a_conflict_whose_note_has_moved_waits_for_the_next_sync(pair):
     assert laptop.notes == {"disks.md": DISKS, "kept.md": LOGS.replace("7", "14")}
 
 
-def test_a_mirrored_lesson_is_shared_by_one_reporter_once_approved_anywhere(
+def test_a_mirrored_lesson_is_shared_by_one_reporter_once_it_is_confirmed(
     pair, tmp_path, monkeypatch
 ):
     laptop, server = pair
@@ -263,9 +263,11 @@ def test_a_mirrored_lesson_is_shared_by_one_reporter_once_approved_anywhere(
     [item] = [item for item in laptop.status["items"] if item["kind"] == "approval"]
     laptop.run("note", "approve", item["path"])
     sync_all(laptop, server)
-    assert len(git(pool, "for-each-ref").splitlines()) == 1 and b"Migrate first." in everything_in(
-        pool
-    )
+    waiting = [machine.run("fixes", "status", "--json").json["waiting"] for machine in pair]
+    assert not git(pool, "for-each-ref") and not waiting[0]
+    server.run("fixes", "send", waiting[1][0]["path"], "--confirm", waiting[1][0]["code"])
+    server.sync()
+    assert b"Migrate first." in everything_in(pool)
 
 
 @pytest.mark.parametrize("is_new", [False, True])

@@ -48,8 +48,8 @@ def test_an_unchanged_note_keeps_its_file(pair):
     laptop, server = pair
     server.write({"new.md": "New"})
     sync_all(server, laptop)
-    assert git(laptop.remote, "rev-list", "--all", "--count") == "2"
-    assert len(git(laptop.remote, "log", "--all", "-1", "--format=", "--name-only").split()) == 1
+    written = git(laptop.remote, "log", "--all", "--format=", "--name-only").split()
+    assert len(written) == len(set(written))
 
 
 def test_a_wrong_or_missing_key_is_refused_and_nothing_is_made(pair, tmp_path):

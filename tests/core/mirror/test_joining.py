@@ -25,6 +25,7 @@ def test_rewritten_history_waits_until_a_person_joins_again(pair):
     git(laptop.remote, "update-ref", "refs/heads/notedesk/notes", "notedesk/notes~")
     assert "rewritten" in laptop.run("sync", code=1).err
     laptop.join()
+    laptop.run("resolve", "deletions", "--keep-local")
     assert laptop.sync()["mirror"]["sent"] == ["new.md"]
 
 
@@ -100,7 +101,7 @@ def test_joining_again_keeps_the_key(tmp_path):
         laptop.remote, "update-ref", "-d", git(laptop.remote, "for-each-ref", "--format=%(refname)")
     )
     laptop.run("mirror", "add", laptop.url)
-    assert laptop.sync()["mirror"]["sent"] and b"Private" not in everything_in(laptop.remote)
+    assert git(laptop.remote, "for-each-ref") and b"Private" not in everything_in(laptop.remote)
 
 
 def test_a_new_machine_joins_from_the_project_before_claude_has_a_memory(
@@ -149,9 +150,30 @@ def test_joining_after_leaving_overwrites_nothing(pair):
     laptop.write({"logs.md": "# Another note altogether\n", "disks.md": None})
     assert "not encrypted" in laptop.join().out
     result = laptop.sync()["mirror"]
-    assert (result["sent"], result["received"], len(result["waiting"])) == ([], ["disks.md"], 1)
+    assert not (result["sent"] or result["received"])
+    assert laptop.inbox["deletions"]["paths"] == ["disks.md"] and "logs.md" in laptop.inbox
 
 
 def test_the_timer_leaves_out_what_a_sync_by_hand_does(pair, monkeypatch):
     monkeypatch.setenv("NOTEDESK_IGNORE", "private")
     assert "NOTEDESK_IGNORE=private" in pair[0].run("schedule", "install", "--cron").out
+
+
+def test_joining_syncs_at_once_and_offers_the_timer(pair, tmp_path):
+    desk = Machine(tmp_path / "desk", pair[0].remote).write({"own.md": "# Own\n"})
+    said = desk.join().out
+    assert len(desk.notes) == 3 and "sent: own.md" in said and "schedule install" in said
+
+
+@pytest.mark.parametrize("template_is_first", [True, False])
+def test_an_untouched_template_index_is_no_conflict(tmp_path, template_is_first):
+    remote = bare_repository(tmp_path / "remote.git")
+    laptop, server = (Machine(tmp_path / name, remote) for name in ("laptop", "server"))
+    server.run("init", server.tree)
+    [index] = (path for path in server.notes if path.upper().endswith(("INDEX.MD", "MEMORY.MD")))
+    laptop.write({index: "# Mine\n\nRead the logs first.\n"})
+    for machine in (server, laptop) if template_is_first else (laptop, server):
+        machine.join()
+    sync_all(server, laptop)
+    assert server.notes[index].startswith("# Mine\n") and "Read" in laptop.notes[index]
+    assert not any(machine.sync()["mirror"]["waiting"] for machine in (laptop, server))

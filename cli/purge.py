@@ -1,0 +1,121 @@
+"""purge."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.confirmation import confirm, yes_option
+from notedesk.cli.output import say, say_json
+from notedesk.core.decoding import text_of
+from notedesk.core.errors import UsageError
+from notedesk.core.mirror.joining import store_of
+from notedesk.core.mirror.report import UNTIL_COLLECTED
+from notedesk.core.mirror.run import Carried, carry
+from notedesk.core.mirror.settings import is_mirrored, mirror_of
+from notedesk.core.paths import tilde
+from notedesk.core.settings.host import Host
+from notedesk.core.store.locks import run_lock
+from notedesk.core.store.plan import actor_of, require_person
+from notedesk.core.store.purge import (
+    MARK,
+    copies_holding,
+    copies_with_secrets,
+    files_holding,
+    purge,
+    purge_texts,
+)
+from notedesk.core.text import count
+
+_SHORTEST, _LONGEST = 4, 2**16
+
+
+@click.command("purge")
+@click.option("--text", type=click.Choice(["-"]), help="Read the secret from standard input.")
+@click.option("--mirror", is_flag=True, help="Also from the mirror's history, and from its notes.")
+@yes_option
+@tree_option
+@dry_run_option
+@json_option
+def purge_command(
+    text: str | None, mirror: bool, yes: bool, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Delete Notedesk's own copies that hold a secret: one that the guard knows, or the one given."""
+    host = host_for(tree)
+    if mirror and not text:
+        raise UsageError("--mirror needs to be told the secret.", "Add `--text -`, and type it.")
+    if text:
+        require_person(actor_of(host.environment), "purge a text", "Ask yours to.")
+    secret = _secret() if text else ""
+    copies = copies_holding(host, [secret]) if secret else copies_with_secrets(host)
+    rewritten = _from_the_mirror(host, secret, yes, dry_run) if mirror else None
+    if not dry_run:
+        with run_lock(host):
+            purge_texts(host, [secret]) if secret else purge(host)
+            if secret and not mirror and is_mirrored(host):
+                store_of(host, mirror_of(host)).discard()
+    holding = files_holding(_every_file(host), [secret]) if secret else []
+    notes = [str(file.relative_to(host.tree)) for file in holding if file.is_relative_to(host.tree)]
+    others = (
+        [] if dry_run else [tilde(f, host.home) for f in holding if not f.is_relative_to(host.tree)]
+    )
+    if as_json:
+        done = {"tree": str(host.tree), "applied": not dry_run, "copies": copies.number}
+        say_json(done | {"notes": notes, "files": others, "rewritten": rewritten})
+        return
+    number = count(copies.number, "kept copy", "kept copies")
+    untouched = "A project's git history and your backups are untouched."
+    say(f"{'Would delete' if dry_run else 'Deleted'} {number}. {untouched}")
+    if rewritten:
+        say(f"Rewrote the mirror's history, where {count(rewritten, 'commit')} held it.")
+        say(f"Each other machine cleans itself at its next sync. {UNTIL_COLLECTED}")
+    elif rewritten == 0:
+        say("The mirror's history does not hold it.")
+    elif secret and not mirror and is_mirrored(host):
+        say(
+            "The mirror may hold it still, and a sync would fetch that again. --mirror takes it out."
+        )
+    if notes or others:
+        say("\n".join(["These still hold it:", *(f"- {name}" for name in (*notes, *others))]))
+
+
+def _secret() -> str:
+    """Never an argument, which the shell's history and the list of processes would show."""
+    if sys.stdin.isatty():
+        secret: str = click.prompt("The text to purge", hide_input=True, err=True)
+    else:
+        secret = text_of(sys.stdin.buffer.read(_LONGEST + 1))
+    secret = secret.strip()
+    if not _SHORTEST <= len(secret) <= _LONGEST or secret in MARK:
+        raise UsageError(
+            f"The text must have {_SHORTEST} to {_LONGEST:,} characters.", "Give the secret alone."
+        )
+    return secret
+
+
+def _from_the_mirror(host: Host, secret: str, yes: bool, dry_run: bool) -> int | None:
+    url = mirror_of(host).shown_url
+    if dry_run:
+        return None
+    if not yes:
+        confirm(
+            f"This puts {MARK} for the text in every mirrored note, on every machine, and rewrites "
+            f"the history of {url}. It cannot be undone.",
+            "Purge it?",
+        )
+    carried = Carried()
+    with run_lock(host):
+        carry(host, False, carried, secret)
+    carried.require_contact("Nothing was purged.")
+    return carried.rewritten
+
+
+def _every_file(host: Host) -> Iterator[Path]:
+    yield host.agents_file
+    for root in dict.fromkeys((host.tree, host.state, host.runs / "review")):
+        for top, folders, names in os.walk(root):
+            folders[:] = [name for name in folders if name not in (".git", "node_modules")]
+            yield from (Path(top, name) for name in sorted(names))

@@ -1,0 +1,82 @@
+"""What the parts below the mirror must know of it: which pages stay home, and which are in dispute."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from notedesk.core.git.repository import repository_root
+from notedesk.core.notes.targets import ARCHIVE, HOST_OWNED
+from notedesk.core.settings.host import Host
+from notedesk.core.store.plan import Change
+from notedesk.core.store.state import read_rebuildable
+from notedesk.core.text import listing
+
+_ANY_NOTE = "any-note-at-all.md"
+
+
+def contact_file(host: Host) -> Path:
+    """It is there from the first sync until the tree leaves the mirror."""
+    return host.state / "mirror" / "contact.json"
+
+
+def disputed(host: Host) -> list[str]:
+    """The notes that two machines had in conflict at the last sync."""
+    stored = read_rebuildable(contact_file(host), {"disputed": list[str]})
+    return stored["disputed"] if stored else []
+
+
+def is_host_owned(host: Host, path: str) -> bool:
+    """In the archive too. Whoever mirrors those pages has none."""
+    while path.startswith(ARCHIVE):
+        path = path.removeprefix(ARCHIVE)
+    return path.lower().startswith(HOST_OWNED) and not host.settings.mirror_host_owned
+
+
+def hidden_by_git(host: Host, paths: Collection[str]) -> set[str]:
+    """A project that ignores the whole tree says nothing about any one note of it."""
+    if not (paths and repository_root(host.tree.resolve())):
+        return set()
+    from notedesk.core.git.checkout import ignored_in  # slow to import for a hook
+
+    # Git refuses to look behind a symlink.
+    folders = {path.rpartition("/")[0] for path in paths}
+    tree = host.tree.resolve()
+    plain = {folder for folder in folders if (tree / folder).resolve() == tree / folder}
+    found = ignored_in(tree, [_ANY_NOTE, *(p for p in paths if p.rpartition("/")[0] in plain)])
+    return set() if _ANY_NOTE in found else found
+
+
+def homebound(host: Host, paths: Collection[str]) -> set[str]:
+    return {path for path in paths if is_host_owned(host, path)} | hidden_by_git(host, paths)
+
+
+def crossing(host: Host, changes: Sequence[Change], moves: dict[str, str]) -> str:
+    """What to say first of a plan that takes text across that line. `moves` has old paths by new."""
+    if len(changes) < 2 or not contact_file(host).exists():
+        return ""
+    home = homebound(host, [c.name for c in changes if c.file.is_relative_to(host.tree)])
+    at_home = [change for change in changes if change.name in home and change.before]
+    leaving = [
+        change.name
+        for change in changes
+        if change.name not in home
+        and any(takes_from(own.before, change.before, change.after) for own in at_home)
+    ]
+    arriving = [old for new, old in moves.items() if new in home and old not in home]
+    said = (
+        leaving
+        and f"This puts text that stays on this machine into {listing(leaving)}. "
+        "The mirror holds that back until you send it from the inbox.",
+        arriving
+        and f"From now on {listing(arriving)} stays on this machine, so the others will lose it.",
+    )
+    return " ".join(sentence for sentence in said if isinstance(sentence, str))
+
+
+def takes_from(source: bytes | None, before: bytes | None, after: bytes | None) -> bool:
+    """Whether a change brings in a line of `source` that says more than a heading or a label."""
+    given, known, now = (
+        set(map(bytes.strip, (t or b"").split(b"\n"))) for t in (source, before, after)
+    )
+    taken = given & now - known
+    is_whole = any(taken) and given <= now and before is None
+    return is_whole or any(len(line.split()) > 2 and line[:1] not in b"#|" for line in taken)
