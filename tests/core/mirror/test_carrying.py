@@ -265,7 +265,7 @@ def test_a_mirrored_lesson_is_shared_by_one_reporter_once_it_is_confirmed(
     sync_all(laptop, server)
     waiting = [machine.run("fixes", "status", "--json").json["waiting"] for machine in pair]
     assert not git(pool, "for-each-ref") and not waiting[0]
-    server.run("fixes", "send", waiting[1][0]["path"], "--confirm", waiting[1][0]["code"])
+    server.run("fixes", "send", waiting[1][0]["file"], "--confirm", waiting[1][0]["code"])
     server.sync()
     assert b"Migrate first." in everything_in(pool)
 
