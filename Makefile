@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+AGAINST ?= HEAD
 
-.PHONY: demo test smoke faults lint format snapshots screenshots docs bench
+.PHONY: demo test smoke faults lint format snapshots screenshots docs bench pace plain-install
 
 demo: $(READY)
 	$(BIN)/notedesk demo
@@ -37,10 +38,26 @@ docs: $(READY)
 	$(BIN)/python docs/generate.py
 
 # From a plain install: the hooks of an editable one would pad every start-up baseline.
-bench:
-	$(PYTHON) -m venv build/bench && build/bench/bin/pip install -q -c constraints.txt .
+plain-install: build/bench
+	rm -rf build/lib && build/bench/bin/pip install -q -c constraints.txt .
+
+build/bench:
+	$(PYTHON) -m venv $@
+
+bench: plain-install
 	$(PYTHON) -m venv build/hike && build/hike/bin/pip install -q hike==1.4.0
 	build/bench/bin/python benchmarks/run.py --hike "$(CURDIR)/build/hike/bin/hike" $(GROUPS)
+
+# The working tree against a commit: make pace AGAINST=64a44fb [NOTES=a/folder/of/real/notes]
+pace: OTHER = build/at-$(shell git rev-parse --short '$(AGAINST)^{commit}')
+pace:
+	$(MAKE) -s -j2 plain-install $(OTHER)/.ready
+	build/bench/bin/python benchmarks/run.py --against $(OTHER)/venv/bin/notedesk $(if $(NOTES),--notes "$(NOTES)")
+
+build/at-%/.ready:
+	mkdir -p $(@D) && git archive $* | tar -x -C $(@D)
+	cd $(@D) && $(PYTHON) -m venv venv && venv/bin/pip install -q -c constraints.txt .
+	touch $@
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

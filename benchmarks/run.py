@@ -1,17 +1,20 @@
-"""`make bench`: every figure is a ratio of two timings taken in this one run.
+"""`make bench` and `make pace`: every figure is a ratio of two timings taken in this one run.
 
 run.py [--hike PATH] [GROUP ...]     groups: screen keys search check fix agents sync mirror backlog merge
+run.py --against PATH [--notes DIR]  the pace, against another install's `notedesk`
 """
 
 import argparse
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from pathlib import Path
 from statistics import median, quantiles
@@ -37,9 +40,16 @@ posts = [frontmatter.load(file) for file in pathlib.Path(sys.argv[1]).iterdir()]
 Timing = Callable[[], float]
 
 
-def medians(runs: int, *timings: Timing) -> list[float]:
-    """Taken in turns, so that a busy moment weighs on all of them alike."""
-    rounds = [[timing() for timing in timings] for _ in range(runs)]
+def medians(runs: int, *timings: Timing, within: float = math.inf) -> list[float]:
+    """Taken in turns, so that a busy moment weighs on all of them alike.
+
+    No further round begins that would end after `within` seconds.
+    """
+    started, rounds = time.perf_counter(), []
+    for done in range(1, runs + 1):
+        rounds.append([timing() for timing in timings])
+        if (time.perf_counter() - started) / done * (done + 1) > within:
+            break
     return [median(column) for column in zip(*rounds, strict=True)]
 
 
@@ -56,9 +66,20 @@ def ratio(name: str, ours: float, other: float, limit: float) -> None:
     report(name, ours / other, limit, f"{ours * 1000:,.0f} ms against {other * 1000:,.0f} ms")
 
 
+def key_times(*terminals: Terminal) -> list[list[float]]:
+    """For each, from a key to the next note's preview: down 44 notes and up again, in turns."""
+    times: list[list[float]] = [[] for _ in terminals]
+    for step, number in enumerate([*range(1, 45), *range(43, -1, -1)]):
+        for terminal, own in zip(terminals, times, strict=True):
+            own.append(terminal.press("j" if step < 44 else "k", f"Marker{number}x"))
+            terminal.drain(0.05)
+    return times
+
+
 class Bench:
-    def __init__(self, home: Path, hike: str | None) -> None:
-        self.home, self.hike = home, hike
+    def __init__(self, home: Path, hike: str | None = None, notedesk: str = NOTEDESK) -> None:
+        self.home, self.hike, self.notedesk = home, hike, notedesk
+        home.mkdir(exist_ok=True)
         foreign = ("XDG_", "CODEX_", "NOTEDESK_", "TMUX", "PYTHONDONTWRITE")
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(foreign)}
         self.environment |= {"HOME": str(home), "LANG": "C.UTF-8"}
@@ -70,24 +91,26 @@ class Bench:
         trees.write_ledger(root / "ledger.jsonl", notes * 10)
         (root / ".notedesk.toml").write_text('ledger = "ledger.jsonl"\n')
         time.sleep(0.1)
-        self.first_checks[notes] = self.run(NOTEDESK, "check", root)
+        self.first_checks[notes] = self.run(self.notedesk, "check", root)
         return root
 
-    @cached_property
-    def host(self) -> Path:
-        """40 notes, with local remotes, of which three wait for a person."""
+    def _synced_host(self) -> dict[str, str]:
+        """40 notes, with local remotes."""
         shared, skills, notes = self.home / "shared", self.home / "skills", trees.runbooks()
         trees.commit(shared, notes)
         trees.commit(skills, {"ship/SKILL.md": "Use this when shipping.\n"})
-        self.run(NOTEDESK, "init", "--shared", shared, "--skills", skills)
-        self.run(NOTEDESK, "sync")
-        self.quiet_sync = medians(
-            9, lambda: self.run(NOTEDESK, "sync"), lambda: self.run(PYTHON, "-c", "import git")
-        )
+        self.run(self.notedesk, "init", "--shared", shared, "--skills", skills)
+        self.run(self.notedesk, "sync")
+        return notes
+
+    @cached_property
+    def host(self) -> Path:
+        """Three of its notes wait for a person."""
+        notes = self._synced_host()
         for path in list(notes)[1:4]:
             (self.home / "codex-notes" / path).write_text(notes[path].replace("Marker", "Mine"))
-            trees.commit(shared, {path: notes[path].replace("Marker", "Theirs")})
-        self.run(NOTEDESK, "sync")
+            trees.commit(self.home / "shared", {path: notes[path].replace("Marker", "Theirs")})
+        self.run(self.notedesk, "sync")
         return self.home / "codex-notes"
 
     def run(self, *command: object, stdin: str = "") -> float:
@@ -107,14 +130,34 @@ class Bench:
         with Terminal(command, self.environment) as terminal:
             return terminal.start(*texts)
 
+    def bare_frame(self) -> float:
+        return self.first_frame([PYTHON, "-c", BARE_APP], "bare app")
+
+    def host_frame(self) -> float:
+        return self.first_frame([self.notedesk, self.host], "runbooks/03.md", "Theirs1x")
+
+    def unseen_frame(self, tree: Path) -> float:
+        """The count of notes comes with the first list of the inbox."""
+        return self._stranger().first_frame([self.notedesk, tree], r"Notes \d")
+
+    def first_cpu(self, *arguments: object) -> float:
+        """Of a command and its children, on a tree that it has never seen."""
+        before = os.times()
+        self._stranger().run(self.notedesk, *arguments)
+        after = os.times()
+        return sum(after[2:4]) - sum(before[2:4])
+
+    def _stranger(self) -> "Bench":
+        return Bench(Path(tempfile.mkdtemp(dir=self.home)), notedesk=self.notedesk)
+
     def screen(self) -> None:
         small, large = self.host, self.tree(50_000)
-        self.run(NOTEDESK, "status", "--tree", large)
+        self.run(self.notedesk, "status", "--tree", large)
         bare, at_40, at_50_000 = medians(
             7,
-            lambda: self.first_frame([PYTHON, "-c", BARE_APP], "bare app"),
-            lambda: self.first_frame([NOTEDESK, small], "runbooks/03.md", "Theirs1x"),
-            lambda: self.first_frame([NOTEDESK, large], "pending, ", "status: pending"),
+            self.bare_frame,
+            self.host_frame,
+            lambda: self.first_frame([self.notedesk, large], "pending, ", "status: pending"),
         )
         ratio("First useful frame, 40 notes, against a bare Textual app", at_40, bare, 1.4)
         ratio("First useful frame, 50,000 notes, warm cache", at_50_000, bare, 2)
@@ -127,7 +170,7 @@ class Bench:
             report(
                 "A 37 KB note, times sooner than `hike`", theirs / ours, 5, detail, at_least=True
             )
-        with Terminal([NOTEDESK, small], self.environment) as terminal:
+        with Terminal([self.notedesk, small], self.environment) as terminal:
             terminal.start("Theirs1x")
             terminal.press("2 j", "Marker0x")
             terminal.settle()
@@ -137,7 +180,7 @@ class Bench:
             report("Memory at 40 notes, MB", terminal.peak_megabytes, 70, "peak resident")
 
     def _open_long_note(self) -> float:
-        with Terminal([NOTEDESK, self.host], self.environment) as terminal:
+        with Terminal([self.notedesk, self.host], self.environment) as terminal:
             return terminal.start("Inbox") + terminal.press("2 j", "Marker0x")
 
     def keys(self) -> None:
@@ -148,15 +191,19 @@ class Bench:
         report(name, many_typed * 1000, 100, detail)
         report("Memory at 50,000 notes, MB", memory, 150, "peak resident, after a full-text search")
 
-    def _browse(self, notes: int) -> tuple[float, float, float]:
-        with Terminal([NOTEDESK, self.tree(notes)], self.environment) as terminal:
+    @contextmanager
+    def in_notes(self, notes: int) -> Iterator[Terminal]:
+        """At rest, on the first note."""
+        with Terminal([self.notedesk, self.tree(notes)], self.environment) as terminal:
             terminal.start("pending, ")
             terminal.settle()
             terminal.press("2 j", "Marker0x")
-            times = []
-            for number in [*range(1, 45), *range(43, -1, -1)]:
-                terminal.drain(0.05)
-                times.append(terminal.press("j" if len(times) < 44 else "k", f"Marker{number}x"))
+            terminal.settle()
+            yield terminal
+
+    def _browse(self, notes: int) -> tuple[float, float, float]:
+        with self.in_notes(notes) as terminal:
+            (times,) = key_times(terminal)
             terminal.press("/ m", "match")
             terminal.settle()
             query, echoes = "marker42x", []
@@ -180,7 +227,7 @@ class Bench:
         queries = {"a rare word": [20_000], "a question of four words": [30, 300, 3000, 9000]}
         for name, ranks in queries.items():
             words = [trees.word(rank) for rank in ranks]
-            ours = (NOTEDESK, "search", "--tree", tree, *words)
+            ours = (self.notedesk, "search", "--tree", tree, *words)
             self.run(*ours)
             timed, theirs = medians(
                 5, partial(self.run, *ours), partial(self.run, "rg", "-il", words[-1], tree)
@@ -202,7 +249,7 @@ class Bench:
     def fix(self) -> None:
         def timing(notes: int) -> float:
             tree = trees.unkempt_tree(Path(tempfile.mkdtemp(dir=self.home)), notes)
-            seconds = self.run(NOTEDESK, "check", "--fix", tree)
+            seconds = self.run(self.notedesk, "check", "--fix", tree)
             assert (tree / "INDEX.md").read_text().count("(guides/") >= notes // 2
             return seconds
 
@@ -211,7 +258,7 @@ class Bench:
 
     def _cold(self, *command: object) -> float:
         shutil.rmtree(self.home / ".cache", ignore_errors=True)
-        return self.run(NOTEDESK, *command)
+        return self.run(self.notedesk, *command)
 
     def check(self) -> None:
         tree, _ = self.tree(5000), self.tree(50_000)
@@ -221,7 +268,7 @@ class Bench:
             3,
             lambda: self.run(PYTHON, "-c", LOAD_HEADERS, headers),
             lambda: self._cold("check", headers),
-            lambda: self.run(NOTEDESK, "check", headers),
+            lambda: self.run(self.notedesk, "check", headers),
         )
         ratio("`check`, 5,000 notes, cold, against python-frontmatter loading them", cold, load, 4)
         ratio("`check`, warm against cold", warm, cold, 0.25)
@@ -236,7 +283,7 @@ class Bench:
     def agents(self) -> None:
         tree = self.tree(1000)
         self.run(
-            NOTEDESK,
+            self.notedesk,
             "note",
             "add",
             "--tree",
@@ -255,15 +302,19 @@ class Bench:
             for event, fields in payloads.items()
         }
         for name, (command, stdin) in commands.items():
-            ours = partial(self.run, NOTEDESK, command, "--tree", tree, stdin=stdin)
+            ours = partial(self.run, self.notedesk, command, "--tree", tree, stdin=stdin)
             timed, bare = medians(15, ours, lambda: self.run(PYTHON, "-c", "pass"))
             ratio(f"{name}, 1,000 notes, against `python -c pass`", timed, bare, 10)
 
     def sync(self) -> None:
-        assert self.host
-        ratio(
-            'A no-op `sync`, 40 notes, against `python -c "import git"`', *self.quiet_sync, limit=2
+        quiet = self._stranger()
+        quiet._synced_host()
+        ours, bare = medians(
+            9,
+            partial(quiet.run, self.notedesk, "sync"),
+            partial(quiet.run, PYTHON, "-c", "import git"),
         )
+        ratio('A no-op `sync`, 40 notes, against `python -c "import git"`', ours, bare, 2)
 
     def mirror(self) -> None:
         """Start-up is that of `sync --help`, which imports what a sync does and then stops."""
@@ -273,9 +324,9 @@ class Bench:
             )
             trees.dated_tree(tree, 5_000)
             self.run("git", "init", "-q", "--bare", remote)
-            self.run(NOTEDESK, "mirror", "add", remote, "--tree", tree, *options)
+            self.run(self.notedesk, "mirror", "add", remote, "--tree", tree, *options)
             for _ in range(2):
-                self.run(NOTEDESK, "sync", "--tree", tree)
+                self.run(self.notedesk, "sync", "--tree", tree)
             listing = ["git", "-C", str(remote), "for-each-ref", "--format=%(refname:short)"]
             branch = subprocess.check_output(listing, text=True).strip()
             self.run("git", "clone", "-q", "--branch", branch, remote, copy)
@@ -283,10 +334,10 @@ class Bench:
             self.run("git", "-C", copy, "status")
             ours, pull, start, bare = medians(
                 15,
-                partial(self.run, NOTEDESK, "sync", "--tree", tree),
+                partial(self.run, self.notedesk, "sync", "--tree", tree),
                 partial(self.run, "git", "-C", copy, "pull", "-q"),
-                partial(self.run, NOTEDESK, "sync", "--help"),
-                partial(self.run, NOTEDESK, "--version"),
+                partial(self.run, self.notedesk, "sync", "--help"),
+                partial(self.run, self.notedesk, "--version"),
             )
             name = (
                 f"A no-op `sync` of 5,000 mirrored notes, {kind}, less start-up, against `git pull`"
@@ -325,6 +376,35 @@ class Bench:
             ratio(f"Merging 50,000 {name} lines, against `git merge-file`", timed, gits, 10)
 
 
+def pace(ours: Bench, theirs: Bench, notes: Path | None) -> None:
+    """What a change most often slows. A slow program is timed fewer times, to keep the run short."""
+
+    def row(name: str, now: float, then: float, bare: float = 0) -> None:
+        to_bare = f"{now / bare:.2f}, from {then / bare:.2f}" if bare else ""
+        times = f"{now * 1000:,.1f} ms against {then * 1000:,.1f} ms"
+        print(f"| {name} | {now / then:.2f} | {times} | {to_bare} |", flush=True)
+
+    both, tree = (ours, theirs), notes or trees.dated_tree(ours.home / "unseen", 500)
+    size = f"{sum(1 for _ in tree.rglob('*.md')):,} notes"
+    print("| What | Ratio | Timings | Against a bare Textual app |\n| --- | --- | --- | --- |")
+    for command in ("check", "changes"):
+        if not subprocess.run([theirs.notedesk, command, "--help"], capture_output=True).returncode:
+            timings = (partial(bench.first_cpu, command, "--tree", tree) for bench in both)
+            row(f"A first `{command}`, {size}, CPU", *medians(5, *timings, within=15))
+    for bench in both:
+        bench.host_frame()
+    row(
+        "First frame, 40 notes",
+        *medians(7, ours.host_frame, theirs.host_frame, ours.bare_frame, within=15),
+    )
+    timings = (partial(bench.unseen_frame, tree) for bench in both)
+    row(f"First frame, {size} never seen", *medians(5, *timings, ours.bare_frame, within=10))
+    with ours.in_notes(50) as one, theirs.in_notes(50) as other:
+        times = key_times(one, other)
+    row("Key to paint, 50 notes, median", *map(median, times))
+    row("Key to paint, 50 notes, p95", *(quantiles(own, n=20)[-1] for own in times))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -344,9 +424,15 @@ def main() -> None:
         ],
     )
     parser.add_argument("--hike", help="the hike command, to compare with")
+    parser.add_argument("--against", help="another notedesk command, to compare the pace with")
+    parser.add_argument("--notes", type=Path, help="a folder of real notes, which is only read")
     arguments = parser.parse_args()
-    print("| What | Figure | Target | | Timings |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory(prefix="notedesk-bench-") as home:
+        if arguments.against:
+            theirs = Bench(Path(home, "theirs"), notedesk=os.path.abspath(arguments.against))
+            pace(Bench(Path(home, "ours")), theirs, arguments.notes and arguments.notes.resolve())
+            return
+        print("| What | Figure | Target | | Timings |\n| --- | --- | --- | --- | --- |")
         bench = Bench(Path(home), arguments.hike)
         for group in arguments.groups:
             getattr(bench, group)()

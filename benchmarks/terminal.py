@@ -1,6 +1,7 @@
 """Times a program on a real tmux screen, from the bytes that tmux receives."""
 
 import os
+import re
 import select
 import shlex
 import subprocess
@@ -39,7 +40,7 @@ class Terminal:
         return self.press("Enter", *texts)
 
     def press(self, keys: str, *texts: str) -> float:
-        """Seconds from the keys until all of the texts have been drawn."""
+        """Seconds from the keys until all of the texts, which are patterns, have been drawn."""
         assert self._client.stdin
         started = time.perf_counter()
         self._client.stdin.write(f"send-keys {keys}\n".encode())
@@ -48,7 +49,7 @@ class Terminal:
 
     def wait_for(self, *texts: str) -> None:
         seen = b""
-        while not all(text.encode() in seen for text in texts):
+        while not all(re.search(text.encode(), seen) for text in texts):
             chunk = self._read(_PATIENCE)
             if not chunk:
                 raise TimeoutError(f"never drew {texts}: {seen[-2000:]!r}")
@@ -61,12 +62,12 @@ class Terminal:
             seen += chunk
         return sum(len(line) for line in seen.split(b"\n") if line.startswith(b"%output"))
 
-    def settle(self) -> None:
+    def settle(self, quiet: float = 1) -> None:
         """Wait until the program has stopped working."""
         while True:
             before = self.cpu_seconds
-            self.drain(1)
-            if self.cpu_seconds - before < 0.05:
+            self.drain(quiet)
+            if self.cpu_seconds - before < quiet / 20:
                 return
 
     @property
