@@ -1,7 +1,13 @@
 import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+from notedesk import core
 from support import TOKEN, run
 
 NAMES = ("ledger", "merge-summaries", "files-shared-durable-notes", "history-shared-durable-notes")
@@ -27,3 +33,24 @@ def test_a_cached_value_of_the_wrong_shape_is_a_miss(site, warm, spoil):
     for name in NAMES:
         cache.put(name, spoil(cache.get(name)))
     assert run("status", "--json").json["items"] == list(warm.values())
+
+
+def test_nothing_that_other_code_cached_is_read(tmp_path):
+    code = shutil.copytree(Path(core.__file__).parent, tmp_path / "notedesk/core")
+    program = (
+        "import pathlib, sys, types\n"
+        "package = sys.modules['notedesk'] = types.ModuleType('notedesk')\n"
+        "package.__path__ = ['notedesk']\n"
+        "from notedesk.core.cache import Cache\n"
+        "cache = Cache(pathlib.Path('cache'))\n"
+        "print(cache.get('answer'))\n"
+        "cache.put('answer', 42)\n"
+    )
+
+    def cached():
+        command = [sys.executable, "-S", "-c", program]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).strip()
+
+    assert [cached(), cached()] == ["None", "42"]
+    os.utime(code / "notes/note.py")  # as an upgrade does
+    assert [cached(), cached()] == ["None", "42"]

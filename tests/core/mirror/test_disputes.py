@@ -1,6 +1,10 @@
 import pytest
 
 from machines import DISKS, LOGS, joined, sync_all
+from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.items import Answer
+from notedesk.core.merge.model import Side
+from notedesk.core.store.apply import apply
 from support import TOKEN, workbench
 
 MONTH, YEAR = (LOGS.replace("7 days", span) for span in ("a month", "a year"))
@@ -69,6 +73,18 @@ def test_two_settlements_that_disagree_are_a_conflict_again(disputed):
     sync_all(*disputed)
     texts = {machine.notes["logs.md"] for machine in disputed}
     assert len(texts) == 1 or all(map(is_in_conflict, disputed))
+
+
+def test_a_decision_that_a_sync_has_overtaken_moves_no_base(disputed):
+    laptop, server, _ = disputed
+    [shown] = (item for item in read_snapshot(server.host).items if item.path == "logs.md")
+    late = shown.merge.take(Side.LOCAL, Answer())
+    laptop.run("resolve", "logs.md", "--take-other")
+    sync_all(laptop, server)
+    apply(server.host, late)
+    laptop.write({"logs.md": MONTH})
+    sync_all(laptop, server)
+    assert laptop.notes["logs.md"] == server.notes["logs.md"] == MONTH
 
 
 def test_a_settlement_can_be_undone_before_it_leaves(disputed):
