@@ -1,11 +1,11 @@
 """Marks what differs between two runs of paragraphs, rows and lines."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.markdown.flow import Form, Unit
+from notedesk.core.merge.align import align
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.tables import CELL_BORDER
 from notedesk.core.merge.words import word_diff
@@ -145,24 +145,19 @@ def _is_same_prose(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
 
 
 def _pairs(old: Sequence[Unit], new: Sequence[Unit]) -> list[tuple[int, int]]:
-    """Which unit became which: the likest first, and none across another."""
+    """Which unit became which."""
     old_words, new_words = ([set(_WORD.findall(u.text.lower())) for u in x] for x in (old, new))
     if len(old) == len(new) == 1 and old[0].text and new[0].text:
         is_short = max(len(old_words[0]), len(new_words[0])) <= _FEW_WORDS
         if is_short and old[0].form is new[0].form:
             return [(0, 0)]
 
-    def likeness(i: int, j: int) -> float:
-        return _likeness(old[i], new[j], old_words[i], new_words[j])
+    def score(i: int, j: int) -> float:
+        found = _likeness(old[i], new[j], old_words[i], new_words[j])
+        return found if found >= _ALIKE else 0
 
-    if len(old) * len(new) > _MOST_PAIRS:
-        return [(i, i) for i in range(min(len(old), len(new))) if likeness(i, i) >= _ALIKE]
-    scored = ((-likeness(i, j), i, j) for i, j in product(range(len(old)), range(len(new))))
-    pairs: list[tuple[int, int]] = []
-    for _, i, j in sorted(pair for pair in scored if -pair[0] >= _ALIKE):
-        if all((i - a) * (j - b) > 0 for a, b in pairs):
-            pairs.append((i, j))
-    return sorted(pairs)
+    places = range(len(old)), range(len(new))
+    return align(*places, score, in_order=True, clues=lambda place: [place], most=_MOST_PAIRS)
 
 
 def _likeness(old: Unit, new: Unit, old_words: set[str], new_words: set[str]) -> float:

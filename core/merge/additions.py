@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from notedesk.core.merge.align import likeness
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.model import MergeRule, Outcome
+from notedesk.core.merge.unit_edits import unit_likeness
 from notedesk.core.merge.units import BULLET, ENTRIES, Kind, Surroundings, Unit, joined
 from notedesk.core.regexes import lazy
 
@@ -72,7 +72,7 @@ def _clash(ours: list[Unit], theirs: list[Unit]) -> bool:
 def _are_twins(one: Unit, other: Unit) -> bool:
     """The same long entry, a typo or a word apart."""
     linked = one.target and other.target
-    return not linked and len(one.content) > _LONG and likeness(one, other) >= _TWINS
+    return not linked and len(one.content) > _LONG and unit_likeness(one, other) >= _TWINS
 
 
 def _names(unit: Unit) -> list[str]:

@@ -1,52 +1,70 @@
-"""Works out, unit by unit, what one side did to the base."""
+"""Which unit of one sequence became which of another. A unit is anything: a row, a sentence, a file.
 
-from collections.abc import Iterator
+`edits` pairs the units that are equal. What it leaves over is paired here, by likeness.
+"""
 
-from notedesk.core.git.diff import Edit
-from notedesk.core.merge.edits import edits
-from notedesk.core.merge.units import ENTRIES, Kind, Unit
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import product
+from typing import TypeVar
 
-_ALIKE = 0.6
-_MAX_COMPARISONS = 10_000
+T = TypeVar("T")
+Clues = Callable[[T], Iterable[Hashable]]  # what a unit is likely to share with its later self
 
-
-def unit_edits(base: list[Unit], side: list[Unit]) -> list[Edit]:
-    """An edited unit is one edit by itself, apart from what was added or removed around it."""
-    found: list[Edit] = []
-    old = new = 0
-    coarse = edits([unit.gist for unit in base], [unit.gist for unit in side])
-    for edit in (*coarse, Edit(len(base), len(base), len(side), len(side))):
-        respaced = (i for i in range(edit.start - old) if base[old + i] != side[new + i])
-        found += [Edit(old + i, old + i + 1, new + i, new + i + 1) for i in respaced]
-        found += _paired(base, side, edit)
-        old, new = edit.end, edit.new_end
-    return found
+MOST_COMPARISONS = 10_000
 
 
-def _paired(base: list[Unit], side: list[Unit], edit: Edit) -> Iterator[Edit]:
-    start, end, new_start, new_end = edit
-    size = (end - start) * (new_end - new_start)
-    candidates = (
-        (likeness(base[i], side[j]), -i, -j)
-        for i in range(start, end if size <= _MAX_COMPARISONS else start)
-        for j in range(new_start, new_end)
-    )
-    pairs: list[tuple[int, int]] = []
-    for _, i, j in sorted((c for c in candidates if c[0] >= _ALIKE), reverse=True):
-        if all((-i - a) * (-j - b) > 0 for a, b in pairs):  # in order, and each unit once
-            pairs.append((-i, -j))
-    for i, j in (*sorted(pairs), (end, new_end)):
-        if (start, new_start) != (i, j):
-            yield Edit(start, i, new_start, j)
-        if i < end:
-            yield Edit(i, i + 1, j, j + 1)
-        start, new_start = i + 1, j + 1
-
-
-def likeness(one: Unit, other: Unit) -> float:
+def likeness(one: Sequence[Hashable], other: Sequence[Hashable], least: float = 0) -> float:
+    """The share of their words, or letters, that two texts have in common; 0 if under `least`."""
     from rapidfuzz.distance import Indel  # slow to import
 
-    if one.kind is not other.kind or one.kind is Kind.BLANK:
-        return 0
-    score = Indel.normalized_similarity(one.content[:2000], other.content[:2000])
-    return score + 1 if one.kind in ENTRIES and one.subject == other.subject else score
+    return Indel.normalized_similarity(one, other, score_cutoff=least)
+
+
+def align(
+    old: Sequence[T],
+    new: Sequence[T],
+    score: Callable[[T, T], float],
+    *,
+    in_order: bool,
+    clues: Clues[T] = lambda _: (),
+    most: int = MOST_COMPARISONS,
+) -> list[tuple[int, int]]:
+    """Pairs of positions, by the old one. The likest go first, then the earliest; 0 is no pair.
+
+    Each unit is paired once. With `in_order`, no pair crosses another, so nothing has moved.
+    """
+    scored = ((-score(old[i], new[j]), i, j) for i, j in worth_comparing(old, new, clues, most))
+    pairs: list[tuple[int, int]] = []
+    olds, news = set(), set()
+    for _, i, j in sorted(pair for pair in scored if pair[0]):
+        at = bisect_left(pairs, (i, j))
+        crosses = (at > 0 and pairs[at - 1][1] > j) or (at < len(pairs) and pairs[at][1] < j)
+        if not (i in olds or j in news or (in_order and crosses)):
+            pairs.insert(at, (i, j))
+            olds.add(i)
+            news.add(j)
+    return pairs
+
+
+def worth_comparing(
+    old: Sequence[T], new: Sequence[T], clues: Clues[T], most: int = MOST_COMPARISONS
+) -> Iterable[tuple[int, int]]:
+    """Every pair of positions; or where those are too many, the pairs that share a clue."""
+    if len(old) * len(new) <= most:
+        return product(range(len(old)), range(len(new)))
+    return sharing(old, new, clues, most)
+
+
+def sharing(
+    old: Sequence[T], new: Sequence[T], clues: Clues[T], most: int = MOST_COMPARISONS
+) -> set[tuple[int, int]]:
+    """The pairs of positions that share a clue. One that over `most` pairs share is no clue."""
+    holders: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, units in enumerate((old, new)):
+        for position, unit in enumerate(units):
+            for clue in clues(unit):
+                holders[clue][side].append(position)
+    rare = (sides for sides in holders.values() if len(sides[0]) * len(sides[1]) <= most)
+    return {pair for olds, news in rare for pair in product(olds, news)}

@@ -56,6 +56,20 @@ def line_up(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
     return found
 
 
+def located(passage: list[str], lines: list[str]) -> dict[int, int]:
+    """For each line of a passage that a longer text still has, where it stands there."""
+    size = len(passage)
+    for start, line in enumerate(lines):
+        if passage[:1] == [line] and lines[start : start + size] == passage:
+            return {at: start + at for at in range(size)}
+    places: dict[int, int] = {}
+    old = new = 0
+    for edit in (*line_up(passage, lines), Edit(size, size, len(lines), len(lines))):
+        places |= {at: at - old + new for at in range(old, edit.start)}
+        old, new = edit.end, edit.new_end
+    return places
+
+
 def regions(local: list[Edit], shared: list[Edit], *, touching: bool = True) -> Iterator[Region]:
     """Each stretch that either side changed.
 

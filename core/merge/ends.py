@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from notedesk.core.git.diff import Edit
-from notedesk.core.merge.align import unit_edits
 from notedesk.core.merge.blocks import Blocks
 from notedesk.core.merge.edits import Region
 from notedesk.core.merge.moves import BASE, LOCAL, SHARED, Moved
+from notedesk.core.merge.unit_edits import unit_edits
 from notedesk.core.merge.units import Kind, Unit
 
 _SIDES = BASE, LOCAL, SHARED

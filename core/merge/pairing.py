@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from notedesk.core.git.diff import Edit
+from notedesk.core.merge.align import align, likeness
 from notedesk.core.merge.blocks import Blocks
 from notedesk.core.merge.units import ENTRIES, Kind, Unit
 from notedesk.core.regexes import lazy
@@ -15,6 +17,12 @@ _LIGHTLY_EDITED = 0.7  # of its words stay
 _FEWEST_WORDS = 4  # fewer are alike by chance
 _MAX_COMPARISONS = 100_000
 _HEADING_WEIGHT = 20  # lines: entries move between headings more often than headings among entries
+
+
+class _Unpaired(NamedTuple):
+    number: int
+    kind: Kind
+    words: list[str]
 
 
 class Pairing:
@@ -51,20 +59,9 @@ class Pairing:
                 self._pair(old[key], new[key])
 
     def _pair_alike(self) -> None:
-        from rapidfuzz.distance import Indel  # slow to import
-
         old, new = _unpaired(self._base, self.partner), _unpaired(self._side, self.origin)
-        if len(old) * len(new) > _MAX_COMPARISONS:
-            return
-        scores = (
-            (Indel.normalized_similarity(was, now, score_cutoff=_LIGHTLY_EDITED), -i, -j)
-            for i, (kind, was) in old.items()
-            for j, (new_kind, now) in new.items()
-            if kind is new_kind
-        )
-        for _, i, j in sorted((score for score in scores if score[0]), reverse=True):
-            if -i not in self.partner and -j not in self.origin:
-                self._pair(-i, -j)
+        for i, j in align(old, new, _likeness, in_order=False, most=_MAX_COMPARISONS):
+            self._pair(old[i].number, new[j].number)
 
     def _staying(self, script: list[Edit]) -> list[int]:
         """The most text that kept its order. Between equals, what the line diff kept."""
@@ -107,13 +104,17 @@ def _unique(blocks: Blocks, name: Callable[[Unit], str]) -> dict[tuple[Kind, str
     return {key: index for index, key in enumerate(keys) if key[1] and amounts[key] == 1}
 
 
-def _unpaired(blocks: Blocks, paired: dict[int, int]) -> dict[int, tuple[Kind, list[str]]]:
-    words = (
-        (index, kind, _TOKEN.findall(wording.lower()))
+def _unpaired(blocks: Blocks, paired: dict[int, int]) -> list[_Unpaired]:
+    found = (
+        _Unpaired(index, kind, _TOKEN.findall(wording.lower()))
         for (kind, wording), index in _unique(blocks, _wording).items()
         if index not in paired
     )
-    return {index: (kind, found) for index, kind, found in words if len(found) >= _FEWEST_WORDS}
+    return [block for block in found if len(block.words) >= _FEWEST_WORDS]
+
+
+def _likeness(old: _Unpaired, new: _Unpaired) -> float:
+    return likeness(old.words, new.words, _LIGHTLY_EDITED) if old.kind is new.kind else 0
 
 
 def _heaviest_rising(places: list[int], weights: list[int]) -> list[int]:

@@ -14,6 +14,11 @@ def unified(before: str, after: str, context: int = 3) -> list[str]:
         [line.removesuffix("\n") for line in split_lines(text)]
         for text in masked_together(before, after)
     )
+    return hunk_lines(old, new, context)
+
+
+def hunk_lines(old: list[str], new: list[str], context: int = 3) -> list[str]:
+    """Each line of the texts keeps its ending, if it has one. The `@@` lines have none."""
     groups: list[list[Edit]] = []
     for edit in line_up(old, new):
         if not groups or edit.start - groups[-1][-1].end > 2 * context:

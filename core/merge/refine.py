@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from notedesk.core.merge.additions import both_added
-from notedesk.core.merge.align import unit_edits
 from notedesk.core.merge.edits import regions
 from notedesk.core.merge.model import Grade, Hunk, MergeRule, Outcome, conflict, same
 from notedesk.core.merge.overlap import (
@@ -17,6 +16,7 @@ from notedesk.core.merge.overlap import (
     word_by_word,
 )
 from notedesk.core.merge.tables import with_tables_mended
+from notedesk.core.merge.unit_edits import unit_edits
 from notedesk.core.merge.units import Kind, Surroundings, Unit, is_gap, joined
 
 _NEIGHBOURS = 20  # units on either side of a piece that tell how its list is ordered

@@ -5,7 +5,6 @@ import re
 import uuid
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
-from difflib import unified_diff
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from notedesk.core.guard.controls import without_controls
 from notedesk.core.guard.masking import KnownSecrets
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.merge.files import WHOLE
+from notedesk.core.merge.patch import hunk_lines
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.reading import parse_note
@@ -269,7 +269,8 @@ def _patch(edit: FileEdit, hide: Callable[[str], str]) -> str:
     old_name = "/dev/null" if old is None else f"a/{name}"
     new_name = "/dev/null" if new is None else f"b/{name}"
     before, after = (split_lines(hide(text or "")) for text in (old, new))
-    lines = list(unified_diff(before, after, old_name, new_name))
+    hunks = [f"{x}\n" if x.startswith("@@") else x for x in hunk_lines(before, after)]
+    lines = [f"--- {old_name}\n", f"+++ {new_name}\n", *hunks] if hunks else []
     if modes := _modes(edit):
         lines = [f"diff --git a/{path} b/{path}\n", *modes, *lines]
     elif lines:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from notedesk.core import clock
+from notedesk.core.merge.align import likeness
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.starters import is_starter
@@ -165,12 +166,10 @@ class BaseFinder:
 
 def nearest(local: Version, past: list[Past]) -> Past | None:
     """The past version most like local, if any is a version of the same text at all."""
-    from rapidfuzz.distance import Indel  # slow to import
-
     words = _words(local)
     # Of equals the oldest wins, so that nothing from shared is taken for declined.
     scored = (
-        (Indel.normalized_similarity(words, _words(step.version)), age)
+        (likeness(words, _words(step.version)), age)
         for age, step in enumerate(past)
         if step.version
     )

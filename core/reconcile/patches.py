@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
 from notedesk.core.index.search import FILLER
 from notedesk.core.index.terms import searchable, terms_of
+from notedesk.core.merge.edits import located
 from notedesk.core.regexes import lazy
 
 FENCED_PATCH = lazy(r"(?m)^(`{3,})diff\n((?:(?!`{3,}diff\n)[^\n]*\n)*?)\1$")
@@ -125,8 +125,7 @@ def applied(runs: list[Run], text: str) -> str:
     removed: set[int] = set()
     added: dict[int, list[str]] = {}
     for run in runs:
-        blocks = SequenceMatcher(None, run.context, lines, autojunk=False).get_matching_blocks()
-        places = {old + step: new + step for old, new, size in blocks for step in range(size)}
+        places = located(run.context, lines)
         end = run.start + len(run.removed)
         removed |= {places[at] for at in range(run.start, end) if at in places}
         above = (places[at] + 1 for at in reversed(range(end)) if at in places)
