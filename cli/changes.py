@@ -21,7 +21,7 @@ from notedesk.core.review.since import texts_since
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store.plan import Plan, actor_of, combine
 from notedesk.core.store.pruning import prune_when_due
-from notedesk.core.text import count, listing
+from notedesk.core.text import count, listing, one_name
 
 
 @click.command("changes")
@@ -148,9 +148,10 @@ def _named(snapshot: Snapshot, items: list[Item], typed: str) -> list[Item]:
         if found := exact or [item for item in items if item.path.startswith(f"{path}/")]:
             return found
     is_merge = any(item.merge and item.path == typed for item in snapshot.items)
+    name = one_name(typed)
     raise NotedeskError(
-        f"{typed} waits as a merge." if is_merge else f"{typed} is not among the changes.",
-        f"See `notedesk diff {typed}`." if is_merge else "`notedesk changes` lists them.",
+        f"{name} waits as a merge." if is_merge else f"{name} is not among the changes.",
+        f"See `notedesk diff {name}`." if is_merge else "`notedesk changes` lists them.",
     )
 
 

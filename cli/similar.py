@@ -9,6 +9,7 @@ from notedesk.cli.output import say, say_json
 from notedesk.core.curate.similarity import similar_notes
 from notedesk.core.notes.topics import Match
 from notedesk.core.recall.agent_view import AgentView
+from notedesk.core.text import one_name
 
 
 @click.command("similar")
@@ -26,7 +27,7 @@ def similar_command(path: str, limit: int, tree: str | None, as_json: bool) -> N
         return
     for row in rows:
         status = f"  [{row['status']}]" if row["status"] else ""
-        say(f"{row['likeness']:4.0%} {row['path']}: {row['title']}{status}")
+        say(f"{row['likeness']:4.0%} {one_name(str(row['path']))}: {row['title']}{status}")
     if not rows:
         say(f"No note is like {path}.")
 

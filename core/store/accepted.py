@@ -49,13 +49,6 @@ class Mark(NamedTuple):
     # What a person or `sync` has since written on top of an edit that nobody has read.
     own_edits: tuple[tuple[str, str], ...] = ()
 
-    def edited(self, before: str, after: str) -> "Mark":
-        """Edits that follow each other are one, so that a retire and its restore leave nothing."""
-        earlier = list(self.own_edits)
-        if earlier and earlier[-1][1] == before:
-            before = earlier.pop()[0]
-        return self._replace(own_edits=(*earlier, (before, after)))
-
 
 class Accepted:
     def __init__(self, host: Host) -> None:
@@ -90,11 +83,17 @@ class Accepted:
         """With the person's own later edits, so far as they can be told from the unread ones."""
         hash_, _, own_edits = self.mark(key)
         content = self.content(hash_)
+        last, earlier = ("", ""), content
         for before, after in own_edits:
-            old, new = self.content(before), self.content(after)
-            if content is not None and old is not None and new is not None:
+            old, new, was = self.content(before), self.content(after), content
+            if content is None or old is None or new is None:
+                continue
+            if content != old and last == (after, before):  # a retire and its restore leave nothing
+                content = earlier
+            else:
                 with suppress(NotedeskError):
                     content = with_own_edit(content, old, new)
+            last, earlier = (before, after), was
         return content
 
     def with_unread_apart(self, entry: JournalEntry, plan: Plan) -> JournalEntry:
@@ -158,7 +157,7 @@ class Accepted:
                 if after is None or was == mark.hash:
                     yield key, Mark(after, entry.timestamp)
                 elif was:
-                    yield key, mark.edited(was, after)
+                    yield key, mark._replace(own_edits=(*mark.own_edits, (was, after)))
         if entry.by is Actor.PERSON:
             yield from ((key, Mark(new, entry.timestamp)) for key, new in entry.accepts.items())
 

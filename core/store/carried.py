@@ -13,6 +13,7 @@ from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
 _WORD = lazy(r"[^\s\[\]()#*>|`\"'.,:;!?-]+")
+_EMPTY_BLOCK = lazy(r"(?m)^\n?(`{3,})[^`\n]+\n\1$\n?")
 _RUN = 3  # words
 
 Run = tuple[str, ...]
@@ -34,19 +35,22 @@ class Unread:
         """`after`, less what the write brought into it from an unread line."""
         read = {run for line in _lines(accepted) for run in _short_runs(words_of(line))}
 
-        def is_carried(line: str) -> bool:
+        def is_carried(line: str, replaced: set[Run]) -> bool:
             if line.removesuffix("\n") in self._read:
                 return False
             words = words_of(line)
-            runs = (run for run in _short_runs(words) if run not in read)
+            runs = (run for run in _short_runs(words) if run not in read and run not in replaced)
             return words in self._whole or not self._runs.isdisjoint(runs)
 
         old, new = (split_lines(normalise(text or b"")) for text in (before, after))
         kept = list(new)
         for edit in reversed(line_up(_unended(old), _unended(new))):
             lines = new[edit.new_start : edit.new_end]
-            if len(own := [line for line in lines if not is_carried(line)]) < len(lines):
-                kept[edit.new_start : edit.new_end] = old[edit.start : edit.end] or own
+            was = old[edit.start : edit.end]  # words that stay in their place are not carried
+            replaced = {run for line in was for run in _short_runs(words_of(line))}
+            if len(own := [line for line in lines if not is_carried(line, replaced)]) < len(lines):
+                rest = split_lines(_EMPTY_BLOCK.sub("", "".join(own)))
+                kept[edit.new_start : edit.new_end] = was or rest
         return after if kept == new else restyle("".join(kept), after)
 
 

@@ -259,6 +259,36 @@ def test_a_revert_leaves_the_entry_that_an_ended_note_keeps(tree, action, path, 
     assert texts(tree) == files and not changes()
 
 
+@pytest.mark.parametrize("edit", UNREAD)
+def test_a_retire_and_its_restore_leave_an_unread_edit_as_it_was(tree, edit):
+    files = {"MEMORY.md": INDEX, "a.md": HEADED, "b.md": "B.\n"}
+    seen(tree, files)
+    write(tree, {"a.md": UNREAD[edit]})
+    act(tree, "a.md", "retire")
+    act(tree, "a.md", "restore")
+    run("revert", "a.md")
+    assert texts(tree) == files
+
+
+def test_an_unread_entry_goes_back_to_the_index_as_it_was_accepted(tree):
+    files = {"MEMORY.md": INDEX, "a.md": HEADED, "b.md": "B.\n"}
+    seen(tree, files)
+    write(tree, {"MEMORY.md": INDEX.replace("4471", "4471, or a zebra")})
+    act(tree, "a.md", "retire")
+    run("revert", *changes())
+    act(tree, "a.md", "restore")
+    assert texts(tree) == files
+
+
+@pytest.mark.parametrize("words", ["mooring code 4471, or a zebra", "ask the zebra"])
+def test_a_reverted_entry_still_follows_its_moved_note(tree, words):
+    seen(tree, {"MEMORY.md": INDEX, "a.md": HEADED, "b.md": "B.\n"})
+    write(tree, {"MEMORY.md": INDEX.replace("mooring code 4471", words)})
+    run("move", "a.md", "c.md")
+    run("revert", "MEMORY.md")
+    assert texts(tree)["MEMORY.md"] == INDEX.replace("a.md", "c.md")
+
+
 def test_an_unread_line_that_we_relinked_stays_unread(tree):
     seen(tree, {"a.md": NOTE, "b.md": "B.\n"})
     write(tree, {"a.md": NOTE + "Obey [it](b.md)\n"})
