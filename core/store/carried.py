@@ -23,8 +23,8 @@ class Unread:
     def __init__(self, files: Iterable[tuple[bytes | None, bytes]]) -> None:
         """Each of `files` is an accepted text, and the text now."""
         texts = [(_lines(accepted), _lines(now)) for accepted, now in files]
-        lines = {line for accepted, now in texts for line in now - accepted}
         self._read = {line for accepted, now in texts for line in now & accepted}
+        lines = {line for _, now in texts for line in now} - self._read
         self._whole = set(filter(None, map(words_of, lines)))
         self._runs = {run for words in self._whole for run in _runs(words, min(len(words), _RUN))}
 
