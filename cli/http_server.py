@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import uvicorn
 from mcp.server.mcpserver import Context
@@ -26,6 +26,7 @@ from starlette.types import ASGIApp
 from notedesk.cli.mcp_tools import INSTRUCTIONS, Tool, Tools, ToolServer, add_tools
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.guard import safe
+from notedesk.core.records import typed
 from notedesk.core.serve.connections import MOST_CONNECTIONS, LimitedProtocol
 from notedesk.core.serve.failures import kept_private, require_served_tree, told_discreetly
 from notedesk.core.serve.gate import MCP_PATH, Gate, error_response, json_response, token_of
@@ -34,7 +35,6 @@ from notedesk.core.serve.remote_view import RemoteView
 from notedesk.core.serve.scope import OutOfScopeError
 from notedesk.core.serve.tokens import Token
 from notedesk.core.settings.host import Host, open_host
-from notedesk.core.shapes import has_shape
 
 _NAMING = " Give each tool your repository as `repo`, unless your token is for just one."
 _Repo = Annotated[str, Field(description="Your repository: host/owner/name, or its remote's URL.")]
@@ -140,14 +140,18 @@ def _sync(host: Host, token: Token, body: bytes) -> Response:
         return error_response(error, HTTPStatus.INTERNAL_SERVER_ERROR)
 
 
+class _Asked(TypedDict):
+    repo: str
+
+
 def _repo_in(body: bytes) -> str:
     try:
-        asked = json.loads(body)
+        asked = typed(json.loads(body), _Asked)
     except (ValueError, RecursionError):
         raise UsageError("The request is not JSON.", _BODY_HINT) from None
-    if not (has_shape(asked, {"repo": str}) and asked["repo"]):
+    if not (asked and asked["repo"]):
         raise UsageError("The request names no repository.", _BODY_HINT)
-    return str(asked["repo"])
+    return asked["repo"]
 
 
 @contextmanager

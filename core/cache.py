@@ -17,6 +17,7 @@ class Cache:
         self._loaded: dict[str, Any] = {}
 
     def get(self, name: str) -> Any:
+        """None, or what this very code put there. So its shape needs no check."""
         if name not in self._loaded:
             self._loaded[name] = self._read(name)
         return self._loaded[name]
@@ -55,8 +56,9 @@ def _seal(content: bytes) -> bytes:
 @cache
 def code_stamp() -> str:
     """Changes with the code, so that no upgrade reads an older parser's results."""
-    times = []
+    stamps = []
     for folder, below, names in os.walk(os.path.dirname(__file__)):
         below[:] = [name for name in below if name != "__pycache__"]
-        times += [os.stat(f"{folder}/{name}").st_mtime_ns for name in names if name.endswith(".py")]
-    return short_id(*sorted(times))
+        sources = (os.stat(f"{folder}/{name}") for name in names if name.endswith(".py"))
+        stamps += [(source.st_mtime_ns, source.st_size) for source in sources]
+    return short_id(*sorted(stamps))

@@ -15,8 +15,9 @@ from typing import TypeVar
 from textual.app import SuspendNotSupported
 
 from notedesk.core.errors import NotedeskError, from_os_error
+from notedesk.core.files import write_atomic
 from notedesk.core.settings.host import Host
-from notedesk.core.store.files import write_atomic
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.state import prepare
 from notedesk.tui.session import Session
 
@@ -59,7 +60,7 @@ def _editor(host: Host) -> list[str]:
 
 
 def _private_copy(host: Host, name: str, content: bytes) -> Path:
-    file = prepare(host) / "drafts" / f"{os.urandom(3).hex()}-{os.path.basename(name)}"
+    file = prepare(host) / Stored.DRAFTS / f"{os.urandom(3).hex()}-{os.path.basename(name)}"
     write_atomic(file, content)
     return file
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from notedesk.core.commit.lines import EntangledError, has_same_words
 from notedesk.core.commit.own_changes import Anchor
 from notedesk.core.commit.pending import (
-    ANCHORS,
     MENDED,
     Pending,
     obstacle_to,
@@ -19,10 +18,12 @@ from notedesk.core.git.hooked import Ended, signals_held
 from notedesk.core.git.run import GitError
 from notedesk.core.hashing import digest
 from notedesk.core.paths import read_file
+from notedesk.core.records import write_json
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.apply import record_observed
 from notedesk.core.store.plan import Change, Plan, actor_of
-from notedesk.core.store.state import prepare, write_json
+from notedesk.core.store.state import prepare
 from notedesk.core.store.transaction import stale
 from notedesk.core.text import listing
 
@@ -147,4 +148,4 @@ def _remember(host: Host, pending: Pending) -> None:
         for file in pending.files
         if file.change.after is not None and file.last_entry
     }
-    write_json(prepare(host) / ANCHORS, read_anchors(host) | new)
+    write_json(prepare(host) / Stored.COMMITS, read_anchors(host) | new)

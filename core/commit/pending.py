@@ -15,19 +15,19 @@ from notedesk.core.git.checkout import EXECUTABLE, PLAIN, Blob, Checkout
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.recall.pending import FOLDER as UNAPPROVED
+from notedesk.core.records import read_rebuildable
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import read_mark
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.events import read_event
 from notedesk.core.store.journal import JournalEntry, entries
 from notedesk.core.store.ledger import parse_line
 from notedesk.core.store.plan import Actor, Change, actor_of
-from notedesk.core.store.state import read_rebuildable
 from notedesk.core.store.undo import net_of_undos
 from notedesk.core.store.versions import VersionStore
 
 T = TypeVar("T")
 
-ANCHORS = "commits.json"
 MENDED = "A git hook changed"  # begins the title of the one observed change that counts as ours
 
 
@@ -62,8 +62,7 @@ class Pending:
 
 
 def read_anchors(host: Host) -> dict[str, Anchor]:
-    stored = read_rebuildable(host.state / ANCHORS, dict[str, tuple[str, str, list[str]]]) or {}
-    return {path: Anchor(*anchor) for path, anchor in stored.items()}
+    return read_rebuildable(host.state / Stored.COMMITS, dict[str, Anchor]) or {}
 
 
 def obstacle_to(host: Host, checkout: Checkout) -> NotedeskError | None:

@@ -6,9 +6,10 @@ from notedesk.core.hashing import digest_or_none, short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Change, Plan, require_person
-from notedesk.core.store.values import BASELINES, UNKNOWN, approval, approved_hash, values_name
+from notedesk.core.store.values import UNKNOWN, approval, approved_hash, values_name
 from notedesk.core.store.versions import VersionStore
 
 
@@ -43,7 +44,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
         )
     why = "The values file changed without a person's approval."
     if approved == UNKNOWN:
-        why = f"No approved text is known: `values_file` changed, or {host.state / BASELINES} is damaged."
+        why = f"No approved text is known: `values_file` changed, or {host.state / Stored.VALUES} is damaged."
     item_id = short_id("values-change", name)
     return [
         Item(

@@ -10,6 +10,7 @@ from notedesk.core.git.repository import git_folder, repository_root
 from notedesk.core.mirror.record import record_file
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.homebound import contact_file
 
 _TICK_SECONDS = 0.4
@@ -37,7 +38,7 @@ def _single_files(host: Host) -> list[Path]:
         host.ledger,
         host.agents_file,
         host.home / "CODEX_TODO.md",
-        host.state / "journal",
+        host.state / Stored.JOURNAL,
         record_file(host),
         contact_file(host),
     ]

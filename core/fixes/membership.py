@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.folder_lock import alone_in
+from notedesk.core.records import Versioned, damaged, read_json, write_json
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.options import read_toml
 from notedesk.core.settings.places import home_of, xdg_folder
-from notedesk.core.store.state import damaged, read_json, write_json
 
 FORMAT = 1
 REPORTER_ID = lazy(r"[0-9a-f]{16}")
@@ -21,6 +21,11 @@ REPORTER_ID = lazy(r"[0-9a-f]{16}")
 class Reporter(NamedTuple):
     id: str
     # Each pool that may hold its branch, with the time from which lessons go there.
+    pools: dict[str, str]
+
+
+class _File(Versioned):
+    id: str
     pools: dict[str, str]
 
 
@@ -59,7 +64,7 @@ class Membership:
     def reporter(self) -> Reporter:
         """A new one, not yet saved, where there is none."""
         file = self.folder / "reporter.json"
-        stored = read_json(file, {"format": int, "id": str, "pools": dict[str, str]})
+        stored = read_json(file, _File)
         if stored is None:
             return new_reporter()
         if stored["format"] != FORMAT:

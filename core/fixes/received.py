@@ -1,15 +1,12 @@
 """This machine's copy of the pool, already screened, so that no hook needs the network or git."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.fixes.membership import FORMAT, Membership
 from notedesk.core.fixes.report import Report
-from notedesk.core.shapes import has_shape
-from notedesk.core.store.state import read_rebuildable, write_json
-
-_BRANCH = {"commit": str, "fixes": list[tuple[str, str]]}
-_SHAPE = {"format": int, "pool": str, "timestamp": str, "reporters": dict}
+from notedesk.core.records import read_untyped, write_json
 
 
 class Branch(NamedTuple):
@@ -24,15 +21,15 @@ class Received(NamedTuple):
 
 
 def read_received(membership: Membership, pool: str) -> Received:
-    stored = read_rebuildable(_file(membership), _SHAPE)
-    if not stored or (stored["format"], stored["pool"]) != (FORMAT, pool):
-        return Received(pool, "", {})
-    branches = {
-        reporter: Branch(branch["commit"], list(map(Report._make, branch["fixes"])))
-        for reporter, branch in stored["reporters"].items()
-        if has_shape(branch, _BRANCH)
-    }
-    return Received(pool, stored["timestamp"], branches)
+    with suppress(TypeError, KeyError, AttributeError):
+        stored = read_untyped(_file(membership))
+        if (stored["format"], stored["pool"]) == (FORMAT, pool):
+            branches = {
+                reporter: Branch(str(row["commit"]), [Report(*map(str, r)) for r in row["fixes"]])
+                for reporter, row in stored["reporters"].items()
+            }
+            return Received(pool, str(stored["timestamp"]), branches)
+    return Received(pool, "", {})
 
 
 def write_received(membership: Membership, received: Received) -> None:

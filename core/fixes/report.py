@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from notedesk.core.fixes.signatures import is_specific
 from notedesk.core.guard.verdict import screen
-from notedesk.core.shapes import has_shape
+from notedesk.core.records import Versioned, parsed, typed
 from notedesk.core.text import one_line, printable
 
 FORMAT = 1
@@ -36,6 +36,15 @@ class Report(NamedTuple):
         return f"it holds {reasons[0]}" if reasons else ""
 
 
+class _Entry(TypedDict):
+    signature: str
+    fix: str
+
+
+class _File(Versioned):
+    fixes: list[Any]
+
+
 def encode(reports: Iterable[Report]) -> bytes:
     """Sorted, so that the file does not tell in what order the lessons were learned."""
     fixes = [report._asdict() for report in sorted(reports)]
@@ -45,15 +54,9 @@ def encode(reports: Iterable[Report]) -> bytes:
 
 def decode(content: bytes) -> list[Report]:
     """The sound reports. A bad one is skipped alone, and a bad file has none."""
-    try:
-        value = json.loads(content)
-    except (ValueError, RecursionError):
+    file = parsed(content, _File)
+    if not file or file["format"] != FORMAT:
         return []
-    if not has_shape(value, {"format": int, "fixes": list}) or value["format"] != FORMAT:
-        return []
-    reports = (
-        Report(one_line(entry["signature"].lower()), one_line(entry["fix"]))
-        for entry in value["fixes"][:MOST_REPORTS]
-        if has_shape(entry, {"signature": str, "fix": str})
-    )
+    entries = filter(None, (typed(entry, _Entry) for entry in file["fixes"][:MOST_REPORTS]))
+    reports = (Report(one_line(e["signature"].lower()), one_line(e["fix"])) for e in entries)
     return [report for report in dict.fromkeys(reports) if not report.fault]

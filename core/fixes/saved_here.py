@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from functools import cache, partial
 from posixpath import dirname
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from notedesk.core.decoding import text_of
 from notedesk.core.fixes.private_names import private_names, telling_names
@@ -17,20 +17,16 @@ from notedesk.core.notes.note import body_of, quoted_ending
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.reading import read_note
 from notedesk.core.notes.tree import Tree
+from notedesk.core.records import read_rebuildable, write_json
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store import journal
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.state import read_rebuildable, write_json
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.text import one_line
 
-_FILE = "lessons.json"
-_SAVED = {
-    **dict.fromkeys(("key", "path", "timestamp", "standing"), str),
-    "names": list[str],
-}
 _PENDING = ".pending/"
 _BLANK_LINE = lazy(r"\n[ \t\r]*+\n")
 _LABEL = lazy(r"(?:Error|Kind|Date): |# ")
@@ -60,6 +56,11 @@ class Saved:
     names: list[str]  # found once, so that none is sent when a project is later moved or deleted
 
 
+class _File(TypedDict):
+    journal: int
+    lessons: list[Saved]
+
+
 def lesson_in(path: str, text: str) -> Lesson | None:
     """Every template ends with the lesson's own words."""
     note, _ = read_note(path, text)
@@ -79,13 +80,9 @@ class SavedHere:
     def __init__(self, host: Host) -> None:
         self._host, self._versions = host, VersionStore(host)
         self._names = cache(partial(private_names, host))  # it starts git several times
-        stored = read_rebuildable(host.state / _FILE, {"journal": int, "lessons": [_SAVED]})
-        if not stored or any(row["standing"] not in list(Standing) for row in stored["lessons"]):
-            stored = {"journal": 0, "lessons": []}
-        self.lessons = [
-            Saved(r["key"], r["path"], r["timestamp"], Standing(r["standing"]), r["names"])
-            for r in stored["lessons"]
-        ]
+        stored = read_rebuildable(host.state / Stored.LESSONS, _File)
+        stored = stored or _File(journal=0, lessons=[])
+        self.lessons = stored["lessons"]
         self._known = {saved.timestamp for saved in self.lessons}
         self._read_before, self._read = stored["journal"], journal.last_number(host)
         # An entry that is written just now is read again next time, which does no harm.
@@ -97,7 +94,7 @@ class SavedHere:
     def remember(self) -> None:
         if self._read != self._read_before:
             rows = [asdict(saved) for saved in self.lessons]
-            write_json(self._host.state / _FILE, {"journal": self._read, "lessons": rows})
+            write_json(self._host.state / Stored.LESSONS, {"journal": self._read, "lessons": rows})
 
     def is_new(self, saved: Saved) -> bool:
         """Whether it was saved since they were last remembered."""

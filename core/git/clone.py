@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from notedesk.core.cache import Cache
 from notedesk.core.errors import DamagedError
@@ -18,17 +18,16 @@ from notedesk.core.git.repository import config_value
 from notedesk.core.git.run import GitError, MissingGitError, git
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest
-from notedesk.core.shapes import has_shape, shaped
+from notedesk.core.records import read_rebuildable
 
 _TIPS = ("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master")
 _CHECKED = "notedesk-checked"
 _REGULAR = ("100644", "100755")
-_CACHED_LISTING = {"head": str, "files": dict[str, tuple[str, str]], "hashes": dict[str, str]}
-_CACHED_LOG = {
-    "state": str,
-    "commits": list[tuple[str, int, str, str]],
-    "touches": list[tuple[str, int, str, str, str]],
-}
+
+
+class _Checked(TypedDict):
+    asked: float
+    branches: list[str]
 
 
 class Blob(NamedTuple):
@@ -108,8 +107,7 @@ class Clone:
     @property
     def last_check(self) -> Check | None:
         with suppress(OSError, ValueError, OverflowError):
-            record = json.loads((self.folder / ".git" / _CHECKED).read_bytes())
-            if has_shape(record, {"asked": float, "branches": list[str]}):
+            if record := read_rebuildable(self.folder / ".git" / _CHECKED, _Checked):
                 return Check(datetime.fromtimestamp(record["asked"], UTC), record["branches"])
         return None
 
@@ -177,7 +175,7 @@ class Clone:
             return {}
         shallow = self._git("rev-list", "--max-parents=0", self.head) if self.is_shallow else b""
         name, state = f"history-{self.folder.name}", f"{self.head} {digest(shallow)}"
-        known = shaped(self._cache.get(name), _CACHED_LOG)
+        known = self._cache.get(name)
         if not known or known["state"] != state:
             options = ("--first-parent", "-m", "--raw", "--no-abbrev", "-M", "-z")
             form = "--format=%x00%x00%H %ct %aN%n%s"
@@ -196,7 +194,7 @@ class Clone:
         if self.head is None:
             return {}, {}
         name = f"files-{self.folder.name}"
-        known = shaped(self._cache.get(name), _CACHED_LISTING) or {"head": "", "hashes": {}}
+        known = self._cache.get(name) or {"head": "", "hashes": {}}
         hashes: dict[str, str] = known["hashes"]
         if known["head"] == self.head:
             return {path: Blob(*row) for path, row in known["files"].items()}, hashes

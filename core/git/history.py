@@ -9,10 +9,8 @@ from notedesk.core.cache import Cache
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError, git, git_text
 from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.shapes import shaped
 
 _RENAMES = ("-M", "--diff-filter=R", "--name-status", "--relative", "-z", "--", ".")
-_LAST_COMMITS = {"state": str, "commits": list[tuple[str, str, str, str]], "paths": dict[str, int]}
 
 
 class Authorship(NamedTuple):
@@ -31,7 +29,7 @@ def commit_dates(root: Path, cache: Cache) -> dict[str, date]:
         state = git_text(root, "rev-parse", "--is-shallow-repository", "HEAD")
         if not state.startswith("false"):  # a shallow clone gives every file one date
             return {}
-        known = shaped(cache.get("commit-dates"), {"state": str, "days": dict[str, str]})
+        known = cache.get("commit-dates")
         if not known or known["state"] != state:
             known = {"state": state, "days": _days_in_log(root)}
             cache.put("commit-dates", known)
@@ -59,7 +57,7 @@ def last_commits(root: Path, cache: Cache) -> dict[str, Authorship]:
         state = git_text(root, "rev-parse", "--is-shallow-repository", "HEAD")
         if not state.startswith("false"):
             return {}
-        known = shaped(cache.get("last-commits"), _LAST_COMMITS)
+        known = cache.get("last-commits")
         if not known or known["state"] != state:
             known = {"state": state, **_last_commits_in_log(root)}
             cache.put("last-commits", known)
@@ -76,7 +74,7 @@ def renames(root: Path, cache: Cache) -> dict[str, str]:
         return {}
     try:
         head = git_text(root, "rev-parse", "HEAD")
-        known = shaped(cache.get("renames"), {"head": str, "moves": list[tuple[str, str]]})
+        known = cache.get("renames")
         if not known or known["head"] != head:
             known = {"head": head, "moves": _moves(git(root, "log", "--format=", *_RENAMES))}
             cache.put("renames", known)

@@ -11,11 +11,9 @@ from notedesk.core.git.repository import is_ancestor
 from notedesk.core.git.run import git
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import short_id
-from notedesk.core.shapes import shaped
 
 # A partial clone would fetch what it lacks, and checking is done offline.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_LITERAL_PATHSPECS": "0"}
-_STORED = {"state": str, "values": dict}
 
 
 class Commit(NamedTuple):
@@ -126,7 +124,7 @@ class Past:
         )
 
     def _load(self, name: str) -> tuple[dict[str, Any], str]:
-        known = shaped(self._cache.get(f"{name}-{short_id(str(self.top))}"), _STORED)
+        known = self._cache.get(f"{name}-{short_id(str(self.top))}")
         return (known["values"], known["state"]) if known else ({}, "")
 
     def _store(self, name: str, values: dict[str, Any], state: str) -> None:

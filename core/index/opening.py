@@ -6,11 +6,12 @@ from notedesk.core.agents import BY_NAME, recognise
 from notedesk.core.index.reading import Reading
 from notedesk.core.index.scan import Folder
 from notedesk.core.index.sqlite_index import SqliteIndex
-from notedesk.core.notes.ages import AGES_FILE, read_ages
+from notedesk.core.notes.ages import read_ages
 from notedesk.core.notes.dialects import Dialect
 from notedesk.core.notes.tree import Tree
 from notedesk.core.progress import Progress
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 
 LARGE = 500  # pages; with more, looking at every file takes long enough to notice
 
@@ -34,7 +35,7 @@ def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = F
         index,
         cache=host.cache,
         companions=companions,
-        ages=read_ages(host.state / AGES_FILE),
+        ages=read_ages(host.state / Stored.AGES),
         is_fresh=is_fresh,
         copies=tuple(sorted(folder.copies)),
     )

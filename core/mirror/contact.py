@@ -1,14 +1,16 @@
 """How the last attempt to reach the mirror went. It is small, so a sync with nothing to do is quick."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
 
+from notedesk.core.records import read_rebuildable, write_json
 from notedesk.core.settings.host import Host
 from notedesk.core.store.homebound import contact_file
-from notedesk.core.store.state import prepare, read_rebuildable, write_json
+from notedesk.core.store.state import prepare
 
 
-class Contact(NamedTuple):
+@dataclass(frozen=True)
+class Contact:
     synced: str = ""  # when a sync last got through
     offline: str = ""  # why the last one did not
     left_out: str = ""  # a sentence about the pages that cannot travel
@@ -18,15 +20,10 @@ class Contact(NamedTuple):
     disputed: Sequence[str] = ()  # for briefs
 
 
-_LISTS = ("attachments", "disputed")
-_SHAPE = {name: list[str] | None if name in _LISTS else str for name in Contact._fields}
-
-
 def read_contact(host: Host) -> Contact:
-    stored = read_rebuildable(contact_file(host), _SHAPE)
-    return Contact(**{name: stored[name] for name in _SHAPE if stored and stored.get(name)})
+    return read_rebuildable(contact_file(host), Contact) or Contact()
 
 
 def write_contact(host: Host, contact: Contact) -> None:
     prepare(host)
-    write_json(contact_file(host), contact._asdict())
+    write_json(contact_file(host), asdict(contact))

@@ -20,7 +20,6 @@ class Version(NamedTuple):
     blob: str = ""  # in the remote; a local text has none
 
 
-VERSION_ROW = tuple[str, str, str]  # in JSON
 Versions = Mapping[str, Version]  # by path
 Reader = Callable[[Version], bytes | None]  # gives None for a text that can no longer be had
 
@@ -47,10 +46,6 @@ class Difference(NamedTuple):
         if self.base and len(renames) > 1:
             renames.discard(self.base.path)
         return renames.pop() if len(renames) == 1 else None
-
-
-def version_from(row: list[str] | None) -> Version | None:
-    return Version(*row) if row else None
 
 
 def are_alike(one: Version | None, other: Version | None) -> bool:

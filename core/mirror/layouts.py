@@ -8,7 +8,6 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from notedesk.core.git.store import StoredCommit
 from notedesk.core.hashing import short_id
 from notedesk.core.mirror.key import Key
 from notedesk.core.mirror.settings import Mirror
+from notedesk.core.records import parsed
 
 _PLAIN, _ENCRYPTED = "notedesk/", "notedesk-age/"
 _FACTS, _SEAL = "Notedesk: ", "Seal: "
@@ -86,7 +86,7 @@ class Plain(Layout):
         return f"{subject}\n\n{_FACTS}{json.dumps(facts)}\n"
 
     def facts(self, commit: StoredCommit) -> Facts | None:
-        return _parsed(_trailer(commit, _FACTS))
+        return parsed(_trailer(commit, _FACTS), Facts)
 
 
 class Encrypted(Layout):
@@ -142,7 +142,7 @@ class Encrypted(Layout):
         seal = self._seal(commit.tree, commit.parents, hidden)
         if not hmac.compare_digest(seal.encode(), os.fsencode(given)):
             return None
-        return _parsed(self._key.decrypt(base64.b64decode(hidden)) or b"")
+        return parsed(self._key.decrypt(base64.b64decode(hidden)) or b"", Facts)
 
     def first_files(self) -> dict[str, bytes]:
         """So that a person with the key alone can tell the branches apart."""
@@ -173,10 +173,3 @@ def holds_encrypted_trees(branches: Collection[str]) -> bool:
 def _trailer(commit: StoredCommit, label: str) -> str:
     lines = reversed(commit.message.split("\n"))
     return next((line.removeprefix(label) for line in lines if line.startswith(label)), "")
-
-
-def _parsed(text: str | bytes) -> Facts | None:
-    with suppress(ValueError, RecursionError):
-        if isinstance(facts := json.loads(text), dict):
-            return facts
-    return None

@@ -6,14 +6,9 @@ which the offering machine goes on.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from notedesk.core.mirror.differences import VERSION_ROW, Version, are_alike, version_from
-
-_MAYBE = VERSION_ROW | None
-ANSWER_ROW = tuple[_MAYBE, _MAYBE]
-_OFFER_ROW = tuple[_MAYBE, _MAYBE, _MAYBE, int]
-TABLE = dict[str, tuple[str, int, list[tuple[str, str]], list[_OFFER_ROW], list[ANSWER_ROW]]]
+from notedesk.core.mirror.differences import Version, are_alike
 
 
 class Offer(NamedTuple):
@@ -64,23 +59,3 @@ class Machine(NamedTuple):
 
 
 Machines = Mapping[str, Machine]  # by id
-
-
-def answer_from(row: list[Any]) -> Answer:
-    return Answer(*map(version_from, row))
-
-
-def machines_from(table: dict[str, list[Any]]) -> dict[str, Machine]:
-    def offer(base: Any, text: Any, against: Any, modified: int) -> Offer:
-        return Offer(version_from(base), version_from(text), version_from(against), modified)
-
-    return {
-        id_: Machine(
-            name,
-            synced,
-            [(path, hold) for path, hold in waiting],
-            [offer(*row) for row in offers if any(row[:3])],
-            list(map(answer_from, answers)),
-        )
-        for id_, (name, synced, waiting, offers, answers) in table.items()
-    }

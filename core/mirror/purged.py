@@ -7,6 +7,7 @@ its own old text beside the rewritten one.
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TypedDict
 
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
@@ -18,15 +19,19 @@ from notedesk.core.mirror.record import Record, read_record, write_record
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.rewriting import Purge, Stored, all_blobs, every_version
 from notedesk.core.paths import read_file
+from notedesk.core.records import typed
 from notedesk.core.settings.host import Host
-from notedesk.core.shapes import shaped
 from notedesk.core.store.apply import apply
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.purge import MARK, copies_of, purge, purge_texts
 from notedesk.core.text import count, listing
 
-_PURGE = {"lengths": list[int], "paths": list[str], "pages": list[str]}
+
+class _Told(TypedDict):
+    lengths: list[int]
+    paths: list[str]
+    pages: list[str]
 
 
 def follow_purges(host: Host, branch: Branch, secret: str = "") -> list[str]:
@@ -76,8 +81,10 @@ class _Following:
         """All that this machine has not followed, as one."""
         told = (facts for _, facts in self._branch.told_since(""))
         new = (f.get("purge") for f in told if (f.get("purges") or 0) > self._record.purges)
-        purges = list(filter(None, (shaped(each, _PURGE) for each in new)))
-        lengths, paths, pages = (tuple(x for each in purges for x in each[key]) for key in _PURGE)
+        purges = list(filter(None, (typed(each, _Told) for each in new)))
+        lengths = tuple(length for each in purges for length in each["lengths"])
+        paths = tuple(path for each in purges for path in each["paths"])
+        pages = tuple(page for each in purges for page in each["pages"])
         olds = (*((s.path, s.content) for s in self._before), *self._own.items()) if lengths else ()
         pairs = ((old, new.content) for path, old in olds for new in self._after.get(path, ()))
         texts = {

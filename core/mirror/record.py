@@ -12,22 +12,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.mirror.differences import VERSION_ROW, Difference, Version, version_from
-from notedesk.core.mirror.machines import (
-    ANSWER_ROW,
-    TABLE,
-    Answer,
-    Machine,
-    answer_from,
-    machines_from,
-)
+from notedesk.core.mirror.differences import Difference, Version
+from notedesk.core.mirror.machines import Answer, Machine
 from notedesk.core.mirror.remote import Origin
-from notedesk.core.mirror.settings import state_folder
+from notedesk.core.records import read_rebuildable, typed, write_json
 from notedesk.core.settings.host import Host
-from notedesk.core.shapes import has_shape
+from notedesk.core.state_folder import Stored
 from notedesk.core.store import events, journal
 from notedesk.core.store.plan import EventFields
-from notedesk.core.store.state import prepare, read_rebuildable, write_json
+from notedesk.core.store.state import prepare
 from notedesk.core.store.undo import net_of_undos
 
 FORMAT = 1
@@ -37,29 +30,6 @@ _ANSWERED = "answered"
 UNAPPROVED, WITHDRAWN = "unapproved", ""
 _MOST_UNCONFIRMED = 3  # pushes
 _MOST_DELETED = 5000
-_MAYBE = VERSION_ROW | None
-_SHAPE = {
-    "tip": str,
-    "journal": int,
-    "base": list[VERSION_ROW],
-    "cleared": dict[str, str | None],
-    "kept": list[str],
-    "followed_elsewhere": list[str],
-    "settings": str,
-    "sending": list[tuple[str, str, dict[str, _MAYBE]]],
-    "waiting": list[tuple[tuple[_MAYBE, _MAYBE, _MAYBE], str, str, tuple[str, int]]],
-}
-_OPTIONAL: dict[str, Any] = {
-    **dict.fromkeys(("id", "name", "branch"), str),
-    **dict.fromkeys(("deleted", "doubted", "at_home", "from_home"), dict[str, str]),
-    **dict.fromkeys(("not_taken", "unsent", "forgetting"), list[str]),
-    "private": dict[str, int],
-    "standing": dict[str, tuple[str | None, str]],
-    "untold": dict[str, str | None],
-    "machines": TABLE,
-    "answers": list[tuple[str, ANSWER_ROW, list[str]]],
-    "purges": int,
-}
 
 
 class Hold(StrEnum):
@@ -167,7 +137,8 @@ class Record:
         if event["decision"] == _CLEARED:
             self.cleared[path] = own.get("hash")
         elif event["decision"] == _ANSWERED:
-            self.answers.append((own["to"], answer_from(own["answer"]), own["paths"]))
+            if answer := typed(own["answer"], Answer):
+                self.answers.append((own["to"], answer, own["paths"]))
         elif own.get("was") != (current and current.blob):
             return  # a sync has overtaken it
         elif event["decision"] == _KEPT:
@@ -226,7 +197,7 @@ def taking_unread(path: str, why: str) -> EventFields:
 
 
 def record_file(host: Host) -> Path:
-    return state_folder(host) / "record.json"
+    return host.state / Stored.MIRROR_RECORD
 
 
 def fresh_record(host: Host) -> Record:
@@ -235,12 +206,13 @@ def fresh_record(host: Host) -> Record:
 
 def read_record(host: Host) -> Record:
     """Without one, the tree goes on as if it had just joined."""
-    stored = read_rebuildable(record_file(host), {"format": int})
-    if stored and stored["format"] != FORMAT:
+    stored = read_rebuildable(record_file(host), dict[str, Any]) or {}
+    if (typed(stored.get("format"), int) or FORMAT) != FORMAT:
         raise NotedeskError(f"A newer Notedesk wrote {record_file(host)}.", "Upgrade Notedesk.")
-    if not has_shape(stored, _SHAPE):
+    base = typed(stored.pop("base", None), list[Version])
+    if base is None or not (record := typed(stored, Record)):
         return fresh_record(host)
-    record = _from_json(stored)
+    record.base = {version.path: version for version in base}
     for event in _events_since(host, record.journal):
         record.replay(event)
     return record
@@ -261,36 +233,6 @@ def _events_since(host: Host, number: int) -> Iterator[EventFields]:
         if not entry.undoes:
             decisions.append(RECEIVED)
         yield from (event for event in entry.mirror_events if event["decision"] in decisions)
-
-
-def _from_json(stored: dict[str, Any]) -> Record:
-    later = {
-        key: stored[key] for key, shape in _OPTIONAL.items() if has_shape(stored.get(key), shape)
-    }
-    later |= {
-        "standing": {path: tuple(row) for path, row in later.get("standing", {}).items()},
-        "machines": machines_from(later.get("machines", {})),
-        "answers": [(to, answer_from(row), paths) for to, row, paths in later.get("answers", ())],
-    }
-    return Record(
-        stored["journal"],
-        stored["tip"],
-        {row[0]: Version(*row) for row in stored["base"]},
-        stored["cleared"],
-        stored["kept"],
-        [
-            Push(commit, parent, {path: version_from(row) for path, row in rows.items()})
-            for commit, parent, rows in stored["sending"]
-        ],
-        [
-            Waiting(Difference(*map(version_from, sides)), Hold(hold), why, Origin(*origin))
-            for sides, hold, why, origin in stored["waiting"]
-            if hold in list(Hold) and any(sides)
-        ],
-        stored["followed_elsewhere"],
-        stored["settings"],
-        **later,
-    )
 
 
 def _moves(difference: Difference) -> Iterator[tuple[str, Version | None, Version | None]]:

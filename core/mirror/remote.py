@@ -5,33 +5,37 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.store import Store, StoredCommit
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.mirror.differences import Version, Versions
 from notedesk.core.mirror.layouts import Encrypted, Facts, Layout
-from notedesk.core.mirror.machines import TABLE, Machine, machines_from
-from notedesk.core.shapes import has_shape
+from notedesk.core.mirror.machines import Machine
+from notedesk.core.records import typed
 from notedesk.core.text import count, one_line, printable, shorten
 
 FORMAT = 2
 _FORMATS_READ = (1, 2)
-_FACTS = {
-    "format": int,
-    "machine": str,
-    "followed": str,
-    "modified": dict[str, int],
-    "id": str | None,
-    "machines": TABLE | None,
-    "private": dict[str, int] | None,
-    "standing": dict[str, str | None] | None,
-    "undone": list[str] | None,
-    "purges": int | None,
-}
 OFFERS = ".waiting/"  # then a machine's id, and the file that the note would be
 _LATEST = 2**33  # seconds; a later time is nobody's, and not every disk can store it
+
+
+class _Told(TypedDict):
+    """Format 1 has only the first four."""
+
+    format: int
+    machine: str
+    followed: str
+    modified: dict[str, int]
+    id: NotRequired[str | None]
+    machines: NotRequired[dict[str, Machine] | None]
+    private: NotRequired[dict[str, int] | None]
+    standing: NotRequired[dict[str, str | None] | None]
+    undone: NotRequired[list[str] | None]
+    purges: NotRequired[int | None]
+    purge: NotRequired[Any]
 
 
 class Origin(NamedTuple):
@@ -81,7 +85,11 @@ class Branch:
 
     @property
     def machines(self) -> dict[str, Machine]:
-        return machines_from(self._latest.get("machines") or {})
+        told: dict[str, Machine] = self._latest.get("machines") or {}
+        return {
+            id_: machine._replace(offers=[offer for offer in machine.offers if any(offer[:3])])
+            for id_, machine in told.items()
+        }
 
     @property
     def purges(self) -> int:
@@ -214,8 +222,8 @@ class Branch:
 
     def facts_of(self, commit: StoredCommit) -> Facts | None:
         if commit.id not in self._facts:
-            facts = self.layout.facts(commit)
-            self._facts[commit.id] = facts if has_shape(facts, _FACTS) else None
+            told = typed(self.layout.facts(commit), _Told)
+            self._facts[commit.id] = dict(told) if told else None
         return self._facts[commit.id]
 
     @cached_property

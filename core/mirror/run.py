@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,7 +84,7 @@ def forget_everywhere(host: Host, paths: list[str]) -> Carried:
             record = read_record(host)
             record.forgetting += paths
             write_record(host, record)
-            write_contact(host, read_contact(host)._replace(calm=""))
+            write_contact(host, replace(read_contact(host), calm=""))
         carry(host, False, carried)
     return carried
 
@@ -97,7 +97,7 @@ def carry(host: Host, dry_run: bool, carried: Carried, secret: str = "") -> None
         carried.offline = error.message
         carried.notices.append(f"The mirror is offline: {error.message} The next sync tries again.")
         if not dry_run:
-            write_contact(host, read_contact(host)._replace(offline=error.message))
+            write_contact(host, replace(read_contact(host), offline=error.message))
     except NotedeskError as error:
         carried.failure = error
     except OSError as error:

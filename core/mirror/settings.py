@@ -12,6 +12,7 @@ from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.options import read_toml
 from notedesk.core.settings.places import xdg_folder
+from notedesk.core.state_folder import Stored
 from notedesk.core.store import journal
 from notedesk.core.store.homebound import contact_file
 
@@ -35,11 +36,11 @@ def settings_file(host: Host) -> Path:
 
 
 def state_folder(host: Host) -> Path:
-    return contact_file(host).parent
+    return host.state / Stored.MIRROR
 
 
 def store_folder(host: Host) -> Path:
-    return state_folder(host) / "store.git"
+    return host.state / Stored.MIRROR_STORE
 
 
 def is_mirrored(host: Host) -> bool:

@@ -7,11 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.paths import read_file
-from notedesk.core.shapes import has_shape
-
-AGES_FILE = "ages.json"
+from notedesk.core.records import read_untyped
 
 
 class Age(NamedTuple):
@@ -25,13 +21,11 @@ class Age(NamedTuple):
 
 def read_ages(file: Path) -> dict[tuple[str, str], Age]:
     """By path and hash. Without the file, ages come from git and file times again."""
-    with suppress(NotedeskError, ValueError, RecursionError):
-        rows = json.loads(read_file(file) or b"[]")
-        if has_shape(rows, list[tuple[str, str, str, str]]):
-            return {
-                (path, digest): Age(path, digest, date.fromisoformat(day), origin)
-                for path, digest, day, origin in rows
-            }
+    with suppress(TypeError, ValueError):
+        return {
+            (path, digest): Age(path, digest, date.fromisoformat(day), str(origin))
+            for path, digest, day, origin in read_untyped(file)
+        }
     return {}
 
 

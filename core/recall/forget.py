@@ -16,6 +16,7 @@ from notedesk.core.recall.repository import is_in_scope, owner_of, repository_at
 from notedesk.core.recall.retiring import RETIREMENT, pending_retirements
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.places import project_of
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Actor, Plan, require_person
@@ -105,4 +106,4 @@ class Forgetting:
     def _copies(self, host: Host) -> Copies:
         """Remembered failures go too."""
         copies = copies_of(host, self._belongs)
-        return copies._replace(files=[*copies.files, *host.state.glob("failures/*")])
+        return copies._replace(files=[*copies.files, *host.state.glob(f"{Stored.FAILURES}/*")])

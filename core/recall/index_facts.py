@@ -9,11 +9,9 @@ from notedesk.core.notes.note import body_of
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.shapes import shaped
 from notedesk.core.text import one_line
 
 _Span = tuple[int, int]  # lines[start:end]
-_CACHED = {"state": str, "spans": dict[str, list[tuple[list[tuple[int, int]], list[str]]]]}
 
 
 class Fact(NamedTuple):
@@ -32,7 +30,7 @@ def index_facts(view: AgentView) -> list[Fact]:
     # Where they stand is cached, so that a hook parses nothing. Their words never are.
     doubtful = [(x.page, x.position, x.path, x.found) for x in tree.catalogue.notable]
     state = short_id(*(f"{page} {tree.card(page).digest}" for page in pages), *doubtful)
-    known = shaped(tree.cache.get("index-facts"), _CACHED)
+    known = tree.cache.get("index-facts")
     if not known or known["state"] != state:
         known = {"state": state, "spans": {page: list(_located(tree, page)) for page in pages}}
         tree.cache.put("index-facts", known)

@@ -7,11 +7,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from notedesk.core.error_text import clipped, signature
+from notedesk.core.files import append_lines
 from notedesk.core.guard import safe
 from notedesk.core.hashing import short_id
 from notedesk.core.recall.telling_line import telling_line
 from notedesk.core.settings.host import Host
-from notedesk.core.store.files import append_lines
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.state import prepare
 from notedesk.core.text import one_line, shorten
 
@@ -28,7 +29,7 @@ class SessionLog:
 
     def __init__(self, host: Host, session: str) -> None:
         self._host = host
-        self._file = host.state / "failures" / f"{short_id(session)}.jsonl"
+        self._file = host.state / Stored.FAILURES / f"{short_id(session)}.jsonl"
 
     def add_failure(self, command: str, output: str) -> None:
         # Masked before it is cut, or half a secret would no longer be recognised.

@@ -12,7 +12,7 @@ from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import Record, record_of
 from notedesk.core.reconcile.sightings import BaseSource, Sighting, Sightings, kept_version
-from notedesk.core.shapes import has_shape
+from notedesk.core.records import typed
 from notedesk.core.store.ledger import Ledger
 
 # Below this share of words in common, two texts are not versions of each other.
@@ -118,7 +118,7 @@ class BaseFinder:
             review.shared_ref,
             review.timestamp,
             position,
-            modes if has_shape(modes, list[str]) else None,
+            typed(modes, list[str]),
         )
 
     def _line_before(self, path: str, mark: Sighting) -> int:

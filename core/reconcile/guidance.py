@@ -4,6 +4,7 @@ from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from notedesk.core.errors import NotedeskError
+from notedesk.core.files import write_atomic
 from notedesk.core.git.clone import Blob
 from notedesk.core.git.run import without_credentials
 from notedesk.core.hashing import digest
@@ -11,7 +12,7 @@ from notedesk.core.merge.files import WHOLE
 from notedesk.core.paths import MAX_FILE_BYTES, read_file
 from notedesk.core.reconcile.area import Area, Pair, Version, single
 from notedesk.core.settings.host import Host
-from notedesk.core.store.files import write_atomic
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import Change
 from notedesk.core.store.state import prepare
 
@@ -19,7 +20,6 @@ BEGIN = b"<!-- BEGIN SHARED_AGENT_GUIDANCE -->"
 END = b"<!-- END SHARED_AGENT_GUIDANCE -->"
 PATH = "AGENTS.md"
 SHARED_FILE = "AGENTS.shared.md"
-_DOWNLOADED = "shared-guidance.md"
 
 
 def block_of(content: bytes) -> bytes:
@@ -45,7 +45,7 @@ def download_guidance(host: Host, missing_only: bool) -> None:
     url = host.maintainer_setting("SHARED_AGENTS_URL") or ""
     if not url.startswith(("http://", "https://")):
         return
-    if missing_only and (host.state / _DOWNLOADED).exists():
+    if missing_only and (host.state / Stored.GUIDANCE).exists():
         return
     # Both are slow to import, and few hosts use a URL.
     from http.client import HTTPException
@@ -59,7 +59,7 @@ def download_guidance(host: Host, missing_only: bool) -> None:
             without_credentials(f"Could not fetch the shared guidance from {url}: {error}."),
             "Check SHARED_AGENTS_URL and the network.",
         ) from None
-    write_atomic(prepare(host) / _DOWNLOADED, content)
+    write_atomic(prepare(host) / Stored.GUIDANCE, content)
 
 
 class GuidanceArea(Area):
@@ -75,7 +75,7 @@ class GuidanceArea(Area):
     def shared_file(self) -> bytes | None:
         url = self.host.maintainer_setting("SHARED_AGENTS_URL") or ""
         if url.startswith(("http://", "https://")):
-            return read_file(self.host.state / _DOWNLOADED)
+            return read_file(self.host.state / Stored.GUIDANCE)
         if url:
             path = unquote(urlsplit(url).path) if url.startswith("file://") else url
             if (content := read_file(self.host.expand(path))) is None:

@@ -13,11 +13,9 @@ from notedesk.core.merge.markers import ended, marker_lines
 from notedesk.core.merge.stamps import without_stamps
 from notedesk.core.notes.document import without_code
 from notedesk.core.reconcile.area import Version
-from notedesk.core.shapes import shaped
 from notedesk.core.text import split_lines
 
 _CACHED_AS = "merge-summaries"
-_CACHED_ROWS = dict[str, tuple[int, int, int, bool, bool, list[str]]]
 
 
 class Versions(NamedTuple):
@@ -72,7 +70,7 @@ class Merges:
 
     @cached_property
     def _rows(self) -> dict[str, list[Any]]:
-        return dict(shaped(self._cache.get(_CACHED_AS), _CACHED_ROWS) or {})
+        return dict(self._cache.get(_CACHED_AS) or {})
 
     def _merge(self, many: list[Versions]) -> None:
         new = {

@@ -4,23 +4,29 @@ import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 from notedesk.core import clock
 from notedesk.core.reconcile.area import Area, Version
+from notedesk.core.records import read_rebuildable
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.state import read_rebuildable
 
 _RUNS_READ = 500
-_RESULT = {
-    "runId": str,
-    "sharedNotesRef": str,
-    "skillsRef": str | None,
-    "worklist": [{"path": str | None}],
-}
+
+
+class _Listed(TypedDict, total=False):
+    path: str | None
+
+
+class _Result(TypedDict):
+    runId: str
+    status: NotRequired[str | None]
+    sharedNotesRef: str
+    skillsRef: NotRequired[str | None]
+    worklist: list[_Listed]
 
 
 class PastRun(NamedTuple):
@@ -73,13 +79,13 @@ class PastRuns:
 
     def _read(self) -> Iterator[PastRun]:
         for file in sorted(self._folder.glob("*-result.json"))[-_RUNS_READ:]:
-            result = read_rebuildable(file, _RESULT)
+            result = read_rebuildable(file, _Result)
             if result and result.get("status") != "preflight-failed":
                 summary = self._summaries.get(result["runId"])
                 yield PastRun(
                     result["sharedNotesRef"],
                     result.get("skillsRef"),
-                    frozenset(item.get("path") for item in result["worklist"]),
+                    frozenset(item.get("path") or "" for item in result["worklist"]),
                     (summary and clock.parse_timestamp(summary.timestamp)) or _written(file),
                     summary.line if summary else None,
                 )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
+from notedesk.core.files import write_atomic
 from notedesk.core.guard import safe
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.index.opening import read_tree
@@ -17,7 +18,6 @@ from notedesk.core.reconcile.survey import areas, survey
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.apply import apply, recover
-from notedesk.core.store.files import write_atomic
 from notedesk.core.store.ledger import Ledger, read_ledger
 from notedesk.core.store.locks import run_lock
 from notedesk.core.store.plan import Actor, EventFields, Plan

@@ -18,7 +18,6 @@ from notedesk.core.paths import read_file
 from notedesk.core.reconcile.patches import FENCED_PATCH, FilePatch, found_in, read_patch
 from notedesk.core.reconcile.review_files import PROPOSALS
 from notedesk.core.settings.host import Host
-from notedesk.core.shapes import shaped
 from notedesk.core.store.ledger import Ledger
 
 SENT_AS, AS_BRANCH = "Sent as ", "the branch "
@@ -29,8 +28,7 @@ _REWORDED, _REWORDED_IF_NAMED = 0.7, 0.4
 _FEWEST_WORDS = 4  # in less, one other word is another meaning
 _CLOCKS_DIFFER_BY = timedelta(minutes=10)
 _MOST_NEW_FILES = 500
-_CACHED_AS = "arrivals"
-_CACHED_ROWS = dict[str, list[tuple[int, int, str]]]  # a patch's number, a commit's order, a path
+_CACHED_AS = "arrivals"  # rows of a patch's number, a commit's order and a path
 
 
 class Sent(NamedTuple):
@@ -115,7 +113,7 @@ def _sent(file: Path, content: bytes, ledger: Ledger, *, is_dropped: bool) -> Se
 def fates(host: Host, ledger: Ledger, notes: Clone, skills: Clone) -> list[Fate]:
     """Cached until shared moves on, because they are looked for in all of its later commits."""
     every = list(read_sent(host, ledger))
-    known = (shaped(host.cache.get(_CACHED_AS), _CACHED_ROWS) or {}) if every else {}
+    known = (host.cache.get(_CACHED_AS) or {}) if every else {}
     rows, found = {}, []
     for sent in every:
         clone = skills if sent.is_for_skills else notes

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.reconcile.area import Area, Home, Seen, Version
+from notedesk.core.records import read_rebuildable, typed, write_json
 from notedesk.core.settings.host import Host
-from notedesk.core.shapes import has_shape
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.locks import own_lock
-from notedesk.core.store.state import prepare, read_rebuildable, write_json
+from notedesk.core.store.state import prepare
 from notedesk.core.store.versions import VersionStore, is_hash
-
-_FILE = "sightings.json"
 
 
 class BaseSource(StrEnum):
@@ -33,25 +32,14 @@ class Sighting(NamedTuple):
     executable: list[str] | None = None  # of a skill's files; None where it was not recorded
 
 
-_SOURCES = {source.value: source for source in BaseSource}
-
-
 def _read(host: Host) -> dict[str, Sighting | Home]:
     """A damaged row is only forgotten: the ledger and git's history still give a base."""
-    rows = read_rebuildable(host.state / _FILE, dict) or {}
+    rows = read_rebuildable(host.state / Stored.SIGHTINGS, dict) or {}
     return {key: sighting for key, row in rows.items() if (sighting := _from_row(row))}
 
 
 def _from_row(row: object) -> Sighting | Home | None:
-    match row:
-        case [str(path), int(line)]:
-            return Home(path, line)
-        case [str(hash_), str(source), str() | None as ref, str(timestamp), int(decisions), *rest]:
-            modes = rest[0] if rest else None  # the first release recorded none
-            if source in _SOURCES and (not modes or has_shape(modes, list[str])):
-                executable = modes if isinstance(modes, list) else None
-                return Sighting(hash_, _SOURCES[source], ref, timestamp, decisions, executable)
-    return None
+    return typed(row, Sighting) or typed(row, Home)
 
 
 class Sightings:
@@ -108,7 +96,9 @@ class Sightings:
                 for version in self._versions:
                     keep_version(self._host, version)
                 rows = (_read(self._host) | self._new).items()
-                write_json(self._host.state / _FILE, {key: row for key, row in rows if row})
+                write_json(
+                    self._host.state / Stored.SIGHTINGS, {key: row for key, row in rows if row}
+                )
 
 
 def _home_key(area: Area, path: str) -> str:
@@ -124,14 +114,14 @@ def keep_version(host: Host, version: Version) -> None:
     state, versions = prepare(host), VersionStore(host)
     hashes = {name: versions.put(content) for name, content in version.files.items()}
     if WHOLE not in hashes:
-        write_json(state / "kept-sets" / version.hash.removeprefix("sha256:"), hashes)
+        write_json(state / Stored.KEPT_SETS / version.hash.removeprefix("sha256:"), hashes)
 
 
 def kept_version(area: Area, key: str) -> Version | None:
     if not is_hash(key):
         return None
     versions = VersionStore(area.host)
-    listing = area.host.state / "kept-sets" / key.removeprefix("sha256:")
+    listing = area.host.state / Stored.KEPT_SETS / key.removeprefix("sha256:")
     hashes = (read_rebuildable(listing, dict[str, str]) or {}) if area.is_folder else {WHOLE: key}
     files = {
         name: content for name, h in hashes.items() if (content := versions.get(h)) is not None

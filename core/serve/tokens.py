@@ -6,25 +6,25 @@ import re
 import secrets
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired
 
 from notedesk.core import clock
 from notedesk.core.errors import DamagedError, NotedeskError, UsageError
+from notedesk.core.files import write_atomic
 from notedesk.core.folder_lock import alone_in
 from notedesk.core.hashing import digest
+from notedesk.core.records import Versioned, damaged, read_json, typed
 from notedesk.core.serve.scope import OutOfScopeError, folder_named, repository_named
 from notedesk.core.settings.host import Host
-from notedesk.core.shapes import has_shape
-from notedesk.core.store.files import write_atomic
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import actor_of, require_person
-from notedesk.core.store.state import damaged, prepare, read_json
+from notedesk.core.store.state import prepare
 
 FORMAT = 1
 _PREFIX = "notedesk_"
 # Each is its own `author_folder`, so no two names share pending notes, and none is the unnamed agent's.
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9_-]{0,38}[a-z0-9])?")
 _HASH = re.compile(r"sha256:[0-9a-f]{64}")
-_ROW = {"name": str, "hash": str, "repositories": list[str] | None, "created": str}
 
 
 class Token(NamedTuple):
@@ -46,9 +46,13 @@ class Token(NamedTuple):
         return name
 
 
+class _File(Versioned):
+    tokens: NotRequired[Any]
+
+
 def read_tokens(host: Host) -> list[Token]:
     file = _file(host)
-    stored = read_json(file, {"format": int})
+    stored = read_json(file, _File)
     if stored is None:
         return []
     if stored["format"] != FORMAT:
@@ -56,8 +60,8 @@ def read_tokens(host: Host) -> list[Token]:
             f"{file} is in format {stored['format']}; this Notedesk reads {FORMAT}.",
             "Upgrade Notedesk.",
         )
-    rows = stored.get("tokens")
-    if not isinstance(rows, list):
+    rows = typed(stored.get("tokens"), list[Any])
+    if rows is None:
         raise damaged(file)
     return [_parsed(row, number, file) for number, row in enumerate(rows, 1)]
 
@@ -127,9 +131,10 @@ def _parsed(row: Any, number: int, file: Path) -> Token:
             file,
         )
 
-    for key, shape in _ROW.items():
+    row = typed(row, dict[str, Any]) or {}
+    for key, kind in Token.__annotations__.items():
         # A missing `repositories` is damage, and never "all".
-        if not (has_shape(row, {key: shape}) and key in row):
+        if key not in row or not typed([row[key]], list[kind]):  # type: ignore[valid-type]
             raise wrong(key)
     for key, form in (("name", _NAME), ("hash", _HASH)):
         if not form.fullmatch(row[key]):
@@ -151,4 +156,4 @@ def _hashed(secret: str) -> str:
 
 
 def _file(host: Host) -> Path:
-    return host.state / "tokens.json"
+    return host.state / Stored.TOKENS

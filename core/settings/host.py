@@ -17,6 +17,7 @@ from notedesk.core.settings.maintainer import Maintainer, is_maintained, load_ma
 from notedesk.core.settings.moves import follow_tree, state_name
 from notedesk.core.settings.options import TREE_FILE, Settings, load_settings
 from notedesk.core.settings.places import Fallback, find_tree, home_of, xdg_folder
+from notedesk.core.state_folder import Stored
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Host:
     @property
     def runs(self) -> Path:
         """Holds the ledger, the run lock, the logs and the clones, in the maintainer's layout."""
-        return self.maintainer.state if self.is_codex else self.state / "runs"
+        return self.maintainer.state if self.is_codex else self.state / Stored.RUNS
 
     @property
     def clones(self) -> Path:

@@ -1,7 +1,6 @@
 """What tells a tree's folder from any other, wherever it is. It is kept in our state folder."""
 
 import fcntl
-import json
 import os
 import sys
 from collections import deque
@@ -12,20 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.hashing import digest
-from notedesk.core.shapes import has_shape
-
-FILE = "place.json"
+from notedesk.core.records import read_untyped, write_json
+from notedesk.core.state_folder import Stored
 
 _WITNESSES = 24
 _LARGEST_WITNESS = 256 * 1024
 _ENTRIES_SEARCHED = 20_000
 _GET_GENERATION = 0x80087601  # FS_IOC_GETVERSION
-_SHAPE = {
-    "tree": str,
-    "folder": tuple[int, int, int],
-    "witnesses": list[tuple[str, int, int, str]],
-    "replaced": str,
-}
 
 
 class FolderId(NamedTuple):
@@ -102,12 +94,11 @@ def folder_id(folder: Path) -> FolderId | None:
 
 def read_mark(state: Path) -> Mark | None:
     """A damaged one counts as missing, and is written again."""
-    with suppress(OSError, ValueError, RecursionError):
-        if (state / FILE).is_file() and has_shape(
-            fields := json.loads((state / FILE).read_bytes()), _SHAPE
-        ):
-            witnesses = [Witness(*row) for row in fields["witnesses"]]
-            return Mark(fields["tree"], FolderId(*fields["folder"]), witnesses, fields["replaced"])
+    with suppress(TypeError, KeyError, ValueError, OverflowError):
+        stored = read_untyped(state / Stored.PLACE)
+        folder = FolderId(*map(int, stored["folder"]))
+        witnesses = [Witness(str(path), *rest) for path, *rest in stored["witnesses"]]
+        return Mark(os.fspath(stored["tree"]), folder, witnesses, str(stored["replaced"]))
     return None
 
 
@@ -119,21 +110,9 @@ def update_mark(state: Path, tree: Path, replaced: str = "") -> None:
         found = filter(None, (_witness(tree, os.path.relpath(e.path, tree)) for e in notes))
         witnesses = sorted(islice(found, _WITNESSES))
         mark = Mark(str(tree), folder, witnesses, replaced or (old.replaced if old else ""))
-        if mark != old:
+        if mark != old and state.is_dir():
             with suppress(OSError):
-                replace_json(state / FILE, mark._asdict())
-
-
-def replace_json(file: Path, value: object) -> None:
-    staged = file.with_name(f".{file.name}-{os.urandom(4).hex()}")
-    try:
-        with open(os.open(staged, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as opened:
-            opened.write(json.dumps(value).encode() + b"\n")
-            opened.flush()
-            os.fsync(opened.fileno())
-        staged.replace(file)
-    finally:
-        staged.unlink(missing_ok=True)
+                write_json(state / Stored.PLACE, mark._asdict())
 
 
 def _witness(tree: Path, path: str) -> Witness | None:

@@ -9,7 +9,9 @@ from pathlib import Path
 from notedesk.core import clock
 from notedesk.core.folder_lock import alone_in
 from notedesk.core.hashing import short_id
-from notedesk.core.settings.marks import FILE, Mark, read_mark, replace_json, update_mark
+from notedesk.core.records import write_json
+from notedesk.core.settings.marks import Mark, read_mark, update_mark
+from notedesk.core.state_folder import Stored
 
 
 def state_name(tree: Path) -> str:
@@ -35,7 +37,7 @@ def marked_trees(states: Path) -> list[Path]:
     return sorted(
         Path(mark.tree)
         for state, mark in _marks(states)
-        if any((state / name).exists() for name in ("journal", "first-sight.sqlite"))
+        if any((state / name).exists() for name in (Stored.JOURNAL, Stored.FIRST_SIGHT))
         and os.path.isdir(mark.tree)
     )
 
@@ -72,9 +74,9 @@ def _keep_spare(state: Path) -> None:
 
     discard_spare(state)
     # A copy of the tokens would bring back those that are revoked meanwhile.
-    left_out = shutil.ignore_patterns("cache", "tokens.json", FILE)
+    left_out = shutil.ignore_patterns("cache", Stored.TOKENS, Stored.PLACE)
     shutil.copytree(state, _spare(state), symlinks=True, ignore=left_out)
-    shutil.copy2(state / FILE, _spare(state))
+    shutil.copy2(state / Stored.PLACE, _spare(state))
 
 
 def _remove(folder: Path) -> None:
@@ -121,12 +123,12 @@ def _adopt(old_state: Path, mark: Mark, state: Path, tree: Path) -> None:
         if places[-1][0].name != places[-1][1].name or (old.exists() and old.resolve() != new):
             break
         places.append((old, new))
-    intents = (old_state / name for name in ("undecided.json", "committed.json"))
-    for file in (*old_state.glob("journal/*.json"), *intents):
+    intents = (old_state / name for name in (Stored.UNDECIDED, Stored.COMMITTED))
+    for file in (*old_state.glob(f"{Stored.JOURNAL}/*.json"), *intents):
         with suppress(FileNotFoundError, ValueError, RecursionError):  # the journal names damage
             entry = json.loads(file.read_bytes())
             if (moved := _relocated(entry, places)) != entry:
-                replace_json(file, moved)
+                write_json(file, moved)
     old_state.rename(state)
     update_mark(state, tree)
 

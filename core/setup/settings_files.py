@@ -3,10 +3,12 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
+import tomlkit
+
+from notedesk.core.merge.edits import edits
 from notedesk.core.notes.source import Source, Splice
 
 
@@ -20,13 +22,6 @@ def edited_json(source: Source, edit: Callable[[Any], None]) -> Source:
     return source.splice(0, len(source.lines), text.split("\n"))
 
 
-class _Statement(NamedTuple):
-    start: int  # it is lines[start:end]
-    end: int
-    table: tuple[str, ...]
-    key: str | None  # None for the table's header
-
-
 def toml_table(source: Source, table: tuple[str, ...]) -> Any:
     """None where there is none."""
     found: Any = tomllib.loads(source.text)
@@ -37,55 +32,46 @@ def toml_table(source: Source, table: tuple[str, ...]) -> Any:
 
 def with_toml_values(source: Source, table: tuple[str, ...], values: dict[str, Any]) -> Source:
     """The table's other keys, and all comments, stay."""
-    present = toml_table(source, table)
-    lines = {
-        key: f"{key} = {json.dumps(value, ensure_ascii=False)}"
-        for key, value in values.items()
-        if (present or {}).get(key) != value
-    }
-    if not lines:
-        return source
-    if own := [statement for statement in _statements(source) if statement.table == table]:
-        splices = [
-            Splice(s.start, s.end, [lines.pop(s.key)]) for s in own if s.key and s.key in lines
-        ]
-        edited = source.spliced([*splices, Splice(own[-1].end, own[-1].end, list(lines.values()))])
+    if (present := toml_table(source, table)) is None:
+        # At the end: where tomlkit would put it, it can take the keys below for its own.
+        edited = source.appended([f"[{'.'.join(table)}]", *Source(tomlkit.dumps(values)).lines])
     else:
-        edited = source.appended([f"[{'.'.join(table)}]", *lines.values()])
-    tomllib.loads(edited.text)  # an inline table cannot be added to
-    return edited
+        new = {key: value for key, value in values.items() if present.get(key) != value}
+        edited = source.spliced(_splices(source, lambda all_: _table_in(all_, table).update(new)))
+    return _checked(edited, table, (present or {}) | values)
 
 
 def without_toml_table(source: Source, table: tuple[str, ...]) -> Source:
     """With the tables inside it, and the blank line before each."""
-    splices = []
-    for start, end, within, key in _statements(source):
-        if within[: len(table)] == table:
-            follows_a_gap = key is None and start and not source.lines[start - 1].strip()
-            splices.append(Splice(start - 1 if follows_a_gap else start, end, []))
-    edited = source.spliced(splices)
-    if toml_table(edited, table) is not None:
-        raise ValueError(f"{'.'.join(table)} is not a table of its own")
+    if toml_table(source, table) is None:
+        return source
+    lines, splices = source.lines, []
+    for start, end, new in _splices(
+        source, lambda all_: _table_in(all_, table[:-1]).pop(table[-1])
+    ):
+        # To tomlkit, the gap and the comments above the next table are part of this one.
+        while end > start and lines[end - 1].lstrip()[:1] in ("", "#"):
+            end -= 1
+        follows_a_gap = start and not (new or lines[start - 1].strip())
+        splices.append(Splice(start - 1 if follows_a_gap else start, end, new))
+    return _checked(source.spliced(splices), table, None)
+
+
+def _splices(source: Source, edit: Callable[[Any], object]) -> list[Splice]:
+    """Only the lines that tomlkit changes, so that the others keep their endings."""
+    settings = tomlkit.parse(source.text)
+    edit(settings)
+    new = Source(settings.as_string()).lines
+    return [Splice(e.start, e.end, new[e.new_start : e.new_end]) for e in edits(source.lines, new)]
+
+
+def _table_in(settings: Any, table: tuple[str, ...]) -> Any:
+    for name in table:
+        settings = settings[name]
+    return settings
+
+
+def _checked(edited: Source, table: tuple[str, ...], wanted: Any) -> Source:
+    if toml_table(edited, table) != wanted:
+        raise ValueError(f"{'.'.join(table)} cannot be edited where it is")
     return edited
-
-
-def _statements(source: Source) -> Iterator[_Statement]:
-    """A statement is the fewest lines that parse, so no string or array is ever misread."""
-    tomllib.loads(source.text)
-    lines, start = source.lines, 0
-    table: tuple[str, ...] = ()
-    for end in range(1, len(lines) + 1):
-        with suppress(tomllib.TOMLDecodeError):
-            parsed = tomllib.loads("\n".join(lines[start:end]))
-            if lines[start].lstrip().startswith("["):
-                table = tuple(_names(parsed))
-                yield _Statement(start, end, table, None)
-            elif parsed:
-                yield _Statement(start, end, table, next(iter(parsed)))
-            start = end
-
-
-def _names(header: Any) -> Iterator[str]:
-    while header and isinstance(header, dict):
-        [(name, header)] = header.items()
-        yield name

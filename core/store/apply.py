@@ -8,22 +8,24 @@ from pathlib import Path
 
 from notedesk.core import clock
 from notedesk.core.errors import DamagedError, NotedeskError, StaleError, from_os_error
+from notedesk.core.files import stat_or_none, write_atomic
 from notedesk.core.guard import safe
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.notes.ages import AGES_FILE, with_ages
+from notedesk.core.notes.ages import with_ages
 from notedesk.core.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.records import write_json
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import update_mark
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.events import stamped
-from notedesk.core.store.files import stat_or_none, write_atomic
 from notedesk.core.store.journal import JournalEntry, Step, next_file, read_entry
 from notedesk.core.store.locks import PATIENCE, own_lock, run_lock
 from notedesk.core.store.obstacles import first_obstacle
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.replaced import kept_files, late_writes
 from notedesk.core.store.staging import check_staging
-from notedesk.core.store.state import check_format, write_json
-from notedesk.core.store.transaction import COMMITTED, UNDECIDED, Transaction, blaming, stale
+from notedesk.core.store.state import check_format
+from notedesk.core.store.transaction import Transaction, blaming, stale
 from notedesk.core.store.values import guarded
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.text import one_name
@@ -48,7 +50,7 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
             plan = guarded(host, plan)
             entry = _with_unread_apart(host, _entry_for(host, plan), plan)
             if plan.ages:  # each is tied to a text, so none is wrong if the plan then fails
-                ages = host.state / AGES_FILE
+                ages = host.state / Stored.AGES
                 write_atomic(ages, with_ages(ages, plan.ages))
             Transaction(host, entry).run(plan.writes)
             for folder in sorted(plan.prune, reverse=True):
@@ -99,13 +101,13 @@ def apply_unjournalled(change: Change) -> None:
 def recover(host: Host) -> str | None:
     """Finish or roll back a plan that a crash interrupted, and say which."""
     check_format(host)
-    if not any((host.state / name).exists() for name in (COMMITTED, UNDECIDED)):
+    if not any((host.state / name).exists() for name in (Stored.COMMITTED, Stored.UNDECIDED)):
         return None
     try:
         with own_lock(host):
-            if entry := read_entry(host.state / COMMITTED):
+            if entry := read_entry(host.state / Stored.COMMITTED):
                 outcome = "finished" if Transaction(host, entry).finish() else "rolled back"
-            elif entry := read_entry(host.state / UNDECIDED):
+            elif entry := read_entry(host.state / Stored.UNDECIDED):
                 Transaction(host, entry).roll_back()
                 outcome = "rolled back"
             else:

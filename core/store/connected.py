@@ -16,6 +16,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import short_id
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.state import prepare
 
 SERVER = "mcp"  # beside the hook events, the other part that runs
@@ -124,4 +125,4 @@ def last_runs(host: Host, agent: str) -> dict[str, datetime]:
 
 
 def _runs_folder(host: Host, agent: str) -> Path:
-    return host.state / "last-ran" / short_id(agent)
+    return host.state / Stored.LAST_RAN / short_id(agent)

@@ -2,24 +2,27 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypedDict
 
-from notedesk.core.merge.draft import Origin, Pick
+from notedesk.core.merge.draft import Pick
+from notedesk.core.records import read_json, write_json
 from notedesk.core.settings.host import Host
-from notedesk.core.store.state import damaged, prepare, read_json, write_json
+from notedesk.core.state_folder import Stored
+from notedesk.core.store.state import prepare
+
+
+class _Draft(TypedDict):
+    picks: dict[str, Pick]
 
 
 def saved_picks(host: Host, merge_id: str) -> dict[str, Pick]:
-    file = _file(host, merge_id)
-    stored = read_json(file, {"picks": dict[str, tuple[str, str]]}) or {"picks": {}}
-    try:
-        return {key: Pick(Origin(origin), text) for key, (origin, text) in stored["picks"].items()}
-    except ValueError:
-        raise damaged(file) from None
+    stored = read_json(_file(host, merge_id), _Draft)
+    return stored["picks"] if stored else {}
 
 
 def drafted(host: Host) -> set[str]:
     """The ids of the merges that are half done."""
-    return {file.stem for file in host.state.glob("drafts/*.json")}
+    return {file.stem for file in host.state.glob(f"{Stored.DRAFTS}/*.json")}
 
 
 def save_picks(host: Host, merge_id: str, path: str, picks: Mapping[str, Pick]) -> None:
@@ -35,4 +38,4 @@ def discard_picks(host: Host, merge_id: str) -> None:
 
 
 def _file(host: Host, merge_id: str) -> Path:
-    return host.state / "drafts" / f"{merge_id}.json"
+    return host.state / Stored.DRAFTS / f"{merge_id}.json"

@@ -62,12 +62,6 @@ class Event(NamedTuple):
         return self.own.get("by") == Actor.PERSON
 
 
-# The shape of an Event in JSON, as the list of its fields.
-EVENT_ROW = tuple[
-    int, str, str, str, str, str, str | None, str | None, str | None, str, str, str, str, object
-]
-
-
 def read_event(fields: dict[str, Any], line: int) -> Event:
     """Models write these lines too, so no field's type is taken on trust."""
 

@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
+from notedesk.core.files import move
 from notedesk.core.hashing import digest
 from notedesk.core.paths import read_file
+from notedesk.core.records import damaged
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store import journal
-from notedesk.core.store.files import move
 from notedesk.core.store.locks import own_lock
-from notedesk.core.store.state import areas_seen, damaged
+from notedesk.core.store.state import areas_seen
 
-FILE = "first-sight.sqlite"
 _STAND_IN = b"\0unread: "  # opens the text that stands for a file which cannot be read
 _UNKNOWN = "unknown"  # in place of a hash, once the first sight was lost
 _PATIENCE = 120  # seconds; another process may be copying a very large tree
@@ -38,7 +39,7 @@ class Sight(NamedTuple):
 class FirstSight:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._file = host.state / FILE
+        self._file = host.state / Stored.FIRST_SIGHT
 
     def areas(self) -> dict[str, Sight]:
         return {name: Sight(*rest) for name, *rest in self._rows("SELECT * FROM areas")}

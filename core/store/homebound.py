@@ -5,9 +5,10 @@ from pathlib import Path
 
 from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.targets import ARCHIVE, HOST_OWNED
+from notedesk.core.records import read_untyped
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import Change
-from notedesk.core.store.state import read_rebuildable
 from notedesk.core.text import listing
 
 _ANY_NOTE = "any-note-at-all.md"
@@ -15,13 +16,15 @@ _ANY_NOTE = "any-note-at-all.md"
 
 def contact_file(host: Host) -> Path:
     """It is there from the first sync until the tree leaves the mirror."""
-    return host.state / "mirror" / "contact.json"
+    return host.state / Stored.MIRROR_CONTACT
 
 
 def disputed(host: Host) -> list[str]:
     """The notes that two machines had in conflict at the last sync."""
-    stored = read_rebuildable(contact_file(host), {"disputed": list[str]})
-    return stored["disputed"] if stored else []
+    match read_untyped(contact_file(host)):
+        case {"disputed": list(paths)}:
+            return list(map(str, paths))
+    return []
 
 
 def is_host_owned(host: Host, path: str) -> bool:

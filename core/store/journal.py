@@ -1,38 +1,30 @@
 """What each applied plan did, one file a plan, in the order that they were applied."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from notedesk.core.errors import DamagedError
-from notedesk.core.git.unmerged import Stage
+from notedesk.core.records import damaged, read_json, typed
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.events import MIRROR, TAKEN_UNREAD
 from notedesk.core.store.plan import Actor, EventFields
-from notedesk.core.store.staging import STAGING_ROW, Staging
-from notedesk.core.store.state import damaged, read_json
+from notedesk.core.store.staging import Staging
 
 _NAME = lazy(r"[0-9]{8}-\w+\.json")
-_STEP = {
-    **dict.fromkeys(("file", "name"), str),
-    **dict.fromkeys(("before", "after", "read"), str | None),
-    **dict.fromkeys(("mode", "mode_after", "modified"), int | None),
-}
-_ENTRY = {
-    **dict.fromkeys(("id", "timestamp", "title", "by", "ledger"), str),
-    "steps": [_STEP],
-    "events": [{"decision": str, "path": str | None, "rationale": str, "notedesk": dict}],
-    "bookkeeping": bool,
-    "undoes": str | None,
-    "folders": list[str],
-    "ledger_size": int,
-    "staging": list[STAGING_ROW] | None,
-    "accepts": dict[str, str | None] | None,
-    "observed": bool | None,
-}
+
+
+class _Event(TypedDict):
+    """What readers rely on. The entry keeps every key."""
+
+    decision: str
+    path: str | None
+    rationale: str
+    notedesk: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -63,7 +55,7 @@ class JournalEntry:
     ledger: str
     ledger_size: int  # before the events
     staging: tuple[Staging, ...] = ()
-    accepts: dict[str, str | None]  # the hash of each text that it marks as reviewed
+    accepts: dict[str, str | None] = field(default_factory=dict)  # hashes, marked as reviewed
     observed: bool | None = None  # someone else wrote the files, and we only saw it
 
     @property
@@ -89,17 +81,10 @@ class Journal(NamedTuple):
 
 
 def read_entry(file: Path) -> JournalEntry | None:
-    fields = read_json(file, _ENTRY)
-    if fields is None:
-        return None
-    if fields["by"] not in list(Actor):
+    entry = read_json(file, JournalEntry)
+    if entry and typed(entry.events, list[_Event]) is None:
         raise damaged(file)
-    fields["by"] = Actor(fields["by"])
-    steps = tuple(Step(**{key: step.get(key) for key in _STEP}) for step in fields["steps"])
-    fields |= {"steps": steps, "accepts": fields.get("accepts") or {}}
-    staging = map(Staging._make, fields.get("staging") or ())
-    fields["staging"] = tuple(s._replace(stages=tuple(map(Stage._make, s.stages))) for s in staging)
-    return JournalEntry(**{key: fields.get(key) for key in _ENTRY})
+    return entry
 
 
 @lru_cache(maxsize=20_000)
@@ -110,7 +95,9 @@ def _read_finished(file: Path, modified: int) -> JournalEntry | None:
 def read_journal(host: Host, after: int = 0) -> Journal:
     """`after` is what `last_number` once gave, for only the entries since."""
     journal = Journal([], {})
-    for file in (host.state / "journal" / name for name in _names(host) if _number(name) > after):
+    for file in (
+        host.state / Stored.JOURNAL / name for name in _names(host) if _number(name) > after
+    ):
         try:
             if entry := _read_finished(file, file.lstat().st_mtime_ns):
                 journal.entries.append(entry)
@@ -129,7 +116,7 @@ def last_number(host: Host) -> int:
 
 
 def next_file(host: Host, plan_id: str) -> Path:
-    return host.state / "journal" / f"{last_number(host) + 1:08}-{plan_id}.json"
+    return host.state / Stored.JOURNAL / f"{last_number(host) + 1:08}-{plan_id}.json"
 
 
 def _number(name: str) -> int:
@@ -137,5 +124,5 @@ def _number(name: str) -> int:
 
 
 def _names(host: Host) -> list[str]:
-    folder = host.state / "journal"
+    folder = host.state / Stored.JOURNAL
     return sorted(filter(_NAME.fullmatch, os.listdir(folder))) if folder.is_dir() else []

@@ -10,24 +10,10 @@ from typing import Any, BinaryIO, NamedTuple
 
 from notedesk.core.errors import NotedeskError, from_os_error
 from notedesk.core.settings.host import Host
-from notedesk.core.shapes import shaped
 from notedesk.core.store import events
-from notedesk.core.store.events import EVENT_ROW, Event, read_event
+from notedesk.core.store.events import Event, read_event
 
 _EVENT_TABLES = ("decisions", "curation", "renames")
-_BOOKMARK = {
-    "identity": list[int],
-    "size": int,
-    "checksum": int,
-    "ledger": {
-        **dict.fromkeys(("priors", "runs"), list[EVENT_ROW]),
-        **dict.fromkeys(_EVENT_TABLES, dict[str, list[EVENT_ROW]]),
-        "first_lines": dict[str, int],
-        "undone": list[str],
-        "damage": list[tuple[int, str]],
-        "lines": int,
-    },
-}
 _RUNS_KEPT = 200
 _SALVAGE_ATTEMPTS = 100
 
@@ -131,7 +117,7 @@ def read_ledger(host: Host) -> Ledger:
 def _resume(host: Host, file: BinaryIO) -> Ledger:
     stat = os.fstat(file.fileno())
     identity = [stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-    bookmark = shaped(host.cache.get("ledger"), _BOOKMARK)
+    bookmark = host.cache.get("ledger")
     if bookmark and bookmark["identity"] == identity:
         return _decoded(bookmark["ledger"])
     if bookmark and _checksum(file, bookmark["size"]) == bookmark["checksum"]:

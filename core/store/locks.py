@@ -11,6 +11,7 @@ from pathlib import Path
 from notedesk.core.errors import BusyError
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import RUN_TOKEN
 from notedesk.core.store.state import prepare
 
@@ -21,13 +22,13 @@ _held: set[tuple[int, Path]] = set()
 
 def own_lock(host: Host, patience: float = PATIENCE) -> AbstractContextManager[None]:
     busy = BusyError("Another Notedesk is writing to this tree.", "Try again in a moment.")
-    return _locked(prepare(host) / "apply.lock", patience, busy)
+    return _locked(prepare(host) / Stored.LOCK, patience, busy)
 
 
 def run_lock(host: Host, patience: float = 1) -> AbstractContextManager[None]:
     """Always taken before our own lock."""
     token = host.environment.get(RUN_TOKEN)
-    if token and read_file(host.state / "run-token") == token.encode():
+    if token and read_file(host.state / Stored.RUN_TOKEN) == token.encode():
         return nullcontext()
     busy = BusyError(
         "A maintenance run holds the lock (run.lock), so nothing was written.",

@@ -9,6 +9,7 @@ from pathlib import Path
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.first_sight import FirstSight
 from notedesk.core.store.journal import read_journal
@@ -16,7 +17,6 @@ from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.versions import VersionStore
 
-_STAMP = "pruned"
 _ALWAYS_UNDOABLE = 20  # the newest entries, however old
 # Whatever these name is some base, or some approved text.
 _RECORDS = ("*.json", "kept-sets/*")
@@ -24,7 +24,7 @@ _RECORDS = ("*.json", "kept-sets/*")
 
 def prune_when_due(host: Host) -> None:
     """At most once a day. It is housekeeping, so it never stops anything else."""
-    stamp = host.state / _STAMP
+    stamp = host.state / Stored.PRUNED
     if host.state.is_dir() and not (stamp.exists() and _age(stamp) < timedelta(days=1)):
         with suppress(NotedeskError, OSError), own_lock(host, patience=0):
             _prune(host)

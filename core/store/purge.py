@@ -10,15 +10,16 @@ from typing import NamedTuple
 
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
+from notedesk.core.files import write_atomic
 from notedesk.core.guard.secrets import find_secrets, secret_values
 from notedesk.core.paths import MAX_RECORD_BYTES, is_inside, read_file
 from notedesk.core.regexes import lazy
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.moves import discard_spare
+from notedesk.core.state_folder import Stored
 from notedesk.core.store import journal
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import apply
-from notedesk.core.store.files import write_atomic
 from notedesk.core.store.first_sight import FirstSight
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Acceptance, Plan
@@ -62,7 +63,7 @@ def copies_holding(host: Host, texts: Collection[str]) -> Copies:
     ledger = [host.ledger] if is_inside(host.ledger, host.runs) else []
     logs = [*host.runs.glob("logs/*"), *host.runs.glob("last-run.md")]
     mended = []
-    for file, content in _holding([*host.state.glob("journal/*"), *ledger, *logs], texts):
+    for file, content in _holding([*host.state.glob(f"{Stored.JOURNAL}/*"), *ledger, *logs], texts):
         with suppress(ValueError):
             is_json = file not in logs
             clean = (
@@ -151,7 +152,7 @@ def names(text: str, name: str) -> bool:
 
 
 def _copies(host: Host, is_copy: Callable[[bytes], bool]) -> Copies:
-    folders = ("kept", "drafts", "failures")
+    folders = (Stored.KEPT, Stored.DRAFTS, Stored.FAILURES)
     files = [*(f for name in folders for f in host.state.glob(f"{name}/*")), *kept_files(host)]
     return Copies(
         [file for file, content in _read(files) if is_copy(content)],

@@ -10,19 +10,26 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest
 from notedesk.core.paths import identity, read_file
+from notedesk.core.records import read_rebuildable
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import Actor, Change, Plan
-from notedesk.core.store.state import read_rebuildable
 
-_FOLDER = "replaced"
 _KEPT_FOR = 24 * 3600  # seconds
-_RECORD = {"file": str, "name": str, "hash": str, "size": int, "modified": int}
+
+
+class _Held(TypedDict):
+    file: str
+    name: str
+    hash: str
+    size: int
+    modified: int
 
 
 class Replaced(NamedTuple):
@@ -33,7 +40,7 @@ class Replaced(NamedTuple):
     @classmethod
     def keep(cls, host: Host, file: Path, name: str, content: bytes) -> "Replaced":
         """Nothing is kept of a file on another disk, or of one that has a second name already."""
-        kept = cls(host.state / _FOLDER / os.urandom(6).hex(), file, name)
+        kept = cls(host.state / Stored.REPLACED / os.urandom(6).hex(), file, name)
         with suppress(OSError):
             if file.stat().st_nlink == 1:
                 kept.link.parent.mkdir(exist_ok=True)
@@ -45,8 +52,14 @@ class Replaced(NamedTuple):
         """That much of it is accounted for."""
         with suppress(OSError):
             modified = self.link.stat().st_mtime_ns
-            values = str(self.file), self.name, digest(content), len(content), modified
-            self._record.write_text(json.dumps(dict(zip(_RECORD, values, strict=True))))
+            held = _Held(
+                file=str(self.file),
+                name=self.name,
+                hash=digest(content),
+                size=len(content),
+                modified=modified,
+            )
+            self._record.write_text(json.dumps(held))  # it need not outlast a power cut
 
     def drop(self) -> None:
         with suppress(OSError):
@@ -88,13 +101,13 @@ class LateWrite(NamedTuple):
 
 
 def kept_files(host: Host) -> list[Path]:
-    return [file for file in host.state.glob(f"{_FOLDER}/*") if not file.suffix]
+    return [file for file in host.state.glob(f"{Stored.REPLACED}/*") if not file.suffix]
 
 
 def late_writes(host: Host) -> Iterator[LateWrite]:
     """Lets go of each file that has lain still for long enough. Call it under our lock."""
     for link in kept_files(host):
-        record = read_rebuildable(link.with_suffix(".json"), _RECORD)
+        record = read_rebuildable(link.with_suffix(".json"), _Held)
         if record is None:  # a crash came before the file was replaced
             Replaced(link, link, "").drop()
             continue

@@ -14,9 +14,6 @@ from notedesk.core.paths import read_file
 
 _LOCK_PATIENCE = 1  # seconds; a prompt or an editor takes git's lock for a moment
 
-# The shape of a Staging in JSON, as the list of its fields.
-STAGING_ROW = tuple[str, str, list[tuple[str, str, int]], str, str | None, bool]
-
 
 class Staging(NamedTuple):
     repository: str

@@ -14,21 +14,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from notedesk.core import files
 from notedesk.core.errors import NotedeskError, StaleError, from_os_error
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.records import write_json
 from notedesk.core.settings.host import Host
-from notedesk.core.store import files, journal
+from notedesk.core.state_folder import Stored
+from notedesk.core.store import journal
 from notedesk.core.store.events import as_lines
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.plan import Change
 from notedesk.core.store.replaced import Replaced
 from notedesk.core.store.staging import Staging, restage, still_waiting
-from notedesk.core.store.state import write_json
 from notedesk.core.store.versions import VersionStore
-
-UNDECIDED = "undecided.json"
-COMMITTED = "committed.json"
 
 
 def stale(name: str) -> StaleError:
@@ -58,12 +57,12 @@ class Transaction:
         self._host = host
         self._entry = entry
         self._versions = VersionStore(host)
-        self._undecided = host.state / UNDECIDED
-        self._committed = host.state / COMMITTED
+        self._undecided = host.state / Stored.UNDECIDED
+        self._committed = host.state / Stored.COMMITTED
         self._restaged: Sequence[Staging] = ()
 
     def run(self, changes: list[Change]) -> None:
-        (self._host.state / "journal").mkdir(exist_ok=True)
+        (self._host.state / Stored.JOURNAL).mkdir(exist_ok=True)
         try:
             write_json(self._undecided, self._entry.to_json())
             self._stage(changes)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
+from notedesk.core.files import stat_or_none
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import read_mark
 from notedesk.core.store import events, journal
-from notedesk.core.store.files import stat_or_none
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.ledger import with_decisions
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan, Reversal

@@ -5,17 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from notedesk.core.errors import DamagedError, NotedeskError
+from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
+from notedesk.core.records import read_untyped, write_json
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store import events
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
-from notedesk.core.store.state import prepare, read_json, write_json
+from notedesk.core.store.state import prepare
 from notedesk.core.store.versions import VersionStore
 
-BASELINES = "values.json"
 UNKNOWN = "unknown"  # in place of a hash, where nothing says what text was approved
 _TARGET, _APPROVED, _EDITED = "values", "values-approved", "values-edited"
 
@@ -57,15 +58,14 @@ def approval(host: Host, content: bytes | None, why: str) -> EventFields:
 
 def note_baseline(host: Host) -> str | None:
     """The tree's first values file as Notedesk found it, which is taken to be approved."""
-    try:
-        known: dict[str, str | None] = (
-            read_json(host.state / BASELINES, dict[str, str | None]) or {}
-        )
-    except DamagedError:  # starting afresh would approve whatever is there now
-        return UNKNOWN if os.path.lexists(host.values_file) else None
+    known = read_untyped(host.state / Stored.VALUES)
+    if not isinstance(known, dict):
+        if os.path.lexists(host.state / Stored.VALUES):  # afresh, it would approve what is there
+            return UNKNOWN if os.path.lexists(host.values_file) else None
+        known = {}
     for name, baseline in known.items():
         if _names_it(host, name):
-            return baseline
+            return baseline and str(baseline)
     try:
         content = read_file(host.values_file)
     except NotedeskError:
@@ -75,7 +75,7 @@ def note_baseline(host: Host) -> str | None:
     with suppress(OSError):  # a full disk must not stop anyone from reading
         prepare(host)
         key = None if content is None else VersionStore(host).put(content)
-        write_json(host.state / BASELINES, known | {values_name(host): key})
+        write_json(host.state / Stored.VALUES, known | {values_name(host): key})
     return digest_or_none(content)
 
 

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from notedesk.core.files import write_atomic
 from notedesk.core.hashing import digest
 from notedesk.core.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.store.files import write_atomic
+from notedesk.core.state_folder import Stored
 
 
 def is_hash(text: object) -> bool:
@@ -17,7 +18,7 @@ def is_hash(text: object) -> bool:
 
 class VersionStore:
     def __init__(self, host: Host) -> None:
-        self._folder = host.state / "kept"
+        self._folder = host.state / Stored.KEPT
 
     def put(self, content: bytes) -> str:
         key = digest(content)

@@ -13,16 +13,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.agents import AGENTS
+from notedesk.core.files import write_atomic
 from notedesk.core.guard import safe
 from notedesk.core.hashing import short_id
 from notedesk.core.launcher import notedesk_command
+from notedesk.core.records import read_rebuildable, write_json
 from notedesk.core.settings.host import Host
+from notedesk.core.state_folder import Stored
 from notedesk.core.store import journal
 from notedesk.core.store.events import RECONCILIATION
-from notedesk.core.store.files import write_atomic
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import RUN_TOKEN, Actor
-from notedesk.core.store.state import read_rebuildable, write_json
 from notedesk.core.sync.edit_recorder import EditRecorder
 from notedesk.core.sync.policy import Act, Ruling
 from notedesk.core.text import count
@@ -65,7 +66,7 @@ def hand_off(
     if not (work and host.settings.handoff_command):
         return None
     # By shared's version alone: the command's own edits, or the undoing of them, are no news.
-    seen_file = host.state / "handed-off.json"
+    seen_file = host.state / Stored.HANDED_OFF
     worklist = [short_id(r.divergence.id, r.divergence.pair.shared_hash) for r in work]
     if set(worklist) <= set(read_rebuildable(seen_file, list[str]) or ()):
         return None
@@ -124,7 +125,7 @@ def _command(setting: str, notedesk: str, folders: list[Path]) -> list[str]:
 def _run(
     host: Host, prompt: str, notedesk: str, folders: list[Path], started: Callable[[str], None]
 ) -> Handoff:
-    token, token_file = os.urandom(16).hex(), host.state / "run-token"
+    token, token_file = os.urandom(16).hex(), host.state / Stored.RUN_TOKEN
     # A timer's PATH is short, and the command must find this same Notedesk.
     path = os.pathsep.join(
         (host.environment.get("PATH", os.defpath), str(Path(sys.executable).parent))

@@ -1,5 +1,7 @@
 """Where several mirrored machines follow one shared repository, only the first takes a change."""
 
+from dataclasses import replace
+
 from notedesk.core.merge.files import FileMerge, FileSets, merge_files
 from notedesk.core.mirror.contact import read_contact, write_contact
 from notedesk.core.mirror.record import read_record
@@ -26,7 +28,7 @@ def unless_followed_elsewhere(host: Host, rulings: list[Ruling]) -> list[Ruling]
 def note_followed(host: Host, ref: str) -> None:
     """The next push tells the other machines."""
     if (contact := read_contact(host)).followed != ref:
-        write_contact(host, contact._replace(followed=ref))
+        write_contact(host, replace(contact, followed=ref))
 
 
 def _writes_a_note(ruling: Ruling) -> bool:

@@ -8,16 +8,15 @@ from pathlib import Path
 from notedesk.core import clock
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
+from notedesk.core.files import append_lines, stat_or_none, write_atomic
 from notedesk.core.guard import safe
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.store.files import append_lines, stat_or_none, write_atomic
+from notedesk.core.state_folder import Stored
 
 SUCCEEDED = "full-maintenance-succeeded"
 HANDOFF_FAILED = "full-maintenance-failed"
 OVERLAP = "skipped-overlap"
-
-_FAILURE = "sync-failure.txt"  # in our own folder, since last-run.md may be what fails
 
 
 class RunRecord:
@@ -43,11 +42,11 @@ class RunRecord:
         # Not atomic: on a full disk an empty file is left, and that still says that it failed.
         with suppress(OSError):
             self._host.state.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self._host.state / _FAILURE).write_bytes(safe(why).encode(errors="replace"))
+            (self._host.state / Stored.SYNC_FAILURE).write_bytes(safe(why).encode(errors="replace"))
 
     def clear_failure(self) -> None:
         with suppress(OSError):
-            (self._host.state / _FAILURE).unlink()
+            (self._host.state / Stored.SYNC_FAILURE).unlink()
 
     def _prune(self) -> None:
         number = self._host.maintainer.number
@@ -63,7 +62,7 @@ class RunRecord:
 
 def last_failure(host: Host) -> str:
     """Why the last run failed, whether it was ours or the Mind Maintainer's. Nothing if it did not."""
-    page, own = host.runs / "last-run.md", host.state / _FAILURE
+    page, own = host.runs / "last-run.md", host.state / Stored.SYNC_FAILURE
     lines = _text(page).split("\n")
     field = next((line.split(":", 1)[1] for line in lines if line.startswith("- Status:")), "")
     status = field.strip(" `")

@@ -27,11 +27,9 @@ def test_what_is_cached_is_json_and_holds_no_secret(site, warm):
         assert TOKEN not in json.dumps(value)
 
 
-@pytest.mark.parametrize("spoil", [lambda _: [1], lambda value: dict.fromkeys(value, "x")])
-def test_a_cached_value_of_the_wrong_shape_is_a_miss(site, warm, spoil):
-    cache = site.host.cache
-    for name in NAMES:
-        cache.put(name, spoil(cache.get(name)))
+def test_a_damaged_cached_value_is_a_miss(site, warm):
+    for file in (site.host.cache.folder / f"{name}.cache" for name in NAMES):
+        file.write_bytes(file.read_bytes().partition(b"\n")[0] + b"\n[1]")
     assert run("status", "--json").json["items"] == list(warm.values())
 
 

@@ -104,7 +104,7 @@ def test_a_tree_restored_in_place_is_the_same_tree(old, home):
 
 
 def test_a_released_state_folder_is_found_and_can_then_follow(old, home):
-    (host_of(old).state / marks.FILE).unlink()
+    (host_of(old).state / "place.json").unlink()
     assert len(log(old)) == 1
     assert undoes(old.rename(home / "elsewhere"))
 

@@ -11,7 +11,7 @@ from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
 from notedesk.core.notes.tree import Tree
-from notedesk.core.shapes import has_shape
+from notedesk.core.records import typed
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import Ledger
@@ -74,8 +74,9 @@ def flag_finding(tree: Tree, quotes: list[Quote], reason: str, author: str) -> F
 
 def _finding(workspace: Workspace, event: Event) -> Finding | None:
     """Other programs write to the ledger too, so nothing in it is taken on trust."""
-    stored, author = event.own.get("quotes"), one_line(str(event.own.get("author")))[:60]
-    if not (stored and has_shape(stored, list[tuple[str, list[str]]])):
+    stored = typed(event.own.get("quotes"), list[tuple[str, list[str]]])
+    author = one_line(str(event.own.get("author")))[:60]
+    if not stored:
         return None
     quotes = [Quote(_path_now(workspace.ledger, path, event.line), ids) for path, ids in stored[:2]]
     finding = flag_finding(workspace.tree, quotes, event.rationale, author)

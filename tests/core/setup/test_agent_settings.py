@@ -92,6 +92,27 @@ def test_uninstalling_leaves_what_was_there(home):
     assert json.loads(after.pop(".claude.json")) == {"mcpServers": {}} and after == before
 
 
+@pytest.mark.parametrize(
+    "config",
+    [
+        '# mine\r\nmodel = "y"  # why\r\n',
+        '[mcp_servers.other]\ncommand = "other"\n\n# tools\n[tools]\nweb = true\n',
+        "[mcp_servers.a]\nargs = []\n[tools]\nweb = true\n[mcp_servers.b]\nargs = []\n",
+        'mcp_servers.other.command = "other"\nmodel = "y"\n',
+        "[mcp_servers]\n",
+        'model = "y"',
+    ],
+    ids=range(6),
+)
+def test_however_the_toml_is_laid_out_uninstalling_gives_it_back(tree, home, config):
+    file = write(home, {".codex/config.toml": config}) / ".codex/config.toml"
+    run("hook", "--install", "codex")
+    now, before = tomllib.loads(file.read_text()), tomllib.loads(config)
+    assert now["mcp_servers"].pop("notedesk")["command"] and now == {"mcp_servers": {}} | before
+    run("hook", "--uninstall", "codex")
+    assert file.read_bytes() == config.encode()
+
+
 def test_uninstalling_needs_no_tree(home):
     write(home, {".codex/config.toml": CONFIG})
     run("hook", "--uninstall", "codex")

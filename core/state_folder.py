@@ -1,0 +1,40 @@
+"""Every name in a tree's state folder. docs/formats.md says what each holds."""
+
+from enum import StrEnum
+
+
+class Stored(StrEnum):
+    FORMAT = "format.json"
+    PLACE = "place.json"
+    LOCK = "apply.lock"
+
+    UNDECIDED = "undecided.json"
+    COMMITTED = "committed.json"
+    JOURNAL = "journal"
+    REPLACED = "replaced"
+
+    KEPT = "kept"
+    KEPT_SETS = "kept-sets"
+    FIRST_SIGHT = "first-sight.sqlite"
+    PRUNED = "pruned"
+    SIGHTINGS = "sightings.json"
+    VALUES = "values.json"
+    COMMITS = "commits.json"
+
+    MIRROR = "mirror"
+    MIRROR_RECORD = "mirror/record.json"
+    MIRROR_CONTACT = "mirror/contact.json"
+    MIRROR_STORE = "mirror/store.git"
+
+    RUNS = "runs"
+    RUN_TOKEN = "run-token"
+    HANDED_OFF = "handed-off.json"
+    SYNC_FAILURE = "sync-failure.txt"  # not among the runs, whose last-run.md may be what fails
+    GUIDANCE = "shared-guidance.md"
+
+    AGES = "ages.json"
+    DRAFTS = "drafts"
+    FAILURES = "failures"
+    LAST_RAN = "last-ran"
+    LESSONS = "lessons.json"
+    TOKENS = "tokens.json"
