@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from notedesk.core.commit.pending import Pending
 from notedesk.core.desk.pass_summary import PassSummary
-from notedesk.core.review.renames import moves_among
+from notedesk.core.hashing import digest
+from notedesk.core.merge.renames import renames
 from notedesk.core.store.plan import Change
 from notedesk.core.text import count
 from notedesk.tui.actions import Keymap
@@ -78,11 +79,12 @@ def file_rows(summary: PassSummary, committed: Collection[Path]) -> list[FileRow
 def _with_moves(rows: list[FileRow]) -> list[FileRow]:
     """A deletion and a creation of much the same text are one row, if they share a fate."""
     by_name = {row.net.name: row for row in rows}
-    moves = {
-        new: old
-        for new, old in moves_among([row.net for row in rows if len(row.changes) == 1]).items()
-        if by_name[new].fate is by_name[old].fate
-    }
+    changes = [row.net for row in rows if len(row.changes) == 1]
+    gone = {c.name: c.before for c in changes if c.before and c.after is None}
+    come = {c.name: c.after for c in changes if c.after and c.before is None}
+    were, are = ({name: digest(text) for name, text in side.items()} for side in (gone, come))
+    found = renames(were, are, (gone | come).get)
+    moves = {new: old for old, new in found.items() if by_name[new].fate is by_name[old].fate}
 
     def joined(row: FileRow) -> FileRow:
         if (old := moves.get(row.net.name)) is None:

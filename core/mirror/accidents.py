@@ -6,8 +6,8 @@ Only texts are evidence. A file's time says nothing, since `cp` gives an old tex
 from collections.abc import Iterator
 
 from notedesk.core.decoding import text_of
+from notedesk.core.merge.difference import Difference, Versions
 from notedesk.core.merge.units import says_something
-from notedesk.core.mirror.differences import Difference, Versions
 from notedesk.core.mirror.doings import Doings
 from notedesk.core.mirror.files import Text
 from notedesk.core.mirror.local import LocalNotes, is_pending
@@ -107,7 +107,7 @@ class Accidents:
             if each.path in earlier
             and not (self._doings.is_a_persons(each.path) or self._record.is_kept(each))
         }
-        is_far = any(not e.remote or self._branch.changes_since(earlier[e.path]) > 1 for e in back)
+        is_far = any(not e.other or self._branch.changes_since(earlier[e.path]) > 1 for e in back)
         return back if is_far or len(back) > 1 else set()
 
     def _with_their_text(self, rulings: list[Ruling]) -> Iterator[Ruling]:

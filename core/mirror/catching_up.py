@@ -1,7 +1,7 @@
 """What the commits since the last sync mean for this machine's record."""
 
 from notedesk.core.decoding import text_of
-from notedesk.core.mirror.differences import Version
+from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.files import Files
 from notedesk.core.mirror.machines import Answer
 from notedesk.core.mirror.record import UNAPPROVED, WITHDRAWN, Record

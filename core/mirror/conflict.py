@@ -5,9 +5,9 @@ from notedesk.core.conflicts.conflict import Conflict
 from notedesk.core.conflicts.working_file import Sides, State, WorkingFile
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, SideName, SideNames
+from notedesk.core.merge.difference import Version
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.model import Side
-from notedesk.core.mirror.differences import Version
 from notedesk.core.mirror.files import Files, Text
 from notedesk.core.mirror.local import is_attachment, is_pending
 from notedesk.core.mirror.plans import source_of
@@ -27,8 +27,8 @@ class MirrorConflict(Conflict):
     def __init__(self, files: Files, branch: Branch, waiting: Waiting) -> None:
         self._files, self._host, self._waiting = files, files.host, waiting
         self._difference = difference = waiting.difference
-        base, remote = (v and branch.read(v) for v in (difference.base, difference.remote))
-        if difference.remote and remote is None:
+        base, remote = (v and branch.read(v) for v in (difference.base, difference.other))
+        if difference.other and remote is None:
             raise NotedeskError("The other machine's text is not here.", "Run `notedesk sync`.")
         file, local = files.file(difference.path), files.text(difference.path)
         if base is None and local is not None and remote is not None:
@@ -108,7 +108,7 @@ class MirrorConflict(Conflict):
         return super().taking(side) + (f", as {self._path_for(side)}" if is_named_twice else "")
 
     def _path_for(self, side: Side) -> str:
-        version = self._difference.local if side is Side.LOCAL else self._difference.remote
+        version = self._difference.local if side is Side.LOCAL else self._difference.other
         return self._difference.merged_path or (version.path if version else self.path)
 
     def take(self, side: Side, answer: Answer) -> Plan:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.mirror.differences import Versions
+from notedesk.core.merge.difference import Versions
 from notedesk.core.mirror.doings import Doings
 from notedesk.core.mirror.local import LocalNotes
 from notedesk.core.mirror.policy import Ruling

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from notedesk.core.hashing import digest
 from notedesk.core.index.opening import folder_of, read_tree
 from notedesk.core.markdown.links import Link, is_markdown
-from notedesk.core.mirror.differences import Version
+from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.home_entries import with_home_entries, without_home_entries
 from notedesk.core.mirror.record import Record
 from notedesk.core.mirror.spelling import composed, spelled_in

@@ -7,8 +7,8 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import find_secrets
 from notedesk.core.hashing import digest_or_none, short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item
+from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.conflict import TRAVELS, MirrorConflict
-from notedesk.core.mirror.differences import Version
 from notedesk.core.mirror.files import Files, Text
 from notedesk.core.mirror.record import (
     SETTLED,
@@ -42,7 +42,7 @@ class HeldItems:
             return self._plan(f"Let {notes} go from the mirror, or go back", [], events, answer)
 
         def restore(answer: Answer) -> Plan:
-            sides = [w.difference.base or w.difference.remote for w in lost]
+            sides = [w.difference.base or w.difference.other for w in lost]
             changes = [c for w, side in zip(lost, sides, strict=True) for c in self._to(w, side)]
             back, extra = sum(map(bool, sides)), sides.count(None)
             said = (
@@ -56,7 +56,7 @@ class HeldItems:
 
         how = "gone here" if only_gone else "gone, cut short or older here"
         does = "deletes them on every machine" if only_gone else "makes every machine like this one"
-        removes = any(not (w.difference.base or w.difference.remote) for w in lost)
+        removes = any(not (w.difference.base or w.difference.other) for w in lost)
         return _deletions(
             lost,
             how,
@@ -83,8 +83,8 @@ class HeldItems:
             return self._plan(f"Kept {notes}", [], events, answer)
 
         def follow(answer: Answer) -> Plan:
-            changes = [change for w in gone for change in self._to(w, w.difference.remote)]
-            verb = "Cut or deleted" if any(w.difference.remote for w in gone) else "Deleted"
+            changes = [change for w in gone for change in self._to(w, w.difference.other)]
+            verb = "Cut or deleted" if any(w.difference.other for w in gone) else "Deleted"
             title = f"{verb} {notes}, as the remote did"
             events = [*_agreements(gone, answer), *_unread(changes, answer)]
             return self._plan(title, changes, events, answer)

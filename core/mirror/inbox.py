@@ -128,7 +128,7 @@ class MirrorInbox:
             layout_of(self._mirror, [self._record.branch]),
             self._record.tip,
         )
-        sides = ((w.difference.base, w.difference.remote) for w in self.waiting)
+        sides = ((w.difference.base, w.difference.other) for w in self.waiting)
         branch.preload(version for pair in sides for version in pair if version)
         return branch
 

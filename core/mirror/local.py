@@ -10,8 +10,8 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest, digest_or_none, short_id
 from notedesk.core.index.opening import folder_of
 from notedesk.core.markdown.links import is_markdown
+from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.attachments import MAX_ATTACHMENT_BYTES, Attachments, can_be_attached
-from notedesk.core.mirror.differences import Version
 from notedesk.core.mirror.files import Files
 from notedesk.core.mirror.record import Record
 from notedesk.core.mirror.spelling import caseless, composed

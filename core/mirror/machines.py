@@ -8,7 +8,7 @@ which the offering machine goes on.
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from notedesk.core.mirror.differences import Version, are_alike
+from notedesk.core.merge.difference import Version, are_alike
 
 
 class Offer(NamedTuple):

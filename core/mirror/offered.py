@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.mirror.differences import Difference
+from notedesk.core.merge.difference import Difference
 from notedesk.core.mirror.files import Files
 from notedesk.core.mirror.machines import Answer
 from notedesk.core.mirror.record import Hold, Waiting

@@ -12,11 +12,11 @@ from notedesk.core.git.run import GitError
 from notedesk.core.git.unmerged import unmerged_if_any
 from notedesk.core.guard.secrets import find_secrets, secret_values
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.merge.difference import Difference, Version, are_alike
 from notedesk.core.merge.files import FileSets, merge_files
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.merge.style import is_text
 from notedesk.core.mirror.attachments import MAX_ATTACHMENT_BYTES
-from notedesk.core.mirror.differences import Difference, Version, are_alike
 from notedesk.core.mirror.doings import Doings
 from notedesk.core.mirror.files import Text
 from notedesk.core.mirror.local import LocalNotes, is_attachment, is_pending

@@ -13,7 +13,7 @@ from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.run import GitError
 from notedesk.core.hashing import digest
-from notedesk.core.mirror.differences import Version
+from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.local import LocalNotes, Scan
 from notedesk.core.mirror.record import Record, read_record, write_record
 from notedesk.core.mirror.remote import Branch

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.mirror.differences import Difference, Version
+from notedesk.core.merge.difference import Difference, Version
 from notedesk.core.mirror.machines import Answer, Machine
 from notedesk.core.mirror.remote import Origin
 from notedesk.core.records import read_rebuildable, typed, write_json

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.store import Store, StoredCommit
 from notedesk.core.hashing import digest, digest_or_none
-from notedesk.core.mirror.differences import Version, Versions
+from notedesk.core.merge.difference import Version, Versions
 from notedesk.core.mirror.layouts import Encrypted, Facts, Layout
 from notedesk.core.mirror.machines import Machine
 from notedesk.core.records import typed

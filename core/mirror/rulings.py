@@ -1,8 +1,8 @@
 """Every differing note with what becomes of it, once all the guards have had their say."""
 
+from notedesk.core.merge.difference import Versions, are_alike, differences, through_renames
 from notedesk.core.mirror.accidents import Accidents
 from notedesk.core.mirror.crossings import FromHome, without_clashes
-from notedesk.core.mirror.differences import Versions, are_alike, differences
 from notedesk.core.mirror.doings import Doings
 from notedesk.core.mirror.local import LocalNotes, Scan
 from notedesk.core.mirror.policy import Policy, Ruling
@@ -37,8 +37,8 @@ class Rulings:
         branch.preload(
             v for p, v in base.items() if remote.get(p) != v or not are_alike(here.get(p), v)
         )
-        found = differences(base, here, remote, self._policy.read)
-        rulings = [self._policy.rule(each) for each in sorted(found, key=lambda each: each.path)]
+        found = through_renames(differences(base, here, remote), self._policy.read, here.values)
+        rulings = [self._policy.rule(each) for each in found]
         sources = ((r, self._home.source_of(r)) for r in rulings if r.goes_out or r.hold)
         self._from_home = {r.difference.path: source for r, source in sources if source}
         rulings = [self._unless_from_home(ruling) for ruling in rulings]

@@ -14,9 +14,9 @@ from notedesk.core.errors import NotedeskError, TreeError, from_os_error
 from notedesk.core.git.run import GitError
 from notedesk.core.git.store import OfflineError
 from notedesk.core.hashing import short_id
+from notedesk.core.merge.difference import are_alike
 from notedesk.core.mirror.catching_up import catch_up, confirm_arrivals
 from notedesk.core.mirror.contact import Contact, read_contact, write_contact
-from notedesk.core.mirror.differences import are_alike
 from notedesk.core.mirror.files import Files
 from notedesk.core.mirror.joining import refuse_shared, store_of
 from notedesk.core.mirror.layouts import layout_of

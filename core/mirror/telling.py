@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from notedesk.core import clock
+from notedesk.core.merge.difference import Version, Versions, are_alike
 from notedesk.core.mirror.catching_up import note_standing
-from notedesk.core.mirror.differences import Version, Versions, are_alike
 from notedesk.core.mirror.doings import Doings
 from notedesk.core.mirror.layouts import Facts
 from notedesk.core.mirror.local import LocalNotes

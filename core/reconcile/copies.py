@@ -2,26 +2,28 @@
 
 That is how a rename looks if it leaves a stub behind, or before the old path is deleted.
 Taking such a note would bring back what was deleted, or put a second version beside ours.
+This only makes a note wait, so less is proof enough than for a rename.
 """
 
 from dataclasses import replace
 
+from notedesk.core.merge.align import MOST_COMPARISONS, likeness
 from notedesk.core.merge.files import WHOLE
-from notedesk.core.notes.sameness import ALIKE, likeness
+from notedesk.core.merge.renames import ALIKE
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.renames import MAX_COMPARISONS, NEARLY_THE_SAME
 
 COPY_OF = "copyOf"  # in our fields of a ledger event
 
 _VERSIONS_COMPARED = 4
+_NEARLY_THE_SAME = 0.8  # while the original still says it; notes share templates
 
 
 def with_copies_marked(notes: list[Divergence]) -> list[Divergence]:
     arrivals = {note.path: note.shared for note in notes if note.is_new and note.shared}
     originals = [note for note in notes if _was_changed_here(note)] if arrivals else []
     found = _by_hash(arrivals, originals)
-    if 0 < len(arrivals) * len(originals) <= MAX_COMPARISONS:
+    if 0 < len(arrivals) * len(originals) <= MOST_COMPARISONS:
         found = _by_words(arrivals, originals) | found
     return [_marked(note, found) if note.path in arrivals else note for note in notes]
 
@@ -58,7 +60,7 @@ def _by_words(arrivals: dict[str, Version], originals: list[Divergence]) -> dict
         now = _words(note.shared)
         for words in map(_words, _versions(note)):
             has_moved_out = not likeness(words, now, ALIKE)
-            least = ALIKE if has_moved_out else NEARLY_THE_SAME
+            least = ALIKE if has_moved_out else _NEARLY_THE_SAME
             found |= {path: note.path for path, new in texts.items() if likeness(words, new, least)}
     return found
 

@@ -1,13 +1,12 @@
 """Where this host keeps the notes of shared that it has moved."""
 
-import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection
+from posixpath import basename
 
-from notedesk.core.notes.sameness import Wording
+from notedesk.core.merge.renames import Wording, renames
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.area import Home, Known
-from notedesk.core.reconcile.renames import MAX_COMPARISONS, NEARLY_THE_SAME
 from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.events import Event
@@ -24,7 +23,6 @@ class Homes:
         """`text_of` gives shared's text as this host last met it, or else as it is now."""
         self._host, self._tree, self._known, self._text_of = host, tree, known, text_of
         self._pages = set(tree.index.paths())
-        self._wordings: dict[str, Wording] = {}
         self._leaving: dict[str, list[Event]] = defaultdict(list)
         for move in known.moves:
             self._leaving[move.path].append(move)
@@ -33,12 +31,12 @@ class Homes:
     def of(self, notes: list[Names], taken: Collection[str]) -> dict[str, str]:
         """By each moved note's newest name. `taken` are the pages that shared has by name."""
         found: dict[str, str] = {}
-        lost = []
+        lost = {}
         for names in (names for names in notes if not any(map(self._is_in_place, names))):
             if home := self._recorded(names):
                 found[names[0]] = home
             elif self._was_last_here(names):
-                lost.append(names)
+                lost[names[0]] = names
         if lost:
             found |= self._recognised(lost, self._pages - {*taken, *found.values()})
         tree = self._host.tree
@@ -57,7 +55,7 @@ class Homes:
         for home in map(self._followed, (*seen, *map(self._last_at, names))):
             # Otherwise a note of our own may have had its name, or have taken its place since.
             if home in self._pages and (
-                is_known or Wording.of(self._text_of(names)).sameness(self._wording(home))
+                is_known or Wording(self._text_of(names)).became(Wording(self._content(home)))
             ):
                 return home
         return None
@@ -76,63 +74,53 @@ class Homes:
 
     def _was_last_here(self, names: Names) -> bool:
         """Not if this host never had it, or it was decided that it stays away."""
-        decided = [event for name in names for event in self._known.decisions.get(name, ())]
-        if decided:
-            return bool(max(decided, key=lambda event: event.line).local_hash)
+        if last := self._last_decision(names):
+            return bool(last.local_hash)
         return any(name in self._known.settled for name in names)
 
-    def _recognised(self, lost: list[Names], own: set[str]) -> dict[str, str]:
-        """Moves made by hand or on another machine. Only one note and one page may fit each other."""
-        by_hash = defaultdict(list)
-        for card in self._tree.index.cards():
-            if card.path in own:
-                by_hash[card.digest].append(card.path)
-        fitting = {
-            names: [page for hash_ in self._hashes(names) for page in by_hash.get(hash_, ())]
-            for names in lost
+    def _recognised(self, lost: dict[str, Names], own: set[str]) -> dict[str, str]:
+        """Moves made by hand or on another machine. A note is sought as it was here, then as shared's."""
+        known, accepted = self._known, Accepted(self._host)
+        places = {path: self._places(names) for path, names in lost.items()}
+        decided = {path: self._last_decision(names) for path, names in lost.items()}
+        ours = {path: (last and last.local_hash) or "" for path, last in decided.items()}
+        theirs = {
+            path: next((known.settled[name].hash for name in names if name in known.settled), "")
+            for path, names in lost.items()
         }
-        edited = [names for names, pages in fitting.items() if not pages]
-        rest = own.difference(*fitting.values())
-        fitting |= self._by_wording(edited, rest) if edited and rest else {}
-        claims = Counter(page for pages in fitting.values() for page in pages)
-        return {
-            names[0]: pages[0]
-            for names, pages in fitting.items()
-            if len(pages) == 1 and claims[pages[0]] == 1
+        # A page that was reviewed long ago is a note of our own, unless it has the name or the bytes.
+        reviewed, file_names = accepted.hashes(), {basename(p) for x in places.values() for p in x}
+        hashes = {*ours.values(), *theirs.values()}
+        pages = {
+            card.path: card.digest
+            for card in self._tree.index.cards()
+            if card.path in own and card.path not in lost and card.digest
+            if card.path not in reviewed
+            or card.digest in hashes
+            or basename(card.path) in file_names
         }
+        others = self._pages - pages.keys() - lost.keys()
 
-    def _hashes(self, names: Names) -> set[str]:
-        known = self._known
-        last = (event for name in names for event in known.decisions.get(name, ())[-1:])
-        return {
-            *(known.settled[name].hash for name in names if name in known.settled),
-            *(event.local_hash for event in last if event.local_hash),
-        }
+        def as_ours(path: str) -> bytes | None:
+            return next(filter(None, map(accepted.text_of, places[path])), None)
 
-    def _by_wording(self, lost: list[Names], own: set[str]) -> dict[Names, list[str]]:
-        """Among pages that are new here, or that have the note's file name in another folder."""
-        accepted = Accepted(self._host)
-        new = own - accepted.hashes().keys()
-        if len(lost) * len(new) > MAX_COMPARISONS:
-            new = set()
-        by_name = defaultdict(set)
-        for page in own:
-            by_name[posixpath.basename(page)].add(page)
-        found = {}
-        for names in lost:
-            seen = (self._known.homes[name].path for name in names if name in self._known.homes)
-            places = [*seen, *names]
-            if pages := new.union(*(by_name[posixpath.basename(place)] for place in places)):
-                texts = (self._text_of(names), *map(accepted.text_of, places))
-                were = [Wording.of(text) for text in texts if text]
-                found[names] = [
-                    page
-                    for page in pages
-                    if any(was.sameness(self._wording(page)) >= NEARLY_THE_SAME for was in were)
-                ]
-        return found
+        def sought(gone: dict[str, str], text_of: Callable[[str], bytes | None]) -> dict[str, str]:
+            return renames(
+                gone, pages, lambda p: text_of(p) if p in gone else self._content(p), others
+            )
 
-    def _wording(self, page: str) -> Wording:
-        if page not in self._wordings:
-            self._wordings[page] = Wording.of(self._tree.text(page).encode(errors="replace"))
-        return self._wordings[page]
+        found = sought(ours, as_ours)
+        for path, page in found.items():
+            del theirs[path], pages[page]
+        return found | sought(theirs, lambda path: self._text_of(lost[path]))
+
+    def _places(self, names: Names) -> list[str]:
+        homes = self._known.homes
+        return [*(homes[name].path for name in names if name in homes), *names]
+
+    def _last_decision(self, names: Names) -> Event | None:
+        decided = (event for name in names for event in self._known.decisions.get(name, ()))
+        return max(decided, key=lambda event: event.line, default=None)
+
+    def _content(self, page: str) -> bytes:
+        return self._tree.text(page).encode(errors="replace")

@@ -6,8 +6,9 @@ So it belongs in the base. What is left to merge is what either side has changed
 from dataclasses import replace
 
 from notedesk.core.guard.host_facts import find_private, own_host_names, redacted
+from notedesk.core.merge.align import likeness
+from notedesk.core.merge.renames import ALIKE
 from notedesk.core.merge.style import is_text, normalise, restyle
-from notedesk.core.notes.sameness import ALIKE, likeness
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.divergence import Divergence

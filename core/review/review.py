@@ -1,17 +1,16 @@
 """Compares every watched file with the text that a person last accepted."""
 
 import os
-import posixpath
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
 
 from notedesk.core import clock
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.history import Authorship, last_commits
 from notedesk.core.hashing import digest, digest_or_none
+from notedesk.core.merge.difference import Difference, Version, through_renames
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.reading import parse_note
 from notedesk.core.notes.targets import is_journal
@@ -20,7 +19,6 @@ from notedesk.core.reconcile.guidance import block_of
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
 from notedesk.core.review.difference import NARROWS, may_narrow_review, weigh
 from notedesk.core.review.links import Links
-from notedesk.core.review.renames import renamed
 from notedesk.core.review.watched import Watched, merge_path_of
 from notedesk.core.settings.options import TREE_FILE
 from notedesk.core.store import events
@@ -29,7 +27,6 @@ from notedesk.core.store.journal import read_journal
 from notedesk.core.store.transaction import stale
 
 _DOUBTFUL = Trait.FLAGGED | Trait.UNREADABLE | Trait.NOT_UTF8
-_NEIGHBOURS_READ = 50
 
 
 class Review:
@@ -52,26 +49,16 @@ class Review:
 
     def changes(self, merging: Collection[str] = ()) -> list[FileChange]:
         """The weightiest first. A path in `merging` shows only as its merge."""
-        differing = {
-            k: hashes for k, hashes in self.differing.items() if merge_path_of(k) not in merging
-        }
-        notes = {
-            k: hashes for k, hashes in differing.items() if ReviewArea.of(k) is ReviewArea.NOTES
-        }
-        moves = renamed(
-            {key: old for key, (old, new) in notes.items() if old and not new},
-            {key: new for key, (old, new) in notes.items() if new and not old},
-            self.text_before,
-            self.watched.content,
-            self._held_by_others,
-        )
-        keys = differing.keys() - set(moves.values())
-        found = filter(None, (self._change(key, moves.get(key)) for key in keys))
+        shown = {k: d for k, d in self.differing.items() if merge_path_of(k) not in merging}
+        notes = {k: d for k, d in shown.items() if ReviewArea.of(k) is ReviewArea.NOTES}
+        others = (difference for key, difference in shown.items() if key not in notes)
+        every = (*through_renames(notes, self._text_of, self._unchanged_pages), *others)
+        found = filter(None, map(self._change, every))
         return sorted(found, key=lambda c: (c.weight, -c.extent.lost_words, c.path))
 
     @cached_property
-    def differing(self) -> dict[str, tuple[str | None, str | None]]:
-        """The hashes of the accepted text and of today's, by key."""
+    def differing(self) -> dict[str, Difference]:
+        """By key. The base is the accepted text, and this side is today's."""
         earlier = self._earlier
         then = (
             self.accepted.hashes()
@@ -92,7 +79,7 @@ class Review:
             }
         is_values_file = host.is_values_file  # that one has its own item
         return {
-            key: hashes
+            key: Difference.since(key, *hashes)
             for key, hashes in found.items()
             if not is_values_file(self.watched.file(key))
         }
@@ -130,26 +117,22 @@ class Review:
         entries, damaged = read_journal(self.workspace.host)
         return {entry.id for entry in entries}, {file.stem.partition("-")[2] for file in damaged}
 
-    def _held_by_others(self, path: str) -> set[str]:
-        """The lines of some notes beside it that did not change, and of the templates."""
-        tree, folder = self.workspace.tree, posixpath.dirname(path)
-        beside = (p for p in tree.index.paths() if posixpath.dirname(p) == folder)
-        others = islice((p for p in beside if p not in self.differing), _NEIGHBOURS_READ)
-        templates = (card.path for card in tree.index.cards(Trait.TEMPLATE))
-        return {line for page in (*others, *templates) for line in tree.text(page).split("\n")}
+    def _text_of(self, version: Version) -> bytes | None:
+        key = version.path
+        is_base = key in self.differing and version == self.differing[key].base
+        return self.text_before(key) if is_base else self.watched.content(key)
 
-    def _change(self, key: str, renamed_from: str | None) -> FileChange | None:
-        old_hash, new_hash = self.differing[renamed_from or key][0], self.differing[key][1]
+    def _unchanged_pages(self) -> Iterator[Version]:
+        cards = self.workspace.tree.index.cards()
+        return (Version(c.path, c.digest) for c in cards if c.path not in self.differing)
+
+    def _change(self, difference: Difference) -> FileChange | None:
+        key, (base, local, _) = difference.path, difference
+        renamed_from = base.path if base and base.path != key else None
         before, after = self.text_before(renamed_from or key), self.watched.content(key)
         if before is not None and before == after and not renamed_from:
             return None  # a person's own edits have made up the difference
-        kind = (
-            ChangeKind.EDITED
-            if old_hash and new_hash
-            else ChangeKind.ADDED
-            if new_hash
-            else ChangeKind.DELETED
-        )
+        kind = ChangeKind.DELETED if not local else ChangeKind.EDITED if base else ChangeKind.ADDED
         card = self.workspace.tree.index.card(key)
         size, dangers = weigh(before, after, is_clean=bool(card and not card.has(_DOUBTFUL)))
         dangers += [NARROWS] if key == TREE_FILE and may_narrow_review(before, after) else []
@@ -167,7 +150,7 @@ class Review:
             key=key,
             path=self.watched.name(key),
             kind=kind,
-            hash=new_hash,
+            hash=local.hash if local else None,
             renamed_from=renamed_from,
             extent=size,
             weight=next((weight for weight, holds in applies.items() if holds), Weight.JOURNAL),
