@@ -194,6 +194,7 @@ class Item:
     choices: tuple[Choice, ...] = ()
     refusal: str = ""  # why a choice that one might expect is missing
     label: str = ""  # shown in place of the path
+    word: str = ""  # shown in place of the kind
     keywords: str = ""  # more words for a filter to match
     is_note: bool = False  # its path is a note of the tree, as it stands, and can be edited
     file: Path | None = None  # to edit, where it is not a note of the tree

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import groupby
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from notedesk.cli.commands import commands
+from notedesk.core.curate.finding import Severity
+from notedesk.core.curate.rulebook import RULES
 from notedesk.core.settings.options import Settings
 from notedesk.tui.actions import ACTIONS, EVERYWHERE
 
@@ -117,6 +120,20 @@ def settings() -> Iterator[str]:
     yield ENVIRONMENT
 
 
+def rules() -> str:
+    """The page is written by hand, but for this table."""
+    rows = (
+        (f"`{r.name}`", r.severity + ", off by default" * r.is_optional, r.finds, r.cures)
+        for severity in get_args(Severity)
+        for r in RULES.values()
+        if r.severity == severity
+    )
+    head = ("Rule", "Severity", "Finds", "Fix (`--fix` applies those in bold)")
+    above, _, rest = Path(__file__).with_name("rules.md").read_text().partition("## Rules\n")
+    below = rest.partition("|\n\n")[2]
+    return f"{above}## Rules\n\n{NOTICE}\n\n{table(head, rows)}\n{below}"
+
+
 def pages() -> dict[str, str]:
     root = click.Context(commands, info_name="notedesk")
     parts = {
@@ -127,7 +144,7 @@ def pages() -> dict[str, str]:
     return {
         f"{t.lower()}.md": "\n".join((f"# {t}\n", NOTICE + "\n", *part))
         for t, part in parts.items()
-    }
+    } | {"rules.md": rules()}
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-from notedesk.core.curate.check import RULES
 from support import NOTEDESK
 
 ROOT = Path(__file__).parent.parent
@@ -42,10 +41,9 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     assert (tmp_path / "demo/codex-notes/INDEX.md").exists()
 
 
-def test_the_generated_docs_are_current_and_every_rule_is_documented():
+def test_the_generated_docs_are_current():
     for name, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]().items():
         assert (ROOT / "docs" / name).read_text() == text, "run `make docs`"
-    assert all(f"| `{rule}` |" in (ROOT / "docs/rules.md").read_text() for rule in RULES)
 
 
 def test_shell_completion():

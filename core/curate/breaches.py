@@ -6,8 +6,8 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from notedesk.core.curate.comparing import know_of_each_other, same_scope, speaks_of_now
+from notedesk.core.curate.directives import PROHIBITIONS
 from notedesk.core.curate.passages import WARNING
-from notedesk.core.curate.rules.contradictions import prohibitions
 from notedesk.core.index.topics import pointer_lines, words_in
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.topics import likeness
@@ -32,7 +32,9 @@ class Breach(NamedTuple):
 
 def breaches(tree: Tree) -> Iterator[Breach]:
     lines_of = lru_cache(maxsize=256)(lambda path: _affirming_lines(tree, path))
-    for path, line, deed in nsmallest(_MOST_PROHIBITIONS, prohibitions(tree), lambda p: (p[1], p)):
+    current = (each for each in tree.index.facts(PROHIBITIONS) if speaks_of_now(tree, each[0]))
+    forbidden = ((line, path, deed) for path, own in current for line, deed in own)
+    for line, path, deed in nsmallest(_MOST_PROHIBITIONS, forbidden):
         words = set(words_in(deed)).difference(_LIGHT_VERBS)
         if len(words) < _FEWEST_WORDS:
             continue

@@ -6,6 +6,7 @@ from functools import partial
 
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.inbox import finding_item
+from notedesk.core.curate.rulebook import RULES
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.hashing import short_id
 from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Item, Quote, Remark
@@ -28,7 +29,8 @@ def finding_items(workspace: Workspace, findings: list[Finding]) -> list[Item]:
 
 
 def _item(workspace: Workspace, group: list[Finding]) -> Item:
-    members = tuple(finding_item(workspace, finding) for finding in group)
+    word = RULES[group[0].rule].word
+    members = tuple(replace(finding_item(workspace, finding), word=word) for finding in group)
     first = members[0]
     if len(members) == 1:
         return first

@@ -9,107 +9,21 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Unchecked
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.open_conflicts import conflict_lines
-from notedesk.core.curate.rules import (
-    debris,
-    encoding,
-    form,
-    headings,
-    indexing,
-    loading,
-    records,
-    successors,
-    supersession,
-)
-from notedesk.core.curate.rules.contradictions import contradictions
-from notedesk.core.curate.rules.dangers import dangers
-from notedesk.core.curate.rules.drift import drift
-from notedesk.core.curate.rules.duplicates import duplicates
-from notedesk.core.curate.rules.flags import FLAG, flags
-from notedesk.core.curate.rules.promotable import promotable
-from notedesk.core.curate.rules.repeats import doubled_sections
-from notedesk.core.curate.rules.stale import passed_deadlines, stale_pages, stale_statuses
+from notedesk.core.curate.rule import Facts, Rule
+from notedesk.core.curate.rulebook import RULES
+from notedesk.core.curate.rules.successors import told_once
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.tree import Tree
+from notedesk.core.progress import Progress
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text import count
 
-# These need a judgement, so they go to the inbox. The rest wait in Checks.
-IN_INBOX = (
-    "secret",
-    "injection",
-    "supersession-cycle",
-    "one-way-supersession",
-    "supersession-mismatch",
-    "stale-status",
-    "stale-state",
-    "missing-successor",
-    "index-status",
-    "duplicate-number",
-    "passed-deadline",
-    "cites-superseded",
-    FLAG,
-    "contradiction",
-    "duplicate",
-    "drift",
-    "promotable",
-)
-RULES = (
-    *IN_INBOX,
-    "unreadable",
-    "conflict-markers",
-    "leaked-markup",
-    "over-budget",
-    "dead-import",
-    "refused-skill",
-    "ignored-rule",
-    "broken-index-link",
-    "bad-frontmatter",
-    "missing-title",
-    "missing-frontmatter",
-    "unindexed",
-    "broken-link",
-    "dead-heading-link",
-    "doubled-section",
-    "empty-note",
-    "skill-without-trigger",
-    "encoding",
-    "unclear-date",
-)
-_CHECKS = (
-    encoding.unreadable,
-    form.headers,
-    form.bodies,
-    indexing.unindexed,
-    indexing.broken_links,
-    debris.debris,
-    debris.left_markers,
-    doubled_sections,
-    loading.over_budget,
-    loading.unloaded,
-    loading.skills,
-    dangers,
-    supersession.links,
-    supersession.mismatches,
-    stale_statuses,
-    stale_pages,
-    passed_deadlines,
-    successors.missing_successors,
-    records.index_statuses,
-    records.duplicate_numbers,
-    headings.dead_heading_links,
-    flags,
-    contradictions,
-    duplicates,
-    promotable,
-    drift,
-)
-# Too many of their findings are unwanted, so they run only where `enabled_rules` names them.
-_OPTIONAL = {"cites-superseded": successors.cited_as_current}
-_QUICK = (supersession.links, stale_statuses)
-_FIXED_IN_THE_INDEX = ("unindexed", "supersession-mismatch")
+IN_INBOX = {rule.name for rule in RULES.values() if rule.in_inbox}
+
+_ORDER = {name: position for position, name in enumerate(RULES)}
 _SEVERITIES = ("error", "warning", "suggestion")
 
 
@@ -122,7 +36,28 @@ def check(workspace: Workspace) -> list[Finding]:
     return examine(workspace).findings
 
 
-def examine(workspace: Workspace, quick: bool = False) -> Report:
+def examine(workspace: Workspace, progress: Progress | None = None) -> Report:
+    rules = _rules_for(workspace)
+    workspace.tree.index.need(facts_to_check(workspace), progress=progress)
+    results: list[Finding | Unchecked] = []
+    for run, rule in {rule.check: rule for rule in rules.values()}.items():
+        if progress:
+            progress(f"checking {rule.name}")
+        results += run(workspace)
+    found = [f for f in results if isinstance(f, Finding) and f.rule in rules]
+    found = _without_fixes_in_conflicts(workspace.tree, found)
+    findings = sorted(
+        (f for f in told_once(found) if not is_silenced(workspace, f)),
+        key=lambda f: (_SEVERITIES.index(f.severity), _ORDER[f.rule], f.path, f.line),
+    )
+    return Report(findings, [result.notice for result in results if isinstance(result, Unchecked)])
+
+
+def facts_to_check(workspace: Workspace) -> Facts:
+    return [fact for rule in _rules_for(workspace).values() for fact in rule.facts_for(workspace)]
+
+
+def _rules_for(workspace: Workspace) -> dict[str, Rule]:
     settings = workspace.host.settings
     disabled, enabled = settings.disabled_rules, settings.enabled_rules
     for setting, names in (("disabled_rules", disabled), ("enabled_rules", enabled)):
@@ -131,27 +66,19 @@ def examine(workspace: Workspace, quick: bool = False) -> Report:
                 f"`{setting}` names {min(unknown)}, which is no rule.",
                 f"Rules: {', '.join(RULES)}.",
             )
-    disabled += workspace.tree.dialect.unasked
-    optional = [run for rule, run in _OPTIONAL.items() if rule in enabled]
-    checks = _QUICK if quick else (*_CHECKS, *optional)
-    results = [result for run in checks for result in run(workspace)]
-    found = [f for f in results if isinstance(f, Finding) and f.rule not in disabled]
-    found = _without_fixes_in_conflicts(workspace.tree, found)
-    findings = sorted(
-        (f for f in successors.told_once(found) if not is_silenced(workspace, f)),
-        key=lambda f: (_SEVERITIES.index(f.severity), RULES.index(f.rule), f.path, f.line),
-    )
-    return Report(findings, [result.notice for result in results if isinstance(result, Unchecked)])
+    off = {*disabled, *workspace.tree.dialect.unasked}
+    wanted = (rule for rule in RULES.values() if rule.name in enabled or not rule.is_optional)
+    return {rule.name: rule for rule in wanted if rule.name not in off}
 
 
 def _without_fixes_in_conflicts(tree: Tree, findings: list[Finding]) -> list[Finding]:
     """In a page with an open conflict, what looks wrong may be only the markers' doing."""
-    marked = (card.path for card in tree.index.cards(Trait.MARKERS))
+    marked = (page.path for page in tree.index.listing(Trait.MARKERS))
     pages = {path for path in marked if conflict_lines(tree.text(path))}
-    rules = () if pages.isdisjoint(tree.catalogue.pages) else _FIXED_IN_THE_INDEX
+    has_the_index = not pages.isdisjoint(tree.catalogue.pages)
     return [
         replace(f, remedies=tuple(remedy._replace(mechanical=False) for remedy in f.remedies))
-        if f.path in pages or f.rule in rules
+        if f.path in pages or (has_the_index and RULES[f.rule].is_cured_in_the_index)
         else f
         for f in findings
     ]

@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from notedesk.core.index.topics import pointer_lines
-from notedesk.core.notes.document import document_of
+from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.index.topics import POINTER_LINES
 from notedesk.core.notes.targets import is_journal, is_template
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
+from notedesk.core.text import one_line, shorten
 
 _LISTS_OTHERS = lazy(r"(?i)[-_ ]index\.\w+$")
+_LONGEST_QUOTE = 160
 
 
 def speaks_of_now(tree: Tree, path: str) -> bool:
@@ -36,10 +38,8 @@ def know_of_each_other(tree: Tree, one: str, other: str) -> bool:
 
 def _discusses(tree: Tree, path: str, other: str) -> bool:
     lines = {x.line - 1 for x in tree.links(path) if tree.resolver.resolve(path, x)[0] == other}
-    if not lines:
-        return False
-    document = document_of(tree.text(path))
-    return any(line >= document.header_lines for line in lines - pointer_lines(document))
+    own = lines.difference(tree.index.fact(POINTER_LINES, path) or ()) if lines else lines
+    return any(line >= tree.page(path).header_length for line in own)
 
 
 def remembered(tree: Tree, name: str, compute: Callable[[], list[Any]]) -> list[Any]:
@@ -48,3 +48,8 @@ def remembered(tree: Tree, name: str, compute: Callable[[], list[Any]]) -> list[
     if not kept or kept[0] != key:
         tree.cache.put(name, kept := [key, compute()])
     return list(kept[1])
+
+
+def quoted_line(tree: Tree, path: str, line: int) -> str:
+    text = one_line("".join(mask_secrets(tree.text(path)).split("\n")[line - 1 : line]))
+    return f'"{shorten(text, _LONGEST_QUOTE)}"'

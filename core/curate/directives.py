@@ -1,4 +1,4 @@
-"""What a note says always to do, or never to do."""
+"""What a note says never to do."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ from typing import NamedTuple
 from notedesk.core.curate.passages import WARNING, Passage, Passages
 from notedesk.core.guard.secrets import REDACTED
 from notedesk.core.markdown.blocks import BlockKind
+from notedesk.core.notes.note import body_of
+from notedesk.core.notes.page import Fact, Page
 from notedesk.core.regexes import lazy
 
 _LONGEST_SENTENCE = 400
@@ -15,9 +17,7 @@ _SUBJECT = r"(?:(?:you|we|agents?) )?"
 _FORBIDS = rf"{_SUBJECT}(?:(?:must|should) (?:never|not)|never|do not|don't|avoid)(?: ever)?"
 _REQUIRES = rf"{_SUBJECT}(?:(?:must|should) always|always|must)"
 _ORDERS = "use|prefer|put|place|keep|store|create|enable|disable"
-_DIRECTIVE = lazy(
-    rf"(?:(?P<forbids>{_FORBIDS}) |(?P<requires>{_REQUIRES}) |(?=(?:{_ORDERS}) ))(?P<rest>.+)"
-)
+_DIRECTIVE = lazy(rf"(?:(?P<forbids>{_FORBIDS}) |{_REQUIRES} |(?=(?:{_ORDERS}) ))(?P<rest>.+)")
 # Only a note with a sentence that opens like a directive is worth parsing.
 _CUE = lazy(
     rf"[\n.!;:)][^\w\n]{{0,20}}+{_SUBJECT}(?:never|always|must|should|do not|don.t|avoid|{_ORDERS})\b"
@@ -43,18 +43,18 @@ _SAME_MEANING = {
 }
 
 
-class Directive(NamedTuple):
+class _Directive(NamedTuple):
     deed: str  # in few and plain words: `put worktree in /tmp`
     is_forbidden: bool
-    is_absolute: bool  # it says "always", "never" or the like, and is no plain order
     line: int
 
 
-def read_directives(body: str) -> list[Directive]:
-    """`body` has its secrets redacted. A note that is for and against one deed is weighing it."""
+def _prohibitions(page: Page) -> list[tuple[int, str]]:
+    """The line and the deed of each. A note that is for and against one deed is weighing it."""
+    body = body_of(page.text, page.header.length)
     if not _CUE.search(f"\n{body.lower()}"):
         return []
-    passages, found = Passages(body), dict[str, list[Directive]]()
+    passages = Passages(body, page.document)
     title_line = next((n for n, x in enumerate(passages.lines, 1) if passages.title in x), 1)
     said = list(_in_text(passages.title, title_line))
     for passage in filter(_is_advice, passages.all):
@@ -62,13 +62,12 @@ def read_directives(body: str) -> list[Directive]:
         # Under "Mistakes", a plain order is what not to do.
         directives = _in_text(passage.words, passage.start + 1)
         said += (d for d in directives if d.is_forbidden or not is_reversed)
-    for directive in said:
-        found.setdefault(directive.deed, []).append(directive)
-    return [
-        max(alike, key=lambda d: d.is_absolute)
-        for alike in found.values()
-        if len({d.is_forbidden for d in alike}) == 1
-    ]
+    required = {directive.deed for directive in said if not directive.is_forbidden}
+    lines = {d.deed: d.line for d in reversed(said) if d.deed not in required}
+    return sorted((line, deed) for deed, line in lines.items())
+
+
+PROHIBITIONS = Fact("prohibitions", _prohibitions, list[tuple[int, str]])
 
 
 def _is_advice(passage: Passage) -> bool:
@@ -78,17 +77,16 @@ def _is_advice(passage: Passage) -> bool:
     )
 
 
-def _in_text(text: str, line: int) -> Iterator[Directive]:
+def _in_text(text: str, line: int) -> Iterator[_Directive]:
     for sentence in _SENTENCE_END.split(text):
         if len(sentence) > _LONGEST_SENTENCE or REDACTED in sentence or sentence.endswith("?"):
             continue
         plain = sentence.replace("**", "").replace("`", "").replace("’", "'").lower()
         match = _DIRECTIVE.fullmatch(_LABEL.sub("", plain))
         if match and not _CONDITION.search(plain):
-            is_absolute = bool(match["forbids"] or match["requires"])
             for words, is_forbidden in _deeds(match):
                 if 2 <= len(words) <= _MOST_WORDS and _POINTS_BACK.isdisjoint(words):
-                    yield Directive(" ".join(words), is_forbidden, is_absolute, line)
+                    yield _Directive(" ".join(words), is_forbidden, line)
 
 
 def _deeds(match: re.Match[str]) -> Iterator[tuple[list[str], bool]]:

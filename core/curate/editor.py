@@ -11,7 +11,7 @@ from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.reading import parse_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
@@ -80,7 +80,7 @@ class Editor:
         return Source.decode(content, path)
 
     def note(self, path: str) -> Note:
-        return parse_note(path, self.source(path).encode())
+        return Page.decoded(path, self.source(path).encode()).note
 
     def put(self, path: str, content: Source | bytes | None) -> None:
         """`content` must have been made from `self.content`; otherwise see `overwrite`."""

@@ -55,6 +55,7 @@ class Finding:
     label: str = ""
     cause: str = ""  # a rule's findings with one cause are one item; in words, such as a path
     mark: str = ""  # tells it from the rule's other findings in the same file
+    known_as: str = ""  # in its id, in place of the rule
     file: Path | None = None  # where `path` is no page of the tree
     commit: str = ""  # that removed the target
     moved_to: str | None = None
@@ -65,7 +66,7 @@ class Finding:
 
     def id_at(self, path: str) -> str:
         """The id that it had when its note had this path."""
-        return short_id(self.rule, path, self.target, self.mark)
+        return short_id(self.known_as or self.rule, path, self.target, self.mark)
 
     @property
     def fix(self) -> Remedy | None:

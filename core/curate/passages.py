@@ -1,11 +1,11 @@
 """Cuts a note into passages, each with the headings, labels and parent items that give it meaning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from notedesk.core.markdown.blocks import Block, BlockKind
 from notedesk.core.markdown.cells import cells_of
-from notedesk.core.markdown.document import parse
+from notedesk.core.markdown.document import Document, parse
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
@@ -54,10 +54,10 @@ class _Scope:
 class Passages:
     """Every line that is not blank is in exactly one passage, or in the title."""
 
-    def __init__(self, body: str) -> None:
+    def __init__(self, body: str, parsed: Document | None = None) -> None:
         self.lines = body.split("\n")
         self.all: list[Passage] = []
-        self._document = parse(body)
+        self._document = parsed or parse(body)
         blocks = self._document.blocks
         headings = [block for block in blocks if block.kind is BlockKind.HEADING]
         top = [block for block in headings if block.level == 1]
@@ -75,8 +75,8 @@ class Passages:
         for block in blocks:
             filled += self._unparsed(start, block.start)
             if block.end > start:
-                block.start, start = max(block.start, start), block.end
-                filled.append(block)
+                filled.append(block if block.start >= start else replace(block, start=start))
+                start = block.end
         return filled + self._unparsed(start, end)
 
     def _unparsed(self, start: int, end: int) -> list[Block]:

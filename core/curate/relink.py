@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from notedesk.core.curate.editor import Editor
 from notedesk.core.markdown.document import Role
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
-from notedesk.core.notes.header import read_header
-from notedesk.core.notes.reading import read_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.resolver import name_in
 from notedesk.core.notes.source import Source, Splice
 from notedesk.core.notes.targets import (
@@ -59,11 +58,12 @@ def redirect(editor: Editor, old: str, new: str) -> None:
 
 def relinked(tree: Tree, source: Source, page: str, home: str, moves: Mapping[str, str]) -> Source:
     """The text of `page` for living at `home`, once each note in `moves` has its new path."""
-    note, document = read_note(page, source.text)
+    parsed = Page(page, source.text)
+    note, document = parsed.note, parsed.document
     bare = [c.reference for c in note.claims if c.reference.kind in (LinkKind.FILE, LinkKind.NAME)]
     claimed = {(LinkKind.FILE, name.target) for name in bare}
     lines = list(source.lines)
-    fields = {field.start: field for field in read_header(source.text).fields.values()}
+    fields = {field.start: field for field in parsed.header.fields.values()}
     # Under any other key of a header, a link is a value and no part of a sentence.
     values = {
         at for f in fields.values() if f.key not in _PROSE_KEYS for at in range(f.start, f.end)

@@ -51,7 +51,7 @@ class Snapshot(Workspace):
 
     @cached_property
     def report(self) -> Report:
-        return examine(self, quick=self.is_sketch)
+        return Report([], []) if self.is_sketch else examine(self)
 
     @property
     def findings(self) -> list[Finding]:
@@ -63,7 +63,9 @@ class Snapshot(Workspace):
 
     @cached_property
     def conflicts(self) -> list[Item]:
-        marked = (finding.path for finding in self.findings if finding.rule == CONFLICT_MARKERS)
+        marked = (
+            finding.path for finding in self.findings if finding.rule == CONFLICT_MARKERS.name
+        )
         return conflict_items(self.host, self.tree, marked, self.mirror.conflicts())
 
     @cached_property
@@ -104,7 +106,7 @@ class Snapshot(Workspace):
 
     @cached_property
     def concerns(self) -> list[Concern]:
-        unlisted = [finding for finding in self.findings if finding.rule != CONFLICT_MARKERS]
+        unlisted = [finding for finding in self.findings if finding.rule != CONFLICT_MARKERS.name]
         found = list(concerns(self.host, self.tree, self.survey, unlisted))
         found += map(Concern._make, self.mirror.concerns())
         found += [Concern("not all checked", notice) for notice in self.report.notices]

@@ -15,7 +15,7 @@ from notedesk.core.fixes.private_names import private_names, telling_names
 from notedesk.core.hashing import short_id
 from notedesk.core.notes.note import body_of, quoted_ending
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.reading import read_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.tree import Tree
 from notedesk.core.records import read_rebuildable, write_json
 from notedesk.core.regexes import lazy
@@ -63,7 +63,7 @@ class _File(TypedDict):
 
 def lesson_in(path: str, text: str) -> Lesson | None:
     """Every template ends with the lesson's own words."""
-    note, _ = read_note(path, text)
+    note = Page(path, text).note
     fix = one_line(_BLANK_LINE.split(body_of(text, note.header_length).strip())[-1])
     is_words = bool(quoted_ending(text.replace("\r\n", "\n"))) or not _LABEL.match(fix)
     return Lesson(one_line(note.error), fix) if note.error and is_words else None

@@ -57,3 +57,7 @@ def mask_secrets(text: str, mask: str = MASK) -> str:
         return masked_key(value, mask) if hit.label == PRIVATE_KEY else re.sub(r"\S+", mask, value)
 
     return replace(text, find_secrets(text), masked)
+
+
+def without_secrets(text: str) -> str:
+    return mask_secrets(text, REDACTED)

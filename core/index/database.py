@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -35,10 +35,18 @@ class Database:
     def tidy(self) -> None:
         """Between transactions."""
 
+    def hold(self) -> None:
+        """From now on `reader` sees these pages, whatever other processes write."""
+
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         with _transaction(self.reader):
             yield self.reader
+
+    def copy(self) -> "Database":
+        """A private one, as `reader` sees this."""
+        self.reader.backup(copy := _open(""))
+        return Database(copy)
 
 
 class SharedDatabase(Database):
@@ -71,10 +79,23 @@ class SharedDatabase(Database):
             ):
                 _empty_log(writer)
 
+    def hold(self) -> None:
+        self.reader.execute("BEGIN")
+        self.reader.execute("SELECT 1 FROM pages LIMIT 1").fetchall()  # the transaction starts here
+
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
+        """A reader that is held sees what is written, and so may write only while the pages are its."""
         is_long = size_of(log_of(self._file)) > max(_SHORT_LOG, size_of(self._file) // 8)
-        with self._writer(_TRUST_TO_RESEAL if is_long else _TRUST, _PATIENCE) as writer:
+        with (
+            self._writer(_TRUST_TO_RESEAL if is_long else _TRUST, _PATIENCE) as writer,
+            ExitStack() as afterwards,
+        ):
+            if self.reader.in_transaction:
+                if _generation(writer) != _generation(self.reader):
+                    raise sqlite3.OperationalError("the pages have changed meanwhile")
+                self.reader.execute("COMMIT")
+                afterwards.callback(self.hold)
             with _transaction(writer):
                 yield writer
             if is_long:
@@ -119,11 +140,19 @@ def private_copy(folder: Path | None) -> Database:
     _require_sqlite()
     with suppress(sqlite3.Error, OSError):
         if folder and Seal(folder / _NAME).holds(_TRUST):
-            copy = _open("")
-            with closing(SharedDatabase(folder / _NAME).reader) as reader:
-                reader.backup(copy)
-            return Database(copy)
+            source = SharedDatabase(folder / _NAME)
+            with closing(source.reader):
+                return source.copy()
     return Database(_with_tables(_open("")))
+
+
+def next_generation(writer: sqlite3.Connection) -> None:
+    """Whenever a page comes, goes or changes."""
+    writer.execute(f"PRAGMA user_version = {_generation(writer) + 1}")
+
+
+def _generation(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from notedesk.core.index.query import Sought
 from notedesk.core.index.search import telling_terms
+from notedesk.core.index.search_text import SEARCH_TEXT
 from notedesk.core.index.terms import searchable
 from notedesk.core.notes.note_index import Matches
 from notedesk.core.notes.targets import stem
@@ -22,6 +23,7 @@ class Line(NamedTuple):
 
 def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = None) -> Matches:
     """Current notes first. At most `limit` in all."""
+    tree.index.need([SEARCH_TEXT])
     hits, closest = tree.index.search(query, limit + 1, tree.ended, among)
     main = tree.main_index
     if main and main in (*hits, *closest):

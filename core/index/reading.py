@@ -3,20 +3,25 @@
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from notedesk.core.index.database import Database, SharedDatabase, private_copy, shared
+from notedesk.core.index.database import Database, private_copy, shared
+from notedesk.core.index.filling import Facts, Filled, Gap, filled, gaps, note_complete, store
 from notedesk.core.index.refresh import refresh
 from notedesk.core.index.scan import Folder
+from notedesk.core.notes.page import Fact
+from notedesk.core.parallel import parallel_map
 from notedesk.core.progress import Progress
 
 T = TypeVar("T")
 
 # Reading a damaged file fails in SQLite, or in decoding what it returns.
 _DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, AttributeError)
+_BATCH = 200  # pages in one transaction, so that no other writer or thread waits long
 
 
 class Reading:
@@ -28,6 +33,8 @@ class Reading:
         self._progress = progress
         self._lock = threading.RLock()
         self._database: Database
+        self._complete: set[str] = set()  # facts that every page has
+        self._needed: dict[Fact[Any], None] = {}  # so far, of any page
 
     def begin(self, refreshed: bool = True) -> None:
         try:
@@ -42,6 +49,7 @@ class Reading:
         with self._lock:
             if not self._database.is_sound():
                 self.begin()
+                self.need(self._needed)
 
     def rows(
         self, query: str, parameters: Sequence[object] = (), row: Callable[..., T] | None = None
@@ -52,13 +60,61 @@ class Reading:
                 return self._rows(query, parameters, row)
             except _DAMAGE:
                 self._rebuild()
+                self.need(self._needed)
                 return self._rows(query, parameters, row)
 
-    def remember(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        """For later readings, if it can be done."""
-        if isinstance(self._database, SharedDatabase):
-            with suppress(OSError, sqlite3.Error), self._database.writing() as own:
-                own.executemany(statement, rows)
+    def knows(self, facts: Iterable[Fact[Any]]) -> bool:
+        return all(fact.name in self._complete for fact in facts)
+
+    def lacks(self, facts: Facts, path: str) -> bool:
+        self._needed |= dict.fromkeys(facts)
+        return bool(gaps(self.rows, facts, [path]))
+
+    def need(
+        self,
+        facts: Iterable[Fact[Any]],
+        among: Collection[str] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Other threads can ask meanwhile, but for the moments at which a batch is stored."""
+        facts = dict.fromkeys(facts)
+        self._needed |= facts
+        while open_ := [fact for fact in facts if fact.name not in self._complete]:
+            missing = gaps(self.rows, open_, among)
+            if among is not None and not missing:
+                return
+            self._fill(open_, missing, among is None, progress or self._progress)
+
+    def _fill(
+        self, facts: Facts, missing: list[Gap], is_whole: bool, progress: Progress | None
+    ) -> None:
+        results = parallel_map(partial(filled, self.folder, facts), missing)
+        for done in range(0, max(len(missing), 1), _BATCH):
+            if progress and done:
+                progress(f"reading notes {done * 100 // len(missing)}%")
+            batch, is_last = list(islice(results, _BATCH)), done + _BATCH >= len(missing)
+            with self._lock:
+                try:
+                    self._store(facts, batch, is_whole and is_last)
+                except (OSError, sqlite3.DatabaseError):
+                    self._go_on_elsewhere()
+                    self._store(facts, batch, is_whole and is_last)
+
+    def _store(self, facts: Facts, batch: list[Filled], ends_them: bool) -> None:
+        with self._database.writing() as connection:
+            store(connection, facts, batch)
+            if ends_them:
+                note_complete(connection, facts)
+        self._complete = set(self._rows("SELECT fact FROM complete", (), str))
+
+    def _go_on_elsewhere(self) -> None:
+        """The shared index has moved on, cannot be written to, or is damaged."""
+        self.make_sure()
+        try:
+            self._begin(self._database.copy(), refreshed=False)
+        except _DAMAGE:
+            self._begin_privately(None)
+            self.need(self._needed)
 
     def _rows(
         self, query: str, parameters: Sequence[object], row: Callable[..., T] | None
@@ -72,8 +128,8 @@ class Reading:
         if refreshed:
             refresh(database, self.folder, self._progress)
             database.tidy()
-        reader.execute("BEGIN")
-        reader.execute("SELECT 1 FROM pages LIMIT 1").fetchall()  # the transaction starts here
+        database.hold()
+        self._complete = {name for (name,) in reader.execute("SELECT fact FROM complete")}
         self._database = database
 
     def _begin_privately(self, copied_from: Path | None) -> None:

@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.index.codec import storable
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.notes.copy_names import (
     ConflictCopy,
@@ -16,6 +17,7 @@ from notedesk.core.notes.copy_names import (
     is_mergetool_file,
     unsure_copy,
 )
+from notedesk.core.notes.page import Page
 from notedesk.core.paths import MAX_FILE_BYTES, is_inside
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
@@ -119,6 +121,17 @@ class _Walk:
         is_new = real not in self._visited and not is_inside(self._root, Path(real))
         self._visited.add(real)
         return is_new
+
+
+def read_page(folder: Folder, path: str, problem: str) -> Page:
+    """Under the name that the index has for it. Nothing is read where the scan found a problem."""
+    try:
+        if not problem:
+            with open(folder.file(path), "rb") as file:
+                return Page.decoded(storable(path), file.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        problem = unreadable(error)
+    return Page(storable(path), problem=problem)
 
 
 def is_skipped(name: str) -> bool:

@@ -4,11 +4,13 @@ from notedesk.core.notes.note_index import Trait
 
 IS_NOTABLE = f"(is_marked OR target_traits IS NULL OR target_traits & {Trait.LISTS_NOTES.value})"
 SCHEMA = f"""
--- Narrow, so that reading a column of every page is quick.
+-- Narrow, so that reading a column of every page is quick. A parse adds traits, and the last columns.
+-- A page `is_doubtful` if its file had changed by the time that a fact was computed.
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, digest TEXT NOT NULL,
-    traits INTEGER NOT NULL, status TEXT NOT NULL, day TEXT NOT NULL, modified REAL NOT NULL,
-    header_keys TEXT
+    traits INTEGER NOT NULL, modified REAL NOT NULL, problem TEXT NOT NULL,
+    is_doubtful INTEGER NOT NULL DEFAULT 0,
+    status TEXT NOT NULL DEFAULT '', day TEXT NOT NULL DEFAULT '', header_keys TEXT
 );
 CREATE INDEX pages_by_status ON pages (status);
 CREATE INDEX pages_by_traits ON pages (traits);
@@ -45,15 +47,20 @@ END;
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
     UPDATE entries SET target_traits = new.traits WHERE target = new.path;
 END;
+CREATE TRIGGER page_parsed AFTER UPDATE OF traits ON pages BEGIN
+    UPDATE entries SET target_traits = new.traits WHERE target = new.path;
+END;
 CREATE TRIGGER page_removed AFTER DELETE ON pages BEGIN
     UPDATE entries SET target_traits = NULL WHERE target = old.path;
 END;
 
-CREATE TABLE derived (
+-- A row for each fact that was computed. It has no value if that is empty, or has tables of its own.
+CREATE TABLE facts (
     page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, name TEXT NOT NULL, value TEXT,
     PRIMARY KEY (name, page)
 ) WITHOUT ROWID;
-CREATE INDEX derived_by_page ON derived (page);
+CREATE INDEX facts_by_page ON facts (page);
+CREATE TABLE complete (fact TEXT PRIMARY KEY) WITHOUT ROWID; -- those that every page has
 
 -- The text, without case or accents. `terms` keeps none, and is told what to forget from this.
 CREATE TABLE texts (

@@ -1,15 +1,20 @@
 """What a page is about: its telling words, and keys that a page on the same topic would share."""
 
+import sqlite3
 from collections import Counter
 from functools import lru_cache
 from heapq import nsmallest
 from itertools import combinations, pairwise
 from zlib import crc32
 
-from notedesk.core.index.codec import storable
+from notedesk.core.index.cards import may_be_an_index
+from notedesk.core.index.codec import storable, to_json
+from notedesk.core.index.tabled import TabledFact
 from notedesk.core.index.terms import searchable, terms_of
 from notedesk.core.markdown.document import Document
 from notedesk.core.notes.note import Note
+from notedesk.core.notes.page import Fact, Page
+from notedesk.core.notes.targets import is_template
 from notedesk.core.regexes import lazy
 
 _MOST_READ = 100_000  # characters
@@ -52,13 +57,16 @@ def pointer_lines(document: Document) -> set[int]:
     return found
 
 
-def own_words(document: Document) -> list[str]:
+POINTER_LINES = Fact("pointer lines", lambda page: sorted(pointer_lines(page.document)), list[int])
+
+
+def _own_words(page: Page) -> list[str]:
     """The words of its body, less those that point elsewhere."""
-    skipped = pointer_lines(document).union(range(document.header_lines))
-    return words_in("\n".join(x for at, x in enumerate(document.lines) if at not in skipped))
+    skipped = {*page.fact(POINTER_LINES), *range(page.document.header_lines)}
+    return words_in("\n".join(x for at, x in enumerate(page.document.lines) if at not in skipped))
 
 
-def is_stub(note: Note, document: Document) -> bool:
+def _is_stub(note: Note, document: Document) -> bool:
     """It has nothing to compare but a title, a status and a date."""
     facts = {note.heading_line, *(fact.line for fact in (note.status, note.stamp) if fact)}
     body = enumerate(document.lines[document.header_lines :], document.header_lines + 1)
@@ -75,7 +83,7 @@ def counted(title: list[str], body: list[str]) -> dict[str, int]:
     return dict(Counter(title * _TITLE_WEIGHT + body).most_common(_MOST_WORDS))
 
 
-def keys_of(counts: dict[str, int], body: list[str]) -> list[int]:
+def _keys_of(counts: dict[str, int], body: list[str]) -> list[int]:
     """A retelling has the same leading words, and a copy has the same sample of phrases."""
     leading = combinations(sorted(list(counts)[:_LEADING_WORDS]), 2)
     phrases = set(map(crc32, map(str.encode, map(" ".join, pairwise(body)))))
@@ -94,3 +102,20 @@ def _telling(term: str) -> str:
             if len(term) - len(ending) >= _SHORTEST_STEM:
                 return term.removesuffix(ending)
     return term
+
+
+def _topic(page: Page) -> tuple[str, str] | None:
+    note = page.note
+    if may_be_an_index(page) or is_template(page.path) or _is_stub(note, page.document):
+        return None
+    body = _own_words(page)
+    counts = counted(words_in(note.title), words_in(note.field("description")) + body)
+    return (to_json(_keys_of(counts, body)), to_json(counts)) if body else None
+
+
+def _store(connection: sqlite3.Connection, topics: dict[int, tuple[str, str] | None]) -> None:
+    rows = ((page, *topic) for page, topic in topics.items() if topic)
+    connection.executemany("INSERT INTO topics VALUES (?, ?, ?)", rows)
+
+
+TOPIC = TabledFact("topic", _topic, store=_store)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from notedesk.core.markdown import links
 from notedesk.core.markdown.blocks import Block, BlockKind, Code, Span, Structure
+from notedesk.core.markdown.cells import cells_of
 from notedesk.core.markdown.links import Found, Link, LinkKind, is_markdown
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
@@ -53,6 +54,12 @@ class Document:
     def prose(self) -> str:
         """The text with spaces in place of its header and its blocks of code."""
         return self._blanked([(0, self.header_lines), *(code[:2] for code in self.code)])
+
+    @property
+    def without_code(self) -> str:
+        """As `prose`, but with the header."""
+        body = self.line_starts[self.header_lines]
+        return self.text[:body] + self.prose[body:]
 
     @property
     def comments(self) -> list[Span]:
@@ -128,6 +135,11 @@ class Document:
         while waiting:
             yield (block := waiting.pop())
             waiting += reversed(block.children)
+
+    def cells(self, table: Block) -> list[list[str]]:
+        """Its head, and then its rows."""
+        head, _, *rows = self.lines[table.start : table.end]
+        return [cells_of(row) for row in (head, *rows)]
 
     def heading_text(self, heading: Block) -> str:
         lines = self.lines[heading.start : heading.end]

@@ -93,8 +93,8 @@ class LocalNotes(Files):
     @cached_property
     def at_home(self) -> dict[str, str]:
         """The hash of each page that stays home."""
-        cards = (card for card in self.tree.index.cards() if card.path in self._home)
-        return {card.path: card.digest for card in cards if card.digest}
+        pages = (page for page in self.tree.index.listing() if page.path in self._home)
+        return {page.path: page.digest for page in pages if page.digest}
 
     def left_out(self) -> list[str]:
         """Files that one would expect to travel, and that cannot."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from notedesk.core.markdown.document import Document
 from notedesk.core.markdown.outline import Trails
 from notedesk.core.notes.dates import leading_date
-from notedesk.core.notes.document import document_of
-from notedesk.core.notes.header import Header, read_header
+from notedesk.core.notes.header import Header
+from notedesk.core.notes.page import Fact, Page
 from notedesk.core.regexes import lazy, lines_with, lowered
 from notedesk.core.text import one_line, shorten
 
@@ -73,12 +73,15 @@ class Deadline(NamedTuple):
     span: int = 0  # in days from then
 
 
-def read_deadlines(text: str) -> list[Deadline]:
-    cued = lowered(text)
+def _deadlines(page: Page) -> list[Deadline]:
+    text, cued = page.text, lowered(page.text)
     spans = sorted({span for cue in _CUES for span in lines_with(cued, cue)})
     likely = [x for x in spans if _BEFORE_A_DATE.search(text, *x) or _RELATIVE.search(text, *x)]
-    found = list(_in_header(read_header(text))) if spans else []
-    return [*found, *islice(_in_body(document_of(text), likely), _MOST)] if likely else found
+    found = list(_in_header(page.header)) if spans else []
+    return [*found, *islice(_in_body(page.document, likely), _MOST)] if likely else found
+
+
+DEADLINES = Fact("deadlines", _deadlines, list[Deadline])
 
 
 def _in_header(header: Header) -> Iterator[Deadline]:

@@ -10,6 +10,4 @@ def document_of(text: str) -> Document:
 
 def without_code(text: str) -> str:
     """With spaces in place of its blocks of code, so that every offset still holds."""
-    document = document_of(text)
-    body = document.line_starts[document.header_lines]
-    return text[:body] + document.prose[body:]
+    return document_of(text).without_code

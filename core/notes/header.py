@@ -13,7 +13,6 @@ MAX_ALIASES = 100
 
 _BLOCK = lazy(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _KEY = lazy(r"""( *)(["']?)(\w[\w .-]{0,60}?)\2[ \t]*:(?:[ \t]+|$)""")
-_PLAIN = lazy(r"\w[\w ,./()+'-]*(?<! )|\[(?:\w[\w-]*(?:, \w[\w-]*)*)?\]")
 _BLANK = lazy(r"[\s\u200b-\u200d\u2060\ufeff]*")
 _USUAL_KEY = lazy(r"name|description|title|summary|type|status|date|timestamp|tags|metadata|pinned")
 _PROSE_KEYS = ("name", "description", "title", "summary")
@@ -122,7 +121,7 @@ def _read_block(block: str, above: int) -> Header:
         fault = Fault(above + 1, "error", f"The header {excess}. Simplify it.")
         return Header(length, {}, {}, (fault,))
     fields, faults = _locate(lines)
-    values = _plain_values(lines, fields) or _load(block)
+    values = _load(block)
     if values is None:
         values = _salvage(lines, fields, faults, above)
     faults += [
@@ -204,17 +203,6 @@ def _locate(lines: list[str]) -> tuple[dict[str, Field], list[Fault]]:
             if fields[key].end <= index:
                 fields[key] = fields[key]._replace(end=index + 1)
     return fields, faults
-
-
-def _plain_values(lines: list[str], fields: dict[str, Field]) -> dict[str, Value] | None:
-    """Most headers are one plain value a line, and need no YAML parser."""
-    values: dict[str, Value] = {}
-    for key, start, _, column in fields.values():
-        typed = lines[start][column:]
-        if lines[start][0] in " '\"" or not _PLAIN.fullmatch(typed):
-            return None
-        values[key] = tuple(re.findall(r"[\w-]+", typed)) if typed[0] == "[" else _flatten(typed)
-    return values if len(values) == len(lines) - 1 else None
 
 
 def _load(block: str) -> dict[str, Value] | None:

@@ -1,12 +1,16 @@
 """The questions that the core asks about a tree. `core/index` answers them from SQLite."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import IntFlag, StrEnum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from notedesk.core.markdown.links import Link
 from notedesk.core.notes.entries import IndexEntry
 from notedesk.core.notes.note import Note
+from notedesk.core.notes.page import Fact
+from notedesk.core.progress import Progress
+
+T = TypeVar("T")
 
 
 class Trait(IntFlag):
@@ -30,6 +34,17 @@ class Trait(IntFlag):
     MARKERS = auto()  # of a conflict, though perhaps only in an example
 
 
+# These are known of a file before it is parsed.
+PLAIN_TRAITS = (
+    Trait.UNREADABLE
+    | Trait.NOT_UTF8
+    | Trait.TEMPLATE
+    | Trait.ARCHIVED
+    | Trait.LINKED_IN
+    | Trait.MARKERS
+)
+
+
 class Naming(StrEnum):
     """The ways to name a page besides its path. Each is compared loosely."""
 
@@ -38,6 +53,17 @@ class Naming(StrEnum):
     ID = "id"  # likewise
     TITLE = "title"
     NUMBER = "number"  # of a decision record
+
+
+class Listed(NamedTuple):
+    """What is known of a page that may never have been parsed."""
+
+    path: str
+    digest: str
+    traits: int  # only the plain ones are sure to be there
+
+    def has(self, traits: Trait) -> bool:
+        return bool(self.traits & int(traits))
 
 
 class Card(NamedTuple):
@@ -71,11 +97,36 @@ class Matches(NamedTuple):
 
 
 class NoteIndex(Protocol):
-    """One consistent reading. What other processes index afterwards does not show in it."""
+    """One consistent reading. What other processes index afterwards does not show in it.
+
+    A page is parsed when a question first needs that, which the first five never do.
+    """
 
     def count(self) -> int: ...
     def paths(self) -> Iterator[str]: ...
     def has(self, path: str) -> bool: ...
+    def listed(self, path: str) -> Listed | None: ...
+
+    def listing(self, having: Trait = Trait.NONE) -> Iterator[Listed]:
+        """In order of path: those with any of these plain traits, or else all."""
+
+    def need(
+        self,
+        facts: Iterable[Fact[Any]] = (),
+        among: Collection[str] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Computes these and the cards from one parse, where they are missing."""
+
+    def knows(self, facts: Iterable[Fact[Any]] = ()) -> bool:
+        """Whether `need` would have nothing to do."""
+
+    def fact(self, fact: Fact[T], path: str) -> T | None:
+        """None where it is empty."""
+
+    def facts(self, fact: Fact[T]) -> Iterator[tuple[str, T]]:
+        """Of each page, in order of path. Empty ones are left out."""
+
     def note(self, path: str) -> Note | None: ...
     def card(self, path: str) -> Card | None: ...
     def named(self, naming: Naming, key: str) -> list[str]: ...
@@ -99,9 +150,6 @@ class NoteIndex(Protocol):
 
     def notable_entries(self, page: str) -> list[tuple[int, IndexEntry]]:
         """Those that name no page plainly, carry a mark, or may lead to another index page."""
-
-    def derived(self, name: str, compute: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
-        """JSON data computed from each page's text less its secrets. Empty results are left out."""
 
     def fingerprint(self) -> str:
         """Changes whenever a page does."""

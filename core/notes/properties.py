@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from notedesk.core.markdown.blocks import Block, BlockKind
-from notedesk.core.markdown.cells import cells_of
 from notedesk.core.markdown.document import Document, Role
 from notedesk.core.regexes import lazy
 
@@ -89,7 +88,7 @@ def _in_line(document: Document, at: int) -> Iterator[Property]:
 
 def _in_table(document: Document, table: Block) -> Iterator[Property]:
     """A table of several things has several rows and more than two columns, and is passed over."""
-    head, _, *rows = map(_filled_cells, document.lines[table.start : table.end])
+    head, *rows = map(_filled, document.cells(table))
     if len(rows) == 1:
         for label, value in zip(head, rows[0], strict=False):
             yield Property(_plain(label), value, table.end, Form.CELL)
@@ -99,8 +98,7 @@ def _in_table(document: Document, table: Block) -> Iterator[Property]:
                 yield Property(_plain(cells[0]), cells[1], line, Form.CELL)
 
 
-def _filled_cells(row: str) -> list[str]:
-    cells = cells_of(row)
+def _filled(cells: list[str]) -> list[str]:
     while len(cells) > 1 and not cells[-1]:
         cells.pop()
     return cells

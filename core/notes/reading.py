@@ -1,20 +1,16 @@
-"""Reads a page's facts from its text."""
+"""Reads what a note says of itself."""
 
 from itertools import takewhile
 
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest
 from notedesk.core.markdown.blocks import BlockKind
-from notedesk.core.markdown.document import BULLET, Document, parse
+from notedesk.core.markdown.document import BULLET, Document
 from notedesk.core.notes.banners import read_banner
 from notedesk.core.notes.claims import Claim, Side, read_claims
 from notedesk.core.notes.dates import read_stamp
-from notedesk.core.notes.header import Header, read_header
+from notedesk.core.notes.header import Header
 from notedesk.core.notes.labels import read_label
 from notedesk.core.notes.note import Note, first_sentence
 from notedesk.core.notes.properties import read_properties
-from notedesk.core.notes.source import Source
 from notedesk.core.notes.status import read_status
 from notedesk.core.notes.targets import stem
 from notedesk.core.regexes import lazy
@@ -26,26 +22,15 @@ _DECORATION = lazy(r"\[([^\[\]]*)\]\([^()]*\)|\*\*")
 _OPENING_REACH = 4000  # characters
 
 
-def parse_note(path: str, content: bytes) -> Note:
-    try:
-        source = Source.decode(content, "The note")
-    except NotedeskError as error:
-        return Note(path, digest(content), len(content), problem=str(error))
-    note, _ = read_note(path, text_of(content))
-    return note._replace(digest=digest(content), size=len(content), encoding=source.encoding)
-
-
-def read_note(path: str, text: str) -> tuple[Note, Document]:
+def read_note(path: str, header: Header, document: Document) -> Note:
     """All that the text alone says: the hash, size and encoding are left for the caller."""
-    header = read_header(text)
-    document = parse(text, header.length)
     properties = read_properties(document)
     title, status = document.title, read_status(header, document, properties)
     claims, banner = read_claims(header, document, status), read_banner(header, document)
     if banner and banner.word == "superseded" and _is_replaced_in_part(claims):
         banner = None
     title_lines = title.end - title.start if title else 0
-    note = Note(
+    return Note(
         path,
         digest="",
         size=0,
@@ -64,7 +49,6 @@ def read_note(path: str, text: str) -> tuple[Note, Document]:
         listed_links=_listed_links(document),
         body_lines=sum(map(bool, map(str.strip, document.lines[header.length :]))) - title_lines,
     )
-    return note, document
 
 
 def _is_replaced_in_part(claims: tuple[Claim, ...]) -> bool:

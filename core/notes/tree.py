@@ -83,7 +83,7 @@ class Tree:
 
     @cached_property
     def note_count(self) -> int:
-        templates = sum(1 for _ in self.index.cards(Trait.TEMPLATE))
+        templates = sum(1 for _ in self.index.listing(Trait.TEMPLATE))
         return self.index.count() - templates - (self.main_index is not None)
 
     def has(self, path: str) -> bool:
@@ -157,18 +157,16 @@ class Tree:
 
     def text(self, path: str) -> str:
         """For showing and searching. Nothing is read of a page that the scan refused."""
-        card = self.index.card(path)
+        own = self.index.listed(path)
         try:
-            return (
-                "" if card and card.has(Trait.UNREADABLE) else text_of(read_file(self.file(path)))
-            )
+            return "" if own and own.has(Trait.UNREADABLE) else text_of(read_file(self.file(path)))
         except NotedeskError:
             return ""
 
     def lines(self, path: str) -> Iterator[str]:
         """As `text`, without holding all of a large page."""
-        card = self.index.card(path)
-        if card is None or card.has(Trait.UNREADABLE | Trait.NOT_UTF8):
+        own = self.index.listed(path)
+        if own is None or own.has(Trait.UNREADABLE | Trait.NOT_UTF8):
             yield from each_line(self.text(path))
             return
         with suppress(OSError), open(self.file(path), "rb") as file:
@@ -197,7 +195,7 @@ class Tree:
     @cached_property
     def ended(self) -> set[str]:
         """The notes that an agent should no longer act on."""
-        archived = (card.path for card in self.index.cards(Trait.ARCHIVED))
+        archived = (each.path for each in self.index.listing(Trait.ARCHIVED))
         return {*self.lineage.successors, *archived, *self.with_status(ENDED)}
 
     def is_current(self, path: str) -> bool:

@@ -19,7 +19,7 @@ from notedesk.core.merge.files import WHOLE
 from notedesk.core.merge.patch import hunk_lines
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.note import body_of
-from notedesk.core.notes.reading import parse_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree
@@ -109,7 +109,7 @@ class Drafter:
 
     def from_text(self, text: str, path: str = "") -> Plan:
         secrets = KnownSecrets(text, *astuple(self._details))
-        note = parse_note(path or self._details.title, text.encode())
+        note = Page.decoded(path or self._details.title, text.encode()).note
         # At once, because file names are made from it.
         title = secrets.mask(self._details.title or note.title, _REDACTED)
         target = self._details.target or "notes"

@@ -155,15 +155,15 @@ class AgentView:
     @cached_property
     def _flagged(self) -> set[str]:
         # Rare, and slow to import: a person may have dismissed a finding as a false alarm.
+        from notedesk.core.curate.finding import Finding
         from notedesk.core.curate.inbox import is_dismissed
-        from notedesk.core.curate.rules.dangers import dangers
+        from notedesk.core.curate.rules.dangers import INJECTION, SECRET
         from notedesk.core.curate.workspace import Workspace
         from notedesk.core.store.ledger import read_ledger
 
         workspace = Workspace(self.host, self.tree, read_ledger(self.host))
-        return {
-            finding.path for finding in dangers(workspace) if not is_dismissed(workspace, finding)
-        }
+        found = (*SECRET.check(workspace), *INJECTION.check(workspace))
+        return {f.path for f in found if isinstance(f, Finding) and not is_dismissed(workspace, f)}
 
     @cached_property
     def _in_conflict(self) -> set[str]:
@@ -176,7 +176,7 @@ class AgentView:
         from notedesk.core.store.ledger import read_ledger
 
         workspace = Workspace(self.host, self.tree, read_ledger(self.host))
-        is_checked = CONFLICT_MARKERS not in self.host.settings.disabled_rules
+        is_checked = CONFLICT_MARKERS.name not in self.host.settings.disabled_rules
         marked = (
             f for f in left_markers(workspace) if is_checked and not is_dismissed(workspace, f)
         )

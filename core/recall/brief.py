@@ -15,7 +15,7 @@ from notedesk.core.paths import tilde
 from notedesk.core.recall.agent_view import DISPUTED, AgentView
 from notedesk.core.recall.index_facts import Fact, index_facts
 from notedesk.core.recall.relevance import facts_for, line_about, ranked_for
-from notedesk.core.text import count, one_line
+from notedesk.core.text import count, one_line, one_name
 
 SMALLEST_BUDGET = 25
 BYTES_PER_TOKEN = 4
@@ -192,7 +192,7 @@ def line_for(view: AgentView, path: str) -> str:
 def _line(note: Note, place: str, summary: str) -> str:
     title, sentence = one_line(note.title), first_sentence(summary)
     about = f": {sentence}" if sentence and sentence.rstrip(".") != title.rstrip(".") else ""
-    return safe(f"- {title} {place}{about}") + "\n"
+    return safe(f"- {title} {one_name(place)}{about}") + "\n"
 
 
 def _age(view: AgentView, path: str) -> str:

@@ -1,16 +1,18 @@
-"""The pairs of notes that are worth an agent's reading, since patterns miss most contradictions."""
+"""The pairs of notes that are worth an agent's reading, since only a reader finds a contradiction."""
 
 from itertools import islice
 
 from notedesk.core.curate.breaches import Breach, breaches
-from notedesk.core.curate.comparing import remembered
-from notedesk.core.curate.rules.contradictions import contradictions, quoted_line
+from notedesk.core.curate.comparing import quoted_line, remembered
+from notedesk.core.curate.directives import PROHIBITIONS
 from notedesk.core.curate.rules.duplicates import duplicates
 from notedesk.core.curate.rules.flags import flags
 from notedesk.core.curate.similarity import SIMILAR, Pair, alike_pairs, similar_notes
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
+from notedesk.core.index.search_text import SEARCH_TEXT
+from notedesk.core.index.topics import POINTER_LINES, TOPIC
 from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.store.ledger import read_ledger
@@ -24,6 +26,7 @@ _ADVICE = (
 def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
     """With a `path`, only the pairs that it is in."""
     tree = view.tree
+    tree.index.need([PROHIBITIONS, TOPIC, POINTER_LINES, SEARCH_TEXT])
     if path and not (tree.has(path) and view.may_have(path)):
         raise NotedeskError(
             f"{path} is not a current note that you are given.", "Use a path from the brief."
@@ -32,7 +35,7 @@ def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
     # These a person already has before them, or has dismissed.
     known = {
         frozenset((finding.path, finding.target))
-        for rule in (flags, contradictions, duplicates)
+        for rule in (flags, duplicates)
         for finding in rule(workspace)
     }
     open_pairs = (

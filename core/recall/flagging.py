@@ -5,12 +5,12 @@ from itertools import accumulate
 
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules.flags import (
-    FLAG,
     Quote,
     flag_event,
     flag_finding,
     flags,
     line_id,
+    rule_for,
     shown_lines,
 )
 from notedesk.core.curate.workspace import Workspace
@@ -29,7 +29,7 @@ _SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 1000
 
 def flag_plan(view: AgentView, quoted: list[tuple[str, str]], reason: str) -> Plan:
     """`quoted` has a path and words from it: for the wrong note, and perhaps for one against it."""
-    if FLAG in view.host.settings.disabled_rules:
+    if rule_for([path for path, _ in quoted]) in view.host.settings.disabled_rules:
         raise NotedeskError("Flags are switched off in this tree.", "Tell the person instead.")
     reason, author = _checked(reason), author_folder(view.agent)
     quotes = [_located(view, path, words) for path, words in quoted]

@@ -22,7 +22,7 @@ from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.labels import with_label
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note import QUOTED, first_sentence
-from notedesk.core.notes.reading import read_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.targets import is_template, markdown_link
 from notedesk.core.notes.tree import Tree
@@ -95,19 +95,20 @@ def _escaped(text: str) -> str:
 
 
 def _standing(source: Source) -> tuple[object, ...]:
-    note, _ = read_note("lesson.md", source.text)
+    note = Page("lesson.md", source.text).note
     status, stamp = note.standing, note.stamp
     return status and status.text, note.claims, stamp and (stamp.day, stamp.problem)
 
 
 def _structure(source: Source) -> tuple[object, ...]:
     """All that is read in a note, apart from its words."""
-    note, document = read_note("lesson.md", source.text)
+    parsed = Page("lesson.md", source.text)
+    note, document = parsed.note, parsed.document
     return (
         _standing(source),
         (note.pinned, note.error, note.faults, note.listed_links, len(document.headings)),
         [link.target for link in document.links if link.kind not in (LinkKind.CODE, LinkKind.FILE)],
-        (len(marker_lines(source.text)), bool(first_stray_tag(source.text))),
+        (len(marker_lines(source.text)), bool(first_stray_tag(parsed))),
     )
 
 
@@ -123,6 +124,6 @@ def _is_plain_entry(link: str, summary: str) -> bool:
     """In a list and in a table, it names its own note alone, and gives it no status."""
     for item in (f"- {link} - {summary}", f"| {in_a_cell(link)} | {in_a_cell(summary)} |"):
         found = [(e.link.target, e.mark) for e in read_entries(parse(item))]
-        if found != [("a.md", "")] or first_stray_tag(item):
+        if found != [("a.md", "")] or first_stray_tag(Page("", item)):
             return False
     return True

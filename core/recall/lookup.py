@@ -7,7 +7,7 @@ from notedesk.core.guard import safe
 from notedesk.core.index.matching import best_line, find
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.recall.agent_view import DISPUTED, AgentView
-from notedesk.core.text import each_line, shorten
+from notedesk.core.text import each_line, one_name, shorten
 
 _ENOUGH = 5  # results; with this many hits, the closest are left out of the text
 
@@ -22,7 +22,9 @@ class Hit(NamedTuple):
 
     def __str__(self) -> str:
         state = f"superseded by {self.successor}" if self.successor else self.status
-        return f"{self.path}:{self.line}: {self.context}" + (f"  [{state}]" if state else "")
+        return f"{one_name(self.path)}:{self.line}: {self.context}" + (
+            f"  [{state}]" if state else ""
+        )
 
 
 class Results(NamedTuple):

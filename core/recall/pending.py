@@ -8,7 +8,7 @@ from typing import NamedTuple
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.note import Note
-from notedesk.core.notes.reading import parse_note
+from notedesk.core.notes.page import Page
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 
@@ -30,7 +30,7 @@ class Pending(NamedTuple):
 
     @property
     def note(self) -> Note:
-        return parse_note(self.path, self.content)
+        return Page.decoded(self.path, self.content).note
 
     def is_by(self, agent: str) -> bool:
         return self.author == author_folder(agent)

@@ -92,12 +92,12 @@ class Homes:
         reviewed, file_names = accepted.hashes(), {basename(p) for x in places.values() for p in x}
         hashes = {*ours.values(), *theirs.values()}
         pages = {
-            card.path: card.digest
-            for card in self._tree.index.cards()
-            if card.path in own and card.path not in lost and card.digest
-            if card.path not in reviewed
-            or card.digest in hashes
-            or basename(card.path) in file_names
+            page.path: page.digest
+            for page in self._tree.index.listing()
+            if page.path in own and page.path not in lost and page.digest
+            if page.path not in reviewed
+            or page.digest in hashes
+            or basename(page.path) in file_names
         }
         others = self._pages - pages.keys() - lost.keys()
 

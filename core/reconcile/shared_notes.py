@@ -157,7 +157,7 @@ class NotesArea(Area):
         return [pair for pair in pairs if pair.local_hash]
 
     def _pair(self, path: str, here: str) -> Pair:
-        known, shared_hash = self._tree.index.card(here), self._shared_hashes.get(path)
+        known, shared_hash = self._tree.index.listed(here), self._shared_hashes.get(path)
         if known and known.digest:
             return Pair(path, known.digest, shared_hash)
         try:

@@ -12,7 +12,7 @@ from notedesk.core.git.history import Authorship, last_commits
 from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.merge.difference import Difference, Version, through_renames
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.reading import parse_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.targets import is_journal
 from notedesk.core.paths import is_inside
 from notedesk.core.reconcile.guidance import block_of
@@ -53,6 +53,7 @@ class Review:
         notes = {k: d for k, d in shown.items() if ReviewArea.of(k) is ReviewArea.NOTES}
         others = (difference for key, difference in shown.items() if key not in notes)
         every = (*through_renames(notes, self._text_of, self._unchanged_pages), *others)
+        self.workspace.tree.index.need(among=notes)
         found = filter(None, map(self._change, every))
         return sorted(found, key=lambda c: (c.weight, -c.extent.lost_words, c.path))
 
@@ -123,8 +124,8 @@ class Review:
         return self.text_before(key) if is_base else self.watched.content(key)
 
     def _unchanged_pages(self) -> Iterator[Version]:
-        cards = self.workspace.tree.index.cards()
-        return (Version(c.path, c.digest) for c in cards if c.path not in self.differing)
+        pages = self.workspace.tree.index.listing()
+        return (Version(p.path, p.digest) for p in pages if p.path not in self.differing)
 
     def _change(self, difference: Difference) -> FileChange | None:
         key, (base, local, _) = difference.path, difference
@@ -164,7 +165,7 @@ class Review:
         tree = self.workspace.tree
         if key in (GUIDANCE, tree.main_index) or key in ("AGENTS.md", "CLAUDE.md"):
             return True
-        was_pinned = before and b"inned" in before and parse_note(key, before).pinned
+        was_pinned = before and b"inned" in before and Page.decoded(key, before).note.pinned
         return bool(was_pinned or ((card := tree.index.card(key)) and card.has(Trait.PINNED)))
 
     def _kept_on(self, key: str, before: bytes | None, after: bytes | None) -> datetime | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.notes.note_index import Card
+from notedesk.core.notes.note_index import Listed
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import is_inside, tilde
 from notedesk.core.reconcile import guidance
@@ -52,7 +52,7 @@ class Watched:
 
     def hashes(self) -> Iterator[tuple[str, str]]:
         """By key."""
-        pages = ((card.path, card.digest) for card in self._pages())
+        pages = ((page.path, page.digest) for page in self._pages())
         others = (a for a in self.areas if a is not ReviewArea.NOTES)
         for key, hash_ in chain(pages, ((k, "") for a in others for k, _ in self._files(a))):
             if found := hash_ or digest_or_none(self.content(key)):
@@ -86,15 +86,15 @@ class Watched:
         file = self._host.agents_file
         return tilde(file, self._host.home) if self._tree.has(file.name) else file.name
 
-    def _pages(self) -> Iterator[Card]:
-        for card in self._tree.index.cards():
-            is_skill = card.path.startswith("../skills/") and ReviewArea.SKILLS in self.areas
+    def _pages(self) -> Iterator[Listed]:
+        for page in self._tree.index.listing():
+            is_skill = page.path.startswith("../skills/") and ReviewArea.SKILLS in self.areas
             if not is_skill:
-                yield card
+                yield page
 
     def _files(self, area: ReviewArea) -> Iterator[tuple[str, Path]]:
         if area is ReviewArea.NOTES:
-            return ((card.path, self.file(card.path)) for card in self._pages())
+            return ((page.path, self.file(page.path)) for page in self._pages())
         if area is ReviewArea.SKILLS:
             return self._skills()
         key = GUIDANCE if area is ReviewArea.GUIDANCE else TREE_FILE

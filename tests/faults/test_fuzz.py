@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from notedesk.core.curate.facts import read_facts
+from notedesk.core.curate.references.places import WHEREABOUTS
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
@@ -16,7 +16,7 @@ from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import quote_field, set_field
-from notedesk.core.notes.reading import parse_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.source import Source
 from notedesk.core.reconcile.guidance import block_of, marker_problem
 from notedesk.core.settings.maintainer import parse_environment_file
@@ -118,7 +118,7 @@ def mutants(seed, sample, number):
 @pytest.mark.parametrize("seed", range(4))
 def test_notes_headers_and_indexes(seed, thorough):
     for content in mutants(seed, NOTE, 20_000 if thorough else 400):
-        note, text = parse_note("a.md", content), text_of(content)
+        note, text = Page.decoded("a.md", content).note, text_of(content)
         last, document = text.count("\n") + 1, document_of(text)
         assert note.heading_line <= last and all(1 <= link.line <= last for link in document.links)
         for entry in read_entries(document):
@@ -126,7 +126,7 @@ def test_notes_headers_and_indexes(seed, thorough):
                 entry.link.target.split("\n")[0]
             )
         assert all(hit.line <= last for hits in screen(text) for hit in hits)
-        assert all(fact.line <= last for fact in read_facts(document.prose))
+        assert all(fact.line <= last for fact in Page("a.md", text).fact(WHEREABOUTS))
         assert all(line <= last for line, _ in sections(document)) and "\x1b" not in safe(text)
         with suppress(NotedeskError):
             source = Source.decode(content)

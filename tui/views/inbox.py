@@ -18,7 +18,7 @@ from notedesk.tui.diffs import difference_blocks
 from notedesk.tui.readings import Reading
 from notedesk.tui.session import QUICK_READING, Session
 from notedesk.tui.views.base import Detail, ListAndDetail
-from notedesk.tui.views.items import SHORT_KINDS, ItemsView, numbered
+from notedesk.tui.views.items import ItemsView, numbered, word_for
 from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
 _TONES = {
@@ -62,7 +62,7 @@ class InboxView(ItemsView):
 
     def draw(self, row: ListRow) -> Ends:
         if isinstance(item := row.value, Item):
-            kind = SHORT_KINDS.get(item.kind, item.kind)
+            kind = word_for(item)
             mark = "*" if item.id in self.marked else " "
             left = [(mark, "key"), (f"{kind:10}", _TONES.get(item.group, "quiet"))]
             return [*left, (item.label or item.path, "")], [(item.brief, "quiet")]

@@ -20,21 +20,8 @@ from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, ListAndDetail, View
 from notedesk.tui.widgets.row_list import ListRow
 
-SHORT_KINDS = {
+_SHORT_KINDS = {
     "values-change": "values",
-    "one-way-supersession": "link",
-    "supersession-mismatch": "mismatch",
-    "supersession-cycle": "cycle",
-    "contradiction": "differs",
-    "agent-flag": "flag",
-    "promotable": "promote",
-    "stale-status": "stale",
-    "stale-state": "stale",
-    "missing-successor": "link",
-    "index-status": "mismatch",
-    "duplicate-number": "number",
-    "passed-deadline": "passed",
-    "cites-superseded": "cites",
     "ledger-damage": "ledger",
     "mirror-deletions": "mirror",
     "mirror-secret": "mirror",
@@ -52,6 +39,10 @@ DECISIONS = (
     "send_issue",
     "send_branch",
 )
+
+
+def word_for(item: Item) -> str:
+    return item.word or _SHORT_KINDS.get(item.kind, item.kind)
 
 
 def numbered(rows: list[ListRow]) -> list[ListRow]:
@@ -97,9 +88,7 @@ class ItemsView(View):
         return [
             i
             for i in self.items()
-            if self.matches(
-                i.kind, SHORT_KINDS.get(i.kind, ""), i.path, i.label, i.brief, i.keywords
-            )
+            if self.matches(i.kind, word_for(i), i.path, i.label, i.brief, i.keywords)
         ]
 
     async def take_all(self) -> list[Item]:

@@ -1,15 +1,16 @@
 """The paths, tasks and identifiers that a note cites. Whether they exist is not asked here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import StrEnum
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from notedesk.core.curate.references.wording import Stance, stance_at, stance_under
 from notedesk.core.curate.references.work_papers import opens_as_work_paper
 from notedesk.core.markdown.document import Document, Role
 from notedesk.core.markdown.links import LinkKind
 from notedesk.core.notes.document import document_of
+from notedesk.core.notes.page import Fact, Page
 from notedesk.core.regexes import lazy
 
 _MAX_ON_A_LINE = 40
@@ -49,22 +50,12 @@ class Kind(StrEnum):
         return self in (Kind.PATH, Kind.LINK, Kind.COMMAND)
 
 
-# Calling an enum is slow enough to show, for every citation of a large tree.
-_KINDS = {kind.value: kind for kind in Kind}
-_STANCES = tuple(Stance)
-
-
 class Citation(NamedTuple):
     kind: Kind
     name: str  # as typed, less a slash at its end
     line: int
     column: int
     stance: Stance
-
-    @staticmethod
-    def restored(stored: Sequence[Any]) -> "Citation":
-        kind, name, line, column, stance = stored
-        return Citation(_KINDS[kind], name, line, column, _STANCES[stance])
 
 
 class _Mention(NamedTuple):
@@ -77,10 +68,18 @@ def relied_on(text: str) -> list[Citation]:
     return _relied_on(document_of(text))
 
 
-def relied_on_by_note(text: str) -> list[Citation]:
-    """Nothing, if it is a work paper."""
-    document = document_of(text)
-    return [] if opens_as_work_paper(document) else _relied_on(document)
+def _relied_on_by_note(page: Page) -> list[Citation]:
+    return [] if opens_as_work_paper(page.document) else _relied_on(page.document)
+
+
+CITATIONS = Fact("citations", _relied_on_by_note, list[Citation])
+
+
+def citations_if_it_names(folders: tuple[str, ...]) -> Fact[list[Citation]]:
+    def read(page: Page) -> list[Citation]:
+        return page.fact(CITATIONS) if any(folder in page.text for folder in folders) else []
+
+    return Fact(f"citations with {folders!a}", read, CITATIONS.shape)
 
 
 def citations(text: str) -> Iterator[Citation]:

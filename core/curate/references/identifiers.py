@@ -5,7 +5,7 @@ from functools import cached_property
 
 from notedesk.core.curate.references.citations import Citation
 from notedesk.core.curate.references.loss import Loss, Witness
-from notedesk.core.curate.references.projects import Page
+from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.git.past import Past
 from notedesk.core.regexes import lazy
 
@@ -34,7 +34,7 @@ class Identifiers(Witness):
     def __init__(self, past: Past) -> None:
         self._past = past
 
-    def suspect(self, page: Page, citation: Citation) -> Loss | None:
+    def suspect(self, page: CitingPage, citation: Citation) -> Loss | None:
         found = self._removed.get(citation.name)
         return Loss(page, citation, citation.name, found[0], found[1]) if found else None
 

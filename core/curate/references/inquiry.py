@@ -9,7 +9,7 @@ from notedesk.core.curate.references.citations import Citation, Kind
 from notedesk.core.curate.references.identifiers import Identifiers
 from notedesk.core.curate.references.loss import Loss, Witness
 from notedesk.core.curate.references.paths import Paths
-from notedesk.core.curate.references.projects import Page
+from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.curate.references.tasks import Tasks
 from notedesk.core.curate.references.timing import Written, when_written
 from notedesk.core.curate.references.wording import Stance
@@ -43,7 +43,7 @@ class Inquiry:
         self.failures: dict[Witness, GitError] = {}  # one that fails does not stop the others
         self._suspects: dict[Witness, list[Loss]] = defaultdict(list)
 
-    def hear(self, page: Page, citation: Citation) -> None:
+    def hear(self, page: CitingPage, citation: Citation) -> None:
         witness = self._witnesses.get(citation.kind)
         if witness is None or witness in self.failures:
             return
@@ -81,6 +81,6 @@ def _was_left_behind(loss: Loss, written: Written) -> bool:
     return written is Written.BEFORE and (is_plain or loss.is_exact)
 
 
-def _is_dated_before(tree: Tree, page: Page, commit: Commit) -> bool:
+def _is_dated_before(tree: Tree, page: CitingPage, commit: Commit) -> bool:
     card = tree.index.card(page.name)
     return card is not None and "" < card.day < commit.day

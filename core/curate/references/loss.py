@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from notedesk.core.curate.references.citations import Citation
-from notedesk.core.curate.references.projects import Page
+from notedesk.core.curate.references.projects import CitingPage
 
 
 class Loss(NamedTuple):
-    page: Page
+    page: CitingPage
     citation: Citation
     lost: str  # the name; of a path, from the repository's top
     commit: str
@@ -24,13 +24,13 @@ class Witness(ABC):
     subject: str  # that kind, for a notice
 
     @abstractmethod
-    def suspect(self, page: Page, citation: Citation) -> Loss | None:
+    def suspect(self, page: CitingPage, citation: Citation) -> Loss | None:
         """Asked of every citation, so it is a look-up."""
 
     @abstractmethod
     def confirmed(self, suspects: list[Loss]) -> Iterator[Loss]:
         """Those that are really gone. Git is asked about them all at once."""
 
-    def is_unaccounted_for(self, page: Page, citation: Citation) -> bool:
+    def is_unaccounted_for(self, page: CitingPage, citation: Citation) -> bool:
         """Whether it is missing in a way that only more history could explain."""
         return False

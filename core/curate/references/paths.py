@@ -9,7 +9,7 @@ from pathlib import Path
 
 from notedesk.core.curate.references.citations import Citation, Kind
 from notedesk.core.curate.references.loss import Loss, Witness
-from notedesk.core.curate.references.projects import Page
+from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.git.past import Past
 from notedesk.core.git.removals import Removals, with_folders
 from notedesk.core.git.run import git
@@ -33,7 +33,7 @@ class Paths(Witness):
         self._tree = Path(os.path.realpath(tree))
         self._home = home
 
-    def suspect(self, page: Page, citation: Citation) -> Loss | None:
+    def suspect(self, page: CitingPage, citation: Citation) -> Loss | None:
         name = _plain(citation)
         namesakes = self._removed_by_name.get(name.rpartition("/")[2])
         if not namesakes or (name in self._removals.present and citation.kind is not Kind.LINK):
@@ -73,7 +73,7 @@ class Paths(Witness):
             if is_plain or not self._ends_a_present_path(name):
                 yield loss._replace(moved_to=None if is_in_use or is_shelved else moved_to)
 
-    def is_unaccounted_for(self, page: Page, citation: Citation) -> bool:
+    def is_unaccounted_for(self, page: CitingPage, citation: Citation) -> bool:
         readings = self._readings(page, citation)
         return (
             "/" in citation.name
@@ -85,7 +85,7 @@ class Paths(Witness):
             )
         )
 
-    def _readings(self, page: Page, citation: Citation) -> list[str]:
+    def _readings(self, page: CitingPage, citation: Citation) -> list[str]:
         """The paths in the repository that it may mean, the likeliest first."""
         name, top = _plain(citation), self._past.top
         if name.startswith(("/", "~/")):

@@ -33,7 +33,7 @@ _SAMPLES = lazy(
 )
 
 
-class Page(NamedTuple):
+class CitingPage(NamedTuple):
     name: str  # as a finding gives it
     file: Path
     project: Path | None  # the folder that its paths count from
@@ -65,13 +65,18 @@ class Projects:
         marked = (f for f in nearby if any(os.path.isfile(f / name) for name in _PROJECT_FILES))
         return next(marked, None)
 
-    def page(self, path: str) -> Page:
+    @property
+    def may_have_one(self) -> bool:
+        is_filed = self.is_claude_memory or self._tree.dialect.name == "brain"
+        return bool(is_filed or self.main or self.unversioned)
+
+    def page(self, path: str) -> CitingPage:
         parts = path.split("/")
         is_filed = self._tree.dialect.name == "brain" and parts[0] == "projects" and parts[2:]
         file = self._tree.companions.get(path) or self._root / path
-        return Page(path, file, self._checkout_named(parts[1]) if is_filed else self.main)
+        return CitingPage(path, file, self._checkout_named(parts[1]) if is_filed else self.main)
 
-    def instructions(self, past: Past) -> Iterator[Page]:
+    def instructions(self, past: Past) -> Iterator[CitingPage]:
         """Each AGENTS.md and CLAUDE.md that is not a page of the tree already."""
         if self._host.home.is_relative_to(past.top):
             return  # a repository of dotfiles
@@ -81,9 +86,9 @@ class Projects:
             if _SAMPLES.search(path) or os.path.islink(file) or not os.path.isfile(file):
                 continue
             if not self._root.is_relative_to(past.top):
-                yield Page(tilde(file, self._host.home), file, past.top)
+                yield CitingPage(tilde(file, self._host.home), file, past.top)
             elif not self._tree.has(name := os.path.relpath(file, self._root)):
-                yield Page(name, file, past.top)
+                yield CitingPage(name, file, past.top)
 
     def _checkout_named(self, name: str) -> Path | None:
         """The only repository of that name in the home folder, or up to two levels below it."""

@@ -2,14 +2,22 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from notedesk.core.curate.references.citations import Citation, Kind, relied_on, relied_on_by_note
+import msgspec
+
+from notedesk.core.curate.references.citations import (
+    CITATIONS,
+    Citation,
+    Kind,
+    citations_if_it_names,
+    relied_on,
+)
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
-from notedesk.core.curate.references.projects import Page, Projects
+from notedesk.core.curate.references.projects import CitingPage, Projects
 from notedesk.core.curate.references.work_papers import is_documentation, is_filed_as_work_paper
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
@@ -17,9 +25,10 @@ from notedesk.core.git.past import Past
 from notedesk.core.git.removals import REMOVALS
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError
+from notedesk.core.guard.secrets import without_secrets
 from notedesk.core.hashing import short_id
-from notedesk.core.index.rows import without_secrets
 from notedesk.core.markdown.links import is_markdown
+from notedesk.core.notes.page import Fact
 from notedesk.core.notes.targets import is_journal, is_template
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde
@@ -39,6 +48,11 @@ class ReferenceSurvey:
         self._inquiries: dict[Path, Inquiry | None] = {}
         self._failures: dict[Path, GitError] = {}
         self._without_git: Counter[Path | None] = Counter()  # missing paths, by project
+
+    @property
+    def citations(self) -> Fact[list[Citation]]:
+        """With no project to ask, only a whole path can lead to a repository."""
+        return CITATIONS if self._projects.may_have_one else citations_if_it_names(self._in_home)
 
     def dead_references(self) -> list[DeadReference]:
         for page, citations in self._cited():
@@ -80,7 +94,7 @@ class ReferenceSurvey:
                 return int(counted) == _LONG_HISTORY
         return False
 
-    def _hear(self, page: Page, citations: Iterator[Citation]) -> None:
+    def _hear(self, page: CitingPage, citations: Iterable[Citation]) -> None:
         top = page.project and self._top_of(page.project)
         for citation in citations:
             if own := self._top_named_by(citation) or top:
@@ -89,15 +103,14 @@ class ReferenceSurvey:
             elif citation.kind.is_path:
                 self._note_without_git(page, citation.name)
 
-    def _cited(self) -> Iterator[tuple[Page, Iterator[Citation]]]:
+    def _cited(self) -> Iterator[tuple[CitingPage, Iterable[Citation]]]:
         tree = self._tree
         skips_paths = is_documentation(tree) and not self._host.settings.check_docs_paths
-        for path, stored in tree.index.derived("citations", relied_on_by_note):
+        for path, cited in tree.index.facts(self.citations):
             is_history = (
                 is_journal(path) or is_filed_as_work_paper(path) or not tree.is_current(path)
             )
             if not (is_history or is_template(path)):
-                cited = map(Citation.restored, stored)
                 wanted = (c for c in cited if not c.kind.is_path) if skips_paths else cited
                 yield self._projects.page(path), wanted
         top = self._projects.main and self._top_of(self._projects.main)
@@ -118,13 +131,13 @@ class ReferenceSurvey:
             links += [(page, link) for link in mentions if not tree.resolver.resolve(page, link)[1]]
         return {(page, link.line, link.column) for page, link in links}
 
-    def _is_broken_link(self, page: Page, cited: Citation) -> bool:
+    def _is_broken_link(self, page: CitingPage, cited: Citation) -> bool:
         """A link or an index entry that names a note has a rule of its own."""
         return (page.name, cited.line, cited.column) in self._broken_links and (
             is_markdown(cited.name) or page.name in self._tree.catalogue.pages
         )
 
-    def _in_instructions(self, past: Past) -> Iterator[tuple[Page, Iterator[Citation]]]:
+    def _in_instructions(self, past: Past) -> Iterator[tuple[CitingPage, Iterable[Citation]]]:
         for page in self._projects.instructions(past):
             with suppress(NotedeskError):
                 text = text_of(read_file(page.file))
@@ -133,7 +146,7 @@ class ReferenceSurvey:
                 if not (isinstance(known, dict) and digest in known):
                     known = {digest: relied_on(without_secrets(text))}
                     self._host.cache.put(name, known)
-                yield page, map(Citation.restored, known[digest])
+                yield page, msgspec.convert(known[digest], list[Citation])
 
     def _inquiry(self, top: Path) -> Inquiry | None:
         """None before the first commit, and once git has failed."""
@@ -163,7 +176,7 @@ class ReferenceSurvey:
                 self._tops[folder] = repository_root(folder)
         return self._tops[folder]
 
-    def _note_without_git(self, page: Page, name: str) -> None:
+    def _note_without_git(self, page: CitingPage, name: str) -> None:
         first, slash, _ = name.removeprefix("./").partition("/")
         if not slash or first in ("", "~", "..") or os.path.lexists(self._tree.root / first):
             return

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from notedesk.core.curate.references.citations import Citation, Kind
 from notedesk.core.curate.references.loss import Loss, Witness
-from notedesk.core.curate.references.projects import Page
+from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.objects import cat_blobs
@@ -40,7 +40,7 @@ class Tasks(Witness):
         self._past = past
         self._kind = kind
 
-    def suspect(self, page: Page, citation: Citation) -> Loss | None:
+    def suspect(self, page: CitingPage, citation: Citation) -> Loss | None:
         if self._is_defined(citation.name) or citation.name not in self._removed:
             return None
         commit, file, successor = self._removed[citation.name]
@@ -50,7 +50,7 @@ class Tasks(Witness):
     def confirmed(self, suspects: list[Loss]) -> Iterator[Loss]:
         return iter(suspects)
 
-    def is_unaccounted_for(self, page: Page, citation: Citation) -> bool:
+    def is_unaccounted_for(self, page: CitingPage, citation: Citation) -> bool:
         return bool(self._defined) and not self._is_defined(citation.name)
 
     def _is_defined(self, name: str) -> bool:

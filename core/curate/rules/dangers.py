@@ -7,17 +7,18 @@ from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
 from notedesk.core.guard.patterns import Hit
-from notedesk.core.guard.secrets import REDACTED, mask_secrets
+from notedesk.core.guard.secrets import without_secrets
 from notedesk.core.notes.note_index import Trait
 
 
-def dangers(workspace: Workspace) -> Iterator[Finding]:
+def _secrets(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.FLAGGED):
-        path, (secrets, injections) = note.path, note.verdict
-        for hit, mark in _distinct(secrets):
+        path = note.path
+        for hit, mark in _distinct(note.verdict.secrets):
             redact = Remedy(
                 "apply", "removes the note's secrets", "redacted", partial(_redact, path)
             )
@@ -32,7 +33,12 @@ def dangers(workspace: Workspace) -> Iterator[Finding]:
                 remedies=(redact,),
                 mark=mark,
             )
-        for hit, mark in _distinct(injections):
+
+
+def _injections(workspace: Workspace) -> Iterator[Finding]:
+    for note in workspace.tree.pages_with(Trait.FLAGGED):
+        path = note.path
+        for hit, mark in _distinct(note.verdict.injections):
             # Honest install guides pipe to a shell too.
             severity: Severity = "warning" if hit.label == PIPE_TO_SHELL else "error"
             reveal = Remedy("apply", "removes them", "cleaned", partial(_reveal, path))
@@ -61,9 +67,29 @@ def _distinct(hits: tuple[Hit, ...]) -> Iterator[tuple[Hit, str]]:
 
 def _redact(path: str, editor: Editor, _: str) -> None:
     source = editor.source(path)
-    editor.put(path, replace(source, raw=mask_secrets(source.raw, REDACTED)))
+    editor.put(path, replace(source, raw=without_secrets(source.raw)))
 
 
 def _reveal(path: str, editor: Editor, _: str) -> None:
     source = editor.source(path)
     editor.put(path, replace(source, raw=without_hidden(source.raw)))
+
+
+SECRET = Rule(
+    "secret",
+    "error",
+    _secrets,
+    finds="A token, key or password",
+    cures="Remove it; then purge our kept copies",
+    in_inbox=True,
+)
+INJECTION = Rule(
+    "injection",
+    "error",
+    _injections,
+    finds=(
+        "An instruction override, credentials sent out, hidden Unicode. Pipe-to-shell is a warning"
+    ),
+    cures="Remove hidden characters",
+    in_inbox=True,
+)

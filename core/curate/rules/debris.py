@@ -7,15 +7,15 @@ from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.document import without_code
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.source import LineCounter, line_at
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
-
-CONFLICT_MARKERS = "conflict-markers"
 
 _TOOL_TAG = lazy(
     r"(?m)(?<!`)(?:</(?P<closed>(?:\w+:)?(?:content|invoke|parameter|function_calls|tool_call|tool_use))>"
@@ -25,26 +25,30 @@ _EXAMPLE = lazy(r"(?is)<(pre|code)\b.*?(?:</\1>|\Z)")
 _OPENING_TAG = lazy(r"<([\w:]+)>")
 
 
-def debris(workspace: Workspace) -> Iterator[Finding]:
-    for path, line in workspace.tree.index.derived("debris", first_stray_tag):
+def _leaked_markup(workspace: Workspace) -> Iterator[Finding]:
+    for path, line in workspace.tree.index.facts(_FIRST_STRAY_TAG):
         strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
         message = "A tool call's markup leaked into the note."
         yield Finding("leaked-markup", "error", path, line, message, remedies=(strip,))
 
 
 def left_markers(workspace: Workspace) -> Iterator[Finding]:
-    for card in workspace.tree.index.cards(Trait.MARKERS):
-        prose = without_code(workspace.tree.text(card.path))
+    for page in workspace.tree.index.listing(Trait.MARKERS):
+        prose = without_code(workspace.tree.text(page.path))
         if markers := [marker for marker in marker_lines(prose) if marker[0][0] != "|"]:
             message = "A merge left conflict markers here. Settle them from the inbox."
             line = line_at(prose, markers[0].start())
-            yield Finding(CONFLICT_MARKERS, "error", card.path, line, message)
+            yield Finding("conflict-markers", "error", page.path, line, message)
 
 
-def first_stray_tag(text: str) -> int:
+def first_stray_tag(page: Page) -> int:
     """Its line, or 0."""
-    prose = without_code(text) if _TOOL_TAG.search(text) else ""
+    is_likely = "</" in page.text or ' name="' in page.text
+    prose = page.document.without_code if is_likely and _TOOL_TAG.search(page.text) else ""
     return next((line_at(prose, tag.start()) for tag in _stray_tags(prose)), 0)
+
+
+_FIRST_STRAY_TAG = Fact("first stray tag", first_stray_tag, int)
 
 
 def _stray_tags(prose: str) -> list[re.Match[str]]:
@@ -66,3 +70,20 @@ def _strip(path: str, editor: Editor, _: str) -> None:
     if not source.raw.endswith("\n"):
         raw = re.sub(r"\r?\n\Z", "", raw)
     editor.put(path, replace(source, raw=raw))
+
+
+CONFLICT_MARKERS = Rule(
+    "conflict-markers",
+    "error",
+    left_markers,
+    finds="Markers that a merge left",
+    cures="[Settle them in the inbox](merging.md#markers-left-in-a-note)",
+)
+LEAKED_MARKUP = Rule(
+    "leaked-markup",
+    "error",
+    _leaked_markup,
+    finds="A tool call's stray tag",
+    cures="**Remove it**",
+    needs=[_FIRST_STRAY_TAG],
+)

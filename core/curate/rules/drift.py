@@ -10,7 +10,8 @@ from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.loss import Loss
 from notedesk.core.curate.references.repoint import repoint, respelled
 from notedesk.core.curate.references.survey import ReferenceSurvey
-from notedesk.core.curate.rules.host_drift import host_drift
+from notedesk.core.curate.rule import Facts, Rule
+from notedesk.core.curate.rules.host_drift import host_drift, host_facts
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.text import shorten
 
@@ -25,9 +26,11 @@ _CITES = {
 }
 
 
-def drift(workspace: Workspace) -> Iterator[Finding | Unchecked]:
-    if "drift" in workspace.host.settings.disabled_rules:
-        return
+def _needs(workspace: Workspace) -> Facts:
+    return [ReferenceSurvey(workspace.host, workspace.tree).citations, *host_facts(workspace)]
+
+
+def _drift(workspace: Workspace) -> Iterator[Finding | Unchecked]:
     survey = ReferenceSurvey(workspace.host, workspace.tree)
     proven = [_finding(workspace, dead) for dead in survey.dead_references()]
     yield from proven
@@ -65,3 +68,17 @@ def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
 
 def _repoint(loss: Loss, new: str, editor: Editor, _reply: str) -> None:
     repoint(loss, new, editor)
+
+
+DRIFT = Rule(
+    "drift",
+    "suggestion",
+    _drift,
+    finds=(
+        "[A path, target or script that a commit removed](#dead-references); a port or "
+        "service that disagrees with a living reference; a whole path that this machine lacks"
+    ),
+    cures="Point it at the new name",
+    needs=_needs,
+    in_inbox=True,
+)

@@ -11,11 +11,12 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.moves import fold
-from notedesk.core.curate.rules.contradictions import contradictions
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.curate.similarity import Pair, alike_pairs, vector_of
 from notedesk.core.curate.supersede import supersede
 from notedesk.core.curate.workspace import Workspace
+from notedesk.core.index.topics import POINTER_LINES, TOPIC
 from notedesk.core.notes.topics import coverage, likeness
 from notedesk.core.notes.tree import Tree
 
@@ -37,8 +38,7 @@ class _Twins(NamedTuple):
 def duplicates(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     twins = [_Twins(*row) for row in remembered(tree, "duplicates", lambda: list(_twins(tree)))]
-    at_odds = {frozenset((f.path, f.target)) for f in contradictions(workspace)} if twins else ()
-    found = (_finding(tree, pair) for pair in twins if frozenset(pair[:2]) not in at_odds)
+    found = (_finding(tree, pair) for pair in twins)
     # A pair that a person has dismissed must not tie its notes into a group.
     for group in _groups([f for f in found if not is_silenced(workspace, f)]):
         yield from group if len(group) == 1 else _as_one_item(tree, group)
@@ -123,3 +123,14 @@ def _supersede_all(others: tuple[str, ...], keeper: str, editor: Editor, _: str)
 def _fold_all(others: tuple[str, ...], keeper: str, editor: Editor, _: str) -> None:
     for path in others:
         fold(editor, path, keeper)
+
+
+DUPLICATE = Rule(
+    "duplicate",
+    "suggestion",
+    duplicates,
+    finds="[Notes that say the same thing](#duplicates)",
+    cures="Supersede or fold",
+    needs=[TOPIC, POINTER_LINES],
+    in_inbox=True,
+)

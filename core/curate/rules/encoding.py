@@ -6,6 +6,7 @@ from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
@@ -20,25 +21,29 @@ _STRAY = (
 )
 
 
-def unreadable(workspace: Workspace) -> Iterator[Finding]:
-    tree = workspace.tree
-    for note in tree.pages_with(Trait.UNREADABLE | Trait.NOT_UTF8):
-        path, is_utf16 = note.path, note.encoding.startswith("utf-16")
-        content = _content(workspace, path) if note.digest and (note.problem or is_utf16) else b""
+def _unreadable(workspace: Workspace) -> Iterator[Finding]:
+    for note in workspace.tree.pages_with(Trait.UNREADABLE):
+        content = _content(workspace, note.path) if note.digest else b""
+        cures = (_conversion(note.path, False),) if content and _can_be_converted(content) else ()
+        message = _MIXED if utf8_tail(content) else note.problem
+        yield Finding("unreadable", "error", note.path, 1, message, remedies=cures)
+
+
+def _not_utf8(workspace: Workspace) -> Iterator[Finding]:
+    for note in workspace.tree.pages_with(Trait.NOT_UTF8):
+        is_utf16 = note.encoding.startswith("utf-16")
+        content = _content(workspace, note.path) if is_utf16 else b""
         is_mixed = bool(utf8_tail(content))
         # A line feed's byte that ends no line may be UTF-8's, and a conversion would garble it.
         is_sure = is_utf16 and not is_mixed and content.count(b"\n") == text_of(content).count("\n")
-        edit = partial(_to_utf8, path)
-        convert = Remedy(
-            "apply", "converts it to UTF-8", "converted", edit, None, is_sure, not is_sure
-        )
-        if note.problem:
-            cures = (convert,) if content and _can_be_converted(content) else ()
-            message = _MIXED if is_mixed else note.problem
-            yield Finding("unreadable", "error", path, 1, message, remedies=cures)
-        else:
-            message = _MIXED if is_mixed else _UTF16 if is_utf16 else _STRAY
-            yield Finding("encoding", "warning", path, 1, message, remedies=(convert,))
+        message = _MIXED if is_mixed else _UTF16 if is_utf16 else _STRAY
+        cures = (_conversion(note.path, is_sure),)
+        yield Finding("encoding", "warning", note.path, 1, message, remedies=cures)
+
+
+def _conversion(path: str, is_sure: bool) -> Remedy:
+    edit = partial(_to_utf8, path)
+    return Remedy("apply", "converts it to UTF-8", "converted", edit, None, is_sure, not is_sure)
 
 
 def _content(workspace: Workspace, path: str) -> bytes:
@@ -56,3 +61,22 @@ def _can_be_converted(content: bytes) -> bool:
 
 def _to_utf8(path: str, editor: Editor, _: str) -> None:
     editor.put(path, Source.as_utf8(editor.content(path) or b"", path))
+
+
+UNREADABLE = Rule(
+    "unreadable",
+    "error",
+    _unreadable,
+    finds="A binary, oversized or unreadable file; NUL bytes; lone carriage returns",
+    cures="Convert it, where it is text",
+)
+ENCODING = Rule(
+    "encoding",
+    "warning",
+    _not_utf8,
+    finds="UTF-16, or bytes that are not UTF-8",
+    cures=(
+        "Convert it (**from UTF-16**). After a preview, a stray byte is read as Windows-1252,"
+        " and UTF-8 that was appended to UTF-16 is kept as it is"
+    ),
+)

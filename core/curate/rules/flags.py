@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from notedesk.core.curate.comparing import quoted_line
 from notedesk.core.curate.finding import Finding
-from notedesk.core.curate.rules.contradictions import quoted_line
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.guard.secrets import mask_secrets
@@ -36,6 +37,10 @@ def shown_lines(tree: Tree, path: str) -> list[str]:
     return mask_secrets(tree.text(path)).split("\n")
 
 
+def rule_for(paths: list[str]) -> str:
+    return CONTRADICTION.name if len(set(paths)) > 1 else FLAG
+
+
 def flag_event(quotes: list[Quote], reason: str, author: str) -> EventFields:
     """The first quote is of the note that is wrong. A second is of one that contradicts it."""
     return events.curation(FLAG, quotes[0].path, _FLAGGED, reason, author=author, quotes=quotes)
@@ -59,7 +64,7 @@ def flag_finding(tree: Tree, quotes: list[Quote], reason: str, author: str) -> F
         message += f", against {target}:{lines[1]} {quoted_line(tree, target, lines[1])}"
     can_link = target and target != path
     return Finding(
-        FLAG,
+        rule_for([quote.path for quote in quotes]),
         "suggestion",
         path,
         lines[0],
@@ -68,6 +73,7 @@ def flag_finding(tree: Tree, quotes: list[Quote], reason: str, author: str) -> F
         brief=f"by {author}",
         remedies=link_remedies(path, str(target), "supersedes it by the other") if can_link else (),
         other_line=lines[1] if target else 0,
+        known_as=FLAG,
         mark=" ".join(line for quote in quotes for line in quote.lines),
     )
 
@@ -106,3 +112,23 @@ def _path_now(ledger: Ledger, path: str, since: int) -> str:
         if line > since and old == path:
             path = new
     return path
+
+
+AGENT_FLAG = Rule(
+    "agent-flag",
+    "suggestion",
+    flags,
+    finds="A note that an agent [reported as wrong](agents.md#asking-an-agent-to-look)",
+    cures="Edit it",
+    word="flag",
+    in_inbox=True,
+)
+CONTRADICTION = Rule(
+    "contradiction",
+    "suggestion",
+    flags,
+    finds="Two notes that an agent [reported as at odds](agents.md#asking-an-agent-to-look)",
+    cures="Supersede or fold",
+    word="differs",
+    in_inbox=True,
+)

@@ -9,6 +9,7 @@ from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.new_note import from_template
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.indexing import ABOUT_THE_TREE
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
@@ -23,7 +24,7 @@ from notedesk.core.notes.tree import Tree
 _NO_TEXT = Trait.EMPTY | Trait.UNREADABLE
 
 
-def headers(workspace: Workspace) -> Iterator[Finding]:
+def _bad_headers(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     for note in tree.pages_with(Trait.BAD_HEADER):
         path = note.path
@@ -40,10 +41,10 @@ def headers(workspace: Workspace) -> Iterator[Finding]:
                 remedies=_cures(path, fault),
                 mark="displaced" if fault == DISPLACED else f"{fault.line}",
             )
-    yield from _missing_headers(tree)
 
 
-def _missing_headers(tree: Tree) -> Iterator[Finding]:
+def _missing_headers(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
     held = partial(_held_to, tree, tree.dialect.needs_header)
     headers = Counter(card.header_keys for card in held() if card.header_keys is not None)
     usage: Counter[str] = Counter()
@@ -52,7 +53,7 @@ def _missing_headers(tree: Tree) -> Iterator[Finding]:
     # Of the dialect's keys, only those that this tree does use are asked for.
     wanted = [
         key
-        for key in read_header(tree.dialect.template).fields
+        for key in (read_header(tree.dialect.template).fields if headers else ())
         if usage[key] * 4 >= headers.total() * 3
     ]
     for card in (card for card in held() if not card.has(Trait.BAD_HEADER)):
@@ -67,7 +68,7 @@ def _missing_headers(tree: Tree) -> Iterator[Finding]:
             yield Finding("missing-frontmatter", "warning", card.path, 1, message)
 
 
-def bodies(workspace: Workspace) -> Iterator[Finding]:
+def _missing_titles(workspace: Workspace) -> Iterator[Finding]:
     for card in _held_to(workspace.tree, workspace.tree.dialect.needs_title):
         if card.has(Trait.UNTITLED):
             note = workspace.tree.page(card.path)
@@ -77,13 +78,19 @@ def bodies(workspace: Workspace) -> Iterator[Finding]:
             remedies = () if note.header_length or note.faults else (add,)
             message = "Line 1 must be a `# Title`."
             yield Finding("missing-title", "error", note.path, 1, message, remedies=remedies)
-    for note in workspace.tree.notes_with(Trait.EMPTY | Trait.UNCLEAR_DATE):
-        path = note.path
-        if not (note.body_lines or note.problem or leaves_tree(path)):
+
+
+def _empty_notes(workspace: Workspace) -> Iterator[Finding]:
+    for path in (card.path for card in workspace.tree.note_cards(Trait.EMPTY)):
+        if not leaves_tree(path):
             drop = Remedy("apply", "deletes it", "deleted", partial(_delete, path), confirm=True)
             yield Finding("empty-note", "warning", path, 1, "It has no text.", remedies=(drop,))
-        if note.stamp and note.stamp.problem:
-            yield Finding("unclear-date", "warning", path, note.stamp.line, note.stamp.problem)
+
+
+def _unclear_dates(workspace: Workspace) -> Iterator[Finding]:
+    for note in workspace.tree.notes_with(Trait.UNCLEAR_DATE):
+        if stamp := note.stamp:
+            yield Finding("unclear-date", "warning", note.path, stamp.line, stamp.problem)
 
 
 def _held_to(tree: Tree, regex: str) -> Iterator[Card]:
@@ -145,3 +152,42 @@ def _add_title(note: Note, editor: Editor, _: str) -> None:
 
 def _delete(path: str, editor: Editor, _: str) -> None:
     moves.delete(editor, path)
+
+
+BAD_FRONTMATTER = Rule(
+    "bad-frontmatter",
+    "error",
+    _bad_headers,
+    finds=(
+        "Invalid YAML, blank space above the header, or a second header. A value cut at ` #`,"
+        " or a repeated key, is a warning"
+    ),
+    cures="**Remove the blank space**; quote the value (**if it is surely text**)",
+)
+MISSING_FRONTMATTER = Rule(
+    "missing-frontmatter",
+    "warning",
+    _missing_headers,
+    finds="No header, or no key that three in four notes have",
+    cures="Add a header",
+)
+MISSING_TITLE = Rule(
+    "missing-title",
+    "error",
+    _missing_titles,
+    finds="No title on line 1",
+    cures="**Add it**, unless a heading stands below other text",
+)
+EMPTY_NOTE = Rule(
+    "empty-note",
+    "warning",
+    _empty_notes,
+    finds="No text but a title",
+    cures="Delete it",
+)
+UNCLEAR_DATE = Rule(
+    "unclear-date",
+    "warning",
+    _unclear_dates,
+    finds="A date such as `05/06/2026`",
+)

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.markdown.anchors import anchor_key, anchors_of, fragment_of
-from notedesk.core.markdown.links import Link, LinkKind
-from notedesk.core.notes.document import document_of
+from notedesk.core.markdown.links import Link
+from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.page import Fact, Page
 from notedesk.core.regexes import lazy
 
 _CUE = lazy(r"(?:\]\(|\]:|\[\[|href)[^\n#)\]]{0,300}#")
@@ -26,36 +28,33 @@ class _Pointer(NamedTuple):
     is_by_name: bool
 
 
-def dead_heading_links(workspace: Workspace) -> Iterator[Finding]:
+def _dead_heading_links(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     pointers: dict[str, list[_Pointer]] = defaultdict(list)
-    for page, links in tree.index.derived("heading links", _heading_links):
-        for kind, typed, line, fragment in links if tree.speaks_of_now(page) else ():
-            link = Link(LinkKind(kind), typed, line)
-            target = page if typed.startswith("#") else tree.resolver.resolve(page, link)[0]
-            pointers[target].append(_Pointer(page, line, fragment, link.kind.is_by_name))
-    for target, (anchors,) in tree.index.derived("anchors", _anchors) if pointers else ():
-        if target in pointers:
-            yield from _dead(target, anchors, pointers[target])
+    for page, links in tree.index.facts(_HEADING_LINKS):
+        for link, fragment in links if tree.speaks_of_now(page) else ():
+            target = page if link.target.startswith("#") else tree.resolver.resolve(page, link)[0]
+            pointers[target].append(_Pointer(page, link.line, fragment, link.kind.is_by_name))
+    for target, own in pointers.items():
+        if (page_there := tree.index.listed(target)) and not page_there.has(Trait.UNREADABLE):
+            yield from _dead(target, tree.index.fact(_ANCHORS, target) or [], own)
 
 
-def _heading_links(text: str) -> list[tuple[str, str, int, str]]:
+def _heading_links(page: Page) -> list[tuple[Link, str]]:
     """Less those within the text that lead somewhere, as a table of contents has many."""
-    if not _CUE.search(text):
+    if not _CUE.search(page.text):
         return []
-    document = document_of(text)
-    own = set(map(anchor_key, anchors_of(document)))
+    document, own = page.document, set(map(anchor_key, page.fact(_ANCHORS)))
     astray = [link for link in document.links_within if anchor_key(link.target) not in own]
     return [
-        (link.kind, link.target, link.line, fragment)
+        (link, fragment)
         for link in (*astray, *document.links)
         if anchor_key(fragment := fragment_of(document, link))
     ]
 
 
-def _anchors(text: str) -> tuple[list[str]]:
-    """In a tuple, so that a page with no heading has a result too."""
-    return (anchors_of(document_of(text)),)
+_ANCHORS = Fact("anchors", lambda page: anchors_of(page.document), list[str])
+_HEADING_LINKS = Fact("heading links", _heading_links, list[tuple[Link, str]])
 
 
 def _dead(target: str, anchors: list[str], pointers: list[_Pointer]) -> Iterator[Finding]:
@@ -100,3 +99,13 @@ def _repoint(pointers: list[_Pointer], anchor: str, editor: Editor, _: str) -> N
         editor.put(
             page, source.with_line(line - 1, typed.sub(f"#{written}", source.lines[line - 1]))
         )
+
+
+DEAD_HEADING_LINK = Rule(
+    "dead-heading-link",
+    "warning",
+    _dead_heading_links,
+    finds="A link to a heading that is not there. Case and punctuation are not compared",
+    cures="Point it at the likest",
+    needs=[_ANCHORS, _HEADING_LINKS],
+)

@@ -1,25 +1,72 @@
-"""Services and paths of this machine that a note relies on, and that are no longer there."""
+"""Services, ports and paths that a note relies on, and that a living reference or this machine denies."""
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from notedesk.core.curate.comparing import quoted_line, same_scope, speaks_of_now
 from notedesk.core.curate.finding import Finding
-from notedesk.core.curate.references.places import Place, read_places
+from notedesk.core.curate.references.places import PLACES, WHEREABOUTS, Place, Whereabouts
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.repository import repository_root
-from notedesk.core.notes.document import document_of
+from notedesk.core.notes.dialects import NO_NOTE
+from notedesk.core.notes.page import Fact
 from notedesk.core.notes.targets import is_journal
+from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
 
+_COMMON = 6  # a subject that more notes than this speak of is a field of a form
 _PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", "/media/")
 
 
+def host_facts(workspace: Workspace) -> Iterator[Fact[Any]]:
+    has_references = workspace.tree.dialect.references != NO_NOTE
+    if has_references:
+        yield WHEREABOUTS
+    if has_references or _is_about_this_machine(workspace.host):
+        yield PLACES
+
+
 def host_drift(workspace: Workspace) -> Iterator[Finding]:
+    needed = list(host_facts(workspace))
+    yield from _moved(workspace.tree) if WHEREABOUTS in needed else ()
+    yield from _gone(workspace) if PLACES in needed else ()
+
+
+def _moved(tree: Tree) -> Iterator[Finding]:
+    is_reference = re.compile(tree.dialect.references).fullmatch
+    about: dict[str, list[tuple[str, Whereabouts]]] = defaultdict(list)
+    for path, own in tree.index.facts(WHEREABOUTS):
+        for said in own if speaks_of_now(tree, path) else ():
+            about[said.subject].append((path, said))
+    for statements in about.values():
+        living = [each for each in statements if is_reference(each[0])]
+        if not living or len(statements) > _COMMON:
+            continue
+        source, truth = max(living, key=lambda each: tree.dated(each[0])[0])
+        for path, said in statements:
+            if said.value != truth.value and not is_reference(path) and same_scope(path, source):
+                yield Finding(
+                    "drift",
+                    "suggestion",
+                    path,
+                    said.line,
+                    f"It says {quoted_line(tree, path, said.line)}; the living reference "
+                    f"{source}:{truth.line} says {quoted_line(tree, source, truth.line)}.",
+                    target=source,
+                    brief=f"{said.value} or {truth.value}",
+                    other_line=truth.line,
+                    mark=said.subject,
+                )
+
+
+def _gone(workspace: Workspace) -> Iterator[Finding]:
     host, dialect = workspace.host, workspace.tree.dialect
     is_reference = re.compile(dialect.references).fullmatch
-    places = list(_places(workspace))  # once: on a first run each reading parses every note
+    places = list(_places(workspace))
     declared_gone = {
         place.name: (path, place.line)
         for path, place in places
@@ -53,16 +100,9 @@ def host_drift(workspace: Workspace) -> Iterator[Finding]:
 
 def _places(workspace: Workspace) -> Iterator[tuple[str, Place]]:
     tree = workspace.tree
-    for path, found in tree.index.derived("places", _first_mentions):
+    for path, found in tree.index.facts(PLACES):
         if tree.is_note(path) and tree.is_current(path) and not is_journal(path):
-            yield from ((path, Place._make(place)) for place in found)
-
-
-def _first_mentions(text: str) -> list[Place]:
-    first: dict[str, Place] = {}
-    for place in read_places(document_of(text).prose):
-        first.setdefault(place.name, place)
-    return list(first.values())
+            yield from ((path, place) for place in found)
 
 
 def _is_about_this_machine(host: Host) -> bool:

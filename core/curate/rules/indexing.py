@@ -13,6 +13,7 @@ from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.index_leave import put_back
 from notedesk.core.curate.relink import retarget
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.unlink import can_be_unlinked, unlink
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.history import renames
@@ -34,8 +35,10 @@ _IN_ANY_FOLDER = (*ABOUT_THE_TREE, "index.md", "memory.md", "skill.md")
 # Under other keys a header names files of the code, such as a note's source.
 _LINKING_KEYS = ("related", "related_docs", "see_also", "see-also", "links")
 
+_Missing = dict[tuple[str, str], Link]  # the first link, by its page and its target
 
-def unindexed(workspace: Workspace) -> Iterator[Finding]:
+
+def _unindexed(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     if tree.catalogue.main is None or tree.page(tree.catalogue.main).problem:
         return
@@ -73,11 +76,30 @@ def unindexed(workspace: Workspace) -> Iterator[Finding]:
         )
 
 
-def broken_links(workspace: Workspace) -> Iterator[Finding]:
+def _broken_entries(workspace: Workspace) -> Iterator[Finding]:
+    missing: _Missing = {}
+    for page, _, entry, target, found in workspace.tree.catalogue.notable:
+        # Only Markdown is sure to travel with a tree; scripts and pictures often stay behind.
+        if not found and (is_markdown(target) or not posixpath.splitext(target)[1]):
+            missing.setdefault((page, target), entry.link)
+    return _broken(workspace.tree, "broken-index-link", missing)
+
+
+def _broken_links(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
+    indexes, missing = set(tree.catalogue.pages), _Missing()
+    for path, link, target in tree.dangling_links:
+        if path in indexes or is_archived(path) or leaves_tree(path):
+            continue
+        if is_markdown(target) and tree.is_note(path) and _is_meant_as_link(tree, path, link):
+            missing.setdefault((path, target), link)
+    return _broken(tree, "broken-link", missing)
+
+
+def _broken(tree: Tree, rule: str, missing: _Missing) -> Iterator[Finding]:
     renamed = cache(lambda: renames(tree.root, tree.cache))
     namesakes = cache(tree.namesakes)  # many links lead to one missing note
-    for (rule, page, target), link in _missing(tree).items():
+    for (page, target), link in _expected_here(tree, missing).items():
         message, remedies = f"It links to {target}, which does not exist.", []
         candidates = namesakes(target)
         proven = _proven(link, target, candidates, renamed().get(target))
@@ -146,23 +168,14 @@ def _proven(link: Link, target: str, namesakes: list[str], renamed_to: str | Non
     return namesakes[0] if names_no_folder and is_unique else None
 
 
-def _missing(tree: Tree) -> dict[tuple[str, str, str], Link]:
-    missing: dict[tuple[str, str, str], Link] = {}
-    for page, _, entry, target, found in tree.catalogue.notable:
-        # Only Markdown is sure to travel with a tree; scripts and pictures often stay behind.
-        expected = is_markdown(target) or not posixpath.splitext(target)[1]
-        if not found and expected and target != _NEVER_ON_A_HOST:
-            missing.setdefault(("broken-index-link", page, target), entry.link)
-    indexes = set(tree.catalogue.pages)
-    for path, link, target in tree.dangling_links:
-        if path in indexes or is_archived(path) or leaves_tree(path):
-            continue
-        is_missing = is_markdown(target) and target != _NEVER_ON_A_HOST
-        if is_missing and tree.is_note(path) and _is_meant_as_link(tree, path, link):
-            missing.setdefault(("broken-link", path, target), link)
+def _expected_here(tree: Tree, missing: _Missing) -> _Missing:
     is_elsewhere = re.compile(tree.dialect.kept_elsewhere).fullmatch
-    missing = {key: link for key, link in missing.items() if not is_elsewhere(key[2])}
-    return _without_project_files(tree, missing) if missing else {}
+    own = {
+        (page, target): link
+        for (page, target), link in missing.items()
+        if not (is_elsewhere(target) or target == _NEVER_ON_A_HOST)
+    }
+    return _without_project_files(tree, own) if own else {}
 
 
 def _is_meant_as_link(tree: Tree, path: str, link: Link) -> bool:
@@ -182,9 +195,7 @@ def _is_in_unknown_folder(tree: Tree, path: str, link: Link) -> bool:
     return bool(slash) and not any(os.path.isdir(tree.root / f) for f in (folder, from_root))
 
 
-def _without_project_files(
-    tree: Tree, missing: dict[tuple[str, str, str], Link]
-) -> dict[tuple[str, str, str], Link]:
+def _without_project_files(tree: Tree, missing: _Missing) -> _Missing:
     """Notes also name files of the code that they describe, from the top of its repository."""
     described = project_of(tree.root)
     project = described or repository_root(tree.root)
@@ -223,3 +234,27 @@ def _repoint(page: str, old: str, editor: Editor, typed: str) -> None:
 
 def _unlink(page: str, target: str, editor: Editor, _: str) -> None:
     unlink(editor, page, target)
+
+
+UNINDEXED = Rule(
+    "unindexed",
+    "warning",
+    _unindexed,
+    finds="A note that no entry leads to",
+    cures=("Add one with your summary; **a bare one, where entries have none and one group fits**"),
+    is_cured_in_the_index=True,
+)
+BROKEN_INDEX_LINK = Rule(
+    "broken-index-link",
+    "error",
+    _broken_entries,
+    finds="An entry for a missing note or folder",
+    cures="Point it at a namesake (**a proven one**), or remove it",
+)
+BROKEN_LINK = Rule(
+    "broken-link",
+    "warning",
+    _broken_links,
+    finds="A link to a missing note",
+    cures="Point it at a namesake (**a proven one**)",
+)

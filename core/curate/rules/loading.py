@@ -7,6 +7,7 @@ from pathlib import Path
 from notedesk.core.agents import AGENTS, codex, owner_of
 from notedesk.core.agents.prompt import Fault, Part, read
 from notedesk.core.curate.finding import Finding, Severity
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.header import read_header
@@ -26,8 +27,7 @@ def first_unloaded_line(tree: Tree) -> int | None:
     return limits.first_unloaded_line(tree.text(main)) if main and limits else None
 
 
-def over_budget(workspace: Workspace) -> Iterator[Finding]:
-    tree = workspace.tree
+def _cut_index(tree: Tree) -> Iterator[Finding]:
     main, limits = tree.catalogue.main, tree.dialect.index_limits
     if main and limits and (cut := first_unloaded_line(tree)):
         entries = [x for x in tree.catalogue.outlines() if x.page == main]
@@ -47,9 +47,10 @@ def over_budget(workspace: Workspace) -> Iterator[Finding]:
         )
 
 
-def unloaded(workspace: Workspace) -> Iterator[Finding]:
+def _unloaded(workspace: Workspace) -> Iterator[Finding]:
     """What an agent silently drops, among the files that belong with this tree."""
     tree, seen = workspace.tree, set()
+    yield from _cut_index(tree)
     for part in (*_parts_beside(workspace), *_guidance_parts(workspace)):
         file, line = part.named_at or (part.file, part.lost[0] if part.lost else 1)
         name = _name(workspace, file)
@@ -90,7 +91,7 @@ def _name(workspace: Workspace, file: Path) -> str:
     return str(file.relative_to(root)) if is_in_tree else tilde(file, workspace.host.home)
 
 
-def skills(workspace: Workspace) -> Iterator[Finding]:
+def _skills(workspace: Workspace) -> Iterator[Finding]:
     tree, host = workspace.tree, workspace.host
     likely = [path for path in tree.note_paths() if "skill" in path.lower()]
     paths = list(filter(_SKILL.fullmatch, likely))
@@ -114,3 +115,41 @@ def _serves_tree(workspace: Workspace) -> bool:
     """The home folder's AGENTS.md has nothing to do with a stranger's tree."""
     host = workspace.host
     return host.is_codex or host.agents_file.parent != host.home
+
+
+OVER_BUDGET = Rule(
+    "over-budget",
+    "error",
+    _unloaded,
+    finds=(
+        "Index entries that never load; any file over [its agent's "
+        "limit](loads.md#what-each-agent-loads)"
+    ),
+)
+DEAD_IMPORT = Rule(
+    "dead-import",
+    "warning",
+    _unloaded,
+    finds="An `@import` or an `mdc:` link to a missing file; an import nested too deep",
+)
+REFUSED_SKILL = Rule(
+    "refused-skill",
+    "warning",
+    _unloaded,
+    finds="An installed skill that its agent leaves out",
+)
+IGNORED_RULE = Rule(
+    "ignored-rule",
+    "warning",
+    _unloaded,
+    finds="A Cursor rule with no header, or in a `.md` file",
+)
+SKILL_WITHOUT_TRIGGER = Rule(
+    "skill-without-trigger",
+    "warning",
+    _skills,
+    finds=(
+        'A skill with no "use this when" and no description. A plain file in `skills/` is one'
+        " if most there have a trigger"
+    ),
+)

@@ -8,6 +8,7 @@ from notedesk.core.curate import moves
 from notedesk.core.curate.comparing import speaks_of_now
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
 from notedesk.core.notes.status import SETTLED
@@ -17,7 +18,7 @@ PROMOTE_AFTER_DAYS = 90
 PROMOTE_AFTER_CITATIONS = 3
 
 
-def promotable(workspace: Workspace) -> Iterator[Finding]:
+def _promotable(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     for path in tree.with_status(SETTLED):
         status = tree.status(path)
@@ -47,3 +48,14 @@ def promotable(workspace: Workspace) -> Iterator[Finding]:
 
 def _promote(path: str, editor: Editor, runbook: str) -> None:
     moves.promote(editor, path, runbook)
+
+
+PROMOTABLE = Rule(
+    "promotable",
+    "suggestion",
+    _promotable,
+    finds="A lesson, resolved for 90 days, that three notes cite",
+    cures="Make it a runbook",
+    word="promote",
+    in_inbox=True,
+)

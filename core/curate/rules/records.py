@@ -10,6 +10,7 @@ from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_edit import mark_entry
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.statuses import set_status
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.items import Question
@@ -31,7 +32,7 @@ _COMPANION = lazy(r"(?i)[-_](?:appendix|addendum|amendment|annex)\b|\.[a-z]{2}(?
 _COMMENTARY = lazy(r"(?i)[-_](?:review|debate|critique|discussion|notes|log|summary|plan)\b")
 
 
-def index_statuses(workspace: Workspace) -> Iterator[Finding]:
+def _index_statuses(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     marked = {x.path for x in tree.catalogue.notable if x.found and x.entry.mark}
     grouped = {x.path for x in tree.catalogue.outlines() if _is_misfiled(tree, x)}
@@ -87,7 +88,7 @@ def _disagreement(note: Note, listed: Listing, own: str, shown: str) -> Finding:
     )
 
 
-def duplicate_numbers(workspace: Workspace) -> Iterator[Finding]:
+def _duplicate_numbers(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     series: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for match in filter(None, map(_NUMBERED.fullmatch, tree.note_paths())):
@@ -168,3 +169,26 @@ def _mark(path: str, status: str, editor: Editor, _: str) -> None:
 
 def _restate(path: str, editor: Editor, status: str) -> None:
     set_status(editor, path, status)
+
+
+INDEX_STATUS = Rule(
+    "index-status",
+    "warning",
+    _index_statuses,
+    finds=(
+        "An entry, or the heading over it, calls a note open, in force or ended, and the note"
+        " disagrees"
+    ),
+    cures="Mark the entry, or set a status",
+    word="mismatch",
+    in_inbox=True,
+)
+DUPLICATE_NUMBER = Rule(
+    "duplicate-number",
+    "warning",
+    _duplicate_numbers,
+    finds="Two records of one folder with one number. An appendix or a translation may share it",
+    cures="Renumber the later",
+    word="number",
+    in_inbox=True,
+)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.markdown.outline import Trails
 from notedesk.core.merge.edits import edits
-from notedesk.core.notes.document import document_of
+from notedesk.core.notes.page import Fact, Page
 
 _FEWEST_WORDS = 8
 _MOST_WORDS = 2000  # that are compared
@@ -16,18 +17,17 @@ _MOST_NAMESAKES = 3  # more are a form that is filled in again and again
 _MOST_CHANGED = 0.2
 
 
-def doubled_sections(workspace: Workspace) -> Iterator[Finding]:
-    for path, lines in workspace.tree.index.derived("doubled-section", _first_doubled):
+def _doubled_sections(workspace: Workspace) -> Iterator[Finding]:
+    for path, lines in workspace.tree.index.facts(_FIRST_DOUBLED):
         message = f"This section repeats the one at line {lines[0]}. Keep one of them."
         yield Finding("doubled-section", "warning", path, lines[1], message)
 
 
-def _first_doubled(text: str) -> list[int]:
+def _first_doubled(page: Page) -> list[int]:
     """The lines of two sections with the same headings above them and nearly the same words."""
-    cues = [line.strip() for line in text.split("\n") if line.startswith(("#", "==", "--"))]
-    if len(cues) == len(set(cues)):  # most notes need no parse
+    document = page.document
+    if len({heading.text for heading in document.headings}) == len(document.headings):
         return []
-    document = document_of(text)
     headings, trails = document.headings, Trails(document)
     namesakes = defaultdict(list)
     for number, heading in enumerate(headings):
@@ -49,3 +49,15 @@ def _are_alike(one: list[str], other: list[str]) -> bool:
     changed = sum(e.end - e.start + e.new_end - e.new_start for e in edits(one, other))
     is_long = min(len(one), len(other)) >= _FEWEST_WORDS
     return is_long and changed <= _MOST_CHANGED * (len(one) + len(other))
+
+
+_FIRST_DOUBLED = Fact("first doubled section", _first_doubled, list[int])
+
+
+DOUBLED_SECTION = Rule(
+    "doubled-section",
+    "warning",
+    _doubled_sections,
+    finds="Two sections with one heading, one parent and nearly the same words",
+    needs=[_FIRST_DOUBLED],
+)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from notedesk.core import clock
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.statuses import confirm, set_status, touch
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.history import last_commit_day
 from notedesk.core.items import Question
 from notedesk.core.notes.dates import parse_date
-from notedesk.core.notes.deadlines import Deadline, read_deadlines
+from notedesk.core.notes.deadlines import DEADLINES, Deadline
 from notedesk.core.notes.status import OPEN, SETTLED
 from notedesk.core.notes.targets import stem
 from notedesk.core.regexes import lazy
@@ -31,7 +32,7 @@ class _Overdue(NamedTuple):
     in_words: str
 
 
-def stale_statuses(workspace: Workspace) -> Iterator[Finding]:
+def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
     tree, limit = workspace.tree, workspace.host.settings.stale_status_days
     for path in filter(tree.speaks_of_now, tree.with_status(OPEN)):
         if (status := tree.status(path)) and (overdue := _overdue(workspace, path, limit)):
@@ -46,7 +47,7 @@ def stale_statuses(workspace: Workspace) -> Iterator[Finding]:
             )
 
 
-def stale_pages(workspace: Workspace) -> Iterator[Finding]:
+def _stale_pages(workspace: Workspace) -> Iterator[Finding]:
     tree, limit = workspace.tree, workspace.host.settings.stale_state_days
     if tree.dialect.follows_the_code and (worked := last_commit_day(tree.root)):
         limit += max((clock.today() - worked).days, 0)  # idle days outdate nothing
@@ -64,10 +65,10 @@ def stale_pages(workspace: Workspace) -> Iterator[Finding]:
             )
 
 
-def passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
+def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
     """One for each note, since a confirmation answers them all."""
     tree = workspace.tree
-    for path, rows in tree.index.derived("deadlines", read_deadlines):
+    for path, own in tree.index.facts(DEADLINES):
         if (
             not tree.speaks_of_now(path)
             or tree.status_word(path) in SETTLED
@@ -77,7 +78,7 @@ def passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
         since, origin = _last_known_true(workspace, path)
         # Under a name that gives its day, "this week" misleads nobody, unless all names give one.
         is_dated = tree.dialect.name != "dated" and parse_date(stem(path))[0]
-        deadlines = (x for x in map(Deadline._make, rows) if x.day or not is_dated)
+        deadlines = (x for x in own if x.day or not is_dated)
         passed = [(x, why) for x in deadlines if (why := _why_passed(x, since, origin))]
         if passed:
             first, why = passed[0]
@@ -135,3 +136,36 @@ def _remedies(path: str) -> tuple[Remedy, ...]:
         Remedy("apply", "confirms it is still true", _CONFIRMED, lambda e, _: confirm(e, path)),
         Remedy("set_status", "sets a new status", _STATUS_SET, restate, Question("New status")),
     )
+
+
+STALE_STATUS = Rule(
+    "stale-status",
+    "warning",
+    _stale_statuses,
+    finds="An open status such as `draft` or `planned`, over 30 days old",
+    cures="Confirm it, or set a new one",
+    word="stale",
+    in_inbox=True,
+)
+STALE_STATE = Rule(
+    "stale-state",
+    "warning",
+    _stale_pages,
+    finds="A state or task page, `~/CODEX_TODO.md` too, not updated for 30 days",
+    cures="The same",
+    word="stale",
+    in_inbox=True,
+)
+PASSED_DEADLINE = Rule(
+    "passed-deadline",
+    "suggestion",
+    _passed_deadlines,
+    finds=(
+        'A due date, a "frozen until" or a "this week" that has passed, except in a report or'
+        " a note dated since"
+    ),
+    cures="Confirm it, or set a status",
+    needs=[DEADLINES],
+    word="passed",
+    in_inbox=True,
+)

@@ -10,6 +10,7 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_add import reference
 from notedesk.core.curate.relink import retarget
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.supersede import name_of, supersede
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.git.repository import repository_root
@@ -21,6 +22,7 @@ from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note_index import Naming, Trait
+from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.source import line_at
 from notedesk.core.notes.status import SETTLED, Form
 from notedesk.core.notes.targets import is_archived, is_journal, markdown_link, path_in, stem
@@ -37,7 +39,7 @@ _KNOWS_IT_IS_OLD = lazy(
 )
 
 
-def cited_as_current(workspace: Workspace) -> Iterator[Finding]:
+def _cited_as_current(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     by_number = _citing_by_number(tree)
     for old in tree.lineage.successors:
@@ -60,7 +62,7 @@ def cited_as_current(workspace: Workspace) -> Iterator[Finding]:
                 )
 
 
-def missing_successors(workspace: Workspace) -> Iterator[Finding]:
+def _missing_successors(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     for card in tree.note_cards(Trait.CLAIMS):
         path = card.path
@@ -98,14 +100,17 @@ def _citing_by_number(tree: Tree) -> dict[str, list[str]]:
     ids = (RECORD_ID.match(stem(old)) for old in tree.lineage.successors)
     replaced = {int(match[1]) for match in ids if match}
     citing = defaultdict(list)
-    for page, numbers in tree.index.derived("cited numbers", _numbers_in) if replaced else ():
+    for page, numbers in tree.index.facts(_CITED_NUMBERS) if replaced else ():
         for number in replaced.intersection(numbers):
             citing[tree.lineage.resolve(page, Link(LinkKind.ID, str(number))) or ""].append(page)
     return citing
 
 
-def _numbers_in(text: str) -> list[int]:
-    return sorted(set(map(int, _BY_NUMBER.findall(text))))
+def _numbers_in(page: Page) -> list[int]:
+    return sorted(set(map(int, _BY_NUMBER.findall(page.text))))
+
+
+_CITED_NUMBERS = Fact("cited numbers", _numbers_in, list[int])
 
 
 def _citations(text: str) -> list[Link]:
@@ -200,3 +205,25 @@ def _renamed(tree: Tree, line: str, lost: Link, origin: str, new: str) -> str:
     kind = LinkKind.NAME if lost.kind.is_by_name else lost.kind
     spelling = kind if kind in (LinkKind.NAME, LinkKind.ID) else LinkKind.FILE
     return line.replace(lost.target, name_of(tree, spelling, origin, new), 1)
+
+
+MISSING_SUCCESSOR = Rule(
+    "missing-successor",
+    "warning",
+    _missing_successors,
+    finds='"Superseded by" a note or a record number that does not exist',
+    cures="Name the successor",
+    word="link",
+    in_inbox=True,
+)
+CITES_SUPERSEDED = Rule(
+    "cites-superseded",
+    "suggestion",
+    _cited_as_current,
+    finds="A link or an `ADR-7` that names a superseded note, with no word of that",
+    cures="Name the successor beside it",
+    needs=[_CITED_NUMBERS],
+    is_optional=True,
+    word="cites",
+    in_inbox=True,
+)

@@ -6,6 +6,7 @@ from functools import partial
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.moves import fold
+from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.notes.lineage import Supersession
@@ -27,35 +28,35 @@ def link_remedies(old: str, new: str, does: str) -> tuple[Remedy, Remedy]:
     )
 
 
-def links(workspace: Workspace) -> Iterator[Finding]:
+def _whole_links(tree: Tree) -> Iterator[tuple[Supersession, str, int, str]]:
+    """Each with the note that states it, the line, and the other note."""
+    for pair in tree.lineage.pairs.values():
+        if (claim := pair.by_old or pair.by_new) and not pair.partial:
+            speaker, other = (pair.old, pair.new) if pair.by_old else (pair.new, pair.old)
+            yield pair, speaker, claim.reference.line, other
+
+
+def _cycles(workspace: Workspace) -> Iterator[Finding]:
     lineage, reported = workspace.tree.lineage, set[str]()
-    for pair in lineage.pairs.values():
-        claim = pair.by_old or pair.by_new
-        if pair.partial or claim is None:
-            continue
-        speaker, other = (pair.old, pair.new) if pair.by_old else (pair.new, pair.old)
-        if lineage.leads_to(pair.new, pair.old):
-            if pair.old not in reported:
-                cycle = lineage.chain(pair.old)
-                reported.update(cycle)
-                message = (
-                    f"{' -> '.join([*cycle, pair.old])} is a cycle, so none of them is current."
-                )
-                yield Finding(
-                    "supersession-cycle",
-                    "error",
-                    speaker,
-                    claim.reference.line,
-                    message,
-                    target=other,
-                )
-        elif pair.declared_by != "both" and not _is_harmless(workspace.tree, pair):
+    for pair, speaker, line, other in _whole_links(workspace.tree):
+        if lineage.leads_to(pair.new, pair.old) and pair.old not in reported:
+            cycle = lineage.chain(pair.old)
+            reported.update(cycle)
+            message = f"{' -> '.join([*cycle, pair.old])} is a cycle, so none of them is current."
+            yield Finding("supersession-cycle", "error", speaker, line, message, target=other)
+
+
+def _one_way_links(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
+    for pair, speaker, line, other in _whole_links(tree):
+        is_whole = pair.declared_by == "both" or _is_harmless(tree, pair)
+        if not (is_whole or tree.lineage.leads_to(pair.new, pair.old)):
             says = "is superseded by" if pair.by_old else "supersedes"
             yield Finding(
                 "one-way-supersession",
                 "warning",
                 speaker,
-                claim.reference.line,
+                line,
                 f"It says that it {says} {other}, which does not say so.",
                 target=other,
                 brief="one-way",
@@ -65,7 +66,7 @@ def links(workspace: Workspace) -> Iterator[Finding]:
             )
 
 
-def mismatches(workspace: Workspace) -> Iterator[Finding]:
+def _mismatches(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     declared = {p.old: p for p in tree.lineage.pairs.values() if p.by_old and not p.partial}
     marks = (x.path for x in tree.catalogue.notable if says_superseded(x.entry.mark))
@@ -126,3 +127,32 @@ def _mark(old: str, new: str | None, editor: Editor, _: str) -> None:
         form = editor.tree.dialect.status_form
         editor.put(old, with_status(editor.source(old), None, "superseded", form))
     mark_superseded(editor, old, new)
+
+
+SUPERSESSION_CYCLE = Rule(
+    "supersession-cycle",
+    "error",
+    _cycles,
+    finds="Notes that replace each other",
+    word="cycle",
+    in_inbox=True,
+)
+ONE_WAY_SUPERSESSION = Rule(
+    "one-way-supersession",
+    "warning",
+    _one_way_links,
+    finds="A link that only one note declares",
+    cures="Complete it, or fold the old note into the new",
+    word="link",
+    in_inbox=True,
+)
+SUPERSESSION_MISMATCH = Rule(
+    "supersession-mismatch",
+    "warning",
+    _mismatches,
+    finds="The note, its status and its entry disagree",
+    cures="**Mark it everywhere**, unless only the index says so, or the successor is in doubt",
+    is_cured_in_the_index=True,
+    word="mismatch",
+    in_inbox=True,
+)

@@ -204,22 +204,6 @@ def test_a_duplicate_is_suggested_unless_the_notes_are_linked(tree):
     assert places() == []
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "contradicts"),
-    [
-        ("Set `max_connections = 100`.", "max_connections is now 250.", True),
-        ("The proxy timeout is 30 seconds.", "The proxy timeout is 60s.", True),
-        ("The proxy timeout is 30 seconds.", "The proxy timeout is 30s.", False),
-        ("The proxy timeout is 30s.", "The backup timeout is 60s.", False),
-        ("The proxy timeout is 30s.", "If the proxy timeout is 60s, calls hang.", False),
-        ("The proxy timeout is 30s.", "The proxy timeout is 60s; see [before](old.md).", False),
-    ],
-)
-def test_contradictions(tree, old, new, contradicts):
-    write(tree, {"old.md": dated(9, old), "new.md": dated(2, new)})
-    assert places() == [("contradiction", "old.md", 7, "new.md")] * contradicts
-
-
 def test_drift_from_a_living_reference(home, monkeypatch):
     body = "Grafana listens on port 3000.\nRestart `proxy.service`."
     notes = {

@@ -7,11 +7,15 @@ import subprocess
 import sys
 import time
 
+import pyromark
 import pytest
 
-from notedesk.core.index import refresh, seal
+from notedesk.core.hashing import digest
+from notedesk.core.index import seal
 from notedesk.core.index.opening import LARGE, read_tree
-from support import NOTEDESK, TOKEN, contents, host_of, run, write
+from notedesk.core.index.search_text import SEARCH_TEXT
+from notedesk.core.index.topics import TOPIC
+from support import NOTEDESK, TOKEN, commit, contents, host_of, run, write
 
 NOTES = {
     "INDEX.md": "# Index\n\n- [a](a.md) - first\n- [gone](gone.md) - lost\n",
@@ -29,15 +33,51 @@ def database(tree):
     return host_of(tree).cache.folder / "index.sqlite"
 
 
-def test_only_what_changed_is_read_again(tree, monkeypatch):
-    write(tree, NOTES)
-    results()
-    read, rows_of = [], refresh.rows_of
-    monkeypatch.setattr(refresh, "rows_of", lambda f, c: read.append(f.path) or rows_of(f, c))
+@pytest.fixture
+def parsed(monkeypatch):
+    """The title of each note that Markdown's parser is given. A brief also quotes the index."""
+    titles, parse = [], pyromark.events_with_range
+
+    def counting(text, **options):
+        titles.append(text.strip().partition("\n")[0])
+        return parse(text, **options)
+
+    monkeypatch.setattr(pyromark, "events_with_range", counting)
+    return lambda: sorted(title for title in titles if title[:2] == "# " and title != "# Index")
+
+
+@pytest.mark.parametrize("command", [("check",), ("search", "port"), ("brief",), ("status",)])
+def test_a_command_parses_each_note_once_and_then_only_those_that_changed(tree, parsed, command):
+    more = "Never put logs in /var.\n\nSee [b](b.md#ports), `~/bin/x` and ADR-7. Due 2020-01-01.\n"
+    write(tree, NOTES | {f"n{n}.md": f"---\nname: n\n---\n# N{n}\n\n{more}" for n in range(9)})
+    commit(tree, {})
+    run(*command, code=None)
+    first = parsed()
+    assert len(first) == len(set(first)) == 11
     os.utime(tree / "a.md")
-    write(tree, {"b.md": "# Ports\n\nNone.\n", "c.md": "# New\n"})
-    results()
-    assert read == ["b.md", "c.md"]
+    write(tree, {"b.md": "# Sockets\n\nNone.\n"})
+    run(*command, code=None)
+    assert parsed() == sorted([*first, "# Sockets"])
+
+
+def test_a_disabled_rule_costs_no_fact(tree):
+    write(tree, NOTES | {".notedesk.toml": 'disabled_rules = ["duplicate"]'})
+    run("check", code=None)
+    index = read_tree(host_of(tree)).index
+    assert index.knows() and not index.knows([TOPIC]) and not index.knows([SEARCH_TEXT])
+
+
+def test_a_note_that_changes_before_it_is_parsed_leaves_nothing_false_behind(tree):
+    shown = read_tree(host_of(write(tree, {"a.md": "# First\n"})))
+    write(tree, {"a.md": "# Second\n"})
+    assert shown.page("a.md").digest == digest(b"# First\n")
+    assert read_tree(host_of(write(tree, {"a.md": "# First\n"}))).page("a.md").title == "First"
+
+
+def test_a_reading_that_was_overtaken_still_computes_what_it_lacks(tree):
+    shown = read_tree(host_of(write(tree, NOTES)))
+    assert hits(write(tree, {"z.md": "More backups.\n"}), "backups") == ["a.md", "z.md"]
+    assert shown.index.search("backups", 9, ()).hits == ["a.md"] and not shown.has("z.md")
 
 
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(tree):
@@ -159,6 +199,7 @@ def test_no_damaged_page_changes_an_answer(tree, monkeypatch, quickly_read):
 def test_damage_is_noticed_in_the_log_and_by_a_reading_that_is_open(tree):
     earlier = read_tree(host_of(write(tree, NOTES)))  # it keeps what follows in the log
     shown = read_tree(host_of(write(tree, {"z.md": "Zebras graze.\n"})))
+    shown.index.need([SEARCH_TEXT])
     spoil(tree, b"zebra")
     assert shown.index.search("zebras", 9, ()).hits == hits(tree, "zebras") == ["z.md"]
     assert earlier.has("a.md")

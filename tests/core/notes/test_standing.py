@@ -6,7 +6,7 @@ import pytest
 
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.notes.dates import confirmed
-from notedesk.core.notes.reading import read_note
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.status import with_status
 from notedesk.core.store.apply import apply
@@ -14,7 +14,7 @@ from support import run, texts, workspace_of, write
 
 
 def note_of(text):
-    return read_note("a.md", text)[0]
+    return Page("a.md", text).note
 
 
 @pytest.mark.parametrize(

@@ -395,7 +395,7 @@ def test_a_line_feed_in_a_name_is_spelled_out(tree):
     run("status")
     write(tree, {"x\ny.md": "See [it](gone.md).\n"})
     accepting = ["accept --all --dry-run", "accept --all", "log", "commit --accepted"]
-    for command in ("changes", "status", "check", *accepting):
+    for command in ("changes", "status", "check", "search see", "brief", *accepting):
         said = run(*command.split(), code=None).out
         assert "x^Jy.md" in said and "x\ny" not in said, command
 

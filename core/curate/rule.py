@@ -1,0 +1,29 @@
+"""A rule is a value. `rulebook.py` lists them, and `make docs` makes the manual's table of them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from notedesk.core.curate.finding import Finding, Severity, Unchecked
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.notes.page import Fact
+
+Facts = Iterable[Fact[Any]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity  # of most of its findings
+    check: Callable[[Workspace], Iterable[Finding | Unchecked]]  # one that rules share runs once
+    _: KW_ONLY
+    finds: str
+    cures: str = ""  # in bold, those that `--fix` applies
+    needs: Facts | Callable[[Workspace], Facts] = ()  # besides each page's card
+    word: str = ""  # for the inbox's narrow column, where the name will not do
+    in_inbox: bool = False  # it needs a judgement. The rest wait in Checks
+    is_optional: bool = False  # too often unwanted, so it runs only if `enabled_rules` names it
+    is_cured_in_the_index: bool = False
+
+    def facts_for(self, workspace: Workspace) -> Facts:
+        return self.needs(workspace) if callable(self.needs) else self.needs
