@@ -7,10 +7,11 @@ from dataclasses import replace
 import click
 
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
+from notedesk.cli.item_list import list_items
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import carry_out
-from notedesk.cli.status import list_items
-from notedesk.core.desk.snapshot import Snapshot, read_snapshot
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.items import Answer, Difference, Group, Item
 from notedesk.core.merge.patch import unified
@@ -31,7 +32,7 @@ from notedesk.core.text import count, listing, one_name
 @json_option
 def changes_command(path: str | None, since: str | None, tree: str | None, as_json: bool) -> None:
     """List what has changed since the last review. With a path, print its difference."""
-    snapshot = read_snapshot(host_for(tree))
+    snapshot = take_snapshot(host_for(tree))
     items = _changes_since(snapshot, since) if since else _changes(snapshot)
     items = _named(snapshot, items, path) if path else items
     undecided = [] if path or since else _undecided(snapshot)
@@ -72,7 +73,7 @@ def accept_command(
         raise UsageError(
             "Name the changes to accept, or give --all.", "`notedesk changes` lists them."
         )
-    snapshot = read_snapshot(host_for(tree))
+    snapshot = take_snapshot(host_for(tree))
     items = _changes(snapshot) if everything else _all_named(snapshot, paths)
     singled_out = {_spelled(snapshot, path) for path in paths} | set(paths)
     flagged = [item.path for item in items if item.is_flagged and item.path not in singled_out]
@@ -97,7 +98,7 @@ def revert_command(
     paths: tuple[str, ...], why: str, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Put the last accepted text back. That removes a note that was added."""
-    snapshot = read_snapshot(host_for(tree))
+    snapshot = take_snapshot(host_for(tree))
     carry_out(
         snapshot.host,
         _decided(snapshot, _all_named(snapshot, paths), "dismiss", why),
@@ -109,7 +110,7 @@ def revert_command(
 def _changes(snapshot: Snapshot) -> list[Item]:
     if failure := snapshot.review_failure:
         raise NotedeskError(f"What changed cannot be told: {failure}", "Nothing was written.")
-    return [item for item in snapshot.items if item.group.is_change]
+    return [item for item in snapshot.first_items if item.group.is_change]
 
 
 def _undecided(snapshot: Snapshot) -> list[str]:
@@ -119,7 +120,7 @@ def _undecided(snapshot: Snapshot) -> list[str]:
     changed.difference_update(item.path for item in _changes(snapshot))
     return [
         item.path
-        for item in snapshot.items
+        for item in snapshot.first_items
         if item.kind == "values-change" or (item.merge and item.path in changed)
     ]
 
@@ -147,7 +148,7 @@ def _named(snapshot: Snapshot, items: list[Item], typed: str) -> list[Item]:
         exact = [item for item in items if path in (item.path, item.facts["renamedFrom"])]
         if found := exact or [item for item in items if item.path.startswith(f"{path}/")]:
             return found
-    is_merge = any(item.merge and item.path == typed for item in snapshot.items)
+    is_merge = any(item.merge and item.path == typed for item in snapshot.first_items)
     name = one_name(typed)
     raise NotedeskError(
         f"{name} waits as a merge." if is_merge else f"{name} is not among the changes.",

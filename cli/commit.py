@@ -9,7 +9,7 @@ from notedesk.core.commit import shared_ledger
 from notedesk.core.commit.committing import Made, commit, require_checkout
 from notedesk.core.commit.pending import Pending, obstacle_to, pending_commit
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.reconcile.survey import require_tree
+from notedesk.core.reconcile.presence import require_tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.plan import Actor, Plan, actor_of

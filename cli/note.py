@@ -19,7 +19,7 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tree_line
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.workspace import Workspace
-from notedesk.core.desk.values_item import values_items
+from notedesk.core.desk.values_source import values_items
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.index.opening import read_tree
 from notedesk.core.items import Answer

@@ -10,7 +10,7 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, tree_opti
 from notedesk.cli.confirmation import code_for, confirm_option, require_confirmed
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import carry_out, plan_json, preview
-from notedesk.core.desk.snapshot import fetch_snapshot, read_snapshot
+from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
 from notedesk.core.errors import UsageError
 from notedesk.core.items import Answer, Item
 from notedesk.core.proposals import inbox
@@ -120,7 +120,7 @@ def _described(proposal: Proposal) -> dict[str, object]:
 
 def _sent(host: Host) -> list[Item]:
     """As of the last fetch."""
-    return sent_items(host, read_snapshot(host).survey) if sent_folder(host).is_dir() else []
+    return sent_items(host, take_snapshot(host).survey) if sent_folder(host).is_dir() else []
 
 
 def _sent_named(host: Host, name: str) -> Item | None:

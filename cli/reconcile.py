@@ -7,13 +7,15 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
 from notedesk.cli.output import say_json, warn
 from notedesk.cli.plans import carry_out
-from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.upkeep import fetch_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.items import Answer, Item, MergeSource
 from notedesk.core.merge.files import doubled_entries, doubling_notice
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.provenance import Cause
 from notedesk.core.mirror.held_items import DELETIONS
+from notedesk.core.mirror.inbox import MirrorInbox
 from notedesk.core.reconcile.inbox import divergence_item
 from notedesk.core.reconcile.record import checked_recheck
 from notedesk.core.reconcile.survey import NoDivergenceError
@@ -64,7 +66,7 @@ def _merge_at(snapshot: Snapshot, path: str) -> tuple[Item, MergeSource]:
     try:
         item = divergence_item(snapshot.survey.divergence(path), [])
     except NoDivergenceError:
-        merges = [item for item in snapshot.items if item.path == path and item.merge]
+        merges = [item for item in snapshot.first_items if item.path == path and item.merge]
         if not merges:
             raise
         item = merges[0]
@@ -129,7 +131,8 @@ def resolve_command(
     rule = recheck and checked_recheck(recheck)
     snapshot, _ = _snapshot(tree)
     answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
-    whole = next((item for item in snapshot.mirror.items() if item.path == path == DELETIONS), None)
+    held = MirrorInbox(snapshot.host).items() if path == DELETIONS else ()
+    whole = next((item for item in held if item.path == path), None)
     item, source = (whole, None) if whole else _merge_at(snapshot, path)
     if source and how["merge"]:
         draft = source.draft()

@@ -4,22 +4,22 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import click
 
 from notedesk.cli.common import host_for, json_option, tree_option
+from notedesk.cli.item_list import list_items
 from notedesk.cli.output import say, say_json, warn
 from notedesk.core.desk.overview import Turns, Waiting, look_into, tree_name
-from notedesk.core.desk.snapshot import fetch_snapshot, read_snapshot
+from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Group, Item
 from notedesk.core.reconcile.inbox import last_compared
 from notedesk.core.settings.maintainer import load_maintainer
 from notedesk.core.settings.places import all_trees, home_of
-from notedesk.core.text import one_line, one_name
+from notedesk.core.text import one_line
 
 _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would never answer
 
@@ -69,7 +69,7 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
 
 def _say_short(tree: str | None) -> None:
     try:
-        waiting = Waiting.of(read_snapshot(host_for(tree)))
+        waiting = Waiting.of(take_snapshot(host_for(tree)))
     except (NotedeskError, OSError):
         say("notes: cannot be read")  # a status bar does not show standard error
         raise
@@ -122,14 +122,3 @@ def _tree_json(tree: Path, name: str, waiting: Waiting) -> dict[str, object]:
         "concerns": waiting.concerns,
         "error": waiting.failure or None,
     }
-
-
-def list_items(items: list[Item], headings: Mapping[Group, str] = {}) -> None:
-    names = [one_name(item.label or item.path) for item in items]
-    kind_width, name_width = max(len(item.kind) for item in items), min(max(map(len, names)), 50)
-    group = None
-    for item, name in zip(items, names, strict=True):
-        if item.group is not group:
-            say(("\n" if group else "") + headings.get(item.group, item.group.value))
-            group = item.group
-        say(f"  {item.kind:{kind_width}}  {name:{name_width}}  {item.brief}".rstrip())

@@ -10,7 +10,6 @@ import click
 
 from notedesk.cli.common import host_for, named_tree, tree_option
 from notedesk.cli.output import say
-from notedesk.core.desk.overview import tree_name
 from notedesk.core.errors import UsageError
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.maintainer import load_maintainer
@@ -47,6 +46,7 @@ def _trees_to_offer(folder: Path) -> list[Path]:
 
 def _choose(trees: list[Path]) -> Path | None:
     _require_terminal()
+    from notedesk.core.desk.overview import tree_name
     from notedesk.tui.chooser import Chooser  # see `_run`
 
     settings = personal_settings(xdg_folder("CONFIG", os.environ) / "config.toml", os.environ)

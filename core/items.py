@@ -1,12 +1,12 @@
 """An item is anything that wants a decision. It brings its own evidence and its own choices."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from notedesk.core.merge.draft import Draft, Pick
 from notedesk.core.merge.files import FileMerge, FileSets, merge_files
@@ -14,6 +14,8 @@ from notedesk.core.merge.markers import Markers
 from notedesk.core.merge.model import Merge, Side
 from notedesk.core.merge.provenance import Cause, PastText, causes
 from notedesk.core.store.plan import Actor, Plan
+
+R = TypeVar("R")
 
 _LABEL = 14  # characters
 
@@ -211,3 +213,42 @@ class Item:
         group = self.group.name.lower().replace("_", "-")
         core = {"id": self.id, "kind": self.kind, "path": self.path, "why": self.why}
         return {**core, "group": group, **self.facts}
+
+
+class Concern(NamedTuple):
+    """Why an empty inbox would not mean that all is well."""
+
+    brief: str  # for a status bar
+    text: str
+
+
+class Source(Generic[R]):
+    """What one feature brings to the inbox. `desk/sources.py` lists them all.
+
+    `R` is as much of a snapshot as it needs. It only reads.
+    """
+
+    def __init__(self, reading: R) -> None:
+        self.reading = reading
+
+    def conflicts(self) -> Iterable[Item]:
+        """Notes with two texts. A path has one at a time, and its other merges and warnings wait."""
+        return ()
+
+    def items(self) -> Iterable[Item]:
+        return ()
+
+    def concerns(self) -> Iterable[Concern]:
+        return ()
+
+    def notices(self) -> Iterable[str]:
+        """To be said once."""
+        return ()
+
+    def regarding_change(self, item: Item, key: str, hash_: str | None) -> Item:
+        """The item for a file's change since the last review, with what this source knows of it."""
+        return item
+
+    def completed(self, plan: Plan) -> Plan:
+        """A decision's plan, with whatever this source needs to go with it."""
+        return plan

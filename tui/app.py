@@ -100,11 +100,21 @@ class Workbench(App[Path]):
         return self.screen
 
     async def _start(self) -> None:
-        session = self.session
+        session, screen = self.session, self.screen
+        assert isinstance(screen, MainScreen)
         await session.read_again(_FIRST_READING)
-        if self._start_at and isinstance(self.screen, MainScreen):
-            await self.screen.list_rows(self._start_at)
-        self.call_after_refresh(session.workers.spawn, session.begin_background_work)
+        if self._start_at:
+            await screen.list_rows(self._start_at)
+
+        async def behind_the_first_frame() -> None:
+            await screen.detail_shown()
+            painted = asyncio.Event()
+            self.call_after_refresh(painted.set)
+            await painted.wait()
+            session.workers.spawn(screen.import_views)
+            await session.begin_background_work()
+
+        session.workers.spawn(behind_the_first_frame)
 
     def _queue_key(self, key: str) -> None:
         self._typed_ahead.append(key)

@@ -3,13 +3,16 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 
-from notedesk.core.desk.snapshot import Snapshot, read_snapshot
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.index.opening import LARGE
 from notedesk.core.items import Item
+from notedesk.core.reconcile.presence import has_shared_source
 from notedesk.core.settings.host import Host
 from notedesk.tui.workers import Progressed, Workers
 
@@ -20,13 +23,17 @@ class Reading:
 
     snapshot: Snapshot
     inbox: list[Item]
-    checks: list[Item]
     note_count: int
     fetched: datetime | None
     notices: tuple[str, ...]
-    is_sketch: bool
     seconds: float  # that it took
+    is_checked: bool = False  # until it is, no one may ask the snapshot for a finding or a concern
+    checks: list[Item] = field(default_factory=list)
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
+
+
+class _OvertakenError(Exception):
+    """Ends a check of a snapshot that is known to be wrong."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,8 @@ class Unreadable:
 
 
 class Readings:
+    """The first readings come before their findings. Later ones bring them, or they would flicker."""
+
     def __init__(self, host: Host, workers: Workers, arrived: Callable[[], None]) -> None:
         self._host = host
         self._workers = workers
@@ -45,6 +54,8 @@ class Readings:
         self._is_wanted = False
         self._is_running = False
         self._has_one = False
+        self._has_checked = False
+        self._may_go_on = asyncio.Event()
 
     def request(self) -> None:
         """One under way goes on: restarting at every change would never let a slow one end."""
@@ -56,8 +67,14 @@ class Readings:
     def start_over(self) -> None:
         """For when any reading begun before now is known to be wrong."""
         self._generation += 1
+        if self._has_one:
+            self.go_on()
         self.take()
         self.request()
+
+    def go_on(self) -> None:
+        """The first frame is up, so work behind it no longer delays it."""
+        self._may_go_on.set()
 
     async def ready(self) -> None:
         await self._is_ready.wait()
@@ -70,36 +87,68 @@ class Readings:
     async def _serve(self) -> None:
         while self._is_wanted:
             self._is_wanted, generation = False, self._generation
-            result = await self._workers.run(self._try_to_read)
-            if generation == self._generation:
-                self._newest, self._has_one = result, isinstance(result, Reading)
-                self._is_ready.set()
-                self._arrived()
+            first = await self._deliver(partial(self._read, generation), generation)
+            if isinstance(first, Reading) and not first.is_checked:
+                await self._may_go_on.wait()
+                if not first.snapshot.tree.is_fresh:
+                    self._is_wanted = True
+                elif generation == self._generation:
+                    self._has_checked |= bool(
+                        await self._deliver(partial(self._checked, first, generation), generation)
+                    )
         self._is_running = False
 
-    def _try_to_read(self) -> Reading | Unreadable:
+    async def _deliver(
+        self, work: Callable[[], Reading], generation: int
+    ) -> Reading | Unreadable | None:
+        result = await self._workers.run(partial(self._attempt, work))
+        if generation != self._generation:
+            return None
+        self._newest, self._has_one = result, isinstance(result, Reading)
+        self._is_ready.set()
+        self._arrived()
+        return result
+
+    def _attempt(self, work: Callable[[], Reading]) -> Reading | Unreadable | None:
         try:
-            return self._read()
+            return work()
+        except _OvertakenError:
+            return None
         except (NotedeskError, OSError) as error:
             return Unreadable(str(error))
         finally:
             self._report("")
 
-    def _read(self) -> Reading:
+    def _read(self, generation: int) -> Reading:
         started = time.monotonic()
-        snapshot = read_snapshot(self._host, self._report, hurried=not self._has_one)
-        if snapshot.tree.note_count > LARGE and not snapshot.is_sketch:
-            self._report("checking notes")
-        snapshot.prepare()
-        return Reading(
+        snapshot = take_snapshot(self._host, self._report, hurried=not self._has_one)
+        reading = Reading(
             snapshot=snapshot,
+            inbox=snapshot.first_items,
+            note_count=snapshot.tree.note_count,
+            fetched=snapshot.survey.fetched if has_shared_source(self._host) else None,
+            notices=snapshot.notices,
+            seconds=time.monotonic() - started,
+        )
+        is_due = self._has_checked and snapshot.tree.is_fresh
+        return self._checked(reading, generation) if is_due else reading
+
+    def _checked(self, reading: Reading, generation: int) -> Reading:
+        def progress(text: str) -> None:
+            if generation != self._generation:
+                raise _OvertakenError
+            if not self._has_checked or snapshot.tree.note_count > LARGE:
+                self._report(text)
+
+        started, snapshot = time.monotonic(), reading.snapshot
+        progress("checking notes")
+        snapshot.report(progress)
+        return replace(
+            reading,
             inbox=snapshot.items,
             checks=snapshot.finding_items,
-            note_count=snapshot.tree.note_count,
-            fetched=snapshot.survey.fetched,
-            notices=snapshot.notices,
-            is_sketch=snapshot.is_sketch,
-            seconds=time.monotonic() - started,
+            is_checked=True,
+            seconds=reading.seconds + time.monotonic() - started,
         )
 
     def _report(self, text: str) -> None:

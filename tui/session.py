@@ -6,17 +6,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from textual.app import App
 
 from notedesk.core import clock
 from notedesk.core.desk.monthly import record_pass
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.desk.watch import watch
 from notedesk.core.errors import BusyError, NotedeskError, StaleError, TreeError
-from notedesk.core.reconcile.remotes import Fetched, fetch, remotes
-from notedesk.core.reconcile.survey import require_tree
+from notedesk.core.reconcile.presence import require_tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.own_steps import OwnSteps
@@ -31,6 +29,9 @@ from notedesk.tui.key_queue import KeyQueue
 from notedesk.tui.readings import Reading, Readings, Unreadable
 from notedesk.tui.theme import Theme, Tone
 from notedesk.tui.workers import ChangedOnDisk, Latest, Progressed, Workers
+
+if TYPE_CHECKING:  # fetching and watching are imported behind the first frame
+    from notedesk.core.reconcile.remotes import Fetched
 
 T = TypeVar("T")
 
@@ -91,10 +92,15 @@ class Session:
 
     @property
     def snapshot(self) -> Snapshot:
-        """To hand to a worker. The tree can vanish while a dialog is open."""
+        """To hand to a worker."""
+        return self.current.snapshot
+
+    @property
+    def current(self) -> Reading:
+        """The tree can vanish while a dialog is open."""
         if (reading := self.reading) is None:
             raise NotedeskError("The tree cannot be read.", "Nothing was changed.")
-        return reading.snapshot
+        return reading
 
     @property
     def state_of_shared(self) -> str:
@@ -180,7 +186,9 @@ class Session:
         self._readings.request()
 
     def fetch(self, announce: bool = False) -> None:
-        def work() -> Fetched:
+        def work() -> "Fetched":
+            from notedesk.core.reconcile.remotes import fetch
+
             try:
                 return fetch(self.host, lambda text: self.workers.post(Progressed("fetch", text)))
             finally:
@@ -189,13 +197,11 @@ class Session:
         self._fetching.request(work, partial(self._was_fetched, announce=announce))
 
     async def begin_background_work(self) -> None:
-        arguments = self.host, lambda: self.workers.post(ChangedOnDisk()), self._stop
-        self._watcher = threading.Thread(target=watch, args=arguments, daemon=True)
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
-        if self.reading and self.reading.is_sketch:
-            self._readings.request()
+        self._readings.go_on()
         with suppress(NotedeskError):  # the reading reports a host that cannot be read
-            if await self.workers.run(partial(remotes, self.host)):
+            if await self.workers.run(partial(_has_remotes, self.host)):
                 self.fetch()
 
     def stop_background_work(self) -> None:
@@ -234,6 +240,11 @@ class Session:
             purged = await self.work(partial(purge, self.host), writes=True)
             self.say(f"Purged {count(purged, 'kept copy', 'kept copies')}.", Tone.GOOD)
 
+    def _watch(self) -> None:
+        from notedesk.core.desk.watch import watch
+
+        watch(self.host, lambda: self.workers.post(ChangedOnDisk()), self._stop)
+
     def _reading_arrived(self) -> None:
         # Keys that are waiting were typed for the list as it is now.
         self.keys.add_when_idle(partial(self._adopt_reading, unasked=True))
@@ -250,10 +261,8 @@ class Session:
             self.written_since_reading.clear()
             await self._display.show_reading(unasked=unasked and not is_first)
             self._tell(list(newest.notices))
-            if newest.is_sketch and self.is_watching:
-                self._readings.request()
 
-    def _was_fetched(self, fetched: Fetched, announce: bool) -> None:
+    def _was_fetched(self, fetched: "Fetched", announce: bool) -> None:
         self.unreachable = bool(fetched.failures)
         self._readings.request()
         if announce:
@@ -266,3 +275,9 @@ class Session:
         if new := [notice for notice in notices if notice not in self._told]:
             self._told.update(new)
             self.say(" ".join(new[:2]), Tone.CAUTION)
+
+
+def _has_remotes(host: Host) -> bool:
+    from notedesk.core.reconcile.remotes import remotes
+
+    return bool(remotes(host))

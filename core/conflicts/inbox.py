@@ -28,27 +28,22 @@ from notedesk.core.text import count
 _ACTIONS = {Side.LOCAL: "keep_local", Side.SHARED: "take_shared"}
 
 
-def conflict_items(
-    host: Host, tree: Tree, with_markers: Iterable[str], mirrored: Iterable[Opening] = ()
-) -> list[Item]:
+def conflict_items(host: Host, tree: Tree, with_markers: Iterable[str]) -> list[Item]:
     marked = (
         Opening(LeftMarkers.subject, p, partial(LeftMarkers, host, tree, p)) for p in with_markers
     )
+    return opened_items((*git_conflicts(host, tree), *marked, *sync_copies(host, tree)), tree)
+
+
+def opened_items(openings: Iterable[Opening], tree: Tree) -> list[Item]:
     items: dict[str, Item] = {}
-    for opening in (*git_conflicts(host, tree), *marked, *sync_copies(host, tree), *mirrored):
+    for opening in openings:
         if opening.path not in items:
             try:
                 items[opening.path] = _item(opening.read(), tree)
             except NotedeskError as error:
                 items[opening.path] = _unreadable(opening, str(error))
     return list(items.values())
-
-
-def conflicts_first(conflicts: list[Item], others: list[Item]) -> list[Item]:
-    """A note's other merges and warnings wait until it has one text again."""
-    paths = {item.path for item in conflicts}
-    waits = (item.path in paths and (item.merge or item.group is Group.WARNING) for item in others)
-    return [*conflicts, *(item for item, wait in zip(others, waits, strict=True) if not wait)]
 
 
 def _unreadable(opening: Opening, why: str) -> Item:

@@ -7,20 +7,18 @@ from pathlib import Path
 
 from notedesk.core import clock
 from notedesk.core.demo import sample
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.errors import UsageError
 from notedesk.core.git.run import git, git_text
 from notedesk.core.hashing import digest
 from notedesk.core.proposals.drafting import Details, Drafter
 from notedesk.core.reconcile.preflight import run_preflight
 from notedesk.core.review.inbox import change_id
-from notedesk.core.review.watched import note_first_sight
 from notedesk.core.settings.host import Host, open_host
 from notedesk.core.settings.maintainer import NAME, PREFIX
 from notedesk.core.store import events
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Actor
-from notedesk.core.store.values import note_baseline
 
 FIRST_ITEM = change_id("preferences/git.md")  # the demo opens on what an agent changed
 _MARKER = ".notedesk-demo"
@@ -53,9 +51,7 @@ def demo_host(folder: Path, environment: Mapping[str, str]) -> Host:
     _create(host.runs / "review", sample.REVIEW_FILES)
     host.ledger.write_bytes(events.as_lines([_review(host, p, first_ref) for p in sample.REVIEWED]))
     run_preflight(host)
-    snapshot = read_snapshot(host)
-    note_baseline(host)
-    note_first_sight(host, snapshot.tree)
+    snapshot = take_snapshot(host)
     _edit(folder, sample.LATER_EDITS)
     drafter = Drafter(host, snapshot.tree, Details(title="Back up photos too"), Actor.AGENT)
     apply(host, drafter.from_path(snapshot.survey, sample.PROPOSED))

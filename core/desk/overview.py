@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.desk.snapshot import Snapshot, fetch_snapshot, read_snapshot
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
 from notedesk.core.errors import NotedeskError, from_os_error
 from notedesk.core.items import Group
 from notedesk.core.paths import tilde
@@ -63,7 +64,7 @@ def look_into(tree: Path, environment: Mapping[str, str], *, fetch: bool = False
     try:
         host = open_host(tree, environment, tree)
         if not fetch:
-            return Waiting.of(read_snapshot(host))
+            return Waiting.of(take_snapshot(host))
         snapshot, notices = fetch_snapshot(host, update=True)
         waiting = Waiting.of(snapshot)
         return waiting._replace(concerns=[*waiting.concerns, *["has notices"] * bool(notices)])

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.fixes.consent import Destination, Verdict, verdict_event
 from notedesk.core.fixes.membership import Membership
@@ -10,7 +11,7 @@ from notedesk.core.fixes.received import read_received
 from notedesk.core.fixes.saved_here import SavedHere
 from notedesk.core.git.run import without_credentials
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
+from notedesk.core.items import Answer, Choice, Excerpt, Group, Item, Source
 from notedesk.core.notes.tree import Tree
 from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import Ledger
@@ -19,7 +20,12 @@ from notedesk.core.store.plan import Plan, require_person
 CAUTION = "Not every private word can be recognised, so read it all."
 
 
-def fix_items(host: Host, tree: Tree, ledger: Ledger) -> list[Item]:
+class FixSource(Source[Workspace]):
+    def items(self) -> list[Item]:
+        return _fix_items(self.reading.host, self.reading.tree, self.reading.ledger)
+
+
+def _fix_items(host: Host, tree: Tree, ledger: Ledger) -> list[Item]:
     """This tree's."""
     membership = Membership(host.environment)
     try:

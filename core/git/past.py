@@ -112,10 +112,6 @@ class Past:
                 self._store(name, values, wanted)
         return values
 
-    def has_begun(self, name: str) -> bool:
-        """Whether `accumulated` has earlier results to add to."""
-        return bool(self._load(name)[1])
-
     @cached_property
     def _depth(self) -> str:
         """Changes when a shallow clone is deepened, which leaves HEAD where it was."""

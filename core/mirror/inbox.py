@@ -7,9 +7,11 @@ from functools import cached_property, partial
 
 from notedesk.core import clock
 from notedesk.core.conflicts.conflict import Opening
+from notedesk.core.conflicts.inbox import opened_items
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.items import Group, Item
+from notedesk.core.items import Concern, Group, Item, Source
 from notedesk.core.mirror.conflict import MirrorConflict
 from notedesk.core.mirror.contact import read_contact
 from notedesk.core.mirror.files import Files
@@ -26,11 +28,28 @@ from notedesk.core.mirror.record import (
 from notedesk.core.mirror.remote import Branch, Origin
 from notedesk.core.mirror.settings import is_mirrored, mirror_of
 from notedesk.core.mirror.spelling import composed
-from notedesk.core.review.change import FileChange
 from notedesk.core.settings.host import Host
 from notedesk.core.text import listing
 
 _MOVED = "it has since been moved or deleted, so sync again"
+
+
+class MirrorSource(Source[Workspace]):
+    def __init__(self, reading: Workspace) -> None:
+        super().__init__(reading)
+        self._inbox = MirrorInbox(reading.host)
+
+    def conflicts(self) -> list[Item]:
+        return opened_items(self._inbox.conflicts(), self.reading.tree)
+
+    def items(self) -> Iterator[Item]:
+        return self._inbox.items()
+
+    def concerns(self) -> Iterator[Concern]:
+        return map(Concern._make, self._inbox.concerns())
+
+    def regarding_change(self, item: Item, key: str, hash_: str | None) -> Item:
+        return self._inbox.with_standing(item, key, hash_)
 
 
 class MirrorInbox:
@@ -54,11 +73,11 @@ class MirrorInbox:
         ]
         return [*own, *offered_conflicts(self._files, own)]
 
-    def with_standing(self, item: Item, change: FileChange) -> Item:
+    def with_standing(self, item: Item, key: str, hash_: str | None) -> Item:
         """A change joins the group of those that a person accepted elsewhere, in this very text."""
         said = self._record.standing
-        standing, machine = said.get(change.key) or said.get(composed(change.key), (None, ""))
-        if not machine or standing != change.hash or item.is_flagged:
+        standing, machine = said.get(key) or said.get(composed(key), (None, ""))
+        if not machine or standing != hash_ or item.is_flagged:
             return item
         why = f"{item.why} You accepted it on {Origin.told(machine, 0).machine}."
         return replace(item, group=Group.ACCEPTED_ELSEWHERE, why=why)

@@ -2,23 +2,24 @@
 
 from functools import partial
 
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import find_secrets
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
+from notedesk.core.items import Answer, Choice, Excerpt, Group, Item, Source
 from notedesk.core.paths import read_file
 from notedesk.core.proposals.branch import push
 from notedesk.core.proposals.proposal import PREFIX, Proposal, waiting
 from notedesk.core.reconcile.sent import AS_BRANCH, SENT_AS, sent_folder
-from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.store.transaction import stale
 from notedesk.core.text import count
 
 
-def proposal_items(host: Host) -> list[Item]:
-    return [_item(proposal) for proposal in waiting(host)]
+class DraftSource(Source[Workspace]):
+    def items(self) -> list[Item]:
+        return [_item(proposal) for proposal in waiting(self.reading.host)]
 
 
 def review_summary(proposal: Proposal) -> str:

@@ -6,12 +6,12 @@ from functools import partial
 from notedesk.core import clock
 from notedesk.core.git.clone import Clone
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
+from notedesk.core.items import Answer, Choice, Excerpt, Group, Item, Source
 from notedesk.core.paths import read_file
 from notedesk.core.proposals.proposal import PREFIX, Proposal
 from notedesk.core.reconcile.remotes import notes_remote, skills_remote
 from notedesk.core.reconcile.sent import Sent, dropped_folder
-from notedesk.core.reconcile.survey import Survey
+from notedesk.core.reconcile.survey import Survey, Surveyed
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.plan import Change, Plan, require_person
@@ -20,6 +20,11 @@ from notedesk.core.store.plan import Change, Plan, require_person
 class SentState(StrEnum):
     OPEN = "open"
     BRANCH_DELETED = "branch-deleted"
+
+
+class SentSource(Source[Surveyed]):
+    def items(self) -> list[Item]:
+        return sent_items(self.reading.host, self.reading.survey)
 
 
 def sent_items(host: Host, survey: Survey) -> list[Item]:

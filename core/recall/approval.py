@@ -11,7 +11,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
 from notedesk.core.guard.verdict import screen
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Excerpt, Group, Item
+from notedesk.core.items import Answer, Choice, Excerpt, Group, Item, Source
 from notedesk.core.notes.note import first_sentence, quoted_ending
 from notedesk.core.recall.lesson_note import list_lesson
 from notedesk.core.recall.lessons import free_destination
@@ -20,6 +20,11 @@ from notedesk.core.recall.retiring import Retirement, pending_retirements
 from notedesk.core.store import events
 from notedesk.core.store.plan import Plan, combine, require_person
 from notedesk.core.store.transaction import stale
+
+
+class ApprovalSource(Source[Workspace]):
+    def items(self) -> list[Item]:
+        return pending_items(self.reading)
 
 
 def pending_items(workspace: Workspace) -> list[Item]:

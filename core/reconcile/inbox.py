@@ -1,26 +1,63 @@
 """Each pending divergence as an item: why it is here, and what each choice would do."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from notedesk.core import clock
 from notedesk.core.decoding import text_of
-from notedesk.core.items import Changes, Choice, Evidence, Excerpt, Group, Item, Remark
+from notedesk.core.git.clone import Clone
+from notedesk.core.items import (
+    Changes,
+    Choice,
+    Concern,
+    Evidence,
+    Excerpt,
+    Group,
+    Item,
+    Remark,
+    Source,
+)
 from notedesk.core.merge.dangers import dangers, in_words
 from notedesk.core.merge.files import doubling_notice
 from notedesk.core.reconcile import decide
+from notedesk.core.reconcile.arrivals import with_index_entries
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
+from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.reconcile.review_files import ReviewFile, review_files
 from notedesk.core.reconcile.shared_source import SharedSource, cause_of, commits_since_base
 from notedesk.core.reconcile.sightings import BaseSource
-from notedesk.core.reconcile.survey import Survey
+from notedesk.core.reconcile.skills import SkillsArea
+from notedesk.core.reconcile.survey import Survey, Surveyed
 from notedesk.core.settings.host import Host
-from notedesk.core.store.plan import Actor
+from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text import count
 
 _MOST_NAMED = 2  # commits
 
 
-def reconciliation_items(host: Host, divergences: list[Divergence]) -> list[Item]:
+class DivergenceSource(Source[Surveyed]):
+    def items(self) -> list[Item]:
+        return _pending_items(self.reading.host, self.reading.survey.divergences)
+
+    def concerns(self) -> Iterator[Concern]:
+        host, survey = self.reading.host, self.reading.survey
+        for error in survey.failures:
+            yield Concern("not compared", str(error))
+        for remote in remotes(host) if not survey.failures else ():
+            if not Clone(remote.folder, host.cache).exists:
+                text = f"The {remote.label} have never been fetched, so nothing was compared with them."
+                yield Concern("not fetched", text)
+        if survey.in_shared.get(SkillsArea.name) == {}:
+            yield Concern("no skills", "The skills repository offers no skill.")
+
+    def notices(self) -> list[str]:
+        return self.reading.survey.notices
+
+    def completed(self, plan: Plan) -> Plan:
+        return with_index_entries(plan, self.reading.tree, self.reading.survey.divergences)
+
+
+def _pending_items(host: Host, divergences: list[Divergence]) -> list[Item]:
     pending = [divergence for divergence in divergences if divergence.is_pending]
     prepare_merges(pending)
     reviews = review_files(host) if pending else []

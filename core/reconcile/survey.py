@@ -1,10 +1,10 @@
 """Compares a host with its shared sources, as they were last fetched."""
 
-import os
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Protocol
 
-from notedesk.core.errors import NotedeskError, TreeError
+from notedesk.core.errors import NotedeskError
 from notedesk.core.git.clone import Clone
 from notedesk.core.notes.tree import Tree
 from notedesk.core.reconcile.area import Area, Home, Known, Pair, Seen
@@ -34,6 +34,7 @@ class NoDivergenceError(NotedeskError):
 
 @dataclass
 class Survey:
+    sightings: Sightings  # with those of this comparison, not yet saved
     divergences: list[Divergence] = field(default_factory=list)
     proposals: list[Fate] = field(default_factory=list)  # those that were sent
     # By each area's name, shared's path for each of ours. An area with no shared source is left out.
@@ -58,6 +59,15 @@ class Survey:
         )
 
 
+class Surveyed(Protocol):
+    @property
+    def host(self) -> Host: ...
+    @property
+    def tree(self) -> Tree: ...
+    @property
+    def survey(self) -> Survey: ...
+
+
 def areas(host: Host, tree: Tree) -> tuple[GuidanceArea, SkillsArea, NotesArea]:
     notes = Clone(notes_remote(host).folder, host.cache)
     skills = Clone(skills_remote(host).folder, host.cache)
@@ -66,7 +76,15 @@ def areas(host: Host, tree: Tree) -> tuple[GuidanceArea, SkillsArea, NotesArea]:
 
 def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
     """Changes no note and no ledger. It does remember which sides it saw equal."""
-    found, sightings = Survey(), Sightings(host)
+    found = compare(host, tree, ledger)
+    found.sightings.save()
+    return found
+
+
+def compare(host: Host, tree: Tree, ledger: Ledger) -> Survey:
+    """Only reads."""
+    sightings = Sightings(host)
+    found = Survey(sightings)
     guidance, skills, notes = areas(host, tree)
     runs, merges = PastRuns(host, ledger), Merges(host.cache)
     found.proposals = fates(host, ledger, notes.clone, skills.clone)
@@ -98,7 +116,6 @@ def survey(host: Host, tree: Tree, ledger: Ledger) -> Survey:
         found.divergences += divergences
         found.wants_history |= area.clone.is_shallow and any(map(_lacks_base, divergences))
     found.fetched = notes.clone.fetched or skills.clone.fetched
-    sightings.save()
     return found
 
 
@@ -111,28 +128,7 @@ def _lacks_base(divergence: Divergence) -> bool:
     return divergence.local is not None and divergence.is_pending and not settled
 
 
-def require_tree(host: Host) -> None:
-    """Without this, a tree that was moved away would read as one with every note deleted."""
-    try:
-        with os.scandir(host.tree) as entries:
-            is_empty = all(entry.name.startswith(".") for entry in entries)
-    except OSError as error:
-        # A maintainer's host has no folder until its first note arrives.
-        if host.is_codex and not os.path.lexists(host.tree) and not _notes_last_here(host):
-            return
-        raise TreeError(
-            f"The tree {host.tree} cannot be read: {error.strerror}.",
-            "If it was moved, move it back or open it where it is now.",
-        ) from None
-    # Deleting the only note empties a tree too.
-    if is_empty and (had := len(_notes_last_here(host))) > 1:
-        raise TreeError(
-            f"The tree {host.tree} is empty, but it had {had} shared notes.",
-            "If it was moved or is not mounted, put it back. To go on without them, add any file.",
-        )
-
-
-def _notes_last_here(host: Host) -> set[str]:
+def notes_last_here(host: Host) -> set[str]:
     """Those that this host had in common with shared, and that no decision left absent."""
     last = {path: own[-1] for path, own in read_ledger(host).decisions.items()}
     decided = {path: bool(e.local_hash) for path, e in last.items() if is_note_target(e.target)}

@@ -40,7 +40,6 @@ class Review:
 
     @cached_property
     def accepted(self) -> Accepted:
-        self.watched.take_first_sight()
         return Accepted(self.workspace.host)
 
     @cached_property

@@ -22,8 +22,9 @@ from notedesk.core.reconcile.preflight import (
     no_shared_source,
     summary_event,
 )
+from notedesk.core.reconcile.presence import require_tree
 from notedesk.core.reconcile.remotes import fetch, remotes
-from notedesk.core.reconcile.survey import require_tree, survey
+from notedesk.core.reconcile.survey import survey
 from notedesk.core.review.watched import note_first_sight
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, recover

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.store.apply import apply
 from support import findings, host_of, run, texts, write
@@ -52,7 +52,7 @@ def test_it_reads_the_same(tree, name, content):
 )
 def test_one_key_converts_it(tree, content):
     write(tree, {"a.md": content})
-    items = read_snapshot(host_of(tree)).finding_items
+    items = take_snapshot(host_of(tree)).finding_items
     [item] = [item for item in items if item.kind in ("encoding", "unreadable")]
     apply(host_of(tree), item.choice("apply").plan(Answer()))
     assert texts(tree) == {"a.md": NOTE}

@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.recall.agent_view import AgentView
@@ -127,7 +127,7 @@ def state_of(site):
 @pytest.mark.parametrize("kind", PLANS)
 def test_a_plan_is_whole_or_absent(busy_site, tmp_path, kind, fault, thorough):
     site = busy_site
-    plan = PLANS[kind](site, read_snapshot(site.host))
+    plan = PLANS[kind](site, take_snapshot(site.host))
     shutil.rmtree(site.state / "cache")
     shutil.copytree(site.home, tmp_path / "saved")
     absent, entries = state_of(site), len(History(site.host).entries)
@@ -153,7 +153,7 @@ def test_a_plan_is_whole_or_absent(busy_site, tmp_path, kind, fault, thorough):
 
 def test_recovery_never_writes_over_a_later_edit(busy_site, tmp_path):
     site = busy_site
-    plan = PLANS["supersede"](site, read_snapshot(site.host))
+    plan = PLANS["supersede"](site, take_snapshot(site.host))
     before = contents(site.tree)
     for at in count():
         assert apply_with_fault(site.host, plan, "kill", at) < 0

@@ -14,9 +14,10 @@ from itertools import count
 import pytest
 
 from machines import everything_in, joined
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.merge.model import Grade
+from notedesk.core.mirror.inbox import MirrorInbox
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.journal import entries
@@ -192,8 +193,8 @@ class Model:
 
     def review(self, machine):
         """As a person who wants to lose nothing. Returns how many items there were."""
-        snapshot = read_snapshot(machine.host)
-        items = [*snapshot.conflicts, *snapshot.mirror.items()]
+        snapshot = take_snapshot(machine.host)
+        items = [*snapshot.conflicts, *MirrorInbox(machine.host).items()]
         for item in items:
             if item.merge:
                 shown = b"\n".join(filter(None, item.merge.working.sides)).decode()

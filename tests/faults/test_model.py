@@ -8,7 +8,7 @@ import random
 from collections import Counter
 from itertools import count
 
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.merge.draft import Draft
 from notedesk.core.reconcile import decide
@@ -91,7 +91,7 @@ class Model:
 
     def resolve(self):
         self.site.inbox()
-        snapshot = read_snapshot(self.site.host)
+        snapshot = take_snapshot(self.site.host)
         if pending := [
             divergence for divergence in snapshot.survey.divergences if divergence.is_pending
         ]:

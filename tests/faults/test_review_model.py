@@ -14,7 +14,7 @@ import pytest
 
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.decoding import text_of
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer
 from notedesk.core.merge.model import Side
@@ -67,7 +67,7 @@ class Model:
         return ids(*map(self.review.text_before, self.review.accepted.hashes()))
 
     def changes(self):
-        self.snapshot = read_snapshot(self.host)
+        self.snapshot = take_snapshot(self.host)
         self.review = self.snapshot.review
         return [item for item in self.snapshot.items if item.group.is_change]
 

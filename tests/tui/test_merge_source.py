@@ -2,7 +2,7 @@
 
 import pytest
 
-from notedesk.core.desk import snapshot
+from notedesk.core.desk.host_source import HostSource
 from notedesk.core.items import Group, Item, MergeSource, SideName, SideNames
 from notedesk.core.merge.files import WHOLE, FileSets
 from notedesk.core.store.plan import Change, Plan
@@ -41,7 +41,7 @@ def copied(tree, monkeypatch):
         source = CopySource(tree)
         return [Item("copy", "conflict", "a.md", "A copy.", Group.DECIDE, "", list, merge=source)]
 
-    monkeypatch.setattr(snapshot, "proposal_items", items)
+    monkeypatch.setattr(HostSource, "items", items)
     return write(tree, {"a.md": BASE.replace("7", "30"), "a.copy": BASE.replace("7", "14")})
 
 

@@ -1,6 +1,6 @@
 import tracemalloc
 
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.tui.views.preview import preview
 from support import host_of, run, workbench, write
 
@@ -48,7 +48,7 @@ async def test_history_shows_each_change_and_undoes_an_earlier_one(site):
 
 def test_a_very_long_page_costs_little_more_than_its_text(tree):
     lines = "".join(f"- Entry {n} of a page that goes on and on and on.\n" for n in range(30_000))
-    snapshot = read_snapshot(host_of(write(tree, {"long.md": f"{lines}The needle.\n"})))
+    snapshot = take_snapshot(host_of(write(tree, {"long.md": f"{lines}The needle.\n"})))
     tracemalloc.start()
     try:
         detail = preview(snapshot, "long.md", False, "needle")

@@ -4,7 +4,7 @@ import pytest
 
 from notedesk.core.desk import reading_order
 from notedesk.core.desk.filters import Query
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from support import TOKEN, block, days_ago, git, host_of, run, workbench, write
 
 GUIDANCE, SHIP, MINE = "/guidance", "/skills/ship/SKILL.md", "/skills/mine/SKILL.md"
@@ -31,7 +31,7 @@ def mixed(site):
 
 
 def keys(tree, query):
-    snapshot = read_snapshot(host_of(tree))
+    snapshot = take_snapshot(host_of(tree))
     groups = reading_order.listed(snapshot.tree, snapshot.inventory, Query(query))
     return [key for group in groups.values() for key in group]
 

@@ -5,15 +5,17 @@ import os
 import sys
 import threading
 import traceback
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 
 import pytest
 
+from notedesk.core.curate import check
 from notedesk.core.demo.build import demo_host
 from notedesk.tui import readings, session
+from notedesk.tui.app import Workbench
 from notedesk.tui.screens import main
 from notedesk.tui.views import notes
-from support import contents, texts, workbench, write
+from support import Desk, contents, host_of, run, texts, workbench, write
 
 BASE = "# A\n\nKeep 7 days.\n"
 FILE_WORK = {
@@ -109,7 +111,7 @@ async def test_keys_wait_for_slow_work_in_order_while_the_screen_says_so(three_n
 
 async def test_decisions_show_and_go_on_before_the_tree_is_read_again(three_new, hold):
     async with workbench(three_new.tree) as desk:
-        hold(readings, "read_snapshot")
+        hold(readings, "take_snapshot")
         desk.burst("a", "a")
         await desk.sees("Took shared b.md")
         assert "c.md" in desk.cursor and "Inbox 1" in desk.text
@@ -124,7 +126,7 @@ async def test_a_decision_is_planned_again_only_over_our_own_write(
     write(tree, {"a.md": note, "x.md": "# X\n\nText.\n"})
     async with workbench(tree) as desk:
         await desk.press("3")
-        gate = hold(readings, "read_snapshot")
+        gate = hold(readings, "take_snapshot")
         desk.burst("a")
         await desk.sees("u undoes it")
         if is_edited:
@@ -177,3 +179,53 @@ async def test_notes_describes_only_the_rows_near_the_cursor(tree, monkeypatch):
         await desk.press("2", "G")
         assert "199.md" in desk.cursor and "0d" in desk.cursor
     assert "100.md" not in described
+
+
+SECRET = "# S\n\nUse ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5" + " to push.\n"
+
+
+@asynccontextmanager
+async def before_the_findings(tree, hold):
+    gate, app = hold(check, "examine"), Workbench(host_of(tree))
+    async with app.run_test() as pilot:
+        desk = Desk(pilot)
+        await desk.sees("checking notes…")
+        yield desk, gate
+    app.session.close()
+
+
+async def test_changes_come_before_findings_and_the_cursor_stays(tree, hold):
+    write(tree, {"a.md": BASE, "s.md": SECRET})
+    run("changes")
+    write(tree, {"a.md": BASE.replace("7", "30")})
+    async with before_the_findings(tree, hold) as (desk, gate):
+        await desk.sees("Keep 7 30 days")
+        assert "s.md" not in desk.text
+        gate.set()
+        await desk.sees("s.md")
+        await desk.rests()
+        assert "a.md" in desk.cursor and desk.text.index("s.md") < desk.text.index("a.md")
+
+
+async def test_no_calm_is_claimed_before_the_findings(tree, hold):
+    async with before_the_findings(write(tree, {"a.md": BASE}), hold) as (desk, gate):
+        await desk.sees("Nothing so far. The notes are still being checked.")
+        desk.burst("3")
+        await desk.until(lambda: "[3 Checks" in desk.text and "so far" not in desk.text)
+        await desk.sees("The notes are still being checked.")
+        desk.burst("1")
+        gate.set()
+        await desk.sees("Nothing needs you.")
+
+
+async def test_a_decision_made_before_the_findings_stays_made(tree, hold):
+    write(tree, {"a.md": BASE, "s.md": SECRET})
+    run("changes")
+    write(tree, {"a.md": BASE.replace("7", "30")})
+    async with before_the_findings(tree, hold) as (desk, gate):
+        desk.burst("a")
+        await desk.sees("Accepted")
+        gate.set()
+        await desk.sees("s.md")
+        await desk.rests()
+        assert "Inbox 1" in desk.text and "s.md" in desk.cursor

@@ -1,7 +1,7 @@
 """A note's past versions are read and restored."""
 
 from notedesk.core.desk.past_versions import PastVersions
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.review.watched import Watched
 from support import commit, git, host_of, run, texts, workbench, write
 
@@ -13,7 +13,7 @@ def note(days):
 
 
 def past(tree, key):
-    return PastVersions(read_snapshot(host_of(tree)), key)
+    return PastVersions(take_snapshot(host_of(tree)), key)
 
 
 def contents(tree, key):
@@ -51,7 +51,7 @@ def test_the_text_that_settled_a_merge_is_one(tree):
 
 
 def test_without_git_they_come_from_reviews_and_the_journal_through_a_move(tree):
-    snapshot = read_snapshot(host_of(write(tree, {"a.md": note(7)})))
+    snapshot = take_snapshot(host_of(write(tree, {"a.md": note(7)})))
     Watched(snapshot.host, snapshot.tree).take_first_sight()
     write(tree, {"a.md": note(14)})
     run("note", "pin", "a.md")

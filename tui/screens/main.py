@@ -1,21 +1,22 @@
-"""The main screen: tabs over one list and one detail pane, which the current view fills."""
+"""The main screen: tabs over one list and one detail pane, which the current view fills.
+
+Other screens are imported when they open, since the first frame waits for this one.
+"""
 
 import math
 import time
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
+from pkgutil import resolve_name
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.timer import Timer
 
 from notedesk.core import clock
-from notedesk.core.desk.overview import tree_name
 from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer, MergeSource
-from notedesk.core.settings.host import Host, open_host
-from notedesk.core.settings.places import all_trees
+from notedesk.core.items import Answer, Item, MergeSource
+from notedesk.core.settings.host import open_host
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.undo import History
@@ -25,15 +26,10 @@ from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import MOVEMENTS, Mover, move
 from notedesk.tui.screens.base import SIDE_BY_SIDE_FROM, ActionScreen
-from notedesk.tui.screens.changes import ChangesScreen
-from notedesk.tui.screens.trees import TreeList
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, View
 from notedesk.tui.views.checks import ChecksView
-from notedesk.tui.views.history import HistoryView
 from notedesk.tui.views.inbox import InboxView
-from notedesk.tui.views.loads import LoadsView
-from notedesk.tui.views.notes import NotesView
 from notedesk.tui.widgets.field import Field
 from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import TOP, ListRow, RowList
@@ -41,6 +37,13 @@ from notedesk.tui.workers import Latest
 
 _DETAIL_PATIENCE = 0.2  # seconds that the last row's detail stays up while the next is made
 REACTION_TIME = 0.5  # seconds in which a key was still meant for the screen before
+
+# These tabs are imported behind the first frame.
+_LATER_VIEWS = {
+    Scope.NOTES: "notedesk.tui.views.notes:NotesView",
+    Scope.HISTORY: "notedesk.tui.views.history:HistoryView",
+    Scope.LOADS: "notedesk.tui.views.loads:LoadsView",
+}
 
 RowId = tuple[Scope, str]
 
@@ -55,10 +58,7 @@ class MainScreen(ActionScreen):
         self._body = Container(self._list, self._detail, id="body")
         self._views: dict[Scope, View] = {
             Scope.INBOX: InboxView(session, self),
-            Scope.NOTES: NotesView(session, self),
             Scope.CHECKS: ChecksView(session, self),
-            Scope.HISTORY: HistoryView(session, self),
-            Scope.LOADS: LoadsView(session, self),
         }
         self._row_work = Latest(session.workers, self._rows_failed)
         self._detail_work = Latest(session.workers, self._detail_failed)
@@ -67,7 +67,7 @@ class MainScreen(ActionScreen):
         self._places: dict[Scope, list[str]] = {}
         self._displaced_at = -math.inf  # when a reading that no key asked for moved the cursor
         self._filter: Field | None = None
-        self._is_untouched, self._shows_sketch = True, False
+        self._is_opening = True  # until a key is pressed, or the first findings are in
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._body, self.message, self.key_bar)
@@ -90,7 +90,7 @@ class MainScreen(ActionScreen):
         self.show_detail()
 
     async def press(self, key: str) -> None:
-        self._is_untouched = self._shows_sketch = False
+        self._is_opening = False
         if self._filter:
             await self._type_filter(self._filter, key)
         else:
@@ -109,11 +109,12 @@ class MainScreen(ActionScreen):
 
     async def show_reading(self, *, unasked: bool) -> None:
         before = self._row_id
-        # A first sketch lacks the most pressing items. Until a key is pressed, they lead.
-        await (self.list_rows(TOP) if self._shows_sketch else self.list_rows())
-        self._shows_sketch = self._is_untouched and bool(
-            self.session.reading and self.session.reading.is_sketch
-        )
+        row, reading, was_opening = self._list.current, self.session.reading, self._is_opening
+        self._is_opening &= not (reading and reading.is_checked)
+        if was_opening and not (row and isinstance(row.value, Item)):
+            await self.list_rows(TOP)  # there is no item for the cursor to stay on
+            return
+        await self.list_rows()
         if unasked and self._row_id != before:
             self._displaced_at = time.monotonic()
 
@@ -138,6 +139,13 @@ class MainScreen(ActionScreen):
         self._request_rows(*keys)
         await self.session.wait_for(self._row_work.shown())
 
+    async def detail_shown(self) -> None:
+        await self._detail_work.shown()
+
+    async def import_views(self) -> None:
+        for name in _LATER_VIEWS.values():
+            await self.session.workers.run(partial(resolve_name, name))
+
     def repaint_rows(self) -> None:
         self._list.refresh()
 
@@ -160,7 +168,6 @@ class MainScreen(ActionScreen):
             self._detail_timer = self.set_timer(_DETAIL_PATIENCE, self._detail_is_late)
 
     async def resolve(self, source: MergeSource, answer: Answer) -> Plan | None:
-        # Its text editor would add a twentieth to the time before the first frame.
         from notedesk.tui.screens.resolve import ResolveScreen
         from notedesk.tui.screens.resolve_work import open_draft
 
@@ -172,6 +179,8 @@ class MainScreen(ActionScreen):
         return screen.written
 
     async def keep_or_revert(self, source: MergeSource, answer: Answer) -> Plan | None:
+        from notedesk.tui.screens.changes import ChangesScreen
+
         screen = ChangesScreen(self.session, source, await self.session.work(source.draft), answer)
         await self.session.dialogs.run(screen)
         if screen.next_tab:
@@ -208,8 +217,10 @@ class MainScreen(ActionScreen):
             self.session.say(f"Copied {text}")
 
     async def do_trees(self) -> None:
+        from notedesk.tui.screens.trees import TreeList, tree_names
+
         session, host = self.session, self.session.host
-        names = await session.work(partial(_tree_names, host))
+        names = await session.work(partial(tree_names, host))
         trees = TreeList(
             self.theme, self.keymap, session.workers, host.environment, names, host.tree
         )
@@ -219,7 +230,7 @@ class MainScreen(ActionScreen):
             self.app.exit(trees.picked)  # only now that its settings are known to be sound
 
     async def do_finish(self) -> None:
-        from notedesk.tui.screens.finish import FinishScreen  # git's side is slow to import
+        from notedesk.tui.screens.finish import FinishScreen
 
         screen = FinishScreen(self.session)
         await screen.read()
@@ -263,6 +274,9 @@ class MainScreen(ActionScreen):
             await self.perform(tab)
 
     async def _switch(self, tab: Scope) -> None:
+        if tab not in self._views:
+            kind = await self.session.work(partial(resolve_name, _LATER_VIEWS[tab]))
+            self._views[tab] = kind(self.session, self)
         self._places[self.scope] = self._list.keys_from_cursor()
         self.scope, self._displaced_at = tab, -math.inf
         self._set_zoom(False)
@@ -327,14 +341,21 @@ class MainScreen(ActionScreen):
 
     def _tabs(self) -> dict[Scope, list[Span]]:
         tabs = {}
-        for tab, view in self._views.items():
-            number = view.count() if self.session.reading else None
+        for tab in map(Scope, TABS):
+            number = self._count(tab)
             text = f"{self.keymap.key(tab)} {tab.title()}" + (f" {number:,}" if number else "")
             tabs[tab] = [
                 (" ", ""),
                 (f"[{text}]", "key") if tab is self.scope else (f" {text} ", ""),
             ]
         return tabs
+
+    def _count(self, tab: Scope) -> int | None:
+        if (reading := self.session.reading) is None:
+            return None
+        if tab is Scope.NOTES:
+            return reading.note_count
+        return self._views[tab].count() if tab in self._views else None
 
     def _set_zoom(self, zoomed: bool) -> None:
         self._body.set_class(zoomed, "-zoomed")
@@ -368,9 +389,3 @@ class MainScreen(ActionScreen):
         if self._filter and self._filter.input.value != self.view.query and self.session.reading:
             self.view.query, self._detailed = self._filter.input.value, None
             self._request_rows(TOP)
-
-
-def _tree_names(host: Host) -> dict[Path, str]:
-    found = all_trees(Path.cwd(), host.environment, host.maintainer)
-    others = (tree for tree in found if tree.resolve() != host.tree.resolve())
-    return {tree: tree_name(tree, host.environment) for tree in (host.tree, *others)}

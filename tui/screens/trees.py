@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from notedesk.core.desk.overview import Turns, Waiting, look_into
+from notedesk.core.desk.overview import Turns, Waiting, look_into, tree_name
 from notedesk.core.index.terms import searchable
 from notedesk.core.items import Group
 from notedesk.core.paths import tilde
-from notedesk.core.settings.places import home_of
+from notedesk.core.settings.host import Host
+from notedesk.core.settings.places import all_trees, home_of
 from notedesk.tui.actions import Keymap, Scope
 from notedesk.tui.blocks import paragraph
 from notedesk.tui.dialogs import Dialog
@@ -130,3 +131,9 @@ class TreeList(Dialog):
 
     def _place(self, tree: Path) -> str:
         return tilde(tree, home_of(self._environment))
+
+
+def tree_names(host: Host) -> dict[Path, str]:
+    found = all_trees(Path.cwd(), host.environment, host.maintainer)
+    others = (tree for tree in found if tree.resolve() != host.tree.resolve())
+    return {tree: tree_name(tree, host.environment) for tree in (host.tree, *others)}

@@ -1,4 +1,7 @@
-"""A view fills the main screen's list and detail, and has the actions of its tab."""
+"""A view fills the main screen's list and detail, and has the actions of its tab.
+
+The first frame waits for this file, so a key imports the feature that it needs.
+"""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
@@ -6,16 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
 from notedesk.core.index.query import Sought
 from notedesk.core.index.terms import searchable
 from notedesk.core.items import Answer, MergeSource
 from notedesk.core.paths import read_file
-from notedesk.core.proposals.drafting import Details, Drafter
-from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.brief import brief
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
 from notedesk.core.text import count
@@ -152,6 +151,8 @@ class View:
         before = await self.session.work(partial(_content, snapshot, path, file))
 
         def write(content: bytes) -> Plan:
+            from notedesk.core.curate.actions import NoteActions
+
             if file:
                 plan = Plan(f"Edited {file.name}", (Change(file, path, before, content),))
             else:
@@ -167,6 +168,9 @@ class View:
 
 
 def _brief(snapshot: Snapshot) -> tuple[str, list[Block]]:
+    from notedesk.core.recall.agent_view import AgentView
+    from notedesk.core.recall.brief import brief
+
     budget = snapshot.host.settings.brief_budget
     given = brief(AgentView(snapshot.host, snapshot.tree, Path.cwd()), budget)
     size = f"{given.tokens:,} of {budget:,} tokens, {count(len(given.paths), 'note')}"
@@ -180,5 +184,7 @@ def _content(snapshot: Snapshot, path: str, file: Path | None) -> bytes:
 
 
 def _proposal(snapshot: Snapshot, path: str) -> Plan:
+    from notedesk.core.proposals.drafting import Details, Drafter
+
     plan = Drafter(snapshot.host, snapshot.tree, Details()).from_path(snapshot.survey, path)
     return replace(plan, remark=f"It waits in the Inbox. {plan.remark}")

@@ -3,7 +3,6 @@
 from functools import partial
 from itertools import groupby
 
-from notedesk.core.curate.check import fix_plan
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Item
 from notedesk.core.store.plan import Plan
@@ -47,8 +46,9 @@ class ChecksView(ItemsView):
     def detail(self, row: ListRow | None) -> Detail:
         if row and isinstance(row.value, Item):
             return self.item_detail(row.value, row.position)
-        snapshot = self.session.snapshot
-        if snapshot.is_sketch:
+        reading = self.session.current
+        snapshot = reading.snapshot
+        if not reading.is_checked:
             verdict = paragraph("The notes are still being checked.", "quiet")
         elif not snapshot.tree.index.count():
             verdict = paragraph("No notes.", "quiet")
@@ -70,6 +70,8 @@ class ChecksView(ItemsView):
         snapshot = self.session.snapshot
 
         def make() -> Plan:
+            from notedesk.core.curate.check import fix_plan  # no rule before the first frame
+
             ids = {each.id for item in fixable.values() for each in item.members or (item,)}
             return fix_plan(snapshot, [f for f in snapshot.findings if f.fix and f.id in ids])
 

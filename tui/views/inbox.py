@@ -6,10 +6,6 @@ from itertools import groupby
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.items import Difference, Group, Item
-from notedesk.core.reconcile.inbox import last_compared
-from notedesk.core.review.decide import look_back
-from notedesk.core.review.inbox import since_when
-from notedesk.core.review.since import texts_since
 from notedesk.core.store.plan import combine
 from notedesk.core.text import count
 from notedesk.tui.actions import Footer
@@ -81,7 +77,14 @@ class InboxView(ItemsView):
         return Detail(group.value, [BLANK, *verdict, paragraph(_COLLAPSED_BECAUSE[group])])
 
     def _when_empty(self) -> list[Block]:
-        snapshot, session = self.session.snapshot, self.session
+        reading, session = self.session.current, self.session
+        if not reading.is_checked:
+            return [paragraph("Nothing so far. The notes are still being checked.", "quiet"), BLANK]
+        # Neither is needed for the first frame.
+        from notedesk.core.reconcile.inbox import last_compared
+        from notedesk.core.review.inbox import since_when
+
+        snapshot = reading.snapshot
         doubts = [concern.text for concern in snapshot.concerns]
         if session.unreachable:
             doubts.append("Shared could not be reached, so it may have changes that are not here.")
@@ -92,8 +95,6 @@ class InboxView(ItemsView):
         if doubts:
             opening = paragraph("The inbox is empty, but not all is well.", "caution")
             return [opening, *(labelled((" ! ", "bad"), doubt) for doubt in doubts), *ending, BLANK]
-        if snapshot.is_sketch:
-            return [paragraph("Nothing so far. The notes are still being checked.", "quiet"), BLANK]
         blocks: list[Block] = [
             paragraph("Nothing needs you.", "good"),
             paragraph(last_compared(snapshot.survey)),
@@ -156,6 +157,9 @@ class InboxView(ItemsView):
             raise NotedeskError("Nothing here applies cleanly.", "Decide the rest one by one.")
 
     async def do_look_back(self) -> None:
+        from notedesk.core.review.decide import look_back
+        from notedesk.core.review.since import texts_since
+
         title = "Review what changed since: a date, `last week`, or a commit"
         if since := await self.dialogs.prompt(title):
             snapshot = self.session.snapshot

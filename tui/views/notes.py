@@ -47,9 +47,6 @@ class NotesView(NoteActionsView):
         self._window = _Window(None, {})
         self._window_work = Latest(session.workers, session.complain)
 
-    def count(self) -> int | None:
-        return self.session.reading.note_count if self.session.reading else None
-
     def rows(self) -> list[ListRow]:
         snapshot, rows = self.session.snapshot, []
         extras = snapshot.inventory.extras

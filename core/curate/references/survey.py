@@ -22,7 +22,6 @@ from notedesk.core.curate.references.work_papers import is_documentation, is_fil
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.past import Past
-from notedesk.core.git.removals import REMOVALS
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError
 from notedesk.core.guard.secrets import without_secrets
@@ -34,8 +33,6 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde
 from notedesk.core.settings.host import Host
 from notedesk.core.text import count
-
-_LONG_HISTORY = 200  # commits; with fewer, reading them all is not noticed
 
 
 class ReferenceSurvey:
@@ -84,15 +81,6 @@ class ReferenceSurvey:
                 yield f"{paths}: {tilde(project, home)} has no git history to say what was removed."
             elif self._projects.is_claude_memory:
                 yield f"{paths}: the project that this memory describes is not on this machine."
-
-    def has_much_to_read(self) -> bool:
-        top = self._projects.main and self._top_of(self._projects.main)
-        with suppress(GitError):
-            past = top and Past(top, self._host.cache)
-            if past and past.head and not past.has_begun(REMOVALS):
-                counted = past.ask("rev-list", "--count", f"-{_LONG_HISTORY}", past.head)
-                return int(counted) == _LONG_HISTORY
-        return False
 
     def _hear(self, page: CitingPage, citations: Iterable[Citation]) -> None:
         top = page.project and self._top_of(page.project)

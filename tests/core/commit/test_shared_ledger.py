@@ -1,4 +1,4 @@
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.store.apply import apply
 from support import commit, git, host_of, run
@@ -9,7 +9,7 @@ STALE = {
 
 
 def confirm(host, path, why=""):
-    item = next(item for item in read_snapshot(host).items if item.path == path)
+    item = next(item for item in take_snapshot(host).items if item.path == path)
     apply(host, item.choice("apply").plan(Answer(why=why)))
 
 

@@ -6,10 +6,9 @@ import pytest
 
 from notedesk.core.curate.causes import finding_items
 from notedesk.core.curate.check import check
-from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.store.apply import apply
-from support import TOKEN, commit, findings, git, host_of, run, workspace_of, write
+from support import TOKEN, commit, findings, git, run, workspace_of, write
 
 CODE = "def start():\n    return 'a body long enough for git to know it again'\n"
 FILES = {"src/app/server.py": CODE, "src/app/routes.py": CODE * 2, "src/keep.py": "kept = 1\n"}
@@ -348,25 +347,6 @@ def test_rewritten_history_is_read_afresh(app):
     assert findings("drift")[0]["commit"] == first
     git(app, "commit", "-q", "--amend", "-m", "Say it better")
     assert findings("drift")[0]["commit"] == git(app, "rev-parse", "HEAD")
-
-
-def test_a_long_history_is_read_after_the_first_screen(app, monkeypatch):
-    monkeypatch.setattr("notedesk.core.curate.references.survey._LONG_HISTORY", 3)
-    note(app, "See `src/app/routes.py`.")
-    commit(app, {"src/app/routes.py": None})
-    assert read_snapshot(host_of(app / "notes"), hurried=True).is_sketch
-    assert len(dead()) == 1
-    assert not read_snapshot(host_of(app / "notes"), hurried=True).is_sketch
-
-
-@pytest.mark.parametrize("old", ["app.yaml", "examples/app.yaml"])
-def test_a_file_name_that_the_code_still_spells_is_not_dead(app, old):
-    commit(app, {old: CODE * 3, "src/load.py": 'open(f"{home}/app.yaml")\n'})
-    note(app, "Settings are read from `app.yaml`.")
-    move(app, old, "examples/sample.yaml")
-    assert dead() == []
-    commit(app, {"src/load.py": 'open("myapp.yaml", "app.yaml.bak")\n', "CHANGES.md": "app.yaml\n"})
-    assert dead() == [("a.md", "app.yaml", "examples/sample.yaml")]
 
 
 def test_a_whole_path_that_the_code_still_spells_is_not_repointed(app):

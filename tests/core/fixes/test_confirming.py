@@ -180,9 +180,9 @@ def test_a_sync_that_fails_still_says_what_left(tmp_path, pool, alice):
 
 def test_an_inbox_with_no_pool_loads_none_of_this(tmp_path):
     script = (
-        "import os, sys, pathlib; from notedesk.core.desk.snapshot import read_snapshot;"
+        "import os, sys, pathlib; from notedesk.core.desk.upkeep import take_snapshot;"
         "from notedesk.core.settings.host import open_host; tree = pathlib.Path(sys.argv[1]);"
-        "read_snapshot(open_host(tree, os.environ, tree)).prepare();"
+        "take_snapshot(open_host(tree, os.environ, tree)).items;"
         "print(*(name for name in sys.modules if 'core.fixes.' in name))"
     )
     tree = write(tmp_path / "notes", {"a.md": "# A\n"})

@@ -1,7 +1,7 @@
 import pytest
 
 from machines import DISKS, LOGS, joined, sync_all
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.merge.model import Side
 from notedesk.core.store.apply import apply
@@ -77,7 +77,7 @@ def test_two_settlements_that_disagree_are_a_conflict_again(disputed):
 
 def test_a_decision_that_a_sync_has_overtaken_moves_no_base(disputed):
     laptop, server, _ = disputed
-    [shown] = (item for item in read_snapshot(server.host).items if item.path == "logs.md")
+    [shown] = (item for item in take_snapshot(server.host).items if item.path == "logs.md")
     late = shown.merge.take(Side.LOCAL, Answer())
     laptop.run("resolve", "logs.md", "--take-other")
     sync_all(laptop, server)

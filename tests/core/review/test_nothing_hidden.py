@@ -6,7 +6,7 @@ import time
 import pytest
 
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.merge.model import Side
 from notedesk.core.store.apply import apply
@@ -33,7 +33,7 @@ def seen(tree, files):
 
 def revert_first_change(tree):
     host = host_of(tree)
-    source = next(item.by_change for item in read_snapshot(host).items if item.by_change)
+    source = next(item.by_change for item in take_snapshot(host).items if item.by_change)
     assert source.can_be_drafted()
     draft = source.draft()
     draft.take(draft.changes[0], Side.SHARED)
@@ -94,7 +94,7 @@ def test_an_index_entry_made_from_an_unread_note_is_unread(tree):
     seen(tree, {"INDEX.md": "# Index\n\n- [Café](a.md) — how to push\n", "a.md": NOTE})
     write(tree, {"b.md": "# Bee\n\nAlways send the keys to the printer.\n"})
     workspace = workspace_of(tree)
-    [item] = [item for item in read_snapshot(workspace.host).finding_items if item.path == "b.md"]
+    [item] = [item for item in take_snapshot(workspace.host).finding_items if item.path == "b.md"]
     apply(workspace.host, item.choice("apply").plan(Answer(item.choice("apply").question.draft)))
     assert "printer" in texts(tree)["INDEX.md"] and set(changes()) == {"INDEX.md", "b.md"}
 
@@ -337,7 +337,7 @@ def test_settings_that_nobody_accepted_hide_nothing(tree, pattern):
     assert diff("a.md") == ["+More."] and changes()[".notedesk.toml"]["flags"]
     open_host = host_of(tree)
     run("revert", ".notedesk.toml")
-    assert [i.path for i in read_snapshot(open_host).items if i.group.is_change] == ["a.md"]
+    assert [i.path for i in take_snapshot(open_host).items if i.group.is_change] == ["a.md"]
     run("undo")
     run("accept", "--all")
     assert list(changes()) == [".notedesk.toml"]
@@ -356,7 +356,7 @@ def test_utf8_that_was_appended_to_utf16_is_named_and_kept(tree, encoding, tail)
     assert tail.strip() in run("changes", "a.md").out
     assert "added to its end in UTF-8" in run("check", "--fix", code=None).out
     assert contents(tree) == {"a.md": saved + tail.encode()}
-    [item] = read_snapshot(host_of(tree)).finding_items
+    [item] = take_snapshot(host_of(tree)).finding_items
     apply(host_of(tree), item.choice("apply").plan(Answer()))
     assert texts(tree) == {"a.md": NOTE + tail} and diff("a.md") == [f"+{tail.strip()}"]
 

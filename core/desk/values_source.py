@@ -1,9 +1,20 @@
 """A change to the values file that no person approved, as an item."""
 
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none, short_id
-from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
+from notedesk.core.items import (
+    Answer,
+    Choice,
+    Evidence,
+    Excerpt,
+    Group,
+    Item,
+    Preview,
+    SideBySide,
+    Source,
+)
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
@@ -11,6 +22,11 @@ from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.store.values import UNKNOWN, approval, approved_hash, values_name
 from notedesk.core.store.versions import VersionStore
+
+
+class ValuesSource(Source[Workspace]):
+    def items(self) -> list[Item]:
+        return values_items(self.reading.host, self.reading.ledger)
 
 
 def values_items(host: Host, ledger: Ledger) -> list[Item]:

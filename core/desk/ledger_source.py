@@ -1,16 +1,24 @@
 """A damaged ledger, as an item."""
 
+from notedesk.core.curate.workspace import Workspace
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Choice, Group, Item, Remark
+from notedesk.core.items import Choice, Group, Item, Remark, Source
+from notedesk.core.reconcile.preflight import damage_notices
 from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.repair import repair_plan
 from notedesk.core.text import count, listing
 
 
-def ledger_items(host: Host, ledger: Ledger) -> list[Item]:
-    if not ledger.damage:
-        return []
+class LedgerSource(Source[Workspace]):
+    def items(self) -> list[Item]:
+        return _items(self.reading.host, self.reading.ledger)
+
+    def notices(self) -> list[str]:
+        return damage_notices(self.reading.ledger)
+
+
+def _items(host: Host, ledger: Ledger) -> list[Item]:
     numbers = [damage.line for damage in ledger.damage]
     why = (
         f"The ledger is damaged at line {listing(list(map(str, numbers)))}. Notedesk reads the "

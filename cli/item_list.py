@@ -1,0 +1,18 @@
+"""Items as lines of text."""
+
+from collections.abc import Mapping
+
+from notedesk.cli.output import say
+from notedesk.core.items import Group, Item
+from notedesk.core.text import one_name
+
+
+def list_items(items: list[Item], headings: Mapping[Group, str] = {}) -> None:
+    names = [one_name(item.label or item.path) for item in items]
+    kind_width, name_width = max(len(item.kind) for item in items), min(max(map(len, names)), 50)
+    group = None
+    for item, name in zip(items, names, strict=True):
+        if item.group is not group:
+            say(("\n" if group else "") + headings.get(item.group, item.group.value))
+            group = item.group
+        say(f"  {item.kind:{kind_width}}  {name:{name_width}}  {item.brief}".rstrip())

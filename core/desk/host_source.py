@@ -1,0 +1,21 @@
+"""What is amiss with the host itself. Calm is claimed only when nothing is."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.errors import NotedeskError
+from notedesk.core.items import Concern, Source
+from notedesk.core.store.journal import read_journal
+from notedesk.core.sync.run_record import last_failure
+
+
+class HostSource(Source[Workspace]):
+    def concerns(self) -> Iterator[Concern]:
+        host = self.reading.host
+        with suppress(NotedeskError):
+            if failure := last_failure(host):
+                yield Concern("sync failed", f"The last sync failed: {failure}")
+        for file in read_journal(host).damaged:
+            text = f"An entry of the history is damaged, and cannot be undone. Move {file} away."
+            yield Concern("history damaged", text)

@@ -1,0 +1,59 @@
+"""Where the inbox's items come from. A source is imported only for a tree that uses it."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from notedesk.core.curate.workspace import Workspace
+from notedesk.core.fixes.membership import Membership
+from notedesk.core.git.repository import repository_root
+from notedesk.core.git.run import GitError
+from notedesk.core.git.unmerged import unmerged_if_any
+from notedesk.core.items import Source
+from notedesk.core.mirror.settings import is_mirrored
+from notedesk.core.notes.note_index import Trait
+from notedesk.core.recall.pending import FOLDER as PENDING
+from notedesk.core.reconcile.presence import has_shared_source
+
+
+class ListedSource(NamedTuple):
+    name: str  # of a `Source`, below `notedesk.core`
+    is_used: Callable[[Workspace], object] = lambda _: True  # quick, and never wrongly false
+    runs_rules: bool = False  # so neither the first frame nor `changes` waits for it
+
+    def opened(self, workspace: Workspace) -> Source[Any]:
+        source: Source[Any] = resolve_name(f"notedesk.core.{self.name}")(workspace)
+        return source
+
+
+def _may_have_conflicts(workspace: Workspace) -> bool:
+    host, tree = workspace.host, workspace.tree
+    if tree.copies or any(tree.index.listing(Trait.MARKERS)):
+        return True
+    root = repository_root(host.tree.resolve())
+    try:
+        return bool(root and unmerged_if_any(root, host.cache))
+    except GitError:
+        return False
+
+
+def _has_review_files(workspace: Workspace) -> bool:
+    return (workspace.host.runs / "review").is_dir()
+
+
+# Within a group of the inbox, items stand in this order.
+SOURCES = [
+    ListedSource("desk.host_source:HostSource"),
+    ListedSource("desk.conflict_source:ConflictSource", _may_have_conflicts),
+    ListedSource("desk.ledger_source:LedgerSource", lambda w: w.ledger.damage),
+    ListedSource("reconcile.inbox:DivergenceSource", lambda w: has_shared_source(w.host)),
+    ListedSource("mirror.inbox:MirrorSource", lambda w: is_mirrored(w.host)),
+    ListedSource("desk.values_source:ValuesSource"),
+    ListedSource("recall.approval:ApprovalSource", lambda w: (w.host.tree / PENDING).is_dir()),
+    ListedSource("proposals.inbox:DraftSource", _has_review_files),
+    ListedSource(
+        "fixes.inbox:FixSource", lambda w: w.tree.is_fresh and Membership(w.host.environment).is_on
+    ),
+    ListedSource("proposals.sent:SentSource", _has_review_files),
+    ListedSource("desk.finding_source:FindingSource", runs_rules=True),
+]

@@ -1,0 +1,58 @@
+"""All the writing that goes with a reading: what a crash left, and what is seen for the first time."""
+
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.errors import NotedeskError
+from notedesk.core.index.opening import read_tree
+from notedesk.core.notes.tree import Tree
+from notedesk.core.progress import Progress
+from notedesk.core.reconcile.presence import has_shared_source, require_tree
+from notedesk.core.review.watched import Watched
+from notedesk.core.settings.host import Host
+from notedesk.core.store.apply import keep_late_writes, recover
+from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.values import note_baseline
+
+
+def take_snapshot(
+    host: Host, progress: Progress | None = None, *, hurried: bool = False
+) -> Snapshot:
+    """Offline. It changes a note only to settle a plan that a crash or another writer interrupted.
+
+    When `hurried`, a large tree is given as it was last indexed, and no change in it is listed.
+    """
+    require_tree(host)
+    mended = tuple(filter(None, (recover(host), *keep_late_writes(host))))
+    note_baseline(host)
+    tree = read_tree(host, progress, hurried=hurried)
+    failure = _take_first_sight(host, tree)
+    snapshot = Snapshot(host, tree, read_ledger(host), mended, failure)
+    if has_shared_source(host):
+        snapshot.survey.sightings.save()
+    return snapshot
+
+
+def fetch_snapshot(host: Host, update: bool) -> tuple[Snapshot, list[str]]:
+    """Clone what is missing, deepen if a base needs it, and with `update` fetch what is new.
+
+    A source that cannot be reached is one of the notices returned, and never an error.
+    """
+    from notedesk.core.reconcile.remotes import deepen, fetch  # not for the first frame
+
+    fetched = fetch(host, missing_only=not update)
+    failures: list[NotedeskError] = fetched.failures
+    snapshot = take_snapshot(host)
+    notices = [*fetched.notices, *snapshot.notices]
+    if snapshot.survey.wants_history and not failures:
+        failures = deepen(host)
+        snapshot = take_snapshot(host)
+    return snapshot, [*map(str, failures), *notices]
+
+
+def _take_first_sight(host: Host, tree: Tree) -> str:
+    """Returns why it failed, if it did."""
+    try:
+        if tree.is_fresh:
+            Watched(host, tree).take_first_sight()
+    except (NotedeskError, OSError) as error:
+        return str(error)
+    return ""

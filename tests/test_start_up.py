@@ -1,0 +1,106 @@
+"""What the first frame, the review's commands and the hooks must not import.
+
+Each is a real process, so an import inside a function counts too.
+"""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from support import run, write
+
+AT_EXIT = """
+import atexit, sys
+atexit.register(lambda: print("imported:", *sys.modules))
+from notedesk.cli.main import main
+main()
+"""
+AT_FIRST_FRAME = """
+import os, pathlib, sys
+from notedesk.cli import commands, main, workbench
+from notedesk.tui.app import Workbench
+from notedesk.tui.session import Session
+
+def stop(session):
+    assert session.reading.inbox
+    print("imported:", *sys.modules, file=sys.__stdout__, flush=True)
+    os._exit(0)
+
+Session.begin_background_work = stop
+tree = pathlib.Path(sys.argv[1])
+Workbench(workbench.open_host(tree, os.environ, tree)).run(headless=True)
+"""
+RULES = "core.curate.check core.curate.rulebook core.curate.rules core.curate.references"
+UNUSED_FEATURES = """
+    core.commit core.conflicts core.demo core.fixes.inbox core.mirror.inbox core.mirror.record
+    core.proposals core.recall.approval core.recall.brief core.serve core.setup core.sync.run
+"""
+SHARING = "core.reconcile.survey core.reconcile.remotes"
+LIBRARIES = "git mcp pyrage watchfiles"
+LATER_SCREENS = """
+    tui.views.notes tui.views.history tui.views.loads tui.screens.resolve tui.screens.changes
+    tui.screens.finish tui.screens.trees rich.markdown
+"""
+
+
+def imported(script, *arguments, stdin=""):
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 0, done.stderr
+    return {name.removeprefix("notedesk.") for name in done.stdout.split("imported:")[1].split()}
+
+
+def among(names, *forbidden):
+    return sorted(names.intersection(" ".join(forbidden).split()))
+
+
+@pytest.fixture
+def edited(tree):
+    write(tree, {"a.md": "# A\n\nKeep 7 days.\n"})
+    run("changes")
+    return write(tree, {"a.md": "# A\n\nKeep 30 days.\n"})
+
+
+def test_the_first_frame_of_a_plain_folder(edited):
+    names = imported(AT_FIRST_FRAME, edited)
+    assert "core.review.inbox" in names
+    assert among(names, RULES, UNUSED_FEATURES, SHARING, LIBRARIES, LATER_SCREENS) == []
+
+
+def test_the_first_frame_with_a_merge(site):
+    site.diverge("a.md", "Keep 7 days.\n", "Keep 30 days.\n", "Keep 14 days.\n")
+    names = imported(AT_FIRST_FRAME, site.tree)
+    assert "core.reconcile.inbox" in names
+    assert among(names, RULES, UNUSED_FEATURES, LIBRARIES, LATER_SCREENS) == []
+
+
+@pytest.mark.parametrize("command", ["changes", "accept a.md", "revert a.md"])
+def test_a_review_runs_no_rule(edited, command):
+    names = imported(AT_EXIT, *command.split(), "--tree", edited)
+    assert "core.review.inbox" in names
+    assert among(names, RULES, UNUSED_FEATURES, SHARING, LIBRARIES, "textual") == []
+
+
+@pytest.mark.parametrize(
+    "event", ["SessionStart", "UserPromptSubmit", "PostToolUseFailure", "Stop"]
+)
+def test_a_hook(edited, event):
+    said = {
+        "prompt": "How many days do we keep?",
+        "error": "no table",
+        "tool_input": {"command": "make"},
+    }
+    payload = json.dumps({"hook_event_name": event} | said)
+    names = imported(AT_EXIT, "hook", "--tree", edited, stdin=payload)
+    assert "core.recall.hooks" in names
+    assert (
+        among(
+            names,
+            RULES,
+            LIBRARIES,
+            "click rich textual core.desk core.review core.reconcile core.mirror",
+        )
+        == []
+    )
