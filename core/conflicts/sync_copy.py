@@ -11,7 +11,7 @@ from notedesk.core.conflicts.conflict import Conflict, Opening
 from notedesk.core.conflicts.working_file import Sides, State, WorkingFile
 from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, SideName, SideNames
-from notedesk.core.merge.edits import edits
+from notedesk.core.merge.edits import distance, only_adds
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.stamps import without_stamps
 from notedesk.core.merge.style import normalise
@@ -100,12 +100,10 @@ def _fork(reviewed: list[bytes | None], note: bytes | None, copy: bytes) -> byte
     for one that the other side deleted."""
     sides = _lines(note or b""), _lines(copy)
 
-    def distance(text: bytes) -> int:
-        lines = _lines(text)
-        found = (edit for side in sides for edit in edits(lines, side))
-        return sum(edit.end - edit.start + edit.new_end - edit.new_start for edit in found)
+    def from_both(text: bytes) -> int:
+        return sum(distance(_lines(text), side) for side in sides)
 
-    return reviewed[-1] and min(filter(None, reviewed[-_VERSIONS_COMPARED:]), key=distance)
+    return reviewed[-1] and min(filter(None, reviewed[-_VERSIONS_COMPARED:]), key=from_both)
 
 
 def _usable_base(note: bytes | None, reviewed: bytes | None, copy: bytes) -> bytes | None:
@@ -121,9 +119,7 @@ def _usable_base(note: bytes | None, reviewed: bytes | None, copy: bytes) -> byt
 
 
 def _only_adds(old: bytes | None, new: bytes | None) -> bool:
-    if old is None or new is None:
-        return False
-    return all(edit.start == edit.end for edit in edits(_lines(old), _lines(new)))
+    return old is not None and new is not None and only_adds(_lines(old), _lines(new))
 
 
 def _lines(content: bytes) -> list[str]:

@@ -34,6 +34,15 @@ def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
     return found
 
 
+def distance(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
+    """How many units are removed or added."""
+    return sum(e.end - e.start + e.new_end - e.new_start for e in edits(old, new))
+
+
+def only_adds(old: Sequence[Hashable], new: Sequence[Hashable]) -> bool:
+    return all(edit.start == edit.end for edit in edits(old, new))
+
+
 def line_up(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
     """An edit script for lines. Text is paired first, so that blank lines never outvote it."""
     here, there = (

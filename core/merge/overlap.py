@@ -6,8 +6,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from operator import ne
 
-from notedesk.core.git.diff import Edit
-from notedesk.core.merge.edits import edits, regions
+from notedesk.core.merge.edits import distance, edits, regions
 from notedesk.core.merge.model import Hunk, MergeRule, Outcome, Side, plain
 from notedesk.core.merge.units import Kind, Unit, joined
 from notedesk.core.regexes import lazy
@@ -72,18 +71,13 @@ def one_contains_the_other(sides: Sides) -> Outcome | None:
 def _goes_further(base: list[str], lesser: list[str], greater: list[str]) -> bool:
     if lesser in (base, greater):
         return False
-    own, whole, rest = edits(base, lesser), edits(base, greater), edits(lesser, greater)
-    if _size(own) + _size(rest) != _size(whole):
+    if distance(base, lesser) + distance(lesser, greater) != distance(base, greater):
         return False
     # Deleting a line is on the way to rewriting it, but is not the same wish.
-    deletions = [edit for edit in own if edit.new_start == edit.new_end]
-    rewrites = [edit for edit in whole if edit.new_start < edit.new_end]
+    deletions = [edit for edit in edits(base, lesser) if edit.new_start == edit.new_end]
+    rewrites = [edit for edit in edits(base, greater) if edit.new_start < edit.new_end]
     starts, ends = [edit.start for edit in rewrites], [edit.end for edit in rewrites]
     return not any(bisect_right(ends, d.start) < bisect_left(starts, d.end) for d in deletions)
-
-
-def _size(script: list[Edit]) -> int:
-    return sum(edit.end - edit.start + edit.new_end - edit.new_start for edit in script)
 
 
 def newer_date(sides: Sides) -> Outcome | None:
@@ -107,9 +101,7 @@ def different_lines(sides: Sides) -> Outcome | None:
     if has_code(sides) or not len(base) == len(local) == len(shared):
         return None
     lines = [plain(*versions) for versions in zip(base, local, shared, strict=True)]
-    shifted = any(
-        _size(edits(base, side)) != 2 * sum(map(ne, base, side)) for side in (local, shared)
-    )
+    shifted = any(distance(base, side) != 2 * sum(map(ne, base, side)) for side in (local, shared))
     if shifted or any(line.is_open for line in lines):
         return None
     rule = MergeRule.DIFFERENT_WORDS if _share_a_sentence(lines) else MergeRule.NEIGHBOURS

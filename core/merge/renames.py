@@ -19,6 +19,7 @@ ALIKE = 0.5  # the share of their words that a note and its renamed self have in
 _WORDS_FOR_A_TITLE = 30  # fewer may be all that two short notes from one template say
 _TITLE_KEYS = ("title", f"{NESTED}title", "description", f"{NESTED}description")
 _NEIGHBOURS_READ = 50
+_WORDS_COMPARED = 30_000
 
 Move = tuple[str, str]  # the old path and the new
 
@@ -45,12 +46,23 @@ class Wording:
         is_retitled = self.title != later.title
         if is_retitled and not later.all_lines.issuperset(self._lines):
             return False
-        was, now = self._words(common), later._words(common)
+        was, now = ([x for x in side._lines if x not in common] for side in (self, later))
         fewest = _WORDS_FOR_A_TITLE if is_retitled else 1
-        return len(was) >= fewest and bool(likeness(was, now, ALIKE))
+        return len(_words(was)) >= fewest and _words_in_common(was, now) >= ALIKE
 
-    def _words(self, common: Collection[str]) -> list[str]:
-        return " ".join(line for line in self._lines if line not in common).split()
+
+def _words_in_common(was: list[str], now: list[str]) -> float:
+    """As a share. Equal lines are set aside first, since comparing words takes quadratic time."""
+    old, new = set(was), set(now)
+    kept = _words((Counter(was) & Counter(now)).elements())
+    went = _words(line for line in was if line not in new)[:_WORDS_COMPARED]
+    came = _words(line for line in now if line not in old)[:_WORDS_COMPARED]
+    reworded = round(likeness(went, came) * (len(went) + len(came)))
+    return (2 * len(kept) + reworded) / len(_words([*was, *now]))
+
+
+def _words(lines: Iterable[str]) -> list[str]:
+    return " ".join(lines).split()
 
 
 def renames(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from notedesk.core.cache import Cache
 from notedesk.core.decoding import text_of
 from notedesk.core.guard.verdict import screen
-from notedesk.core.merge.edits import edits
+from notedesk.core.merge.edits import only_adds
 from notedesk.core.merge.files import FileMerge, FileSets, merge_file_sets
 from notedesk.core.merge.markers import ended, marker_lines
 from notedesk.core.merge.stamps import without_stamps
@@ -94,8 +94,7 @@ def _summarise(versions: Versions, files: list[FileMerge]) -> MergeSummary:
 
 
 def _only_adds(old: str, new: str) -> bool:
-    script = edits(split_lines(ended(old)), split_lines(ended(new)))
-    return all(edit.start == edit.end for edit in script)
+    return only_adds(split_lines(ended(old)), split_lines(ended(new)))
 
 
 def _only_adds_and_stamps(file: FileMerge) -> bool:

@@ -27,6 +27,8 @@ def described(description, body):
         (LOGS, LOGS, True),
         (LOGS, EDITED, True),
         (LOGS, EDITED.replace("\n", "\r\n"), True),
+        (f"# One\n{LONG}", "# One\n" + "".join(reversed(LONG.splitlines(True))), True),
+        (f"# One\n{LONG}", "# One\n" + LONG.replace(" is ", "\nis "), True),
         (LOGS, "# Logs\n\nAsk the shop.\n", False),
         ("", "", False),
         (f"# One\n{LONG}", f"# Two\n{LONG}- And more\n", True),

@@ -303,6 +303,19 @@ def test_notes_from_one_template_are_not_taken_for_a_rename(pair):
     )
 
 
+@pytest.mark.parametrize(
+    ("step", "is_one"), [("Make a new, long key.", True), ("Copy mail.", False)]
+)
+def test_notes_with_one_title_are_told_apart_by_their_own_lines(pair, step, is_one):
+    laptop, server = pair
+    form = host_page("Runbook") + "\n"
+    laptop.write({"dns.md": form + "Flush it.\n", "keys.md": form + "Make a new key.\n"}).sync()
+    server.sync()
+    laptop.write({"keys.md": None, "new.md": f"{form}{step}\n"}).sync()
+    server.write({"keys.md": server.notes["keys.md"].replace("Debian", "Alpine")}).sync()
+    assert ("Alpine" in server.notes["new.md"], "keys.md" not in server.notes) == (is_one, is_one)
+
+
 def test_an_edit_follows_the_right_one_of_several_equal_notes(pair):
     laptop, server = pair
     laptop.write({f"h/{name}.md": "- To do\n" for name in "abc"}).sync()
