@@ -12,7 +12,7 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import plan_json, report, tree_line
 from notedesk.cli.unattended import install
 from notedesk.core.agents.agent import Account
-from notedesk.core.agents.claude import auto_memory, own_folder
+from notedesk.core.agents.claude import auto_memory
 from notedesk.core.git.repository import repository_root
 from notedesk.core.index.opening import read_tree
 from notedesk.core.mirror.contact import read_contact
@@ -102,7 +102,7 @@ def _host_to_join(tree: str | None) -> Host:
         return host_for(tree, creating=True)
     except NoTreeError:
         account = Account(home_of(os.environ), os.environ)
-        if not (repository_root(Path.cwd()) and own_folder(account).is_dir()):
+        if not repository_root(Path.cwd()):
             raise
         return host_for(str(auto_memory(account, Path.cwd())), creating=True)
 

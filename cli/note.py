@@ -142,7 +142,7 @@ def _verdict(name: str, about: str, action: str) -> None:
             raise NotedeskError(
                 f"{name} waits in the mirror, and is not written here yet.",
                 f"Read it with `notedesk diff {name}`, then decide it with `notedesk resolve`: "
-                "--take-shared approves it, and --keep-local does not.",
+                "--take-other approves it, and --keep-local does not.",
             )
         if len(found) > 1:
             raise NotedeskError(

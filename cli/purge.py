@@ -9,7 +9,7 @@ import click
 
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
 from notedesk.cli.confirmation import confirm, yes_option
-from notedesk.cli.output import say, say_json
+from notedesk.cli.output import say, say_json, warn
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import UsageError
 from notedesk.core.mirror.joining import store_of
@@ -69,7 +69,9 @@ def purge_command(
     number = count(copies.number, "kept copy", "kept copies")
     untouched = "A project's git history and your backups are untouched."
     say(f"{'Would delete' if dry_run else 'Deleted'} {number}. {untouched}")
-    if rewritten:
+    if mirror and dry_run:
+        say(f"Would put {MARK} for it in the mirrored notes and in the mirror's history.")
+    elif rewritten:
         say(f"Rewrote the mirror's history, where {count(rewritten, 'commit')} held it.")
         say(f"Each other machine cleans itself at its next sync. {UNTIL_COLLECTED}")
     elif rewritten == 0:
@@ -79,7 +81,14 @@ def purge_command(
             "The mirror may hold it still, and a sync would fetch that again. --mirror takes it out."
         )
     if notes or others:
-        say("\n".join(["These still hold it:", *(f"- {name}" for name in (*notes, *others))]))
+        say(
+            "\n".join(
+                [
+                    "These hold it:" if dry_run else "These still hold it:",
+                    *(f"- {name}" for name in (*notes, *others)),
+                ]
+            )
+        )
 
 
 def _secret() -> str:
@@ -110,6 +119,8 @@ def _from_the_mirror(host: Host, secret: str, yes: bool, dry_run: bool) -> int |
     with run_lock(host):
         carry(host, False, carried, secret)
     carried.require_contact("Nothing was purged.")
+    for notice in carried.notices:
+        warn(notice)
     return carried.rewritten
 
 

@@ -3,19 +3,17 @@
 Only texts are evidence. A file's time says nothing, since `cp` gives an old text a new one.
 """
 
-from collections.abc import Iterator
-
-from notedesk.core.decoding import text_of
-from notedesk.core.merge.difference import Difference, Versions
-from notedesk.core.merge.units import says_something
+from notedesk.core.merge.difference import Difference, Version, Versions
 from notedesk.core.mirror.doings import Doings
 from notedesk.core.mirror.files import Text
 from notedesk.core.mirror.local import LocalNotes, is_pending
+from notedesk.core.mirror.moved_text import holds_most, lines_of, with_their_text
 from notedesk.core.mirror.policy import Ruling
 from notedesk.core.mirror.record import Hold
 from notedesk.core.mirror.remote import Branch
+from notedesk.core.mirror.settings import machine_name
 
-_MANY = 10
+_FEW, _MANY = 2, 10
 _WHY = {
     Hold.DELETED_THERE: "it is one of the notes that are gone from the remote",
     Hold.LOST_HERE: "it is one of the notes that are gone, cut short or older here",
@@ -30,11 +28,12 @@ class Accidents:
         sides = base, self._local.versions
         mirrored, present = (sum(not is_pending(path) for path in side) for side in sides)
         changed = [ruling for ruling in rulings if self._is_changed_here(ruling)]
-        lost = {r.difference for r in changed if self._is_lost_here(r)}
+        lost = _not_carried([r for r in changed if self._is_lost_here(r)], rulings)
         holds: dict[Difference, tuple[Hold, str]] = {}
 
-        unseen = {ruling.difference for ruling in rulings if self._is_lost_there(ruling)}
-        there = unseen if _are_many(len(unseen), mirrored) else set()
+        by_hand = [ruling for ruling in rulings if self._is_lost_there(ruling)]
+        unseen = {ruling.difference for ruling in by_hand}
+        there = set(unseen) if _look_like_an_accident(by_hand, mirrored) else set()
         there |= self._still(Hold.DELETED_THERE, unseen)
         there |= self._doubted(changed, side=1) if remote else set()
 
@@ -43,15 +42,15 @@ class Accidents:
             holds |= {r.difference: (Hold.STUCK, "the tree is empty") for r in rulings}
         differences = {ruling.difference for ruling in changed}
         here = self._still(Hold.LOST_HERE, differences) | self._by_undoing_a_sync(differences)
-        restored = self._gone_back(differences)
-        if restored or not present or _are_many(len(lost), mirrored):
-            here |= restored | lost
+        restored = self._gone_back(changed, mirrored)
+        if restored or not present or _look_like_an_accident(lost, mirrored):
+            here |= restored | {ruling.difference for ruling in lost}
         here |= self._doubted([r for r in rulings if r.comes_in], side=2) if present else set()
 
         for hold, found in ((Hold.LOST_HERE, here), (Hold.DELETED_THERE, there)):
             holds |= dict.fromkeys(found, (hold, _WHY[hold]))
         held = [r.held(*holds[r.difference]) if r.difference in holds else r for r in rulings]
-        return list(self._with_their_text(held))
+        return with_their_text(held, self._local, _WHY)
 
     def _is_changed_here(self, ruling: Ruling) -> bool:
         """Other than by a rename, and with no person's say so far."""
@@ -98,44 +97,43 @@ class Accidents:
         found = {each for each in changed if self._doings.is_an_undone_sync(each.path)}
         return found if sum(not difference.local for difference in found) > 1 else set()
 
-    def _gone_back(self, changed: set[Difference]) -> set[Difference]:
-        """Texts that the mirror once had, and that no person asked for. One edit taken back is none."""
-        earlier = self._branch.once_had(each.local for each in changed if each.local)
-        back = {
-            each
-            for each in changed
-            if each.path in earlier
-            and not (self._doings.is_a_persons(each.path) or self._record.is_kept(each))
-        }
-        is_far = any(not e.other or self._branch.changes_since(earlier[e.path]) > 1 for e in back)
-        return back if is_far or len(back) > 1 else set()
+    def _gone_back(self, changed: list[Ruling], mirrored: int) -> set[Difference]:
+        """Texts that the mirror once had, and that no person asked for. An edit taken back is none."""
+        earlier = self._branch.once_had(r.difference.local for r in changed if r.difference.local)
+        back = [
+            ruling
+            for ruling in changed
+            if (path := ruling.difference.path) in earlier
+            and not (self._doings.is_a_persons(path) or self._record.is_kept(ruling.difference))
+        ]
+        is_sure = len(back) > _FEW or _are_many(len(back), mirrored)
+        if is_sure or any(self._loses_much(r, earlier[r.difference.path]) for r in back):
+            return {ruling.difference for ruling in back}
+        return set()
 
-    def _with_their_text(self, rulings: list[Ruling]) -> Iterator[Ruling]:
-        """A note that was moved onto another goes only once its text has arrived there."""
-        held = [ruling for ruling in rulings if ruling.hold not in (None, *_WHY)]
-        waited = self._record.held(Hold.MOVED)
-        for ruling in rulings:
-            gone = None if ruling.hold or ruling.result else ruling.local or ruling.remote
-            if gone is None or not (held or gone.path in waited):
-                yield ruling
-                continue
-            sides = ((r.remote, r.local) if ruling.local else (r.local, r.remote) for r in held)
-            new = (now for now, other in sides if _holds(now, gone) and not _holds(other, gone))
-            if carrier := next(new, None):
-                yield ruling.held(Hold.MOVED, f"its text is now in {carrier.path}, which waits")
-            elif gone.path in waited and not any(_holds(t, gone) for t in self._results(rulings)):
-                hold = Hold.DELETED_THERE if ruling.local else Hold.LOST_HERE
-                yield ruling.held(hold, _WHY[hold])
-            else:
-                yield ruling
+    def _loses_much(self, ruling: Ruling, earlier: Version) -> bool:
+        """It undoes a deletion, several edits, or another machine's lines that nobody has read."""
+        newer = ruling.difference.other
+        if newer is None:
+            return True
+        lost = lines_of(ruling.remote) - lines_of(ruling.result)
+        if len(lost) > 1 and self._branch.changes_since(earlier) > 1:
+            return True
+        is_own = self._branch.origin(newer.path).machine == machine_name(self._local.host)
+        was_read = self._doings.accepted.mark(self._local.name(newer.path)).hash == newer.hash
+        return bool(lost) and not (is_own or was_read)
 
-    def _results(self, rulings: list[Ruling]) -> Iterator[Text | None]:
-        """Every note as this sync leaves it."""
-        moving = [ruling for ruling in rulings if ruling.comes_in or ruling.goes_out]
-        yield from (ruling.result for ruling in moving)
-        paths = {path for ruling in moving for path in ruling.difference.paths}
-        for path in self._local.versions.keys() - paths:
-            yield Text(path, self._local.read(self._local.versions[path]) or b"")
+
+def _not_carried(lost: list[Ruling], rulings: list[Ruling]) -> list[Ruling]:
+    """A note whose lines have gone into other notes was folded or archived."""
+    leaving = (r for r in rulings if r.goes_out) if lost else ()
+    new = {line for r in leaving for line in lines_of(r.result) - lines_of(r.remote)}
+    return [ruling for ruling in lost if not holds_most(new, ruling.remote)]
+
+
+def _look_like_an_accident(lost: list[Ruling], notes: int) -> bool:
+    emptied = sum(not r.result.content.strip() for r in lost if r.result)
+    return emptied > 1 or _are_many(len(lost), notes)
 
 
 def _are_many(deletions: int, notes: int) -> bool:
@@ -149,11 +147,3 @@ def _is_cut_short(was: Text | None, now: Text | None) -> bool:
     rest = was.content.removeprefix(now.content)
     breaks_off = rest != was.content and rest.strip() and not now.content.endswith(b"\n")
     return bool(breaks_off) or len(now.content.strip()) * 4 < len(was.content.strip())
-
-
-def _holds(text: Text | None, gone: Text) -> bool:
-    """Most of its lines."""
-    lines = set(filter(says_something, text_of(gone.content).split("\n")))
-    return bool(text) and len(lines & set(text_of(text and text.content).split("\n"))) * 2 > len(
-        lines
-    )

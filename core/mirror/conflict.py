@@ -7,6 +7,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.items import Answer, SideName, SideNames
 from notedesk.core.merge.difference import Version
 from notedesk.core.merge.draft import Draft
+from notedesk.core.merge.files import WHOLE
 from notedesk.core.merge.model import Side
 from notedesk.core.mirror.files import Files, Text
 from notedesk.core.mirror.local import is_attachment, is_pending
@@ -75,7 +76,8 @@ class MirrorConflict(Conflict):
         base, local, remote = self._difference
         states = {
             "to approve": self._waiting.hold is Hold.VALUES,
-            "flagged": self._waiting.hold is Hold.FLAGGED,
+            "flagged": self._waiting.why.startswith(BRINGS),
+            "to read first": self._waiting.hold is Hold.FLAGGED,
             "deleted it": not remote,
             "deleted here": base and not local,
             "renamed it too": not self._difference.merged_path,
@@ -105,7 +107,9 @@ class MirrorConflict(Conflict):
 
     def taking(self, side: Side) -> str:
         is_named_twice = not self._difference.merged_path
-        return super().taking(side) + (f", as {self._path_for(side)}" if is_named_twice else "")
+        name = self.name_of(side).phrase
+        does = f"takes {name} in every conflict" if self._is_contested else super().taking(side)
+        return does + (f", as {self._path_for(side)}" if is_named_twice else "")
 
     def _path_for(self, side: Side) -> str:
         version = self._difference.local if side is Side.LOCAL else self._difference.other
@@ -113,7 +117,18 @@ class MirrorConflict(Conflict):
 
     def take(self, side: Side, answer: Answer) -> Plan:
         content, title = self.content_of(side), self.title_of_taking(side)
+        if self._is_contested:
+            draft = self.draft()
+            for hunk in draft.undecided:
+                draft.take(hunk, side)
+            content = draft.contents(self.label).get(WHOLE, self.working.content)
         return self._settling(self._path_for(side), content, title, answer)
+
+    @property
+    def _is_contested(self) -> bool:
+        """Two edits of one text. Each side's other lines are wanted, whichever wins."""
+        is_one_note = self._waiting.hold is Hold.CONFLICT and all(self._difference)
+        return is_one_note and bool(self.open_count)
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
         return self._settling(self._difference.merged_path or self.path, content, title, answer)

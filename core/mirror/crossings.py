@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.difference import Versions
 from notedesk.core.mirror.doings import Doings
 from notedesk.core.mirror.local import LocalNotes
+from notedesk.core.mirror.moved_text import lines_of
 from notedesk.core.mirror.policy import Ruling
 from notedesk.core.mirror.record import Hold
 from notedesk.core.mirror.spelling import caseless
+from notedesk.core.notes.starters import STARTERS
 from notedesk.core.store.homebound import homebound, takes_from
 from notedesk.core.store.versions import VersionStore
 
@@ -30,7 +33,20 @@ class FromHome:
             return known if text.content.strip() else None
         there = ruling.remote and ruling.remote.content
         sources = (*self._carried.get(self._local.name(text.path), ()), *self._vanished)
-        return next((path for path, old in sources if takes_from(old, there, text.content)), None)
+        taken = (path for path, old in sources if takes_from(old, there, text.content))
+        new = lines_of(text) - lines_of(ruling.remote)
+        copied = (path for path, own in self._lines_at_home if len(own & new) * 2 > len(own))
+        return next(chain(taken, copied), None)
+
+    @cached_property
+    def _lines_at_home(self) -> list[tuple[str, set[str]]]:
+        """Less headings, and the words of a page that is still as `init` made it."""
+        starters = {x for files in STARTERS.values() for t in files.values() for x in t.split("\n")}
+        pages = ((path, self._local.tree.text(path).split("\n")) for path in self._local.at_home)
+        return [
+            (path, {x for x in own if len(x.split()) > 1 and x[0] != "#"} - starters)
+            for path, own in pages
+        ]
 
     @cached_property
     def _by_hash(self) -> dict[str, str]:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.agents import INDEX_NAMES
 from notedesk.core.hashing import digest
 from notedesk.core.index.opening import folder_of, read_tree
 from notedesk.core.markdown.links import Link, is_markdown
@@ -117,7 +118,8 @@ class Files:
     @cached_property
     def _index_pages(self) -> set[str]:
         lists = (card.path for card in self.tree.index.cards(Trait.LISTS_NOTES))
-        return {*self.tree.catalogue.pages, *lists}
+        named = (p for p in self.tree.index.paths() if p.rpartition("/")[2].lower() in INDEX_NAMES)
+        return {*self.tree.catalogue.pages, *lists, *named}
 
     def _lead_home(self, page: str, links: list[Link]) -> list[bool]:
         targets = [self.tree.resolver.resolve(page, link)[0].rstrip("/") for link in links]

@@ -39,7 +39,7 @@ class HeldItems:
         def send(answer: Answer) -> Plan:
             unknown = [waiting for waiting in lost if not waiting.difference.base]
             events = [*_agreements(unknown, answer), *_clearances(lost, answer)]
-            return self._plan(f"Let {notes} go from the mirror, or go back", [], events, answer)
+            return self._plan(f"Kept {notes} as this machine has them", [], events, answer)
 
         def restore(answer: Answer) -> Plan:
             sides = [w.difference.base or w.difference.other for w in lost]

@@ -1,16 +1,22 @@
 """An index page travels without its entries for pages that stay home. Each machine keeps its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 
 from notedesk.core.errors import NotedeskError
-from notedesk.core.markdown.document import parse
-from notedesk.core.markdown.links import Link
+from notedesk.core.markdown.document import Document, Role
+from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.merge.edits import line_up
 from notedesk.core.merge.markers import ended
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import read_entries
-from notedesk.core.notes.header import read_header
 from notedesk.core.notes.source import Source
+from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
+
+_LEAD = lazy(
+    r"(?P<marks>[ \t]*+(?:(?:[-*+|]|\d{1,9}[.)]|#{1,6}) ++)?[*_]{0,2})"
+    r"(?:\[(?P<words>[^\[\]]{1,200})\](?:\[(?P<label>[^\[\]]{0,200})\])?|(?P<path>[\w./-]{1,300}\.md)\b)?"
+)
 
 HomeLinks = Callable[[list[Link]], list[bool]]  # says of each whether it leads to such a page
 
@@ -36,7 +42,7 @@ def with_home_entries(content: bytes, own: bytes, lead_home: HomeLinks, name: st
     for at, line in enumerate(split_lines(here.raw)):
         if at not in home:
             old.append(line)
-        elif line not in new:
+        elif line not in new or not line.strip():
             below.setdefault(len(old), []).append(ended(line))
     script = line_up(old, new)
 
@@ -59,16 +65,45 @@ def with_home_entries(content: bytes, own: bytes, lead_home: HomeLinks, name: st
 
 
 def _home_lines(source: Source, lead_home: HomeLinks) -> set[int]:
-    document = parse(source.text, read_header(source.text).length)
-    entries = [entry for entry in read_entries(document) if entry.leads and entry.is_listed]
+    document = document_of(source.text)
+    listed = [entry for entry in read_entries(document) if entry.leads and entry.is_listed]
+    leading = dict(_leading_links(document))
+    entries = [
+        *((entry.link, entry.start, entry.end) for entry in listed),
+        *((link, at, _end_of(document, at, leading)) for at, link in leading.items()),
+    ]
     lines, found = source.lines, set[int]()
-    for entry, is_home in zip(entries, lead_home([entry.link for entry in entries]), strict=True):
+    for (_, start, end), is_home in zip(entries, lead_home([e[0] for e in entries]), strict=True):
         if is_home:
-            end = entry.end
-            while end < len(lines) and _indent(lines[end]) > _indent(lines[entry.start]):
+            while end < len(lines) and _indent(lines[end]) > _indent(lines[start]):
                 end += 1  # its sub-items
-            found.update(range(entry.start, end))
+            found.update(range(start, end))
     return found
+
+
+def _leading_links(document: Document) -> Iterator[tuple[int, Link]]:
+    """Each line that opens with a link, a link's label or a bare path, in a list or not."""
+    by_start = {link.start: link for link in document.links}
+    defined = {x.label.lower(): x for x in document.links if x.kind is LinkKind.REFERENCE}
+    for at, line in enumerate(document.lines):
+        lead = _LEAD.match(line)
+        if lead and document.roles[at] not in (Role.CODE, Role.HEADER):
+            bare = Link(LinkKind.FILE, lead["path"], at + 1) if lead["path"] else None
+            label = (lead["label"] or lead["words"] or "").lower()
+            own = by_start.get(document.line_starts[at] + lead.end("marks"))
+            if link := own or defined.get(label) or bare:
+                yield at, link
+
+
+def _end_of(document: Document, at: int, leading: Collection[int]) -> int:
+    """A heading's summary is the paragraph below it."""
+    roles, end = document.roles, at + 1
+    below = end + (roles[end : end + 1] == [Role.BLANK]) if roles[at] is Role.HEADING else end
+    while roles[at] is Role.HEADING and roles[below : below + 1] == [Role.PROSE]:
+        if below in leading:
+            break
+        end = below = below + 1
+    return end
 
 
 def _indent(line: str) -> int:

@@ -26,7 +26,7 @@ from notedesk.core.mirror.record import (
     read_record,
 )
 from notedesk.core.mirror.remote import Branch, Origin
-from notedesk.core.mirror.settings import is_mirrored, mirror_of
+from notedesk.core.mirror.settings import is_mirrored, machine_id, mirror_of
 from notedesk.core.mirror.spelling import composed
 from notedesk.core.settings.host import Host
 from notedesk.core.text import listing
@@ -114,10 +114,24 @@ class MirrorInbox:
                 yield "not mirrored", "The mirror has not been synced yet. Run `notedesk sync`."
             if contact.left_out:
                 yield "not all mirrored", contact.left_out
+        if unseen := list(self._conflicts_elsewhere()):
+            text = f"A conflict waits that only its own machine can show: {listing(unseen, 3)}."
+            yield "conflict elsewhere", text
         if self._record.forgetting:
             yield "not forgotten", "Forgotten notes are still in the mirror. Run `notedesk sync`."
         if stuck := [f"{each.difference.path} ({each.why})" for each in self._held(Hold.STUCK)]:
             yield "not all mirrored", f"The last sync could not mirror {listing(stuck, 3)}."
+
+    def _conflicts_elsewhere(self) -> Iterator[str]:
+        """Its text may not leave that machine, or cannot be laid beside this one's."""
+        record = self._record
+        known = {path for waiting in self.waiting for path in waiting.difference.paths}
+        known.update(path for _, _, paths in record.answers for path in paths)
+        for id_, machine in record.machines.items():
+            if id_ != machine_id(self._host, record.id) and not machine.answers:
+                paths = (p for p, hold in machine.waiting if hold == Hold.CONFLICT)
+                name = Origin.told(machine.name, 0).machine
+                yield from (f"{path} on {name}" for path in paths if path and path not in known)
 
     def _held(self, hold: Hold) -> list[Waiting]:
         return [waiting for waiting in self.waiting if waiting.hold is hold]

@@ -24,6 +24,7 @@ from notedesk.core.mirror.record import UNAPPROVED, Hold
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import machine_id
 from notedesk.core.mirror.strangers import common_lines, differ_only_in_entries
+from notedesk.core.mirror.traces import has_traces
 from notedesk.core.notes.document import without_code
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.starters import STARTERS
@@ -150,6 +151,8 @@ class Policy:
             return Hold.STUCK, "its change has not been approved"
         local = ruling.difference.local
         is_cleared = local and self._record.is_cleared(local.path, local.hash)
+        if not is_cleared and has_traces(new, self._record.traces, self._record.id):
+            return Hold.SECRET, "it holds text that was purged"
         if (
             not is_cleared
             and (hits := find_secrets(new))

@@ -18,13 +18,14 @@ from notedesk.core.mirror.local import LocalNotes, Scan
 from notedesk.core.mirror.record import Record, read_record, write_record
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.rewriting import Purge, Stored, all_blobs, every_version
+from notedesk.core.mirror.traces import trace_of
 from notedesk.core.paths import read_file
 from notedesk.core.records import typed
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Actor, Change, Plan
-from notedesk.core.store.purge import MARK, copies_of, purge, purge_texts
+from notedesk.core.store.purge import MARK, copies_of, files_holding, purge, purge_texts
 from notedesk.core.text import count, listing
 
 
@@ -37,9 +38,11 @@ class _Told(TypedDict):
 def follow_purges(host: Host, branch: Branch, secret: str = "") -> list[str]:
     """Returns notices. It ends by discarding the store, so the branch must be fetched again."""
     with own_lock(host):
-        record = read_record(host)
-        following = _Following(LocalNotes(Scan(host), record, ()), branch)
+        record, scan = read_record(host), Scan(host)
+        following = _Following(LocalNotes(scan, record, ()), branch)
         wanted = following.purge(secret)
+        traces = (trace_of(text, record.id) for text in wanted.texts)
+        record.traces = sorted({*record.traces, *traces})
         plan = following.plan(wanted)
         if plan.writes:
             apply(host, plan)
@@ -54,7 +57,13 @@ def follow_purges(host: Host, branch: Branch, secret: str = "") -> list[str]:
     notes = listing([change.name for change in plan.writes])
     kept = count(copies, "kept copy", "kept copies") if copies else ""
     cleaned = " and ".join(filter(None, (notes, kept)))
-    return [f"What was purged from the mirror is gone from {cleaned}."] if cleaned else []
+    pages = (host.tree / page.path for page in scan.pages)
+    left = [str(file.relative_to(host.tree)) for file in files_holding(pages, wanted.texts)]
+    said = (
+        cleaned and f"What was purged from the mirror is gone from {cleaned}.",
+        "" if secret or not left else f"It is still in {listing(left)}, which stays home.",
+    )
+    return list(filter(None, said))
 
 
 class _Following:

@@ -15,6 +15,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.difference import Difference, Version
 from notedesk.core.mirror.machines import Answer, Machine
 from notedesk.core.mirror.remote import Origin
+from notedesk.core.mirror.traces import Trace
 from notedesk.core.records import read_rebuildable, typed, write_json
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
@@ -89,6 +90,7 @@ class Record:
     machines: dict[str, Machine] = field(default_factory=dict)
     answers: list[tuple[str, Answer, list[str]]] = field(default_factory=list)  # yet to be sent
     purges: int = 0  # that this machine has followed
+    traces: list[Trace] = field(default_factory=list)  # of the texts that those took out
     forgetting: list[str] = field(default_factory=list)  # notes yet to leave the remote's history
 
     def held(self, hold: Hold) -> dict[str, Version | None]:
@@ -98,7 +100,9 @@ class Record:
     def afresh(self, host: Host) -> "Record":
         """With no base, but with enough to tell a note that was deleted from one that is new."""
         known = self.doubted | self.deleted | {path: v.hash for path, v in self.base.items()}
-        kept = {name: getattr(self, name) for name in ("id", "name", "at_home", "from_home")}
+        kept = {
+            name: getattr(self, name) for name in ("id", "name", "traces", "at_home", "from_home")
+        }
         return Record(journal.last_number(host), doubted=known, **kept)
 
     def is_cleared(self, path: str, hash_: str | None) -> bool:

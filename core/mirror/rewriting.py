@@ -26,6 +26,11 @@ class Purge(NamedTuple):
     def drops(self, path: str) -> bool:
         return path in self.paths or any(text in path for text in self.texts)
 
+    def masked(self, words: str) -> str:
+        for text in self.texts:
+            words = words.replace(text, MARK)
+        return words
+
     def scrubbed(self, path: str, content: bytes) -> bytes:
         if path in self.pages:
             with suppress(UnicodeError):
@@ -97,7 +102,7 @@ class _Rewriter:
             if purge.drops(path):
                 if purge.texts and file in present:
                     raise NotedeskError(
-                        "A note in the mirror has the text in its name.",
+                        f"{purge.masked(path)} has the text in its name.",
                         "Rename it, and sync first.",
                     )
                 self._replaced[file, blob] = None
@@ -123,8 +128,7 @@ class _Rewriter:
             subject = message.partition("\n")[0]
             message = self._layout.message(subject, self.cleaned(facts), tree, parent)
         else:
-            for text in self._purge.texts:
-                message = message.replace(text, MARK)
+            message = self._purge.masked(message)
         return self._store.commit(tree, parent or None, message, commit.time)
 
     def cleaned(self, facts: Facts) -> Facts:

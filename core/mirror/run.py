@@ -40,7 +40,9 @@ from notedesk.core.store.locks import PATIENCE, own_lock, run_lock
 from notedesk.core.store.plan import Plan
 from notedesk.core.text import listing
 
-_UNFIT = "a link, too large, unreadable, oddly named or named like another"
+_UNFIT = (
+    "a link, too large (5 MiB for an attachment), unreadable, oddly named or named like another"
+)
 _ATTEMPTS = 6
 _PAUSE = 0.1  # seconds, at most, after the first rejected push
 

@@ -88,6 +88,14 @@ def is_archived(path: str) -> bool:
     return "archive" in path.lower() and bool(_ARCHIVE.search(_own_part(path)))
 
 
+def is_in_a_hosts_folder(path: str) -> bool:
+    """At the top, or anywhere in an archive. Credentials are the host's wherever they are."""
+    folders = f"/{path.lower()}"
+    if "/credentials/" in folders or folders[1:].startswith(HOST_OWNED):
+        return True
+    return is_archived(path) and any(f"/{own}" in folders for own in HOST_OWNED)
+
+
 def is_journal(path: str) -> bool:
     """A record of what happened on some day, as against a note about how things are."""
     return bool(_JOURNAL.search(_own_part(path)))

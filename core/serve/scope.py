@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.urls import FORGES
-from notedesk.core.notes.targets import HOST_OWNED, is_archived, is_journal
+from notedesk.core.notes.targets import is_in_a_hosts_folder, is_journal
 from notedesk.core.recall.repository import PROJECTS, identity
 
 _LONGEST = 200  # bytes
@@ -54,10 +54,7 @@ def below_projects(path: str) -> str | None:
 
 def is_about_the_host(path: str) -> bool:
     """Its state, tasks, credentials and journals tell of the work in every repository."""
-    folders = f"/{path.lower()}/"
-    if is_archived(path):
-        return is_journal(path) or any(f"/{own}" in folders for own in HOST_OWNED)
-    return is_journal(path) or folders[1:].startswith(HOST_OWNED)
+    return is_journal(path) or is_in_a_hosts_folder(f"{path}/")
 
 
 def mentioned_in(text: str) -> set[str]:

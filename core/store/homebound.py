@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from notedesk.core.git.repository import repository_root
-from notedesk.core.notes.targets import ARCHIVE, HOST_OWNED
+from notedesk.core.notes.targets import is_in_a_hosts_folder
 from notedesk.core.records import read_untyped
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
@@ -28,10 +28,8 @@ def disputed(host: Host) -> list[str]:
 
 
 def is_host_owned(host: Host, path: str) -> bool:
-    """In the archive too. Whoever mirrors those pages has none."""
-    while path.startswith(ARCHIVE):
-        path = path.removeprefix(ARCHIVE)
-    return path.lower().startswith(HOST_OWNED) and not host.settings.mirror_host_owned
+    """Whoever mirrors those pages has none."""
+    return is_in_a_hosts_folder(path) and not host.settings.mirror_host_owned
 
 
 def hidden_by_git(host: Host, paths: Collection[str]) -> set[str]:

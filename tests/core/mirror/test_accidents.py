@@ -181,3 +181,46 @@ def test_bringing_notes_back_accepts_nothing(pair, loss):
     laptop.write(dict.fromkeys((*MANY, "logs.md"), loss)).sync()
     laptop.run("resolve", "deletions", "--take-other")
     assert {*MANY, "logs.md"} <= set(laptop.inbox)
+
+
+@pytest.mark.parametrize("swaps", [True, False])
+def test_a_chain_of_renames_loses_no_note_to_a_conflict(tmp_path, swaps):
+    notes = {"old.md": PLAN, "today.md": DRAFT, "next.md": LOGS}
+    laptop, server = joined(tmp_path, "laptop", "server", notes=notes)
+    moves = {"today.md": PLAN} if swaps else {"today.md": LOGS, "next.md": None}
+    laptop.write({"old.md": DRAFT} | moves)
+    sync_all(server.write({"old.md": PLAN.replace("Nothing is", "The date is")}), laptop)
+    server.run("resolve", "old.md", "--keep-local")
+    sync_all(server, laptop)
+    assert {DRAFT, LOGS} < set(server.notes.values())
+    laptop.run("resolve", "deletions", "--take-other")
+    sync_all(laptop, server)
+    assert laptop.notes == server.notes and {DRAFT, LOGS} < set(server.notes.values())
+
+
+def test_one_old_copy_does_not_erase_what_another_machine_wrote(pair):
+    laptop, server = pair
+    sync_all(server.write({"logs.md": LOGS + "- Precious\n"}), laptop)
+    sync_all(laptop.write({"logs.md": LOGS}), server)
+    assert "Precious" in server.notes["logs.md"] and "deletions" in laptop.inbox
+
+
+def test_two_emptied_notes_wait_among_many(pair):
+    laptop, _ = pair
+    laptop.write(MANY).sync()
+    assert not laptop.write({"logs.md": "", "disks.md": ""}).sync()["mirror"]["sent"]
+
+
+def test_an_agents_ordinary_work_is_no_accident(pair):
+    laptop, _ = pair
+    notes = {
+        f"n{n}.md": f"# Note {n}\n\nStatus: open\n\nHost {n} has {n * 7} disks.\n"
+        for n in range(13)
+    }
+    laptop.write(notes).sync()
+    two = dict(list(notes.items())[:2])
+    stubs = dict.fromkeys(notes, "Moved.\n") | {f"archive/{p}": text for p, text in notes.items()}
+    fold = dict.fromkeys(f"archive/{path}" for path in notes) | {"all.md": "".join(notes.values())}
+    statuses = ({"n0.md": notes["n0.md"].replace("open", s)} for s in ("blocked", "done", "open"))
+    for edit in ({p: text + "Frozen.\n" for p, text in two.items()}, two, *statuses, stubs, fold):
+        assert not laptop.write(edit).sync()["mirror"]["waiting"]

@@ -61,9 +61,18 @@ def test_a_later_unrelated_line_is_no_part_of_the_conflict(disputed):
     assert "archive" in desk.notes["logs.md"] and is_in_conflict(laptop)
     [change] = server.run("diff", "logs.md", "--json").json["changes"][:1]
     assert "archive" not in change["shared"]
+    laptop.run("resolve", "logs.md", "--take-other")
+    sync_all(*disputed)
+    assert server.notes["logs.md"] == YEAR + "- Ship them to the archive\n"
+
+
+def test_the_side_that_loses_keeps_its_other_lines_which_stay_unread(disputed):
+    laptop, server, _ = disputed
+    sync_all(server.write({"logs.md": YEAR + "- A later lesson\n"}), laptop)
     laptop.run("resolve", "logs.md", "--keep-local")
     sync_all(*disputed)
-    assert server.notes["logs.md"] == laptop.notes["logs.md"]
+    assert laptop.notes["logs.md"] == server.notes["logs.md"] == MONTH + "- A later lesson\n"
+    assert laptop.inbox["logs.md"]["added"] == 1
 
 
 def test_two_settlements_that_disagree_are_a_conflict_again(disputed):
@@ -102,6 +111,7 @@ def test_a_side_with_a_secret_is_not_offered(pair):
     assert not server.write({"logs.md": f"{YEAR}{TOKEN}\n"}).sync()["mirror"]["offered"]
     laptop.sync()
     assert "waits: logs.md (a conflict)" in laptop.run("mirror", "status").out
+    assert "conflict elsewhere" in laptop.run("status", "--short").out
 
 
 def test_status_lists_every_machine_and_what_waits_there(disputed):

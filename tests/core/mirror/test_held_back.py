@@ -137,7 +137,7 @@ def test_the_values_file_is_approved_on_each_machine(tmp_path):
         tmp_path, "laptop", "server", notes={"values.md": "Be kind.\n", "a.md": "A"}
     )
     assert "values.md" not in server.notes
-    assert "--take-shared" in server.run("note", "approve", "./values.md", code=1).err
+    assert "--take-other" in server.run("note", "approve", "./values.md", code=1).err
     server.run("resolve", "values.md", "--take-shared")
     laptop.write({"values.md": "Be quick.\n"}).sync()
     assert b"quick" not in everything_in(laptop.remote)

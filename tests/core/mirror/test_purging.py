@@ -133,3 +133,14 @@ def test_a_machine_whose_last_sync_was_killed_still_finds_it(pair):
     purge(laptop, "--mirror", "--yes")
     sync_all(server, laptop)
     assert laptop.notes["logs.md"] == "Mine.\n\n" + PURGED and not holders(server)
+
+
+def test_it_does_not_go_back_with_an_old_copy_or_in_another_note(leaked):
+    laptop, server, desk = leaked
+    desk.write({"state/door.md": f"Say {SECRET}.\n"})
+    purge(laptop, "--mirror", "--yes")
+    server.sync()
+    assert "still in state/door.md" in desk.run("sync").err
+    sync_all(server.write({"logs.md": LEAKED}), laptop.write({"a.md": f"Try ({SECRET}) now.\n"}))
+    assert SECRET.encode() not in collected(laptop.remote)
+    assert "mirror-secret" in {item["kind"] for item in server.status["items"]}

@@ -3,7 +3,7 @@ import stat
 import pytest
 
 from machines import DISKS, LOGS, Machine, bare_repository, everything_in, joined, sync_all
-from support import commit, git
+from support import commit, git, write
 
 ROUTER = "# Router\n\nThe spare key lies under the third flowerpot.\n"
 INDEX = (
@@ -128,3 +128,41 @@ def test_a_tree_that_git_tracks_is_joined_only_on_a_yes(tmp_path):
     commit(laptop.tree, {"a.md": "A"})
     assert "checkout" in laptop.join(code=1).err and not git(laptop.remote, "for-each-ref")
     assert laptop.join("--yes", "--json").json["mirror"]["sent"] == ["a.md"]
+
+
+def test_a_page_that_was_appended_to_a_note_waits(homely):
+    homely[0].write({"logs.md": LOGS + ROUTER}).sync()
+    assert b"flowerpot" not in everything_in(homely[0].remote)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- [Box][r] on the sticker\n\n[r]: credentials/router.md\n",
+        "- credentials/router.md - on the sticker\n",
+        "[Box](credentials/router.md): on the sticker\n",
+        "### [Box](credentials/router.md)\n\nOn the sticker.\n",
+    ],
+)
+@pytest.mark.parametrize("page", ["MEMORY.md", "README.md"])
+def test_an_entry_of_any_form_stays(tmp_path, entry, page):
+    index = f"# Notes\n\nSome words.\n\nAnd more.\n\n{entry}\n- [Logs](logs.md)\n"
+    notes = {page: index, "logs.md": LOGS, "disks.md": DISKS, "credentials/router.md": ROUTER}
+    laptop, server = joined(tmp_path, "laptop", "server", notes=notes)
+    sync_all(server.write({page: server.notes[page] + "- [Disks](disks.md)\n"}), laptop)
+    assert not has_left(laptop) and laptop.notes[page] == index + "- [Disks](disks.md)\n"
+
+
+def test_credentials_stay_wherever_they_are_filed(tmp_path):
+    folders = ("archive/2026/credentials", "_archive/state", "Archive/ledger", "x/credentials")
+    notes = {f"{folder}/router.md": ROUTER for folder in folders} | {"x/state/a.md": "A"}
+    _, server = joined(tmp_path, "laptop", "server", notes=notes)
+    assert set(server.notes) == {"x/state/a.md"}
+
+
+def test_what_the_persons_own_git_ignores_stays_home(tmp_path):
+    laptop = Machine(tmp_path / "laptop", bare_repository(tmp_path / "remote.git"), tree="p/notes")
+    commit(laptop.tree.parent, {})
+    write(laptop.home, {".config/git/ignore": "*.local.md\n"})
+    laptop.write({"a.md": "Open", "b.local.md": "Hidden"})
+    assert laptop.join("--json").json["mirror"]["sent"] == ["a.md"]
