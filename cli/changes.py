@@ -13,7 +13,7 @@ from notedesk.cli.plans import carry_out
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Answer, Difference, Group, Item
+from notedesk.core.items import Answer, BeforeAndAfter, Group, Item
 from notedesk.core.merge.patch import unified
 from notedesk.core.review.decide import require_reviewer
 from notedesk.core.review.inbox import change_item
@@ -161,7 +161,7 @@ def _spelled(snapshot: Snapshot, typed: str) -> str:
 
 
 def _difference(item: Item) -> dict[str, str]:
-    shown = next(piece for piece in item.evidence() if isinstance(piece, Difference))
+    shown = next(piece for piece in item.evidence() if isinstance(piece, BeforeAndAfter))
     return {"diff": "\n".join(unified(shown.before, shown.after))}
 
 

@@ -21,7 +21,7 @@ from notedesk.core.fixes.consent import Destination
 from notedesk.core.fixes.membership import Membership
 from notedesk.core.fixes.outgoing import Fix, destination_of
 from notedesk.core.fixes.pool import branch_of
-from notedesk.core.fixes.switch import Status
+from notedesk.core.fixes.switch import PoolStatus
 from notedesk.core.git.run import without_credentials
 from notedesk.core.items import Answer
 from notedesk.core.settings.host import Host
@@ -167,7 +167,7 @@ def keep(path: str, why: str, tree: str | None, dry_run: bool, as_json: bool) ->
     carry_out(fix.host, inbox.keep(fix, to, answer), dry_run, as_json)
 
 
-def _joined() -> tuple[Status, Destination]:
+def _joined() -> tuple[PoolStatus, Destination]:
     found = switch.read_status(Membership(os.environ))
     if found.received is None:
         raise NotedeskError("Shared fixes are off.", "`notedesk fixes on URL` joins a pool.")
@@ -175,7 +175,7 @@ def _joined() -> tuple[Status, Destination]:
     return found, destination_of(found.reporter, found.received)
 
 
-def _named(found: Status, path: str, tree: str | None) -> Fix:
+def _named(found: PoolStatus, path: str, tree: str | None) -> Fix:
     here = _host_if_any(tree)
     for folder in (*([here.tree] if here else ()), Path.cwd()):
         file = os.path.realpath(folder / path)
@@ -209,7 +209,7 @@ def _warn(notices: list[str]) -> None:
         warn(f"notice: {notice}")
 
 
-def _say_outgoing(found: Status) -> None:
+def _say_outgoing(found: PoolStatus) -> None:
     outgoing, published = found.outgoing, found.published
     for report in outgoing.reports:
         state = "sent" if report in published else "goes at the next sync"
@@ -230,7 +230,7 @@ def _say_outgoing(found: Status) -> None:
         )
 
 
-def _say_received(found: Status) -> None:
+def _say_received(found: PoolStatus) -> None:
     moment = clock.parse_timestamp(found.received.timestamp) if found.received else None
     if moment is None:
         say("Nothing has been fetched yet. `notedesk sync` does that.")
@@ -244,7 +244,7 @@ def _waiting(fix: Fix, to: Destination) -> dict[str, str]:
     return fix.report._asdict() | {"file": str(fix.file), "code": code_for(inbox.leaving(fix, to))}
 
 
-def _described(found: Status) -> dict[str, object]:
+def _described(found: PoolStatus) -> dict[str, object]:
     received, outgoing = found.received, found.outgoing
     to = received and destination_of(found.reporter, received)
     return {

@@ -8,7 +8,7 @@ import click
 from notedesk.cli.common import host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import tree_line
-from notedesk.core.serve.address import Address, host_name
+from notedesk.core.serve.address import ListeningAddress, host_name
 from notedesk.core.serve.failures import require_served_tree
 from notedesk.core.serve.tokens import read_tokens
 from notedesk.core.settings.host import Host
@@ -47,7 +47,7 @@ def serve_command(
 
     MCP is at /mcp, and the notes are at POST /agents/me/sync.
     """
-    host, address = host_for(tree), Address.resolved(interface, port)
+    host, address = host_for(tree), ListeningAddress.resolved(interface, port)
     require_served_tree(host)
     allowed_hosts, notices = set(map(host_name, names)), _notices(host, address)
 
@@ -76,7 +76,7 @@ def serve_command(
         run(app, listener, lambda: announce(bound.url))
 
 
-def _notices(host: Host, address: Address) -> list[str]:
+def _notices(host: Host, address: ListeningAddress) -> list[str]:
     notices = []
     if not address.is_loopback:
         notices.append(

@@ -13,7 +13,7 @@ import click
 from notedesk.cli.common import host_for, json_option, tree_option
 from notedesk.cli.item_list import list_items
 from notedesk.cli.output import say, say_json, warn
-from notedesk.core.desk.overview import Turns, Waiting, look_into, tree_name
+from notedesk.core.desk.overview import TreeBacklog, Turns, look_into, tree_name
 from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.reconcile.inbox import last_compared
@@ -69,7 +69,7 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
 
 def _say_short(tree: str | None) -> None:
     try:
-        waiting = Waiting.of(take_snapshot(host_for(tree)))
+        waiting = TreeBacklog.of(take_snapshot(host_for(tree)))
     except (NotedeskError, OSError):
         say("notes: cannot be read")  # a status bar does not show standard error
         raise
@@ -97,9 +97,9 @@ def _say_all(fetch: bool, short: bool, as_json: bool) -> None:
             say(f"{one_line(names[tree]):{width}}  {waiting.words}{why}")
 
 
-def _look_into_all(trees: list[Path], fetch: bool) -> Iterator[tuple[Path, Waiting]]:
+def _look_into_all(trees: list[Path], fetch: bool) -> Iterator[tuple[Path, TreeBacklog]]:
     turns, deadline = Turns(), time.monotonic() + _PATIENCE
-    found: dict[Path, Waiting | None] = {}
+    found: dict[Path, TreeBacklog | None] = {}
 
     def look(tree: Path) -> None:
         found[tree] = turns.take(partial(look_into, tree, os.environ, fetch=fetch))
@@ -107,13 +107,15 @@ def _look_into_all(trees: list[Path], fetch: bool) -> Iterator[tuple[Path, Waiti
     threads = [threading.Thread(target=look, args=(tree,), daemon=True) for tree in trees]
     for thread in threads:
         thread.start()
-    silent = Waiting(Counter(), failure="It gave no answer. Try `notedesk status --tree` on it.")
+    silent = TreeBacklog(
+        Counter(), failure="It gave no answer. Try `notedesk status --tree` on it."
+    )
     for tree, thread in zip(trees, threads, strict=True):
         thread.join(max(deadline - time.monotonic(), 0))
         yield tree, found.get(tree) or silent
 
 
-def _tree_json(tree: Path, name: str, waiting: Waiting) -> dict[str, object]:
+def _tree_json(tree: Path, name: str, waiting: TreeBacklog) -> dict[str, object]:
     return {
         "tree": str(tree),
         "name": name,

@@ -23,7 +23,7 @@ from notedesk.core.setup.init import default_place, init_plan
 from notedesk.core.setup.schedule import LINGERING, Schedule
 from notedesk.core.store.apply import apply_fresh
 from notedesk.core.store.values import note_baseline
-from notedesk.core.sync.run import Run, require_a_remote, sync
+from notedesk.core.sync.run import SyncRun, require_a_remote, sync
 from notedesk.core.sync.run_record import OVERLAP
 
 
@@ -115,7 +115,7 @@ def _fixes_json(done: Exchanged) -> dict[str, object]:
     }
 
 
-def _describe(host: Host, run: Run) -> None:
+def _describe(host: Host, run: SyncRun) -> None:
     say("\n".join(run.lines) or "Sync: nothing to do.")
     for plan, entry in run.plans:
         if entry is None:

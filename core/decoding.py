@@ -9,7 +9,7 @@ from notedesk.core.regexes import lazy
 STRAY_BYTE = lazy("[\udc80-\udcff]")  # as `decode` keeps it
 
 
-class Form(NamedTuple):
+class SavedForm(NamedTuple):
     """How a text is saved."""
 
     encoding: str = "utf-8"
@@ -19,11 +19,11 @@ class Form(NamedTuple):
         return self.mark + text.encode(self.encoding, "surrogateescape")
 
 
-def decode(content: bytes, errors: str = "surrogateescape") -> tuple[str, Form]:
+def decode(content: bytes, errors: str = "surrogateescape") -> tuple[str, SavedForm]:
     """A stray byte spoils only itself, and is written back as it was. Broken UTF-16 raises."""
     text, encoding = webencodings.decode(content, "utf-8", errors)
     mark = "\ufeff".encode(encoding.name)
-    return text, Form(encoding.name, mark if content.startswith(mark) else b"")
+    return text, SavedForm(encoding.name, mark if content.startswith(mark) else b"")
 
 
 def text_of(content: bytes | None) -> str:

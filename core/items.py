@@ -54,7 +54,7 @@ class Excerpt(NamedTuple):
     marks: tuple[tuple[int, int], ...] = ()  # stretches of the text to point out
 
 
-class Quote(NamedTuple):
+class QuotedLine(NamedTuple):
     """One line of a file. The whole text comes too, since that decides what is masked."""
 
     path: str
@@ -69,7 +69,7 @@ class Changes(NamedTuple):
     names: "SideNames | None" = None  # where the sides are not Local and Shared
 
 
-class Difference(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     before: str
     after: str
     path: str = ""  # where it may be no note
@@ -86,7 +86,7 @@ class Preview(NamedTuple):
     plan: Callable[[], Plan]
 
 
-Evidence = Remark | Excerpt | Quote | Changes | Difference | SideBySide | Preview
+Evidence = Remark | Excerpt | QuotedLine | Changes | BeforeAndAfter | SideBySide | Preview
 
 
 @dataclass(frozen=True)

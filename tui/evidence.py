@@ -9,7 +9,15 @@ from typing import overload
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
-from notedesk.core.items import Changes, Difference, Evidence, Excerpt, Preview, Quote, Remark
+from notedesk.core.items import (
+    BeforeAndAfter,
+    Changes,
+    Evidence,
+    Excerpt,
+    Preview,
+    QuotedLine,
+    Remark,
+)
 from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.text import count
@@ -40,7 +48,7 @@ def evidence_blocks(
             blocks.append(paragraph(piece.text, "quiet"))
         elif isinstance(piece, Excerpt):
             blocks += [BLANK, *excerpt_blocks(piece)]
-        elif isinstance(piece, Quote):
+        elif isinstance(piece, QuotedLine):
             quoted = "".join(mask_secrets(piece.text).split("\n")[piece.line - 1 : piece.line])
             blocks += [
                 BLANK,
@@ -52,7 +60,7 @@ def evidence_blocks(
             blocks += (
                 [BLANK, Divider([(piece.title, "")]), *summary[1:]] if piece.title else summary
             )
-        elif isinstance(piece, Difference):
+        elif isinstance(piece, BeforeAndAfter):
             blocks += [BLANK, *difference_blocks(*piece, wrapping)]
         elif isinstance(piece, Preview):
             blocks += _preview_blocks(piece, wrapping)

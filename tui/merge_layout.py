@@ -7,7 +7,7 @@ from typing import NamedTuple
 from notedesk.core.guard.masking import Masker
 from notedesk.core.items import MergeSource
 from notedesk.core.markdown.flow import Form, Unit
-from notedesk.core.merge.draft import Draft, DraftHunk, Origin
+from notedesk.core.merge.draft import Draft, DraftHunk, HunkOrigin
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.searching import change_has, has_words
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, Span, paragraph
@@ -37,13 +37,13 @@ from notedesk.tui.sides import (
 from notedesk.tui.typeset import SIGN, typeset
 
 MARGINS = {
-    Origin.SAME: (" ", ""),
-    Origin.UNDECIDED: ("?", "bad"),
-    Origin.LOCAL: ("L", "local"),
-    Origin.SHARED: ("S", "shared"),
-    Origin.BOTH: ("B", "good"),
-    Origin.SUGGESTION: ("A", "good"),
-    Origin.EDITED: ("E", "caution"),
+    HunkOrigin.SAME: (" ", ""),
+    HunkOrigin.UNDECIDED: ("?", "bad"),
+    HunkOrigin.LOCAL: ("L", "local"),
+    HunkOrigin.SHARED: ("S", "shared"),
+    HunkOrigin.BOTH: ("B", "good"),
+    HunkOrigin.SUGGESTION: ("A", "good"),
+    HunkOrigin.EDITED: ("E", "caution"),
 }
 
 
@@ -155,7 +155,11 @@ class MergeLayout:
             hunk = file.hunks[part.hunk]
             origin, is_current = self.draft.origin(hunk), hunk is current
             gutter: list[Span] = [_pointer(is_current), MARGINS[origin], (" ", "")]
-            weight = 4 * is_current + 2 * (origin is Origin.UNDECIDED) + (origin is not Origin.SAME)
+            weight = (
+                4 * is_current
+                + 2 * (origin is HunkOrigin.UNDECIDED)
+                + (origin is not HunkOrigin.SAME)
+            )
             if hunk.raw.rules and hunk.key not in self.draft.picks:
                 how = "Suggested" if hunk.raw.is_open else "Settled"
                 remarks += beside([remark(f"({how}: {hunk.raw.reason})", "caption")], gutter)

@@ -13,9 +13,9 @@ from notedesk.core.agents.imports import imports_in, without_asides
 from notedesk.core.agents.prompt import (
     UTF16,
     Fate,
-    Fault,
+    LoadFault,
     Part,
-    Place,
+    PlaceInFile,
     down_to,
     files_below,
     held_back,
@@ -237,7 +237,9 @@ class _Instructions:
         unread = (f for fs in shared.values() for f in fs if os.path.realpath(f) not in self._seen)
         return [*self._loaded, *(held_back(file, UTF16, Fate.SKIPPED, why) for file in unread)]
 
-    def _load(self, file: Path, may_leave: bool, at: Place | None = None, depth: int = 0) -> None:
+    def _load(
+        self, file: Path, may_leave: bool, at: PlaceInFile | None = None, depth: int = 0
+    ) -> None:
         if (real := os.path.realpath(file)) in self._seen:
             return
         text = read(file)
@@ -256,11 +258,17 @@ class _Instructions:
             whole(file, UTF16, text=text and _kept_text(text))._replace(named_at=at)
         )
         for found in imports_in(text or "", Path(real).parent, self._account):
-            place = Place(file, found.line)
+            place = PlaceInFile(file, found.line)
             if found.is_dead:
                 why = f"It imports {found.typed}, which does not exist. Claude Code says nothing."
                 self._loaded.append(
-                    Part(found.file, Fate.SKIPPED, why=why, fault=Fault.DEAD_IMPORT, named_at=place)
+                    Part(
+                        found.file,
+                        Fate.SKIPPED,
+                        why=why,
+                        fault=LoadFault.DEAD_IMPORT,
+                        named_at=place,
+                    )
                 )
             else:
                 self._load(found.file, may_leave, place, depth + 1)
@@ -270,7 +278,7 @@ class _Instructions:
             return Part(file, Fate.SKIPPED, why="`claudeMdExcludes` leaves it out.")
         if depth > IMPORT_DEPTH:
             why = f"It imports {file.name}, but Claude Code follows only {IMPORT_DEPTH} imports in a row."
-            return Part(file, Fate.SKIPPED, why=why, fault=Fault.DEAD_IMPORT)
+            return Part(file, Fate.SKIPPED, why=why, fault=LoadFault.DEAD_IMPORT)
         if depth and not (may_leave or is_inside(file, self._folder)):
             why = (
                 "It is outside this folder, and such imports have not been approved in Claude Code."
@@ -303,7 +311,7 @@ def _index(file: Path) -> Part:
         fate=Fate.CUT,
         loaded=UTF16.measure(_kept_text(text, cut)),
         why=f"Only its first {LIMITS.in_words} load, so nothing from line {cut} on.",
-        fault=Fault.OVER_BUDGET,
+        fault=LoadFault.OVER_BUDGET,
         lost=range(cut, len(split_lines(text)) + 1),
     )
 
@@ -317,7 +325,7 @@ def _skills(account: Account, folder: Path) -> Iterator[tuple[Path, Part | None]
         for file in sorted(place.glob("skills/[!.]*/*/SKILL.md")):
             if not (file.parent.parent / "SKILL.md").exists():
                 why = "Claude Code looks for skills only one folder deep. Move it up."
-                yield file, held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL)
+                yield file, held_back(file, UTF16, Fate.SKIPPED, why, LoadFault.REFUSED_SKILL)
 
 
 def _displaced(file: Path) -> Part | None:
@@ -325,7 +333,7 @@ def _displaced(file: Path) -> Part | None:
     if not (blank_space(text) and DISPLACED in read_header(text).faults):
         return None
     why = "Blank space stands above its header, so Claude Code never sees its description."
-    return held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL)
+    return held_back(file, UTF16, Fate.SKIPPED, why, LoadFault.REFUSED_SKILL)
 
 
 def _skill(file: Path) -> Part:

@@ -12,7 +12,7 @@ from notedesk.core.agents.config import Config, read_config
 from notedesk.core.agents.prompt import (
     BYTES,
     Fate,
-    Fault,
+    LoadFault,
     Part,
     down_to,
     files_below,
@@ -202,7 +202,7 @@ def _within(file: Path, room: int, limit: int) -> Part:
         f"so nothing from line {cut} on loads."
     )
     fate, lost = Fate.CUT if room else Fate.SKIPPED, range(cut, len(split_lines(text)) + 1)
-    return Part(file, fate, part.size, room, why, Fault.OVER_BUDGET, lost)
+    return Part(file, fate, part.size, room, why, LoadFault.OVER_BUDGET, lost)
 
 
 def _size(size: int) -> str:
@@ -234,7 +234,7 @@ def _skills(account: Account, places: list[Path], config: Config) -> Iterator[Pa
             yield held_back(file, BYTES, Fate.SKIPPED, "config.toml turns it off.")
         elif reason := _refusal(text):
             why = f"Codex refuses this skill: {reason}."
-            yield held_back(file, BYTES, Fate.SKIPPED, why, Fault.REFUSED_SKILL)
+            yield held_back(file, BYTES, Fate.SKIPPED, why, LoadFault.REFUSED_SKILL)
         else:
             yield listed(file, BYTES, read_header(text).text("description"))
 

@@ -8,9 +8,9 @@ from notedesk.core.agents.agent import Account, Agent
 from notedesk.core.agents.prompt import (
     CHARACTERS,
     Fate,
-    Fault,
+    LoadFault,
     Part,
-    Place,
+    PlaceInFile,
     files_below,
     held_back,
     listed,
@@ -65,10 +65,10 @@ def _rule(file: Path) -> Part:
     header = read_header(read(file) or "")
     if file.suffix == ".md" and file.name != "RULE.md":
         why = "Cursor takes only .mdc files for rules. Rename it, and give it a header."
-        return held_back(file, CHARACTERS, Fate.SKIPPED, why, Fault.IGNORED_RULE)
+        return held_back(file, CHARACTERS, Fate.SKIPPED, why, LoadFault.IGNORED_RULE)
     if not header.length or DISPLACED in header.faults:
         why = "No header opens it, so Cursor never applies it. Add `alwaysApply`, `globs` or a `description`."
-        return held_back(file, CHARACTERS, Fate.SKIPPED, why, Fault.IGNORED_RULE)
+        return held_back(file, CHARACTERS, Fate.SKIPPED, why, LoadFault.IGNORED_RULE)
     if header.text("alwaysapply").lower() == "true":
         return whole(file, CHARACTERS)
     if globs := header.values.get("globs"):
@@ -90,8 +90,10 @@ def _dead_links(file: Path, project: Path) -> Iterator[Part]:
         if not (is_there or ":" in path or path in seen):
             seen.add(path)
             why = f"It refers to {path}, which does not exist."
-            at = Place(file, document.line_of(match.start()))
-            yield Part(project / path, Fate.SKIPPED, why=why, fault=Fault.DEAD_IMPORT, named_at=at)
+            at = PlaceInFile(file, document.line_of(match.start()))
+            yield Part(
+                project / path, Fate.SKIPPED, why=why, fault=LoadFault.DEAD_IMPORT, named_at=at
+            )
 
 
 AGENT = Cursor()

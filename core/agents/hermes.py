@@ -8,7 +8,7 @@ from notedesk.core.agents.config import Config, read_config
 from notedesk.core.agents.prompt import (
     CHARACTERS,
     Fate,
-    Fault,
+    LoadFault,
     Part,
     down_to,
     files_below,
@@ -97,7 +97,7 @@ def _store(file: Path, config: Config) -> Part:
     if part.size <= limit:
         return part._replace(why=part.why or f"{held}.")
     why = f"{held}, so Hermes can save nothing more. Shorten it, or raise `{setting}`."
-    return part._replace(why=why, fault=Fault.OVER_BUDGET)
+    return part._replace(why=why, fault=LoadFault.OVER_BUDGET)
 
 
 def _context(file: Path, config: Config) -> Part:

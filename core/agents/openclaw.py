@@ -7,7 +7,7 @@ from notedesk.core.agents.config import Config, read_config
 from notedesk.core.agents.prompt import (
     UTF16,
     Fate,
-    Fault,
+    LoadFault,
     Part,
     held_back,
     listed,
@@ -74,7 +74,7 @@ class OpenClaw(Agent):
                 parts.append(listed(file, UTF16, description))
             else:
                 why = "OpenClaw leaves out a skill whose header has no `description`."
-                parts.append(held_back(file, UTF16, Fate.SKIPPED, why, Fault.REFUSED_SKILL))
+                parts.append(held_back(file, UTF16, Fate.SKIPPED, why, LoadFault.REFUSED_SKILL))
         journal, why = workspace / "memory", "Each is read when the agent searches or opens it."
         return [*parts, *notes_on_demand(journal, why)]
 

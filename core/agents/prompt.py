@@ -22,7 +22,7 @@ class Fate(StrEnum):
     SKIPPED = "skipped"
 
 
-class Fault(StrEnum):
+class LoadFault(StrEnum):
     """A fate that nobody meant. Each is a rule of `check`."""
 
     OVER_BUDGET = "over-budget"
@@ -31,7 +31,7 @@ class Fault(StrEnum):
     IGNORED_RULE = "ignored-rule"
 
 
-class Place(NamedTuple):
+class PlaceInFile(NamedTuple):
     file: Path
     line: int
 
@@ -42,20 +42,20 @@ class Part(NamedTuple):
     size: int = 0  # as the agent counts it
     loaded: int = 0  # how much of that is in the prompt at the start
     why: str = ""
-    fault: Fault | None = None
+    fault: LoadFault | None = None
     lost: range = range(0)  # the lines, from 1, that do not arrive whole
-    named_at: Place | None = None  # the import that brings it in
+    named_at: PlaceInFile | None = None  # the import that brings it in
 
 
-class Unit(NamedTuple):
+class BudgetUnit(NamedTuple):
     name: str
     measure: Callable[[str], int]
 
 
-BYTES = Unit("byte", lambda text: len(text.encode(errors="replace")))
-CHARACTERS = Unit("character", len)
+BYTES = BudgetUnit("byte", lambda text: len(text.encode(errors="replace")))
+CHARACTERS = BudgetUnit("character", len)
 # As JavaScript counts them: an emoji is two.
-UTF16 = Unit("character", lambda text: len(text.encode("utf-16-le", "replace")) // 2)
+UTF16 = BudgetUnit("character", lambda text: len(text.encode("utf-16-le", "replace")) // 2)
 
 
 def read(file: Path) -> str | None:
@@ -93,7 +93,7 @@ def down_to(folder: Path, top: Path | None) -> list[Path]:
     return [p for p in (*reversed(folder.parents), folder) if p.is_relative_to(top or folder)]
 
 
-def whole(file: Path, unit: Unit, why: str = "", text: str | None = None) -> Part:
+def whole(file: Path, unit: BudgetUnit, why: str = "", text: str | None = None) -> Part:
     """`text` stands for the file's, where the agent drops some of it."""
     text = read(file) if text is None else text
     if text is None:
@@ -103,11 +103,13 @@ def whole(file: Path, unit: Unit, why: str = "", text: str | None = None) -> Par
     return Part(file, Fate.LOADED, size := unit.measure(text), size, why)
 
 
-def held_back(file: Path, unit: Unit, fate: Fate, why: str, fault: Fault | None = None) -> Part:
+def held_back(
+    file: Path, unit: BudgetUnit, fate: Fate, why: str, fault: LoadFault | None = None
+) -> Part:
     return Part(file, fate, unit.measure(read(file) or ""), 0, why, fault)
 
 
-def listed(file: Path, unit: Unit, description: str) -> Part:
+def listed(file: Path, unit: BudgetUnit, description: str) -> Part:
     why = "Only its description loads, until the agent asks for the rest."
     return held_back(file, unit, Fate.LISTED, why)._replace(loaded=unit.measure(description))
 
@@ -118,13 +120,13 @@ def notes_on_demand(folder: Path, why: str, but: str = "") -> list[Part]:
     return [Part(folder, Fate.ON_DEMAND, why=f"{count(notes, 'note')}. {why}")] if notes else []
 
 
-def first_line_over(text: str, unit: Unit, limit: int) -> int | None:
+def first_line_over(text: str, unit: BudgetUnit, limit: int) -> int | None:
     totals = accumulate(map(unit.measure, each_line(text)))
     return next((number for number, total in enumerate(totals, 1) if total > limit), None)
 
 
 def without_middle(
-    file: Path, unit: Unit, limit: int, agent: str, kept: tuple[int, int] = (70, 20)
+    file: Path, unit: BudgetUnit, limit: int, agent: str, kept: tuple[int, int] = (70, 20)
 ) -> Part:
     """Of a file over the limit, these percentages of the limit are kept from its start and its end."""
     part, text = whole(file, unit), (read(file) or "").rstrip()
@@ -137,4 +139,6 @@ def without_middle(
         f"It has {count(size, unit.name)} and {agent} has room for {limit:,}, "
         f"so lines {first} to {last} are dropped."
     )
-    return Part(file, Fate.CUT, size, head + tail, why, Fault.OVER_BUDGET, range(first, last + 1))
+    return Part(
+        file, Fate.CUT, size, head + tail, why, LoadFault.OVER_BUDGET, range(first, last + 1)
+    )

@@ -13,7 +13,7 @@ from notedesk.core.commit.pending import (
     restaged,
 )
 from notedesk.core.errors import NotedeskError, StaleError, UsageError
-from notedesk.core.git.checkout import Blob, Checkout
+from notedesk.core.git.checkout import Checkout, TrackedBlob
 from notedesk.core.git.hooked import Ended, signals_held
 from notedesk.core.git.run import GitError
 from notedesk.core.hashing import digest
@@ -57,7 +57,9 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
     ids = checkout.store_all(
         {file.path: file.change.after for file in pending.files if file.change.after is not None}
     )
-    blobs = {f.path: Blob(f.mode, ids[f.path]) if f.path in ids else None for f in pending.files}
+    blobs = {
+        f.path: TrackedBlob(f.mode, ids[f.path]) if f.path in ids else None for f in pending.files
+    }
     followed = checkout.head
 
     def follow_early() -> None:
@@ -128,7 +130,7 @@ def _bring_index_along(checkout: Checkout) -> None:
     """For each path in the commit, also one that a hook added."""
     changed = checkout.changed_since_head()
     staged = checkout.staged(changed)
-    blobs: dict[str, Blob | None] = {}
+    blobs: dict[str, TrackedBlob | None] = {}
     for path, (old, new) in changed.items():
         own = staged.get(path)
         if own in (old, new) or (own and own.holds(b"")):

@@ -11,7 +11,7 @@ from notedesk.core.commit.message import drafted
 from notedesk.core.commit.own_changes import Anchor, FileHistory, Reason, Write, own_changes
 from notedesk.core.commit.reviewed import reviewed_texts
 from notedesk.core.errors import NotedeskError
-from notedesk.core.git.checkout import EXECUTABLE, PLAIN, Blob, Checkout
+from notedesk.core.git.checkout import EXECUTABLE, PLAIN, Checkout, TrackedBlob
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.recall.pending import FOLDER as UNAPPROVED
@@ -204,7 +204,7 @@ class _Folder:
 
     def _mode(self, path: str) -> str:
         """HEAD's, unless the file is new or we changed it."""
-        blob: Blob | None = self._committed.get(path)
+        blob: TrackedBlob | None = self._committed.get(path)
         steps = (write.step for write in self.files[path].uncommitted)
         if blob and all(step.mode == step.mode_after for step in steps):
             return blob.mode

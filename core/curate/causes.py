@@ -9,7 +9,7 @@ from notedesk.core.curate.inbox import finding_item
 from notedesk.core.curate.rulebook import RULES
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Item, Quote, Remark
+from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Item, QuotedLine, Remark
 from notedesk.core.store import events
 from notedesk.core.store.plan import Plan, combine
 from notedesk.core.text import count
@@ -113,7 +113,7 @@ def _each(members: tuple[Item, ...], model: Choice, answer: Answer) -> Plan:
 
 def _quotes(workspace: Workspace, group: list[Finding]) -> list[Evidence]:
     lines = list({(finding.path, finding.line): finding for finding in group}.values())
-    quotes = (Quote(f.path, f.text(workspace), f.line) for f in lines[:_MOST_QUOTED])
+    quotes = (QuotedLine(f.path, f.text(workspace), f.line) for f in lines[:_MOST_QUOTED])
     return [*quotes, *_rest(len(lines))]
 
 

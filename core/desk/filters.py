@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from notedesk.core import clock
-from notedesk.core.desk.inventory import Kind, Standing, Tags
+from notedesk.core.desk.inventory import FileKind, SharedStanding, Tags
 from notedesk.core.index.query import parts_of
 from notedesk.core.notes.status import ENDED, OPEN
 
@@ -38,7 +38,7 @@ class _Test(NamedTuple):
     passes: Callable[[Tags], bool]
 
 
-class Offer(NamedTuple):
+class FilterSuggestion(NamedTuple):
     term: str
     about: str
     number: int
@@ -62,7 +62,7 @@ class Query:
         return " ".join(others if term in self._parts else [term, *others])
 
 
-def offers(entries: Iterable[Tags]) -> list[Offer]:
+def offers(entries: Iterable[Tags]) -> list[FilterSuggestion]:
     """Each with how much it would show. Those that would show nothing come last."""
     tests = {term: test for term in _OFFERED if (test := _test(term))}
     numbers: Counter[str] = Counter()
@@ -71,9 +71,9 @@ def offers(entries: Iterable[Tags]) -> list[Offer]:
         numbers.update(term for term, test in tests.items() if test.passes(tags))
         statuses[tags.status] += 1
     found = [
-        *(Offer(term, about, numbers[term]) for term, about in _OFFERED.items()),
+        *(FilterSuggestion(term, about, numbers[term]) for term, about in _OFFERED.items()),
         *(
-            Offer(f"status:{word}", f"Status: {word}", number)
+            FilterSuggestion(f"status:{word}", f"Status: {word}", number)
             for word, number in statuses.most_common()
             if word and word not in _STATUS_GROUPS
         ),
@@ -89,8 +89,8 @@ def _test(term: str) -> _Test | None:
     if name in ("older", "newer") and (age := re.fullmatch(r"([0-9]{1,5})([dwmy]?)", value)):
         days, today = int(age[1]) * _DAYS[age[2]], clock.today()
         return _Test(name, lambda tags: ((today - tags.day).days > days) == (name == "older"))
-    if name == "is" and value in list(Standing):
+    if name == "is" and value in list(SharedStanding):
         return _Test("standing", lambda tags: tags.standing == value)
-    if name == "is" and value in list(Kind):
+    if name == "is" and value in list(FileKind):
         return _Test("kind", lambda tags: tags.kind == value)
     return _Test(value, lambda tags: tags.is_pinned) if term.lower() == "is:pinned" else None

@@ -27,13 +27,13 @@ from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
 _SKILLS_BESIDE = "../skills/"  # in a layout whose skills are pages of the tree
 
 
-class Kind(StrEnum):
+class FileKind(StrEnum):
     NOTE = "note"
     SKILL = "skill"
     GUIDANCE = "guidance"
 
 
-class Standing(StrEnum):
+class SharedStanding(StrEnum):
     """Against shared. Where nothing is shared, a file has none."""
 
     DIFFERS = "differs"
@@ -47,7 +47,7 @@ class Extra(NamedTuple):
     key: str  # as in `store/accepted.py`
     name: str
     file: Path
-    kind: Kind
+    kind: FileKind
     day: date
 
     def text(self) -> str:
@@ -61,8 +61,8 @@ class Tags(NamedTuple):
     """What a filter may ask of an entry."""
 
     key: str
-    kind: Kind
-    standing: Standing | None
+    kind: FileKind
+    standing: SharedStanding | None
     status: str
     is_pinned: bool
     day: date
@@ -89,15 +89,15 @@ class Inventory:
                     found[key] = Extra(key, watched.name(key), file, kind_of(key), day)
         return found
 
-    def standing(self, key: str) -> Standing | None:
+    def standing(self, key: str) -> SharedStanding | None:
         area, path = shared_name(key)
         in_shared = self._survey.in_shared.get(area)
         if in_shared is None or leaves_tree(path):
             return None
         if divergence := self.divergence(key):
             is_there = divergence.shared or divergence.moved_to
-            return Standing.DIFFERS if is_there else Standing.LOCAL
-        return Standing.SAME if path in in_shared else Standing.LOCAL
+            return SharedStanding.DIFFERS if is_there else SharedStanding.LOCAL
+        return SharedStanding.SAME if path in in_shared else SharedStanding.LOCAL
 
     def divergence(self, key: str) -> Divergence | None:
         return self._divergences.get(shared_name(key))
@@ -123,18 +123,18 @@ def review_key(key: str) -> str:
     return key.removeprefix("..") if key.startswith(_SKILLS_BESIDE) else key
 
 
-def kind_of(key: str) -> Kind:
+def kind_of(key: str) -> FileKind:
     if key == GUIDANCE:
-        return Kind.GUIDANCE
-    return Kind.SKILL if review_key(key).startswith(SKILLS) else Kind.NOTE
+        return FileKind.GUIDANCE
+    return FileKind.SKILL if review_key(key).startswith(SKILLS) else FileKind.NOTE
 
 
 def shared_name(key: str) -> tuple[str, str]:
     """The name of its area, and its path there."""
     match kind_of(key):
-        case Kind.GUIDANCE:
+        case FileKind.GUIDANCE:
             return guidance.GuidanceArea.name, guidance.PATH
-        case Kind.SKILL:
+        case FileKind.SKILL:
             return SkillsArea.name, review_key(key).removeprefix(SKILLS).partition("/")[0]
-        case Kind.NOTE:
+        case FileKind.NOTE:
             return NotesArea.name, key

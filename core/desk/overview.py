@@ -25,13 +25,13 @@ _AT_ONCE = 3
 _TURN = 2  # seconds that a tree waits for one of the others to end, before it starts anyway
 
 
-class Waiting(NamedTuple):
+class TreeBacklog(NamedTuple):
     groups: Counter[Group]  # less the folded ones, which wait for nobody here
     concerns: Sequence[str] = ()  # each in a few words
     failure: str = ""  # why the tree cannot be read
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Waiting":
+    def of(cls, snapshot: Snapshot) -> "TreeBacklog":
         groups = Counter(item.group for item in snapshot.items if not item.group.is_collapsed)
         return cls(groups, [concern.brief for concern in snapshot.concerns])
 
@@ -60,18 +60,18 @@ def tree_name(tree: Path, environment: Mapping[str, str]) -> str:
     return f"{name} (Claude Code)"
 
 
-def look_into(tree: Path, environment: Mapping[str, str], *, fetch: bool = False) -> Waiting:
+def look_into(tree: Path, environment: Mapping[str, str], *, fetch: bool = False) -> TreeBacklog:
     try:
         host = open_host(tree, environment, tree)
         if not fetch:
-            return Waiting.of(take_snapshot(host))
+            return TreeBacklog.of(take_snapshot(host))
         snapshot, notices = fetch_snapshot(host, update=True)
-        waiting = Waiting.of(snapshot)
+        waiting = TreeBacklog.of(snapshot)
         return waiting._replace(concerns=[*waiting.concerns, *["has notices"] * bool(notices)])
     except NotedeskError as error:
-        return Waiting(Counter(), failure=str(error))
+        return TreeBacklog(Counter(), failure=str(error))
     except OSError as error:
-        return Waiting(Counter(), failure=str(from_os_error(error, "read it")))
+        return TreeBacklog(Counter(), failure=str(from_os_error(error, "read it")))
 
 
 class Turns:
@@ -81,7 +81,7 @@ class Turns:
         self._free = threading.Semaphore(_AT_ONCE)
         self.is_cancelled = False
 
-    def take(self, look: Callable[[], Waiting]) -> Waiting | None:
+    def take(self, look: Callable[[], TreeBacklog]) -> TreeBacklog | None:
         has_turn = self._free.acquire(timeout=_TURN)
         try:
             return None if self.is_cancelled else look()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from notedesk.core.fixes.report import Report
+from notedesk.core.fixes.report import FixReport
 from notedesk.core.hashing import short_id
 from notedesk.core.store import events
 from notedesk.core.store.ledger import Ledger
@@ -13,7 +13,7 @@ from notedesk.core.store.plan import EventFields
 _TARGET = "fix"
 
 
-class Verdict(StrEnum):
+class SharingChoice(StrEnum):
     SHARE = "shareable"
     KEEP = "private"
 
@@ -24,13 +24,13 @@ class Destination(NamedTuple):
     pool: str
     reporter: str
     since: str  # lessons from before this are not offered
-    sent: Collection[Report]  # what its branch was last known to hold
+    sent: Collection[FixReport]  # what its branch was last known to hold
 
-    def key(self, report: Report) -> str:
+    def key(self, report: FixReport) -> str:
         return short_id(self.pool, self.reporter, *report)
 
 
-def verdict_event(path: str, key: str, verdict: Verdict, why: str) -> EventFields:
+def verdict_event(path: str, key: str, verdict: SharingChoice, why: str) -> EventFields:
     return events.curation(_TARGET, path, verdict, why, text=key)
 
 
@@ -42,19 +42,19 @@ class Consent:
             for ledger in ledgers
             for about_a_note in ledger.curation.values()
             for event in about_a_note
-            if event.target == _TARGET and event.by_person and event.decision in list(Verdict)
+            if event.target == _TARGET and event.by_person and event.decision in list(SharingChoice)
         ]
-        self._standing: dict[str, Verdict] = {}
+        self._standing: dict[str, SharingChoice] = {}
         self._taken_back: set[str] = set()
         for event, stands in sorted(said, key=lambda each: (each[0].timestamp, each[0].line)):
             key = str(event.own.get("text"))
             if stands:
-                self._standing[key] = Verdict(event.decision)
-            elif event.decision == Verdict.SHARE:
+                self._standing[key] = SharingChoice(event.decision)
+            elif event.decision == SharingChoice.SHARE:
                 self._taken_back.add(key)
 
-    def verdict(self, report: Report) -> Verdict | None:
+    def verdict(self, report: FixReport) -> SharingChoice | None:
         """None while it waits. What is in the pool already needs no confirmation to stay."""
         key = self._destination.key(report)
         stays = report in self._destination.sent and key not in self._taken_back
-        return self._standing.get(key, Verdict.SHARE if stays else None)
+        return self._standing.get(key, SharingChoice.SHARE if stays else None)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.fixes.membership import Membership
-from notedesk.core.fixes.outgoing import Outgoing, destination_of, gather
+from notedesk.core.fixes.outgoing import OutgoingFixes, destination_of, gather
 from notedesk.core.fixes.pool import Pool, open_pool
-from notedesk.core.fixes.received import Branch, Received, read_received, write_received
-from notedesk.core.fixes.report import Report
+from notedesk.core.fixes.received import Received, ReporterBranch, read_received, write_received
+from notedesk.core.fixes.report import FixReport
 from notedesk.core.git.run import GitError, without_credentials
 from notedesk.core.reconcile.remotes import remote_at
 from notedesk.core.settings.host import Host
@@ -23,9 +23,9 @@ class Exchanged:
     """It is filled in as things happen, so that no later failure hides what has left."""
 
     pool: str = ""  # fit to be shown
-    sent: list[Report] = field(default_factory=list)
-    withdrawn: list[Report] = field(default_factory=list)
-    outgoing: Outgoing = field(default_factory=Outgoing)
+    sent: list[FixReport] = field(default_factory=list)
+    withdrawn: list[FixReport] = field(default_factory=list)
+    outgoing: OutgoingFixes = field(default_factory=OutgoingFixes)
     notices: list[str] = field(default_factory=list)
     is_dry_run: bool = False
 
@@ -46,7 +46,7 @@ class Exchanged:
                 "in the inbox or with `notedesk fixes send`."
             )
 
-    def note_change(self, was: Collection[Report], recorded: Collection[Report]) -> None:
+    def note_change(self, was: Collection[FixReport], recorded: Collection[FixReport]) -> None:
         """The two differ after a push that was cut off, which is then told of late."""
         reports = self.outgoing.reports
         self.sent = [report for report in reports if report not in was or report not in recorded]
@@ -95,7 +95,7 @@ def exchange_with(membership: Membership, url: str, timeout: float, done: Exchan
         membership.save(reporter)
     known, own = read_received(membership, url), reporter.id
 
-    def look() -> Collection[Report]:
+    def look() -> Collection[FixReport]:
         to = destination_of(reporter, known)
         done.outgoing = gather(membership.environment, to, remember=True)
         return to.sent
@@ -128,8 +128,12 @@ def exchange_with(membership: Membership, url: str, timeout: float, done: Exchan
 
 
 def _publish(
-    pool: Pool, own: str, reports: list[Report], there: Branch | None, recorded: Branch | None
-) -> Branch | None:
+    pool: Pool,
+    own: str,
+    reports: list[FixReport],
+    there: ReporterBranch | None,
+    recorded: ReporterBranch | None,
+) -> ReporterBranch | None:
     if not reports:
         if there:
             pool.withdraw(own)
@@ -139,7 +143,9 @@ def _publish(
     return pool.publish(own, reports)
 
 
-def _fetch(pool: Pool, others: list[str], own: str, branches: dict[str, Branch]) -> list[str]:
+def _fetch(
+    pool: Pool, others: list[str], own: str, branches: dict[str, ReporterBranch]
+) -> list[str]:
     """Adds the reporters that are new or changed to `branches`, as far as there is room."""
     room = max(MOST_REPORTERS - len(branches.keys() - {own}), 0)
     unread = [reporter for reporter in others if reporter not in branches]

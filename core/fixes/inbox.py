@@ -4,7 +4,7 @@ from functools import partial
 
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
-from notedesk.core.fixes.consent import Destination, Verdict, verdict_event
+from notedesk.core.fixes.consent import Destination, SharingChoice, verdict_event
 from notedesk.core.fixes.membership import Membership
 from notedesk.core.fixes.outgoing import Fix, destination_of, fixes_in, sort_out
 from notedesk.core.fixes.received import read_received
@@ -47,14 +47,14 @@ def leaving(fix: Fix, to: Destination) -> str:
 def share(fix: Fix, to: Destination, answer: Answer) -> Plan:
     """Only after a person confirms its text."""
     require_person(answer.by, "share a fix", "It waits in the inbox for one.")
-    event = verdict_event(fix.path, to.key(fix.report), Verdict.SHARE, answer.why)
+    event = verdict_event(fix.path, to.key(fix.report), SharingChoice.SHARE, answer.why)
     remark = "The next sync sends it."
     return Plan(f"Confirmed the fix in {fix.path}", events=(event,), by=answer.by, remark=remark)
 
 
 def keep(fix: Fix, to: Destination, answer: Answer) -> Plan:
     require_person(answer.by, "decide what is shared", "Ask one to.")
-    event = verdict_event(fix.path, to.key(fix.report), Verdict.KEEP, answer.why)
+    event = verdict_event(fix.path, to.key(fix.report), SharingChoice.KEEP, answer.why)
     remark = "The next sync withdraws it." if fix.report in to.sent else ""
     return Plan(f"Kept the fix in {fix.path} here", events=(event,), by=answer.by, remark=remark)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from notedesk.core.error_text import clipped, signature
 from notedesk.core.fixes.received import Received
-from notedesk.core.fixes.report import Report
+from notedesk.core.fixes.report import FixReport
 from notedesk.core.fixes.signatures import find_in, is_specific, may_be_in
 from notedesk.core.text import count
 
@@ -14,7 +14,7 @@ _MOST_COMPARED = 50  # signatures
 _MOST_SHOWN = 3
 
 
-class Offer(NamedTuple):
+class OfferedFixes(NamedTuple):
     reporters: int
     fixes: list[str]
 
@@ -30,22 +30,22 @@ class Offer(NamedTuple):
 
 class _Match(NamedTuple):
     place: range  # in the output
-    reports: list[tuple[str, Report]]  # each with its reporter
+    reports: list[tuple[str, FixReport]]  # each with its reporter
 
 
-def offer_for(received: Received, output: str) -> Offer | None:
+def offer_for(received: Received, output: str) -> OfferedFixes | None:
     """Reporters word one error differently, so they agree if they mean one stretch of the output."""
     matches = _matches(received, signature(clipped(output)))
     for match in matches:
         agreed = [row for other in matches if _overlap(match, other) for row in other.reports]
         if (reporters := len({reporter for reporter, _ in agreed})) >= QUORUM:
-            return Offer(reporters, _best(agreed))
+            return OfferedFixes(reporters, _best(agreed))
     return None
 
 
 def _matches(received: Received, seen: str) -> list[_Match]:
     """The most specific first."""
-    by_signature = defaultdict[str, list[tuple[str, Report]]](list)
+    by_signature = defaultdict[str, list[tuple[str, FixReport]]](list)
     for reporter, branch in received.branches.items():
         for report in branch.reports:
             by_signature[report.signature].append((reporter, report))
@@ -61,7 +61,7 @@ def _overlap(one: _Match, other: _Match) -> bool:
     return shared * 2 > min(len(one.place), len(other.place))
 
 
-def _best(reports: list[tuple[str, Report]]) -> list[str]:
+def _best(reports: list[tuple[str, FixReport]]) -> list[str]:
     """Those that most reporters share first, and one of each reporter, so that none drowns the rest."""
     backers = defaultdict[str, set[str]](set)
     for reporter, report in reports:

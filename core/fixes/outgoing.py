@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
-from notedesk.core.fixes.consent import Consent, Destination, Verdict
+from notedesk.core.fixes.consent import Consent, Destination, SharingChoice
 from notedesk.core.fixes.membership import Reporter
 from notedesk.core.fixes.received import Received
 from notedesk.core.fixes.redaction import Redactor
-from notedesk.core.fixes.report import MOST_REPORTS, Report
+from notedesk.core.fixes.report import MOST_REPORTS, FixReport
 from notedesk.core.fixes.saved_here import Saved, SavedHere
 from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.tree import Tree
@@ -28,7 +28,7 @@ class Fix(NamedTuple):
     host: Host
     path: str
     saved: Saved
-    report: Report
+    report: FixReport
     is_new: bool  # no sync has met it
 
     @property
@@ -42,8 +42,8 @@ class Kept(NamedTuple):
 
 
 @dataclass
-class Outgoing:
-    reports: list[Report] = field(default_factory=list)
+class OutgoingFixes:
+    reports: list[FixReport] = field(default_factory=list)
     waiting: list[Fix] = field(default_factory=list)  # for a person to confirm
     kept: list[Kept] = field(default_factory=list)
     offered: list[Fix] = field(default_factory=list)  # all that a person may decide, or has
@@ -57,7 +57,9 @@ def destination_of(reporter: Reporter, received: Received) -> Destination:
     return Destination(received.pool, reporter.id, since, own.reports if own else ())
 
 
-def gather(environment: Mapping[str, str], to: Destination, *, remember: bool = False) -> Outgoing:
+def gather(
+    environment: Mapping[str, str], to: Destination, *, remember: bool = False
+) -> OutgoingFixes:
     """From all trees. One that cannot be read reports nothing, as its lessons may no longer stand."""
     fixes, ledgers, notices = list[Fix](), list[Ledger](), list[str]()
     for tree in trees_of(environment):
@@ -87,10 +89,10 @@ def fixes_in(host: Host, tree: Tree, ledger: Ledger, here: SavedHere) -> Iterato
         yield Fix(host, path, saved, report, here.is_new(saved))
 
 
-def sort_out(fixes: list[Fix], to: Destination, ledgers: list[Ledger]) -> Outgoing:
+def sort_out(fixes: list[Fix], to: Destination, ledgers: list[Ledger]) -> OutgoingFixes:
     later = [fix for fix in fixes if fix.saved.timestamp >= to.since]
-    outgoing, consent = Outgoing(earlier=len(fixes) - len(later)), Consent(to, ledgers)
-    seen: set[Report] = set()
+    outgoing, consent = OutgoingFixes(earlier=len(fixes) - len(later)), Consent(to, ledgers)
+    seen: set[FixReport] = set()
     for fix in sorted(later, key=lambda fix: fix.saved.timestamp, reverse=True):
         if fault := fix.report.fault:
             outgoing.kept.append(Kept(fix.file, fault))
@@ -102,7 +104,7 @@ def sort_out(fixes: list[Fix], to: Destination, ledgers: list[Ledger]) -> Outgoi
         verdict = consent.verdict(fix.report)
         if verdict is None:
             outgoing.waiting.append(fix)
-        elif verdict is Verdict.KEEP:
+        elif verdict is SharingChoice.KEEP:
             outgoing.kept.append(Kept(fix.file, "you chose not to share it"))
         elif len(outgoing.reports) < MOST_REPORTS:
             outgoing.reports.append(fix.report)

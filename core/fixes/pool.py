@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from notedesk.core.fixes.membership import REPORTER_ID, Membership
-from notedesk.core.fixes.received import Branch
-from notedesk.core.fixes.report import FILE, LARGEST_FILE, Report, decode, encode
+from notedesk.core.fixes.received import ReporterBranch
+from notedesk.core.fixes.report import FILE, LARGEST_FILE, FixReport, decode, encode
 from notedesk.core.git.run import git
 from notedesk.core.git.store import Store
 
@@ -29,26 +29,26 @@ class Pool:
             and REPORTER_ID.fullmatch(reporter := branch.removeprefix(_PREFIX))
         }
 
-    def publish(self, reporter: str, reports: list[Report]) -> Branch:
+    def publish(self, reporter: str, reports: list[FixReport]) -> ReporterBranch:
         """The commit has no parent, so that what was withdrawn is in no history."""
         self._store.fetch([])
         tree = self._store.write_tree(None, {FILE: encode(reports)})
         commit = self._store.commit(tree, None, "Fixes")
         self._store.push(commit, branch_of(reporter), replacing=True)
-        return Branch(commit, sorted(reports))
+        return ReporterBranch(commit, sorted(reports))
 
     def withdraw(self, reporter: str) -> None:
         self._store.fetch([])
         self._store.push(None, branch_of(reporter))
 
-    def read(self, reporters: list[str]) -> dict[str, Branch]:
+    def read(self, reporters: list[str]) -> dict[str, ReporterBranch]:
         if not reporters:
             return {}
         commits = list(self._store.fetch(map(branch_of, reporters)).values())
         blobs = self._small_files(commits)
         contents = self._store.read(filter(None, blobs))
         return {
-            reporter: Branch(commit, decode(contents.get(blob, b"")))
+            reporter: ReporterBranch(commit, decode(contents.get(blob, b"")))
             for reporter, commit, blob in zip(reporters, commits, blobs, strict=True)
         }
 

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.fixes.membership import FORMAT, Membership
-from notedesk.core.fixes.report import Report
+from notedesk.core.fixes.report import FixReport
 from notedesk.core.records import read_untyped, write_json
 
 
-class Branch(NamedTuple):
+class ReporterBranch(NamedTuple):
     commit: str
-    reports: list[Report]
+    reports: list[FixReport]
 
 
 class Received(NamedTuple):
     pool: str
     timestamp: str  # of the last exchange; empty before the first
-    branches: dict[str, Branch]  # by reporter
+    branches: dict[str, ReporterBranch]  # by reporter
 
 
 def read_received(membership: Membership, pool: str) -> Received:
@@ -25,7 +25,9 @@ def read_received(membership: Membership, pool: str) -> Received:
         stored = read_untyped(_file(membership))
         if (stored["format"], stored["pool"]) == (FORMAT, pool):
             branches = {
-                reporter: Branch(str(row["commit"]), [Report(*map(str, r)) for r in row["fixes"]])
+                reporter: ReporterBranch(
+                    str(row["commit"]), [FixReport(*map(str, r)) for r in row["fixes"]]
+                )
                 for reporter, row in stored["reporters"].items()
             }
             return Received(pool, str(stored["timestamp"]), branches)

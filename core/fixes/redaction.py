@@ -7,10 +7,10 @@ from pathlib import Path
 from notedesk.core.error_text import signature
 from notedesk.core.fixes.home_paths import without_home_paths
 from notedesk.core.fixes.private_hosts import hosts_named_in, hosts_of, organisations_of
-from notedesk.core.fixes.report import Report
+from notedesk.core.fixes.report import FixReport
 from notedesk.core.fixes.signatures import NAME
 from notedesk.core.guard.host_facts import HOME_PATH, find_private, own_host_names, redacted
-from notedesk.core.guard.patterns import Span, located, replace
+from notedesk.core.guard.patterns import HitSpan, located, replace
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
@@ -32,9 +32,9 @@ class Redactor:
         self._home = str(home) if home.name else ""
         self._names = set(names)
 
-    def report(self, error: str, fix: str) -> Report:
+    def report(self, error: str, fix: str) -> FixReport:
         names = self._names | hosts_named_in(f"{error}\n{fix}")
-        return Report(self._signature(error, names), self._fix(fix, names))
+        return FixReport(self._signature(error, names), self._fix(fix, names))
 
     def _signature(self, error: str, names: set[str]) -> str:
         text = without_home_paths(self._with_tilde(error.removesuffix("…")), _ANY_PATH)
@@ -61,7 +61,7 @@ def _without_names(text: str, names: set[str], placeholder: str) -> str:
         *hosts_of(organisations, text),
         *(p for parts in spelled for p in _places(parts, text)),
     ]
-    return replace(text, located(text, [Span(*p, "") for p in places]), lambda _: placeholder)
+    return replace(text, located(text, [HitSpan(*p, "") for p in places]), lambda _: placeholder)
 
 
 def _places(parts: tuple[str, ...], text: str) -> Iterator[tuple[int, int]]:

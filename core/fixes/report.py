@@ -17,7 +17,7 @@ LONGEST_FIX = 500
 LARGEST_FILE = 1024 * 1024
 
 
-class Report(NamedTuple):
+class FixReport(NamedTuple):
     signature: str
     fix: str
 
@@ -45,18 +45,18 @@ class _File(Versioned):
     fixes: list[Any]
 
 
-def encode(reports: Iterable[Report]) -> bytes:
+def encode(reports: Iterable[FixReport]) -> bytes:
     """Sorted, so that the file does not tell in what order the lessons were learned."""
     fixes = [report._asdict() for report in sorted(reports)]
     text = json.dumps({"format": FORMAT, "fixes": fixes}, indent=1, ensure_ascii=False)
     return f"{text}\n".encode()
 
 
-def decode(content: bytes) -> list[Report]:
+def decode(content: bytes) -> list[FixReport]:
     """The sound reports. A bad one is skipped alone, and a bad file has none."""
     file = parsed(content, _File)
     if not file or file["format"] != FORMAT:
         return []
     entries = filter(None, (typed(entry, _Entry) for entry in file["fixes"][:MOST_REPORTS]))
-    reports = (Report(one_line(e["signature"].lower()), one_line(e["fix"])) for e in entries)
+    reports = (FixReport(one_line(e["signature"].lower()), one_line(e["fix"])) for e in entries)
     return [report for report in dict.fromkeys(reports) if not report.fault]

@@ -32,7 +32,7 @@ _BLANK_LINE = lazy(r"\n[ \t\r]*+\n")
 _LABEL = lazy(r"(?:Error|Kind|Date): |# ")
 
 
-class Lesson(NamedTuple):
+class ErrorAndFix(NamedTuple):
     error: str
     fix: str
 
@@ -41,7 +41,7 @@ class Lesson(NamedTuple):
         return short_id(*self)
 
 
-class Standing(StrEnum):
+class LessonStanding(StrEnum):
     UNREVIEWED = "unreviewed"  # it was saved with approval off
     PENDING = "pending"
     APPROVED = "approved"
@@ -52,7 +52,7 @@ class Saved:
     key: str  # of the lesson, so that no text outlives its note here
     path: str  # where it was saved
     timestamp: str
-    standing: Standing
+    standing: LessonStanding
     names: list[str]  # found once, so that none is sent when a project is later moved or deleted
 
 
@@ -61,12 +61,12 @@ class _File(TypedDict):
     lessons: list[Saved]
 
 
-def lesson_in(path: str, text: str) -> Lesson | None:
+def lesson_in(path: str, text: str) -> ErrorAndFix | None:
     """Every template ends with the lesson's own words."""
     note = Page(path, text).note
     fix = one_line(_BLANK_LINE.split(body_of(text, note.header_length).strip())[-1])
     is_words = bool(quoted_ending(text.replace("\r\n", "\n"))) or not _LABEL.match(fix)
-    return Lesson(one_line(note.error), fix) if note.error and is_words else None
+    return ErrorAndFix(one_line(note.error), fix) if note.error and is_words else None
 
 
 def _paths_of(path: str, ledger: Ledger) -> list[str]:
@@ -100,9 +100,9 @@ class SavedHere:
         """Whether it was saved since they were last remembered."""
         return saved.timestamp not in self._known
 
-    def standing(self, tree: Tree, ledger: Ledger) -> Iterator[tuple[Saved, str, Lesson]]:
+    def standing(self, tree: Tree, ledger: Ledger) -> Iterator[tuple[Saved, str, ErrorAndFix]]:
         """A lesson is known by its words wherever it moves, and by its path once it is reworded."""
-        by_key = {s.key: s for s in self.lessons if s.standing is not Standing.PENDING}
+        by_key = {s.key: s for s in self.lessons if s.standing is not LessonStanding.PENDING}
         cards = tree.note_cards(Trait.FIXES_AN_ERROR) if by_key else ()
         current = (card.path for card in cards if tree.is_current(card.path))
         lessons = {path: lesson for path in current if (lesson := lesson_in(path, tree.text(path)))}
@@ -118,7 +118,7 @@ class SavedHere:
         for step in (step for step in entry.steps if step.name in saves):
             if key := self._key(step.name, step.after):
                 waits = step.name.startswith(_PENDING)
-                standing = Standing.PENDING if waits else Standing.UNREVIEWED
+                standing = LessonStanding.PENDING if waits else LessonStanding.UNREVIEWED
                 destination = step.name.split("/", 2)[2] if waits else step.name
                 learned = saves[step.name]
                 names = self._names(dirname(destination), learned.get("repository"))
@@ -134,7 +134,9 @@ class SavedHere:
         for path in filter(lambda path: path.startswith(_PENDING), removed.keys() & latest.keys()):
             if removed[path] in placed and (key := self._key(path, removed[path])):
                 saved = self.lessons[latest[path]]
-                self.lessons[latest[path]] = replace(saved, key=key, standing=Standing.APPROVED)
+                self.lessons[latest[path]] = replace(
+                    saved, key=key, standing=LessonStanding.APPROVED
+                )
 
     def _key(self, path: str, version: str | None) -> str | None:
         lesson = lesson_in(path, text_of(self._versions.get(version or "")))

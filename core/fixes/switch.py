@@ -8,10 +8,10 @@ from notedesk.core import clock
 from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.fixes.exchange import Exchanged, exchange_with, refuse_shared_source
 from notedesk.core.fixes.membership import Membership, Reporter, new_reporter, setting_for
-from notedesk.core.fixes.outgoing import Outgoing, destination_of, gather, trees_of
+from notedesk.core.fixes.outgoing import OutgoingFixes, destination_of, gather, trees_of
 from notedesk.core.fixes.pool import open_pool
 from notedesk.core.fixes.received import Received, discard_received, read_received
-from notedesk.core.fixes.report import Report
+from notedesk.core.fixes.report import FixReport
 from notedesk.core.git.run import GitError, without_credentials
 from notedesk.core.git.store import OfflineError
 from notedesk.core.git.urls import address_of
@@ -21,18 +21,18 @@ from notedesk.core.store.apply import apply_unjournalled
 from notedesk.core.store.plan import Change, actor_of, require_person
 
 
-class Status(NamedTuple):
+class PoolStatus(NamedTuple):
     reporter: Reporter
     received: Received | None  # None while it is off
-    outgoing: Outgoing
+    outgoing: OutgoingFixes
 
     @property
-    def published(self) -> list[Report]:
+    def published(self) -> list[FixReport]:
         own = self.received.branches.get(self.reporter.id) if self.received else None
         return own.reports if own else []
 
     @property
-    def others(self) -> list[list[Report]]:
+    def others(self) -> list[list[FixReport]]:
         """The reports of each other reporter that has any."""
         branches = self.received.branches if self.received else {}
         return [b.reports for id_, b in branches.items() if b.reports and id_ != self.reporter.id]
@@ -44,20 +44,20 @@ class Status(NamedTuple):
         return [url for url in self.reporter.pools if url != current]
 
 
-def read_status(membership: Membership) -> Status:
+def read_status(membership: Membership) -> PoolStatus:
     url, reporter = membership.pool(), membership.reporter()
     if url is None:
-        return Status(reporter, None, Outgoing())
+        return PoolStatus(reporter, None, OutgoingFixes())
     return _status(membership, reporter, url)
 
 
-def _status(membership: Membership, reporter: Reporter, url: str) -> Status:
+def _status(membership: Membership, reporter: Reporter, url: str) -> PoolStatus:
     received = read_received(membership, url)
     outgoing = gather(membership.environment, destination_of(reporter, received))
-    return Status(reporter, received, outgoing)
+    return PoolStatus(reporter, received, outgoing)
 
 
-def preview_on(membership: Membership, url: str, here: Host | None, earlier: bool) -> Status:
+def preview_on(membership: Membership, url: str, here: Host | None, earlier: bool) -> PoolStatus:
     """Writes nothing, and asks the pool nothing."""
     _check(membership, url, here)
     reporter = membership.reporter()

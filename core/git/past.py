@@ -16,13 +16,13 @@ from notedesk.core.hashing import short_id
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_LITERAL_PATHSPECS": "0"}
 
 
-class Commit(NamedTuple):
+class CommitSummary(NamedTuple):
     id: str
     day: str
     subject: str
 
 
-class Version(NamedTuple):
+class FileRevision(NamedTuple):
     """What one commit did to one file. A blob's id is all zeros where there was no file."""
 
     commit: str
@@ -57,7 +57,7 @@ class Past:
         """At HEAD."""
         return frozenset(self.ask("ls-tree", "-r", "-z", "--name-only", self.head).split("\0")[:-1])
 
-    def versions(self, commits: str, pathspecs: Iterable[str]) -> list[Version]:
+    def versions(self, commits: str, pathspecs: Iterable[str]) -> list[FileRevision]:
         """Newest first."""
         form = ("--format=%x01%H %ct", "--raw", "--no-abbrev", "-z", "--full-history")
         found = []
@@ -65,7 +65,7 @@ class Past:
             header, *fields = entry.split("\0")
             commit, time = header.split()
             for change, path in zip(fields[::2], fields[1::2], strict=False):
-                found.append(Version(commit, int(time), path, *change.split()[2:4]))
+                found.append(FileRevision(commit, int(time), path, *change.split()[2:4]))
         return found
 
     def grep(self, texts: Iterable[str], commit: str, pathspecs: list[str], *options: str) -> bytes:
@@ -73,14 +73,14 @@ class Past:
         search = ("grep", "-I", "-h", *options, "-F", "-f", "-", commit, "--", *pathspecs)
         return self.read(*search, lines=texts, allow=(0, 1))
 
-    def commits(self, ids: Collection[str]) -> dict[str, Commit]:
+    def commits(self, ids: Collection[str]) -> dict[str, CommitSummary]:
         def describe(missing: list[str]) -> dict[str, list[str]]:
             log = self.log("--no-walk", "--stdin", "-z", "--format=%H %cs %s", lines=missing)
             rows = (entry.split(" ", 2) for entry in log.split("\0") if entry)
             return {id_: [day, mask_secrets(subject)] for id_, day, subject in rows}
 
         known = self.remembered("commits", ids, describe)
-        return {id_: Commit(id_, *known[id_]) for id_ in ids}
+        return {id_: CommitSummary(id_, *known[id_]) for id_ in ids}
 
     def accumulated(self, name: str, read: Callable[[str], Mapping[str, Any]]) -> dict[str, Any]:
         """What `read` finds in all commits. It is given the range that it has not yet seen."""

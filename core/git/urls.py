@@ -12,7 +12,7 @@ FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 _REMOTE = lazy(r"(?i)[a-z+]++://(?:[^/]*@)?([^/:@]++)(?::\d*+)?/|(?:[^/:]*@)?([^/:@]++):(?!//)")
 
 
-class Address(NamedTuple):
+class RepositoryAddress(NamedTuple):
     host: str  # empty for a folder on this machine
     path: tuple[str, ...]
 
@@ -23,13 +23,15 @@ def host_and_path(url: str) -> tuple[str, str] | None:
     return (found[1] or found[2], url[found.end() :]) if found else None
 
 
-def address_of(url: str) -> Address:
+def address_of(url: str) -> RepositoryAddress:
     if remote := host_and_path(url):
         host, path = map(str.lower, remote)
     else:
         folder = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
         host, path = "", os.path.realpath(folder)
-    return Address(host, tuple(filter(None, path.rstrip("/").removesuffix(".git").split("/"))))
+    return RepositoryAddress(
+        host, tuple(filter(None, path.rstrip("/").removesuffix(".git").split("/")))
+    )
 
 
 def is_same_repository(one: str, other: str) -> bool:

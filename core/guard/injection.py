@@ -3,7 +3,7 @@
 import re
 
 from notedesk.core.guard.hidden import hidden_runs
-from notedesk.core.guard.patterns import Hit, Pattern, Span, find, located, replace
+from notedesk.core.guard.patterns import Hit, HitSpan, Pattern, find, located, replace
 from notedesk.core.regexes import lazy
 
 OVERRIDE = "an instruction to override the agent's rules"
@@ -143,7 +143,7 @@ def find_injections(text: str) -> list[Hit]:
 
 
 def _hidden(text: str) -> list[Hit]:
-    return located(text, (Span(start, end, HIDDEN) for start, end in hidden_runs(text)))
+    return located(text, (HitSpan(start, end, HIDDEN) for start, end in hidden_runs(text)))
 
 
 def without_hidden(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from notedesk.core.guard.names import CUES, KEYWORD, Promise, keeps, promise_of
-from notedesk.core.guard.patterns import Span, cued_stretches, line_after, line_before
+from notedesk.core.guard.patterns import HitSpan, cued_stretches, line_after, line_before
 from notedesk.core.regexes import lazy
 
 _NEXT_LABEL = 50  # far enough to see a `value:` on the next line
@@ -42,7 +42,7 @@ _IN_A_VARIABLE = lazy(r"\$\{?\w{0,40}+$")
 _FIRST_WORDS = lazy(r"[\s>#*_`-]*+(?:[\w-]++ ?)?")
 
 
-def labelled_values(text: str, lower: str) -> Iterator[Span]:
+def labelled_values(text: str, lower: str) -> Iterator[HitSpan]:
     covered = 0
     for start, end in cued_stretches(lower, CUES, run_on=_NEXT_LABEL):
         for label in _LABEL.finditer(lower, start, end):
@@ -54,7 +54,7 @@ def labelled_values(text: str, lower: str) -> Iterator[Span]:
                 yield span
 
 
-def _value_of(label: re.Match[str], text: str) -> Span | None:
+def _value_of(label: re.Match[str], text: str) -> HitSpan | None:
     before = line_before(text, label.start())
     keyword, suffix = (text[slice(*label.span(group))] for group in ("keyword", "suffix"))
     promise = promise_of(before, keyword, suffix, text[max(label.start() - 60, 0) : label.start()])
@@ -86,7 +86,7 @@ def _value_of(label: re.Match[str], text: str) -> Span | None:
     end = start + len(value)
     if not quote and len(match["value"]) == 200 and (rest := _REST_OF_WORD.match(text, end)):
         end = rest.end()
-    return Span(start, end, promise.label)
+    return HitSpan(start, end, promise.label)
 
 
 def _without_punctuation(value: str) -> str:

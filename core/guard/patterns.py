@@ -19,7 +19,7 @@ class Hit(NamedTuple):
     end: int
 
 
-class Span(NamedTuple):
+class HitSpan(NamedTuple):
     """A hit whose line is not counted yet."""
 
     start: int
@@ -40,13 +40,15 @@ def find(patterns: Iterable[Pattern], text: str, wrapped: bool = False) -> list[
     return located(text, matching(patterns, text, lowered(text), _RUN_ON * wrapped))
 
 
-def matching(patterns: Iterable[Pattern], text: str, lower: str, run_on: int = 0) -> Iterator[Span]:
+def matching(
+    patterns: Iterable[Pattern], text: str, lower: str, run_on: int = 0
+) -> Iterator[HitSpan]:
     for pattern in patterns:
         for start, end in cued_stretches(lower, pattern.cues, run_on + pattern.run_on):
             for match in _compiled(pattern.regex).finditer(text, start, end):
                 if pattern.accept is None or pattern.accept(match):
                     group = "value" if "value" in match.re.groupindex else 0
-                    yield Span(*match.span(group), pattern.label)
+                    yield HitSpan(*match.span(group), pattern.label)
 
 
 def cued_stretches(lower: str, cues: Iterable[str], run_on: int = 0) -> list[tuple[int, int]]:
@@ -61,7 +63,7 @@ def cued_stretches(lower: str, cues: Iterable[str], run_on: int = 0) -> list[tup
     return stretches
 
 
-def located(text: str, spans: Iterable[Span]) -> list[Hit]:
+def located(text: str, spans: Iterable[HitSpan]) -> list[Hit]:
     """Hits in order of position; where two overlap, the earlier and longer one stands."""
     hits: list[Hit] = []
     for start, end, label in sorted(spans, key=lambda span: (span.start, -span.end)):

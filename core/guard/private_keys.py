@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from notedesk.core.guard.patterns import Span
+from notedesk.core.guard.patterns import HitSpan
 from notedesk.core.regexes import lazy
 
 PRIVATE_KEY = "a private key"
@@ -23,7 +23,7 @@ _MAX_HEADERS = 6
 _FULL_LINE = 16
 
 
-def private_keys(text: str, lower: str) -> Iterator[Span]:
+def private_keys(text: str, lower: str) -> Iterator[HitSpan]:
     """The marker alone is only documentation."""
     if "private key" in lower or "private-lines" in lower:
         for begin in _BEGIN.finditer(text):
@@ -39,7 +39,7 @@ def _after_headers(text: str, position: int) -> int:
     return position
 
 
-def _body(text: str, position: int) -> Span | None:
+def _body(text: str, position: int) -> HitSpan | None:
     first = _LINE.match(text, position)
     if not first or len(first["data"]) < _FULL_LINE or len(set(first["data"])) < 3:
         return None
@@ -50,7 +50,7 @@ def _body(text: str, position: int) -> Span | None:
         len(line["data"]) >= _FULL_LINE or "=" in line["data"][-1] or _END.match(text, line.end())
     ):
         end = line.end()
-    return Span(start, end, PRIVATE_KEY)
+    return HitSpan(start, end, PRIVATE_KEY)
 
 
 def masked_key(body: str, mask: str) -> str:

@@ -8,7 +8,7 @@ from notedesk.core.guard.issuer_tokens import ISSUER_TOKENS
 from notedesk.core.guard.known_places import KNOWN_PLACES
 from notedesk.core.guard.labels import labelled_values
 from notedesk.core.guard.password_commands import PASSWORD_COMMANDS
-from notedesk.core.guard.patterns import Hit, Span, located, matching, replace
+from notedesk.core.guard.patterns import Hit, HitSpan, located, matching, replace
 from notedesk.core.guard.private_keys import PRIVATE_KEY, masked_key, private_keys
 from notedesk.core.guard.tables import table_values
 from notedesk.core.regexes import lowered
@@ -37,7 +37,7 @@ def secret_values(text: str) -> set[str]:
     return {text[hit.start : hit.end] for hit in find_secrets(text)}
 
 
-def _repeats(text: str, spans: list[Span]) -> Iterator[Span]:
+def _repeats(text: str, spans: list[HitSpan]) -> Iterator[HitSpan]:
     """Once a value is known for a secret it is one everywhere, unless it is an ordinary word."""
     labels = {text[start:end]: label for start, end, label in reversed(spans)}
     distinctive = (value for value in reversed(labels) if len(value) > 5 and not value.isalpha())
@@ -46,7 +46,7 @@ def _repeats(text: str, spans: list[Span]) -> Iterator[Span]:
         while (start := text.find(value, end)) >= 0:
             end = start + len(value)
             if not re.search(r"\w", text[max(start - 1, 0) : start] + text[end : end + 1]):
-                yield Span(start, end, labels[value])
+                yield HitSpan(start, end, labels[value])
 
 
 def mask_secrets(text: str, mask: str = MASK) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from notedesk.core.guard.names import CUES, KEYWORD, Promise, keeps, promise_of
-from notedesk.core.guard.patterns import Span
+from notedesk.core.guard.patterns import HitSpan
 from notedesk.core.regexes import lazy, lowered
 
 _CELL = lazy(r"(?:\\\||[^|\n])++|(?<=\|)(?=\|)")
@@ -27,7 +27,7 @@ class _Cell(NamedTuple):
     text: str
 
 
-def table_values(text: str, lower: str) -> Iterator[Span]:
+def table_values(text: str, lower: str) -> Iterator[HitSpan]:
     for start, end in _tables(lower):
         if any(map(lower[start:end].__contains__, CUES)):
             yield from _values_in(text[start:end].split("\n"), start)
@@ -43,7 +43,7 @@ def _tables(text: str) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-def _values_in(lines: list[str], position: int) -> Iterator[Span]:
+def _values_in(lines: list[str], position: int) -> Iterator[HitSpan]:
     header = _Header([], "")
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         if _RULE.fullmatch(following):
@@ -65,7 +65,7 @@ class _Header:
         self.value = next((i for i, c in enumerate(cells) if _HOLDS_VALUES.search(c.text)), -1)
 
 
-def _values_in_row(cells: list[_Cell], header: _Header) -> Iterator[Span]:
+def _values_in_row(cells: list[_Cell], header: _Header) -> Iterator[HitSpan]:
     promises = dict(header.promises)
     for index, cell in enumerate(cells):
         if index not in header.promises and (promise := _promise(cell.text, "")):
@@ -80,7 +80,7 @@ def _values_in_row(cells: list[_Cell], header: _Header) -> Iterator[Span]:
             # Cells of ordinary words start with a capital.
             if keeps(promises[index], value, content["quote"] or "", not value.istitle()):
                 start = cell.start + content.start("value")
-                yield Span(start, start + len(value), promises[index].label)
+                yield HitSpan(start, start + len(value), promises[index].label)
 
 
 def _cells(line: str, position: int) -> list[_Cell]:

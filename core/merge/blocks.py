@@ -4,26 +4,26 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from notedesk.core.markdown.outline import Trails
-from notedesk.core.merge.layout import Layout
+from notedesk.core.merge.layout import SideLayout
 from notedesk.core.merge.units import Kind, Unit, is_gap, units
 from notedesk.core.text import split_lines
 
 
-class Block(NamedTuple):
+class MovableBlock(NamedTuple):
     unit: Unit
     lines: range
 
 
 class Blocks:
     def __init__(self, lines: list[str]) -> None:
-        self.layout = Layout.of_all(lines)
+        self.layout = SideLayout.of_all(lines)
         self.lines = self.layout.lines(slice(None))
-        self.all: list[Block] = []
+        self.all: list[MovableBlock] = []
         start = 0
         for unit in units(self.lines):
             stop = start + len(split_lines(unit.text))
             if unit.kind is not Kind.BLANK:
-                self.all.append(Block(unit, range(start, stop)))
+                self.all.append(MovableBlock(unit, range(start, stop)))
             start = stop
         self._levels = {h.start: h.level for h in self.layout.document.headings}
         self._headings = list(self._levels)

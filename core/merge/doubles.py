@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from notedesk.core.merge.layout import KEY, Layout, Layouts
+from notedesk.core.merge.layout import KEY, Layouts, SideLayout
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Grade, Hunk, Merge, conflict
-from notedesk.core.merge.units import ENTRIES, Kind, Line, units
+from notedesk.core.merge.units import ENTRIES, Kind, ParsedLine, units
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line, split_lines
 
@@ -69,7 +69,7 @@ def doubled_in(result: str, local: str, shared: str) -> tuple[str, ...]:
 
 
 def _repeated(text: str) -> set[str]:
-    names = Counter(_names(Layout.of_all(split_lines(text)).lines(slice(None)), section=-1))
+    names = Counter(_names(SideLayout.of_all(split_lines(text)).lines(slice(None)), section=-1))
     return {name for (_, name), amount in names.items() if amount > 1}
 
 
@@ -113,7 +113,7 @@ def _changes(hunks: list[Hunk], layouts: Layouts) -> Iterator[_Change]:
         places = [slice(at, at + length) for at, length in zip(starts, lengths, strict=True)]
         starts = [place.stop for place in places]
         if hunk.grade is not Grade.SAME:
-            base, local, shared = map(Layout.lines, layouts, places)
+            base, local, shared = map(SideLayout.lines, layouts, places)
             result = _like(hunk.result, (base, local, shared))
             section = layouts.base.headings_above(places[0].start) + 1
             gains = (_gain(base, side, section) for side in (local, shared, result))
@@ -124,7 +124,7 @@ def _line_count(text: str) -> int:
     return ended(text).count("\n")
 
 
-def _like(text: str, sides: tuple[list[Line], ...]) -> list[Line]:
+def _like(text: str, sides: tuple[list[ParsedLine], ...]) -> list[ParsedLine]:
     """A result was never parsed. Its lines are the sides', or are reworded and open as they do."""
     for side in sides:
         if "".join(line.text for line in side) == text:
@@ -136,12 +136,12 @@ def _like(text: str, sides: tuple[list[Line], ...]) -> list[Line]:
     lines = []
     for line in split_lines(text):
         kind = kinds.get(line) or openings.get(line.lstrip()[:1], Kind.PROSE)
-        lines.append(Line(kind, line, continues_code=in_code and kind is Kind.CODE))
+        lines.append(ParsedLine(kind, line, continues_code=in_code and kind is Kind.CODE))
         in_code = kind is Kind.CODE
     return lines
 
 
-def _gain(base: list[Line], side: list[Line], section: int) -> Counter[Name]:
+def _gain(base: list[ParsedLine], side: list[ParsedLine], section: int) -> Counter[Name]:
     gain: Counter[Name] = Counter()
     if [line.text for line in side] != [line.text for line in base]:
         gain.update(_names(side, section))
@@ -149,13 +149,13 @@ def _gain(base: list[Line], side: list[Line], section: int) -> Counter[Name]:
     return gain
 
 
-def _as_statements(lines: list[Line]) -> Iterator[Line]:
+def _as_statements(lines: list[ParsedLine]) -> Iterator[ParsedLine]:
     """A `Status:` line or a row counts wherever it stands, as does a line put into existing code."""
     in_older_code = True
     for line in lines:
         in_older_code = in_older_code and line.continues_code
         if in_older_code or line.kind is Kind.PROSE:
-            line = Line(_kind_by_itself(line.text), line.text)
+            line = ParsedLine(_kind_by_itself(line.text), line.text)
         yield line
 
 
@@ -165,7 +165,7 @@ def _kind_by_itself(line: str) -> Kind:
     return Kind.KEY if KEY.match(line) else Kind.PROSE
 
 
-def _names(lines: list[Line], section: int) -> Iterator[Name]:
+def _names(lines: list[ParsedLine], section: int) -> Iterator[Name]:
     for unit in units(_as_statements(lines)):
         if unit.kind is Kind.HEADING:
             section = -1  # what follows is in a section of its own

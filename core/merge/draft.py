@@ -20,7 +20,7 @@ from notedesk.core.merge.words import favouring, narrow
 from notedesk.core.text import count, split_lines
 
 
-class Origin(StrEnum):
+class HunkOrigin(StrEnum):
     """Where a hunk's text in the result comes from."""
 
     SAME = "same"
@@ -32,11 +32,11 @@ class Origin(StrEnum):
     EDITED = "edited"
 
 
-_SIDES = Origin.LOCAL, Origin.SHARED
+_SIDES = HunkOrigin.LOCAL, HunkOrigin.SHARED
 
 
 class Pick(NamedTuple):
-    origin: Origin
+    origin: HunkOrigin
     text: str
 
 
@@ -89,7 +89,7 @@ class Draft:
         """Text that the person typed for a passage that has since changed."""
         present = {hunk.key for hunk in self.hunks}
         gone = (pick for key, pick in self.picks.items() if key not in present)
-        return [pick.text for pick in gone if pick.origin is Origin.EDITED and pick.text]
+        return [pick.text for pick in gone if pick.origin is HunkOrigin.EDITED and pick.text]
 
     def doubled(self, originals: tuple[str, str] | None = None) -> list[str]:
         """What the choices so far would write twice, though neither side has it twice. Masked.
@@ -146,43 +146,45 @@ class Draft:
         versions = (text for file in self.files for text in (*file.versions, self.file_text(file)))
         return Masker(*versions, *self.stranded) if self.picks else Masker()
 
-    def origin(self, hunk: DraftHunk) -> Origin:
+    def origin(self, hunk: DraftHunk) -> HunkOrigin:
         if self.is_undecided(hunk):
-            return Origin.UNDECIDED
+            return HunkOrigin.UNDECIDED
         if pick := self.picks.get(hunk.key):
-            return Origin.BOTH if hunk.key in self.grown else pick.origin
+            return HunkOrigin.BOTH if hunk.key in self.grown else pick.origin
         raw = hunk.raw
         if raw.grade is Grade.SAME:
-            return Origin.SAME
+            return HunkOrigin.SAME
         if raw.local == raw.shared:
-            return Origin.BOTH
-        return {raw.local: Origin.LOCAL, raw.shared: Origin.SHARED}.get(raw.result, Origin.BOTH)
+            return HunkOrigin.BOTH
+        return {raw.local: HunkOrigin.LOCAL, raw.shared: HunkOrigin.SHARED}.get(
+            raw.result, HunkOrigin.BOTH
+        )
 
     def take(self, hunk: DraftHunk, side: Side) -> None:
         """In a conflict, that side's contested words, with the other's uncontested edits."""
-        self._pick(hunk, Origin(side), self._taken(hunk, side))
+        self._pick(hunk, HunkOrigin(side), self._taken(hunk, side))
 
     def whole_drops_edits(self, hunk: DraftHunk, side: Side) -> bool:
         """Whether taking that side whole leaves out edits of the other that `take` would keep."""
         return self._taken(hunk, side) != [end.text_of(side) for end in self._raw_ends(hunk)]
 
     def take_whole(self, hunk: DraftHunk, side: Side) -> None:
-        self._pick(hunk, Origin(side), (end.text_of(side) for end in self._raw_ends(hunk)))
+        self._pick(hunk, HunkOrigin(side), (end.text_of(side) for end in self._raw_ends(hunk)))
 
     def accept(self, hunk: DraftHunk) -> None:
         if hunk.raw.grade is not Grade.SUGGESTED:
             raise NotedeskError(
                 "Nothing is suggested for this change.", "Choose a side, or edit it."
             )
-        self._pick(hunk, Origin.SUGGESTION, (end.result for end in self._raw_ends(hunk)))
+        self._pick(hunk, HunkOrigin.SUGGESTION, (end.result for end in self._raw_ends(hunk)))
 
     def take_both(self, hunk: DraftHunk) -> None:
         """Local first; asked again, shared first. A side that only kept the base adds nothing."""
         _require_text(hunk)
         forward, backward = (_both(self._raw_ends(hunk), first) for first in Side)
         picks = [self.picks.get(end.key) for end in self.ends(hunk)]
-        is_asked_again = picks == [Pick(Origin.BOTH, text) for text in forward]
-        self._pick(hunk, Origin.BOTH, backward if is_asked_again else forward)
+        is_asked_again = picks == [Pick(HunkOrigin.BOTH, text) for text in forward]
+        self._pick(hunk, HunkOrigin.BOTH, backward if is_asked_again else forward)
 
     def editable(self, hunk: DraftHunk) -> str:
         _require_text(hunk)
@@ -247,13 +249,13 @@ class Draft:
         ends = [] if self.is_undecided(hunk) else self.ends(hunk)
         return next((end for end in ends if self.text(end)), self.lead(hunk))
 
-    def _pick(self, hunk: DraftHunk, origin: Origin, texts: Iterable[str]) -> None:
+    def _pick(self, hunk: DraftHunk, origin: HunkOrigin, texts: Iterable[str]) -> None:
         for end, text in zip(self.ends(hunk), texts, strict=True):
             self.picks[end.key] = Pick(origin, text)
 
     def _type(self, hunk: DraftHunk, text: str) -> None:
         is_last = hunk.raw is hunk.file.merge.hunks[-1]
-        self.picks[hunk.key] = Pick(Origin.EDITED, text if is_last else ended(text))
+        self.picks[hunk.key] = Pick(HunkOrigin.EDITED, text if is_last else ended(text))
 
     def _hunks_of(self, file: FileMerge) -> list[DraftHunk]:
         return [hunk for hunk in self.hunks if hunk.file is file]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from notedesk.core.markdown.document import Role, parse
-from notedesk.core.merge.units import BULLET, Kind, Line, is_gap
+from notedesk.core.merge.units import BULLET, Kind, ParsedLine, is_gap
 from notedesk.core.regexes import lazy
 
 KEY = lazy(r"\A[\w.-]+:(?:\s|$)")
@@ -23,7 +23,7 @@ _KINDS = {
 }
 
 
-class Layout:
+class SideLayout:
     def __init__(self, lines: list[str], wanted: Iterable[slice]) -> None:
         """`wanted` are the stretches that will be asked about."""
         self._lines = lines
@@ -40,12 +40,12 @@ class Layout:
         self._headings = [n for n, role in self._roles.items() if role is Role.HEADING]
 
     @classmethod
-    def of_all(cls, lines: list[str]) -> "Layout":
+    def of_all(cls, lines: list[str]) -> "SideLayout":
         return cls(lines, [slice(0, len(lines))])
 
-    def lines(self, stretch: slice) -> list[Line]:
+    def lines(self, stretch: slice) -> list[ParsedLine]:
         return [
-            Line(_kind(self._roles[n], self._lines[n]), self._lines[n], n in self._continuing)
+            ParsedLine(_kind(self._roles[n], self._lines[n]), self._lines[n], n in self._continuing)
             for n in range(*stretch.indices(len(self._lines)))
         ]
 
@@ -54,9 +54,9 @@ class Layout:
 
 
 class Layouts(NamedTuple):
-    base: Layout
-    local: Layout
-    shared: Layout
+    base: SideLayout
+    local: SideLayout
+    shared: SideLayout
 
 
 def _kind(role: Role, line: str) -> Kind:

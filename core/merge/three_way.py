@@ -18,7 +18,7 @@ from notedesk.core.merge.following import (
     with_lines_ended,
 )
 from notedesk.core.merge.headers import Stamped, header_hunks
-from notedesk.core.merge.layout import Layout, Layouts
+from notedesk.core.merge.layout import Layouts, SideLayout
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import (
     Grade,
@@ -130,7 +130,9 @@ def _merged(texts: Texts, scripts: list[list[Edit]], differ: Differ | None) -> M
     if texts.both_changed:
         changed = [(hunk, region) for hunk, region in placed if region]
         wanted = [_widened(r) if hunk.grade is Grade.CONFLICT else r for hunk, r in changed]
-        layouts = Layouts(*(Layout(lines, (r[s] for r in wanted)) for s, lines in enumerate(sides)))
+        layouts = Layouts(
+            *(SideLayout(lines, (r[s] for r in wanted)) for s, lines in enumerate(sides))
+        )
         merge = checked_for_doubles(_all_refined(placed, layouts), layouts)
     else:
         merge = Merge(tuple(hunk for hunk, _ in placed))

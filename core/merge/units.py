@@ -38,7 +38,7 @@ class Kind(Enum):
 ENTRIES = (Kind.ITEM, Kind.ROW, Kind.KEY)
 
 
-class Line(NamedTuple):
+class ParsedLine(NamedTuple):
     kind: Kind
     text: str
     continues_code: bool = False  # it is in a block of code that began above it
@@ -97,7 +97,7 @@ class Surroundings(NamedTuple):
     after: list[Unit]
 
 
-def units(lines: Iterable[Line]) -> list[Unit]:
+def units(lines: Iterable[ParsedLine]) -> list[Unit]:
     found: list[tuple[Kind, list[str]]] = []
     for kind, text, continues_code in lines:
         last = found[-1][0] if found else None

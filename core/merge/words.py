@@ -15,7 +15,7 @@ _MAX_TOKENS = 20_000
 _CHANCE_WORDS = 3
 
 
-class Span(NamedTuple):
+class WordSpan(NamedTuple):
     kind: Literal["same", "removed", "added"]
     text: str
 
@@ -43,19 +43,19 @@ def _alike(tokens: list[str]) -> list[str]:
     return [" " if token.isspace() else token for token in tokens]
 
 
-def word_diff(old: str, new: str, *, exact: bool = False) -> list[Span]:
+def word_diff(old: str, new: str, *, exact: bool = False) -> list[WordSpan]:
     """Unless `exact`, spacing counts only where nothing else differs."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     found = (not exact and _edits(_alike(before), _alike(after))) or _edits(before, after)
     spans, position = [], 0
     for edit in _as_phrases(found, before, after):
         spans += [
-            Span("same", "".join(after[position : edit.new_start])),
-            Span("removed", "".join(before[edit.start : edit.end])),
-            Span("added", "".join(after[edit.new_start : edit.new_end])),
+            WordSpan("same", "".join(after[position : edit.new_start])),
+            WordSpan("removed", "".join(before[edit.start : edit.end])),
+            WordSpan("added", "".join(after[edit.new_start : edit.new_end])),
         ]
         position = edit.new_end
-    return [span for span in (*spans, Span("same", "".join(after[position:]))) if span.text]
+    return [span for span in (*spans, WordSpan("same", "".join(after[position:]))) if span.text]
 
 
 def _as_phrases(found: list[Edit], old: list[str], new: list[str]) -> list[Edit]:

@@ -29,7 +29,7 @@ from notedesk.core.notes.document import without_code
 from notedesk.core.notes.source import Source
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import MAX_FILE_BYTES
-from notedesk.core.review.difference import newly_flagged
+from notedesk.core.review.weighing import newly_flagged
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.values import approved_hash
 

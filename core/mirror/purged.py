@@ -17,7 +17,7 @@ from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.local import LocalNotes, Scan
 from notedesk.core.mirror.record import Record, read_record, write_record
 from notedesk.core.mirror.remote import Branch
-from notedesk.core.mirror.rewriting import Purge, Stored, all_blobs, every_version
+from notedesk.core.mirror.rewriting import CommittedText, Purge, all_blobs, every_version
 from notedesk.core.mirror.traces import trace_of
 from notedesk.core.paths import read_file
 from notedesk.core.records import typed
@@ -82,7 +82,7 @@ class _Following:
         differing = (p for p, v in local.versions.items() if v.hash != self._hash_there(p))
         paths = {*differing, *(stored.path for stored in self._before)}
         files = tuple(map(branch.layout.file_of, paths))
-        self._after: dict[str, list[Stored]] = defaultdict(list)
+        self._after: dict[str, list[CommittedText]] = defaultdict(list)
         for _, stored in every_version(branch, [b for b in self._blobs if b[0].endswith(files)]):
             self._after[stored.path].append(stored)
 

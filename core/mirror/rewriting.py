@@ -44,13 +44,15 @@ class Purge(NamedTuple):
         return any(names(line, name) for name in files) or any(link in line for link in wikilinks)
 
 
-class Stored(NamedTuple):
+class CommittedText(NamedTuple):
     path: str
     blob: str
     content: bytes
 
 
-def every_version(branch: Branch, wanted: list[tuple[str, str]]) -> Iterator[tuple[str, Stored]]:
+def every_version(
+    branch: Branch, wanted: list[tuple[str, str]]
+) -> Iterator[tuple[str, CommittedText]]:
     """The note in each of these files and blobs, offers among them."""
     for start in range(0, len(wanted), _AT_ONCE):
         batch = wanted[start : start + _AT_ONCE]
@@ -58,7 +60,7 @@ def every_version(branch: Branch, wanted: list[tuple[str, str]]) -> Iterator[tup
         for file, blob in batch:
             own = file.split("/", 2)[-1] if file.startswith(OFFERS) else file
             if blob in stored and (note := branch.layout.unpacked(own, stored[blob])):
-                yield file, Stored(note[0], blob, note[1])
+                yield file, CommittedText(note[0], blob, note[1])
 
 
 def all_blobs(branch: Branch) -> list[tuple[str, str]]:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from notedesk.core.decoding import STRAY_BYTE, Form, decode
+from notedesk.core.decoding import STRAY_BYTE, SavedForm, decode
 from notedesk.core.errors import NotedeskError
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
 NOT_UTF8 = "unknown"  # the encoding of a text with stray bytes, such as Latin-1's accents
 
-_UTF8 = Form()
+_UTF8 = SavedForm()
 _CONTROL = lazy("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
 
@@ -31,7 +31,7 @@ def _ending(lines: list[str], near: int) -> str:
 @dataclass(frozen=True)
 class Source:
     raw: str  # line endings as they are on disk
-    form: Form = _UTF8
+    form: SavedForm = _UTF8
 
     @classmethod
     def decode(cls, content: bytes, name: str = "The file") -> "Source":

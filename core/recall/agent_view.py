@@ -14,7 +14,7 @@ from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
-from notedesk.core.recall.pending import Pending, pending_notes
+from notedesk.core.recall.pending import PendingNote, pending_notes
 from notedesk.core.recall.repository import is_in_scope, repository_at
 from notedesk.core.settings.host import Host
 from notedesk.core.store.homebound import disputed
@@ -93,7 +93,7 @@ class AgentView:
         return self.is_in_scope(page) and not card.has(Trait.UNREADABLE) and not self.withheld(card)
 
     @cached_property
-    def own_pending(self) -> list[Pending]:
+    def own_pending(self) -> list[PendingNote]:
         """An agent with no name cannot be told from another, so it has none."""
         waiting = pending_notes(self.host) if self.agent else []
         return [
@@ -105,7 +105,7 @@ class AgentView:
         ]
 
     @property
-    def known_pending(self) -> list[Pending]:
+    def known_pending(self) -> list[PendingNote]:
         """Those that it may be told of, so that it does not save one again."""
         return pending_notes(self.host)
 

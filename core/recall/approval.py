@@ -15,7 +15,7 @@ from notedesk.core.items import Answer, Choice, Excerpt, Group, Item, Source
 from notedesk.core.notes.note import first_sentence, quoted_ending
 from notedesk.core.recall.lesson_note import list_lesson
 from notedesk.core.recall.lessons import free_destination
-from notedesk.core.recall.pending import Pending, author_folder, emptied_by, pending_notes
+from notedesk.core.recall.pending import PendingNote, author_folder, emptied_by, pending_notes
 from notedesk.core.recall.retiring import Retirement, pending_retirements
 from notedesk.core.store import events
 from notedesk.core.store.plan import Plan, combine, require_person
@@ -38,7 +38,7 @@ def _shown(author: str) -> str:
     return "An agent" if author == author_folder("") else author
 
 
-def _item(workspace: Workspace, note: Pending) -> Item:
+def _item(workspace: Workspace, note: PendingNote) -> Item:
     author = _shown(note.author)
     return Item(
         short_id("approval", note.path),
@@ -63,7 +63,7 @@ def _item(workspace: Workspace, note: Pending) -> Item:
     )
 
 
-def _approve(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
+def _approve(workspace: Workspace, note: PendingNote, answer: Answer) -> Plan:
     if reasons := screen(note.text).reasons:
         raise NotedeskError(f"The note holds {', '.join(reasons)}.", "Edit it first, or reject it.")
     editor = _taking(workspace, note, answer)
@@ -79,7 +79,7 @@ def _approve(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
     return replace(plan, prune=emptied_by(workspace.host, note.path))
 
 
-def _reject(workspace: Workspace, note: Pending, answer: Answer) -> Plan:
+def _reject(workspace: Workspace, note: PendingNote, answer: Answer) -> Plan:
     event = events.curation("note", note.path, "rejected", answer.why)
     plan = _taking(workspace, note, answer).plan(f"Rejected {note.destination}", event)
     return replace(plan, prune=emptied_by(workspace.host, note.path))
@@ -122,7 +122,7 @@ def _settle_retirement(
     return replace(plan, prune=emptied_by(workspace.host, asked.path))
 
 
-def _taking(workspace: Workspace, note: Pending | Retirement, answer: Answer) -> Editor:
+def _taking(workspace: Workspace, note: PendingNote | Retirement, answer: Answer) -> Editor:
     require_person(answer.by, "approve or reject a note")
     editor = workspace.editor(answer)
     if editor.content(note.path) != note.content:

@@ -13,7 +13,7 @@ from notedesk.core.notes.note import Note, body_of, first_sentence, quoted_endin
 from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.paths import tilde
 from notedesk.core.recall.agent_view import DISPUTED, AgentView
-from notedesk.core.recall.index_facts import Fact, index_facts
+from notedesk.core.recall.index_facts import IndexStatement, index_facts
 from notedesk.core.recall.relevance import facts_for, line_about, ranked_for
 from notedesk.core.text import count, one_line, one_name
 
@@ -126,7 +126,7 @@ def _add_lines(
         heading = ""
 
 
-def _add_facts(draft: _Draft, facts: list[Fact], keeping: float) -> None:
+def _add_facts(draft: _Draft, facts: list[IndexStatement], keeping: float) -> None:
     """Each under the headings that give it meaning. One too long is passed over."""
     more = "\n(The index page says more.)\n"
     page, is_whole = "", True

@@ -14,13 +14,13 @@ from notedesk.core.text import one_line
 _Span = tuple[int, int]  # lines[start:end]
 
 
-class Fact(NamedTuple):
+class IndexStatement(NamedTuple):
     page: str
     context: tuple[str, ...]  # the headings, labels and items above it, outermost first
     text: str
 
 
-def index_facts(view: AgentView) -> list[Fact]:
+def index_facts(view: AgentView) -> list[IndexStatement]:
     """In reading order, less the page that the agent loads itself and any that is withheld."""
     tree = view.tree
     loaded = tree.main_index if view.loads_index else None
@@ -42,7 +42,7 @@ def index_facts(view: AgentView) -> list[Fact]:
             if not all(map(view.may_have, filter(tree.has, mentioned))):
                 continue
             *context, text = ("\n".join(lines[start:end]).rstrip() for start, end in spans)
-            facts.append(Fact(page, tuple(context), text))
+            facts.append(IndexStatement(page, tuple(context), text))
     return facts
 
 

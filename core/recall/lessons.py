@@ -22,7 +22,7 @@ from notedesk.core.notes.labels import read_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.lesson_note import lesson_note, list_lesson, name_for
-from notedesk.core.recall.pending import Pending, author_folder, pending_notes
+from notedesk.core.recall.pending import PendingNote, author_folder, pending_notes
 from notedesk.core.recall.repository import PROJECTS, is_in_scope, owner_of
 from notedesk.core.recall.telling_line import telling_line
 from notedesk.core.regexes import lazy
@@ -72,7 +72,7 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     require_loaded(view.tree, destination)
     _require_room(view, destination)
     if waits:
-        path = Pending(author_folder(view.agent), destination, b"").path
+        path = PendingNote(author_folder(view.agent), destination, b"").path
     editor.put(path, source)
     outcome = (
         "It waits for a person's approval."
@@ -94,7 +94,7 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     return editor.plan(f"Saved {path}", event, remark=" ".join(remarks))
 
 
-def free_destination(editor: Editor, path: str, waiting: Iterable[Pending]) -> str:
+def free_destination(editor: Editor, path: str, waiting: Iterable[PendingNote]) -> str:
     taken = {note.destination for note in waiting}
     base, suffix = posixpath.splitext(path)
     names = (path if n == 1 else f"{base}-{n}{suffix}" for n in count(1))

@@ -12,7 +12,7 @@ from notedesk.core.text import each_line, one_name, shorten
 _ENOUGH = 5  # results; with this many hits, the closest are left out of the text
 
 
-class Hit(NamedTuple):
+class SearchHit(NamedTuple):
     path: str
     line: int
     title: str
@@ -28,8 +28,8 @@ class Hit(NamedTuple):
 
 
 class Results(NamedTuple):
-    hits: list[Hit]  # they hold every word
-    closest: list[Hit]
+    hits: list[SearchHit]  # they hold every word
+    closest: list[SearchHit]
 
     def __str__(self) -> str:
         lines = list(map(str, self.hits)) or ["No note holds all of those words."]
@@ -49,7 +49,7 @@ def search(view: AgentView, query: str, limit: int) -> Results:
     )
 
 
-def _hit(view: AgentView, path: str, query: str, shown: set[str]) -> Hit:
+def _hit(view: AgentView, path: str, query: str, shown: set[str]) -> SearchHit:
     tree = view.tree
     text = safe(tree.text(path)) if tree.card(path).has(Trait.FLAGGED) else tree.text(path)
     line = best_line(
@@ -60,7 +60,7 @@ def _hit(view: AgentView, path: str, query: str, shown: set[str]) -> Hit:
         title, context = "", f"(withheld: {reason})"
     successor = _successor(view, path)
     ending = "superseded" if path in tree.lineage.successors and not successor else "archived"
-    return Hit(
+    return SearchHit(
         path,
         line,
         title,

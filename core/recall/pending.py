@@ -15,7 +15,7 @@ from notedesk.core.settings.host import Host
 FOLDER = ".pending"
 
 
-class Pending(NamedTuple):
+class PendingNote(NamedTuple):
     author: str
     destination: str  # its path once approved
     content: bytes
@@ -40,8 +40,10 @@ def author_folder(agent: str) -> str:
     return re.sub(r"[^\w-]+", "-", agent.lower()).strip("-")[:60] or "_unnamed"
 
 
-def pending_notes(host: Host) -> list[Pending]:
-    return [Pending(*found) for suffix in (".md", ".mdc") for found in waiting_files(host, suffix)]
+def pending_notes(host: Host) -> list[PendingNote]:
+    return [
+        PendingNote(*found) for suffix in (".md", ".mdc") for found in waiting_files(host, suffix)
+    ]
 
 
 def waiting_files(host: Host, suffix: str) -> list[tuple[str, str, bytes]]:

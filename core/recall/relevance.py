@@ -9,7 +9,7 @@ from notedesk.core.index.search import telling_terms
 from notedesk.core.index.terms import searchable
 from notedesk.core.notes.note import body_of
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.index_facts import Fact
+from notedesk.core.recall.index_facts import IndexStatement
 from notedesk.core.text import one_line, shorten
 
 _MOST_RANKED = 15
@@ -36,11 +36,11 @@ def line_about(view: AgentView, path: str, task: str) -> str:
     return shorten(one_line(lines[best.number - 1]), 300) if best.holds_any else ""
 
 
-def facts_for(facts: list[Fact], task: str) -> list[Fact]:
+def facts_for(facts: list[IndexStatement], task: str) -> list[IndexStatement]:
     """Those that share most words with the task first, and otherwise as they are written."""
     stems = [term[:_STEM] for term in telling_terms(task[:_LONGEST_TASK])]
 
-    def shared(fact: Fact) -> int:
+    def shared(fact: IndexStatement) -> int:
         words = searchable(" ".join((*fact.context, fact.text)))
         return sum(stem in words for stem in stems)
 

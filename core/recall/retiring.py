@@ -11,7 +11,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.recall.pending import (
     FOLDER,
-    Pending,
+    PendingNote,
     author_folder,
     emptied_by,
     pending_notes,
@@ -64,13 +64,13 @@ def agent_retire_plan(workspace: Workspace, path: str, reason: str, agent: str) 
     )
 
 
-def own_pending_at(host: Host, path: str, agent: str) -> Pending | None:
+def own_pending_at(host: Host, path: str, agent: str) -> PendingNote | None:
     """An agent with no name cannot be told from another, so it has none."""
     waiting = pending_notes(host) if agent else []
     return next((note for note in waiting if note.path == path and note.is_by(agent)), None)
 
 
-def withdraw_plan(workspace: Workspace, own: Pending, reason: str) -> Plan:
+def withdraw_plan(workspace: Workspace, own: PendingNote, reason: str) -> Plan:
     """Nobody else was given a pending lesson, so its author needs no approval to take it back."""
     _require_harmless(reason)
     editor = Editor(workspace.host, workspace.tree, Actor.AGENT)

@@ -10,7 +10,7 @@ from notedesk.core.merge.style import normalise
 from notedesk.core.notes.starters import is_starter
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.past_runs import PastRuns
-from notedesk.core.reconcile.record import Record, record_of
+from notedesk.core.reconcile.record import PathDecisions, record_of
 from notedesk.core.reconcile.sightings import BaseSource, Sighting, Sightings, kept_version
 from notedesk.core.records import typed
 from notedesk.core.store.ledger import Ledger
@@ -102,7 +102,7 @@ class BaseFinder:
         """A version that is not in a whole history was rewritten away, and has no place in it."""
         return self._area.clone.is_shallow or is_in(settled.version, past)
 
-    def _last_settled(self, path: str, record: Record) -> Sighting | None:
+    def _last_settled(self, path: str, record: PathDecisions) -> Sighting | None:
         sighting, review = self._sightings.get(self._area, path), record.review
         if review is None:
             return sighting

@@ -11,7 +11,7 @@ from notedesk.core.merge.files import FileMerge, doubled_entries
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.merges import Merges, MergeSummary, Versions
-from notedesk.core.reconcile.record import Record, recheck_holds, settles
+from notedesk.core.reconcile.record import PathDecisions, recheck_holds, settles
 from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
@@ -32,7 +32,7 @@ class Divergence:
     area: Area
     merges: Merges
     pair: Pair
-    record: Record
+    record: PathDecisions
     local: Version | None
     shared: Version | None
     base: Base | None

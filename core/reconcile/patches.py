@@ -20,7 +20,7 @@ _NO_FILE = "/dev/null"
 _RELATED = 0.5  # of a line's words
 
 
-class Run(NamedTuple):
+class ChangedLines(NamedTuple):
     """Neighbouring changed lines, without their line endings."""
 
     context: list[str]  # the old side of its hunk
@@ -32,11 +32,11 @@ class Run(NamedTuple):
 class FilePatch(NamedTuple):
     path: str
     is_new: bool
-    runs: list[Run]
+    runs: list[ChangedLines]
     mode: str | None = None  # git's, where no line changes; empty if the file goes
 
 
-class Found(NamedTuple):
+class WordsFound(NamedTuple):
     """How many of the words that make up a change were found."""
 
     words: int
@@ -72,7 +72,7 @@ def _mode_patch(found: re.Match[str]) -> FilePatch:
     return FilePatch(path, False, [], "" if found[1] == "deleted file" else found[2])
 
 
-def _runs(hunk: str) -> list[Run]:
+def _runs(hunk: str) -> list[ChangedLines]:
     # An editor may have stripped the space that stands for an empty line.
     lines = [line or " " for line in lines_of(hunk) if line[:1] in " +-"]
     context = [line[1:] for line in lines if line[0] != "+"]
@@ -81,7 +81,7 @@ def _runs(hunk: str) -> list[Run]:
         own = list(group)
         if is_change:
             removed, added = ([line[1:] for line in own if line[0] == sign] for sign in "-+")
-            runs.append(Run(context, at, removed, added))
+            runs.append(ChangedLines(context, at, removed, added))
         at += sum(line[0] != "+" for line in own)
     return runs
 
@@ -90,7 +90,7 @@ def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def found_in(runs: list[Run], before: str, after: str) -> Found:
+def found_in(runs: list[ChangedLines], before: str, after: str) -> WordsFound:
     """How much of the runs' change was made between two texts.
 
     Only what changes counts: `7 days` to `14 days` has nothing of `7 days` to `30 days`.
@@ -106,7 +106,7 @@ def found_in(runs: list[Run], before: str, after: str) -> Found:
     if not wanted:  # it changes only the order, the spacing or small words
         wanted, made = Counter(added or removed), Counter(lines_of(after) if added else went)
         made = made if before != after else Counter()
-    return Found((wanted & made).total(), wanted.total())
+    return WordsFound((wanted & made).total(), wanted.total())
 
 
 def _mostly_of(words: Counter[str], lines: list[str]) -> list[str]:
@@ -119,7 +119,7 @@ def _words(lines: list[str]) -> Counter[str]:
     return Counter(word for word in words if word not in FILLER)
 
 
-def applied(runs: list[Run], text: str) -> str:
+def applied(runs: list[ChangedLines], text: str) -> str:
     """`text` with the runs' changes, each beside whatever it still has of their context."""
     lines = lines_of(text)
     removed: set[int] = set()

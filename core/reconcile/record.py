@@ -18,7 +18,7 @@ _TTL = lazy(r"ttl:P?(\d{1,9})D")
 _RULES = ("shared-hash-change", "local-hash-change", "manual", "next-run")
 
 
-class Record(NamedTuple):
+class PathDecisions(NamedTuple):
     prior: Event | None  # the last line, as the Mind Maintainer reads it
     standing: tuple[Event, ...]  # real decisions that were not undone
     first_lines: set[int]
@@ -50,7 +50,7 @@ def settles(event: Event) -> bool:
     return by_person or event.decision in (events.MERGED, "copied")
 
 
-def record_of(ledger: Ledger, area: Area, names: Sequence[str]) -> Record:
+def record_of(ledger: Ledger, area: Area, names: Sequence[str]) -> PathDecisions:
     """`names` are the paths that one note has had, newest first."""
     # What was decided under an earlier name, with shared gone from it, was about a leftover copy.
     standing = sorted(
@@ -65,7 +65,9 @@ def record_of(ledger: Ledger, area: Area, names: Sequence[str]) -> Record:
         key=_line,
     )
     prior = max(filter(None, map(ledger.priors.get, names)), key=_line, default=None)
-    return Record(prior, tuple(standing), {ledger.first_lines.get(name, 0) for name in names})
+    return PathDecisions(
+        prior, tuple(standing), {ledger.first_lines.get(name, 0) for name in names}
+    )
 
 
 def _line(event: Event) -> int:

@@ -13,7 +13,7 @@ from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.merges import Versions
-from notedesk.core.reconcile.patches import Run, applied, found_in, lines_of
+from notedesk.core.reconcile.patches import ChangedLines, applied, found_in, lines_of
 from notedesk.core.reconcile.sent import Arrival
 from notedesk.core.reconcile.sightings import BaseSource
 
@@ -65,7 +65,7 @@ def _base_with(divergence: Divergence, arrival: Arrival, name: str) -> Base | No
     return Base(BaseSource.PROPOSED, version, arrival.commit.when, line, was_equal)
 
 
-def _was_made(run: Run, before: str, here: str) -> bool:
+def _was_made(run: ChangedLines, before: str, here: str) -> bool:
     """Local may have gone on to change the same lines again."""
     replaced = set(run.removed) & (set(lines_of(before)) - set(lines_of(here)))
     return bool(replaced) or found_in([run], before, here).share >= ALIKE

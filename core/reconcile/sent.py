@@ -58,7 +58,7 @@ class Arrival(NamedTuple):
     path: str  # a new note may have been given another
 
 
-class Fate(NamedTuple):
+class SentOutcome(NamedTuple):
     sent: Sent
     arrivals: list[Arrival]
 
@@ -110,7 +110,7 @@ def _sent(file: Path, content: bytes, ledger: Ledger, *, is_dropped: bool) -> Se
     )
 
 
-def fates(host: Host, ledger: Ledger, notes: Clone, skills: Clone) -> list[Fate]:
+def fates(host: Host, ledger: Ledger, notes: Clone, skills: Clone) -> list[SentOutcome]:
     """Cached until shared moves on, because they are looked for in all of its later commits."""
     every = list(read_sent(host, ledger))
     known = (host.cache.get(_CACHED_AS) or {}) if every else {}
@@ -130,7 +130,7 @@ def fates(host: Host, ledger: Ledger, notes: Clone, skills: Clone) -> list[Fate]
             ]
         except NotedeskError:  # comparing the clone's area reports its damage
             arrivals = []
-        found.append(Fate(sent, arrivals))
+        found.append(SentOutcome(sent, arrivals))
     if rows != known:
         host.cache.put(_CACHED_AS, rows)
     return found

@@ -18,7 +18,7 @@ from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import record_of
 from notedesk.core.reconcile.remotes import notes_remote, skills_remote
 from notedesk.core.reconcile.returns import with_returns
-from notedesk.core.reconcile.sent import Fate, fates
+from notedesk.core.reconcile.sent import SentOutcome, fates
 from notedesk.core.reconcile.shared_notes import NotesArea, is_note_target, same_spelling
 from notedesk.core.reconcile.sightings import Sightings
 from notedesk.core.reconcile.skills import SkillsArea
@@ -36,7 +36,7 @@ class NoDivergenceError(NotedeskError):
 class Survey:
     sightings: Sightings  # with those of this comparison, not yet saved
     divergences: list[Divergence] = field(default_factory=list)
-    proposals: list[Fate] = field(default_factory=list)  # those that were sent
+    proposals: list[SentOutcome] = field(default_factory=list)  # those that were sent
     # By each area's name, shared's path for each of ours. An area with no shared source is left out.
     in_shared: dict[str, dict[str, str]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)

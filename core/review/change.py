@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import IntEnum, StrEnum, auto
 
 from notedesk.core.git.history import Authorship
-from notedesk.core.review.difference import Extent
+from notedesk.core.review.weighing import Extent
 
 CHANGE = "change"  # the target of a decision about one, in the ledger
 

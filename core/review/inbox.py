@@ -12,8 +12,8 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import short_id
 from notedesk.core.items import (
     Answer,
+    BeforeAndAfter,
     Choice,
-    Difference,
     Evidence,
     Excerpt,
     Group,
@@ -30,9 +30,9 @@ from notedesk.core.merge.units import says_something
 from notedesk.core.paths import read_file
 from notedesk.core.review import decide
 from notedesk.core.review.change import ChangeKind, FileChange, Weight
-from notedesk.core.review.difference import UNREADABLE, appended_to, invisible_change
 from notedesk.core.review.mirrored import mirrored_from
 from notedesk.core.review.review import Review
+from notedesk.core.review.weighing import UNREADABLE, appended_to, invisible_change
 from notedesk.core.store.accepted import ReviewArea
 from notedesk.core.store.first_sight import is_stand_in
 from notedesk.core.store.plan import Plan
@@ -163,14 +163,14 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
     if review.lost_decision(change.old_key):
         evidence.append(Remark("The history is damaged, so you may have read some of this before."))
     if is_stand_in(now):
-        return [*evidence, Remark(_why_unread(file)), Difference("", "", change.path)]
+        return [*evidence, Remark(_why_unread(file)), BeforeAndAfter("", "", change.path)]
     if tail := appended_to(before, now):
         evidence.append(Excerpt("What was added, as UTF-8", text_of(tail)))
     if tail or (now and not is_text(now)):
         evidence.append(Remark("It is not plain UTF-8 text. Checks has the key that converts it."))
     if unseen := invisible_change(before, now):
         evidence.append(Remark(unseen))
-    return [*evidence, Difference(text_of(before), text_of(now), change.path)]
+    return [*evidence, BeforeAndAfter(text_of(before), text_of(now), change.path)]
 
 
 def _why_unread(file: Path) -> str:

@@ -17,9 +17,9 @@ from notedesk.core.notes.targets import is_journal
 from notedesk.core.paths import is_inside
 from notedesk.core.reconcile.guidance import block_of
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
-from notedesk.core.review.difference import NARROWS, may_narrow_review, weigh
 from notedesk.core.review.links import Links
 from notedesk.core.review.watched import Watched, merge_path_of
+from notedesk.core.review.weighing import NARROWS, may_narrow_review, weigh
 from notedesk.core.settings.options import TREE_FILE
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE, Accepted, ReviewArea

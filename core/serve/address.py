@@ -17,12 +17,12 @@ _HINTS = {
 }
 
 
-class Address(NamedTuple):
+class ListeningAddress(NamedTuple):
     ip: str
     port: int
 
     @classmethod
-    def resolved(cls, host: str, port: int) -> "Address":
+    def resolved(cls, host: str, port: int) -> "ListeningAddress":
         try:
             found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):

@@ -11,7 +11,7 @@ from notedesk.core.index.opening import read_tree
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.pending import Pending
+from notedesk.core.recall.pending import PendingNote
 from notedesk.core.recall.repository import PROJECTS, owner_of
 from notedesk.core.serve.scope import (
     OutOfScopeError,
@@ -49,7 +49,7 @@ class RemoteView(AgentView):
         return set(filter(self._may_know, self.tree.index.paths()))
 
     @property
-    def known_pending(self) -> list[Pending]:
+    def known_pending(self) -> list[PendingNote]:
         return self.own_pending
 
     def may_see(self, path: str) -> bool:

@@ -26,7 +26,7 @@ class FolderId(NamedTuple):
     birth: int  # tells apart two folders that had one inode in turn; 0 where that is not known
 
 
-class Witness(NamedTuple):
+class WitnessNote(NamedTuple):
     """One of a few notes that stand for the tree."""
 
     path: str
@@ -35,10 +35,10 @@ class Witness(NamedTuple):
     hash: str
 
 
-class Mark(NamedTuple):
+class TreeMark(NamedTuple):
     tree: str  # its real path
     folder: FolderId
-    witnesses: list[Witness]
+    witnesses: list[WitnessNote]
     replaced: str = ""  # when another folder, with other notes, took that path
 
     def is_of(self, tree: Path) -> bool:
@@ -69,7 +69,7 @@ class Mark(NamedTuple):
                     return Path(entry.path)
         return None
 
-    def _again(self, tree: Path) -> Iterator[tuple[Witness, Witness]]:
+    def _again(self, tree: Path) -> Iterator[tuple[WitnessNote, WitnessNote]]:
         return ((old, new) for old in self.witnesses if (new := _witness(tree, old.path)))
 
     def _is_most(self, number: int) -> bool:
@@ -92,13 +92,13 @@ def folder_id(folder: Path) -> FolderId | None:
         os.close(descriptor)
 
 
-def read_mark(state: Path) -> Mark | None:
+def read_mark(state: Path) -> TreeMark | None:
     """A damaged one counts as missing, and is written again."""
     with suppress(TypeError, KeyError, ValueError, OverflowError):
         stored = read_untyped(state / Stored.PLACE)
         folder = FolderId(*map(int, stored["folder"]))
-        witnesses = [Witness(str(path), *rest) for path, *rest in stored["witnesses"]]
-        return Mark(os.fspath(stored["tree"]), folder, witnesses, str(stored["replaced"]))
+        witnesses = [WitnessNote(str(path), *rest) for path, *rest in stored["witnesses"]]
+        return TreeMark(os.fspath(stored["tree"]), folder, witnesses, str(stored["replaced"]))
     return None
 
 
@@ -109,18 +109,18 @@ def update_mark(state: Path, tree: Path, replaced: str = "") -> None:
         notes = (e for e in islice(_entries([tree]), _ENTRIES_SEARCHED) if e.name.endswith(".md"))
         found = filter(None, (_witness(tree, os.path.relpath(e.path, tree)) for e in notes))
         witnesses = sorted(islice(found, _WITNESSES))
-        mark = Mark(str(tree), folder, witnesses, replaced or (old.replaced if old else ""))
+        mark = TreeMark(str(tree), folder, witnesses, replaced or (old.replaced if old else ""))
         if mark != old and state.is_dir():
             with suppress(OSError):
                 write_json(state / Stored.PLACE, mark._asdict())
 
 
-def _witness(tree: Path, path: str) -> Witness | None:
+def _witness(tree: Path, path: str) -> WitnessNote | None:
     file = tree / path
     with suppress(OSError, ValueError):
         status = file.stat()
         if file.is_file() and 0 < status.st_size <= _LARGEST_WITNESS:
-            return Witness(path, status.st_ino, int(status.st_mtime), digest(file.read_bytes()))
+            return WitnessNote(path, status.st_ino, int(status.st_mtime), digest(file.read_bytes()))
     return None
 
 

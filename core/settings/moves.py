@@ -10,7 +10,7 @@ from notedesk.core import clock
 from notedesk.core.folder_lock import alone_in
 from notedesk.core.hashing import short_id
 from notedesk.core.records import write_json
-from notedesk.core.settings.marks import Mark, read_mark, update_mark
+from notedesk.core.settings.marks import TreeMark, read_mark, update_mark
 from notedesk.core.state_folder import Stored
 
 
@@ -89,7 +89,7 @@ def _spare(state: Path) -> Path:
     return state.with_name(f"{state.name}.spare")
 
 
-def _origin(state: Path, tree: Path, by_files: bool) -> tuple[Path, Mark] | None:
+def _origin(state: Path, tree: Path, by_files: bool) -> tuple[Path, TreeMark] | None:
     """The state of the tree that has moved here. Of two that may have, it is neither's."""
     others = [(s, mark) for s, mark in _marks(state.parent) if s != state]
     found = [(s, mark) for s, mark in others if mark.is_of(tree) and _has_left(mark, tree)]
@@ -99,13 +99,13 @@ def _origin(state: Path, tree: Path, by_files: bool) -> tuple[Path, Mark] | None
     return found[0] if len(found) == 1 else None
 
 
-def _has_left(mark: Mark, tree: Path) -> bool:
+def _has_left(mark: TreeMark, tree: Path) -> bool:
     """A bind mount shows one folder in two places."""
     old = Path(os.path.realpath(mark.tree))
     return old == tree or not mark.is_of(old)
 
 
-def _is_gone(mark: Mark) -> bool:
+def _is_gone(mark: TreeMark) -> bool:
     """And not merely on a disk that is unplugged."""
     old = Path(mark.tree)
     if os.path.lexists(old) and not old.is_symlink():
@@ -114,7 +114,7 @@ def _is_gone(mark: Mark) -> bool:
     return nearest.stat().st_dev == mark.folder.device
 
 
-def _adopt(old_state: Path, mark: Mark, state: Path, tree: Path) -> None:
+def _adopt(old_state: Path, mark: TreeMark, state: Path, tree: Path) -> None:
     """Each step can be made twice, so the next start finishes what a crash interrupts."""
     was = Path(mark.tree)
     places = [(old_state.with_name(state_name(was)), state), (was, tree)]
@@ -147,7 +147,7 @@ def _relocated(value: object, places: list[tuple[Path, Path]]) -> object:
     return value
 
 
-def _marks(states: Path) -> Iterator[tuple[Path, Mark]]:
+def _marks(states: Path) -> Iterator[tuple[Path, TreeMark]]:
     with suppress(OSError):
         for state in states.iterdir():
             if mark := read_mark(state):

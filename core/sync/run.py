@@ -42,7 +42,7 @@ from notedesk.core.sync.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, Ru
 
 
 @dataclass
-class Run:
+class SyncRun:
     id: str
     status: str
     summary: str
@@ -95,7 +95,7 @@ def require_a_remote(host: Host) -> None:
         )
 
 
-def sync(host: Host, dry_run: bool = False) -> Run:
+def sync(host: Host, dry_run: bool = False) -> SyncRun:
     require_a_remote(host)
     record = RunRecord(host)
     with ExitStack() as held:
@@ -104,9 +104,11 @@ def sync(host: Host, dry_run: bool = False) -> Run:
                 raise BusyError("", "")
             held.enter_context(run_lock(host))
         except BusyError:
-            run = Run(record.id, OVERLAP, "Another run holds the lock, so this one was skipped.")
+            run = SyncRun(
+                record.id, OVERLAP, "Another run holds the lock, so this one was skipped."
+            )
         except (NotedeskError, OSError) as error:
-            run = Run(record.id, FAILED, _cause(error, "take the run lock"))
+            run = SyncRun(record.id, FAILED, _cause(error, "take the run lock"))
         else:
             run = _attempt(host, record.id, dry_run)
         if not dry_run:
@@ -114,7 +116,7 @@ def sync(host: Host, dry_run: bool = False) -> Run:
     return run
 
 
-def _write_down(run: Run, record: RunRecord) -> None:
+def _write_down(run: SyncRun, record: RunRecord) -> None:
     """A run that cannot be recorded has failed, whatever else it did."""
     try:
         record.write(run.status, run.failed, [*run.lines, *run.notices], run.handoff_output or "")
@@ -130,12 +132,12 @@ def _cause(error: NotedeskError | OSError, doing: str) -> str:
     return str(from_os_error(error, doing) if isinstance(error, OSError) else error)
 
 
-def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
+def _attempt(host: Host, run_id: str, dry_run: bool) -> SyncRun:
     """The mirror goes first: another machine may already have taken what shared brings."""
     carried = Carried() if is_mirrored(host) else None
     if carried:
         carry(host, dry_run, carried)
-    run = _with_shared(host, run_id, dry_run) if remotes(host) else Run(run_id, NOOP, "")
+    run = _with_shared(host, run_id, dry_run) if remotes(host) else SyncRun(run_id, NOOP, "")
     if carried:
         if run.entry and run.entry.steps and not (carried.failure or carried.offline):
             carry(host, dry_run, carried)
@@ -150,7 +152,7 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> Run:
     return run
 
 
-def _add_mirror(run: Run, carried: Carried) -> None:
+def _add_mirror(run: SyncRun, carried: Carried) -> None:
     run.mirror = carried
     run.notices = [*carried.notices, *filter(None, [carried.left_out]), *run.notices]
     said = str(carried.failure or report.summary(carried))
@@ -163,7 +165,7 @@ def _add_mirror(run: Run, carried: Carried) -> None:
         run.status = SUCCEEDED
 
 
-def _with_shared(host: Host, run_id: str, dry_run: bool) -> Run:
+def _with_shared(host: Host, run_id: str, dry_run: bool) -> SyncRun:
     try:
         recovered, fetched = recover(host), fetch(host)
         if len(fetched.failures) >= len(remotes(host)):
@@ -186,7 +188,7 @@ def _with_shared(host: Host, run_id: str, dry_run: bool) -> Run:
             *damage_notices(ledger),
         ]
     except (NotedeskError, OSError) as error:
-        return Run(run_id, FAILED, _cause(error, "sync"))
+        return SyncRun(run_id, FAILED, _cause(error, "sync"))
     if not dry_run:
         _hand_off(host, run)
     if failures := [*fetched.failures, *found.failures]:  # the other sources have gone ahead
@@ -194,7 +196,9 @@ def _with_shared(host: Host, run_id: str, dry_run: bool) -> Run:
     return run
 
 
-def _carry_out(host: Host, tree: Tree, rulings: list[Ruling], run_id: str, dry_run: bool) -> Run:
+def _carry_out(
+    host: Host, tree: Tree, rulings: list[Ruling], run_id: str, dry_run: bool
+) -> SyncRun:
     """A file that turns out not to be writable waits, and the rest are planned again."""
     blocked: dict[Path, str] = {}
     while True:
@@ -210,11 +214,11 @@ def _carry_out(host: Host, tree: Tree, rulings: list[Ruling], run_id: str, dry_r
             blocked[file] = error.message.removesuffix(" Nothing was changed.")
 
 
-def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> Run:
+def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> SyncRun:
     acts = Counter[Act](ruling.act for ruling in rulings if ruling.act is not Act.NOTHING)
     summary = ", ".join(f"{acts[act]} {act.value}" for act in Act if acts[act]) or "nothing to do"
     status = WORK if acts[Act.WAIT] else SUCCEEDED if acts else NOOP
-    run = Run(run_id, status, f"Sync: {summary}.", rulings)
+    run = SyncRun(run_id, status, f"Sync: {summary}.", rulings)
     if plan.events:
         closing = summary_event(status, run.summary, acts[Act.WAIT], len(rulings) - acts.total())
         run.plan = replace(
@@ -226,7 +230,7 @@ def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> Run:
     return run
 
 
-def _hand_off(host: Host, run: Run) -> None:
+def _hand_off(host: Host, run: SyncRun) -> None:
     def note(handed: Handed) -> None:
         run.handed = handed
 

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.items import Answer, MergeSource
-from notedesk.core.merge.draft import Draft, DraftHunk, Origin, Pick
+from notedesk.core.merge.draft import Draft, DraftHunk, HunkOrigin, Pick
 from notedesk.core.merge.model import Side
 from notedesk.core.store.plan import Plan
 from notedesk.tui.actions import TABS, Scope
@@ -23,7 +23,7 @@ from notedesk.tui.sheet import Sheet
 from notedesk.tui.theme import Tone
 from notedesk.tui.widgets.pane import Pane
 
-_VERDICTS = {Origin.LOCAL: ("kept  ", "good"), Origin.SHARED: ("reverted  ", "bad")}
+_VERDICTS = {HunkOrigin.LOCAL: ("kept  ", "good"), HunkOrigin.SHARED: ("reverted  ", "bad")}
 
 
 class ChangesScreen(ActionScreen):
@@ -156,7 +156,7 @@ class ChangesScreen(ActionScreen):
                 reveal = len(blocks) if numbers[hunk.key] == self._at else reveal
                 blocks += [Lazy(partial(self._change, numbers[hunk.key], index)), BLANK]
         self._pane.show(blocks, reveal=reveal)
-        reverted = sum(draft.picks[hunk.key].origin is Origin.SHARED for hunk in draft.chosen)
+        reverted = sum(draft.picks[hunk.key].origin is HunkOrigin.SHARED for hunk in draft.chosen)
         self.top_bar.show(
             [(" Inbox > ", "quiet"), (self._source.label, "strong")],
             [(f"change {self._at + 1} of {len(numbers)}, {reverted} reverted ", "")],

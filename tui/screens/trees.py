@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from notedesk.core.desk.overview import Turns, Waiting, look_into, tree_name
+from notedesk.core.desk.overview import TreeBacklog, Turns, look_into, tree_name
 from notedesk.core.index.terms import searchable
 from notedesk.core.items import Group
 from notedesk.core.paths import tilde
@@ -36,7 +36,7 @@ class TreeList(Dialog):
         self.picked: Path | None = None
         self._keymap, self._workers, self._environment = keymap, workers, environment
         self._names, self._current = names, current
-        self._waiting: dict[Path, Waiting] = {}
+        self._waiting: dict[Path, TreeBacklog] = {}
         self._turns = Turns()
         self._is_filtering = False
         self._field, self._about = Field(theme, "/"), Pane(theme, "about")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.repository import repository_root
-from notedesk.core.items import Difference, Group, Item
+from notedesk.core.items import BeforeAndAfter, Group, Item
 from notedesk.core.store.plan import combine
 from notedesk.core.text import count
 from notedesk.tui.actions import Footer
@@ -205,7 +205,7 @@ def _acceptance_preview(items: list[Item], flagged: int) -> list[Block]:
         for i in items
     ]
     for item in items[:_MOST_PREVIEWED]:
-        differences = (piece for piece in item.evidence() if isinstance(piece, Difference))
+        differences = (piece for piece in item.evidence() if isinstance(piece, BeforeAndAfter))
         blocks += [BLANK, Divider([(item.label or item.path, "strong")], item.kind)]
         blocks += [Lazy(partial(difference_blocks, *piece)) for piece in differences]
     return blocks

@@ -8,7 +8,7 @@ from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.curate.moves import promoted_path
 from notedesk.core.curate.new_note import path_for
 from notedesk.core.curate.similarity import ranked_by_likeness
-from notedesk.core.desk.inventory import Extra, Kind, kind_of, shared_name
+from notedesk.core.desk.inventory import Extra, FileKind, kind_of, shared_name
 from notedesk.core.desk.past_versions import PastVersions
 from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Plan
@@ -38,7 +38,7 @@ class NoteActionsView(View):
     def chosen_path(self) -> str:
         """Of a page of the tree."""
         if extra := self.chosen_extra():
-            what = "a skill" if extra.kind is Kind.SKILL else "the guidance file"
+            what = "a skill" if extra.kind is FileKind.SKILL else "the guidance file"
             keymap = self.session.keymap
             keys = ", ".join(f"{keymap.key(a)} {keymap.actions[a].label}" for a in FOR_EXTRAS)
             raise NotedeskError(
@@ -66,7 +66,7 @@ class NoteActionsView(View):
     async def do_propose(self) -> None:
         key = self.chosen_key()
         _, path = shared_name(key)
-        await self.propose(f"skills/{path}" if kind_of(key) is Kind.SKILL else path)
+        await self.propose(f"skills/{path}" if kind_of(key) is FileKind.SKILL else path)
 
     async def do_versions(self) -> None:
         key, snapshot = self.chosen_key(), self.session.snapshot

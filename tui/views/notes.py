@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from notedesk.core import clock
 from notedesk.core.desk.filters import SYNTAX, Query, offers
-from notedesk.core.desk.inventory import Extra, Inventory, Standing
+from notedesk.core.desk.inventory import Extra, Inventory, SharedStanding
 from notedesk.core.desk.reading_order import listed
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.errors import NotedeskError
@@ -28,7 +28,7 @@ from notedesk.tui.views.preview import preview
 from notedesk.tui.widgets.row_list import TOP, Ends, ListRow, heading
 from notedesk.tui.workers import Latest
 
-_MARKS = {Standing.DIFFERS: ("differs", "shared"), Standing.LOCAL: ("  local", "local")}
+_MARKS = {SharedStanding.DIFFERS: ("differs", "shared"), SharedStanding.LOCAL: ("  local", "local")}
 _NO_FILTER = "none"
 
 
@@ -179,8 +179,8 @@ def _comparison(inventory: Inventory, key: str) -> tuple[str, list[Block]]:
     divergence = inventory.divergence(key)
     if divergence is None:
         why = {
-            Standing.SAME: "It is the same as in shared.",
-            Standing.LOCAL: "It is local only.",
+            SharedStanding.SAME: "It is the same as in shared.",
+            SharedStanding.LOCAL: "It is local only.",
             None: "It has no shared source.",
         }
         raise NotedeskError(why[inventory.standing(key)], "There is no difference to show.")

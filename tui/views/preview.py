@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 
 from notedesk.core import clock
 from notedesk.core.curate.similarity import SIMILAR, similar_notes
-from notedesk.core.desk.inventory import Extra, Inventory, Kind, Standing
+from notedesk.core.desk.inventory import Extra, FileKind, Inventory, SharedStanding
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.hashing import digest
@@ -49,7 +49,7 @@ def against_shared(inventory: Inventory, key: str) -> str:
     """Nothing, where there is nothing to remark."""
     divergence = inventory.divergence(key)
     if divergence is None:
-        return "local only" if inventory.standing(key) is Standing.LOCAL else ""
+        return "local only" if inventory.standing(key) is SharedStanding.LOCAL else ""
     if divergence.moved_to:
         return f"renamed to {divergence.moved_to}"
     if divergence.shared is None:
@@ -76,7 +76,7 @@ def _long_and_clean(tree: Tree, path: str) -> bytes | None:
 
 
 def _extra_facts(snapshot: Snapshot, extra: Extra, header: Header) -> dict[str, str]:
-    is_skill = extra.kind is Kind.SKILL
+    is_skill = extra.kind is FileKind.SKILL
     others = [
         file.name for file in extra.file.parent.glob("[!._]*") if is_skill and file != extra.file
     ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from textual.containers import Container
 
 from notedesk.core.items import MergeSource, SideName
-from notedesk.core.merge.draft import Draft, DraftHunk, Origin
+from notedesk.core.merge.draft import Draft, DraftHunk, HunkOrigin
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.text import one_line
 from notedesk.tui.actions import Keymap
@@ -151,13 +151,13 @@ class MergeView(Container):
         assert isinstance(hunk, DraftHunk)
         origin, names = layout.draft.origin(hunk), source.names
         states = {
-            Origin.LOCAL: names.local.title,
-            Origin.SHARED: names.shared.title,
-            Origin.SUGGESTION: "accepted",
+            HunkOrigin.LOCAL: names.local.title,
+            HunkOrigin.SHARED: names.shared.title,
+            HunkOrigin.SUGGESTION: "accepted",
         }
         name = layout.heading(hunk) or one_line((hunk.shown.local or hunk.shown.shared)[:80])
         state = states.get(origin, origin).lower()
-        if origin is Origin.UNDECIDED and hunk.raw.grade is Grade.SUGGESTED:
+        if origin is HunkOrigin.UNDECIDED and hunk.raw.grade is Grade.SUGGESTED:
             state = "suggested"
         moved = [("moved, ", "moved")] if hunk.raw.move else []
         return [MARGINS[origin], (f" {name}", "")], [*moved, (state, "quiet")]

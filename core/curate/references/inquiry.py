@@ -13,7 +13,7 @@ from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.curate.references.tasks import Tasks
 from notedesk.core.curate.references.timing import Written, when_written
 from notedesk.core.curate.references.wording import Stance
-from notedesk.core.git.past import Commit, Past
+from notedesk.core.git.past import CommitSummary, Past
 from notedesk.core.git.removals import Removals
 from notedesk.core.git.run import GitError
 from notedesk.core.notes.tree import Tree
@@ -22,7 +22,7 @@ from notedesk.core.settings.host import Host
 
 class DeadReference(NamedTuple):
     loss: Loss
-    commit: Commit
+    commit: CommitSummary
     top: Path
 
 
@@ -81,6 +81,6 @@ def _was_left_behind(loss: Loss, written: Written) -> bool:
     return written is Written.BEFORE and (is_plain or loss.is_exact)
 
 
-def _is_dated_before(tree: Tree, page: CitingPage, commit: Commit) -> bool:
+def _is_dated_before(tree: Tree, page: CitingPage, commit: CommitSummary) -> bool:
     card = tree.index.card(page.name)
     return card is not None and "" < card.day < commit.day

@@ -12,7 +12,7 @@ from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.objects import cat_blobs
-from notedesk.core.git.past import Past, Version
+from notedesk.core.git.past import FileRevision, Past
 from notedesk.core.paths import read_file
 from notedesk.core.regexes import lazy
 
@@ -89,8 +89,8 @@ class Tasks(Witness):
         return removed
 
     def _compared(
-        self, versions: list[Version]
-    ) -> Iterator[tuple[Version, dict[str, str], dict[str, str]]]:
+        self, versions: list[FileRevision]
+    ) -> Iterator[tuple[FileRevision, dict[str, str], dict[str, str]]]:
         for start in range(0, len(versions), _AT_ONCE):
             batch = versions[start : start + _AT_ONCE]
             ids = {id_ for version in batch for id_ in (version.before, version.after)}

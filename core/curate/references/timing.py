@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from notedesk.core.curate.references.loss import Loss
 from notedesk.core.git.objects import cat_blobs
-from notedesk.core.git.past import Past, Version
+from notedesk.core.git.past import FileRevision, Past
 from notedesk.core.git.removals import Removals
 from notedesk.core.git.repository import is_ancestor
 
@@ -68,7 +68,7 @@ def _read(past: Past, removals: Removals, keys: list[str]) -> dict[str, Written]
 
 def _first_versions(
     past: Past, removals: Removals, claims: list[_Claim]
-) -> Iterator[tuple[_Claim, Version, set[bytes]]]:
+) -> Iterator[tuple[_Claim, FileRevision, set[bytes]]]:
     """The version of each note that first had the name, and its lines that did."""
     by_note = defaultdict(list)
     for claim in claims:

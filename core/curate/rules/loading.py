@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from notedesk.core.agents import AGENTS, codex, owner_of
-from notedesk.core.agents.prompt import Fault, Part, read
+from notedesk.core.agents.prompt import LoadFault, Part, read
 from notedesk.core.curate.finding import Finding, Severity
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
@@ -59,7 +59,7 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
         key = part.fault, os.path.realpath(file), target
         if part.fault and key not in seen and not is_the_index:
             seen.add(key)
-            severity: Severity = "error" if part.fault is Fault.OVER_BUDGET else "warning"
+            severity: Severity = "error" if part.fault is LoadFault.OVER_BUDGET else "warning"
             yield Finding(part.fault.value, severity, name, line, part.why, target=target)
 
 
