@@ -44,12 +44,16 @@ class Workbench(App[Path]):
         keep_escapes()
         self.session = Session(host, app=self, display=self)
         self.theme = "ansi-light" if self.session.theme.light else "ansi-dark"
+        self.stylesheet.set_variables(self.get_css_variables())
         self._start_at = start_at
         self._typed_ahead: deque[str] = deque()
         self.session.keys.add(self._start)
 
     def get_default_screen(self) -> Screen[None]:
         return MainScreen(self.session)
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """The theme never changes, and Textual would parse every style again for it at the start."""
 
     def on_mount(self) -> None:
         self.run_worker(self.session.keys.run_until(lambda: False))

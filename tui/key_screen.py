@@ -1,15 +1,17 @@
 """What every screen and dialog has: it is handed each key in order."""
 
-from importlib.resources import files
+from pathlib import Path
 from typing import Protocol
 
 from textual import events
 from textual.screen import Screen
 from textual.widgets import Input
 
+from notedesk import styles
+
 MOVEMENTS = ("down", "up", "page_down", "page_up", "top", "bottom")
 INTERRUPTS = ("ctrl+c", "ctrl+q")
-STYLES = files("notedesk.styles").joinpath("workbench.tcss").read_text()
+STYLES = Path(styles.__file__).with_name("workbench.tcss").read_text()
 
 
 def key_name(event: events.Key) -> str:

@@ -1,7 +1,9 @@
 """Rich's Markdown, made plain enough to read in a narrow pane."""
 
+from copy import copy
 from typing import ClassVar
 
+from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
 from rich.padding import Padding
@@ -28,7 +30,13 @@ class _Note(Markdown):
     }
 
 
+# Rich makes a parser for each text, which takes longer than the parse and leaves much garbage.
+_PARSER = MarkdownIt().enable("strikethrough").enable("table")
+# Terminal hyperlinks would hide their targets, so links are written out.
+_EMPTY = _Note("", hyperlinks=False)
+
+
 def render_markdown(console: Console, markdown: str, width: int) -> list[list[Segment]]:
-    # Terminal hyperlinks would hide their targets, so links are written out.
-    note = _Note(markdown, hyperlinks=False)
+    note = copy(_EMPTY)
+    note.parsed = _PARSER.parse(markdown)
     return console.render_lines(note, console.options.update(width=width, height=None), pad=False)

@@ -10,11 +10,12 @@ from functools import partial
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.errors import NotedeskError
-from notedesk.core.index.opening import LARGE
 from notedesk.core.items import Item
 from notedesk.core.reconcile.presence import has_shared_source
 from notedesk.core.settings.host import Host
 from notedesk.tui.workers import Progressed, Workers
+
+_QUICKLY_CHECKED = 500  # notes; checking so few again is over before progress could be read
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,8 +138,8 @@ class Readings:
         def progress(text: str) -> None:
             if generation != self._generation:
                 raise _OvertakenError
-            if not self._has_checked or snapshot.tree.note_count > LARGE:
-                self._report(text)
+            if not self._has_checked or snapshot.tree.note_count > _QUICKLY_CHECKED:
+                self._report(text or "checking notes")
 
         started, snapshot = time.monotonic(), reading.snapshot
         progress("checking notes")

@@ -102,7 +102,11 @@ class _Request:
 class Latest:
     """Work that fills one part of the screen: one job at a time, and only the newest is shown."""
 
-    def __init__(self, workers: Workers, failed: Callable[[NotedeskError], None]) -> None:
+    def __init__(
+        self, workers: Workers, failed: Callable[[NotedeskError], None], pause: float = 0
+    ) -> None:
+        """A job starts only once it has been the newest for `pause` seconds."""
+        self._pause = pause
         self._workers = workers
         self._failed = failed
         self._wanted: _Request | None = None
@@ -129,6 +133,10 @@ class Latest:
 
     async def _serve(self) -> None:
         while request := self._wanted:
+            if self._pause:
+                await asyncio.sleep(self._pause)
+                if request is not self._wanted:
+                    continue
             future = self._workers.run(request.work)
             await asyncio.wait([future])
             error = future.exception()

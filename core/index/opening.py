@@ -13,7 +13,7 @@ from notedesk.core.progress import Progress
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
 
-LARGE = 500  # pages; with more, looking at every file takes long enough to notice
+LARGE = 2000  # pages; with more, looking at every file takes long enough to notice
 
 
 def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = False) -> Tree:

@@ -99,6 +99,8 @@ class Reading:
                 except (OSError, sqlite3.DatabaseError):
                     self._go_on_elsewhere()
                     self._store(facts, batch, is_whole and is_last)
+        if progress and len(missing) > _BATCH:
+            progress("")
 
     def _store(self, facts: Facts, batch: list[Filled], ends_them: bool) -> None:
         with self._database.writing() as connection:

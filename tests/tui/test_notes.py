@@ -49,6 +49,7 @@ async def test_history_shows_each_change_and_undoes_an_earlier_one(site):
 def test_a_very_long_page_costs_little_more_than_its_text(tree):
     lines = "".join(f"- Entry {n} of a page that goes on and on and on.\n" for n in range(30_000))
     snapshot = take_snapshot(host_of(write(tree, {"long.md": f"{lines}The needle.\n"})))
+    snapshot.tree.index.need()  # its one parse
     tracemalloc.start()
     try:
         detail = preview(snapshot, "long.md", False, "needle")

@@ -229,3 +229,13 @@ async def test_a_decision_made_before_the_findings_stays_made(tree, hold):
         await desk.sees("s.md")
         await desk.rests()
         assert "Inbox 1" in desk.text and "s.md" in desk.cursor
+
+
+async def test_a_preview_does_not_wait_for_similar_notes(home, hold):
+    async with workbench(demo_host(home, os.environ).tree) as desk:
+        gate = hold(notes, "similar_to")
+        desk.burst("2", "slash", *"nas-move", "enter")
+        await desk.sees("── projects/nas-move.md")
+        assert "Similar:" not in desk.text
+        gate.set()
+        await desk.sees("Similar:")

@@ -143,7 +143,7 @@ class MainScreen(ActionScreen):
         await self._detail_work.shown()
 
     async def import_views(self) -> None:
-        for name in _LATER_VIEWS.values():
+        for name in (*_LATER_VIEWS.values(), "notedesk.tui.markdown"):
             await self.session.workers.run(partial(resolve_name, name))
 
     def repaint_rows(self) -> None:
@@ -164,6 +164,7 @@ class MainScreen(ActionScreen):
         self.offer(view.footer(row), "quit" if self._list.active else "back")
         view.prepare_rows(self._list.around_cursor(self.app.size.height))
         self._detail_work.request(partial(view.detail, row), self._show_detail)
+        view.cursor_is_on(row)
         if self._detail_timer is None and self._detailed != self._row_id:
             self._detail_timer = self.set_timer(_DETAIL_PATIENCE, self._detail_is_late)
 

@@ -79,6 +79,9 @@ class View:
     def prepare_rows(self, rows: Sequence[ListRow]) -> None:
         """These are in view, or nearly."""
 
+    def cursor_is_on(self, row: ListRow | None) -> None:
+        """For what is too slow for its detail to wait for."""
+
     def draw(self, row: ListRow) -> Ends:
         raise NotImplementedError
 

@@ -24,12 +24,13 @@ from notedesk.tui.evidence import evidence_blocks
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, ListAndDetail
 from notedesk.tui.views.note_actions import FOR_EXTRAS, NoteActionsView
-from notedesk.tui.views.preview import preview
+from notedesk.tui.views.preview import preview, similar_to
 from notedesk.tui.widgets.row_list import TOP, Ends, ListRow, heading
 from notedesk.tui.workers import Latest
 
 _MARKS = {SharedStanding.DIFFERS: ("differs", "shared"), SharedStanding.LOCAL: ("  local", "local")}
 _NO_FILTER = "none"
+_AT_REST = 0.1  # seconds on one note
 
 
 class _Window(NamedTuple):
@@ -39,6 +40,14 @@ class _Window(NamedTuple):
     rows: dict[str, Ends]
 
 
+class _Similar(NamedTuple):
+    """Finding them searches the whole tree, so a preview gets them a moment later."""
+
+    tree: Tree | None
+    path: str
+    words: str
+
+
 class NotesView(NoteActionsView):
     def __init__(self, session: Session, screen: ListAndDetail) -> None:
         super().__init__(session, screen)
@@ -46,6 +55,8 @@ class NotesView(NoteActionsView):
         self._trail: list[str] = []
         self._window = _Window(None, {})
         self._window_work = Latest(session.workers, session.complain)
+        self._similar = _Similar(None, "", "")
+        self._similar_work = Latest(session.workers, session.complain, _AT_REST)
 
     def rows(self) -> list[ListRow]:
         snapshot, rows = self.session.snapshot, []
@@ -68,6 +79,15 @@ class NotesView(NoteActionsView):
                 self._show_window,
             )
 
+    def cursor_is_on(self, row: ListRow | None) -> None:
+        tree = self.session.snapshot.tree
+        if row is None or isinstance(row.value, Extra) or self._similar[:2] == (tree, row.key):
+            self._similar_work.cancel()
+        else:
+            self._similar_work.request(
+                lambda: _Similar(tree, row.key, similar_to(tree, row.key)), self._show_similar
+            )
+
     def draw(self, row: ListRow) -> Ends:
         name = row.value.name if isinstance(row.value, Extra) else row.key
         left, right = self._window.rows.get(row.key) or ([(f" {name}", "")], [])
@@ -79,7 +99,9 @@ class NotesView(NoteActionsView):
     def detail(self, row: ListRow | None) -> Detail:
         query = Query(self.query)
         if row:
-            return preview(self.session.snapshot, row.key, self._as_source, query.words)
+            _, path, words = self._similar
+            similar = words if path == row.key else ""
+            return preview(self.session.snapshot, row.key, self._as_source, query.words, similar)
         text = "Nothing matches." if self.query else f"{self.session.host.tree} has no notes."
         text = f"{query.unknown[0]} is no filter." if query.unknown else text
         syntax = [BLANK, paragraph(f"Filters: {SYNTAX}.", "quiet")] if query.terms else []
@@ -153,6 +175,11 @@ class NotesView(NoteActionsView):
     async def _go_to(self, path: str) -> None:
         self.query = ""
         await self.screen.list_rows(path)
+
+    def _show_similar(self, similar: _Similar) -> None:
+        earlier, self._similar = self._similar, similar
+        if similar.words != (earlier.words if earlier.path == similar.path else ""):
+            self.screen.show_detail()
 
     def _show_window(self, window: _Window) -> None:
         self._window = window

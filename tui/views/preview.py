@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from codecs import BOM_UTF8
+from functools import partial
 
 from notedesk.core import clock
 from notedesk.core.curate.similarity import SIMILAR, similar_notes
@@ -16,14 +17,14 @@ from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file, tilde
 from notedesk.core.text import count, each_line, listing
-from notedesk.tui.blocks import BLANK, Block, Prose, labelled, paragraph
+from notedesk.tui.blocks import BLANK, Block, Lazy, Prose, labelled, paragraph
 from notedesk.tui.evidence import SourceLines
 from notedesk.tui.views.base import Detail
 
 _LONGEST_RENDERED = 1_000_000  # characters; a parse takes twenty times that in memory
 
 
-def preview(snapshot: Snapshot, key: str, as_source: bool, words: str) -> Detail:
+def preview(snapshot: Snapshot, key: str, as_source: bool, words: str, similar: str = "") -> Detail:
     if extra := snapshot.inventory.extras.get(key):
         title, text = extra.name, mask_secrets(extra.text())
     elif problem := snapshot.tree.page(key).problem:
@@ -39,10 +40,17 @@ def preview(snapshot: Snapshot, key: str, as_source: bool, words: str) -> Detail
     header = read_header(text)
     facts = _extra_facts(snapshot, extra, header) if extra else _facts(snapshot, key)
     lines = _labelled({"Shared": against_shared(snapshot.inventory, key), **facts})
+    # One block even when it is empty, so that its arrival moves no other's number.
+    lines += [Lazy(partial(_labelled, {"Similar": similar})), BLANK]
     parts = sections(parse(text, header.length))
     holding = bisect_right(parts, found, key=lambda part: part[0]) - 1
     reveal = len(lines) + holding if holding > 0 else None
     return Detail(title, [*lines, *(Prose(markdown) for _, markdown in parts)], reveal=reveal)
+
+
+def similar_to(tree: Tree, path: str) -> str:
+    similar = [match for match in similar_notes(tree, path) if tree.is_current(match.path)]
+    return ", ".join(f"{p} ({alike:.0%})" for p, alike in similar[:3] if alike >= SIMILAR)
 
 
 def against_shared(inventory: Inventory, key: str) -> str:
@@ -91,7 +99,6 @@ def _facts(snapshot: Snapshot, path: str) -> dict[str, str]:
     tree = snapshot.tree
     day, origin = tree.dated(path)
     status = tree.status(path)
-    similar = [match for match in similar_notes(tree, path) if tree.is_current(match.path)]
     age = f"{clock.day(day)}, {count(max((clock.today() - day).days, 0), 'day')} ago ({origin})"
     return {
         "Status": f"{status.text}; {age}" if status else "",
@@ -100,14 +107,12 @@ def _facts(snapshot: Snapshot, path: str) -> dict[str, str]:
         "Supersedes": listing([old for old, new in tree.lineage.pairs if new == path]),
         "About": tree.page(path).field("description"),
         "Linked from": listing(tree.backlinks(path), 4),
-        "Similar": ", ".join(f"{p} ({alike:.0%})" for p, alike in similar[:3] if alike >= SIMILAR),
     }
 
 
 def _labelled(facts: dict[str, str]) -> list[Block]:
-    lines = [
+    return [
         labelled((f" {name}: ", "quiet"), value, "caution" if name == "Superseded by" else "quiet")
         for name, value in facts.items()
         if value
     ]
-    return [*lines, BLANK]

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from rich.style import Style
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -21,13 +22,17 @@ class Drawn(Widget):
     def __init__(self, theme: Theme, id: str | None = None) -> None:
         super().__init__(id=id)
         self.theme = theme
+        self._style = Style()
 
     def row(self, y: int) -> Row:
         raise NotImplementedError
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._style = self.rich_style  # Textual works it out afresh each time
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        strip = Strip(self.row(y)).adjust_cell_length(self.size.width)
-        return strip.apply_style(self.rich_style)
+        return Strip(self.row(y)).adjust_cell_length(self.size.width).apply_style(self._style)
 
 
 class Bar(Drawn):

@@ -1,7 +1,7 @@
 """A list with a cursor that draws only the rows in view."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -40,6 +40,9 @@ def _position(rows: Sequence[ListRow], keys: Sequence[str]) -> int:
         if found:
             return next(found[key] for key in wanted if key in found)
     return 0
+
+
+_drawn = lru_cache(maxsize=256)(justified)  # a key changes two rows, and all are painted again
 
 
 class RowList(Drawn):
@@ -131,7 +134,7 @@ class RowList(Drawn):
             return justified(self.theme, [(f" {row.value}", "strong")], [], width)
         left, right = self._draw(row)
         pointer = ">" if index == self.cursor else " "
-        drawn = justified(self.theme, [(pointer, "key"), *left], [*right, (" ", "")], width)
+        drawn = _drawn(self.theme, ((pointer, "key"), *left), (*right, (" ", "")), width)
         if index == self.cursor and self.active:
             return [Segment(segment.text, Style(reverse=True)) for segment in drawn]
         return drawn
