@@ -73,8 +73,8 @@ def check_command(
 
 
 def _list(workspace: Workspace, findings: list[Finding], notices: list[str]) -> None:
-    for f in findings:
-        say(one_name(f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]"))
+    if lines := [f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]" for f in findings]:
+        say("\n".join(map(one_name, lines)))
     totals = Counter(finding.severity for finding in findings)
     summary = ", ".join(count(number, severity) for severity, number in totals.items())
     fixable = sum(finding.fix is not None for finding in findings)

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-_WORTH_IT = 500  # items; for fewer, starting processes costs more than it saves
+_WARM_UP = 50  # items; the patterns that they compile are then every worker's
+_WORTH_IT = 600  # items; for fewer, starting processes costs more than it saves
 _MAX_PROCESSES = 4
 
 _work: Callable[[Any], Any]  # inherited by the forked workers, so it need not be picklable
@@ -21,6 +22,8 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     if len(items) < _WORTH_IT or processes < 2 or threading.active_count() > 1:
         yield from map(work, items)
         return
+    yield from map(work, items[:_WARM_UP])
+    items = items[_WARM_UP:]
     import multiprocessing  # slow to import, and a warm run never gets here
 
     _work = work

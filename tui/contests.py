@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import SideNames
+from notedesk.core.markdown.cells import WALL
 from notedesk.core.markdown.flow import Form, Unit
 from notedesk.core.merge.model import End, Side
-from notedesk.core.merge.tables import CELL_BORDER
 from notedesk.core.merge.words import Contest, favouring, narrow
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line, shorten
@@ -128,9 +128,7 @@ class _Cell(NamedTuple):
 
 def _contested_cell(ours: Unit, theirs: Unit) -> _Cell | None:
     """Two long rows that differ in one cell would fill the pane with what they agree on."""
-    local, shared, names = (
-        CELL_BORDER.split(x.strip()) for x in (ours.text, theirs.text, ours.head)
-    )
+    local, shared, names = (WALL.split(x.strip()) for x in (ours.text, theirs.text, ours.head))
     if not (ours.form is theirs.form is Form.ROW and len(local) == len(shared) == len(names)):
         return None
     differing = [at for at, (a, b) in enumerate(zip(local, shared, strict=True)) if a != b]

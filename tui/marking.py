@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.markdown.cells import WALL
 from notedesk.core.markdown.flow import Form, Unit
 from notedesk.core.merge.align import align
 from notedesk.core.merge.edits import edits
-from notedesk.core.merge.tables import CELL_BORDER
 from notedesk.core.merge.words import word_diff
 from notedesk.core.regexes import lazy
 from notedesk.tui.blocks import Span
@@ -53,7 +53,7 @@ def compared(old: Sequence[Unit], new: Sequence[Unit]) -> list[Marked]:
 def _unpadded(unit: Unit) -> str:
     if unit.form is not Form.ROW:
         return unit.source
-    cells = (cell.strip() for cell in CELL_BORDER.split(unit.source))
+    cells = (cell.strip() for cell in WALL.split(unit.source))
     return "|".join(_DASHES.sub("-", cell) if not cell.strip(":-") else cell for cell in cells)
 
 
@@ -167,7 +167,7 @@ def _likeness(old: Unit, new: Unit, old_words: set[str], new_words: set[str]) ->
         return 0
     if old.form is Form.PROSE and ((old.runs_on and new.runs_on) or (old.is_cut and new.is_cut)):
         return 2  # parts of one paragraph
-    if old.form is Form.ROW and old.text.split("|")[:2] == new.text.split("|")[:2]:
+    if old.form is Form.ROW and WALL.split(old.text)[:2] == WALL.split(new.text)[:2]:
         return 1
     if not (old_words and new_words):
         return _ALIKE if old_words == new_words else 0
@@ -186,7 +186,7 @@ def _changed(old: Unit, new: Unit) -> list[Span]:
 
 
 def _cells(old: str, new: str) -> list[Span]:
-    before, after = ([cell.strip() for cell in CELL_BORDER.split(row)] for row in (old, new))
+    before, after = ([cell.strip() for cell in WALL.split(row)] for row in (old, new))
     if len(before) != len(after):
         return _words(" | ".join(before), " | ".join(after))
     return [x for a, b in zip(before, after, strict=True) for x in (("|", ""), *_words(a, b))][1:]

@@ -10,8 +10,8 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.text import Text
 
+from notedesk.core.markdown.cells import WALL
 from notedesk.core.markdown.flow import Form
-from notedesk.core.merge.tables import CELL_BORDER
 from notedesk.core.regexes import lazy
 from notedesk.tui.blocks import FOCUS_MARK, Block, Row, Span, styled, width_of
 from notedesk.tui.marking import FOCUS, Marked, restyled
@@ -150,7 +150,7 @@ def _cells(spans: Sequence[Span]) -> list[Cell]:
     cells: list[Cell] = [[]]
     for text, style in spans:
         # The border of a cell that is gone divides nothing.
-        for index, part in enumerate([text] if style == "removed" else CELL_BORDER.split(text)):
+        for index, part in enumerate([text] if style == "removed" else WALL.split(text)):
             cells += [[]] if index else []
             cells[-1].append((part, style))
     if len(cells) > 1 and not _plain(cells[0]):

@@ -39,6 +39,10 @@ class Unchecked(NamedTuple):
 
     notice: str
 
+    @classmethod
+    def beyond(cls, most: int, what: str, page: str) -> "Unchecked":
+        return cls(f"Only the first {most:,} {what} in {page} were checked.")
+
 
 @dataclass(frozen=True)
 class Finding:

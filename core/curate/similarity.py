@@ -48,7 +48,7 @@ def close_note(tree: Tree, text: str, is_wanted: Callable[[str], bool]) -> str |
 
 def alike_pairs(tree: Tree, least: float) -> Iterator[Pair]:
     """Of notes that speak of now, and of one project."""
-    vector = lru_cache(maxsize=24)(tree.topics.of)
+    vector = lru_cache(maxsize=128)(tree.topics.of)
     for one, other in tree.index.topic_pairs():
         if speaks_of_now(tree, one) and speaks_of_now(tree, other) and same_scope(one, other):
             score = likeness(vector(one), vector(other))

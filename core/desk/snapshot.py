@@ -84,7 +84,8 @@ class Snapshot(Workspace):
     @cached_property
     def items(self) -> list[Item]:
         """The whole inbox, in the order that it is shown."""
-        return _in_order([*self.first_items, *self._items_of(self._rule_sources)])
+        findings = self._items_of(self._rule_sources)  # first, since their parse serves the rest
+        return _in_order([*self.first_items, *findings])
 
     @cached_property
     def concerns(self) -> list[Concern]:

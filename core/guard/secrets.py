@@ -1,7 +1,7 @@
 """Credentials: finds them by prefix, label, table or command, and masks them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from notedesk.core.guard.issuer_tokens import ISSUER_TOKENS
@@ -49,14 +49,14 @@ def _repeats(text: str, spans: list[HitSpan]) -> Iterator[HitSpan]:
                 yield HitSpan(start, end, labels[value])
 
 
-def mask_secrets(text: str, mask: str = MASK) -> str:
+def mask_secrets(text: str, mask: str = MASK, found: Iterable[Hit] | None = None) -> str:
     """The text with every secret hidden, and every line still where it was."""
 
     def masked(hit: Hit) -> str:
         value = text[hit.start : hit.end]
         return masked_key(value, mask) if hit.label == PRIVATE_KEY else re.sub(r"\S+", mask, value)
 
-    return replace(text, find_secrets(text), masked)
+    return replace(text, find_secrets(text) if found is None else found, masked)
 
 
 def without_secrets(text: str) -> str:

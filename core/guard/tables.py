@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from notedesk.core.guard.names import CUES, KEYWORD, Promise, keeps, promise_of
 from notedesk.core.guard.patterns import HitSpan
+from notedesk.core.markdown.cells import placed_cells
 from notedesk.core.regexes import lazy, lowered
 
-_CELL = lazy(r"(?:\\\||[^|\n])++|(?<=\|)(?=\|)")
 _RULE = lazy(r"[ \t>|:]*+-[ \t\r|:-]*+")
 _NAME = lazy(rf"(?P<keyword>{KEYWORD})(?P<suffix>[a-z0-9_-]{{0,32}}+)(?: \([^()]{{1,30}}+\))?$")
 _CONTENT = lazy(
@@ -84,11 +84,7 @@ def _values_in_row(cells: list[_Cell], header: _Header) -> Iterator[HitSpan]:
 
 
 def _cells(line: str, position: int) -> list[_Cell]:
-    margin = len(line) - len(line.lstrip(" \t>"))
-    return [
-        _Cell(position + cell.end() - len(cell[0].lstrip()), cell[0].strip())
-        for cell in _CELL.finditer(line, margin)
-    ]
+    return [_Cell(position + column, text) for column, text in placed_cells(line)]
 
 
 def _promise(cell: str, nearby: str) -> Promise | None:

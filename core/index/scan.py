@@ -128,7 +128,7 @@ def read_page(folder: Folder, path: str, problem: str) -> Page:
     try:
         if not problem:
             with open(folder.file(path), "rb") as file:
-                return Page.decoded(storable(path), file.read(MAX_FILE_BYTES + 1))
+                return Page.decoded(storable(path), file.read())
     except OSError as error:
         problem = unreadable(error)
     return Page(storable(path), problem=problem)

@@ -36,8 +36,11 @@ _POINTER_HEADING = lazy(rf"(?i)\W*(?:cross.)?{_POINTERS}(?: \w+)?\W*$")
 _POINTER_LINE = lazy(rf"(?i)\W*{_POINTERS}(?: \w+)?\W{{0,3}}:")
 _BARE_LINK = lazy(r"[ \t]*[-*+] +(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))\s*$")
 # Addresses, days, and the labels that every note of a dialect has.
-_BOOKKEEPING = lazy(
-    r"(?m)\]\([^)\s]{0,500}\)|https?://\S+|20\d\d-\d\d-\d\d|^[-*> ]{0,4}(?:Date|Status|Kind)\**:.{0,30}$"
+_BOOKKEEPING = (  # apart, since a pattern that starts with plain text is far quicker
+    lazy(r"\n[-*> ]{0,4}(?:Date|Status|Kind)\**:.{0,30}(?![^\n])"),
+    lazy(r"\]\([^)\s]{0,500}\)"),
+    lazy(r"https?://\S+"),
+    lazy(r"20\d\d-\d\d-\d\d"),
 )
 _ONLY_LABELS = lazy(r"(?i)(?:\W++|status|date)*+")
 _ENDINGS = ("ies", "ied", "ing", "ed", "es", "e", "y", "s")
@@ -74,7 +77,10 @@ def _is_stub(note: Note, document: Document) -> bool:
 
 
 def words_in(text: str) -> list[str]:
-    terms = terms_of(storable(searchable(_BOOKKEEPING.sub(" ", text[:_MOST_READ])))).split()
+    text = f"\n{text[:_MOST_READ]}"
+    for pattern in _BOOKKEEPING:
+        text = pattern.sub(" ", text)
+    terms = terms_of(storable(searchable(text))).split()
     return list(filter(None, map(_telling, terms)))
 
 
@@ -92,7 +98,7 @@ def _keys_of(counts: dict[str, int], body: list[str]) -> list[int]:
     )
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
 def _telling(term: str) -> str:
     """Without its ending, so that `caches` is `cached`. Nothing, for a word that any text has."""
     if term in _COMMON_WORDS or len(term) < 2:

@@ -39,6 +39,7 @@ _KINDS = {
     "BlockQuote": BlockKind.QUOTE,
     "HtmlBlock": BlockKind.HTML,
 }
+_ONLY_TEXT = ("Strong", "TableCell", "Emphasis")  # the commonest tags that make no block
 
 
 @dataclass(slots=True)
@@ -89,7 +90,9 @@ class Structure:
         for event, span in pyromark.events_with_range(
             plain, options=pyromark.Options.ENABLE_TABLES
         ):
-            self._read(event, span["start"], span["end"])
+            # Most events are plain text, which matters only as a link's label.
+            if self._labels or "Text" not in event:
+                self._read(event, span["start"], span["end"])
 
     def _read(self, event: Any, start: int, end: int) -> None:
         if event == "Rule":
@@ -109,6 +112,9 @@ class Structure:
             self._labels[-1] = end
 
     def _open(self, tag: Any, start: int, end: int) -> None:
+        if tag in _ONLY_TEXT:
+            self._opened.append(None)
+            return
         name, detail = next(iter(tag.items())) if isinstance(tag, dict) else (tag, None)
         kind, block = _KINDS.get(name), None
         if name in ("Link", "Image"):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from unicodedata import east_asian_width
 
+from notedesk.core.markdown.cells import WALL
 from notedesk.core.merge.overlap import Sides, has_code
 from notedesk.core.merge.units import Kind, Surroundings
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
-CELL_BORDER = lazy(r"(?<!\\)\|")
 _RULE = lazy(r" ?:?-+:? ?\Z")
 
 Row = list[str]  # its cells, with their padding
@@ -43,7 +43,7 @@ def _is_row(line: str) -> bool:
 def _tables(lines: list[str]) -> Iterator[list[Row]]:
     """Those that begin here, with a bar at either end of each row."""
     for is_row, run in groupby(lines, _is_row):
-        rows = [CELL_BORDER.split(line)[1:-1] for line in run] if is_row else []
+        rows = [WALL.split(line)[1:-1] for line in run] if is_row else []
         if len(rows) > 1 and all(map(_RULE.match, rows[1])):
             yield rows
 

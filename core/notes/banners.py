@@ -21,7 +21,7 @@ _WORD = (
 _NOTE = (
     r"(?:note|memory|document|doc|page|file|adr|rfc|decision|record|plan|guide|runbook|proposal)"
 )
-_CUE = lazy(f"(?i){_WORD}")
+_CUE = lazy(_WORD)  # for text in lower case, which is many times faster than ignoring case
 _ALERT = lazy(r"(?i)(?:\W|_|\b(?:note|warning|important|caution|danger|notice|attention)\b)*")
 _OPENS = lazy(
     rf"(?i){_WORD}(?=[*_]*(?:$|[.:,;!(\]]| [^\w`]| \d| (?:by|on|since|as of|in favou?r|see|use)\b))"
@@ -63,7 +63,7 @@ _REACH = 800  # characters of a notice
 
 def read_banner(header: Header, document: Document) -> Status | None:
     top = min(document.header_lines + TOP_LINES, len(document.lines))
-    if not _CUE.search(document.text, 0, document.line_starts[top]):
+    if not _CUE.search(document.text[: document.line_starts[top]].lower()):
         return None
     for text, line in _names(header, document):
         if word := _tag_in(text):
@@ -105,7 +105,7 @@ def _tag_in(name: str) -> str:
     if tag is None or _OF_A_PART.search(name[:_REACH]) or 0 < tag.start() < tag.end() < len(name):
         return ""
     word = tag["word"] or tag["first"] or tag["last"]
-    return _as_status(word) if _CUE.fullmatch(word) else ""
+    return _as_status(word) if _CUE.fullmatch(word.lower()) else ""
 
 
 def _opening(document: Document, top: int) -> Iterator[Block]:
@@ -125,7 +125,7 @@ def _opening(document: Document, top: int) -> Iterator[Block]:
 def _is_only_a_notice(document: Document, heading: Block) -> bool:
     """`## Deprecated` heads a list of such things, and `## DEPRECATED` a warning."""
     words = re.sub(r"[^A-Za-z ]", "", document.heading_text(heading)).strip()
-    return words.isupper() and bool(_CUE.fullmatch(words))
+    return words.isupper() and bool(_CUE.fullmatch(words.lower()))
 
 
 def _ending_word(lines: list[str], title: str) -> str:

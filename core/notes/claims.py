@@ -34,6 +34,7 @@ _NARROWS = lazy(
 )
 # Each phrase costs a reading of the line before it, and prose never comes near these.
 _MAX_AT_A_CUE = 10
+_MOST_IN_A_TEXT = 1000
 _REACH = 6000
 
 
@@ -59,7 +60,7 @@ def read_claims(header: Header, document: Document, status: Status | None) -> tu
             claim._replace(reference=claim.reference._replace(line=status.line), form=Form.STATUS)
             for claim in _in_text(parse(status.text))
         ]
-    for claim in _in_text(document) if _has_cue(document.prose) else ():
+    for claim in islice(_in_text(document), _MOST_IN_A_TEXT) if _has_cue(document.prose) else ():
         in_status = status and status.line == claim.reference.line and claim.side is Side.OLD
         claims.append(claim._replace(form=Form.STATUS) if in_status else claim)
     return tuple(claims)

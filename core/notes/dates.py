@@ -25,7 +25,8 @@ _VERIFIED = lazy(
 _UPDATED = lazy(r"(?:last )?(?:updated?|modified|revised)(?: on)?")
 _CREATED = lazy(r"(?:decision )?date|date (?:created|decided|accepted|proposed)|created|decided")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_LINE = r"(?im)^[ \t>*_-]{0,8}(%s)[*_]*:[*_ \t]*(\S.*)$"
+# It starts with the line feed before it, since a pattern that starts with plain text is far quicker.
+_LINE = r"(?im)\n[ \t>*_-]{0,8}(%s)[*_]*:[*_ \t]*(\S.*)$"
 _UPDATED_LINE = lazy(_LINE % "last[ -]updated|last modified|updated")
 _VERIFIED_LINE = lazy(_LINE % "last[ _-](?:verified|reviewed|validated|checked|confirmed)")
 _DATE_LINE = lazy(_LINE % "date|created")
@@ -150,7 +151,7 @@ def _in_header(header: Header, keys: Iterable[str]) -> Iterator[_Typed]:
 def _in_body(
     prose: str, line: re.Pattern[str], properties: list[Property], labels: re.Pattern[str]
 ) -> Iterator[_Typed]:
-    if match := line.search(prose):
+    if match := line.search(f"\n{prose}"):
         yield _Typed(match[2], f"`{match[1]}:` line", line_at(prose, match.start()))
     for label, value, number, _ in properties:
         if labels.fullmatch(label) and _search(value):

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import without_secrets
+from notedesk.core.guard.secrets import REDACTED, mask_secrets
 from notedesk.core.guard.verdict import CLEAN, Verdict, screen
 from notedesk.core.hashing import digest
 from notedesk.core.markdown.document import Document, parse
@@ -49,8 +49,9 @@ class Page:
     def screened(self) -> "Page":
         """With the guard's verdict, and without its secrets."""
         verdict = screen(self.text)
-        text = without_secrets(self.text) if verdict.secrets else self.text
-        return replace(self, text=text, verdict=verdict)
+        return replace(
+            self, text=mask_secrets(self.text, REDACTED, verdict.secrets), verdict=verdict
+        )
 
     @cached_property
     def header(self) -> Header:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import nlargest
+from itertools import repeat
 from math import hypot, log
+from operator import mul, truediv
 from typing import NamedTuple
 
 from notedesk.core.notes.note_index import NoteIndex
@@ -33,9 +35,9 @@ class Topics:
 
     def weighed(self, counts: Mapping[str, int]) -> Vector:
         rarity, rarest = self._rarity
-        weights = {word: (1 + log(n)) * rarity.get(word, rarest) for word, n in counts.items()}
-        length = hypot(*weights.values())
-        return {word: weight / length for word, weight in weights.items()}
+        rarities = map(rarity.get, counts, repeat(rarest))
+        weights = list(map(mul, map(_damped, counts.values()), rarities))
+        return dict(zip(counts, map(truediv, weights, repeat(hypot(*weights))), strict=True))
 
     def closest(self, vector: Vector, is_wanted: Callable[[str], bool]) -> list[Match]:
         """Best first."""
@@ -54,6 +56,11 @@ class Topics:
             pages += 1
         rarity = {word: log((pages + 2) / n) for word, n in holders.items() if n > 2}
         return rarity, log((max(pages, 2) + 2) / 2)
+
+
+@cache
+def _damped(times: int) -> float:
+    return 1 + log(times)
 
 
 def likeness(one: Vector, other: Vector) -> float:

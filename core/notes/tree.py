@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from notedesk.core.cache import Cache
@@ -35,6 +37,7 @@ from notedesk.core.paths import inside, read_file
 from notedesk.core.regexes import lazy
 from notedesk.core.text import each_line
 
+MOST_LINKS = 2000  # of one page, that a check follows
 _INDEX_TITLE = lazy(r"(?i)\b(?:index|memory|memories)\b")
 
 
@@ -176,9 +179,15 @@ class Tree:
         return self.index.links(path)
 
     @cached_property
+    def unsure_links(self) -> dict[str, list[Link]]:
+        """By page, those that do not plainly name one."""
+        pages = groupby(self.index.unsure_links(), itemgetter(0))
+        return {page: [link for _, link in own] for page, own in pages}
+
+    @cached_property
     def dangling_links(self) -> list[tuple[str, Link, str]]:
         """Each link that leads nowhere, between its page and the path that it names."""
-        unsure = self.index.unsure_links()
+        unsure = ((page, x) for page, own in self.unsure_links.items() for x in own[:MOST_LINKS])
         resolved = ((page, link, *self.resolver.resolve(page, link)) for page, link in unsure)
         return [(page, link, target) for page, link, target, found in resolved if not found]
 

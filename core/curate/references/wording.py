@@ -5,10 +5,11 @@ from enum import IntEnum
 from notedesk.core.regexes import lazy
 
 _REACH = 300  # characters on each side
+# These are for text in lower case, which is several times faster than ignoring case.
 _END = lazy(r"[.!?;]\s|\n\s*(?:\n|[-*+|#>]|\d+[.)])")
 _CODE = lazy(r"`[^`\n]{0,300}`|[\w.-]{1,100}+/[\w./-]{1,200}+")
 _GONE = lazy(
-    r"(?i)\b(?:removed|removal|deleted|deletion|dropped|retired|renamed|moved|relocated|replaced|"
+    r"\b(?:removed|removal|deleted|deletion|dropped|retired|renamed|moved|relocated|replaced|"
     r"replaces|superseded|supersedes|migrated|(?:merged|collapsed|folded) into|"
     r"consolidated|extracted from|split into|"
     r"decommissioned|uninstalled|deprecated|obsolete|archived|eliminated|reverted|gone|formerly|"
@@ -16,30 +17,30 @@ _GONE = lazy(
     r"non-?existent)\b|~~|❌|削除|廃止|非推奨|移行済|删除|移除|废弃|弃用|삭제"
 )
 _DENIED_BEFORE = lazy(
-    r"(?i)(?:\b(?:no|not|never|don't|avoid|without|instead of|rather than|old|legacy|stale|was|"
+    r"(?:\b(?:no|not|never|don't|avoid|without|instead of|rather than|old|legacy|stale|was|"
     r"remove|removing|delete|deleting|drop|rename|move|replace|migrate|rm|mv)\b"
     r"(?:[ :*`\"'(-]{1,6}\w{1,20}){0,3}[ :*`\"'(-]{0,6})$"
 )
 _REPLACED_AFTER = lazy(r"[`*/() ]{0,6}(?:→|->|=>)")
 _HEDGED = lazy(
-    r"(?i)\b(?:was|were|had|old|legacy|if|e\.g|examples?|such as|would|could|before|"
+    r"\b(?:was|were|had|old|legacy|if|e\.g|examples?|such as|would|could|before|"
     r"create[ds]?|plan(?:ned)?|will|propos\w+)\b"
 )
 _WORK_DONE = lazy(
-    r"(?i)[\W\d]{0,12}(?:\w{1,20}\W{2,5})?(?:added|created|implemented|updated|modified|fixed|"
+    r"[\W\d]{0,12}(?:\w{1,20}\W{2,5})?(?:added|created|implemented|updated|modified|fixed|"
     r"refactored|restored|changed|wrote|built|introduced|completed)\b|\W{0,6}(?:\[x\]|✅)"
 )
 _GONE_SECTION = lazy(
-    r"(?i)\b(?:removed|removals?|deleted|deletions?|deprecated|retired|legacy|obsolete|renamed|"
+    r"\b(?:removed|removals?|deleted|deletions?|deprecated|retired|legacy|obsolete|renamed|"
     r"superseded|rejected|previous|old|to (?:delete|remove))\b|^\W*before\W*$"
 )
 _LOG_SECTION = lazy(
-    r"(?i)\b(?:history|historical|change ?log|alternatives|completed|complete\W*$|done|recent(?:ly)?|"
+    r"\b(?:history|historical|change ?log|alternatives|completed|complete\W*$|done|recent(?:ly)?|"
     r"accomplish\w+|achievements|changes made|(?:files?|tests) (?:created|modified|changed|touched|added)|"
     r"(?:modified|changed|new) files)\b|"
     r"^\W*\d{4}-\d\d-\d\d|✅"
 )
-_EXAMPLE_SECTION = lazy(r"(?i)\b(?:examples?|naming)\b")
+_EXAMPLE_SECTION = lazy(r"\b(?:examples?|naming)\b")
 
 
 class Stance(IntEnum):
@@ -51,8 +52,8 @@ class Stance(IntEnum):
 
 def stance_at(text: str, start: int, end: int) -> Stance:
     """Of the sentence around text[start:end]."""
-    before = _END.split(text[max(start - _REACH, 0) : start])[-1]
-    after = _END.split(text[end : end + _REACH], maxsplit=1)[0]
+    before = _END.split(text[max(start - _REACH, 0) : start])[-1].lower()
+    after = _END.split(text[end : end + _REACH], maxsplit=1)[0].lower()
     # Other names in the sentence are not its words: `old/removed.py` says nothing.
     words = _CODE.sub("_", f"{before}_{after}")
     if _GONE.search(words) or _DENIED_BEFORE.search(before[-100:]) or _REPLACED_AFTER.match(after):
@@ -64,7 +65,7 @@ def stance_at(text: str, start: int, end: int) -> Stance:
 
 def stance_under(label: str) -> Stance:
     """Of all that follows a heading, or a line that leads into a list or a block of code."""
-    words = _CODE.sub("_", label[:_REACH])
+    words = _CODE.sub("_", label[:_REACH].lower())
     if _GONE_SECTION.search(words):
         return Stance.GONE
     if _LOG_SECTION.search(words):

@@ -3,22 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.markdown.anchors import anchor_key, anchors_of, fragment_of
 from notedesk.core.markdown.links import Link
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Fact, Page
+from notedesk.core.notes.tree import MOST_LINKS
 from notedesk.core.regexes import lazy
 
 _CUE = lazy(r"(?:\]\(|\]:|\[\[|href)[^\n#)\]]{0,300}#")
-_LIKENESS = 0.75
+_LIKENESS = 75  # in a hundred
+_MOST_COMPARED = 200_000  # pairs of a dead link and a heading, for one page
 
 
 class _Pointer(NamedTuple):
@@ -28,11 +30,13 @@ class _Pointer(NamedTuple):
     is_by_name: bool
 
 
-def _dead_heading_links(workspace: Workspace) -> Iterator[Finding]:
+def _dead_heading_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
     tree = workspace.tree
     pointers: dict[str, list[_Pointer]] = defaultdict(list)
     for page, links in tree.index.facts(_HEADING_LINKS):
-        for link, fragment in links if tree.speaks_of_now(page) else ():
+        if len(links) > MOST_LINKS:
+            yield Unchecked.beyond(MOST_LINKS, "links to headings", page)
+        for link, fragment in links[:MOST_LINKS] if tree.speaks_of_now(page) else ():
             target = page if link.target.startswith("#") else tree.resolver.resolve(page, link)[0]
             pointers[target].append(_Pointer(page, link.line, fragment, link.kind.is_by_name))
     for target, own in pointers.items():
@@ -46,11 +50,8 @@ def _heading_links(page: Page) -> list[tuple[Link, str]]:
         return []
     document, own = page.document, set(map(anchor_key, page.fact(_ANCHORS)))
     astray = [link for link in document.links_within if anchor_key(link.target) not in own]
-    return [
-        (link, fragment)
-        for link in (*astray, *document.links)
-        if anchor_key(fragment := fragment_of(document, link))
-    ]
+    named = ((link, fragment_of(document, link)) for link in (*astray, *document.links))
+    return list(islice((each for each in named if anchor_key(each[1])), MOST_LINKS + 1))
 
 
 _ANCHORS = Fact("anchors", lambda page: anchors_of(page.document), list[str])
@@ -63,10 +64,11 @@ def _dead(target: str, anchors: list[str], pointers: list[_Pointer]) -> Iterator
     for pointer in pointers:
         if anchor_key(pointer.fragment) not in by_key:
             dead[pointer.page, pointer.fragment].append(pointer)
-    for (page, fragment), alike in dead.items():
+    for number, ((page, fragment), alike) in enumerate(dead.items()):
         where = "this note" if page == target else target
         message, remedies = f"It links to #{fragment}, and {where} has no such heading.", []
-        if key := _likeliest(anchor_key(fragment), list(by_key)):
+        is_quick = number * len(by_key) < _MOST_COMPARED
+        if is_quick and (key := _likeliest(anchor_key(fragment), list(by_key))):
             message += f" There is a #{by_key[key]}."
             edit = partial(_repoint, alike, by_key[key])
             remedies.append(Remedy("apply", "points it there", "relinked", edit))
@@ -85,11 +87,12 @@ def _dead(target: str, anchors: list[str], pointers: list[_Pointer]) -> Iterator
 def _likeliest(key: str, keys: list[str]) -> str | None:
     """A heading that has only gained words, or else one that is spelled much the same."""
     longer = [other for other in keys if other.lstrip("0123456789").startswith(key)]
-    return (
-        longer[0]
-        if len(longer) == 1
-        else next(iter(get_close_matches(key, keys, 1, _LIKENESS)), None)
-    )
+    if len(longer) == 1:
+        return longer[0]
+    from rapidfuzz import fuzz, process  # slow to import, and few links are dead
+
+    best = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=_LIKENESS)
+    return best[0] if best else None
 
 
 def _repoint(pointers: list[_Pointer], anchor: str, editor: Editor, _: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.index_leave import put_back
@@ -25,7 +25,7 @@ from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.starters import has_starter, is_starter
 from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
-from notedesk.core.notes.tree import Tree
+from notedesk.core.notes.tree import MOST_LINKS, Tree
 from notedesk.core.settings.places import project_of
 
 # They explain or configure the tree, and are not memories.
@@ -85,7 +85,7 @@ def _broken_entries(workspace: Workspace) -> Iterator[Finding]:
     return _broken(workspace.tree, "broken-index-link", missing)
 
 
-def _broken_links(workspace: Workspace) -> Iterator[Finding]:
+def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
     tree = workspace.tree
     indexes, missing = set(tree.catalogue.pages), _Missing()
     for path, link, target in tree.dangling_links:
@@ -93,7 +93,10 @@ def _broken_links(workspace: Workspace) -> Iterator[Finding]:
             continue
         if is_markdown(target) and tree.is_note(path) and _is_meant_as_link(tree, path, link):
             missing.setdefault((path, target), link)
-    return _broken(tree, "broken-link", missing)
+    yield from _broken(tree, "broken-link", missing)
+    for page, links in tree.unsure_links.items():
+        if len(links) > MOST_LINKS and page not in indexes:
+            yield Unchecked.beyond(MOST_LINKS, "doubtful links", page)
 
 
 def _broken(tree: Tree, rule: str, missing: _Missing) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 import pytest
 
+from notedesk.core.notes.tree import MOST_LINKS
 from support import TOKEN, commit, contents, days_ago, findings, run, texts, write
 
 NOTE = "# Title\n\nText.\n"
@@ -267,3 +268,11 @@ def test_a_doubled_section_is_found_though_one_copy_was_edited(tree):
     under_two_parents = f"# One\n\n{logs % 7}# Two\n\n{logs % 7}"
     write(tree, {"a.md": f"# A\n\n{logs % 7}## Other\n\n{logs % 30}", "b.md": under_two_parents})
     assert [place[1:3] for place in places("doubled-section")] == [("a.md", 9)]
+
+
+def test_a_note_with_too_many_links_to_follow_is_not_called_clear(tree):
+    write(
+        tree, {"a.md": "".join(f"See [[n{n}]] and [it](#h{n}).\n" for n in range(MOST_LINKS + 1))}
+    )
+    result = run("check", "--json").json
+    assert len(result["findings"]) == 2 * MOST_LINKS and len(result["notices"]) == 2

@@ -238,3 +238,10 @@ def test_a_sqlite_that_will_not_do_is_refused_in_a_sentence(tree, setup, lack):
     script = f"import functools, sqlite3\n{setup}\nfrom notedesk.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "check"], capture_output=True, text=True)
     assert done.returncode == 1 and lack in done.stderr and "Traceback" not in done.stderr
+
+
+def test_changes_parses_only_what_changed(tree, parsed):
+    write(tree, NOTES)
+    run("changes")
+    write(tree, {"b.md": "# Sockets\n\nNone.\n"})
+    assert "b.md" in run("changes").out and set(parsed()) <= {"# Sockets"}
