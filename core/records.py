@@ -59,7 +59,7 @@ def read_rebuildable(file: Path, kind: type[T]) -> T | None:
 
 
 def read_untyped(file: Path) -> Any:
-    """Likewise, for the few small files that a hook reads: it cannot wait for msgspec."""
+    """Likewise, for the two files that every hook reads: most have no other use for msgspec."""
     try:
         return json.loads(read_file(file, MAX_RECORD_BYTES) or b"null")
     except (NotedeskError, ValueError, RecursionError):

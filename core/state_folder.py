@@ -13,16 +13,12 @@ class Stored(StrEnum):
     JOURNAL = "journal"
     REPLACED = "replaced"
 
+    BASELINES = "baselines.sqlite"
     KEPT = "kept"
     KEPT_SETS = "kept-sets"
     FIRST_SIGHT = "first-sight.sqlite"
     PRUNED = "pruned"
-    SIGHTINGS = "sightings.json"
-    VALUES = "values.json"
-    COMMITS = "commits.json"
 
-    MIRROR = "mirror"
-    MIRROR_RECORD = "mirror/record.json"
     MIRROR_CONTACT = "mirror/contact.json"
     MIRROR_STORE = "mirror/store.git"
 
@@ -38,3 +34,9 @@ class Stored(StrEnum):
     LAST_RAN = "last-ran"
     LESSONS = "lessons.json"
     TOKENS = "tokens.json"
+
+    # Of format 1, until they have been taken into the baselines.
+    FORMER_COMMITS = "commits.json"
+    FORMER_MIRROR = "mirror/record.json"
+    FORMER_SIGHTINGS = "sightings.json"
+    FORMER_VALUES = "values.json"

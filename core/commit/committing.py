@@ -4,26 +4,18 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from notedesk.core.commit.lines import EntangledError, has_same_words
-from notedesk.core.commit.own_changes import Anchor
-from notedesk.core.commit.pending import (
-    MENDED,
-    Pending,
-    obstacle_to,
-    read_anchors,
-    restaged,
-)
+from notedesk.core.commit.pending import Pending, obstacle_to, restaged
 from notedesk.core.errors import NotedeskError, StaleError, UsageError
 from notedesk.core.git.checkout import Checkout, TrackedBlob
 from notedesk.core.git.hooked import Ended, signals_held
 from notedesk.core.git.run import GitError
 from notedesk.core.hashing import digest
 from notedesk.core.paths import read_file
-from notedesk.core.records import write_json
 from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
 from notedesk.core.store.apply import record_observed
+from notedesk.core.store.committed import MENDED, Anchor, Committed
+from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Change, Plan, actor_of
-from notedesk.core.store.state import prepare
 from notedesk.core.store.transaction import stale
 from notedesk.core.text import listing
 
@@ -85,7 +77,9 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
                 f"Committed {made.commit[:7]}, but git's index could not follow: {error.message}",
                 "Run `git reset -- PATH` for each path in `git show --stat`.",
             ) from error
-        with suppress(OSError):  # without them, the commit's time says nearly as much
+        with suppress(
+            OSError, NotedeskError
+        ):  # without them, the commit's time says nearly as much
             _remember(host, pending)
     return made
 
@@ -144,10 +138,10 @@ def _bring_index_along(checkout: Checkout) -> None:
 
 
 def _remember(host: Host, pending: Pending) -> None:
-    """The journal has no text that equals a partly committed file."""
     new = {
         file.path: Anchor(digest(file.change.after), file.last_entry, pending.skipped)
         for file in pending.files
         if file.change.after is not None and file.last_entry
     }
-    write_json(prepare(host) / Stored.COMMITS, read_anchors(host) | new)
+    with own_lock(host):
+        Committed(host).note(new)

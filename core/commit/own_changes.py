@@ -10,6 +10,7 @@ from notedesk.core import clock
 from notedesk.core.commit.lines import EntangledError, added, replayed, survives
 from notedesk.core.git.checkout import Checkout
 from notedesk.core.hashing import digest_or_none
+from notedesk.core.store.committed import Anchor
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.undo import net_of_undos
 from notedesk.core.store.versions import VersionStore
@@ -33,14 +34,6 @@ class Reason(Enum):
 class Write(NamedTuple):
     entry: JournalEntry
     step: Step
-
-
-class Anchor(NamedTuple):
-    """A commit of ours gave a file this text, with every step up to that entry's."""
-
-    hash: str
-    entry: str
-    skipped: list[str]  # but for these entries', which waited for another file
 
 
 @dataclass

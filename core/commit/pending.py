@@ -8,17 +8,15 @@ from typing import NamedTuple, TypeVar
 
 from notedesk.core.commit.lines import EntangledError, replayed, survives
 from notedesk.core.commit.message import drafted
-from notedesk.core.commit.own_changes import Anchor, FileHistory, Reason, Write, own_changes
-from notedesk.core.commit.reviewed import reviewed_texts
+from notedesk.core.commit.own_changes import FileHistory, Reason, Write, own_changes
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.checkout import EXECUTABLE, PLAIN, Checkout, TrackedBlob
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.paths import read_file
 from notedesk.core.recall.pending import FOLDER as UNAPPROVED
-from notedesk.core.records import read_rebuildable
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import read_mark
-from notedesk.core.state_folder import Stored
+from notedesk.core.store.committed import Committed, Reviewed, is_ours
 from notedesk.core.store.events import read_event
 from notedesk.core.store.journal import JournalEntry, entries
 from notedesk.core.store.ledger import parse_line
@@ -27,8 +25,6 @@ from notedesk.core.store.undo import net_of_undos
 from notedesk.core.store.versions import VersionStore
 
 T = TypeVar("T")
-
-MENDED = "A git hook changed"  # begins the title of the one observed change that counts as ours
 
 
 class PendingFile(NamedTuple):
@@ -61,10 +57,6 @@ class Pending:
     skipped: list[str]  # the ids of plans that wait as a whole, for one file's sake
 
 
-def read_anchors(host: Host) -> dict[str, Anchor]:
-    return read_rebuildable(host.state / Stored.COMMITS, dict[str, Anchor]) or {}
-
-
 def obstacle_to(host: Host, checkout: Checkout) -> NotedeskError | None:
     """Why no commit can be made."""
     if host.layout.learns_from_uncommitted and checkout.root == host.tree.resolve():
@@ -79,15 +71,14 @@ def obstacle_to(host: Host, checkout: Checkout) -> NotedeskError | None:
 def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = False) -> Pending:
     """An agent gets only what agents wrote through Notedesk: a person's pass is theirs to end."""
     is_person = actor_of(host.environment) is Actor.PERSON
-    mark = read_mark(host.state)
+    replaced = mark.replaced if (mark := read_mark(host.state)) else ""
     journal = [
         entry
         for entry in entries(host)
-        if (not entry.observed or entry.title.startswith(MENDED))
-        and not (mark and entry.timestamp < mark.replaced)
-        and (is_person or entry.by is Actor.AGENT)
+        if is_ours(entry) and entry.timestamp >= replaced and (is_person or entry.by is Actor.AGENT)
     ]
-    reviewed = _by_path(host, checkout, reviewed_texts(host, journal))
+    texts = Reviewed(host).by_file().items() if is_person else ()
+    reviewed = _by_path(host, checkout, {f: t.hash for f, t in texts if t.timestamp >= replaced})
     ledger = _path_of(host, checkout, host.ledger.resolve()) if is_person else None
     folder = _Folder(host, checkout, journal, also={*reviewed, *filter(None, [ledger])})
     accepted = [
@@ -161,7 +152,7 @@ class _Folder:
         self._committed, self._staged = checkout.committed(writes), checkout.staged(writes)
         self.unusable: dict[str, Reason] = {}
         self.files: dict[str, FileHistory] = {}
-        anchors = read_anchors(host)
+        anchors = Committed(host).rows()
         plain = checkout.unfiltered(self._committed)
         for path, own in writes.items():
             current, head = self._read(path), plain.get(path)

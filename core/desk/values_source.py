@@ -17,7 +17,6 @@ from notedesk.core.items import (
 )
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.store.values import UNKNOWN, approval, approved_hash, values_name
@@ -31,7 +30,7 @@ class ValuesSource(Source[Workspace]):
 
 def values_items(host: Host, ledger: Ledger) -> list[Item]:
     try:
-        approved, now = approved_hash(host, ledger), read_file(host.values_file)
+        approved, now = approved_hash(host), read_file(host.values_file)
     except NotedeskError:  # `check` reports a file that cannot be read
         return []
     if digest_or_none(now) == approved:
@@ -60,7 +59,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
         )
     why = "The values file changed without a person's approval."
     if approved == UNKNOWN:
-        why = f"No approved text is known: `values_file` changed, or {host.state / Stored.VALUES} is damaged."
+        why = "No approved text is known: `values_file` changed, or the record of it was lost."
     item_id = short_id("values-change", name)
     return [
         Item(

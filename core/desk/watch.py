@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from notedesk.core.git.repository import git_folder, repository_root
-from notedesk.core.mirror.record import record_file
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
@@ -39,7 +38,6 @@ def _single_files(host: Host) -> list[Path]:
         host.agents_file,
         host.home / "CODEX_TODO.md",
         host.state / Stored.JOURNAL,
-        record_file(host),
         contact_file(host),
     ]
     root = repository_root(host.tree.resolve())

@@ -24,7 +24,7 @@ class Reporter(NamedTuple):
     pools: dict[str, str]
 
 
-class _File(Versioned):
+class _ReporterFile(Versioned):
     id: str
     pools: dict[str, str]
 
@@ -64,7 +64,7 @@ class Membership:
     def reporter(self) -> Reporter:
         """A new one, not yet saved, where there is none."""
         file = self.folder / "reporter.json"
-        stored = read_json(file, _File)
+        stored = read_json(file, _ReporterFile)
         if stored is None:
             return new_reporter()
         if stored["format"] != FORMAT:

@@ -1,12 +1,11 @@
 """This machine's copy of the pool, already screened, so that no hook needs the network or git."""
 
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from notedesk.core.fixes.membership import FORMAT, Membership
 from notedesk.core.fixes.report import FixReport
-from notedesk.core.records import read_untyped, write_json
+from notedesk.core.records import Versioned, read_rebuildable, write_json
 
 
 class ReporterBranch(NamedTuple):
@@ -20,18 +19,24 @@ class Received(NamedTuple):
     branches: dict[str, ReporterBranch]  # by reporter
 
 
+class _StoredBranch(TypedDict):
+    commit: str
+    fixes: list[FixReport]
+
+
+class _ReceivedFile(Versioned):
+    pool: str
+    timestamp: str
+    reporters: dict[str, _StoredBranch]
+
+
 def read_received(membership: Membership, pool: str) -> Received:
-    with suppress(TypeError, KeyError, AttributeError):
-        stored = read_untyped(_file(membership))
-        if (stored["format"], stored["pool"]) == (FORMAT, pool):
-            branches = {
-                reporter: ReporterBranch(
-                    str(row["commit"]), [FixReport(*map(str, r)) for r in row["fixes"]]
-                )
-                for reporter, row in stored["reporters"].items()
-            }
-            return Received(pool, str(stored["timestamp"]), branches)
-    return Received(pool, "", {})
+    stored = read_rebuildable(_file(membership), _ReceivedFile)
+    if not stored or (stored["format"], stored["pool"]) != (FORMAT, pool):
+        return Received(pool, "", {})
+    rows = stored["reporters"].items()
+    branches = {reporter: ReporterBranch(row["commit"], row["fixes"]) for reporter, row in rows}
+    return Received(pool, stored["timestamp"], branches)
 
 
 def write_received(membership: Membership, received: Received) -> None:

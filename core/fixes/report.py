@@ -41,7 +41,7 @@ class _Entry(TypedDict):
     fix: str
 
 
-class _File(Versioned):
+class _ReportsFile(Versioned):
     fixes: list[Any]
 
 
@@ -54,7 +54,7 @@ def encode(reports: Iterable[FixReport]) -> bytes:
 
 def decode(content: bytes) -> list[FixReport]:
     """The sound reports. A bad one is skipped alone, and a bad file has none."""
-    file = parsed(content, _File)
+    file = parsed(content, _ReportsFile)
     if not file or file["format"] != FORMAT:
         return []
     entries = filter(None, (typed(entry, _Entry) for entry in file["fixes"][:MOST_REPORTS]))

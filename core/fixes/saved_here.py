@@ -56,7 +56,7 @@ class Saved:
     names: list[str]  # found once, so that none is sent when a project is later moved or deleted
 
 
-class _File(TypedDict):
+class _LessonsFile(TypedDict):
     journal: int
     lessons: list[Saved]
 
@@ -80,8 +80,8 @@ class SavedHere:
     def __init__(self, host: Host) -> None:
         self._host, self._versions = host, VersionStore(host)
         self._names = cache(partial(private_names, host))  # it starts git several times
-        stored = read_rebuildable(host.state / Stored.LESSONS, _File)
-        stored = stored or _File(journal=0, lessons=[])
+        stored = read_rebuildable(host.state / Stored.LESSONS, _LessonsFile)
+        stored = stored or _LessonsFile(journal=0, lessons=[])
         self.lessons = stored["lessons"]
         self._known = {saved.timestamp for saved in self.lessons}
         self._read_before, self._read = stored["journal"], journal.last_number(host)

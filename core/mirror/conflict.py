@@ -13,10 +13,11 @@ from notedesk.core.mirror.files import Files, Text
 from notedesk.core.mirror.local import is_attachment, is_pending
 from notedesk.core.mirror.plans import source_of
 from notedesk.core.mirror.policy import BRINGS
-from notedesk.core.mirror.record import SETTLED, Hold, Waiting, agreement, answering, keeping
+from notedesk.core.mirror.record import Hold, Waiting, agreement, answering, keeping
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.mirror.settings import machine_name
 from notedesk.core.mirror.strangers import common_lines
+from notedesk.core.store.mirrored import SETTLED
 from notedesk.core.store.plan import Change, Plan, require_person
 
 TRAVELS = "It reaches the other machines at the next `notedesk sync`."

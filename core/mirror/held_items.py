@@ -11,7 +11,6 @@ from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.conflict import TRAVELS, MirrorConflict
 from notedesk.core.mirror.files import Files, Text
 from notedesk.core.mirror.record import (
-    SETTLED,
     Hold,
     Waiting,
     agreement,
@@ -20,6 +19,7 @@ from notedesk.core.mirror.record import (
 )
 from notedesk.core.mirror.remote import Branch
 from notedesk.core.paths import read_file
+from notedesk.core.store.mirrored import SETTLED
 from notedesk.core.store.plan import Change, EventFields, Plan, require_person
 from notedesk.core.store.transaction import stale
 from notedesk.core.text import count

@@ -8,9 +8,10 @@ from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.mirror.files import Files, narrowed
 from notedesk.core.mirror.policy import Ruling
-from notedesk.core.mirror.record import RECEIVED, agreement
+from notedesk.core.mirror.record import agreement
 from notedesk.core.mirror.remote import Branch, Origin
 from notedesk.core.paths import read_file
+from notedesk.core.store.mirrored import RECEIVED
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.store.transaction import blaming
 from notedesk.core.text import count, listing

@@ -30,7 +30,6 @@ from notedesk.core.notes.source import Source
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import MAX_FILE_BYTES
 from notedesk.core.review.weighing import newly_flagged
-from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.values import approved_hash
 
 BRINGS = "it brings"  # what the guard finds, which an item says by itself
@@ -193,7 +192,7 @@ class Policy:
         return any(self._host.is_values_file(self._host.tree / p) for p in ruling.difference.paths)
 
     def _is_approved(self, values: Text | None) -> bool:
-        approved = approved_hash(self._host, read_ledger(self._host))
+        approved = approved_hash(self._host)
         return digest_or_none(values and values.content) == approved
 
     @cached_property

@@ -29,7 +29,7 @@ from notedesk.core.store.purge import MARK, copies_of, files_holding, purge, pur
 from notedesk.core.text import count, listing
 
 
-class _Told(TypedDict):
+class _ToldPurge(TypedDict):
     lengths: list[int]
     paths: list[str]
     pages: list[str]
@@ -90,7 +90,7 @@ class _Following:
         """All that this machine has not followed, as one."""
         told = (facts for _, facts in self._branch.told_since(""))
         new = (f.get("purge") for f in told if (f.get("purges") or 0) > self._record.purges)
-        purges = list(filter(None, (typed(each, _Told) for each in new)))
+        purges = list(filter(None, (typed(each, _ToldPurge) for each in new)))
         lengths = tuple(length for each in purges for length in each["lengths"])
         paths = tuple(path for each in purges for path in each["paths"])
         pages = tuple(page for each in purges for page in each["pages"])

@@ -1,32 +1,26 @@
 """What this machine knows of its mirror: above all, the last mirrored text of each note.
 
-A plan that moves a base says so in its events, and those are replayed from the journal. A push is
-written down before it starts. So the base is right after a kill at any moment.
+It is a track of the baselines, which a plan moves by its events. A push is written down before it
+starts. So the base is right after a kill at any moment.
 """
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.difference import Difference, Version
 from notedesk.core.mirror.machines import Answer, Machine
 from notedesk.core.mirror.remote import Origin
 from notedesk.core.mirror.traces import Trace
-from notedesk.core.records import read_rebuildable, typed, write_json
+from notedesk.core.records import typed
 from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
 from notedesk.core.store import events, journal
+from notedesk.core.store.locks import own_lock
+from notedesk.core.store.mirrored import ANSWERED, CLEARED, KEPT, Mirrored, MirroredNote
 from notedesk.core.store.plan import EventFields
-from notedesk.core.store.state import prepare
-from notedesk.core.store.undo import net_of_undos
 
-FORMAT = 1
-RECEIVED, SETTLED, _CLEARED, _KEPT = "received", "settled", "cleared", "kept"
-_ANSWERED = "answered"
 # A note's standing is one of these, or the hash that a person accepted; None if that was its absence.
 UNAPPROVED, WITHDRAWN = "unapproved", ""
 _MOST_UNCONFIRMED = 3  # pushes
@@ -135,21 +129,6 @@ class Record:
         for path, version in push.versions.items():
             self._set(path, version)
 
-    def replay(self, event: EventFields) -> None:
-        path, own = event["path"], event["notedesk"]
-        current = self.base.get(path)
-        if event["decision"] == _CLEARED:
-            self.cleared[path] = own.get("hash")
-        elif event["decision"] == _ANSWERED:
-            if answer := typed(own["answer"], Answer):
-                self.answers.append((own["to"], answer, own["paths"]))
-        elif own.get("was") != (current and current.blob):
-            return  # a sync has overtaken it
-        elif event["decision"] == _KEPT:
-            self.kept.append(path)
-        else:
-            self._set(path, Version(path, own["hash"], own["blob"]) if own.get("blob") else None)
-
     def _set(self, path: str, version: Version | None) -> None:
         if path in self.kept:
             self.kept.remove(path)
@@ -157,10 +136,13 @@ class Record:
             self.base[path] = version
             self.deleted.pop(path, None)
         elif gone := self.base.pop(path, None):
-            self.deleted[path] = gone.hash
-            self.private.pop(path, None)
-            if len(self.deleted) > _MOST_DELETED:
-                del self.deleted[next(iter(self.deleted))]
+            self.note_deleted(path, gone.hash)
+
+    def note_deleted(self, path: str, hash_: str) -> None:
+        self.deleted[path] = hash_
+        self.private.pop(path, None)
+        if len(self.deleted) > _MOST_DELETED:
+            del self.deleted[next(iter(self.deleted))]
 
 
 def agreement(difference: Difference, decision: str, why: str, **own: str) -> list[EventFields]:
@@ -181,27 +163,23 @@ def agreement(difference: Difference, decision: str, why: str, **own: str) -> li
 
 
 def keeping(base: Version, why: str) -> EventFields:
-    return events.curation(events.MIRROR, base.path, _KEPT, why, was=base.blob)
+    return events.curation(events.MIRROR, base.path, KEPT, why, was=base.blob)
 
 
 def answering(offered: tuple[str, Answer], paths: list[str], why: str) -> EventFields:
     """`paths` are those at which this machine must have sent its text before the answer goes."""
     to, answer = offered
     rows = [side and list(side) for side in answer]
-    return events.curation(events.MIRROR, paths[0], _ANSWERED, why, to=to, answer=rows, paths=paths)
+    return events.curation(events.MIRROR, paths[0], ANSWERED, why, to=to, answer=rows, paths=paths)
 
 
 def clearance(path: str, hash_: str | None, why: str) -> EventFields:
-    return events.curation(events.MIRROR, path, _CLEARED, why, hash=hash_)
+    return events.curation(events.MIRROR, path, CLEARED, why, hash=hash_)
 
 
 def taking_unread(path: str, why: str) -> EventFields:
     """A person who chose among many notes has seen their names, and not their texts."""
     return events.curation(events.MIRROR, path, events.TAKEN_UNREAD, why)
-
-
-def record_file(host: Host) -> Path:
-    return host.state / Stored.MIRROR_RECORD
 
 
 def fresh_record(host: Host) -> Record:
@@ -210,33 +188,32 @@ def fresh_record(host: Host) -> Record:
 
 def read_record(host: Host) -> Record:
     """Without one, the tree goes on as if it had just joined."""
-    stored = read_rebuildable(record_file(host), dict[str, Any]) or {}
-    if (typed(stored.get("format"), int) or FORMAT) != FORMAT:
-        raise NotedeskError(f"A newer Notedesk wrote {record_file(host)}.", "Upgrade Notedesk.")
-    base = typed(stored.pop("base", None), list[Version])
-    if base is None or not (record := typed(stored, Record)):
+    track = Mirrored(host)
+    if not (record := typed(track.about, Record)):
         return fresh_record(host)
-    record.base = {version.path: version for version in base}
-    for event in _events_since(host, record.journal):
-        record.replay(event)
+    for path, row in track.rows().items():
+        if row.hash:
+            record.base[path] = Version(path, row.hash, row.blob)
+            record.deleted.pop(path, None)
+        elif row.deleted:
+            record.note_deleted(path, row.deleted)
+        if row.is_kept:
+            record.kept.append(path)
+        if row.cleared:
+            record.cleared[path] = row.cleared[0]
+        if row.answers:
+            record.answers += typed(row.answers, list[tuple[str, Answer, list[str]]]) or ()
     return record
 
 
 def write_record(host: Host, record: Record) -> None:
-    prepare(host)
-    rows = {"base": [*record.base.values()], "waiting": [each[:4] for each in record.waiting]}
-    write_json(record_file(host), {"format": FORMAT, **vars(record), **rows})
-
-
-def _events_since(host: Host, number: int) -> Iterator[EventFields]:
-    """Undoing a decision withdraws it. Undoing a sync is a change of this machine's, and travels."""
-    entries = journal.read_journal(host, after=number).entries
-    standing = {entry.id for entry in net_of_undos(entries)}
-    for entry in entries:
-        decisions = [SETTLED, _CLEARED, _KEPT, _ANSWERED] if entry.id in standing else []
-        if not entry.undoes:
-            decisions.append(RECEIVED)
-        yield from (event for event in entry.mirror_events if event["decision"] in decisions)
+    rows = {p: MirroredNote(v.hash, v.blob, p in record.kept) for p, v in record.base.items()}
+    for path, hash_ in record.cleared.items():
+        rows[path] = rows.get(path, MirroredNote())._replace(cleared=(hash_,))
+    rest = replace(record, base={}, kept=[], cleared={})
+    about = vars(rest) | {"waiting": [each[:4] for each in record.waiting]}
+    with own_lock(host):
+        Mirrored(host).note(rows, about, since=record.journal, alone=True)
 
 
 def _moves(difference: Difference) -> Iterator[tuple[str, Version | None, Version | None]]:

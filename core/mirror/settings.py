@@ -35,10 +35,6 @@ def settings_file(host: Host) -> Path:
     return xdg_folder("CONFIG", host.environment) / "mirrors" / f"{host.state.name}.toml"
 
 
-def state_folder(host: Host) -> Path:
-    return host.state / Stored.MIRROR
-
-
 def store_folder(host: Host) -> Path:
     return host.state / Stored.MIRROR_STORE
 

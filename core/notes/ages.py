@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.records import read_untyped
+from notedesk.core.records import read_rebuildable
 
 
 class Age(NamedTuple):
@@ -21,12 +20,7 @@ class Age(NamedTuple):
 
 def read_ages(file: Path) -> dict[tuple[str, str], Age]:
     """By path and hash. Without the file, ages come from git and file times again."""
-    with suppress(TypeError, ValueError):
-        return {
-            (path, digest): Age(path, digest, date.fromisoformat(day), str(origin))
-            for path, digest, day, origin in read_untyped(file)
-        }
-    return {}
+    return {(age.path, age.digest): age for age in read_rebuildable(file, list[Age]) or ()}
 
 
 def with_ages(file: Path, ages: Iterable[Age]) -> bytes:

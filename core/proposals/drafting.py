@@ -33,7 +33,6 @@ from notedesk.core.reconcile.own_change import applied_to_shared
 from notedesk.core.reconcile.sent import DRAFTED_AT
 from notedesk.core.reconcile.survey import NoDivergenceError, Survey, areas
 from notedesk.core.settings.host import Host
-from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.values import approved_hash
 from notedesk.core.text import one_line, split_lines
@@ -169,7 +168,7 @@ class Drafter:
         if self._by is Actor.PERSON or not self._host.is_values_file(self._host.tree / path):
             return
         now = digest_or_none(read_file(self._host.values_file))
-        if now != approved_hash(self._host, read_ledger(self._host)):
+        if now != approved_hash(self._host):
             raise NotedeskError(
                 f"{path} changed without a person's approval.", "It waits in the inbox for one."
             )

@@ -147,10 +147,9 @@ class AgentView:
         if not self.host.is_values_file(self.tree.file(card.path)):
             return False
         # Slow to import for a hook, and most trees have no values file.
-        from notedesk.core.store.ledger import read_ledger
         from notedesk.core.store.values import approved_hash
 
-        return card.digest != approved_hash(self.host, read_ledger(self.host))
+        return card.digest != approved_hash(self.host)
 
     @cached_property
     def _flagged(self) -> set[str]:

@@ -11,9 +11,10 @@ from notedesk.core.notes.starters import is_starter
 from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import PathDecisions, record_of
-from notedesk.core.reconcile.sightings import BaseSource, Sighting, Sightings, kept_version
+from notedesk.core.reconcile.sightings import Sightings, kept_version
 from notedesk.core.records import typed
 from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.seen_equal import BaseSource, Sighting
 
 # Below this share of words in common, two texts are not versions of each other.
 _RELATED = 0.4

@@ -12,9 +12,9 @@ from notedesk.core.reconcile.area import Area, Pair, Past, Version
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.merges import Merges, MergeSummary, Versions
 from notedesk.core.reconcile.record import PathDecisions, recheck_holds, settles
-from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
+from notedesk.core.store.seen_equal import BaseSource
 
 
 class DivergenceKind(StrEnum):

@@ -25,11 +25,11 @@ from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepa
 from notedesk.core.reconcile.remotes import remotes
 from notedesk.core.reconcile.review_files import ReviewFile, review_files
 from notedesk.core.reconcile.shared_source import SharedSource, cause_of, commits_since_base
-from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.reconcile.skills import SkillsArea
 from notedesk.core.reconcile.survey import Survey, Surveyed
 from notedesk.core.settings.host import Host
 from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.store.seen_equal import BaseSource
 from notedesk.core.text import count
 
 _MOST_NAMED = 2  # commits

@@ -7,8 +7,9 @@ from notedesk.core.merge.model import Grade, Side
 from notedesk.core.reconcile.area import Version
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.sightings import BaseSource, kept_version
+from notedesk.core.reconcile.sightings import kept_version
 from notedesk.core.store import events
+from notedesk.core.store.seen_equal import BaseSource
 
 
 def has_declined(divergence: Divergence) -> bool:

@@ -15,7 +15,7 @@ from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.merges import Versions
 from notedesk.core.reconcile.patches import ChangedLines, applied, found_in, lines_of
 from notedesk.core.reconcile.sent import Arrival
-from notedesk.core.reconcile.sightings import BaseSource
+from notedesk.core.store.seen_equal import BaseSource
 
 _NOTHING = Version("", {})
 

@@ -12,8 +12,8 @@ from notedesk.core.merge.model import Side
 from notedesk.core.merge.provenance import Cause, PastText, committed_texts
 from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.store.plan import Plan
+from notedesk.core.store.seen_equal import BaseSource
 
 
 class SharedSource(MergeSource):

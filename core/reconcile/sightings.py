@@ -1,54 +1,25 @@
 """Moments when the local file was seen to equal a shared version. They leave no ledger event."""
 
 from contextlib import suppress
-from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.reconcile.area import Area, Home, Seen, Version
-from notedesk.core.records import read_rebuildable, typed, write_json
+from notedesk.core.records import typed
 from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
 from notedesk.core.store.locks import own_lock
-from notedesk.core.store.state import prepare
-from notedesk.core.store.versions import VersionStore, is_hash
-
-
-class BaseSource(StrEnum):
-    REVIEWED = "reviewed"  # a decision settled it, or both sides were seen equal
-    HISTORY = "history"  # local is a past version of shared
-    GUESSED = "guessed"  # the past version most like local
-    PROPOSED = "proposed"  # one of those, with a change that this host proposed and shared took
-
-
-class Sighting(NamedTuple):
-    hash: str
-    source: BaseSource
-    ref: str | None
-    timestamp: str
-    decisions: int  # how many the path had by then; it orders the two without trusting a clock
-    executable: list[str] | None = None  # of a skill's files; None where it was not recorded
-
-
-def _read(host: Host) -> dict[str, Sighting | Home]:
-    """A damaged row is only forgotten: the ledger and git's history still give a base."""
-    rows = read_rebuildable(host.state / Stored.SIGHTINGS, dict) or {}
-    return {key: sighting for key, row in rows.items() if (sighting := _from_row(row))}
-
-
-def _from_row(row: object) -> Sighting | Home | None:
-    return typed(row, Sighting) or typed(row, Home)
+from notedesk.core.store.seen_equal import BaseSource, SeenEqual, Sighting
+from notedesk.core.store.versions import VersionStore
 
 
 class Sightings:
     def __init__(self, host: Host) -> None:
         self._host = host
-        rows = _read(host)
-        self._known = {key: row for key, row in rows.items() if isinstance(row, Sighting)}
-        self._homes = {key: row for key, row in rows.items() if isinstance(row, Home)}
-        self._new: dict[str, Sighting | Home | None] = {}
+        track = SeenEqual(host)
+        self._known, self._homes = track.rows(), _homes_beside(track)
+        self._new: dict[str, Sighting] = {}
+        self._new_homes: dict[str, Home | None] = {}
         self._versions: list[Version] = []
 
     def get(self, area: Area, path: str, guessed: bool = False) -> Sighting | None:
@@ -68,7 +39,7 @@ class Sightings:
         """Once a note that was moved by hand is edited, nothing else would tell where it went."""
         key = _home_key(area, path)
         if home.path != (self._homes[key].path if key in self._homes else path):
-            self._new[key] = None if home.path == path else home
+            self._new_homes[key] = None if home.path == path else home
 
     def paths_in(self, area_name: str) -> list[str]:
         prefix = f"{area_name}:"
@@ -91,14 +62,17 @@ class Sightings:
 
     def save(self) -> None:
         """Best effort: a full or read-only disk must not stop anyone from reading."""
-        if self._new or self._versions:
+        if self._new or self._new_homes or self._versions:
             with suppress(OSError, NotedeskError), own_lock(self._host, patience=1):
                 for version in self._versions:
                     keep_version(self._host, version)
-                rows = (_read(self._host) | self._new).items()
-                write_json(
-                    self._host.state / Stored.SIGHTINGS, {key: row for key, row in rows if row}
-                )
+                track = SeenEqual(self._host)
+                homes = (_homes_beside(track) | self._new_homes).items()
+                track.note(self._new, {key: home for key, home in homes if home})
+
+
+def _homes_beside(track: SeenEqual) -> dict[str, Home]:
+    return typed(track.about or {}, dict[str, Home]) or {}
 
 
 def _home_key(area: Area, path: str) -> str:
@@ -111,18 +85,15 @@ def _key(area: Area, path: str, guessed: bool) -> str:
 
 
 def keep_version(host: Host, version: Version) -> None:
-    state, versions = prepare(host), VersionStore(host)
-    hashes = {name: versions.put(content) for name, content in version.files.items()}
-    if WHOLE not in hashes:
-        write_json(state / Stored.KEPT_SETS / version.hash.removeprefix("sha256:"), hashes)
+    if WHOLE in version.files:
+        VersionStore(host).put(version.files[WHOLE])
+    else:
+        VersionStore(host).put_set(version.hash, version.files)
 
 
 def kept_version(area: Area, key: str) -> Version | None:
-    if not is_hash(key):
-        return None
     versions = VersionStore(area.host)
-    listing = area.host.state / Stored.KEPT_SETS / key.removeprefix("sha256:")
-    hashes = (read_rebuildable(listing, dict[str, str]) or {}) if area.is_folder else {WHOLE: key}
+    hashes = versions.members(key) if area.is_folder else {WHOLE: key}
     files = {
         name: content for name, h in hashes.items() if (content := versions.get(h)) is not None
     }

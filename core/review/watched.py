@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -17,9 +16,8 @@ from notedesk.core.reconcile import guidance
 from notedesk.core.reconcile.skills import LITTER
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.options import TREE_FILE
-from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
-from notedesk.core.store.first_sight import FirstSight, content_or_stand_in
-from notedesk.core.store.state import note_areas_seen
+from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea, file_of, take_first_sight
+from notedesk.core.store.first_sight import content_or_stand_in
 
 
 class Watched:
@@ -42,13 +40,7 @@ class Watched:
         return [area for area, is_covered in covers.items() if is_covered]
 
     def take_first_sight(self) -> None:
-        """What is there when an area is first seen counts as accepted."""
-        first = FirstSight(self._host)
-        seen = first.areas()
-        for area in self.areas:
-            if area not in seen:
-                first.record(area, partial(self._files, area))
-        note_areas_seen(self._host, self.areas)
+        take_first_sight(self._host, {area: self._files(area) for area in self.areas})
 
     def hashes(self) -> Iterator[tuple[str, str]]:
         """By key."""
@@ -72,12 +64,7 @@ class Watched:
             return isinstance(error, FileNotFoundError | NotADirectoryError)
 
     def file(self, key: str) -> Path:
-        host = self._host
-        if key == GUIDANCE:
-            return host.agents_file
-        if key.startswith(SKILLS):
-            return host.skills / key.removeprefix(SKILLS)
-        return host.home / key[2:] if key.startswith("~/") else host.tree / key
+        return file_of(self._host, key)
 
     def name(self, key: str) -> str:
         """As people type it."""
@@ -94,11 +81,13 @@ class Watched:
 
     def _files(self, area: ReviewArea) -> Iterator[tuple[str, Path]]:
         if area is ReviewArea.NOTES:
-            return ((page.path, self.file(page.path)) for page in self._pages())
-        if area is ReviewArea.SKILLS:
-            return self._skills()
-        key = GUIDANCE if area is ReviewArea.GUIDANCE else TREE_FILE
-        return iter([(key, self.file(key))] if os.path.lexists(self.file(key)) else [])
+            yield from ((card.path, self.file(card.path)) for card in self._pages())
+        elif area is ReviewArea.SKILLS:
+            yield from self._skills()
+        elif os.path.lexists(
+            self.file(key := GUIDANCE if area is ReviewArea.GUIDANCE else TREE_FILE)
+        ):
+            yield key, self.file(key)
 
     def _skills(self) -> Iterator[tuple[str, Path]]:
         root = self._host.skills

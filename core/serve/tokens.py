@@ -46,13 +46,13 @@ class Token(NamedTuple):
         return name
 
 
-class _File(Versioned):
+class _TokensFile(Versioned):
     tokens: NotRequired[Any]
 
 
 def read_tokens(host: Host) -> list[Token]:
     file = _file(host)
-    stored = read_json(file, _File)
+    stored = read_json(file, _TokensFile)
     if stored is None:
         return []
     if stored["format"] != FORMAT:

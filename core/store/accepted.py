@@ -1,31 +1,37 @@
-"""The text of each file that a person last accepted: its first sight, and then the journal.
+"""The track of what a person last accepted: each file's first sight, and then their plans.
 
-Nothing else is stored, so accepting is as atomic as any plan, and an undo takes it back.
 A file's *key* is its path in the tree, `/guidance`, or `/skills/` and its path among the skills.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core import clock
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.options import TREE_FILE
+from notedesk.core.store import journal
+from notedesk.core.store.baselines import Baselines, Standing
 from notedesk.core.store.carried import Unread
-from notedesk.core.store.first_sight import FirstSight, is_stand_in
-from notedesk.core.store.journal import JournalEntry, read_journal
+from notedesk.core.store.first_sight import FirstTexts, is_stand_in
+from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.locks import own_lock
 from notedesk.core.store.own_edits import with_own_edit
 from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.state import areas_seen, note_areas_seen
 from notedesk.core.store.versions import VersionStore
 
 GUIDANCE, SKILLS = "/guidance", "/skills/"
+_UNKNOWN = "unknown"  # in place of a hash, once the first sight was lost
 
 
 class ReviewArea(StrEnum):
@@ -45,43 +51,35 @@ class ReviewArea(StrEnum):
 
 class Mark(NamedTuple):
     hash: str | None  # None where the file is accepted as absent
-    timestamp: str
+    timestamp: str = ""  # not stored for the first sight
     # What a person or `sync` has since written on top of an edit that nobody has read.
     own_edits: tuple[tuple[str, str], ...] = ()
+    mode: int | None = None  # at the first sight
 
 
-class Accepted:
-    def __init__(self, host: Host) -> None:
-        self._host = host
-        self._first = FirstSight(host)
-        self._versions = VersionStore(host)
-        self.sights = self._first.areas()
-        self._marks: dict[str, Mark] = {}
-        self._past: list[tuple[str, Mark]] = []
-        self.replaced: dict[str, dict[str, Mark]] = {}  # by each entry's id; its undo needs them
-        for area, sight in self.sights.items():
-            for entry, withdrawn in _standing(read_journal(host, sight.last_entry).entries):
-                self._follow(entry, area, withdrawn)
+class Sight(NamedTuple):
+    timestamp: str
+    last_entry: int  # of the journal, at that moment
+
+
+class Accepted(Baselines[Mark]):
+    name, row = "accepted", Mark
+
+    @cached_property
+    def sights(self) -> dict[str, Sight]:
+        """By area."""
+        return {area: Sight(*sight) for area, sight in (self.about or {}).items()}
 
     def hashes(self) -> dict[str, str]:
         """Of every file that is accepted as present."""
-        found = dict(self._first_hashes)
-        for key, mark in self._marks.items():
-            if mark.hash:
-                found[key] = mark.hash
-            else:
-                found.pop(key, None)
-        return found
+        return {key: hash_ for key, hash_ in self.seen().items() if hash_}
 
     def mark(self, key: str) -> Mark:
-        sight = self.sights.get(ReviewArea.of(key))
-        return self._marks.get(key) or Mark(
-            self._first_hashes.get(key), sight.timestamp if sight else ""
-        )
+        return self._dated(key, self.get(key) or Mark(None))
 
     def text_of(self, key: str) -> bytes | None:
         """With the person's own later edits, so far as they can be told from the unread ones."""
-        hash_, _, own_edits = self.mark(key)
+        hash_, _, own_edits, _ = self.mark(key)
         content = self.content(hash_)
         last, earlier = ("", ""), content
         for before, after in own_edits:
@@ -105,46 +103,50 @@ class Accepted:
             for key, c in files
             if c.before and key not in entry.accepts and not all(is_read.values())
         )
-        moves, texts = _moves(entry), {change.name: change.before for change in plan.changes}
+        moves, texts = entry.renames, {change.name: change.before for change in plan.changes}
         read = {}
         for key, change in files if unread else ():
             if change.after and change.writes:
                 origin = moves.get(change.name) if change.before is None else None
                 before, accepted = texts.get(origin or change.name), self.text_of(origin or key)
                 if (rest := unread.taken_out(accepted, before, change.after)) != change.after:
-                    read[change.name] = self._versions.put(rest)
+                    read[change.name] = VersionStore(self.host).put(rest)
         steps = tuple(replace(step, read=read.get(step.name)) for step in entry.steps)
         return replace(entry, steps=steps)
 
     def mode_of(self, key: str) -> int | None:
-        return self._first.mode_of(key)
+        return next((mark.mode for mark in self.past(key)), None)
 
     def versions_of(self, key: str) -> list[tuple[str, bytes]]:
         """Each text that was ever accepted and is still kept, with when. Oldest first."""
-        sight = self.sights.get(ReviewArea.of(key))
-        first = [Mark(self._first_hashes.get(key), sight.timestamp)] if sight else []
-        marks = (*first, *(mark for own, mark in self._past if own == key))
+        marks = (self._dated(key, mark) for mark in self.past(key))
         texts = ((mark.timestamp, self.content(mark.hash)) for mark in marks)
         return [(timestamp, text) for timestamp, text in texts if text is not None]
 
     def content(self, hash_: str | None) -> bytes | None:
-        kept = self._versions.get(hash_) if hash_ else None
-        content = self._first.text(hash_) if hash_ and kept is None else kept
+        kept = VersionStore(self.host).get(hash_) if hash_ else None
+        content = FirstTexts(self.host).text(hash_) if hash_ and kept is None else kept
         return None if is_stand_in(content) else content
 
-    def marks(self) -> Iterator[Mark]:
-        """Those that are newer than the first sight."""
-        return iter(self._marks.values())
+    def sees(self, entry: JournalEntry) -> bool:
+        return not entry.is_unread
 
-    def _follow(self, entry: JournalEntry, area: str, withdrawn: set[str]) -> None:
-        replaced = self.replaced.setdefault(entry.id, {})
-        for key, mark in dict(self._written(entry)).items():
-            if ReviewArea.of(key) == area and key not in withdrawn:
-                replaced[key], self._marks[key] = self.mark(key), mark
-                self._past.append((key, mark))
+    def moves(self, standing: Standing) -> Iterator[tuple[str, Mark]]:
+        number, entry, withdrawn = standing
+        areas = {area for area, sight in self.sights.items() if number > sight.last_entry}
+        for key, mark in self._written(entry) if areas else ():
+            if ReviewArea.of(key) in areas and key not in withdrawn:
+                yield key, mark
+
+    def versions_in(self, row: Mark) -> Iterable[str | None]:
+        return row.hash, *chain.from_iterable(row.own_edits)
+
+    def _dated(self, key: str, mark: Mark) -> Mark:
+        sight = self.sights.get(ReviewArea.of(key))
+        return mark if mark.timestamp or not sight else mark._replace(timestamp=sight.timestamp)
 
     def _written(self, entry: JournalEntry) -> Iterator[tuple[str, Mark]]:
-        moves, before = _moves(entry), {step.name: step.before for step in entry.steps}
+        moves, before = entry.renames, {step.name: step.before for step in entry.steps}
         # A move onto a note whose deletion is unread would hide that. So both its ends wait.
         hiding = (s.name for s in entry.steps if s.before is None and self.mark(s.name).hash)
         waiting = {name for new in hiding if new in moves for name in (new, moves[new])}
@@ -167,7 +169,7 @@ class Accepted:
         if file.is_relative_to(skills):
             return {SKILLS + str(file.relative_to(skills))}
         names = {str(file.relative_to(tree))} if file.is_relative_to(tree) else set()
-        is_beside = name.startswith("~/") and self._first_hashes.get(name)
+        is_beside = name.startswith("~/") and self.get(name)
         if is_beside or os.path.realpath(tree / name) == real:
             names.add(name)
         notes = {own for own in names if is_markdown(own) and "/." not in f"/{own}"}
@@ -175,39 +177,39 @@ class Accepted:
         return notes | {GUIDANCE} if file == guidance else notes
 
     @cached_property
-    def _first_hashes(self) -> dict[str, str]:
-        return self._first.hashes()
-
-    @cached_property
     def _places(self) -> tuple[Path, Path, Path]:
-        host = self._host
+        host = self.host
         return host.tree.resolve(), host.agents_file.resolve(), host.skills.resolve()
 
 
-def _standing(entries: Sequence[JournalEntry]) -> Iterator[tuple[JournalEntry, set[str]]]:
-    """Those that a person knows of and has not undone, each with the keys that it accepts no more.
-
-    An acceptance covers the file's earlier edits too, so it falls when an earlier one is undone.
-    """
-    origins: dict[str, str] = {}
-    decided: dict[str, int] = {}  # when each was last done, undone or redone
-    undone: set[str] = set()
-    for at, entry in enumerate(entries):
-        origin = entry.id if entry.is_unread else origins.get(entry.undoes or "", entry.id)
-        origins[entry.id], decided[origin] = origin, at
-        undone ^= {origin} - {entry.id}
-    withdrawn: dict[str, int] = {}
-    for entry in (entry for entry in entries if entry.id in decided and not entry.is_unread):
-        at = decided[entry.id]
-        if entry.id in undone:
-            withdrawn |= {key: max(at, withdrawn.get(key, 0)) for key in entry.accepts}
+def take_first_sight(host: Host, files: Mapping[ReviewArea, Iterable[tuple[str, Path]]]) -> None:
+    """What is there when an area is first seen counts as accepted. Only then are its files listed."""
+    unseen = files.keys() - (Accepted.about_in(host) or {}).keys()
+    lost, now, last_entry = areas_seen(host), clock.timestamp(), journal.last_number(host)
+    marks: dict[str, Mark] = {}
+    for area in unseen:
+        if area in lost:  # a second sight vouches for nothing: only what plans accepted counts
+            marks |= {key: Mark(_UNKNOWN) for key, _ in files[area]}
         else:
-            yield entry, {key for key in entry.accepts if withdrawn.get(key, 0) > at}
+            copied = FirstTexts(host).copy(files[area]).items()
+            marks |= {key: Mark(hash_, mode=mode) for key, (hash_, mode) in copied}
+    if unseen:
+        with own_lock(host):
+            accepted = Accepted(host)
+            unseen -= accepted.sights.keys()  # another process may have been quicker
+            sights = {str(area): Sight(now, 0 if area in lost else last_entry) for area in unseen}
+            every = accepted.sights | sights
+            marks = {key: mark for key, mark in marks.items() if ReviewArea.of(key) in unseen}
+            accepted.note(marks, every, since=min(sight.last_entry for sight in every.values()))
+    note_areas_seen(host, files)
 
 
-def _moves(entry: JournalEntry) -> dict[str, str]:
-    """Old names, by the new."""
-    return {event["notedesk"].get("renamedTo"): event["path"] for event in entry.events}
+def file_of(host: Host, key: str) -> Path:
+    if key == GUIDANCE:
+        return host.agents_file
+    if key.startswith(SKILLS):
+        return host.skills / key.removeprefix(SKILLS)
+    return host.home / key[2:] if key.startswith("~/") else host.tree / key
 
 
 def _real(change: Change) -> str:

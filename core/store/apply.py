@@ -58,6 +58,7 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
                     folder.rmdir()
             if entry.steps:
                 update_mark(host.state, host.tree)
+            _move_baselines(host)
             return entry
     except OSError as error:
         failure = from_os_error(error, "write")
@@ -87,6 +88,7 @@ def record_observed(host: Host, plan: Plan) -> None:
     with own_lock(host):
         entry = replace(_entry_for(host, plan), observed=True)
         write_json(next_file(host, entry.id), entry.to_json())
+        _move_baselines(host)
 
 
 def apply_unjournalled(change: Change) -> None:
@@ -101,6 +103,18 @@ def apply_unjournalled(change: Change) -> None:
 def recover(host: Host) -> str | None:
     """Finish or roll back a plan that a crash interrupted, and say which."""
     check_format(host)
+    outcome = _settle_intent(host)
+    _move_baselines(host)
+    return outcome
+
+
+def _move_baselines(host: Host) -> None:
+    from notedesk.core.store.tracks import catch_up  # slow to import for a hook
+
+    catch_up(host)
+
+
+def _settle_intent(host: Host) -> str | None:
     if not any((host.state / name).exists() for name in (Stored.COMMITTED, Stored.UNDECIDED)):
         return None
     try:

@@ -11,12 +11,12 @@ from notedesk.core.state_folder import Stored
 from notedesk.core.store.state import prepare
 
 
-class _Draft(TypedDict):
+class _DraftFile(TypedDict):
     picks: dict[str, Pick]
 
 
 def saved_picks(host: Host, merge_id: str) -> dict[str, Pick]:
-    stored = read_json(_file(host, merge_id), _Draft)
+    stored = read_json(_file(host, merge_id), _DraftFile)
     return stored["picks"] if stored else {}
 
 

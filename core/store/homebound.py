@@ -2,16 +2,21 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.targets import is_in_a_hosts_folder
-from notedesk.core.records import read_untyped
+from notedesk.core.records import read_rebuildable
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import Change
 from notedesk.core.text import listing
 
 _ANY_NOTE = "any-note-at-all.md"
+
+
+class _Contact(TypedDict):
+    disputed: list[str]
 
 
 def contact_file(host: Host) -> Path:
@@ -21,10 +26,8 @@ def contact_file(host: Host) -> Path:
 
 def disputed(host: Host) -> list[str]:
     """The notes that two machines had in conflict at the last sync."""
-    match read_untyped(contact_file(host)):
-        case {"disputed": list(paths)}:
-            return list(map(str, paths))
-    return []
+    stored = read_rebuildable(contact_file(host), _Contact)
+    return stored["disputed"] if stored else []
 
 
 def is_host_owned(host: Host, path: str) -> bool:

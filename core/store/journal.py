@@ -1,6 +1,7 @@
 """What each applied plan did, one file a plan, in the order that they were applied."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -63,6 +64,11 @@ class JournalEntry:
         return [event for event in self.events if event.get("target") == MIRROR]
 
     @property
+    def renames(self) -> dict[str, str]:
+        """Old names, by the new."""
+        return {event["notedesk"].get("renamedTo"): event["path"] for event in self.events}
+
+    @property
     def is_unread(self) -> bool:
         """Whether it wrote text that no person has seen: an agent's, a hook's, another machine's."""
         is_mirrored = any(
@@ -96,7 +102,7 @@ def read_journal(host: Host, after: int = 0) -> Journal:
     """`after` is what `last_number` once gave, for only the entries since."""
     journal = Journal([], {})
     for file in (
-        host.state / Stored.JOURNAL / name for name in _names(host) if _number(name) > after
+        host.state / Stored.JOURNAL / name for name in names(host) if number_of(name) > after
     ):
         try:
             if entry := _read_finished(file, file.lstat().st_mtime_ns):
@@ -106,23 +112,34 @@ def read_journal(host: Host, after: int = 0) -> Journal:
     return journal
 
 
+def whole_entry(host: Host, name: str) -> JournalEntry | None:
+    file = host.state / Stored.JOURNAL / name
+    with suppress(DamagedError):
+        return _read_finished(file, file.lstat().st_mtime_ns)
+    return None
+
+
 def entries(host: Host) -> list[JournalEntry]:
     return read_journal(host).entries
 
 
 def last_number(host: Host) -> int:
     # Numbered, not timed: a small host's clock jumps when it boots.
-    return _number(names[-1]) if (names := _names(host)) else 0
+    return number_of(every[-1]) if (every := names(host)) else 0
 
 
 def next_file(host: Host, plan_id: str) -> Path:
     return host.state / Stored.JOURNAL / f"{last_number(host) + 1:08}-{plan_id}.json"
 
 
-def _number(name: str) -> int:
+def number_of(name: str) -> int:
     return int(name.partition("-")[0])
 
 
-def _names(host: Host) -> list[str]:
+def id_of(name: str) -> str:
+    return name.partition("-")[2].removesuffix(".json")
+
+
+def names(host: Host) -> list[str]:
     folder = host.state / Stored.JOURNAL
     return sorted(filter(_NAME.fullmatch, os.listdir(folder))) if folder.is_dir() else []

@@ -1,6 +1,5 @@
 """Deletes old kept versions that nothing rests on any more."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -11,15 +10,15 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
 from notedesk.core.store.accepted import Accepted
-from notedesk.core.store.first_sight import FirstSight
-from notedesk.core.store.journal import read_journal
+from notedesk.core.store.apply import recover
+from notedesk.core.store.first_sight import FirstTexts
+from notedesk.core.store.journal import last_number, names, number_of, read_journal, whole_entry
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import own_lock
+from notedesk.core.store.tracks import TRACKS
 from notedesk.core.store.versions import VersionStore
 
 _ALWAYS_UNDOABLE = 20  # the newest entries, however old
-# Whatever these name is some base, or some approved text.
-_RECORDS = ("*.json", "kept-sets/*")
 
 
 def prune_when_due(host: Host) -> None:
@@ -32,38 +31,45 @@ def prune_when_due(host: Host) -> None:
 
 
 def _prune(host: Host) -> None:
+    recover(host)  # an interrupted plan is in no journal entry yet
     limit = timedelta(days=host.settings.keep_days)
-    versions, first = VersionStore(host), FirstSight(host)
+    versions, first = VersionStore(host), FirstTexts(host)
     old = {key for key in versions if _age(versions.file(key)) > limit}
-    if all(_is_older(sight.timestamp, limit) for sight in first.areas().values()):
-        old.update(first.hashes().values())
+    sights = Accepted(host).sights.values()
+    if sights and all(_is_older(sight.timestamp, limit) for sight in sights):
+        old.update(first.hashes())
     # A damaged entry may name anything.
     if old and not read_journal(host).damaged:
-        old.difference_update(_needed(host, limit))
+        needed = {*_needed(host, limit)}
+        for key in versions.sets():
+            if key in needed or _age(versions.set_file(key)) <= limit:
+                needed.update(versions.members(key).values())
+            else:
+                versions.set_file(key).unlink()
+        old.difference_update(needed)
         for key in old:
             versions.file(key).unlink(missing_ok=True)
         first.forget(old)
 
 
 def _needed(host: Host, limit: timedelta) -> Iterator[object]:
-    accepted, ledger, entries = Accepted(host), read_ledger(host), read_journal(host).entries
-    yield from accepted.hashes().values()
-    marks = list(accepted.marks())
+    """The baselines, what can still be undone, and the bases that the ledger gives."""
+    undoable_from = last_number(host) + 1
     redoable: set[str | None] = set()
-    for newer, entry in enumerate(reversed(entries)):
+    for newer, name in enumerate(reversed(names(host))):
+        if not (entry := whole_entry(host, name)):
+            continue
         is_recent = newer < _ALWAYS_UNDOABLE or not _is_older(entry.timestamp, limit)
+        undoable_from = number_of(name) if is_recent else undoable_from
         if is_recent or entry.id in redoable:
             redoable.add(entry.undoes)
             yield from (key for s in entry.steps for key in (s.before, s.after, s.read))
             yield from entry.accepts.values()
-            marks += accepted.replaced.get(entry.id, {}).values()
-    for mark in marks:
-        yield from (mark.hash, *(key for edit in mark.own_edits for key in edit))
-    for table in (ledger.decisions, ledger.curation):
-        for event in (event for events in table.values() for event in events):
-            yield from (event.shared_hash, str(event.own.get("origin")), str(event.own.get("to")))
-    for file in (file for pattern in _RECORDS for file in host.state.glob(pattern)):
-        yield from re.findall(r"sha256:[0-9a-f]{64}", file.read_text(errors="replace"))
+            yield from (str(event["notedesk"].get("to")) for event in entry.events)
+    for track in TRACKS:
+        yield from track(host).needed(undoable_from)
+    for event in (event for own in read_ledger(host).decisions.values() for event in own):
+        yield from (event.shared_hash, str(event.own.get("origin")))
 
 
 def _age(file: Path) -> timedelta:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from notedesk.core.state_folder import Stored
 from notedesk.core.store import journal
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import apply
-from notedesk.core.store.first_sight import FirstSight
+from notedesk.core.store.first_sight import FirstTexts
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Acceptance, Plan
 from notedesk.core.store.replaced import kept_files
@@ -77,11 +76,11 @@ def copies_holding(host: Host, texts: Collection[str]) -> Copies:
 
 def copies_of(host: Host, is_wanted: Callable[[str], bool]) -> Copies:
     """The versions of some notes, and the index versions that summarise them."""
-    versions, first, entries = VersionStore(host), FirstSight(host), journal.entries(host)
+    versions, first, entries = VersionStore(host), FirstTexts(host), journal.entries(host)
     known = [
         *((s.name, key) for e in entries for s in e.steps for key in (s.before, s.after, s.read)),
         *(accepted for entry in entries for accepted in entry.accepts.items()),
-        *first.hashes().items(),
+        *((move.key, move.hash) for move in Accepted(host).history()),
     ]
     paths = set(filter(is_wanted, {path for path, _ in known}))
     keys = {key for path, key in known if path in paths}
@@ -102,7 +101,7 @@ def purge(host: Host, find: Callable[[Host], Copies] = copies_with_secrets) -> i
             file.unlink(missing_ok=True)
         for file, content in copies.mended:
             write_atomic(file, content, None)
-        FirstSight(host).forget(copies.first_seen)
+        FirstTexts(host).forget(copies.first_seen)
         host.cache.clear()
         discard_spare(host.state)
     return copies.number
@@ -113,8 +112,7 @@ def purge_texts(host: Host, texts: Collection[str]) -> int:
     with own_lock(host):
         accepted, again = Accepted(host), []
         for key in accepted.hashes():
-            hash_, _, own_edits = accepted.mark(key)
-            parts = map(accepted.content, (hash_, *chain.from_iterable(own_edits)))
+            parts = map(accepted.content, accepted.versions_in(accepted.mark(key)))
             if any(part and holds(texts, part) for part in parts):
                 text = accepted.text_of(key)
                 again += [Acceptance(key, without(texts, text))] if text else []
@@ -156,7 +154,7 @@ def _copies(host: Host, is_copy: Callable[[bytes], bool]) -> Copies:
     files = [*(f for name in folders for f in host.state.glob(f"{name}/*")), *kept_files(host)]
     return Copies(
         [file for file, content in _read(files) if is_copy(content)],
-        [key for key, content in FirstSight(host).texts() if is_copy(content)],
+        [key for key, content in FirstTexts(host).texts() if is_copy(content)],
     )
 
 

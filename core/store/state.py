@@ -10,29 +10,29 @@ from notedesk.core.settings.host import Host
 from notedesk.core.settings.marks import update_mark
 from notedesk.core.state_folder import Stored
 
-FORMAT = 1
+FORMAT = 2
 
 
 def check_format(host: Host) -> bool:
-    """Whether the folder is marked. Raises if it is marked with a format that we cannot read."""
+    """Whether the folder is marked with our format. Raises if that is one that we cannot read."""
     match read_untyped(host.state / Stored.FORMAT):
-        case {"format": int(found)} if found != FORMAT:
+        case {"format": int(found)} if found > FORMAT:
             raise NotedeskError(
                 f"{host.state} is in format {found}; this Notedesk reads {FORMAT}.",
                 "Upgrade Notedesk.",
             )
-        case {"format": int()}:
-            return True
+        case {"format": int(found)}:
+            return found == FORMAT
     return False
 
 
 def prepare(host: Host) -> Path:
-    """The folder, ready to be written to."""
+    """The folder, ready to be written to. From here on, an older Notedesk refuses it."""
     if not check_format(host):
         host.state.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         host.state.mkdir(mode=0o700, exist_ok=True)
         host.state.chmod(0o700)
-        write_json(host.state / Stored.FORMAT, {"format": FORMAT, "tree": str(host.tree)})
+        _mark(host, areas_seen(host))
         update_mark(host.state, host.tree)
     return host.state
 
@@ -48,6 +48,11 @@ def areas_seen(host: Host) -> list[str]:
 def note_areas_seen(host: Host, areas: Iterable[str]) -> None:
     known = areas_seen(host)
     if new := set(areas).difference(known):
-        marker = {"format": FORMAT, "tree": str(host.tree), "seen": sorted({*known, *new})}
         with suppress(OSError):  # a full disk must not stop anyone from reading
-            write_json(host.state / Stored.FORMAT, marker)
+            prepare(host)
+            _mark(host, {*known, *new})
+
+
+def _mark(host: Host, seen: Iterable[str]) -> None:
+    marker = {"format": FORMAT, "tree": str(host.tree), "seen": sorted(seen)}
+    write_json(host.state / Stored.FORMAT, marker)

@@ -1,24 +1,55 @@
 """The values file: only a person may change it, and we know which text they last approved."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.hashing import digest_or_none
-from notedesk.core.paths import read_file
-from notedesk.core.records import read_untyped, write_json
+from notedesk.core.paths import identity, read_file
 from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
 from notedesk.core.store import events
-from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.baselines import Baselines, Standing
+from notedesk.core.store.journal import JournalEntry
+from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
-from notedesk.core.store.state import prepare
+from notedesk.core.store.state import areas_seen, note_areas_seen
 from notedesk.core.store.versions import VersionStore
 
 UNKNOWN = "unknown"  # in place of a hash, where nothing says what text was approved
 _TARGET, _APPROVED, _EDITED = "values", "values-approved", "values-edited"
+
+
+class Approved(NamedTuple):
+    hash: str | None
+
+
+class Values(Baselines[Approved]):
+    """By the file's name. Only this machine's journal counts: others may write to the ledger."""
+
+    name, row = "values", Approved
+
+    def key_of(self, file: Path) -> str | None:
+        """Spelling the setting another way does not start afresh."""
+        names = (name for name in self.seen() if "\0" not in name)
+        return next(
+            (n for n in names if identity(self.host.values_file_for(n)) == identity(file)), None
+        )
+
+    def sees(self, entry: JournalEntry) -> bool:
+        return entry.by is Actor.PERSON
+
+    def moves(self, standing: Standing) -> Iterator[tuple[str, Approved]]:
+        for event in (e for e in standing.entry.events if e.get("target") == _TARGET):
+            key = self.key_of(self.host.values_file_for(event["path"])) or event["path"]
+            own, approved = event["notedesk"], self.seen().get(key, UNKNOWN)
+            # A person's edit on top of a change that nobody approved does not approve that change.
+            follows = event["decision"] == _EDITED and own.get("from") == approved
+            if own.get("by") == Actor.PERSON and (follows or event["decision"] == _APPROVED):
+                yield key, Approved(own.get("to"))
 
 
 def values_name(host: Host) -> str:
@@ -56,41 +87,27 @@ def approval(host: Host, content: bytes | None, why: str) -> EventFields:
     return events.curation(_TARGET, values_name(host), _APPROVED, why, to=key)
 
 
-def note_baseline(host: Host) -> str | None:
-    """The tree's first values file as Notedesk found it, which is taken to be approved."""
-    known = read_untyped(host.state / Stored.VALUES)
-    if not isinstance(known, dict):
-        if os.path.lexists(host.state / Stored.VALUES):  # afresh, it would approve what is there
-            return UNKNOWN if os.path.lexists(host.values_file) else None
-        known = {}
-    for name, baseline in known.items():
-        if _names_it(host, name):
-            return baseline and str(baseline)
+def note_baseline(host: Host) -> None:
+    """The tree's first values file as Notedesk found it is taken to be approved."""
+    approved_hash(host)
+
+
+def approved_hash(host: Host) -> str | None:
+    values = Values(host)
+    if key := values.key_of(host.values_file):
+        note_areas_seen(host, [values.name])
+        return values.seen()[key]
     try:
         content = read_file(host.values_file)
     except NotedeskError:
         return UNKNOWN
-    if known and content is not None:  # or naming another file would approve whatever it holds
+    # Or else naming another file, or losing the record, would approve whatever is there.
+    if content is not None and (values.seen() or values.name in areas_seen(host)):
         return UNKNOWN
-    with suppress(OSError):  # a full disk must not stop anyone from reading
-        prepare(host)
-        key = None if content is None else VersionStore(host).put(content)
-        write_json(host.state / Stored.VALUES, known | {values_name(host): key})
+    # Neither a full disk nor another writer may stop anyone from reading.
+    with suppress(OSError, NotedeskError), own_lock(host, patience=1):
+        if not (values := Values(host)).key_of(host.values_file):
+            hash_ = None if content is None else VersionStore(host).put(content)
+            values.note({values_name(host): Approved(hash_)})
+        note_areas_seen(host, [values.name])
     return digest_or_none(content)
-
-
-def approved_hash(host: Host, ledger: Ledger) -> str | None:
-    approved = note_baseline(host)
-    said = (e for events in ledger.curation.values() for e in events if e.target == _TARGET)
-    for event in sorted(said, key=lambda event: event.line):
-        # A person's edit on top of a change that nobody approved does not approve that change.
-        follows = event.decision == _EDITED and event.own.get("from") == approved
-        counts = event.by_person and ledger.stands(event) and _names_it(host, event.path)
-        if counts and (follows or event.decision == _APPROVED):
-            approved = event.own.get("to")
-    return approved
-
-
-def _names_it(host: Host, name: str) -> bool:
-    """Spelling the setting another way does not start afresh."""
-    return "\0" not in name and host.is_values_file(host.values_file_for(name))

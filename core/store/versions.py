@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from notedesk.core.files import write_atomic
 from notedesk.core.hashing import digest
 from notedesk.core.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.records import read_rebuildable, write_json
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
 
@@ -19,6 +20,7 @@ def is_hash(text: object) -> bool:
 class VersionStore:
     def __init__(self, host: Host) -> None:
         self._folder = host.state / Stored.KEPT
+        self._sets = host.state / Stored.KEPT_SETS
 
     def put(self, content: bytes) -> str:
         key = digest(content)
@@ -34,6 +36,24 @@ class VersionStore:
     def file(self, key: str) -> Path:
         return self._folder / key.removeprefix("sha256:")
 
+    def put_set(self, key: str, files: Mapping[str, bytes]) -> None:
+        """A version that is a whole folder, such as a skill's."""
+        write_json(self.set_file(key), {name: self.put(content) for name, content in files.items()})
+
+    def members(self, key: str) -> dict[str, str]:
+        """Of a set: each file's hash, by its name."""
+        return (read_rebuildable(self.set_file(key), dict[str, str]) or {}) if is_hash(key) else {}
+
+    def set_file(self, key: str) -> Path:
+        return self._sets / key.removeprefix("sha256:")
+
+    def sets(self) -> Iterator[str]:
+        return _keys_in(self._sets)
+
     def __iter__(self) -> Iterator[str]:
-        names = os.listdir(self._folder) if self._folder.is_dir() else []
-        return (f"sha256:{name}" for name in names if not name.startswith("."))
+        return _keys_in(self._folder)
+
+
+def _keys_in(folder: Path) -> Iterator[str]:
+    names = os.listdir(folder) if folder.is_dir() else []
+    return (f"sha256:{name}" for name in names if not name.startswith("."))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
 from notedesk.core.reconcile.record import is_current
-from notedesk.core.reconcile.sightings import BaseSource
 from notedesk.core.store import events
+from notedesk.core.store.seen_equal import BaseSource
 
 
 class Act(Enum):

@@ -154,6 +154,16 @@ def test_accepted_notes_are_named_and_go_in_only_when_asked(notes):
     assert git(notes, "status", "--short") == "?? later.md\n?? undone.md"
 
 
+def test_a_text_that_an_undone_revert_brings_back_is_not_accepted(notes):
+    run("status")
+    scribble(notes, "a.md", "two", "read by a person")
+    run("accept", "a.md")
+    scribble(notes, "a.md", "five", "unread")
+    run("revert", "a.md")
+    run("undo")
+    assert paths("--accepted") == {} and "unread" not in committed(notes, "a.md")
+
+
 def test_ignored_files_and_edits_that_we_only_saw_stay_out(repo, notes):
     write(repo, {".git/info/exclude": "private*\n"})
     apply(host_of(notes), Plan("Made", (Change(notes / "private.md", "private.md", None, b"x"),)))

@@ -167,7 +167,7 @@ def test_a_cloned_machine_is_another_machine(pair, tmp_path):
     laptop, server = pair
     clone = Machine(tmp_path / "clone", laptop.remote).write(laptop.notes)
     clone.join()
-    shutil.copy(laptop.host.state / "mirror/record.json", clone.host.state / "mirror")
+    shutil.copy(laptop.host.state / "baselines.sqlite", clone.host.state)
     laptop.write({"a.md": "# A\n"})
     clone.write({"b.md": "# B\n"})
     sync_all(laptop, clone, server)

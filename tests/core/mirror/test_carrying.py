@@ -226,10 +226,12 @@ def test_a_dry_run_changes_neither_side(pair):
     assert (server.notes, everything_in(server.remote)) == before
 
 
-@pytest.mark.parametrize("damaged", ["record.json", "contact.json", "store.git/HEAD"])
+@pytest.mark.parametrize(
+    "damaged", ["baselines.sqlite", "mirror/contact.json", "mirror/store.git/HEAD"]
+)
 def test_damaged_state_loses_nothing(pair, damaged):
     laptop, server = pair
-    write(laptop.host.state / "mirror", {damaged: "{"})
+    write(laptop.host.state, {damaged: "{"})
     laptop.write({"a.md": "A"})
     server.write({"b.md": "B"})
     sync_all(laptop, server)

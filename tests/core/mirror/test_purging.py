@@ -1,7 +1,7 @@
 import pytest
 
 from machines import DISKS, LOGS, everything_in, joined, sync_all
-from notedesk.core.mirror.record import record_file
+from notedesk.core.mirror.record import read_record, write_record
 from notedesk.core.mirror.settings import store_folder
 from support import commit, contents, git
 
@@ -126,9 +126,9 @@ def test_forgetting_a_repository_reaches_the_others(tmp_path, key, monkeypatch, 
 
 def test_a_machine_whose_last_sync_was_killed_still_finds_it(pair):
     laptop, server = pair
-    before = record_file(server.host).read_bytes()
+    before = read_record(server.host)
     sync_all(laptop.write({"logs.md": LEAKED}), server)
-    record_file(server.host).write_bytes(before)
+    write_record(server.host, before)
     server.write({"logs.md": "Mine.\n\n" + LEAKED})
     purge(laptop, "--mirror", "--yes")
     sync_all(server, laptop)

@@ -220,9 +220,10 @@ def test_text_that_a_person_kept_is_offered_back_when_it_is_overwritten(site):
 
 
 def test_a_damaged_record_is_never_called_clear(seen):
-    (host_of(seen).state / "first-sight.sqlite").write_bytes(b"nonsense" * 100)
-    assert "changes unknown" in run("status", "--short").out
-    assert "Move it away" in run("changes", code=1).err
+    (host_of(seen).state / "baselines.sqlite").write_bytes(b"nonsense" * 100)
+    assert set(changes()) == set(NOTES)
+    run("accept", *NOTES)
+    assert changes() == {}
 
 
 def test_purging_takes_a_secret_out_of_the_first_sight(tree):

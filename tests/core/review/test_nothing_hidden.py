@@ -147,11 +147,8 @@ def test_a_lost_first_sight_vouches_for_nothing(tree, is_emptied):
     seen(tree, {"a.md": NOTE, "b.md": "B.\n"})
     write(tree, {"a.md": NOTE + ORDER, "b.md": "Read.\n"})
     run("accept", "b.md")
-    record = host_of(tree).state / "first-sight.sqlite"
-    if is_emptied:
-        record.write_bytes(b"")
-        assert "damaged" in run("changes", code=1).err
-    record.unlink()
+    record = host_of(tree).state / "baselines.sqlite"
+    record.write_bytes(b"") if is_emptied else record.unlink()
     assert list(changes()) == ["a.md"] and changes()["a.md"]["flags"]
     assert "no longer kept" in run("revert", "a.md", code=1).err
 

@@ -52,7 +52,7 @@ def test_however_it_is_spelled_or_linked_it_is_the_one_file(tree, monkeypatch, s
 def test_a_damaged_record_approves_nothing(tree):
     write(tree, {"values.md": VALUES})
     assert kinds() == []
-    (host_of(tree).state / "values.json").write_text("[]")
+    (host_of(tree).state / "baselines.sqlite").write_text("[]")
     assert "spending" not in run("brief").out
     run("note", "approve", "values.md")
     assert "spending" in run("brief").out
