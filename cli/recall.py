@@ -1,5 +1,6 @@
 """brief, search and mcp."""
 
+import os
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from notedesk.cli.common import (
     tree_option,
 )
 from notedesk.cli.output import say, say_json
+from notedesk.core.decoding import text_of
 from notedesk.core.recall import lookup
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
@@ -58,7 +60,8 @@ def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json:
 
     Those that hold every word come first, and then the closest of the rest.
     """
-    found = lookup.search(AgentView.at(host_for(tree), Path.cwd()), " ".join(text), limit)
+    query = text_of(os.fsencode(" ".join(text)))  # as notes are read, whatever the locale
+    found = lookup.search(AgentView.at(host_for(tree), Path.cwd()), query, limit)
     if as_json:
         say_json({name: [hit._asdict() for hit in hits] for name, hits in found._asdict().items()})
     else:

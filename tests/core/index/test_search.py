@@ -127,3 +127,9 @@ async def test_a_phrase_stands_beside_filters_and_is_none_itself(tree):
         assert "1 match" in desk.text and "plain.md" in desk.cursor
         await desk.pick('"type is:local or"')
         assert "1 match" in desk.text and "text.md" in desk.cursor
+
+
+def test_a_query_is_read_as_notes_are_in_any_locale(tree):
+    write(tree, {"a.md": "# Tills\n\nThe café has two.\n"})
+    typed = "café".encode().decode("ascii", "surrogateescape")
+    assert run("search", typed, "--json").json["hits"][0]["path"] == "a.md"
