@@ -28,7 +28,7 @@ def typed(value: object, kind: type[T]) -> T | None:
 
     try:
         return msgspec.convert(value, kind)
-    except ValueError:
+    except (msgspec.ValidationError, UnicodeError):
         return None
 
 

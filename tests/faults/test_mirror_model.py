@@ -18,6 +18,7 @@ from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.items import Answer
 from notedesk.core.merge.model import Grade
 from notedesk.core.mirror.inbox import MirrorInbox
+from notedesk.core.store import baselines
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.journal import entries
@@ -51,6 +52,7 @@ def start_sync(machine, killed_at=0):
         return stepped
 
     os.replace, subprocess.Popen = fatal(os.replace), fatal(subprocess.Popen)
+    baselines.save = fatal(baselines.save)
     try:
         random.seed()
         run = sync(host)
