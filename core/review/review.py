@@ -23,7 +23,7 @@ from notedesk.core.review.weighing import NARROWS, may_narrow_review, weigh
 from notedesk.core.settings.options import TREE_FILE
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE, Accepted, ReviewArea
-from notedesk.core.store.journal import read_journal
+from notedesk.core.store.journal import id_of, number_of, read_journal
 from notedesk.core.store.transaction import stale
 
 _DOUBTFUL = Trait.FLAGGED | Trait.UNREADABLE | Trait.NOT_UTF8
@@ -104,18 +104,21 @@ class Review:
         is_our_own = is_inside(host.ledger, host.runs)  # or else teammates write to it too
         ledger, since = self.workspace.ledger, self.accepted.mark(key).timestamp
         merges = ledger.decisions.get(merge_path_of(key), ())
+        followed = {move.entry for move in self.accepted.history(key)} if damaged else set()
         for event in (*ledger.curation_of(self.watched.name(key)), *merges):
             plan = str(event.own.get("plan"))
+            if damaged.get(plan) in followed:  # it was whole when it moved the baseline
+                continue
             is_gone = is_our_own and event.target == CHANGE and plan not in intact
             if (plan in damaged or is_gone) and event.timestamp > since and ledger.stands(event):
                 return clock.parse_timestamp(event.timestamp)
         return None
 
     @cached_property
-    def _journalled(self) -> tuple[set[str], set[str]]:
-        """The ids of the entries that are whole, and of those that are damaged."""
+    def _journalled(self) -> tuple[set[str], dict[str, int]]:
+        """The ids of the entries that are whole, and of the damaged ones with their numbers."""
         entries, damaged = read_journal(self.workspace.host)
-        return {entry.id for entry in entries}, {file.stem.partition("-")[2] for file in damaged}
+        return {entry.id for entry in entries}, {id_of(f.name): number_of(f.name) for f in damaged}
 
     def _text_of(self, version: Version) -> bytes | None:
         key = version.path

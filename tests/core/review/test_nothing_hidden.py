@@ -156,10 +156,12 @@ def test_a_lost_first_sight_vouches_for_nothing(tree, is_emptied):
 @pytest.mark.parametrize("is_moved_away", [True, False])
 def test_a_revert_never_goes_back_past_an_acceptance_that_was_lost(tree, is_moved_away):
     seen(tree, {"a.md": "First.\n", "b.md": "B.\n"})
+    state = host_of(tree).state
+    unmoved = {"baselines.sqlite": (state / "baselines.sqlite").read_bytes()}
     write(tree, {"a.md": "Second.\n"})
     run("accept", "a.md")
-    [entry] = (host_of(tree).state / "journal").iterdir()
-    entry.unlink() if is_moved_away else entry.write_text("{")
+    [entry] = (state / "journal").iterdir()
+    entry.unlink() if is_moved_away else write(state, unmoved | {entry: "{"})
     write(tree, {"a.md": "Third.\n", "b.md": "Other.\n"})
     assert "too far" in run("revert", "a.md", code=1).err
     run("revert", "b.md")
@@ -167,6 +169,17 @@ def test_a_revert_never_goes_back_past_an_acceptance_that_was_lost(tree, is_move
     write(tree, {"a.md": "Fourth.\n"})
     run("revert", "a.md")
     assert texts(tree) == {"a.md": "Third.\n", "b.md": "B.\n"}
+
+
+def test_an_acceptance_outlasts_later_damage_to_its_entry(tree):
+    seen(tree, {"a.md": "First.\n"})
+    write(tree, {"a.md": "Second.\n"})
+    run("accept", "a.md")
+    [entry] = (host_of(tree).state / "journal").iterdir()
+    entry.write_text("{")
+    write(tree, {"a.md": "Third.\n"})
+    run("revert", "a.md")
+    assert texts(tree) == {"a.md": "Second.\n"}
 
 
 def runbook(title, step):
