@@ -1,10 +1,12 @@
 import os
+import re
 import runpy
 import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 
 from support import NOTEDESK
@@ -17,6 +19,15 @@ def test_every_package_is_listed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     files = (file for folder in FOLDERS for file in (ROOT / folder).rglob("*.py"))
     assert set(listed) == {".".join(("notedesk", *f.relative_to(ROOT).parent.parts)) for f in files}
+
+
+def test_no_two_public_classes_of_core_share_a_name():
+    homes = defaultdict(list)
+    for file in (ROOT / "core").rglob("*.py"):
+        for name in re.findall(r"(?m)^class ([A-Z]\w*)", file.read_text(encoding="utf-8")):
+            homes[name].append(str(file.relative_to(ROOT)))
+    assert "Plan" in homes
+    assert {name: files for name, files in homes.items() if files[1:]} == {}
 
 
 def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):

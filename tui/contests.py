@@ -6,7 +6,7 @@ from typing import NamedTuple
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.items import SideNames
 from notedesk.core.markdown.cells import WALL
-from notedesk.core.markdown.flow import Form, Unit
+from notedesk.core.markdown.flow import FlowUnit, Form
 from notedesk.core.merge.model import End, Side
 from notedesk.core.merge.words import Contest, favouring, narrow
 from notedesk.core.regexes import lazy
@@ -57,7 +57,7 @@ def _is_short(contest: Contest) -> bool:
     )
 
 
-def _inline(parts: Parts, units: Sequence[Unit]) -> list[Marked] | None:
+def _inline(parts: Parts, units: Sequence[FlowUnit]) -> list[Marked] | None:
     """`units` are of the parts with local's words. None, if a contest is not within one of them."""
     lines: list[list[Span]] = [[]]
     breaks = iter(
@@ -89,7 +89,7 @@ def _inline(parts: Parts, units: Sequence[Unit]) -> list[Marked] | None:
 
 
 def _two_blocks(
-    sheet: Sheet, ours: Sequence[Unit], theirs: Sequence[Unit], names: SideNames
+    sheet: Sheet, ours: Sequence[FlowUnit], theirs: Sequence[FlowUnit], names: SideNames
 ) -> list[Marked]:
     """What both agree on is said once, before and after."""
     start = _agreed(ours, theirs)
@@ -108,7 +108,7 @@ def _two_blocks(
         after = closing + after
 
     def block(
-        corner: str, title: str, side: Side, own: Sequence[Unit], other: Sequence[Unit]
+        corner: str, title: str, side: Side, own: Sequence[FlowUnit], other: Sequence[FlowUnit]
     ) -> list[Marked]:
         lines = restyled(without_removals(difference(sheet, other, own)), _AS_DISPUTED)
         label = remark("")._replace(spans=[(f"{corner} {title}", side), (place, "quiet")])
@@ -122,11 +122,11 @@ def _two_blocks(
 class _Cell(NamedTuple):
     row: Marked  # with a gap for it
     place: str
-    local: Unit
-    shared: Unit
+    local: FlowUnit
+    shared: FlowUnit
 
 
-def _contested_cell(ours: Unit, theirs: Unit) -> _Cell | None:
+def _contested_cell(ours: FlowUnit, theirs: FlowUnit) -> _Cell | None:
     """Two long rows that differ in one cell would fill the pane with what they agree on."""
     local, shared, names = (WALL.split(x.strip()) for x in (ours.text, theirs.text, ours.head))
     if not (ours.form is theirs.form is Form.ROW and len(local) == len(shared) == len(names)):
@@ -138,11 +138,11 @@ def _contested_cell(ours: Unit, theirs: Unit) -> _Cell | None:
     start, end = "|".join([*local[:at], ""]), "|".join(["", *local[at + 1 :]])
     row = Marked(ours, [(start, ""), ("(see below)", "disputed"), (end, "")])
     name = next((cell.strip() for cell in local if cell.strip()), "")
-    texts = (Unit(Form.PROSE, f"{side[at]}\n", side[at].strip()) for side in (local, shared))
+    texts = (FlowUnit(Form.PROSE, f"{side[at]}\n", side[at].strip()) for side in (local, shared))
     return _Cell(row, f"  {shorten(name, _FEW_CHARACTERS)} > {names[at].strip()}", *texts)
 
 
-def _agreed(ours: Sequence[Unit], theirs: Sequence[Unit]) -> int:
+def _agreed(ours: Sequence[FlowUnit], theirs: Sequence[FlowUnit]) -> int:
     differing = (
         at for at, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a.source != b.source
     )
@@ -150,8 +150,8 @@ def _agreed(ours: Sequence[Unit], theirs: Sequence[Unit]) -> int:
 
 
 def _without_opening(
-    ours: Sequence[Unit], theirs: Sequence[Unit]
-) -> tuple[Sequence[Unit], Sequence[Unit], list[Marked]]:
+    ours: Sequence[FlowUnit], theirs: Sequence[FlowUnit]
+) -> tuple[Sequence[FlowUnit], Sequence[FlowUnit], list[Marked]]:
     """Less the sentences with which both begin, and those."""
     local, shared = ours[0], theirs[0]
     ends = (match.end() for match in _SENTENCE_END.finditer(local.text))
@@ -164,8 +164,8 @@ def _without_opening(
 
 
 def _without_closing(
-    ours: Sequence[Unit], theirs: Sequence[Unit]
-) -> tuple[Sequence[Unit], Sequence[Unit], list[Marked]]:
+    ours: Sequence[FlowUnit], theirs: Sequence[FlowUnit]
+) -> tuple[Sequence[FlowUnit], Sequence[FlowUnit], list[Marked]]:
     local, shared = ours[-1], theirs[-1]
     rests = (local.text[match.end() :] for match in _SENTENCE_END.finditer(local.text))
     rest = next((text for text in rests if shared.text.endswith(text)), "")
@@ -175,5 +175,5 @@ def _without_closing(
     return [*ours[:-1], firsts[0]], [*theirs[:-1], firsts[1]], unmarked([_piece(local, rest)])
 
 
-def _piece(unit: Unit, text: str) -> Unit:
+def _piece(unit: FlowUnit, text: str) -> FlowUnit:
     return unit._replace(source=f"{text}\n", text=text)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.markdown.cells import WALL
-from notedesk.core.markdown.flow import Form, Unit
+from notedesk.core.markdown.flow import FlowUnit, Form
 from notedesk.core.merge.align import align
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.words import word_diff
@@ -30,18 +30,18 @@ class Marked(NamedTuple):
     Words are `added` or `removed`. A unit that is wholly new or gone is `inserted` or `deleted`.
     """
 
-    unit: Unit
+    unit: FlowUnit
     spans: Sequence[Span]
     gutter: Sequence[Span] = ()
     weight: int = 0  # where several share a row, the heaviest gives it its gutter
 
 
-def unmarked(units: Sequence[Unit], style: str = "") -> list[Marked]:
+def unmarked(units: Sequence[FlowUnit], style: str = "") -> list[Marked]:
     """All in one style."""
     return [Marked(unit, [(unit.text, style)]) for unit in units]
 
 
-def compared(old: Sequence[Unit], new: Sequence[Unit]) -> list[Marked]:
+def compared(old: Sequence[FlowUnit], new: Sequence[FlowUnit]) -> list[Marked]:
     """One longer cell pads a whole table anew. That is marked only where nothing else differs."""
     lines = _compared(old, new, _unpadded)
     has_rows = any(unit.form is Form.ROW for unit in new)
@@ -50,14 +50,16 @@ def compared(old: Sequence[Unit], new: Sequence[Unit]) -> list[Marked]:
     return _compared(old, new, lambda unit: unit.source)
 
 
-def _unpadded(unit: Unit) -> str:
+def _unpadded(unit: FlowUnit) -> str:
     if unit.form is not Form.ROW:
         return unit.source
     cells = (cell.strip() for cell in WALL.split(unit.source))
     return "|".join(_DASHES.sub("-", cell) if not cell.strip(":-") else cell for cell in cells)
 
 
-def _compared(old: Sequence[Unit], new: Sequence[Unit], key: Callable[[Unit], str]) -> list[Marked]:
+def _compared(
+    old: Sequence[FlowUnit], new: Sequence[FlowUnit], key: Callable[[FlowUnit], str]
+) -> list[Marked]:
     lines: list[Marked] = []
     position = 0
     # A blank line matches any other, so it must not decide what is compared with what.
@@ -78,7 +80,7 @@ def compared_as_source(old: str, new: str) -> list[Marked]:
             rows[-1] += [(part, style)] if part else []
         if style and text == "\n":
             rows[-2].append(("↵", style))
-    return [Marked(Unit(Form.FIXED, "", ""), row) for row in (rows if rows[-1] else rows[:-1])]
+    return [Marked(FlowUnit(Form.FIXED, "", ""), row) for row in (rows if rows[-1] else rows[:-1])]
 
 
 def without_removals(lines: Sequence[Marked]) -> list[Marked]:
@@ -124,7 +126,7 @@ def _visible(text: str) -> list[int]:
     return [at for at, character in enumerate(text) if not character.isspace()]
 
 
-def _replaced(old: Sequence[Unit], new: Sequence[Unit]) -> Iterator[Marked]:
+def _replaced(old: Sequence[FlowUnit], new: Sequence[FlowUnit]) -> Iterator[Marked]:
     if len(old) != len(new) and _is_same_prose(old, new):
         whole = new[0]._replace(form=Form.PROSE, is_cut=new[-1].is_cut)
         yield Marked(whole, _respaced(*("".join(u.source for u in side) for side in (old, new))))
@@ -138,13 +140,13 @@ def _replaced(old: Sequence[Unit], new: Sequence[Unit]) -> Iterator[Marked]:
         before, after = i + 1, j + 1
 
 
-def _is_same_prose(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
+def _is_same_prose(old: Sequence[FlowUnit], new: Sequence[FlowUnit]) -> bool:
     words = [[word for unit in side for word in unit.text.split()] for side in (old, new)]
     is_prose = all(unit.form is Form.PROSE or not unit.text for unit in (*old, *new))
     return is_prose and bool(words[0]) and words[0] == words[1]
 
 
-def _pairs(old: Sequence[Unit], new: Sequence[Unit]) -> list[tuple[int, int]]:
+def _pairs(old: Sequence[FlowUnit], new: Sequence[FlowUnit]) -> list[tuple[int, int]]:
     """Which unit became which."""
     old_words, new_words = ([set(_WORD.findall(u.text.lower())) for u in x] for x in (old, new))
     if len(old) == len(new) == 1 and old[0].text and new[0].text:
@@ -160,7 +162,7 @@ def _pairs(old: Sequence[Unit], new: Sequence[Unit]) -> list[tuple[int, int]]:
     return align(*places, score, in_order=True, clues=lambda place: [place], most=_MOST_PAIRS)
 
 
-def _likeness(old: Unit, new: Unit, old_words: set[str], new_words: set[str]) -> float:
+def _likeness(old: FlowUnit, new: FlowUnit, old_words: set[str], new_words: set[str]) -> float:
     if not (old.text.strip() and new.text.strip()):
         return _ALIKE if old.text.strip() == new.text.strip() else 0
     if (old.form is Form.ROW) != (new.form is Form.ROW):
@@ -176,7 +178,7 @@ def _likeness(old: Unit, new: Unit, old_words: set[str], new_words: set[str]) ->
     return max(2 * common / (len(old_words) + len(new_words)), _ALIKE if is_extended else 0)
 
 
-def _changed(old: Unit, new: Unit) -> list[Span]:
+def _changed(old: FlowUnit, new: FlowUnit) -> list[Span]:
     if old.source == new.source:
         return [(new.text, "")]
     spans = _cells(old.text, new.text) if new.form is Form.ROW else _words(old.text, new.text)

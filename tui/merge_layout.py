@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from notedesk.core.guard.masking import Masker
 from notedesk.core.items import MergeSource
-from notedesk.core.markdown.flow import Form, Unit
+from notedesk.core.markdown.flow import FlowUnit, Form
 from notedesk.core.merge.draft import Draft, DraftHunk, HunkOrigin
 from notedesk.core.merge.model import Grade, Side
 from notedesk.core.merge.searching import change_has, has_words
@@ -53,7 +53,7 @@ class Found(NamedTuple):
     text: str
     key: str  # of its hunk
     block: int  # in `result` and `columns`
-    unit: Unit | None = None  # where it is in unchanged text
+    unit: FlowUnit | None = None  # where it is in unchanged text
 
 
 class _File:

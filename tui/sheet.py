@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from notedesk.core.markdown.document import Document, Role, parse
-from notedesk.core.markdown.flow import Flow, Form, Unit, fixed_units
+from notedesk.core.markdown.flow import Flow, FlowUnit, Form, fixed_units
 from notedesk.core.markdown.links import is_markdown
 from notedesk.core.markdown.outline import Trails
 from notedesk.core.merge.following import as_one
@@ -27,7 +27,7 @@ class Part(NamedTuple):
     """A changed hunk, or some of an unchanged one."""
 
     hunk: int
-    unchanged: list[Unit]  # empty, for a changed hunk
+    unchanged: list[FlowUnit]  # empty, for a changed hunk
 
 
 Passage = list[Part]  # whole paragraphs or tables
@@ -46,13 +46,13 @@ class Sheet:
         self._trails: dict[str, Trails] = {}
         self._versions: dict[str, tuple[str, list[int]]] = {}
 
-    def units(self, hunk: int, version: str) -> list[Unit]:
+    def units(self, hunk: int, version: str) -> list[FlowUnit]:
         text = getattr(self.hunks[hunk], version)
         if not (self._flows and text):
             return fixed_units(text)
         return self._parse(version)[1].units(*self._lines(hunk, version))
 
-    def units_of(self, hunk: int, text: str) -> list[Unit]:
+    def units_of(self, hunk: int, text: str) -> list[FlowUnit]:
         """Of any text, were it to stand in the place of a hunk."""
         for version in ("local", "shared", "base"):
             if text == getattr(self.hunks[hunk], version):
@@ -76,7 +76,7 @@ class Sheet:
         first = next((at for at in range(start, end) if lines[at].strip()), start - 1)
         return " > ".join(self._trails_of(version).above(first))
 
-    def text_above(self, hunk: int) -> Unit | None:
+    def text_above(self, hunk: int) -> FlowUnit | None:
         """The last unchanged text before a hunk, unless that is a heading."""
         if hunk == 0 or self.hunks[hunk - 1].grade is not Grade.SAME:
             return None
@@ -130,7 +130,7 @@ class Sheet:
     def _first_parts(self) -> dict[int, Part]:
         return {part.hunk: part for passage in reversed(self.passages) for part in passage[::-1]}
 
-    def around(self, hunk: int) -> tuple[list[Unit], list[Unit]]:
+    def around(self, hunk: int) -> tuple[list[FlowUnit], list[FlowUnit]]:
         """The unchanged rest of the paragraphs in which a change starts and ends."""
         before, after = self._beside.get(hunk, ([], []))
         return (
@@ -139,7 +139,7 @@ class Sheet:
         )
 
     @cached_property
-    def _beside(self) -> dict[int, tuple[list[Unit], list[Unit]]]:
+    def _beside(self) -> dict[int, tuple[list[FlowUnit], list[FlowUnit]]]:
         found = {}
         for passage in self.passages:
             units = [[], *(part.unchanged for part in passage), []]

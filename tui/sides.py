@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from notedesk.core.markdown.flow import Form, Unit
+from notedesk.core.markdown.flow import FlowUnit, Form
 from notedesk.core.merge.model import End, Hunk, Move, Side
 from notedesk.core.merge.words import opening
 from notedesk.core.text import one_line, shorten
@@ -22,20 +22,20 @@ _NAME_OF_A_BLOCK = 40  # characters
 
 def remark(text: str, style: str = "quiet") -> Marked:
     """Our own words, among the file's."""
-    return Marked(Unit(Form.FIXED, "", text), [(text, style)])
+    return Marked(FlowUnit(Form.FIXED, "", text), [(text, style)])
 
 
 def beside(lines: Sequence[Marked], gutter: Sequence[Span], weight: int = 0) -> list[Marked]:
     return [line._replace(gutter=[*gutter, *line.gutter], weight=weight) for line in lines]
 
 
-def difference(sheet: Sheet, old: Sequence[Unit], new: Sequence[Unit]) -> list[Marked]:
+def difference(sheet: Sheet, old: Sequence[FlowUnit], new: Sequence[FlowUnit]) -> list[Marked]:
     if sheet.wrapping is Wrapping.SOURCE:
         return compared_as_source(*("".join(unit.source for unit in x) for x in (old, new)))
     return compared(old, new)
 
 
-def base_units(sheet: Sheet, at: int) -> list[Unit]:
+def base_units(sheet: Sheet, at: int) -> list[FlowUnit]:
     """What a change is read against. For a block that arrived, that is the block as it left."""
     return sheet.units(at if sheet.hunks[at].base else sheet.origin(at), "base")
 
@@ -92,7 +92,7 @@ def side_marks(sheet: Sheet, at: int, side: Side) -> list[Marked]:
     return difference(sheet, sheet.units(at, "base"), own)
 
 
-def _solid(units: list[Unit]) -> list[Unit]:
+def _solid(units: list[FlowUnit]) -> list[FlowUnit]:
     """Less the blank lines around a block, which stay behind when it moves."""
     filled = [at for at, unit in enumerate(units) if unit.text.strip()]
     return units[filled[0] : filled[-1] + 1] if filled else []
@@ -124,7 +124,7 @@ def version_marks(sheet: Sheet, at: int, version: str) -> list[Marked]:
 def nothing(sheet: Sheet, at: int, words: str) -> Marked:
     """Stands for no text. Within a paragraph, it is part of it."""
     is_within = bool(sheet.around(at)[0])
-    unit = Unit(Form.PROSE if is_within else Form.FIXED, "", words, runs_on=is_within)
+    unit = FlowUnit(Form.PROSE if is_within else Form.FIXED, "", words, runs_on=is_within)
     return Marked(unit, [(words, "quiet")])
 
 
@@ -138,6 +138,6 @@ def in_context(sheet: Sheet, at: int, lines: Sequence[Marked]) -> list[Marked]:
     return [*unmarked(before, "context"), *lines, *unmarked(after, "context")]
 
 
-def table_head(row: Unit) -> Marked:
+def table_head(row: FlowUnit) -> Marked:
     text = row.head.strip()
-    return Marked(Unit(Form.ROW, row.head, text, head=row.head), [(text, "quiet")])
+    return Marked(FlowUnit(Form.ROW, row.head, text, head=row.head), [(text, "quiet")])

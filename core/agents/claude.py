@@ -28,7 +28,7 @@ from notedesk.core.agents.prompt import (
 from notedesk.core.git.repository import main_checkout, repository_root
 from notedesk.core.notes.dialects import Dialect, IndexLimits
 from notedesk.core.notes.header import DISPLACED, blank_space, read_header
-from notedesk.core.notes.status import Form
+from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.paths import identity, is_inside
 from notedesk.core.text import split_lines
 
@@ -59,7 +59,7 @@ MEMORY = Dialect(
     needs_header=r"(?!(?:.*/)?[A-Z]{4}).*",  # notes named in capitals are people's documents
     index_limits=LIMITS,
     describes_a_project=True,
-    status_form=Form.HEADER,
+    status_form=PropertyForm.HEADER,
     template="---\nname: {slug}\ndescription: {description}\ntype: project\n---\n\n{body}\n",
     runbooks="",
 )

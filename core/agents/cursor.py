@@ -22,7 +22,7 @@ from notedesk.core.git.repository import repository_root
 from notedesk.core.markdown.document import parse
 from notedesk.core.notes.dialects import NO_NOTE, Dialect
 from notedesk.core.notes.header import DISPLACED, read_header
-from notedesk.core.notes.status import Form
+from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.regexes import lazy
 
 _FILE_LINK = lazy(r"\]\(mdc:([^\s()#*\0]{1,500}+)[)#]")
@@ -35,7 +35,7 @@ RULES = Dialect(
     state_pages=NO_NOTE,
     unasked=("promotable",),
     describes_a_project=True,
-    status_form=Form.HEADER,
+    status_form=PropertyForm.HEADER,
     new_path="{slug}.mdc",
     template="---\ndescription: {description}\nalwaysApply: false\n---\n\n# {title}\n\n{body}\n",
     runbooks="",

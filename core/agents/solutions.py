@@ -8,7 +8,7 @@ from notedesk.core.agents.prompt import (
     notes_on_demand,
 )
 from notedesk.core.notes.dialects import NO_NOTE, Dialect
-from notedesk.core.notes.status import Form
+from notedesk.core.notes.properties import PropertyForm
 
 SOLUTIONS = Dialect(
     "solutions",
@@ -22,7 +22,7 @@ SOLUTIONS = Dialect(
     needs_header=r"(?!patterns/|(?i:.*readme\.md)).*",
     state_pages=NO_NOTE,
     describes_a_project=True,
-    status_form=Form.HEADER,
+    status_form=PropertyForm.HEADER,
     template="---\ntitle: {quoted_title}\ntags: []\n---\n\n# {title}\n\nDate: {date}\n\n{body}\n",
     runbooks="",
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.git.checkout import Checkout
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.paths import MAX_RECORD_BYTES, is_inside, read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.options import TREE_FILE
@@ -62,7 +62,7 @@ def sharing_plan(host: Host, checkout: Checkout) -> Plan:
 
 def _with_line(file: Path, line: str, *, first: bool) -> Change:
     before = read_file(file)
-    source = Source.decode(before or b"", file.name)
+    source = EditableText.decode(before or b"", file.name)
     lines = source.text.splitlines()
     if line in lines:
         return Change(file, file.name, before, before)

@@ -12,7 +12,7 @@ from notedesk.core.notes.ages import Age
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
@@ -27,8 +27,8 @@ _LOST_BY_AN_EDIT = ("git", "file time", "file name")
 class Batch(Protocol):
     """Many edits of one kind to one page, which is read once and written once for them all."""
 
-    def __init__(self, tree: Tree, page: str, source: Source) -> None: ...
-    def result(self) -> Source: ...
+    def __init__(self, tree: Tree, page: str, source: EditableText) -> None: ...
+    def result(self) -> EditableText: ...
 
 
 B = TypeVar("B", bound=Batch)
@@ -73,21 +73,21 @@ class Editor:
             batch = self._batches[path] = kind(self.tree, path, self.source(path))
         return batch
 
-    def source(self, path: str) -> Source:
+    def source(self, path: str) -> EditableText:
         content = self.content(path)
         if content is None:
             raise NotedeskError(f"There is no note {path}.", "Give a path relative to the tree.")
-        return Source.decode(content, path)
+        return EditableText.decode(content, path)
 
     def note(self, path: str) -> Note:
         return Page.decoded(path, self.source(path).encode()).note
 
-    def put(self, path: str, content: Source | bytes | None) -> None:
+    def put(self, path: str, content: EditableText | bytes | None) -> None:
         """`content` must have been made from `self.content`; otherwise see `overwrite`."""
         self.content(path)
         if content is None:
             self._require_as_shown(path)
-        self._after[path] = content.encode() if isinstance(content, Source) else content
+        self._after[path] = content.encode() if isinstance(content, EditableText) else content
 
     def overwrite(self, path: str, shown: bytes, content: bytes) -> None:
         """Replace a whole text, which must still be the one that was shown."""

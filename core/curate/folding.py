@@ -9,7 +9,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import Note, body_of
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.targets import stem
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
@@ -22,7 +22,7 @@ _BOOKKEEPING = lazy(r"(?i)status|super[sc]ede[sd]|by")
 _REFERENCE = lazy(r"`[^`]*`|(?:\[(?P<text>[^\[\]]*)\])?\[(?P<label>[^\[\]]+)\](?:\[\])?(?![(\]])")
 
 
-def folded(old: Note, old_text: str, new: Source, standing: Collection[int]) -> Source:
+def folded(old: Note, old_text: str, new: EditableText, standing: Collection[int]) -> EditableText:
     """`standing` has the indexes of the lines that give the old note's status or successor."""
     known = Passages(body_of(new.text, read_header(new.text).length))
     given = _with_own_labels(Passages(body_of(old_text, old.header_length)), known, stem(old.path))
@@ -116,7 +116,7 @@ def _gap(lines: list[str], previous: Passage | None, passage: Passage) -> list[s
     return [] if is_tight else [""]
 
 
-def _require_closed(new: Source) -> None:
+def _require_closed(new: EditableText) -> None:
     probe = new.appended(["## End"]).text
     if Passages(body_of(probe, read_header(probe).length)).all[-1].kind is not BlockKind.HEADING:
         raise NotedeskError(

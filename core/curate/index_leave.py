@@ -10,7 +10,7 @@ from notedesk.core.curate.kept_entry import KeptEntry, kept_entries, with_kept
 from notedesk.core.curate.relink import relinked
 from notedesk.core.markdown.document import parse
 from notedesk.core.notes.entries import IndexEntry, read_entries
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.status import ENDED, status_word
 from notedesk.core.notes.targets import ARCHIVE
 from notedesk.core.notes.tree import Tree
@@ -108,5 +108,5 @@ def _relinked(editor: Editor, entry: KeptEntry, page: str, path: str, home: str)
     is_true = named in (path, home) or (not is_found and f"{named}.md" == home)
     if is_true and page == entry.page:
         return entry.lines
-    moved = relinked(tree, Source(item), entry.page, page, {named: home})
+    moved = relinked(tree, EditableText(item), entry.page, page, {named: home})
     return (text.removesuffix(item) + moved.text).split("\n")

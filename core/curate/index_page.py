@@ -20,7 +20,7 @@ from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.hashing import digest
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import IndexEntry, legend, read_entries, reread
-from notedesk.core.notes.source import Source, Splice
+from notedesk.core.notes.source import EditableText, Splice
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
 
@@ -60,7 +60,7 @@ class _Run:
 class IndexPage:
     """Entries keep the line numbers that they were read with, so an edit costs no new parse."""
 
-    def __init__(self, tree: Tree, page: str, source: Source) -> None:
+    def __init__(self, tree: Tree, page: str, source: EditableText) -> None:
         self.page = page
         self._tree = tree
         self._source = source
@@ -151,7 +151,7 @@ class IndexPage:
         if run.descends:
             self._descending.add(at)
 
-    def result(self) -> Source:
+    def result(self) -> EditableText:
         inserted = (
             Splice(
                 at, at, _lines(text for _, text in (new[::-1] if at in self._descending else new))
@@ -184,7 +184,7 @@ class IndexPage:
         """
         lines, is_real = list(self._source.lines), [True] * len(self._source.lines)
         places, texts = places_in(lines), map(self._tree.text, sorted(self._tree.ended))
-        kept = (entry for text in texts for entry, _ in kept_entries(Source(text)))
+        kept = (entry for text in texts for entry, _ in kept_entries(EditableText(text)))
         for entry in in_page_order([entry for entry in kept if entry.page == self.page]):
             if (at := entry.position(lines, places)) is not None:
                 end = next((n for n in range(at, len(lines)) if lines[n].strip()), len(lines))

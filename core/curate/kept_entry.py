@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 from zlib import crc32
 
-from notedesk.core.notes.source import Source, Splice, line_at
+from notedesk.core.notes.source import EditableText, Splice, line_at
 from notedesk.core.notes.targets import ARCHIVE
 from notedesk.core.regexes import lazy
 
@@ -85,7 +85,7 @@ def end_of_deeper(lines: Sequence[str], start: int, indent: int) -> int:
     return end
 
 
-def kept_entries(source: Source) -> list[tuple[KeptEntry, Splice]]:
+def kept_entries(source: EditableText) -> list[tuple[KeptEntry, Splice]]:
     """Each with the edit that takes it out of the note."""
     first = source.text.find(f"```{_INFO} ")
     if first < 0:
@@ -104,10 +104,10 @@ def kept_entries(source: Source) -> list[tuple[KeptEntry, Splice]]:
     return found
 
 
-def with_kept(source: Source, entries: Iterable[KeptEntry]) -> Source:
+def with_kept(source: EditableText, entries: Iterable[KeptEntry]) -> EditableText:
     end = len(source.lines)
     return source.splice(end, end, [line for entry in entries for line in ("", *entry.block)])
 
 
-def without_kept(source: Source) -> Source:
+def without_kept(source: EditableText) -> EditableText:
     return source.spliced(removal for _, removal in kept_entries(source))

@@ -17,9 +17,9 @@ from notedesk.core.curate.unlink import Unlinkings
 from notedesk.core.errors import NotedeskError
 from notedesk.core.index.scan import is_skipped
 from notedesk.core.markdown.links import LinkKind, is_markdown
-from notedesk.core.notes.claims import Side
-from notedesk.core.notes.source import Source
-from notedesk.core.notes.status import Form
+from notedesk.core.notes.claims import Claimant
+from notedesk.core.notes.properties import PropertyForm
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
 from notedesk.core.notes.tree import Tree
 
@@ -68,10 +68,10 @@ def fold(editor: Editor, old: str, new: str) -> None:
     standing = {
         claim.reference.line - 1
         for claim in note.claims
-        if (claim.side is Side.OLD and not claim.partial)
+        if (claim.side is Claimant.OLD and not claim.partial)
         or editor.tree.lineage.resolve(old, claim.reference) == new
     }
-    if note.status and note.status.form in (Form.LINE, Form.SECTION):
+    if note.status and note.status.form in (PropertyForm.LINE, PropertyForm.SECTION):
         standing.add(note.status.line - 1)
     home, following = old if is_archived(old) else ARCHIVE + old, {new}
     if take_out(editor, old):
@@ -127,7 +127,7 @@ def _move_all(editor: Editor, wanted: dict[str, str], redirecting: bool = True) 
         editor.keep_mode(old, new)
 
 
-def _rehomed(editor: Editor, old: str, new: str) -> Source:
+def _rehomed(editor: Editor, old: str, new: str) -> EditableText:
     return relinked(editor.tree, editor.source(old), old, new, {old: new})
 
 

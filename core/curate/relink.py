@@ -9,7 +9,7 @@ from notedesk.core.markdown.document import Role
 from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.page import Page
 from notedesk.core.notes.resolver import name_in
-from notedesk.core.notes.source import Source, Splice
+from notedesk.core.notes.source import EditableText, Splice
 from notedesk.core.notes.targets import (
     beside,
     encoded,
@@ -31,11 +31,11 @@ _ENDING = lazy(r"/?[#?].*|/$")  # a folder's slash, a query or a fragment
 class Redirections:
     """The links of one page that are to lead somewhere else."""
 
-    def __init__(self, tree: Tree, page: str, source: Source) -> None:
+    def __init__(self, tree: Tree, page: str, source: EditableText) -> None:
         self._tree, self._page, self._source = tree, page, source
         self.moves: dict[str, str] = {}
 
-    def result(self) -> Source:
+    def result(self) -> EditableText:
         return relinked(self._tree, self._source, self._page, self._page, self.moves)
 
 
@@ -56,7 +56,9 @@ def redirect(editor: Editor, old: str, new: str) -> None:
         retarget(editor, page, old, new)
 
 
-def relinked(tree: Tree, source: Source, page: str, home: str, moves: Mapping[str, str]) -> Source:
+def relinked(
+    tree: Tree, source: EditableText, page: str, home: str, moves: Mapping[str, str]
+) -> EditableText:
     """The text of `page` for living at `home`, once each note in `moves` has its new path."""
     parsed = Page(page, source.text)
     note, document = parsed.note, parsed.document

@@ -15,7 +15,7 @@ _CLOSE = 0.3
 _MOSTLY_SAID = 0.5
 
 
-class Pair(NamedTuple):
+class SimilarNotes(NamedTuple):
     one: str
     other: str
     likeness: float
@@ -46,11 +46,11 @@ def close_note(tree: Tree, text: str, is_wanted: Callable[[str], bool]) -> str |
     return None
 
 
-def alike_pairs(tree: Tree, least: float) -> Iterator[Pair]:
+def alike_pairs(tree: Tree, least: float) -> Iterator[SimilarNotes]:
     """Of notes that speak of now, and of one project."""
     vector = lru_cache(maxsize=128)(tree.topics.of)
     for one, other in tree.index.topic_pairs():
         if speaks_of_now(tree, one) and speaks_of_now(tree, other) and same_scope(one, other):
             score = likeness(vector(one), vector(other))
             if score >= least:
-                yield Pair(one, other, score)
+                yield SimilarNotes(one, other, score)

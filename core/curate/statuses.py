@@ -10,7 +10,8 @@ from notedesk.core.notes.dates import confirmed, touched
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.labels import read_label, with_label, without_label
-from notedesk.core.notes.status import ENDED, Form, status_word, with_status
+from notedesk.core.notes.properties import PropertyForm
+from notedesk.core.notes.status import ENDED, status_word, with_status
 from notedesk.core.notes.targets import is_archived
 from notedesk.core.text import one_line
 
@@ -34,7 +35,7 @@ def _set_own_status(editor: Editor, path: str, status: str) -> None:
         if lifted == editor.source(path):
             raise NotedeskError(f"Line {banner.line} of {path} ends the note.", "Edit it by hand.")
         editor.put(path, lifted)
-    if not (shown and shown.form is Form.INDEX):
+    if not (shown and shown.form is PropertyForm.INDEX):
         _write_status(editor, path, status)
 
 
@@ -51,7 +52,7 @@ def retire(editor: Editor, path: str, why: str) -> str:
     else:
         keep_mark(editor, path)
         set_status(editor, path, "retired")
-    says_more = own and own.form is not Form.TASKS and own.text.lower() != own.word
+    says_more = own and own.form is not PropertyForm.TASKS and own.text.lower() != own.word
     was = f"{_HAD}{own.text}" if own and says_more else ""
     editor.put(path, with_label(editor.source(path), "retired", f"{clock.today()}, {why}{was}"))
     return before if is_own else ""
@@ -65,7 +66,7 @@ def unretire(editor: Editor, path: str, was: str) -> None:
     editor.put(path, without_label(source, "retired"))
     if not was:
         editor.put(path, without_label(editor.source(path), "status"))
-    elif shown and shown.form is not Form.INDEX:
+    elif shown and shown.form is not PropertyForm.INDEX:
         _set_own_status(editor, path, was)
 
 

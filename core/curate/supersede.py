@@ -16,40 +16,45 @@ from notedesk.core.curate.index_leave import keep_mark, take_out
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.markdown.links import Link, LinkKind
-from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS, Side
+from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS, Claimant
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.lineage import RECORD_ID
-from notedesk.core.notes.source import Source
-from notedesk.core.notes.status import KNOWN, Form, Status, below_title, with_status
+from notedesk.core.notes.properties import PropertyForm
+from notedesk.core.notes.source import EditableText
+from notedesk.core.notes.status import KNOWN, Status, below_title, with_status
 from notedesk.core.notes.targets import relative, stem
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text import one_line
 
 
 class _Style(NamedTuple):
-    form: Form
+    form: PropertyForm
     lead: str
     kind: LinkKind = LinkKind.INLINE
 
 
 _DEFAULTS = {
-    Side.OLD: _Style(Form.LINE, "> **Superseded by:** "),
-    Side.NEW: _Style(Form.LINE, "> **Supersedes:** "),
+    Claimant.OLD: _Style(PropertyForm.LINE, "> **Superseded by:** "),
+    Claimant.NEW: _Style(PropertyForm.LINE, "> **Supersedes:** "),
 }
 _FOR_RECORDS = {
-    Side.OLD: _Style(Form.STATUS, "superseded by "),
-    Side.NEW: _Style(Form.LINE, "Supersedes "),
+    Claimant.OLD: _Style(PropertyForm.STATUS, "superseded by "),
+    Claimant.NEW: _Style(PropertyForm.LINE, "Supersedes "),
 }
 
 
 def supersede(editor: Editor, old: str, new: str, why: str = "") -> None:
     """Writes only what is missing, so it also completes a one-way link."""
     check_linkable(editor.tree, old, new)
-    for path, side, other in ((old, Side.OLD, new), (new, Side.NEW, old)):
+    for path, side, other in ((old, Claimant.OLD, new), (new, Claimant.NEW, old)):
         if not _declares(editor, path, side, other):
             _declare(
-                editor, path, side, other, one_line(mask_secrets(why)) if side is Side.OLD else ""
+                editor,
+                path,
+                side,
+                other,
+                one_line(mask_secrets(why)) if side is Claimant.OLD else "",
             )
     if not editor.tree.catalogue.is_covered(new):
         add_entry(editor, new)
@@ -88,7 +93,9 @@ def mark_superseded(editor: Editor, old: str, new: str | None) -> None:
         _point(editor, old, "Superseded by", new)
 
 
-def _restated(source: Source, old: Status | None, text: str, form: Form = Form.LINE) -> Source:
+def _restated(
+    source: EditableText, old: Status | None, text: str, form: PropertyForm = PropertyForm.LINE
+) -> EditableText:
     """A status that said more than its word goes on saying so, below the title."""
     source = with_status(source, old, text, form)
     says_more = old and len(re.findall(r"[\w-]+", old.text)) > 1
@@ -101,16 +108,16 @@ def says_superseded(text: str) -> bool:
     return bool(re.search(r"(?i)super[sc]eded", text))
 
 
-def _declares(editor: Editor, path: str, side: Side, other: str) -> bool:
+def _declares(editor: Editor, path: str, side: Claimant, other: str) -> bool:
     resolve = editor.tree.lineage.resolve
     claims = (c for c in editor.note(path).claims if c.side is side and not c.partial)
     return any(resolve(path, claim.reference) == other for claim in claims)
 
 
-def _style(editor: Editor, path: str, side: Side) -> _Style:
+def _style(editor: Editor, path: str, side: Claimant) -> _Style:
     tree, header = editor.tree, read_header(editor.source(path).text)
     claims = (
-        pair.by_old if side is Side.OLD else pair.by_new for pair in tree.lineage.pairs.values()
+        pair.by_old if side is Claimant.OLD else pair.by_new for pair in tree.lineage.pairs.values()
     )
     used = Counter(
         _Style(claim.form, claim.lead, claim.reference.kind)
@@ -118,22 +125,24 @@ def _style(editor: Editor, path: str, side: Side) -> _Style:
         if claim
         and claim.lead
         and not claim.partial
-        and (header.length or claim.form is not Form.HEADER)
+        and (header.length or claim.form is not PropertyForm.HEADER)
     )
-    keys = OLD_KEYS if side is Side.OLD else NEW_KEYS
+    keys = OLD_KEYS if side is Claimant.OLD else NEW_KEYS
     if key := header.find(*keys):  # a slot waiting to be filled
-        kinds = (kind for (form, _, kind), _ in used.most_common() if form is Form.HEADER)
-        return _Style(Form.HEADER, key.removeprefix("metadata."), next(kinds, LinkKind.FILE))
+        kinds = (kind for (form, _, kind), _ in used.most_common() if form is PropertyForm.HEADER)
+        return _Style(
+            PropertyForm.HEADER, key.removeprefix("metadata."), next(kinds, LinkKind.FILE)
+        )
     if used:
         return used.most_common(1)[0][0]
-    return (_FOR_RECORDS if tree.dialect.status_form is Form.SECTION else _DEFAULTS)[side]
+    return (_FOR_RECORDS if tree.dialect.status_form is PropertyForm.SECTION else _DEFAULTS)[side]
 
 
-def _declare(editor: Editor, path: str, side: Side, other: str, why: str) -> None:
+def _declare(editor: Editor, path: str, side: Claimant, other: str, why: str) -> None:
     form, lead, kind = _style(editor, path, side)
     source, name = editor.source(path), name_of(editor.tree, kind, path, other)
     reason = f" — {why.rstrip('.')}" if why else ""
-    if form is Form.HEADER:
+    if form is PropertyForm.HEADER:
         header = read_header(source.text)
         value = header.values.get(header.find(lead) or "", "")
         listed = (*((value,) if isinstance(value, str) else value), name)
@@ -143,7 +152,7 @@ def _declare(editor: Editor, path: str, side: Side, other: str, why: str) -> Non
         )
         if why:
             source = below_title(source, [f"> Superseded{reason}."])
-    elif form is Form.STATUS:
+    elif form is PropertyForm.STATUS:
         words = re.sub(r"(?i)^\W*status\W+", "", lead)
         status = editor.note(path).status
         source = _restated(

@@ -3,19 +3,19 @@
 from notedesk.core.curate.editor import Editor
 from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.notes.document import document_of
-from notedesk.core.notes.source import Source, Splice
+from notedesk.core.notes.source import EditableText, Splice
 from notedesk.core.notes.tree import Tree
 
 
 class Unlinkings:
     """The targets that one page is no longer to link to."""
 
-    def __init__(self, tree: Tree, page: str, source: Source) -> None:
+    def __init__(self, tree: Tree, page: str, source: EditableText) -> None:
         self._tree, self._page, self._source = tree, page, source
         self.targets: set[str] = set()
         self.first_line = 1  # links above it stay
 
-    def result(self) -> Source:
+    def result(self) -> EditableText:
         document = document_of(self._source.text)
         starts, lines = document.line_starts, dict[int, str]()
         dropped: set[int] = set()

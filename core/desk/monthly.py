@@ -8,7 +8,7 @@ from notedesk.core import clock
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import GitError, OldGitError
 from notedesk.core.git.stop import operation_in
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.paths import read_file
 from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply_fresh
@@ -49,7 +49,7 @@ def _plan(file: Path, titles: list[str]) -> Plan:
     bullets = [f"- {title}" for title in titles[:_LISTED]]
     if len(titles) > _LISTED:
         bullets.append(f"- and {len(titles) - _LISTED} more; `notedesk log` has them all")
-    page = Source.decode(before or f"# Ledger {file.stem}\n".encode(), name)
+    page = EditableText.decode(before or f"# Ledger {file.stem}\n".encode(), name)
     after = page.appended([f"## {clock.today()} - Notedesk review", "", *bullets]).encode()
     return Plan(
         f"Noted the review in {name}", (Change(file, name, before, after),), bookkeeping=True

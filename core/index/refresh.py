@@ -6,7 +6,7 @@ from itertools import islice
 
 from notedesk.core.index.codec import storable
 from notedesk.core.index.database import Database, next_generation
-from notedesk.core.index.scan import Folder, Found, read_page
+from notedesk.core.index.scan import Folder, ScannedPage, read_page
 from notedesk.core.index.search_text import forget_terms
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note_index import Naming, Trait
@@ -39,7 +39,7 @@ def refresh(database: Database, folder: Folder, progress: Progress | None) -> No
             _store(connection, batch)
 
 
-def _row(found: Found, page: Page) -> _Row:
+def _row(found: ScannedPage, page: Page) -> _Row:
     from notedesk.core.merge.markers import marker_lines  # slow to import for a hook
 
     applies = {

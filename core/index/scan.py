@@ -25,7 +25,7 @@ _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 _SETTLING_NS = 50_000_000
 
 
-class Found(NamedTuple):
+class ScannedPage(NamedTuple):
     path: str
     stamp: int | None  # the same for as long as the file is; None where that cannot be relied on
     modified: float
@@ -46,7 +46,7 @@ class Folder:
     def file(self, path: str) -> str:
         return str(self.companions.get(path) or os.path.join(self.root, path))
 
-    def scan(self) -> Iterator[Found]:
+    def scan(self) -> Iterator[ScannedPage]:
         walk = _Walk(self.root, self.only)
         beside = (walk.found(name, str(file), False) for name, file in self.companions.items())
         for pages in (walk.pages(str(self.root), "", False), beside):
@@ -75,7 +75,7 @@ class _Walk:
         self._visited = {os.path.realpath(root)}
         self._settled = time.time_ns() - _SETTLING_NS
 
-    def pages(self, folder: str, prefix: str, is_linked_in: bool) -> Iterator[Found]:
+    def pages(self, folder: str, prefix: str, is_linked_in: bool) -> Iterator[ScannedPage]:
         below = []
         try:
             with os.scandir(folder) as entries:
@@ -93,17 +93,17 @@ class _Walk:
                         below.append((entry.path, f"{prefix}{entry.name}/", leaves))
         except OSError as error:
             if prefix:
-                yield Found(prefix, None, 0, is_linked_in, unreadable(error))
+                yield ScannedPage(prefix, None, 0, is_linked_in, unreadable(error))
         if not prefix and self._only is not None:
             below = [each for each in below if each[1].rstrip("/") in self._only]
         for arguments in below:
             yield from self.pages(*arguments)
 
-    def found(self, path: str, file: str, is_linked_in: bool) -> Found:
+    def found(self, path: str, file: str, is_linked_in: bool) -> ScannedPage:
         try:
             status = os.stat(file)
         except OSError as error:
-            return Found(path, None, 0, is_linked_in, unreadable(error))
+            return ScannedPage(path, None, 0, is_linked_in, unreadable(error))
         problem = ""
         if not stat.S_ISREG(status.st_mode):
             problem = "It is not a regular file. Move it out of the tree."
@@ -111,7 +111,7 @@ class _Walk:
             problem = f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. Split it."
         changed = status.st_ctime_ns
         stamp = hash((status.st_ino, status.st_size, status.st_mtime_ns, changed, is_linked_in))
-        return Found(
+        return ScannedPage(
             path, stamp if changed < self._settled else None, status.st_mtime, is_linked_in, problem
         )
 

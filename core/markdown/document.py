@@ -10,7 +10,7 @@ from typing import NamedTuple
 from notedesk.core.markdown import links
 from notedesk.core.markdown.blocks import Block, BlockKind, Code, Span, Structure
 from notedesk.core.markdown.cells import cells_of
-from notedesk.core.markdown.links import Found, Link, LinkKind, is_markdown
+from notedesk.core.markdown.links import Link, LinkKind, LinkSpans, is_markdown
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
@@ -148,7 +148,7 @@ class Document:
         words = lines[0][lines[0].find("#") :].split()[1:]
         return " ".join(words[:-1] if words and not words[-1].strip("#") else words)
 
-    def _located(self, found: Found) -> Link:
+    def _located(self, found: LinkSpans) -> Link:
         line = self.line_of(found.target.start)
         return Link(
             found.kind,

@@ -24,7 +24,7 @@ class Form(Enum):
     FIXED = auto()  # code, a header, a heading or a blank line
 
 
-class Unit(NamedTuple):
+class FlowUnit(NamedTuple):
     """What is read as one line, or as much of that as a stretch of the source holds."""
 
     form: Form
@@ -35,8 +35,8 @@ class Unit(NamedTuple):
     head: str = ""  # the first row of its table
 
 
-def fixed_units(text: str) -> list[Unit]:
-    return [Unit(Form.FIXED, line, line.removesuffix("\n")) for line in split_lines(text)]
+def fixed_units(text: str) -> list[FlowUnit]:
+    return [FlowUnit(Form.FIXED, line, line.removesuffix("\n")) for line in split_lines(text)]
 
 
 class Flow:
@@ -54,7 +54,7 @@ class Flow:
         self._joined = set(self._wrapped_lines(starts))
         self._block_starts = [0, *(block.start for block in document.blocks), len(self._lines)]
 
-    def units(self, start: int, end: int) -> list[Unit]:
+    def units(self, start: int, end: int) -> list[FlowUnit]:
         """Of lines[start:end]."""
         firsts = [at for at in range(start, end) if at == start or at not in self._joined]
         return list(map(self._unit, firsts, [*firsts[1:], end]))
@@ -66,18 +66,18 @@ class Flow:
         last = starts[min(bisect_left(starts, end + 1), len(starts) - 1)]
         return "".join(self._lines[first:start]), "".join(self._lines[end:last]), first == 0
 
-    def _unit(self, start: int, end: int) -> Unit:
+    def _unit(self, start: int, end: int) -> FlowUnit:
         source, role = "".join(self._lines[start:end]), self._roles[start]
         if start in self._heads:
             head = self._heads[start]
-            return Unit(Form.ROW, source, source.strip(), head < start, head=self._lines[head])
+            return FlowUnit(Form.ROW, source, source.strip(), head < start, head=self._lines[head])
         if role not in _PROSE:
-            return Unit(Form.FIXED, source, source.removesuffix("\n"))
+            return FlowUnit(Form.FIXED, source, source.removesuffix("\n"))
         text = " ".join(
             self._lines[at].removesuffix("\n").lstrip(" \t>" if at in self._joined else "")
             for at in range(start, end)
         )
-        return Unit(Form.PROSE, source, text, start in self._joined, end in self._joined)
+        return FlowUnit(Form.PROSE, source, text, start in self._joined, end in self._joined)
 
     def _wrapped_lines(self, block_starts: set[int]) -> Iterator[int]:
         length = 0

@@ -64,7 +64,7 @@ class Link(NamedTuple):
     end: int = 0
 
 
-class Found(NamedTuple):
+class LinkSpans(NamedTuple):
     """A link by its offsets alone."""
 
     kind: LinkKind
@@ -114,7 +114,7 @@ _CONVENTIONS = (
 _BARE_FILE = lazy(rf"(?<![\w~./:@-]){_FILE}")
 
 
-def in_parsed(text: str, links: list[InlineLink]) -> Iterator[Found]:
+def in_parsed(text: str, links: list[InlineLink]) -> Iterator[LinkSpans]:
     for start, label_end, end in links:
         if destination := _DESTINATION.match(text, label_end + len("]("), end - len(")")):
             target = Span(*destination.span("angled" if destination["angled"] else "target"))
@@ -124,24 +124,24 @@ def in_parsed(text: str, links: list[InlineLink]) -> Iterator[Found]:
             elif rule := _CURSOR_RULE.fullmatch(text, *target):  # a path from the repository's top
                 kind, target = LinkKind.CODE, Span(*rule.span("target"))
             label = Span(text.index("[", start) + 1, label_end)
-            yield Found(kind, target, Span(start, end), label)
+            yield LinkSpans(kind, target, Span(start, end), label)
 
 
-def in_code_spans(text: str, spans: list[Span]) -> Iterator[Found]:
+def in_code_spans(text: str, spans: list[Span]) -> Iterator[LinkSpans]:
     for span in spans:
         code = text[span.start : span.end]
         name = code.strip("`").strip(" ")
         if name and "\n" not in name and len(name) <= 300:
             at = span.start + code.index(name)
             if memory := _MEMORY.fullmatch(name):
-                yield Found(
+                yield LinkSpans(
                     LinkKind.MEMORY, Span(at + memory.start("target"), at + len(name)), span
                 )
             else:
-                yield Found(LinkKind.CODE, Span(at, at + len(name)), span)
+                yield LinkSpans(LinkKind.CODE, Span(at, at + len(name)), span)
 
 
-def by_convention(visible: str) -> Iterator[Found]:
+def by_convention(visible: str) -> Iterator[LinkSpans]:
     """`visible` has NUL in place of code, comments and the links that the parser found."""
     for kind, cue, regex in _CONVENTIONS:
         for match in regex.finditer(visible) if cue in visible else ():
@@ -149,7 +149,7 @@ def by_convention(visible: str) -> Iterator[Found]:
                 yield _found(kind, match)
 
 
-def in_header(header: str) -> list[Found]:
+def in_header(header: str) -> list[LinkSpans]:
     found = list(by_convention(header))
     bare = _BARE_FILE.finditer(hidden(header, [link.whole for link in found]))
     return found + [_found(LinkKind.FILE, match) for match in bare]
@@ -169,11 +169,11 @@ def leads_elsewhere(kind: LinkKind, target: str) -> bool:
     return kind.is_url and bool(_ELSEWHERE.match(target))
 
 
-def _found(kind: LinkKind, match: re.Match[str]) -> Found:
+def _found(kind: LinkKind, match: re.Match[str]) -> LinkSpans:
     # In a table, the bar before a wikilink's label is escaped.
     start, typed = match.start("target"), match["target"].rstrip("\\ ")
     label = Span(*match.span("label")) if match.groupdict().get("label") else Span(0, 0)
-    return Found(kind, Span(start, start + len(typed)), Span(*match.span()), label)
+    return LinkSpans(kind, Span(start, start + len(typed)), Span(*match.span()), label)
 
 
 def is_markdown(name: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.model import MergeRule, Outcome
 from notedesk.core.merge.unit_edits import unit_likeness
-from notedesk.core.merge.units import BULLET, ENTRIES, Kind, Surroundings, Unit, joined
+from notedesk.core.merge.units import BULLET, ENTRIES, Surroundings, Unit, UnitKind, joined
 from notedesk.core.regexes import lazy
 
 Subtree = list[Unit]  # a unit, with the items nested under it
@@ -20,7 +20,7 @@ _POLARITY = lazy(r"(?i)\b(?:en|dis)(?=abl)|\bdis(?=allow)|\b(?:in|ex)(?=clud)|\b
 
 
 def both_added(local: list[Unit], shared: list[Unit], surroundings: Surroundings) -> Outcome | None:
-    ours, theirs = ([u for u in side if u.kind is not Kind.BLANK] for side in (local, shared))
+    ours, theirs = ([u for u in side if u.kind is not UnitKind.BLANK] for side in (local, shared))
     if _clash(ours, theirs):
         return None
     kinds = {unit.kind for unit in (*ours, *theirs)}
@@ -30,7 +30,7 @@ def both_added(local: list[Unit], shared: list[Unit], surroundings: Surroundings
         known = {unit.gist for unit in ours}
         if not any(unit.gist in known for unit in theirs):
             return Outcome(MergeRule.BOTH_ADD_ENTRIES, joined([*local, *shared]))
-    if Kind.CODE in kinds and surroundings.in_code:
+    if UnitKind.CODE in kinds and surroundings.in_code:
         return None
     # Whatever continues the text above must stay next to it.
     first, second = sorted(
@@ -41,7 +41,7 @@ def both_added(local: list[Unit], shared: list[Unit], surroundings: Surroundings
 
 def _is_parted_entry(added: list[Unit]) -> bool:
     """Whole entries, which bring the sign that parts them from their neighbours."""
-    marks = [unit.kind is Kind.BLANK for unit in added if unit.gist]
+    marks = [unit.kind is UnitKind.BLANK for unit in added if unit.gist]
     return bool(marks) and marks[0] != marks[-1]
 
 
@@ -60,12 +60,12 @@ def _clash(ours: list[Unit], theirs: list[Unit]) -> bool:
     ):
         return True
     openings = [
-        [unit.gist for unit in side[:1] if unit.kind is Kind.HEADING] for side in (ours, theirs)
+        [unit.gist for unit in side[:1] if unit.kind is UnitKind.HEADING] for side in (ours, theirs)
     ]
     return (
         bool(openings[0])
         and openings[0] == openings[1]
-        and Kind.PROSE in {u.kind for u in one + other}
+        and UnitKind.PROSE in {u.kind for u in one + other}
     )
 
 
@@ -77,13 +77,15 @@ def _are_twins(one: Unit, other: Unit) -> bool:
 
 def _names(unit: Unit) -> list[str]:
     """Its subject, its wording with the values left out (`Keep # days`), and its record's number."""
-    if unit.kind is Kind.CODE:
+    if unit.kind is UnitKind.CODE:
         return []
     shape = " ".join(
         _VALUE.sub(" ", _POLARITY.sub("", unit.content.lower().split("; ")[0])).split()
     ).strip(" .")
     is_sentence = (
-        unit.kind in (Kind.ITEM, Kind.PROSE) and len(shape.split()) > 1 and shape[0].isalpha()
+        unit.kind in (UnitKind.ITEM, UnitKind.PROSE)
+        and len(shape.split()) > 1
+        and shape[0].isalpha()
     )
     number = _RECORD_NUMBER.match(unit.content) if unit.kind in ENTRIES else None
     return [
@@ -95,15 +97,15 @@ def _names(unit: Unit) -> list[str]:
 
 def _are_peers(local: list[Unit], shared: list[Unit], surroundings: Surroundings) -> bool:
     """Whole entries of one list, so that either may come first."""
-    firsts = [next(u for u in side if u.kind is not Kind.BLANK) for side in (local, shared)]
+    firsts = [next(u for u in side if u.kind is not UnitKind.BLANK) for side in (local, shared)]
     level = firsts[0].indent
-    if any(u.indent < level for u in (*local, *shared) if u.kind is not Kind.BLANK):
+    if any(u.indent < level for u in (*local, *shared) if u.kind is not UnitKind.BLANK):
         return False
     bullets = (BULLET.match(u.text) for u in (*local, *shared) if u.indent == level)
     if len({bullet[2][0].isdigit() for bullet in bullets if bullet}) > 1:
         return False
     adopts_next = bool(surroundings.after) and surroundings.after[0].indent > level
-    blanks = [[u.kind is Kind.BLANK for u in (side[0], side[-1])] for side in (local, shared)]
+    blanks = [[u.kind is UnitKind.BLANK for u in (side[0], side[-1])] for side in (local, shared)]
     return firsts[1].indent == level and not adopts_next and blanks[0] == blanks[1]
 
 
@@ -123,20 +125,24 @@ def _entries(local: list[Unit], shared: list[Unit], surroundings: Surroundings) 
         return Outcome(MergeRule.BOTH_ADD_STEPS, _renumbered(merged, int(numbers[0][:-1])))
     if numbers and numbers[0][0].isdigit():  # all numbered alike, and still in an order
         return Outcome(MergeRule.BOTH_ADD_STEPS, text)
-    rules = {Kind.ITEM: MergeRule.BOTH_ADD_ITEMS, Kind.ROW: MergeRule.BOTH_ADD_ROWS}
+    rules = {UnitKind.ITEM: MergeRule.BOTH_ADD_ITEMS, UnitKind.ROW: MergeRule.BOTH_ADD_ROWS}
     return Outcome(rules.get(first.kind, MergeRule.BOTH_ADD_KEYS), text)
 
 
 def _grouped(side: list[Unit]) -> list[Subtree]:
     """Blank lines go with the entry after them if the side opens with one, else the one before."""
-    level, leading = _head(side).indent, side[0].kind is Kind.BLANK
+    level, leading = _head(side).indent, side[0].kind is UnitKind.BLANK
     entries: list[Subtree] = []
     for unit in side:
-        starts = unit.kind is not Kind.BLANK and unit.indent == level
-        spaced = leading and bool(entries) and entries[-1][-1].kind is Kind.BLANK
+        starts = unit.kind is not UnitKind.BLANK and unit.indent == level
+        spaced = leading and bool(entries) and entries[-1][-1].kind is UnitKind.BLANK
         if not entries or (starts and not spaced):
             entries.append([unit])
-        elif starts and len(entries[-1]) > 1 and any(u.kind is not Kind.BLANK for u in entries[-1]):
+        elif (
+            starts
+            and len(entries[-1]) > 1
+            and any(u.kind is not UnitKind.BLANK for u in entries[-1])
+        ):
             entries.append([entries[-1].pop(), unit])
         else:
             entries[-1].append(unit)
@@ -144,11 +150,11 @@ def _grouped(side: list[Unit]) -> list[Subtree]:
 
 
 def _head(entry: Subtree) -> Unit:
-    return next(unit for unit in entry if unit.kind is not Kind.BLANK)
+    return next(unit for unit in entry if unit.kind is not UnitKind.BLANK)
 
 
 def _gist(entry: Subtree) -> tuple[str, ...]:
-    return tuple(unit.content for unit in entry if unit.kind is not Kind.BLANK)
+    return tuple(unit.content for unit in entry if unit.kind is not UnitKind.BLANK)
 
 
 def _neighbours(found: list[Unit], like: Unit, backwards: bool = True) -> list[Unit]:
@@ -198,8 +204,8 @@ def _renumbered(entries: list[Subtree], first: int) -> str:
 
 
 def _continues(side: list[Unit], surroundings: Surroundings) -> bool:
-    attached = bool(surroundings.before and surroundings.before[-1].kind is not Kind.BLANK)
-    return attached and side[0].kind not in (Kind.BLANK, Kind.HEADING)
+    attached = bool(surroundings.before and surroundings.before[-1].kind is not UnitKind.BLANK)
+    return attached and side[0].kind not in (UnitKind.BLANK, UnitKind.HEADING)
 
 
 def _interleaved(first: list[Unit], second: list[Unit]) -> list[Unit]:
@@ -209,9 +215,9 @@ def _interleaved(first: list[Unit], second: list[Unit]) -> list[Unit]:
         return first
     start, end, new_end = script[0].start, script[-1].end, script[-1].new_end
     ours, theirs = first[start:end], second[start:new_end]
-    if ours and theirs and Kind.BLANK not in (ours[-1].kind, theirs[0].kind):
-        spaced = any(unit.kind is Kind.BLANK for unit in (*first, *second))
+    if ours and theirs and UnitKind.BLANK not in (ours[-1].kind, theirs[0].kind):
+        spaced = any(unit.kind is UnitKind.BLANK for unit in (*first, *second))
         are_one_list = ours[-1].kind is theirs[0].kind and ours[-1].kind in ENTRIES
         if spaced and not are_one_list:
-            ours.append(Unit(Kind.BLANK, "\n"))
+            ours.append(Unit(UnitKind.BLANK, "\n"))
     return [*first[:start], *ours, *theirs, *first[end:]]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from notedesk.core.markdown.outline import Trails
 from notedesk.core.merge.layout import SideLayout
-from notedesk.core.merge.units import Kind, Unit, is_gap, units
+from notedesk.core.merge.units import Unit, UnitKind, is_gap, units
 from notedesk.core.text import split_lines
 
 
@@ -22,7 +22,7 @@ class Blocks:
         start = 0
         for unit in units(self.lines):
             stop = start + len(split_lines(unit.text))
-            if unit.kind is not Kind.BLANK:
+            if unit.kind is not UnitKind.BLANK:
                 self.all.append(MovableBlock(unit, range(start, stop)))
             start = stop
         self._levels = {h.start: h.level for h in self.layout.document.headings}
@@ -57,11 +57,13 @@ class Blocks:
         if level := self._levels.get(head.lines.start):
             return self._levels.get(block.lines.start, level + 1) > level
         is_attached = self.all[later - 1].lines.stop == block.lines.start
-        if head.unit.kind is Kind.ROW:
-            opens = not head.lines.start or self.lines[head.lines.start - 1].kind is not Kind.ROW
-            return opens and is_attached and block.unit.kind is Kind.ROW
-        runs_on = is_attached and block.unit.kind is Kind.PROSE
-        return head.unit.kind is Kind.ITEM and (runs_on or block.unit.indent > head.unit.indent)
+        if head.unit.kind is UnitKind.ROW:
+            opens = (
+                not head.lines.start or self.lines[head.lines.start - 1].kind is not UnitKind.ROW
+            )
+            return opens and is_attached and block.unit.kind is UnitKind.ROW
+        runs_on = is_attached and block.unit.kind is UnitKind.PROSE
+        return head.unit.kind is UnitKind.ITEM and (runs_on or block.unit.indent > head.unit.indent)
 
 
 class Padded(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from notedesk.core.merge.layout import KEY, Layouts, SideLayout
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.model import Grade, Hunk, Merge, conflict
-from notedesk.core.merge.units import ENTRIES, Kind, ParsedLine, units
+from notedesk.core.merge.units import ENTRIES, ParsedLine, UnitKind, units
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line, split_lines
 
@@ -135,9 +135,9 @@ def _like(text: str, sides: tuple[list[ParsedLine], ...]) -> list[ParsedLine]:
     in_code = any(side[0].continues_code for side in sides if side)
     lines = []
     for line in split_lines(text):
-        kind = kinds.get(line) or openings.get(line.lstrip()[:1], Kind.PROSE)
-        lines.append(ParsedLine(kind, line, continues_code=in_code and kind is Kind.CODE))
-        in_code = kind is Kind.CODE
+        kind = kinds.get(line) or openings.get(line.lstrip()[:1], UnitKind.PROSE)
+        lines.append(ParsedLine(kind, line, continues_code=in_code and kind is UnitKind.CODE))
+        in_code = kind is UnitKind.CODE
     return lines
 
 
@@ -154,35 +154,37 @@ def _as_statements(lines: list[ParsedLine]) -> Iterator[ParsedLine]:
     in_older_code = True
     for line in lines:
         in_older_code = in_older_code and line.continues_code
-        if in_older_code or line.kind is Kind.PROSE:
+        if in_older_code or line.kind is UnitKind.PROSE:
             line = ParsedLine(_kind_by_itself(line.text), line.text)
         yield line
 
 
-def _kind_by_itself(line: str) -> Kind:
+def _kind_by_itself(line: str) -> UnitKind:
     if line.startswith("|"):
-        return Kind.ROW
-    return Kind.KEY if KEY.match(line) else Kind.PROSE
+        return UnitKind.ROW
+    return UnitKind.KEY if KEY.match(line) else UnitKind.PROSE
 
 
 def _names(lines: list[ParsedLine], section: int) -> Iterator[Name]:
     for unit in units(_as_statements(lines)):
-        if unit.kind is Kind.HEADING:
+        if unit.kind is UnitKind.HEADING:
             section = -1  # what follows is in a section of its own
             if unit.text.startswith("## "):
                 yield _ANYWHERE, unit.gist
-        elif unit.kind is Kind.PROSE:
+        elif unit.kind is UnitKind.PROSE:
             # A label such as "Example:" may rightly stand in many places.
             texts = {unit.gist, *map(one_line, unit.text.split("\n"))}
             yield from (
                 (_ANYWHERE, line) for line in texts if _STATEMENT.search(line) and line[-1] != ":"
             )
-        elif unit.kind is Kind.CODE and unit.text.count("\n") > 2:
+        elif unit.kind is UnitKind.CODE and unit.text.count("\n") > 2:
             yield _ANYWHERE, unit.gist
         elif unit.kind in ENTRIES and any(map(str.isalnum, unit.content)):
             if unit.target:
                 yield _ANYWHERE, unit.target
-            elif unit.kind is not Kind.KEY and (unit.indent == 0 or len(unit.content) >= _SHORTEST):
+            elif unit.kind is not UnitKind.KEY and (
+                unit.indent == 0 or len(unit.content) >= _SHORTEST
+            ):
                 yield _ANYWHERE, unit.content
             is_labelled = unit.subject != unit.content.lower().strip(" .")
             if is_labelled and not unit.target and not unit.indent and section > 0:

@@ -9,7 +9,7 @@ from notedesk.core.merge.blocks import Blocks
 from notedesk.core.merge.edits import Region
 from notedesk.core.merge.moves import BASE, LOCAL, SHARED, Moved
 from notedesk.core.merge.unit_edits import unit_edits
-from notedesk.core.merge.units import Kind, Unit
+from notedesk.core.merge.units import Unit, UnitKind
 
 _SIDES = BASE, LOCAL, SHARED
 
@@ -91,11 +91,11 @@ class _Walk:
         if not arrives:
             return added.start
         kinds = (self._texts[BASE].lines[line].kind for line in self._moves[move].places[BASE])
-        if next(kind for kind in kinds if kind is not Kind.BLANK) is Kind.HEADING:
+        if next(kind for kind in kinds if kind is not UnitKind.BLANK) is UnitKind.HEADING:
             return added.stop
         rest = self._rest[side]
-        at = next((line for line in added if rest[line].kind is Kind.HEADING), added.stop)
-        while added.start < at < added.stop and rest[at - 1].kind is Kind.BLANK:
+        at = next((line for line in added if rest[line].kind is UnitKind.HEADING), added.stop)
+        while added.start < at < added.stop and rest[at - 1].kind is UnitKind.BLANK:
             at -= 1
         return at
 

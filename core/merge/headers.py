@@ -17,7 +17,7 @@ from notedesk.core.merge.stamps import (
     parted,
     time_of,
 )
-from notedesk.core.merge.units import Kind, ParsedLine, Surroundings, Unit, units
+from notedesk.core.merge.units import ParsedLine, Surroundings, Unit, UnitKind, units
 from notedesk.core.text import split_lines
 
 
@@ -162,4 +162,6 @@ def _stays(hunk: Hunk) -> bool:
 
 def _units(entry: str) -> list[Unit]:
     lines = enumerate(split_lines(entry))
-    return units(ParsedLine(kind_in_header(line) if at else Kind.KEY, line) for at, line in lines)
+    return units(
+        ParsedLine(kind_in_header(line) if at else UnitKind.KEY, line) for at, line in lines
+    )

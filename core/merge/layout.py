@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from notedesk.core.markdown.document import Role, parse
-from notedesk.core.merge.units import BULLET, Kind, ParsedLine, is_gap
+from notedesk.core.merge.units import BULLET, ParsedLine, UnitKind, is_gap
 from notedesk.core.regexes import lazy
 
 KEY = lazy(r"\A[\w.-]+:(?:\s|$)")
@@ -15,11 +15,11 @@ _LONGEST_HEADER = 200
 _LONGEST_PARSED_WHOLE = 2000
 _FAR_REACHING = ("```", "~~~", "<!--", "-->")
 _KINDS = {
-    Role.BLANK: Kind.BLANK,
-    Role.HEADING: Kind.HEADING,
-    Role.RULE: Kind.HEADING,  # it parts sections too
-    Role.ROW: Kind.ROW,
-    Role.CODE: Kind.CODE,
+    Role.BLANK: UnitKind.BLANK,
+    Role.HEADING: UnitKind.HEADING,
+    Role.RULE: UnitKind.HEADING,  # it parts sections too
+    Role.ROW: UnitKind.ROW,
+    Role.CODE: UnitKind.CODE,
 }
 
 
@@ -59,24 +59,24 @@ class Layouts(NamedTuple):
     shared: SideLayout
 
 
-def _kind(role: Role, line: str) -> Kind:
+def _kind(role: Role, line: str) -> UnitKind:
     if role is Role.HEADER:
         return kind_in_header(line)
     if role is Role.PROSE and is_gap(line):
-        return Kind.BLANK
+        return UnitKind.BLANK
     if role is Role.ITEM and BULLET.match(line):  # one in a quote is part of that quote
-        return Kind.ITEM
-    return _KINDS.get(role) or (Kind.ITEM if _DEFINITION.match(line) else Kind.PROSE)
+        return UnitKind.ITEM
+    return _KINDS.get(role) or (UnitKind.ITEM if _DEFINITION.match(line) else UnitKind.PROSE)
 
 
-def kind_in_header(line: str) -> Kind:
+def kind_in_header(line: str) -> UnitKind:
     if not line.strip():
-        return Kind.BLANK
+        return UnitKind.BLANK
     if line.strip() == "---":
-        return Kind.HEADING
+        return UnitKind.HEADING
     if KEY.match(line):
-        return Kind.KEY
-    return Kind.ITEM if BULLET.match(line) else Kind.PROSE
+        return UnitKind.KEY
+    return UnitKind.ITEM if BULLET.match(line) else UnitKind.PROSE
 
 
 def _header_length(lines: list[str]) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from notedesk.core.git.diff import Edit
 from notedesk.core.merge.blocks import Blocks
 from notedesk.core.merge.pairing import Pairing
-from notedesk.core.merge.units import ENTRIES, Kind
+from notedesk.core.merge.units import ENTRIES, UnitKind
 
 BASE, LOCAL, SHARED = range(3)  # as `Region` and `Layouts` order them
 
@@ -109,7 +109,7 @@ def _padded(text: Blocks, places: list[range]) -> list[range]:
     found, taken, length = [_DELETED] * len(places), 0, len(text.lines)
 
     def is_gap(line: int) -> bool:
-        return not 0 <= line < length or text.lines[line].kind is Kind.BLANK
+        return not 0 <= line < length or text.lines[line].kind is UnitKind.BLANK
 
     for number in sorted((n for n, p in enumerate(places) if p), key=lambda n: places[n].start):
         lines = text.lines_of(places[number])

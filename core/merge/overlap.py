@@ -8,7 +8,7 @@ from operator import ne
 
 from notedesk.core.merge.edits import distance, edits, regions
 from notedesk.core.merge.model import Hunk, MergeRule, Outcome, Side, plain
-from notedesk.core.merge.units import Kind, Unit, joined
+from notedesk.core.merge.units import Unit, UnitKind, joined
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
@@ -25,12 +25,12 @@ Sides = tuple[list[Unit], list[Unit], list[Unit]]  # base, local, shared
 
 
 def _gists(side: list[Unit]) -> list[str]:
-    return [unit.gist for unit in side if unit.kind is not Kind.BLANK]
+    return [unit.gist for unit in side if unit.kind is not UnitKind.BLANK]
 
 
 def same_but_for_spacing(sides: Sides) -> Outcome | None:
     base, local, shared = map(_gists, sides)
-    is_table = bool(base) and all(unit.kind is Kind.ROW for unit in sides[0])
+    is_table = bool(base) and all(unit.kind is UnitKind.ROW for unit in sides[0])
     if local == shared:
         # A table is as wide as its widest cell, whichever side brought that.
         text = max(map(joined, sides[1:]), key=len) if is_table else joined(sides[1])
@@ -54,7 +54,7 @@ def spacing_rule(respaced: list[Unit]) -> MergeRule:
     """Mixing rows of two widths leaves a ragged table, which its author should see."""
     return (
         MergeRule.REALIGNED
-        if any(unit.kind is Kind.ROW for unit in respaced)
+        if any(unit.kind is UnitKind.ROW for unit in respaced)
         else MergeRule.SPACING
     )
 
@@ -176,7 +176,7 @@ def _wording_contained(
 
 
 def has_code(sides: Sides) -> bool:
-    return any(unit.kind is Kind.CODE for side in sides for unit in side)
+    return any(unit.kind is UnitKind.CODE for side in sides for unit in side)
 
 
 OVERLAP_RULES: tuple[Callable[[Sides], Outcome | None], ...] = (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from notedesk.core.git.diff import Edit
 from notedesk.core.merge.align import align, likeness
 from notedesk.core.merge.blocks import Blocks
-from notedesk.core.merge.units import ENTRIES, Kind, Unit
+from notedesk.core.merge.units import ENTRIES, Unit, UnitKind
 from notedesk.core.regexes import lazy
 
 _WORD = lazy(r"[^\W_]{2}")
@@ -21,7 +21,7 @@ _HEADING_WEIGHT = 20  # lines: entries move between headings more often than hea
 
 class _Unpaired(NamedTuple):
     number: int
-    kind: Kind
+    kind: UnitKind
     words: list[str]
 
 
@@ -71,7 +71,7 @@ class Pairing:
             return order
         changed = {line for edit in script for line in range(edit.start, edit.end)}
         weights = [
-            2 * (_HEADING_WEIGHT if unit.kind is Kind.HEADING else len(lines))
+            2 * (_HEADING_WEIGHT if unit.kind is UnitKind.HEADING else len(lines))
             + (lines.start not in changed)
             for unit, lines in (self._base.all[index] for index in order)
         ]
@@ -90,7 +90,7 @@ class Pairing:
 
 
 def _wording(unit: Unit) -> str:
-    return unit.content if unit.kind is not Kind.KEY and _WORD.search(unit.content) else ""
+    return unit.content if unit.kind is not UnitKind.KEY and _WORD.search(unit.content) else ""
 
 
 def _target(unit: Unit) -> str:
@@ -98,7 +98,7 @@ def _target(unit: Unit) -> str:
     return unit.target if unit.kind in ENTRIES else ""
 
 
-def _unique(blocks: Blocks, name: Callable[[Unit], str]) -> dict[tuple[Kind, str], int]:
+def _unique(blocks: Blocks, name: Callable[[Unit], str]) -> dict[tuple[UnitKind, str], int]:
     keys = [(block.unit.kind, name(block.unit)) for block in blocks.all]
     amounts = Counter(keys)
     return {key: index for index, key in enumerate(keys) if key[1] and amounts[key] == 1}

@@ -17,7 +17,7 @@ from notedesk.core.merge.overlap import (
 )
 from notedesk.core.merge.tables import with_tables_mended
 from notedesk.core.merge.unit_edits import unit_edits
-from notedesk.core.merge.units import Kind, Surroundings, Unit, is_gap, joined
+from notedesk.core.merge.units import Surroundings, Unit, UnitKind, is_gap, joined
 
 _NEIGHBOURS = 20  # units on either side of a piece that tell how its list is ordered
 
@@ -78,12 +78,12 @@ def _as_entries(pieces: list[Hunk], sides: Sides) -> list[Hunk] | None:
 
     It may on where they lead: if their notes have moved, its own may have too.
     """
-    base, local, shared = ([u for u in side if u.kind is not Kind.BLANK] for side in sides)
+    base, local, shared = ([u for u in side if u.kind is not UnitKind.BLANK] for side in sides)
     entries = [*base, *local, *shared]
     still_listed = {unit.target for unit in local} & {unit.target for unit in shared}
     is_index = all(map(_leads_to_a_note, entries)) and all(u.target in still_listed for u in base)
-    is_parted = any(unit.kind is Kind.BLANK and unit.gist for side in sides for unit in side)
-    is_parted = is_parted and all(unit.kind is Kind.PROSE for unit in entries)
+    is_parted = any(unit.kind is UnitKind.BLANK and unit.gist for side in sides for unit in side)
+    is_parted = is_parted and all(unit.kind is UnitKind.PROSE for unit in entries)
     if not (is_index or is_parted):
         return None
     return [
@@ -97,7 +97,7 @@ def _as_entries(pieces: list[Hunk], sides: Sides) -> list[Hunk] | None:
 
 
 def _leads_to_a_note(unit: Unit) -> bool:
-    is_entry = unit.kind is Kind.ITEM and not unit.indent
+    is_entry = unit.kind is UnitKind.ITEM and not unit.indent
     return is_entry and bool(unit.target) and "://" not in unit.target
 
 
@@ -111,9 +111,9 @@ def _orphans(previous: Sides, insertion: Sides) -> bool:
     added = [unit for side in insertion[1:] for unit in side if unit.gist]
     old = [unit for unit in previous[0] if unit.gist]
     deleted = any(not side for side in previous[1:])
-    if not (deleted and added and old) or added[0].kind is Kind.HEADING:
+    if not (deleted and added and old) or added[0].kind is UnitKind.HEADING:
         return False
-    return any(unit.kind is Kind.HEADING or unit.indent < added[0].indent for unit in old)
+    return any(unit.kind is UnitKind.HEADING or unit.indent < added[0].indent for unit in old)
 
 
 def _outcome(part: Sides, surroundings: Surroundings) -> Outcome | None:
@@ -133,7 +133,7 @@ def _beside(old: list[Unit], new: list[Unit]) -> MergeRule:
     """One side alone changed this, right beside a change by the other."""
     if [u.gist for u in old if u.gist] == [u.gist for u in new if u.gist]:
         return spacing_rule(old)
-    if any(unit.kind is Kind.CODE for unit in (*old, *new)) or (
+    if any(unit.kind is UnitKind.CODE for unit in (*old, *new)) or (
         old and new and len(old) != len(new)
     ):
         return MergeRule.BESIDE_AN_ADDITION if len(new) >= len(old) else MergeRule.BESIDE_A_DELETION

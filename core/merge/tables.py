@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 
 from notedesk.core.markdown.cells import WALL
 from notedesk.core.merge.overlap import Sides, has_code
-from notedesk.core.merge.units import Kind, Surroundings
+from notedesk.core.merge.units import Surroundings, UnitKind
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
@@ -17,12 +17,12 @@ Row = list[str]  # its cells, with their padding
 
 def with_tables_mended(result: str, sides: Sides, surroundings: Surroundings) -> str | None:
     """None where a row does not fit its table's columns, and nothing tells how it would."""
-    if has_code(sides) or not any(unit.kind is Kind.ROW for unit in sides[0]):
+    if has_code(sides) or not any(unit.kind is UnitKind.ROW for unit in sides[0]):
         return result
     tables = [list(_tables([unit.text for unit in side])) for side in sides]
     old_heads = [table[0] for table in tables[0]]
     keep_aligned = all(_is_aligned(table) for side in tables[1:] for table in side)
-    goes_on = any(unit.kind is Kind.ROW for unit in surroundings.after[:1])
+    goes_on = any(unit.kind is UnitKind.ROW for unit in surroundings.after[:1])
     runs = [list(run) for _, run in groupby(split_lines(result), _is_row)]
     for run in runs:
         for table in _tables(run):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from notedesk.core.git.diff import Edit
 from notedesk.core.merge.align import align, likeness
 from notedesk.core.merge.edits import edits
-from notedesk.core.merge.units import ENTRIES, Kind, Unit
+from notedesk.core.merge.units import ENTRIES, Unit, UnitKind
 
 _ALIKE = 0.6
 _LETTERS_COMPARED = 2000
@@ -38,7 +38,7 @@ def _paired(base: list[Unit], side: list[Unit], edit: Edit) -> Iterator[Edit]:
 
 def unit_likeness(one: Unit, other: Unit) -> float:
     """0 unless one may be the other, edited. Entries with one subject come before all others."""
-    if one.kind is not other.kind or one.kind is Kind.BLANK:
+    if one.kind is not other.kind or one.kind is UnitKind.BLANK:
         return 0
     score = likeness(one.content[:_LETTERS_COMPARED], other.content[:_LETTERS_COMPARED])
     if one.kind in ENTRIES and one.subject == other.subject:

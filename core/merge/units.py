@@ -25,7 +25,7 @@ def is_gap(line: str) -> bool:
     return bool(_GAP.match(line))
 
 
-class Kind(Enum):
+class UnitKind(Enum):
     BLANK = "blank"  # or any other gap
     ITEM = "item"
     ROW = "row"
@@ -35,32 +35,34 @@ class Kind(Enum):
     CODE = "code"
 
 
-ENTRIES = (Kind.ITEM, Kind.ROW, Kind.KEY)
+ENTRIES = (UnitKind.ITEM, UnitKind.ROW, UnitKind.KEY)
 
 
 class ParsedLine(NamedTuple):
-    kind: Kind
+    kind: UnitKind
     text: str
     continues_code: bool = False  # it is in a block of code that began above it
 
 
 class Unit(NamedTuple):
-    kind: Kind
+    kind: UnitKind
     text: str
 
     @property
     def indent(self) -> int:
-        return len(self.text) - len(self.text.lstrip(" \t")) if self.kind is not Kind.BLANK else 0
+        return (
+            len(self.text) - len(self.text.lstrip(" \t")) if self.kind is not UnitKind.BLANK else 0
+        )
 
     @property
     def gist(self) -> str:
         """The text, less whatever re-wrapping or re-aligning would change."""
-        if self.kind in (Kind.CODE, Kind.KEY):
+        if self.kind in (UnitKind.CODE, UnitKind.KEY):
             return self.text.rstrip("\n")
-        if self.kind is Kind.ROW:
+        if self.kind is UnitKind.ROW:
             return re.sub(r" ?\| ?", "|", re.sub(r"-{3,}", "---", " ".join(self.text.split())))
         words = " ".join(self.text.split())
-        return " " * self.indent + words if self.kind is Kind.ITEM else words
+        return " " * self.indent + words if self.kind is UnitKind.ITEM else words
 
     @property
     def content(self) -> str:
@@ -79,14 +81,14 @@ class Unit(NamedTuple):
     @property
     def subject(self) -> str:
         """What an entry or a heading is about. Two with one subject must not both be added."""
-        if self.kind is Kind.KEY:
+        if self.kind is UnitKind.KEY:
             return self.text.partition(":")[0]
-        label = _LABEL.match(self._lead) if self.kind is not Kind.HEADING else None
+        label = _LABEL.match(self._lead) if self.kind is not UnitKind.HEADING else None
         return self.target or (label[1] if label else self._lead).lower().strip(" .")
 
     @property
     def _lead(self) -> str:
-        return self.gist.strip("|").partition("|")[0] if self.kind is Kind.ROW else self.content
+        return self.gist.strip("|").partition("|")[0] if self.kind is UnitKind.ROW else self.content
 
 
 class Surroundings(NamedTuple):
@@ -98,18 +100,20 @@ class Surroundings(NamedTuple):
 
 
 def units(lines: Iterable[ParsedLine]) -> list[Unit]:
-    found: list[tuple[Kind, list[str]]] = []
+    found: list[tuple[UnitKind, list[str]]] = []
     for kind, text, continues_code in lines:
         last = found[-1][0] if found else None
-        if (continues_code and last is Kind.CODE) or (kind is Kind.PROSE and _runs_on(last, text)):
+        if (continues_code and last is UnitKind.CODE) or (
+            kind is UnitKind.PROSE and _runs_on(last, text)
+        ):
             found[-1][1].append(text)
         else:
             found.append((kind, [text]))
     return [Unit(kind, "".join(texts)) for kind, texts in found]
 
 
-def _runs_on(last: Kind | None, line: str) -> bool:
-    return last is Kind.PROSE or (last in (Kind.ITEM, Kind.KEY) and line[0] in " \t")
+def _runs_on(last: UnitKind | None, line: str) -> bool:
+    return last is UnitKind.PROSE or (last in (UnitKind.ITEM, UnitKind.KEY) and line[0] in " \t")
 
 
 def joined(found: list[Unit]) -> str:

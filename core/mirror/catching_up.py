@@ -3,7 +3,7 @@
 from notedesk.core.decoding import text_of
 from notedesk.core.merge.difference import Version
 from notedesk.core.mirror.files import Files
-from notedesk.core.mirror.machines import Answer
+from notedesk.core.mirror.machines import OfferAnswer
 from notedesk.core.mirror.record import UNAPPROVED, WITHDRAWN, Record
 from notedesk.core.mirror.remote import Branch
 
@@ -44,7 +44,7 @@ def note_standing(record: Record, path: str, standing: str | None, machine: str)
         record.standing.pop(path, None)
 
 
-def _go_on_from(record: Record, answer: Answer) -> None:
+def _go_on_from(record: Record, answer: OfferAnswer) -> None:
     """Unless a person here has settled it too."""
     base, text = answer
     path = base.path if base else text.path if text else ""

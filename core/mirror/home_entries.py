@@ -9,7 +9,7 @@ from notedesk.core.merge.edits import line_up
 from notedesk.core.merge.markers import ended
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import read_entries
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.regexes import lazy
 from notedesk.core.text import split_lines
 
@@ -23,7 +23,7 @@ HomeLinks = Callable[[list[Link]], list[bool]]  # says of each whether it leads 
 
 def without_home_entries(content: bytes, lead_home: HomeLinks) -> bytes:
     try:
-        source = Source.decode(content)
+        source = EditableText.decode(content)
     except NotedeskError:
         return content
     home = _home_lines(source, lead_home)
@@ -35,7 +35,7 @@ def with_home_entries(content: bytes, own: bytes, lead_home: HomeLinks, name: st
     """`content` with the home entries of `own`, each below the line that it stood below."""
     if without_home_entries(own, lead_home) == own:
         return content
-    here, there = Source.decode(own, name), Source.decode(content, name)
+    here, there = EditableText.decode(own, name), EditableText.decode(content, name)
     home, new = _home_lines(here, lead_home), split_lines(there.raw)
     old: list[str] = []
     below: dict[int, list[str]] = {}  # by the number of lines above them
@@ -56,7 +56,7 @@ def with_home_entries(content: bytes, own: bytes, lead_home: HomeLinks, name: st
         lines = list(new)
         for at in sorted(below, reverse=True):
             lines[min(where(at), last) : 0] = below[at]
-        grown = Source("".join(lines), there.form).encode()
+        grown = EditableText("".join(lines), there.form).encode()
         if without_home_entries(grown, lead_home) == without_home_entries(content, lead_home):
             return grown
     raise NotedeskError(
@@ -64,7 +64,7 @@ def with_home_entries(content: bytes, own: bytes, lead_home: HomeLinks, name: st
     )
 
 
-def _home_lines(source: Source, lead_home: HomeLinks) -> set[int]:
+def _home_lines(source: EditableText, lead_home: HomeLinks) -> set[int]:
     document = document_of(source.text)
     listed = [entry for entry in read_entries(document) if entry.leads and entry.is_listed]
     leading = dict(_leading_links(document))

@@ -23,11 +23,11 @@ class Offer(NamedTuple):
         return next(side.path for side in (self.against, self.text, self.base) if side)
 
 
-class Answer(NamedTuple):
+class OfferAnswer(NamedTuple):
     base: Version | None
     text: Version | None
 
-    def is_about(self, other: "Offer | Answer") -> bool:
+    def is_about(self, other: "Offer | OfferAnswer") -> bool:
         if self.base or other.base:
             return self.base == other.base
         return bool(self.text and other.text and self.text.path == other.text.path)
@@ -38,13 +38,13 @@ class Machine(NamedTuple):
     synced: int  # seconds; when it last wrote this row
     waiting: list[tuple[str, str]]  # each path, if the others may know it, and its hold
     offers: list[Offer]
-    answers: list[Answer]  # that others gave, and it has not yet seen
+    answers: list[OfferAnswer]  # that others gave, and it has not yet seen
 
-    def awaits(self, answer: Answer) -> bool:
+    def awaits(self, answer: OfferAnswer) -> bool:
         is_open = any(answer.is_about(offer) for offer, _ in self.open_offers())
         return is_open and answer not in self.answers
 
-    def answered(self, answer: Answer) -> "Machine":
+    def answered(self, answer: OfferAnswer) -> "Machine":
         others = [earlier for earlier in self.answers if not earlier.is_about(answer)]
         return self._replace(answers=[*others, answer]) if self.awaits(answer) else self
 

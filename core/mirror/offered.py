@@ -6,7 +6,7 @@ from contextlib import suppress
 from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.difference import Difference
 from notedesk.core.mirror.files import Files
-from notedesk.core.mirror.machines import Answer
+from notedesk.core.mirror.machines import OfferAnswer
 from notedesk.core.mirror.record import Hold, Waiting
 from notedesk.core.mirror.remote import Origin
 from notedesk.core.mirror.settings import machine_id
@@ -32,5 +32,5 @@ def offered_conflicts(files: Files, own: list[Waiting]) -> Iterator[Waiting]:
                     is_back = offer.base and offer.base.path in record.base
                     if difference.local if offer.against else not (difference.local or is_back):
                         why = f"it conflicts with the text on {origin.machine}"
-                        answering = id_, Answer(offer.base, offer.text)
+                        answering = id_, OfferAnswer(offer.base, offer.text)
                         yield Waiting(difference, Hold.CONFLICT, why, origin, answering)

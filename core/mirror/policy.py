@@ -26,7 +26,7 @@ from notedesk.core.mirror.settings import machine_id
 from notedesk.core.mirror.strangers import common_lines, differ_only_in_entries
 from notedesk.core.mirror.traces import has_traces
 from notedesk.core.notes.document import without_code
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.paths import MAX_FILE_BYTES
 from notedesk.core.review.weighing import newly_flagged
@@ -212,7 +212,7 @@ class Policy:
 
 def _can_be_screened(text: Text | None) -> bool:
     try:
-        Source.decode(text.content if text and not is_attachment(text.path) else b"")
+        EditableText.decode(text.content if text and not is_attachment(text.path) else b"")
     except NotedeskError:
         return False
     return True

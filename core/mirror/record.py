@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from notedesk.core.merge.difference import Difference, Version
-from notedesk.core.mirror.machines import Answer, Machine
+from notedesk.core.mirror.machines import Machine, OfferAnswer
 from notedesk.core.mirror.remote import Origin
 from notedesk.core.mirror.traces import Trace
 from notedesk.core.records import typed
@@ -49,7 +49,9 @@ class Waiting(NamedTuple):
     hold: Hold
     why: str
     origin: Origin
-    offered: tuple[str, Answer] | None = None  # the id of the machine where it waits, if another
+    offered: tuple[str, OfferAnswer] | None = (
+        None  # the id of the machine where it waits, if another
+    )
 
 
 class Push(NamedTuple):
@@ -82,7 +84,9 @@ class Record:
     standing: dict[str, tuple[str | None, str]] = field(default_factory=dict)  # and who said so
     untold: dict[str, str | None] = field(default_factory=dict)  # standings from this machine
     machines: dict[str, Machine] = field(default_factory=dict)
-    answers: list[tuple[str, Answer, list[str]]] = field(default_factory=list)  # yet to be sent
+    answers: list[tuple[str, OfferAnswer, list[str]]] = field(
+        default_factory=list
+    )  # yet to be sent
     purges: int = 0  # that this machine has followed
     traces: list[Trace] = field(default_factory=list)  # of the texts that those took out
     forgetting: list[str] = field(default_factory=list)  # notes yet to leave the remote's history
@@ -166,7 +170,7 @@ def keeping(base: Version, why: str) -> EventFields:
     return events.curation(events.MIRROR, base.path, KEPT, why, was=base.blob)
 
 
-def answering(offered: tuple[str, Answer], paths: list[str], why: str) -> EventFields:
+def answering(offered: tuple[str, OfferAnswer], paths: list[str], why: str) -> EventFields:
     """`paths` are those at which this machine must have sent its text before the answer goes."""
     to, answer = offered
     rows = [side and list(side) for side in answer]
@@ -202,7 +206,7 @@ def read_record(host: Host) -> Record:
         if row.cleared:
             record.cleared[path] = row.cleared[0]
         if row.answers:
-            record.answers += typed(row.answers, list[tuple[str, Answer, list[str]]]) or ()
+            record.answers += typed(row.answers, list[tuple[str, OfferAnswer, list[str]]]) or ()
     return record
 
 

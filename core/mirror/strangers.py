@@ -4,7 +4,7 @@ from notedesk.core.markdown.links import is_markdown
 from notedesk.core.merge.edits import edits
 from notedesk.core.merge.markers import ended
 from notedesk.core.merge.style import is_text, normalise
-from notedesk.core.merge.units import BULLET, Kind, Unit
+from notedesk.core.merge.units import BULLET, Unit, UnitKind
 from notedesk.core.text import split_lines
 
 
@@ -25,7 +25,7 @@ def differ_only_in_entries(one: bytes, other: bytes) -> bool:
 
 
 def _is_entry(line: str) -> bool:
-    target = Unit(Kind.ITEM, line).target if BULLET.match(line) else ""
+    target = Unit(UnitKind.ITEM, line).target if BULLET.match(line) else ""
     return bool(target) and "://" not in target and (is_markdown(target) or "[[" in line)
 
 

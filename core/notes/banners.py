@@ -7,9 +7,9 @@ from notedesk.core.markdown.blocks import Block, BlockKind
 from notedesk.core.markdown.document import Document
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header
-from notedesk.core.notes.properties import TOP_LINES
-from notedesk.core.notes.source import Source
-from notedesk.core.notes.status import ENDED, Form, Status, status_word
+from notedesk.core.notes.properties import TOP_LINES, PropertyForm
+from notedesk.core.notes.source import EditableText
+from notedesk.core.notes.status import ENDED, Status, status_word
 from notedesk.core.regexes import lazy
 from notedesk.core.text import one_line
 
@@ -67,17 +67,17 @@ def read_banner(header: Header, document: Document) -> Status | None:
         return None
     for text, line in _names(header, document):
         if word := _tag_in(text):
-            return Status(word, Form.TAG, line)
+            return Status(word, PropertyForm.TAG, line)
     title = document.title.text if document.title else header.text("title", "name")
     for block in _opening(document, top):
         if word := _ending_word(document.lines[block.start : block.end], title):
-            return Status(word, Form.BANNER, block.start + 1)
+            return Status(word, PropertyForm.BANNER, block.start + 1)
     return None
 
 
-def without_banner(source: Source, banner: Status) -> Source:
+def without_banner(source: EditableText, banner: Status) -> EditableText:
     at = banner.line - 1
-    if banner.form is Form.TAG:
+    if banner.form is PropertyForm.TAG:
         lead, text, quote = _NAME_LINE.split(source.lines[at])[1:4]
         return source.with_line(at, lead + _TAG.sub(" ", text, count=1).strip() + quote)
     end = next(block.end for block in document_of(source.text).blocks if block.start == at)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from notedesk.core.markdown.document import Document, parse
 from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.notes.header import Header
-from notedesk.core.notes.status import Form, Status
+from notedesk.core.notes.properties import PropertyForm
+from notedesk.core.notes.status import Status
 from notedesk.core.regexes import lazy
 
 OLD_KEYS = ("superseded_by", "superseded-by", "supersededby")
@@ -38,7 +39,7 @@ _MOST_IN_A_TEXT = 1000
 _REACH = 6000
 
 
-class Side(StrEnum):
+class Claimant(StrEnum):
     """Which of a supersession's two notes makes the claim."""
 
     OLD = "old"
@@ -46,23 +47,25 @@ class Side(StrEnum):
 
 
 class Claim(NamedTuple):
-    side: Side
+    side: Claimant
     reference: Link
-    form: Form
+    form: PropertyForm
     lead: str  # the header's key, or the words before the reference where they open the line
     partial: bool = False  # only a part is replaced, or only for now
 
 
 def read_claims(header: Header, document: Document, status: Status | None) -> tuple[Claim, ...]:
     claims = list(_in_header(header))
-    if status and status.form is Form.HEADER and _has_cue(status.text):
+    if status and status.form is PropertyForm.HEADER and _has_cue(status.text):
         claims += [
-            claim._replace(reference=claim.reference._replace(line=status.line), form=Form.STATUS)
+            claim._replace(
+                reference=claim.reference._replace(line=status.line), form=PropertyForm.STATUS
+            )
             for claim in _in_text(parse(status.text))
         ]
     for claim in islice(_in_text(document), _MOST_IN_A_TEXT) if _has_cue(document.prose) else ():
-        in_status = status and status.line == claim.reference.line and claim.side is Side.OLD
-        claims.append(claim._replace(form=Form.STATUS) if in_status else claim)
+        in_status = status and status.line == claim.reference.line and claim.side is Claimant.OLD
+        claims.append(claim._replace(form=PropertyForm.STATUS) if in_status else claim)
     return tuple(claims)
 
 
@@ -72,13 +75,13 @@ def _has_cue(text: str) -> bool:
 
 
 def _in_header(header: Header) -> Iterator[Claim]:
-    for side, keys in ((Side.OLD, OLD_KEYS), (Side.NEW, NEW_KEYS)):
+    for side, keys in ((Claimant.OLD, OLD_KEYS), (Claimant.NEW, NEW_KEYS)):
         if key := header.find(*keys):
             value, line = header.values.get(key, ()), header.fields[key].start + 1
             for text in (value,) if isinstance(value, str) else value:
                 links = {link.start: link for link in parse(text).references}
                 for reference, _ in _references(text, links, 0, line):
-                    yield Claim(side, reference, Form.HEADER, key.removeprefix("metadata."))
+                    yield Claim(side, reference, PropertyForm.HEADER, key.removeprefix("metadata."))
 
 
 def _in_text(document: Document) -> Iterator[Claim]:
@@ -94,13 +97,13 @@ def _in_text(document: Document) -> Iterator[Claim]:
             follows_link = first_links.get(line, match.start()) < match.start()
             if follows_link or _BARE_NAME.search(re.sub(r"\d{4}-\d\d-\d\d", "", before)):
                 continue  # it is quoted, or is about the note named before it
-            side = Side.OLD if match["voice"].lower() == "d" else Side.NEW
+            side = Claimant.OLD if match["voice"].lower() == "d" else Claimant.NEW
             opens = match["opening"] is not None and not (match["subject"] or match["dated"])
             lead = match[0] if opens and "\n" not in match[0] else ""
             in_part = _is_partial(match, well_down=len(sections) > 1 and sections[1] < line)
             for reference, end in _references(text, links, match.end(), line):
                 partial = in_part or bool(_NARROWS.match(text, end))
-                yield Claim(side, reference, Form.LINE, lead, partial)
+                yield Claim(side, reference, PropertyForm.LINE, lead, partial)
 
 
 def _is_partial(match: re.Match[str], well_down: bool) -> bool:

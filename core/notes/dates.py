@@ -10,7 +10,7 @@ from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.properties import Property, read_properties
-from notedesk.core.notes.source import Source, line_at
+from notedesk.core.notes.source import EditableText, line_at
 from notedesk.core.regexes import lazy
 
 _UPDATE_KEYS = (
@@ -101,12 +101,12 @@ def read_stamp(header: Header, prose: str, properties: list[Property], name: str
     return trouble._replace(day=latest.day, origin=latest.origin)
 
 
-def touched(source: Source, day: date) -> Source:
+def touched(source: EditableText, day: date) -> EditableText:
     """Move a "last updated" date to `day`. The date of a decision is history, and stays."""
     return _redated(source, _updates, day) or source
 
 
-def confirmed(source: Source, day: date) -> Source:
+def confirmed(source: EditableText, day: date) -> EditableText:
     """Move a "last verified" date to `day`, or else a "last updated" one."""
     return _redated(source, _verifications, day) or touched(source, day)
 
@@ -164,8 +164,8 @@ def _in_name(name: str) -> Iterator[_Typed]:
 
 
 def _redated(
-    source: Source, find: Callable[[Header, str, list[Property]], Iterator[_Typed]], day: date
-) -> Source | None:
+    source: EditableText, find: Callable[[Header, str, list[Property]], Iterator[_Typed]], day: date
+) -> EditableText | None:
     document = document_of(source.text)
     for typed in find(read_header(source.text), document.prose, read_properties(document)):
         if typed.key:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.markdown.links import LinkKind
-from notedesk.core.notes.status import Form
+from notedesk.core.notes.properties import PropertyForm
 
 DATED_NAME = r"(?:.*/)?\d{4}-\d\d-\d\d-[^/]*"
 RECORD_NAME = r"(?i)(?:adr[-_]?\d+|\d{4}(?!-\d\d\b)|\d{3}|\d{8})[-_][^/]*"
@@ -32,7 +32,7 @@ class Dialect(NamedTuple):
     companions: tuple[str, ...] = ()  # globs beside the tree: `~/` is home, `../` its parent
     index_limits: IndexLimits | None = None  # how much of the index the agent loads
     describes_a_project: bool = False  # its notes link to the project's files as if beside them
-    status_form: Form = Form.LINE
+    status_form: PropertyForm = PropertyForm.LINE
     new_path: str = "{slug}.md"
     template: str = "# {title}\n\n{body}\n"
     lessons: str = ""  # a folder for agents' lessons, where `new_path` would not suit them
@@ -79,7 +79,7 @@ OF_NO_AGENT = (
         indexes=("index.md", "INDEX.md"),
         needs_header=DATED_NAME,
         references=rf"(?!{DATED_NAME}).*",
-        status_form=Form.HEADER,
+        status_form=PropertyForm.HEADER,
         new_path="{date}-{slug}.md",
         template=(
             "---\ntype: {kind}\ntitle: {quoted_title}\ndescription: {description}\n"
@@ -92,7 +92,7 @@ OF_NO_AGENT = (
         "Decision records",
         lambda root, paths: _most(paths, RECORD_NAME),
         indexes=("README.md", "index.md", "INDEX.md"),
-        status_form=Form.SECTION,
+        status_form=PropertyForm.SECTION,
         new_path="{number}-{slug}.md",
         template="# {title}\n\nDate: {date}\n\n## Status\n\nProposed\n\n## Context\n\n{body}\n",
         runbooks="",

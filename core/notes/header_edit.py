@@ -14,7 +14,7 @@ from notedesk.core.notes.header import (
     is_enclosed,
     read_header,
 )
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.regexes import lazy
 
 _PLAIN = lazy(r"[^\W_][\w ./()+-]*(?<! )")
@@ -34,7 +34,7 @@ def scalar(value: str, quote: str = "") -> str:
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
 
 
-def set_field(source: Source, key: str, value: Value) -> Source:
+def set_field(source: EditableText, key: str, value: Value) -> EditableText:
     """Set a key where it stands, or add it last. A note with no header gets one."""
     header = read_header(source.text)
     if not header.length:
@@ -51,7 +51,7 @@ def set_field(source: Source, key: str, value: Value) -> Source:
     return _verified(header, edited, name or key, value)
 
 
-def remove_field(source: Source, key: str) -> Source:
+def remove_field(source: EditableText, key: str) -> EditableText:
     header = read_header(source.text)
     name = header.find(key)
     if name is None:
@@ -60,7 +60,7 @@ def remove_field(source: Source, key: str) -> Source:
     return _verified(header, source.splice(field.start, field.end, []), name, None)
 
 
-def quote_field(source: Source, key: str) -> Source:
+def quote_field(source: EditableText, key: str) -> EditableText:
     """Quote a value exactly as it was typed, colons, hashes and inner quotes included."""
     header = read_header(source.text)
     _, start, end, column = header.fields[key]
@@ -72,7 +72,7 @@ def quote_field(source: Source, key: str) -> Source:
     return _verified(header, edited, key, typed)
 
 
-def without_blank_top(source: Source) -> Source:
+def without_blank_top(source: EditableText) -> EditableText:
     return replace(source, raw=source.raw[blank_space(source.raw) :])
 
 
@@ -80,7 +80,7 @@ def _inline(value: Value, quote: str = "") -> str:
     return scalar(value, quote) if isinstance(value, str) else f"[{', '.join(map(scalar, value))}]"
 
 
-def _rewritten(source: Source, field: Field, value: Value) -> list[str]:
+def _rewritten(source: EditableText, field: Field, value: Value) -> list[str]:
     first, *rest = source.lines[field.start : field.end]
     lead, typed = first[: field.column], first[field.column :]
     bullet = re.match(r" *- ", rest[0]) if rest else None
@@ -96,7 +96,7 @@ def _rewritten(source: Source, field: Field, value: Value) -> list[str]:
     return [f"{lead if lead[-1].isspace() else lead + ' '}{_inline(value, quote)}{comment}", *notes]
 
 
-def _verified(before: Header, edited: Source, name: str, value: Value | None) -> Source:
+def _verified(before: Header, edited: EditableText, name: str, value: Value | None) -> EditableText:
     """Parse the result again: the key has its value, and no other key has moved."""
     after = read_header(edited.text)
 

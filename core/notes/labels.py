@@ -5,7 +5,7 @@ import re
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import remove_field, set_field
-from notedesk.core.notes.source import Source, line_at
+from notedesk.core.notes.source import EditableText, line_at
 from notedesk.core.notes.status import below_title
 
 _TOP = 1500  # characters; further down, such a line is ordinary text
@@ -23,14 +23,14 @@ def read_label(header: Header, prose: str, name: str) -> str:
     return header.text(name) or (match[1].strip() if (match := _line(prose, name)) else "")
 
 
-def with_label(source: Source, name: str, value: str) -> Source:
+def with_label(source: EditableText, name: str, value: str) -> EditableText:
     source = without_label(source, name)
     if read_header(source.text).length:
         return set_field(source, name, value)
     return below_title(source, [f"{name.capitalize()}: {value}"])
 
 
-def without_label(source: Source, name: str) -> Source:
+def without_label(source: EditableText, name: str) -> EditableText:
     source = remove_field(source, name)
     prose = document_of(source.text).prose
     match = _line(prose, name)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from notedesk.core.markdown.links import Link, LinkKind
-from notedesk.core.notes.claims import Claim, Side
+from notedesk.core.notes.claims import Claim, Claimant
 from notedesk.core.notes.note_index import Naming, NoteIndex, Trait
 from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.targets import loose
@@ -79,13 +79,13 @@ class Lineage:
         return goal in seen
 
     def _add(self, path: str, other: str, claim: Claim) -> None:
-        key = (path, other) if claim.side is Side.OLD else (other, path)
+        key = (path, other) if claim.side is Claimant.OLD else (other, path)
         pair = self.pairs.get(key) or Supersession(*key)
-        earlier = pair.by_old if claim.side is Side.OLD else pair.by_new
+        earlier = pair.by_old if claim.side is Claimant.OLD else pair.by_new
         if earlier is None or (earlier.partial and not claim.partial):
             pair = (
                 pair._replace(by_old=claim)
-                if claim.side is Side.OLD
+                if claim.side is Claimant.OLD
                 else pair._replace(by_new=claim)
             )
         # The old note's own word on whether it still holds counts most.

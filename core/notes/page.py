@@ -14,7 +14,7 @@ from notedesk.core.markdown.document import Document, parse
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.reading import read_note
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class Page:
     @classmethod
     def decoded(cls, path: str, content: bytes) -> "Page":
         try:
-            encoding = Source.decode(content, "The note").encoding
+            encoding = EditableText.decode(content, "The note").encoding
         except NotedeskError as error:
             return cls(path, "", digest(content), len(content), problem=str(error))
         return cls(path, text_of(content), digest(content), len(content), encoding)

@@ -22,7 +22,7 @@ _LONGEST_LINE = 1000
 _ABOUT_THE_RECORD = lazy(r"(?i)\W*(?:meta ?data|status|(?:document|record|adr) \w+)\W*")
 
 
-class Form(StrEnum):
+class PropertyForm(StrEnum):
     """Where a status or a claim is written."""
 
     HEADER = "header"
@@ -41,7 +41,7 @@ class Property(NamedTuple):
     label: str  # in lower case, with spaces between its words
     value: str
     line: int
-    form: Form
+    form: PropertyForm
 
 
 def read_properties(document: Document) -> list[Property]:
@@ -78,11 +78,13 @@ def _in_line(document: Document, at: int) -> Iterator[Property]:
     if alone := _LABEL_ALONE.fullmatch(line):
         below = first_line_below(document, at + 1)
         if below and document.roles[below] in (Role.PROSE, Role.ITEM):
-            yield Property(_plain(alone[1]), document.lines[below].strip(), below + 1, Form.SECTION)
+            yield Property(
+                _plain(alone[1]), document.lines[below].strip(), below + 1, PropertyForm.SECTION
+            )
         return
     parts = _BETWEEN_PAIRS.split(line)
     for pair in filter(None, map(_PAIR.match, parts)):
-        form = Form.CELL if len(parts) > 1 else Form.LINE
+        form = PropertyForm.CELL if len(parts) > 1 else PropertyForm.LINE
         yield Property(_plain(pair[1]), pair[2].strip(), at + 1, form)
 
 
@@ -91,11 +93,11 @@ def _in_table(document: Document, table: Block) -> Iterator[Property]:
     head, *rows = map(_filled, document.cells(table))
     if len(rows) == 1:
         for label, value in zip(head, rows[0], strict=False):
-            yield Property(_plain(label), value, table.end, Form.CELL)
+            yield Property(_plain(label), value, table.end, PropertyForm.CELL)
     if len(head) <= 2:
         for line, cells in [(table.start + 1, head), *enumerate(rows, table.start + 3)]:
             if len(cells) == 2 and cells[1]:
-                yield Property(_plain(cells[0]), cells[1], line, Form.CELL)
+                yield Property(_plain(cells[0]), cells[1], line, PropertyForm.CELL)
 
 
 def _filled(cells: list[str]) -> list[str]:

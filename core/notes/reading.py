@@ -5,7 +5,7 @@ from itertools import takewhile
 from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.markdown.document import BULLET, Document
 from notedesk.core.notes.banners import read_banner
-from notedesk.core.notes.claims import Claim, Side, read_claims
+from notedesk.core.notes.claims import Claim, Claimant, read_claims
 from notedesk.core.notes.dates import read_stamp
 from notedesk.core.notes.header import Header
 from notedesk.core.notes.labels import read_label
@@ -52,7 +52,7 @@ def read_note(path: str, header: Header, document: Document) -> Note:
 
 
 def _is_replaced_in_part(claims: tuple[Claim, ...]) -> bool:
-    return {claim.partial for claim in claims if claim.side is Side.OLD} == {True}
+    return {claim.partial for claim in claims if claim.side is Claimant.OLD} == {True}
 
 
 def _listed_links(document: Document) -> int:

@@ -29,12 +29,12 @@ def _ending(lines: list[str], near: int) -> str:
 
 
 @dataclass(frozen=True)
-class Source:
+class EditableText:
     raw: str  # line endings as they are on disk
     form: SavedForm = _UTF8
 
     @classmethod
-    def decode(cls, content: bytes, name: str = "The file") -> "Source":
+    def decode(cls, content: bytes, name: str = "The file") -> "EditableText":
         """Raises for what has no lines to edit."""
         source = cls._of(content, name)
         if "\0" in source.raw:
@@ -49,7 +49,7 @@ class Source:
         return source
 
     @classmethod
-    def as_utf8(cls, content: bytes, name: str = "The file") -> "Source":
+    def as_utf8(cls, content: bytes, name: str = "The file") -> "EditableText":
         """For a person to confirm: each stray byte is taken for a letter of Windows-1252."""
         if tail := utf8_tail(content):  # those bytes are right as they are
             return cls(cls.as_utf8(content.removesuffix(tail), name).raw + tail.decode())
@@ -61,7 +61,7 @@ class Source:
         return cls(letters.replace("\0", ""))
 
     @classmethod
-    def _of(cls, content: bytes, name: str) -> "Source":
+    def _of(cls, content: bytes, name: str) -> "EditableText":
         try:
             return cls(*decode(content))
         except UnicodeDecodeError:
@@ -96,11 +96,11 @@ class Source:
         """Without their endings."""
         return self.text.removesuffix("\n").split("\n") if self.raw else []
 
-    def splice(self, start: int, end: int, lines: Sequence[str]) -> "Source":
+    def splice(self, start: int, end: int, lines: Sequence[str]) -> "EditableText":
         """Replace lines[start:end]. New lines end as their neighbour does."""
         return self.spliced([Splice(start, end, lines)])
 
-    def spliced(self, splices: Iterable[Splice]) -> "Source":
+    def spliced(self, splices: Iterable[Splice]) -> "EditableText":
         """Many at once, each by the lines as they are now. None may overlap another."""
         old = split_lines(self.raw)
         unfinished = bool(old) and not old[-1].endswith("\n")
@@ -114,10 +114,10 @@ class Source:
         raw = "".join([*new, *old[position:]])
         return replace(self, raw=re.sub(r"\r?\n\Z", "", raw) if unfinished else raw)
 
-    def with_line(self, index: int, line: str) -> "Source":
+    def with_line(self, index: int, line: str) -> "EditableText":
         return self.splice(index, index + 1, [line])
 
-    def appended(self, lines: Sequence[str]) -> "Source":
+    def appended(self, lines: Sequence[str]) -> "EditableText":
         """Add a block at the end, after a blank line."""
         gap = [""] if self.lines and self.lines[-1].strip() else []
         return self.splice(len(self.lines), len(self.lines), [*gap, *lines])

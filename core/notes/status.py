@@ -10,9 +10,8 @@ from notedesk.core.markdown.document import Document, Heading, Role, parse
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import remove_field, set_field
-from notedesk.core.notes.properties import TOP_LINES, Property, first_line_below
-from notedesk.core.notes.properties import Form as Form
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.properties import TOP_LINES, Property, PropertyForm, first_line_below
+from notedesk.core.notes.source import EditableText
 from notedesk.core.regexes import lazy
 
 _UNDECIDED = ("pending", "proposed", "draft", "provisional")
@@ -35,7 +34,7 @@ _FLAGS = ("deprecated", "obsolete", "archived", "superseded")
 
 class Status(NamedTuple):
     text: str
-    form: Form
+    form: PropertyForm
     line: int
 
     @property
@@ -61,7 +60,7 @@ def read_status(header: Header, document: Document, properties: list[Property]) 
     ]
     top = document.line_starts[min(header.length + TOP_LINES, len(document.lines))]
     if match := _LINE.search(document.prose, 0, top):
-        found.append(Status(match[1].strip(), Form.LINE, document.line_of(match.start(1))))
+        found.append(Status(match[1].strip(), PropertyForm.LINE, document.line_of(match.start(1))))
     parked = None
     for heading in document.headings:
         name = heading.text.lower().removesuffix(":")
@@ -70,10 +69,12 @@ def read_status(header: Header, document: Document, properties: list[Property]) 
             if name == "status" and role not in (Role.HEADING, Role.ROW):
                 text = document.lines[below].strip()
                 # A labelled line under the heading is read as such, or is about something else.
-                if not any(x.line == below + 1 and x.form is not Form.SECTION for x in found):
-                    found.append(Status(text, Form.SECTION, below + 1))
+                if not any(
+                    x.line == below + 1 and x.form is not PropertyForm.SECTION for x in found
+                ):
+                    found.append(Status(text, PropertyForm.SECTION, below + 1))
             elif name == "parked" and heading.level > 1 and _holds_tasks(document, heading, below):
-                parked = parked or Status(heading.text, Form.TASKS, heading.start + 1)
+                parked = parked or Status(heading.text, PropertyForm.TASKS, heading.start + 1)
     return min(found, key=lambda status: status.line, default=parked)
 
 
@@ -82,9 +83,9 @@ def _in_header(header: Header) -> Iterator[Status]:
         if (name := header.find(key)) and (text := header.text(key)):
             line = header.fields[name].start + 1
             if key not in _FLAGS and (key == "status" or status_word(text) in KNOWN):
-                yield Status(text, Form.HEADER, line)
+                yield Status(text, PropertyForm.HEADER, line)
             elif key in _FLAGS and text.lower() in ("true", "yes"):
-                yield Status(key, Form.FLAG, line)
+                yield Status(key, PropertyForm.FLAG, line)
 
 
 def _holds_tasks(document: Document, heading: Heading, below: int) -> bool:
@@ -92,22 +93,24 @@ def _holds_tasks(document: Document, heading: Heading, below: int) -> bool:
     return document.roles[below] is Role.ITEM or deeper
 
 
-def with_status(source: Source, old: Status | None, text: str, form: Form = Form.LINE) -> Source:
+def with_status(
+    source: EditableText, old: Status | None, text: str, form: PropertyForm = PropertyForm.LINE
+) -> EditableText:
     """Rewrite the status where it stands. A note without one gets it in its header, or in `form`."""
     header = read_header(source.text)
-    if old and old.form is Form.FLAG:
+    if old and old.form is PropertyForm.FLAG:
         return set_field(remove_field(source, old.text), "status", text)
-    if old and old.form is Form.HEADER:
+    if old and old.form is PropertyForm.HEADER:
         keys = (key for key, field in header.fields.items() if field.start == old.line - 1)
         return set_field(source, next(keys, "status"), _cased(text, old.text))
-    if old and old.form in (Form.LINE, Form.SECTION, Form.CELL):
+    if old and old.form in (PropertyForm.LINE, PropertyForm.SECTION, PropertyForm.CELL):
         line = source.lines[old.line - 1]
-        written = in_a_cell(text) if old.form is Form.CELL else text
+        written = in_a_cell(text) if old.form is PropertyForm.CELL else text
         lead, _, trail = line.rpartition(old.text)
         return source.with_line(old.line - 1, lead + _cased(written, old.text) + trail)
-    if header.length or form is Form.HEADER:
+    if header.length or form is PropertyForm.HEADER:
         return set_field(source, "status", _cased(text, old.text) if old else text)
-    if form is Form.SECTION:
+    if form is PropertyForm.SECTION:
         first = next((h.start for h in parse(source.text).headings if h.level == 2), None)
         block = ["## Status", "", _cased(text, "Like this")]
         return (
@@ -121,7 +124,7 @@ def _cased(text: str, like: str) -> str:
     return text[:1].upper() + text[1:] if letters and letters[0][0].isupper() else text
 
 
-def below_title(source: Source, block: list[str]) -> Source:
+def below_title(source: EditableText, block: list[str]) -> EditableText:
     """Insert a paragraph where a reader meets it first: under the header and the title."""
     document = document_of(source.text)
     lines, at, title = source.lines, document.header_lines, document.title

@@ -6,13 +6,13 @@ from pathlib import PurePosixPath
 
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import IndexEntry, read_entries
-from notedesk.core.notes.source import Source, Splice
+from notedesk.core.notes.source import EditableText, Splice
 from notedesk.core.notes.targets import beside, file_part, href
 
 
 def transplant(
-    donor: str, index: Source, paths: Iterable[str], admits: Callable[[str], bool] = bool
-) -> Source:
+    donor: str, index: EditableText, paths: Iterable[str], admits: Callable[[str], bool] = bool
+) -> EditableText:
     """The index with the donor's entry for each path that it lacks, where the donor has it."""
     document = document_of(index.text)
     theirs, ours = list(read_entries(document_of(donor))), list(read_entries(document))
@@ -43,7 +43,7 @@ def transplant(
     return index
 
 
-def repointed(index: Source, renames: dict[str, str]) -> Source:
+def repointed(index: EditableText, renames: dict[str, str]) -> EditableText:
     """The index with its entries for renamed notes following them."""
     entries = list(read_entries(document_of(index.text)))
     present = _by_target(entries)

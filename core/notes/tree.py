@@ -22,8 +22,9 @@ from notedesk.core.notes.dialects import Dialect
 from notedesk.core.notes.lineage import Lineage
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, Naming, NoteIndex, Trait
+from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.notes.resolver import Resolver
-from notedesk.core.notes.status import ENDED, Form, Status, status_word
+from notedesk.core.notes.status import ENDED, Status, status_word
 from notedesk.core.notes.targets import (
     is_journal,
     is_template,
@@ -219,7 +220,11 @@ class Tree:
         if own := self.page(path).standing:
             return own
         listing = self.catalogue.own_listing(path)
-        return Status(listing.entry.mark, Form.INDEX, 1) if listing and listing.entry.mark else None
+        return (
+            Status(listing.entry.mark, PropertyForm.INDEX, 1)
+            if listing and listing.entry.mark
+            else None
+        )
 
     def status_word(self, path: str) -> str:
         return status.word if (status := self.status(path)) else ""

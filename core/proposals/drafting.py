@@ -20,12 +20,12 @@ from notedesk.core.merge.patch import hunk_lines
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
 from notedesk.core.proposals.proposal import PREFIX, TARGETS, Proposal, drafts_folder, waiting
-from notedesk.core.reconcile.area import Version
+from notedesk.core.reconcile.area import AreaVersion
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.guidance import END, SHARED_FILE
 from notedesk.core.reconcile.guidance import PATH as GUIDANCE_PATH
@@ -177,7 +177,7 @@ class Drafter:
         edits = [FileEdit(path, self._shared_text(path), text)]
         main = self._tree.catalogue.main
         if main and edits[0].old is None and (index := self._shared_text(main)):
-            grown = transplant(self._tree.text(main), Source(index), [path])
+            grown = transplant(self._tree.text(main), EditableText(index), [path])
             edits.append(FileEdit(main, index, grown.text))
         return edits
 
@@ -249,7 +249,7 @@ def _own_edits(divergence: Divergence, there: str) -> list[FileEdit]:
     return [_edit(there, name, old, new) for name in sorted({*old.files, *new.files})]
 
 
-def _edit(path: str, name: str, old: Version | None, new: Version | None) -> FileEdit:
+def _edit(path: str, name: str, old: AreaVersion | None, new: AreaVersion | None) -> FileEdit:
     """Of one file of a path."""
     modes = (bool(version and name in version.executable) for version in (old, new))
     return FileEdit(
@@ -257,9 +257,9 @@ def _edit(path: str, name: str, old: Version | None, new: Version | None) -> Fil
     )
 
 
-def _text(version: Version | None, name: str = WHOLE) -> str | None:
+def _text(version: AreaVersion | None, name: str = WHOLE) -> str | None:
     content = version.files.get(name) if version else None
-    return None if content is None else Source.decode(content, name or "The note").text
+    return None if content is None else EditableText.decode(content, name or "The note").text
 
 
 def _patch(edit: FileEdit, hide: Callable[[str], str]) -> str:

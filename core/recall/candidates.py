@@ -7,7 +7,7 @@ from notedesk.core.curate.comparing import quoted_line, remembered
 from notedesk.core.curate.directives import PROHIBITIONS
 from notedesk.core.curate.rules.duplicates import duplicates
 from notedesk.core.curate.rules.flags import flags
-from notedesk.core.curate.similarity import SIMILAR, Pair, alike_pairs, similar_notes
+from notedesk.core.curate.similarity import SIMILAR, SimilarNotes, alike_pairs, similar_notes
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard import safe
@@ -52,23 +52,23 @@ def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
     return safe("\n\n".join([_ADVICE, *(_described(tree, pair) for pair in shown), *more]))
 
 
-def _pairs(tree: Tree, path: str) -> list[Breach | Pair]:
+def _pairs(tree: Tree, path: str) -> list[Breach | SimilarNotes]:
     """Those with lines that seem opposed come first. Each pair comes once."""
     opposed = [Breach(*row) for row in remembered(tree, "breaches", lambda: list(breaches(tree)))]
     if path:
         opposed = [breach for breach in opposed if path in breach[:2]]
-        alike = [Pair(path, *match) for match in similar_notes(tree, path)]
+        alike = [SimilarNotes(path, *match) for match in similar_notes(tree, path)]
     else:
         rows = remembered(tree, "alike", lambda: list(alike_pairs(tree, SIMILAR)))
-        alike = sorted((Pair(*row) for row in rows), key=lambda pair: -pair.likeness)
-    pairs: dict[frozenset[str], Breach | Pair] = {}
+        alike = sorted((SimilarNotes(*row) for row in rows), key=lambda pair: -pair.likeness)
+    pairs: dict[frozenset[str], Breach | SimilarNotes] = {}
     for found in (opposed, alike):
         for pair in found:
             pairs.setdefault(frozenset(pair[:2]), pair)
     return list(pairs.values())
 
 
-def _described(tree: Tree, pair: Breach | Pair) -> str:
+def _described(tree: Tree, pair: Breach | SimilarNotes) -> str:
     if isinstance(pair, Breach):
         places = ((pair.one, pair.line), (pair.other, pair.other_line))
         lines = (f"  {p}:{n} ({tree.dated(p)[0]}): {quoted_line(tree, p, n)}" for p, n in places)

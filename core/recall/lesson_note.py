@@ -23,7 +23,7 @@ from notedesk.core.notes.labels import with_label
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note import QUOTED, first_sentence
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.targets import is_template, markdown_link
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
@@ -33,9 +33,9 @@ _LONGEST_TITLE = 70
 _OWN_LABEL = lazy(r"(?:Error|Kind|Pinned|Retired): ")
 
 
-def lesson_note(tree: Tree, kind: str, text: str, error: str) -> Source:
-    def written(title: str, summary: str, body: str, error_in_header: bool = False) -> Source:
-        source = Source(from_template(tree, title, summary, body, kind))
+def lesson_note(tree: Tree, kind: str, text: str, error: str) -> EditableText:
+    def written(title: str, summary: str, body: str, error_in_header: bool = False) -> EditableText:
+        source = EditableText(from_template(tree, title, summary, body, kind))
         if error:
             source = (set_field if error_in_header else with_label)(source, "error", error)
         return with_label(source, "kind", kind)
@@ -82,7 +82,7 @@ def list_lesson(editor: Editor, path: str, sentence: str) -> str:
         return ""
     page = tree.main_index or tree.dialect.indexes[0]
     if editor.content(page) is None:  # its agent finds a note only by way of this page
-        editor.put(page, Source(f"{bare_entry(editor, page, path, summary)}\n"))
+        editor.put(page, EditableText(f"{bare_entry(editor, page, path, summary)}\n"))
     source = editor.source(page)
     cut = limits.first_unloaded_line(source.text)
     if cut and set(source.lines[cut - 1 :]) - set(tree.text(page).split("\n")):
@@ -94,13 +94,13 @@ def _escaped(text: str) -> str:
     return re.sub(r"[\[\]()<>@]", r"\\\g<0>", text)
 
 
-def _standing(source: Source) -> tuple[object, ...]:
+def _standing(source: EditableText) -> tuple[object, ...]:
     note = Page("lesson.md", source.text).note
     status, stamp = note.standing, note.stamp
     return status and status.text, note.claims, stamp and (stamp.day, stamp.problem)
 
 
-def _structure(source: Source) -> tuple[object, ...]:
+def _structure(source: EditableText) -> tuple[object, ...]:
     """All that is read in a note, apart from its words."""
     parsed = Page("lesson.md", source.text)
     note, document = parsed.note, parsed.document

@@ -18,15 +18,15 @@ from notedesk.core.store.plan import Change
 _MAX_REVISIONS = 300
 
 
-class Version(NamedTuple):
+class AreaVersion(NamedTuple):
     hash: str
     files: Files
     executable: frozenset[str] = frozenset()
 
 
-class Past(NamedTuple):
+class SharedRevision(NamedTuple):
     commit: Commit
-    version: Version | None  # None where the commit removed it
+    version: AreaVersion | None  # None where the commit removed it
 
 
 class Pair(NamedTuple):
@@ -73,8 +73,8 @@ class Known(NamedTuple):
     homes: dict[str, Home]  # of those that were last seen under a name of our own
 
 
-def single(content: bytes) -> Version:
-    return Version(digest(content), {WHOLE: content})
+def single(content: bytes) -> AreaVersion:
+    return AreaVersion(digest(content), {WHOLE: content})
 
 
 class Area(ABC):
@@ -103,17 +103,17 @@ class Area(ABC):
         return self.pairs()
 
     @abstractmethod
-    def local(self, path: str) -> Version | None:
+    def local(self, path: str) -> AreaVersion | None:
         """As it is on disk at this moment."""
 
     @abstractmethod
-    def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
+    def changes(self, path: str, old: AreaVersion | None, new: AreaVersion | None) -> list[Change]:
         """What turns the local `old` into `new`."""
 
-    def version_of(self, files: Files) -> Version:
+    def version_of(self, files: Files) -> AreaVersion:
         return single(files[WHOLE])
 
-    def obstacle(self, path: str, old: Version | None, new: Version | None) -> str:
+    def obstacle(self, path: str, old: AreaVersion | None, new: AreaVersion | None) -> str:
         """What would stop `new` from being written."""
         try:
             return str(first_obstacle(self.changes(path, old, new)) or "")
@@ -146,7 +146,7 @@ class Area(ABC):
         """Shared's whole file, where a version is only a part of one."""
         return None
 
-    def as_surveyed(self, path: str) -> Version | None:
+    def as_surveyed(self, path: str) -> AreaVersion | None:
         """As `local`, for a survey, which asks about many paths at one moment."""
         return self.local(path)
 
@@ -166,12 +166,12 @@ class Area(ABC):
         """As this host spells it, or where this host has moved it."""
         return path
 
-    def shared(self, path: str) -> Version | None:
+    def shared(self, path: str) -> AreaVersion | None:
         return self._from_blobs(
             path, {p: self.clone.files[p] for p in self._held(path, self.clone.files)}
         )
 
-    def at(self, ref: str, path: str) -> Version | None:
+    def at(self, ref: str, path: str) -> AreaVersion | None:
         files = self.clone.files_at(ref)
         return self._from_blobs(path, {name: files[name] for name in self._held(path, files)})
 
@@ -182,12 +182,12 @@ class Area(ABC):
             t.blob for name in held for t in touches[name][:_MAX_REVISIONS] if t.blob
         )
 
-    def history(self, names: Iterable[str]) -> list[Past]:
+    def history(self, names: Iterable[str]) -> list[SharedRevision]:
         """Newest first, through every name that the path has had."""
         steps = [step for name in names for step in self._history(name)]
         return [step for index, step in enumerate(steps) if step.version or not index]
 
-    def _history(self, path: str) -> list[Past]:
+    def _history(self, path: str) -> list[SharedRevision]:
         touches = self.clone.touches
         steps = [(touch, name) for name in self._held(path, touches) for touch in touches[name]]
         blobs: dict[str, Blob] = {}
@@ -196,12 +196,12 @@ class Area(ABC):
             blobs = {k: v for k, v in blobs.items() if k != name}
             states[touch.commit] = blobs = blobs | ({name: touch.blob} if touch.blob else {})
         newest = list(reversed(states.items()))[:_MAX_REVISIONS]
-        return [Past(commit, self._from_blobs(path, state)) for commit, state in newest]
+        return [SharedRevision(commit, self._from_blobs(path, state)) for commit, state in newest]
 
     def _held(self, path: str, names: Iterable[str]) -> list[str]:
         """Which of the repository's files make up this path."""
         return [self.root(path)] if self.root(path) in names else []
 
-    def _from_blobs(self, path: str, blobs: dict[str, Blob]) -> Version | None:
+    def _from_blobs(self, path: str, blobs: dict[str, Blob]) -> AreaVersion | None:
         blob = blobs.get(self.root(path))
         return single(self.clone.read(blob)) if blob and blob.is_regular else None

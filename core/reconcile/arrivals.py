@@ -6,7 +6,7 @@ from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.verdict import screen
 from notedesk.core.merge.files import WHOLE
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.transplant import repointed, transplant
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import read_file
@@ -38,7 +38,7 @@ def with_index_entries(plan: Plan, tree: Tree, divergences: list[Divergence]) ->
     try:
         planned = next((change.after for change in plan.changes if change.file == file), None)
         before = planned or read_file(file) or b""
-        source = repointed(Source.decode(before, index.path), renames)
+        source = repointed(EditableText.decode(before, index.path), renames)
         grown = transplant(text_of(index.shared.files[WHOLE]), source, arrivals, _is_harmless)
         change = Change(file, index.path, before, grown.encode())
     except NotedeskError:  # `check` reports an index that cannot be read

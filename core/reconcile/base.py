@@ -8,7 +8,7 @@ from notedesk.core.merge.align import likeness
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.merge.style import normalise
 from notedesk.core.notes.starters import is_starter
-from notedesk.core.reconcile.area import Area, Pair, Past, Version
+from notedesk.core.reconcile.area import Area, AreaVersion, Pair, SharedRevision
 from notedesk.core.reconcile.past_runs import PastRuns
 from notedesk.core.reconcile.record import PathDecisions, record_of
 from notedesk.core.reconcile.sightings import Sightings, kept_version
@@ -23,7 +23,7 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 class Base(NamedTuple):
     source: BaseSource
-    version: Version
+    version: AreaVersion
     when: datetime | None
     line: int = 0  # ledger events up to this line came before it
     was_equal: bool = True  # local was this very text, and no decision settled it
@@ -49,7 +49,9 @@ class BaseFinder:
         if (news or overtaken) and (version := self._area.shared(path)):
             self._remember(path, BaseSource.REVIEWED, version, self._area.clone.ref, clock.now())
 
-    def find(self, pair: Pair, local: Version | None, past: list[Past]) -> Base | None:
+    def find(
+        self, pair: Pair, local: AreaVersion | None, past: list[SharedRevision]
+    ) -> Base | None:
         path, settled = pair.path, self._settled(pair, past)
         if local is None or (
             settled and _same_text(local, settled.version) and settled.source is BaseSource.REVIEWED
@@ -73,7 +75,7 @@ class BaseFinder:
             )  # `init` wrote it, so it holds nobody's words
         return settled or self._guess(path, local, past)
 
-    def _settled(self, pair: Pair, past: list[Past]) -> Base | None:
+    def _settled(self, pair: Pair, past: list[SharedRevision]) -> Base | None:
         """The newest of the moments at which the note was settled, under any of its names."""
         marks = [(name, mark) for name in pair.all_names if (mark := self._newest_mark(name))]
         if not marks:
@@ -99,7 +101,7 @@ class BaseFinder:
         self._sightings.add(self._area, path, found, seen.version)
         return found
 
-    def _is_older(self, settled: Base, past: list[Past]) -> bool:
+    def _is_older(self, settled: Base, past: list[SharedRevision]) -> bool:
         """A version that is not in a whole history was rewritten away, and has no place in it."""
         return self._area.clone.is_shallow or is_in(settled.version, past)
 
@@ -126,7 +128,7 @@ class BaseFinder:
         earlier = self._ledger.decisions.get(path, ())[: mark.decisions]
         return earlier[-1].line if earlier else 0
 
-    def _recover(self, path: str, mark: Sighting | None, past: list[Past]) -> Base | None:
+    def _recover(self, path: str, mark: Sighting | None, past: list[SharedRevision]) -> Base | None:
         if mark is None:
             return None
         in_history = next((v for _, v in past if v and v.hash == mark.hash), None)
@@ -144,7 +146,7 @@ class BaseFinder:
         was_equal = not any(event.timestamp == mark.timestamp for event in decided)
         return Base(mark.source, version, clock.parse_timestamp(mark.timestamp), line, was_equal)
 
-    def _guess(self, path: str, local: Version, past: list[Past]) -> Base | None:
+    def _guess(self, path: str, local: AreaVersion, past: list[SharedRevision]) -> Base | None:
         earlier = self._sightings.get(self._area, path, guessed=True)
         if earlier and self._area.clone.is_shallow:
             return self._recover(path, earlier, past)
@@ -156,7 +158,7 @@ class BaseFinder:
         return Base(BaseSource.GUESSED, version, commit.when)
 
     def _remember(
-        self, path: str, source: BaseSource, version: Version, ref: str | None, when: datetime
+        self, path: str, source: BaseSource, version: AreaVersion, ref: str | None, when: datetime
     ) -> None:
         position = len(self._ledger.decisions.get(path, ()))
         sighting = Sighting(
@@ -165,7 +167,7 @@ class BaseFinder:
         self._sightings.add(self._area, path, sighting, version)
 
 
-def nearest(local: Version, past: list[Past]) -> Past | None:
+def nearest(local: AreaVersion, past: list[SharedRevision]) -> SharedRevision | None:
     """The past version most like local, if any is a version of the same text at all."""
     words = _words(local)
     # Of equals the oldest wins, so that nothing from shared is taken for declined.
@@ -182,7 +184,7 @@ def _moment(mark: Sighting) -> datetime:
     return clock.parse_timestamp(mark.timestamp) or _LONG_AGO
 
 
-def _executable(mark: Sighting, past: list[Past]) -> frozenset[str]:
+def _executable(mark: Sighting, past: list[SharedRevision]) -> frozenset[str]:
     """Where the modes were not recorded, those that the text had when it first appeared."""
     if mark.executable is not None:
         return frozenset(mark.executable)
@@ -190,11 +192,11 @@ def _executable(mark: Sighting, past: list[Past]) -> frozenset[str]:
     return alike[-1].executable if alike else frozenset()
 
 
-def is_in(version: Version, past: list[Past]) -> bool:
+def is_in(version: AreaVersion, past: list[SharedRevision]) -> bool:
     return any(old and old.hash == version.hash for _, old in past)
 
 
-def _same_text(one: Version, other: Version) -> bool:
+def _same_text(one: AreaVersion, other: AreaVersion) -> bool:
     """Equal, but for line endings and byte order marks."""
     return one.hash == other.hash or (
         one.files.keys() == other.files.keys()
@@ -202,5 +204,5 @@ def _same_text(one: Version, other: Version) -> bool:
     )
 
 
-def _words(version: Version) -> list[bytes]:
+def _words(version: AreaVersion) -> list[bytes]:
     return [word for name in sorted(version.files) for word in version.files[name].split()]

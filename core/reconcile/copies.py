@@ -10,7 +10,7 @@ from dataclasses import replace
 from notedesk.core.merge.align import MOST_COMPARISONS, likeness
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.merge.renames import ALIKE
-from notedesk.core.reconcile.area import Version
+from notedesk.core.reconcile.area import AreaVersion
 from notedesk.core.reconcile.divergence import Divergence
 
 COPY_OF = "copyOf"  # in our fields of a ledger event
@@ -40,7 +40,7 @@ def _was_changed_here(note: Divergence) -> bool:
     return bool(note.shared) and not (note.is_new or is_untouched)
 
 
-def _versions(note: Divergence) -> list[Version]:
+def _versions(note: Divergence) -> list[AreaVersion]:
     """What shared's side of it has been of late."""
     recent = [step.version for step in note.past[:_VERSIONS_COMPARED]]
     base = note.base.version if note.base else None
@@ -48,12 +48,12 @@ def _versions(note: Divergence) -> list[Version]:
     return [version for version in distinct.values() if version.files[WHOLE].strip()]
 
 
-def _by_hash(arrivals: dict[str, Version], originals: list[Divergence]) -> dict[str, str]:
+def _by_hash(arrivals: dict[str, AreaVersion], originals: list[Divergence]) -> dict[str, str]:
     owners = {version.hash: note.path for note in originals for version in _versions(note)}
     return {path: owners[new.hash] for path, new in arrivals.items() if new.hash in owners}
 
 
-def _by_words(arrivals: dict[str, Version], originals: list[Divergence]) -> dict[str, str]:
+def _by_words(arrivals: dict[str, AreaVersion], originals: list[Divergence]) -> dict[str, str]:
     texts = {path: _words(version) for path, version in arrivals.items()}
     found: dict[str, str] = {}
     for note in originals:
@@ -65,5 +65,5 @@ def _by_words(arrivals: dict[str, Version], originals: list[Divergence]) -> dict
     return found
 
 
-def _words(version: Version | None) -> list[bytes]:
+def _words(version: AreaVersion | None) -> list[bytes]:
     return version.files[WHOLE].split() if version else []

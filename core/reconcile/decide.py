@@ -6,7 +6,7 @@ from notedesk.core.errors import NotedeskError
 from notedesk.core.guard.masking import KnownSecrets
 from notedesk.core.items import Answer
 from notedesk.core.merge.draft import Draft
-from notedesk.core.reconcile.area import Version
+from notedesk.core.reconcile.area import AreaVersion
 from notedesk.core.reconcile.copies import COPY_OF
 from notedesk.core.reconcile.divergence import Divergence, DivergenceKind
 from notedesk.core.reconcile.homes import KEPT_AT
@@ -150,7 +150,7 @@ def _under_both_names(divergence: Divergence, event: EventFields) -> tuple[Event
 
 
 def _merged(
-    divergence: Divergence, result: Version | None, answer: Answer, title: str, **own: object
+    divergence: Divergence, result: AreaVersion | None, answer: Answer, title: str, **own: object
 ) -> Plan:
     result_hash = result.hash if result else None
     event = decision_event(divergence, events.MERGED, answer, result_hash, **own)
@@ -161,7 +161,7 @@ def _merged(
 
 
 def _follow_rename(
-    divergence: Divergence, new_path: str, result: Version | None, answer: Answer, **own: object
+    divergence: Divergence, new_path: str, result: AreaVersion | None, answer: Answer, **own: object
 ) -> Plan:
     area = divergence.area
     there, shared = area.local(new_path), area.shared(new_path)
@@ -183,7 +183,9 @@ def _follow_rename(
     return Plan(title, (written, removed), decided, answer.by)
 
 
-def _changes(divergence: Divergence, result: Version | None, answer: Answer) -> tuple[Change, ...]:
+def _changes(
+    divergence: Divergence, result: AreaVersion | None, answer: Answer
+) -> tuple[Change, ...]:
     if divergence.pair.problem:
         raise _refusal(divergence)
     if divergence.hold and answer.by is not Actor.PERSON:

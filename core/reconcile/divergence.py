@@ -8,7 +8,7 @@ from notedesk.core.decoding import text_of
 from notedesk.core.hashing import short_id
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.files import FileMerge, doubled_entries
-from notedesk.core.reconcile.area import Area, Pair, Past, Version
+from notedesk.core.reconcile.area import Area, AreaVersion, Pair, SharedRevision
 from notedesk.core.reconcile.base import Base, is_in
 from notedesk.core.reconcile.merges import Merges, MergeSummary, Versions
 from notedesk.core.reconcile.record import PathDecisions, recheck_holds, settles
@@ -33,12 +33,14 @@ class Divergence:
     merges: Merges
     pair: Pair
     record: PathDecisions
-    local: Version | None
-    shared: Version | None
+    local: AreaVersion | None
+    shared: AreaVersion | None
     base: Base | None
-    past: list[Past]
+    past: list[SharedRevision]
     host_owned: bool = False
-    successor: Version | None = None  # the text at its new path: ours if we have it, else shared's
+    successor: AreaVersion | None = (
+        None  # the text at its new path: ours if we have it, else shared's
+    )
     twin: str | None = None  # another path of shared that is the same file here
     copy_of: str | None = None  # a note, deleted or changed here, that this new one repeats
     as_merged: Versions | None = None  # in place of the sides, with local's words for placeholders
@@ -192,7 +194,7 @@ class Divergence:
             return deleted_since or not recheck_holds(last, self.pair)
         return not self.only_local_changed
 
-    def result_of(self, draft: Draft) -> Version | None:
+    def result_of(self, draft: Draft) -> AreaVersion | None:
         merged = {**(self.local.files if self.local else {}), **draft.contents(self.label)}
         files = {name: content for name, content in merged.items() if content is not None}
         executable = frozenset(filter(self._runs_once_merged, files))

@@ -10,7 +10,7 @@ from notedesk.core.git.run import without_credentials
 from notedesk.core.hashing import digest
 from notedesk.core.merge.files import WHOLE
 from notedesk.core.paths import MAX_FILE_BYTES, read_file
-from notedesk.core.reconcile.area import Area, Pair, Version, single
+from notedesk.core.reconcile.area import Area, AreaVersion, Pair, single
 from notedesk.core.settings.host import Host
 from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import Change
@@ -111,14 +111,14 @@ class GuidanceArea(Area):
     def part_at(self, shared_file: str) -> tuple[str, str] | None:
         return (PATH, WHOLE) if shared_file == SHARED_FILE else None
 
-    def shared(self, path: str) -> Version | None:
+    def shared(self, path: str) -> AreaVersion | None:
         return None if self.shared_file is None else single(block_of(self.shared_file))
 
-    def local(self, path: str) -> Version | None:
+    def local(self, path: str) -> AreaVersion | None:
         content = self._read()
         return single(block_of(content)) if content and BEGIN in content else None
 
-    def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
+    def changes(self, path: str, old: AreaVersion | None, new: AreaVersion | None) -> list[Change]:
         before, block = self._read(), new.files[WHOLE] if new else b""
         if new and (fault := marker_problem(block)):
             raise NotedeskError(f"The result {fault}.", "Put the markers back, once each.")
@@ -139,7 +139,7 @@ class GuidanceArea(Area):
             )
         return content
 
-    def _from_blobs(self, path: str, blobs: dict[str, Blob]) -> Version | None:
+    def _from_blobs(self, path: str, blobs: dict[str, Blob]) -> AreaVersion | None:
         whole = super()._from_blobs(path, blobs)
         return whole and single(block_of(whole.files[WHOLE]))
 

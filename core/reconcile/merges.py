@@ -12,16 +12,16 @@ from notedesk.core.merge.files import FileMerge, FileSets, merge_file_sets
 from notedesk.core.merge.markers import ended, marker_lines
 from notedesk.core.merge.stamps import without_stamps
 from notedesk.core.notes.document import without_code
-from notedesk.core.reconcile.area import Version
+from notedesk.core.reconcile.area import AreaVersion
 from notedesk.core.text import split_lines
 
 _CACHED_AS = "merge-summaries"
 
 
 class Versions(NamedTuple):
-    local: Version | None
-    base: Version | None
-    shared: Version | None
+    local: AreaVersion | None
+    base: AreaVersion | None
+    shared: AreaVersion | None
 
     @property
     def key(self) -> str:
@@ -109,7 +109,7 @@ def _flags(versions: Versions) -> list[str]:
     return sorted({label for label, _ in hits})
 
 
-def _guard_hits(version: Version | None) -> set[tuple[str, str]]:
+def _guard_hits(version: AreaVersion | None) -> set[tuple[str, str]]:
     """Each hit's label and line, to tell a new one from one that was there before."""
     found = set()
     for content in version.files.values() if version else ():

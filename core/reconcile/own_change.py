@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from notedesk.core.merge.draft import Draft
 from notedesk.core.merge.model import Grade, Side
-from notedesk.core.reconcile.area import Version
+from notedesk.core.reconcile.area import AreaVersion
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.sightings import kept_version
@@ -20,7 +20,7 @@ def has_declined(divergence: Divergence) -> bool:
     return "origin" in review.own or review.decision == events.KEEP_LOCAL
 
 
-def applied_to_shared(divergence: Divergence) -> Version | None:
+def applied_to_shared(divergence: Divergence) -> AreaVersion | None:
     """Shared as it is now, with this host's change and no other."""
     origin = _origin(divergence) or divergence.shared
     assert origin is not None
@@ -34,7 +34,7 @@ def applied_to_shared(divergence: Divergence) -> Version | None:
     return from_origin.result_of(draft)
 
 
-def _origin(divergence: Divergence) -> Version | None:
+def _origin(divergence: Divergence) -> AreaVersion | None:
     """The version of shared that local descends from."""
     if divergence.base and not has_declined(divergence):
         return divergence.base.version

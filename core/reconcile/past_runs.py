@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, NotRequired, TypedDict
 
 from notedesk.core import clock
-from notedesk.core.reconcile.area import Area, Version
+from notedesk.core.reconcile.area import Area, AreaVersion
 from notedesk.core.records import read_rebuildable
 from notedesk.core.settings.host import Host
 from notedesk.core.store import events
@@ -44,7 +44,7 @@ class PastRun(NamedTuple):
 
 
 class Equality(NamedTuple):
-    version: Version
+    version: AreaVersion
     ref: str
     when: datetime
     decisions: int  # how many the path had by then
@@ -91,7 +91,7 @@ class PastRuns:
                 )
 
 
-def _lets_it_skip(decision: Event, shared: Version) -> bool:
+def _lets_it_skip(decision: Event, shared: AreaVersion) -> bool:
     """Whether the run may have passed over the path although it differed."""
     expired = "shared-hash" in decision.recheck and decision.shared_hash != shared.hash
     return decision.decision in events.FINAL and not expired

@@ -9,7 +9,7 @@ from notedesk.core.guard.host_facts import find_private, own_host_names, redacte
 from notedesk.core.merge.align import likeness
 from notedesk.core.merge.renames import ALIKE
 from notedesk.core.merge.style import is_text, normalise, restyle
-from notedesk.core.reconcile.area import Version
+from notedesk.core.reconcile.area import AreaVersion
 from notedesk.core.reconcile.base import Base, nearest
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.reconcile.merges import Versions
@@ -17,7 +17,7 @@ from notedesk.core.reconcile.patches import ChangedLines, applied, found_in, lin
 from notedesk.core.reconcile.sent import Arrival
 from notedesk.core.store.seen_equal import BaseSource
 
-_NOTHING = Version("", {})
+_NOTHING = AreaVersion("", {})
 
 
 def with_returns(divergence: Divergence, arrivals: list[Arrival]) -> Divergence:

@@ -18,7 +18,7 @@ from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.targets import HOST_OWNED
 from notedesk.core.notes.tree import Tree
 from notedesk.core.paths import MAX_FILE_BYTES, identity, inside, is_plain, read_file
-from notedesk.core.reconcile.area import Area, Known, Pair, Seen, Version, single
+from notedesk.core.reconcile.area import Area, AreaVersion, Known, Pair, Seen, single
 from notedesk.core.reconcile.guidance import SHARED_FILE, GuidanceArea
 from notedesk.core.reconcile.homes import Homes, Names
 from notedesk.core.reconcile.renames import former_names
@@ -68,22 +68,22 @@ class NotesArea(Area):
         twins = (*self._by_file[self._identity(path)], *self._by_spelling[_spelling(path)])
         return next((t for t in twins if t != path), None) if path in self._shared_hashes else None
 
-    def local(self, path: str) -> Version | None:
+    def local(self, path: str) -> AreaVersion | None:
         content = read_file(self._file(self.local_name(path)))
         return None if content is None else single(content)
 
-    def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
+    def changes(self, path: str, old: AreaVersion | None, new: AreaVersion | None) -> list[Change]:
         before, after = (side.files[WHOLE] if side else None for side in (old, new))
         return [Change(self._file(self.local_name(path)), self.local_name(path), before, after)]
 
-    def as_surveyed(self, path: str) -> Version | None:
+    def as_surveyed(self, path: str) -> AreaVersion | None:
         if self._is_plain_file(path):
             with suppress(OSError), open(self._place(path), "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
                     return single(file.read())
         return self.local(path)
 
-    def obstacle(self, path: str, old: Version | None, new: Version | None) -> str:
+    def obstacle(self, path: str, old: AreaVersion | None, new: AreaVersion | None) -> str:
         return "" if self._is_plain_file(path) else super().obstacle(path, old, new)
 
     def is_values_file(self, path: str) -> bool:

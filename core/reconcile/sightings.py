@@ -5,7 +5,7 @@ from functools import cached_property
 
 from notedesk.core.errors import NotedeskError
 from notedesk.core.merge.files import WHOLE
-from notedesk.core.reconcile.area import Area, Home, Seen, Version
+from notedesk.core.reconcile.area import Area, AreaVersion, Home, Seen
 from notedesk.core.records import typed
 from notedesk.core.settings.host import Host
 from notedesk.core.store.locks import own_lock
@@ -20,7 +20,7 @@ class Sightings:
         self._known, self._homes = track.rows(), _homes_beside(track)
         self._new: dict[str, Sighting] = {}
         self._new_homes: dict[str, Home | None] = {}
-        self._versions: list[Version] = []
+        self._versions: list[AreaVersion] = []
 
     def get(self, area: Area, path: str, guessed: bool = False) -> Sighting | None:
         return self._known.get(_key(area, path, guessed))
@@ -45,14 +45,14 @@ class Sightings:
         prefix = f"{area_name}:"
         return [key.removeprefix(prefix) for key in self._known if key.startswith(prefix)]
 
-    def add(self, area: Area, path: str, sighting: Sighting, version: Version) -> None:
+    def add(self, area: Area, path: str, sighting: Sighting, version: AreaVersion) -> None:
         self._new[_key(area, path, sighting.source is BaseSource.GUESSED)] = sighting
         self.keep(version)
 
-    def keep(self, version: Version) -> None:
+    def keep(self, version: AreaVersion) -> None:
         self._versions.append(version)
 
-    def has_kept(self, version: Version) -> bool:
+    def has_kept(self, version: AreaVersion) -> bool:
         """Of a single file, and without reading it: a survey may ask about thousands."""
         return version.hash in self._kept_hashes
 
@@ -84,14 +84,14 @@ def _key(area: Area, path: str, guessed: bool) -> str:
     return f"guessed-{key}" if guessed else key
 
 
-def keep_version(host: Host, version: Version) -> None:
+def keep_version(host: Host, version: AreaVersion) -> None:
     if WHOLE in version.files:
         VersionStore(host).put(version.files[WHOLE])
     else:
         VersionStore(host).put_set(version.hash, version.files)
 
 
-def kept_version(area: Area, key: str) -> Version | None:
+def kept_version(area: Area, key: str) -> AreaVersion | None:
     versions = VersionStore(area.host)
     hashes = versions.members(key) if area.is_folder else {WHOLE: key}
     files = {

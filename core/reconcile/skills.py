@@ -11,7 +11,7 @@ from notedesk.core.git.clone import Blob
 from notedesk.core.hashing import digest
 from notedesk.core.merge.files import Files
 from notedesk.core.paths import inside, is_inside, is_plain, read_file
-from notedesk.core.reconcile.area import Area, Known, Pair, Version
+from notedesk.core.reconcile.area import Area, AreaVersion, Known, Pair
 from notedesk.core.regexes import lazy
 from notedesk.core.store.plan import Change
 
@@ -43,16 +43,16 @@ class SkillsArea(Area):
         return pairs + [pair for pair in left if pair.local_hash]
 
     @cached_property
-    def _shared_skills(self) -> list[tuple[str, Version]]:
+    def _shared_skills(self) -> list[tuple[str, AreaVersion]]:
         self.clone.preload(self.clone.files.values())
         shared = ((name, self.shared(name)) for name in skill_names(self.clone.files))
         return [(name, version) for name, version in shared if version]
 
-    def version_of(self, files: Files) -> Version:
+    def version_of(self, files: Files) -> AreaVersion:
         parts = (part for name in sorted(files) for part in (os.fsencode(name), files[name]))
-        return Version(digest(b"".join(part + b"\0" for part in parts)), files)
+        return AreaVersion(digest(b"".join(part + b"\0" for part in parts)), files)
 
-    def local(self, path: str) -> Version | None:
+    def local(self, path: str) -> AreaVersion | None:
         """Less what running or editing the skill leaves behind, which is nobody's change."""
 
         def counts(name: str) -> bool:
@@ -61,7 +61,7 @@ class SkillsArea(Area):
         version = self._installed(path, counts)
         return version if version and version.files else None
 
-    def _installed(self, path: str, counts: Callable[[str], bool] = bool) -> Version | None:
+    def _installed(self, path: str, counts: Callable[[str], bool] = bool) -> AreaVersion | None:
         folder = inside(self.host.skills, path)
         try:
             if not folder.exists():
@@ -76,8 +76,8 @@ class SkillsArea(Area):
             raise from_os_error(error, f"read the skill {path}") from error
         return version._replace(executable=frozenset(executable))
 
-    def changes(self, path: str, old: Version | None, new: Version | None) -> list[Change]:
-        nothing = Version("", {})
+    def changes(self, path: str, old: AreaVersion | None, new: AreaVersion | None) -> list[Change]:
+        nothing = AreaVersion("", {})
         old, new, folder = old or nothing, new or nothing, inside(self.host.skills, path)
         changes = []
         for name in sorted({*old.files, *new.files}):
@@ -101,7 +101,7 @@ class SkillsArea(Area):
         skill, _, name = shared_file.partition("/")
         return skill, name
 
-    def _backup(self, path: str, old: Version) -> list[Change]:
+    def _backup(self, path: str, old: AreaVersion) -> list[Change]:
         """Where the Mind Maintainer puts a skill that it replaces."""
         stamp = clock.run_id()
         while (self.host.skills / BACKUPS / stamp / path).exists():
@@ -118,7 +118,7 @@ class SkillsArea(Area):
         ]
 
     def _pair(
-        self, name: str, shared: Version | None, read: Callable[[str], Version | None]
+        self, name: str, shared: AreaVersion | None, read: Callable[[str], AreaVersion | None]
     ) -> Pair:
         shared_hash = shared.hash if shared else None
         try:
@@ -131,7 +131,7 @@ class SkillsArea(Area):
     def _held(self, path: str, names: Iterable[str]) -> list[str]:
         return [name for name in names if name.startswith(path + "/")]
 
-    def _from_blobs(self, path: str, blobs: dict[str, Blob]) -> Version | None:
+    def _from_blobs(self, path: str, blobs: dict[str, Blob]) -> AreaVersion | None:
         kept = {
             name.removeprefix(path + "/"): blob
             for name, blob in blobs.items()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.paths import read_file
 from notedesk.core.regexes import lazy
 
@@ -51,7 +51,7 @@ class Maintainer:
 def load_maintainer(user_home: Path, environment: Mapping[str, str]) -> Maintainer:
     file = user_home / ".config" / NAME / "env"
     content = read_file(file)
-    filed = parse_environment_file(Source.decode(content or b"", str(file)).text)
+    filed = parse_environment_file(EditableText.decode(content or b"", str(file)).text)
     merged = {k: v for k, v in filed.items() if k not in _RUNNER_OWNED} | dict(environment)
     values = {k.removeprefix(PREFIX): v for k, v in merged.items() if k.startswith(PREFIX)}
     home = Path(values.get("HOME") or user_home).absolute()

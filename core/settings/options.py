@@ -8,7 +8,7 @@ from typing import Any
 
 from notedesk.core.agents import BY_NAME
 from notedesk.core.errors import NotedeskError
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.paths import is_inside, is_plain, read_file
 
 TREE_FILE = ".notedesk.toml"
@@ -112,7 +112,7 @@ def read_toml(file: Path, hint: str = "Correct it.") -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise NotedeskError(f"{file} is larger than {MAX_BYTES // 1024} KiB.", "Shorten it.")
     try:
-        return tomllib.loads(Source.decode(content, str(file)).text)
+        return tomllib.loads(EditableText.decode(content, str(file)).text)
     except (ValueError, RecursionError) as error:
         raise NotedeskError(f"{file} is not valid TOML: {error}.", hint) from None
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from notedesk.core.agents import AGENTS
 from notedesk.core.errors import NotedeskError
 from notedesk.core.launcher import notedesk_command
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.paths import identity, read_file, tilde
 from notedesk.core.settings.host import Host
 from notedesk.core.settings.maintainer import PREFIX
@@ -25,7 +25,7 @@ from notedesk.core.setup.settings_files import (
 from notedesk.core.store.connected import PROMPT_EVENT, SERVER_NAME, hook_launch, installation
 from notedesk.core.store.plan import RUN_TOKEN, Change, Plan
 
-_Edits = dict[Path, Callable[[Source], Source]]
+_Edits = dict[Path, Callable[[EditableText], EditableText]]
 
 _HOOK_SECONDS = 15
 _TOML_SERVER = ("mcp_servers", SERVER_NAME)
@@ -60,7 +60,7 @@ class AgentSettings:
     def snippets(self, wanted: Wanted) -> dict[str, str]:
         """Each file, with what it would hold if it were new."""
         edits = self._installing(self._completed(wanted))
-        texts = {self._name(file): edit(Source("")).text for file, edit in edits.items()}
+        texts = {self._name(file): edit(EditableText("")).text for file, edit in edits.items()}
         return {name: text for name, text in texts.items() if text}
 
     def install_plan(self, wanted: Wanted) -> Plan:
@@ -113,13 +113,13 @@ class AgentSettings:
     def _block_in_home(self, tree: Path) -> list[str]:
         """What `init` wrote where this agent does not look."""
         file = self._host.home / "AGENTS.md"
-        source = Source.decode(read_file(file) or b"", str(file))
+        source = EditableText.decode(read_file(file) or b"", str(file))
         return guidance.block_of(source, tilde(tree, self._host.home))
 
     def _is_main_guidance(self, file: Path) -> bool:
         return identity(file) == identity(self._host.agents_file)
 
-    def _with_server(self, words: list[str], source: Source) -> Source:
+    def _with_server(self, words: list[str], source: EditableText) -> EditableText:
         values = {"command": words[0], "args": words[1:]}
         if self._connection.server_file.suffix != ".toml":
 
@@ -133,7 +133,7 @@ class AgentSettings:
             values[key] = [*listed, *(name for name in _INHERITED if name not in listed)]
         return with_toml_values(source, _TOML_SERVER, values)
 
-    def _without_server(self, source: Source) -> Source:
+    def _without_server(self, source: EditableText) -> EditableText:
         if self._connection.server_file.suffix == ".toml":
             return without_toml_table(source, _TOML_SERVER)
         return edited_json(source, lambda all_: all_.get("mcpServers", {}).pop(SERVER_NAME, None))
@@ -143,7 +143,7 @@ class AgentSettings:
         for file, edit in edits.items():
             before = read_file(file)
             try:
-                after = edit(Source.decode(before or b"", str(file))).encode()
+                after = edit(EditableText.decode(before or b"", str(file))).encode()
             except (ValueError, TypeError, AttributeError, KeyError) as error:
                 raise NotedeskError(
                     f"{file} is not in the expected form: {error}.",

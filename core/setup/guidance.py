@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from notedesk.core.notes.source import Source, Splice
+from notedesk.core.notes.source import EditableText, Splice
 
 _BEGIN, _END = "<!-- BEGIN NOTEDESK ", "<!-- END NOTEDESK -->"
 _ADVICE = """\
@@ -19,17 +19,17 @@ def new_block(tree: str, index: str | None) -> list[str]:
     return [_opening(tree), *_ADVICE.format(tree=tree, index=first).split("\n"), _END]
 
 
-def block_of(source: Source, tree: str) -> list[str]:
+def block_of(source: EditableText, tree: str) -> list[str]:
     """As a person may have edited it. Empty where that tree has none."""
     blocks = (source.lines[start:end] for start, end in _spans(source))
     return next((block for block in blocks if block[0].strip() == _opening(tree)), [])
 
 
-def with_block(source: Source, block: list[str]) -> Source:
+def with_block(source: EditableText, block: list[str]) -> EditableText:
     return source if not block or block[0] in source.text else source.appended(block)
 
 
-def without_blocks(source: Source) -> Source:
+def without_blocks(source: EditableText) -> EditableText:
     """With the blank line before each."""
     return source.spliced(
         Splice(start - 1 if start and not source.lines[start - 1].strip() else start, end, [])
@@ -41,7 +41,7 @@ def _opening(tree: str) -> str:
     return f"{_BEGIN}{tree} -->"
 
 
-def _spans(source: Source) -> Iterator[tuple[int, int]]:
+def _spans(source: EditableText) -> Iterator[tuple[int, int]]:
     start = None
     for number, line in enumerate(source.lines):
         if line.startswith(_BEGIN):

@@ -10,7 +10,7 @@ from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.git.repository import repository_root
 from notedesk.core.git.run import without_credentials
 from notedesk.core.index.opening import read_tree
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.starters import FOLDERS, STARTERS
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.paths import read_file, tilde
@@ -72,7 +72,9 @@ def _settings_change(host: Host, wanted: dict[str, str]) -> Change:
             )
     # At the top, where no table can take them for its own.
     after = (
-        Source.decode(before or b"", TREE_FILE).splice(0, 0, lines).encode() if lines else before
+        EditableText.decode(before or b"", TREE_FILE).splice(0, 0, lines).encode()
+        if lines
+        else before
     )
     return Change(file, TREE_FILE, before, after)
 
@@ -84,7 +86,7 @@ def _guidance_changes(host: Host, index: str | None) -> Iterator[Change]:
     files = [main, *(_read_everywhere(host) if main.parent == host.home else ())]
     for file in {os.path.realpath(file): file for file in reversed(files)}.values():
         before = read_file(file)
-        after = with_block(Source.decode(before or b"", str(file)), new_block(tree, index))
+        after = with_block(EditableText.decode(before or b"", str(file)), new_block(tree, index))
         yield Change(file, tilde(file, host.home), before, after.encode())
 
 

@@ -9,10 +9,10 @@ from typing import Any
 import tomlkit
 
 from notedesk.core.merge.edits import edits
-from notedesk.core.notes.source import Source, Splice
+from notedesk.core.notes.source import EditableText, Splice
 
 
-def edited_json(source: Source, edit: Callable[[Any], None]) -> Source:
+def edited_json(source: EditableText, edit: Callable[[Any], None]) -> EditableText:
     before, settings = (json.loads(source.text.strip() or "{}") for _ in range(2))
     edit(settings)
     if settings == before:
@@ -22,7 +22,7 @@ def edited_json(source: Source, edit: Callable[[Any], None]) -> Source:
     return source.splice(0, len(source.lines), text.split("\n"))
 
 
-def toml_table(source: Source, table: tuple[str, ...]) -> Any:
+def toml_table(source: EditableText, table: tuple[str, ...]) -> Any:
     """None where there is none."""
     found: Any = tomllib.loads(source.text)
     for name in table:
@@ -30,18 +30,22 @@ def toml_table(source: Source, table: tuple[str, ...]) -> Any:
     return found
 
 
-def with_toml_values(source: Source, table: tuple[str, ...], values: dict[str, Any]) -> Source:
+def with_toml_values(
+    source: EditableText, table: tuple[str, ...], values: dict[str, Any]
+) -> EditableText:
     """The table's other keys, and all comments, stay."""
     if (present := toml_table(source, table)) is None:
         # At the end: where tomlkit would put it, it can take the keys below for its own.
-        edited = source.appended([f"[{'.'.join(table)}]", *Source(tomlkit.dumps(values)).lines])
+        edited = source.appended(
+            [f"[{'.'.join(table)}]", *EditableText(tomlkit.dumps(values)).lines]
+        )
     else:
         new = {key: value for key, value in values.items() if present.get(key) != value}
         edited = source.spliced(_splices(source, lambda all_: _table_in(all_, table).update(new)))
     return _checked(edited, table, (present or {}) | values)
 
 
-def without_toml_table(source: Source, table: tuple[str, ...]) -> Source:
+def without_toml_table(source: EditableText, table: tuple[str, ...]) -> EditableText:
     """With the tables inside it, and the blank line before each."""
     if toml_table(source, table) is None:
         return source
@@ -57,11 +61,11 @@ def without_toml_table(source: Source, table: tuple[str, ...]) -> Source:
     return _checked(source.spliced(splices), table, None)
 
 
-def _splices(source: Source, edit: Callable[[Any], object]) -> list[Splice]:
+def _splices(source: EditableText, edit: Callable[[Any], object]) -> list[Splice]:
     """Only the lines that tomlkit changes, so that the others keep their endings."""
     settings = tomlkit.parse(source.text)
     edit(settings)
-    new = Source(settings.as_string()).lines
+    new = EditableText(settings.as_string()).lines
     return [Splice(e.start, e.end, new[e.new_start : e.new_end]) for e in edits(source.lines, new)]
 
 
@@ -71,7 +75,7 @@ def _table_in(settings: Any, table: tuple[str, ...]) -> Any:
     return settings
 
 
-def _checked(edited: Source, table: tuple[str, ...], wanted: Any) -> Source:
+def _checked(edited: EditableText, table: tuple[str, ...], wanted: Any) -> EditableText:
     if toml_table(edited, table) != wanted:
         raise ValueError(f"{'.'.join(table)} cannot be edited where it is")
     return edited

@@ -25,7 +25,7 @@ from notedesk.core.store.events import RECONCILIATION
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import RUN_TOKEN, Actor
 from notedesk.core.sync.edit_recorder import EditRecorder
-from notedesk.core.sync.policy import Act, Ruling
+from notedesk.core.sync.policy import Act, SyncRuling
 from notedesk.core.text import count
 
 _OUTPUT_LIMIT = 1024 * 1024
@@ -59,7 +59,7 @@ class Handed(NamedTuple):
 
 
 def hand_off(
-    host: Host, rulings: list[Ruling], on_start: Callable[[Handed], None]
+    host: Host, rulings: list[SyncRuling], on_start: Callable[[Handed], None]
 ) -> Handoff | None:
     """None where there is nothing to hand off, or the command has already seen all of it."""
     work = [r for r in rulings if r.act is Act.WAIT and not r.for_a_person]
@@ -108,7 +108,7 @@ def _judged(outcome: Handoff, entries: list[JournalEntry], asked: int) -> Handof
     return Handoff(False, f"{outcome.summary} {advice}", outcome.output)
 
 
-def _written_folders(host: Host, work: list[Ruling]) -> list[Path]:
+def _written_folders(host: Host, work: list[SyncRuling]) -> list[Path]:
     """Where `resolve` writes, besides the tree. Never all of home."""
     folders = [host.state, host.cache.folder, host.runs, host.ledger.parent]
     if not all(ruling.divergence.area.in_tree for ruling in work):

@@ -8,16 +8,16 @@ from notedesk.core.mirror.record import read_record
 from notedesk.core.reconcile.divergence import Divergence
 from notedesk.core.settings.host import Host
 from notedesk.core.store.homebound import is_host_owned
-from notedesk.core.sync.policy import Act, Ruling
+from notedesk.core.sync.policy import Act, SyncRuling
 
 _WHY = "another machine has followed this, and the mirror has it otherwise"
 
 
-def unless_followed_elsewhere(host: Host, rulings: list[Ruling]) -> list[Ruling]:
+def unless_followed_elsewhere(host: Host, rulings: list[SyncRuling]) -> list[SyncRuling]:
     """If the change has not come through the mirror, someone there took it out again."""
     followed = read_record(host).followed_elsewhere if any(map(_writes_a_note, rulings)) else []
     return [
-        Ruling(ruling.divergence, Act.WAIT, _WHY, for_a_person=True)
+        SyncRuling(ruling.divergence, Act.WAIT, _WHY, for_a_person=True)
         if _writes_a_note(ruling)
         and any(_lacks_what_came_by(ref, ruling.divergence) for ref in followed)
         else ruling
@@ -31,7 +31,7 @@ def note_followed(host: Host, ref: str) -> None:
         write_contact(host, replace(contact, followed=ref))
 
 
-def _writes_a_note(ruling: Ruling) -> bool:
+def _writes_a_note(ruling: SyncRuling) -> bool:
     divergence = ruling.divergence
     if not divergence.area.in_tree or is_host_owned(divergence.area.host, divergence.local_path):
         return False

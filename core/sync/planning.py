@@ -11,7 +11,7 @@ from notedesk.core.reconcile import decide
 from notedesk.core.reconcile.arrivals import with_index_entries
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan, combine
-from notedesk.core.sync.policy import Act, Ruling
+from notedesk.core.sync.policy import Act, SyncRuling
 
 _DECISIONS = {
     Act.COPY: decide.take_shared,
@@ -22,8 +22,8 @@ _DECISIONS = {
 
 
 def plan_run(
-    tree: Tree, rulings: list[Ruling], blocked: dict[Path, str]
-) -> tuple[Plan, list[Ruling]]:
+    tree: Tree, rulings: list[SyncRuling], blocked: dict[Path, str]
+) -> tuple[Plan, list[SyncRuling]]:
     """Also returns the rulings as planned: one that cannot be planned waits.
 
     `blocked` are files that could not be written, with the reason.
@@ -37,7 +37,7 @@ def plan_run(
                     _unless_blocked(_DECISIONS[ruling.act](ruling.divergence, answer), blocked)
                 )
         except NotedeskError as error:
-            ruling = Ruling(
+            ruling = SyncRuling(
                 ruling.divergence, Act.WAIT, error.message.rstrip("."), for_a_person=True
             )
         if ruling.act is Act.WAIT and not _is_on_record(ruling):
@@ -63,7 +63,7 @@ def _blocker(plan: Plan, blocked: dict[Path, str]) -> str | None:
     return next(filter(None, map(blocked.get, files)), None)
 
 
-def _is_on_record(ruling: Ruling) -> bool:
+def _is_on_record(ruling: SyncRuling) -> bool:
     """An unresolved prior also stops the Mind Maintainer from skipping the path unseen."""
     divergence, prior = ruling.divergence, ruling.divergence.record.prior
     if prior is None or prior.decision not in events.UNRESOLVED:

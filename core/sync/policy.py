@@ -19,14 +19,14 @@ class Act(Enum):
     MERGE = "merged"
 
 
-class Ruling(NamedTuple):
+class SyncRuling(NamedTuple):
     divergence: Divergence
     act: Act
     reason: str
     for_a_person: bool = False  # not even a hand-off may decide it
 
 
-def rule_all(divergences: list[Divergence]) -> list[Ruling]:
+def rule_all(divergences: list[Divergence]) -> list[SyncRuling]:
     prepare_merges(
         [
             divergence
@@ -37,25 +37,25 @@ def rule_all(divergences: list[Divergence]) -> list[Ruling]:
     return [_rule(divergence) for divergence in divergences]
 
 
-def _rule(divergence: Divergence) -> Ruling:
+def _rule(divergence: Divergence) -> SyncRuling:
     if _is_settled(divergence):
-        return Ruling(divergence, Act.NOTHING, "an earlier decision still holds")
+        return SyncRuling(divergence, Act.NOTHING, "an earlier decision still holds")
     if reason := _needs_a_person(divergence):
         is_plain_removal = divergence.kind is DivergenceKind.REMOVED and not (
             divergence.hold or divergence.is_values_file
         )
-        return Ruling(divergence, Act.WAIT, reason, for_a_person=not is_plain_removal)
+        return SyncRuling(divergence, Act.WAIT, reason, for_a_person=not is_plain_removal)
     if divergence.kind is DivergenceKind.NEW:
-        return Ruling(divergence, Act.COPY, "it is new")
+        return SyncRuling(divergence, Act.COPY, "it is new")
     if divergence.kind is DivergenceKind.UPDATE:
-        return Ruling(divergence, Act.TAKE, "only shared changed")
+        return SyncRuling(divergence, Act.TAKE, "only shared changed")
     if divergence.only_local_changed:
-        return Ruling(divergence, Act.KEEP, "only local changed")
+        return SyncRuling(divergence, Act.KEEP, "only local changed")
     if divergence.host_owned:
-        return Ruling(divergence, Act.KEEP, "it describes this host")
+        return SyncRuling(divergence, Act.KEEP, "it describes this host")
     if reason := _cannot_merge(divergence):
-        return Ruling(divergence, Act.WAIT, reason)
-    return Ruling(divergence, Act.MERGE, "shared only added lines")
+        return SyncRuling(divergence, Act.WAIT, reason)
+    return SyncRuling(divergence, Act.MERGE, "shared only added lines")
 
 
 def _is_settled(divergence: Divergence) -> bool:

@@ -37,7 +37,7 @@ from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.handoff import Handed, hand_off
 from notedesk.core.sync.mirrored_shared import note_followed, unless_followed_elsewhere
 from notedesk.core.sync.planning import plan_run
-from notedesk.core.sync.policy import Act, Ruling, rule_all
+from notedesk.core.sync.policy import Act, SyncRuling, rule_all
 from notedesk.core.sync.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
 
 
@@ -46,7 +46,7 @@ class SyncRun:
     id: str
     status: str
     summary: str
-    rulings: list[Ruling] = field(default_factory=list)
+    rulings: list[SyncRuling] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     plan: Plan | None = None  # without one, nothing was new
     entry: JournalEntry | None = None
@@ -197,7 +197,7 @@ def _with_shared(host: Host, run_id: str, dry_run: bool) -> SyncRun:
 
 
 def _carry_out(
-    host: Host, tree: Tree, rulings: list[Ruling], run_id: str, dry_run: bool
+    host: Host, tree: Tree, rulings: list[SyncRuling], run_id: str, dry_run: bool
 ) -> SyncRun:
     """A file that turns out not to be writable waits, and the rest are planned again."""
     blocked: dict[Path, str] = {}
@@ -214,7 +214,7 @@ def _carry_out(
             blocked[file] = error.message.removesuffix(" Nothing was changed.")
 
 
-def _described(plan: Plan, rulings: list[Ruling], run_id: str) -> SyncRun:
+def _described(plan: Plan, rulings: list[SyncRuling], run_id: str) -> SyncRun:
     acts = Counter[Act](ruling.act for ruling in rulings if ruling.act is not Act.NOTHING)
     summary = ", ".join(f"{acts[act]} {act.value}" for act in Act if acts[act]) or "nothing to do"
     status = WORK if acts[Act.WAIT] else SUCCEEDED if acts else NOOP

@@ -17,7 +17,7 @@ from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import quote_field, set_field
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.reconcile.guidance import block_of, marker_problem
 from notedesk.core.settings.maintainer import parse_environment_file
 from support import BEGIN, END, block, findings, run, write
@@ -129,7 +129,7 @@ def test_notes_headers_and_indexes(seed, thorough):
         assert all(fact.line <= last for fact in Page("a.md", text).fact(WHEREABOUTS))
         assert all(line <= last for line, _ in sections(document)) and "\x1b" not in safe(text)
         with suppress(NotedeskError):
-            source = Source.decode(content)
+            source = EditableText.decode(content)
             assert source.encode() == content
             assert read_header(set_field(source, "status", "done").text).text("status") == "done"
             for fault in (fault for fault in note.faults if fault.key):

@@ -36,7 +36,7 @@ _PINNED = lazy(r"\w@v\d")  # to a release, which still has the path
 _DRAWING = lazy(r"[│├└]")
 
 
-class Kind(StrEnum):
+class CitationKind(StrEnum):
     PATH = "path"
     LINK = "link"
     COMMAND = "command"  # a path in one
@@ -47,11 +47,11 @@ class Kind(StrEnum):
 
     @property
     def is_path(self) -> bool:
-        return self in (Kind.PATH, Kind.LINK, Kind.COMMAND)
+        return self in (CitationKind.PATH, CitationKind.LINK, CitationKind.COMMAND)
 
 
 class Citation(NamedTuple):
-    kind: Kind
+    kind: CitationKind
     name: str  # as typed, less a slash at its end
     line: int
     column: int
@@ -59,7 +59,7 @@ class Citation(NamedTuple):
 
 
 class _Mention(NamedTuple):
-    kind: Kind
+    kind: CitationKind
     name: str
     column: int
 
@@ -121,7 +121,12 @@ def _mentions(document: Document) -> Iterator[tuple[int, _Mention]]:
             for kind, name, column in _in_code_span(link.target):
                 yield index, _Mention(kind, name, link.column + column)
         elif not link.kind.is_by_name and (path := link.target.partition("#")[0].rstrip("/")):
-            yield index, _Mention(Kind.LINK if link.kind.is_url else Kind.PATH, path, link.column)
+            yield (
+                index,
+                _Mention(
+                    CitationKind.LINK if link.kind.is_url else CitationKind.PATH, path, link.column
+                ),
+            )
     for start, end, is_fenced in document.code:
         is_shell = not is_fenced or _SHELL_FENCE.fullmatch(unread[start][:100])
         for index in range(start, min(end, len(unread))):
@@ -131,7 +136,7 @@ def _mentions(document: Document) -> Iterator[tuple[int, _Mention]]:
     for index, line in enumerate(unread):
         if "/" in line:
             # In prose, `and/or` is no path.
-            paths = (m for m in _paths(line, Kind.PATH) if "/" in m.name)
+            paths = (m for m in _paths(line, CitationKind.PATH) if "/" in m.name)
             yield from (
                 (index, m) for m in paths if m.name.count("/") > 1 or _SUFFIX.search(m.name)
             )
@@ -139,24 +144,28 @@ def _mentions(document: Document) -> Iterator[tuple[int, _Mention]]:
 
 def _in_code_span(code: str) -> Iterator[_Mention]:
     if (match := _IDENTIFIER.fullmatch(code)) and _SEVERAL_WORDS.search(match["name"]):
-        yield _Mention(Kind.IDENTIFIER, match["name"], match.start("name"))
+        yield _Mention(CitationKind.IDENTIFIER, match["name"], match.start("name"))
     elif " " in code:
         yield from _in_command(code)
     else:
-        yield from _paths(code, Kind.PATH)
+        yield from _paths(code, CitationKind.PATH)
 
 
 def _in_command(line: str) -> Iterator[_Mention]:
     command = line.lstrip()
     for match in islice(_TASK.finditer(command), _MAX_ON_A_LINE):
-        kind = Kind(match["runner"]) if match["runner"] in ("make", "just") else Kind.SCRIPT
+        kind = (
+            CitationKind(match["runner"])
+            if match["runner"] in ("make", "just")
+            else CitationKind.SCRIPT
+        )
         column = len(line) - len(command) + match.start("name")
         yield _Mention(kind, match["name"].rstrip(".:"), column)
     if not (_CHANGES_FILES.match(command) or _PINNED.search(command)):
-        yield from _paths(line, Kind.COMMAND)
+        yield from _paths(line, CitationKind.COMMAND)
 
 
-def _paths(text: str, kind: Kind) -> Iterator[_Mention]:
+def _paths(text: str, kind: CitationKind) -> Iterator[_Mention]:
     if "/" in text or "." in text:
         for match in islice(_PATH.finditer(text), _MAX_ON_A_LINE * 10):
             name = match[0].rstrip("./]")

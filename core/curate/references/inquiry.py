@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.curate.references.citations import Citation, Kind
+from notedesk.core.curate.references.citations import Citation, CitationKind
 from notedesk.core.curate.references.identifiers import Identifiers
 from notedesk.core.curate.references.loss import Loss, Witness
 from notedesk.core.curate.references.paths import Paths
@@ -34,12 +34,15 @@ class Inquiry:
         self.unaccounted = 0  # missing, in a clone too shallow to say why
         self._removals = Removals(past)
         paths = Paths(past, self._removals, host.tree, host.home)
-        self._witnesses: dict[Kind, Witness] = {
-            **{kind: paths for kind in Kind if kind.is_path},
-            **{kind: Tasks(past, kind) for kind in (Kind.MAKE, Kind.JUST, Kind.SCRIPT)},
+        self._witnesses: dict[CitationKind, Witness] = {
+            **{kind: paths for kind in CitationKind if kind.is_path},
+            **{
+                kind: Tasks(past, kind)
+                for kind in (CitationKind.MAKE, CitationKind.JUST, CitationKind.SCRIPT)
+            },
         }
         if host.settings.check_identifiers:
-            self._witnesses[Kind.IDENTIFIER] = Identifiers(past)
+            self._witnesses[CitationKind.IDENTIFIER] = Identifiers(past)
         self.failures: dict[Witness, GitError] = {}  # one that fails does not stop the others
         self._suspects: dict[Witness, list[Loss]] = defaultdict(list)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from notedesk.core.curate.references.citations import Citation, Kind
+from notedesk.core.curate.references.citations import Citation, CitationKind
 from notedesk.core.curate.references.loss import Loss, Witness
 from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.git.past import Past
@@ -36,7 +36,9 @@ class Paths(Witness):
     def suspect(self, page: CitingPage, citation: Citation) -> Loss | None:
         name = _plain(citation)
         namesakes = self._removed_by_name.get(name.rpartition("/")[2])
-        if not namesakes or (name in self._removals.present and citation.kind is not Kind.LINK):
+        if not namesakes or (
+            name in self._removals.present and citation.kind is not CitationKind.LINK
+        ):
             return None
         end = name.rpartition("./")[2]
         if not (name.startswith(("/", "~")) or any(path.endswith(end) for path in namesakes)):
@@ -51,7 +53,7 @@ class Paths(Witness):
             return Loss(page, citation, exact, self._removals.commits[exact], is_exact="/" in name)
         # `api/client.py`, for `src/app/api/client.py`
         ending = [path for path in namesakes if path.endswith(f"/{name}")]
-        is_file_name = citation.kind is Kind.PATH and posixpath.splitext(name)[1]
+        is_file_name = citation.kind is CitationKind.PATH and posixpath.splitext(name)[1]
         if len(ending) == 1 and is_file_name and not self._is_there(ending[0]):
             return Loss(page, citation, ending[0], self._removals.commits[ending[0]])
         return None
@@ -68,7 +70,7 @@ class Paths(Witness):
             is_in_use = _may_be_made(loss.citation) and spelled[name]
             if is_in_use and not loss.is_exact:
                 continue  # the code means some file of that name, and so may the note
-            is_plain = loss.citation.kind is Kind.LINK or (loss.is_exact and moved_to)
+            is_plain = loss.citation.kind is CitationKind.LINK or (loss.is_exact and moved_to)
             is_shelved = is_archived(f"{moved_to}/") and not is_archived(f"{loss.lost}/")
             if is_plain or not self._ends_a_present_path(name):
                 yield loss._replace(moved_to=None if is_in_use or is_shelved else moved_to)
@@ -90,10 +92,10 @@ class Paths(Witness):
         name, top = _plain(citation), self._past.top
         if name.startswith(("/", "~/")):
             whole = os.path.realpath(self._home / name[2:] if name[0] == "~" else name)
-            files = [whole, f"{top}{name}"] if citation.kind is Kind.LINK else [whole]
+            files = [whole, f"{top}{name}"] if citation.kind is CitationKind.LINK else [whole]
         else:
             folders = [page.project, top, page.file.parent, self._tree]
-            if citation.kind is Kind.LINK or name.startswith("../"):
+            if citation.kind is CitationKind.LINK or name.startswith("../"):
                 folders.insert(0, page.file.parent)
             files = [posixpath.normpath(f"{folder}/{name}") for folder in folders if folder]
         inside = (file.removeprefix(f"{top}/") for file in files)
@@ -148,11 +150,11 @@ class Paths(Witness):
 
 def _may_be_made(citation: Citation) -> bool:
     """A file that a program reads or writes need not be in its repository."""
-    return citation.kind is not Kind.LINK and "." in citation.name.rpartition("/")[2]
+    return citation.kind is not CitationKind.LINK and "." in citation.name.rpartition("/")[2]
 
 
 def _plain(citation: Citation) -> str:
-    is_encoded = citation.kind is Kind.LINK and _URL_SYNTAX.search(citation.name)
+    is_encoded = citation.kind is CitationKind.LINK and _URL_SYNTAX.search(citation.name)
     name = file_part(citation.name) if is_encoded else citation.name
     return name.removeprefix("./").replace("\0", "")
 

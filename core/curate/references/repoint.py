@@ -5,7 +5,7 @@ import posixpath
 from pathlib import Path
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.references.citations import Kind, citations
+from notedesk.core.curate.references.citations import CitationKind, citations
 from notedesk.core.curate.references.loss import Loss
 from notedesk.core.notes.targets import encoded
 
@@ -37,4 +37,4 @@ def respelled(loss: Loss, moved_to: str, top: Path) -> str:
     else:
         # It gave only the end of the path, and gets as little if the rest is as it was.
         new = moved_to.removeprefix(loss.lost.removesuffix(old.name.removeprefix("./")))
-    return encoded(new) if old.kind is Kind.LINK else new
+    return encoded(new) if old.kind is CitationKind.LINK else new

@@ -12,7 +12,7 @@ import msgspec
 from notedesk.core.curate.references.citations import (
     CITATIONS,
     Citation,
-    Kind,
+    CitationKind,
     citations_if_it_names,
     relied_on,
 )
@@ -151,7 +151,7 @@ class ReferenceSurvey:
 
     def _top_named_by(self, citation: Citation) -> Path | None:
         """A whole path says for itself which of the person's repositories it is in."""
-        if not citation.name.startswith(self._in_home) or citation.kind is Kind.LINK:
+        if not citation.name.startswith(self._in_home) or citation.kind is CitationKind.LINK:
             return None
         file = self._host.expand(citation.name)
         is_theirs = file.is_relative_to(self._host.home) and not os.path.lexists(file)

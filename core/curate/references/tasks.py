@@ -6,7 +6,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from notedesk.core.curate.references.citations import Citation, Kind
+from notedesk.core.curate.references.citations import Citation, CitationKind
 from notedesk.core.curate.references.loss import Loss, Witness
 from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.decoding import text_of
@@ -17,9 +17,9 @@ from notedesk.core.paths import read_file
 from notedesk.core.regexes import lazy
 
 _FILES = {
-    Kind.MAKE: ("Makefile", "makefile", "GNUmakefile", "*.mk"),
-    Kind.JUST: ("justfile", "Justfile", ".justfile", "*.just"),
-    Kind.SCRIPT: ("package.json",),
+    CitationKind.MAKE: ("Makefile", "makefile", "GNUmakefile", "*.mk"),
+    CitationKind.JUST: ("justfile", "Justfile", ".justfile", "*.just"),
+    CitationKind.SCRIPT: ("package.json",),
 }
 _RECIPE = r"(?P<body>(?:\n[ \t].*){0,200})"
 _MAKE_RULE = lazy(rf"(?m)^(?P<names>[\w%][\w%./ -]{{0,300}}+)::?+(?!=).*{_RECIPE}")
@@ -36,7 +36,7 @@ _AT_ONCE = 200  # versions
 class Tasks(Witness):
     subject = "Targets and scripts"
 
-    def __init__(self, past: Past, kind: Kind) -> None:
+    def __init__(self, past: Past, kind: CitationKind) -> None:
         self._past = past
         self._kind = kind
 
@@ -59,7 +59,7 @@ class Tasks(Witness):
         return (
             name in self._defined
             or any(pattern != "*" and fnmatchcase(name, pattern) for pattern in patterns)
-            or (self._kind is Kind.SCRIPT and bool(_BUILT_IN.fullmatch(name)))
+            or (self._kind is CitationKind.SCRIPT and bool(_BUILT_IN.fullmatch(name)))
         )
 
     @cached_property
@@ -99,17 +99,17 @@ class Tasks(Witness):
             yield from ((v, tasks.get(v.before, {}), tasks.get(v.after, {})) for v in batch)
 
 
-def _tasks(kind: Kind, text: str) -> dict[str, str]:
+def _tasks(kind: CitationKind, text: str) -> dict[str, str]:
     """Each name, with what it runs."""
-    if kind is Kind.SCRIPT:
+    if kind is CitationKind.SCRIPT:
         return {name: str(body) for name, body in _section(text, "scripts").items()}
-    rules = (_MAKE_RULE if kind is Kind.MAKE else _JUST_RULE).finditer(text)
+    rules = (_MAKE_RULE if kind is CitationKind.MAKE else _JUST_RULE).finditer(text)
     return {name: rule["body"].strip() for rule in rules for name in rule["names"].split()}
 
 
-def _also_runnable(kind: Kind, text: str) -> list[str]:
+def _also_runnable(kind: CitationKind, text: str) -> list[str]:
     """`yarn jest` runs a dependency, and a phony target's rule may be made by a macro."""
-    if kind is Kind.SCRIPT:
+    if kind is CitationKind.SCRIPT:
         return [*_section(text, "dependencies"), *_section(text, "devDependencies")]
     return [name for names in _PHONY.findall(text) for name in names.split()]
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
-from notedesk.core.curate.references.citations import Kind
+from notedesk.core.curate.references.citations import CitationKind
 from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.loss import Loss
 from notedesk.core.curate.references.repoint import repoint, respelled
@@ -16,13 +16,13 @@ from notedesk.core.curate.workspace import Workspace
 from notedesk.core.text import shorten
 
 _CITES = {
-    Kind.PATH: "It cites {}",
-    Kind.LINK: "It links to {}",
-    Kind.COMMAND: "A command names {}",
-    Kind.MAKE: "It runs the make target {}",
-    Kind.JUST: "It runs the just recipe {}",
-    Kind.SCRIPT: "It runs the package script {}",
-    Kind.IDENTIFIER: "It cites {}",
+    CitationKind.PATH: "It cites {}",
+    CitationKind.LINK: "It links to {}",
+    CitationKind.COMMAND: "A command names {}",
+    CitationKind.MAKE: "It runs the make target {}",
+    CitationKind.JUST: "It runs the just recipe {}",
+    CitationKind.SCRIPT: "It runs the package script {}",
+    CitationKind.IDENTIFIER: "It cites {}",
 }
 
 

@@ -13,7 +13,7 @@ from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.moves import fold
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.supersession import link_remedies
-from notedesk.core.curate.similarity import Pair, alike_pairs, vector_of
+from notedesk.core.curate.similarity import SimilarNotes, alike_pairs, vector_of
 from notedesk.core.curate.supersede import supersede
 from notedesk.core.curate.workspace import Workspace
 from notedesk.core.index.topics import POINTER_LINES, TOPIC
@@ -57,7 +57,7 @@ def _twins(tree: Tree) -> Iterator[_Twins]:
             yield _Twins(*pair, fuller if said[lesser] - said[fuller] >= _MUCH_MORE else "")
 
 
-def _have_one_title(tree: Tree, pair: Pair) -> bool:
+def _have_one_title(tree: Tree, pair: SimilarNotes) -> bool:
     titles = (vector_of(tree, tree.page(path).title) for path in (pair.one, pair.other))
     return likeness(*titles) >= _NEARLY_ALL
 

@@ -11,7 +11,7 @@ from notedesk.core.curate.workspace import Workspace
 from notedesk.core.decoding import text_of
 from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.source import Source, utf8_tail
+from notedesk.core.notes.source import EditableText, utf8_tail
 from notedesk.core.paths import read_file
 
 _UTF16 = "It is UTF-16. Agents expect UTF-8."
@@ -54,13 +54,13 @@ def _content(workspace: Workspace, path: str) -> bytes:
 
 def _can_be_converted(content: bytes) -> bool:
     with suppress(NotedeskError):
-        Source.as_utf8(content)
+        EditableText.as_utf8(content)
         return True
     return False
 
 
 def _to_utf8(path: str, editor: Editor, _: str) -> None:
-    editor.put(path, Source.as_utf8(editor.content(path) or b"", path))
+    editor.put(path, EditableText.as_utf8(editor.content(path) or b"", path))
 
 
 UNREADABLE = Rule(

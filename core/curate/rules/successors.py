@@ -17,14 +17,15 @@ from notedesk.core.git.repository import repository_root
 from notedesk.core.items import Question
 from notedesk.core.markdown.blocks import Span
 from notedesk.core.markdown.links import Link, LinkKind, hidden, is_markdown
-from notedesk.core.notes.claims import Claim, Side
+from notedesk.core.notes.claims import Claim, Claimant
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note_index import Naming, Trait
 from notedesk.core.notes.page import Fact, Page
+from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.notes.source import line_at
-from notedesk.core.notes.status import SETTLED, Form
+from notedesk.core.notes.status import SETTLED
 from notedesk.core.notes.targets import is_archived, is_journal, markdown_link, path_in, stem
 from notedesk.core.notes.tree import Tree
 from notedesk.core.regexes import lazy
@@ -68,7 +69,9 @@ def _missing_successors(workspace: Workspace) -> Iterator[Finding]:
         path = card.path
         if is_archived(path) or is_journal(path) or path in tree.lineage.successors:
             continue
-        lost = (c for c in tree.page(path).claims if c.side is Side.OLD and _is_lost(tree, path, c))
+        lost = (
+            c for c in tree.page(path).claims if c.side is Claimant.OLD and _is_lost(tree, path, c)
+        )
         if claim := next(lost, None):
             name = claim.reference.target
             edit = partial(_name_successor, path, claim.reference)
@@ -163,7 +166,7 @@ def _is_lost(tree: Tree, path: str, claim: Claim) -> bool:
         own, number = RECORD_ID.match(stem(path)), RECORD_ID.match(named.target)
         return bool(own and number and not tree.index.named(Naming.NUMBER, str(int(number[1]))))
     if named.kind is LinkKind.NAME:  # in a sentence, it may be a tool or an event
-        return claim.form is Form.HEADER and bool(
+        return claim.form is PropertyForm.HEADER and bool(
             re.fullmatch(r"[^\W_]++(?:[-_][^\W_]++)+", named.target)
         )
     if not (named.kind.is_by_name or is_markdown(path_in(named))):

@@ -4,7 +4,7 @@ import pytest
 
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import quote_field, remove_field, set_field
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.text import split_lines
 
 SPELLINGS = [
@@ -51,7 +51,7 @@ def test_what_is_not_a_header(text):
     "value", ["Rules (A/B): read this", '"a "nested" quote"', "fixed in PR #12"]
 )
 def test_a_bad_value_is_placed_hides_no_other_and_can_be_quoted(value):
-    source = Source(f"---\nname: n\ndescription: {value}\ntype: t\n---\n")
+    source = EditableText(f"---\nname: n\ndescription: {value}\ntype: t\n---\n")
     header = read_header(source.text)
     assert [fault.line for fault in header.faults] == [3] and header.values["type"] == "t"
     mended = read_header(quote_field(source, "description").text)
@@ -70,7 +70,7 @@ def test_every_edit_changes_only_the_lines_of_its_key(seed):
         text = "---\n" + "\n".join(parts) + "\n---" + rng.choice(["", "\n", "\nBody\n", "\nBody"])
         content = mark + text.replace("\n", newline).encode()
         source, key, value = (
-            Source.decode(content),
+            EditableText.decode(content),
             rng.choice([*keys, "fresh"]),
             rng.choice(VALUES),
         )

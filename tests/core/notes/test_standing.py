@@ -7,7 +7,7 @@ import pytest
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.notes.dates import confirmed
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.source import Source
+from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.status import with_status
 from notedesk.core.store.apply import apply
 from support import run, texts, workspace_of, write
@@ -103,7 +103,7 @@ RECORDS = [
 def test_a_status_and_a_date_are_read_and_rewritten_where_they_stand(text):
     note = note_of(text)
     assert (note.status.word, note.stamp.day) == ("proposed", date(2020, 6, 5))
-    assert with_status(Source(text), note.status, "accepted").text == text.replace(
+    assert with_status(EditableText(text), note.status, "accepted").text == text.replace(
         "Proposed", "Accepted"
     )
 
@@ -125,7 +125,7 @@ def test_a_flag_in_the_header_is_a_status():
     text = "---\ndeprecated: true\n---\nText\n"
     assert note_of(text).status.word == "deprecated"
     assert (
-        with_status(Source(text), note_of(text).status, "active").text
+        with_status(EditableText(text), note_of(text).status, "active").text
         == "---\nstatus: active\n---\nText\n"
     )
 
@@ -142,7 +142,7 @@ def test_a_flag_in_the_header_is_a_status():
 )
 def test_a_verification_counts_and_a_confirmation_moves_only_it(text):
     assert note_of(text).stamp.day == date(2021, 3, 4)
-    assert confirmed(Source(text), date(2026, 5, 6)).text == text.replace(
+    assert confirmed(EditableText(text), date(2026, 5, 6)).text == text.replace(
         "2021-03-04", "2026-05-06"
     )
 
