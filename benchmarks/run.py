@@ -1,6 +1,7 @@
 """`make bench` and `make pace`: every figure is a ratio of two timings taken in this one run.
 
-run.py [--hike PATH] [GROUP ...]     groups: screen keys search check fix agents sync mirror backlog merge
+run.py [--hike PATH] [--notes DIR] [--keep DIR] [GROUP ...]
+    groups: screen keys search check fix agents sync mirror backlog merge
 run.py --against PATH [--notes DIR]  the pace, against another install's `notedesk`
 """
 
@@ -37,6 +38,7 @@ LOAD_HEADERS = """\
 import frontmatter, pathlib, sys
 posts = [frontmatter.load(file) for file in pathlib.Path(sys.argv[1]).iterdir()]
 """
+_FIRST_LIST = r"Notes \d"  # the count of notes comes with the first list of the inbox
 Timing = Callable[[], float]
 
 
@@ -66,6 +68,10 @@ def ratio(name: str, ours: float, other: float, limit: float) -> None:
     report(name, ours / other, limit, f"{ours * 1000:,.0f} ms against {other * 1000:,.0f} ms")
 
 
+def _size_of(tree: Path) -> str:
+    return f"{sum(1 for _ in tree.rglob('*.md')):,} notes"
+
+
 def key_times(*terminals: Terminal) -> list[list[float]]:
     """For each, from a key to the next note's preview: down 44 notes and up again, in turns."""
     times: list[list[float]] = [[] for _ in terminals]
@@ -77,8 +83,14 @@ def key_times(*terminals: Terminal) -> list[list[float]]:
 
 
 class Bench:
-    def __init__(self, home: Path, hike: str | None = None, notedesk: str = NOTEDESK) -> None:
-        self.home, self.hike, self.notedesk = home, hike, notedesk
+    def __init__(
+        self,
+        home: Path,
+        hike: str | None = None,
+        notedesk: str = NOTEDESK,
+        notes: Path | None = None,
+    ) -> None:
+        self.home, self.hike, self.notedesk, self.notes = home, hike, notedesk, notes
         home.mkdir(exist_ok=True)
         foreign = ("XDG_", "CODEX_", "NOTEDESK_", "TMUX", "PYTHONDONTWRITE")
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(foreign)}
@@ -87,11 +99,14 @@ class Bench:
         self.first_checks: dict[int, float] = {}  # seconds, by the number of notes
 
     def _tree(self, notes: int) -> Path:
-        root = trees.dated_tree(self.home / f"notes-{notes}", notes)
-        trees.write_ledger(root / "ledger.jsonl", notes * 10)
-        (root / ".notedesk.toml").write_text('ledger = "ledger.jsonl"\n')
-        time.sleep(0.1)
+        root = self.home / f"notes-{notes}"
+        if not root.exists():
+            trees.dated_tree(root, notes)
+            trees.write_ledger(root / "ledger.jsonl", notes * 10)
+            (root / ".notedesk.toml").write_text('ledger = "ledger.jsonl"\n')
+            time.sleep(0.1)
         self.first_checks[notes] = self.run(self.notedesk, "check", root)
+        self.run(self.notedesk, "search", "--tree", root, "marker0x")
         return root
 
     def _synced_host(self) -> dict[str, str]:
@@ -106,6 +121,8 @@ class Bench:
     @cached_property
     def host(self) -> Path:
         """Three of its notes wait for a person."""
+        if (self.home / "codex-notes").exists():
+            return self.home / "codex-notes"
         notes = self._synced_host()
         for path in list(notes)[1:4]:
             (self.home / "codex-notes" / path).write_text(notes[path].replace("Marker", "Mine"))
@@ -137,8 +154,7 @@ class Bench:
         return self.first_frame([self.notedesk, self.host], "runbooks/03.md", "Theirs1x")
 
     def unseen_frame(self, tree: Path) -> float:
-        """The count of notes comes with the first list of the inbox."""
-        return self._stranger().first_frame([self.notedesk, tree], r"Notes \d")
+        return self._stranger().first_frame([self.notedesk, tree], _FIRST_LIST)
 
     def first_cpu(self, *arguments: object) -> float:
         """Of a command and its children, on a tree that it has never seen."""
@@ -153,14 +169,19 @@ class Bench:
     def screen(self) -> None:
         small, large = self.host, self.tree(50_000)
         self.run(self.notedesk, "status", "--tree", large)
-        bare, at_40, at_50_000 = medians(
+        unseen = self.notes or trees.dated_tree(self._stranger().home / "unseen", 1000)
+        bare, at_40, at_50_000, at_first, changed = medians(
             7,
             self.bare_frame,
             self.host_frame,
-            lambda: self.first_frame([self.notedesk, large], "pending, ", "status: pending"),
+            lambda: self.first_frame([self.notedesk, large], _FIRST_LIST),
+            partial(self.unseen_frame, unseen),
+            partial(self._first_change, large),
         )
         ratio("First useful frame, 40 notes, against a bare Textual app", at_40, bare, 1.4)
-        ratio("First useful frame, 50,000 notes, warm cache", at_50_000, bare, 2)
+        ratio("First frame, 50,000 notes, warm cache", at_50_000, bare, 2)
+        ratio("The same, until a change on disk is listed", changed, bare, 2)
+        ratio(f"First useful frame, {_size_of(unseen)} never seen", at_first, bare, 3)
         if self.hike:
             hike: list[object] = [self.hike, small / "runbooks/00.md"]
             theirs, ours = medians(
@@ -179,6 +200,15 @@ class Bench:
             report("Idle: % of a CPU", (terminal.cpu_seconds - before) * 5, 1, "over 20 s")
             report("Memory at 40 notes, MB", terminal.peak_megabytes, 70, "peak resident")
 
+    def _first_change(self, tree: Path) -> float:
+        added = tree / "just-added.md"
+        added.write_text("# Just added\n")
+        try:
+            return self.first_frame([self.notedesk, tree], added.name)
+        finally:
+            added.unlink()
+            self.run(self.notedesk, "status", "--tree", tree)
+
     def _open_long_note(self) -> float:
         with Terminal([self.notedesk, self.host], self.environment) as terminal:
             return terminal.start("Inbox") + terminal.press("2 j", "Marker0x")
@@ -195,7 +225,7 @@ class Bench:
     def in_notes(self, notes: int) -> Iterator[Terminal]:
         """At rest, on the first note."""
         with Terminal([self.notedesk, self.tree(notes)], self.environment) as terminal:
-            terminal.start("pending, ")
+            terminal.start(r"Checks \d")
             terminal.settle()
             terminal.press("2 j", "Marker0x")
             terminal.settle()
@@ -214,7 +244,7 @@ class Bench:
             memory = terminal.peak_megabytes
             terminal.press("Escape", "Marker")
             terminal.settle()
-            terminal.press("1", "pending, ")
+            terminal.press("1 / s t a l e - s t a t u s Enter", "pending, ")
             terminal.settle()
             decisions = [terminal.press("a", "Confirmed")]
             terminal.settle()
@@ -385,7 +415,7 @@ def pace(ours: Bench, theirs: Bench, notes: Path | None) -> None:
         print(f"| {name} | {now / then:.2f} | {times} | {to_bare} |", flush=True)
 
     both, tree = (ours, theirs), notes or trees.dated_tree(ours.home / "unseen", 500)
-    size = f"{sum(1 for _ in tree.rglob('*.md')):,} notes"
+    size = _size_of(tree)
     print("| What | Ratio | Timings | Against a bare Textual app |\n| --- | --- | --- | --- |")
     for command in ("check", "changes"):
         if not subprocess.run([theirs.notedesk, command, "--help"], capture_output=True).returncode:
@@ -403,6 +433,10 @@ def pace(ours: Bench, theirs: Bench, notes: Path | None) -> None:
         times = key_times(one, other)
     row("Key to paint, 50 notes, median", *map(median, times))
     row("Key to paint, 50 notes, p95", *(quantiles(own, n=20)[-1] for own in times))
+
+
+def _absolute(path: str) -> Path:
+    return Path(path).resolve()
 
 
 def main() -> None:
@@ -425,15 +459,20 @@ def main() -> None:
     )
     parser.add_argument("--hike", help="the hike command, to compare with")
     parser.add_argument("--against", help="another notedesk command, to compare the pace with")
-    parser.add_argument("--notes", type=Path, help="a folder of real notes, which is only read")
+    parser.add_argument(
+        "--notes", type=_absolute, help="a folder of real notes, which is only read"
+    )
+    parser.add_argument(
+        "--keep", type=_absolute, help="a home to use again, for `screen` and `keys`"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="notedesk-bench-") as home:
         if arguments.against:
             theirs = Bench(Path(home, "theirs"), notedesk=os.path.abspath(arguments.against))
-            pace(Bench(Path(home, "ours")), theirs, arguments.notes and arguments.notes.resolve())
+            pace(Bench(Path(home, "ours")), theirs, arguments.notes)
             return
         print("| What | Figure | Target | | Timings |\n| --- | --- | --- | --- | --- |")
-        bench = Bench(Path(home), arguments.hike)
+        bench = Bench(arguments.keep or Path(home), arguments.hike, notes=arguments.notes)
         for group in arguments.groups:
             getattr(bench, group)()
 

@@ -1,5 +1,6 @@
 """The commands that open the workbench."""
 
+import gc
 import os
 import shlex
 import sys
@@ -87,6 +88,7 @@ def _run(host: Host, start_at: str = "") -> None:
     # Textual takes longer to import than `--help` or `demo --no-ui` needs to start.
     from notedesk.tui.app import Workbench
 
+    gc.freeze()  # so that no collection looks at the code again
     sys.setswitchinterval(0.001)  # a key's worker waits this long for the rules, at every query
     while True:
         app = Workbench(host, start_at)

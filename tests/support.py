@@ -243,7 +243,10 @@ async def workbench(tree, size=(80, 24)):
 
     app = Workbench(host_of(tree))
     # A test reads the screen before it presses a key, and does so in no time.
-    with patch("notedesk.tui.screens.main.REACTION_TIME", 0):
+    with (
+        patch("notedesk.tui.screens.main.REACTION_TIME", 0),
+        patch("notedesk.tui.views.notes.AT_REST", 0),
+    ):
         async with app.run_test(size=size) as pilot:
             desk = Desk(pilot)
             await desk.until(lambda: app.session.is_watching and app.session.reading)

@@ -1,6 +1,7 @@
 """Reads the tree again and again in the background, and holds the newest result until it is taken."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,8 @@ from notedesk.core.reconcile.presence import has_shared_source
 from notedesk.core.settings.host import Host
 from notedesk.tui.workers import Progressed, Workers
 
-_QUICKLY_CHECKED = 500  # notes; checking so few again is over before progress could be read
+_MANY = 500  # notes; with fewer, a reading takes no time or memory that anyone would notice
+_OFF_THE_SCREEN = 0.2  # seconds after which nothing shows a reading that was replaced
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +85,9 @@ class Readings:
     def take(self) -> Reading | Unreadable | None:
         newest, self._newest = self._newest, None
         self._is_ready.clear()
+        if isinstance(newest, Reading) and newest.note_count > _MANY:
+            # The one that it replaces is a cycle, and holds a hash for every note.
+            asyncio.get_running_loop().call_later(_OFF_THE_SCREEN, gc.collect)
         return newest
 
     async def _serve(self) -> None:
@@ -91,7 +96,7 @@ class Readings:
             first = await self._deliver(partial(self._read, generation), generation)
             if isinstance(first, Reading) and not first.is_checked:
                 await self._may_go_on.wait()
-                if not first.snapshot.tree.is_fresh:
+                if first.snapshot.is_sketch:
                     self._is_wanted = True
                 elif generation == self._generation:
                     self._has_checked |= bool(
@@ -122,6 +127,8 @@ class Readings:
 
     def _read(self, generation: int) -> Reading:
         started = time.monotonic()
+        if self._has_one and not self._has_checked:
+            self._report("looking for changes")
         snapshot = take_snapshot(self._host, self._report, hurried=not self._has_one)
         reading = Reading(
             snapshot=snapshot,
@@ -131,14 +138,14 @@ class Readings:
             notices=snapshot.notices,
             seconds=time.monotonic() - started,
         )
-        is_due = self._has_checked and snapshot.tree.is_fresh
+        is_due = self._has_checked and not snapshot.is_sketch
         return self._checked(reading, generation) if is_due else reading
 
     def _checked(self, reading: Reading, generation: int) -> Reading:
         def progress(text: str) -> None:
             if generation != self._generation:
                 raise _OvertakenError
-            if not self._has_checked or snapshot.tree.note_count > _QUICKLY_CHECKED:
+            if not self._has_checked or snapshot.tree.note_count > _MANY:
                 self._report(text or "checking notes")
 
         started, snapshot = time.monotonic(), reading.snapshot

@@ -33,6 +33,7 @@ _ORDER = {group: position for position, group in enumerate(Group)}
 @dataclass(frozen=True)
 class Snapshot(Workspace):
     mended: tuple[str, ...] = ()  # what was put right before the reading
+    is_sketch: bool = False  # it was taken in a hurry, and cannot tell what has changed
     sight_failure: str = ""  # why the tree's first sight could not be taken
     _reports: list["Report"] = field(default_factory=list, init=False)  # one, once it is checked
 
@@ -107,7 +108,7 @@ class Snapshot(Workspace):
     def review_failure(self) -> str:
         """Why changes cannot be listed, if they cannot. The rest of the inbox goes on."""
         try:
-            _ = self.sight_failure or not self.tree.is_fresh or self.review.differing
+            _ = self.sight_failure or self.is_sketch or self.review.differing
         except (NotedeskError, OSError) as error:
             return str(error)
         return self.sight_failure
@@ -130,7 +131,7 @@ class Snapshot(Workspace):
 
     @property
     def _can_review(self) -> bool:
-        return self.tree.is_fresh and not self.review_failure
+        return not (self.is_sketch or self.review_failure)
 
     def _items_of(self, sources: list[Source[Any]]) -> list[Item]:
         """A note's other merges and warnings wait until it has one text again."""

@@ -8,9 +8,12 @@ from notedesk.core.progress import Progress
 from notedesk.core.reconcile.presence import has_shared_source, require_tree
 from notedesk.core.review.watched import Watched
 from notedesk.core.settings.host import Host
+from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import keep_late_writes, recover
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.values import note_baseline
+
+QUICKLY_COPIED = 200  # pages
 
 
 def take_snapshot(
@@ -18,14 +21,18 @@ def take_snapshot(
 ) -> Snapshot:
     """Offline. It changes a note only to settle a plan that a crash or another writer interrupted.
 
-    When `hurried`, a large tree is given as it was last indexed, and no change in it is listed.
+    When `hurried`, it may be a sketch: of a large tree as it was last indexed, or of one whose
+    first sight would be slow, and in which nothing can have changed yet.
     """
     require_tree(host)
     mended = tuple(filter(None, (recover(host), *keep_late_writes(host))))
     note_baseline(host)
     tree = read_tree(host, progress, hurried=hurried)
-    failure = _take_first_sight(host, tree)
-    snapshot = Snapshot(host, tree, read_ledger(host), mended, failure)
+    is_sketch = not tree.is_fresh or (
+        hurried and tree.index.count() > QUICKLY_COPIED and not Accepted.about_in(host)
+    )
+    failure = "" if is_sketch else _take_first_sight(host, tree)
+    snapshot = Snapshot(host, tree, read_ledger(host), mended, is_sketch, failure)
     if has_shared_source(host):
         snapshot.survey.sightings.save()
     return snapshot
@@ -51,8 +58,7 @@ def fetch_snapshot(host: Host, update: bool) -> tuple[Snapshot, list[str]]:
 def _take_first_sight(host: Host, tree: Tree) -> str:
     """Returns why it failed, if it did."""
     try:
-        if tree.is_fresh:
-            Watched(host, tree).take_first_sight()
+        Watched(host, tree).take_first_sight()
     except (NotedeskError, OSError) as error:
         return str(error)
     return ""

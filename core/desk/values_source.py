@@ -30,7 +30,7 @@ class ValuesSource(Source[Workspace]):
 
 def values_items(host: Host, ledger: Ledger) -> list[Item]:
     try:
-        approved, now = approved_hash(host), read_file(host.values_file)
+        approved, now = approved_hash(host, only_reads=True), read_file(host.values_file)
     except NotedeskError:  # `check` reports a file that cannot be read
         return []
     if digest_or_none(now) == approved:

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -121,8 +122,9 @@ class Reading:
     def _rows(
         self, query: str, parameters: Sequence[object], row: Callable[..., T] | None
     ) -> list[Any]:
-        found = self._database.reader.execute(query, parameters).fetchall()
-        return [row(*columns) for columns in found] if row else found
+        found = self._database.reader.execute(query, parameters)
+        with closing(found):
+            return [row(*columns) for columns in found] if row else found.fetchall()
 
     def _begin(self, database: Database, refreshed: bool = True) -> None:
         reader = database.reader

@@ -92,10 +92,11 @@ def note_baseline(host: Host) -> None:
     approved_hash(host)
 
 
-def approved_hash(host: Host) -> str | None:
+def approved_hash(host: Host, *, only_reads: bool = False) -> str | None:
     values = Values(host)
     if key := values.key_of(host.values_file):
-        note_areas_seen(host, [values.name])
+        if not only_reads:
+            note_areas_seen(host, [values.name])
         return values.seen()[key]
     try:
         content = read_file(host.values_file)
@@ -104,6 +105,8 @@ def approved_hash(host: Host) -> str | None:
     # Or else naming another file, or losing the record, would approve whatever is there.
     if content is not None and (values.seen() or values.name in areas_seen(host)):
         return UNKNOWN
+    if only_reads:
+        return digest_or_none(content)
     # Neither a full disk nor another writer may stop anyone from reading.
     with suppress(OSError, NotedeskError), own_lock(host, patience=1):
         if not (values := Values(host)).key_of(host.values_file):

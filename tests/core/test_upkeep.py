@@ -13,7 +13,6 @@ from notedesk.core.items import Source
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.transaction import Transaction
-from notedesk.core.store.values import note_baseline
 from support import contents, host_of, write
 
 
@@ -43,7 +42,6 @@ def test_reading_every_source_of_the_demo_writes_only_caches(home):
 
 def test_a_first_sight_is_taken_by_the_step_and_not_by_the_reading(site):
     host = host_of(write(site.tree, {"a.md": "# A\n\nKeep 7 days.\n"}))
-    note_baseline(host)
     with only_caches_change(site.home):
         assert list(read_all_of(host).review.differing) == ["a.md"]
     assert take_snapshot(host).review.differing == {}

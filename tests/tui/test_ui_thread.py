@@ -11,6 +11,7 @@ import pytest
 
 from notedesk.core.curate import check
 from notedesk.core.demo.build import demo_host
+from notedesk.core.desk.upkeep import QUICKLY_COPIED, take_snapshot
 from notedesk.tui import readings, session
 from notedesk.tui.app import Workbench
 from notedesk.tui.screens import main
@@ -239,3 +240,13 @@ async def test_a_preview_does_not_wait_for_similar_notes(home, hold):
         assert "Similar:" not in desk.text
         gate.set()
         await desk.sees("Similar:")
+
+
+async def test_the_first_sight_of_many_notes_is_taken_behind_the_first_frame(tree):
+    write(tree, {f"n{n}.md": f"# Note {n}\n\nText {n}.\n" for n in range(QUICKLY_COPIED + 1)})
+    sketch = take_snapshot(host_of(tree), hurried=True)
+    assert sketch.is_sketch and sketch.first_items == []
+    async with workbench(tree) as desk:
+        assert "Nothing needs you." in desk.words
+        write(tree, {"n7.md": "# Note 7\n\nOther text.\n"})
+        await desk.sees("> edited n7.md")

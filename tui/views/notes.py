@@ -30,7 +30,7 @@ from notedesk.tui.workers import Latest
 
 _MARKS = {SharedStanding.DIFFERS: ("differs", "shared"), SharedStanding.LOCAL: ("  local", "local")}
 _NO_FILTER = "none"
-_AT_REST = 0.1  # seconds on one note
+AT_REST = 0.25  # seconds on one note
 
 
 class _Window(NamedTuple):
@@ -56,7 +56,7 @@ class NotesView(NoteActionsView):
         self._window = _Window(None, {})
         self._window_work = Latest(session.workers, session.complain)
         self._similar = _Similar(None, "", "")
-        self._similar_work = Latest(session.workers, session.complain, _AT_REST)
+        self._similar_work = Latest(session.workers, session.complain, AT_REST)
 
     def rows(self) -> list[ListRow]:
         snapshot, rows = self.session.snapshot, []
