@@ -40,9 +40,10 @@ def examine(workspace: Workspace, progress: Progress | None = None) -> Report:
     rules = _rules_for(workspace)
     workspace.tree.index.need(facts_to_check(workspace), progress=progress)
     results: list[Finding | Unchecked] = []
-    for run, rule in {rule.check: rule for rule in rules.values()}.items():
+    checks = dict.fromkeys(rule.check for rule in rules.values())
+    for done, run in enumerate(checks):
         if progress:
-            progress(f"checking {rule.name}")
+            progress(f"checking {done * 100 // len(checks)}%")
         results += run(workspace)
     found = [f for f in results if isinstance(f, Finding) and f.rule in rules]
     found = _without_fixes_in_conflicts(workspace.tree, found)

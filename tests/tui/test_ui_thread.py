@@ -214,6 +214,8 @@ async def test_no_calm_is_claimed_before_the_findings(tree, hold):
         desk.burst("3")
         await desk.until(lambda: "[3 Checks" in desk.text and "so far" not in desk.text)
         await desk.sees("The notes are still being checked.")
+        desk.burst("2")
+        await desk.sees("Keep 7 days.")
         desk.burst("1")
         gate.set()
         await desk.sees("Nothing needs you.")

@@ -80,8 +80,9 @@ class NotesView(NoteActionsView):
             )
 
     def cursor_is_on(self, row: ListRow | None) -> None:
-        tree = self.session.snapshot.tree
-        if row is None or isinstance(row.value, Extra) or self._similar[:2] == (tree, row.key):
+        reading = self.session.current
+        tree, is_page = reading.snapshot.tree, row and not isinstance(row.value, Extra)
+        if not (row and is_page and reading.is_checked) or self._similar[:2] == (tree, row.key):
             self._similar_work.cancel()
         else:
             self._similar_work.request(

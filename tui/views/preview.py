@@ -97,6 +97,8 @@ def _extra_facts(snapshot: Snapshot, extra: Extra, header: Header) -> dict[str, 
 
 def _facts(snapshot: Snapshot, path: str) -> dict[str, str]:
     tree = snapshot.tree
+    if not tree.index.knows():
+        return {}  # they need every note parsed, and come with the first findings
     day, origin = tree.dated(path)
     status = tree.status(path)
     age = f"{clock.day(day)}, {count(max((clock.today() - day).days, 0), 'day')} ago ({origin})"
