@@ -8,7 +8,9 @@ AGAINST ?= HEAD
 demo: $(READY)
 	$(BIN)/notedesk demo
 
+# Compiled first, since many tests start the program afresh.
 test: $(READY) .links
+	$(BIN)/python -m compileall -q core cli tui
 	$(BIN)/pytest -q -n auto
 
 smoke:

@@ -20,7 +20,7 @@ def notes(tree):
 
 
 def flags():
-    return findings("agent-flag")
+    return findings("agent-flag", "contradiction")
 
 
 async def test_a_candidate_is_flagged_follows_a_move_and_lapses_with_its_line(notes, home):
@@ -33,6 +33,7 @@ async def test_a_candidate_is_flagged_follows_a_move_and_lapses_with_its_line(no
         assert "steps.md" not in await call("candidates", path="rule.md")
     assert all((notes / path).read_text() == text for path, text in NOTES.items())
     (flag,) = flags()
+    assert flag["rule"] == "contradiction"
     assert (flag["path"], flag["line"], flag["target"]) == ("steps.md", 6, "rule.md")
     assert all(part in flag["message"] for part in ("The agent ann", STEP, RULE, "would take it"))
     run("move", "rule.md", "git/rule.md")

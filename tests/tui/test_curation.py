@@ -13,12 +13,12 @@ async def test_one_key_completes_a_link_shown_side_by_side(tree):
 
 
 async def test_a_dismissal_holds_until_the_text_changes(tree):
-    notes = {f"{n}.md": f"Date: {days_ago(n)}\n\nThe proxy timeout is {n}s.\n" for n in (1, 2)}
+    notes = {"1.md": f"Date: {days_ago(40)}\nStatus: draft\n\nText.\n"}
     async with workbench(write(tree, notes)) as desk:
         await desk.press("x")
         assert findings() == [] and texts(tree) == notes
         write(tree, {"1.md": notes["1.md"] + "\nMore.\n"})
-        await desk.sees("2s or 1s")
+        await desk.sees("draft, 40 days")
 
 
 async def test_checks_previews_a_fix_and_asks_for_a_summary(tree):
