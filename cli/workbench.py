@@ -84,7 +84,7 @@ def _require_terminal() -> None:
 def _run(host: Host, start_at: str = "") -> None:
     _require_terminal()
     # A row's detail comes just after the cursor is painted, and at 60 would wait 16 ms for its frame.
-    os.environ.setdefault("TEXTUAL_FPS", "250")
+    os.environ.setdefault("TEXTUAL_FPS", "1000")
     # Textual takes longer to import than `--help` or `demo --no-ui` needs to start.
     from notedesk.tui.app import Workbench
 

@@ -162,8 +162,8 @@ class MainScreen(ActionScreen):
             return
         row, view = self._list.current, self.view
         self.offer(view.footer(row), "quit" if self._list.active else "back")
-        view.prepare_rows(self._list.around_cursor(self.app.size.height))
         self._detail_work.request(partial(view.detail, row), self._show_detail)
+        view.prepare_rows(self._list.around_cursor(self.app.size.height))
         view.cursor_is_on(row)
         if self._detail_timer is None and self._detailed != self._row_id:
             self._detail_timer = self.set_timer(_DETAIL_PATIENCE, self._detail_is_late)

@@ -22,17 +22,20 @@ class Drawn(Widget):
     def __init__(self, theme: Theme, id: str | None = None) -> None:
         super().__init__(id=id)
         self.theme = theme
-        self._style = Style()
+        self._style, self.painted_size = Style(), Size()
 
     def row(self, y: int) -> Row:
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._style = self.rich_style  # Textual works it out afresh each time
+        # Textual works these out afresh whenever it is asked.
+        self._style, self.painted_size = self.rich_style, self.size
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        return Strip(self.row(y)).adjust_cell_length(self.size.width).apply_style(self._style)
+        return (
+            Strip(self.row(y)).adjust_cell_length(self.painted_size.width).apply_style(self._style)
+        )
 
 
 class Bar(Drawn):

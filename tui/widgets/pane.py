@@ -68,11 +68,7 @@ class Pane(Drawn):
         self._redraw()
 
     def row(self, y: int) -> Row:
-        if (
-            self._view is None
-            or self._view[0] != self.size.height
-            or self._width != self.size.width
-        ):
+        if self._view is None or (self._width, self._view[0]) != self.painted_size:
             self._view = self.size.height, self._lay_out_view()
         return self._view[1][y] if y < len(self._view[1]) else []
 

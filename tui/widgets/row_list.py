@@ -8,7 +8,8 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
+from textual.strip import Strip
 
 from notedesk.tui.blocks import Row, Span, justified, width_for_paths
 from notedesk.tui.key_queue import Step
@@ -124,12 +125,15 @@ class RowList(Drawn):
         self._top = min(self._top, self.cursor - margin, len(self.rows) - self.page)
         self._top = max(self._top, min(self.cursor + margin + 1, len(self.rows)) - self.page, 0)
 
-    def row(self, y: int) -> Row:
+    def render_lines(self, crop: Region) -> list[Strip]:
         self._scroll_to_cursor()  # the height may have changed
+        return super().render_lines(crop)
+
+    def row(self, y: int) -> Row:
         index = self._top + y
         if index >= len(self.rows):
             return []
-        row, width = self.rows[index], self.size.width
+        row, width = self.rows[index], self.painted_size.width
         if not row.selectable:
             return justified(self.theme, [(f" {row.value}", "strong")], [], width)
         left, right = self._draw(row)
