@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.guard.verdict import screen
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.guard.verdict import screen
 
 TABLES = Path(__file__).parent.parent / "tests/core/guard/tables"
 # It breaks up the made-up tokens, so that scanners do not take a table for a leak.

@@ -386,9 +386,9 @@ class Bench:
         ratio(name, *pending.pending_status(self.home), limit=3)
 
     def merge(self) -> None:
-        from notedesk.core.merge.markers import Markers, render
-        from notedesk.core.merge.style import normalise, restyle
-        from notedesk.core.merge.three_way import merge_texts
+        from notedesk.core.text.merge.markers import Markers, render
+        from notedesk.core.text.merge.style import normalise, restyle
+        from notedesk.core.text.merge.three_way import merge_texts
 
         files = [self.home / name for name in ("local", "base", "theirs")]
 

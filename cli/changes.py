@@ -10,19 +10,19 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, tree_opti
 from notedesk.cli.item_list import list_items
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import carry_out
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import count, listing, one_name
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Answer, BeforeAndAfter, Group, Item
-from notedesk.core.merge.patch import unified
 from notedesk.core.review.decide import require_reviewer
 from notedesk.core.review.inbox import change_item
 from notedesk.core.review.review import Review
 from notedesk.core.review.since import texts_since
 from notedesk.core.review.watched import merge_path_of
+from notedesk.core.store.items import Answer, BeforeAndAfter, Group, Item
 from notedesk.core.store.plan import Plan, actor_of, combine
 from notedesk.core.store.pruning import prune_when_due
-from notedesk.core.text import count, listing, one_name
+from notedesk.core.text.merge.patch import unified
 
 
 @click.command("changes")

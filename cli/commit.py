@@ -5,15 +5,15 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import preview, tree_line
-from notedesk.core.commit import shared_ledger
-from notedesk.core.commit.committing import Made, commit, require_checkout
-from notedesk.core.commit.pending import Pending, obstacle_to, pending_commit
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.reconcile.presence import require_tree
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import count, listing, one_name
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.commit import shared_ledger
+from notedesk.core.review.commit.committing import Made, commit, require_checkout
+from notedesk.core.review.commit.pending import Pending, obstacle_to, pending_commit
+from notedesk.core.review.reconcile.presence import require_tree
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.plan import Actor, Plan, actor_of
-from notedesk.core.text import count, listing, one_name
 
 
 @click.command("commit")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from notedesk.core.settings.host import Host, open_host
-from notedesk.core.settings.places import Fallback
+from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.notes.settings.places import Fallback
 from notedesk.core.store.plan import Actor, actor_of
 
 tree_option = click.option(

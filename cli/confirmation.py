@@ -6,8 +6,8 @@ from collections.abc import Callable
 import click
 
 from notedesk.cli.output import warn
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import short_id
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import short_id
 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 confirm_option = click.option(

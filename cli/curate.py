@@ -10,17 +10,17 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, plan_json, report
+from notedesk.core.base.strings import count, one_name
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.check import examine, fix_plan
 from notedesk.core.curate.finding import Finding
-from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.connections import installed
 from notedesk.core.desk.loads import start_folder
-from notedesk.core.settings.maintainer import load_maintainer
-from notedesk.core.settings.places import all_trees, home_of
+from notedesk.core.notes.settings.maintainer import load_maintainer
+from notedesk.core.notes.settings.places import all_trees, home_of
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Plan, actor_of
-from notedesk.core.text import count, one_name
+from notedesk.core.store.workspace import Workspace
 
 
 @click.command("check")

@@ -14,21 +14,21 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, tree_opti
 from notedesk.cli.confirmation import code_for, confirm_option, require_confirmed
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
-from notedesk.core import clock
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.fixes import inbox, switch
-from notedesk.core.fixes.consent import Destination
-from notedesk.core.fixes.membership import Membership
-from notedesk.core.fixes.outgoing import Fix, destination_of
-from notedesk.core.fixes.pool import branch_of
-from notedesk.core.fixes.switch import PoolStatus
-from notedesk.core.git.run import without_credentials
-from notedesk.core.items import Answer
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.options import personal_settings
-from notedesk.core.settings.places import NoTreeError
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.git.run import without_credentials
+from notedesk.core.base.strings import count
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.options import personal_settings
+from notedesk.core.notes.settings.places import NoTreeError
+from notedesk.core.notes.settings.pool_membership import Membership
+from notedesk.core.recall.fixes import inbox, switch
+from notedesk.core.recall.fixes.consent import Destination
+from notedesk.core.recall.fixes.outgoing import Fix, destination_of
+from notedesk.core.recall.fixes.pool import branch_of
+from notedesk.core.recall.fixes.switch import PoolStatus
+from notedesk.core.store.items import Answer
 from notedesk.core.store.plan import actor_of
-from notedesk.core.text import count
 
 _TERMS = """\
 Each lesson that is saved with an error, in any tree on this machine, waits for you to confirm its text:

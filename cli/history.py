@@ -5,9 +5,9 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
-from notedesk.core import clock
+from notedesk.core.base import clock
 from notedesk.core.desk.timeline import timeline
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import actor_of

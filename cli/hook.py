@@ -5,11 +5,11 @@ import os
 import sys
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import open_host
+from notedesk.core.notes.settings.places import NoTreeError
 from notedesk.core.recall.hooks import Caller, answer, parse_payload, session_folder
-from notedesk.core.settings.host import open_host
-from notedesk.core.settings.places import NoTreeError
+from notedesk.core.text.guard import safe
 
 
 def run_hook(tree: Path | None, agent: str | None, client: str | None) -> int:

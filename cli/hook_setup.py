@@ -17,15 +17,15 @@ from notedesk.cli.common import (
 from notedesk.cli.hook import run_hook
 from notedesk.cli.output import say
 from notedesk.cli.plans import apply_or_show
-from notedesk.core.agents import AGENTS
-from notedesk.core.agents.agent import Account
-from notedesk.core.errors import UsageError
-from notedesk.core.index.opening import read_tree
+from notedesk.core.base.errors import UsageError
+from notedesk.core.notes.agents import AGENTS
+from notedesk.core.notes.agents.agent import Account
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.places import NoTreeError
+from notedesk.core.recall.setup.agents import AgentSettings, Wanted
+from notedesk.core.recall.setup.init import default_place
 from notedesk.core.review.watched import note_first_sight
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import NoTreeError
-from notedesk.core.setup.agents import AgentSettings, Wanted
-from notedesk.core.setup.init import default_place
 
 _CLIENTS = click.Choice(
     [name for name, agent in AGENTS.items() if agent.connection(Account(Path(), {}))]

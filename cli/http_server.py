@@ -24,17 +24,17 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from notedesk.cli.mcp_tools import INSTRUCTIONS, Tool, Tools, ToolServer, add_tools
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.guard import safe
-from notedesk.core.records import typed
-from notedesk.core.serve.connections import MOST_CONNECTIONS, LimitedProtocol
-from notedesk.core.serve.failures import kept_private, require_served_tree, told_discreetly
-from notedesk.core.serve.gate import MCP_PATH, Gate, error_response, json_response, token_of
-from notedesk.core.serve.note_list import note_list
-from notedesk.core.serve.remote_view import RemoteView
-from notedesk.core.serve.scope import OutOfScopeError
-from notedesk.core.serve.tokens import Token
-from notedesk.core.settings.host import Host, open_host
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.records import typed
+from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.recall.serve.connections import MOST_CONNECTIONS, LimitedProtocol
+from notedesk.core.recall.serve.failures import kept_private, require_served_tree, told_discreetly
+from notedesk.core.recall.serve.gate import MCP_PATH, Gate, error_response, json_response, token_of
+from notedesk.core.recall.serve.note_list import note_list
+from notedesk.core.recall.serve.remote_view import RemoteView
+from notedesk.core.recall.serve.scope import OutOfScopeError
+from notedesk.core.recall.serve.tokens import Token
+from notedesk.core.text.guard import safe
 
 _NAMING = " Give each tool your repository as `repo`, unless your token is for just one."
 _Repo = Annotated[str, Field(description="Your repository: host/owner/name, or its remote's URL.")]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from notedesk.cli.output import say
-from notedesk.core.items import Group, Item
-from notedesk.core.text import one_name
+from notedesk.core.base.strings import one_name
+from notedesk.core.store.items import Group, Item
 
 
 def list_items(items: list[Item], headings: Mapping[Group, str] = {}) -> None:

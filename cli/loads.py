@@ -7,11 +7,11 @@ import click
 
 from notedesk.cli.common import json_option
 from notedesk.cli.output import say, say_json
-from notedesk.core.agents import AGENTS
-from notedesk.core.agents.agent import Account
-from notedesk.core.agents.prompt import Fate
 from notedesk.core.desk.loads import Loads, loads
-from notedesk.core.settings.places import home_of
+from notedesk.core.notes.agents import AGENTS
+from notedesk.core.notes.agents.agent import Account
+from notedesk.core.notes.agents.prompt import Fate
+from notedesk.core.notes.settings.places import home_of
 
 
 @click.command("loads")

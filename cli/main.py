@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from notedesk.cli.output import warn
-from notedesk.core.errors import NotedeskError, UsageError, from_os_error
+from notedesk.core.base.errors import NotedeskError, UsageError, from_os_error
 
 _HOOK_SET_UP = ("--print", "--install", "--uninstall", "--help", "-h")
 

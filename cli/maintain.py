@@ -7,7 +7,7 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
-from notedesk.core.reconcile.preflight import FAILED, run_preflight
+from notedesk.core.review.reconcile.preflight import FAILED, run_preflight
 from notedesk.core.store.repair import repair_plan
 
 

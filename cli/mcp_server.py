@@ -10,11 +10,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from notedesk.cli.mcp_tools import INSTRUCTIONS, Tools, ToolServer, add_tools
 from notedesk.cli.plans import tree_line
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host, open_host
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.settings.host import Host, open_host
 from notedesk.core.store.connected import SERVER, note_run
+from notedesk.core.text.guard import safe
 
 
 class LocalCaller:

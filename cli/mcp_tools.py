@@ -10,10 +10,8 @@ from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field, ValidationError
 
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
-from notedesk.core.proposals.drafting import Details, Drafter
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.recall import known_errors, lookup
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
@@ -21,12 +19,14 @@ from notedesk.core.recall.candidates import candidates
 from notedesk.core.recall.flagging import flag_plan
 from notedesk.core.recall.lessons import Lesson, save_plan
 from notedesk.core.recall.retiring import agent_retire_plan, own_pending_at, withdraw_plan
-from notedesk.core.reconcile.survey import survey
-from notedesk.core.settings.host import Host
+from notedesk.core.review.reconcile.survey import survey
 from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Actor, Plan
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.sync.proposals.drafting import Details, Drafter
+from notedesk.core.text.guard import safe
 
 INSTRUCTIONS = (
     "Markdown notes that outlast this session. Call `brief` first, and `search` before deciding "

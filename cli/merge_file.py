@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from notedesk.core.errors import NotedeskError, from_os_error
-from notedesk.core.git.run import git_text
-from notedesk.core.merge.doubles import doubled_in
-from notedesk.core.merge.markers import ConflictStyle, Markers, render
-from notedesk.core.merge.model import Merge
-from notedesk.core.merge.style import normalise, restyle
-from notedesk.core.merge.three_way import merge_texts
-from notedesk.core.paths import MAX_FILE_BYTES
-from notedesk.core.text import printable
+from notedesk.core.base.errors import NotedeskError, from_os_error
+from notedesk.core.base.git.run import git_text
+from notedesk.core.base.paths import MAX_FILE_BYTES
+from notedesk.core.base.strings import printable
+from notedesk.core.text.merge.doubles import doubled_in
+from notedesk.core.text.merge.markers import ConflictStyle, Markers, render
+from notedesk.core.text.merge.model import Merge
+from notedesk.core.text.merge.style import normalise, restyle
+from notedesk.core.text.merge.three_way import merge_texts
 
 # As in git, the exit status counts conflicts, so failures lie above the most that it can count.
 _MOST_CONFLICTS, _WRONG_USAGE, _FAILED = 127, 129, 255

@@ -11,14 +11,14 @@ import click
 from notedesk.cli.common import dry_run_option, host_for
 from notedesk.cli.output import say, warn
 from notedesk.cli.plans import preview
-from notedesk.core.conflicts.given_files import GivenFiles
-from notedesk.core.conflicts.mergetool_backup import backup_withheld
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.git.run import git_text
-from notedesk.core.settings.host import Host, open_host
-from notedesk.core.settings.maintainer import load_maintainer
-from notedesk.core.settings.places import NoTreeError, home_of, tree_around, xdg_folder
-from notedesk.core.setup.git_tools import global_plan, repository_plan
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.git.run import git_text
+from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.notes.settings.maintainer import load_maintainer
+from notedesk.core.notes.settings.places import NoTreeError, home_of, tree_around, xdg_folder
+from notedesk.core.recall.setup.git_tools import global_plan, repository_plan
+from notedesk.core.review.conflicts.given_files import GivenFiles
+from notedesk.core.review.conflicts.mergetool_backup import backup_withheld
 from notedesk.core.store.apply import apply_unjournalled
 from notedesk.core.store.pruning import prune_when_due
 

@@ -11,26 +11,26 @@ from notedesk.cli.confirmation import confirm, yes_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import plan_json, report, tree_line
 from notedesk.cli.unattended import install
-from notedesk.core.agents.agent import Account
-from notedesk.core.agents.claude import auto_memory
-from notedesk.core.git.repository import repository_root
-from notedesk.core.index.opening import read_tree
-from notedesk.core.mirror.contact import read_contact
-from notedesk.core.mirror.inbox import MirrorInbox
-from notedesk.core.mirror.joining import is_tracked, join, leave, mirror_to_join
-from notedesk.core.mirror.layouts import layout_of
-from notedesk.core.mirror.record import read_record
-from notedesk.core.mirror.report import carried_json, details, summary, waiting_json
-from notedesk.core.mirror.run import Carried, carry
-from notedesk.core.mirror.settings import is_mirrored, machine_name, mirror_of
-from notedesk.core.mirror.states import machine_states
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.notes.agents.agent import Account
+from notedesk.core.notes.agents.claude import auto_memory
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.places import NoTreeError, home_of
+from notedesk.core.recall.setup.schedule import Schedule
 from notedesk.core.review.watched import note_first_sight
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import NoTreeError, home_of
-from notedesk.core.setup.schedule import Schedule
 from notedesk.core.store.locks import PATIENCE, run_lock
+from notedesk.core.store.mirror_settings import is_mirrored, machine_name, mirror_of
+from notedesk.core.store.run_record import last_failure
 from notedesk.core.store.values import note_baseline
-from notedesk.core.sync.run_record import last_failure
+from notedesk.core.sync.mirror.contact import read_contact
+from notedesk.core.sync.mirror.inbox import MirrorInbox
+from notedesk.core.sync.mirror.joining import is_tracked, join, leave, mirror_to_join
+from notedesk.core.sync.mirror.layouts import layout_of
+from notedesk.core.sync.mirror.record import read_record
+from notedesk.core.sync.mirror.report import carried_json, details, summary, waiting_json
+from notedesk.core.sync.mirror.run import Carried, carry
+from notedesk.core.sync.mirror.states import machine_states
 
 
 @click.group("mirror")

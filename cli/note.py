@@ -17,27 +17,27 @@ from notedesk.cli.common import (
 from notedesk.cli.confirmation import confirm
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tree_line
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import count
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.curate.workspace import Workspace
 from notedesk.core.desk.values_source import values_items
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.index.opening import read_tree
-from notedesk.core.items import Answer
-from notedesk.core.mirror.inbox import MirrorInbox
-from notedesk.core.mirror.record import read_record
-from notedesk.core.mirror.report import UNTIL_COLLECTED
-from notedesk.core.mirror.run import forget_everywhere
-from notedesk.core.mirror.settings import is_mirrored
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.repositories import identity, repository_at
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import Forgetting
 from notedesk.core.recall.lessons import KINDS, Lesson, save_plan
-from notedesk.core.recall.repository import identity, repository_at
 from notedesk.core.recall.retiring import agent_retire_plan, own_pending_at, withdraw_plan
-from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
+from notedesk.core.store.mirror_settings import is_mirrored
 from notedesk.core.store.plan import Actor, Plan, actor_of
-from notedesk.core.text import count
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.sync.mirror.inbox import MirrorInbox
+from notedesk.core.sync.mirror.record import read_record
+from notedesk.core.sync.mirror.report import UNTIL_COLLECTED
+from notedesk.core.sync.mirror.run import forget_everywhere
 
 
 @click.group("note")

@@ -4,8 +4,8 @@ import json
 import sys
 from typing import TextIO
 
-from notedesk.core.guard import safe
-from notedesk.core.guard.secrets import mask_secrets
+from notedesk.core.text.guard import safe
+from notedesk.core.text.guard.secrets import mask_secrets
 
 
 def say(text: str) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from notedesk.cli.output import say, say_json
-from notedesk.core.decoding import text_of
-from notedesk.core.hashing import digest_or_none
-from notedesk.core.settings.host import Host
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.base.strings import one_name
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.events import screened
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.text import one_name
 
 
 def carry_out(host: Host, plan: Plan, dry_run: bool, as_json: bool) -> None:
@@ -76,7 +76,7 @@ def preview(plan: Plan) -> None:
 
 
 def _patch(change: Change) -> str:
-    from notedesk.core.merge.patch import unified  # slow to import, and only for a dry run
+    from notedesk.core.text.merge.patch import unified  # slow to import, and only for a dry run
 
     lines = unified(text_of(change.before), text_of(change.after), context=2)
     return "\n".join([f"{change.verb} {one_name(change.name)}", *lines])

@@ -10,17 +10,17 @@ from notedesk.cli.common import dry_run_option, host_for, json_option, tree_opti
 from notedesk.cli.confirmation import code_for, confirm_option, require_confirmed
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import carry_out, plan_json, preview
+from notedesk.core.base.errors import UsageError
 from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
-from notedesk.core.errors import UsageError
-from notedesk.core.items import Answer, Item
-from notedesk.core.proposals import inbox
-from notedesk.core.proposals.drafting import Details, Drafter
-from notedesk.core.proposals.proposal import TARGETS, Proposal, find, named, waiting
-from notedesk.core.proposals.sent import sent_items
-from notedesk.core.reconcile.sent import sent_folder
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.reconcile.sent import sent_folder
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer, Item
 from notedesk.core.store.plan import actor_of
+from notedesk.core.sync.proposals import inbox
+from notedesk.core.sync.proposals.drafting import Details, Drafter
+from notedesk.core.sync.proposals.proposal import TARGETS, Proposal, find, named, waiting
+from notedesk.core.sync.proposals.sent import sent_items
 
 
 @click.command("propose")

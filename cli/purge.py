@@ -10,15 +10,13 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
 from notedesk.cli.confirmation import confirm, yes_option
 from notedesk.cli.output import say, say_json, warn
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import UsageError
-from notedesk.core.mirror.joining import store_of
-from notedesk.core.mirror.report import UNTIL_COLLECTED
-from notedesk.core.mirror.run import Carried, carry
-from notedesk.core.mirror.settings import is_mirrored, mirror_of
-from notedesk.core.paths import tilde
-from notedesk.core.settings.host import Host
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import UsageError
+from notedesk.core.base.paths import tilde
+from notedesk.core.base.strings import count
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.locks import run_lock
+from notedesk.core.store.mirror_settings import is_mirrored, mirror_of
 from notedesk.core.store.plan import actor_of, require_person
 from notedesk.core.store.purge import (
     MARK,
@@ -28,7 +26,9 @@ from notedesk.core.store.purge import (
     purge,
     purge_texts,
 )
-from notedesk.core.text import count
+from notedesk.core.sync.mirror.joining import store_of
+from notedesk.core.sync.mirror.report import UNTIL_COLLECTED
+from notedesk.core.sync.mirror.run import Carried, carry
 
 _SHORTEST, _LONGEST = 4, 2**16
 

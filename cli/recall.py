@@ -14,7 +14,7 @@ from notedesk.cli.common import (
     tree_option,
 )
 from notedesk.cli.output import say, say_json
-from notedesk.core.decoding import text_of
+from notedesk.core.base.decoding import text_of
 from notedesk.core.recall import lookup
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief

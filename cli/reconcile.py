@@ -7,20 +7,20 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
 from notedesk.cli.output import say_json, warn
 from notedesk.cli.plans import carry_out
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import printable
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import fetch_snapshot
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.items import Answer, Item, MergeSource
-from notedesk.core.merge.files import doubled_entries, doubling_notice
-from notedesk.core.merge.model import Grade, Side
-from notedesk.core.merge.provenance import Cause
-from notedesk.core.mirror.held_items import DELETIONS
-from notedesk.core.mirror.inbox import MirrorInbox
-from notedesk.core.reconcile.inbox import divergence_item
-from notedesk.core.reconcile.record import checked_recheck
-from notedesk.core.reconcile.survey import NoDivergenceError
+from notedesk.core.review.reconcile.inbox import divergence_item
+from notedesk.core.review.reconcile.record import checked_recheck
+from notedesk.core.review.reconcile.survey import NoDivergenceError
+from notedesk.core.store.items import Answer, Item, MergeSource
 from notedesk.core.store.plan import actor_of
-from notedesk.core.text import printable
+from notedesk.core.sync.mirror.held_items import DELETIONS
+from notedesk.core.sync.mirror.inbox import MirrorInbox
+from notedesk.core.text.merge.files import doubled_entries, doubling_notice
+from notedesk.core.text.merge.model import Grade, Side
+from notedesk.core.text.merge.provenance import Cause
 
 
 def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[str]]:

@@ -8,10 +8,10 @@ import click
 from notedesk.cli.common import host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import tree_line
-from notedesk.core.serve.address import ListeningAddress, host_name
-from notedesk.core.serve.failures import require_served_tree
-from notedesk.core.serve.tokens import read_tokens
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.recall.serve.address import ListeningAddress, host_name
+from notedesk.core.recall.serve.failures import require_served_tree
+from notedesk.core.recall.serve.tokens import read_tokens
 
 
 @click.command("serve")

@@ -6,10 +6,10 @@ import click
 
 from notedesk.cli.common import host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json
+from notedesk.core.base.strings import one_name
 from notedesk.core.curate.similarity import similar_notes
 from notedesk.core.notes.topics import Match
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.text import one_name
 
 
 @click.command("similar")

@@ -13,13 +13,13 @@ import click
 from notedesk.cli.common import host_for, json_option, tree_option
 from notedesk.cli.item_list import list_items
 from notedesk.cli.output import say, say_json, warn
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import one_line
 from notedesk.core.desk.overview import TreeBacklog, Turns, look_into, tree_name
 from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.reconcile.inbox import last_compared
-from notedesk.core.settings.maintainer import load_maintainer
-from notedesk.core.settings.places import all_trees, home_of
-from notedesk.core.text import one_line
+from notedesk.core.notes.settings.maintainer import load_maintainer
+from notedesk.core.notes.settings.places import all_trees, home_of
+from notedesk.core.review.reconcile.inbox import last_compared
 
 _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would never answer
 

@@ -8,14 +8,14 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import tree_line
-from notedesk.core import clock
-from notedesk.core.agents import AGENTS
-from notedesk.core.index.opening import read_tree
-from notedesk.core.recall.pending import pending_notes
-from notedesk.core.serve.scope import repository_named
-from notedesk.core.serve.tokens import Token, add_token, read_tokens, remove_token
-from notedesk.core.serve.tree_owner import TreeOwner
-from notedesk.core.settings.host import Host
+from notedesk.core.base import clock
+from notedesk.core.notes.agents import AGENTS
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.recall.serve.scope import repository_named
+from notedesk.core.recall.serve.tokens import Token, add_token, read_tokens, remove_token
+from notedesk.core.recall.serve.tree_owner import TreeOwner
+from notedesk.core.store.pending import pending_notes
 
 
 @click.group("token")

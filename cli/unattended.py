@@ -9,22 +9,22 @@ import click
 from notedesk.cli.common import dry_run_option, host_for, json_option, named_tree, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, plan_json, preview, tree_line
-from notedesk.core.decoding import text_of
-from notedesk.core.fixes.exchange import Exchanged
-from notedesk.core.index.opening import read_tree
-from notedesk.core.mirror.report import carried_json
-from notedesk.core.mirror.run import Carried
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.paths import read_file
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.places import NoTreeError
 from notedesk.core.notes.starters import STARTERS
-from notedesk.core.paths import read_file
+from notedesk.core.recall.fixes.exchange import Exchanged, exchange
+from notedesk.core.recall.setup.init import default_place, init_plan
+from notedesk.core.recall.setup.schedule import LINGERING, Schedule
 from notedesk.core.review.watched import note_first_sight
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import NoTreeError
-from notedesk.core.setup.init import default_place, init_plan
-from notedesk.core.setup.schedule import LINGERING, Schedule
 from notedesk.core.store.apply import apply_fresh
+from notedesk.core.store.run_record import OVERLAP
 from notedesk.core.store.values import note_baseline
+from notedesk.core.sync.mirror.report import carried_json
+from notedesk.core.sync.mirror.run import Carried
 from notedesk.core.sync.run import SyncRun, require_a_remote, sync
-from notedesk.core.sync.run_record import OVERLAP
 
 
 @click.command("init")
@@ -70,7 +70,7 @@ def init_command(
 def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
     """Fetch, and apply what is safe with nobody watching."""
     host = host_for(tree)
-    run = sync(host, dry_run)
+    run = sync(host, dry_run, exchange)
     for notice in run.notices:
         warn(f"notice: {notice}")
     if as_json:
@@ -86,7 +86,7 @@ def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
                 "notices": run.notices,
                 "plan": run.plan and plan_json(host, run.plan, run.entry),
                 "mirror": run.mirror and _mirror_json(host, run.mirror),
-                "fixes": run.fixes and _fixes_json(run.fixes),
+                "fixes": _fixes_json(run.fixes) if isinstance(run.fixes, Exchanged) else None,
                 "handoff": run.handed and run.handed._asdict(),
             }
         )

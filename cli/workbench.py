@@ -11,11 +11,17 @@ import click
 
 from notedesk.cli.common import host_for, named_tree, tree_option
 from notedesk.cli.output import say
-from notedesk.core.errors import UsageError
-from notedesk.core.settings.host import Host, open_host
-from notedesk.core.settings.maintainer import load_maintainer
-from notedesk.core.settings.options import personal_settings
-from notedesk.core.settings.places import all_trees, home_of, known_trees, tree_around, xdg_folder
+from notedesk.core.base.errors import UsageError
+from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.notes.settings.maintainer import load_maintainer
+from notedesk.core.notes.settings.options import personal_settings
+from notedesk.core.notes.settings.places import (
+    all_trees,
+    home_of,
+    known_trees,
+    tree_around,
+    xdg_folder,
+)
 
 
 @click.command("open")
@@ -62,7 +68,7 @@ def _choose(trees: list[Path]) -> Path | None:
 def demo_command(folder: str | None, no_ui: bool) -> None:
     """Build a sample host and open it."""
     # Only here: it would add a twentieth to the imports before any other first frame.
-    from notedesk.core.demo.build import FIRST_ITEM, demo_host
+    from notedesk.core.desk.demo.build import FIRST_ITEM, demo_host
 
     if no_ui:
         host = demo_host(Path(folder or tempfile.mkdtemp(prefix="notedesk-demo-")), os.environ)

@@ -12,8 +12,8 @@ import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from notedesk.core.demo.build import demo_host
-from notedesk.core.settings.host import Host
+from notedesk.core.desk.demo.build import demo_host
+from notedesk.core.notes.settings.host import Host
 from notedesk.tui.app import Workbench
 from support import Site
 

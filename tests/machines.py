@@ -5,7 +5,7 @@ import subprocess
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from notedesk.core.settings.host import open_host
+from notedesk.core.notes.settings.host import open_host
 from support import git, run, texts, write
 
 LOGS = "# Logs\n\nKeep logs for 7 days.\n\n- Rotate nightly\n- Compress the old ones\n"

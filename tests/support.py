@@ -17,8 +17,8 @@ from unittest.mock import patch
 from textual.events import Key
 
 from notedesk.cli.main import main
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.settings.host import open_host
+from notedesk.core.notes.settings.host import open_host
+from notedesk.core.store.workspace import Workspace
 
 BEGIN, END = "<!-- BEGIN SHARED_AGENT_GUIDANCE -->", "<!-- END SHARED_AGENT_GUIDANCE -->"
 PREFIX = "CODEX_MIND_MAINTAINER_"

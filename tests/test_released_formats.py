@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from machines import Machine
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.state_folder import Stored
 from notedesk.core.store.apply import recover
 from notedesk.core.store.state import check_format
 from notedesk.core.store.tracks import TRACKS

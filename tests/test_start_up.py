@@ -6,6 +6,7 @@ Each is a real process, so an import inside a function counts too.
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -34,10 +35,10 @@ Workbench(workbench.open_host(tree, os.environ, tree)).run(headless=True)
 """
 RULES = "core.curate.check core.curate.rulebook core.curate.rules core.curate.references"
 UNUSED_FEATURES = """
-    core.commit core.conflicts core.demo core.fixes.inbox core.mirror.inbox core.mirror.record
-    core.proposals core.recall.approval core.recall.brief core.serve core.setup core.sync.run
+    core.review.commit core.review.conflicts core.desk.demo core.sync
+    core.recall.fixes core.recall.approval core.recall.brief core.recall.serve core.recall.setup
 """
-SHARING = "core.reconcile.survey core.reconcile.remotes"
+SHARING = "core.review.reconcile.survey core.review.reconcile.remotes"
 LIBRARIES = "git mcp pyrage watchfiles"
 LATER_SCREENS = """
     tui.views.notes tui.views.history tui.views.loads tui.screens.resolve tui.screens.changes
@@ -53,7 +54,9 @@ def imported(script, *arguments, stdin=""):
 
 
 def among(names, *forbidden):
-    return sorted(names.intersection(" ".join(forbidden).split()))
+    listed = " ".join(forbidden).split()
+    assert all(find_spec(f"notedesk.{x}") for x in listed if x.startswith(("core", "tui", "cli")))
+    return sorted(names.intersection(listed))
 
 
 @pytest.fixture
@@ -72,7 +75,7 @@ def test_the_first_frame_of_a_plain_folder(edited):
 def test_the_first_frame_with_a_merge(site):
     site.diverge("a.md", "Keep 7 days.\n", "Keep 30 days.\n", "Keep 14 days.\n")
     names = imported(AT_FIRST_FRAME, site.tree)
-    assert "core.reconcile.inbox" in names
+    assert "core.review.reconcile.inbox" in names
     assert among(names, RULES, UNUSED_FEATURES, LIBRARIES, LATER_SCREENS) == []
 
 
@@ -100,7 +103,7 @@ def test_a_hook(edited, event):
             names,
             RULES,
             LIBRARIES,
-            "click rich textual core.desk core.review core.reconcile core.mirror",
+            "click rich textual core.desk core.review core.sync",
         )
         == []
     )

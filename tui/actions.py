@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.base.errors import NotedeskError
 
 
 class Scope(StrEnum):

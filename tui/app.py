@@ -13,8 +13,8 @@ from textual import events
 from textual.app import App
 from textual.screen import Screen
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host
 from notedesk.tui.actions import OPEN_A_FIELD
 from notedesk.tui.escapes import keep_escapes
 from notedesk.tui.key_screen import INTERRUPTS, STYLES, KeyScreen, key_name

@@ -10,9 +10,9 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from notedesk.core.guard import safe
-from notedesk.core.regexes import lazy
-from notedesk.core.text import printable
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import printable
+from notedesk.core.text.guard import safe
 from notedesk.tui.theme import Theme
 
 Span = tuple[str, str]  # text, and the name of its style

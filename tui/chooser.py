@@ -6,7 +6,7 @@ from pathlib import Path
 from textual import events
 from textual.app import App
 
-from notedesk.core.settings.options import Settings
+from notedesk.core.notes.settings.options import Settings
 from notedesk.tui.actions import Keymap
 from notedesk.tui.escapes import keep_escapes
 from notedesk.tui.key_screen import INTERRUPTS, STYLES, key_name

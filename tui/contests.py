@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.items import SideNames
-from notedesk.core.markdown.cells import WALL
-from notedesk.core.markdown.flow import FlowUnit, Form
-from notedesk.core.merge.model import End, Side
-from notedesk.core.merge.words import Contest, favouring, narrow
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line, shorten
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line, shorten
+from notedesk.core.store.items import SideNames
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.markdown.cells import WALL
+from notedesk.core.text.markdown.flow import FlowUnit, Form
+from notedesk.core.text.merge.model import End, Side
+from notedesk.core.text.merge.words import Contest, favouring, narrow
 from notedesk.tui.blocks import Span
 from notedesk.tui.marking import (
     FOCUS,

@@ -9,9 +9,9 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
-from notedesk.core.guard import safe
-from notedesk.core.index.query import Sought
-from notedesk.core.index.terms import searchable
+from notedesk.core.notes.index.query import Sought
+from notedesk.core.notes.index.terms import searchable
+from notedesk.core.text.guard import safe
 from notedesk.tui.actions import Keymap, Scope
 from notedesk.tui.blocks import Block
 from notedesk.tui.key_queue import KeyQueue

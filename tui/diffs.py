@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from notedesk.core.decoding import text_of
-from notedesk.core.guard.masking import masked_together
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.items import SideNames
-from notedesk.core.markdown.flow import Form
-from notedesk.core.merge.model import Grade, Merge, Side, same
-from notedesk.core.merge.three_way import compare
+from notedesk.core.base.decoding import text_of
+from notedesk.core.store.items import SideNames
 from notedesk.core.store.plan import Change
+from notedesk.core.text.guard.masking import masked_together
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.markdown.flow import Form
+from notedesk.core.text.merge.model import Grade, Merge, Side, same
+from notedesk.core.text.merge.three_way import compare
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy, Line, Span, paragraph
 from notedesk.tui.marking import Marked, unmarked
 from notedesk.tui.sheet import Passage, Sheet, Wrapping

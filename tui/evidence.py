@@ -7,9 +7,10 @@ from io import BytesIO
 from itertools import accumulate
 from typing import overload
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
-from notedesk.core.items import (
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import count
+from notedesk.core.review.reconcile.skills import BACKUPS
+from notedesk.core.store.items import (
     BeforeAndAfter,
     Changes,
     Evidence,
@@ -18,9 +19,8 @@ from notedesk.core.items import (
     QuotedLine,
     Remark,
 )
-from notedesk.core.reconcile.skills import BACKUPS
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.text import count
+from notedesk.core.text.guard.secrets import MASK, find_secrets, mask_secrets
 from notedesk.tui.blocks import (
     BLANK,
     Block,

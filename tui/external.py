@@ -14,10 +14,10 @@ from typing import TypeVar
 
 from textual.app import SuspendNotSupported
 
-from notedesk.core.errors import NotedeskError, from_os_error
-from notedesk.core.files import write_atomic
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.errors import NotedeskError, from_os_error
+from notedesk.core.base.files import write_atomic
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.state import prepare
 from notedesk.tui.session import Session
 

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 
-from notedesk.core.errors import NotedeskError, from_os_error
+from notedesk.core.base.errors import NotedeskError, from_os_error
 
 Step = Callable[[], Awaitable[None] | None]
 

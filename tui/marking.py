@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.markdown.cells import WALL
-from notedesk.core.markdown.flow import FlowUnit, Form
-from notedesk.core.merge.align import align
-from notedesk.core.merge.edits import edits
-from notedesk.core.merge.words import word_diff
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.markdown.cells import WALL
+from notedesk.core.text.markdown.flow import FlowUnit, Form
+from notedesk.core.text.merge.align import align
+from notedesk.core.text.merge.edits import edits
+from notedesk.core.text.merge.words import word_diff
 from notedesk.tui.blocks import Span
 
 FOCUS: Span = ("", "focus")  # where a pane should open

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from notedesk.core.guard.masking import Masker
-from notedesk.core.items import MergeSource
-from notedesk.core.markdown.flow import FlowUnit, Form
-from notedesk.core.merge.draft import Draft, DraftHunk, HunkOrigin
-from notedesk.core.merge.model import Grade, Side
-from notedesk.core.merge.searching import change_has, has_words
+from notedesk.core.store.items import MergeSource
+from notedesk.core.text.guard.masking import Masker
+from notedesk.core.text.markdown.flow import FlowUnit, Form
+from notedesk.core.text.merge.draft import Draft, DraftHunk, HunkOrigin
+from notedesk.core.text.merge.model import Grade, Side
+from notedesk.core.text.merge.searching import change_has, has_words
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, Span, paragraph
 from notedesk.tui.contests import contest_marks
 from notedesk.tui.diffs import SIGNED, text_lines

@@ -6,13 +6,13 @@ from functools import partial
 
 from textual.screen import Screen
 
-from notedesk.core.conflicts.given_files import GivenFiles
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
-from notedesk.core.merge.draft import Draft
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.conflicts.given_files import GivenFiles
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from notedesk.core.store.plan import Plan
+from notedesk.core.text.merge.draft import Draft
 from notedesk.tui.actions import TABS
 from notedesk.tui.app import Workbench
 from notedesk.tui.key_queue import Step

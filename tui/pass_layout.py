@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.commit.pending import Pending
+from notedesk.core.base.hashing import digest
+from notedesk.core.base.strings import count
 from notedesk.core.desk.pass_summary import PassSummary
-from notedesk.core.hashing import digest
-from notedesk.core.merge.renames import renames
+from notedesk.core.review.commit.pending import Pending
 from notedesk.core.store.plan import Change
-from notedesk.core.text import count
+from notedesk.core.text.merge.renames import renames
 from notedesk.tui.actions import Keymap
 from notedesk.tui.blocks import BLANK, Block, Lazy, labelled, paragraph
 from notedesk.tui.diffs import change_blocks, text_lines

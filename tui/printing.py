@@ -5,10 +5,10 @@ from typing import TextIO
 
 from rich.segment import Segments
 
-from notedesk.core.items import Item, MergeSource, SideNames
-from notedesk.core.merge.model import Grade, Side
-from notedesk.core.merge.provenance import Cause
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.store.items import Item, MergeSource, SideNames
+from notedesk.core.text.merge.model import Grade, Side
+from notedesk.core.text.merge.provenance import Cause
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, paragraph
 from notedesk.tui.contests import contest_marks
 from notedesk.tui.diffs import PLAIN, SIGNED

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Item
-from notedesk.core.reconcile.presence import has_shared_source
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.reconcile.presence import has_shared_source
+from notedesk.core.store.items import Item
 from notedesk.tui.workers import Progressed, Workers
 
 _MANY = 500  # notes; with fewer, a reading takes no time or memory that anyone would notice

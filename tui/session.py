@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from textual.app import App
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.errors import BusyError, NotedeskError, StaleError, TreeError
+from notedesk.core.base.strings import count
 from notedesk.core.desk.monthly import record_pass
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import BusyError, NotedeskError, StaleError, TreeError
-from notedesk.core.reconcile.presence import require_tree
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.reconcile.presence import require_tree
 from notedesk.core.store.apply import apply
 from notedesk.core.store.own_steps import OwnSteps
 from notedesk.core.store.plan import Plan, Reversal
 from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.store.purge import purge, removes_secret
-from notedesk.core.text import count
 from notedesk.tui.actions import Keymap
 from notedesk.tui.blocks import paragraph
 from notedesk.tui.dialogs import Dialogs
@@ -31,7 +31,7 @@ from notedesk.tui.theme import Theme, Tone
 from notedesk.tui.workers import ChangedOnDisk, Latest, Progressed, Workers
 
 if TYPE_CHECKING:  # fetching and watching are imported behind the first frame
-    from notedesk.core.reconcile.remotes import Fetched
+    from notedesk.core.review.reconcile.remotes import Fetched
 
 T = TypeVar("T")
 
@@ -187,7 +187,7 @@ class Session:
 
     def fetch(self, announce: bool = False) -> None:
         def work() -> "Fetched":
-            from notedesk.core.reconcile.remotes import fetch
+            from notedesk.core.review.reconcile.remotes import fetch
 
             try:
                 return fetch(self.host, lambda text: self.workers.post(Progressed("fetch", text)))
@@ -278,6 +278,6 @@ class Session:
 
 
 def _has_remotes(host: Host) -> bool:
-    from notedesk.core.reconcile.remotes import remotes
+    from notedesk.core.review.reconcile.remotes import remotes
 
     return bool(remotes(host))

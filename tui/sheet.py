@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from notedesk.core.markdown.document import Document, Role, parse
-from notedesk.core.markdown.flow import Flow, FlowUnit, Form, fixed_units
-from notedesk.core.markdown.links import is_markdown
-from notedesk.core.markdown.outline import Trails
-from notedesk.core.merge.following import as_one
-from notedesk.core.merge.model import End, Grade, Merge
+from notedesk.core.base.strings import split_lines
 from notedesk.core.notes.document import document_of
-from notedesk.core.text import split_lines
+from notedesk.core.text.markdown.document import Document, Role, parse
+from notedesk.core.text.markdown.flow import Flow, FlowUnit, Form, fixed_units
+from notedesk.core.text.markdown.links import is_markdown
+from notedesk.core.text.markdown.outline import Trails
+from notedesk.core.text.merge.following import as_one
+from notedesk.core.text.merge.model import End, Grade, Merge
 
 _LONGEST_PASSAGE = 100  # units; a longer table is laid out in parts, each when it is in view
 

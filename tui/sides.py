@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from notedesk.core.markdown.flow import FlowUnit, Form
-from notedesk.core.merge.model import End, Hunk, Move, Side
-from notedesk.core.merge.words import opening
-from notedesk.core.text import one_line, shorten
+from notedesk.core.base.strings import one_line, shorten
+from notedesk.core.text.markdown.flow import FlowUnit, Form
+from notedesk.core.text.merge.model import End, Hunk, Move, Side
+from notedesk.core.text.merge.words import opening
 from notedesk.tui.blocks import Span
 from notedesk.tui.marking import (
     Marked,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from textual.timer import Timer
 from textual.widgets import TextArea
 
-from notedesk.core.text import printable
+from notedesk.core.base.strings import printable
 from notedesk.tui.dialogs import Dialog
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.field import character, run_binding

@@ -10,9 +10,9 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.text import Text
 
-from notedesk.core.markdown.cells import WALL
-from notedesk.core.markdown.flow import Form
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
+from notedesk.core.text.markdown.cells import WALL
+from notedesk.core.text.markdown.flow import Form
 from notedesk.tui.blocks import FOCUS_MARK, Block, Row, Span, styled, width_of
 from notedesk.tui.marking import FOCUS, Marked, restyled
 from notedesk.tui.theme import Theme

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from textual.app import App
 from textual.message import Message
 
-from notedesk.core.errors import NotedeskError, from_os_error
+from notedesk.core.base.errors import NotedeskError, from_os_error
 
 T = TypeVar("T")
 

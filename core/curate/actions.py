@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import listing, one_line
 from notedesk.core.curate import moves, new_note
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
@@ -9,15 +11,13 @@ from notedesk.core.curate.index_edit import mark_entry, own_entry
 from notedesk.core.curate.index_leave import listing_fact, put_back, unmark_ended
 from notedesk.core.curate.statuses import retire, set_status, touch, unretire
 from notedesk.core.curate.supersede import supersede
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.labels import with_label, without_label
 from notedesk.core.notes.status import ENDED
 from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text import listing, one_line
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard.secrets import mask_secrets
 
 
 class NoteActions:

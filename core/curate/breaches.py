@@ -8,8 +8,8 @@ from typing import NamedTuple
 from notedesk.core.curate.comparing import know_of_each_other, same_scope, speaks_of_now
 from notedesk.core.curate.directives import PROHIBITIONS
 from notedesk.core.curate.passages import WARNING
-from notedesk.core.index.topics import pointer_lines, words_in
 from notedesk.core.notes.document import document_of
+from notedesk.core.notes.index.topics import pointer_lines, words_in
 from notedesk.core.notes.topics import likeness
 from notedesk.core.notes.tree import Tree
 

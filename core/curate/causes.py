@@ -4,15 +4,16 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.strings import count
+from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.inbox import finding_item
 from notedesk.core.curate.rulebook import RULES
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Item, QuotedLine, Remark
 from notedesk.core.store import events
+from notedesk.core.store.items import Answer, Choice, Evidence, Excerpt, Item, QuotedLine, Remark
 from notedesk.core.store.plan import Plan, combine
-from notedesk.core.text import count
+from notedesk.core.store.workspace import Workspace
 
 _MOST_QUOTED = 50
 
@@ -91,7 +92,7 @@ def _like(finding: Finding, model: Remedy) -> Remedy | None:
 
 
 def _mended(workspace: Workspace, group: list[Finding], model: Remedy, answer: Answer) -> Plan:
-    editor, decided = workspace.editor(answer), []
+    editor, decided = Editor(workspace.host, workspace.tree, answer.by), []
     for finding in group:
         if remedy := _like(finding, model):
             remedy.edit(editor, answer.text)

@@ -5,6 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.progress import Progress
+from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Unchecked
 from notedesk.core.curate.inbox import is_silenced
@@ -12,14 +15,11 @@ from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.curate.rule import Facts, Rule
 from notedesk.core.curate.rulebook import RULES
 from notedesk.core.curate.rules.successors import told_once
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.tree import Tree
-from notedesk.core.progress import Progress
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text import count
+from notedesk.core.store.workspace import Workspace
 
 IN_INBOX = {rule.name for rule in RULES.values() if rule.in_inbox}
 

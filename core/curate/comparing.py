@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.index.topics import POINTER_LINES
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line, shorten
+from notedesk.core.notes.index.topics import POINTER_LINES
 from notedesk.core.notes.targets import is_journal, is_template
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line, shorten
+from notedesk.core.text.guard.secrets import mask_secrets
 
 _LISTS_OTHERS = lazy(r"(?i)[-_ ]index\.\w+$")
 _LONGEST_QUOTE = 160

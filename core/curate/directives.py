@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.passages import WARNING, Passage, Passages
-from notedesk.core.guard.secrets import REDACTED
-from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.page import Fact, Page
-from notedesk.core.regexes import lazy
+from notedesk.core.text.guard.secrets import REDACTED
+from notedesk.core.text.markdown.blocks import BlockKind
 
 _LONGEST_SENTENCE = 400
 _MOST_WORDS = 10

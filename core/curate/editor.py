@@ -4,18 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest, digest_or_none
+from notedesk.core.base.paths import read_file
 from notedesk.core.curate.open_conflicts import conflict_text
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest, digest_or_none
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
 from notedesk.core.store.events import curation
 from notedesk.core.store.homebound import crossing
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan

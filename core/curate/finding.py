@@ -6,15 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.paths import read_file
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Question
-from notedesk.core.paths import read_file
 from notedesk.core.store import events
+from notedesk.core.store.items import Answer, Choice, Question
 from notedesk.core.store.plan import Plan
+from notedesk.core.store.workspace import Workspace
 
 Severity = Literal["error", "warning", "suggestion"]
 
@@ -96,7 +96,7 @@ class Finding:
 
     def choice(self, workspace: Workspace, remedy: Remedy) -> Choice:
         def plan(answer: Answer) -> Plan:
-            editor = workspace.editor(answer)
+            editor = Editor(workspace.host, workspace.tree, answer.by)
             remedy.edit(editor, answer.text)
             event = events.curation(self.rule, self.path, remedy.decision, answer.why, item=self.id)
             verb = remedy.decision.replace("-", " ").capitalize()

@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import count
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.passages import DEFINITION, Passage, Passages
-from notedesk.core.errors import NotedeskError
-from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import Note, body_of
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.targets import stem
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line
+from notedesk.core.text.markdown.blocks import BlockKind
 
 _DEEPEST_HEADING = 6
 _DEFINITION_INDENT = 3

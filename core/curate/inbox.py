@@ -3,15 +3,24 @@
 from datetime import timedelta
 from functools import partial
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.strings import count
 from notedesk.core.curate.finding import Finding
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Evidence, Excerpt, Group, Item, Preview, SideBySide
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
+from notedesk.core.store.items import (
+    Answer,
+    Choice,
+    Evidence,
+    Excerpt,
+    Group,
+    Item,
+    Preview,
+    SideBySide,
+)
 from notedesk.core.store.plan import Plan
-from notedesk.core.text import count
+from notedesk.core.store.workspace import Workspace
 
 
 def is_silenced(workspace: Workspace, finding: Finding) -> bool:

@@ -2,18 +2,18 @@
 
 from itertools import islice
 
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_page import IndexPage
-from notedesk.core.markdown.cells import WALL, cells_of, in_a_cell
-from notedesk.core.markdown.document import BULLET
-from notedesk.core.markdown.links import LinkKind, is_markdown
 from notedesk.core.notes.entries import MARK, IndexEntry
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.status import status_word
 from notedesk.core.notes.targets import file_part, markdown_link, relative, stem, without_suffix
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line
+from notedesk.core.text.markdown.cells import WALL, cells_of, in_a_cell
+from notedesk.core.text.markdown.document import BULLET
+from notedesk.core.text.markdown.links import LinkKind, is_markdown
 
 _SAMPLE = 200  # entries
 _AFTER_LINK = lazy(r"(?:\]\]|[)`])[*_]*(\s*[-—–:]\s+)")

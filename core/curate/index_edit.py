@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_page import IndexPage
-from notedesk.core.markdown.cells import WALL, in_a_cell
 from notedesk.core.notes.entries import MARK, SEPARATORS, IndexEntry
 from notedesk.core.notes.entry_marks import with_plain_mark
 from notedesk.core.notes.status import status_word
+from notedesk.core.text.markdown.cells import WALL, in_a_cell
 
 
 def remove_entries(editor: Editor, path: str) -> list[str]:

@@ -8,12 +8,12 @@ from notedesk.core.curate.index_edit import mark_entry, own_entry, unmark_entry
 from notedesk.core.curate.index_page import IndexPage
 from notedesk.core.curate.kept_entry import KeptEntry, kept_entries, with_kept
 from notedesk.core.curate.relink import relinked
-from notedesk.core.markdown.document import parse
 from notedesk.core.notes.entries import IndexEntry, read_entries
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.status import ENDED, status_word
 from notedesk.core.notes.targets import ARCHIVE
 from notedesk.core.notes.tree import Tree
+from notedesk.core.text.markdown.document import parse
 
 _OUR_WORDS = {*ENDED, ARCHIVE.rstrip("/")}  # what ending a note adds to its entry
 

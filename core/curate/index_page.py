@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from notedesk.core.base.hashing import digest
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.kept_entry import (
     KeptEntry,
     end_of_deeper,
@@ -17,12 +19,10 @@ from notedesk.core.curate.kept_entry import (
     places_in,
 )
 from notedesk.core.curate.open_conflicts import conflict_lines
-from notedesk.core.hashing import digest
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import IndexEntry, legend, read_entries, reread
 from notedesk.core.notes.source import EditableText, Splice
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
 
 _SHORTEST_SORTED_RUN = 3
 # After an item, any other line is more of its text. A bold label is meant for those below it.

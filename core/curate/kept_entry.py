@@ -6,9 +6,9 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 from zlib import crc32
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.source import EditableText, Splice, line_at
 from notedesk.core.notes.targets import ARCHIVE
-from notedesk.core.regexes import lazy
 
 _INFO = "index-entry"
 _OPENING = lazy(rf"(`{{3,}}){_INFO} (\S+):(\d{{1,9}})((?: [0-9a-f]{{6}})*)")

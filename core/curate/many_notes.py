@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from typing import Any
 
+from notedesk.core.base.strings import count, listing, one_line
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_leave import listing_fact
 from notedesk.core.curate.statuses import retire, set_status, touch
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.store import events
 from notedesk.core.store.plan import EventFields, Plan
-from notedesk.core.text import count, listing, one_line
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard.secrets import mask_secrets
 
 
 class ManyNotes:

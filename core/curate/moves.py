@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Collection
 
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.folding import folded
 from notedesk.core.curate.index_add import add_entry
@@ -14,14 +15,13 @@ from notedesk.core.curate.kept_entry import without_kept
 from notedesk.core.curate.relink import redirect, relinked, retarget
 from notedesk.core.curate.supersede import check_linkable
 from notedesk.core.curate.unlink import Unlinkings
-from notedesk.core.errors import NotedeskError
-from notedesk.core.index.scan import is_skipped
-from notedesk.core.markdown.links import LinkKind, is_markdown
 from notedesk.core.notes.claims import Claimant
+from notedesk.core.notes.index.scan import is_skipped
 from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
 from notedesk.core.notes.tree import Tree
+from notedesk.core.text.markdown.links import LinkKind, is_markdown
 
 
 def free_path(editor: Editor, path: str) -> str:

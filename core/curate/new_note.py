@@ -3,14 +3,14 @@
 import re
 import unicodedata
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.moves import free_path
-from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.notes.header_edit import scalar
 from notedesk.core.notes.tree import Tree
-from notedesk.core.text import one_line
 
 _SLUG_LENGTH = 56
 

@@ -1,8 +1,8 @@
 """What stands between conflict markers is two people's text, and only settling it may change it."""
 
-from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.document import without_code
 from notedesk.core.notes.source import LineCounter
+from notedesk.core.text.merge.markers import marker_lines
 
 
 def conflict_lines(text: str) -> list[int]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from notedesk.core.markdown.blocks import Block, BlockKind
-from notedesk.core.markdown.cells import cells_of
-from notedesk.core.markdown.document import Document, parse
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line
+from notedesk.core.text.markdown.blocks import Block, BlockKind
+from notedesk.core.text.markdown.cells import cells_of
+from notedesk.core.text.markdown.document import Document, parse
 
 DEFINITION = lazy(r" {0,3}\[([^\[\]]+)\]:")
 WARNING = lazy(r"(?i)\b(?:never|not|no|don.?ts?|avoid|wrong|forbidden|unsafe|mistakes|anti)\b")

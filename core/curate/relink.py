@@ -4,9 +4,8 @@ import posixpath
 import re
 from collections.abc import Mapping
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.editor import Editor
-from notedesk.core.markdown.document import Role
-from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.page import Page
 from notedesk.core.notes.resolver import name_in
 from notedesk.core.notes.source import EditableText, Splice
@@ -22,7 +21,8 @@ from notedesk.core.notes.targets import (
     without_suffix,
 )
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.document import Role
+from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
 
 _PROSE_KEYS = ("description", "summary", "title")
 _ENDING = lazy(r"/?[#?].*|/$")  # a folder's slash, a query or a fragment

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from notedesk.core.curate.finding import Finding, Severity, Unchecked
-from notedesk.core.curate.workspace import Workspace
 from notedesk.core.notes.page import Fact
+from notedesk.core.store.workspace import Workspace
 
 Facts = Iterable[Fact[Any]]
 

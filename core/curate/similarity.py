@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from notedesk.core.curate.comparing import same_scope, speaks_of_now
-from notedesk.core.index.topics import counted, words_in
+from notedesk.core.notes.index.topics import counted, words_in
 from notedesk.core.notes.topics import Match, Vector, coverage, likeness
 from notedesk.core.notes.tree import Tree
 

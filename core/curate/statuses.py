@@ -1,10 +1,11 @@
 """Changes a note's status everywhere that it is written."""
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_edit import is_budgeted, mark_entry
 from notedesk.core.curate.index_leave import keep_mark, put_back, take_out
-from notedesk.core.errors import NotedeskError, UsageError
 from notedesk.core.notes.banners import without_banner
 from notedesk.core.notes.dates import confirmed, touched
 from notedesk.core.notes.document import document_of
@@ -13,7 +14,6 @@ from notedesk.core.notes.labels import read_label, with_label, without_label
 from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.notes.status import ENDED, status_word, with_status
 from notedesk.core.notes.targets import is_archived
-from notedesk.core.text import one_line
 
 _HAD = " — it stood as "
 

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry, reference
 from notedesk.core.curate.index_edit import (
@@ -13,9 +15,6 @@ from notedesk.core.curate.index_edit import (
     own_entry,
 )
 from notedesk.core.curate.index_leave import keep_mark, take_out
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.notes.claims import NEW_KEYS, OLD_KEYS, Claimant
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import set_field
@@ -25,7 +24,8 @@ from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.status import KNOWN, Status, below_title, with_status
 from notedesk.core.notes.targets import relative, stem
 from notedesk.core.notes.tree import Tree
-from notedesk.core.text import one_line
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.markdown.links import Link, LinkKind
 
 
 class _Style(NamedTuple):

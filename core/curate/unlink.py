@@ -1,10 +1,10 @@
 """Turns links into the words that they showed."""
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.markdown.links import Link, LinkKind
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.source import EditableText, Splice
 from notedesk.core.notes.tree import Tree
+from notedesk.core.text.markdown.links import Link, LinkKind
 
 
 class Unlinkings:

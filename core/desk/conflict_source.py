@@ -1,12 +1,12 @@
 """What git, a sync tool or a careless merge left unsettled."""
 
-from notedesk.core.conflicts.git_conflict import with_next_step
-from notedesk.core.conflicts.inbox import conflict_items
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS, left_markers
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.items import Item, Source
+from notedesk.core.review.conflicts.git_conflict import with_next_step
+from notedesk.core.review.conflicts.inbox import conflict_items
+from notedesk.core.store.items import Item, Source
 from notedesk.core.store.plan import Plan
+from notedesk.core.store.workspace import Workspace
 
 
 class ConflictSource(Source[Workspace]):

@@ -4,12 +4,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core import clock
-from notedesk.core.agents import AGENTS
-from notedesk.core.agents.agent import Account, Agent
-from notedesk.core.errors import NotedeskError
-from notedesk.core.paths import tilde
-from notedesk.core.settings.host import open_host
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import tilde
+from notedesk.core.notes.agents import AGENTS
+from notedesk.core.notes.agents.agent import Account, Agent
+from notedesk.core.notes.settings.host import open_host
 from notedesk.core.store.connected import SERVER, Launch, installation, last_runs
 
 

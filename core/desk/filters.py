@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from notedesk.core import clock
+from notedesk.core.base import clock
 from notedesk.core.desk.inventory import FileKind, SharedStanding, Tags
-from notedesk.core.index.query import parts_of
+from notedesk.core.notes.index.query import parts_of
 from notedesk.core.notes.status import ENDED, OPEN
 
 SYNTAX = (

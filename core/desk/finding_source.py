@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from notedesk.core.base.strings import count
 from notedesk.core.curate.check import IN_INBOX
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.items import Concern, Item, Source
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.text import count
+from notedesk.core.store.items import Concern, Item, Source
 
 
 class FindingSource(Source[Snapshot]):

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Item
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.drafts import drafted, saved_picks
+from notedesk.core.store.items import Item
 
 
 def with_progress(host: Host, items: list[Item]) -> list[Item]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Concern, Source
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.store.items import Concern, Source
 from notedesk.core.store.journal import read_journal
-from notedesk.core.sync.run_record import last_failure
+from notedesk.core.store.run_record import last_failure
+from notedesk.core.store.workspace import Workspace
 
 
 class HostSource(Source[Workspace]):

@@ -9,19 +9,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import read_file
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import read_file
-from notedesk.core.reconcile import guidance
-from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.reconcile.shared_notes import NotesArea
-from notedesk.core.reconcile.skills import SkillsArea
-from notedesk.core.reconcile.survey import Survey
+from notedesk.core.review.reconcile import guidance
+from notedesk.core.review.reconcile.divergence import Divergence
+from notedesk.core.review.reconcile.shared_notes import NotesArea
+from notedesk.core.review.reconcile.skills import SkillsArea
+from notedesk.core.review.reconcile.survey import Survey
 from notedesk.core.review.watched import Watched
-from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
 
 _SKILLS_BESIDE = "../skills/"  # in a layout whose skills are pages of the tree

@@ -1,13 +1,13 @@
 """A damaged ledger, as an item."""
 
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.hashing import short_id
-from notedesk.core.items import Choice, Group, Item, Remark, Source
-from notedesk.core.reconcile.preflight import damage_notices
-from notedesk.core.settings.host import Host
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.strings import count, listing
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.reconcile.preflight import damage_notices
+from notedesk.core.store.items import Choice, Group, Item, Remark, Source
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.repair import repair_plan
-from notedesk.core.text import count, listing
+from notedesk.core.store.workspace import Workspace
 
 
 class LedgerSource(Source[Workspace]):

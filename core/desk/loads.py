@@ -4,15 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.agents import AGENTS, owner_of
-from notedesk.core.agents.agent import Account, Agent
-from notedesk.core.agents.prompt import Fate, Part
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.git.run import GitError, git_text
+from notedesk.core.base.paths import tilde
+from notedesk.core.base.strings import count
 from notedesk.core.desk.connections import Connected, connected
-from notedesk.core.git.repository import repository_root
-from notedesk.core.git.run import GitError, git_text
-from notedesk.core.paths import tilde
-from notedesk.core.settings.host import Host
-from notedesk.core.text import count
+from notedesk.core.notes.agents import AGENTS, owner_of
+from notedesk.core.notes.agents.agent import Account, Agent
+from notedesk.core.notes.agents.prompt import Fate, Part
+from notedesk.core.notes.settings.host import Host
 
 _ORDER = {Fate.LISTED: 1, Fate.ON_DEMAND: 2, Fate.SKIPPED: 3}
 

@@ -4,19 +4,19 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from notedesk.core import clock
-from notedesk.core.git.repository import repository_root
-from notedesk.core.git.run import GitError, OldGitError
-from notedesk.core.git.stop import operation_in
+from notedesk.core.base import clock
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.git.run import GitError, OldGitError
+from notedesk.core.base.git.stop import operation_in
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.strings import one_line
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.source import EditableText
-from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply_fresh
 from notedesk.core.store.journal import entries
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.undo import net_of_undos
-from notedesk.core.text import one_line
 
 _LISTED = 8
 

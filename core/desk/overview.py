@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.base.errors import NotedeskError, from_os_error
+from notedesk.core.base.paths import tilde
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
-from notedesk.core.errors import NotedeskError, from_os_error
-from notedesk.core.items import Group
-from notedesk.core.paths import tilde
-from notedesk.core.settings.host import open_host
-from notedesk.core.settings.places import home_of, project_of
+from notedesk.core.notes.settings.host import open_host
+from notedesk.core.notes.settings.places import home_of, project_of
+from notedesk.core.store.items import Group
 
 _WORDS = {
     Group.DECIDE: "to decide",

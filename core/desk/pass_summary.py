@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from notedesk.core.commit import shared_ledger
-from notedesk.core.commit.pending import Pending, pending_commit
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.git.checkout import Checkout
 from notedesk.core.desk.monthly import monthly_page
 from notedesk.core.desk.timeline import changes_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.git.checkout import Checkout
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.commit import shared_ledger
+from notedesk.core.review.commit.pending import Pending, pending_commit
 from notedesk.core.store.journal import JournalEntry, entries
 from notedesk.core.store.plan import Change
 from notedesk.core.store.undo import net_of_undos

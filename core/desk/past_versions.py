@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.git.file_log import Revision, revisions
+from notedesk.core.base.git.run import GitError
+from notedesk.core.base.paths import read_file
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.inventory import review_key
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.git.file_log import Revision, revisions
-from notedesk.core.git.run import GitError
-from notedesk.core.paths import read_file
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.journal import JournalEntry, Step, entries
 from notedesk.core.store.plan import Actor, Change, Plan

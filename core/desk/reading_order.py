@@ -4,15 +4,15 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection
 
+from notedesk.core.base.strings import count
 from notedesk.core.curate.rules.loading import first_unloaded_line
 from notedesk.core.desk.filters import Query
 from notedesk.core.desk.inventory import Inventory
-from notedesk.core.index.matching import find
-from notedesk.core.index.query import Sought
-from notedesk.core.index.terms import searchable
 from notedesk.core.notes.catalogue import Outline, with_folders
+from notedesk.core.notes.index.matching import find
+from notedesk.core.notes.index.query import Sought
+from notedesk.core.notes.index.terms import searchable
 from notedesk.core.notes.tree import Tree
-from notedesk.core.text import count
 
 UNINDEXED, EXTRAS = "Not in the index", "Guidance and skills"
 

@@ -7,25 +7,25 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from notedesk.core.curate.workspace import Workspace
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.progress import Progress
 from notedesk.core.desk.half_done import with_progress
 from notedesk.core.desk.sources import SOURCES
-from notedesk.core.errors import NotedeskError
-from notedesk.core.index.opening import read_tree
-from notedesk.core.items import Concern, Group, Item, Source
-from notedesk.core.progress import Progress
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
-from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import GUIDANCE
+from notedesk.core.store.items import Concern, Group, Item, Source
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Plan
+from notedesk.core.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from notedesk.core.curate.check import Report
     from notedesk.core.curate.finding import Finding
     from notedesk.core.desk.inventory import Inventory
-    from notedesk.core.reconcile.survey import Survey
+    from notedesk.core.review.reconcile.survey import Survey
 
 _ORDER = {group: position for position, group in enumerate(Group)}
 
@@ -39,7 +39,7 @@ class Snapshot(Workspace):
 
     @cached_property
     def survey(self) -> "Survey":
-        from notedesk.core.reconcile.survey import compare
+        from notedesk.core.review.reconcile.survey import compare
 
         return compare(self.host, self.tree, self.ledger)
 

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.fixes.membership import Membership
-from notedesk.core.git.repository import repository_root
-from notedesk.core.git.run import GitError
-from notedesk.core.git.unmerged import unmerged_if_any
-from notedesk.core.items import Source
-from notedesk.core.mirror.settings import is_mirrored
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.git.run import GitError
+from notedesk.core.base.git.unmerged import unmerged_if_any
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.recall.pending import FOLDER as PENDING
-from notedesk.core.reconcile.presence import has_shared_source
+from notedesk.core.notes.settings.pool_membership import Membership
+from notedesk.core.review.reconcile.presence import has_shared_source
+from notedesk.core.store.items import Source
+from notedesk.core.store.mirror_settings import is_mirrored
+from notedesk.core.store.pending import FOLDER as PENDING
+from notedesk.core.store.workspace import Workspace
 
 
 class ListedSource(NamedTuple):
@@ -46,14 +46,15 @@ SOURCES = [
     ListedSource("desk.host_source:HostSource"),
     ListedSource("desk.conflict_source:ConflictSource", _may_have_conflicts),
     ListedSource("desk.ledger_source:LedgerSource", lambda w: w.ledger.damage),
-    ListedSource("reconcile.inbox:DivergenceSource", lambda w: has_shared_source(w.host)),
-    ListedSource("mirror.inbox:MirrorSource", lambda w: is_mirrored(w.host)),
+    ListedSource("review.reconcile.inbox:DivergenceSource", lambda w: has_shared_source(w.host)),
+    ListedSource("sync.mirror.inbox:MirrorSource", lambda w: is_mirrored(w.host)),
     ListedSource("desk.values_source:ValuesSource"),
     ListedSource("recall.approval:ApprovalSource", lambda w: (w.host.tree / PENDING).is_dir()),
-    ListedSource("proposals.inbox:DraftSource", _has_review_files),
+    ListedSource("sync.proposals.inbox:DraftSource", _has_review_files),
     ListedSource(
-        "fixes.inbox:FixSource", lambda w: w.tree.is_fresh and Membership(w.host.environment).is_on
+        "recall.fixes.inbox:FixSource",
+        lambda w: w.tree.is_fresh and Membership(w.host.environment).is_on,
     ),
-    ListedSource("proposals.sent:SentSource", _has_review_files),
+    ListedSource("sync.proposals.sent:SentSource", _has_review_files),
     ListedSource("desk.finding_source:FindingSource", runs_rules=True),
 ]

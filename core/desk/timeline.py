@@ -4,9 +4,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.decoding import text_of
-from notedesk.core.paths import is_plain, read_file
-from notedesk.core.settings.host import Host
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.paths import is_plain, read_file
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.journal import JournalEntry

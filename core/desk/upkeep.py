@@ -1,13 +1,13 @@
 """All the writing that goes with a reading: what a crash left, and what is seen for the first time."""
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.progress import Progress
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.index.opening import read_tree
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.tree import Tree
-from notedesk.core.progress import Progress
-from notedesk.core.reconcile.presence import has_shared_source, require_tree
+from notedesk.core.review.reconcile.presence import has_shared_source, require_tree
 from notedesk.core.review.watched import Watched
-from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import keep_late_writes, recover
 from notedesk.core.store.ledger import read_ledger
@@ -43,7 +43,7 @@ def fetch_snapshot(host: Host, update: bool) -> tuple[Snapshot, list[str]]:
 
     A source that cannot be reached is one of the notices returned, and never an error.
     """
-    from notedesk.core.reconcile.remotes import deepen, fetch  # not for the first frame
+    from notedesk.core.review.reconcile.remotes import deepen, fetch  # not for the first frame
 
     fetched = fetch(host, missing_only=not update)
     failures: list[NotedeskError] = fetched.failures

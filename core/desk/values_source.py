@@ -1,10 +1,11 @@
 """A change to the values file that no person approved, as an item."""
 
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest_or_none, short_id
-from notedesk.core.items import (
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest_or_none, short_id
+from notedesk.core.base.paths import read_file
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.store.items import (
     Answer,
     Choice,
     Evidence,
@@ -15,12 +16,11 @@ from notedesk.core.items import (
     SideBySide,
     Source,
 )
-from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.store.values import UNKNOWN, approval, approved_hash, values_name
 from notedesk.core.store.versions import VersionStore
+from notedesk.core.store.workspace import Workspace
 
 
 class ValuesSource(Source[Workspace]):

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from notedesk.core.git.repository import git_folder, repository_root
-from notedesk.core.reconcile.remotes import remotes
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.git.repository import git_folder, repository_root
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.reconcile.remotes import remotes
 from notedesk.core.store.homebound import contact_file
 
 _TICK_SECONDS = 0.4

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.records import read_rebuildable
+from notedesk.core.base.records import read_rebuildable
 
 
 class Age(NamedTuple):

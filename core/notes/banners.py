@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from notedesk.core.markdown.blocks import Block, BlockKind
-from notedesk.core.markdown.document import Document
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header
 from notedesk.core.notes.properties import TOP_LINES, PropertyForm
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.status import ENDED, Status, status_word
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line
+from notedesk.core.text.markdown.blocks import Block, BlockKind
+from notedesk.core.text.markdown.document import Document
 
 _WORD = (
     r"(?P<word>deprecated|obsolete|super[sc]eded|retired|archived|withdrawn|abandoned|outdated"

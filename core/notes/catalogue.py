@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from notedesk.core.markdown.links import LinkKind
 from notedesk.core.notes.entries import IndexEntry
 from notedesk.core.notes.note_index import NoteIndex, Trait
 from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.targets import leaves_tree, stem
+from notedesk.core.text.markdown.links import LinkKind
 
 
 class Listing(NamedTuple):

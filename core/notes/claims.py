@@ -6,12 +6,12 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from notedesk.core.markdown.document import Document, parse
-from notedesk.core.markdown.links import Link, LinkKind
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.header import Header
 from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.notes.status import Status
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.document import Document, parse
+from notedesk.core.text.markdown.links import Link, LinkKind
 
 OLD_KEYS = ("superseded_by", "superseded-by", "supersededby")
 NEW_KEYS = ("supersedes",)

@@ -5,10 +5,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.paths import read_file
-from notedesk.core.regexes import lazy
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.regexes import lazy
 
 _BRACKETED = r"(?:[^()]|\([^()]{0,80}\))"  # a machine may be called "Laptop (2)"
 _DAY = r"(?P<day>\d{4}-?\d\d-?\d\d)"

@@ -6,12 +6,12 @@ from datetime import date
 from itertools import chain
 from typing import NamedTuple
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import set_field
 from notedesk.core.notes.properties import Property, read_properties
 from notedesk.core.notes.source import EditableText, line_at
-from notedesk.core.regexes import lazy
 
 _UPDATE_KEYS = (
     *("updated", "modified", "last_updated", "last-updated", "lastupdated", "updated_at"),

@@ -6,13 +6,13 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
-from notedesk.core.markdown.document import Document
-from notedesk.core.markdown.outline import Trails
+from notedesk.core.base.regexes import lazy, lines_with, lowered
+from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.notes.dates import leading_date
 from notedesk.core.notes.header import Header
 from notedesk.core.notes.page import Fact, Page
-from notedesk.core.regexes import lazy, lines_with, lowered
-from notedesk.core.text import one_line, shorten
+from notedesk.core.text.markdown.document import Document
+from notedesk.core.text.markdown.outline import Trails
 
 # The most days that each can reach beyond the day it was written.
 _SPANS = {

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.markdown.links import LinkKind
 from notedesk.core.notes.properties import PropertyForm
+from notedesk.core.text.markdown.links import LinkKind
 
 DATED_NAME = r"(?:.*/)?\d{4}-\d\d-\d\d-[^/]*"
 RECORD_NAME = r"(?i)(?:adr[-_]?\d+|\d{4}(?!-\d\d\b)|\d{3}|\d{8})[-_][^/]*"

@@ -1,7 +1,7 @@
 """A note's text, parsed."""
 
-from notedesk.core.markdown.document import Document, parse
 from notedesk.core.notes.header import read_header
+from notedesk.core.text.markdown.document import Document, parse
 
 
 def document_of(text: str) -> Document:

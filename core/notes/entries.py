@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from notedesk.core.markdown.cells import cells_of
-from notedesk.core.markdown.document import BULLET, Document, Role, parse
-from notedesk.core.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line
 from notedesk.core.notes.entry_marks import plain_mark
 from notedesk.core.notes.entry_names import possible_names
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line
+from notedesk.core.text.markdown.cells import cells_of
+from notedesk.core.text.markdown.document import BULLET, Document, Role, parse
+from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
 
 SEPARATORS = " ,;·•|/&+\n"
 _LINK = lazy(r"\[([^\[\]]*)\]\([^()]*\)")

@@ -2,9 +2,9 @@
 
 import re
 
-from notedesk.core.markdown.cells import WALL, in_a_cell
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.status import KNOWN, status_word
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.cells import WALL, in_a_cell
 
 _WORDS = "|".join(sorted(KNOWN)).replace("-", "[ -]")
 _WHAT = (

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from notedesk.core.markdown.document import Document
-from notedesk.core.markdown.links import Link, LinkKind
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
+from notedesk.core.text.markdown.document import Document
+from notedesk.core.text.markdown.links import Link, LinkKind
 
 _NAME = r"`[\w./-]{1,200}+`|(?<![\w./`\[(-])[^\W_]++(?:[-_./][^\W_]++){1,30}+"
 _ONE = lazy(_NAME)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
 
 Value = str | tuple[str, ...]
 

@@ -4,7 +4,8 @@ import json
 import re
 from dataclasses import replace
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.header import (
     Field,
     Header,
@@ -15,7 +16,6 @@ from notedesk.core.notes.header import (
     read_header,
 )
 from notedesk.core.notes.source import EditableText
-from notedesk.core.regexes import lazy
 
 _PLAIN = lazy(r"[^\W_][\w ./()+-]*(?<! )")
 _RETYPED = lazy(r"(?i)null|yes|no|on|off|[\d_.e+]+")

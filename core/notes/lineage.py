@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from notedesk.core.markdown.links import Link, LinkKind
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.claims import Claim, Claimant
 from notedesk.core.notes.note_index import Naming, NoteIndex, Trait
 from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.targets import loose
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.links import Link, LinkKind
 
 RECORD_ID = lazy(r"(?i)(?:(?:adr|rfc)[- _]?#?)?(\d{1,6})(?!\d|-\d\d-\d\d)")
 

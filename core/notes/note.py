@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from notedesk.core.guard.verdict import CLEAN, Verdict
+from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.notes.claims import Claim
 from notedesk.core.notes.dates import Stamp
 from notedesk.core.notes.header import Fault, Header, Value
 from notedesk.core.notes.status import ENDED, Status
 from notedesk.core.notes.targets import stem
-from notedesk.core.text import one_line, shorten
+from notedesk.core.text.guard.verdict import CLEAN, Verdict
 
 QUOTED = " " * 4  # before a line, it makes code of words that would otherwise mean something
 

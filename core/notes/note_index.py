@@ -1,14 +1,14 @@
-"""The questions that the core asks about a tree. `core/index` answers them from SQLite."""
+"""The questions that the core asks about a tree. `index/` answers them from SQLite."""
 
 from collections.abc import Collection, Iterable, Iterator
 from enum import IntFlag, StrEnum, auto
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from notedesk.core.markdown.links import Link
+from notedesk.core.base.progress import Progress
 from notedesk.core.notes.entries import IndexEntry
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.page import Fact
-from notedesk.core.progress import Progress
+from notedesk.core.text.markdown.links import Link
 
 T = TypeVar("T")
 

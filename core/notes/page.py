@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import REDACTED, mask_secrets
-from notedesk.core.guard.verdict import CLEAN, Verdict, screen
-from notedesk.core.hashing import digest
-from notedesk.core.markdown.document import Document, parse
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.reading import read_note
 from notedesk.core.notes.source import EditableText
+from notedesk.core.text.guard.secrets import REDACTED, mask_secrets
+from notedesk.core.text.guard.verdict import CLEAN, Verdict, screen
+from notedesk.core.text.markdown.document import Document, parse
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from notedesk.core.markdown.blocks import Block, BlockKind
-from notedesk.core.markdown.document import Document, Role
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
+from notedesk.core.text.markdown.blocks import Block, BlockKind
+from notedesk.core.text.markdown.document import Document, Role
 
 # Further down, a `Status:` line belongs to a task or a service and not to the note.
 TOP_LINES = 30

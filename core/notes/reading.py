@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from notedesk.core.markdown.blocks import BlockKind
-from notedesk.core.markdown.document import BULLET, Document
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.notes.banners import read_banner
 from notedesk.core.notes.claims import Claim, Claimant, read_claims
 from notedesk.core.notes.dates import read_stamp
@@ -13,8 +13,8 @@ from notedesk.core.notes.note import Note, first_sentence
 from notedesk.core.notes.properties import read_properties
 from notedesk.core.notes.status import read_status
 from notedesk.core.notes.targets import stem
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line, shorten
+from notedesk.core.text.markdown.blocks import BlockKind
+from notedesk.core.text.markdown.document import BULLET, Document
 
 _BEFORE_LISTED_LINK = lazy(r"[ \t]*+(?:[-*+|]|\d+[.)]) [^\w\n]{0,8}")
 _NOT_A_SENTENCE = lazy(r"[>|<!=]|---|[-*_ ]{0,20}[\w -]{1,20}[*_]*:|(?i:super[sc]ed)")

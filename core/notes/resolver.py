@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from notedesk.core.git.repository import repository_root
-from notedesk.core.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.note_index import Naming, NoteIndex
 from notedesk.core.notes.targets import beside, leaves_tree, loose, path_in, stem, without_suffix
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
 
 _ANY_SUFFIX = lazy(r"\.[A-Za-z][A-Za-z0-9]{1,9}$")
 # A note may well be called `next.js`, so only these make a wikilink an attachment.

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from notedesk.core.decoding import STRAY_BYTE, SavedForm, decode
-from notedesk.core.errors import NotedeskError
-from notedesk.core.regexes import lazy
-from notedesk.core.text import split_lines
+from notedesk.core.base.decoding import STRAY_BYTE, SavedForm, decode
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import split_lines
 
 NOT_UTF8 = "unknown"  # the encoding of a text with stray bytes, such as Latin-1's accents
 

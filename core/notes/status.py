@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from notedesk.core.markdown.cells import in_a_cell
-from notedesk.core.markdown.document import Document, Heading, Role, parse
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.header_edit import remove_field, set_field
 from notedesk.core.notes.properties import TOP_LINES, Property, PropertyForm, first_line_below
 from notedesk.core.notes.source import EditableText
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.cells import in_a_cell
+from notedesk.core.text.markdown.document import Document, Heading, Role, parse
 
 _UNDECIDED = ("pending", "proposed", "draft", "provisional")
 OPEN = frozenset((*_UNDECIDED, "planned", "in-progress", "parked", "blocked", "deferred"))

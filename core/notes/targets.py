@@ -5,8 +5,8 @@ import re
 import unicodedata
 from urllib.parse import quote, unquote
 
-from notedesk.core.markdown.links import Link
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
+from notedesk.core.text.markdown.links import Link
 
 ARCHIVE = "archive/"
 HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")

@@ -10,15 +10,17 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from notedesk.core.cache import Cache
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.git.history import commit_dates
-from notedesk.core.markdown.links import Link
+from notedesk.core.base.cache import Cache
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import inside, read_file
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import each_line
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.catalogue import Catalogue, with_folders
 from notedesk.core.notes.copy_names import ConflictCopy
 from notedesk.core.notes.dialects import Dialect
+from notedesk.core.notes.git_history import commit_dates
 from notedesk.core.notes.lineage import Lineage
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, Naming, NoteIndex, Trait
@@ -34,9 +36,7 @@ from notedesk.core.notes.targets import (
     without_suffix,
 )
 from notedesk.core.notes.topics import Topics
-from notedesk.core.paths import inside, read_file
-from notedesk.core.regexes import lazy
-from notedesk.core.text import each_line
+from notedesk.core.text.markdown.links import Link
 
 MOST_LINKS = 2000  # of one page, that a check follows
 _INDEX_TITLE = lazy(r"(?i)\b(?:index|memory|memories)\b")

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from notedesk.core.agents import AGENTS
-from notedesk.core.errors import NotedeskError
-from notedesk.core.git.repository import repository_root
-from notedesk.core.guard.verdict import screen
-from notedesk.core.hashing import digest_or_none
-from notedesk.core.index.opening import read_tree
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.base.paths import read_file
+from notedesk.core.notes.agents import AGENTS
+from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.note_index import Card, Trait
+from notedesk.core.notes.repositories import is_in_scope, repository_at
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import read_file
-from notedesk.core.recall.pending import PendingNote, pending_notes
-from notedesk.core.recall.repository import is_in_scope, repository_at
-from notedesk.core.settings.host import Host
 from notedesk.core.store.homebound import disputed
+from notedesk.core.store.pending import PendingNote, pending_notes
+from notedesk.core.text.guard.verdict import screen
 
 DISPUTED = "in conflict with another machine's version"
 _NEVER_BRIEFED = Trait.UNREADABLE | Trait.TEMPLATE
@@ -157,8 +157,8 @@ class AgentView:
         from notedesk.core.curate.finding import Finding
         from notedesk.core.curate.inbox import is_dismissed
         from notedesk.core.curate.rules.dangers import INJECTION, SECRET
-        from notedesk.core.curate.workspace import Workspace
         from notedesk.core.store.ledger import read_ledger
+        from notedesk.core.store.workspace import Workspace
 
         workspace = Workspace(self.host, self.tree, read_ledger(self.host))
         found = (*SECRET.check(workspace), *INJECTION.check(workspace))
@@ -168,11 +168,11 @@ class AgentView:
     def _in_conflict(self) -> set[str]:
         """Markers in a block of code are an example, unless git has the note unmerged."""
         # Likewise rare, and slow to import.
-        from notedesk.core.conflicts.git_conflict import unmerged_files
         from notedesk.core.curate.inbox import is_dismissed
         from notedesk.core.curate.rules.debris import CONFLICT_MARKERS, left_markers
-        from notedesk.core.curate.workspace import Workspace
+        from notedesk.core.review.conflicts.git_conflict import unmerged_files
         from notedesk.core.store.ledger import read_ledger
+        from notedesk.core.store.workspace import Workspace
 
         workspace = Workspace(self.host, self.tree, read_ledger(self.host))
         is_checked = CONFLICT_MARKERS.name not in self.host.settings.disabled_rules

@@ -3,23 +3,23 @@
 from dataclasses import replace
 from functools import partial
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import short_id
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.new_note import require_loaded
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
-from notedesk.core.guard.verdict import screen
-from notedesk.core.hashing import short_id
-from notedesk.core.items import Answer, Choice, Excerpt, Group, Item, Source
 from notedesk.core.notes.note import first_sentence, quoted_ending
 from notedesk.core.recall.lesson_note import list_lesson
 from notedesk.core.recall.lessons import free_destination
-from notedesk.core.recall.pending import PendingNote, author_folder, emptied_by, pending_notes
 from notedesk.core.recall.retiring import Retirement, pending_retirements
 from notedesk.core.store import events
+from notedesk.core.store.items import Answer, Choice, Excerpt, Group, Item, Source
+from notedesk.core.store.pending import PendingNote, author_folder, emptied_by, pending_notes
 from notedesk.core.store.plan import Plan, combine, require_person
 from notedesk.core.store.transaction import stale
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard import safe
+from notedesk.core.text.guard.verdict import screen
 
 
 class ApprovalSource(Source[Workspace]):
@@ -124,7 +124,7 @@ def _settle_retirement(
 
 def _taking(workspace: Workspace, note: PendingNote | Retirement, answer: Answer) -> Editor:
     require_person(answer.by, "approve or reject a note")
-    editor = workspace.editor(answer)
+    editor = Editor(workspace.host, workspace.tree, answer.by)
     if editor.content(note.path) != note.content:
         raise stale(note.path)
     editor.put(note.path, None)

@@ -5,17 +5,17 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from notedesk.core import clock
-from notedesk.core.guard import safe
-from notedesk.core.guard.secrets import REDACTED
-from notedesk.core.guard.verdict import screen
+from notedesk.core.base import clock
+from notedesk.core.base.paths import tilde
+from notedesk.core.base.strings import count, one_line, one_name
 from notedesk.core.notes.note import Note, body_of, first_sentence, quoted_ending
 from notedesk.core.notes.note_index import Card, Trait
-from notedesk.core.paths import tilde
 from notedesk.core.recall.agent_view import DISPUTED, AgentView
 from notedesk.core.recall.index_facts import IndexStatement, index_facts
 from notedesk.core.recall.relevance import facts_for, line_about, ranked_for
-from notedesk.core.text import count, one_line, one_name
+from notedesk.core.text.guard import safe
+from notedesk.core.text.guard.secrets import REDACTED
+from notedesk.core.text.guard.verdict import screen
 
 SMALLEST_BUDGET = 25
 BYTES_PER_TOKEN = 4

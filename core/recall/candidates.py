@@ -2,20 +2,20 @@
 
 from itertools import islice
 
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.breaches import Breach, breaches
 from notedesk.core.curate.comparing import quoted_line, remembered
 from notedesk.core.curate.directives import PROHIBITIONS
 from notedesk.core.curate.rules.duplicates import duplicates
 from notedesk.core.curate.rules.flags import flags
 from notedesk.core.curate.similarity import SIMILAR, SimilarNotes, alike_pairs, similar_notes
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
-from notedesk.core.index.search_text import SEARCH_TEXT
-from notedesk.core.index.topics import POINTER_LINES, TOPIC
+from notedesk.core.notes.index.search_text import SEARCH_TEXT
+from notedesk.core.notes.index.topics import POINTER_LINES, TOPIC
 from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard import safe
 
 _ADVICE = (
     "Read both notes of a pair. If they cannot both be true, `flag` the wrong one with a quote "

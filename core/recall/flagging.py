@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from itertools import accumulate
 
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.rules.flags import (
     Quote,
@@ -13,14 +15,12 @@ from notedesk.core.curate.rules.flags import (
     rule_for,
     shown_lines,
 )
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.guard.verdict import screen
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.recall.pending import author_folder
 from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.pending import author_folder
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text import one_line
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard.verdict import screen
 
 _MOST_WAITING = 50
 _LONGEST_REASON = 300

@@ -4,24 +4,24 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from notedesk.core.base.git.run import GitError
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_leave import take_out
 from notedesk.core.curate.moves import delete
-from notedesk.core.git.run import GitError
-from notedesk.core.markdown.links import is_markdown
+from notedesk.core.notes.repositories import is_in_scope, owner_of, repository_at
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.places import project_of
 from notedesk.core.notes.targets import ARCHIVE, leaves_tree
 from notedesk.core.notes.tree import Tree
-from notedesk.core.recall.pending import FOLDER, emptied_by, pending_notes
-from notedesk.core.recall.repository import is_in_scope, owner_of, repository_at
 from notedesk.core.recall.retiring import RETIREMENT, pending_retirements
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import project_of
-from notedesk.core.state_folder import Stored
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import read_ledger
+from notedesk.core.store.pending import FOLDER, emptied_by, pending_notes
 from notedesk.core.store.plan import Actor, Plan, require_person
 from notedesk.core.store.purge import Copies, copies_of, purge
-from notedesk.core.text import count
+from notedesk.core.text.markdown.links import is_markdown
 
 
 class Forgetting:

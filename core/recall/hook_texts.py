@@ -1,11 +1,11 @@
 """What the hooks tell an agent from its notes. Each is empty where there is nothing to say."""
 
-from notedesk.core.guard import safe
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import BYTES_PER_TOKEN, CAUTION, brief, line_for
 from notedesk.core.recall.known_errors import answer_for, fixes_for
 from notedesk.core.recall.relevance import clearly_about
 from notedesk.core.recall.session_log import SessionLog
+from notedesk.core.text.guard import safe
 
 
 def at_start(view: AgentView, most_bytes: int, log: SessionLog) -> str:

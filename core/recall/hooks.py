@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notedesk.core.agents import AGENTS
-from notedesk.core.agents.agent import HOOK_LIMIT, Account, Connection
-from notedesk.core.errors import NotedeskError
-from notedesk.core.launcher import notedesk_command
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.launcher import notedesk_command
+from notedesk.core.base.regexes import lazy
+from notedesk.core.notes.agents import AGENTS
+from notedesk.core.notes.agents.agent import HOOK_LIMIT, Account, Connection
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.places import home_of
 from notedesk.core.recall.session_log import Failure, SessionLog
-from notedesk.core.regexes import lazy
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import home_of
 from notedesk.core.store.connected import PROMPT_EVENT, note_run
 
 Payload = dict[str, Any]

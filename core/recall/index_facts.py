@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from notedesk.core.hashing import short_id
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.strings import one_line
 from notedesk.core.notes.catalogue import Outline
 from notedesk.core.notes.note import body_of
 from notedesk.core.notes.starters import STARTERS
 from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
-from notedesk.core.text import one_line
 
 _Span = tuple[int, int]  # lines[start:end]
 
@@ -50,7 +50,7 @@ def _located(tree: Tree, page: str) -> Iterator[tuple[list[_Span], list[str]]]:
     """Of each fact: its context and then itself, and the paths that those mention."""
     # Slow to import for a hook, which needs them only after a change.
     from notedesk.core.curate.passages import Passages
-    from notedesk.core.markdown.blocks import BlockKind
+    from notedesk.core.text.markdown.blocks import BlockKind
 
     text = tree.text(page)
     body = body_of(text, tree.page(page).header_length)

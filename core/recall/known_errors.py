@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-from notedesk.core.error_text import clipped, masked_parts, signature
-from notedesk.core.error_words import is_bare_absence, is_summary
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
+from notedesk.core.base.error_text import clipped, masked_parts, signature
+from notedesk.core.base.error_words import is_bare_absence, is_summary
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import shorten
 from notedesk.core.notes.note import Note, body_of
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.telling_line import telling_line
-from notedesk.core.regexes import lazy
-from notedesk.core.settings.host import Host
-from notedesk.core.text import shorten
+from notedesk.core.text.guard import safe
 
 _SHORTEST = 8
 _LINE = lazy(r":\d|: line \d")
@@ -40,7 +40,7 @@ def answer_for(view: AgentView, output: str) -> ErrorAnswer:
 
 def _from_pool(host: Host, output: str) -> str:
     # Slow to import for the start of a session, which looks up no error.
-    from notedesk.core.fixes.membership import Membership
+    from notedesk.core.notes.settings.pool_membership import Membership
 
     membership = Membership(host.environment)
     try:
@@ -49,8 +49,8 @@ def _from_pool(host: Host, output: str) -> str:
         return ""
     if pool is None:
         return ""
-    from notedesk.core.fixes.offers import offer_for
-    from notedesk.core.fixes.received import read_received
+    from notedesk.core.recall.fixes.offers import offer_for
+    from notedesk.core.recall.fixes.received import read_received
 
     return safe(str(offer_for(read_received(membership, pool), output) or ""))
 

@@ -6,16 +6,13 @@ Each part takes the plainest form that our own reader finds nothing in.
 import re
 from itertools import product
 
-from notedesk.core.agents import INDEX_NAMES
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import shorten
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry, bare_entry
 from notedesk.core.curate.new_note import from_template, slug
 from notedesk.core.curate.rules.debris import first_stray_tag
-from notedesk.core.markdown.blocks import BlockKind
-from notedesk.core.markdown.cells import in_a_cell
-from notedesk.core.markdown.document import parse
-from notedesk.core.markdown.links import LinkKind
-from notedesk.core.merge.markers import marker_lines
+from notedesk.core.notes.agents import INDEX_NAMES
 from notedesk.core.notes.dates import without_day
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.header_edit import set_field
@@ -26,8 +23,11 @@ from notedesk.core.notes.page import Page
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.targets import is_template, markdown_link
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
-from notedesk.core.text import shorten
+from notedesk.core.text.markdown.blocks import BlockKind
+from notedesk.core.text.markdown.cells import in_a_cell
+from notedesk.core.text.markdown.document import parse
+from notedesk.core.text.markdown.links import LinkKind
+from notedesk.core.text.merge.markers import marker_lines
 
 _LONGEST_TITLE = 70
 _OWN_LABEL = lazy(r"(?:Error|Kind|Pinned|Retired): ")

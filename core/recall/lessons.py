@@ -6,29 +6,29 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.error_text import signature
+from notedesk.core.base.error_words import is_summary
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.git.repository import main_checkout, repository_root
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line, printable
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.new_note import path_for, require_loaded, slug
 from notedesk.core.curate.passages import WARNING, Passages
 from notedesk.core.curate.similarity import close_note
-from notedesk.core.error_text import signature
-from notedesk.core.error_words import is_summary
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.git.repository import main_checkout, repository_root
-from notedesk.core.guard.verdict import screen
-from notedesk.core.markdown.blocks import BlockKind
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.labels import read_label
 from notedesk.core.notes.note import Note, body_of, first_sentence
+from notedesk.core.notes.repositories import PROJECTS, is_in_scope, owner_of
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.lesson_note import lesson_note, list_lesson, name_for
-from notedesk.core.recall.pending import PendingNote, author_folder, pending_notes
-from notedesk.core.recall.repository import PROJECTS, is_in_scope, owner_of
 from notedesk.core.recall.telling_line import telling_line
-from notedesk.core.regexes import lazy
 from notedesk.core.store import events
+from notedesk.core.store.pending import PendingNote, author_folder, pending_notes
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text import one_line, printable
+from notedesk.core.text.guard.verdict import screen
+from notedesk.core.text.markdown.blocks import BlockKind
 
 KINDS = ("correction", "convention", "gotcha", "decision")
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.guard import safe
-from notedesk.core.index.matching import best_line, find
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.strings import each_line, one_name, shorten
+from notedesk.core.notes.index.matching import best_line, find
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.recall.agent_view import DISPUTED, AgentView
-from notedesk.core.text import each_line, one_name, shorten
+from notedesk.core.text.guard import safe
 
 _ENOUGH = 5  # results; with this many hits, the closest are left out of the text
 

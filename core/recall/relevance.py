@@ -3,14 +3,14 @@
 from itertools import islice
 from math import log
 
-from notedesk.core.guard import safe
-from notedesk.core.index.matching import best_line
-from notedesk.core.index.search import telling_terms
-from notedesk.core.index.terms import searchable
+from notedesk.core.base.strings import one_line, shorten
+from notedesk.core.notes.index.matching import best_line
+from notedesk.core.notes.index.search import telling_terms
+from notedesk.core.notes.index.terms import searchable
 from notedesk.core.notes.note import body_of
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.index_facts import IndexStatement
-from notedesk.core.text import one_line, shorten
+from notedesk.core.text.guard import safe
 
 _MOST_RANKED = 15
 _LONGEST_TASK = 2000  # characters; what follows is usually something pasted

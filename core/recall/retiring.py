@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.verdict import screen
-from notedesk.core.recall.pending import (
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.store import events
+from notedesk.core.store.pending import (
     FOLDER,
     PendingNote,
     author_folder,
@@ -17,10 +18,9 @@ from notedesk.core.recall.pending import (
     pending_notes,
     waiting_files,
 )
-from notedesk.core.settings.host import Host
-from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text import one_line
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard.verdict import screen
 
 RETIREMENT = ".retire"
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from notedesk.core.error_text import clipped, signature
-from notedesk.core.files import append_lines
-from notedesk.core.guard import safe
-from notedesk.core.hashing import short_id
+from notedesk.core.base.error_text import clipped, signature
+from notedesk.core.base.files import append_lines
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.base.strings import one_line, shorten
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.recall.telling_line import telling_line
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
 from notedesk.core.store.state import prepare
-from notedesk.core.text import one_line, shorten
+from notedesk.core.text.guard import safe
 
 _KEEP_SECONDS = 7 * 86400
 

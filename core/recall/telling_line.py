@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from notedesk.core.error_text import clipped, signature
-from notedesk.core.error_words import is_summary
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line, shorten
+from notedesk.core.base.error_text import clipped, signature
+from notedesk.core.base.error_words import is_summary
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line, shorten
 
 _LONGEST = 300
 _CAUSE = "Caused by: "

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum, StrEnum, auto
 
-from notedesk.core.git.history import Authorship
+from notedesk.core.notes.git_history import Authorship
 from notedesk.core.review.weighing import Extent
 
 CHANGE = "change"  # the target of a decision about one, in the ledger

@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from notedesk.core import clock
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
-from notedesk.core.reconcile.guidance import BEGIN, block_of
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import count
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange
+from notedesk.core.review.reconcile.guidance import BEGIN, block_of
 from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE
 from notedesk.core.store.first_sight import is_stand_in
+from notedesk.core.store.items import Answer
 from notedesk.core.store.plan import Acceptance, Actor, Change, Plan, require_person
-from notedesk.core.text import count
 
 
 def accept(review: Review, change: FileChange, answer: Answer) -> Plan:

@@ -6,11 +6,20 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from notedesk.core import clock
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import short_id
-from notedesk.core.items import (
+from notedesk.core.base import clock
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.strings import count, one_line
+from notedesk.core.review import decide
+from notedesk.core.review.change import ChangeKind, FileChange, Weight
+from notedesk.core.review.mirrored import mirrored_from
+from notedesk.core.review.review import Review
+from notedesk.core.review.weighing import UNREADABLE, appended_to, invisible_change
+from notedesk.core.store.accepted import ReviewArea
+from notedesk.core.store.first_sight import is_stand_in
+from notedesk.core.store.items import (
     Answer,
     BeforeAndAfter,
     Choice,
@@ -23,20 +32,11 @@ from notedesk.core.items import (
     SideName,
     SideNames,
 )
-from notedesk.core.merge.draft import Draft
-from notedesk.core.merge.files import WHOLE, FileMerge, FileSets, edit_of, visible_in
-from notedesk.core.merge.style import is_text
-from notedesk.core.merge.units import says_something
-from notedesk.core.paths import read_file
-from notedesk.core.review import decide
-from notedesk.core.review.change import ChangeKind, FileChange, Weight
-from notedesk.core.review.mirrored import mirrored_from
-from notedesk.core.review.review import Review
-from notedesk.core.review.weighing import UNREADABLE, appended_to, invisible_change
-from notedesk.core.store.accepted import ReviewArea
-from notedesk.core.store.first_sight import is_stand_in
 from notedesk.core.store.plan import Plan
-from notedesk.core.text import count, one_line
+from notedesk.core.text.merge.draft import Draft
+from notedesk.core.text.merge.files import WHOLE, FileMerge, FileSets, edit_of, visible_in
+from notedesk.core.text.merge.style import is_text
+from notedesk.core.text.merge.units import says_something
 
 _REVERTING = {
     ChangeKind.ADDED: ("remove", "removes the file"),

@@ -4,10 +4,10 @@ import os
 from functools import cache, cached_property
 from pathlib import Path
 
-from notedesk.core import clock
-from notedesk.core.errors import NotedeskError
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.watched import Watched
-from notedesk.core.settings.host import Host
 from notedesk.core.store.accepted import Accepted
 
 

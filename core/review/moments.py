@@ -5,9 +5,9 @@ from calendar import monthrange
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-from notedesk.core.errors import UsageError
+from notedesk.core.base.errors import UsageError
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.dates import parse_date
-from notedesk.core.regexes import lazy
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = (

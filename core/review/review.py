@@ -6,25 +6,25 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
-from notedesk.core import clock
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.git.history import Authorship, last_commits
-from notedesk.core.hashing import digest, digest_or_none
-from notedesk.core.merge.difference import Difference, Version, through_renames
+from notedesk.core.base import clock
+from notedesk.core.base.hashing import digest, digest_or_none
+from notedesk.core.base.paths import is_inside
+from notedesk.core.notes.git_history import Authorship, last_commits
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
+from notedesk.core.notes.settings.options import TREE_FILE
 from notedesk.core.notes.targets import is_journal
-from notedesk.core.paths import is_inside
-from notedesk.core.reconcile.guidance import block_of
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
 from notedesk.core.review.links import Links
+from notedesk.core.review.reconcile.guidance import block_of
 from notedesk.core.review.watched import Watched, merge_path_of
 from notedesk.core.review.weighing import NARROWS, may_narrow_review, weigh
-from notedesk.core.settings.options import TREE_FILE
 from notedesk.core.store import events
 from notedesk.core.store.accepted import GUIDANCE, Accepted, ReviewArea
 from notedesk.core.store.journal import id_of, number_of, read_journal
 from notedesk.core.store.transaction import stale
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.merge.difference import Difference, Version, through_renames
 
 _DOUBTFUL = Trait.FLAGGED | Trait.UNREADABLE | Trait.NOT_UTF8
 

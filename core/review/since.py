@@ -4,14 +4,14 @@ import os
 from datetime import datetime
 from pathlib import Path
 
-from notedesk.core.errors import UsageError
-from notedesk.core.git.objects import read_blobs
-from notedesk.core.git.repository import repository_root
-from notedesk.core.git.run import git, git_text
-from notedesk.core.markdown.links import is_markdown
+from notedesk.core.base.errors import UsageError
+from notedesk.core.base.git.objects import read_blobs
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.git.run import git, git_text
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.review.moments import read_moment
+from notedesk.core.text.markdown.links import is_markdown
 
 
 def texts_since(tree: Tree, since: str) -> dict[str, bytes | None]:

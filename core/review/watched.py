@@ -7,15 +7,15 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest_or_none
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.base.paths import is_inside, tilde
 from notedesk.core.notes.note_index import Listed
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.options import TREE_FILE
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import is_inside, tilde
-from notedesk.core.reconcile import guidance
-from notedesk.core.reconcile.skills import LITTER
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.options import TREE_FILE
+from notedesk.core.review.reconcile import guidance
+from notedesk.core.review.reconcile.skills import LITTER
 from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea, file_of, take_first_sight
 from notedesk.core.store.first_sight import content_or_stand_in
 

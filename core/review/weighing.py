@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from notedesk.core.decoding import text_of
-from notedesk.core.guard.verdict import screen
-from notedesk.core.merge.style import is_text
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.source import utf8_tail
-from notedesk.core.regexes import lazy
 from notedesk.core.store.first_sight import is_stand_in
+from notedesk.core.text.guard.verdict import screen
+from notedesk.core.text.merge.style import is_text
 
 UNREADABLE = "text that cannot be read"
 _NOT_TEXT = "bytes that are not UTF-8 text"

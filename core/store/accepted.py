@@ -13,12 +13,11 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core import clock
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest_or_none
-from notedesk.core.markdown.links import is_markdown
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.options import TREE_FILE
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.options import TREE_FILE
 from notedesk.core.store import journal
 from notedesk.core.store.baselines import Baselines, Standing
 from notedesk.core.store.carried import Unread
@@ -29,6 +28,7 @@ from notedesk.core.store.own_edits import with_own_edit
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.state import areas_seen, note_areas_seen
 from notedesk.core.store.versions import VersionStore
+from notedesk.core.text.markdown.links import is_markdown
 
 GUIDANCE, SKILLS = "/guidance", "/skills/"
 _UNKNOWN = "unknown"  # in place of a hash, once the first sight was lost

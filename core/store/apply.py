@@ -6,17 +6,17 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from notedesk.core import clock
-from notedesk.core.errors import DamagedError, NotedeskError, StaleError, from_os_error
-from notedesk.core.files import stat_or_none, write_atomic
-from notedesk.core.guard import safe
-from notedesk.core.hashing import digest_or_none
+from notedesk.core.base import clock
+from notedesk.core.base.errors import DamagedError, NotedeskError, StaleError, from_os_error
+from notedesk.core.base.files import stat_or_none, write_atomic
+from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.base.records import write_json
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.base.strings import one_name
 from notedesk.core.notes.ages import with_ages
-from notedesk.core.paths import MAX_RECORD_BYTES, read_file
-from notedesk.core.records import write_json
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.marks import update_mark
-from notedesk.core.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.marks import update_mark
 from notedesk.core.store.events import stamped
 from notedesk.core.store.journal import JournalEntry, Step, next_file, read_entry
 from notedesk.core.store.locks import PATIENCE, own_lock, run_lock
@@ -28,7 +28,7 @@ from notedesk.core.store.state import check_format
 from notedesk.core.store.transaction import Transaction, blaming, stale
 from notedesk.core.store.values import guarded
 from notedesk.core.store.versions import VersionStore
-from notedesk.core.text import one_name
+from notedesk.core.text.guard import safe
 
 _ATTEMPTS = 5
 

@@ -17,10 +17,10 @@ from contextlib import suppress
 from sqlite3 import Connection
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from notedesk.core.errors import DamagedError
-from notedesk.core.records import typed
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.errors import DamagedError
+from notedesk.core.base.records import typed
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import format_1, journal
 from notedesk.core.store.database import reading, transaction
 from notedesk.core.store.journal import JournalEntry

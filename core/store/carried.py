@@ -6,11 +6,11 @@ prefix. So a line is known again by runs of its words.
 
 from collections.abc import Iterable, Iterator
 
-from notedesk.core.decoding import text_of
-from notedesk.core.merge.edits import line_up
-from notedesk.core.merge.style import normalise, restyle
-from notedesk.core.regexes import lazy
-from notedesk.core.text import split_lines
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import split_lines
+from notedesk.core.text.merge.edits import line_up
+from notedesk.core.text.merge.style import normalise, restyle
 
 _WORD = lazy(r"[^\s\[\]()#*>|`\"'.,:;!?-]+")
 _EMPTY_BLOCK = lazy(r"(?m)^\n?(`{3,})[^`\n]+\n\1$\n?")

@@ -10,13 +10,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notedesk.core.agents.agent import Connection
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import short_id
-from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.agents.agent import Connection
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.state import prepare
 
 SERVER = "mcp"  # beside the hook events, the other part that runs

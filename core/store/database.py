@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.records import damaged
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.records import damaged
 
 _PATIENCE = 120  # seconds; another process may be copying a very large tree
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypedDict
 
-from notedesk.core.merge.draft import Pick
-from notedesk.core.records import read_json, write_json
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.records import read_json, write_json
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.state import prepare
+from notedesk.core.text.merge.draft import Pick
 
 
 class _DraftFile(TypedDict):

@@ -4,14 +4,14 @@ import json
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from notedesk.core import clock
-from notedesk.core.decoding import text_of
-from notedesk.core.guard import safe
-from notedesk.core.guard.masking import KnownSecrets
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.settings.host import Host
+from notedesk.core.base import clock
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.strings import one_line, shorten
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.plan import Actor, EventFields, Plan
-from notedesk.core.text import one_line, shorten
+from notedesk.core.text.guard import safe
+from notedesk.core.text.guard.masking import KnownSecrets
+from notedesk.core.text.guard.secrets import mask_secrets
 
 RECONCILIATION = "reconciliation-decision"
 CURATION = "curation-decision"

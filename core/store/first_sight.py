@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest
-from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.database import reading, transaction
 from notedesk.core.store.state import prepare
 

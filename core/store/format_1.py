@@ -9,10 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notedesk.core.errors import DamagedError
-from notedesk.core.records import read_json, read_rebuildable, typed
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.errors import DamagedError
+from notedesk.core.base.records import read_json, read_rebuildable, typed
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.database import reading
 
 

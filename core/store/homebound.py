@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from notedesk.core.git.repository import repository_root
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.records import read_rebuildable
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.base.strings import listing
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.targets import is_in_a_hosts_folder
-from notedesk.core.records import read_rebuildable
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
 from notedesk.core.store.plan import Change
-from notedesk.core.text import listing
 
 _ANY_NOTE = "any-note-at-all.md"
 
@@ -39,7 +39,7 @@ def hidden_by_git(host: Host, paths: Collection[str]) -> set[str]:
     """A project that ignores the whole tree says nothing about any one note of it."""
     if not (paths and repository_root(host.tree.resolve())):
         return set()
-    from notedesk.core.git.checkout import ignored_in  # slow to import for a hook
+    from notedesk.core.base.git.checkout import ignored_in  # slow to import for a hook
 
     # Git refuses to look behind a symlink.
     folders = {path.rpartition("/")[0] for path in paths}

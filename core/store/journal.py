@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
-from notedesk.core.errors import DamagedError
-from notedesk.core.records import damaged, read_json, typed
-from notedesk.core.regexes import lazy
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.errors import DamagedError
+from notedesk.core.base.records import damaged, read_json, typed
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.events import MIRROR, TAKEN_UNREAD
 from notedesk.core.store.plan import Actor, EventFields
 from notedesk.core.store.staging import Staging

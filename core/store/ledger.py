@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
-from notedesk.core.errors import NotedeskError, from_os_error
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError, from_os_error
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event, read_event
 

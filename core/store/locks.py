@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-from notedesk.core.errors import BusyError
-from notedesk.core.paths import read_file
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.errors import BusyError
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.plan import RUN_TOKEN
 from notedesk.core.store.state import prepare
 

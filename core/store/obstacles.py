@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.store.plan import Change
 
 

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 
-from notedesk.core.merge.edits import edits, line_up, regions
-from notedesk.core.merge.layout import KEY
-from notedesk.core.merge.markers import ended
-from notedesk.core.merge.style import normalise, restyle
-from notedesk.core.merge.three_way import merge_texts
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import split_lines
 from notedesk.core.store.carried import words_of
-from notedesk.core.text import split_lines
+from notedesk.core.text.merge.edits import edits, line_up, regions
+from notedesk.core.text.merge.layout import KEY
+from notedesk.core.text.merge.markers import ended
+from notedesk.core.text.merge.style import normalise, restyle
+from notedesk.core.text.merge.three_way import merge_texts
 
 _TOKEN = lazy(r"\w+|\W")
 _ALIKE = 40  # of 100

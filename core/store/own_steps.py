@@ -1,6 +1,6 @@
 """What undo and redo mean to one workbench, while others write to the same history."""
 
-from notedesk.core.errors import NotedeskError
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.undo import History
 

@@ -6,8 +6,8 @@ from enum import Enum, StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest_or_none
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.notes.ages import Age
 from notedesk.core.store.staging import Staging
 

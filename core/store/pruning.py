@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from notedesk.core import clock
-from notedesk.core.errors import NotedeskError
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import recover
 from notedesk.core.store.first_sight import FirstTexts

@@ -7,15 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.files import write_atomic
-from notedesk.core.guard.secrets import find_secrets, secret_values
-from notedesk.core.paths import MAX_RECORD_BYTES, is_inside, read_file
-from notedesk.core.regexes import lazy
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.moves import discard_spare
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.files import write_atomic
+from notedesk.core.base.paths import MAX_RECORD_BYTES, is_inside, read_file
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.moves import discard_spare
 from notedesk.core.store import journal
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import apply
@@ -24,6 +23,7 @@ from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Acceptance, Plan
 from notedesk.core.store.replaced import kept_files
 from notedesk.core.store.versions import VersionStore
+from notedesk.core.text.guard.secrets import find_secrets, secret_values
 
 MARK = "[purged]"
 # In the journal and the ledger. Their other values are names and hashes, which must stay true.

@@ -1,9 +1,9 @@
 """Mends a damaged ledger, and keeps the original beside it."""
 
-from notedesk.core import clock
-from notedesk.core.errors import NotedeskError
-from notedesk.core.paths import MAX_RECORD_BYTES, read_file
-from notedesk.core.settings.host import Host
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.events import as_lines
 from notedesk.core.store.ledger import parse_line
 from notedesk.core.store.plan import Change, Plan

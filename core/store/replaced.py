@@ -12,13 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest
-from notedesk.core.paths import identity, read_file
-from notedesk.core.records import read_rebuildable
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest
+from notedesk.core.base.paths import identity, read_file
+from notedesk.core.base.records import read_rebuildable
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.plan import Actor, Change, Plan
 
 _KEPT_FOR = 24 * 3600  # seconds

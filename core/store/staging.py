@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.errors import BusyError, StaleError
-from notedesk.core.git.repository import git_folder
-from notedesk.core.git.stop import stop_mark
-from notedesk.core.git.unmerged import Stage, restore_stages, stage_files, unmerged
-from notedesk.core.hashing import digest_or_none
-from notedesk.core.paths import read_file
+from notedesk.core.base.errors import BusyError, StaleError
+from notedesk.core.base.git.repository import git_folder
+from notedesk.core.base.git.stop import stop_mark
+from notedesk.core.base.git.unmerged import Stage, restore_stages, stage_files, unmerged
+from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.base.paths import read_file
 
 _LOCK_PATIENCE = 1  # seconds; a prompt or an editor takes git's lock for a moment
 

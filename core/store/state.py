@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.records import read_untyped, write_json
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.marks import update_mark
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.records import read_untyped, write_json
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.marks import update_mark
 
 FORMAT = 2
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.baselines import Baselines, save

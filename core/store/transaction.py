@@ -14,13 +14,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from notedesk.core import files
-from notedesk.core.errors import NotedeskError, StaleError, from_os_error
-from notedesk.core.hashing import digest, digest_or_none
-from notedesk.core.paths import MAX_RECORD_BYTES, read_file
-from notedesk.core.records import write_json
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base import files
+from notedesk.core.base.errors import NotedeskError, StaleError, from_os_error
+from notedesk.core.base.hashing import digest, digest_or_none
+from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.base.records import write_json
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.events import as_lines
 from notedesk.core.store.journal import JournalEntry, Step

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.files import stat_or_none
-from notedesk.core.hashing import digest, digest_or_none
-from notedesk.core.paths import MAX_RECORD_BYTES, read_file
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.marks import read_mark
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.files import stat_or_none
+from notedesk.core.base.hashing import digest, digest_or_none
+from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.base.strings import listing
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.marks import read_mark
 from notedesk.core.store import events, journal
 from notedesk.core.store.journal import JournalEntry, Step
 from notedesk.core.store.ledger import with_decisions
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan, Reversal
 from notedesk.core.store.staging import check_staging
 from notedesk.core.store.versions import VersionStore
-from notedesk.core.text import listing
 
 _TRAVELS = "If the other machines have that change, the next sync takes this to them."
 _ONLY_IF_UNSENT = (

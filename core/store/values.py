@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.hashing import digest_or_none
-from notedesk.core.paths import identity, read_file
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.base.paths import identity, read_file
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.baselines import Baselines, Standing
 from notedesk.core.store.journal import JournalEntry

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from notedesk.core.files import write_atomic
-from notedesk.core.hashing import digest
-from notedesk.core.paths import MAX_RECORD_BYTES, read_file
-from notedesk.core.records import read_rebuildable, write_json
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.files import write_atomic
+from notedesk.core.base.hashing import digest
+from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.base.records import read_rebuildable, write_json
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
 
 
 def is_hash(text: object) -> bool:

@@ -4,14 +4,14 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.paths import MAX_FILE_BYTES, read_file, tilde
-from notedesk.core.settings.host import Host
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import MAX_FILE_BYTES, read_file, tilde
+from notedesk.core.base.strings import listing
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.apply import record_observed
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.versions import VersionStore
-from notedesk.core.text import listing
 
 
 class EditRecorder:

@@ -12,21 +12,21 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.agents import AGENTS
-from notedesk.core.files import write_atomic
-from notedesk.core.guard import safe
-from notedesk.core.hashing import short_id
-from notedesk.core.launcher import notedesk_command
-from notedesk.core.records import read_rebuildable, write_json
-from notedesk.core.settings.host import Host
-from notedesk.core.state_folder import Stored
+from notedesk.core.base.files import write_atomic
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.launcher import notedesk_command
+from notedesk.core.base.records import read_rebuildable, write_json
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.base.strings import count
+from notedesk.core.notes.agents import AGENTS
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import journal
 from notedesk.core.store.events import RECONCILIATION
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import RUN_TOKEN, Actor
 from notedesk.core.sync.edit_recorder import EditRecorder
 from notedesk.core.sync.policy import Act, SyncRuling
-from notedesk.core.text import count
+from notedesk.core.text.guard import safe
 
 _OUTPUT_LIMIT = 1024 * 1024
 _POLICY = """\

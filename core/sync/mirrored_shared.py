@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from notedesk.core.merge.files import FileMerge, FileSets, merge_files
-from notedesk.core.mirror.contact import read_contact, write_contact
-from notedesk.core.mirror.record import read_record
-from notedesk.core.reconcile.divergence import Divergence
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.review.reconcile.divergence import Divergence
 from notedesk.core.store.homebound import is_host_owned
+from notedesk.core.sync.mirror.contact import read_contact, write_contact
+from notedesk.core.sync.mirror.record import read_record
 from notedesk.core.sync.policy import Act, SyncRuling
+from notedesk.core.text.merge.files import FileMerge, FileSets, merge_files
 
 _WHY = "another machine has followed this, and the mirror has it otherwise"
 

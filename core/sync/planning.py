@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.notes.tree import Tree
-from notedesk.core.reconcile import decide
-from notedesk.core.reconcile.arrivals import with_index_entries
+from notedesk.core.review.reconcile import decide
+from notedesk.core.review.reconcile.arrivals import with_index_entries
 from notedesk.core.store import events
+from notedesk.core.store.items import Answer
 from notedesk.core.store.plan import Actor, Plan, combine
 from notedesk.core.sync.policy import Act, SyncRuling
 

@@ -3,11 +3,11 @@
 from enum import Enum
 from typing import NamedTuple
 
-from notedesk.core.markdown.links import is_markdown
-from notedesk.core.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
-from notedesk.core.reconcile.record import is_current
+from notedesk.core.review.reconcile.divergence import Divergence, DivergenceKind, prepare_merges
+from notedesk.core.review.reconcile.record import is_current
 from notedesk.core.store import events
 from notedesk.core.store.seen_equal import BaseSource
+from notedesk.core.text.markdown.links import is_markdown
 
 
 class Act(Enum):

@@ -2,19 +2,18 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Protocol
 
-from notedesk.core.errors import BusyError, NotedeskError, from_os_error
-from notedesk.core.fixes.exchange import Exchanged, exchange
-from notedesk.core.fixes.membership import Membership
-from notedesk.core.index.opening import read_tree
-from notedesk.core.mirror import report
-from notedesk.core.mirror.run import Carried, carry
-from notedesk.core.mirror.settings import is_mirrored
+from notedesk.core.base.errors import BusyError, NotedeskError, from_os_error
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.pool_membership import Membership
 from notedesk.core.notes.tree import Tree
-from notedesk.core.reconcile.preflight import (
+from notedesk.core.review.reconcile.preflight import (
     FAILED,
     NOOP,
     WORK,
@@ -22,23 +21,41 @@ from notedesk.core.reconcile.preflight import (
     no_shared_source,
     summary_event,
 )
-from notedesk.core.reconcile.presence import require_tree
-from notedesk.core.reconcile.remotes import fetch, remotes
-from notedesk.core.reconcile.survey import survey
+from notedesk.core.review.reconcile.presence import require_tree
+from notedesk.core.review.reconcile.remotes import fetch, remotes
+from notedesk.core.review.reconcile.survey import survey
 from notedesk.core.review.watched import note_first_sight
-from notedesk.core.settings.host import Host
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import run_lock
+from notedesk.core.store.mirror_settings import is_mirrored
 from notedesk.core.store.plan import RUN_TOKEN, Plan
 from notedesk.core.store.pruning import prune_when_due
+from notedesk.core.store.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
 from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.handoff import Handed, hand_off
+from notedesk.core.sync.mirror import report
+from notedesk.core.sync.mirror.run import Carried, carry
 from notedesk.core.sync.mirrored_shared import note_followed, unless_followed_elsewhere
 from notedesk.core.sync.planning import plan_run
 from notedesk.core.sync.policy import Act, SyncRuling, rule_all
-from notedesk.core.sync.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
+
+
+class PoolReport(Protocol):
+    """What a run needs to know of the exchange of shared fixes, which its caller supplies."""
+
+    notices: list[str]
+
+    @property
+    def has_changed_the_pool(self) -> bool: ...
+    @property
+    def has_news(self) -> bool: ...
+    @property
+    def lines(self) -> Iterator[str]: ...
+
+
+PoolExchange = Callable[[Host, bool], PoolReport | None]
 
 
 @dataclass
@@ -53,7 +70,7 @@ class SyncRun:
     handoff_output: str | None = None
     handed: Handed | None = None
     mirror: Carried | None = None
-    fixes: Exchanged | None = None
+    fixes: PoolReport | None = None
 
     @property
     def failed(self) -> bool:
@@ -95,7 +112,7 @@ def require_a_remote(host: Host) -> None:
         )
 
 
-def sync(host: Host, dry_run: bool = False) -> SyncRun:
+def sync(host: Host, dry_run: bool = False, exchange: PoolExchange | None = None) -> SyncRun:
     require_a_remote(host)
     record = RunRecord(host)
     with ExitStack() as held:
@@ -110,7 +127,7 @@ def sync(host: Host, dry_run: bool = False) -> SyncRun:
         except (NotedeskError, OSError) as error:
             run = SyncRun(record.id, FAILED, _cause(error, "take the run lock"))
         else:
-            run = _attempt(host, record.id, dry_run)
+            run = _attempt(host, record.id, dry_run, exchange)
         if not dry_run:
             _write_down(run, record)
     return run
@@ -132,7 +149,7 @@ def _cause(error: NotedeskError | OSError, doing: str) -> str:
     return str(from_os_error(error, doing) if isinstance(error, OSError) else error)
 
 
-def _attempt(host: Host, run_id: str, dry_run: bool) -> SyncRun:
+def _attempt(host: Host, run_id: str, dry_run: bool, exchange: PoolExchange | None) -> SyncRun:
     """The mirror goes first: another machine may already have taken what shared brings."""
     carried = Carried() if is_mirrored(host) else None
     if carried:
@@ -142,10 +159,10 @@ def _attempt(host: Host, run_id: str, dry_run: bool) -> SyncRun:
         if run.entry and run.entry.steps and not (carried.failure or carried.offline):
             carry(host, dry_run, carried)
         _add_mirror(run, carried)
-    run.fixes = exchange(host, dry_run)
+    run.fixes = exchange(host, dry_run) if exchange else None
     if run.fixes:
         run.notices += run.fixes.notices
-        if (run.fixes.sent or run.fixes.withdrawn) and run.status == NOOP:
+        if run.fixes.has_changed_the_pool and run.status == NOOP:
             run.status = SUCCEEDED
     if not dry_run:
         prune_when_due(host)

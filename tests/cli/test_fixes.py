@@ -5,7 +5,7 @@ import sys
 import pytest
 from pool_hosts import Person, make_pool, pool_branches, pool_fixes
 
-from notedesk.core.git.urls import address_of
+from notedesk.core.base.git.urls import address_of
 from support import commit, contents, git, run, write
 
 ERROR, FIX = "sqlite3.OperationalError: database is locked", "Set a busy timeout."
@@ -123,7 +123,7 @@ def test_a_broken_setting_is_named_and_stops_neither_sync_nor_the_hook(alice, te
 def test_the_start_of_a_session_loads_nothing_of_the_pool(alice):
     script = (
         "import sys; from notedesk.cli.hook import run_hook; run_hook(None, None, None);"
-        "print('notedesk.core.recall.brief' in sys.modules, 'notedesk.core.fixes' in sys.modules)"
+        "print('notedesk.core.recall.brief' in sys.modules, 'notedesk.core.recall.fixes' in sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", script],

@@ -17,5 +17,5 @@ def test_a_hook_that_reads_no_note_needs_no_slow_library(tmp_path, event):
     command = [sys.executable, "-X", "importtime", *NOTEDESK[1:], "hook"]
     with laptop.at_home():
         done = subprocess.run(command, input=payload, capture_output=True, text=True, check=True)
-    assert "notedesk.core.records" in done.stderr
+    assert "notedesk.core.base.records" in done.stderr
     assert "msgspec" not in done.stderr and "tomlkit" not in done.stderr

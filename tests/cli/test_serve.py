@@ -13,8 +13,8 @@ from mcp import MCPError
 from pool_hosts import Person, make_pool
 from served import APP, VAULT, new_token, serving
 
-from notedesk.core.serve.connections import MOST_CONNECTIONS
-from notedesk.core.serve.gate import FAILURES_A_MINUTE, LARGEST_BODY
+from notedesk.core.recall.serve.connections import MOST_CONNECTIONS
+from notedesk.core.recall.serve.gate import FAILURES_A_MINUTE, LARGEST_BODY
 from notedesk.core.store.locks import own_lock
 from support import TOKEN, commit, contents, git, host_of, run, write
 

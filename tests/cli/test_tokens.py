@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from served import APP, VAULT, new_token
 
-from notedesk.core.recall.pending import author_folder
-from notedesk.core.serve.tokens import token_for
+from notedesk.core.recall.serve.tokens import token_for
+from notedesk.core.store.pending import author_folder
 from notedesk.core.store.state import prepare
 from support import NOTEDESK, contents, host_of, run, write
 

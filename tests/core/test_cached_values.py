@@ -39,7 +39,7 @@ def test_nothing_that_other_code_cached_is_read(tmp_path):
         "import pathlib, sys, types\n"
         "package = sys.modules['notedesk'] = types.ModuleType('notedesk')\n"
         "package.__path__ = ['notedesk']\n"
-        "from notedesk.core.cache import Cache\n"
+        "from notedesk.core.base.cache import Cache\n"
         "cache = Cache(pathlib.Path('cache'))\n"
         "print(cache.get('answer'))\n"
         "cache.put('answer', 42)\n"

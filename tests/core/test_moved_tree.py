@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from notedesk.core.settings import marks
+from notedesk.core.notes.settings import marks
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Acceptance, Plan

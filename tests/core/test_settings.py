@@ -1,6 +1,6 @@
 import pytest
 
-from notedesk.core.settings.maintainer import parse_environment_file
+from notedesk.core.notes.settings.maintainer import parse_environment_file
 from support import PREFIX, host_of, run, write
 
 

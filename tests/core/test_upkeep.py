@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from notedesk.core.demo.build import demo_host
+from notedesk.core.desk.demo.build import demo_host
 from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.core.desk.sources import SOURCES
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.items import Source
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Source
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.transaction import Transaction
 from support import contents, host_of, write

@@ -5,8 +5,8 @@ import unicodedata
 import pytest
 
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.items import Answer
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from support import findings, host_of, run, texts, write
 
 NOTE = "---\nstatus: pending\ndate: 2020-06-05\n---\n# Café\n\nSee [it](gone.md).\n"

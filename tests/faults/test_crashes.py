@@ -10,14 +10,14 @@ from itertools import count
 
 import pytest
 
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.lessons import Lesson, save_plan
-from notedesk.core.reconcile import decide
+from notedesk.core.review.reconcile import decide
 from notedesk.core.store.apply import apply, recover
+from notedesk.core.store.items import Answer
 from notedesk.core.store.plan import Actor
 from notedesk.core.store.repair import repair_plan
 from notedesk.core.store.undo import History

@@ -6,20 +6,20 @@ from contextlib import suppress
 
 import pytest
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.references.places import WHEREABOUTS
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard import safe
-from notedesk.core.guard.verdict import screen
-from notedesk.core.markdown.outline import sections
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import quote_field, set_field
 from notedesk.core.notes.page import Page
+from notedesk.core.notes.settings.maintainer import parse_environment_file
 from notedesk.core.notes.source import EditableText
-from notedesk.core.reconcile.guidance import block_of, marker_problem
-from notedesk.core.settings.maintainer import parse_environment_file
+from notedesk.core.review.reconcile.guidance import block_of, marker_problem
+from notedesk.core.text.guard import safe
+from notedesk.core.text.guard.verdict import screen
+from notedesk.core.text.markdown.outline import sections
 from support import BEGIN, END, block, findings, run, write
 
 NOTE = b"""---

@@ -82,7 +82,7 @@ def uses_of(code):
 def test_patterns_are_found_with_the_way_they_are_used():
     assert uses_of(
         "import re\n"
-        "from notedesk.core.regexes import lazy\n"
+        "from notedesk.core.base.regexes import lazy\n"
         "_WHOLE, _ROWS = 'a+', ('b+', 'c+')\n"
         "_START = lazy('d+', re.I)\n"
         "_HANDED_ON = lazy('e+')\n"

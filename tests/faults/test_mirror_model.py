@@ -15,14 +15,14 @@ import pytest
 
 from machines import everything_in, joined
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.items import Answer
-from notedesk.core.merge.model import Grade
-from notedesk.core.mirror.inbox import MirrorInbox
 from notedesk.core.store import baselines
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import apply, recover
+from notedesk.core.store.items import Answer
 from notedesk.core.store.journal import entries
+from notedesk.core.sync.mirror.inbox import MirrorInbox
 from notedesk.core.sync.run import sync
+from notedesk.core.text.merge.model import Grade
 from support import git
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

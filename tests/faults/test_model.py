@@ -9,11 +9,11 @@ from collections import Counter
 from itertools import count
 
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.items import Answer
-from notedesk.core.merge.draft import Draft
-from notedesk.core.reconcile import decide
+from notedesk.core.review.reconcile import decide
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from notedesk.core.store.journal import entries
+from notedesk.core.text.merge.draft import Draft
 from support import git, run, texts, write
 
 

@@ -12,14 +12,14 @@ from itertools import count
 
 import pytest
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.decoding import text_of
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer
-from notedesk.core.merge.model import Side
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from notedesk.core.store.undo import History
+from notedesk.core.text.merge.model import Side
 from support import contents, host_of, write
 
 INDEX = "MEMORY.md"

@@ -10,9 +10,9 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.agents import DIALECTS
+from notedesk.core.base.regexes import _Lazy, lazy
+from notedesk.core.notes.agents import DIALECTS
 from notedesk.core.notes.dialects import Dialect
-from notedesk.core.regexes import _Lazy, lazy
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted(

@@ -6,7 +6,7 @@ import re
 import long_runbook
 import pytest
 
-from notedesk.core.merge.three_way import merge_texts
+from notedesk.core.text.merge.three_way import merge_texts
 from notedesk.tui.blocks import justified
 from notedesk.tui.diffs import difference_blocks
 from notedesk.tui.sheet import Sheet, Wrapping

@@ -3,9 +3,9 @@
 import pytest
 
 from notedesk.core.desk.host_source import HostSource
-from notedesk.core.items import Group, Item, MergeSource, SideName, SideNames
-from notedesk.core.merge.files import WHOLE, FileSets
+from notedesk.core.store.items import Group, Item, MergeSource, SideName, SideNames
 from notedesk.core.store.plan import Change, Plan
+from notedesk.core.text.merge.files import WHOLE, FileSets
 from support import run, texts, workbench, write
 
 BASE = "# A\n\nKeep 7 days.\n\nEnd.\n"

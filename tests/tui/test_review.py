@@ -2,7 +2,7 @@ import subprocess
 import sys
 import time
 
-from notedesk.core.index.opening import LARGE
+from notedesk.core.notes.index.opening import LARGE
 from support import commit, run, texts, until, workbench, write
 
 BODY = "Never force-push.\n\nOne.\n\nTwo.\n\nThree.\n\nRun the tests first.\n"

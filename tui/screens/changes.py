@@ -4,12 +4,12 @@ from functools import partial
 
 from textual.app import ComposeResult
 
+from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import NotedeskError, StaleError
-from notedesk.core.items import Answer, MergeSource
-from notedesk.core.merge.draft import Draft, DraftHunk, HunkOrigin, Pick
-from notedesk.core.merge.model import Side
+from notedesk.core.store.items import Answer, MergeSource
 from notedesk.core.store.plan import Plan
+from notedesk.core.text.merge.draft import Draft, DraftHunk, HunkOrigin, Pick
+from notedesk.core.text.merge.model import Side
 from notedesk.tui.actions import TABS, Scope
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy
 from notedesk.tui.diffs import changed_blocks

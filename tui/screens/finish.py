@@ -6,13 +6,13 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from notedesk.core.commit.committing import Made, commit
-from notedesk.core.commit.pending import Pending
-from notedesk.core.commit.shared_ledger import sharing_plan
+from notedesk.core.base.errors import NotedeskError, StaleError
+from notedesk.core.base.strings import count
 from notedesk.core.desk.monthly import monthly_page
 from notedesk.core.desk.pass_summary import PassSummary, summarise_pass
-from notedesk.core.errors import NotedeskError, StaleError
-from notedesk.core.text import count
+from notedesk.core.review.commit.committing import Made, commit
+from notedesk.core.review.commit.pending import Pending
+from notedesk.core.review.commit.shared_ledger import sharing_plan
 from notedesk.tui.actions import TABS, Footer, Scope
 from notedesk.tui.blocks import BLANK, paragraph
 from notedesk.tui.diffs import text_lines

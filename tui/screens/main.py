@@ -13,10 +13,10 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.timer import Timer
 
-from notedesk.core import clock
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer, Item, MergeSource
-from notedesk.core.settings.host import open_host
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import open_host
+from notedesk.core.store.items import Answer, Item, MergeSource
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.undo import History

@@ -7,23 +7,23 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Answer, MergeSource
-from notedesk.core.merge.choosing import (
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import count
+from notedesk.core.store.drafts import discard_picks, save_picks
+from notedesk.core.store.items import Answer, MergeSource
+from notedesk.core.store.plan import Plan
+from notedesk.core.text.merge.choosing import (
     accept_suggestions,
     give_conflicts_to,
     reword,
     short_contests,
     text_to_edit,
 )
-from notedesk.core.merge.dangers import in_words
-from notedesk.core.merge.draft import Draft, DraftHunk, Pick
-from notedesk.core.merge.model import Grade, Side
-from notedesk.core.merge.style import is_text, normalise
-from notedesk.core.merge.words import Contest
-from notedesk.core.store.drafts import discard_picks, save_picks
-from notedesk.core.store.plan import Plan
-from notedesk.core.text import count
+from notedesk.core.text.merge.dangers import in_words
+from notedesk.core.text.merge.draft import Draft, DraftHunk, Pick
+from notedesk.core.text.merge.model import Grade, Side
+from notedesk.core.text.merge.style import is_text, normalise
+from notedesk.core.text.merge.words import Contest
 from notedesk.tui.actions import TABS, Footer, Scope
 from notedesk.tui.external import copy, edit_externally
 from notedesk.tui.key_queue import Step

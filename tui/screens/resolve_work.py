@@ -3,15 +3,15 @@
 from functools import partial
 from typing import NamedTuple
 
+from notedesk.core.base.strings import listing, one_line, shorten
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.items import MergeSource
-from notedesk.core.merge.dangers import Danger, dangers
-from notedesk.core.merge.draft import Draft, DraftHunk
-from notedesk.core.merge.files import doubled_entries, doubling_notice
-from notedesk.core.merge.model import Side
-from notedesk.core.settings.host import Host
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.drafts import saved_picks
-from notedesk.core.text import listing, one_line, shorten
+from notedesk.core.store.items import MergeSource
+from notedesk.core.text.merge.dangers import Danger, dangers
+from notedesk.core.text.merge.draft import Draft, DraftHunk
+from notedesk.core.text.merge.files import doubled_entries, doubling_notice
+from notedesk.core.text.merge.model import Side
 from notedesk.tui.blocks import paragraph
 from notedesk.tui.session import Session
 from notedesk.tui.theme import Tone

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from notedesk.core.base.paths import tilde
 from notedesk.core.desk.overview import TreeBacklog, Turns, look_into, tree_name
-from notedesk.core.index.terms import searchable
-from notedesk.core.items import Group
-from notedesk.core.paths import tilde
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import all_trees, home_of
+from notedesk.core.notes.index.terms import searchable
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.places import all_trees, home_of
+from notedesk.core.store.items import Group
 from notedesk.tui.actions import Keymap, Scope
 from notedesk.tui.blocks import paragraph
 from notedesk.tui.dialogs import Dialog

@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.strings import count
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.index.query import Sought
-from notedesk.core.index.terms import searchable
-from notedesk.core.items import Answer, MergeSource
-from notedesk.core.paths import read_file
+from notedesk.core.notes.index.query import Sought
+from notedesk.core.notes.index.terms import searchable
+from notedesk.core.store.items import Answer, MergeSource
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
-from notedesk.core.text import count
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import Block
 from notedesk.tui.diffs import text_lines
@@ -187,7 +187,7 @@ def _content(snapshot: Snapshot, path: str, file: Path | None) -> bytes:
 
 
 def _proposal(snapshot: Snapshot, path: str) -> Plan:
-    from notedesk.core.proposals.drafting import Details, Drafter
+    from notedesk.core.sync.proposals.drafting import Details, Drafter
 
     plan = Drafter(snapshot.host, snapshot.tree, Details()).from_path(snapshot.survey, path)
     return replace(plan, remark=f"It waits in the Inbox. {plan.remark}")

@@ -3,8 +3,8 @@
 from functools import partial
 from itertools import groupby
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.items import Item
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.store.items import Item
 from notedesk.core.store.plan import Plan
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, paragraph

@@ -1,8 +1,8 @@
 """The History tab."""
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.desk.timeline import Moment, MomentKind, changes_of, run_log, timeline
-from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Actor
 from notedesk.core.store.undo import History
 from notedesk.tui.actions import Footer

@@ -3,11 +3,11 @@
 from functools import partial
 from itertools import groupby
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.git.repository import repository_root
-from notedesk.core.items import BeforeAndAfter, Group, Item
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.strings import count
+from notedesk.core.store.items import BeforeAndAfter, Group, Item
 from notedesk.core.store.plan import combine
-from notedesk.core.text import count
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy, Line, labelled, paragraph
 from notedesk.tui.diffs import difference_blocks
@@ -81,8 +81,8 @@ class InboxView(ItemsView):
         if not reading.is_checked:
             return [paragraph("Nothing so far. The notes are still being checked.", "quiet"), BLANK]
         # Neither is needed for the first frame.
-        from notedesk.core.reconcile.inbox import last_compared
         from notedesk.core.review.inbox import since_when
+        from notedesk.core.review.reconcile.inbox import last_compared
 
         snapshot = reading.snapshot
         doubts = [concern.text for concern in snapshot.concerns]

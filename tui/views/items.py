@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from notedesk.core.base.errors import NotedeskError, StaleError
+from notedesk.core.base.strings import count
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import NotedeskError, StaleError
-from notedesk.core.items import Answer, Choice, Excerpt, Item
-from notedesk.core.reconcile.record import split_recheck
+from notedesk.core.review.reconcile.record import split_recheck
+from notedesk.core.store.items import Answer, Choice, Excerpt, Item
 from notedesk.core.store.plan import Plan, combine
-from notedesk.core.text import count
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import Block, Line, Span, paragraph
 from notedesk.tui.evidence import evidence_blocks, excerpt_blocks

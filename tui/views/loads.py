@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.agents import owner_of
-from notedesk.core.agents.prompt import Fate, Part, read
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import split_lines
 from notedesk.core.desk.connections import Connected
 from notedesk.core.desk.loads import Loads, loads, start_folder
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.settings.host import Host
-from notedesk.core.text import split_lines
+from notedesk.core.notes.agents import owner_of
+from notedesk.core.notes.agents.prompt import Fate, Part, read
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.text.guard.secrets import mask_secrets
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, Divider, paragraph
 from notedesk.tui.diffs import text_lines

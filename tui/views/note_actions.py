@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import count
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.curate.moves import promoted_path
@@ -10,9 +12,7 @@ from notedesk.core.curate.new_note import path_for
 from notedesk.core.curate.similarity import ranked_by_likeness
 from notedesk.core.desk.inventory import Extra, FileKind, kind_of, shared_name
 from notedesk.core.desk.past_versions import PastVersions
-from notedesk.core.errors import NotedeskError
 from notedesk.core.store.plan import Plan
-from notedesk.core.text import count
 from notedesk.tui.dialogs import Option
 from notedesk.tui.views.base import View
 from notedesk.tui.views.versions import VersionPages, VersionsDialog

@@ -5,18 +5,18 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import one_line
 from notedesk.core.desk.filters import SYNTAX, Query, offers
 from notedesk.core.desk.inventory import Extra, Inventory, SharedStanding
 from notedesk.core.desk.reading_order import listed
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.errors import NotedeskError
-from notedesk.core.guard.secrets import mask_secrets
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.status import ENDED, OPEN
 from notedesk.core.notes.tree import Tree
-from notedesk.core.reconcile.inbox import divergence_item
-from notedesk.core.text import one_line
+from notedesk.core.review.reconcile.inbox import divergence_item
+from notedesk.core.text.guard.secrets import mask_secrets
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, Span, paragraph
 from notedesk.tui.dialogs import Option

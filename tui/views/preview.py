@@ -4,19 +4,19 @@ from bisect import bisect_right
 from codecs import BOM_UTF8
 from functools import partial
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.hashing import digest
+from notedesk.core.base.paths import read_file, tilde
+from notedesk.core.base.strings import count, each_line, listing
 from notedesk.core.curate.similarity import SIMILAR, similar_notes
 from notedesk.core.desk.inventory import Extra, FileKind, Inventory, SharedStanding
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.hashing import digest
-from notedesk.core.index.matching import best_line
-from notedesk.core.markdown.document import parse
-from notedesk.core.markdown.outline import sections
 from notedesk.core.notes.header import Header, read_header
+from notedesk.core.notes.index.matching import best_line
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import read_file, tilde
-from notedesk.core.text import count, each_line, listing
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.markdown.document import parse
+from notedesk.core.text.markdown.outline import sections
 from notedesk.tui.blocks import BLANK, Block, Lazy, Prose, labelled, paragraph
 from notedesk.tui.evidence import SourceLines
 from notedesk.tui.views.base import Detail

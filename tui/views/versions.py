@@ -5,11 +5,11 @@ from enum import Enum
 from functools import partial
 from pathlib import Path
 
-from notedesk.core import clock
-from notedesk.core.decoding import text_of
+from notedesk.core.base import clock
+from notedesk.core.base.decoding import text_of
 from notedesk.core.desk.past_versions import PastVersion, PastVersions
-from notedesk.core.guard.masking import KnownSecrets
 from notedesk.core.store.plan import Change
+from notedesk.core.text.guard.masking import KnownSecrets
 from notedesk.tui.actions import Scope
 from notedesk.tui.blocks import Block, paragraph
 from notedesk.tui.dialogs import Dialog

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 from textual.widgets import Input
 
-from notedesk.core.text import printable
+from notedesk.core.base.strings import printable
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import Bar
 

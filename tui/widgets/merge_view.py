@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from textual.containers import Container
 
-from notedesk.core.items import MergeSource, SideName
-from notedesk.core.merge.draft import Draft, DraftHunk, HunkOrigin
-from notedesk.core.merge.model import Grade, Side
-from notedesk.core.text import one_line
+from notedesk.core.base.strings import one_line
+from notedesk.core.store.items import MergeSource, SideName
+from notedesk.core.text.merge.draft import Draft, DraftHunk, HunkOrigin
+from notedesk.core.text.merge.model import Grade, Side
 from notedesk.tui.actions import Keymap
 from notedesk.tui.blocks import Block, Caption, Columns, Divider, Lazy, Span
 from notedesk.tui.key_queue import Step

@@ -5,13 +5,13 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.references.wording import Stance, stance_at, stance_under
 from notedesk.core.curate.references.work_papers import opens_as_work_paper
-from notedesk.core.markdown.document import Document, Role
-from notedesk.core.markdown.links import LinkKind
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.page import Fact, Page
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.document import Document, Role
+from notedesk.core.text.markdown.links import LinkKind
 
 _MAX_ON_A_LINE = 40
 _LONGEST_LINE = 4000

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.references.citations import Citation
 from notedesk.core.curate.references.loss import Loss, Witness
+from notedesk.core.curate.references.past import Past
 from notedesk.core.curate.references.projects import CitingPage
-from notedesk.core.git.past import Past
-from notedesk.core.regexes import lazy
 
 MAX_COMMITS = 1000  # that changed source; each costs a diff
 _AT_ONCE = 50

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.base.git.run import GitError
 from notedesk.core.curate.references.citations import Citation, CitationKind
 from notedesk.core.curate.references.identifiers import Identifiers
 from notedesk.core.curate.references.loss import Loss, Witness
+from notedesk.core.curate.references.past import CommitSummary, Past
 from notedesk.core.curate.references.paths import Paths
 from notedesk.core.curate.references.projects import CitingPage
+from notedesk.core.curate.references.removals import Removals
 from notedesk.core.curate.references.tasks import Tasks
 from notedesk.core.curate.references.timing import Written, when_written
 from notedesk.core.curate.references.wording import Stance
-from notedesk.core.git.past import CommitSummary, Past
-from notedesk.core.git.removals import Removals
-from notedesk.core.git.run import GitError
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.tree import Tree
-from notedesk.core.settings.host import Host
 
 
 class DeadReference(NamedTuple):

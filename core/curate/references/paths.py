@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from notedesk.core.base.git.run import git
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.references.citations import Citation, CitationKind
 from notedesk.core.curate.references.loss import Loss, Witness
+from notedesk.core.curate.references.past import Past
 from notedesk.core.curate.references.projects import CitingPage
-from notedesk.core.git.past import Past
-from notedesk.core.git.removals import Removals, with_folders
-from notedesk.core.git.run import git
+from notedesk.core.curate.references.removals import Removals, with_folders
 from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
-from notedesk.core.regexes import lazy
 
 _URL_SYNTAX = lazy(r"[%?\\]")
 

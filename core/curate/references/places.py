@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from notedesk.core.markdown.blocks import BlockKind
-from notedesk.core.markdown.document import Document
+from notedesk.core.base.regexes import lazy, lines_with, lowered
 from notedesk.core.notes.page import Fact, Page
-from notedesk.core.regexes import lazy, lines_with, lowered
+from notedesk.core.text.markdown.blocks import BlockKind
+from notedesk.core.text.markdown.document import Document
 
 _PLACE = lazy(r"`(~?/[\w.@-]+(?:/[\w.@-]+)*)/?`|\b([\w@-]{1,100}+\.(?:service|timer))\b")
 _GONE = lazy(r"(?i)\b(?:removed|retired|decommissioned|uninstalled|replaced|no longer|gone)\b")

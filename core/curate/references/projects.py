@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.git.past import Past
-from notedesk.core.git.repository import repository_root
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.paths import tilde
+from notedesk.core.base.regexes import lazy
+from notedesk.core.curate.references.past import Past
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.places import project_of
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import tilde
-from notedesk.core.regexes import lazy
-from notedesk.core.settings.host import Host
-from notedesk.core.settings.places import project_of
 
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
 _PROJECT_FILES = (

@@ -9,6 +9,13 @@ from pathlib import Path
 
 import msgspec
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.git.run import GitError
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.paths import read_file, tilde
+from notedesk.core.base.strings import count
 from notedesk.core.curate.references.citations import (
     CITATIONS,
     Citation,
@@ -17,22 +24,15 @@ from notedesk.core.curate.references.citations import (
     relied_on,
 )
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
+from notedesk.core.curate.references.past import Past
 from notedesk.core.curate.references.projects import CitingPage, Projects
 from notedesk.core.curate.references.work_papers import is_documentation, is_filed_as_work_paper
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.git.past import Past
-from notedesk.core.git.repository import repository_root
-from notedesk.core.git.run import GitError
-from notedesk.core.guard.secrets import without_secrets
-from notedesk.core.hashing import short_id
-from notedesk.core.markdown.links import is_markdown
 from notedesk.core.notes.page import Fact
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.targets import is_journal, is_template
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import read_file, tilde
-from notedesk.core.settings.host import Host
-from notedesk.core.text import count
+from notedesk.core.text.guard.secrets import without_secrets
+from notedesk.core.text.markdown.links import is_markdown
 
 
 class ReferenceSurvey:

@@ -6,15 +6,15 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.git.objects import cat_blobs
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.references.citations import Citation, CitationKind
 from notedesk.core.curate.references.loss import Loss, Witness
+from notedesk.core.curate.references.past import FileRevision, Past
 from notedesk.core.curate.references.projects import CitingPage
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
-from notedesk.core.git.objects import cat_blobs
-from notedesk.core.git.past import FileRevision, Past
-from notedesk.core.paths import read_file
-from notedesk.core.regexes import lazy
 
 _FILES = {
     CitationKind.MAKE: ("Makefile", "makefile", "GNUmakefile", "*.mk"),

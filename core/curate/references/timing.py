@@ -8,11 +8,11 @@ from enum import StrEnum, auto
 from functools import cache, partial
 from typing import NamedTuple
 
+from notedesk.core.base.git.objects import cat_blobs
+from notedesk.core.base.git.repository import is_ancestor
 from notedesk.core.curate.references.loss import Loss
-from notedesk.core.git.objects import cat_blobs
-from notedesk.core.git.past import FileRevision, Past
-from notedesk.core.git.removals import Removals
-from notedesk.core.git.repository import is_ancestor
+from notedesk.core.curate.references.past import FileRevision, Past
+from notedesk.core.curate.references.removals import Removals
 
 _AT_ONCE = 100  # notes
 

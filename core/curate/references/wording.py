@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from notedesk.core.regexes import lazy
+from notedesk.core.base.regexes import lazy
 
 _REACH = 300  # characters on each side
 # These are for text in lower case, which is several times faster than ignoring case.

@@ -1,8 +1,8 @@
 """Plans, audits and finished tasks describe the code of their day, and nobody keeps them true."""
 
-from notedesk.core.markdown.document import Document
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
+from notedesk.core.text.markdown.document import Document
 
 _PATH = lazy(
     r"(?i)(?:^|/)(?:\d{1,3}[-_.])?"

@@ -8,11 +8,11 @@ from functools import partial
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
-from notedesk.core.guard.patterns import Hit
-from notedesk.core.guard.secrets import without_secrets
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
+from notedesk.core.text.guard.patterns import Hit
+from notedesk.core.text.guard.secrets import without_secrets
 
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:

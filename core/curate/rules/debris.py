@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import split_lines
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.merge.markers import marker_lines
 from notedesk.core.notes.document import without_code
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.source import LineCounter, line_at
-from notedesk.core.regexes import lazy
-from notedesk.core.text import split_lines
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.merge.markers import marker_lines
 
 _TOOL_TAG = lazy(
     r"(?m)(?<!`)(?:</(?P<closed>(?:\w+:)?(?:content|invoke|parameter|function_calls|tool_call|tool_use))>"

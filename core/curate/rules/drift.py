@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from notedesk.core.base.strings import shorten
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.references.citations import CitationKind
@@ -12,8 +13,7 @@ from notedesk.core.curate.references.repoint import repoint, respelled
 from notedesk.core.curate.references.survey import ReferenceSurvey
 from notedesk.core.curate.rule import Facts, Rule
 from notedesk.core.curate.rules.host_drift import host_drift, host_facts
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.text import shorten
+from notedesk.core.store.workspace import Workspace
 
 _CITES = {
     CitationKind.PATH: "It cites {}",

@@ -15,10 +15,10 @@ from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.curate.similarity import SimilarNotes, alike_pairs, vector_of
 from notedesk.core.curate.supersede import supersede
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.index.topics import POINTER_LINES, TOPIC
+from notedesk.core.notes.index.topics import POINTER_LINES, TOPIC
 from notedesk.core.notes.topics import coverage, likeness
 from notedesk.core.notes.tree import Tree
+from notedesk.core.store.workspace import Workspace
 
 _SURELY_ALIKE = 0.65
 # Two notes that are only this alike need a second sign: one holds the other, or has its title.

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import read_file
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.decoding import text_of
-from notedesk.core.errors import NotedeskError
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.source import EditableText, utf8_tail
-from notedesk.core.paths import read_file
+from notedesk.core.store.workspace import Workspace
 
 _UTF16 = "It is UTF-16. Agents expect UTF-8."
 _MIXED = "It is UTF-16, and text was added to its end in UTF-8. Converting it keeps both."

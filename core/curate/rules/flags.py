@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.records import typed
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate.comparing import quoted_line
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.supersession import link_remedies
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.guard.verdict import screen
-from notedesk.core.hashing import short_id
 from notedesk.core.notes.tree import Tree
-from notedesk.core.records import typed
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import EventFields
-from notedesk.core.text import one_line
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.guard.verdict import screen
 
 FLAG = "agent-flag"
 

@@ -11,8 +11,6 @@ from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.new_note import from_template
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.indexing import ABOUT_THE_TREE
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.items import Question
 from notedesk.core.notes.dialects import NO_NOTE
 from notedesk.core.notes.header import DISPLACED, Fault, read_header
 from notedesk.core.notes.header_edit import quote_field, set_field, without_blank_top
@@ -20,6 +18,8 @@ from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.notes.targets import is_template, leaves_tree
 from notedesk.core.notes.tree import Tree
+from notedesk.core.store.items import Question
+from notedesk.core.store.workspace import Workspace
 
 _NO_TEXT = Trait.EMPTY | Trait.UNREADABLE
 

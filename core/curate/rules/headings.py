@@ -7,16 +7,16 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.markdown.anchors import anchor_key, anchors_of, fragment_of
-from notedesk.core.markdown.links import Link
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.tree import MOST_LINKS
-from notedesk.core.regexes import lazy
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.markdown.anchors import anchor_key, anchors_of, fragment_of
+from notedesk.core.text.markdown.links import Link
 
 _CUE = lazy(r"(?:\]\(|\]:|\[\[|href)[^\n#)\]]{0,300}#")
 _LIKENESS = 75  # in a hundred

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from notedesk.core.base.git.repository import repository_root
 from notedesk.core.curate.comparing import quoted_line, same_scope, speaks_of_now
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.references.places import PLACES, WHEREABOUTS, Place, Whereabouts
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.git.repository import repository_root
 from notedesk.core.notes.dialects import NO_NOTE
 from notedesk.core.notes.page import Fact
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.targets import is_journal
 from notedesk.core.notes.tree import Tree
-from notedesk.core.settings.host import Host
+from notedesk.core.store.workspace import Workspace
 
 _COMMON = 6  # a subject that more notes than this speak of is a field of a form
 _PASSING = ("/tmp/", "/run/", "/var/run/", "/dev/", "/proc/", "/sys/", "/mnt/", "/media/")

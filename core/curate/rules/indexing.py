@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 
+from notedesk.core.base.git.repository import repository_root
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.index_add import add_entry, has_summaries
@@ -15,18 +16,17 @@ from notedesk.core.curate.index_leave import put_back
 from notedesk.core.curate.relink import retarget
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.unlink import can_be_unlinked, unlink
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.git.history import renames
-from notedesk.core.git.repository import repository_root
-from notedesk.core.items import Question
-from notedesk.core.markdown.links import Link, LinkKind, is_markdown
 from notedesk.core.notes.catalogue import with_folders
+from notedesk.core.notes.git_history import renames
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.settings.places import project_of
 from notedesk.core.notes.starters import has_starter, is_starter
 from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
 from notedesk.core.notes.tree import MOST_LINKS, Tree
-from notedesk.core.settings.places import project_of
+from notedesk.core.store.items import Question
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
 
 # They explain or configure the tree, and are not memories.
 ABOUT_THE_TREE = ("readme.md", "agents.md", "agents.shared.md", "claude.md", "values.md")

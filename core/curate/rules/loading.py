@@ -4,17 +4,17 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from notedesk.core.agents import AGENTS, codex, owner_of
-from notedesk.core.agents.prompt import LoadFault, Part, read
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.paths import tilde
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import count, listing
 from notedesk.core.curate.finding import Finding, Severity
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.git.repository import repository_root
+from notedesk.core.notes.agents import AGENTS, codex, owner_of
+from notedesk.core.notes.agents.prompt import LoadFault, Part, read
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.tree import Tree
-from notedesk.core.paths import tilde
-from notedesk.core.regexes import lazy
-from notedesk.core.text import count, listing
+from notedesk.core.store.workspace import Workspace
 
 _TRIGGER = lazy(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
 _SKILL = lazy(r"(?:.*/)?SKILL\.md|\.\./skills/(?!README)[^/]+")

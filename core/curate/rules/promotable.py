@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.strings import listing
 from notedesk.core.curate import moves
 from notedesk.core.curate.comparing import speaks_of_now
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.items import Question
 from notedesk.core.notes.status import SETTLED
-from notedesk.core.text import listing
+from notedesk.core.store.items import Question
+from notedesk.core.store.workspace import Workspace
 
 PROMOTE_AFTER_DAYS = 90
 PROMOTE_AFTER_CITATIONS = 3

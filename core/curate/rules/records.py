@@ -6,21 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.curate import moves
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_edit import mark_entry
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.statuses import set_status
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.items import Question
 from notedesk.core.notes.catalogue import Listing, Outline
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.status import ENDED, IN_FORCE, OPEN, SETTLED, status_word
 from notedesk.core.notes.targets import is_journal, stem
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
-from notedesk.core.text import one_line, shorten
+from notedesk.core.store.items import Question
+from notedesk.core.store.workspace import Workspace
 
 # Words of one stage differ in shade only: an accepted decision may be called implemented.
 _STAGES = {word: stage for stage in (OPEN, IN_FORCE | SETTLED, ENDED) for word in stage}

@@ -6,10 +6,10 @@ from itertools import combinations
 
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.markdown.outline import Trails
-from notedesk.core.merge.edits import edits
 from notedesk.core.notes.page import Fact, Page
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.markdown.outline import Trails
+from notedesk.core.text.merge.edits import edits
 
 _FEWEST_WORDS = 8
 _MOST_WORDS = 2000  # that are compared

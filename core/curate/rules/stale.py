@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from notedesk.core import clock
+from notedesk.core.base import clock
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.statuses import confirm, set_status, touch
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.git.history import last_commit_day
-from notedesk.core.items import Question
 from notedesk.core.notes.dates import parse_date
 from notedesk.core.notes.deadlines import DEADLINES, Deadline
+from notedesk.core.notes.git_history import last_commit_day
 from notedesk.core.notes.status import OPEN, SETTLED
 from notedesk.core.notes.targets import stem
-from notedesk.core.regexes import lazy
-from notedesk.core.text import count
+from notedesk.core.store.items import Question
+from notedesk.core.store.workspace import Workspace
 
 _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
 # It says how things stood, and what was then advised.

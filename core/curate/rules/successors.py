@@ -6,17 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_add import reference
 from notedesk.core.curate.relink import retarget
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.supersede import name_of, supersede
-from notedesk.core.curate.workspace import Workspace
-from notedesk.core.git.repository import repository_root
-from notedesk.core.items import Question
-from notedesk.core.markdown.blocks import Span
-from notedesk.core.markdown.links import Link, LinkKind, hidden, is_markdown
 from notedesk.core.notes.claims import Claim, Claimant
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.notes.document import document_of
@@ -24,13 +22,15 @@ from notedesk.core.notes.lineage import RECORD_ID
 from notedesk.core.notes.note_index import Naming, Trait
 from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.properties import PropertyForm
+from notedesk.core.notes.settings.places import project_of
 from notedesk.core.notes.source import line_at
 from notedesk.core.notes.status import SETTLED
 from notedesk.core.notes.targets import is_archived, is_journal, markdown_link, path_in, stem
 from notedesk.core.notes.tree import Tree
-from notedesk.core.regexes import lazy
-from notedesk.core.settings.places import project_of
-from notedesk.core.text import one_line, shorten
+from notedesk.core.store.items import Question
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.markdown.blocks import Span
+from notedesk.core.text.markdown.links import Link, LinkKind, hidden, is_markdown
 
 _BY_NUMBER = lazy(r"(?<![\w/-])ADR[- ]?(\d{1,5})(?![\w-]|\.\w)")
 _A_SOURCE = lazy(r"\s*[-*+] \**(?:\[|ADR)")

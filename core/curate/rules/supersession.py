@@ -8,11 +8,11 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.moves import fold
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
-from notedesk.core.curate.workspace import Workspace
 from notedesk.core.notes.lineage import Supersession
 from notedesk.core.notes.status import ENDED, OPEN, with_status
 from notedesk.core.notes.targets import is_archived
 from notedesk.core.notes.tree import Tree
+from notedesk.core.store.workspace import Workspace
 
 
 def link_remedies(old: str, new: str, does: str) -> tuple[Remedy, Remedy]:

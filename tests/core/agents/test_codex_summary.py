@@ -1,8 +1,8 @@
 import os
 
-from notedesk.core.agents.agent import Account
-from notedesk.core.agents.codex import AGENT
-from notedesk.core.agents.prompt import Fate
+from notedesk.core.notes.agents.agent import Account
+from notedesk.core.notes.agents.codex import AGENT
+from notedesk.core.notes.agents.prompt import Fate
 from support import write
 
 

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from notedesk.core.agents.claude import project_name
-from notedesk.core.settings.host import open_host
-from notedesk.core.settings.places import NoTreeError, project_of
+from notedesk.core.notes.agents.claude import project_name
+from notedesk.core.notes.settings.host import open_host
+from notedesk.core.notes.settings.places import NoTreeError, project_of
 from support import commit, days_ago, findings, host_of, run, write
 
 

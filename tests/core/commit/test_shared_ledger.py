@@ -1,6 +1,6 @@
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.items import Answer
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from support import commit, git, host_of, run
 
 STALE = {

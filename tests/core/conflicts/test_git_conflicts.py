@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from conflicted import NOTE, NOTES, continued, days, forked, inbox, stopped
 
-from notedesk.core.git import unmerged
+from notedesk.core.base.git import unmerged
 from notedesk.core.store import transaction
 from support import NOTEDESK, commit, contents, git, run, write
 

@@ -1,7 +1,7 @@
 import pytest
 
+from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.store.apply import apply
 from support import contents, findings, run, texts, workspace_of, write
 

@@ -3,8 +3,8 @@
 import pytest
 
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.markdown.cells import cells_of
 from notedesk.core.store.apply import apply
+from notedesk.core.text.markdown.cells import cells_of
 from support import commit, contents, findings, git, run, texts, workspace_of, write
 
 

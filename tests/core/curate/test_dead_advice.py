@@ -1,8 +1,8 @@
 import pytest
 
 from notedesk.core.curate.check import check
-from notedesk.core.items import Answer
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from support import days_ago, findings, run, texts, workspace_of, write
 
 OLD = "# Old\n\n> **Superseded by:** [new.md](new.md).\n\nUse Make.\n"

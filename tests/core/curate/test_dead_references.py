@@ -6,8 +6,8 @@ import pytest
 
 from notedesk.core.curate.causes import finding_items
 from notedesk.core.curate.check import check
-from notedesk.core.items import Answer
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from support import TOKEN, commit, findings, git, run, workspace_of, write
 
 CODE = "def start():\n    return 'a body long enough for git to know it again'\n"

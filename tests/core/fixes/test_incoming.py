@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from pool_hosts import Person, pool_file, pool_fixes, push_branch
 
-from notedesk.core.fixes import exchange
-from notedesk.core.fixes.report import LARGEST_FILE, MOST_REPORTS
+from notedesk.core.recall.fixes import exchange
+from notedesk.core.recall.fixes.report import LARGEST_FILE, MOST_REPORTS
 from support import TOKEN, write
 
 ERROR = "sqlite3.operationalerror: database is locked"

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from notedesk.core.error_text import signature
-from notedesk.core.fixes.redaction import Redactor
-from notedesk.core.fixes.signatures import find_in, is_specific
+from notedesk.core.base.error_text import signature
+from notedesk.core.recall.fixes.redaction import Redactor
+from notedesk.core.recall.fixes.signatures import find_in, is_specific
 from support import TOKEN
 
 REDACTOR = Redactor(Path("/srv/people/al"), ["al", "Al Okonkwo", "acme", "shop-front"])

@@ -4,8 +4,8 @@ import shutil
 import pytest
 from pool_hosts import Person, pool_branches, pool_fixes, pool_history
 
-from notedesk.core.agents import BY_NAME
-from notedesk.core.settings.host import open_host
+from notedesk.core.notes.agents import BY_NAME
+from notedesk.core.notes.settings.host import open_host
 from notedesk.core.store.apply import apply
 from notedesk.core.store.events import curation
 from notedesk.core.store.plan import Actor, Change, Plan

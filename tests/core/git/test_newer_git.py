@@ -7,7 +7,7 @@ from conflicted import NOTE, days, forked, inbox, stopped
 from pool_hosts import Person
 
 from machines import Machine, sync_all
-from notedesk.core.git.store import Store
+from notedesk.core.base.git.store import Store
 from support import commit, git, run, texts, write
 
 

@@ -4,12 +4,12 @@ from datetime import date
 
 import pytest
 
-from notedesk.core.cache import Cache
-from notedesk.core.git.clone import Clone
-from notedesk.core.git.diff import line_edits
-from notedesk.core.git.file_log import revisions
-from notedesk.core.git.history import commit_dates, last_commits, renames
-from notedesk.core.git.past import Past
+from notedesk.core.base.cache import Cache
+from notedesk.core.base.git.diff import line_edits
+from notedesk.core.base.git.file_log import revisions
+from notedesk.core.curate.references.past import Past
+from notedesk.core.notes.git_history import commit_dates, last_commits, renames
+from notedesk.core.review.reconcile.clone import Clone
 from support import commit, git, run, write
 
 SETTINGS = {

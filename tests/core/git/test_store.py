@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
-from notedesk.core.git.run import GitError
-from notedesk.core.git.store import OfflineError, Store
-from notedesk.core.git.urls import is_same_repository
+from notedesk.core.base.git.run import GitError
+from notedesk.core.base.git.store import OfflineError, Store
+from notedesk.core.base.git.urls import is_same_repository
 
 
 @pytest.fixture

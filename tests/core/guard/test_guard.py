@@ -1,7 +1,7 @@
 import pytest
 
-from notedesk.core.guard.secrets import mask_secrets
-from notedesk.core.guard.verdict import screen
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.core.text.guard.verdict import screen
 
 BODY = "Zq7" * 14
 SECRETS = [

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from notedesk.core.guard.host_facts import find_private
-from notedesk.core.guard.injection import HIDDEN, find_injections, without_hidden
-from notedesk.core.guard.secrets import MASK, find_secrets, mask_secrets
-from notedesk.core.guard.verdict import screen
+from notedesk.core.text.guard.host_facts import find_private
+from notedesk.core.text.guard.injection import HIDDEN, find_injections, without_hidden
+from notedesk.core.text.guard.secrets import MASK, find_secrets, mask_secrets
+from notedesk.core.text.guard.verdict import screen
 
 RATES = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/guard_rates.py"))
 load, missed, false_alarms = RATES["load"], RATES["missed"], RATES["false_alarms"]

@@ -10,11 +10,11 @@ import time
 import pyromark
 import pytest
 
-from notedesk.core.hashing import digest
-from notedesk.core.index import seal
-from notedesk.core.index.opening import LARGE, read_tree
-from notedesk.core.index.search_text import SEARCH_TEXT
-from notedesk.core.index.topics import TOPIC
+from notedesk.core.base.hashing import digest
+from notedesk.core.notes.index import seal
+from notedesk.core.notes.index.opening import LARGE, read_tree
+from notedesk.core.notes.index.search_text import SEARCH_TEXT
+from notedesk.core.notes.index.topics import TOPIC
 from support import NOTEDESK, TOKEN, commit, contents, host_of, run, write
 
 NOTES = {
@@ -210,7 +210,7 @@ def test_neither_edits_nor_a_killed_writer_make_it_start_again(tree):
     subprocess.run([*NOTEDESK, "check"], capture_output=True)
     write(tree, {"z.md": "Zebras.\n"})
     script = (
-        "import os, notedesk.core.index.seal as seal, notedesk.cli.main as cli;"
+        "import os, notedesk.core.notes.index.seal as seal, notedesk.cli.main as cli;"
         "seal.Seal.renew = lambda _: os._exit(9); cli.main()"
     )
     with database(tree).open() as first:

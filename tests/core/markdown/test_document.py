@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from notedesk.core.markdown.document import parse
-from notedesk.core.markdown.outline import Trails, sections
+from notedesk.core.text.markdown.document import parse
+from notedesk.core.text.markdown.outline import Trails, sections
 
 
 def links(text, header_lines=0):

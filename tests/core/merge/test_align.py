@@ -2,8 +2,8 @@
 
 import pytest
 
-from notedesk.core.merge.align import align, likeness
-from notedesk.core.merge.edits import located
+from notedesk.core.text.merge.align import align, likeness
+from notedesk.core.text.merge.edits import located
 
 OLD = ["keep logs for seven days", "ask before a restart", "the printer needs a driver"]
 NEW = ["the printer needs no driver", "keep logs for nine days", "ask before any restart", "new"]

@@ -1,5 +1,5 @@
-from notedesk.core.merge.draft import Draft
-from notedesk.core.merge.files import FileSets, merge_files
+from notedesk.core.text.merge.draft import Draft
+from notedesk.core.text.merge.files import FileSets, merge_files
 
 
 def draft_of(local, base, shared):

@@ -3,12 +3,12 @@ from itertools import product
 
 import pytest
 
-from notedesk.core.merge.choosing import text_to_edit
-from notedesk.core.merge.draft import Draft
-from notedesk.core.merge.files import FileSets, merge_files
-from notedesk.core.merge.markers import Markers, render
-from notedesk.core.merge.model import End, Grade, Side
-from notedesk.core.merge.three_way import compare, merge_texts
+from notedesk.core.text.merge.choosing import text_to_edit
+from notedesk.core.text.merge.draft import Draft
+from notedesk.core.text.merge.files import FileSets, merge_files
+from notedesk.core.text.merge.markers import Markers, render
+from notedesk.core.text.merge.model import End, Grade, Side
+from notedesk.core.text.merge.three_way import compare, merge_texts
 
 SECTIONS = {
     "s": "## Setup\n\nInstall the agent on the host.\n\n```sh\nmake install\n```\n",

@@ -2,9 +2,9 @@
 
 import pytest
 
-from notedesk.core.hashing import digest
-from notedesk.core.merge.difference import Version, differences, through_renames
-from notedesk.core.merge.renames import renames
+from notedesk.core.base.hashing import digest
+from notedesk.core.text.merge.difference import Version, differences, through_renames
+from notedesk.core.text.merge.renames import renames
 
 LOGS = "# Logs\n\nKeep the logs of every service for seven days.\n\nRotate them each night.\n"
 EDITED = LOGS.replace("seven", "nine")

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from notedesk.core.merge.markers import Markers, render
-from notedesk.core.merge.model import Grade
-from notedesk.core.merge.three_way import merge_texts
-from notedesk.core.merge.words import Contest, narrow
+from notedesk.core.text.merge.markers import Markers, render
+from notedesk.core.text.merge.model import Grade
+from notedesk.core.text.merge.three_way import merge_texts
+from notedesk.core.text.merge.words import Contest, narrow
 
 TABLE = "| a | b |\n|---|---|\n| 1 | x |\n"
 FENCED = "```sh\none\ntwo\n```\n"

@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from machines import joined, sync_all
-from notedesk.core.markdown.stamp_keys import UPDATE_KEYS
-from notedesk.core.merge.markers import Markers, render
-from notedesk.core.merge.three_way import merge_texts
+from notedesk.core.text.markdown.stamp_keys import UPDATE_KEYS
+from notedesk.core.text.merge.markers import Markers, render
+from notedesk.core.text.merge.three_way import merge_texts
 from support import commit, git, run, write
 
 BODY = "\nKeep logs for 7 days.\n\nThe disk is mounted by label.\n\nAsk before a restart.\n"

@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from notedesk.core.merge.model import Grade
-from notedesk.core.merge.style import restyle
-from notedesk.core.merge.three_way import merge_texts
+from notedesk.core.text.merge.model import Grade
+from notedesk.core.text.merge.style import restyle
+from notedesk.core.text.merge.three_way import merge_texts
 
 
 def mutated(rng, lines):

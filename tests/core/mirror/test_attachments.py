@@ -1,5 +1,5 @@
 from machines import LOGS, everything_in, sync_all
-from notedesk.core.mirror.attachments import MAX_ATTACHMENT_BYTES
+from notedesk.core.sync.mirror.attachments import MAX_ATTACHMENT_BYTES
 from support import TOKEN, contents
 
 PICTURE = b"\x89PNG\r\n\x1a\n\0\0\xff\xfe"

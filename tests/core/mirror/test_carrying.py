@@ -10,7 +10,7 @@ from machines import (
     joined,
     sync_all,
 )
-from notedesk.core.git.store import Store
+from notedesk.core.base.git.store import Store
 from support import commit, git, workbench, write
 
 
@@ -200,7 +200,7 @@ def test_a_rejected_push_is_merged_and_tried_again(pair, monkeypatch):
 
 def test_a_push_that_is_always_refused_fails_the_run(pair, monkeypatch):
     laptop, _ = pair
-    monkeypatch.setattr("notedesk.core.mirror.run._PAUSE", 0)
+    monkeypatch.setattr("notedesk.core.sync.mirror.run._PAUSE", 0)
     write(laptop.remote, {"hooks/pre-receive": "#!/bin/sh\necho Over quota\nexit 1\n"})
     (laptop.remote / "hooks/pre-receive").chmod(0o755)
     assert "Over quota" in laptop.write({"a.md": "A"}).run("sync", code=1).err

@@ -2,9 +2,9 @@ import pytest
 
 from machines import DISKS, LOGS, joined, sync_all
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.items import Answer
-from notedesk.core.merge.model import Side
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
+from notedesk.core.text.merge.model import Side
 from support import TOKEN, workbench
 
 MONTH, YEAR = (LOGS.replace("7 days", span) for span in ("a month", "a year"))

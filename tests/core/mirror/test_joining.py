@@ -1,7 +1,7 @@
 import pytest
 
 from machines import DISKS, LOGS, Machine, bare_repository, everything_in, joined, sync_all
-from notedesk.core.agents.claude import project_name
+from notedesk.core.notes.agents.claude import project_name
 from support import commit, git, run, write
 
 

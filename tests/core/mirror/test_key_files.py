@@ -4,8 +4,8 @@ import subprocess
 import pyrage
 import pytest
 
-from notedesk.core.errors import NotedeskError
-from notedesk.core.mirror.key import Key, new_identity
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.sync.mirror.key import Key, new_identity
 
 POST_QUANTUM = b"# public key: age1pq1qqq\nAGE-SECRET-KEY-PQ-1" + b"Q" * 58 + b"\n"
 PLUGIN = b"AGE-PLUGIN-YUBIKEY-1" + b"Q" * 20 + b"\n"

@@ -1,8 +1,8 @@
 import pytest
 
 from machines import DISKS, LOGS, everything_in, joined, sync_all
-from notedesk.core.mirror.record import read_record, write_record
-from notedesk.core.mirror.settings import store_folder
+from notedesk.core.store.mirror_settings import store_folder
+from notedesk.core.sync.mirror.record import read_record, write_record
 from support import commit, contents, git
 
 SECRET = "plum-orchard-7741"

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
+from notedesk.core.base.strings import split_lines
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.header_edit import quote_field, remove_field, set_field
 from notedesk.core.notes.source import EditableText
-from notedesk.core.text import split_lines
 
 SPELLINGS = [
     "{key}: plain words",

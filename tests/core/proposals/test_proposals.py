@@ -1,7 +1,7 @@
 import pytest
 from linear_server import KEY, Linear, label
 
-from notedesk.core.guard.host_facts import find_private
+from notedesk.core.text.guard.host_facts import find_private
 from support import TOKEN, block, commit, git, run, texts, workbench, write
 
 LESSON = "# Wait for the clock\n\nTLS fails until the clock is set.\n"

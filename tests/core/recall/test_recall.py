@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from notedesk.core.recall.repository import identity
+from notedesk.core.notes.repositories import identity
 from support import (
     NOTEDESK,
     TOKEN,

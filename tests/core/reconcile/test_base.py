@@ -1,6 +1,6 @@
 import shutil
 
-from notedesk.core.hashing import digest
+from notedesk.core.base.hashing import digest
 from support import git, run, write
 
 NOTE = "runbooks/a.md"

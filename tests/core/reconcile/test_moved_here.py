@@ -4,8 +4,8 @@ import pytest
 
 from machines import joined, sync_all
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.curate.workspace import Workspace
 from notedesk.core.store.apply import apply
+from notedesk.core.store.workspace import Workspace
 from support import commit, run, texts, workbench, write
 
 V1 = (

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from notedesk.core import clock
-from notedesk.core.hashing import digest
+from notedesk.core.base import clock
+from notedesk.core.base.hashing import digest
 from support import block, run, write
 
 

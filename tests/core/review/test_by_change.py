@@ -4,10 +4,10 @@ from itertools import product
 
 import pytest
 
-from notedesk.core.merge.draft import Draft
-from notedesk.core.merge.files import WHOLE, FileSets, edit_of, merge_files
-from notedesk.core.merge.model import Side
-from notedesk.core.merge.patch import unified
+from notedesk.core.text.merge.draft import Draft
+from notedesk.core.text.merge.files import WHOLE, FileSets, edit_of, merge_files
+from notedesk.core.text.merge.model import Side
+from notedesk.core.text.merge.patch import unified
 from support import git, write
 
 

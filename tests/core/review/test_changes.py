@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from notedesk.core import clock
+from notedesk.core.base import clock
 from notedesk.core.store.pruning import prune_when_due
 from support import TOKEN, block, commit, contents, git, host_of, run, texts, write
 

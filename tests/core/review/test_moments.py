@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from notedesk.core.errors import UsageError
+from notedesk.core.base.errors import UsageError
 from notedesk.core.review.moments import read_moment
 from support import commit, days_ago, run, workbench
 

@@ -7,9 +7,9 @@ import pytest
 
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.items import Answer
-from notedesk.core.merge.model import Side
 from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
+from notedesk.core.text.merge.model import Side
 from support import commit, contents, host_of, run, texts, workspace_of, write
 
 NOTE = "# Café\n\nNever force-push.\n\nOne.\n\nTwo.\n\nRun the tests first.\n"

@@ -6,12 +6,12 @@ from served import APP, VAULT
 
 from notedesk.cli.http_server import RemoteCaller
 from notedesk.cli.mcp_tools import Tools
-from notedesk.core.agents.claude import project_name
-from notedesk.core.errors import NotedeskError, UsageError
-from notedesk.core.serve.failures import ServerError, told_discreetly
-from notedesk.core.serve.rate import Rate
-from notedesk.core.serve.scope import repository_named
-from notedesk.core.serve.tokens import Token
+from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.notes.agents.claude import project_name
+from notedesk.core.recall.serve.failures import ServerError, told_discreetly
+from notedesk.core.recall.serve.rate import Rate
+from notedesk.core.recall.serve.scope import repository_named
+from notedesk.core.recall.serve.tokens import Token
 from support import commit, contents, git, host_of, run, write
 
 OWN, HIDDEN = f"projects/{APP}/deploy.md", f"projects/{VAULT}/zebra.md"

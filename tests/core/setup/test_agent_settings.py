@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from notedesk.core.agents import AGENTS
+from notedesk.core.notes.agents import AGENTS
 from notedesk.core.store.connected import installation
 from support import contents, host_of, run, write
 

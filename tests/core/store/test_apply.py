@@ -3,8 +3,8 @@ import os
 
 import pytest
 
+from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.errors import NotedeskError, StaleError
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Change, Plan
 from support import contents, host_of, run, workspace_of, write

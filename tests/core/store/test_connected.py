@@ -1,6 +1,6 @@
 import pytest
 
-from notedesk.core.agents import AGENTS
+from notedesk.core.notes.agents import AGENTS
 from notedesk.core.store.connected import SERVER, installation, last_runs, note_run
 from support import host_of, run
 

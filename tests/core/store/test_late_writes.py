@@ -13,7 +13,7 @@ from support import host_of, run, texts, write
 def note(tree, request, monkeypatch):
     if request.param != "leases":
         monkeypatch.delattr(fcntl, "F_SETLEASE", raising=False)
-    monkeypatch.setattr("notedesk.core.files._WRITER_PATIENCE", 0.01)
+    monkeypatch.setattr("notedesk.core.base.files._WRITER_PATIENCE", 0.01)
     write(tree, {"a.md": "old\n"})
     run("changes")
     return tree / "a.md"

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import time_machine
 
-from notedesk.core import clock
+from notedesk.core.base import clock
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.pruning import prune_when_due

@@ -1,0 +1,1 @@
+"""What any part may need: files, errors, the clock, caches and git. It knows nothing of notes."""

@@ -1,0 +1,122 @@
+"""Builds the demo: a home folder with notes, shared repositories and a maintainer's ledger."""
+
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import Path
+
+from notedesk.core.base import clock
+from notedesk.core.base.errors import UsageError
+from notedesk.core.base.git.run import git, git_text
+from notedesk.core.base.hashing import digest
+from notedesk.core.desk.demo import sample
+from notedesk.core.desk.upkeep import take_snapshot
+from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.notes.settings.maintainer import NAME, PREFIX
+from notedesk.core.review.inbox import change_id
+from notedesk.core.review.reconcile.preflight import run_preflight
+from notedesk.core.store import events
+from notedesk.core.store.apply import apply
+from notedesk.core.store.plan import Actor
+from notedesk.core.sync.proposals.drafting import Details, Drafter
+
+FIRST_ITEM = change_id("preferences/git.md")  # the demo opens on what an agent changed
+_MARKER = ".notedesk-demo"
+_SET_UP_DAYS_AGO = 40
+_UNCONFIGURED = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def demo_host(folder: Path, environment: Mapping[str, str]) -> Host:
+    """The demo in `folder`, built if it is not there. The folder stands in for a home."""
+    folder = folder.absolute()
+    foreign = ("CODEX_", "XDG_", "NOTEDESK_", "CLAUDE_", "LINEAR_")
+    own = {
+        k: v for k, v in environment.items() if k == "NOTEDESK_THEME" or not k.startswith(foreign)
+    } | {"HOME": str(folder)}
+    if (folder / _MARKER).exists():
+        return open_host(folder / "codex-notes", own, folder)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is not empty.", "Give the demo a new or empty folder.")
+    git(None, "--version")
+    notes, skills = folder / "remotes/shared-notes", folder / "remotes/skills"
+    first_ref = _repository(notes, sample.FIRST_NOTES, sample.NOTES_COMMITS)
+    _repository(skills, sample.FIRST_SKILLS, sample.SKILLS_COMMITS)
+    copied = {path: text for path, text in sample.FIRST_NOTES.items() if path != "AGENTS.shared.md"}
+    _create(folder / "codex-notes", copied)
+    _create(folder / ".codex/skills", sample.FIRST_SKILLS)
+    _edit(folder, sample.LOCAL_EDITS)
+    urls = f"{PREFIX}SHARED_NOTES_REPO_URL={notes.as_uri()}\n{PREFIX}SKILLS_REPO_URL={skills.as_uri()}\n"
+    _create(folder / ".config" / NAME, {"env": urls})
+    host = open_host(folder / "codex-notes", own, folder)
+    _create(host.runs / "review", sample.REVIEW_FILES)
+    host.ledger.write_bytes(events.as_lines([_review(host, p, first_ref) for p in sample.REVIEWED]))
+    run_preflight(host)
+    snapshot = take_snapshot(host)
+    _edit(folder, sample.LATER_EDITS)
+    drafter = Drafter(host, snapshot.tree, Details(title="Back up photos too"), Actor.AGENT)
+    apply(host, drafter.from_path(snapshot.survey, sample.PROPOSED))
+    (folder / _MARKER).touch()
+    return host
+
+
+def _repository(
+    folder: Path, first: dict[str, str], commits: list[tuple[int, str, list[sample.Edit]]]
+) -> str:
+    """Returns the id of the first commit."""
+    _create(folder, first)
+    git(folder, "init", "-q", "-b", "main", environment=_UNCONFIGURED)
+    _commit(folder, _SET_UP_DAYS_AGO + 5, "Start the shared notes")
+    first_ref = git_text(folder, "rev-parse", "HEAD")[:12]
+    for days_ago, subject, edits in commits:
+        _edit(folder, edits)
+        _commit(folder, days_ago, subject)
+    return first_ref
+
+
+def _commit(folder: Path, days_ago: int, subject: str) -> None:
+    when = (clock.now() - timedelta(days=days_ago)).replace(hour=9, minute=0, second=0)
+    details = {
+        "NAME": "Demo",
+        "EMAIL": "demo@example.com",
+        "DATE": f"{int(when.timestamp())} +0000",
+    }
+    who = {f"GIT_{role}_{k}": v for role in ("AUTHOR", "COMMITTER") for k, v in details.items()}
+    git(folder, "add", "-Af", environment=_UNCONFIGURED)
+    git(folder, "commit", "-qm", subject, environment=_UNCONFIGURED | who)
+
+
+def _create(folder: Path, files: dict[str, str]) -> None:
+    _edit(folder, [(path, "", text) for path, text in files.items()])
+
+
+def _edit(folder: Path, edits: list[sample.Edit]) -> None:
+    for path, old, new in edits:
+        file = folder / _dated(path)
+        if new is None:
+            file.unlink()
+            continue
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = file.read_text("utf-8") if file.exists() else ""
+        file.write_text(text.replace(old, _dated(new)) if old else text + _dated(new), "utf-8")
+
+
+def _dated(text: str) -> str:
+    return re.sub(r"\{days_ago:(\d+)\}", lambda m: str(clock.today() - timedelta(int(m[1]))), text)
+
+
+def _review(host: Host, path: str, ref: str) -> dict[str, object]:
+    content_hash = digest(sample.FIRST_NOTES[path].encode())
+    return {
+        "schemaVersion": 1,
+        "timestamp": clock.timestamp(clock.now() - timedelta(days=_SET_UP_DAYS_AGO)),
+        "policyVersion": host.maintainer.policy_version,
+        "eventType": events.RECONCILIATION,
+        "target": "durable-note-missing",
+        "path": path,
+        "sharedRef": ref,
+        "sharedHash": content_hash,
+        "localHash": content_hash,
+        "decision": events.MERGED,
+        "rationale": "Copied when the host was set up.",
+        "recheck": events.DEFAULT_RECHECK,
+    }

@@ -1,0 +1,144 @@
+"""What becomes of each file that could reach an agent's prompt."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import StrEnum
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import read_file
+from notedesk.core.base.strings import count, each_line, split_lines
+
+
+class Fate(StrEnum):
+    LOADED = "loaded"
+    CUT = "cut"
+    LISTED = "listed"  # the agent is given its name or description, and may ask for the rest
+    ON_DEMAND = "on-demand"
+    SKIPPED = "skipped"
+
+
+class LoadFault(StrEnum):
+    """A fate that nobody meant. Each is a rule of `check`."""
+
+    OVER_BUDGET = "over-budget"
+    DEAD_IMPORT = "dead-import"
+    REFUSED_SKILL = "refused-skill"
+    IGNORED_RULE = "ignored-rule"
+
+
+class PlaceInFile(NamedTuple):
+    file: Path
+    line: int
+
+
+class Part(NamedTuple):
+    file: Path
+    fate: Fate
+    size: int = 0  # as the agent counts it
+    loaded: int = 0  # how much of that is in the prompt at the start
+    why: str = ""
+    fault: LoadFault | None = None
+    lost: range = range(0)  # the lines, from 1, that do not arrive whole
+    named_at: PlaceInFile | None = None  # the import that brings it in
+
+
+class BudgetUnit(NamedTuple):
+    name: str
+    measure: Callable[[str], int]
+
+
+BYTES = BudgetUnit("byte", lambda text: len(text.encode(errors="replace")))
+CHARACTERS = BudgetUnit("character", len)
+# As JavaScript counts them: an emoji is two.
+UTF16 = BudgetUnit("character", lambda text: len(text.encode("utf-16-le", "replace")) // 2)
+
+
+def read(file: Path) -> str | None:
+    """None where there is no file that can be read."""
+    with suppress(NotedeskError, OSError, ValueError):
+        if (content := read_file(file)) is not None:
+            return text_of(content)
+    return None
+
+
+def present(*files: Path) -> list[Path]:
+    """A dead link counts: somebody meant it to load."""
+    return [file for file in files if os.path.lexists(file) and not os.path.isdir(file)]
+
+
+def names_below(folder: Path, *suffixes: str) -> Iterator[str]:
+    """Through linked folders too, since rules and skills are often installed as links."""
+    visited = set()
+    for place, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(place)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "node_modules")
+        prefix = f"{os.path.relpath(place, folder)}/".removeprefix("./")
+        yield from (prefix + name for name in names if name.endswith(suffixes))
+
+
+def files_below(folder: Path, *suffixes: str) -> list[Path]:
+    return [folder / name for name in sorted(names_below(folder, *suffixes))]
+
+
+def down_to(folder: Path, top: Path | None) -> list[Path]:
+    """Each folder from `top` to `folder`. With no top, that one alone."""
+    return [p for p in (*reversed(folder.parents), folder) if p.is_relative_to(top or folder)]
+
+
+def whole(file: Path, unit: BudgetUnit, why: str = "", text: str | None = None) -> Part:
+    """`text` stands for the file's, where the agent drops some of it."""
+    text = read(file) if text is None else text
+    if text is None:
+        return Part(file, Fate.SKIPPED, why="It cannot be read. Check its permissions or link.")
+    if not text.strip():
+        return Part(file, Fate.SKIPPED, why="It is empty.")
+    return Part(file, Fate.LOADED, size := unit.measure(text), size, why)
+
+
+def held_back(
+    file: Path, unit: BudgetUnit, fate: Fate, why: str, fault: LoadFault | None = None
+) -> Part:
+    return Part(file, fate, unit.measure(read(file) or ""), 0, why, fault)
+
+
+def listed(file: Path, unit: BudgetUnit, description: str) -> Part:
+    why = "Only its description loads, until the agent asks for the rest."
+    return held_back(file, unit, Fate.LISTED, why)._replace(loaded=unit.measure(description))
+
+
+def notes_on_demand(folder: Path, why: str, but: str = "") -> list[Part]:
+    """One part for a folder of notes, which would otherwise bury the rest."""
+    notes = sum(name != but for name in names_below(folder, ".md"))
+    return [Part(folder, Fate.ON_DEMAND, why=f"{count(notes, 'note')}. {why}")] if notes else []
+
+
+def first_line_over(text: str, unit: BudgetUnit, limit: int) -> int | None:
+    totals = accumulate(map(unit.measure, each_line(text)))
+    return next((number for number, total in enumerate(totals, 1) if total > limit), None)
+
+
+def without_middle(
+    file: Path, unit: BudgetUnit, limit: int, agent: str, kept: tuple[int, int] = (70, 20)
+) -> Part:
+    """Of a file over the limit, these percentages of the limit are kept from its start and its end."""
+    part, text = whole(file, unit), (read(file) or "").rstrip()
+    size, head, tail = unit.measure(text), limit * kept[0] // 100, limit * kept[1] // 100
+    if size <= limit:
+        return part
+    first = first_line_over(text, unit, head) or 1
+    last = first_line_over(text, unit, size - tail - 1) or len(split_lines(text))
+    why = (
+        f"It has {count(size, unit.name)} and {agent} has room for {limit:,}, "
+        f"so lines {first} to {last} are dropped."
+    )
+    return Part(
+        file, Fate.CUT, size, head + tail, why, LoadFault.OVER_BUDGET, range(first, last + 1)
+    )

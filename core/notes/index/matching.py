@@ -1,0 +1,60 @@
+"""What a search shows: which pages, and which line of each."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from notedesk.core.notes.index.query import Sought
+from notedesk.core.notes.index.search import telling_terms
+from notedesk.core.notes.index.search_text import SEARCH_TEXT
+from notedesk.core.notes.index.terms import searchable
+from notedesk.core.notes.note_index import Matches
+from notedesk.core.notes.targets import stem
+from notedesk.core.notes.tree import Tree
+
+_SHORTEST_STEM = 4
+_LONGEST_ENDING = 3
+
+
+class Line(NamedTuple):
+    number: int
+    holds_every_word: bool
+    holds_any: bool
+
+
+def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = None) -> Matches:
+    """Current notes first. At most `limit` in all."""
+    tree.index.need([SEARCH_TEXT])
+    hits, closest = tree.index.search(query, limit + 1, tree.ended, among)
+    main = tree.main_index
+    if main and main in (*hits, *closest):
+        # The index holds nearly any two words, so it counts only for what one line of it says.
+        line = best_line(tree.lines(main), query, {*hits, *closest[:limit]} - {main})
+        if main in hits and not line.holds_every_word:
+            hits.remove(main)
+            closest.append(main)
+        if main in closest and not line.holds_any:
+            closest.remove(main)
+    return Matches(hits[:limit], closest[: max(limit - len(hits), 0)])
+
+
+def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> Line:
+    """The line that holds most of the query. Entries for the notes in `shown` are passed over."""
+    sought = Sought(query)
+    words = [*sought.words, *sought.quoted]
+    stems = [
+        term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)] for term in telling_terms(query)
+    ]
+    # A stem counts for more than a word, which may be a mere "the".
+    weights = {p: (len(words) + 1) * stems.count(p) + words.count(p) for p in {*words, *stems}}
+    names = [form.format(searchable(stem(path))) for path in shown for form in ("{}.md", "[[{}")]
+    of_a_phrase = sum(weights.values())
+    best, most, perfect = Line(1, False, False), 0, of_a_phrase * (1 + len(sought.phrases))
+    for number, line in enumerate(map(searchable, lines), 1):
+        score = sum(weight for part, weight in weights.items() if part in line)
+        score += sum(of_a_phrase for phrase in sought.phrases if phrase.search(line))
+        if score > most and not any(name in line for name in names):
+            has_stem = any(part in line for part in stems)
+            best, most = Line(number, sought.is_in(line), has_stem), score
+            if score == perfect:
+                break
+    return best

@@ -1,0 +1,111 @@
+"""Ranks pages by BM25, and finds those that hold every word and phrase of a query."""
+
+import sys
+from collections.abc import Collection, Iterable
+from itertools import chain, islice
+
+from notedesk.core.notes.index.codec import restored, storable, to_json
+from notedesk.core.notes.index.query import Sought
+from notedesk.core.notes.index.reading import Reading
+from notedesk.core.notes.index.terms import identifier_parts, searchable, terms_of
+from notedesk.core.notes.note_index import Matches
+
+_WEIGHTS = "4, 2, 1"  # of a page's name, of what it is about, and of its body
+_MOST_TERMS = 64
+_MOST_SPELLINGS = 300  # a part of more words than this narrows nothing down
+_SHORTEST_PREFIX = 4
+# They make a query a question, and say nothing of what it is about.
+_FILLER = """
+    a an and are as at be by can do does for from how i in is it of on or our should that the this
+    to we what when where which who why with you
+"""
+FILLER = frozenset(_FILLER.split())
+
+
+def search(
+    reading: Reading, query: str, limit: int, last: Collection[str], among: Collection[str] | None
+) -> Matches:
+    sought = Sought(storable(query))
+    if not (words := [*sought.words, *sought.quoted]):
+        return Matches([], [])
+    reading.make_sure()
+    limit = min(limit, sys.maxsize)
+    ranked = _ranked(reading, query)
+    goes_last, candidates = _ids(reading, last), _candidates(reading, words)
+    if among is not None:
+        allowed = _ids(reading, among)
+        ranked = [page for page in ranked if page in allowed]
+        candidates = {page: None for page in candidates if page in allowed}
+    # Those that hold a word only inside another have no score, and stay in order of path.
+    in_order = dict.fromkeys(chain((page for page in ranked if page in candidates), candidates))
+    ordered = sorted(in_order, key=goes_last.__contains__)
+    hits = list(islice((page for page in ordered if _holds(reading, page, sought)), limit))
+    others = (page for page in ranked if not (page in candidates and _holds(reading, page, sought)))
+    closest = list(islice(others, limit)) if len(hits) < limit else []
+    return Matches(
+        _paths(reading, hits), _paths(reading, sorted(closest, key=goes_last.__contains__))
+    )
+
+
+def telling_terms(query: str) -> list[str]:
+    terms = terms_of(storable(f"{searchable(query)} {identifier_parts(query)}")).split()
+    return list(dict.fromkeys([term for term in terms if term not in FILLER] or terms))[
+        :_MOST_TERMS
+    ]
+
+
+def _ids(reading: Reading, paths: Collection[str]) -> set[int]:
+    statement = "SELECT id FROM pages WHERE path IN (SELECT value FROM json_each(?))"
+    return set(reading.rows(statement, [to_json([storable(path) for path in paths])], int))
+
+
+def _ranked(reading: Reading, query: str) -> list[int]:
+    """Every page with any of the terms, or with a word that starts like one."""
+    terms = telling_terms(query)
+    prefixes = [
+        t for t in terms if len(t) >= _SHORTEST_PREFIX or not t.isascii() or len(terms) == 1
+    ]
+    phrases = [f'"{term}"' for term in terms] + [f'"{term}"*' for term in prefixes]
+    statement = (
+        "SELECT id FROM terms JOIN pages ON id = terms.rowid WHERE terms MATCH ? "
+        f"ORDER BY bm25(terms, {_WEIGHTS}), path"
+    )
+    return reading.rows(statement, [" OR ".join(phrases)], int) if phrases else []
+
+
+def _candidates(reading: Reading, words: list[str]) -> dict[int, None]:
+    """Pages that may hold every word, be it inside another. In order of path."""
+    conditions = []
+    parts = sorted(
+        {part for word in words for part in terms_of(word).split()}, key=len, reverse=True
+    )
+    for part in parts[:8]:
+        statement = f"SELECT word FROM words WHERE instr(word, ?) LIMIT {_MOST_SPELLINGS}"
+        spellings = reading.rows(statement, [part], str)
+        if not spellings:
+            return {}
+        if len(spellings) < _MOST_SPELLINGS:
+            conditions.append("(" + " OR ".join(f'"{word}"' for word in spellings) + ")")
+    among = (
+        "SELECT rowid FROM terms WHERE terms MATCH ?" if conditions else "SELECT page FROM texts"
+    )
+    parameters = [" AND ".join(conditions)] if conditions else []
+    statement = f"SELECT id FROM pages WHERE id IN ({among}) ORDER BY path"
+    return dict.fromkeys(reading.rows(statement, parameters, int))
+
+
+def _holds(reading: Reading, page: int, sought: Sought) -> bool:
+    if sought.phrases:
+        return any(
+            reading.rows("SELECT name, body FROM texts WHERE page = ?", [page], sought.is_in)
+        )
+    statement = (
+        "SELECT 1 FROM texts WHERE page = ? AND NOT EXISTS "
+        "(SELECT 1 FROM json_each(?) WHERE NOT (instr(name, value) OR instr(body, value)))"
+    )
+    return bool(reading.rows(statement, [page, to_json(sought.words)]))
+
+
+def _paths(reading: Reading, pages: Iterable[int]) -> list[str]:
+    statement = "SELECT path FROM pages WHERE id = ?"
+    return [path for page in pages for path in reading.rows(statement, [page], restored)]

@@ -1,0 +1,174 @@
+"""A parsed text. Lines count from 0, except a link's, and every offset is the text's own."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import one_line
+from notedesk.core.text.markdown import links
+from notedesk.core.text.markdown.blocks import Block, BlockKind, Code, Span, Structure
+from notedesk.core.text.markdown.cells import cells_of
+from notedesk.core.text.markdown.links import Link, LinkKind, LinkSpans, is_markdown
+
+BULLET = lazy(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")  # an item's marker, once a line is known for one
+
+
+class Role(Enum):
+    """What a line is."""
+
+    BLANK = auto()
+    HEADER = auto()  # YAML front matter
+    HEADING = auto()
+    ITEM = auto()  # the first line of one
+    ROW = auto()  # of a table, its head included
+    CODE = auto()
+    RULE = auto()
+    PROSE = auto()
+
+
+_ROLES = {BlockKind.HEADING: Role.HEADING, BlockKind.TABLE: Role.ROW, BlockKind.RULE: Role.RULE}
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    start: int  # it is lines[start:end]
+    end: int
+
+
+class Document:
+    def __init__(self, text: str, header_lines: int) -> None:
+        self.text = text
+        self.lines = text.split("\n")
+        self.header_lines = min(header_lines, len(self.lines))
+        self.line_starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        self._structure = Structure(self._blanked([(0, self.header_lines)]), self.line_starts)
+        self.blocks = self._structure.blocks  # the top level
+        self.code: list[Code] = self._structure.code
+
+    @cached_property
+    def prose(self) -> str:
+        """The text with spaces in place of its header and its blocks of code."""
+        return self._blanked([(0, self.header_lines), *(code[:2] for code in self.code)])
+
+    @property
+    def without_code(self) -> str:
+        """As `prose`, but with the header."""
+        body = self.line_starts[self.header_lines]
+        return self.text[:body] + self.prose[body:]
+
+    @property
+    def comments(self) -> list[Span]:
+        return self._structure.comments
+
+    @property
+    def words(self) -> str:
+        """The prose with NUL in place of its code spans and comments."""
+        return links.hidden(self.prose, [*self._structure.code_spans, *self.comments])
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        """Those of the note itself, and not one inside a quote or a list."""
+        return [
+            Heading(block.level, self.heading_text(block), block.start, block.end)
+            for block in self.blocks
+            if block.kind is BlockKind.HEADING
+        ]
+
+    @property
+    def title(self) -> Heading | None:
+        return next((h for h in self.headings if h.level == 1 and h.text), None)
+
+    @cached_property
+    def roles(self) -> list[Role]:
+        roles = [Role.PROSE if line.strip() else Role.BLANK for line in self.lines]
+        roles[: self.header_lines] = [Role.HEADER] * self.header_lines
+        for block in self.walk():
+            if block.kind is BlockKind.ITEM:
+                roles[block.start] = Role.ITEM
+            elif role := _ROLES.get(block.kind):
+                roles[block.start : block.end] = [role] * (block.end - block.start)
+        for start, end, _ in self.code:
+            roles[start:end] = [Role.CODE] * (end - start)
+        return roles
+
+    @cached_property
+    def references(self) -> list[Link]:
+        """Every link to a file, and every code span, since any may name one. In order."""
+        return [x for x in self._everywhere if not links.leads_elsewhere(x.kind, x.target)]
+
+    @property
+    def links_within(self) -> list[Link]:
+        """Those to a place in this same text."""
+        return [x for x in self._everywhere if x.kind.is_url and x.target.startswith("#")]
+
+    @cached_property
+    def _everywhere(self) -> list[Link]:
+        structure, text = self._structure, self.text
+        parsed = [Span(link.label_end, link.end) for link in structure.links]
+        visible = links.hidden(self.prose, [*structure.code_spans, *structure.comments, *parsed])
+        found = [
+            *links.in_header(text[: self.line_starts[self.header_lines]]),
+            *links.in_parsed(text, structure.links),
+            *links.in_code_spans(text, structure.code_spans),
+            *links.by_convention(visible),
+        ]
+        located = map(self._located, sorted(found, key=lambda link: link.target))
+        return [x for x in located if x.target]
+
+    @property
+    def links(self) -> list[Link]:
+        """Of code spans, only those that name a Markdown file."""
+        return [x for x in self.references if x.kind is not LinkKind.CODE or is_markdown(x.target)]
+
+    def line_of(self, offset: int) -> int:
+        """Counting from 1, as people and findings do."""
+        return bisect_right(self.line_starts, offset)
+
+    def walk(self) -> Iterator[Block]:
+        """Every block, each before those inside it."""
+        waiting = self.blocks[::-1]
+        while waiting:
+            yield (block := waiting.pop())
+            waiting += reversed(block.children)
+
+    def cells(self, table: Block) -> list[list[str]]:
+        """Its head, and then its rows."""
+        head, _, *rows = self.lines[table.start : table.end]
+        return [cells_of(row) for row in (head, *rows)]
+
+    def heading_text(self, heading: Block) -> str:
+        lines = self.lines[heading.start : heading.end]
+        if len(lines) > 1:  # underlined
+            return one_line(" ".join(lines[:-1]))
+        words = lines[0][lines[0].find("#") :].split()[1:]
+        return " ".join(words[:-1] if words and not words[-1].strip("#") else words)
+
+    def _located(self, found: LinkSpans) -> Link:
+        line = self.line_of(found.target.start)
+        return Link(
+            found.kind,
+            self.text[slice(*found.target)],
+            line,
+            column=found.target.start - self.line_starts[line - 1],
+            label=self.text[slice(*found.label)],
+            start=found.whole.start,
+            end=found.whole.end,
+        )
+
+    def _blanked(self, stretches: list[tuple[int, int]]) -> str:
+        if not any(end > start for start, end in stretches):
+            return self.text
+        lines = list(self.lines)
+        for start, end in stretches:
+            lines[start:end] = (" " * len(line) for line in lines[start:end])
+        return "\n".join(lines)
+
+
+def parse(text: str, header_lines: int = 0) -> Document:
+    """`text` ends its lines with a line feed. Its first `header_lines` are YAML, not Markdown."""
+    return Document(text, header_lines)
