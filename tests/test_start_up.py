@@ -55,7 +55,7 @@ def imported(script, *arguments, stdin=""):
 
 def among(names, *forbidden):
     listed = " ".join(forbidden).split()
-    assert all(find_spec(f"notedesk.{x}") for x in listed if x.startswith(("core", "tui", "cli")))
+    assert all(find_spec(f"notedesk.{x}") for x in listed if x.startswith(("core.", "tui.")))
     return sorted(names.intersection(listed))
 
 

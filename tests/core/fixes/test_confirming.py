@@ -183,7 +183,7 @@ def test_an_inbox_with_no_pool_loads_none_of_this(tmp_path):
         "import os, sys, pathlib; from notedesk.core.desk.upkeep import take_snapshot;"
         "from notedesk.core.notes.settings.host import open_host; tree = pathlib.Path(sys.argv[1]);"
         "take_snapshot(open_host(tree, os.environ, tree)).items;"
-        "print(*(name for name in sys.modules if 'core.fixes.' in name))"
+        "print(*(name for name in sys.modules if '.fixes' in name))"
     )
     tree = write(tmp_path / "notes", {"a.md": "# A\n"})
     loaded = subprocess.check_output([sys.executable, "-c", script, tree], text=True)
