@@ -385,6 +385,17 @@ class Bench:
         name = "A warm `status --short` with 1,000 pending merges, against none"
         ratio(name, *pending.pending_status(self.home), limit=3)
 
+    def odd(self) -> None:
+        def cpu(text: str) -> float:
+            tree = Path(tempfile.mkdtemp(dir=self.home))
+            (tree / "a.md").write_text(f"# A\n\n{text}")
+            return self.first_cpu("check", tree)
+
+        ordinary = cpu(trees.body(0, 10**6, with_links=True))
+        worst, name = max((cpu(text), name) for name, text in trees.odd_notes(10**6).items())
+        what = f"A first `check` of the worst 1 MB note ({name}), CPU, against an ordinary one"
+        ratio(what, worst, ordinary, 3)
+
     def merge(self) -> None:
         from notedesk.core.text.merge.markers import Markers, render
         from notedesk.core.text.merge.style import normalise, restyle
@@ -454,6 +465,7 @@ def main() -> None:
             "sync",
             "mirror",
             "backlog",
+            "odd",
             "merge",
         ],
     )

@@ -228,3 +228,21 @@ def merge_sides(repetitive: bool) -> list[str]:
             lines[at] += f"- {side} {_sentence(rng)}\n"
         sides.append("".join(lines))
     return [sides[0], "".join(base), sides[1]]
+
+
+def odd_notes(size: int) -> dict[str, str]:
+    """Each is one construct, again and again."""
+    forms = {
+        "broken links": "[a](n{}.md) ",
+        "a list of broken links": "- [a](n{}.md) - x\n",
+        "broken wikilinks": "[[n{}]]\n",
+        "links to no heading": "## h{0}\n[a](#g{0})\n",
+        "one heading": "## h\nx\n",
+        "a table": "|x|y|\n|-|-|\n",
+        "paragraphs": "a\n\n",
+        "brackets": "[",
+        "paths": "`src/f{}.py` was\n",
+        "passwords": 'password = "hunter{}Zq!"\n',
+        "supersessions": "Superseded by n{}.md\n\n",
+    }
+    return {name: "".join(map(form.format, range(size)))[:size] for name, form in forms.items()}
