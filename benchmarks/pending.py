@@ -76,7 +76,7 @@ def pending_home(folder: Path, count: int) -> Home:
 
 
 def _notes(count: int) -> dict[str, str]:
-    return {f"guides/{n:04}.md": trees.body(n, 3000).rpartition("See [")[0] for n in range(count)}
+    return {f"guides/{n:04}.md": trees.body(n, 3000) for n in range(count)}
 
 
 def _indexed(notes: dict[str, str]) -> dict[str, str]:

@@ -150,6 +150,7 @@ class Readings:
 
         started, snapshot = time.monotonic(), reading.snapshot
         progress("checking notes")
+        snapshot.prepare_search(progress)
         snapshot.report(progress)
         return replace(
             reading,

@@ -49,6 +49,13 @@ class Snapshot(Workspace):
 
         return Inventory(self.host, self.tree, self.survey)
 
+    def prepare_search(self, progress: Progress) -> None:
+        """From the same parse as the rules' facts, so that a first search waits for no second one."""
+        from notedesk.core.curate.check import facts_to_check
+        from notedesk.core.notes.index.search_text import SEARCH_TEXT
+
+        self.tree.index.need([*facts_to_check(self), SEARCH_TEXT], progress=progress)
+
     def report(self, progress: Progress | None = None) -> "Report":
         """The rules run once, for whoever first asks."""
         from notedesk.core.curate.check import examine

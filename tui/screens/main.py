@@ -61,6 +61,7 @@ class MainScreen(ActionScreen):
             Scope.CHECKS: ChecksView(session, self),
         }
         self._row_work = Latest(session.workers, self._rows_failed)
+        self._wanted_keys: tuple[str, ...] = ()
         self._detail_work = Latest(session.workers, self._detail_failed)
         self._detail_timer: Timer | None = None
         self._detailed: RowId | None = None
@@ -285,6 +286,8 @@ class MainScreen(ActionScreen):
 
     def _request_rows(self, *keys: str) -> None:
         self._detail_work.cancel()
+        # A new reading must not make a slow search forget where its cursor was to go.
+        keys = self._wanted_keys = keys or (self._wanted_keys if self._row_work.is_pending else ())
         if self.session.reading:
             self._row_work.request(self.view.rows, lambda rows: self._show_rows(rows, keys))
         else:

@@ -65,6 +65,8 @@ class ChecksView(ItemsView):
 
     async def do_apply_all(self) -> None:
         fixable = {item.id: item for item in await self.take_all() if item.facts["fixable"]}
+        if not self.session.current.is_checked:
+            raise NotedeskError("The notes are still being checked.", "Try again in a moment.")
         if not fixable:
             raise NotedeskError("None of these has a mechanical fix.", "Decide them one by one.")
         snapshot = self.session.snapshot

@@ -15,6 +15,7 @@ class Loss(NamedTuple):
     commit: str
     defined_in: str = ""  # the file that had the task or the identifier
     moved_to: str | None = None
+    was_renamed: bool = False  # even if the new name is none to offer
     is_exact: bool = False  # a whole path, which can hardly mean anything else
 
 

@@ -73,7 +73,8 @@ class Paths(Witness):
             is_plain = loss.citation.kind is CitationKind.LINK or (loss.is_exact and moved_to)
             is_shelved = is_archived(f"{moved_to}/") and not is_archived(f"{loss.lost}/")
             if is_plain or not self._ends_a_present_path(name):
-                yield loss._replace(moved_to=None if is_in_use or is_shelved else moved_to)
+                offered = None if is_in_use or is_shelved else moved_to
+                yield loss._replace(moved_to=offered, was_renamed=bool(moved_to))
 
     def is_unaccounted_for(self, page: CitingPage, citation: Citation) -> bool:
         readings = self._readings(page, citation)

@@ -42,7 +42,7 @@ def _drift(workspace: Workspace) -> Iterator[Finding | Unchecked]:
 def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
     loss, commit = dead.loss, dead.commit
     page, cited = loss.page, loss.citation
-    did, remedies = "removed", []
+    did, remedies = "renamed" if loss.was_renamed else "removed", []
     if loss.moved_to:
         did = f"renamed to {loss.moved_to}"
         edit = partial(_repoint, loss, respelled(loss, loss.moved_to, dead.top))

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -33,6 +33,7 @@ class Reading:
         self._cache = cache
         self._progress = progress
         self._lock = threading.RLock()
+        self._filling = threading.Lock()
         self._database: Database
         self._complete: set[str] = set()  # facts that every page has
         self._needed: dict[Fact[Any], None] = {}  # so far, of any page
@@ -50,7 +51,7 @@ class Reading:
         with self._lock:
             if not self._database.is_sound():
                 self.begin()
-                self.need(self._needed)
+                self._fill_all(self._needed)
 
     def rows(
         self, query: str, parameters: Sequence[object] = (), row: Callable[..., T] | None = None
@@ -61,7 +62,7 @@ class Reading:
                 return self._rows(query, parameters, row)
             except _DAMAGE:
                 self._rebuild()
-                self.need(self._needed)
+                self._fill_all(self._needed)
                 return self._rows(query, parameters, row)
 
     def knows(self, facts: Iterable[Fact[Any]]) -> bool:
@@ -77,7 +78,17 @@ class Reading:
         among: Collection[str] | None = None,
         progress: Progress | None = None,
     ) -> None:
-        """Other threads can ask meanwhile, but for the moments at which a batch is stored."""
+        """Other threads can ask meanwhile. One that needs every page too waits, and parses none twice."""
+        facts = list(facts)
+        with self._filling if among is None and not self.knows(facts) else nullcontext():
+            self._fill_all(facts, among, progress)
+
+    def _fill_all(
+        self,
+        facts: Iterable[Fact[Any]],
+        among: Collection[str] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
         facts = dict.fromkeys(facts)
         self._needed |= facts
         while open_ := [fact for fact in facts if fact.name not in self._complete]:
@@ -117,7 +128,7 @@ class Reading:
             self._begin(self._database.copy(), refreshed=False)
         except _DAMAGE:
             self._begin_privately(None)
-            self.need(self._needed)
+            self._fill_all(self._needed)
 
     def _rows(
         self, query: str, parameters: Sequence[object], row: Callable[..., T] | None

@@ -50,18 +50,37 @@ class FileHistory:
         """The steps since the file last had the text that it has in HEAD, if it ever did."""
         head = digest_or_none(self.committed)
         for index, (entry, step) in reversed(list(enumerate(self.writes))):
+            is_anchor = self.anchor and self.anchor[:2] == (head, entry.id)
             if step.after == head:
-                return self.writes[index + 1 :]
-            if self.anchor and self.anchor[:2] == (head, entry.id):
+                return self.writes[index + bool(is_anchor or self._is_behind_head(index)) :]
+            if self.anchor and is_anchor:
                 skipped = [w for w in self.writes[: index + 1] if w.entry.id in self.anchor.skipped]
                 return [*skipped, *self.writes[index + 1 :]]
-            if step.before == head:
+            if step.before == head and not (index and self.writes[index - 1].step.after == head):
                 return self.writes[index:]
         return None
 
+    def _is_behind_head(self, index: int) -> bool:
+        """A step can also leave HEAD's text by taking away what git never had.
+
+        A move then carries that elsewhere, and an undo brings it back. It is not ours to commit.
+        """
+        entry, step = self.writes[index]
+        is_undone = any(write.entry.undoes == entry.id for write in self.writes[index + 1 :])
+        if not (is_undone or (step.after is None and entry.renames)):
+            return True
+        moment = clock.parse_timestamp(entry.timestamp)
+        made = moment.timestamp() if moment else 0
+        is_a_revert = any(event.get("decision") == "reverted" for event in entry.events)
+        return self._last_committed >= (made if is_a_revert else int(made))  # git counts seconds
+
+    @cached_property
+    def _last_committed(self) -> int:
+        return self.checkout.last_committed(self.path) if self.writes else 0
+
     @cached_property
     def _recent(self) -> list[Write]:
-        since = self.checkout.last_committed(self.path) if self.writes else 0
+        since = self._last_committed
         moments = ((w, clock.parse_timestamp(w.entry.timestamp)) for w in self.writes)
         return [write for write, moment in moments if moment and moment.timestamp() >= since]
 

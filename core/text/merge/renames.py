@@ -35,6 +35,8 @@ class Wording:
         named = (header.entries.get(key, "").partition(":")[2] for key in _TITLE_KEYS)
         titles = (" ".join(name.split()).strip("\"'") for name in named)
         self.title = opening if opening.startswith("#") else next(filter(None, titles), opening)
+        stated = (header.entries.get(key, "") for key in _TITLE_KEYS if key.endswith("title"))
+        self._stated_title = " ".join("".join(stated).split()[1:]).strip("\"'")
         self._lines = [line for line in body if not line.startswith("#")]
 
     @cached_property
@@ -43,7 +45,8 @@ class Wording:
 
     def became(self, later: "Wording", common: Collection[str] = ()) -> bool:
         """The lines in `common` are other notes' too, and prove nothing."""
-        is_retitled = self.title != later.title
+        is_named_alike = self._stated_title and self._stated_title == later._stated_title
+        is_retitled = self.title != later.title and not is_named_alike
         if is_retitled and not later.all_lines.issuperset(self._lines):
             return False
         was, now = ([x for x in side._lines if x not in common] for side in (self, later))

@@ -449,3 +449,21 @@ def test_a_repository_around_codexs_memories_takes_commits(home):
     commit(home / "dotfiles", {})
     edit(memories, "MEMORY.md", "one", "ONE")
     assert paths("--tree", memories) == {"MEMORY.md": "edit"}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["revert a.md", "undo"],
+        ["revert new.md", "undo"],
+        ["move new.md sub/n.md", "undo"],
+        ["move new.md sub/n.md"],
+    ],
+)
+def test_text_that_git_never_had_is_not_ours_for_being_put_back_or_moved(tree, steps):
+    commit(tree, {"a.md": "# A\n"})
+    run("status")
+    write(tree, {"a.md": "# A\nUNREAD\n", "new.md": "# New\n\nUNREAD too\n"})
+    for step in (*steps, "commit --accepted"):
+        run(*step.split(), code=None)
+    assert "UNREAD" not in git(tree, "log", "-p")

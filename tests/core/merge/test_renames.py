@@ -36,6 +36,7 @@ def described(description, body):
         ("# web1\n\n- Runs Debian\n", "# db7\n\n- Runs Debian\n", False),
         ("web1\n- Runs Debian, patched weekly\n", "db7\n- Runs Debian, patched weekly\n", False),
         (described("Logs", "Keep for 7 days."), described('"Logs"', "Keep for 9 days."), True),
+        (f"---\ntitle: A\n---\n# One\n{LOGS}", f"---\ntitle: A\n---\n# Two\n{LOGS}", True),
         (described("Logs", "Keep for 7 days."), described("Mail", "Keep for 9 days."), False),
     ],
 )
