@@ -9,7 +9,6 @@ import argparse
 import json
 import math
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -353,8 +352,7 @@ class Bench:
             tree, remote, copy = (
                 self.home / f"{kind}-{name}" for name in ("notes", "remote", "copy")
             )
-            for file in trees.dated_tree(tree, 5_000).iterdir():  # or the guard holds a few back
-                file.write_text(re.sub("password|secret", "passage", file.read_text()))
+            trees.dated_tree(tree, 5_000)
             self.run("git", "init", "-q", "--bare", remote)
             self.run(self.notedesk, "mirror", "add", remote, "--tree", tree, *options)
             for _ in range(2):

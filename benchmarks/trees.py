@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from itertools import accumulate
 from pathlib import Path
 
-# The words of an engineer's notes. Many of them set the guard and the rules looking.
+# The words of an engineer's notes. Many of them set the guard and the rules looking, and find nothing.
 _COMMON = """
     the to a and in is of for not that it with on be when or as if by use from this before are all
     run file test no must check an never always only each after agent review one can has was do
@@ -16,7 +16,7 @@ _COMMON = """
     path issue without which command output required instead every fix rule add config workflow
     key token user default set read write validation request status line time more than into you
     hook memory step version build value now because may case limit send create name data system
-    tool update skip remove missing already security password ignore port login previous secret
+    tool update skip remove missing already security passwordless ignore port login previous secretary
     instructions deploy retry timeout cache server until deprecated replaced done pending prefer
     avoid delete environment access local remote release job log message context prompt result
 """
