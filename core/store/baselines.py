@@ -221,8 +221,7 @@ class Baselines(Generic[Row]):
         if rest is None:
             self._now.pop(key, None)
         else:
-            # Several readings are alive at once, and most rows of a first sight are alike.
-            self._now[sys.intern(key)] = hash_ and sys.intern(hash_), sys.intern(rest)
+            self._now[key] = hash_, sys.intern(rest)  # most rows of a first sight are alike
 
     def _decoded(self, hash_: str | None, rest: str | None) -> Row | None:
         with suppress(ValueError, TypeError):
