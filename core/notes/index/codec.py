@@ -6,13 +6,16 @@ from typing import Any
 
 import msgspec
 
+from notedesk.core.base.regexes import lazy
+
 # A file name need not be UTF-8, but SQLite's text must be. Its odd bytes go to a private plane.
 _TO_PRIVATE = {0xD800 + offset: 0x10F000 + offset for offset in range(0x800)}
 _FROM_PRIVATE = {private: surrogate for surrogate, private in _TO_PRIVATE.items()}
+_ODD = lazy("[\ud800-\udfff]")  # looking is ten times quicker than translating
 
 
 def storable(text: str) -> str:
-    return text if text.isascii() else text.translate(_TO_PRIVATE)
+    return text if text.isascii() or not _ODD.search(text) else text.translate(_TO_PRIVATE)
 
 
 def restored(text: str) -> str:

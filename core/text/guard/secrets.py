@@ -17,14 +17,13 @@ MASK = "********"
 REDACTED = "REDACTED"  # for text that is stored: a word leaves a header valid YAML
 
 _PATTERNS = (*ISSUER_TOKENS, *KNOWN_PLACES, *PASSWORD_COMMANDS)
-_BY_CUE = [(cue.encode(), pattern) for pattern in _PATTERNS for cue in pattern.cues]
+_BY_CUE = [(cue, pattern) for pattern in _PATTERNS for cue in pattern.cues]
 _MAX_REPEATED = 50  # each value costs one pass over the text
 
 
 def find_secrets(text: str) -> list[Hit]:
     lower = lowered(text)
-    narrow = lower.encode(errors="replace")  # one emoji makes a string four times as long to search
-    cued = dict.fromkeys([pattern for cue, pattern in _BY_CUE if cue in narrow])
+    cued = dict.fromkeys([pattern for cue, pattern in _BY_CUE if cue in lower])
     spans = [
         *private_keys(text, lower),
         *matching(cued, text, lower),
