@@ -5,6 +5,7 @@ Every line is written once, so the model knows what must be there in the end, an
 
 import os
 import random
+import re
 import signal
 import subprocess
 import traceback
@@ -202,6 +203,9 @@ class Model:
                 shown = b"\n".join(filter(None, item.merge.working.sides)).decode()
                 self.read[machine.name].update(lines_of(shown))
                 plan = self.settle(item.merge)
+            elif item.kind == "mirror-secret":  # purged here before it came from elsewhere
+                machine.write({item.path: re.sub(r" =[a-z-]+", "", machine.notes[item.path])})
+                continue
             else:
                 plan = self.keep_the_notes(machine, item)
             apply(machine.host, plan)
