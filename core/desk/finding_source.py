@@ -9,6 +9,8 @@ from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.store.items import Concern, Item, Source
 
+_HAVE_ITEMS = {*IN_INBOX, CONFLICT_MARKERS.name}
+
 
 class FindingSource(Source[Snapshot]):
     def items(self) -> list[Item]:
@@ -16,9 +18,7 @@ class FindingSource(Source[Snapshot]):
 
     def concerns(self) -> Iterator[Concern]:
         snapshot, tree = self.reading, self.reading.tree
-        unlisted = (
-            f for f in snapshot.findings if f.rule not in {*IN_INBOX, CONFLICT_MARKERS.name}
-        )
+        unlisted = (f for f in snapshot.findings if f.rule not in _HAVE_ITEMS)
         if errors := [finding for finding in unlisted if finding.severity == "error"]:
             number, first = count(len(errors), "error"), errors[0]
             yield Concern(number, f"Checks has {number}, such as {first.rule} in {first.path}.")

@@ -5,9 +5,8 @@ from notedesk.core.base.progress import Progress
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.notes.tree import Tree
 from notedesk.core.review.reconcile.presence import has_shared_source, require_tree
-from notedesk.core.review.watched import Watched
+from notedesk.core.review.watched import note_first_sight
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.apply import keep_late_writes, recover
 from notedesk.core.store.ledger import read_ledger
@@ -31,7 +30,7 @@ def take_snapshot(
     is_sketch = not tree.is_fresh or (
         hurried and tree.index.count() > QUICKLY_COPIED and not Accepted.about_in(host)
     )
-    failure = "" if is_sketch else _take_first_sight(host, tree)
+    failure = "" if is_sketch else note_first_sight(host, tree)
     snapshot = Snapshot(host, tree, read_ledger(host), mended, is_sketch, failure)
     if has_shared_source(host):
         snapshot.survey.sightings.save()
@@ -53,12 +52,3 @@ def fetch_snapshot(host: Host, update: bool) -> tuple[Snapshot, list[str]]:
         failures = deepen(host)
         snapshot = take_snapshot(host)
     return snapshot, [*map(str, failures), *notices]
-
-
-def _take_first_sight(host: Host, tree: Tree) -> str:
-    """Returns why it failed, if it did."""
-    try:
-        Watched(host, tree).take_first_sight()
-    except (NotedeskError, OSError) as error:
-        return str(error)
-    return ""

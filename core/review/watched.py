@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -100,10 +99,13 @@ class Watched:
                     yield SKILLS + str(file.relative_to(root)), file
 
 
-def note_first_sight(host: Host, tree: Tree) -> None:
-    """So that changes count from now, and not from the first review. That reports any failure."""
-    with suppress(NotedeskError, OSError):
+def note_first_sight(host: Host, tree: Tree) -> str:
+    """So that changes count from now, and not from the first review. Returns why it failed, if it did."""
+    try:
         Watched(host, tree).take_first_sight()
+    except (NotedeskError, OSError) as error:
+        return str(error)
+    return ""
 
 
 def merge_path_of(key: str) -> str:
