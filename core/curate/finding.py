@@ -16,7 +16,8 @@ from notedesk.core.store.items import Answer, Choice, Question
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
 
-Severity = Literal["error", "warning", "suggestion"]
+# A suggestion has evidence, and wants a judgement. For "info" the evidence, or the harm, is slight.
+Severity = Literal["error", "warning", "suggestion", "info"]
 
 
 class Remedy(NamedTuple):
