@@ -40,7 +40,7 @@ def breaches(tree: Tree) -> Iterator[Breach]:
             continue
         found, own = [], tree.topics.of(path)
         for other in tree.index.holding_any(sorted(words), _NOTES_READ):
-            if other == path or not (speaks_of_now(tree, other) and same_scope(path, other)):
+            if other == path or not (speaks_of_now(tree, other) and same_scope(tree, path, other)):
                 continue
             if not words <= tree.index.topic(other).keys():
                 continue

@@ -19,11 +19,15 @@ def speaks_of_now(tree: Tree, path: str) -> bool:
     """A journal records what was true on its day, and an index repeats its notes on purpose."""
     if path == tree.main_index or is_template(path) or _LISTS_OTHERS.search(path):
         return False
+    if (inner := tree.dialect.each_folder) and path.partition("/")[2] in inner.indexes:
+        return False
     return tree.is_current(path) and not is_journal(path)
 
 
-def same_scope(one: str, other: str) -> bool:
-    """Two projects may well say one thing alike, or differently."""
+def same_scope(tree: Tree, one: str, other: str) -> bool:
+    """Two projects, or two subagents, may well say one thing alike, or differently."""
+    if tree.dialect.each_folder:
+        return one.partition("/")[0] == other.partition("/")[0]
     scopes = [path.rpartition("/")[0] for path in (one, other) if re.match(r"projects/.+/", path)]
     return len(scopes) < 2 or scopes[0] == scopes[1]
 

@@ -50,7 +50,7 @@ def alike_pairs(tree: Tree, least: float) -> Iterator[SimilarNotes]:
     """Of notes that speak of now, and of one project."""
     vector = lru_cache(maxsize=128)(tree.topics.of)
     for one, other in tree.index.topic_pairs():
-        if speaks_of_now(tree, one) and speaks_of_now(tree, other) and same_scope(one, other):
+        if speaks_of_now(tree, one) and speaks_of_now(tree, other) and same_scope(tree, one, other):
             score = likeness(vector(one), vector(other))
             if score >= least:
                 yield SimilarNotes(one, other, score)

@@ -98,6 +98,7 @@ def _part_json(part: Part) -> dict[str, object]:
     at = part.named_at
     return {
         "file": str(part.file),
+        "kind": part.kind,
         "fate": part.fate,
         "size": part.size,
         "loaded": part.loaded,

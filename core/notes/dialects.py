@@ -47,6 +47,7 @@ class Dialect(NamedTuple):
     kept_elsewhere: str = NO_NOTE  # a regex over the notes that a link may name outside the tree
     loads_only: tuple[str, ...] = ()  # for an agent that reads no other page
     learns_from_uncommitted: bool = False  # its agent finds a person's edits with git diff
+    each_folder: "Dialect | None" = None  # where each folder in the root is a memory of its own
 
     @property
     def suffix(self) -> str:

@@ -48,7 +48,11 @@ def _moved(tree: Tree) -> Iterator[Finding]:
             continue
         source, truth = max(living, key=lambda each: tree.dated(each[0])[0])
         for path, said in statements:
-            if said.value != truth.value and not is_reference(path) and same_scope(path, source):
+            if (
+                said.value != truth.value
+                and not is_reference(path)
+                and same_scope(tree, path, source)
+            ):
                 yield Finding(
                     "drift",
                     "suggestion",

@@ -47,10 +47,19 @@ def _cut_index(tree: Tree) -> Iterator[Finding]:
         )
 
 
+def _cut_inner_indexes(tree: Tree) -> Iterator[Finding]:
+    if (inner := tree.dialect.each_folder) and (limits := inner.index_limits):
+        for page in tree.namesakes(inner.indexes[0]):
+            if page.count("/") == 1 and (cut := limits.first_unloaded_line(tree.text(page))):
+                message = f"Only its first {limits.in_words} load, so nothing from line {cut} on."
+                yield Finding("over-budget", "error", page, cut, message)
+
+
 def _unloaded(workspace: Workspace) -> Iterator[Finding]:
     """What an agent silently drops, among the files that belong with this tree."""
     tree, seen = workspace.tree, set()
     yield from _cut_index(tree)
+    yield from _cut_inner_indexes(tree)
     for part in (*_parts_beside(workspace), *_guidance_parts(workspace)):
         file, line = part.named_at or (part.file, part.lost[0] if part.lost else 1)
         name = _name(workspace, file)

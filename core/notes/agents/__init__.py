@@ -1,4 +1,4 @@
-"""A file for each agent. One that defines `AGENT` is found here, so adding one touches no other."""
+"""A module for each agent. One that defines `AGENT` is found here, so adding one touches no other."""
 
 import os
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from notedesk.core.notes.dialects import OF_NO_AGENT, Dialect
 
 def _found() -> dict[str, Agent]:
     files = sorted(os.listdir(os.path.dirname(__file__)))
-    names = (file[:-3] for file in files if file.endswith(".py") and not file.startswith("_"))
+    names = (file.removesuffix(".py") for file in files if file[0].isalpha())
     modules = (import_module(f"{__name__}.{name}") for name in names)
     return {module.AGENT.name: module.AGENT for module in modules if hasattr(module, "AGENT")}
 

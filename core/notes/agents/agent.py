@@ -56,6 +56,10 @@ class Agent:
         """Those that are found from home, and are not about the folder at hand."""
         return []
 
+    def subagent_memories(self, account: Account, folder: Path) -> list[Path]:
+        """Those that exist. Each is a tree of its own, and no other agent is given it."""
+        return []
+
     def project_of(self, tree: Path) -> Path | None:
         """The folder that a memory kept outside it is about."""
         return None
@@ -75,7 +79,7 @@ class Agent:
         return [part for part in self.prompt(account, folder) if part.fault]
 
     def below(self, file: Path) -> Part | None:
-        """What becomes of a Markdown file in a subfolder, if its name means something."""
+        """What becomes of a Markdown file in a subfolder, where `prompt` does not name it."""
         return None
 
     def loads_index(self, account: Account, folder: Path, tree: Path) -> bool:

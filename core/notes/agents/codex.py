@@ -15,12 +15,14 @@ from notedesk.core.notes.agents.prompt import (
     Fate,
     LoadFault,
     Part,
+    PartKind,
     down_to,
     files_below,
     first_line_over,
     held_back,
     listed,
     notes_on_demand,
+    of_kind,
     present,
     read,
     whole,
@@ -87,12 +89,12 @@ class Codex(Agent):
             f"Codex reads nothing above the project's root. For every project, use {own}/AGENTS.md."
         )
         return [
-            *_memory(own / "memories", config),
+            *of_kind(PartKind.MEMORY, _memory(own / "memories", config)),
             *(whole(file, BYTES) for file in everywhere[:1]),
             *_shadowed(everywhere),
             *_project_files(places, config),
             *(held_back(file, BYTES, Fate.SKIPPED, why) for file in above),
-            *_skills(account, places, config),
+            *of_kind(PartKind.SKILL, _skills(account, places, config)),
         ]
 
     def below(self, file: Path) -> Part | None:

@@ -49,3 +49,7 @@ def without_asides(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(each_line(text), 1):
         if number not in dropped and (has_begun := has_begun or bool(line.strip())):
             yield number, line
+
+
+def kept_text(text: str) -> str:
+    return "".join(line for _, line in without_asides(text))

@@ -1,7 +1,7 @@
 """What becomes of each file that could reach an agent's prompt."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import StrEnum
 from itertools import accumulate
@@ -31,6 +31,16 @@ class LoadFault(StrEnum):
     IGNORED_RULE = "ignored-rule"
 
 
+class PartKind(StrEnum):
+    INSTRUCTIONS = "instructions"
+    IMPORT = "import"
+    RULE = "rule"
+    COMMAND = "command"
+    SUBAGENT = "subagent"
+    SKILL = "skill"
+    MEMORY = "memory"
+
+
 class PlaceInFile(NamedTuple):
     file: Path
     line: int
@@ -45,6 +55,7 @@ class Part(NamedTuple):
     fault: LoadFault | None = None
     lost: range = range(0)  # the lines, from 1, that do not arrive whole
     named_at: PlaceInFile | None = None  # the import that brings it in
+    kind: PartKind = PartKind.INSTRUCTIONS
 
 
 class BudgetUnit(NamedTuple):
@@ -114,10 +125,15 @@ def listed(file: Path, unit: BudgetUnit, description: str) -> Part:
     return held_back(file, unit, Fate.LISTED, why)._replace(loaded=unit.measure(description))
 
 
+def of_kind(kind: PartKind, parts: Iterable[Part]) -> list[Part]:
+    return [part._replace(kind=kind) for part in parts]
+
+
 def notes_on_demand(folder: Path, why: str, but: str = "") -> list[Part]:
     """One part for a folder of notes, which would otherwise bury the rest."""
     notes = sum(name != but for name in names_below(folder, ".md"))
-    return [Part(folder, Fate.ON_DEMAND, why=f"{count(notes, 'note')}. {why}")] if notes else []
+    why = f"{count(notes, 'note')}. {why}"
+    return [Part(folder, Fate.ON_DEMAND, why=why, kind=PartKind.MEMORY)] if notes else []
 
 
 def first_line_over(text: str, unit: BudgetUnit, limit: int) -> int | None:

@@ -52,6 +52,28 @@ def test_claude_takes_agents_md_where_the_project_has_none_of_its_own(home, shop
     assert fates("claude", shop) == [(".claude/CLAUDE.md", "loaded"), ("shop/AGENTS.md", "loaded")]
 
 
+@pytest.mark.parametrize("has_git", [True, False])
+def test_every_file_that_claude_can_load_is_named_with_its_kind(home, has_git):
+    kinds = {
+        ".claude/commands/mine.md": "command",
+        ".claude/agents/mine.md": "subagent",
+        "shop/.claude/commands/git/ship.md": "command",
+        "shop/.claude/agents/team/tester.md": "subagent",
+        "shop/.claude/agent-memory/tester/MEMORY.md": "memory",
+        "shop/web/CLAUDE.md": "instructions",
+        "shop/web/style.md": "import",
+        "shop/api/CLAUDE.local.md": "instructions",
+        "shop/app/ios/.claude/rules/swift.md": "rule",
+        "shop/app/ios/.claude/skills/sign/SKILL.md": "skill",
+    }
+    if has_git:
+        ignored = "CLAUDE.local.md\n.claude/\nnode_modules/\n"
+        commit(home / "shop", {".gitignore": ignored, "api/main.py": "", "app/ios/a.swift": ""})
+    write(home, dict.fromkeys([*kinds, "shop/node_modules/x/CLAUDE.md"], "Hi.\n"))
+    write(home, {"shop/web/CLAUDE.md": "@style.md\n"})
+    assert {name: row["kind"] for name, row in loaded("claude", home / "shop").items()} == kinds
+
+
 def test_claudes_imports(home, shop):
     text = "See @1.md, not `@code.md`.\n\n<!-- @hidden.md -->\n\nAsk @alice of @types/node.\n@gone.md @~/far.md\n"
     chain = {f"{n}.md": f"@{n + 1}.md @CLAUDE.md\n" for n in range(1, 6)}

@@ -1,0 +1,92 @@
+"""Claude Code."""
+
+from pathlib import Path
+
+from notedesk.core.base.paths import identity
+from notedesk.core.notes.agents.agent import Account, Agent, Connection
+from notedesk.core.notes.agents.claude import instructions, memory, skills
+from notedesk.core.notes.agents.claude.memory import MEMORY
+from notedesk.core.notes.agents.claude.places import (
+    auto_memory,
+    moved_memory,
+    own_folder,
+    project_name,
+    project_named,
+    remembers,
+    settings_for,
+    state_file,
+)
+from notedesk.core.notes.agents.config import read_config
+from notedesk.core.notes.agents.nested import folders_with
+from notedesk.core.notes.agents.prompt import UTF16, Part
+
+__all__ = ["AGENT", "MEMORY", "auto_memory", "own_folder", "project_name"]
+
+_SIGNS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude")
+_PERMISSION_OPTIONS = ("--allowed", "--permission-", "--dangerously-skip-permissions")
+
+
+class ClaudeCode(Agent):
+    name = "claude"
+    label = "Claude Code"
+    dialects = (MEMORY, memory.SUBAGENT_MEMORY, memory.SUBAGENT_MEMORIES)
+    in_repository = (".claude/memory",)
+    reads_any_project = was_run = True
+    unit = UTF16
+
+    def memories(self, account: Account, folder: Path) -> list[Path]:
+        """Its own first, then any that the team keeps in the repository."""
+        return [auto_memory(account, folder), *super().memories(account, folder)]
+
+    def personal_memories(self, account: Account) -> list[Path]:
+        indexes = sorted(own_folder(account).glob("projects/*/memory/MEMORY.md"))
+        moved = moved_memory(account, [read_config(own_folder(account) / "settings.json")])
+        return [*filter(None, [moved]), *(index.parent for index in indexes)]
+
+    def subagent_memories(self, account: Account, folder: Path) -> list[Path]:
+        return memory.subagent_memories(account, folder)
+
+    def project_of(self, tree: Path) -> Path | None:
+        if tree.name != "memory" or tree.parent.parent.name != "projects":
+            return None
+        return project_named(tree.parent.name, Path(tree.anchor))
+
+    def loads_index(self, account: Account, folder: Path, tree: Path) -> bool:
+        is_own = identity(tree) == identity(auto_memory(account, folder))
+        return is_own and remembers(account, settings_for(account, folder))
+
+    def prompt(self, account: Account, folder: Path) -> list[Part]:
+        nested = folders_with(folder, account.home, _SIGNS)
+        return [
+            *instructions.Instructions(account, folder).parts(nested),
+            *memory.own_parts(account, folder),
+            *skills.parts(account, folder, nested),
+            *memory.subagent_parts(account, folder),
+        ]
+
+    def faults(self, account: Account, folder: Path) -> list[Part]:
+        """A subagent's memory is a tree, and is judged as one."""
+        parts = (
+            *instructions.Instructions(account, folder).parts(),
+            *memory.own_parts(account, folder),
+            *skills.refusals(account, folder),
+        )
+        return [part for part in parts if part.fault]
+
+    def connection(self, account: Account) -> Connection:
+        return Connection(
+            own_folder(account) / "settings.json",
+            "PostToolUseFailure",
+            state_file(account),
+            project_variable="CLAUDE_PROJECT_DIR",
+        )
+
+    def unattended(self, command: list[str], notedesk: str, folders: list[Path]) -> list[str]:
+        is_headless = Path(command[0]).name == "claude" and {"-p", "--print"} & set(command)
+        if not is_headless or any(word.startswith(_PERMISSION_OPTIONS) for word in command):
+            return []
+        ours = (f"Bash({notedesk} {name}:*)" for name in ("diff", "resolve"))
+        return ["--allowedTools", *ours, "Edit(./**)"]
+
+
+AGENT = ClaudeCode()

@@ -1,0 +1,38 @@
+"""Finds the subfolders of a project that have something for an agent."""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from notedesk.core.base.git.run import GitError, git
+
+_DEPTHS_WITHOUT_GIT = ("[!.]*", "[!.]*/[!.]*", "[!.]*/[!.]*/[!.]*")
+
+
+def folders_with(folder: Path, home: Path, names: Collection[str]) -> list[Path]:
+    """Those below `folder` that hold one of `names`. Home is no project, and is not searched."""
+    if home.is_relative_to(folder):
+        return []
+    found = set()
+    for path in _paths(folder, names):
+        steps = path.split("/")
+        depth = next((n for n, step in enumerate(steps) if step in names), 0)
+        if depth and "node_modules" not in steps:
+            found.add("/".join(steps[:depth]))
+    return [folder / place for place in sorted(found)]
+
+
+def _paths(folder: Path, names: Collection[str]) -> list[str]:
+    """Git knows what not to search. A personal file is often ignored, so those are asked for too."""
+    try:
+        listing = b"".join(
+            git(folder, "ls-files", "-z", "--exclude-standard", "--others", *which)
+            for which in (["--cached"], ["--ignored", "--directory"])
+        )
+    except GitError:
+        places = (place for depth in _DEPTHS_WITHOUT_GIT for place in folder.glob(f"{depth}/"))
+        files = (place / name for place in places for name in names)
+        return [str(file.relative_to(folder)) for file in files if os.path.lexists(file)]
+    has_name = re.compile("|".join(f"/{re.escape(name)}" for name in names)).search
+    return list(filter(has_name, os.fsdecode(listing).split("\0")))
