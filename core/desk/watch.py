@@ -10,7 +10,7 @@ from notedesk.core.base.git.repository import git_folder, repository_root
 from notedesk.core.base.state_folder import Stored
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.reconcile.remotes import remotes
-from notedesk.core.store.homebound import contact_file
+from notedesk.core.store.mirror_contact import contact_file
 
 _TICK_SECONDS = 0.4
 

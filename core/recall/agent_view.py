@@ -15,7 +15,7 @@ from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.notes.repositories import is_in_scope, repository_at
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.tree import Tree
-from notedesk.core.store.homebound import disputed
+from notedesk.core.store.mirror_contact import disputed
 from notedesk.core.store.pending import PendingNote, pending_notes
 from notedesk.core.text.guard.verdict import screen
 

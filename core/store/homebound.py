@@ -1,33 +1,16 @@
-"""What the parts below the mirror must know of it: which pages stay home, and which are in dispute."""
+"""Which pages the mirror leaves at home, for the parts below it that must know."""
 
 from collections.abc import Collection, Sequence
-from pathlib import Path
-from typing import TypedDict
 
 from notedesk.core.base.git.repository import repository_root
-from notedesk.core.base.records import read_rebuildable
-from notedesk.core.base.state_folder import Stored
 from notedesk.core.base.strings import listing
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.targets import is_in_a_hosts_folder
+from notedesk.core.store.mirror_contact import contact_file
 from notedesk.core.store.plan import Change
+from notedesk.core.text.merge.carried_lines import takes_from
 
 _ANY_NOTE = "any-note-at-all.md"
-
-
-class _Contact(TypedDict):
-    disputed: list[str]
-
-
-def contact_file(host: Host) -> Path:
-    """It is there from the first sync until the tree leaves the mirror."""
-    return host.state / Stored.MIRROR_CONTACT
-
-
-def disputed(host: Host) -> list[str]:
-    """The notes that two machines had in conflict at the last sync."""
-    stored = read_rebuildable(contact_file(host), _Contact)
-    return stored["disputed"] if stored else []
 
 
 def is_host_owned(host: Host, path: str) -> bool:
@@ -39,7 +22,7 @@ def hidden_by_git(host: Host, paths: Collection[str]) -> set[str]:
     """A project that ignores the whole tree says nothing about any one note of it."""
     if not (paths and repository_root(host.tree.resolve())):
         return set()
-    from notedesk.core.base.git.checkout import ignored_in  # slow to import for a hook
+    from notedesk.core.base.git.checkout import ignored_in  # slow to import for the first frame
 
     # Git refuses to look behind a symlink.
     folders = {path.rpartition("/")[0] for path in paths}
@@ -74,13 +57,3 @@ def crossing(host: Host, changes: Sequence[Change], moves: dict[str, str]) -> st
         and f"From now on {listing(arriving)} stays on this machine, so the others will lose it.",
     )
     return " ".join(sentence for sentence in said if isinstance(sentence, str))
-
-
-def takes_from(source: bytes | None, before: bytes | None, after: bytes | None) -> bool:
-    """Whether a change brings in a line of `source` that says more than a heading or a label."""
-    given, known, now = (
-        set(map(bytes.strip, (t or b"").split(b"\n"))) for t in (source, before, after)
-    )
-    taken = given & now - known
-    is_whole = any(taken) and given <= now and before is None
-    return is_whole or any(len(line.split()) > 2 and line[:1] not in b"#|" for line in taken)

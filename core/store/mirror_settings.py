@@ -14,7 +14,7 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.options import read_toml
 from notedesk.core.notes.settings.places import xdg_folder
 from notedesk.core.store import journal
-from notedesk.core.store.homebound import contact_file
+from notedesk.core.store.mirror_contact import contact_file
 
 
 class Mirror(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from notedesk.core.base.cache import Cache
 
-_QUICKLY_READ = 16 * 2**20  # bytes
+_QUICKLY_READ = 2 * 2**20  # bytes; a millisecond, which every hook pays
 _CHUNK = 2**18
 
 

@@ -7,10 +7,11 @@ from notedesk.core.store.mirror_settings import machine_name
 from notedesk.core.sync.mirror.doings import Doings
 from notedesk.core.sync.mirror.files import Text
 from notedesk.core.sync.mirror.local import LocalNotes, is_pending
-from notedesk.core.sync.mirror.moved_text import holds_most, lines_of, with_their_text
+from notedesk.core.sync.mirror.moved_text import lines_of, with_their_text
 from notedesk.core.sync.mirror.policy import Ruling
 from notedesk.core.sync.mirror.record import Hold
 from notedesk.core.sync.mirror.remote import Branch
+from notedesk.core.text.merge.carried_lines import holds_most
 from notedesk.core.text.merge.difference import Difference, Version, Versions
 
 _FEW, _MANY = 2, 10
@@ -128,7 +129,7 @@ def _not_carried(lost: list[Ruling], rulings: list[Ruling]) -> list[Ruling]:
     """A note whose lines have gone into other notes was folded or archived."""
     leaving = (r for r in rulings if r.goes_out) if lost else ()
     new = {line for r in leaving for line in lines_of(r.result) - lines_of(r.remote)}
-    return [ruling for ruling in lost if not holds_most(new, ruling.remote)]
+    return [ruling for ruling in lost if not holds_most(new, lines_of(ruling.remote))]
 
 
 def _look_like_an_accident(lost: list[Ruling], notes: int) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from notedesk.core.base.records import read_rebuildable, write_json
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.store.homebound import contact_file
+from notedesk.core.store.mirror_contact import contact_file
 from notedesk.core.store.state import prepare
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.notes.starters import STARTERS
-from notedesk.core.store.homebound import homebound, takes_from
+from notedesk.core.store.homebound import homebound
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.sync.mirror.doings import Doings
 from notedesk.core.sync.mirror.local import LocalNotes
@@ -15,6 +15,7 @@ from notedesk.core.sync.mirror.moved_text import lines_of
 from notedesk.core.sync.mirror.policy import Ruling
 from notedesk.core.sync.mirror.record import Hold
 from notedesk.core.sync.mirror.spelling import caseless
+from notedesk.core.text.merge.carried_lines import holds_most, takes_from
 from notedesk.core.text.merge.difference import Versions
 
 
@@ -35,7 +36,7 @@ class FromHome:
         sources = (*self._carried.get(self._local.name(text.path), ()), *self._vanished)
         taken = (path for path, old in sources if takes_from(old, there, text.content))
         new = lines_of(text) - lines_of(ruling.remote)
-        copied = (path for path, own in self._lines_at_home if len(own & new) * 2 > len(own))
+        copied = (path for path, own in self._lines_at_home if holds_most(new, own))
         return next(chain(taken, copied), None)
 
     @cached_property

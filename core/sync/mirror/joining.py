@@ -16,9 +16,9 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.places import project_of
 from notedesk.core.review.reconcile.remotes import remote_at
 from notedesk.core.store.apply import apply, apply_unjournalled
-from notedesk.core.store.homebound import contact_file
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.locks import run_lock
+from notedesk.core.store.mirror_contact import contact_file
 from notedesk.core.store.mirror_settings import (
     Mirror,
     is_mirrored,

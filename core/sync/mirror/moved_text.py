@@ -1,22 +1,16 @@
 """A note that was moved onto another gives up its own place only once its text has arrived there."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 
-from notedesk.core.base.decoding import text_of
 from notedesk.core.sync.mirror.files import Text
 from notedesk.core.sync.mirror.local import LocalNotes
 from notedesk.core.sync.mirror.policy import Ruling
 from notedesk.core.sync.mirror.record import Hold
-from notedesk.core.text.merge.units import says_something
+from notedesk.core.text.merge.carried_lines import holds_most, telling_lines
 
 
 def lines_of(text: Text | None) -> set[str]:
-    return set(filter(says_something, text_of(text and text.content).split("\n")))
-
-
-def holds_most(lines: Set[str], text: Text | None) -> bool:
-    own = lines_of(text)
-    return len(own & lines) * 2 > len(own)
+    return telling_lines(text and text.content)
 
 
 def with_their_text(
@@ -51,7 +45,7 @@ def _giving_up(rulings: list[Ruling]) -> Iterator[tuple[int, Text]]:
     """Each text that one side is about to lose, deleted or written over."""
     for at, ruling in enumerate(rulings):
         old = ruling.local if ruling.comes_in else ruling.remote if ruling.goes_out else None
-        if old and not (ruling.result and holds_most(lines_of(ruling.result), old)):
+        if old and not (ruling.result and holds_most(lines_of(ruling.result), lines_of(old))):
             yield at, old
 
 
@@ -59,7 +53,8 @@ def _carries(carrier: Ruling, ruling: Ruling, old: Text) -> bool:
     new, other = (
         (carrier.remote, carrier.local) if ruling.comes_in else (carrier.local, carrier.remote)
     )
-    return holds_most(lines_of(new), old) and not holds_most(lines_of(other), old)
+    lines = lines_of(old)
+    return holds_most(lines_of(new), lines) and not holds_most(lines_of(other), lines)
 
 
 def _is_anywhere(old: Text, rulings: list[Ruling], local: LocalNotes) -> bool:
@@ -68,4 +63,5 @@ def _is_anywhere(old: Text, rulings: list[Ruling], local: LocalNotes) -> bool:
     paths = {path for ruling in moving for path in ruling.difference.paths}
     rest = (Text(p, local.read(v) or b"") for p, v in local.versions.items() if p not in paths)
     texts = (*(ruling.result for ruling in moving), *rest)
-    return any(holds_most(lines_of(text), old) for text in texts)
+    lines = lines_of(old)
+    return any(holds_most(lines_of(text), lines) for text in texts)
