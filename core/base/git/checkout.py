@@ -1,37 +1,23 @@
 """A person's own checkout: what HEAD and the index hold, and a commit of chosen files alone."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from notedesk.core.base.git.hooked import Ended, run_hooked
-from notedesk.core.base.git.objects import read_blobs, write_blobs
+from notedesk.core.base.git.objects import PLAIN, Blob, read_blobs, write_blobs
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.git.run import GitError, git, git_text
 from notedesk.core.base.git.stop import Operation, operation_in
-
-PLAIN, EXECUTABLE = "100644", "100755"
 
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _FILTERS = ("filter", "ident", "working-tree-encoding")
 
 
-class TrackedBlob(NamedTuple):
-    mode: str
-    id: str
-
-    def holds(self, content: bytes) -> bool:
-        """Byte for byte. It may also hold it after git's filters, which this does not run."""
-        algorithm = "sha1" if len(self.id) == 40 else "sha256"
-        return hashlib.new(algorithm, b"blob %d\0" % len(content) + content).hexdigest() == self.id
-
-
-Blobs = Mapping[str, TrackedBlob | None]  # None removes the path
+Blobs = Mapping[str, Blob | None]  # None removes the path
 
 
 class Checkout:
@@ -62,20 +48,20 @@ class Checkout:
         relative = file.relative_to(self.root)
         return None if ".git" in relative.parts else str(relative)
 
-    def committed(self, paths: Collection[str]) -> dict[str, TrackedBlob]:
+    def committed(self, paths: Collection[str]) -> dict[str, Blob]:
         if not (self.head and paths):
             return {}
         rows = self._rows("ls-tree", "-rz", self.head, "--", *_tops(paths))
-        return {path: TrackedBlob(mode, id_) for (mode, _, id_), path in rows if path in paths}
+        return {path: Blob(id_, mode) for (mode, _, id_), path in rows if path in paths}
 
-    def staged(self, paths: Collection[str]) -> dict[str, TrackedBlob]:
+    def staged(self, paths: Collection[str]) -> dict[str, Blob]:
         rows = self._rows("ls-files", "-sz", "--", *_tops(paths)) if paths else []
-        return {path: TrackedBlob(mode, id_) for (mode, id_, _), path in rows if path in paths}
+        return {path: Blob(id_, mode) for (mode, id_, _), path in rows if path in paths}
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         return ignored_in(self.root, paths)
 
-    def content(self, path: str, blob: TrackedBlob | None, like: bytes | None) -> bytes | None:
+    def content(self, path: str, blob: Blob | None, like: bytes | None) -> bytes | None:
         """As it would stand in the folder, with the line endings of `like` if git converts them."""
         if blob is None:
             return None
@@ -91,15 +77,15 @@ class Checkout:
                 return ended
         return content
 
-    def unfiltered(self, blobs: Mapping[str, TrackedBlob]) -> dict[str, bytes]:
+    def unfiltered(self, blobs: Mapping[str, Blob]) -> dict[str, bytes]:
         """Many at once, for the paths whose attributes ask for no more than line endings."""
         filtered = self._filtered(blobs)
         ids = {path: blob.id for path, blob in blobs.items() if path not in filtered}
         contents = read_blobs(self.root, ids.values())
         return {path: contents[id_] for path, id_ in ids.items() if id_ in contents}
 
-    def store(self, path: str, content: bytes, mode: str) -> TrackedBlob:
-        return TrackedBlob(mode, self._id_of(path, content, "-w"))
+    def store(self, path: str, content: bytes, mode: str) -> Blob:
+        return Blob(self._id_of(path, content, "-w"), mode)
 
     def store_all(self, contents: Mapping[str, bytes]) -> dict[str, str]:
         """Each one's id. One process takes all that git would store unchanged."""
@@ -173,7 +159,7 @@ class Checkout:
         finally:
             index.unlink(missing_ok=True)
 
-    def changed_since_head(self) -> dict[str, tuple[TrackedBlob | None, TrackedBlob | None]]:
+    def changed_since_head(self) -> dict[str, tuple[Blob | None, Blob | None]]:
         """Each path's old and new blob, from the HEAD that it remembers to the one now."""
         start = (self.head,) if self.head else ("--root", "--no-commit-id")
         listing = git(self.root, "diff-tree", "-r", "-z", *start, "HEAD", "--")
@@ -185,8 +171,9 @@ class Checkout:
         return found
 
     def stage(self, blobs: Blobs, environment: dict[str, str] | None = None) -> None:
-        absent = TrackedBlob("0", "0" * len(self.head or self.current_head()))
-        rows = (f"{' '.join(blob or absent)}\t{path}\0" for path, blob in blobs.items())
+        absent = Blob("0" * len(self.head or self.current_head()), "0")
+        entries = ((path, blob or absent) for path, blob in blobs.items())
+        rows = (f"{blob.mode} {blob.id}\t{path}\0" for path, blob in entries)
         stdin = os.fsencode("".join(rows))
         git(self.root, "update-index", "-z", "--index-info", stdin=stdin, environment=environment)
 
@@ -233,8 +220,8 @@ def ignored_in(folder: Path, paths: Collection[str]) -> set[str]:
     return {path.removeprefix("./") for path in os.fsdecode(found).split("\0") if path}
 
 
-def _blob(mode: str, id_: str) -> TrackedBlob | None:
-    return TrackedBlob(mode, id_) if int(mode) else None
+def _blob(mode: str, id_: str) -> Blob | None:
+    return Blob(id_, mode) if int(mode) else None
 
 
 def _tops(paths: Collection[str]) -> set[str]:

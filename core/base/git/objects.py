@@ -1,5 +1,6 @@
 """Reads many objects with one start of git."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from notedesk.core.base.git.run import git
 
-_REGULAR = ("100644", "100755")
+PLAIN, EXECUTABLE = "100644", "100755"
 
 
 class Blob(NamedTuple):
@@ -16,7 +17,12 @@ class Blob(NamedTuple):
 
     @property
     def is_regular(self) -> bool:
-        return self.mode in _REGULAR
+        return self.mode in (PLAIN, EXECUTABLE)
+
+    def holds(self, content: bytes) -> bool:
+        """Byte for byte. It may also hold it after git's filters, which this does not run."""
+        algorithm = "sha1" if len(self.id) == 40 else "sha256"
+        return hashlib.new(algorithm, b"blob %d\0" % len(content) + content).hexdigest() == self.id
 
 
 def parse_tree(listing: bytes) -> dict[str, Blob]:

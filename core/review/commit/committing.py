@@ -4,8 +4,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from notedesk.core.base.errors import NotedeskError, StaleError, UsageError
-from notedesk.core.base.git.checkout import Checkout, TrackedBlob
+from notedesk.core.base.git.checkout import Checkout
 from notedesk.core.base.git.hooked import Ended, signals_held
+from notedesk.core.base.git.objects import Blob
 from notedesk.core.base.git.run import GitError
 from notedesk.core.base.hashing import digest
 from notedesk.core.base.paths import read_file
@@ -49,9 +50,7 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
     ids = checkout.store_all(
         {file.path: file.change.after for file in pending.files if file.change.after is not None}
     )
-    blobs = {
-        f.path: TrackedBlob(f.mode, ids[f.path]) if f.path in ids else None for f in pending.files
-    }
+    blobs = {f.path: Blob(ids[f.path], f.mode) if f.path in ids else None for f in pending.files}
     followed = checkout.head
 
     def follow_early() -> None:
@@ -124,7 +123,7 @@ def _bring_index_along(checkout: Checkout) -> None:
     """For each path in the commit, also one that a hook added."""
     changed = checkout.changed_since_head()
     staged = checkout.staged(changed)
-    blobs: dict[str, TrackedBlob | None] = {}
+    blobs: dict[str, Blob | None] = {}
     for path, (old, new) in changed.items():
         own = staged.get(path)
         if own in (old, new) or (own and own.holds(b"")):

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.base.git.checkout import EXECUTABLE, PLAIN, Checkout, TrackedBlob
+from notedesk.core.base.git.checkout import Checkout
+from notedesk.core.base.git.objects import EXECUTABLE, PLAIN, Blob
 from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.base.paths import read_file
 from notedesk.core.notes.settings.host import Host
@@ -195,7 +196,7 @@ class _Folder:
 
     def _mode(self, path: str) -> str:
         """HEAD's, unless the file is new or we changed it."""
-        blob: TrackedBlob | None = self._committed.get(path)
+        blob: Blob | None = self._committed.get(path)
         steps = (write.step for write in self.files[path].uncommitted)
         if blob and all(step.mode == step.mode_after for step in steps):
             return blob.mode
