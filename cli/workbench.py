@@ -68,7 +68,7 @@ def _choose(trees: list[Path]) -> Path | None:
 def demo_command(folder: str | None, no_ui: bool) -> None:
     """Build a sample host and open it."""
     # Only here: it would add a twentieth to the imports before any other first frame.
-    from notedesk.core.desk.demo.build import FIRST_ITEM, demo_host
+    from notedesk.cli.demo.build import FIRST_ITEM, demo_host
 
     if no_ui:
         host = demo_host(Path(folder or tempfile.mkdtemp(prefix="notedesk-demo-")), os.environ)

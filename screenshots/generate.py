@@ -12,7 +12,7 @@ import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from notedesk.core.desk.demo.build import demo_host
+from notedesk.cli.demo.build import demo_host
 from notedesk.core.notes.settings.host import Host
 from notedesk.tui.app import Workbench
 from support import Site

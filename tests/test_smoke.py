@@ -2,7 +2,7 @@
 
 import os
 
-from notedesk.core.desk.demo.build import demo_host
+from notedesk.cli.demo.build import demo_host
 from support import contents, run, workbench
 
 

@@ -35,7 +35,7 @@ Workbench(workbench.open_host(tree, os.environ, tree)).run(headless=True)
 """
 RULES = "core.curate.check core.curate.rulebook core.curate.rules core.curate.references"
 UNUSED_FEATURES = """
-    core.review.commit core.review.conflicts core.desk.demo core.sync
+    core.review.commit core.review.conflicts cli.demo core.sync
     core.recall.fixes core.recall.approval core.recall.brief core.recall.serve core.recall.setup
 """
 SHARING = "core.review.reconcile.survey core.review.reconcile.remotes"

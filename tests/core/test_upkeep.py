@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from notedesk.core.desk.demo.build import demo_host
+from notedesk.cli.demo.build import demo_host
 from notedesk.core.desk.snapshot import read_snapshot
 from notedesk.core.desk.sources import SOURCES
 from notedesk.core.desk.upkeep import take_snapshot

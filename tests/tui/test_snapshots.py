@@ -16,7 +16,7 @@ import pytest
 import time_machine
 
 from machines import joined
-from notedesk.core.desk.demo.build import demo_host
+from notedesk.cli.demo.build import demo_host
 from support import TOKEN, Site, commit, workbench, write
 
 FOLDER = Path(__file__).with_name("snapshots")

@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager, contextmanager
 
 import pytest
 
+from notedesk.cli.demo.build import demo_host
 from notedesk.core.curate import check
-from notedesk.core.desk.demo.build import demo_host
 from notedesk.core.desk.upkeep import QUICKLY_COPIED, take_snapshot
 from notedesk.tui import readings, session
 from notedesk.tui.app import Workbench

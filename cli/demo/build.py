@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 
+from notedesk.cli.demo import sample
 from notedesk.core.base import clock
 from notedesk.core.base.errors import UsageError
 from notedesk.core.base.git.run import git, git_text
 from notedesk.core.base.hashing import digest
-from notedesk.core.desk.demo import sample
 from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.notes.settings.host import Host, open_host
 from notedesk.core.notes.settings.maintainer import NAME, PREFIX
