@@ -11,6 +11,7 @@ from functools import partial
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import take_snapshot
+from notedesk.core.notes.index.search_text import SEARCH_TEXT
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.reconcile.presence import has_shared_source
 from notedesk.core.store.items import Item
@@ -150,8 +151,7 @@ class Readings:
 
         started, snapshot = time.monotonic(), reading.snapshot
         progress("checking notes")
-        snapshot.prepare_search(progress)
-        snapshot.report(progress)
+        snapshot.report(progress, also=[SEARCH_TEXT])  # so a first search waits for no second parse
         return replace(
             reading,
             inbox=snapshot.items,

@@ -36,9 +36,10 @@ def check(workspace: Workspace) -> list[Finding]:
     return examine(workspace).findings
 
 
-def examine(workspace: Workspace, progress: Progress | None = None) -> Report:
+def examine(workspace: Workspace, progress: Progress | None = None, also: Facts = ()) -> Report:
     rules = _rules_for(workspace)
-    workspace.tree.index.need(facts_to_check(workspace), progress=progress)
+    facts = (fact for rule in rules.values() for fact in rule.facts_for(workspace))
+    workspace.tree.index.need([*facts, *also], progress=progress)
     results: list[Finding | Unchecked] = []
     checks = dict.fromkeys(rule.check for rule in rules.values())
     for done, run in enumerate(checks):
@@ -52,10 +53,6 @@ def examine(workspace: Workspace, progress: Progress | None = None) -> Report:
         key=lambda f: (_SEVERITIES.index(f.severity), _ORDER[f.rule], f.path, f.line),
     )
     return Report(findings, [result.notice for result in results if isinstance(result, Unchecked)])
-
-
-def facts_to_check(workspace: Workspace) -> Facts:
-    return [fact for rule in _rules_for(workspace).values() for fact in rule.facts_for(workspace)]
 
 
 def _rules_for(workspace: Workspace) -> dict[str, Rule]:

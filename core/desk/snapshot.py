@@ -11,19 +11,17 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.progress import Progress
 from notedesk.core.desk.half_done import with_progress
 from notedesk.core.desk.sources import SOURCES
-from notedesk.core.notes.index.opening import read_tree
-from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store.accepted import GUIDANCE
 from notedesk.core.store.items import Concern, Group, Item, Source
-from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from notedesk.core.curate.check import Report
     from notedesk.core.curate.finding import Finding
+    from notedesk.core.curate.rule import Facts
     from notedesk.core.desk.inventory import Inventory
     from notedesk.core.review.reconcile.survey import Survey
 
@@ -49,19 +47,12 @@ class Snapshot(Workspace):
 
         return Inventory(self.host, self.tree, self.survey)
 
-    def prepare_search(self, progress: Progress) -> None:
-        """From the same parse as the rules' facts, so that a first search waits for no second one."""
-        from notedesk.core.curate.check import facts_to_check
-        from notedesk.core.notes.index.search_text import SEARCH_TEXT
-
-        self.tree.index.need([*facts_to_check(self), SEARCH_TEXT], progress=progress)
-
-    def report(self, progress: Progress | None = None) -> "Report":
-        """The rules run once, for whoever first asks."""
+    def report(self, progress: Progress | None = None, also: "Facts" = ()) -> "Report":
+        """The rules run once, for whoever first asks. Their parse gives the facts in `also` too."""
         from notedesk.core.curate.check import examine
 
         if not self._reports:
-            self._reports.append(examine(self, progress))
+            self._reports.append(examine(self, progress, also))
         return self._reports[0]
 
     @property
@@ -166,11 +157,6 @@ class Snapshot(Workspace):
                 item = source.regarding_change(item, change.key, change.hash)
             items.append(item)
         return items
-
-
-def read_snapshot(host: Host) -> Snapshot:
-    """Of things just as they are. A command or a screen wants `upkeep.take_snapshot`."""
-    return Snapshot(host, read_tree(host), read_ledger(host))
 
 
 def _in_order(items: list[Item]) -> list[Item]:

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 import pytest
 
 from notedesk.cli.demo.build import demo_host
-from notedesk.core.desk.snapshot import read_snapshot
+from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.sources import SOURCES
 from notedesk.core.desk.upkeep import take_snapshot
+from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.store.apply import apply
 from notedesk.core.store.items import Source
+from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.transaction import Transaction
 from support import contents, host_of, write
@@ -26,6 +28,11 @@ def only_caches_change(home):
     before = files()
     yield
     assert files() == before
+
+
+def read_snapshot(host):
+    """With none of the upkeep that `take_snapshot` does first."""
+    return Snapshot(host, read_tree(host), read_ledger(host))
 
 
 def read_all_of(host):
