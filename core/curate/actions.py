@@ -28,7 +28,7 @@ class NoteActions:
     ) -> None:
         self._workspace = workspace
         self._tree = workspace.tree
-        self._editor = Editor(workspace.host, workspace.tree, by)
+        self._editor = Editor.of(workspace, by)
         self._path = path
         self._why = one_line(mask_secrets(why))
 

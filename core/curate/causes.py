@@ -92,7 +92,7 @@ def _like(finding: Finding, model: Remedy) -> Remedy | None:
 
 
 def _mended(workspace: Workspace, group: list[Finding], model: Remedy, answer: Answer) -> Plan:
-    editor, decided = Editor(workspace.host, workspace.tree, answer.by), []
+    editor, decided = Editor.of(workspace, answer.by), []
     for finding in group:
         if remedy := _like(finding, model):
             remedy.edit(editor, answer.text)

@@ -84,7 +84,7 @@ def _without_fixes_in_conflicts(tree: Tree, findings: list[Finding]) -> list[Fin
 
 def fix_plan(workspace: Workspace, findings: Iterable[Finding], by: Actor = Actor.PERSON) -> Plan:
     """Every mechanical fix, in one plan. One that turns out not to fit is left for a person."""
-    editor, fixed = Editor(workspace.host, workspace.tree, by), []
+    editor, fixed = Editor.of(workspace, by), []
     for finding in findings:
         # The values file changes only by a diff that a person has approved.
         if (fix := finding.fix) and not workspace.host.is_values_file(

@@ -20,6 +20,7 @@ from notedesk.core.store.events import curation
 from notedesk.core.store.homebound import crossing
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan
 from notedesk.core.store.transaction import stale
+from notedesk.core.store.workspace import Workspace
 
 _LOST_BY_AN_EDIT = ("git", "file time", "file name")
 
@@ -48,6 +49,10 @@ class Editor:
         self._batches: dict[str, Batch] = {}
         self._overwritten: set[str] = set()
         self._admitted: dict[str, Path] = {}
+
+    @classmethod
+    def of(cls, workspace: Workspace, by: Actor = Actor.PERSON) -> "Editor":
+        return cls(workspace.host, workspace.tree, by)
 
     def admit(self, name: str, file: Path) -> None:
         """Let a file outside the tree, such as the project's AGENTS.md, be edited by this name."""

@@ -97,7 +97,7 @@ class Finding:
 
     def choice(self, workspace: Workspace, remedy: Remedy) -> Choice:
         def plan(answer: Answer) -> Plan:
-            editor = Editor(workspace.host, workspace.tree, answer.by)
+            editor = Editor.of(workspace, answer.by)
             remedy.edit(editor, answer.text)
             event = events.curation(self.rule, self.path, remedy.decision, answer.why, item=self.id)
             verb = remedy.decision.replace("-", " ").capitalize()

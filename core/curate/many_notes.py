@@ -18,7 +18,7 @@ class ManyNotes:
     """Each instance makes one plan."""
 
     def __init__(self, workspace: Workspace, paths: Collection[str]) -> None:
-        self._editor = Editor(workspace.host, workspace.tree)
+        self._editor = Editor.of(workspace)
         self._paths = sorted(paths)
         self._notes = count(len(paths), "note")
 

@@ -124,7 +124,7 @@ def _settle_retirement(
 
 def _taking(workspace: Workspace, note: PendingNote | Retirement, answer: Answer) -> Editor:
     require_person(answer.by, "approve or reject a note")
-    editor = Editor(workspace.host, workspace.tree, answer.by)
+    editor = Editor.of(workspace, answer.by)
     if editor.content(note.path) != note.content:
         raise stale(note.path)
     editor.put(note.path, None)

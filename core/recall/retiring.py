@@ -55,7 +55,7 @@ def agent_retire_plan(workspace: Workspace, path: str, reason: str, agent: str) 
     if any(asked.note == path for asked in pending_retirements(workspace.host)):
         raise NotedeskError(f"Retiring {path} already waits for approval.", "Leave it to a person.")
     asked = Retirement(author_folder(agent), path, f"{one_line(reason)}\n".encode(errors="replace"))
-    editor = Editor(workspace.host, workspace.tree, Actor.AGENT)
+    editor = Editor.of(workspace, Actor.AGENT)
     editor.put(asked.path, asked.content)
     return editor.plan(
         f"Asked to retire {path}",
@@ -73,7 +73,7 @@ def own_pending_at(host: Host, path: str, agent: str) -> PendingNote | None:
 def withdraw_plan(workspace: Workspace, own: PendingNote, reason: str) -> Plan:
     """Nobody else was given a pending lesson, so its author needs no approval to take it back."""
     _require_harmless(reason)
-    editor = Editor(workspace.host, workspace.tree, Actor.AGENT)
+    editor = Editor.of(workspace, Actor.AGENT)
     editor.put(own.path, None)
     plan = editor.plan(
         f"Withdrew {own.path}",
