@@ -14,12 +14,14 @@ from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import UsageError
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
+from notedesk.core.notes.index.scan import GENERATED_FOLDERS
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.locks import run_lock
 from notedesk.core.store.mirror_settings import is_mirrored, mirror_of
 from notedesk.core.store.plan import actor_of, require_person
 from notedesk.core.store.purge import (
     MARK,
+    Copies,
     copies_holding,
     copies_with_secrets,
     files_holding,
@@ -50,23 +52,21 @@ def purge_command(
     if text:
         require_person(actor_of(host.environment), "purge a text", "Ask yours to.")
     secret = _secret() if text else ""
-    copies = copies_holding(host, [secret]) if secret else copies_with_secrets(host)
+    # The mirror's purge takes the copies with it, so they are counted before it.
+    foreseen = _copies(host, secret).number if dry_run or mirror else 0
     rewritten = _from_the_mirror(host, secret, yes, dry_run) if mirror else None
-    if not dry_run:
-        with run_lock(host):
-            purge_texts(host, [secret]) if secret else purge(host)
-            if secret and not mirror and is_mirrored(host):
-                store_of(host, mirror_of(host)).discard()
+    deleted = 0 if dry_run else _from_here(host, secret, mirror)
+    copies = foreseen or deleted
     holding = files_holding(_every_file(host), [secret]) if secret else []
     notes = [str(file.relative_to(host.tree)) for file in holding if file.is_relative_to(host.tree)]
     others = (
         [] if dry_run else [tilde(f, host.home) for f in holding if not f.is_relative_to(host.tree)]
     )
     if as_json:
-        done = {"tree": str(host.tree), "applied": not dry_run, "copies": copies.number}
+        done = {"tree": str(host.tree), "applied": not dry_run, "copies": copies}
         say_json(done | {"notes": notes, "files": others, "rewritten": rewritten})
         return
-    number = count(copies.number, "kept copy", "kept copies")
+    number = count(copies, "kept copy", "kept copies")
     untouched = "A project's git history and your backups are untouched."
     say(f"{'Would delete' if dry_run else 'Deleted'} {number}. {untouched}")
     if mirror and dry_run:
@@ -105,6 +105,18 @@ def _secret() -> str:
     return secret
 
 
+def _copies(host: Host, secret: str) -> Copies:
+    return copies_holding(host, [secret]) if secret else copies_with_secrets(host)
+
+
+def _from_here(host: Host, secret: str, is_mirror_clean: bool) -> int:
+    with run_lock(host):
+        deleted = purge_texts(host, [secret]) if secret else purge(host)
+        if secret and not is_mirror_clean and is_mirrored(host):
+            store_of(host, mirror_of(host)).discard()
+    return deleted
+
+
 def _from_the_mirror(host: Host, secret: str, yes: bool, dry_run: bool) -> int | None:
     url = mirror_of(host).shown_url
     if dry_run:
@@ -125,8 +137,9 @@ def _from_the_mirror(host: Host, secret: str, yes: bool, dry_run: bool) -> int |
 
 
 def _every_file(host: Host) -> Iterator[Path]:
+    """Hidden ones too, unlike a scan: a secret may lie in an editor's trash."""
     yield host.agents_file
     for root in dict.fromkeys((host.tree, host.state, host.runs / "review")):
         for top, folders, names in os.walk(root):
-            folders[:] = [name for name in folders if name not in (".git", "node_modules")]
+            folders[:] = [name for name in folders if name not in (".git", *GENERATED_FOLDERS)]
             yield from (Path(top, name) for name in sorted(names))

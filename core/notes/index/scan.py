@@ -20,7 +20,7 @@ from notedesk.core.notes.index.codec import storable
 from notedesk.core.notes.page import Page
 from notedesk.core.text.markdown.links import is_markdown
 
-_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+GENERATED_FOLDERS = ("node_modules", "__pycache__")
 # File times move in ticks, so a file this fresh could change again without its time changing.
 _SETTLING_NS = 50_000_000
 
@@ -135,7 +135,7 @@ def read_page(folder: Folder, path: str, problem: str) -> Page:
 
 
 def is_skipped(name: str) -> bool:
-    return name.startswith(".") or name in _SKIPPED_FOLDERS
+    return name.startswith(".") or name in GENERATED_FOLDERS
 
 
 def unreadable(error: OSError) -> str:
