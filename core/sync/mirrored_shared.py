@@ -6,7 +6,7 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.reconcile.divergence import Divergence
 from notedesk.core.store.homebound import is_host_owned
 from notedesk.core.sync.mirror.contact import read_contact, write_contact
-from notedesk.core.sync.mirror.record import read_record
+from notedesk.core.sync.mirror.record import read_record_head
 from notedesk.core.sync.policy import Act, SyncRuling
 from notedesk.core.text.merge.files import FileMerge, FileSets, merge_files
 
@@ -15,7 +15,9 @@ _WHY = "another machine has followed this, and the mirror has it otherwise"
 
 def unless_followed_elsewhere(host: Host, rulings: list[SyncRuling]) -> list[SyncRuling]:
     """If the change has not come through the mirror, someone there took it out again."""
-    followed = read_record(host).followed_elsewhere if any(map(_writes_a_note, rulings)) else []
+    followed = (
+        read_record_head(host).followed_elsewhere if any(map(_writes_a_note, rulings)) else []
+    )
     return [
         SyncRuling(ruling.divergence, Act.WAIT, _WHY, for_a_person=True)
         if _writes_a_note(ruling)

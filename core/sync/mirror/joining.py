@@ -30,7 +30,12 @@ from notedesk.core.store.mirror_settings import (
 from notedesk.core.store.plan import Change, Plan, actor_of, require_person
 from notedesk.core.sync.mirror.key import Key, new_identity
 from notedesk.core.sync.mirror.layouts import Encrypted, Layout, holds_encrypted_trees, layout_of
-from notedesk.core.sync.mirror.record import fresh_record, read_record, write_record
+from notedesk.core.sync.mirror.record import (
+    fresh_record,
+    read_record,
+    read_record_head,
+    write_record,
+)
 from notedesk.core.sync.mirror.remote import Branch
 
 _PRIVATE = 0o600  # a URL may hold a credential
@@ -56,7 +61,7 @@ def _former_settings(host: Host) -> Path | None:
     own = settings_file(host)
     if own.exists() or not is_mirrored(host):
         return None
-    former = own.parent / os.path.basename(read_record(host).settings)
+    former = own.parent / os.path.basename(read_record_head(host).settings)
     return former if former.is_file() else None
 
 

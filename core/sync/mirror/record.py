@@ -190,6 +190,11 @@ def fresh_record(host: Host) -> Record:
     return Record(journal.last_number(host))
 
 
+def read_record_head(host: Host) -> Record:
+    """As the last sync wrote it, less what takes a row for each note: `base`, `kept` and `cleared`."""
+    return typed(Mirrored.about_in(host), Record) or fresh_record(host)
+
+
 def read_record(host: Host) -> Record:
     """Without one, the tree goes on as if it had just joined."""
     track = Mirrored(host)

@@ -33,7 +33,15 @@ from notedesk.core.sync.mirror.offered import offered_conflicts
 from notedesk.core.sync.mirror.plans import closing_plan, incoming_plan
 from notedesk.core.sync.mirror.policy import Ruling
 from notedesk.core.sync.mirror.purged import follow_purges
-from notedesk.core.sync.mirror.record import Hold, Push, Record, Waiting, read_record, write_record
+from notedesk.core.sync.mirror.record import (
+    Hold,
+    Push,
+    Record,
+    Waiting,
+    read_record,
+    read_record_head,
+    write_record,
+)
 from notedesk.core.sync.mirror.remote import Branch
 from notedesk.core.sync.mirror.rewriting import Purge, rewrite
 from notedesk.core.sync.mirror.rulings import Rulings
@@ -163,7 +171,7 @@ class _Run:
     def _fetched(self, tips: dict[str, str], secret: str = "") -> Branch:
         """With this machine cleaned of whatever was purged from it."""
         branch = Branch.fetched(self._store, self._layout, tips)
-        if branch.purges > read_record(self._host).purges or secret:
+        if branch.purges > read_record_head(self._host).purges or secret:
             if self._dry_run:
                 raise NotedeskError(
                     "Something was purged from the mirror, so a dry run cannot tell what follows.",
