@@ -35,7 +35,7 @@ _NARROWS = lazy(
 )
 # Each phrase costs a reading of the line before it, and prose never comes near these.
 _MAX_AT_A_CUE = 10
-_MOST_IN_A_TEXT = 1000
+MOST_CLAIMS = 1000  # of one note. One more is read, to tell that there are more
 _REACH = 6000
 
 
@@ -63,7 +63,7 @@ def read_claims(header: Header, document: Document, status: Status | None) -> tu
             )
             for claim in _in_text(parse(status.text))
         ]
-    for claim in islice(_in_text(document), _MOST_IN_A_TEXT) if _has_cue(document.prose) else ():
+    for claim in islice(_in_text(document), MOST_CLAIMS + 1) if _has_cue(document.prose) else ():
         in_status = status and status.line == claim.reference.line and claim.side is Claimant.OLD
         claims.append(claim._replace(form=PropertyForm.STATUS) if in_status else claim)
     return tuple(claims)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.notes.claims import Claim, Claimant
+from notedesk.core.notes.claims import MOST_CLAIMS, Claim, Claimant
 from notedesk.core.notes.note_index import Naming, NoteIndex, Trait
 from notedesk.core.notes.resolver import Resolver
 from notedesk.core.notes.targets import loose
@@ -36,9 +36,12 @@ class Lineage:
         self._resolver = resolver
         self.pairs: dict[tuple[str, str], Supersession] = {}
         self.successors: dict[str, list[str]] = defaultdict(list)  # whole replacements only
+        self.read_in_part: list[str] = []  # notes with too many claims
         for path in filter(is_note, (card.path for card in index.cards(Trait.CLAIMS))):
-            note = index.note(path)
-            for claim in note.claims if note else ():
+            claims = note.claims if (note := index.note(path)) else ()
+            if len(claims) > MOST_CLAIMS:
+                self.read_in_part.append(path)
+            for claim in claims[:MOST_CLAIMS]:
                 if other := self.resolve(path, claim.reference):
                     self._add(path, other, claim)
         for pair in self.pairs.values():

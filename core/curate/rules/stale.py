@@ -152,7 +152,7 @@ STALE_STATE = Rule(
     "warning",
     _stale_pages,
     finds="A state or task page, `~/CODEX_TODO.md` too, not updated for 30 days",
-    cures="The same",
+    cures="Confirm it, or set a new status",
     word="stale",
     in_inbox=True,
 )

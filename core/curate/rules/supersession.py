@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.moves import fold
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
+from notedesk.core.notes.claims import MOST_CLAIMS
 from notedesk.core.notes.lineage import Supersession
 from notedesk.core.notes.status import ENDED, OPEN, with_status
 from notedesk.core.notes.targets import is_archived
@@ -46,8 +47,10 @@ def _cycles(workspace: Workspace) -> Iterator[Finding]:
             yield Finding("supersession-cycle", "error", speaker, line, message, target=other)
 
 
-def _one_way_links(workspace: Workspace) -> Iterator[Finding]:
+def _one_way_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
     tree = workspace.tree
+    for path in tree.lineage.read_in_part:
+        yield Unchecked.beyond(MOST_CLAIMS, "supersessions", path)
     for pair, speaker, line, other in _whole_links(tree):
         is_whole = pair.declared_by == "both" or _is_harmless(tree, pair)
         if not (is_whole or tree.lineage.leads_to(pair.new, pair.old)):

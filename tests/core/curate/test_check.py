@@ -1,5 +1,6 @@
 import pytest
 
+from notedesk.core.notes.claims import MOST_CLAIMS
 from notedesk.core.notes.tree import MOST_LINKS
 from support import TOKEN, commit, contents, days_ago, findings, run, texts, write
 
@@ -268,6 +269,15 @@ def test_a_doubled_section_is_found_though_one_copy_was_edited(tree):
     under_two_parents = f"# One\n\n{logs % 7}# Two\n\n{logs % 7}"
     write(tree, {"a.md": f"# A\n\n{logs % 7}## Other\n\n{logs % 30}", "b.md": under_two_parents})
     assert [place[1:3] for place in places("doubled-section")] == [("a.md", 9)]
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_check_says_when_a_note_has_more_supersessions_than_it_reads(tree, extra):
+    claims = "Supersedes b.md\n\n" * MOST_CLAIMS + "Supersedes c.md\n" * extra
+    write(tree, {"a.md": f"# A\n\n{claims}", "b.md": "# B\n\nOne.\n", "c.md": "# C\n\nTwo.\n"})
+    notice = "Only the first 1,000 supersessions in a.md were checked."
+    assert run("check", "--json").json["notices"] == [notice] * extra
+    assert [place[3] for place in places("one-way-supersession")] == ["b.md"]
 
 
 def test_a_note_with_too_many_links_to_follow_is_not_called_clear(tree):
