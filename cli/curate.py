@@ -75,7 +75,7 @@ def check_command(
 def _list(workspace: Workspace, findings: list[Finding], notices: list[str]) -> None:
     if lines := [f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]" for f in findings]:
         say("\n".join(map(one_name, lines)))
-    totals = Counter(f.severity.replace("info", "remark") for f in findings)
+    totals = Counter(finding.severity for finding in findings)
     summary = ", ".join(count(number, severity) for severity, number in totals.items())
     fixable = sum(finding.fix is not None for finding in findings)
     scope = f"{count(workspace.tree.note_count, 'note')} ({workspace.tree.dialect.label})"

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.progress import Progress
 from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Severity, Unchecked
+from notedesk.core.curate.finding import Finding, Unchecked
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.curate.rule import Facts, Rule
@@ -24,7 +24,7 @@ from notedesk.core.store.workspace import Workspace
 IN_INBOX = {rule.name for rule in RULES.values() if rule.in_inbox}
 
 _ORDER = {name: position for position, name in enumerate(RULES)}
-_SEVERITIES = get_args(Severity)
+_SEVERITIES = ("error", "warning", "suggestion")
 
 
 class Report(NamedTuple):

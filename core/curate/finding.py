@@ -1,7 +1,7 @@
 """A finding is something wrong with a tree, at a line of a file."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -16,8 +16,7 @@ from notedesk.core.store.items import Answer, Choice, Question
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
 
-# A suggestion has evidence, and wants a judgement. For "info" the evidence, or the harm, is slight.
-Severity = Literal["error", "warning", "suggestion", "info"]
+Severity = Literal["error", "warning", "suggestion"]
 
 
 class Remedy(NamedTuple):
@@ -64,6 +63,11 @@ class Finding:
     file: Path | None = None  # where `path` is no page of the tree
     commit: str = ""  # that removed the target
     moved_to: str | None = None
+    doubtful: bool = False  # the evidence is thin, so it is a suggestion that asks for no decision
+
+    def doubted(self, because: str = "") -> "Finding":
+        message = f"{self.message} {because}".rstrip()
+        return replace(self, severity="suggestion", message=message, doubtful=True)
 
     @cached_property
     def id(self) -> str:
