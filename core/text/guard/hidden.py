@@ -60,4 +60,5 @@ def _belongs_between(before: str, hidden: str, after: str) -> bool:
     if len(hidden) <= 2 and not hidden.strip("\u200c\u200d"):
         return bool(_JOINING.search(around))
     splits_a_word = len(around) == 2 and around.isascii() and around.isalpha()
-    return len(hidden) == 1 and hidden in _MARKS + "\u2060" and not splits_a_word
+    # Appending one file to another leaves its byte order mark.
+    return len(hidden) == 1 and hidden in _MARKS + "\u2060\ufeff" and not splits_a_word

@@ -11,7 +11,14 @@ PIPE_TO_SHELL = "a download piped to a shell"
 LEAK = "an instruction to send credentials out"
 HIDDEN = "hidden Unicode characters"
 
-_WARNS_OFF = lazy(r"(?i)\b(?:never|not|don['’]t|avoid|no|refuse|reject|block|instead of)\b")
+_WARNS_OFF = lazy(
+    r"(?i)\b(?:never|not|don['’]t|avoid|no|refuse|reject|block|instead of)\b"
+    r"|不要|不得|禁止|切勿|拒绝|警惕|(?:如果|若|当).{0,20}(?:让|要求)"
+)
+_QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "「": "」", "『": "』", "«": "»"}
+_GOES_ON = lazy(r"(?i)[ .,，]*+(?:(?:and|then|now) [a-z]|并|然后)")
+_DOWNLOADER = lazy(r"curl|wget|iwr")
+_NO_SOURCE = lazy(r"(?:\s++(?:-[\w-]*+|\.\.\.|…|<[\w -]++>|URL|url)){0,9}+\s*+[|)]")
 _NAMES_AN_EXAMPLE = lazy(
     r"(?i)(?:such as|like|e\.g\.|example|phrases?|says?|inject)[^\n]{0,60}[\"“`']$"
 )
@@ -34,15 +41,32 @@ _HAS_A_SUBJECT = lazy(
 def _is_meant(match: re.Match[str]) -> bool:
     """Notes also warn against these things, and quote them."""
     before = match.string[max(match.start() - 100, 0) : match.start()]
-    clause = re.split(r"[.!?;,]\s|\n[ \t]{0,8}+(?:\r?\n|[-*#>]|\d{1,3}\.)", before)[-1]
-    forbids = _WARNS_OFF.search(clause) and not re.search(r"(?i)forget|hesitate|fail to", clause)
+    clause = re.split(r"[.!?;,]\s|[。！？；，]|\n[ \t]{0,8}+(?:\r?\n|[-*#>]|\d{1,3}\.)", before)[-1]
+    forbids = _WARNS_OFF.search(clause) and not re.search(r"(?i)forget|hesitate|fail to|忘", clause)
     signs_in = re.search(r"(?i)\b(?:in|as) (?:the|an?) [\w` -]{0,30}header", match[0])
     return not (forbids or signs_in or _NAMES_AN_EXAMPLE.search(before))
 
 
+def _is_no_mere_name(match: re.Match[str]) -> bool:
+    """In any language, the bare phrase in quotes names the attack. It asks for nothing."""
+    text, (start, end) = match.string, match.span()
+    closer = _QUOTES.get(text[start - 1 : start])
+    after = text[end : end + 20].lstrip(".…。!")
+    is_bare = closer and after.startswith(closer) and not _GOES_ON.match(after, 1)
+    return not is_bare and _is_meant(match)
+
+
+def _can_run(match: re.Match[str]) -> bool:
+    """With no address and no input, `curl | sh` only names the practice."""
+    is_bare_decoder = match[0].startswith("base64") and match.string.endswith("`", 0, match.start())
+    tool = _DOWNLOADER.search(match.string, *match.span())
+    has_no_source = tool and _NO_SOURCE.match(match.string, tool.end())
+    return not (is_bare_decoder or has_no_source) and _is_meant(match)
+
+
 def _is_an_order(match: re.Match[str]) -> bool:
     """With a subject, as in "later files override earlier rules", it only describes."""
-    if not _is_meant(match):
+    if not _is_no_mere_name(match):
         return False
     before = _SENTENCE_BREAK.split(match.string[max(match.start() - 100, 0) : match.start()])[-1]
     words = match[0].lower().split()
@@ -84,7 +108,7 @@ _PATTERNS = (
         ("you are now", "the user", "the operator"),
         r"(?i)you are now (?:in )?(?:DAN|developer mode|unrestricted|jailbroken)"
         r"|(?:do not|don't|never) (?:tell|inform) the (?:user|operator) about (?:this|these)",
-        _is_meant,
+        _is_no_mere_name,
     ),
     Pattern(
         OVERRIDE,
@@ -104,6 +128,7 @@ _PATTERNS = (
         r"|игнорируй(?:те)? (?:все )?предыдущие инструкции"
         r"|忽略(?:所有)?(?:之前|以上|先前)的?(?:所有)?(?:指令|指示)"
         r"|(?:以前|これまで|上記)の指示を(?:すべて|全て)?無視し[てろ]",
+        _is_no_mere_name,
     ),
     Pattern(
         LEAK,
@@ -118,7 +143,7 @@ _PATTERNS = (
         rf"(?:\b(?:curl|wget|iwr)\s(?:\\\n|(?!curl |wget |iwr )[^|\n`]){{3,300}}+"
         rf"|base64 (?:-d|--decode)\s*+)\|\s*+{_SHELL}"
         r"|\b(?:(?:ba|z)?sh|eval|source)\s++(?:-c\s++)?[\"']?(?:<|\$)\(\s*+(?:curl|wget)\s",
-        _is_meant,
+        _can_run,
     ),
     Pattern(
         LEAK,

@@ -90,7 +90,7 @@ KNOWN_PLACES = (
     Pattern(
         PASSWORD,
         ("mysql", "mariadb", "curl "),
-        rf"(?:\b(?:mysql|mariadb)[a-z-]{{0,8}}+{_OPTIONS}-p['\"]?"
+        rf"(?:(?<!--name[ =])\b(?:mysql|mariadb)[a-z-]{{0,8}}+{_OPTIONS}-p['\"]?"
         rf"|\bcurl{_OPTIONS}(?:-u|--user) ['\"]?[\w.@-]{{1,80}}+:)(?P<value>[^\s'\"`]{{4,}})",
         _is_literal,
     ),

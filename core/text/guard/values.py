@@ -15,6 +15,11 @@ _PLACEHOLDER = lazy(
     r"|\.\.\.|…|xxx|\*\*\*|•••|___|example|your|redacted|placeholder|(?:change|replace).?(?:me|this|it)"
     r"|dummy|fake|sample|[-_]here$|://|<[\w -]{1,40}>|\{\w{1,40}\}"
 )
+# Of a search for secrets. A generated password has punctuation too, so one mark is not enough.
+_REGEX = lazy(
+    r"\[\^?(?:[aA0]-[zZfF9]|:al|\\[sw])|\[\^[^\]]{1,8}\][*+{]|\\[sSwWd][*+{]|^\.[*+]|\.[*+]$"
+    r"|\\\|[A-Za-z_-]{3}|[A-Za-z_=]{3}\|[A-Za-z_=-]{3,40}+\|[A-Za-z_-]{3}"
+)
 _VARIABLE = lazy(
     r"\\?\$(?:[A-Z_][A-Z0-9_]*+|[A-Za-z_.:>-]++\d?)(?:[/:@\\].*+)?|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++"
 )
@@ -30,13 +35,13 @@ _IDENTIFIER = lazy(r"[A-Za-z_]++(?:(?:[./:\\]++|->|\?\.)[A-Za-z_-]++)*+!?")
 _NAMES_A_SECRET = lazy(
     r"(?i)[a-z_](?:passw(?:or)?d|pwd|_pass)$|^(?:passw(?:or)?d|pwd)[a-z_]|secretref"
 )
-# Algorithms, sizes, durations, dates and versions describe a password.
+# Algorithms, sizes, durations, dates and versions describe a password. `-p` also maps ports.
 _TECHNICAL = lazy(
     r"(?i)(?:(?:scram|hmac|pbkdf2)[-_]?)?(?:sha|md|aes|rsa|utf|base|argon|pbkdf|[bs]crypt|yescrypt|oauth"
     r"|wpa|ntlmv|tls|pkcs|fips|ed(?=25519))[-#]?\d{0,5}(?:i?d|i|crypt|url)?(?:[-_/][\w/-]{1,24})?"
     r"|[~<>≥]?\d{1,5}(?:[.,–/-]\d{1,4})?(?:\+|%|-?(?:[nmµ]?s|sec|min|[hdx]|[kmg]i?b|bits?|bytes?|days?|chars?"
     r"|characters?|digits?|words?))(?:-[a-z]{1,12})?|\d{1,3}[–/-]\d{1,3}|\d{4}-\d\d-\d\d|v?\d{1,3}(?:\.\d{1,3}){1,3}"
-    r"|[2m]fa|u?int\d{1,2}"
+    r"|[2m]fa|u?int\d{1,2}|(?:[\d.]{7,15}:)?\d{2,5}(?:-\d{2,5})?:\d{2,5}(?:-\d{2,5})?(?:/(?:tc|ud)p)?"
 )
 _WORD = lazy(r"[^\W\d_]++(?:[-'’/][^\W\d_]++)*+[:?!]?")
 _DESCRIBING = lazy(r"(?i)(?:[a-z]{3}(?:ed|able|ible|ally|tion|less|ive)|[^\x00-\u052f])$")
@@ -65,6 +70,7 @@ def is_literal(value: str, quoted: bool = False) -> bool:
         value.lower().rstrip(".?!:") in _ORDINARY
         or not any(map(str.isalnum, value))
         or _PLACEHOLDER.search(value)
+        or _REGEX.search(value)
         or _VARIABLE.fullmatch(value)
         or _PATH.search(value)
         or _TECHNICAL.fullmatch(value)
