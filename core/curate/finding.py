@@ -82,7 +82,7 @@ class Finding:
         return next((remedy for remedy in self.remedies if remedy.mechanical), None)
 
     def to_json(self) -> dict[str, object]:
-        keys = ("rule", "severity", "path", "line", "message", "target", "id")
+        keys = ("rule", "severity", "path", "line", "message", "target", "id", "doubtful")
         own = {key: getattr(self, key) for key in keys}
         return {**own, "fixable": self.fix is not None, **self.proof}
 

@@ -109,6 +109,10 @@ def _is_relative(link: Link, target: str) -> bool:
 def _name_written(tree: Tree, link: Link, home: str, was: str, moves: Mapping[str, str]) -> str:
     """The plainest name that will lead from `home` to the same note, and to no namesake."""
     typed, goal = link.target, moves.get(was, was)
+    keeps_its_names = goal == was or (stem(goal) == stem(was) and not tree.has(goal))
+    is_named = any(tree.resolver.by_name(typed, home, each) for each in ({}, moves))
+    if keeps_its_names and not is_named:
+        return typed  # a title, a permalink or a short name
     paths = [goal, relative(home, goal)]
     is_bare = "/" not in typed and link.kind is not LinkKind.MEMORY
     if is_bare:

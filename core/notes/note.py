@@ -8,10 +8,11 @@ from notedesk.core.notes.claims import Claim
 from notedesk.core.notes.dates import Stamp
 from notedesk.core.notes.header import Fault, Header, Value
 from notedesk.core.notes.status import ENDED, Status
-from notedesk.core.notes.targets import stem
+from notedesk.core.notes.targets import loose, stem
 from notedesk.core.text.guard.verdict import CLEAN, Verdict
 
 QUOTED = " " * 4  # before a line, it makes code of words that would otherwise mean something
+_KINDS = ("feedback", "project", "reference", "user")
 
 
 class Note(NamedTuple):
@@ -39,6 +40,12 @@ class Note(NamedTuple):
     @property
     def title(self) -> str:
         return self.heading or self.field("title", "name") or stem(self.path)
+
+    @property
+    def kind(self) -> str:
+        """Claude Code gives it in the header, and often at the start of the file's name too."""
+        prefix = loose(stem(self.path)).partition("-")[0]
+        return self.field("type").lower() or (prefix if prefix in _KINDS else "")
 
     @property
     def standing(self) -> Status | None:

@@ -52,6 +52,8 @@ class Naming(StrEnum):
     DECLARED = "declared"  # `name` in its header
     ID = "id"  # likewise
     TITLE = "title"
+    PERMALINK = "permalink"  # its last part
+    SHORT = "short"  # the stem without its kind, or with it if it has none; a skill's folder
     NUMBER = "number"  # of a decision record
 
 

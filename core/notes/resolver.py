@@ -10,6 +10,7 @@ from typing import Literal
 
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.regexes import lazy
+from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Naming, NoteIndex
 from notedesk.core.notes.targets import beside, leaves_tree, loose, path_in, stem, without_suffix
 from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
@@ -28,8 +29,27 @@ def plain_target(origin: str, link: Link) -> str:
 
 
 def name_in(link: Link) -> str:
-    """Every page that the link might name has this for its stem or its declared name."""
+    """Every page that the link might name has this for its stem, or among its `names_of`."""
     return loose(without_suffix(posixpath.basename(path_in(link).rstrip("/"))))
+
+
+def names_of(note: Note) -> dict[Naming, str]:
+    """What a link may call it besides its stem."""
+    own, kind = loose(stem(note.path)), loose(note.kind)
+    if own == "skill":
+        short = posixpath.basename(posixpath.dirname(note.path))
+    elif own.startswith(f"{kind}-"):
+        short = own.removeprefix(f"{kind}-")
+    else:
+        short = kind and f"{kind}-{own}"
+    names = {
+        Naming.DECLARED: note.field("name"),
+        Naming.ID: note.field("id"),
+        Naming.TITLE: note.title,
+        Naming.PERMALINK: posixpath.basename(note.field("permalink").rstrip("/")),
+        Naming.SHORT: short,
+    }
+    return {naming: key for naming, name in names.items() if (key := loose(name))}
 
 
 class Resolver:
@@ -90,10 +110,24 @@ class Resolver:
     def _by_wiki_name(self, origin: str, link: Link) -> tuple[str, bool]:
         if found := self.by_name(link.target, origin):
             return found, True
+        if link.kind is LinkKind.WIKI and (found := self._by_other_name(link)):
+            return found, True
         suffix = _ANY_SUFFIX if link.kind is LinkKind.EMBED else _ATTACHMENT
         if suffix.search(link.target) and not is_markdown(link.target):
             return link.target, True
         return link.target.removesuffix(".md") + ".md", False
+
+    def _by_other_name(self, link: Link) -> str | None:
+        """People and models write these. We never do, since not every editor follows them."""
+        key = name_in(link)
+        for naming, name in (
+            (Naming.PERMALINK, key),
+            (Naming.SHORT, key),
+            (Naming.TITLE, loose(link.target)),
+        ):
+            if named := self._index.named(naming, name):
+                return named[0]
+        return None
 
     def _own_part(self, target: str, is_url: bool) -> str:
         """The path in the tree that `~/codex-notes/a.md` or `/a.md` names, if it names one."""

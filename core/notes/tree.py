@@ -25,7 +25,7 @@ from notedesk.core.notes.lineage import Lineage
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, Naming, NoteIndex, Trait
 from notedesk.core.notes.properties import PropertyForm
-from notedesk.core.notes.resolver import Resolver
+from notedesk.core.notes.resolver import Resolver, names_of
 from notedesk.core.notes.status import ENDED, Status, status_word
 from notedesk.core.notes.targets import (
     is_journal,
@@ -194,8 +194,8 @@ class Tree:
 
     def linking_to(self, path: str) -> list[str]:
         """Every page with a link to it."""
-        names = stem(path), *map(self.page(path).field, ("name", "id"))
-        links = self.index.links_naming({loose(name) for name in names if name})
+        names = loose(stem(path)), *names_of(self.page(path)).values()
+        links = self.index.links_naming({name.rpartition("/")[2] for name in names})
         pages = {page for page, link in links if self.resolver.resolve(page, link)[0] == path}
         return sorted(pages - {path})
 

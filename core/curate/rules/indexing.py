@@ -15,6 +15,7 @@ from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.index_leave import put_back
 from notedesk.core.curate.relink import retarget
 from notedesk.core.curate.rule import Rule
+from notedesk.core.curate.rules.unwritten import Unwritten
 from notedesk.core.curate.unlink import can_be_unlinked, unlink
 from notedesk.core.notes.catalogue import with_folders
 from notedesk.core.notes.git_history import renames
@@ -87,13 +88,19 @@ def _broken_entries(workspace: Workspace) -> Iterator[Finding]:
 
 def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
     tree = workspace.tree
-    indexes, missing = set(tree.catalogue.pages), _Missing()
+    indexes, missing, unwritten = set(tree.catalogue.pages), _Missing(), Unwritten(workspace)
     for path, link, target in tree.dangling_links:
         if path in indexes or is_archived(path) or leaves_tree(path):
             continue
+        if unwritten.names_a_skill(link):
+            continue
         if is_markdown(target) and tree.is_note(path) and _is_meant_as_link(tree, path, link):
             missing.setdefault((path, target), link)
-    yield from _broken(tree, "broken-link", missing)
+    for finding in _broken(tree, "broken-link", missing):
+        if unwritten.may_be(missing[finding.path, finding.target or ""]):
+            yield finding.doubted("It may be a note that is yet to be written.")
+        else:
+            yield finding if tree.speaks_of_now(finding.path) else finding.doubted()
     for page, links in tree.unsure_links.items():
         if len(links) > MOST_LINKS and page not in indexes:
             yield Unchecked.beyond(MOST_LINKS, "doubtful links", page)
@@ -258,6 +265,6 @@ BROKEN_LINK = Rule(
     "broken-link",
     "warning",
     _broken_links,
-    finds="A link to a missing note",
+    finds="A link to a missing note. Doubtful in a journal, or as a `[[name]]` that no note ever had",
     cures="Point it at a namesake (**a proven one**)",
 )

@@ -8,10 +8,9 @@ from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.index.codec import storable, to_json
 from notedesk.core.notes.index.tabled import TabledFact
 from notedesk.core.notes.note import Note
-from notedesk.core.notes.note_index import Naming, Trait
+from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.resolver import name_in, plain_target
-from notedesk.core.notes.targets import loose
+from notedesk.core.notes.resolver import name_in, names_of, plain_target
 
 Row = tuple[object, ...]
 
@@ -33,14 +32,9 @@ def _rows(page: Page) -> _Rows:
         note.stamp.day.isoformat() if note.stamp and note.stamp.day else "",
         _header_keys(note),
     )
-    names = {
-        Naming.DECLARED: note.field("name"),
-        Naming.ID: note.field("id"),
-        Naming.TITLE: note.title,
-    }
     tables: dict[str, list[Row]] = {
         "notes": [(to_json(note),)],
-        "names": [(naming.value, key) for naming, name in names.items() if (key := loose(name))],
+        "names": [(naming.value, key) for naming, key in names_of(note).items()],
         "links": [
             (at, storable(plain_target(page.path, link)), storable(name_in(link)), to_json(link))
             for at, link in enumerate(page.document.links)

@@ -53,6 +53,7 @@ def test_a_repointed_wikilink_shows_the_same_words(tree, before, after, how):
     else:
         git(tree, "mv", "boat.md", "ship.md")
         commit(tree, {"a.md": f"# A\n\n{before.replace('[[Boat', '[[boat')}\n"})
+        commit(tree, {"ship.md": "# Ship\n\n## Hull\n\nOak.\n"})  # or the title would still resolve
         run("check", "--fix")
         after = after.replace("Boat", "boat")
     assert texts(tree)["a.md"] == f"# A\n\n{after}\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import commit, findings, run, write
+from support import commit, findings, run, workspace_of, write
 
 NOTE = "# Title\n\nText.\n"
 NOTES = dict.fromkeys(["deploy-steps.md", "ops/key_rotation.md", "ports.md", "left-out.md"], NOTE)
@@ -82,3 +82,45 @@ def test_a_folder_named_skills_holds_skills_only_if_they_read_like_them(tree):
     assert paths("skill-without-trigger") == ["skills/c/SKILL.md"]
     write(tree, {"skills/b.md": "# B\n\nUse this when a build fails.\n"})
     assert paths("skill-without-trigger") == ["skills/a.md", "skills/c/SKILL.md"]
+
+
+def severities(rule):
+    return {(finding["path"], finding["target"]): finding["severity"] for finding in findings(rule)}
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "text"),
+    [
+        ("keep-small", "feedback_keep_small.md", "Text.\n"),
+        ("keep-small", "lesson-keep-small.md", "---\nmetadata:\n  type: lesson\n---\nText.\n"),
+        ("feedback_keep_small", "keep-small.md", "---\ntype: feedback\n---\nText.\n"),
+        ("Keep CI/CD Small", "one.md", "# Keep CI/CD small\n\nText.\n"),
+        ("main/tips/small", "one.md", "---\npermalink: main/tips/small\n---\nText.\n"),
+        ("ship", "skills/ship/SKILL.md", "Use this when you ship.\n"),
+    ],
+)
+def test_a_wikilink_may_use_any_name_of_a_note(tree, name, path, text):
+    write(tree, {path: text, "a.md": f"See [[{name}]] and [[b]].\n", "b.md": NOTE})
+    assert findings("broken-link") == []
+    assert workspace_of(tree).tree.backlinks(path) == ["a.md"]
+    run("move", "b.md", "c.md")
+    run("move", path, f"more/{path}")
+    assert (tree / "a.md").read_text() == f"See [[{name}]] and [[c|b]].\n"
+    run("move", f"more/{path}", "other.md")
+    assert (tree / "a.md").read_text() == f"See [[other|{name}]] and [[c|b]].\n"
+
+
+def test_a_wikilink_is_broken_only_if_its_note_was_once_there(tree, home):
+    links = "[[not-yet]] [[deleted]] [[ship]] [b](b.md)\n"
+    write(home, {".claude/skills/ship/SKILL.md": NOTE})
+    write(tree, {"MEMORY.md": "- [a](a.md)\n", "a.md": links, "2020-01-01.md": "[b](b.md)\n"})
+    expected = {
+        ("a.md", "not-yet.md"): "suggestion",
+        ("a.md", "deleted.md"): "suggestion",
+        ("a.md", "b.md"): "warning",
+        ("2020-01-01.md", "b.md"): "suggestion",
+    }
+    assert severities("broken-link") == expected
+    commit(tree, {"deleted.md": NOTE})
+    commit(tree, {"deleted.md": None})
+    assert severities("broken-link") == expected | {("a.md", "deleted.md"): "warning"}
