@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 AGAINST ?= HEAD
 
-.PHONY: demo test smoke faults lint format snapshots screenshots docs bench pace plain-install
+.PHONY: demo test smoke faults clients lint format snapshots screenshots docs bench pace plain-install
 
 demo: $(READY)
 	$(BIN)/notedesk demo
@@ -18,6 +18,10 @@ smoke:
 
 faults: $(READY)
 	$(BIN)/pytest -q -n auto --thorough tests/faults
+
+# Fresh layouts, which are not recorded: make clients CLIENTS='codex --seeds 100 199'
+clients: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m clients.record $(CLIENTS)
 
 lint: $(READY) .links
 	$(BIN)/ruff check .

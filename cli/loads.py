@@ -44,6 +44,6 @@ def _described(found: Loads) -> str:
             lines.append(indent + why)
     if found.connected:
         lines += [f"  {line}" for line in found.connected.in_words]
-    if not found.agent.was_run:
+    if not found.agent.verified:
         lines.append("  This follows its documentation, and was not checked against the agent.")
     return "\n".join(lines)

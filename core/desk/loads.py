@@ -55,7 +55,7 @@ class Loads(NamedTuple):
     def to_json(self) -> dict[str, object]:
         return {
             "agent": self.agent.name,
-            "verified": self.agent.was_run,
+            "verified": bool(self.agent.verified),
             "unit": f"{self.agent.unit.name}s",
             "loaded": self.total,
             "files": [_part_json(part) for part in self.parts],

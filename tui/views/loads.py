@@ -71,7 +71,7 @@ class LoadsView(View):
         found, part = row.value
         why = found.explanation(part) or "It loads whole, at the start of every session."
         blocks: list[Block] = [paragraph(why, "bad" if part.fault else "quiet"), BLANK]
-        hint = found.agent.label + ("" if found.agent.was_run else ", by its docs")
+        hint = found.agent.label + ("" if found.agent.verified else ", by its docs")
         return Detail(found.name(part.file), blocks + _text(part), hint)
 
     def footer(self, row: ListRow | None) -> Footer:

@@ -46,7 +46,7 @@ class Agent:
     takes_lessons = True  # whether another agent may be given that memory to write in
     reads_any_project = False  # if so, `check` judges its files beside every project's notes
     unit = CHARACTERS
-    was_run = False  # whether its loading was seen, and not only read about
+    verified = ""  # the version that `make clients` runs; none if it was only read about
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
         """Where it keeps its memory when started in `folder`. They need not exist."""

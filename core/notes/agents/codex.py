@@ -73,7 +73,8 @@ class Codex(Agent):
     name = "codex"
     label = "Codex"
     dialects = (DURABLE_NOTES, MEMORIES)
-    reads_any_project = was_run = True
+    reads_any_project = True
+    verified = "0.177.3"
     unit = BYTES
 
     def personal_memories(self, account: Account) -> list[Path]:

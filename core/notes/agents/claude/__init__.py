@@ -31,7 +31,8 @@ class ClaudeCode(Agent):
     label = "Claude Code"
     dialects = (MEMORY, memory.SUBAGENT_MEMORY, memory.SUBAGENT_MEMORIES)
     in_repository = (".claude/memory",)
-    reads_any_project = was_run = True
+    reads_any_project = True
+    verified = "2.1.358"
     unit = UTF16
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
