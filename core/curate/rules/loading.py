@@ -11,6 +11,7 @@ from notedesk.core.base.strings import count, listing
 from notedesk.core.curate.finding import Finding, Severity
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.agents import AGENTS, codex, owner_of
+from notedesk.core.notes.agents.claude.signs import is_claudes
 from notedesk.core.notes.agents.prompt import LoadFault, Part, read
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.tree import Tree
@@ -27,24 +28,35 @@ def first_unloaded_line(tree: Tree) -> int | None:
     return limits.first_unloaded_line(tree.text(main)) if main and limits else None
 
 
-def _cut_index(tree: Tree) -> Iterator[Finding]:
+def _cut_index(workspace: Workspace) -> Iterator[Finding]:
+    tree = workspace.tree
     main, limits = tree.catalogue.main, tree.dialect.index_limits
     if main and limits and (cut := first_unloaded_line(tree)):
         entries = [x for x in tree.catalogue.outlines() if x.page == main]
         loaded = {x.path for x in entries if x.line < cut}
         lost = list(dict.fromkeys(x.path for x in entries if x.path not in loaded))
         unloaded = listing(lost, 40) or "the rest of the page"
-        message = (
-            f"Only its first {limits.in_words} load. Never loaded, from line {cut}: {unloaded}."
-        )
-        yield Finding(
-            "over-budget",
-            "error",
-            main,
-            cut,
-            message,
-            brief=f"{count(len(lost), 'entry', 'entries')} cut",
-        )
+        entries_lost = count(len(lost), "entry", "entries")
+        if _knows_its_agent(workspace):
+            message = (
+                f"Only its first {limits.in_words} load. Never loaded, from line {cut}: {unloaded}."
+            )
+            yield Finding("over-budget", "error", main, cut, message, brief=f"{entries_lost} cut")
+        else:
+            message = (
+                "Nothing says which agent loads this page. Claude Code would load only its first "
+                f"{limits.in_words}. At risk, from line {cut}: {unloaded}."
+            )
+            brief = f"{entries_lost} at risk"
+            yield Finding("over-budget", "warning", main, cut, message, brief=brief)
+
+
+def _knows_its_agent(workspace: Workspace) -> bool:
+    """Many agents keep a MEMORY.md, each with its own limit or none."""
+    host, tree = workspace.host, workspace.tree
+    if host.chosen_dialect or not tree.dialect.is_a_guess:
+        return True
+    return is_claudes(host.account, tree.root, map(tree.text, tree.note_paths()))
 
 
 def _cut_inner_indexes(tree: Tree) -> Iterator[Finding]:
@@ -58,15 +70,15 @@ def _cut_inner_indexes(tree: Tree) -> Iterator[Finding]:
 def _unloaded(workspace: Workspace) -> Iterator[Finding]:
     """What an agent silently drops, among the files that belong with this tree."""
     tree, seen = workspace.tree, set()
-    yield from _cut_index(tree)
+    yield from _cut_index(workspace)
     yield from _cut_inner_indexes(tree)
     for part in (*_parts_beside(workspace), *_guidance_parts(workspace)):
         file, line = part.named_at or (part.file, part.lost[0] if part.lost else 1)
         name = _name(workspace, file)
         target = _name(workspace, part.file) if part.named_at else None
-        is_the_index = name == tree.main_index and tree.dialect.index_limits  # it has its own rule
+        is_cut_index = part.lost and name == tree.main_index and tree.dialect.index_limits
         key = part.fault, os.path.realpath(file), target
-        if part.fault and key not in seen and not is_the_index:
+        if part.fault and key not in seen and not is_cut_index:
             seen.add(key)
             severity: Severity = "error" if part.fault is LoadFault.OVER_BUDGET else "warning"
             yield Finding(part.fault.value, severity, name, line, part.why, target=target)
@@ -151,7 +163,7 @@ IGNORED_RULE = Rule(
     "ignored-rule",
     "warning",
     _unloaded,
-    finds="A Cursor rule with no header, or in a `.md` file",
+    finds="A rule that Cursor, Cline or Copilot passes over, for its header or its name",
 )
 SKILL_WITHOUT_TRIGGER = Rule(
     "skill-without-trigger",
