@@ -292,3 +292,13 @@ def until(condition, otherwise=""):
     while not condition():
         assert time.monotonic() < deadline, str(otherwise)
         time.sleep(0.05)
+
+
+def loaded(agent, folder):
+    """Each file's row in `loads`, by its path from home."""
+    [found] = run("loads", folder, "--agent", agent, "--json").json["agents"]
+    return {str(Path(row["file"]).relative_to(Path.home())): row for row in found["files"]}
+
+
+def fates(agent, folder):
+    return [(name, row["fate"]) for name, row in loaded(agent, folder).items()]

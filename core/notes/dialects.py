@@ -32,6 +32,7 @@ class Dialect(NamedTuple):
     companions: tuple[str, ...] = ()  # globs beside the tree: `~/` is home, `../` its parent
     index_limits: IndexLimits | None = None  # how much of the index the agent loads
     describes_a_project: bool = False  # its notes link to the project's files as if beside them
+    is_one_project: bool = False  # all its notes are about one, wherever it is kept
     status_form: PropertyForm = PropertyForm.LINE
     new_path: str = "{slug}.md"
     template: str = "# {title}\n\n{body}\n"

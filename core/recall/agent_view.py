@@ -57,7 +57,7 @@ class AgentView:
     def has_own_tree(self) -> bool:
         """A tree inside the repository, like Claude Code's memory, is about that one alone."""
         root = self.folder and repository_root(self.folder)
-        return self.tree.dialect.name == "claude" or repository_root(self.tree.root) == root
+        return self.tree.dialect.is_one_project or repository_root(self.tree.root) == root
 
     @property
     def visible(self) -> Collection[str] | None:

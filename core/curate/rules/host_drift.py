@@ -82,7 +82,9 @@ def _gone(workspace: Workspace) -> Iterator[Finding]:
             continue
         source, source_line = declared_gone.get(name, (path, 0))
         # A shared runbook describes any host.
-        about_here = is_own and (is_reference(path) or dialect.name in ("brain", "claude"))
+        about_here = is_own and (
+            is_reference(path) or dialect.name == "brain" or dialect.is_one_project
+        )
         if source != path:
             yield Finding(
                 "drift",

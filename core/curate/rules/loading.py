@@ -76,9 +76,9 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
         file, line = part.named_at or (part.file, part.lost[0] if part.lost else 1)
         name = _name(workspace, file)
         target = _name(workspace, part.file) if part.named_at else None
-        is_cut_index = part.lost and name == tree.main_index and tree.dialect.index_limits
+        is_the_index = name == tree.main_index and tree.dialect.index_limits  # it has its own rule
         key = part.fault, os.path.realpath(file), target
-        if part.fault and key not in seen and not is_cut_index:
+        if part.fault and key not in seen and not is_the_index:
             seen.add(key)
             severity: Severity = "error" if part.fault is LoadFault.OVER_BUDGET else "warning"
             yield Finding(part.fault.value, severity, name, line, part.why, target=target)

@@ -1,25 +1,48 @@
 """Cline, whose memory bank Roo Code and others have taken up."""
 
+import os
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.agent import Account, Agent
+from notedesk.core.notes.agents.offers import (
+    Offer,
+    blameless,
+    commands,
+    first_of_each_name,
+    header_of,
+    is_set,
+    later,
+    refused_skill,
+    skipped,
+    yaml_fault,
+)
 from notedesk.core.notes.agents.prompt import (
-    CHARACTERS,
+    UTF16,
     Fate,
+    LoadFault,
     Part,
+    PartKind,
     files_below,
-    held_back,
+    listed,
     notes_on_demand,
+    of_kind,
     present,
     read,
     whole,
 )
 from notedesk.core.notes.dialects import Dialect
-from notedesk.core.notes.header import read_header
+from notedesk.core.notes.header import Header
 
-_OTHER_RULES = (".cursorrules", ".windsurfrules", "AGENTS.md")
+_SUFFIXES = (".md", ".markdown", ".txt")
+_SIGNS = (".clinerules", ".cline", "memory-bank")
+_NO_RULES = ("workflows", "hooks", "skills")  # folders in .clinerules
+_SHARED = (".agents", ".claude")  # their skills were written for other agents too
+_OTHERS_RULES = (".cursorrules", ".windsurfrules")
+_RETIRED = "Cline no longer reads it. Move it to .clinerules."
 _MENTION = lazy(r"(?i)memory[-_ ]?bank")
 
 MEMORY_BANK = Dialect(
@@ -42,34 +65,88 @@ class Cline(Agent):
     label = "Cline"
     dialects = (MEMORY_BANK,)
     in_repository = ("memory-bank",)
+    unit = UTF16
 
     def prompt(self, account: Account, folder: Path) -> list[Part]:
-        project, bank = repository_root(folder) or folder, self.memories(account, folder)[0]
-        own = [
-            *files_below(account.home / "Documents/Cline/Rules", ".md", ".txt"),
-            *present(project / ".clinerules"),
-            *(f for f in files_below(project / ".clinerules", ".md", ".txt") if _is_rule(f)),
-        ]
-        if not (own or bank.is_dir()):
+        # The CLI reads the folder that it is started in, and an editor the one that is open.
+        places = (folder, repository_root(folder) or folder)
+        signed = [place for place in places if any(os.path.lexists(place / s) for s in _SIGNS)]
+        own = account.folder("CLINE_DIR", ".cline")
+        documents = [account.home / "Cline", account.home / "Documents/Cline"]
+        if not (signed or any(map(os.path.isdir, (own, *documents)))):
             return []
-        rules = [*own, *present(*(project / name for name in _OTHER_RULES))]
-        parts = notes_on_demand(bank, "A rule tells the agent to read them.")
-        if not any(_MENTION.search(read(file) or "") for file in rules):
-            why = "No rule of Cline's mentions the memory bank, so nothing makes it read these."
-            parts = [part._replace(fate=Fate.SKIPPED, why=why) for part in parts]
-        return [*map(_rule, rules), *parts]
+        project = signed[0] if signed else places[1]
+        plugins = [file.parent for file in sorted(project.glob(".cline/*/managed.json"))]
+        # Of two with one name, the earlier in each of these lists wins.
+        sources = [
+            *(plugin / "rules.md" for plugin in plugins),
+            *(place / "Rules" for place in documents),
+            *(own / "rules", account.home / ".agents/AGENTS.md"),
+            *(project / name for name in (".cline/rules", ".clinerules", "AGENTS.md")),
+        ]
+        homes = [*plugins, account.home / ".agents", own]
+        homes += (project / name for name in (*_SHARED, ".cline", ".clinerules"))
+        rules = first_of_each_name(PartKind.RULE, chain.from_iterable(map(_rules, sources)))
+        skills = (_skill(f, home) for home in homes for f in sorted(home.glob("skills/*/SKILL.md")))
+        flows = [home / "workflows" for home in homes if home.name not in _SHARED]
+        flows.append(documents[1] / "Workflows")
+        return [
+            *(part._replace(kind=_kind(part.file)) for part in rules),
+            *(skipped(file, _RETIRED) for file in present(*map(project.joinpath, _OTHERS_RULES))),
+            *first_of_each_name(PartKind.SKILL, skills),
+            *commands(file for place in flows for file in files_below(place, *_SUFFIXES)),
+            *of_kind(PartKind.SUBAGENT, _subagents(project / ".cline", own)),
+            *_bank(self.memories(account, folder)[0], rules),
+        ]
 
 
-def _is_rule(file: Path) -> bool:
-    kinds = ("workflows", "hooks", "skills")
-    return not any(f"/.clinerules/{kind}/" in str(file) for kind in kinds)
+def _kind(rule: Path) -> PartKind:
+    return PartKind.INSTRUCTIONS if rule.name == "AGENTS.md" else PartKind.RULE
 
 
-def _rule(file: Path) -> Part:
-    if read_header(read(file) or "").values.get("paths"):
-        why = "It loads once a file that its `paths` match is in play."
-        return held_back(file, CHARACTERS, Fate.ON_DEMAND, why)
-    return whole(file, CHARACTERS)
+def _subagents(*homes: Path) -> Iterator[Part]:
+    files = (file for home in homes for file in sorted(home.glob("agents/*.y*ml")))
+    return (later(file, "It loads when Cline starts that subagent.") for file in files)
+
+
+def _rules(place: Path) -> Iterator[Offer]:
+    for file in present(place) or reversed(files_below(place, *_SUFFIXES)):
+        steps, header = file.relative_to(place).parts, header_of(file)
+        if steps[1:]:
+            if steps[0] not in _NO_RULES:
+                yield "", skipped(file, "Cline reads no rule in a subfolder. Move it up.")
+        elif reason := yaml_fault(header):
+            yield "", skipped(file, f"Cline refuses this rule: {reason}.", LoadFault.IGNORED_RULE)
+        elif _is_off(header):
+            yield "", skipped(file, "Its header turns it off.")
+        else:
+            name = header.text("name") or ("" if file.name == "AGENTS.md" else file.stem)
+            why = "Cline loads it whatever its `paths` say." if "paths" in header.fields else ""
+            yield name.lower(), whole(file, UTF16, why)
+
+
+def _skill(file: Path, home: Path) -> Offer:
+    header = header_of(file)
+    name = (header.text("name") or file.parent.name).lower()
+    if reason := yaml_fault(header):
+        part = refused_skill(file, "Cline", reason)
+        return name, blameless(part) if home.name in _SHARED else part
+    if _is_off(header):
+        return name, skipped(file, "Its header turns it off.")
+    why = "Only its name loads, until the agent asks for the rest."
+    return name, listed(file, UTF16, name)._replace(why=why)
+
+
+def _is_off(header: Header) -> bool:
+    return is_set(header, "disabled") or header.text("enabled").lower() == "false"
+
+
+def _bank(bank: Path, rules: list[Part]) -> list[Part]:
+    parts = notes_on_demand(bank, "A rule tells the agent to read them.")
+    if not parts or any(_MENTION.search(read(rule.file) or "") for rule in rules if rule.loaded):
+        return parts
+    why = "No rule that Cline loads mentions the memory bank, so nothing makes it read these."
+    return [part._replace(fate=Fate.SKIPPED, why=why) for part in parts]
 
 
 AGENT = Cline()

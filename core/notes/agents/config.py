@@ -32,7 +32,8 @@ class Config:
 
     def texts(self, *keys: str) -> list[str]:
         value = self.get(*keys)
-        return [x for x in value if isinstance(x, str)] if isinstance(value, list) else []
+        values = value if isinstance(value, list) else []
+        return [x for x in values if isinstance(x, str) and "\0" not in x]
 
     def number(self, *keys: str, default: int) -> int:
         value = self.get(*keys)
@@ -43,7 +44,9 @@ def read_config(file: Path) -> Config:
     """JSON, TOML or YAML, by its suffix."""
     if text := read(file):
         with suppress(ValueError, RecursionError):
-            return Config({".toml": _toml, ".yaml": _yaml}.get(file.suffix, _json5)(text))
+            return Config(
+                {".toml": _toml, ".yaml": _yaml, ".yml": _yaml}.get(file.suffix, _json5)(text)
+            )
     return Config({})
 
 

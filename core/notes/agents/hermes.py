@@ -1,28 +1,41 @@
 """Hermes Agent."""
 
+import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from notedesk.core.base.git.repository import repository_root
-from notedesk.core.base.strings import count
+from notedesk.core.base.strings import count, split_lines
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.config import Config, read_config
+from notedesk.core.notes.agents.nested import folders_with
+from notedesk.core.notes.agents.offers import Offer, first_of_each_name, header_of, skills_below
 from notedesk.core.notes.agents.prompt import (
     CHARACTERS,
     Fate,
     LoadFault,
     Part,
+    PartKind,
     down_to,
     files_below,
+    first_line_over,
     held_back,
+    listed,
+    of_kind,
     present,
     read,
     whole,
-    without_middle,
 )
 from notedesk.core.notes.dialects import NO_NOTE, Dialect
 
 CONTEXT_CHARACTERS = 20_000  # the least; it grows with the model's window
+NESTED_CHARACTERS = 32_000
+_DESCRIPTION_CHARACTERS = 60
+_OWN_FILES = (".hermes.md", "HERMES.md")
+_AGENTS_FILES = ("AGENTS.override.md", "AGENTS.md", "agents.md")
+_CLAUDE_FILES = ("CLAUDE.md", "claude.md")
+_NESTED_FILES = (*_OWN_FILES, *_AGENTS_FILES, *_CLAUDE_FILES, ".cursorrules")
 _DIVIDER = "\n§\n"
 # Each file, with the settings for whether it loads and how much it holds, and the usual limit.
 _STORES = {
@@ -65,7 +78,10 @@ class Hermes(Agent):
 
     def personal_memories(self, account: Account) -> list[Path]:
         own = account.folder("HERMES_HOME", ".hermes")
-        return [own / "memories", *sorted(own.glob("profiles/*/memories"))]
+        profiles = sorted(own.glob("profiles/*/memories"))
+        active = (read(own / "active_profile") or "").strip()
+        memories = [own / "memories", *profiles]
+        return sorted(memories, key=lambda memory: memory.parent.name != active)
 
     def start_folder(self, tree: Path) -> Path:
         return tree.parent
@@ -73,16 +89,24 @@ class Hermes(Agent):
     def prompt(self, account: Account, folder: Path) -> list[Part]:
         here = folder / "memories"
         memory = here if _is_memory(here) else self.personal_memories(account)[0]
-        if not memory.is_dir():
+        places = down_to(folder, repository_root(folder))
+        own = _first_with_text(*(p / name for p in reversed(places) for name in _OWN_FILES))
+        if not (own or memory.parent.is_dir() or (places[0] / ".hermes").is_dir()):
             return []
         config = read_config(memory.parent / "config.yaml")
         why = f"Hermes loads only {' and '.join(_STORES)}."
-        others = (file for file in files_below(memory, ".md") if file.name not in _STORES)
+        stores = present(*map(memory.joinpath, _STORES))
+        others = [
+            held_back(file, CHARACTERS, Fate.SKIPPED, why)
+            for file in files_below(memory, ".md")
+            if file not in stores
+        ]
         return [
-            *(_context(file, config) for file in present(memory.parent / "SOUL.md")),
-            *(_store(file, config) for file in present(*map(memory.joinpath, _STORES))),
-            *(held_back(file, CHARACTERS, Fate.SKIPPED, why) for file in others),
-            *_project_files(folder, config),
+            *_together(present(memory.parent / "SOUL.md"), config),
+            *of_kind(PartKind.MEMORY, [*(_store(file, config) for file in stores), *others]),
+            *_project_files(own, places, config),
+            *_nested(folders_with(folder, account.home, _NESTED_FILES)),
+            *first_of_each_name(PartKind.SKILL, _skills(account, memory.parent, places[0], config)),
         ]
 
 
@@ -100,25 +124,88 @@ def _store(file: Path, config: Config) -> Part:
     return part._replace(why=why, fault=LoadFault.OVER_BUDGET)
 
 
-def _context(file: Path, config: Config) -> Part:
-    limit = config.number("context_file_max_chars", default=0)
-    part = without_middle(file, CHARACTERS, limit or CONTEXT_CHARACTERS, "Hermes")
-    if limit or not part.fault:
-        return part
-    return part._replace(fault=None, why=f"{part.why} A model with a large window gets more.")
+def _first_with_text(*files: Path) -> list[Path]:
+    return [file for file in files if (read(file) or "").strip()][:1]
 
 
-def _project_files(folder: Path, config: Config) -> Iterator[Part]:
+def _together(files: list[Path], config: Config) -> Iterator[Part]:
+    """They share one limit. Past it, 70% of that is kept from their start and 20% from their end."""
+    chosen = config.number("context_file_max_chars", default=0)
+    limit, parts = chosen or CONTEXT_CHARACTERS, [whole(file, CHARACTERS) for file in files]
+    total = sum(part.size for part in parts)
+    start, end = limit * 70 // 100, total - limit * 20 // 100
+    for part in parts:
+        lost = min(end, part.size) - max(start, 0)
+        if total <= limit or lost <= 0:
+            yield part
+        else:
+            text = read(part.file) or ""
+            first = first_line_over(text, CHARACTERS, start) or 1
+            last = first_line_over(text, CHARACTERS, end - 1) or len(split_lines(text))
+            why = (
+                f"{'With the files of its kind it' if parts[1:] else 'It'} has {total:,} characters "
+                f"and Hermes has room for {limit:,}, so lines {first} to {last} are dropped."
+            )
+            yield part._replace(
+                fate=Fate.CUT if lost < part.size else Fate.SKIPPED,
+                loaded=part.size - lost,
+                why=why if chosen else f"{why} A model with a large window gets more.",
+                fault=LoadFault.OVER_BUDGET if chosen else None,
+                lost=range(first, last + 1),
+            )
+        start, end = start - part.size, end - part.size
+
+
+def _project_files(own: list[Path], places: list[Path], config: Config) -> Iterator[Part]:
     """Only the first kind that is there loads."""
-    places = down_to(folder, repository_root(folder))
-    own = present(*(p / name for p in reversed(places) for name in (".hermes.md", "HERMES.md")))
-    chain = [f for p in places for f in present(p / "AGENTS.override.md", p / "AGENTS.md")[:1]]
+    folder = places[-1]
+    chain = [file for p in places for file in _first_with_text(*map(p.joinpath, _AGENTS_FILES))]
+    claude = _first_with_text(*map(folder.joinpath, _CLAUDE_FILES))
     cursor = [*present(folder / ".cursorrules"), *sorted(folder.glob(".cursor/rules/*.mdc"))]
-    kinds = list(filter(None, (own[:1], chain, present(folder / "CLAUDE.md"), cursor)))
-    yield from (_context(file, config) for kind in kinds[:1] for file in kind)
+    kinds = list(filter(None, (own, chain, claude, cursor)))
+    for part in _together(kinds[0] if kinds else [], config):
+        if part.file in chain and part.file != folder / "AGENTS.md" and not part.why:
+            part = part._replace(why="Hermes 0.19 and older read only this folder's AGENTS.md.")
+        yield part
     for file in (file for kind in kinds[1:] for file in kind):
         why = f"Hermes loads one kind of project file, and {kinds[0][0].name} comes first."
         yield held_back(file, CHARACTERS, Fate.SKIPPED, why)
+
+
+def _nested(places: list[Path]) -> Iterator[Part]:
+    why = (
+        f"Up to {NESTED_CHARACTERS:,} characters load once Hermes works in its folder; "
+        "in 0.19 and older, 8,000."
+    )
+    for place in places:
+        for file in _first_with_text(*map(place.joinpath, _NESTED_FILES)):
+            yield held_back(file, CHARACTERS, Fate.ON_DEMAND, why)
+
+
+def _skills(account: Account, own: Path, project: Path, config: Config) -> Iterator[Offer]:
+    """The one that wins comes first."""
+    trusted = map(account.expand, config.texts("skills", "trusted_project_dirs"))
+    ours = [project / ".hermes/skills"] if project / ".hermes" != own else []
+    if os.path.realpath(project) in map(os.path.realpath, trusted):
+        ours.append(project / ".agents/skills")
+    else:
+        why = "Hermes reads a project's skills only after `hermes skills trust`."
+        yield from (("", held_back(f, CHARACTERS, Fate.SKIPPED, why)) for f in skills_below(*ours))
+        ours = []
+    added = (own / account.expand(each) for each in config.texts("skills", "external_dirs"))
+    for file in skills_below(*ours, own / "skills", *added):
+        header = header_of(file)
+        name = header.text("name") or file.parent.name
+        systems = header.values.get("platforms")
+        if name in config.texts("skills", "disabled"):
+            yield name, held_back(file, CHARACTERS, Fate.SKIPPED, "config.yaml turns it off.")
+        elif systems and sys.platform.replace("darwin", "macos") not in systems:
+            yield name, held_back(file, CHARACTERS, Fate.SKIPPED, "Its `platforms` are others.")
+        else:
+            yield (
+                name,
+                listed(file, CHARACTERS, header.text("description")[:_DESCRIPTION_CHARACTERS]),
+            )
 
 
 AGENT = Hermes()

@@ -1,26 +1,48 @@
 """OpenClaw."""
 
+import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
+from notedesk.core.base.paths import is_inside
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.config import Config, read_config
+from notedesk.core.notes.agents.offers import (
+    Offer,
+    blameless,
+    described,
+    first_of_each_name,
+    header_of,
+    later,
+    refused_skill,
+    skills_below,
+    skipped,
+)
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
     LoadFault,
     Part,
-    held_back,
-    listed,
+    PartKind,
     notes_on_demand,
+    of_kind,
     present,
     read,
     without_middle,
 )
 from notedesk.core.notes.dialects import NO_NOTE, Dialect
-from notedesk.core.notes.header import read_header
 
-FILE_CHARACTERS, TOTAL_CHARACTERS = 20_000, 60_000
-_BOOTSTRAP = ("AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP", "MEMORY")
+FILE_CHARACTERS, TOTAL_CHARACTERS, USER_CHARACTERS = 20_000, 60_000, 4_000
+_LEAST_ROOM = 64
+_NOTICE = 92  # characters that it puts where it cuts, besides the file's name twice
+_BOOTSTRAP = ("AGENTS", "SOUL", "IDENTITY", "USER", "BOOTSTRAP", "MEMORY")
+_RETIRED = {
+    "TOOLS.md": "OpenClaw no longer loads it. Move it under `## Tools` in AGENTS.md.",
+    "HEARTBEAT.md": "OpenClaw no longer loads it. Run `openclaw doctor --fix`.",
+}
+_SYSTEMS = lazy(r"""\bos["']?: ?\[([^\]]{1,100})\]""")
 
 
 def _is_workspace(folder: Path) -> bool:
@@ -52,41 +74,131 @@ class OpenClaw(Agent):
     unit = UTF16
 
     def personal_memories(self, account: Account) -> list[Path]:
-        named = _defaults(account).text("workspace")
-        named = named or account.environment.get("OPENCLAW_WORKSPACE_DIR", "")
-        own = _own_folder(account)
-        main = account.home / account.expand(named) if named else own / "workspace"
-        return [main, *sorted(own.glob("workspace-*"))]
+        return list(_workspaces(account))
 
     def start_folder(self, tree: Path) -> Path:
         return tree
 
     def prompt(self, account: Account, folder: Path) -> list[Part]:
-        workspace = folder if _is_workspace(folder) else self.personal_memories(account)[0]
-        defaults, parts = _defaults(account), []
-        each = defaults.number("bootstrapMaxChars", default=FILE_CHARACTERS)
-        room = defaults.number("bootstrapTotalMaxChars", default=TOTAL_CHARACTERS)
-        for file in present(*(workspace / f"{name}.md" for name in _BOOTSTRAP)):
-            parts.append(without_middle(file, UTF16, max(min(each, room), 0), self.label))
-            room -= parts[-1].loaded
-        for file in sorted(workspace.glob("skills/*/SKILL.md")):
-            if description := read_header(read(file) or "").text("description"):
-                parts.append(listed(file, UTF16, description))
-            else:
-                why = "OpenClaw leaves out a skill whose header has no `description`."
-                parts.append(held_back(file, UTF16, Fate.SKIPPED, why, LoadFault.REFUSED_SKILL))
-        journal, why = workspace / "memory", "Each is read when the agent searches or opens it."
-        return [*parts, *notes_on_demand(journal, why)]
+        workspaces = _workspaces(account)
+        workspace = (
+            folder if folder in workspaces or _is_workspace(folder) else next(iter(workspaces))
+        )
+        if not workspace.is_dir():
+            return []
+        config = _config(account)
+        settings = Config(
+            {**_table(config.get("agents", "defaults")), **workspaces.get(workspace, {})}
+        )
+        why = "Each is read when the agent searches or opens it."
+        parts = [
+            *_bootstrap(workspace, settings),
+            *(
+                skipped(file, _RETIRED[file.name])
+                for file in present(*map(workspace.joinpath, _RETIRED))
+            ),
+            *(
+                later(f, "It runs at start-up, if the boot-md hook is on.")
+                for f in present(workspace / "BOOT.md")
+            ),
+            *first_of_each_name(PartKind.SKILL, _skills(account, workspace, config, settings)),
+            *notes_on_demand(workspace / "memory", why),
+        ]
+        if folder != workspace and not account.home.is_relative_to(folder):
+            why = "It loads in a session that OpenClaw runs in this folder."
+            skills = skills_below(folder / "skills", folder / ".agents/skills")
+            parts += [later(file, why) for file in present(folder / "AGENTS.md")]
+            parts += of_kind(PartKind.SKILL, (later(file, why) for file in skills))
+        return parts
 
 
 def _own_folder(account: Account) -> Path:
     profile = account.environment.get("OPENCLAW_PROFILE", "default")
     usual = ".openclaw" if profile in ("", "default") else f".openclaw-{profile}"
-    return account.folder("OPENCLAW_STATE_DIR", usual)
+    home = account._replace(home=account.folder("OPENCLAW_HOME", ""))
+    return home.folder("OPENCLAW_STATE_DIR", usual)
 
 
-def _defaults(account: Account) -> Config:
-    return Config(read_config(_own_folder(account) / "openclaw.json").get("agents", "defaults"))
+def _config(account: Account) -> Config:
+    named = account.environment.get("OPENCLAW_CONFIG_PATH")
+    return read_config(account.expand(named) if named else _own_folder(account) / "openclaw.json")
+
+
+def _table(value: object) -> dict[str, object]:
+    return value if isinstance(value, dict) else {}
+
+
+def _workspaces(account: Account) -> dict[Path, dict[str, object]]:
+    """Each with the settings of the agent that works there. The main one comes first."""
+    own, agents = _own_folder(account), Config(_config(account).get("agents"))
+    shared = agents.text("defaults", "workspace")
+    named = shared or account.environment.get("OPENCLAW_WORKSPACE_DIR", "")
+    usual = account.home / account.expand(named) if named else own / "workspace"
+    older = agents.get("list") if isinstance(agents.get("list"), list) else []
+    entries = _table(agents.get("entries")) or {Config(each).text("id"): each for each in older}
+    found: dict[Path, dict[str, object]] = {}
+    for name in sorted(entries, key=lambda name: name != "main"):
+        if pinned := Config(entries[name]).text("workspace"):
+            place = account.home / account.expand(pinned)
+        else:
+            place = usual / name if shared else own / f"workspace-{name}"
+            place = place if len(entries) > 1 and os.path.isdir(place) else usual
+        found.setdefault(place, _table(entries[name]))
+    for place in (usual, *sorted(own.glob("workspace-*"))):
+        if place.name != "workspace-attestations":
+            found.setdefault(place, {})
+    return found
+
+
+def _bootstrap(workspace: Path, settings: Config) -> Iterator[Part]:
+    each = settings.number("bootstrapMaxChars", default=0) or FILE_CHARACTERS
+    room = settings.number("bootstrapTotalMaxChars", default=0) or TOTAL_CHARACTERS
+    for file in present(*(workspace / f"{name}.md" for name in _BOOTSTRAP)):
+        limit = min(each, room, USER_CHARACTERS if file.stem == "USER" else each)
+        if not is_inside(file, workspace):
+            part = skipped(file, "OpenClaw follows no link out of its workspace.")
+        elif room < _LEAST_ROOM:
+            why = "The files before it use up `bootstrapTotalMaxChars`."
+            part = skipped(file, why, LoadFault.OVER_BUDGET)
+        else:
+            part = _within(file, limit)
+        room -= limit if part.fate is Fate.CUT else part.loaded
+        yield part._replace(kind=PartKind.MEMORY) if file.stem in ("USER", "MEMORY") else part
+
+
+def _within(file: Path, limit: int) -> Part:
+    if file.stem != "AGENTS":
+        notice = min(_NOTICE + 2 * len(file.name), limit // 4)
+        return without_middle(file, UTF16, limit, "OpenClaw", (75, 25), notice)
+    part = without_middle(file, UTF16, limit, "OpenClaw", (45, 15))
+    return (
+        part._replace(why=f"{part.why} A digest keeps some of their rules.") if part.fault else part
+    )
+
+
+def _skills(account: Account, workspace: Path, config: Config, settings: Config) -> Iterator[Offer]:
+    """The one that wins comes first."""
+    own = _own_folder(account)
+    personal = [account.home / ".agents/skills"] if own == account.home / ".openclaw" else []
+    added = (
+        account.home / account.expand(each) for each in config.texts("skills", "load", "extraDirs")
+    )
+    workshops = sorted(own.glob("agents/*/agent/workshop-skills"))
+    places = workspace / "skills", workspace / ".agents/skills", *personal, own / "skills"
+    for file in skills_below(*places, *workshops, *added):
+        header = header_of(file)
+        name = header.text("name") or file.parent.name
+        is_allowed = settings.get("skills") is None or name in settings.texts("skills")
+        systems = _SYSTEMS.search("\n".join((read(file) or "").split("\n")[: header.length]))
+        if not header.text("description"):
+            part = refused_skill(file, "OpenClaw", "its header has no `description`")
+        elif not is_allowed or config.get("skills", "entries", name, "enabled") is False:
+            part = skipped(file, "openclaw.json turns it off.")
+        elif systems and sys.platform not in systems[1]:
+            part = skipped(file, "Its `os` is another.")
+        else:
+            part = described(file, header)
+        yield name, blameless(part) if any(map(file.is_relative_to, personal)) else part
 
 
 AGENT = OpenClaw()

@@ -142,11 +142,11 @@ def first_line_over(text: str, unit: BudgetUnit, limit: int) -> int | None:
 
 
 def without_middle(
-    file: Path, unit: BudgetUnit, limit: int, agent: str, kept: tuple[int, int] = (70, 20)
+    file: Path, unit: BudgetUnit, limit: int, agent: str, kept: tuple[int, int], notice: int = 0
 ) -> Part:
-    """Of a file over the limit, these percentages of the limit are kept from its start and its end."""
+    """Of a file over the limit, these percentages of it, less a notice, are kept from start and end."""
     part, text = whole(file, unit), (read(file) or "").rstrip()
-    size, head, tail = unit.measure(text), limit * kept[0] // 100, limit * kept[1] // 100
+    size, (head, tail) = unit.measure(text), ((limit - notice) * share // 100 for share in kept)
     if size <= limit:
         return part
     first = first_line_over(text, unit, head) or 1

@@ -17,7 +17,7 @@ class TreeOwner:
     @cached_property
     def is_one_project(self) -> bool:
         """Then the notes outside `projects/` are that project's, and not global."""
-        return self._tree.dialect.name == "claude" or self._project is not None
+        return self._tree.dialect.is_one_project or self._project is not None
 
     @cached_property
     def repository(self) -> str | None:

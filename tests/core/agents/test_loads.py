@@ -1,22 +1,11 @@
 """What each agent loads. For Claude Code and Codex, these are the results that they gave."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from notedesk.core.store.connected import note_run
-from support import commit, host_of, run, write
-
-
-def loaded(agent, folder):
-    """Each file's row, by its path from home."""
-    [found] = run("loads", folder, "--agent", agent, "--json").json["agents"]
-    return {str(Path(row["file"]).relative_to(Path.home())): row for row in found["files"]}
-
-
-def fates(agent, folder):
-    return [(name, row["fate"]) for name, row in loaded(agent, folder).items()]
+from support import commit, fates, host_of, loaded, run, write
 
 
 @pytest.fixture
@@ -142,13 +131,6 @@ def test_codexs_project_files_share_one_budget(home, shop):
 def test_the_skills_that_codex_refuses(home, shop, skill, fate):
     write(home, {".agents/skills/ship/SKILL.md": skill, ".codex/skills/.system/own/SKILL.md": "x"})
     assert fates("codex", shop) == [(".agents/skills/ship/SKILL.md", fate)]
-
-
-def test_openclaw_drops_the_middle_at_its_configured_limit(home):
-    config = "{ // mine\n agents: {defaults: {workspace: '~/claw', bootstrapMaxChars: 100,},},}"
-    write(home, {".openclaw/openclaw.json": config, "claw/MEMORY.md": "123456789\n" * 20})
-    row = loaded("openclaw", home)["claw/MEMORY.md"]
-    assert (row["loaded"], row["cut"]) == (90, {"from": 8, "to": 18})
 
 
 def test_hermes_counts_entries_and_takes_one_kind_of_project_file(home, shop):

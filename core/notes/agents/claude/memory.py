@@ -72,6 +72,7 @@ MEMORY = Dialect(
     needs_header=r"(?!(?:.*/)?[A-Z]{4}).*",  # notes named in capitals are people's documents
     index_limits=IndexLimits(_IN_WORDS, lambda text: _first_over(without_asides(text))),
     describes_a_project=True,
+    is_one_project=True,
     status_form=PropertyForm.HEADER,
     template="---\nname: {slug}\ndescription: {description}\ntype: project\n---\n\n{body}\n",
     runbooks="",
@@ -81,6 +82,7 @@ SUBAGENT_MEMORY = MEMORY._replace(
     label="Claude Code subagent's memory",
     recognise=lambda root, paths: _holds_subagents(root.parent),
     is_a_guess=False,
+    is_one_project=False,
     index_limits=IndexLimits(_IN_WORDS, lambda text: _first_over(_as_written(text))),
 )
 SUBAGENT_MEMORIES = SUBAGENT_MEMORY._replace(
