@@ -30,13 +30,8 @@ def imports_in(text: str, folder: Path, account: Account) -> Iterator[Import]:
     for match in _IMPORT.finditer(document.words):
         typed = match[1].partition("#")[0].replace("\\ ", " ").rstrip(".,;:!?)")
         file = Path(os.path.normpath(folder / account.expand(typed)))
-        if names_a_file(typed, file):
+        if os.path.isfile(file) or (_MEANT_AS_A_FILE.fullmatch(typed) and not os.path.isdir(file)):
             yield Import(typed, file, document.line_of(match.start()), not os.path.isfile(file))
-
-
-def names_a_file(typed: str, file: Path) -> bool:
-    is_meant = _MEANT_AS_A_FILE.fullmatch(typed) and not os.path.isdir(file)
-    return bool(is_meant or os.path.isfile(file))
 
 
 def without_asides(text: str) -> Iterator[tuple[int, str]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from re import Pattern
 
 from notedesk.core.base.paths import is_inside
-from notedesk.core.notes.agents.imports import names_a_file
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.offers import later
 from notedesk.core.notes.agents.prompt import (
     UTF16,
@@ -19,6 +19,8 @@ from notedesk.core.notes.agents.prompt import (
     whole,
 )
 
+# `@alice` and `@types/node` name no file, so nothing is lost where there is none.
+_MEANT_AS_A_FILE = lazy(r"(?i)(?:\.{1,2}|~)/.*\w|[^<{$]*\.(?:mdc?|txt|json|ya?ml|toml)")
 _PUNCTUATION = ".,;:!?)"
 
 
@@ -57,7 +59,9 @@ class Inliner:
             line, counted = line + text.count("\n", counted, match.start()), match.start()
             meant = typed.rstrip(_PUNCTUATION)
             file = Path(os.path.normpath(part.file.parent / meant))
-            if not names_a_file(meant, file):
+            is_in_a_path = text[match.start() - 1 : match.start()] == "/"
+            is_meant = _MEANT_AS_A_FILE.fullmatch(meant) and not is_in_a_path
+            if os.path.isdir(file) or not (is_meant or os.path.isfile(file)):
                 continue
             if reason := self._obstacle(typed, file, root, depth):
                 why = f"It imports {meant}, {reason}."
