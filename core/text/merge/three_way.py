@@ -142,6 +142,9 @@ def _merged(texts: Texts, scripts: list[list[Edit]], differ: Differ | None) -> M
 
 
 def _may_move(script: list[Edit]) -> bool:
+    if len(script) == 1:  # within one stretch, it takes two lines to change places
+        [edit] = script
+        return min(edit.end - edit.start, edit.new_end - edit.new_start) > 1
     return any(e.start < e.end for e in script) and any(e.new_start < e.new_end for e in script)
 
 
