@@ -5,7 +5,7 @@ conflict, and then *answers* the offer: the note now descends from that text, so
 which the offering machine goes on.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from notedesk.core.text.merge.difference import Version, are_alike
@@ -56,6 +56,3 @@ class Machine(NamedTuple):
                 yield offer, offer.base
             elif not are_alike(answer.text, offer.text):
                 yield offer, answer.text
-
-
-Machines = Mapping[str, Machine]  # by id
