@@ -9,6 +9,7 @@ import argparse
 import json
 import math
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -156,12 +157,19 @@ class Bench:
     def unseen_frame(self, tree: Path) -> float:
         return self._stranger().first_frame([self.notedesk, tree], _FIRST_LIST)
 
+    def cpu(self, *arguments: object, stdin: str = "") -> float:
+        """Of a command and its children."""
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        self.run(self.notedesk, *arguments, stdin=stdin)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
     def first_cpu(self, *arguments: object) -> float:
-        """Of a command and its children, on a tree that it has never seen."""
-        before = os.times()
-        self._stranger().run(self.notedesk, *arguments)
-        after = os.times()
-        return sum(after[2:4]) - sum(before[2:4])
+        """On a tree that it has never seen."""
+        return self._stranger().cpu(*arguments)
+
+    def session_start_cpu(self, tree: Path) -> float:
+        return self.cpu("hook", "--tree", tree, stdin='{"hook_event_name": "SessionStart"}')
 
     def _stranger(self) -> "Bench":
         return Bench(Path(tempfile.mkdtemp(dir=self.home)), notedesk=self.notedesk)
@@ -433,7 +441,10 @@ def pace(ours: Bench, theirs: Bench, notes: Path | None) -> None:
             timings = (partial(bench.first_cpu, command, "--tree", tree) for bench in both)
             row(f"A first `{command}`, {size}, CPU", *medians(5, *timings, within=15))
     for bench in both:
+        bench.session_start_cpu(tree)
         bench.host_frame()
+    timings = (partial(bench.session_start_cpu, tree) for bench in both)
+    row(f"The SessionStart hook, {size}, CPU", *medians(15, *timings, within=5))
     row(
         "First frame, 40 notes",
         *medians(7, ours.host_frame, theirs.host_frame, ours.bare_frame, within=15),

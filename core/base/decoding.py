@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import webencodings
-
 from notedesk.core.base.regexes import lazy
 
 STRAY_BYTE = lazy("[\udc80-\udcff]")  # as `decode` keeps it
@@ -21,6 +19,8 @@ class SavedForm(NamedTuple):
 
 def decode(content: bytes, errors: str = "surrogateescape") -> tuple[str, SavedForm]:
     """A stray byte spoils only itself, and is written back as it was. Broken UTF-16 raises."""
+    import webencodings  # slow to import for a hook, which mostly reads the index alone
+
     text, encoding = webencodings.decode(content, "utf-8", errors)
     mark = "\ufeff".encode(encoding.name)
     return text, SavedForm(encoding.name, mark if content.startswith(mark) else b"")

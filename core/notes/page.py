@@ -10,7 +10,6 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.note import Note
-from notedesk.core.notes.reading import read_note
 from notedesk.core.notes.source import EditableText
 from notedesk.core.text.guard.secrets import REDACTED, mask_secrets
 from notedesk.core.text.guard.verdict import CLEAN, Verdict, screen
@@ -63,6 +62,8 @@ class Page:
 
     @cached_property
     def note(self) -> Note:
+        from notedesk.core.notes.reading import read_note  # a hook parses only what has changed
+
         if self.problem:
             return Note(self.path, self.digest, self.size, self.problem)
         return read_note(self.path, self.header, self.document)._replace(

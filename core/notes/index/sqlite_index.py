@@ -13,7 +13,6 @@ from notedesk.core.notes.index.reading import Reading
 from notedesk.core.notes.index.schema import IS_NOTABLE
 from notedesk.core.notes.index.search import search
 from notedesk.core.notes.index.search_text import SEARCH_TEXT
-from notedesk.core.notes.index.topic_pairs import topic_pairs
 from notedesk.core.notes.index.topics import TOPIC
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import (
@@ -182,6 +181,8 @@ class SqliteIndex:
         return filter(None, map(self.topic, self._rows(query, [limit], restored)))
 
     def topic_pairs(self) -> Iterator[tuple[str, str]]:
+        from notedesk.core.notes.index.topic_pairs import topic_pairs  # slow to import for a hook
+
         self.need([TOPIC])
         return topic_pairs(self._reading)
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from notedesk.core.base.paths import read_file
 from notedesk.core.base.regexes import lazy
@@ -20,8 +20,7 @@ _ASSIGNMENT = lazy(
 )
 
 
-@dataclass(frozen=True)
-class Maintainer:
+class Maintainer(NamedTuple):
     values: Mapping[str, str]  # without the prefix
     home: Path
     state: Path

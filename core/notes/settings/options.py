@@ -24,6 +24,8 @@ def _option(
 
 @dataclass(frozen=True)
 class Settings:
+    """Each is a row of the manual's table."""
+
     shared: str = _option("", "Git URL of the shared notes.")
     skills: str = _option("", "Git URL of the shared skills.")
     ledger: str = _option("", "The ledger's path, relative to the tree.")
