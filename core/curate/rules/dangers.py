@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.rule import Rule
@@ -14,15 +15,22 @@ from notedesk.core.text.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hi
 from notedesk.core.text.guard.patterns import Hit
 from notedesk.core.text.guard.secrets import without_secrets
 
+_MOST_LISTED = 1000  # secrets of one note
+
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.FLAGGED):
         path = note.path
-        for hit, mark in _distinct(note.verdict.secrets):
+        hits = list(_distinct(note.verdict.secrets))
+        for number, (hit, mark) in enumerate(hits[:_MOST_LISTED], 1):
             redact = Remedy(
                 "apply", "removes the note's secrets", "redacted", partial(_redact, path)
             )
             message = f"It holds {hit.label}. Remove it, and change the credential."
+            if number == _MOST_LISTED < len(hits):
+                # It stands for the rest, so its dismissal must not outlast one more of them.
+                rest = f" Below it: {count(len(hits) - number, 'more secret')}."
+                message, mark = message + rest, mark + rest
             yield Finding(
                 "secret",
                 "error",
@@ -79,7 +87,7 @@ SECRET = Rule(
     "secret",
     "error",
     _secrets,
-    finds="A token, key or password",
+    finds="A token, key or password. Past 1,000 in a note, the last finding counts the rest",
     cures="Remove it; then purge our kept copies",
     in_inbox=True,
 )

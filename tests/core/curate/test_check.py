@@ -165,6 +165,15 @@ def test_one_unreadable_note_hides_no_other(tree):
     ]
 
 
+def test_the_last_secret_listed_stands_for_the_rest(tree):
+    lines = [f"password: hunter{number}Zq!\n" for number in range(1003)]
+    write(tree, {"a.md": "".join(lines[:-1])})
+    *others, last = findings("secret")
+    assert len(others) == 999 and last["message"].endswith("Below it: 2 more secrets.")
+    write(tree, {"a.md": "".join(lines)})
+    assert findings("secret")[-1]["id"] != last["id"]
+
+
 def test_a_secrets_value_is_in_no_output(site):
     text = f"# A\n\nStatus: pending\nDate: 2020-01-01\n\npassword: hunter2\ntoken {TOKEN}\n"
     site.diverge("a.md", NOTE, text, NOTE + "More.\n")
