@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import one_line
@@ -13,6 +13,8 @@ from notedesk.core.notes.entry_names import possible_names
 from notedesk.core.text.markdown.cells import cells_of
 from notedesk.core.text.markdown.document import BULLET, Document, Role, parse
 from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
+
+T = TypeVar("T")
 
 SEPARATORS = " ,;·•|/&+\n"
 _LINK = lazy(r"\[([^\[\]]*)\]\([^()]*\)")
@@ -23,6 +25,7 @@ MARK = lazy(r"\([_*]([^()]+?)[_*]\)")
 # What may stand before a backticked name for it to be an entry and not a mention.
 _BEFORE_ENTRY = lazy(r"(?:[^\w`]|`[^`]*`(?:,|,? and| /))*")
 _LEGEND = lazy(r"(?m)^[-*] +([^\w\s\[`*(]{1,3}) +([A-Za-z -]{3,20})$")
+_MOSTLY_NO_ENTRY = (LinkKind.CODE, LinkKind.IMAGE)
 _REACH = 1000  # how far into an item a backticked entry or a status symbol is looked for
 
 
@@ -57,13 +60,19 @@ def read_entries(document: Document, symbols: dict[str, str] | None = None) -> I
         for name in run:
             runs_on[name.line - 1].append((run[0], name))
     for start, end, group in _items(document):
-        links = [link for index in range(start, end) for link in links_on.get(index, ())]
+        links = _on_lines(links_on, start, end)
         entries = (
             list(_entries_of_item(document, links, (start, end), group, symbols)) if links else []
         )
         yield from entries
-        if names := [pair for index in range(start, end) for pair in runs_on.get(index, ())]:
+        if names := _on_lines(runs_on, start, end):
             yield from _named_in_item(document, names, entries, (start, end), group)
+
+
+def _on_lines(by_line: dict[int, list[T]], start: int, end: int) -> list[T]:
+    if end == start + 1:
+        return by_line.get(start, [])
+    return [each for index in range(start, end) for each in by_line.get(index, ())]
 
 
 def _named_in_item(
@@ -115,7 +124,7 @@ def _entries_of_item(
     links = [
         link
         for link in references
-        if link.kind not in (LinkKind.CODE, LinkKind.IMAGE)
+        if link.kind not in _MOSTLY_NO_ENTRY
         or (link.kind is LinkKind.CODE and listed and _opens(link, item, link.start - offset))
     ]
     spans = [(max(link.start - offset, 0), link.end - offset) for link in links]
@@ -127,17 +136,7 @@ def _entries_of_item(
         if position in stops:
             summary, mark = _describe(item, span, stops[position], symbols)
             span = span[0], stops[position]
-        yield IndexEntry(
-            link,
-            start,
-            end,
-            leads=position in stops,
-            group=group,
-            summary=summary,
-            mark=mark,
-            text=item,
-            span=span,
-        )
+        yield IndexEntry(link, start, end, position in stops, group, summary, mark, item, span)
 
 
 def _end_before(item: str, at: int) -> int:

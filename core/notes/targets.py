@@ -12,6 +12,8 @@ ARCHIVE = "archive/"
 HOST_OWNED = ("state/", "tasks/", "ledger/", "credentials/")
 
 _ESCAPED = lazy(r"\\([^\w\s]|_)")
+_SUFFIX = lazy(r"(?i)\.(?:mdc?|markdown)$")
+_GAP = lazy(r"[-_ ]+")
 _JOURNAL = lazy(
     r"(?i)(?:^|/)(?:(?:ledger|journals?|diary|daily|logs|sessions|episodes)/"
     r"|(?:\d{4}-\d\d(?:-\d\d)?|changelog|journal|log)\.md$)"
@@ -63,12 +65,12 @@ def stem(path: str) -> str:
 
 def without_suffix(name: str) -> str:
     """Only Markdown's: `v1.2` keeps its end."""
-    return re.sub(r"(?i)\.(?:mdc?|markdown)$", "", name)
+    return _SUFFIX.sub("", name)
 
 
 def loose(name: str) -> str:
     """A name as wikilinks compare it."""
-    return re.sub(r"[-_ ]+", "-", unicodedata.normalize("NFC", name).strip().lower())
+    return _GAP.sub("-", unicodedata.normalize("NFC", name).strip().lower())
 
 
 def leaves_tree(path: str) -> bool:

@@ -11,8 +11,16 @@ from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
 from notedesk.core.notes.resolver import name_in, names_of, plain_target
+from notedesk.core.text.markdown.links import Link
 
 Row = tuple[object, ...]
+
+_VALUES = {
+    "notes": "?, ?",
+    "names": "?, ?, ?",
+    "links": "?, ?, ?, ?, ?",
+    "entries": "?, ?, ?, ?, ?, ?, ?, ?, (SELECT traits FROM pages WHERE path = ?3)",
+}
 
 
 class _Rows(NamedTuple):
@@ -32,14 +40,15 @@ def _rows(page: Page) -> _Rows:
         note.stamp.day.isoformat() if note.stamp and note.stamp.day else "",
         _header_keys(note),
     )
+    targets = {link: storable(plain_target(page.path, link)) for link in page.document.links}
     tables: dict[str, list[Row]] = {
         "notes": [(to_json(note),)],
         "names": [(naming.value, key) for naming, key in names_of(note).items()],
         "links": [
-            (at, storable(plain_target(page.path, link)), storable(name_in(link)), to_json(link))
+            (at, targets[link], storable(name_in(link)), to_json(link))
             for at, link in enumerate(page.document.links)
         ],
-        "entries": _entries(page) if may_be_an_index(page) else [],
+        "entries": _entries(page, targets) if may_be_an_index(page) else [],
     }
     return _Rows(card, tables)
 
@@ -64,17 +73,16 @@ def _header_keys(note: Note) -> str | None:
     return ",".join(keys) if note.header_length else None
 
 
-def _entries(page: Page) -> list[Row]:
+def _entries(page: Page, targets: dict[Link, str]) -> list[Row]:
     return [
         (
             position,
-            storable(plain_target(page.path, entry.link)),
+            targets.get(entry.link) or storable(plain_target(page.path, entry.link)),
             bool(entry.mark),
             entry.group,
             entry.link.line,
             entry.leads and entry.is_listed,
             to_json(entry),
-            None,
         )
         for position, entry in enumerate(read_entries(page.document))
     ]
@@ -85,10 +93,9 @@ def _store(connection: sqlite3.Connection, pages: dict[int, _Rows]) -> None:
         "UPDATE pages SET traits = traits | ?, status = ?, day = ?, header_keys = ? WHERE id = ?",
         ((*rows.card, page) for page, rows in pages.items()),
     )
-    for table in ("notes", "names", "links", "entries"):
-        if own := [(page, *row) for page, rows in pages.items() for row in rows.tables[table]]:
-            slots = ", ".join("?" * len(own[0]))
-            connection.executemany(f"INSERT INTO {table} VALUES ({slots})", own)
+    for table, values in _VALUES.items():
+        own = ((page, *row) for page, rows in pages.items() for row in rows.tables[table])
+        connection.executemany(f"INSERT INTO {table} VALUES ({values})", own)
 
 
 CARD = TabledFact("card", _rows, store=_store)

@@ -40,10 +40,6 @@ CREATE TABLE entries (
 CREATE UNIQUE INDEX entries_by_place ON entries (page, position);
 CREATE INDEX entries_by_target ON entries (target);
 CREATE INDEX notable_entries ON entries (page, position) WHERE {IS_NOTABLE};
-CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
-    UPDATE entries SET target_traits = (SELECT traits FROM pages WHERE path = new.target)
-    WHERE rowid = new.rowid;
-END;
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
     UPDATE entries SET target_traits = new.traits WHERE target = new.path;
 END;

@@ -51,7 +51,9 @@ def pointer_lines(document: Document) -> set[int]:
     """Lines that only point elsewhere, such as a "Related" list. They count from 0."""
     lines = document.lines
     found = {
-        at for at, line in enumerate(lines) if _BARE_LINK.match(line) or _POINTER_LINE.match(line)
+        at
+        for at, line in enumerate(lines)
+        if ("[" in line and _BARE_LINK.match(line)) or (":" in line and _POINTER_LINE.match(line))
     }
     ends = [*(heading.start for heading in document.headings), len(lines)][1:]
     for heading, end in zip(document.headings, ends, strict=True):

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from functools import lru_cache
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -30,12 +31,16 @@ def anchors_of(document: Document) -> list[str]:
     headings = [document.heading_text(b) for b in document.walk() if b.kind is BlockKind.HEADING]
     seen: Counter[str] = Counter()
     anchors = []
-    for heading in (*headings, *_HTML_HEADING.findall(document.prose)):
-        shown = normalize("NFC", html.unescape(_NOT_SHOWN.sub("", heading))).strip().lower()
-        slug = re.sub(r"[^\w -]", "", shown).replace(" ", "-")
+    for slug in map(_slug, (*headings, *_HTML_HEADING.findall(document.prose))):
         anchors.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
         seen[slug] += 1
     return anchors + [tag or braced for tag, braced in _DECLARED.findall(document.prose)]
+
+
+@lru_cache(maxsize=256)  # notes of one kind share their headings
+def _slug(heading: str) -> str:
+    shown = normalize("NFC", html.unescape(_NOT_SHOWN.sub("", heading))).strip().lower()
+    return re.sub(r"[^\w -]", "", shown).replace(" ", "-")
 
 
 def fragment_of(document: Document, link: Link) -> str:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 from notedesk.core.base.regexes import lazy
@@ -13,7 +13,7 @@ _TAG_ON_A_LINE = lazy(r"(?im)^( {0,3})<(?=[a-z/?])(?!(?:pre|script|style|textare
 _TAG = lazy(r"</?[A-Za-z][\w:-]{0,60}[ />\n]")
 
 
-class BlockKind(Enum):
+class BlockKind(IntEnum):
     HEADING = auto()
     PARAGRAPH = auto()
     LIST = auto()
@@ -39,11 +39,13 @@ _KINDS = {
     "BlockQuote": BlockKind.QUOTE,
     "HtmlBlock": BlockKind.HTML,
 }
-_ONLY_TEXT = ("Strong", "TableCell", "Emphasis")  # the commonest tags that make no block
+_LINKS = ("Link", "Image")
 
 
 @dataclass(slots=True)
 class Block:
+    """A paragraph, a list, an item of one, or the like."""
+
     kind: BlockKind
     start: int  # it is lines[start:end]
     end: int
@@ -87,72 +89,73 @@ class Structure:
             plain = _TAG_ON_A_LINE.sub(r"\1(", plain)
         import pyromark  # slow to import for a hook, which parses only what has changed
 
-        for event, span in pyromark.events_with_range(
-            plain, options=pyromark.Options.ENABLE_TABLES
-        ):
-            # Most events are plain text, which matters only as a link's label.
-            if self._labels or "Text" not in event:
-                self._read(event, span["start"], span["end"])
+        events: Any = pyromark.events_with_range(plain, options=pyromark.Options.ENABLE_TABLES)
+        for event, span in events:
+            if "Start" in event:
+                self._open(event["Start"], span["start"], span["end"])
+                continue
+            if "End" in event:
+                self._opened.pop()
+                if self._labels and event["End"] in _LINKS:
+                    self._close_link(span["start"], span["end"])
+            elif "Text" not in event:
+                self._read_leaf(event, span["start"], span["end"])
+            if self._labels:
+                self._labels[-1] = span["end"]
 
-    def _read(self, event: Any, start: int, end: int) -> None:
+    def _read_leaf(self, event: Any, start: int, end: int) -> None:
         if event == "Rule":
             self._add(BlockKind.RULE, start, end)
-        elif isinstance(event, str) or "Text" in event:
+        elif isinstance(event, str):
             pass
-        elif "Start" in event:
-            self._open(event["Start"], start, end)
-            return
-        elif "End" in event:
-            self._close(event["End"], start, end)
         elif "Code" in event and not self._labels:
             self.code_spans.append(Span(start, end))
         elif event.get("InlineHtml", "").startswith("<!--"):
             self.comments.append(Span(start, end))
-        if self._labels:
-            self._labels[-1] = end
 
     def _open(self, tag: Any, start: int, end: int) -> None:
-        if tag in _ONLY_TEXT:
+        name, detail = (tag, None) if isinstance(tag, str) else tag.popitem()
+        kind = _KINDS.get(name)
+        if kind is None:
+            if name in _LINKS:
+                self._labels.append(start)
             self._opened.append(None)
             return
-        name, detail = next(iter(tag.items())) if isinstance(tag, dict) else (tag, None)
-        kind, block = _KINDS.get(name), None
-        if name in ("Link", "Image"):
-            self._labels.append(start)
-        elif kind is BlockKind.CODE:
+        if name == "Paragraph":
+            if self._text[start] == "<" and _TAG.match(self._text, start):
+                kind = BlockKind.HTML
+        elif name == "CodeBlock":
             self.code.append(Code(*self._lines(start, end), is_fenced=detail != "Indented"))
-        elif kind is BlockKind.HTML and self._text.startswith("<!--", start):
+        elif name == "HtmlBlock" and self._text.startswith("<!--", start):
             closing = self._text.find("-->", start, end)
             if closing >= 0:
                 self.comments.append(Span(start, closing + len("-->")))
-        elif kind is BlockKind.LIST and detail is not None:
+        elif name == "List" and detail is not None:
             kind = BlockKind.STEPS
-        elif kind is BlockKind.PARAGRAPH and _TAG.match(self._text, start):
-            kind = BlockKind.HTML
-        if kind and (block := self._add(kind, start, end)) and kind is BlockKind.HEADING:
-            block.level = int(detail["level"][1]) if detail else 0
-        self._opened.append(block)
+        level = int(detail["level"][1]) if name == "Heading" and detail else 0
+        self._opened.append(self._add(kind, start, end, level))
 
-    def _close(self, tag: Any, start: int, end: int) -> None:
-        self._opened.pop()
-        if tag in ("Link", "Image"):
-            label_end = self._text.find("](", self._labels.pop(), end)
-            if label_end >= 0:  # otherwise it is a reference, and its definition is the link
-                self.links.append(InlineLink(start, label_end, end))
+    def _close_link(self, start: int, end: int) -> None:
+        label_end = self._text.find("](", self._labels.pop(), end)
+        if label_end >= 0:  # otherwise it is a reference, and its definition is the link
+            self.links.append(InlineLink(start, label_end, end))
 
-    def _add(self, kind: BlockKind, start: int, end: int) -> Block | None:
-        parent = self._opened[-1] if self._opened else None
-        if (self._opened and parent is None) or len(self._opened) >= _DEEPEST:
-            return None
-        block = Block(kind, *self._lines(start, end))
-        (parent.children if parent else self.blocks).append(block)
+    def _add(self, kind: BlockKind, start: int, end: int, level: int = 0) -> Block | None:
+        siblings = self.blocks
+        if self._opened:
+            if (parent := self._opened[-1]) is None or len(self._opened) >= _DEEPEST:
+                return None
+            siblings = parent.children
+        first, after = self._lines(start, end)
+        siblings.append(block := Block(kind, first, after, level))
         return block
 
     def _lines(self, start: int, end: int) -> tuple[int, int]:
         """A span may take in blank space on either side, which is no part of the block."""
-        text = self._text
+        text, starts = self._text, self._line_starts
         while start < end - 1 and text[start] in " \t\n":
             start += 1
         while end > start + 1 and text[end - 1] in " \t\n":
             end -= 1
-        return bisect_right(self._line_starts, start) - 1, bisect_right(self._line_starts, end - 1)
+        below = bisect_right(starts, start)
+        return below - 1, below if start < end <= starts[below] else bisect_right(starts, end - 1)

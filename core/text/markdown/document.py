@@ -30,7 +30,12 @@ class Role(Enum):
     PROSE = auto()
 
 
-_ROLES = {BlockKind.HEADING: Role.HEADING, BlockKind.TABLE: Role.ROW, BlockKind.RULE: Role.RULE}
+_ROLES = {
+    BlockKind.ITEM: Role.ITEM,
+    BlockKind.HEADING: Role.HEADING,
+    BlockKind.TABLE: Role.ROW,
+    BlockKind.RULE: Role.RULE,
+}
 
 
 class Heading(NamedTuple):
@@ -88,10 +93,9 @@ class Document:
         roles = [Role.PROSE if line.strip() else Role.BLANK for line in self.lines]
         roles[: self.header_lines] = [Role.HEADER] * self.header_lines
         for block in self.walk():
-            if block.kind is BlockKind.ITEM:
-                roles[block.start] = Role.ITEM
-            elif role := _ROLES.get(block.kind):
-                roles[block.start : block.end] = [role] * (block.end - block.start)
+            if role := _ROLES.get(block.kind):
+                end = block.start + 1 if role is Role.ITEM else block.end
+                roles[block.start : end] = [role] * (end - block.start)
         for start, end, _ in self.code:
             roles[start:end] = [Role.CODE] * (end - start)
         return roles
@@ -120,7 +124,7 @@ class Document:
         located = map(self._located, sorted(found, key=lambda link: link.target))
         return [x for x in located if x.target]
 
-    @property
+    @cached_property
     def links(self) -> list[Link]:
         """Of code spans, only those that name a Markdown file."""
         return [x for x in self.references if x.kind is not LinkKind.CODE or is_markdown(x.target)]
@@ -131,10 +135,7 @@ class Document:
 
     def walk(self) -> Iterator[Block]:
         """Every block, each before those inside it."""
-        waiting = self.blocks[::-1]
-        while waiting:
-            yield (block := waiting.pop())
-            waiting += reversed(block.children)
+        return _walk(self.blocks)
 
     def cells(self, table: Block) -> list[list[str]]:
         """Its head, and then its rows."""
@@ -142,23 +143,17 @@ class Document:
         return [cells_of(row) for row in (head, *rows)]
 
     def heading_text(self, heading: Block) -> str:
-        lines = self.lines[heading.start : heading.end]
-        if len(lines) > 1:  # underlined
-            return one_line(" ".join(lines[:-1]))
-        words = lines[0][lines[0].find("#") :].split()[1:]
+        if heading.end - heading.start > 1:  # underlined
+            return one_line(" ".join(self.lines[heading.start : heading.end - 1]))
+        line = self.lines[heading.start]
+        words = line[line.find("#") :].split()[1:]
         return " ".join(words[:-1] if words and not words[-1].strip("#") else words)
 
     def _located(self, found: LinkSpans) -> Link:
-        line = self.line_of(found.target.start)
-        return Link(
-            found.kind,
-            self.text[slice(*found.target)],
-            line,
-            column=found.target.start - self.line_starts[line - 1],
-            label=self.text[slice(*found.label)],
-            start=found.whole.start,
-            end=found.whole.end,
-        )
+        kind, (start, end), whole, label = found
+        line, text = self.line_of(start), self.text
+        column = start - self.line_starts[line - 1]
+        return Link(kind, text[start:end], line, column, text[label.start : label.end], *whole)
 
     def _blanked(self, stretches: list[tuple[int, int]]) -> str:
         if not any(end > start for start, end in stretches):
@@ -167,6 +162,13 @@ class Document:
         for start, end in stretches:
             lines[start:end] = (" " * len(line) for line in lines[start:end])
         return "\n".join(lines)
+
+
+def _walk(blocks: list[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if block.children:
+            yield from _walk(block.children)
 
 
 def parse(text: str, header_lines: int = 0) -> Document:
