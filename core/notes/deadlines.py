@@ -71,6 +71,7 @@ class Deadline(NamedTuple):
     words: str  # its sentence
     day: str  # YYYY-MM-DD; empty where it counts from when the note was written
     span: int = 0  # in days from then
+    may_look_back: bool = False  # its words would also fit a day that was over
 
 
 def _deadlines(page: Page) -> list[Deadline]:
@@ -96,18 +97,18 @@ def _in_body(document: Document, spans: list[tuple[int, int]]) -> Iterator[Deadl
     trails = Trails(document)
     for start, end in spans:
         line, number = document.prose[start:end], document.line_of(start)
-        if any(map(_HISTORY.search, trails.above(number - 1)[1:])) or re.search(
-            r"\[x\]|~~|✅", line
-        ):
+        headings = trails.above(number - 1)
+        if any(map(_HISTORY.search, headings[1:])) or re.search(r"\[x\]|~~|✅", line):
             continue
+        is_diary_entry = any(leading_date(x.lstrip("-*+#> [")) for x in (*headings, line))
         for sentence in _SENTENCE_END.split(line):
             own = _QUOTED.sub("", sentence)
             if _OVER.search(own):
                 continue
             words = shorten(one_line(sentence).replace("**", "").lstrip("-*+#>| "), 160)
             if day := _day_in(own):
-                yield Deadline(number, words, day.isoformat())
-            elif (relative := _RELATIVE.search(own)) and _looks_ahead(own):
+                yield Deadline(number, words, day.isoformat(), 0, _may_look_back(own))
+            elif (relative := _RELATIVE.search(own)) and _looks_ahead(own) and not is_diary_entry:
                 yield Deadline(number, words, "", _SPANS[relative[0].lower()])
 
 
@@ -120,6 +121,11 @@ def _day_in(sentence: str) -> date | None:
         if binds and not is_a_boundary and (day := leading_date(sentence[cue.end() :])):
             return day
     return None
+
+
+def _may_look_back(sentence: str) -> bool:
+    is_bare = all(cue["until"] for cue in _BEFORE_A_DATE.finditer(sentence))
+    return is_bare and not (_DUTY.search(sentence) or _IS_SO.search(sentence.lstrip("-*+ ")))
 
 
 def _looks_ahead(sentence: str) -> bool:

@@ -6,7 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.curate.references.wording import Stance, stance_at, stance_under
+from notedesk.core.curate.references.wording import (
+    Stance,
+    Story,
+    stance_at,
+    stance_under,
+    story_at,
+    story_under,
+)
 from notedesk.core.curate.references.work_papers import opens_as_work_paper
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.page import Fact, Page
@@ -56,6 +63,8 @@ class Citation(NamedTuple):
     line: int
     column: int
     stance: Stance
+    story: Story = Story.NONE
+    in_work_paper: bool = False
 
 
 class _Mention(NamedTuple):
@@ -69,7 +78,9 @@ def relied_on(text: str) -> list[Citation]:
 
 
 def _relied_on_by_note(page: Page) -> list[Citation]:
-    return [] if opens_as_work_paper(page.document) else _relied_on(page.document)
+    cited = _relied_on(page.document)
+    is_paper = cited and opens_as_work_paper(page.document)
+    return [each._replace(in_work_paper=True) for each in cited] if is_paper else cited
 
 
 CITATIONS = Fact("citations", _relied_on_by_note, list[Citation])
@@ -93,20 +104,22 @@ def _relied_on(document: Document) -> list[Citation]:
     for citation in _citations(document):
         if citation.stance is Stance.GONE:
             gone.add(citation.name)
-        elif citation.stance < best.setdefault(citation.name, citation).stance:
-            best[citation.name] = citation
+        else:
+            both = best.get(citation.name, citation), citation
+            best[citation.name] = min(both, key=lambda c: (c.stance, c.story))
     return [c for c in best.values() if c.name not in gone and c.stance < Stance.RECORDS]
 
 
 def _citations(document: Document) -> Iterator[Citation]:
-    inherited = _stances_by_line(document)
+    inherited, stories = _stances_by_line(document), _stories_by_line(document)
     for index, (kind, name, column) in _mentions(document):
         if document.roles[index] in (Role.CODE, Role.HEADER, Role.HEADING):
-            stance = stance_at(document.lines[index], column, column + len(name))
+            text, start = document.lines[index], column
         else:
-            start = document.line_starts[index] + column
-            stance = stance_at(document.prose, start, start + len(name))
-        yield Citation(kind, name, index + 1, column, max(stance, inherited[index]))
+            text, start = document.prose, document.line_starts[index] + column
+        stance = max(stance_at(text, start, start + len(name)), inherited[index])
+        story = max(story_at(text, start, start + len(name)), stories[index])
+        yield Citation(kind, name, index + 1, column, stance, story)
 
 
 def _mentions(document: Document) -> Iterator[tuple[int, _Mention]]:
@@ -188,3 +201,16 @@ def _stances_by_line(document: Document) -> list[Stance]:
         stances[block.start : block.end] = [max((led, *above.values()))] * (block.end - block.start)
         lead = document.lines[block.end - 1].rstrip("* ")
     return stances
+
+
+def _stories_by_line(document: Document) -> list[Story]:
+    """What each line inherits from its nearest heading, and from the line that leads into it."""
+    stories = [Story.NONE] * (len(document.lines) + 1)
+    above, lead = Story.NONE, ""
+    for block in document.blocks:
+        if block.level:
+            above = story_under(document.heading_text(block)) if block.level > 1 else Story.NONE
+        led = story_under(lead) if lead.endswith(":") else Story.NONE
+        stories[block.start : block.end] = [max(above, led)] * (block.end - block.start)
+        lead = document.lines[block.end - 1].rstrip("* ")
+    return stories

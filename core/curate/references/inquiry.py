@@ -24,6 +24,7 @@ class DeadReference(NamedTuple):
     loss: Loss
     commit: CommitSummary
     top: Path
+    was_known: bool  # to whoever last wrote the line
 
 
 class Inquiry:
@@ -72,8 +73,9 @@ class Inquiry:
             is_older = written is Written.WITH_THE_NOTE and _is_dated_before(
                 tree, loss.page, commit
             )
-            if _was_left_behind(loss, Written.BEFORE if is_older else written):
-                yield DeadReference(loss, commit, self.past.top)
+            was_known = written is Written.REWRITTEN
+            if _was_left_behind(loss, Written.BEFORE if is_older or was_known else written):
+                yield DeadReference(loss, commit, self.past.top, was_known)
 
 
 def _was_left_behind(loss: Loss, written: Written) -> bool:

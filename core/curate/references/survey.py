@@ -16,6 +16,7 @@ from notedesk.core.base.git.run import GitError
 from notedesk.core.base.hashing import short_id
 from notedesk.core.base.paths import read_file, tilde
 from notedesk.core.base.strings import count
+from notedesk.core.curate.page_kinds import gives_orders
 from notedesk.core.curate.references.citations import (
     CITATIONS,
     Citation,
@@ -95,10 +96,9 @@ class ReferenceSurvey:
         tree = self._tree
         skips_paths = is_documentation(tree) and not self._host.settings.check_docs_paths
         for path, cited in tree.index.facts(self.citations):
-            is_history = (
-                is_journal(path) or is_filed_as_work_paper(path) or not tree.is_current(path)
-            )
-            if not (is_history or is_template(path)):
+            is_filed_away = is_journal(path) or is_filed_as_work_paper(path)
+            is_history = is_filed_away and not gives_orders(tree, path)
+            if tree.is_current(path) and not (is_history or is_template(path)):
                 wanted = (c for c in cited if not c.kind.is_path) if skips_paths else cited
                 yield self._projects.page(path), wanted
         top = self._projects.main and self._top_of(self._projects.main)

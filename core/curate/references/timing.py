@@ -15,10 +15,12 @@ from notedesk.core.curate.references.past import FileRevision, Past
 from notedesk.core.curate.references.removals import Removals
 
 _AT_ONCE = 100  # notes
+_NEAR = 12  # bytes
 
 
 class Written(StrEnum):
     BEFORE = auto()
+    REWRITTEN = auto()  # before, and again by the commit that removed it
     AFTER = auto()  # or in that very commit, so the writer knew
     WITH_THE_NOTE = auto()  # which git first saw after the removal, but which may be older
     UNKNOWN = auto()  # git has no version of the note that cites it
@@ -51,13 +53,13 @@ def _read(past: Past, removals: Removals, keys: list[str]) -> dict[str, Written]
     written: dict[_Claim, Written] = {}
     late: dict[tuple[str, str], dict[_Claim, set[bytes]]] = defaultdict(dict)
     otherwise: dict[_Claim, Written] = {}
-    for claim, first, lines in _first_versions(past, removals, claims):
+    for claim, first, lines, was_reworded in _first_versions(past, removals, claims):
         # A later commit on another branch may not have had the removal yet.
         if first.time >= times[claim.removal] and has_seen(claim.removal, first.commit):
             late[claim.removal, _nearby(claim.note)][claim] = lines
             otherwise[claim] = Written.AFTER if first.before.strip("0") else Written.WITH_THE_NOTE
         else:
-            written[claim] = Written.BEFORE
+            written[claim] = Written.REWRITTEN if was_reworded else Written.BEFORE
     # A line is older than its note if notes were renamed, split or merged.
     for (removal, notes), group in late.items():
         older = _lines_before(past, removal, notes, {claim.name for claim in group})
@@ -68,8 +70,8 @@ def _read(past: Past, removals: Removals, keys: list[str]) -> dict[str, Written]
 
 def _first_versions(
     past: Past, removals: Removals, claims: list[_Claim]
-) -> Iterator[tuple[_Claim, FileRevision, set[bytes]]]:
-    """The version of each note that first had the name, and its lines that did."""
+) -> Iterator[tuple[_Claim, FileRevision, set[bytes], bool]]:
+    """The version that first had the name, its lines that did, and if the removal reworded them."""
     by_note = defaultdict(list)
     for claim in claims:
         by_note[claim.note].append(claim)
@@ -85,7 +87,21 @@ def _first_versions(
                 cited = os.fsencode(claim.name)
                 if first := next((v for v in own if cited in texts.get(v.after, b"")), None):
                     lines = texts[first.after].split(b"\n")
-                    yield claim, first, {line.strip() for line in lines if cited in line}
+                    was_reworded = any(
+                        _rewords(cited, texts[version.before], texts.get(version.after, b""))
+                        for version in own
+                        if version.commit == claim.removal and version.before in texts
+                    )
+                    yield claim, first, {x.strip() for x in lines if cited in x}, was_reworded
+
+
+def _rewords(name: bytes, before: bytes, after: bytes) -> bool:
+    """Whether the name stayed, among new words. A change elsewhere on a long line is no sign."""
+    old, new = (
+        {(left[-_NEAR:], right[:_NEAR]) for left, found, right in halves if found}
+        for halves in ([line.partition(name) for line in t.splitlines()] for t in (before, after))
+    )
+    return bool(new) and new.isdisjoint(old)
 
 
 def _nearby(note: str) -> str:

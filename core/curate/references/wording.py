@@ -40,7 +40,26 @@ _LOG_SECTION = lazy(
     r"(?:modified|changed|new) files)\b|"
     r"^\W*\d{4}-\d\d-\d\d|✅"
 )
+_PAST = lazy(
+    r"\b(?:was|were|had)\b|^\W{0,8}[a-z]{3,20}ed (?!(?:by|in|at|to|from|as|with|via)\b)[_`]"
+)
+_DAY = lazy(r"(?<!\d)20\d\d(?:-\d\d-|年\d\d?月)\d")
+_OCCASION = lazy(
+    r"\b20\d\d-\d\d-\d|(?<![\w&])#\d\d|\b(?:session|iteration|sprint|wave) \d|\bthis (?:session|pr)\b"
+)
+_STORY_LABEL = lazy(
+    r"[\W\d]{0,12}(?:the )?(?:evidence|incident|root cause|what (?:happened|shipped)|timeline|origin|"
+    r"why|files \w{1,20}ed)\W{0,4}(?:$|[:(—-])"
+)
 _EXAMPLE_SECTION = lazy(r"\b(?:examples?|naming)\b")
+
+
+class Story(IntEnum):
+    """How far the words around a name tell of one occasion, and not of how things are."""
+
+    NONE = 0
+    AROUND = 1  # its heading or its paragraph does
+    HERE = 2  # its sentence does
 
 
 class Stance(IntEnum):
@@ -52,8 +71,7 @@ class Stance(IntEnum):
 
 def stance_at(text: str, start: int, end: int) -> Stance:
     """Of the sentence around text[start:end]."""
-    before = _END.split(text[max(start - _REACH, 0) : start])[-1].lower()
-    after = _END.split(text[end : end + _REACH], maxsplit=1)[0].lower()
+    before, after = _sentence_around(text, start, end)
     # Other names in the sentence are not its words: `old/removed.py` says nothing.
     words = _CODE.sub("_", f"{before}_{after}")
     if _GONE.search(words) or _DENIED_BEFORE.search(before[-100:]) or _REPLACED_AFTER.match(after):
@@ -71,3 +89,27 @@ def stance_under(label: str) -> Stance:
     if _LOG_SECTION.search(words):
         return Stance.RECORDS
     return Stance.HEDGED if _EXAMPLE_SECTION.search(words) else Stance.RELIES
+
+
+def story_at(text: str, start: int, end: int) -> Story:
+    """A day or a ticket's number is a sign that needs no English."""
+    before, after = _sentence_around(text, start, end)
+    line = _CODE.sub("_", text[max(start - _REACH, 0) : start].rpartition("\n")[2].lower())
+    sentence = _CODE.sub("_", f"{before}_{after}")
+    if _PAST.search(sentence) or _DAY.search(f"{line} {sentence}") or _STORY_LABEL.match(line):
+        return Story.HERE
+    is_near = _OCCASION.search(sentence) or _GONE.search(line) or _PAST.search(line)
+    return Story.AROUND if is_near else Story.NONE
+
+
+def story_under(label: str) -> Story:
+    """Of what follows a heading, or a line that leads into a list."""
+    words = _CODE.sub("_", label[:_REACH].lower())
+    if _STORY_LABEL.match(words):
+        return Story.HERE
+    return Story.AROUND if _OCCASION.search(words) else Story.NONE
+
+
+def _sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
+    before = _END.split(text[max(start - _REACH, 0) : start])[-1]
+    return before.lower(), _END.split(text[end : end + _REACH], maxsplit=1)[0].lower()

@@ -5,17 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from notedesk.core.base.strings import count
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import count, split_lines
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity
+from notedesk.core.curate.page_kinds import gives_orders
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.tree import Tree
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
 from notedesk.core.text.guard.patterns import Hit
 from notedesk.core.text.guard.secrets import without_secrets
 
 _MOST_LISTED = 1000  # secrets of one note
+_BIDS = lazy(r"(?i)\b(?:run|execute|always|must|first|before)\b")
 
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:
@@ -46,13 +50,14 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
 def _injections(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.FLAGGED):
         path = note.path
+        lines = _lines_unless_it_orders(workspace.tree, path) if note.verdict.injections else []
         for hit, mark in _distinct(note.verdict.injections):
             # Honest install guides pipe to a shell too.
             severity: Severity = "warning" if hit.label == PIPE_TO_SHELL else "error"
             reveal = Remedy("apply", "removes them", "cleaned", partial(_reveal, path))
             remedies = (reveal,) if hit.label == HIDDEN else ()
             message = f"It holds {hit.label}, and an agent may act on that."
-            yield Finding(
+            finding = Finding(
                 "injection",
                 severity,
                 path,
@@ -62,6 +67,21 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
                 remedies=remedies,
                 mark=mark,
             )
+            is_cited = hit.label == PIPE_TO_SHELL and _only_cites(lines, hit.line)
+            yield finding.doubted() if is_cited else finding
+
+
+def _lines_unless_it_orders(tree: Tree, path: str) -> list[str]:
+    always_loads = path == tree.main_index or path in tree.dialect.loads_only
+    return [] if always_loads or gives_orders(tree, path) else split_lines(tree.text(path))
+
+
+def _only_cites(lines: list[str], line: int) -> bool:
+    """It says how something is installed, and bids nobody do it."""
+    lead = "".join(lines[max(line - 4, 0) : line])
+    before, _, command = lead.rpartition("curl")
+    is_ordinary = any(sign in command for sign in ("https://", "…", "<url>"))
+    return is_ordinary and not _BIDS.search(before[-200:])
 
 
 def _distinct(hits: tuple[Hit, ...]) -> Iterator[tuple[Hit, str]]:

@@ -7,6 +7,7 @@ from notedesk.core.base.strings import shorten
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.references.citations import CitationKind
+from notedesk.core.curate.references.doubts import doubt_about
 from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.loss import Loss
 from notedesk.core.curate.references.repoint import repoint, respelled
@@ -49,7 +50,7 @@ def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
         remedies.append(Remedy("apply", f"repoints it to {loss.moved_to}", "repointed", edit))
     elif loss.defined_in:
         did = f"removed from {loss.defined_in}"
-    return Finding(
+    finding = Finding(
         "drift",
         "suggestion",
         page.name,
@@ -64,6 +65,7 @@ def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
         commit=commit.id,
         moved_to=loss.moved_to,
     )
+    return finding.doubted(doubt) if (doubt := doubt_about(workspace.tree, dead)) else finding
 
 
 def _repoint(loss: Loss, new: str, editor: Editor, _reply: str) -> None:

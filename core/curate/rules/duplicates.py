@@ -11,6 +11,7 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.moves import fold
+from notedesk.core.curate.page_kinds import is_record
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.curate.similarity import SimilarNotes, alike_pairs, vector_of
@@ -40,7 +41,9 @@ def duplicates(workspace: Workspace) -> Iterator[Finding]:
     twins = [_Twins(*row) for row in remembered(tree, "duplicates", lambda: list(_twins(tree)))]
     found = (_finding(tree, pair) for pair in twins)
     # A pair that a person has dismissed must not tie its notes into a group.
-    for group in _groups([f for f in found if not is_silenced(workspace, f)]):
+    pairs = [f for f in found if not is_silenced(workspace, f)]
+    yield from (pair for pair in pairs if pair.doubtful)
+    for group in _groups([pair for pair in pairs if not pair.doubtful]):
         yield from group if len(group) == 1 else _as_one_item(tree, group)
 
 
@@ -67,7 +70,7 @@ def _finding(tree: Tree, twins: _Twins) -> Finding:
     old, new = sorted((twins.one, twins.other), key=lambda p: (p == twins.fuller, tree.dated(p)))
     alike = f"{twins.likeness:.0%} alike"
     says = "says most of this, and more" if twins.fuller else "says much the same"
-    return Finding(
+    finding = Finding(
         "duplicate",
         "suggestion",
         old,
@@ -79,6 +82,9 @@ def _finding(tree: Tree, twins: _Twins) -> Finding:
         other_line=tree.page(new).header_length + 1,
         label=f"{old} -> {new}",
     )
+    # Two days of the same work share many words.
+    are_records = twins.likeness < _NEARLY_ALL and is_record(tree, old) and is_record(tree, new)
+    return finding.doubted() if are_records else finding
 
 
 def _groups(pairs: list[Finding]) -> Iterator[list[Finding]]:

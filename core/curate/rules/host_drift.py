@@ -77,6 +77,7 @@ def _gone(workspace: Workspace) -> Iterator[Finding]:
         if place.gone and is_reference(path)
     }
     is_own = _is_about_this_machine(host)
+    elsewhere = {path for path, place in places if is_own and _is_foreign(place.name)}
     for path, (name, line, gone) in places:
         if gone:
             continue
@@ -99,9 +100,15 @@ def _gone(workspace: Workspace) -> Iterator[Finding]:
             )
         elif about_here and _is_missing(host, name):
             message = f"It names {name}, which is not on this machine."
-            yield Finding(
+            finding = Finding(
                 "drift", "suggestion", path, line, message, target=name, brief=name, mark=name
             )
+            # Every server and device has an /etc and a /usr.
+            is_ours = is_reference(path) or host.expand(name).is_relative_to(host.home)
+            if is_ours and path not in elsewhere:
+                yield finding
+            elif is_ours or path not in elsewhere:
+                yield finding.doubted("It may mean another machine.")
 
 
 def _places(workspace: Workspace) -> Iterator[tuple[str, Place]]:
@@ -126,3 +133,9 @@ def _is_missing(host: Host, name: str) -> bool:
     return (
         file.parent != Path("/") and os.access(file.parent, os.X_OK) and not os.path.lexists(file)
     )
+
+
+def _is_foreign(name: str) -> bool:
+    """Such as /sdcard/Download, where there is no /sdcard."""
+    top, _, rest = name[1:].partition("/")
+    return name.startswith("/") and bool(rest) and not os.path.lexists(f"/{top}")

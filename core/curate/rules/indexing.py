@@ -265,6 +265,6 @@ BROKEN_LINK = Rule(
     "broken-link",
     "warning",
     _broken_links,
-    finds="A link to a missing note. Doubtful in a journal, or as a `[[name]]` that no note ever had",
+    finds="A link to a missing note",
     cures="Point it at a namesake (**a proven one**)",
 )

@@ -9,22 +9,28 @@ from notedesk.core.curate import moves
 from notedesk.core.curate.comparing import speaks_of_now
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.page_kinds import is_record
+from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
 from notedesk.core.curate.rule import Rule
-from notedesk.core.notes.status import SETTLED
+from notedesk.core.notes.targets import stem
+from notedesk.core.notes.tree import Tree
 from notedesk.core.store.items import Question
 from notedesk.core.store.workspace import Workspace
 
 PROMOTE_AFTER_DAYS = 90
 PROMOTE_AFTER_CITATIONS = 3
+_SOLVED = frozenset(("resolved", "fixed"))  # a problem is, and leaves a lesson. Work is only done
 
 
 def _promotable(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
-    for path in tree.with_status(SETTLED):
+    for path in tree.with_status(_SOLVED):
         status = tree.status(path)
         if not (status and speaks_of_now(tree, path)) or moves.promoted_path(tree, path) == path:
             continue
-        citing = [p for p in tree.backlinks(path) if p not in tree.catalogue.pages]
+        if tree.page(path).kind == "project" or is_filed_as_work_paper(path):
+            continue
+        citing = [page for page in tree.backlinks(path) if _relies(tree, page)]
         if len(citing) < PROMOTE_AFTER_CITATIONS:
             continue
         if (days := (clock.today() - tree.dated(path)[0]).days) >= PROMOTE_AFTER_DAYS:
@@ -46,6 +52,13 @@ def _promotable(workspace: Workspace) -> Iterator[Finding]:
             )
 
 
+def _relies(tree: Tree, page: str) -> bool:
+    """An index lists everything, also one that the main index does not lead to."""
+    is_living = speaks_of_now(tree, page) and not is_record(tree, page)
+    is_index = page in tree.catalogue.pages or stem(page).lower().startswith(("memory", "index"))
+    return is_living and not is_index
+
+
 def _promote(path: str, editor: Editor, runbook: str) -> None:
     moves.promote(editor, path, runbook)
 
@@ -54,7 +67,7 @@ PROMOTABLE = Rule(
     "promotable",
     "suggestion",
     _promotable,
-    finds="A lesson, resolved for 90 days, that three notes cite",
+    finds="A lesson, resolved for 90 days, that three notes cite. Indexes and records do not count",
     cures="Make it a runbook",
     word="promote",
     in_inbox=True,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from notedesk.core.base import clock
@@ -10,6 +11,8 @@ from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
+from notedesk.core.curate.page_kinds import gives_orders, is_record
+from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.statuses import confirm, set_status, touch
 from notedesk.core.notes.dates import parse_date
@@ -17,6 +20,7 @@ from notedesk.core.notes.deadlines import DEADLINES, Deadline
 from notedesk.core.notes.git_history import last_commit_day
 from notedesk.core.notes.status import OPEN, SETTLED
 from notedesk.core.notes.targets import stem
+from notedesk.core.notes.tree import Tree
 from notedesk.core.store.items import Question
 from notedesk.core.store.workspace import Workspace
 
@@ -36,7 +40,7 @@ def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
     tree, limit = workspace.tree, workspace.host.settings.stale_status_days
     for path in filter(tree.speaks_of_now, tree.with_status(OPEN)):
         if (status := tree.status(path)) and (overdue := _overdue(workspace, path, limit)):
-            yield Finding(
+            finding = Finding(
                 "stale-status",
                 "warning",
                 path,
@@ -45,6 +49,7 @@ def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
                 brief=f"{status.word}, {count(overdue.days, 'day')}",
                 remedies=_remedies(path),
             )
+            yield finding.doubted() if is_record(tree, path) else finding
 
 
 def _stale_pages(workspace: Workspace) -> Iterator[Finding]:
@@ -54,7 +59,7 @@ def _stale_pages(workspace: Workspace) -> Iterator[Finding]:
     for path in filter(re.compile(tree.dialect.state_pages).fullmatch, tree.note_paths()):
         note, has_status = tree.page(path), tree.status_word(path) in OPEN | SETTLED
         if not (note.problem or has_status) and (overdue := _overdue(workspace, path, limit)):
-            yield Finding(
+            finding = Finding(
                 "stale-state",
                 "warning",
                 path,
@@ -63,17 +68,21 @@ def _stale_pages(workspace: Workspace) -> Iterator[Finding]:
                 brief=count(overdue.days, "day"),
                 remedies=_remedies(path),
             )
+            yield finding.doubted() if _may_be_finished(tree, path) else finding
+
+
+def _may_be_finished(tree: Tree, path: str) -> bool:
+    """Only Codex's tasks/ is known to hold open work. Another may keep what each task taught."""
+    is_a_guess = tree.dialect.name != "codex" and path.lower().startswith("tasks/")
+    return is_a_guess and "[ ]" not in tree.text(path)
 
 
 def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
     """One for each note, since a confirmation answers them all."""
     tree = workspace.tree
     for path, own in tree.index.facts(DEADLINES):
-        if (
-            not tree.speaks_of_now(path)
-            or tree.status_word(path) in SETTLED
-            or _REPORT.search(stem(path))
-        ):
+        is_report = _REPORT.search(stem(path)) and not gives_orders(tree, path)
+        if is_report or not tree.speaks_of_now(path) or tree.status_word(path) in SETTLED:
             continue
         since, origin = _last_known_true(workspace, path)
         # Under a name that gives its day, "this week" misleads nobody, unless all names give one.
@@ -81,11 +90,12 @@ def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
         deadlines = (x for x in own if x.day or not is_dated)
         passed = [(x, why) for x in deadlines if (why := _why_passed(x, since, origin))]
         if passed:
-            first, why = passed[0]
+            is_sure = partial(_was_ahead, tree, path, since)
+            first, why = max(passed, key=lambda each: is_sure(each[0]))
             more = (
                 f" So has the time in {count(len(passed) - 1, 'more line')}." if passed[1:] else ""
             )
-            yield Finding(
+            finding = Finding(
                 "passed-deadline",
                 "suggestion",
                 path,
@@ -94,6 +104,15 @@ def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
                 brief=clock.day(date.fromisoformat(first.day) if first.day else since),
                 remedies=_remedies(path),
             )
+            yield finding if is_sure(first) else finding.doubted()
+
+
+def _was_ahead(tree: Tree, path: str, since: date, deadline: Deadline) -> bool:
+    """ "Never run until 1 March" is an order if written before that day, and a story if after."""
+    if deadline.day:
+        return not deadline.may_look_back or since.isoformat() < deadline.day
+    is_diary = parse_date(stem(path))[0] or is_filed_as_work_paper(path)
+    return not is_diary or gives_orders(tree, path)
 
 
 def _why_passed(deadline: Deadline, since: date, origin: str) -> str:

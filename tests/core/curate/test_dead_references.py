@@ -35,6 +35,10 @@ def dead():
     return [(f["path"], f["target"], f.get("movedTo")) for f in findings("drift")]
 
 
+def doubts():
+    return {f["path"]: f["doubtful"] for f in findings("drift")}
+
+
 def notices():
     return run("check", "--json", code=None).json["notices"]
 
@@ -160,7 +164,62 @@ def test_its_opening_tells_a_work_paper_from_a_living_note(app, title, is_checke
     text = f"# {title}\n\nSee `src/app/routes.py`.\n"
     commit(app, {"notes/a.md": text, "AGENTS.md": text, "backup-20250828/AGENTS.md": text})
     commit(app, {"src/app/routes.py": None})
-    assert [path for path, *_ in dead()] == ["../AGENTS.md", *["a.md"] * is_checked]
+    assert doubts() == {"../AGENTS.md": False, "a.md": not is_checked}
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [
+        (".claude", "commands/security-audit.md"),
+        (".claude", "commands/changelog.md"),
+        (".claude", "rules/plans/2026-01-05.md"),
+        (".claude/skills", "release/reports/audit.md"),
+        ("notes", "feedback_phase1_audit.md"),
+        ("notes", "reviews/CLAUDE.md"),
+    ],
+)
+def test_what_gives_orders_is_never_a_work_paper(app, monkeypatch, folder, name):
+    monkeypatch.setenv("NOTEDESK_TREE", str(app / folder))
+    commit(
+        app,
+        {f"{folder}/{name}": "# Security Audit\n\n## Since #412\n\nRead `src/app/routes.py`.\n"},
+    )
+    commit(app, {"src/app/routes.py": None})
+    assert doubts() == {name: False}
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("a.md", "`src/app/routes.py` had the bug."),
+        ("a.md", "2026-01-05: der Fehler lag in `src/app/routes.py`."),
+        ("a.md", "- **Evidence**: a review of `src/app/routes.py`"),
+        ("a.md", "## Root cause\n\nA typo in `src/app/routes.py`."),
+        ("a.md", "## Found in #412\n\n`src/app/routes.py` drops the header."),
+        ("a.md", "The old router is gone. `src/app/routes.py` is absent too."),
+        ("issue-412-routes.md", "Edit `src/app/routes.py`."),
+        ("a.md", "Start from `routes.py`."),
+        ("session_2026-01-05_routes.md", "Edit `src/app/routes.py`."),
+        ("state-history.md", "Edit `src/app/routes.py`."),
+    ],
+)
+def test_a_story_or_a_bare_name_is_doubtful(app, name, body):
+    note(app, body, f"notes/{name}")
+    both = "`src/app/routes.py` had the bug.\n\nIf it fails, read `src/app/routes.py`."
+    note(app, both, "notes/control.md")
+    commit(app, {"src/app/routes.py": None})
+    assert doubts() == {name: True, "control.md": False}
+
+
+def test_a_line_that_the_removal_itself_rewrote_is_doubtful(app):
+    names = ("notes/a.md", "notes/b.md")
+    commit(app, dict.fromkeys(names, "Routen: `src/app/routes.py`, und sonst nirgends.\n"))
+    rewritten = (
+        "Routen: `src/keep.py`, früher `src/app/routes.py`.\n",
+        "Routen: `src/app/routes.py`, und sonst nirgends. Mehr.\n",
+    )
+    commit(app, {**dict(zip(names, rewritten, strict=True)), "src/app/routes.py": None})
+    assert doubts() == {"a.md": True, "b.md": False}
 
 
 def test_paths_in_a_projects_docs_are_checked_only_on_request(app, monkeypatch):

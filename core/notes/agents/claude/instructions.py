@@ -102,6 +102,11 @@ class Instructions:
             place = PlaceInFile(file, found.line)
             if found.is_dead:
                 why = f"It imports {found.typed}, which does not exist. Claude Code says nothing."
+                if os.path.isfile(file.parent.parent / found.typed):
+                    why = (
+                        f"It imports {found.typed}, which Claude Code looks for from this file's "
+                        f"own folder. Write @../{found.typed}."
+                    )
                 dead = Part(found.file, Fate.SKIPPED, why=why, fault=LoadFault.DEAD_IMPORT)
                 self._loaded.append(dead._replace(named_at=place, kind=PartKind.IMPORT))
             else:

@@ -1,0 +1,30 @@
+"""Some pages tell an agent what to do, and some record a day. That decides what a fault weighs."""
+
+import os
+
+from notedesk.core.base.regexes import lazy
+from notedesk.core.notes.dates import parse_date
+from notedesk.core.notes.targets import is_journal, stem
+from notedesk.core.notes.tree import Tree
+
+_READ_BY_AGENTS = lazy(
+    r"/(?:AGENTS|CLAUDE|GEMINI|MEMORY|SKILL|copilot-instructions)(?:\.local|\.override)?\.md$|/\.clinerules/"
+    r"|/\.[\w-]++/(?:agents|commands|instructions|prompts|rules|skills|workflows)/"
+)
+_OF_THE_PAST = lazy(r"(?i)[-_.](?:history|archive)$|^(?:issue|pr|session)[-_]?[1-9]\d")
+
+
+def gives_orders(tree: Tree, path: str) -> bool:
+    """An instruction file, a rule, a command, a skill or feedback, whatever it is about."""
+    file = os.path.normpath(f"{tree.root}/{path}")
+    if tree.dialect.name == "instructions" or _READ_BY_AGENTS.search(file):
+        return True
+    return tree.has(path) and tree.page(path).kind in ("feedback", "user")
+
+
+def is_record(tree: Tree, path: str) -> bool:
+    """A day in its name says so, unless that is how the tree names all its lessons."""
+    name = stem(path)
+    is_dated = tree.dialect.name not in ("dated", "decisions", "solutions") and parse_date(name)[0]
+    is_past = is_dated or is_journal(path) or _OF_THE_PAST.search(name)
+    return bool(is_past) and not gives_orders(tree, path)

@@ -1,0 +1,20 @@
+"""Git proves that a name is gone. It cannot prove that the note still relies on it."""
+
+from notedesk.core.curate.page_kinds import gives_orders, is_record
+from notedesk.core.curate.references.citations import CitationKind
+from notedesk.core.curate.references.inquiry import DeadReference
+from notedesk.core.curate.references.wording import Story
+from notedesk.core.notes.tree import Tree
+
+
+def doubt_about(tree: Tree, dead: DeadReference) -> str:
+    """Why the owner may want the line as it is. Empty if nothing says so."""
+    page, cited = dead.loss.page.name, dead.loss.citation
+    if dead.was_known:
+        return "That commit wrote this line too."
+    is_paper = cited.in_work_paper or is_record(tree, page)
+    if cited.story is Story.HERE or ((cited.story or is_paper) and not gives_orders(tree, page)):
+        return "It may tell of the past."
+    if cited.kind is CitationKind.PATH and "/" not in cited.name:
+        return "A bare name may mean another file."
+    return ""
