@@ -72,7 +72,7 @@ class Accepted(Baselines[Mark]):
 
     def hashes(self) -> dict[str, str]:
         """Of every file that is accepted as present."""
-        return {key: hash_ for key, (hash_, _) in self._now.items() if hash_}
+        return {key: hash_ for key, (hash_, _) in self._all().items() if hash_}
 
     def mark(self, key: str) -> Mark:
         return self._dated(key, self.get(key) or Mark(None))

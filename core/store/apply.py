@@ -151,7 +151,7 @@ def _with_unread_apart(host: Host, entry: JournalEntry, plan: Plan) -> JournalEn
     from notedesk.core.store.accepted import Accepted  # slow to import for a hook
 
     try:
-        accepted = Accepted(host)
+        accepted = Accepted(host, is_locked=True)
         return accepted.with_unread_apart(entry, plan) if accepted.sights else entry
     except DamagedError:  # then nothing counts as accepted
         return entry

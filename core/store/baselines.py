@@ -35,6 +35,7 @@ _SCHEMA = (
 )
 _ROWS = "SELECT key, entry, hash, rest FROM baselines WHERE track = ? AND entry < ?"
 _SEEN = 0  # in place of an entry's number
+_FEW = 40  # rows; more are quicker to read all at once
 
 
 class Standing(NamedTuple):
@@ -85,9 +86,11 @@ class Baselines(Generic[Row]):
         """The kept versions that must not be pruned."""
         return row[:1]
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, *, is_locked: bool = False) -> None:
+        """Under our lock the record stays as it is, so the few rows of a plan are read singly."""
         self.host = host
         self._now: dict[str, tuple[str | None, str]] = {}
+        self._single_reads = _FEW if is_locked else 0  # while any are left, `_now` lacks rows
         self._unsaved: list[BaselineMove] = []
         self._valid_below = _SEEN  # saved rows of this entry and later ones do not count
         pending = self._load()
@@ -102,13 +105,17 @@ class Baselines(Generic[Row]):
 
     def seen(self) -> dict[str, str | None]:
         """Each key's hash."""
-        return {key: hash_ for key, (hash_, _) in self._now.items()}
+        return {key: hash_ for key, (hash_, _) in self._all().items()}
 
     def get(self, key: str) -> Row | None:
-        return self._decoded(*self._now[key]) if key in self._now else None
+        if self._single_reads > 1:
+            self._single_reads -= 1
+            moves = self.history(key)
+            return self._decoded(*moves[-1][2:]) if moves else None
+        return self._decoded(*self._now[key]) if key in self._all() else None
 
     def rows(self) -> dict[str, Row]:
-        return {key: row for key in self._now if (row := self.get(key))}
+        return {key: row for key in self._all() if (row := self.get(key))}
 
     def past(self, key: str) -> list[Row]:
         """Oldest first, and with the present one."""
@@ -163,12 +170,19 @@ class Baselines(Generic[Row]):
         follows = cls.sees is not Baselines.sees
         return [name for name in names if journal.number_of(name) > head.since] if follows else []
 
+    def _all(self) -> dict[str, tuple[str | None, str]]:
+        if self._single_reads:
+            self._single_reads = 0
+            for key, _, hash_, rest in self.history():
+                self._set(key, hash_, rest)
+        return self._now
+
     def _load(self) -> list[tuple[int, JournalEntry]]:
         """Returns the entries to follow."""
         with suppress(DamagedError), reading(self.host.state / Stored.BASELINES, "tracks") as saved:
             if saved and (head := _head_in(saved, self.name)):
                 pending = self._go_on_from(head)
-                for key, _, hash_, rest in self._saved(saved):
+                for key, _, hash_, rest in () if self._single_reads else self._saved(saved):
                     self._set(key, hash_, rest)
                 return pending
         self._now.clear()

@@ -33,5 +33,5 @@ def catch_up(host: Host) -> None:
                 read = []
                 for track in behind:
                     with suppress(NotedeskError):
-                        read.append(track(host))
+                        read.append(track(host, is_locked=True))
                 save(host, read)

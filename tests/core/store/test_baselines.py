@@ -69,6 +69,30 @@ def test_a_reading_reads_no_journal_entry(host, monkeypatch):
     assert [track(host).rows() for track in tracks.TRACKS][-1]["all"].writes == 2
 
 
+@pytest.mark.parametrize("asked", [3, 100])
+def test_rows_read_singly_are_those_of_a_whole_reading(host, monkeypatch, asked):
+    keys = [*map(str, range(asked)), "all"]
+    Writes(host).note({key: Counted(key, 0) for key in keys[1:]})
+    first = create(host, "a")
+    create(host, "b")
+    monkeypatch.setattr(tracks, "catch_up", lambda _: None)
+    undo(host, first)
+    whole, locked = Writes(host), Writes(host, is_locked=True)
+    assert whole.get("all").writes == 1
+    assert list(map(locked.get, keys)) == list(map(whole.get, keys))
+    assert locked.rows() == whole.rows()
+
+
+def test_a_plan_reads_only_its_own_rows(host, monkeypatch):
+    Writes(host).note({"other": Counted("x", 0)})
+    with monkeypatch.context() as watched:
+        watched.setattr(Baselines, "_all", None)
+        read = []
+        watched.setattr(Baselines, "_set", lambda _, key, *row: read.append(key))
+        create(host, "a")
+    assert "other" not in read and counts(host) == [1]
+
+
 def test_an_entry_that_a_kill_left_unsaved_counts_and_reading_it_writes_nothing(host, monkeypatch):
     first = create(host, "a")
     with monkeypatch.context() as killed:
