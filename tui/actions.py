@@ -67,7 +67,7 @@ ACTIONS = (
         NOTES,
     ),
     _action("repoint", "m", "repoint", "Point broken links at a note that you name", CHECKS),
-    _action("unlink", "D", "unlink", "Turn broken links into their words", CHECKS),
+    _action("unlink", "D", "unlink", "Take out a broken link, or what the guard flags", *ITEMS),
     _action(
         "mark_all",
         "*",

@@ -1,6 +1,7 @@
 """Findings with one cause as one item, so that one decision mends them all."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -20,53 +21,48 @@ _MOST_QUOTED = 50
 
 def finding_items(workspace: Workspace, findings: list[Finding]) -> list[Item]:
     """In the order given, but with a rule's most common causes first."""
-    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    groups: dict[tuple[str, bool], list[Finding]] = defaultdict(list)
     rules: dict[tuple[str, str], int] = {}
+    sure = {r.edit for f in findings if f.cause and not f.doubtful for r in f.remedies}
     for finding in findings:
-        groups[finding.rule, finding.cause or finding.id].append(finding)
+        # The key that mends the sure ones must not rewrite a story of the past too.
+        is_apart = finding.doubtful and sure.isdisjoint(r.edit for r in finding.remedies)
+        groups[finding.cause or finding.id, is_apart].append(finding)
         rules.setdefault((finding.severity, finding.rule), len(rules))
     ordered = sorted(groups.values(), key=lambda g: (rules[g[0].severity, g[0].rule], -len(g)))
     return [_item(workspace, group) for group in ordered]
 
 
 def _item(workspace: Workspace, group: list[Finding]) -> Item:
-    word = RULES[group[0].rule].word
-    members = tuple(replace(finding_item(workspace, finding), word=word) for finding in group)
-    first = members[0]
+    """It stands where the first of them, which is the gravest, would."""
+    members = tuple(replace(finding_item(workspace, f), word=RULES[f.rule].word) for f in group)
+    first, cause = members[0], group[0].cause
     if len(members) == 1:
         return first
     compared = _compared(group)
     paths = compared or dict.fromkeys(finding.path for finding in group)
-    notes = count(len(paths), "note")
-    why = f"{len(group)} findings in {notes} have one cause. The first: {first.why}"
+    notes = count(len(paths), "note" if all(map(workspace.tree.is_note, paths)) else "file")
+    mentions = "" if compared or len(group) == len(paths) else f"{len(group)} mentions "
+    why = f"{len(group)} findings have one cause. The first, in {first.path}: {first.why}"
     choices = [
-        Choice(
-            r.action,
-            r.does,
-            partial(_mended, workspace, group, r),
-            r.question,
-            confirm=True,
-            label=r.label,
-        )
-        for r in group[0].remedies
-        if all(_like(finding, r) for finding in group)
-    ]
-    choices += [
-        replace(choice, plan=partial(_each, members, choice))
-        for action in ("defer", "dismiss")
-        if (choice := first.choice(action))
+        *_cures(workspace, group),
+        *(
+            replace(choice, plan=partial(_each, members, choice))
+            for choice in first.choices
+            if choice.action in ("defer", "dismiss")
+        ),
     ]
     return replace(
         first,
-        id=short_id(first.kind, "cause", group[0].cause),
+        id=short_id(first.kind, "cause", cause, *["doubtful"] * group[0].doubtful),
         why=f"{notes} say much the same." if compared else why,
-        brief=f"in {notes}",
-        label=group[0].cause,
+        brief=f"{mentions}in {notes}",
+        label=cause,
         evidence=partial(_comparison if compared else _quotes, workspace, group),
         choices=tuple(choices),
         is_note=False,
         file=None,
-        keywords=" ".join(paths),
+        keywords=" ".join(dict.fromkeys(w for m in members for w in (m.path, m.kind, m.keywords))),
         members=members,
         facts={
             **first.facts,
@@ -74,6 +70,32 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
             "findings": [finding.id for finding in group],
         },
     )
+
+
+def _cures(workspace: Workspace, group: list[Finding]) -> Iterator[Choice]:
+    """A key mends each finding that has it. The others stay."""
+    by_action: dict[str, list[tuple[Finding, Remedy]]] = defaultdict(list)
+    for finding in group:
+        for remedy in finding.remedies:
+            by_action[remedy.action].append((finding, remedy))
+    for cures in by_action.values():
+        model = cures[0][1]
+        # One reply serves only where each would be asked the same.
+        if all(remedy.question == model.question for _, remedy in cures):
+            does = _in_words([remedy.does for _, remedy in cures])
+            yield Choice(
+                model.action,
+                does if len(cures) == len(group) else f"{does} ({len(cures)} of {len(group)})",
+                partial(_mended, workspace, cures),
+                model.question,
+                confirm=True,
+                label=model._replace(does=does).label,
+            )
+
+
+def _in_words(deeds: list[str]) -> str:
+    verbs = {does.partition(" ")[0] for does in deeds}
+    return deeds[0] if len(set(deeds)) == 1 else f"{'mends' if len(verbs) > 1 else min(verbs)} each"
 
 
 def _compared(group: list[Finding]) -> dict[str, int]:
@@ -86,24 +108,18 @@ def _compared(group: list[Finding]) -> dict[str, int]:
     }
 
 
-def _like(finding: Finding, model: Remedy) -> Remedy | None:
-    same = (r for r in finding.remedies if (r.action, r.decision) == (model.action, model.decision))
-    return next(same, None)
-
-
-def _mended(workspace: Workspace, group: list[Finding], model: Remedy, answer: Answer) -> Plan:
-    editor, decided = Editor.of(workspace, answer.by), []
-    for finding in group:
-        if remedy := _like(finding, model):
-            remedy.edit(editor, answer.text)
-            decided.append(
-                events.curation(
-                    finding.rule, finding.path, remedy.decision, answer.why, item=finding.id
-                )
-            )
-    verb = model.decision.replace("-", " ").capitalize()
-    places = "" if _compared(group) else f" {len(decided)} places"
-    return editor.plan(f"{verb}{places}: {group[0].cause} ({group[0].rule})", *decided)
+def _mended(workspace: Workspace, cures: list[tuple[Finding, Remedy]], answer: Answer) -> Plan:
+    editor = Editor(workspace.host, workspace.tree, answer.by, answer.earlier)
+    for edit in dict.fromkeys(remedy.edit for _, remedy in cures):  # they may share one
+        edit(editor, answer.text)
+    decided = [
+        events.curation(finding.rule, finding.path, remedy.decision, answer.why, item=finding.id)
+        for finding, remedy in cures
+    ]
+    first, remedy = cures[0]
+    verb = remedy.decision.replace("-", " ").capitalize()
+    places = "" if _compared([first]) else f" {count(len(cures), 'place')}"
+    return editor.plan(f"{verb}{places}: {first.cause} ({first.rule})", *decided)
 
 
 def _each(members: tuple[Item, ...], model: Choice, answer: Answer) -> Plan:

@@ -1,5 +1,6 @@
 """Gathers edits to a tree's files into one plan. It writes nothing."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -38,10 +39,18 @@ B = TypeVar("B", bound=Batch)
 class Editor:
     """An edit leaves a note as old as it was, unless `renew` says that it is news."""
 
-    def __init__(self, host: Host, tree: Tree, by: Actor = Actor.PERSON) -> None:
+    def __init__(
+        self,
+        host: Host,
+        tree: Tree,
+        by: Actor = Actor.PERSON,
+        earlier: Mapping[Path, bytes | None] = {},
+    ) -> None:
+        """`earlier` has the files that plans not yet applied will have written before this one."""
         self.host = host
         self.tree = tree
         self.by = by
+        self._earlier = earlier
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
         self._moved_from: dict[str, str] = {}
@@ -63,7 +72,9 @@ class Editor:
     def content(self, path: str) -> bytes | None:
         """The file as the edits so far leave it."""
         if path not in self._before:
-            self._before[path] = self._after[path] = read_file(self._file(path))
+            file = self._file(path)
+            now = self._earlier[file] if file in self._earlier else read_file(file)
+            self._before[path] = self._after[path] = now
             # Agents append to indexes all the time, so entries are edited in the page as it is now.
             if path not in self.tree.catalogue.pages:
                 self._require_as_shown(path)
@@ -127,7 +138,7 @@ class Editor:
         )
 
     def _require_as_shown(self, path: str) -> None:
-        known = self.tree.index.card(path)
+        known = None if self._file(path) in self._earlier else self.tree.index.card(path)
         if known and known.digest and digest_or_none(self._before[path]) != known.digest:
             raise stale(path)
 

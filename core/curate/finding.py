@@ -57,7 +57,7 @@ class Finding:
     remedies: tuple[Remedy, ...] = ()
     other_line: int = 0  # set where `target` is a note to show beside this one
     label: str = ""
-    cause: str = ""  # a rule's findings with one cause are one item; in words, such as a path
+    cause: str = ""  # in words. Findings with the same one are one item, whatever their rules
     mark: str = ""  # tells it from the rule's other findings in the same file
     known_as: str = ""  # in its id, in place of the rule
     file: Path | None = None  # where `path` is no page of the tree
@@ -84,7 +84,7 @@ class Finding:
     def to_json(self) -> dict[str, object]:
         keys = ("rule", "severity", "path", "line", "message", "target", "id", "doubtful")
         own = {key: getattr(self, key) for key in keys}
-        return {**own, "fixable": self.fix is not None, **self.proof}
+        return {**own, "cause": self.cause or None, "fixable": self.fix is not None, **self.proof}
 
     @property
     def proof(self) -> dict[str, object]:
@@ -101,7 +101,7 @@ class Finding:
 
     def choice(self, workspace: Workspace, remedy: Remedy) -> Choice:
         def plan(answer: Answer) -> Plan:
-            editor = Editor.of(workspace, answer.by)
+            editor = Editor(workspace.host, workspace.tree, answer.by, answer.earlier)
             remedy.edit(editor, answer.text)
             event = events.curation(self.rule, self.path, remedy.decision, answer.why, item=self.id)
             verb = remedy.decision.replace("-", " ").capitalize()

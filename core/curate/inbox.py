@@ -69,6 +69,7 @@ def finding_item(workspace: Workspace, finding: Finding) -> Item:
         partial(_evidence, workspace, finding),
         choices,
         label=finding.label,
+        keywords=f"{finding.cause} {finding.commit} {finding.message if finding.commit else ''}",
         is_note=workspace.tree.has(finding.path),
         file=finding.file,
         facts={

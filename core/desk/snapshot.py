@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.progress import Progress
+from notedesk.core.desk.flagged import with_dangers_joined
 from notedesk.core.desk.half_done import with_progress
 from notedesk.core.desk.sources import SOURCES
 from notedesk.core.review.review import Review
@@ -84,7 +85,7 @@ class Snapshot(Workspace):
     def items(self) -> list[Item]:
         """The whole inbox, in the order that it is shown."""
         findings = self._items_of(self._rule_sources)  # first, since their parse serves the rest
-        return _in_order([*self.first_items, *findings])
+        return _in_order(with_dangers_joined([*self.first_items, *findings]))
 
     @cached_property
     def concerns(self) -> list[Concern]:

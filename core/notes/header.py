@@ -10,6 +10,7 @@ Value = str | tuple[str, ...]
 MAX_BYTES = 64 * 1024
 MAX_NESTING = 50
 MAX_ALIASES = 100
+_BANNER_LINES = 12
 
 _BLOCK = lazy(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _KEY = lazy(r"""( *)(["']?)(\w[\w .-]{0,60}?)\2[ \t]*:(?:[ \t]+|$)""")
@@ -84,6 +85,17 @@ def read_header(text: str) -> Header:
             faults.append(Fault(line, "error", "A second header follows the first. Merge them."))
         end = extra.end()
     return header._replace(length=text.count("\n", 0, end) + 1, faults=tuple(faults))
+
+
+def below_a_banner(text: str) -> range:
+    """The lines of a header that a few lines of other text have pushed off the top, from 0."""
+    lines = text.split("\n", _BANNER_LINES)[:_BANNER_LINES]
+    at = next((n for n, line in enumerate(lines) if line.rstrip() == "---"), 0)
+    if not at or any(line.lstrip().startswith(("```", "~~~")) for line in lines[:at]):
+        return range(0)
+    header = read_header(text.split("\n", at)[at])
+    is_one = any(map(_USUAL_KEY.fullmatch, header.values))
+    return range(at, at + header.length) if is_one else range(0)
 
 
 def blank_space(text: str, start: int = 0) -> int:

@@ -10,6 +10,7 @@ from notedesk.core.notes.header import (
     Field,
     Header,
     Value,
+    below_a_banner,
     blank_space,
     closing_line,
     is_enclosed,
@@ -74,6 +75,14 @@ def quote_field(source: EditableText, key: str) -> EditableText:
 
 def without_blank_top(source: EditableText) -> EditableText:
     return replace(source, raw=source.raw[blank_space(source.raw) :])
+
+
+def above_its_banner(source: EditableText) -> EditableText:
+    """The header goes to the top, and the banner follows it."""
+    if not (place := below_a_banner(source.text)):
+        return source
+    header = list(source.lines[place.start : place.stop])
+    return source.splice(place.start, place.stop, []).splice(0, 0, header)
 
 
 def _inline(value: Value, quote: str = "") -> str:

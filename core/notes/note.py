@@ -62,7 +62,8 @@ class Note(NamedTuple):
             return not self.problem
         if "index" in name or name == "toc":
             return self.listed_links * 3 >= max(self.body_lines, 1)
-        return name != "readme" and self.listed_links >= max(self.body_lines * 0.75, 2)
+        share = 0.5 if self.listed_links >= 20 else 0.75  # a long list has headings and remarks
+        return name != "readme" and self.listed_links >= max(self.body_lines * share, 2)
 
     def field(self, *keys: str) -> str:
         return Header(self.header_length, self.values, {}).text(*keys)

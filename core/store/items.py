@@ -97,6 +97,8 @@ class Answer:
     why: str = ""
     recheck: str = ""
     by: Actor = Actor.PERSON
+    # Where it is decided among others: each file as the plans before it leave that file.
+    earlier: Mapping[Path, bytes | None] = field(default_factory=dict)
 
 
 class Question(NamedTuple):

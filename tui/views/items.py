@@ -7,10 +7,11 @@ from pathlib import Path
 
 from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.base.strings import count
+from notedesk.core.desk.jointly import jointly
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.review.reconcile.record import split_recheck
 from notedesk.core.store.items import Answer, Choice, Excerpt, Item
-from notedesk.core.store.plan import Plan, combine
+from notedesk.core.store.plan import Plan
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import Block, Line, Span, paragraph
 from notedesk.tui.evidence import evidence_blocks, excerpt_blocks
@@ -196,22 +197,18 @@ class ItemsView(View):
 
     async def decide_many(self, items: list[Item], action: str) -> None:
         """One plan, so one confirmation and one undo."""
-        chosen = [(self._choice(item, action), self.answer(item)) for item in items]
-        if any(choice.question or choice.sends for choice, _ in chosen):
-            raise NotedeskError("That asks a question about each item.", "Decide them one by one.")
-        label = chosen[0][0].label or self.session.keymap.actions[action].label
-        title = f"Decided {count(len(items), 'item')}: {label}"
+        able = [item for item in items if item.choice(action)] or items
+        labels = {self._choice(item, action).label for item in able}
+        label = (len(labels) == 1 and min(labels)) or self.session.keymap.actions[action].label
+        answered = [(item, self.answer(item)) for item in items]
         snapshot = self.session.snapshot
 
-        def make() -> Plan:
-            plans = [choice.plan(answer) for choice, answer in chosen]
-            return snapshot.completed(combine(title, plans), was_shown=False)
-
+        plan, decided = await self.session.work(partial(jointly, answered, action, label))
         await self.carry_out(
-            make,
+            partial(snapshot.completed, plan, was_shown=False),
             confirm=True,
-            question=f"{label.capitalize()}: {count(len(items), 'item')}?",
-            show_effect=partial(self.settled, items),
+            question=f"{label.capitalize()}: {count(len(decided), 'item')}?",
+            show_effect=partial(self.settled, decided),
         )
 
     async def catch_up(self) -> None:

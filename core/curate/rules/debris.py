@@ -29,7 +29,8 @@ def _leaked_markup(workspace: Workspace) -> Iterator[Finding]:
     for path, line in workspace.tree.index.facts(_FIRST_STRAY_TAG):
         strip = Remedy("apply", "removes it", "cleaned", partial(_strip, path), mechanical=True)
         message = "A tool call's markup leaked into the note."
-        yield Finding("leaked-markup", "error", path, line, message, remedies=(strip,))
+        cause = "leaked tool-call markup"
+        yield Finding("leaked-markup", "error", path, line, message, remedies=(strip,), cause=cause)
 
 
 def left_markers(workspace: Workspace) -> Iterator[Finding]:

@@ -1,11 +1,14 @@
 """References that the code has left behind, with the commit that proves it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from notedesk.core.base.strings import shorten
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
+from notedesk.core.curate.moved_folders import folder_cause
 from notedesk.core.curate.references.citations import CitationKind
 from notedesk.core.curate.references.doubts import doubt_about
 from notedesk.core.curate.references.inquiry import DeadReference
@@ -34,7 +37,7 @@ def _needs(workspace: Workspace) -> Facts:
 def _drift(workspace: Workspace) -> Iterator[Finding | Unchecked]:
     survey = ReferenceSurvey(workspace.host, workspace.tree)
     proven = [_finding(workspace, dead) for dead in survey.dead_references()]
-    yield from proven
+    yield from _by_commit(proven)
     told = {(finding.path, finding.target) for finding in proven}
     yield from (f for f in host_drift(workspace) if (f.path, f.mark) not in told)
     yield from map(Unchecked, survey.notices())
@@ -60,12 +63,33 @@ def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
         target=cited.name,
         brief=cited.name,
         remedies=tuple(remedies),
-        cause=loss.lost if cited.kind.is_path else f"{loss.lost} in {loss.defined_in}",
+        cause=_cause(dead),
         file=None if workspace.tree.has(page.name) else page.file,
         commit=commit.id,
         moved_to=loss.moved_to,
     )
     return finding.doubted(doubt) if (doubt := doubt_about(workspace.tree, dead)) else finding
+
+
+def _cause(dead: DeadReference) -> str:
+    loss = dead.loss
+    if not loss.citation.kind.is_path:
+        return f"{loss.lost} in {loss.defined_in}"
+    return folder_cause(dead.top, loss.lost, loss.moved_to) or loss.lost
+
+
+def _by_commit(findings: list[Finding]) -> Iterator[Finding]:
+    """All that one commit moved has one cause, and so has all that it removed."""
+    causes: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
+    for finding in findings:
+        causes[finding.commit, bool(finding.moved_to)][finding.cause] += 1
+    for finding in findings:
+        own = causes[finding.commit, bool(finding.moved_to)]
+        did = "moved" if finding.moved_to else "removed"
+        cause = (
+            f"{own.most_common(1)[0][0]}, and {len(own) - 1} more that {finding.commit[:8]} {did}"
+        )
+        yield replace(finding, cause=cause) if len(own) > 1 else finding
 
 
 def _repoint(loss: Loss, new: str, editor: Editor, _reply: str) -> None:

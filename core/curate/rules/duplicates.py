@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from notedesk.core.curate.comparing import know_of_each_other, remembered
@@ -108,9 +108,8 @@ def _as_one_item(tree: Tree, group: list[Finding]) -> Iterator[Finding]:
     wins, losers = Counter(str(pair.target) for pair in group), {pair.path for pair in group}
     keeper = max(wins, key=lambda path: (path not in losers, wins[path], tree.dated(path), path))
     others = tuple(sorted(losers.union(wins) - {keeper}))
-    once = lru_cache(maxsize=1)  # the item runs the remedy of every pair, on one editor
-    folds = once(partial(_fold_all, others, keeper))
-    supersedes = once(partial(_supersede_all, others, keeper))
+    folds = partial(_fold_all, others, keeper)
+    supersedes = partial(_supersede_all, others, keeper)
     remedies = (
         Remedy(
             "apply", f"supersedes the others by {keeper}", "superseded", supersedes, confirm=True

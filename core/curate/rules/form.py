@@ -12,8 +12,13 @@ from notedesk.core.curate.new_note import from_template
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.indexing import ABOUT_THE_TREE
 from notedesk.core.notes.dialects import NO_NOTE
-from notedesk.core.notes.header import DISPLACED, Fault, read_header
-from notedesk.core.notes.header_edit import quote_field, set_field, without_blank_top
+from notedesk.core.notes.header import DISPLACED, Fault, below_a_banner, read_header
+from notedesk.core.notes.header_edit import (
+    above_its_banner,
+    quote_field,
+    set_field,
+    without_blank_top,
+)
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Card, Trait
 from notedesk.core.notes.targets import is_template, leaves_tree
@@ -40,7 +45,15 @@ def _bad_headers(workspace: Workspace) -> Iterator[Finding]:
                 fault.message,
                 remedies=_cures(path, fault),
                 mark="displaced" if fault == DISPLACED else f"{fault.line}",
+                cause=_cause(fault),
             )
+
+
+def _cause(fault: Fault) -> str:
+    """A cure that is in doubt is decided note by note."""
+    if fault == DISPLACED:
+        return "blank space above the header"
+    return f"`{fault.key}` needs quotes" if fault.key and fault.is_certain else ""
 
 
 def _missing_headers(workspace: Workspace) -> Iterator[Finding]:
@@ -57,7 +70,9 @@ def _missing_headers(workspace: Workspace) -> Iterator[Finding]:
         if usage[key] * 4 >= headers.total() * 3
     ]
     for card in (card for card in held() if not card.has(Trait.BAD_HEADER)):
-        if card.header_keys is None:
+        if card.header_keys is None and (place := below_a_banner(tree.text(card.path))):
+            yield _under_a_banner(card.path, place.start + 1)
+        elif card.header_keys is None:
             note = tree.page(card.path)
             question = Question("Description", note.summary)
             add = Remedy("apply", "adds one", "header-added", partial(_add_header, note), question)
@@ -65,7 +80,22 @@ def _missing_headers(workspace: Workspace) -> Iterator[Finding]:
             yield Finding("missing-frontmatter", "warning", card.path, 1, message, remedies=(add,))
         elif lacking := [key for key in wanted if key not in card.header_keys.split(",")]:
             message = f"Its header lacks {', '.join(lacking)}, which the other notes have."
-            yield Finding("missing-frontmatter", "warning", card.path, 1, message)
+            cause = f"headers without {', '.join(lacking)}"
+            yield Finding("missing-frontmatter", "warning", card.path, 1, message, cause=cause)
+
+
+def _under_a_banner(path: str, line: int) -> Finding:
+    lift = Remedy("apply", "moves the header to the top", "header-lifted", partial(_raise, path))
+    return Finding(
+        "bad-frontmatter",
+        "warning",
+        path,
+        line,
+        "Other text stands above its header, so agents do not read the header as one.",
+        remedies=(lift,),
+        cause="a banner above the header",
+        known_as="missing-frontmatter",
+    )
 
 
 def _missing_titles(workspace: Workspace) -> Iterator[Finding]:
@@ -123,6 +153,10 @@ def _lift_header(path: str, editor: Editor, _: str) -> None:
     editor.put(path, without_blank_top(editor.source(path)))
 
 
+def _raise(path: str, editor: Editor, _: str) -> None:
+    editor.put(path, above_its_banner(editor.source(path)))
+
+
 def _quote(path: str, key: str, editor: Editor, _: str) -> None:
     editor.put(path, quote_field(editor.source(path), key))
 
@@ -160,9 +194,9 @@ BAD_FRONTMATTER = Rule(
     _bad_headers,
     finds=(
         "Invalid YAML, blank space above the header, or a second header. A value cut at ` #`,"
-        " or a repeated key, is a warning"
+        " a repeated key, or a banner above a header that the note needs, is a warning"
     ),
-    cures="**Remove the blank space**; quote the value (**if it is surely text**)",
+    cures="**Remove the blank space**; quote the value (**if it is surely text**); move it above the banner",
 )
 MISSING_FRONTMATTER = Rule(
     "missing-frontmatter",

@@ -13,8 +13,10 @@ from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.index_leave import put_back
+from notedesk.core.curate.moved_folders import folder_cause
 from notedesk.core.curate.relink import retarget
 from notedesk.core.curate.rule import Rule
+from notedesk.core.curate.rules.unlisted import with_causes
 from notedesk.core.curate.rules.unwritten import Unwritten
 from notedesk.core.curate.unlink import can_be_unlinked, unlink
 from notedesk.core.notes.catalogue import with_folders
@@ -39,7 +41,12 @@ _LINKING_KEYS = ("related", "related_docs", "see_also", "see-also", "links")
 _Missing = dict[tuple[str, str], Link]  # the first link, by its page and its target
 
 
-def _unindexed(workspace: Workspace) -> Iterator[Finding]:
+def _unindexed(workspace: Workspace) -> list[Finding]:
+    found = list(_unlisted_notes(workspace))
+    return with_causes(workspace.tree, found, _broken_entries(workspace)) if found else []
+
+
+def _unlisted_notes(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     if tree.catalogue.main is None or tree.page(tree.catalogue.main).problem:
         return
@@ -148,14 +155,20 @@ def _broken(tree: Tree, rule: str, missing: _Missing) -> Iterator[Finding]:
             message,
             target=target,
             brief=target,
-            cause=_cause(posixpath.basename(target), moved),
+            cause=_cause(tree, target, moved, is_sure=bool(proven) or _names_no_folder(link)),
+            moved_to=moved,
             remedies=tuple(remedies),
         )
 
 
-def _cause(name: str, moved: str | None) -> str:
+def _cause(tree: Tree, target: str, moved: str | None, is_sure: bool) -> str:
+    name = posixpath.basename(target)
     if moved is None:
         return name
+    if is_sure and name == posixpath.basename(moved):
+        # When notes are sorted into folders, the links between them break in every direction.
+        is_gone = not os.path.isdir(tree.root / posixpath.dirname(target))
+        return folder_cause(tree.root, target, moved) if is_gone else "notes changed folders"
     folder, new_name = posixpath.split(moved)
     if new_name != name:
         return f"{name}, now {moved}"
@@ -173,9 +186,12 @@ def _proven(link: Link, target: str, namesakes: list[str], renamed_to: str | Non
         return same_path[0]
     if renamed_to:
         return renamed_to
-    names_no_folder = "/" not in file_part(link.target).removeprefix("./")
     is_unique = len(namesakes) == 1 and _name(target) not in _IN_ANY_FOLDER
-    return namesakes[0] if names_no_folder and is_unique else None
+    return namesakes[0] if _names_no_folder(link) and is_unique else None
+
+
+def _names_no_folder(link: Link) -> bool:
+    return "/" not in file_part(link.target).removeprefix("./")
 
 
 def _expected_here(tree: Tree, missing: _Missing) -> _Missing:

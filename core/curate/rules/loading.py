@@ -12,6 +12,7 @@ from notedesk.core.curate.finding import Finding, Severity
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.agents import AGENTS, codex, owner_of
 from notedesk.core.notes.agents.claude.signs import is_claudes
+from notedesk.core.notes.agents.claude.skills import TOO_DEEP
 from notedesk.core.notes.agents.prompt import LoadFault, Part, read
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.tree import Tree
@@ -81,7 +82,16 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
         if part.fault and key not in seen and not is_the_index:
             seen.add(key)
             severity: Severity = "error" if part.fault is LoadFault.OVER_BUDGET else "warning"
-            yield Finding(part.fault.value, severity, name, line, part.why, target=target)
+            cause = _cause(workspace, part)
+            yield Finding(
+                part.fault.value, severity, name, line, part.why, target=target, cause=cause
+            )
+
+
+def _cause(workspace: Workspace, part: Part) -> str:
+    folders = part.file.parents
+    is_grouped = part.fault is LoadFault.REFUSED_SKILL and part.why == TOO_DEEP
+    return f"{_name(workspace, folders[2])}/ is sorted into groups" if is_grouped else ""
 
 
 def _parts_beside(workspace: Workspace) -> Iterator[Part]:

@@ -23,6 +23,7 @@ from notedesk.core.notes.agents.prompt import (
 from notedesk.core.notes.header import DISPLACED, blank_space, read_header
 
 NESTED = "It is listed once Claude Code reads a file in its folder."
+TOO_DEEP = "Claude Code looks for skills only one folder deep. Move it up."
 
 
 def parts(account: Account, folder: Path, nested: Iterable[Path]) -> list[Part]:
@@ -59,8 +60,7 @@ def _skills(homes: Iterable[Path]) -> Iterator[tuple[Path, Part | None]]:
             yield file, _displaced(file)
         for file in sorted(place.glob("skills/[!.]*/*/SKILL.md")):
             if not (file.parent.parent / "SKILL.md").exists():
-                why = "Claude Code looks for skills only one folder deep. Move it up."
-                yield file, held_back(file, UTF16, Fate.SKIPPED, why, LoadFault.REFUSED_SKILL)
+                yield file, held_back(file, UTF16, Fate.SKIPPED, TOO_DEEP, LoadFault.REFUSED_SKILL)
 
 
 def _displaced(file: Path) -> Part | None:

@@ -1,0 +1,202 @@
+"""One cause is one item, and one key decides it."""
+
+import pytest
+
+from notedesk.core.curate.causes import finding_items
+from notedesk.core.curate.check import check
+from notedesk.core.curate.moved_folders import folder_cause
+from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
+from support import TOKEN, commit, git, run, texts, workbench, workspace_of, write
+
+
+def items(tree):
+    workspace = workspace_of(tree)
+    return finding_items(workspace, check(workspace))
+
+
+def own(tree):
+    return [item for item in items(tree) if item.kind != "unloaded-memory"]
+
+
+def decide(tree, item, action="apply"):
+    apply(workspace_of(tree).host, item.choice(action).plan(Answer()))
+
+
+def note(name, body=""):
+    return f"---\nname: {name}\ndescription: On {name}\ntype: project\n---\n{body or name}\n"
+
+
+def entries(*names):
+    return "".join(f"- [{name}]({name}.md) - on {name}\n" for name in names)
+
+
+@pytest.fixture
+def memory(home):
+    return home / ".claude/projects/-x/memory"
+
+
+@pytest.fixture(autouse=True)
+def only_causes(home):
+    write(home, {".config/notedesk/config.toml": 'disabled_rules = ["duplicate"]\n'})
+
+
+@pytest.fixture
+def app(home):
+    code = {f"src/{name}.py": f"{name} = 1\n" * 9 for name in ("cart", "db/tax", "db/stock")}
+    notes = {
+        "notes/a.md": "# A\n\nSee `src/cart.py` and `src/db/tax.py`.\n",
+        "notes/b.md": "# B\n\nCount in `src/db/stock.py`.\n",
+    }
+    commit(home / "app", code)
+    commit(home / "app", notes)
+    return home / "app"
+
+
+def test_a_folder_that_moved(app):
+    (app / "packages").mkdir()
+    git(app, "mv", "src", "packages/core")
+    commit(app, {})
+    (item,) = items(app / "notes")
+    assert (item.label, item.brief) == ("src/ is now packages/core/", "3 mentions in 2 notes")
+    found = run("check", "--json", "--tree", app / "notes").json["findings"]
+    assert {finding["cause"] for finding in found} == {item.label}
+    decide(app / "notes", item)
+    assert "`packages/core/cart.py` and `packages/core/db/tax.py`" in texts(app / "notes")["a.md"]
+    assert not items(app / "notes")
+
+
+def test_the_key_leaves_a_record_of_the_past_as_it_is(app):
+    git(app, "mv", "src", "lib")
+    record = "# C\n\nWe moved `src/cart.py` to `lib/cart.py`.\n"
+    commit(app, {"notes/c.md": record})
+    decide(app / "notes", items(app / "notes")[0])
+    assert "`lib/db/stock.py`" in texts(app / "notes")["b.md"]
+    assert texts(app / "notes")["c.md"] == record
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("src/a/x.py", "lib/a/x.py", "src/ is now lib/"),
+        ("src/a", "lib/a", "src/ is now lib/"),
+        ("src", "lib", "src/ is now lib/"),
+        ("src/a/x.py", "lib/src/a/x.py", "src/ is now lib/src/"),
+        ("lib/x.py", "lib/a/x.py", "files moved from lib/ to lib/a/"),
+        ("src/x.py", "x.py", "src/ is now the top"),
+        ("src/x.py", "lib/y.py", ""),
+        ("lib/b/c/x.py", None, "lib/b/ is gone"),
+        ("lib/x.py", None, ""),
+    ],
+)
+def test_the_words_for_a_move(tmp_path, old, new, cause):
+    (tmp_path / "lib/a").mkdir(parents=True)
+    assert folder_cause(tmp_path, old, new) == cause
+
+
+async def test_what_one_commit_removed_is_found_by_that_commit(app):
+    removal = commit(app, {"src/cart.py": None, "src/db/tax.py": None}, "Outsource the till")
+    commit(app, {"src/db/stock.py": None, "src/db/keep.py": "pass\n"})
+    assert [len(item.members) for item in items(app / "notes")] == [2, 0]
+    async with workbench(app / "notes", size=(160, 24)) as desk:
+        for typed in (removal[:7], "outsource"):
+            await desk.pick(typed)
+            assert "src/cart.py, and 1 more" in desk.cursor and "stock" not in desk.text
+
+
+def test_notes_that_moved_leave_one_item_over_three_rules(memory):
+    index = entries("cart", "tax", "top")
+    notes = {"shop/cart.md": note("cart"), "shop/tax.md": note("tax")}
+    write(memory, {"MEMORY.md": index, "top.md": note("top", "See [tax](tax.md)."), **notes})
+    (item,) = own(memory)
+    assert {each.kind for each in item.members} == {"broken-index-link", "broken-link", "unindexed"}
+    decide(memory, item)
+    assert texts(memory)["MEMORY.md"] == index.replace("(cart", "(shop/cart").replace(
+        "(tax", "(shop/tax"
+    )
+    assert "(shop/tax.md)" in texts(memory)["top.md"]
+
+
+def test_skills_sorted_into_groups(home):
+    skill = "---\nname: x\ndescription: Use when asked\n---\nDo it.\n"
+    skills = {f".claude/skills/{name}/SKILL.md": skill for name in ("web/a", "web/b", "db/c")}
+    commit(home / "app", {**skills, "notes/a.md": "# A\n\nText.\n"})
+    (item,) = items(home / "app/notes")
+    assert (item.label, item.brief) == ("~/app/.claude/skills/ is sorted into groups", "in 3 files")
+    decide(home / "app/notes", item, "dismiss")
+    assert not items(home / "app/notes")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_banner_above_the_headers(memory, ending):
+    banner = "> A copy.\n> Do not edit.\n\n"
+    notes = {f"{name}.md": (banner + note(name)).replace("\n", ending) for name in "ab"}
+    ruled = "Text.\n\n---\n\nMore: text.\n\n---\n"
+    write(memory, {"MEMORY.md": entries(*"abc"), "c.md": ruled, **notes})
+    item, missing = own(memory)
+    assert (item.label, item.kind) == ("a banner above the header", "bad-frontmatter")
+    assert (missing.kind, missing.path) == ("missing-frontmatter", "c.md")
+    decide(memory, item)
+    assert (memory / "a.md").read_bytes() == note("a", banner + "a").replace("\n", ending).encode()
+
+
+@pytest.mark.parametrize(
+    ("top", "is_retired"),
+    [
+        ("# Memory\n\nThis folder is retired. See docs/.", True),
+        ("# Memory (RETIRED)", True),
+        ("> **Deprecated** - use the wiki", True),
+        ("Status: archived", True),
+        ("# Memory\n\n## Retired", False),
+        ("# Retired services", False),
+        ("- The old host: this folder is retired", False),
+    ],
+)
+def test_an_index_that_says_its_folder_is_retired(memory, top, is_retired):
+    write(memory, {"MEMORY.md": f"{top}\n", "a.md": note("a"), "b.md": note("b")})
+    found = [(item.facts["severity"], len(item.members)) for item in own(memory)]
+    assert found == ([("suggestion", 2)] if is_retired else [("warning", 0)] * 2)
+
+
+def test_old_entries_in_a_second_index_need_one_link(memory):
+    old = [f"old{number}" for number in range(20)]
+    archive = "".join(f"<!-- moved -->\n{entries(*old[n : n + 2])}" for n in range(0, 20, 2))
+    notes = {f"{name}.md": note(name) for name in (*old, "new", "lost")}
+    write(memory, {"MEMORY.md": entries("new"), "MEMORY-archive.md": archive, **notes})
+    item, lost = [item for item in own(memory) if item.kind == "unindexed"]
+    assert (item.label, lost.path) == ("MEMORY.md does not link to MEMORY-archive.md", "lost.md")
+    assert [each.facts["severity"] for each in item.members] == ["warning", *["suggestion"] * 20]
+    decide(memory, item)
+    assert texts(memory)["MEMORY.md"].count("\n") == 2
+    assert [item.path for item in own(memory)] == ["lost.md"]
+
+
+async def test_a_flagged_new_note_is_one_item_that_opens_at_the_line(tree):
+    write(tree, {"a.md": "# A\n\nText.\n"})
+    run("status")
+    write(tree, {"new.md": "# New\n\n" + "Filler.\n\n" * 40 + f"Sign in with {TOKEN}\n"})
+    (item,) = run("status", "--json", code=None).json["items"]
+    assert (item["kind"], item["line"]) == ("added", 83)
+    async with workbench(tree) as desk:
+        await desk.sees(">83 Sign in with")
+        assert TOKEN not in desk.text
+        await desk.press("D")
+    assert TOKEN not in texts(tree)["new.md"]
+    assert [item["kind"] for item in run("status", "--json", code=None).json["items"]] == ["added"]
+
+
+async def test_marked_items_apply_together_on_one_line_and_one_with_no_fix_waits(app):
+    for old, new in (("src/cart.py", "src/basket.py"), ("src/db/tax.py", "src/db/vat.py")):
+        git(app, "mv", old, new)
+        commit(app, {})
+    commit(app, {"src/db/stock.py": None})
+    before = texts(app / "notes")
+    async with workbench(app / "notes") as desk:
+        await desk.pick("drift")
+        await desk.press("space", "space", "space", "a")
+        await desk.sees("Left to decide: b.md")
+        await desk.press("y")
+        assert "See `src/basket.py` and `src/db/vat.py`." in texts(app / "notes")["a.md"]
+        assert "b.md" in desk.cursor
+        await desk.press("u")
+    assert texts(app / "notes") == before
