@@ -85,10 +85,7 @@ def _by_commit(findings: list[Finding]) -> Iterator[Finding]:
         causes[finding.commit, bool(finding.moved_to)][finding.cause] += 1
     for finding in findings:
         own = causes[finding.commit, bool(finding.moved_to)]
-        did = "moved" if finding.moved_to else "removed"
-        cause = (
-            f"{own.most_common(1)[0][0]}, and {len(own) - 1} more that {finding.commit[:8]} {did}"
-        )
+        cause = f"{own.most_common(1)[0][0]}, and {len(own) - 1} more in {finding.commit[:8]}"
         yield replace(finding, cause=cause) if len(own) > 1 else finding
 
 
