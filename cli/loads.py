@@ -1,6 +1,7 @@
 """`loads`: what reaches an agent's prompt."""
 
 import os
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from notedesk.cli.output import say, say_json
 from notedesk.core.desk.loads import Loads, loads
 from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.agents.agent import Account
-from notedesk.core.notes.agents.prompt import Fate
+from notedesk.core.notes.agents.prompt import Fate, Part
 from notedesk.core.notes.settings.places import home_of
 
 
@@ -38,12 +39,22 @@ def loads_command(folder: str, agent: str | None, as_json: bool) -> None:
 def _described(found: Loads) -> str:
     width = max((len(found.amount(part)) for part in found.parts), default=0)
     lines, indent = [found.title], " " * (width + 14)
-    for part in found.parts:
-        lines.append(f"  {part.fate:10}{found.amount(part):>{width}}  {found.name(part.file)}")
-        if part.fate is not Fate.LISTED and (why := found.explanation(part)):
-            lines.append(indent + why)
+    for why, run in groupby(found.parts, lambda part: _shared_remark(part) or part):
+        for part in (parts := list(run)):
+            lines.append(f"  {part.fate:10}{found.amount(part):>{width}}  {found.name(part.file)}")
+        if isinstance(why, str):
+            lines.append(indent + (f"For each of these {len(parts)}: {why}" if parts[1:] else why))
+        elif (part.fault or part.fate is not Fate.LISTED) and found.explanation(part):
+            lines.append(indent + found.explanation(part))
     if found.connected:
         lines += [f"  {line}" for line in found.connected.in_words]
     if not found.agent.verified:
         lines.append("  This follows its documentation, and was not checked against the agent.")
+    if found.other_version:
+        lines.append(f"  {found.other_version}")
     return "\n".join(lines)
+
+
+def _shared_remark(part: Part) -> str:
+    """Dozens in a row may be listed by name alone, all for one reason."""
+    return part.why if part.fate is Fate.LISTED and not (part.loaded or part.fault) else ""

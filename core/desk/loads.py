@@ -12,6 +12,7 @@ from notedesk.core.desk.connections import Connected, connected
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.prompt import Fate, Part
+from notedesk.core.notes.agents.versions import installed_version
 from notedesk.core.notes.settings.host import Host
 
 _ORDER = {Fate.LISTED: 1, Fate.ON_DEMAND: 2, Fate.SKIPPED: 3}
@@ -23,6 +24,7 @@ class Loads(NamedTuple):
     home: Path
     parts: list[Part]  # the prompt in its order, then what stays out of it
     connected: Connected | None
+    version: str | None  # of the agent on the PATH; empty if that cannot be told
 
     @property
     def total(self) -> int:
@@ -34,6 +36,15 @@ class Loads(NamedTuple):
         return (
             f"{self.agent.label} loads {size} in {tilde(self.folder, self.home).removesuffix('/.')}"
         )
+
+    @property
+    def other_version(self) -> str:
+        """A remark, where the agent that is installed may not be the one that was verified."""
+        label, verified = self.agent.label, self.agent.verified
+        if self.version in (None, verified):
+            return ""
+        here = f"{self.version} is installed" if self.version else "yours does not show its version"
+        return f"This was checked against {label} {verified}, and {here}. What it loads may differ."
 
     def name(self, file: Path) -> str:
         is_near = file.is_relative_to(self.folder) and self.folder != self.home
@@ -56,6 +67,8 @@ class Loads(NamedTuple):
         return {
             "agent": self.agent.name,
             "verified": bool(self.agent.verified),
+            "verifiedVersion": self.agent.verified or None,
+            "installedVersion": self.version or None,
             "unit": f"{self.agent.unit.name}s",
             "loaded": self.total,
             "files": [_part_json(part) for part in self.parts],
@@ -73,7 +86,8 @@ def loads(account: Account, folder: Path, only: Agent | None = None) -> list[Loa
         parts.sort(key=lambda part: _ORDER.get(part.fate, 0))
         state = connected(agent, account, folder)
         if only or parts or (state and state.last_ran):
-            found.append(Loads(agent, folder, account.home, parts, state))
+            version = installed_version(agent, account) if agent.verified else None
+            found.append(Loads(agent, folder, account.home, parts, state, version))
     return found
 
 

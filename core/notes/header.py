@@ -129,7 +129,7 @@ def _is_header(block: str, is_on_top: bool = False) -> bool:
 def _read_block(block: str, above: int) -> Header:
     lines = [*[""] * (above + 1), *block.split("\n")[:-1]]  # numbered as in the note
     length = len(lines) + 1
-    if excess := _over_limit(block):
+    if excess := over_limit(block):
         fault = Fault(above + 1, "error", f"The header {excess}. Simplify it.")
         return Header(length, {}, {}, (fault,))
     fields, faults = _locate(lines)
@@ -178,7 +178,7 @@ def _is_text(key: str, typed: list[str]) -> bool:
     return value[0] not in ("|>" if is_prose else "|>[{&*!-")
 
 
-def _over_limit(block: str) -> str | None:
+def over_limit(block: str) -> str | None:
     if len(block) > MAX_BYTES:
         return f"is larger than {MAX_BYTES // 1024} KiB"
     if block.count("*") > MAX_ALIASES and len(re.findall(r"[ \[,]\*\w", block)) > MAX_ALIASES:

@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import json
+import re
 
 from clients.client import Client
 from clients.headers import header
@@ -84,6 +85,9 @@ class ClaudeCode(Client):
     def is_turn(self, path, request):
         return bool(request.get("tools"))
 
+    def without_echoes(self, sent):
+        return re.sub(r"cut off, starting at line .*?Keep index entries", "", sent)
+
     def answer(self, request, calls):
         usage = {"input_tokens": 1, "output_tokens": 1}
         message = {"id": "m", "role": "assistant", "model": request["model"], "usage": usage}
@@ -151,7 +155,10 @@ class _Home:
             return
         if layout.chance(0.1):
             store = layout.pick(layout.home / "dotfiles", layout.start / "shared")
-            link, file = file, store / f"{layout.between(0, 10**6)}.md"
+            link, file = (
+                file,
+                store / f"{layout.between(0, 10**6)}.{layout.pick('md', 'md', 'mdc')}",
+            )
             layout.link(link, file)
         asides = (
             "<!-- <aside> -->",
@@ -170,6 +177,9 @@ class _Home:
                 self.instructions(target, depth=depth + 1)
         if not top and layout.chance(0.1):
             top = "---\ntitle: <aside>\n---\n"
+        if not depth and layout.chance(0.02):
+            layout.write(file, "<text>\n", layout.pick("utf-16", "latin-1"))
+            return
         layout.save(file, "" if layout.chance(0.04) else top + "\n\nAnd:\n\n".join(blocks) + "\n")
 
     def skills(self, home):
@@ -249,10 +259,14 @@ class _Home:
             layout.save(file, f"// Mine.\n{text}" if layout.chance(0.08) else text)
         if layout.chance(0.08):
             layout.variables["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = str(layout.between(5000, 9000))
-        if layout.chance(0.35):
-            state = {"projects": {str(self.key): {"hasClaudeMdExternalIncludesApproved": True}}}
-            place = layout.variables.get("CLAUDE_CONFIG_DIR", layout.home)
-            layout.write(f"{place}/.claude.json", json.dumps(state))
+        approval = {"hasClaudeMdExternalIncludesApproved": layout.chance(0.35)}
+        uses = {
+            n: {"usageCount": layout.between(1, 9), "lastUsedAt": 1}
+            for n in layout.some(0.5, NAMES)
+        }
+        state = {"projects": {str(self.key): approval}, "skillUsage": uses}
+        place = layout.variables.get("CLAUDE_CONFIG_DIR", layout.home)
+        layout.write(f"{place}/.claude.json", json.dumps(state))
 
 
 CLIENT = ClaudeCode()

@@ -17,6 +17,10 @@ class Client:
         """Whether a request is part of the conversation, and not a side errand such as a title."""
         raise NotImplementedError
 
+    def without_echoes(self, sent):
+        """What it sent, as JSON, less any notice that quotes what it has left out."""
+        return sent
+
     def answer(self, request, calls):
         """The server-sent events that make these tool calls, or with none end the turn."""
         raise NotImplementedError

@@ -110,6 +110,10 @@ class _Home:
             if layout.chance(0.15):
                 layout.write(file.parent / "agents/openai.yaml", layout.pick(*POLICIES))
             yield file
+        for _ in range(layout.between(450, 500) if layout.chance(0.005) else 0):
+            layout.write(
+                home / "skills/one-of-a-pack-<name>/SKILL.md", "---\ndescription: Many\n---\n"
+            )
         if layout.chance(0.2):
             text = "---\nname: <name>\ndescription: <description>\n---\n"
             file = layout.write(f"dotfiles/{layout.between(0, 10**6)}/SKILL.md", text)

@@ -66,7 +66,7 @@ OTHER_KEYS = (
     "allowed-tools:\n- Read\n- Grep",
     "globs: *.py",
     "license: MIT\nlicense: BSD",
-    "description: <description>",
+    "description: Again",
     "# a comment",
     "stray words",
     "when_to_use: Whenever",
@@ -92,7 +92,9 @@ def header(layout, name, more=""):
     """Mostly plain. Each of its parts may be awkward, and now and then two are."""
     named = f"{layout.pick(*NAMES)}\n" if layout.chance(0.1) else f"name: {name}\n"
     described = layout.pick(*DESCRIPTIONS) if layout.chance(0.35) else "<description>"
-    key = layout.pick("Description", "summary") if layout.chance(0.03) else "description"
+    key = "Description" if layout.chance(0.03) else "description"
     other = f"{layout.pick(*OTHER_KEYS)}\n" if layout.chance(0.25) else ""
+    if other.startswith("description"):  # of two, at most the last counts
+        described, other = "First", "description: <description>\n"
     frame = layout.pick(*FRAMES) if layout.chance(0.12) else "---\n{}---\n"
     return frame.format(f"{named}{key}: {described}\n{other}{more}")

@@ -56,7 +56,7 @@ def compare(client, seeds, top):
         client.lay_out(layout := Layout(top / f"{client.name}-{seed}/home", seed))
         turns = turns_of(client, layout)
         layout.home.with_name("turns.json").write_text(json.dumps(turns, indent=1))
-        runs = arrivals(layout, turns)
+        runs = arrivals(client, layout, turns)
         records.append(f"{layout.digest} {runs}")
         wrong = list(disagreements(client.name, layout, runs))
         agreed += not wrong

@@ -16,9 +16,10 @@ AT_START, LATER, NEVER = "s", "l", "n"
 _IN_WORDS = {AT_START: "at the start", LATER: "later", NEVER: "never"}
 
 
-def arrivals(layout, turns):
+def arrivals(client, layout, turns):
     """For each marker in order, when it reached the model; as runs, such as `3s 1n`."""
-    first, every = ({int(n) for n in MARKER.findall(json.dumps(t))} for t in (turns[0], turns))
+    sent = (client.without_echoes(json.dumps(each)) for each in (turns[0], turns))
+    first, every = ({int(n) for n in MARKER.findall(text)} for text in sent)
     numbers = range(len(layout.markers))
     each = (AT_START if n in first else LATER if n in every else NEVER for n in numbers)
     return " ".join(f"{len(list(run))}{when}" for when, run in groupby(each))

@@ -44,6 +44,8 @@ class LoadsView(View):
             ]
             if found.connected and self.matches(agent.label, "notedesk hooks server"):
                 own.append(ListRow(agent.name, found.connected))
+            if found.other_version and self.matches(agent.label, "version"):
+                own.append(ListRow(f"{agent.name}:version", found))
             rows += [heading(found.title), *own] if own else []
         return rows
 
@@ -52,6 +54,10 @@ class LoadsView(View):
             return [(" " * 11, ""), ("Notedesk's hooks and server", "")], [
                 (row.value.in_short, "quiet")
             ]
+        if isinstance(row.value, Loads):
+            version = row.value.version or "unknown"
+            checked = f"checked with {row.value.agent.verified}"
+            return [(" " * 11, ""), (f"Version {version}", "")], [(checked, "quiet")]
         assert isinstance(row.value, _File)
         found, part = row.value
         tone = "bad" if part.fault else "" if part.fate is Fate.LOADED else "quiet"
@@ -67,6 +73,8 @@ class LoadsView(View):
             return Detail(
                 f"Notedesk in {row.value.agent.label}", [*map(paragraph, row.value.in_words)]
             )
+        if isinstance(row.value, Loads):
+            return Detail(row.value.agent.label, [paragraph(row.value.other_version)])
         assert isinstance(row.value, _File)
         found, part = row.value
         why = found.explanation(part) or "It loads whole, at the start of every session."

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.base.decoding import text_of
+from notedesk.core.base.decoding import decode, text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import read_file
 from notedesk.core.base.strings import count, each_line, split_lines
@@ -77,12 +77,36 @@ def read(file: Path) -> str | None:
     return None
 
 
+def saved_bytes(file: Path) -> bytes:
+    """For an agent that counts or decodes a file in its own way."""
+    with suppress(NotedeskError, OSError, ValueError):
+        return read_file(file) or b""
+    return b""
+
+
+def saved_text(file: Path) -> str:
+    """With its carriage returns."""
+    with suppress(ValueError):
+        return decode(saved_bytes(file), "backslashreplace")[0]
+    return ""
+
+
+def is_utf16(file: Path) -> bool:
+    return saved_bytes(file).startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
 def present(*files: Path) -> list[Path]:
     """A dead link counts: somebody meant it to load."""
     return [file for file in files if os.path.lexists(file) and not os.path.isdir(file)]
 
 
-def names_below(folder: Path, *suffixes: str) -> Iterator[str]:
+def _is_out_of_sight(folder: str) -> bool:
+    return folder.startswith(".") or folder == "node_modules"
+
+
+def names_below(
+    folder: Path, *suffixes: str, skips: Callable[[str], bool] = _is_out_of_sight
+) -> Iterator[str]:
     """Through linked folders too, since rules and skills are often installed as links."""
     visited = set()
     for place, folders, names in os.walk(folder, followlinks=True):
@@ -90,13 +114,19 @@ def names_below(folder: Path, *suffixes: str) -> Iterator[str]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "node_modules")
+        folders[:] = sorted(f for f in folders if not skips(f))
         prefix = f"{os.path.relpath(place, folder)}/".removeprefix("./")
         yield from (prefix + name for name in names if name.endswith(suffixes))
 
 
 def files_below(folder: Path, *suffixes: str) -> list[Path]:
     return [folder / name for name in sorted(names_below(folder, *suffixes))]
+
+
+def all_files_below(folder: Path, *suffixes: str) -> list[Path]:
+    """In hidden folders too."""
+    names = names_below(folder, *suffixes, skips=lambda name: name == ".git")
+    return [folder / name for name in sorted(names)]
 
 
 def down_to(folder: Path, top: Path | None) -> list[Path]:

@@ -31,8 +31,8 @@ def test_claude_loads_yours_first_then_each_folder_down(home, shop):
         ("shop/CLAUDE.local.md", "loaded"),
         ("shop/.claude/rules/web.md", "on-demand"),
         ("shop/web/CLAUDE.md", "on-demand"),
-        ("shop/.claude/rules/old.md", "skipped"),
         ("shop/AGENTS.md", "skipped"),
+        ("shop/.claude/rules/old.md", "skipped"),
     ]
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from notedesk.core.base.paths import identity
 from notedesk.core.notes.agents.agent import Account, Agent, Connection
-from notedesk.core.notes.agents.claude import instructions, memory, skills
+from notedesk.core.notes.agents.claude import instructions, memory, skills, subagents
 from notedesk.core.notes.agents.claude.memory import MEMORY
 from notedesk.core.notes.agents.claude.places import (
     auto_memory,
@@ -58,11 +58,13 @@ class ClaudeCode(Agent):
 
     def prompt(self, account: Account, folder: Path) -> list[Part]:
         nested = folders_with(folder, account.home, _SIGNS)
+        defined = subagents.Subagents(account, folder)
         return [
             *instructions.Instructions(account, folder).parts(nested),
             *memory.own_parts(account, folder),
             *skills.parts(account, folder, nested),
-            *memory.subagent_parts(account, folder),
+            *defined.parts,
+            *memory.subagent_parts(account, folder, defined.memories),
         ]
 
     def faults(self, account: Account, folder: Path) -> list[Part]:
@@ -70,7 +72,8 @@ class ClaudeCode(Agent):
         parts = (
             *instructions.Instructions(account, folder).parts(),
             *memory.own_parts(account, folder),
-            *skills.refusals(account, folder),
+            *skills.parts(account, folder),
+            *subagents.Subagents(account, folder).parts,
         )
         return [part for part in parts if part.fault]
 

@@ -1,19 +1,19 @@
 """Claude Code's own memory, and that of each subagent."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.strings import each_line, split_lines
 from notedesk.core.notes.agents.agent import Account
+from notedesk.core.notes.agents.claude.imports import without_asides
 from notedesk.core.notes.agents.claude.places import (
     auto_memory,
     own_folder,
     remembers,
     settings_for,
 )
-from notedesk.core.notes.agents.imports import without_asides
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
@@ -26,6 +26,7 @@ from notedesk.core.notes.agents.prompt import (
     of_kind,
     present,
     read,
+    saved_text,
     whole,
 )
 from notedesk.core.notes.dialects import Dialect, IndexLimits
@@ -49,7 +50,10 @@ def _first_over(lines: _Lines) -> int | None:
     total = 0
     for position, (number, line) in enumerate(lines, 1):
         total += UTF16.measure(line)
-        is_over = position > INDEX_LINES or total - line.endswith("\n") > INDEX_CHARACTERS
+        is_over = (
+            position > INDEX_LINES
+            or total - len(line) + len(line.rstrip("\r\n")) > INDEX_CHARACTERS
+        )
         if is_over and line.strip():
             return number
     return None
@@ -109,10 +113,11 @@ def own_parts(account: Account, folder: Path) -> list[Part]:
     return of_kind(PartKind.MEMORY, parts)
 
 
-def subagent_parts(account: Account, folder: Path) -> Iterator[Part]:
+def subagent_parts(account: Account, folder: Path, used: Collection[Path]) -> Iterator[Part]:
     is_on = remembers(account, settings_for(account, folder))
     for memory in subagent_memories(account, folder):
-        refusal = "" if is_on else _TURNED_OFF
+        unused = f"No subagent {memory.name} that is defined here has this as its `memory`."
+        refusal = _TURNED_OFF if not is_on else "" if memory in used else unused
         for part in of_kind(PartKind.MEMORY, _parts(memory, _as_written, refusal)):
             if part.loaded:
                 why = f"It loads when the subagent {memory.name} starts. {part.why}".strip()
@@ -127,7 +132,7 @@ def _parts(memory: Path, kept: Callable[[str], _Lines], refusal: str) -> Iterato
 
 
 def _index(file: Path, kept: Callable[[str], _Lines]) -> Part:
-    text = read(file)
+    text = read(file) and saved_text(file)  # a carriage return counts too
     lines = list(kept(text or ""))
     part = whole(file, UTF16, text=text and "".join(line for _, line in lines))
     if not text or not (cut := _first_over(lines)):

@@ -1,13 +1,17 @@
 """Where Claude Code keeps its settings and its memory."""
 
+import json
+import os
 import re
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from notedesk.core.base.git.repository import main_checkout, repository_root
 from notedesk.core.notes.agents.agent import Account
-from notedesk.core.notes.agents.config import Config, read_config
-from notedesk.core.notes.agents.prompt import UTF16
+from notedesk.core.notes.agents.claude.front_matter import is_true
+from notedesk.core.notes.agents.config import Config
+from notedesk.core.notes.agents.prompt import UTF16, read
 
 MANAGED = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 _LONGEST_NAME = 200
@@ -69,18 +73,48 @@ def state_file(account: Account) -> Path:
 
 
 def settings_for(account: Account, folder: Path) -> list[Config]:
-    """The one that wins comes first."""
-    places = dict.fromkeys((folder, repository_root(folder) or folder))
-    files = [
+    """The one that wins comes first. From a subfolder, the root's shared file does not count."""
+    files = (
         *(place / "managed-settings.json" for place in MANAGED),
-        *(
-            p / ".claude" / name
-            for name in ("settings.local.json", "settings.json")
-            for p in places
-        ),
+        project_root(folder) / ".claude/settings.local.json",
+        folder / ".claude/settings.local.json",
+        folder / ".claude/settings.json",
         own_folder(account) / "settings.json",
-    ]
-    return [read_config(file) for file in files]
+    )
+    return list(map(_settings, dict.fromkeys(files)))
+
+
+def _settings(file: Path) -> Config:
+    """A comment or a trailing comma makes Claude Code pass over the whole file."""
+    with suppress(ValueError, RecursionError):
+        return Config(json.loads(read(file) or "{}"))
+    return Config({})
+
+
+def chosen(settings: list[Config], *keys: str) -> object:
+    return next((value for each in settings if (value := each.get(*keys)) is not None), None)
+
+
+def variable(account: Account, settings: list[Config], name: str) -> str:
+    """`env` in the settings outranks the environment."""
+    value = chosen(settings, "env", name)
+    return account.environment.get(name, "") if value is None else str(value)
+
+
+def denied(settings: list[Config], *tools: str) -> list[str]:
+    """What stands in the brackets of each rule that denies one of these tools."""
+    rules = (rule.partition("(") for each in settings for rule in each.texts("permissions", "deny"))
+    return [rest[:-1] for tool, _, rest in rules if tool in tools and rest.endswith(")")]
+
+
+def folders_of(account: Account, folder: Path, kind: str) -> list[Path]:
+    """A project's `skills`, `commands` or `agents`, nearest first."""
+    root = repository_root(folder)
+    above = takewhile(lambda place: place != account.home, (folder, *folder.parents))
+    places = [place for place in above if not root or place.is_relative_to(root)]
+    if root and not os.path.isdir(root / ".claude" / kind):
+        places.append(main_checkout(root))  # a worktree that has none borrows them
+    return [place / ".claude" / kind for place in dict.fromkeys(places) if place != account.home]
 
 
 def moved_memory(account: Account, settings: list[Config]) -> Path | None:
@@ -89,7 +123,7 @@ def moved_memory(account: Account, settings: list[Config]) -> Path | None:
 
 
 def remembers(account: Account, settings: list[Config]) -> bool:
-    if account.environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") in ("1", "true"):
-        return False
-    choices = (each.get("autoMemoryEnabled") for each in settings)
-    return next((choice for choice in choices if isinstance(choice, bool)), True)
+    switch = variable(account, settings, "CLAUDE_CODE_DISABLE_AUTO_MEMORY").lower()
+    if switch in ("0", "false", "no", "off"):
+        return True
+    return not is_true(switch) and chosen(settings, "autoMemoryEnabled") is not False
