@@ -275,7 +275,9 @@ async def test_a_long_runbook_is_settled(screens, site, monkeypatch, look):
     assert all(x in written for x in ("for 14 days", "Mount each", "read-only mode", "--verify"))
 
 
-async def test_what_loads(screens):
+async def test_what_loads(screens, tmp_path, monkeypatch):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path))  # an agent that is installed here would add a row
     home = screens.root / "home"
     index = "".join(f"- Fact number {number}.\n" for number in range(1, 205))
     files = {"CLAUDE.md": "Run make test.\nSee @docs/style.md\n", "AGENTS.md": "Use tabs.\n"}

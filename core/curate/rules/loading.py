@@ -161,19 +161,19 @@ DEAD_IMPORT = Rule(
     "dead-import",
     "warning",
     _unloaded,
-    finds="An `@import` or an `mdc:` link to a missing file; an import nested too deep",
+    finds="An `@import` or an `mdc:` link to a missing file; an import that is not followed",
 )
 REFUSED_SKILL = Rule(
     "refused-skill",
     "warning",
     _unloaded,
-    finds="An installed skill that its agent leaves out",
+    finds="An installed skill, command or subagent that its agent leaves out, or cannot describe",
 )
 IGNORED_RULE = Rule(
     "ignored-rule",
     "warning",
     _unloaded,
-    finds="A rule that Cursor, Cline or Copilot passes over, for its header or its name",
+    finds="A rule that its agent passes over, for its header or its name",
 )
 SKILL_WITHOUT_TRIGGER = Rule(
     "skill-without-trigger",
