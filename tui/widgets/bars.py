@@ -95,7 +95,7 @@ class MessageLine(Drawn):
         super().__init__(theme)
         self.text = ""
         self._tone = Tone.PLAIN
-        self.add_class("-empty")
+        self.add_class("-empty", update=False)  # it has no styles yet
 
     def show(self, text: str, tone: Tone = Tone.PLAIN) -> None:
         if (text, tone) != (self.text, self._tone):

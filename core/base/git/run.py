@@ -6,7 +6,6 @@ stand before the first frame. Transfers go through GitPython with the same envir
 
 import os
 import re
-import signal
 from pathlib import Path
 
 from notedesk.core.base.errors import NotedeskError
@@ -81,7 +80,9 @@ def git(
     allow: tuple[int, ...] = (0,),
     environment: dict[str, str] | None = None,
 ) -> bytes:
-    import subprocess  # slow to import, and a tree with no git never needs it
+    # Slow to import, and a tree with no git never needs them.
+    import signal
+    import subprocess
 
     try:
         # In a session of its own, ssh has no terminal to ask on.
