@@ -9,16 +9,17 @@ from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.offers import (
+    NOT_YAML,
     Offer,
     blameless,
     commands,
     first_of_each_name,
-    header_of,
     is_set,
     later,
     refused_skill,
     skipped,
-    yaml_fault,
+    strict_header,
+    text_at,
 )
 from notedesk.core.notes.agents.prompt import (
     UTF16,
@@ -34,8 +35,8 @@ from notedesk.core.notes.agents.prompt import (
     read,
     whole,
 )
+from notedesk.core.notes.agents.strict_yaml import Keys
 from notedesk.core.notes.dialects import Dialect
-from notedesk.core.notes.header import Header
 
 _SUFFIXES = (".md", ".markdown", ".txt")
 _SIGNS = (".clinerules", ".cline", "memory-bank")
@@ -111,34 +112,34 @@ def _subagents(*homes: Path) -> Iterator[Part]:
 
 def _rules(place: Path) -> Iterator[Offer]:
     for file in present(place) or reversed(files_below(place, *_SUFFIXES)):
-        steps, header = file.relative_to(place).parts, header_of(file)
+        steps, header = file.relative_to(place).parts, strict_header(file)
         if steps[1:]:
             if steps[0] not in _NO_RULES:
                 yield "", skipped(file, "Cline reads no rule in a subfolder. Move it up.")
-        elif reason := yaml_fault(header):
-            yield "", skipped(file, f"Cline refuses this rule: {reason}.", LoadFault.IGNORED_RULE)
+        elif header is None:
+            yield "", skipped(file, f"Cline refuses this rule: {NOT_YAML}.", LoadFault.IGNORED_RULE)
         elif _is_off(header):
             yield "", skipped(file, "Its header turns it off.")
         else:
-            name = header.text("name") or ("" if file.name == "AGENTS.md" else file.stem)
-            why = "Cline loads it whatever its `paths` say." if "paths" in header.fields else ""
+            name = text_at(header, "name") or ("" if file.name == "AGENTS.md" else file.stem)
+            why = "Cline loads it whatever its `paths` say." if "paths" in header else ""
             yield name.lower(), whole(file, UTF16, why)
 
 
 def _skill(file: Path, home: Path) -> Offer:
-    header = header_of(file)
-    name = (header.text("name") or file.parent.name).lower()
-    if reason := yaml_fault(header):
-        part = refused_skill(file, "Cline", reason)
-        return name, blameless(part) if home.name in _SHARED else part
+    header = strict_header(file)
+    if header is None:
+        part = refused_skill(file, "Cline", NOT_YAML)
+        return "", blameless(part) if home.name in _SHARED else part
+    name = (text_at(header, "name") or file.parent.name).lower()
     if _is_off(header):
         return name, skipped(file, "Its header turns it off.")
     why = "Only its name loads, until the agent asks for the rest."
     return name, listed(file, UTF16, name)._replace(why=why)
 
 
-def _is_off(header: Header) -> bool:
-    return is_set(header, "disabled") or header.text("enabled").lower() == "false"
+def _is_off(header: Keys) -> bool:
+    return is_set(header, "disabled") or is_set(header, "enabled", to="false")
 
 
 def _bank(bank: Path, rules: list[Part]) -> list[Part]:

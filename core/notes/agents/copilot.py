@@ -13,16 +13,19 @@ from notedesk.core.notes.agents.config import read_config
 from notedesk.core.notes.agents.inlining import Inliner
 from notedesk.core.notes.agents.nested import folders_with
 from notedesk.core.notes.agents.offers import (
+    NOT_YAML,
     Offer,
     blameless,
     described,
     first_of_each_name,
+    header_block,
     header_of,
     later,
     refused_skill,
     skills_below,
     skipped,
-    yaml_fault,
+    strict_header,
+    text_at,
 )
 from notedesk.core.notes.agents.prompt import (
     UTF16,
@@ -38,8 +41,8 @@ from notedesk.core.notes.agents.prompt import (
     read,
     whole,
 )
+from notedesk.core.notes.agents.strict_yaml import Keys
 from notedesk.core.notes.dialects import Dialect
-from notedesk.core.notes.header import Header
 
 IMPORT_DEPTH = 8
 MEMORY_LINES = 200
@@ -47,7 +50,7 @@ _LONGEST_DESCRIPTION = 1024
 _SKILL_NAME = lazy(r"[A-Za-z0-9][A-Za-z0-9 ._:-]{0,63}")
 _IMPORT = lazy(
     r"(?s)(`{1,9}+|~{3,9}+).*?\1"
-    r"""|(?<![\w./-])@(?P<path>[^\s`"'<>()\[\]{}\0]{1,500})(?<![.,;:!?])"""
+    r"""|(?<![\w.-])@(?P<path>[^\s`"'<>()\[\]{}\0]{1,500})(?<![.,;:!?])"""
 )
 _MAIN = ".github/copilot-instructions.md"
 _INSTRUCTIONS = (_MAIN, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
@@ -87,6 +90,7 @@ class Copilot(Agent):
     dialects = (USER_MEMORY, PROJECT_MEMORY)
     takes_lessons = False
     reads_any_project = True
+    verified = "1.0.102"
     unit = UTF16
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
@@ -110,13 +114,13 @@ class Copilot(Agent):
         if not (_is_used(account, places) or self.memories(account, folder)):
             return []
         signs = [name.partition("/")[0] for name in _INSTRUCTIONS]
-        commands = (f for place in places for f in sorted(place.glob(".claude/commands/*.md")))
+        commands = (f for h in _homes(account, places, ".claude") for f in h.glob("commands/*.md"))
         parts = [
             *_instructions(account, places, folders_with(folder, account.home, signs)),
             *of_kind(PartKind.RULE, _rules(account, places)),
             *first_of_each_name(PartKind.SKILL, _skills(account, places)),
             *first_of_each_name(PartKind.SUBAGENT, _subagents(account, places)),
-            *of_kind(PartKind.COMMAND, (described(file, header_of(file)) for file in commands)),
+            *of_kind(PartKind.COMMAND, map(_command, sorted(commands))),
             *of_kind(PartKind.MEMORY, _user_notes(account)),
             *of_kind(PartKind.MEMORY, map(_note_names, self.memories(account, folder))),
         ]
@@ -209,7 +213,7 @@ def _rules(account: Account, places: list[Path]) -> Iterator[Part]:
     ]
     for file in (file for folder in folders for file in files_below(folder, ".md")):
         if file.name.endswith(".instructions.md"):
-            yield _rule(file, "applyto")
+            yield _rule(file)
         elif "applyto" in header_of(file).fields:
             why = "Copilot reads only files whose names end in .instructions.md here. Rename it."
             yield skipped(file, why, LoadFault.IGNORED_RULE)
@@ -219,16 +223,16 @@ def _rules(account: Account, places: list[Path]) -> Iterator[Part]:
                 *folder.glob("*.instructions.md"),
                 *folder.glob(".github/instructions/*.instructions.md"),
             )
-            yield from (_rule(file, "applyto") for file in sorted(files))
+            yield from (_rule(file) for file in sorted(files))
     for end in ends:
-        yield from (_rule(file, "paths") for file in files_below(end / ".claude/rules", ".md"))
+        yield from (_rule(file) for file in files_below(end / ".claude/rules", ".md"))
 
 
-def _rule(file: Path, key: str) -> Part:
+def _rule(file: Path) -> Part:
     header = header_of(file)
     if any(name in header.values.get("excludeagent", "") for name in _EXCLUDED_AS):
         return later(file, "Its `excludeAgent` keeps it for code review.")
-    globs = header.values.get(key, "")
+    globs = header.values.get("applyto") or header.values.get("paths", "")
     shown = globs if isinstance(globs, str) else ", ".join(globs)
     if shown in ("", "*", "**", "**/*"):
         return whole(file, UTF16)
@@ -238,45 +242,77 @@ def _rule(file: Path, key: str) -> Part:
     )
 
 
+def _homes(account: Account, places: list[Path], *names: str) -> list[Path]:
+    """Of skills, subagents and commands, nearest first. Outside git it looks as far up as home."""
+    if not repository_root(places[0]):
+        places = down_to(places[0], account.home) or places
+    homes = (place / name for name in names for place in reversed(places))
+    return [home for home in homes if home != account.home / ".claude"]
+
+
 def _skills(account: Account, places: list[Path], shared: bool = True) -> Iterator[Offer]:
     """The one that wins comes first."""
     own = _own_folder(account)
     settings = [read_config(own / name) for name in ("settings.json", "config.json")]
     off = [name for each in settings for name in each.texts("disabledSkills")]
     names = (".github", ".agents", ".claude") if shared else (".github",)
-    homes = [*(place / name for name in names for place in reversed(places)), own]
-    for home in (*homes, account.home / ".agents") if shared else homes:
+    homes = [*_homes(account, places, *names), own]
+    if shared and own == account.home / ".copilot":
+        homes.append(account.home / ".agents")
+    for home in homes:
         for file in skills_below(home / "skills"):
-            header = header_of(file)
-            name = header.text("name") or file.parent.name
+            header = strict_header(file)
+            name = text_at(header or Keys(), "name") or file.parent.name
             if reason := _skill_refusal(name, header):
                 part = refused_skill(file, "Copilot", reason)
                 yield name, part if home == own or home.name == ".github" else blameless(part)
             elif name in off:
                 yield name, skipped(file, "`disabledSkills` turns it off.")
             else:
-                yield name, described(file, header)
+                yield name, _offered(file, header)
 
 
-def _skill_refusal(name: str, header: Header) -> str:
-    if not header.length:
-        return "line 1 must open a header"
+def _command(file: Path) -> Part:
+    header = strict_header(file)
+    if reason := _header_fault(header):
+        return skipped(file, f"Copilot refuses this command: {reason}.")
+    return _offered(file, header)
+
+
+def _offered(file: Path, header: Keys | None) -> Part:
+    """With no description, its first lines stand for one."""
+    body = split_lines(read(file) or "")[header_block(file).count("\n") + 3 if header else 0 :]
+    first = [line.strip() for line in body if line.strip() and not line.startswith("#")][:3]
+    return described(file, {"description": " ".join(first), **(header or {})})
+
+
+def _header_fault(header: Keys | None) -> str:
+    if header is None:
+        return NOT_YAML
+    odd = (key for key in ("name", "description") if key in header and not text_at(header, key))
+    return next((f"its `{key}` is not text" for key in odd), "")
+
+
+def _skill_refusal(name: str, header: Keys | None) -> str:
+    if (fault := _header_fault(header)) or not header:
+        return fault or "line 1 must open a header"
     if not _SKILL_NAME.fullmatch(name):
         return "its `name` must be at most 64 plain letters, digits, spaces or . _ : -"
-    if UTF16.measure(header.text("description")) > _LONGEST_DESCRIPTION:
+    if UTF16.measure(text_at(header, "description")) > _LONGEST_DESCRIPTION:
         return f"its `description` has more than {_LONGEST_DESCRIPTION:,} characters"
-    return yaml_fault(header)
+    return ""
 
 
 def _subagents(account: Account, places: list[Path]) -> Iterator[Offer]:
-    in_project = (place / name for name in (".github", ".claude") for place in reversed(places))
-    for home in (_own_folder(account), *in_project):
+    for home in (_own_folder(account), *_homes(account, places, ".github", ".claude")):
         for file in files_below(home / "agents", ".md"):
-            header = header_of(file)
-            reason = yaml_fault(header) if header.text("description") else "it has no `description`"
-            why = f"Copilot CLI refuses this subagent: {reason}."
-            name = file.stem.removesuffix(".agent")
-            yield name, skipped(file, why) if reason else described(file, header)
+            header, name = strict_header(file), file.stem.removesuffix(".agent")
+            reason = _header_fault(header)
+            if header and "description" in header and not reason:
+                yield name, described(file, header)
+            else:
+                reason = reason or "it has no `description`"
+                yield name, skipped(file, f"Copilot CLI refuses this subagent: {reason}.")
 
 
 def _in_editor(account: Account, project: Path) -> Iterator[Part]:

@@ -79,8 +79,10 @@ class Cursor(Agent):
             ),
             *(_nested(part) for place in nested for part in _rules(place)),
             *(later(file, _NESTED) for file in present(*(place / "AGENTS.md" for place in nested))),
-            *of_kind(PartKind.SKILL, (described(file, header_of(file)) for file in skills)),
-            *of_kind(PartKind.SUBAGENT, (described(file, header_of(file)) for file in subagents)),
+            *of_kind(PartKind.SKILL, (described(file, header_of(file).values) for file in skills)),
+            *of_kind(
+                PartKind.SUBAGENT, (described(file, header_of(file).values) for file in subagents)
+            ),
             *commands(
                 f for holder in holders for f in files_below(holder / ".cursor/commands", ".md")
             ),

@@ -14,15 +14,17 @@ from notedesk.core.notes.agents.config import Config, read_config
 from notedesk.core.notes.agents.inlining import Inliner
 from notedesk.core.notes.agents.nested import folders_with
 from notedesk.core.notes.agents.offers import (
+    NOT_YAML,
     Offer,
     blameless,
     commands,
     first_of_each_name,
-    header_of,
+    header_block,
     later,
     refused_skill,
     skipped,
-    yaml_fault,
+    strict_header,
+    text_at,
 )
 from notedesk.core.notes.agents.prompt import (
     UTF16,
@@ -38,8 +40,8 @@ from notedesk.core.notes.agents.prompt import (
     read,
     whole,
 )
+from notedesk.core.notes.agents.strict_yaml import Keys
 from notedesk.core.notes.dialects import Dialect, IndexLimits
-from notedesk.core.notes.header import Header
 
 IMPORT_DEPTH = 5
 _FLAT_IMPORT_DEPTH = 100  # it has no limit in that format, and Python's stack has one
@@ -49,6 +51,11 @@ _UNTRUSTED = "Gemini CLI does not trust this folder."
 _SLUG = lazy(r"[a-z0-9_-]+")
 _IMPORT = lazy(r"(?s)(`{1,9}+).*?\1|(?<![^ \t\n])@(?P<path>[A-Za-z./][^ \t\r\n\0]{0,500}+)")
 _FILE_IN_COMMAND = lazy(r"@\{([^{}\n\0]{1,500}+)\}")
+_NEEDED = ("name", "description")
+_UNKNOWN_TAG = lazy(r"(?m)^[\w-]++: ++!\w")
+_SKILL_KEY = lazy(
+    r"(?im)^[ \t]*+(name|description)[ \t]*+:(.*+(?:\n[ \t]++(?!name:|description:).*+)*+)"
+)
 _SUBAGENT_KEYS = (
     "kind name description display_name tools mcp_servers model temperature max_turns timeout_mins"
 )
@@ -75,6 +82,7 @@ class Gemini(Agent):
     dialects = (MEMORY,)
     takes_lessons = False
     reads_any_project = True
+    verified = "0.72.0"
     unit = UTF16
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
@@ -175,15 +183,14 @@ class _Start:
             for file in sorted(
                 (*place.glob("skills/SKILL.md"), *place.glob("skills/[!.]*/SKILL.md"))
             ):
-                header = header_of(file)
-                name = header.text("name")
-                if not {"name", "description"} <= header.fields.keys():
+                name, description = _name_and_description(file) or ("", None)
+                if description is None:
                     reason = "line 1 must open a header that has a `name` and a `description`"
                     part = refused_skill(file, _LABEL, reason)
                 elif name.lower() in off or self._setting("skills", "enabled") is False:
                     part = skipped(file, "settings.json turns it off.")
                 else:
-                    part = listed(file, UTF16, header.text("description"))
+                    part = listed(file, UTF16, description)
                 part = blameless(part) if place.name == ".agents" else part
                 yield name, self._if_trusted(place, part)
 
@@ -191,7 +198,8 @@ class _Start:
         approved = read_config(self._own / "acknowledgments/agents.json")
         for place in self._places(".gemini"):
             for file in present(*sorted(place.glob("agents/[!_]*.md"))):
-                name = (header := header_of(file)).text("name")
+                header = strict_header(file)
+                name, description = (text_at(header or Keys(), key) for key in _NEEDED)
                 switches = (
                     ("experimental", "enableAgents"),
                     ("agents", "overrides", name, "enabled"),
@@ -206,7 +214,7 @@ class _Start:
                 ):
                     name, part = "", later(file, "It is offered once you approve it in Gemini CLI.")
                 else:
-                    part = listed(file, UTF16, header.text("description"))
+                    part = listed(file, UTF16, description)
                 yield name, self._if_trusted(place, part)
 
     def commands(self) -> Iterator[Part]:
@@ -307,20 +315,30 @@ class _Start:
         return [text for each in self._settings for text in _one_or_more(each.get(*keys))]
 
 
-def _subagent_refusal(file: Path, header: Header) -> str:
+def _name_and_description(skill: Path) -> tuple[str, str] | None:
+    """Where YAML gives no text for both, it takes them from the lines as typed."""
+    header = strict_header(skill) or Keys()
+    found = {key: text for key in _NEEDED if (text := text_at(header, key))}
+    if len(found) < len(_NEEDED):
+        typed = _SKILL_KEY.findall(header_block(skill))
+        found = {key.lower(): value.strip().strip("\"'") for key, value in typed}
+    return (found["name"], found["description"]) if len(found) == len(_NEEDED) else None
+
+
+def _subagent_refusal(file: Path, header: Keys | None) -> str:
     if file.is_symlink():
         return "it is a symlink"
-    if fault := yaml_fault(header):
-        return fault
-    if not _SLUG.fullmatch(header.text("name")):
+    if header is None or _UNKNOWN_TAG.search(header_block(file)):
+        return NOT_YAML
+    if not _SLUG.fullmatch(text_at(header, "name")):
         return "line 1 must open a header whose `name` is in small letters, digits, - and _"
-    if header.values.keys() & {"agent_card_url", "agent_card_json"}:
+    if header.keys() & {"agent_card_url", "agent_card_json"}:
         return ""  # it runs elsewhere, and has other keys
-    if unknown := [key for key in header.values if key not in _SUBAGENT_KEYS.split()]:
+    if unknown := [key for key in header if key not in _SUBAGENT_KEYS.split()]:
         return f"it does not know the key `{unknown[0]}`"
-    if isinstance(header.values.get("tools"), str):
+    if not isinstance(header.get("tools", []), list):
         return "`tools` must be a list"
-    return "" if header.text("description") else "its header has no `description`"
+    return "" if text_at(header, "description") else "its header has no text under `description`"
 
 
 AGENT = Gemini()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from notedesk.core.base.git.repository import repository_root
-from notedesk.core.base.strings import count, split_lines
+from notedesk.core.base.strings import count
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.config import Config, read_config
 from notedesk.core.notes.agents.nested import folders_with
@@ -19,13 +19,13 @@ from notedesk.core.notes.agents.prompt import (
     PartKind,
     down_to,
     files_below,
-    first_line_over,
     held_back,
     listed,
     of_kind,
     present,
     read,
     whole,
+    without_middle,
 )
 from notedesk.core.notes.dialects import NO_NOTE, Dialect
 
@@ -129,31 +129,11 @@ def _first_with_text(*files: Path) -> list[Path]:
 
 
 def _together(files: list[Path], config: Config) -> Iterator[Part]:
-    """They share one limit. Past it, 70% of that is kept from their start and 20% from their end."""
     chosen = config.number("context_file_max_chars", default=0)
-    limit, parts = chosen or CONTEXT_CHARACTERS, [whole(file, CHARACTERS) for file in files]
-    total = sum(part.size for part in parts)
-    start, end = limit * 70 // 100, total - limit * 20 // 100
-    for part in parts:
-        lost = min(end, part.size) - max(start, 0)
-        if total <= limit or lost <= 0:
-            yield part
-        else:
-            text = read(part.file) or ""
-            first = first_line_over(text, CHARACTERS, start) or 1
-            last = first_line_over(text, CHARACTERS, end - 1) or len(split_lines(text))
-            why = (
-                f"{'With the files of its kind it' if parts[1:] else 'It'} has {total:,} characters "
-                f"and Hermes has room for {limit:,}, so lines {first} to {last} are dropped."
-            )
-            yield part._replace(
-                fate=Fate.CUT if lost < part.size else Fate.SKIPPED,
-                loaded=part.size - lost,
-                why=why if chosen else f"{why} A model with a large window gets more.",
-                fault=LoadFault.OVER_BUDGET if chosen else None,
-                lost=range(first, last + 1),
-            )
-        start, end = start - part.size, end - part.size
+    limit = chosen or CONTEXT_CHARACTERS
+    for part in without_middle(files, CHARACTERS, limit, "Hermes", (limit * 7 // 10, limit // 5)):
+        why = f"{part.why} A model with a large window gets more."
+        yield part._replace(fault=None, why=why) if part.fault and not chosen else part
 
 
 def _project_files(own: list[Path], places: list[Path], config: Config) -> Iterator[Part]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from re import Pattern
 
 from notedesk.core.base.paths import is_inside
-from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.offers import later
 from notedesk.core.notes.agents.prompt import (
     UTF16,
@@ -15,12 +14,11 @@ from notedesk.core.notes.agents.prompt import (
     Part,
     PartKind,
     PlaceInFile,
+    names_a_file,
     read,
     whole,
 )
 
-# `@alice` and `@types/node` name no file, so nothing is lost where there is none.
-_MEANT_AS_A_FILE = lazy(r"(?i)(?:\.{1,2}|~)/.*\w|[^<{$]*\.(?:mdc?|txt|json|ya?ml|toml)")
 _PUNCTUATION = ".,;:!?)"
 
 
@@ -60,8 +58,7 @@ class Inliner:
             meant = typed.rstrip(_PUNCTUATION)
             file = Path(os.path.normpath(part.file.parent / meant))
             is_in_a_path = text[match.start() - 1 : match.start()] == "/"
-            is_meant = _MEANT_AS_A_FILE.fullmatch(meant) and not is_in_a_path
-            if os.path.isdir(file) or not (is_meant or os.path.isfile(file)):
+            if not (os.path.isfile(file) if is_in_a_path else names_a_file(meant, file)):
                 continue
             if reason := self._obstacle(typed, file, root, depth):
                 why = f"It imports {meant}, {reason}."

@@ -1,9 +1,11 @@
 """Skills, subagents and commands: what an agent is offered by name, and reads when it is chosen."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from notedesk.core.base.regexes import lazy
+from notedesk.core.notes.agents import strict_yaml
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
@@ -16,9 +18,12 @@ from notedesk.core.notes.agents.prompt import (
     of_kind,
     read,
 )
-from notedesk.core.notes.header import DISPLACED, Header, closing_line, read_header
+from notedesk.core.notes.agents.strict_yaml import Bare, Keys
+from notedesk.core.notes.header import DISPLACED, Header, read_header
 
 Offer = tuple[str, Part]  # with the name that it is called by
+NOT_YAML = "its header is not valid YAML"
+_BLOCK = lazy(r"(?s)---[ \t]*+\n(.*?)\n---[ \t]*+(?:\n|\Z)")
 
 
 def skills_below(*folders: Path) -> Iterator[Path]:
@@ -30,19 +35,29 @@ def skills_below(*folders: Path) -> Iterator[Path]:
 
 
 def header_of(file: Path) -> Header:
-    """An agent sees none under blank space, and takes a second or an unclosed one for text."""
-    text = read(file) or ""
-    header = read_header("\n".join(text.split("\n")[: closing_line(text) + 1]))
+    """For an agent that makes the best of a faulty one. None sees one under blank space."""
+    header = read_header(read(file) or "")
     return Header(0, {}, {}) if DISPLACED in header.faults else header
 
 
-def is_set(header: Header, key: str) -> bool:
-    return header.text(key).lower() == "true"
+def header_block(file: Path) -> str:
+    return block[1] if (block := _BLOCK.match(read(file) or "")) else ""
 
 
-def yaml_fault(header: Header) -> str:
-    lines = (fault.line for fault in header.faults if fault.severity == "error")
-    return next((f"its header is not valid YAML, at line {line}" for line in lines), "")
+def strict_header(file: Path) -> Keys | None:
+    """Empty where there is none, and None where it is not valid."""
+    keys = strict_yaml.load(header_block(file))
+    return keys if isinstance(keys, Keys) and not keys.repeated else None
+
+
+def text_at(keys: Keys, key: str) -> str:
+    """Empty for a value of any other kind."""
+    value = keys.get(key)
+    return value if isinstance(value, str) and not isinstance(value, Bare) else ""
+
+
+def is_set(keys: Mapping[str, object], key: str, to: str = "true") -> bool:
+    return str(keys.get(key)).lower() == to
 
 
 def skipped(file: Path, why: str, fault: LoadFault | None = None) -> Part:
@@ -57,11 +72,11 @@ def refused_skill(file: Path, agent: str, reason: str) -> Part:
     return skipped(file, f"{agent} refuses this skill: {reason}.", LoadFault.REFUSED_SKILL)
 
 
-def described(file: Path, header: Header) -> Part:
+def described(file: Path, keys: Mapping[str, object]) -> Part:
     """For an agent that honours `disable-model-invocation`."""
-    if is_set(header, "disable-model-invocation"):
+    if is_set(keys, "disable-model-invocation"):
         return later(file, "It loads only when you call it by name.")
-    return listed(file, UTF16, header.text("description"))
+    return listed(file, UTF16, str(keys.get("description", "")))
 
 
 def commands(files: Iterable[Path]) -> list[Part]:

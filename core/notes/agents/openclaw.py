@@ -167,13 +167,12 @@ def _bootstrap(workspace: Path, settings: Config) -> Iterator[Part]:
 
 
 def _within(file: Path, limit: int) -> Part:
-    if file.stem != "AGENTS":
-        notice = min(_NOTICE + 2 * len(file.name), limit // 4)
-        return without_middle(file, UTF16, limit, "OpenClaw", (75, 25), notice)
-    part = without_middle(file, UTF16, limit, "OpenClaw", (45, 15))
-    return (
-        part._replace(why=f"{part.why} A digest keeps some of their rules.") if part.fault else part
-    )
+    has_digest = file.stem == "AGENTS"
+    room = limit if has_digest else limit - min(_NOTICE + 2 * len(file.name), limit // 4)
+    head, tail = (room * share // 100 for share in ((45, 15) if has_digest else (75, 25)))
+    [part] = without_middle([file], UTF16, limit, "OpenClaw", (head, tail))
+    why = f"{part.why} A digest keeps some of their rules."
+    return part._replace(why=why) if part.fault and has_digest else part
 
 
 def _skills(account: Account, workspace: Path, config: Config, settings: Config) -> Iterator[Offer]:
@@ -197,7 +196,7 @@ def _skills(account: Account, workspace: Path, config: Config, settings: Config)
         elif systems and sys.platform not in systems[1]:
             part = skipped(file, "Its `os` is another.")
         else:
-            part = described(file, header)
+            part = described(file, header.values)
         yield name, blameless(part) if any(map(file.is_relative_to, personal)) else part
 
 

@@ -11,7 +11,10 @@ from typing import NamedTuple
 from notedesk.core.base.decoding import decode, text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import read_file
+from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, each_line, split_lines
+
+_MEANT_AS_A_FILE = lazy(r"(?i)(?:\.{1,2}|~)/.*\w|[^<{$]*\.(?:mdc?|txt|json|ya?ml|toml)")
 
 
 class Fate(StrEnum):
@@ -172,19 +175,30 @@ def first_line_over(text: str, unit: BudgetUnit, limit: int) -> int | None:
 
 
 def without_middle(
-    file: Path, unit: BudgetUnit, limit: int, agent: str, kept: tuple[int, int], notice: int = 0
-) -> Part:
-    """Of a file over the limit, these percentages of it, less a notice, are kept from start and end."""
-    part, text = whole(file, unit), (read(file) or "").rstrip()
-    size, (head, tail) = unit.measure(text), ((limit - notice) * share // 100 for share in kept)
-    if size <= limit:
-        return part
-    first = first_line_over(text, unit, head) or 1
-    last = first_line_over(text, unit, size - tail - 1) or len(split_lines(text))
-    why = (
-        f"It has {count(size, unit.name)} and {agent} has room for {limit:,}, "
-        f"so lines {first} to {last} are dropped."
-    )
-    return Part(
-        file, Fate.CUT, size, head + tail, why, LoadFault.OVER_BUDGET, range(first, last + 1)
-    )
+    files: list[Path], unit: BudgetUnit, limit: int, agent: str, kept: tuple[int, int]
+) -> Iterator[Part]:
+    """They share the limit. Past it, this much is kept of their start and of their end."""
+    texts = [(read(file) or "").rstrip() for file in files]
+    total = sum(map(unit.measure, texts))
+    start, end = kept[0], total - kept[1]
+    for file, text in zip(files, texts, strict=True):
+        size = unit.measure(text)
+        lost = min(end, size) - max(start, 0)
+        if total <= limit or lost <= 0:
+            yield whole(file, unit)
+        else:
+            first = first_line_over(text, unit, start) or 1
+            last = first_line_over(text, unit, end - 1) or len(split_lines(text))
+            why = (
+                f"{'With the others it' if files[1:] else 'It'} has {count(total, unit.name)} and "
+                f"{agent} has room for {limit:,}, so lines {first} to {last} are dropped."
+            )
+            fate, lines = Fate.CUT if lost < size else Fate.SKIPPED, range(first, last + 1)
+            yield Part(file, fate, size, size - lost, why, LoadFault.OVER_BUDGET, lines)
+        start, end = start - size, end - size
+
+
+def names_a_file(typed: str, file: Path) -> bool:
+    """`@alice` and `@types/node` do not, so nothing is lost where there is none."""
+    is_meant = _MEANT_AS_A_FILE.fullmatch(typed) and not os.path.isdir(file)
+    return bool(is_meant or os.path.isfile(file))

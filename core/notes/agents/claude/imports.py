@@ -12,12 +12,11 @@ from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import each_line
 from notedesk.core.notes.agents.agent import Account
 from notedesk.core.notes.agents.claude.front_matter import header_end
+from notedesk.core.notes.agents.prompt import names_a_file
 
 _IMPORT = lazy(r"(?<!\S)@((?:\\ |[^\s\\\0]){1,500}+)")
 _FOLLOWED = lazy(r"[A-Za-z0-9._/-]|~/")
 _COMMENT = lazy(r"(?s)<!--.*?(?:(-->)|\Z)")
-# `@alice` and `@types/node` name no file, so nothing is lost where there is none.
-_MEANT_AS_A_FILE = lazy(r"(?i)(?:\.{1,2}|~)/.*\w|[^<{$]*\.(?:mdc?|txt|json|ya?ml|toml)")
 _TEXT_SUFFIXES = """
     adoc asciidoc astro bash bat c cc cfg cjs clj cljc cljs cmake cmd conf config cpp cs css csv cts
     cxx dart diff edn ejs elm env erb erl ex exs f f90 f95 fish for go gql gradle graphql h hbs hpp
@@ -49,8 +48,7 @@ def imports_in(text: str, folder: Path, account: Account) -> Iterator[Import]:
             whole = match[1].partition("#")[0].replace("\\ ", " ")
             typed = whole.rstrip(".,;:!?)]}")
             file = Path(os.path.normpath(folder / account.expand(typed)))
-            is_meant = _MEANT_AS_A_FILE.fullmatch(typed) and not os.path.isdir(file)
-            if text[at - 1 : at] != "\\" and (is_meant or os.path.isfile(file)):
+            if text[at - 1 : at] != "\\" and names_a_file(typed, file):
                 if os.path.isfile(file):
                     fault = _fault(typed, whole[len(typed) :], file, kind)
                 else:
