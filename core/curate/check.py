@@ -12,6 +12,7 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Unchecked
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.open_conflicts import conflict_lines
+from notedesk.core.curate.page_kinds import is_sample
 from notedesk.core.curate.rule import Facts, Rule
 from notedesk.core.curate.rulebook import RULES
 from notedesk.core.curate.rules.successors import told_once
@@ -47,6 +48,8 @@ def examine(workspace: Workspace, progress: Progress | None = None, also: Facts 
             progress(f"checking {done * 100 // len(checks)}%")
         results += run(workspace)
     found = [f for f in results if isinstance(f, Finding) and f.rule in rules]
+    if workspace.tree.dialect.name == "instructions":
+        found = [_doubted_in_a_sample(finding) for finding in found]
     found = _without_fixes_in_conflicts(workspace.tree, found)
     findings = sorted(
         (f for f in told_once(found) if not is_silenced(workspace, f)),
@@ -67,6 +70,12 @@ def _rules_for(workspace: Workspace) -> dict[str, Rule]:
     off = {*disabled, *workspace.tree.dialect.unasked}
     wanted = (rule for rule in RULES.values() if rule.name in enabled or not rule.is_optional)
     return {rule.name: rule for rule in wanted if rule.name not in off}
+
+
+def _doubted_in_a_sample(finding: Finding) -> Finding:
+    """A danger is one wherever it lies."""
+    is_harmless = is_sample(finding.path) and finding.rule not in ("secret", "injection")
+    return finding.doubted() if is_harmless else finding
 
 
 def _without_fixes_in_conflicts(tree: Tree, findings: list[Finding]) -> list[Finding]:

@@ -11,6 +11,10 @@ _READ_BY_AGENTS = lazy(
     r"/(?:AGENTS|CLAUDE|GEMINI|MEMORY|SKILL|copilot-instructions)(?:\.local|\.override)?\.md$|/\.clinerules/"
     r"|/\.[\w-]++/(?:agents|commands|instructions|prompts|rules|skills|workflows)/"
 )
+_SAMPLES = lazy(
+    r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive)_*/"
+    r"|backup[-_][\d_-]{6,20}/"
+)
 _OF_THE_PAST = lazy(r"(?i)[-_.](?:history|archive)$|^(?:issue|pr|session)[-_]?[1-9]\d")
 
 
@@ -28,3 +32,8 @@ def is_record(tree: Tree, path: str) -> bool:
     is_dated = tree.dialect.name not in ("dated", "decisions", "solutions") and parse_date(name)[0]
     is_past = is_dated or is_journal(path) or _OF_THE_PAST.search(name)
     return bool(is_past) and not gives_orders(tree, path)
+
+
+def is_sample(path: str) -> bool:
+    """Of a file in a project: it speaks of another project, or of an earlier state of this one."""
+    return bool(_SAMPLES.search(path))

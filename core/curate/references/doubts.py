@@ -1,10 +1,13 @@
 """Git proves that a name is gone. It cannot prove that the note still relies on it."""
 
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.page_kinds import gives_orders, is_record
 from notedesk.core.curate.references.citations import CitationKind
 from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.wording import Story
 from notedesk.core.notes.tree import Tree
+
+_SKILL = lazy(r"/\.[\w-]++/skills/[^/]++/")
 
 
 def doubt_about(tree: Tree, dead: DeadReference) -> str:
@@ -14,7 +17,10 @@ def doubt_about(tree: Tree, dead: DeadReference) -> str:
         return "That commit wrote this line too."
     is_paper = cited.in_work_paper or is_record(tree, page)
     if cited.story is Story.HERE or ((cited.story or is_paper) and not gives_orders(tree, page)):
-        return "It may tell of the past."
+        return "It may tell of the past, or give an example."
     if cited.kind is CitationKind.PATH and "/" not in cited.name:
         return "A bare name may mean another file."
+    skill = cited.kind.is_path and _SKILL.search(str(dead.loss.page.file))
+    if skill and not (dead.loss.is_exact or skill[0] in f"/{dead.loss.lost}"):
+        return "A skill may speak of other projects."
     return ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.paths import tilde
-from notedesk.core.base.regexes import lazy
+from notedesk.core.curate.page_kinds import is_sample
 from notedesk.core.curate.references.past import Past
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.places import project_of
@@ -26,10 +26,6 @@ _PROJECT_FILES = (
         "go.mod",
         "Cargo.toml",
     ),
-)
-_SAMPLES = lazy(
-    r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive|"
-    r"skills)_*/|backup[-_][\d_-]{6,20}/"
 )
 
 
@@ -83,7 +79,8 @@ class Projects:
         tracked = (path for path in past.files if path.endswith(_INSTRUCTIONS))
         for path in sorted({*tracked, *_INSTRUCTIONS, "CLAUDE.local.md"}):
             file = past.top / path
-            if _SAMPLES.search(path) or os.path.islink(file) or not os.path.isfile(file):
+            is_another_kind = is_sample(path) or "/skills/" in f"/{path}"
+            if is_another_kind or os.path.islink(file) or not os.path.isfile(file):
                 continue
             if not self._root.is_relative_to(past.top):
                 yield CitingPage(tilde(file, self._host.home), file, past.top)

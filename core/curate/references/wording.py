@@ -5,6 +5,7 @@ from enum import IntEnum
 from notedesk.core.base.regexes import lazy
 
 _REACH = 300  # characters on each side
+_OPENING = 40  # of a line
 # These are for text in lower case, which is several times faster than ignoring case.
 _END = lazy(r"[.!?;]\s|\n\s*(?:\n|[-*+|#>]|\d+[.)])")
 _CODE = lazy(r"`[^`\n]{0,300}`|[\w.-]{1,100}+/[\w./-]{1,200}+")
@@ -43,6 +44,7 @@ _LOG_SECTION = lazy(
 _PAST = lazy(
     r"\b(?:was|were|had)\b|^\W{0,8}[a-z]{3,20}ed (?!(?:by|in|at|to|from|as|with|via)\b)[_`]"
 )
+_FOR_EXAMPLE = lazy(r"\b(?:e\.g\.|example\b)")
 _DAY = lazy(r"(?<!\d)20\d\d(?:-\d\d-|年\d\d?月)\d")
 _OCCASION = lazy(
     r"\b20\d\d-\d\d-\d|(?<![\w&])#\d\d|\b(?:session|iteration|sprint|wave) \d|\bthis (?:session|pr)\b"
@@ -55,7 +57,7 @@ _EXAMPLE_SECTION = lazy(r"\b(?:examples?|naming)\b")
 
 
 class Story(IntEnum):
-    """How far the words around a name tell of one occasion, and not of how things are."""
+    """How far the words around a name tell of one occasion or example, and not of how things are."""
 
     NONE = 0
     AROUND = 1  # its heading or its paragraph does
@@ -96,7 +98,11 @@ def story_at(text: str, start: int, end: int) -> Story:
     before, after = _sentence_around(text, start, end)
     line = _CODE.sub("_", text[max(start - _REACH, 0) : start].rpartition("\n")[2].lower())
     sentence = _CODE.sub("_", f"{before}_{after}")
-    if _PAST.search(sentence) or _DAY.search(f"{line} {sentence}") or _STORY_LABEL.match(line):
+    opens_at = text.rfind("\n", 0, start) + 1
+    opening = _CODE.sub("_", text[opens_at : min(opens_at + _OPENING, start)].lower())
+    is_dated = _DAY.search(f"{opening} {line} {sentence}")
+    is_an_example = _FOR_EXAMPLE.search(_CODE.sub("_", before))
+    if is_dated or is_an_example or _PAST.search(sentence) or _STORY_LABEL.match(opening):
         return Story.HERE
     is_near = _OCCASION.search(sentence) or _GONE.search(line) or _PAST.search(line)
     return Story.AROUND if is_near else Story.NONE

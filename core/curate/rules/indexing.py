@@ -14,6 +14,7 @@ from notedesk.core.curate.index_add import add_entry, has_summaries
 from notedesk.core.curate.index_edit import remove_entries
 from notedesk.core.curate.index_leave import put_back
 from notedesk.core.curate.moved_folders import folder_cause
+from notedesk.core.curate.page_kinds import is_record
 from notedesk.core.curate.relink import retarget
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.unlisted import with_causes
@@ -107,7 +108,9 @@ def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
         if unwritten.may_be(missing[finding.path, finding.target or ""]):
             yield finding.doubted("It may be a note that is yet to be written.")
         else:
-            yield finding if tree.speaks_of_now(finding.path) else finding.doubted()
+            is_living = tree.speaks_of_now(finding.path) and not is_record(tree, finding.path)
+            is_sure = is_living and "\\" not in str(finding.target)  # as Windows spells a path
+            yield finding if is_sure else finding.doubted()
     for page, links in tree.unsure_links.items():
         if len(links) > MOST_LINKS and page not in indexes:
             yield Unchecked.beyond(MOST_LINKS, "doubtful links", page)

@@ -14,7 +14,7 @@ from notedesk.core.text.markdown.links import Link, LinkKind
 
 _INSTALLED = (
     *(f"{agent}/skills" for agent in (".claude", ".agents", ".codex")),
-    *(f".claude/{kind}" for kind in ("commands", "agents", "rules")),
+    *(f".claude/{kind}" for kind in ("commands", "agents", "rules", "memory")),
 )
 
 
@@ -23,11 +23,13 @@ class Unwritten:
         self._host, self._tree = workspace.host, workspace.tree
 
     def names_a_skill(self, link: Link) -> bool:
-        """Or a command, a subagent or a rule: the project's, or the person's own."""
+        """Or a command, a subagent, a rule or a team's note: the project's, or the person's own."""
         return link.kind is LinkKind.WIKI and name_in(link).rpartition(":")[2] in self._installed
 
     def may_be(self, link: Link) -> bool:
         """Claude Code invites such links. Elsewhere, git has to show that no note had the name."""
+        if self._tree.dialect.name == "instructions":
+            return link.kind is LinkKind.WIKI  # it means a note of some memory
         if link.kind is not LinkKind.WIKI or name_in(link) in self._committed:
             return False
         return self._tree.dialect.describes_a_project or bool(self._committed)

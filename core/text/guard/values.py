@@ -121,4 +121,5 @@ def looks_random(value: str) -> bool:
     mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
     if not (mixed or (len(value) >= 20 and 0.3 < capitals < 0.7)):
         return False
-    return not _is_made_of_names(value) and is_literal(value, quoted=True)
+    name = value.removesuffix("!") if "." in value else value  # TypeScript's `env.KEY!`
+    return not _is_made_of_names(name) and is_literal(value, quoted=True)

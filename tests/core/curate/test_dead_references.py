@@ -198,6 +198,8 @@ def test_what_gives_orders_is_never_a_work_paper(app, monkeypatch, folder, name)
         ("a.md", "## Found in #412\n\n`src/app/routes.py` drops the header."),
         ("a.md", "The old router is gone. `src/app/routes.py` is absent too."),
         ("issue-412-routes.md", "Edit `src/app/routes.py`."),
+        ("a.md", f"- 2026-01-05 {'und so weiter, ' * 30}`src/app/routes.py`"),
+        ("a.md", "Name the file, for example `src/app/routes.py`."),
         ("a.md", "Start from `routes.py`."),
         ("session_2026-01-05_routes.md", "Edit `src/app/routes.py`."),
         ("state-history.md", "Edit `src/app/routes.py`."),
@@ -209,6 +211,15 @@ def test_a_story_or_a_bare_name_is_doubtful(app, name, body):
     note(app, both, "notes/control.md")
     commit(app, {"src/app/routes.py": None})
     assert doubts() == {name: True, "control.md": False}
+
+
+def test_part_of_a_path_in_a_skill_is_sure_only_within_that_skill(app, monkeypatch):
+    monkeypatch.setenv("NOTEDESK_TREE", str(app / ".claude/skills"))
+    own = ".claude/skills/ship/scripts/go.sh"
+    note(app, "Edit `app/routes.py`.", ".claude/skills/flask/SKILL.md")
+    commit(app, {own: CODE, ".claude/skills/ship/more/steps.md": "Read `scripts/go.sh`.\n"})
+    commit(app, {"src/app/routes.py": None, own: None})
+    assert doubts() == {"flask/SKILL.md": True, "ship/more/steps.md": False}
 
 
 def test_a_line_that_the_removal_itself_rewrote_is_doubtful(app):

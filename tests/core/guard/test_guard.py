@@ -116,6 +116,7 @@ def test_an_injection_is_found_at_its_line(text):
         r"grep -E 'password=\S+|token=\w{20,}' app.log",
         r'grep -n "password=\|secret=\|token=" app.log',
         "ps ax | grep -E -- '--api-key sk9Q[A-Za-z0-9]+Zx7'",
+        "clientSecret: process.env.GITHUB_SECRET!,",
         "docker run --name mysql -p3306 mysql:8",
         "docker compose run mariadb -p127.0.0.1:3307:3306/tcp",
         "First file.\n\ufeff## Appended\n",

@@ -58,7 +58,8 @@ def imports_in(text: str, folder: Path, account: Account) -> Iterator[Import]:
 
 def _absence(typed: str, folder: Path) -> str:
     if os.path.isfile(folder.parent / typed):
-        return f"which Claude Code looks for from this file's own folder. Write @../{typed}."
+        meant = os.path.relpath(folder.parent / typed, folder)
+        return f"which Claude Code looks for from this file's own folder. Write @{meant}."
     return "which does not exist. Claude Code says nothing."
 
 
