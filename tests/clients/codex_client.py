@@ -1,5 +1,8 @@
 """Codex."""
 
+from itertools import product
+from string import ascii_lowercase, digits
+
 import tomlkit
 
 from clients.client import Client
@@ -110,10 +113,11 @@ class _Home:
             if layout.chance(0.15):
                 layout.write(file.parent / "agents/openai.yaml", layout.pick(*POLICIES))
             yield file
-        for _ in range(layout.between(450, 500) if layout.chance(0.005) else 0):
-            layout.write(
-                home / "skills/one-of-a-pack-<name>/SKILL.md", "---\ndescription: Many\n---\n"
-            )
+        if layout.chance(0.005):
+            # Just where a full list ends depends on the home's path, so only the ends are marked.
+            pack = map("".join, product("p", ascii_lowercase + digits, ascii_lowercase[:20]))
+            for name in ("a-<name>", *pack, "z-<name>"):
+                layout.write(home / "skills" / name / "SKILL.md", "---\ndescription: Many\n---\n")
         if layout.chance(0.2):
             text = "---\nname: <name>\ndescription: <description>\n---\n"
             file = layout.write(f"dotfiles/{layout.between(0, 10**6)}/SKILL.md", text)

@@ -55,5 +55,5 @@ def test_a_full_list_of_skills_is_explained_once(shop):
     skill = f"---\ndescription: {'x' * 1000}\n---\n"
     write(shop / ".claude/skills", {f"s{n:02}/SKILL.md": skill for n in range(30)})
     out = run("loads", "--agent", "claude").out
-    assert out.count("list of skills") == 1
+    assert out.count("list of skills") == out.count("s00/SKILL.md") == 1
     assert "For each of these 7: Only its name loads" in out

@@ -72,7 +72,7 @@ class ClaudeCode(Agent):
         parts = (
             *instructions.Instructions(account, folder).parts(),
             *memory.own_parts(account, folder),
-            *skills.parts(account, folder),
+            *skills.refusals(account, folder),
             *subagents.Subagents(account, folder).parts,
         )
         return [part for part in parts if part.fault]

@@ -1,5 +1,7 @@
 """A header as Claude Code reads it."""
 
+from collections.abc import Iterator
+
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents import strict_yaml
 from notedesk.core.notes.agents.strict_yaml import Bare, Keys
@@ -7,8 +9,9 @@ from notedesk.core.notes.agents.strict_yaml import Bare, Keys
 _OPENING = lazy(r"---[ \t\r]*+\n")
 _PAIR = lazy(r"([A-Za-z_-]++):[ \t]++(.+)")
 _SPECIAL = lazy(r"[{}\[\]*&#!|>%@`]|: ")
-# In a line that ends in CRLF, a value that may be YAML's own syntax makes it give up.
+_INDENT = lazy(r"(?m)^\t++")
 _SYNTAX = lazy(r"""[|>&!"']|\*\w|\[.*[^\]]$|\{.*\}$|.* #""")
+_PLAIN_PAIR = lazy(r"""[a-z_-]++: ++(?!null$)(?:[A-Za-z](?:[^:#\r]|:(?=\S))*+|"\w[^"\\]*+")""")
 _TOP_LINES = 20
 _NOT_VALID = "Its header is not valid YAML"
 
@@ -23,12 +26,16 @@ def header_of(text: str) -> Keys:
     """Empty where there is none, or where it is not valid even once its values are quoted."""
     if not (end := header_end(text)):
         return Keys()
-    block = text[3 : end - 3]
-    keys = strict_yaml.load(block)
-    if keys is None:
-        lines = list(map(_mended, block.split("\n")))
-        keys = None if None in lines else strict_yaml.load("\n".join(filter(None, lines)))
+    readings = map(strict_yaml.load, _attempts(text[3 : end - 3]))
+    keys = next((reading for reading in readings if reading is not None), None)
     return keys if isinstance(keys, Keys) else Keys()
+
+
+def is_plainly_described(text: str) -> bool:
+    """Most headers are, and that shows without a YAML parser."""
+    lines = text[: header_end(text)].split("\n")[1:-1]
+    is_plain = all(line.isprintable() and _PLAIN_PAIR.fullmatch(line) for line in lines)
+    return is_plain and any(line.startswith("description:") for line in lines)
 
 
 def lost_description(text: str) -> str:
@@ -62,14 +69,26 @@ def has_paths(header: Keys) -> bool:
     return any(glob not in ("", "**") for glob in globs)
 
 
-def _mended(line: str) -> str | None:
-    if pair := _PAIR.fullmatch(line.removesuffix("\r")):
-        key, value = pair.groups()
-        is_quoted = value[0] in "\"'" and value[-1] == value[0]
-        is_list = value[0] == "[" and isinstance(strict_yaml.load(value), list)
-        if _SPECIAL.search(value) and not is_quoted and not is_list:
-            if line.endswith("\r") and _SYNTAX.match(value):
-                return None
-            return f"{key}: {strict_yaml.quoted(value)}"
-    rest = line.lstrip("\t")
-    return "  " * (len(line) - len(rest)) + rest
+def _attempts(block: str) -> Iterator[str]:
+    """As written, and then mended. With CRLF it quotes nothing if a value may be YAML's own syntax."""
+    yield block
+    lines = _INDENT.sub(lambda tabs: "  " * len(tabs[0]), block).replace("\r\n", "\n").split("\n")
+    pairs = [_unquoted_pair(line) for line in lines]
+    if "\r" in block:
+        yield "\n".join(lines)
+        if any(pair and _SYNTAX.match(pair[1]) for pair in pairs):
+            return
+    yield "\n".join(
+        f"{pair[0]}: {strict_yaml.quoted(pair[1])}" if pair else line
+        for line, pair in zip(lines, pairs, strict=True)
+    )
+
+
+def _unquoted_pair(line: str) -> tuple[str, str] | None:
+    """The key and the value, if that has a character which means something in YAML."""
+    if not (pair := _PAIR.fullmatch(line)):
+        return None
+    key, value = pair.groups()
+    is_quoted = value[0] in "\"'" and value[-1] == value[0]
+    is_list = value[0] == "[" and isinstance(strict_yaml.load(value), list)
+    return (key, value) if _SPECIAL.search(value) and not is_quoted and not is_list else None

@@ -160,7 +160,7 @@ class Instructions:
         """A file that was refused on one way in may have come by another."""
         return [
             part
-            for part in self._parts
+            for part in dict.fromkeys(self._parts)
             if part.fate is not Fate.SKIPPED
             or os.path.realpath(part.file) not in self._seen
             or not kept_text(read(part.file) or "").strip()

@@ -12,6 +12,7 @@ from notedesk.core.notes.agents.claude.front_matter import (
     has_paths,
     header_end,
     header_of,
+    is_plainly_described,
     is_true,
     lost_description,
     words,
@@ -53,7 +54,7 @@ class _Entry(NamedTuple):
     description: str = ""
 
 
-def parts(account: Account, folder: Path, nested: Iterable[Path] = ()) -> list[Part]:
+def parts(account: Account, folder: Path, nested: Iterable[Path]) -> list[Part]:
     settings, entries = settings_for(account, folder), []
     winners: dict[str, Path] = {}
     for name, file, kind in _found(account, folder):
@@ -64,11 +65,23 @@ def parts(account: Account, folder: Path, nested: Iterable[Path] = ()) -> list[P
         entries.append(entry._replace(part=entry.part._replace(kind=kind)))
     holders = [place / ".claude/skills" for place in nested]
     later = (held_back(f, UTF16, Fate.ON_DEMAND, _NESTED) for h in holders for f in _skills(h))
-    holders += _holders(account, folder, "skills")
-    others = (*later, *(part for holder in holders for part in _too_deep(holder)))
+    everywhere = (*_holders(account, folder, "skills"), *holders)
+    others = (*later, *(part for holder in everywhere for part in _too_deep(holder)))
     return [
         *_within_room(entries, account, settings),
         *(part._replace(kind=PartKind.SKILL) for part in others),
+    ]
+
+
+def refusals(account: Account, folder: Path) -> list[Part]:
+    """A project may have hundreds of skills, so only the doubtful ones are parsed."""
+    settings, holders = settings_for(account, folder), _holders(account, folder, "skills")
+    skills = ((file.parent.name, file) for holder in holders for file in _skills(holder))
+    commands = (each for h in _holders(account, folder, "commands") for each in _commands(h))
+    doubtful = (e for e in (*skills, *commands) if not is_plainly_described(saved_text(e[1])))
+    return [
+        *(_entry(name, file, settings).part for name, file in doubtful),
+        *(part for holder in holders for part in _too_deep(holder)),
     ]
 
 

@@ -24,7 +24,7 @@ from notedesk.core.notes.agents.strict_yaml import Bare, Keys
 
 _DEEPEST = 6  # folders
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
-_ROOM = 5_440 - 50  # tokens: a fiftieth of its default model's window, less its own skills
+_ROOM = 5_410  # tokens, near enough: a fiftieth of its default model's window, less its own skills
 _BYTES_IN_A_TOKEN = 4
 _COMMENT = lazy(r"(?:^|\s)#")
 _COLON = lazy(r":\s")
@@ -43,7 +43,7 @@ class _RefusedError(Exception):
 
 
 def parts(settings: Settings) -> Iterator[Part]:
-    skills = []
+    skills, holders = [], set()
     for holder, path, is_personal in _found(settings):
         file = holder / path
         try:
@@ -57,9 +57,15 @@ def parts(settings: Settings) -> Iterator[Part]:
         elif not _is_offered(file) or settings.get("skills", "include_instructions") is False:
             yield held_back(file, BYTES, Fate.ON_DEMAND, "It loads only when you call it by name.")
         else:
-            tokens = -(-BYTES.measure(f"- {name}: (file: r0/{path})\n") // _BYTES_IN_A_TOKEN)
+            tokens = _tokens(f"- {name}: (file: r0/{path})\n")
+            holders.add(holder)
             skills.append(_Skill(is_personal, name, file, description, tokens))
-    yield from _within_room(sorted(skills), settings)
+    room = _ROOM - _tokens("".join(f"- `r0` = `{holder}`\n" for holder in holders))
+    yield from _within_room(sorted(skills), room, settings)
+
+
+def _tokens(text: str) -> int:
+    return -(-BYTES.measure(text) // _BYTES_IN_A_TOKEN)
 
 
 def _found(settings: Settings) -> Iterator[tuple[Path, str, bool]]:
@@ -75,9 +81,8 @@ def _found(settings: Settings) -> Iterator[tuple[Path, str, bool]]:
                 yield home / "skills", path, is_personal
 
 
-def _within_room(skills: list[_Skill], settings: Settings) -> Iterator[Part]:
+def _within_room(skills: list[_Skill], room: int, settings: Settings) -> Iterator[Part]:
     """Descriptions share what the names leave, so the longest are cut first."""
-    room = _ROOM
     spare = max(room - sum(skill.tokens for skill in skills), 0) * _BYTES_IN_A_TOKEN
     longest = _LONGEST_DESCRIPTION
     for given, size in enumerate(sorted(min(len(s.description), longest) for s in skills)):
