@@ -15,6 +15,7 @@ _SAMPLES = lazy(
     r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive)_*/"
     r"|backup[-_][\d_-]{6,20}/"
 )
+_LASTING = lazy(r"(?i)(?:^|/)(?:adrs?|decisions|lessons|preferences|runbooks)/")
 _OF_THE_PAST = lazy(r"(?i)[-_.](?:history|archive)$|^(?:issue|pr|session)[-_]?[1-9]\d")
 
 
@@ -27,9 +28,10 @@ def gives_orders(tree: Tree, path: str) -> bool:
 
 
 def is_record(tree: Tree, path: str) -> bool:
-    """A day in its name says so, unless that is how the tree names all its lessons."""
+    """A day in its name says so, unless that is how lessons or decisions are named there."""
     name = stem(path)
-    is_dated = tree.dialect.name not in ("dated", "decisions", "solutions") and parse_date(name)[0]
+    lasts = tree.dialect.name in ("dated", "decisions", "solutions") or _LASTING.search(path)
+    is_dated = not lasts and parse_date(name)[0]
     is_past = is_dated or is_journal(path) or _OF_THE_PAST.search(name)
     return bool(is_past) and not gives_orders(tree, path)
 

@@ -119,6 +119,8 @@ def _citations(document: Document) -> Iterator[Citation]:
             text, start = document.prose, document.line_starts[index] + column
         stance = max(stance_at(text, start, start + len(name)), inherited[index])
         story = max(story_at(text, start, start + len(name)), stories[index])
+        if document.roles[index] is Role.CODE and text.lstrip().startswith("#"):
+            story = max(story, Story.AROUND)  # a comment, which nobody runs
         yield Citation(kind, name, index + 1, column, stance, story)
 
 

@@ -200,6 +200,7 @@ def test_what_gives_orders_is_never_a_work_paper(app, monkeypatch, folder, name)
         ("issue-412-routes.md", "Edit `src/app/routes.py`."),
         ("a.md", f"- 2026-01-05 {'und so weiter, ' * 30}`src/app/routes.py`"),
         ("a.md", "Name the file, for example `src/app/routes.py`."),
+        ("a.md", "```sh\n# From: src/app/routes.py\n```"),
         ("a.md", "Start from `routes.py`."),
         ("session_2026-01-05_routes.md", "Edit `src/app/routes.py`."),
         ("state-history.md", "Edit `src/app/routes.py`."),
@@ -208,9 +209,9 @@ def test_what_gives_orders_is_never_a_work_paper(app, monkeypatch, folder, name)
 def test_a_story_or_a_bare_name_is_doubtful(app, name, body):
     note(app, body, f"notes/{name}")
     both = "`src/app/routes.py` had the bug.\n\nIf it fails, read `src/app/routes.py`."
-    note(app, both, "notes/control.md")
-    commit(app, {"src/app/routes.py": None})
-    assert doubts() == {name: True, "control.md": False}
+    note(app, both, "notes/decisions/2026-01-05-routes.md")
+    commit(app, {"src/app/routes.py": None, **{f"notes/{n}.md": "Text.\n" for n in "xyz"}})
+    assert doubts() == {name: True, "decisions/2026-01-05-routes.md": False}
 
 
 def test_part_of_a_path_in_a_skill_is_sure_only_within_that_skill(app, monkeypatch):
