@@ -6,21 +6,21 @@ from dataclasses import replace
 
 import click
 
-from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
+from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option, why_option
 from notedesk.cli.item_list import list_items
-from notedesk.cli.output import say, say_json
+from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.base.errors import NotedeskError, UsageError
-from notedesk.core.base.strings import count, listing, one_name
+from notedesk.core.base.strings import listing, one_name
+from notedesk.core.desk.looking_back import changes_since
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.desk.project_upkeep import take_project
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.review.decide import require_reviewer
-from notedesk.core.review.inbox import change_item
-from notedesk.core.review.review import Review
-from notedesk.core.review.since import texts_since
+from notedesk.core.review.together import decided
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store.items import Answer, BeforeAndAfter, Group, Item
-from notedesk.core.store.plan import Plan, actor_of, combine
+from notedesk.core.store.plan import Plan, actor_of
 from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.text.merge.patch import unified
 
@@ -32,19 +32,20 @@ from notedesk.core.text.merge.patch import unified
 @json_option
 def changes_command(path: str | None, since: str | None, tree: str | None, as_json: bool) -> None:
     """List what has changed since the last review. With a path, print its difference."""
-    snapshot = take_snapshot(host_for(tree))
-    items = _changes_since(snapshot, since) if since else _changes(snapshot)
-    items = _named(snapshot, items, path) if path else items
-    undecided = [] if path or since else _undecided(snapshot)
+    project = _read(tree)
+    items = changes_since(project, since) if since else _changes(project)
+    items = _named(project, items, path) if path else items
+    undecided = [] if path or since else _undecided(project)
     if as_json:
         found = [dict(item.facts) | (_difference(item) if path else {}) for item in items]
         say_json({"changes": found, "undecided": undecided})
     elif path:
         from notedesk.tui.printing import print_items  # Rich is slow to import
 
-        print_items(snapshot.host, items, sys.stdout)
+        print_items(project.host, items, sys.stdout)
     elif items:
-        list_items(items, {Group.CHANGED: f"Changed since {since}"} if since else {})
+        headings = {Group.CHANGED: f"Changed since {since}"} if since else {}
+        list_items(project.grouped(items), headings)
         if undecided:
             say(f"\n{_waiting(undecided)}")
     else:
@@ -56,6 +57,7 @@ def changes_command(path: str | None, since: str | None, tree: str | None, as_js
 @click.option(
     "--all", "everything", is_flag=True, help="Every change that the guard does not flag."
 )
+@click.option("--upstream", is_flag=True, help="What came with git, and is merged upstream.")
 @why_option
 @tree_option
 @dry_run_option
@@ -63,29 +65,35 @@ def changes_command(path: str | None, since: str | None, tree: str | None, as_js
 def accept_command(
     paths: tuple[str, ...],
     everything: bool,
+    upstream: bool,
     why: str,
     tree: str | None,
     dry_run: bool,
     as_json: bool,
 ) -> None:
     """Mark changes as reviewed. A PATH may be a folder."""
-    if bool(paths) == everything:
+    if bool(paths) + everything + upstream != 1:
         raise UsageError(
             "Name the changes to accept, or give --all.", "`notedesk changes` lists them."
         )
-    snapshot = take_snapshot(host_for(tree))
-    items = _changes(snapshot) if everything else _all_named(snapshot, paths)
-    singled_out = {_spelled(snapshot, path) for path in paths} | set(paths)
-    flagged = [item.path for item in items if item.is_flagged and item.path not in singled_out]
-    plan = _decided(snapshot, [item for item in items if item.path not in flagged], "apply", why)
+    project = _read(tree)
+    items = _all_named(project, paths) if paths else _changes(project)
+    if upstream:
+        merged = (item for item in project.grouped(items) if item.group is Group.UPSTREAM)
+        items = [each for item in merged for each in item.members or (item,)]
+    singled_out = {item.id for path in paths for item in _exactly(items, path)}
+    flagged = [item.path for item in items if item.is_flagged and item.id not in singled_out]
+    plan = _decided(project, [item for item in items if item.path not in flagged], "apply", why)
     remark = f"Left, since the guard flags them: {listing(flagged)}." if flagged else ""
-    remark = f"{remark} {_waiting(_undecided(snapshot)) if everything else ''}".strip()
+    remark = f"{remark} {_waiting(_undecided(project)) if everything else ''}".strip()
     if plan.accepts or as_json:
-        carry_out(snapshot.host, replace(plan, remark=remark), dry_run or not plan.accepts, as_json)
+        carry_out(project.host, replace(plan, remark=remark), dry_run or not plan.accepts, as_json)
+    elif upstream:
+        say("No change that waits is merged upstream.")
     else:
         say(remark or "Nothing has changed since the last review.")
-    if not dry_run:
-        prune_when_due(snapshot.host)
+    for host in () if dry_run else project.hosts:
+        prune_when_due(host)
 
 
 @click.command("revert")
@@ -98,28 +106,37 @@ def revert_command(
     paths: tuple[str, ...], why: str, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Put the last accepted text back. That removes a note that was added."""
-    snapshot = take_snapshot(host_for(tree))
-    carry_out(
-        snapshot.host,
-        _decided(snapshot, _all_named(snapshot, paths), "dismiss", why),
-        dry_run,
-        as_json,
-    )
+    project = _read(tree)
+    items = _all_named(project, paths)
+    if kept := next((item for item in items if not item.choice("dismiss")), None):
+        raise NotedeskError(f"{kept.path} is not to be removed. {kept.why}", "Nothing was written.")
+    carry_out(project.host, _decided(project, items, "dismiss", why), dry_run, as_json)
 
 
-def _changes(snapshot: Snapshot) -> list[Item]:
-    if failure := snapshot.review_failure:
+def _read(tree: str | None) -> ProjectSnapshot:
+    project = take_project(project_for(tree))
+    for notice in filter(None, (*project.failures, project.announcement)):
+        warn(f"notice: {notice}")
+    return project
+
+
+def _changes(project: ProjectSnapshot) -> list[Item]:
+    if failure := next(filter(None, (m.review_failure for m in project.members)), None):
         raise NotedeskError(f"What changed cannot be told: {failure}", "Nothing was written.")
-    return [item for item in snapshot.first_items if item.group.is_change]
+    return project.changes
 
 
-def _undecided(snapshot: Snapshot) -> list[str]:
+def _undecided(project: ProjectSnapshot) -> list[str]:
+    return [item.path for item in project.gathered(_undecided_in)]
+
+
+def _undecided_in(snapshot: Snapshot) -> list[Item]:
     """The files that have changed, and that show as a conflict, a merge or the values file."""
     changed = set(map(merge_path_of, snapshot.review.differing))
     changed.update(item.path for item in snapshot.conflicts)
-    changed.difference_update(item.path for item in _changes(snapshot))
+    changed.difference_update(item.path for item in snapshot.first_items if item.group.is_change)
     return [
-        item.path
+        item
         for item in snapshot.first_items
         if item.kind == "values-change" or (item.merge and item.path in changed)
     ]
@@ -130,25 +147,25 @@ def _waiting(undecided: list[str]) -> str:
     return said if undecided else ""
 
 
-def _changes_since(snapshot: Snapshot, since: str) -> list[Item]:
-    review = Review(snapshot, texts_since(snapshot.tree, since))
-    return [change_item(review, change) for change in review.changes()]
-
-
-def _all_named(snapshot: Snapshot, paths: tuple[str, ...]) -> list[Item]:
-    changes = _changes(snapshot)
+def _all_named(project: ProjectSnapshot, paths: tuple[str, ...]) -> list[Item]:
+    changes = _changes(project)
     return list(
-        {item.id: item for path in paths for item in _named(snapshot, changes, path)}.values()
+        {item.id: item for path in paths for item in _named(project, changes, path)}.values()
     )
 
 
-def _named(snapshot: Snapshot, items: list[Item], typed: str) -> list[Item]:
-    """By its path in the tree or from here, by the path that it had, or by its folder."""
-    for path in (os.path.normpath(typed), _spelled(snapshot, typed)):
-        exact = [item for item in items if path in (item.path, item.facts["renamedFrom"])]
-        if found := exact or [item for item in items if item.path.startswith(f"{path}/")]:
-            return found
-    is_merge = any(item.merge and item.path == typed for item in snapshot.first_items)
+def _named(project: ProjectSnapshot, items: list[Item], typed: str) -> list[Item]:
+    """By its path as it is listed or from here, by the path that it had, or by its folder."""
+    listed, place = f"{os.path.normpath(typed)}/", f"{_real(typed)}/"
+    in_tree = os.path.relpath(place, os.path.realpath(project.host.tree))
+    if found := (
+        _exactly(items, typed)
+        or [item for item in items if item.facts["renamedFrom"] in (listed[:-1], in_tree)]
+        or [item for item in items if item.path.startswith(listed)]
+        or [item for item in items if _real(str(item.facts["file"])).startswith(place)]
+    ):
+        return found
+    is_merge = any(item.merge and item.path == typed for item in project.first_items)
     name = one_name(typed)
     raise NotedeskError(
         f"{name} waits as a merge." if is_merge else f"{name} is not among the changes.",
@@ -156,8 +173,15 @@ def _named(snapshot: Snapshot, items: list[Item], typed: str) -> list[Item]:
     )
 
 
-def _spelled(snapshot: Snapshot, typed: str) -> str:
-    return os.path.relpath(os.path.realpath(typed), os.path.realpath(snapshot.host.tree))
+def _exactly(items: list[Item], typed: str) -> list[Item]:
+    for path in (typed, os.path.normpath(typed)):
+        if found := [item for item in items if item.path == path]:
+            return found
+    return [item for item in items if _real(str(item.facts["file"])) == _real(typed)]
+
+
+def _real(path: str) -> str:
+    return os.path.realpath(os.path.expanduser(path))
 
 
 def _difference(item: Item) -> dict[str, str]:
@@ -165,9 +189,7 @@ def _difference(item: Item) -> dict[str, str]:
     return {"diff": "\n".join(unified(shown.before, shown.after))}
 
 
-def _decided(snapshot: Snapshot, items: list[Item], action: str, why: str) -> Plan:
-    answer = Answer(why=why, by=actor_of(snapshot.host.environment))
+def _decided(project: ProjectSnapshot, items: list[Item], action: str, why: str) -> Plan:
+    answer = Answer(why=why, by=actor_of(project.host.environment))
     require_reviewer(answer)
-    plans = [choice.plan(answer) for item in items if (choice := item.choice(action))]
-    verb = "Accepted" if action == "apply" else "Reverted"
-    return plans[0] if len(plans) == 1 else combine(f"{verb} {count(len(plans), 'change')}", plans)
+    return decided(items, action, answer)

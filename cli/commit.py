@@ -2,15 +2,17 @@
 
 import click
 
-from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import preview, tree_line
 from notedesk.core.base.errors import NotedeskError, UsageError
+from notedesk.core.base.git.checkout import Checkout
 from notedesk.core.base.strings import count, listing, one_name
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.commit import shared_ledger
-from notedesk.core.review.commit.committing import Made, commit, require_checkout
-from notedesk.core.review.commit.pending import Pending, obstacle_to, pending_commit
+from notedesk.core.review.commit.committing import Made, commit, not_in_git
+from notedesk.core.review.commit.joint import pending_commits
+from notedesk.core.review.commit.pending import Pending, obstacle_to
 from notedesk.core.review.reconcile.presence import require_tree
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.plan import Actor, Plan, actor_of
@@ -34,33 +36,52 @@ def commit_command(
     """Commit what Notedesk changed, and nothing else. Never pushes."""
     if message is not None and not message.strip():
         raise UsageError("The commit message is empty.", "Leave out -m to use the drafted one.")
-    host = host_for(tree)
+    hosts, _ = project_for(tree).hosts()
+    host = hosts[0]
     if accepted and actor_of(host.environment) is not Actor.PERSON:
         raise NotedeskError("Only a person may commit what they accepted.", "Leave out --accepted.")
     require_tree(host)
-    if notice := recover(host):
+    for notice in filter(None, map(recover, hosts)):
         warn(f"notice: {notice}")
-    checkout = require_checkout(host)
+    sharing = _sharing(host) if keep_decisions else None
+    if sharing and not dry_run:
+        apply(host, sharing)
+    told = []
+    for pending in _due(hosts, accepted):
+        said = message or pending.message
+        made = commit(pending, said) if pending.files and not dry_run else None
+        if made and made.said:
+            warn(made.said)
+        told.append(_as_json(host, pending, said, made, sharing))
+        if not as_json:
+            if sharing:
+                preview(sharing) if dry_run else say(f"{sharing.title}. {sharing.remark}")
+            if pending.files or not sharing:
+                _say_commit(pending, said, made)
+            _say_rest(host, pending)
+        sharing = None
+    if as_json:
+        say_json(told[0] | {"others": told[1:]})
+
+
+def _due(hosts: list[Host], with_accepted: bool) -> list[Pending]:
+    """For each repository that has something to commit, or else for the first."""
+    if not (every := pending_commits(hosts, with_accepted=with_accepted)):
+        raise not_in_git(hosts[0])
+    due = [pending for pending in every if pending.files] or every[:1]
+    if obstacle := next(filter(None, (pending.obstacle for pending in due)), None):
+        raise obstacle
+    return due
+
+
+def _sharing(host: Host) -> Plan | None:
+    """The plan that moves the ledger into the repository, unless it is there."""
+    if not (checkout := Checkout.around(host.tree)):
+        raise not_in_git(host)
     if obstacle := obstacle_to(host, checkout):
         raise obstacle
-    sharing = None
-    if keep_decisions and not shared_ledger.is_shared(host, checkout):
-        sharing = shared_ledger.sharing_plan(host, checkout)
-        if not dry_run:
-            apply(host, sharing)
-    pending = pending_commit(host, checkout, with_accepted=accepted)
-    message = message or pending.message
-    made = commit(host, pending, message) if pending.files and not dry_run else None
-    if made and made.said:
-        warn(made.said)
-    if as_json:
-        say_json(_as_json(host, pending, message, made, sharing))
-        return
-    if sharing:
-        preview(sharing) if dry_run else say(f"{sharing.title}. {sharing.remark}")
-    if pending.files or not sharing:
-        _say_commit(pending, message, made)
-    _say_rest(host, pending)
+    is_shared = shared_ledger.is_shared(host, checkout)
+    return None if is_shared else shared_ledger.sharing_plan(host, checkout)
 
 
 def _say_commit(pending: Pending, message: str, made: Made | None) -> None:
@@ -87,7 +108,7 @@ def _say_rest(host: Host, pending: Pending) -> None:
         say(f"Accepted, and not committed: {listing(names)}. --accepted includes that.")
     if host.ledger.exists() and not shared_ledger.refusal(host, pending.checkout):
         say("Decisions stay on this machine. --keep-decisions puts them in the repository.")
-    say(tree_line(host))
+    say(tree_line(pending.host))
 
 
 def _as_json(

@@ -7,6 +7,7 @@ import click
 
 from notedesk.core.notes.settings.host import Host, open_host
 from notedesk.core.notes.settings.places import Fallback
+from notedesk.core.notes.settings.project import Project, open_project
 from notedesk.core.store.plan import Actor, actor_of
 
 tree_option = click.option(
@@ -31,6 +32,11 @@ def host_for(tree: str | None, creating: bool = False) -> Host:
     return open_host(
         named_tree(tree), os.environ, Path.cwd(), creating=creating, fallback=_fallback()
     )
+
+
+def project_for(tree: str | None) -> Project:
+    """With no tree named, everything that an agent loads here."""
+    return open_project(named_tree(tree), os.environ, Path.cwd(), _fallback())
 
 
 def _fallback() -> Fallback:

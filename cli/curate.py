@@ -7,15 +7,23 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
+from notedesk.cli.common import (
+    dry_run_option,
+    host_for,
+    json_option,
+    project_for,
+    tree_option,
+    why_option,
+)
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, plan_json, report
 from notedesk.core.base.strings import count, one_name
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.curate.check import examine, fix_plan
-from notedesk.core.curate.finding import Finding
 from notedesk.core.desk.connections import installed
 from notedesk.core.desk.loads import start_folder
+from notedesk.core.desk.project_findings import Found, findings_in, fixes
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.desk.project_upkeep import read_project
 from notedesk.core.notes.settings.maintainer import load_maintainer
 from notedesk.core.notes.settings.places import all_trees, home_of
 from notedesk.core.store.apply import apply
@@ -34,30 +42,30 @@ def check_command(
     folder: str | None, strict: bool, fix: bool, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Find what has rotted. Exits 1 on errors."""
-    host = host_for(folder or tree)
-    workspace = Workspace.read(host)
-    (findings, notices), fixed = examine(workspace), None
-    if fix and (plan := fix_plan(workspace, findings, actor_of(host.environment))).writes:
+    opened = project_for(folder or tree)
+    project, host = read_project(opened), opened.main
+    found, fixed = findings_in(project), None
+    if fix and (plan := fixes(project, found, actor_of(host.environment))).writes:
         entry = None if dry_run else apply(host, plan)
         fixed = plan_json(host, plan, entry)
         if not as_json:
             report(host, plan, entry, as_json=False)
-        workspace = Workspace.read(host)
-        findings, notices = examine(workspace)
+        project = read_project(opened)
+        found = findings_in(project)
     elif fix and not as_json:
         say("Nothing here has a mechanical fix.")
+    notices = [notice for member in project.members for notice in member.report().notices]
+    notices = list(dict.fromkeys([*notices, *project.failures]))
     connections = installed(host.account, start_folder(host, Path.cwd()))
     if as_json:
         pairs = [
             {"old": p.old, "new": p.new, "declaredBy": p.declared_by, "partial": p.partial}
-            for p in workspace.tree.lineage.pairs.values()
+            for p in project.main.tree.lineage.pairs.values()
         ]
-        found = [finding.to_json() for finding in findings]
-        dialect = workspace.tree.dialect.name
         say_json(
             {
-                "dialect": dialect,
-                "findings": found,
+                "dialect": project.main.tree.dialect.name,
+                "findings": [each.to_json() for each in found],
                 "supersessions": pairs,
                 "fixed": fixed,
                 "notices": notices,
@@ -67,25 +75,24 @@ def check_command(
     else:
         for each in connections:
             say(f"Notedesk is installed in {each.agent.label}, and {each.in_short}.")
-        _list(workspace, findings, notices)
+        _list(project, found, notices)
     failing = ("error", "warning") if strict else ("error",)
-    sys.exit(any(finding.severity in failing for finding in findings))
+    sys.exit(any(each.finding.severity in failing for each in found))
 
 
-def _list(workspace: Workspace, findings: list[Finding], notices: list[str]) -> None:
-    if lines := [f"{f.path}:{f.line}: {f.severity}: {f.message} [{f.rule}]" for f in findings]:
+def _list(project: ProjectSnapshot, found: list[Found], notices: list[str]) -> None:
+    if lines := [f"{name}:{f.line}: {f.severity}: {f.message} [{f.rule}]" for name, f, _ in found]:
         say("\n".join(map(one_name, lines)))
-    totals = Counter(finding.severity for finding in findings)
+    totals = Counter(each.finding.severity for each in found)
     summary = ", ".join(count(number, severity) for severity, number in totals.items())
-    fixable = sum(finding.fix is not None for finding in findings)
-    scope = f"{count(workspace.tree.note_count, 'note')} ({workspace.tree.dialect.label})"
+    fixable = sum(each.finding.fix is not None for each in found)
     offer = f" `--fix` mends {fixable}." if fixable else ""
     for notice in notices:
         say(f"notice: {notice}")
     if notices:
-        say(f"{summary or 'No findings'} in {scope}, but not all could be checked.{offer}")
+        say(f"{summary or 'No findings'} in {project.extent}, but not all could be checked.{offer}")
     else:
-        say(f"{summary or 'Nothing wrong'} in {scope}.{offer}")
+        say(f"{summary or 'Nothing wrong'} in {project.extent}.{offer}")
 
 
 @click.command("supersede")

@@ -2,23 +2,23 @@
 
 import click
 
-from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.base import clock
 from notedesk.core.desk.timeline import timeline
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.store.across import history_of
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import actor_of
-from notedesk.core.store.undo import History
 
 
-def _recovered(tree: str | None) -> Host:
-    host = host_for(tree)
-    if notice := recover(host):
+def _recovered(tree: str | None) -> list[Host]:
+    hosts, _ = project_for(tree).hosts()
+    for notice in filter(None, map(recover, hosts)):
         warn(f"notice: {notice}")
-    return host
+    return hosts
 
 
 @click.command("undo")
@@ -28,8 +28,8 @@ def _recovered(tree: str | None) -> Host:
 @json_option
 def undo_command(plan_id: str | None, tree: str | None, dry_run: bool, as_json: bool) -> None:
     """Revert the last change, or the one with this id."""
-    host = _recovered(tree)
-    history = History(host)
+    hosts = _recovered(tree)
+    host, history = hosts[0], history_of(hosts)
     entry = history.find(plan_id) if plan_id else history.to_undo()
     carry_out(host, history.inverse(entry, actor_of(host.environment)), dry_run, as_json)
 
@@ -40,8 +40,8 @@ def undo_command(plan_id: str | None, tree: str | None, dry_run: bool, as_json: 
 @json_option
 def redo_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
     """Apply again what was last undone."""
-    host = _recovered(tree)
-    history = History(host)
+    hosts = _recovered(tree)
+    host, history = hosts[0], history_of(hosts)
     carry_out(
         host, history.inverse(history.to_redo(), actor_of(host.environment)), dry_run, as_json
     )
@@ -53,8 +53,7 @@ def redo_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
 @json_option
 def log_command(limit: int, tree: str | None, as_json: bool) -> None:
     """Show changes, decisions and runs, newest first."""
-    host = _recovered(tree)
-    moments = timeline(host, read_ledger(host))[: limit or None]
+    moments = timeline([(host, read_ledger(host)) for host in _recovered(tree)])[: limit or None]
     if as_json:
         say_json({"entries": [moment.to_json() for moment in moments]})
         return

@@ -16,3 +16,5 @@ def list_items(items: list[Item], headings: Mapping[Group, str] = {}) -> None:
             say(("\n" if group else "") + headings.get(item.group, item.group.value))
             group = item.group
         say(f"  {item.kind:{kind_width}}  {name:{name_width}}  {item.brief}".rstrip())
+        for member in item.members if item.group.is_change else ():
+            say(f"    {member.kind:8}{one_name(member.label or member.path)}  {member.brief}")

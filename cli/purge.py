@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option
+from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option
 from notedesk.cli.confirmation import confirm, yes_option
 from notedesk.cli.output import say, say_json, warn
 from notedesk.core.base.decoding import text_of
@@ -46,18 +46,20 @@ def purge_command(
     text: str | None, mirror: bool, yes: bool, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Delete Notedesk's own copies that hold a secret: one that the guard knows, or the one given."""
-    host = host_for(tree)
+    (host, *beside), _ = project_for(tree).hosts()
     if mirror and not text:
         raise UsageError("--mirror needs to be told the secret.", "Add `--text -`, and type it.")
     if text:
         require_person(actor_of(host.environment), "purge a text", "Ask yours to.")
     secret = _secret() if text else ""
+    seen = [host, *(other for other in beside if other.state.is_dir())]
     # The mirror's purge takes the copies with it, so they are counted before it.
-    foreseen = _copies(host, secret).number if dry_run or mirror else 0
+    foreseen = sum(_copies(each, secret).number for each in seen) if dry_run or mirror else 0
     rewritten = _from_the_mirror(host, secret, yes, dry_run) if mirror else None
-    deleted = 0 if dry_run else _from_here(host, secret, mirror)
+    deleted = 0 if dry_run else sum(_from_here(h, secret, mirror and h is host) for h in seen)
     copies = foreseen or deleted
-    holding = files_holding(_every_file(host), [secret]) if secret else []
+    files = dict.fromkeys(file for each in seen for file in _every_file(each)) if secret else ()
+    holding = files_holding(files, [secret])
     notes = [str(file.relative_to(host.tree)) for file in holding if file.is_relative_to(host.tree)]
     others = (
         [] if dry_run else [tilde(f, host.home) for f in holding if not f.is_relative_to(host.tree)]
@@ -139,7 +141,9 @@ def _from_the_mirror(host: Host, secret: str, yes: bool, dry_run: bool) -> int |
 def _every_file(host: Host) -> Iterator[Path]:
     """Hidden ones too, unlike a scan: a secret may lie in an editor's trash."""
     yield host.agents_file
-    for root in dict.fromkeys((host.tree, host.state, host.runs / "review")):
+    yield from (each.file for each in (host.instructions or {}).values())
+    notes = () if host.holds_instructions else (host.tree,)
+    for root in dict.fromkeys((*notes, host.state, host.runs / "review")):
         for top, folders, names in os.walk(root):
             folders[:] = [name for name in folders if name not in (".git", *GENERATED_FOLDERS)]
             yield from (Path(top, name) for name in sorted(names))

@@ -11,10 +11,13 @@ from notedesk.cli.common import (
     host_for,
     json_option,
     named_tree,
+    project_for,
     tree_option,
 )
 from notedesk.cli.output import say, say_json
 from notedesk.core.base.decoding import text_of
+from notedesk.core.desk.project_snapshot import ProjectSnapshot, in_turns
+from notedesk.core.desk.project_upkeep import read_project
 from notedesk.core.recall import lookup
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
@@ -61,11 +64,30 @@ def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json:
     Those that hold every word come first, and then the closest of the rest.
     """
     query = text_of(os.fsencode(" ".join(text)))  # as notes are read, whatever the locale
-    found = lookup.search(AgentView.at(host_for(tree), Path.cwd()), query, limit)
+    found = _search(read_project(project_for(tree)), query, limit)
     if as_json:
         say_json({name: [hit._asdict() for hit in hits] for name, hits in found._asdict().items()})
     else:
         say(str(found))
+
+
+def _search(project: ProjectSnapshot, query: str, limit: int) -> lookup.Results:
+    """The trees take turns, since a score in one says nothing of a score in another."""
+    agent = project.host.environment.get("NOTEDESK_AGENT", "")
+    each = [
+        [
+            [
+                hit._replace(path=project.name(member, hit.path))
+                for hit in hits
+                if project.is_own(member, hit.path)
+            ]
+            for hits in lookup.search(
+                AgentView(member.host, member.tree, Path.cwd(), agent), query, limit
+            )
+        ]
+        for member in project.members
+    ]
+    return lookup.Results(*(in_turns(lists)[:limit] for lists in zip(*each, strict=True)))
 
 
 @click.command("mcp")

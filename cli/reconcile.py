@@ -4,13 +4,13 @@ import sys
 
 import click
 
-from notedesk.cli.common import dry_run_option, host_for, json_option, tree_option, why_option
+from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option, why_option
 from notedesk.cli.output import say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.strings import printable
-from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.desk.upkeep import fetch_snapshot
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.desk.project_upkeep import fetch_project
 from notedesk.core.review.reconcile.inbox import divergence_item
 from notedesk.core.review.reconcile.record import checked_recheck
 from notedesk.core.review.reconcile.survey import NoDivergenceError
@@ -23,11 +23,11 @@ from notedesk.core.text.merge.model import Grade, Side
 from notedesk.core.text.merge.provenance import Cause
 
 
-def _snapshot(tree: str | None, update: bool = False) -> tuple[Snapshot, list[str]]:
-    snapshot, notices = fetch_snapshot(host_for(tree), update)
+def _read(tree: str | None) -> ProjectSnapshot:
+    project, notices = fetch_project(project_for(tree), update=False)
     for notice in notices:
         warn(f"notice: {notice}")
-    return snapshot, notices
+    return project
 
 
 @click.command("diff")
@@ -39,7 +39,7 @@ def diff_command(path: str, tree: str | None, as_json: bool) -> None:
 
     For any other path in the inbox, prints its evidence.
     """
-    snapshot, _ = _snapshot(tree)
+    snapshot = _read(tree)
     if as_json:
         item, source = _merge_at(snapshot, path)
         say_json(item.to_json() | {"changes": _changes_json(source)})
@@ -50,21 +50,22 @@ def diff_command(path: str, tree: str | None, as_json: bool) -> None:
     try:
         print_merge(snapshot.host, *_merge_at(snapshot, path), sys.stdout)
     except NoDivergenceError:
-        others = [item for item in snapshot.items if item.path == path]
+        every = {item.id: item for item in (*snapshot.changes, *snapshot.items)}.values()
+        others = [i for i in every if i.path == path and not (i.members and i.group.is_change)]
         if not others:
             raise
         print_items(snapshot.host, others, sys.stdout)
 
 
-def _merge_at(snapshot: Snapshot, path: str) -> tuple[Item, MergeSource]:
+def _merge_at(snapshot: ProjectSnapshot, path: str) -> tuple[Item, MergeSource]:
     """A difference from shared counts even if it is settled. Any other merge is in the inbox."""
-    for item in snapshot.conflicts:
+    for item in snapshot.gathered(lambda member: member.conflicts):
         if path in (item.path, item.facts.get("copy")):
             if item.merge is None:
                 raise NotedeskError(item.why, "Nothing can be merged until then.")
             return item, item.merge
     try:
-        item = divergence_item(snapshot.survey.divergence(path), [])
+        item = divergence_item(snapshot.main.survey.divergence(path), [])
     except NoDivergenceError:
         merges = [item for item in snapshot.first_items if item.path == path and item.merge]
         if not merges:
@@ -129,7 +130,7 @@ def resolve_command(
             "Use --keep-local, --take-other (or --take-shared), --merge or --defer.",
         )
     rule = recheck and checked_recheck(recheck)
-    snapshot, _ = _snapshot(tree)
+    snapshot = _read(tree)
     answer = Answer(why=why, recheck=rule, by=actor_of(snapshot.host.environment))
     held = MirrorInbox(snapshot.host).items() if path == DELETIONS else ()
     whole = next((item for item in held if item.path == path), None)

@@ -10,15 +10,13 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import host_for, json_option, tree_option
+from notedesk.cli.common import json_option, project_for, tree_option
 from notedesk.cli.item_list import list_items
 from notedesk.cli.output import say, say_json, warn
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.strings import one_line
-from notedesk.core.desk.overview import TreeBacklog, Turns, look_into, tree_name
-from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
-from notedesk.core.notes.settings.maintainer import load_maintainer
-from notedesk.core.notes.settings.places import all_trees, home_of
+from notedesk.core.desk.overview import Place, TreeBacklog, Turns, look_into, places_named
+from notedesk.core.desk.project_upkeep import fetch_project, take_project
 from notedesk.core.review.reconcile.inbox import last_compared
 
 _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would never answer
@@ -42,34 +40,40 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
     if short and not as_json:
         _say_short(tree)
         return
-    snapshot, notices = fetch_snapshot(host_for(tree), fetch)
+    project, notices = fetch_project(project_for(tree), fetch)
+    main = project.main
     for notice in notices:
         warn(f"notice: {notice}")
     if as_json:
+        items = (
+            each
+            for item in project.items
+            for each in (item.members if item.members and item.group.is_change else (item,))
+        )
         say_json(
             {
-                "tree": str(snapshot.host.tree),
-                "dialect": snapshot.tree.dialect.name,
-                "sharedRef": snapshot.survey.ref,
-                "items": [item.to_json() for item in snapshot.items],
+                "tree": str(main.host.tree),
+                "dialect": main.tree.dialect.name,
+                "sharedRef": main.survey.ref,
+                "items": [project.to_json(item) for item in items],
                 "notices": notices,
-                "concerns": [concern.text for concern in snapshot.concerns],
+                "concerns": [concern.text for concern in project.concerns],
             }
         )
         return
-    if snapshot.items:
-        list_items(snapshot.items)
-    elif notices or snapshot.concerns:
+    if project.items:
+        list_items(project.items)
+    elif notices or project.concerns:
         say("The inbox has no items, but that does not mean that all is well.")
     else:
-        say(f"The inbox has no items. {last_compared(snapshot.survey)}")
-    for concern in snapshot.concerns:
+        say(f"The inbox has no items. {last_compared(main.survey)}")
+    for concern in project.concerns:
         say(f"! {concern.text}")
 
 
 def _say_short(tree: str | None) -> None:
     try:
-        waiting = TreeBacklog.of(take_snapshot(host_for(tree)))
+        waiting = TreeBacklog.of(take_project(project_for(tree)))
     except (NotedeskError, OSError):
         say("notes: cannot be read")  # a status bar does not show standard error
         raise
@@ -77,9 +81,8 @@ def _say_short(tree: str | None) -> None:
 
 
 def _say_all(fetch: bool, short: bool, as_json: bool) -> None:
-    maintainer = load_maintainer(home_of(os.environ), os.environ)
-    trees = all_trees(Path.cwd(), os.environ, maintainer)
-    names = {tree: tree_name(tree, os.environ) for tree in trees}
+    names = places_named(Path.cwd(), os.environ)
+    trees = list(names)
     found = _look_into_all(trees, fetch and not short)
     if as_json:
         say_json({"trees": [_tree_json(tree, names[tree], waiting) for tree, waiting in found]})
@@ -97,11 +100,11 @@ def _say_all(fetch: bool, short: bool, as_json: bool) -> None:
             say(f"{one_line(names[tree]):{width}}  {waiting.words}{why}")
 
 
-def _look_into_all(trees: list[Path], fetch: bool) -> Iterator[tuple[Path, TreeBacklog]]:
+def _look_into_all(trees: list[Place], fetch: bool) -> Iterator[tuple[Place, TreeBacklog]]:
     turns, deadline = Turns(), time.monotonic() + _PATIENCE
-    found: dict[Path, TreeBacklog | None] = {}
+    found: dict[Place, TreeBacklog | None] = {}
 
-    def look(tree: Path) -> None:
+    def look(tree: Place) -> None:
         found[tree] = turns.take(partial(look_into, tree, os.environ, fetch=fetch))
 
     threads = [threading.Thread(target=look, args=(tree,), daemon=True) for tree in trees]
@@ -115,9 +118,10 @@ def _look_into_all(trees: list[Path], fetch: bool) -> Iterator[tuple[Path, TreeB
         yield tree, found.get(tree) or silent
 
 
-def _tree_json(tree: Path, name: str, waiting: TreeBacklog) -> dict[str, object]:
+def _tree_json(tree: Place, name: str, waiting: TreeBacklog) -> dict[str, object]:
     return {
-        "tree": str(tree),
+        "tree": str(tree.folder),
+        "instructions": tree.holds_instructions,
         "name": name,
         "waiting": waiting.groups.total(),
         "groups": {group.name.lower().replace("_", "-"): n for group, n in waiting.groups.items()},

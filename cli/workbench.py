@@ -9,10 +9,10 @@ from pathlib import Path
 
 import click
 
-from notedesk.cli.common import host_for, named_tree, tree_option
+from notedesk.cli.common import named_tree, project_for, tree_option
 from notedesk.cli.output import say
 from notedesk.core.base.errors import UsageError
-from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.notes.agents.agent import Account
 from notedesk.core.notes.settings.maintainer import load_maintainer
 from notedesk.core.notes.settings.options import personal_settings
 from notedesk.core.notes.settings.places import (
@@ -22,6 +22,7 @@ from notedesk.core.notes.settings.places import (
     tree_around,
     xdg_folder,
 )
+from notedesk.core.notes.settings.project import Project, has_agents, project_root
 
 
 @click.command("open")
@@ -29,37 +30,40 @@ from notedesk.core.notes.settings.places import (
 @tree_option
 def open_command(folder: str | None, tree: str | None) -> None:
     """Open the workbench; `notedesk [DIR]` for short."""
-    trees = [] if named_tree(folder or tree) else _trees_to_offer(Path.cwd())
-    if not trees:
-        _run(host_for(folder or tree))
-    elif chosen := _choose(trees):
-        _run(open_host(chosen, os.environ, Path.cwd()))
+    if named_tree(folder or tree) or _is_in_a_project() or not _has_trees_to_offer(Path.cwd()):
+        _run(project_for(folder or tree))
+    elif chosen := _choose():
+        _run(chosen)
 
 
-def _trees_to_offer(folder: Path) -> list[Path]:
-    """None where it is plain which tree is meant. Another project's is never just opened."""
+def _is_in_a_project() -> bool:
+    account = Account(home_of(os.environ), os.environ)
+    return bool((root := project_root(account, Path.cwd())) and has_agents(account, root))
+
+
+def _has_trees_to_offer(folder: Path) -> bool:
+    """Not where it is plain which tree is meant. Another project's is never just opened."""
     home = home_of(os.environ)
     maintainer = load_maintainer(home, os.environ)
     places = folder, os.environ, maintainer
     if tree_around(*places):
-        return []
+        return False
     own, every = known_trees(*places, other_projects=False), all_trees(*places)
     machine_wide = {maintainer.tree, home / ".hoshi/brain"}
     if len(own) == 1 and (every == own or (folder != home and own[0] not in machine_wide)):
-        return []
+        return False
     is_notes_itself = folder != home and any(folder.glob("*.[mM][dD]"))
-    return [] if is_notes_itself and not known_trees(*places) else every
+    return bool(every) and not (is_notes_itself and not known_trees(*places))
 
 
-def _choose(trees: list[Path]) -> Path | None:
+def _choose() -> Project | None:
     _require_terminal()
-    from notedesk.core.desk.overview import tree_name
+    from notedesk.core.desk.overview import places_named
     from notedesk.tui.chooser import Chooser  # see `_run`
 
     settings = personal_settings(xdg_folder("CONFIG", os.environ) / "config.toml", os.environ)
-    return Chooser(
-        {tree: tree_name(tree, os.environ) for tree in trees}, settings, os.environ
-    ).run()
+    place = Chooser(places_named(Path.cwd(), os.environ), settings, os.environ).run()
+    return place.opened(os.environ) if place else None
 
 
 @click.command("demo")
@@ -76,10 +80,10 @@ def demo_command(folder: str | None, no_ui: bool) -> None:
         say(f"  notedesk demo --dir {shlex.quote(str(host.home))}")
         say(f"  HOME={shlex.quote(str(host.home))} notedesk status")
     elif folder:
-        _run(demo_host(Path(folder), os.environ), FIRST_ITEM)
+        _run(Project(demo_host(Path(folder), os.environ)), FIRST_ITEM)
     else:
         with tempfile.TemporaryDirectory(prefix="notedesk-demo-") as temporary:
-            _run(demo_host(Path(temporary), os.environ), FIRST_ITEM)
+            _run(Project(demo_host(Path(temporary), os.environ)), FIRST_ITEM)
 
 
 def _require_terminal() -> None:
@@ -87,7 +91,7 @@ def _require_terminal() -> None:
         raise UsageError("The workbench needs a terminal.", "Use `ssh -t`, or `notedesk status`.")
 
 
-def _run(host: Host, start_at: str = "") -> None:
+def _run(project: Project, start_at: str = "") -> None:
     _require_terminal()
     # A row's detail comes just after the cursor is painted, and at 60 would wait 16 ms for its frame.
     os.environ.setdefault("TEXTUAL_FPS", "1000")
@@ -97,9 +101,9 @@ def _run(host: Host, start_at: str = "") -> None:
     gc.freeze()  # so that no collection looks at the code again
     sys.setswitchinterval(0.001)  # a key's worker waits this long for the rules, at every query
     while True:
-        app = Workbench(host, start_at)
+        app = Workbench(project, start_at)
         chosen = app.run()
         app.session.close()
         if chosen is None:
             sys.exit(app.return_code)
-        host = open_host(chosen, host.environment, Path.cwd())
+        project = chosen

@@ -14,6 +14,7 @@ from rich.terminal_theme import TerminalTheme
 
 from notedesk.cli.demo.build import demo_host
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.project import Project
 from notedesk.tui.app import Workbench
 from support import Site
 
@@ -63,7 +64,9 @@ async def shoot(name: str, size: tuple[int, int], keys: str) -> str:
             del os.environ[variable]
         is_resolve = name.startswith("resolve")
         app = Workbench(
-            runbook_host(Path(folder)) if is_resolve else demo_host(Path(folder), os.environ)
+            Project(
+                runbook_host(Path(folder)) if is_resolve else demo_host(Path(folder), os.environ)
+            )
         )
         async with app.run_test(size=size) as pilot:
             for key in ("g", *keys.split()):

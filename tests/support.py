@@ -18,6 +18,8 @@ from textual.events import Key
 
 from notedesk.cli.main import main
 from notedesk.core.notes.settings.host import open_host
+from notedesk.core.notes.settings.places import Fallback
+from notedesk.core.notes.settings.project import open_project
 from notedesk.core.store.workspace import Workspace
 
 BEGIN, END = "<!-- BEGIN SHARED_AGENT_GUIDANCE -->", "<!-- END SHARED_AGENT_GUIDANCE -->"
@@ -241,7 +243,7 @@ class Desk:
 async def workbench(tree, size=(80, 24)):
     from notedesk.tui.app import Workbench
 
-    app = Workbench(host_of(tree))
+    app = Workbench(open_project(tree, os.environ, Path.cwd(), Fallback.PICKER))
     # A test reads the screen before it presses a key, and does so in no time.
     with (
         patch("notedesk.tui.screens.main.REACTION_TIME", 0),

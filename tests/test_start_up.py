@@ -21,6 +21,7 @@ main()
 AT_FIRST_FRAME = """
 import os, pathlib, sys
 from notedesk.cli import commands, main, workbench
+from notedesk.core.notes.settings.project import Fallback, open_project
 from notedesk.tui.app import Workbench
 from notedesk.tui.session import Session
 
@@ -31,7 +32,7 @@ def stop(session):
 
 Session.begin_background_work = stop
 tree = pathlib.Path(sys.argv[1])
-Workbench(workbench.open_host(tree, os.environ, tree)).run(headless=True)
+Workbench(open_project(tree, os.environ, tree, Fallback.PICKER)).run(headless=True)
 """
 RULES = "core.curate.check core.curate.rulebook core.curate.rules core.curate.references"
 UNUSED_FEATURES = """

@@ -7,14 +7,13 @@ import time
 from collections import deque
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from textual import events
 from textual.app import App
 from textual.screen import Screen
 
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.project import Project
 from notedesk.tui.actions import OPEN_A_FIELD
 from notedesk.tui.escapes import keep_escapes
 from notedesk.tui.key_screen import INTERRUPTS, STYLES, KeyScreen, key_name
@@ -30,19 +29,19 @@ _HEAD_START = 0.2  # that the keys before a quitting key always get
 _STUCK = 1  # `q` does not wait for a key that has been at work for this long
 
 
-class Workbench(App[Path]):
+class Workbench(App[Project]):
     """Ends with the tree to open next, if the person picked one."""
 
     CSS = STYLES
     ENABLE_COMMAND_PALETTE = False
     TITLE = "Notedesk"
 
-    def __init__(self, host: Host, start_at: str = "") -> None:
+    def __init__(self, project: Project, start_at: str = "") -> None:
         """`start_at` is the id of an item for the cursor."""
         # Without `ansi_color` here, NO_COLOR turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True)
         keep_escapes()
-        self.session = Session(host, app=self, display=self)
+        self.session = Session(project, app=self, display=self)
         self.theme = "ansi-light" if self.session.theme.light else "ansi-dark"
         self.stylesheet.set_variables(self.get_css_variables())
         self._start_at = start_at

@@ -44,7 +44,9 @@ def evidence_blocks(
     """Makes the plan of any preview, so it is no work for the UI thread."""
     blocks: list[Block] = []
     for piece in evidence:
-        if isinstance(piece, Remark):
+        if isinstance(piece, Remark) and piece.is_heading:
+            blocks += [BLANK, Divider([(piece.text, "strong")])]
+        elif isinstance(piece, Remark):
             blocks.append(paragraph(piece.text, "quiet"))
         elif isinstance(piece, Excerpt):
             blocks += [BLANK, *excerpt_blocks(piece)]

@@ -8,6 +8,7 @@ from textual.screen import Screen
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.project import Project
 from notedesk.core.review.conflicts.given_files import GivenFiles
 from notedesk.core.store.apply import apply
 from notedesk.core.store.items import Answer
@@ -83,7 +84,7 @@ class MergeTool(Workbench):
         self._source, self._keeper = source, keeper
         self._draft, self._greeting = open_draft(host, source)
         self.written: Plan | None = None
-        super().__init__(host)
+        super().__init__(Project(host))
 
     def get_default_screen(self) -> Screen[None]:
         return _OnlyScreen(self.session, self._source, self._draft, self._greeting, self._keeper)

@@ -9,10 +9,9 @@ from datetime import datetime
 from functools import partial
 
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.desk.upkeep import take_snapshot
-from notedesk.core.notes.index.search_text import SEARCH_TEXT
-from notedesk.core.notes.settings.host import Host
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.desk.project_upkeep import take_project
+from notedesk.core.notes.settings.project import Project
 from notedesk.core.review.reconcile.presence import has_shared_source
 from notedesk.core.store.items import Item
 from notedesk.tui.workers import Progressed, Workers
@@ -25,7 +24,7 @@ _OFF_THE_SCREEN = 0.2  # seconds after which nothing shows a reading that was re
 class Reading:
     """What the UI thread may know of a snapshot. Only a worker asks the snapshot itself."""
 
-    snapshot: Snapshot
+    project: ProjectSnapshot
     inbox: list[Item]
     note_count: int
     fetched: datetime | None
@@ -48,8 +47,8 @@ class Unreadable:
 class Readings:
     """The first readings come before their findings. Later ones bring them, or they would flicker."""
 
-    def __init__(self, host: Host, workers: Workers, arrived: Callable[[], None]) -> None:
-        self._host = host
+    def __init__(self, project: Project, workers: Workers, arrived: Callable[[], None]) -> None:
+        self._project = project
         self._workers = workers
         self._arrived = arrived
         self._newest: Reading | Unreadable | None = None
@@ -97,7 +96,7 @@ class Readings:
             first = await self._deliver(partial(self._read, generation), generation)
             if isinstance(first, Reading) and not first.is_checked:
                 await self._may_go_on.wait()
-                if first.snapshot.is_sketch:
+                if first.project.is_sketch:
                     self._is_wanted = True
                 elif generation == self._generation:
                     self._has_checked |= bool(
@@ -130,32 +129,32 @@ class Readings:
         started = time.monotonic()
         if self._has_one and not self._has_checked:
             self._report("looking for changes")
-        snapshot = take_snapshot(self._host, self._report, hurried=not self._has_one)
+        project = take_project(self._project, self._report, hurried=not self._has_one)
         reading = Reading(
-            snapshot=snapshot,
-            inbox=snapshot.first_items,
-            note_count=snapshot.tree.note_count,
-            fetched=snapshot.survey.fetched if has_shared_source(self._host) else None,
-            notices=snapshot.notices,
+            project=project,
+            inbox=project.first_items,
+            note_count=project.note_count,
+            fetched=project.main.survey.fetched if has_shared_source(project.host) else None,
+            notices=project.notices,
             seconds=time.monotonic() - started,
         )
-        is_due = self._has_checked and not snapshot.is_sketch
+        is_due = self._has_checked and not project.is_sketch
         return self._checked(reading, generation) if is_due else reading
 
     def _checked(self, reading: Reading, generation: int) -> Reading:
         def progress(text: str) -> None:
             if generation != self._generation:
                 raise _OvertakenError
-            if not self._has_checked or snapshot.tree.note_count > _MANY:
+            if not self._has_checked or reading.note_count > _MANY:
                 self._report(text or "checking notes")
 
-        started, snapshot = time.monotonic(), reading.snapshot
+        started, project = time.monotonic(), reading.project
         progress("checking notes")
-        snapshot.report(progress, also=[SEARCH_TEXT])  # so a first search waits for no second parse
+        project.check(progress)
         return replace(
             reading,
-            inbox=snapshot.items,
-            checks=snapshot.finding_items,
+            inbox=project.items,
+            checks=project.finding_items,
             is_checked=True,
             seconds=reading.seconds + time.monotonic() - started,
         )

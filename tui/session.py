@@ -14,8 +14,9 @@ from notedesk.core.base import clock
 from notedesk.core.base.errors import BusyError, NotedeskError, StaleError, TreeError
 from notedesk.core.base.strings import count
 from notedesk.core.desk.monthly import record_pass
-from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.project import Project
 from notedesk.core.review.reconcile.presence import require_tree
 from notedesk.core.store.apply import apply
 from notedesk.core.store.own_steps import OwnSteps
@@ -55,8 +56,9 @@ class Display(Protocol):
 
 
 class Session:
-    def __init__(self, host: Host, app: App[Any], display: Display) -> None:
-        self.host = host
+    def __init__(self, project: Project, app: App[Any], display: Display) -> None:
+        self.host = host = project.main
+        self.hosts = [host]  # of every tree, as last read
         self.app = app
         self.theme = Theme(host.settings.theme, host.environment)
         self.keymap = Keymap(host.settings.keys)
@@ -69,7 +71,7 @@ class Session:
         self.own_steps = OwnSteps()
         self.written_since_reading: dict[Path, bytes | None] = {}
         self._display = display
-        self._readings = Readings(host, self.workers, self._reading_arrived)
+        self._readings = Readings(project, self.workers, self._reading_arrived)
         self._fetching = Latest(self.workers, self.complain)
         self._progress: dict[str, str] = {}
         self.applied: list[str] = []  # the ids of the pass's plans
@@ -91,9 +93,9 @@ class Session:
         return "key" in self._progress
 
     @property
-    def snapshot(self) -> Snapshot:
+    def project(self) -> ProjectSnapshot:
         """To hand to a worker."""
-        return self.current.snapshot
+        return self.current.project
 
     @property
     def current(self) -> Reading:
@@ -214,8 +216,8 @@ class Session:
         self.workers.let_writes_end(_QUIT_PATIENCE)
         with suppress(BusyError):  # the summary is not worth holding up a quit
             self.note_pass()
-        if self.applied:
-            prune_when_due(self.host)
+        for host in self.hosts if self.applied else ():
+            prune_when_due(host)
 
     def note_pass(self) -> None:
         """In a worker, or at the end. The month's page gets what it has not had yet."""
@@ -237,13 +239,13 @@ class Session:
     async def _offer_purge(self) -> None:
         title = "Purge Notedesk's own copies too?"
         if await self.dialogs.confirm(title, [paragraph(_PURGE_EXPLAINED)], irreversible=True):
-            purged = await self.work(partial(purge, self.host), writes=True)
+            purged = await self.work(lambda: sum(map(purge, self.hosts)), writes=True)
             self.say(f"Purged {count(purged, 'kept copy', 'kept copies')}.", Tone.GOOD)
 
     def _watch(self) -> None:
         from notedesk.core.desk.watch import watch
 
-        watch(self.host, lambda: self.workers.post(ChangedOnDisk()), self._stop)
+        watch(lambda: self.hosts, lambda: self.workers.post(ChangedOnDisk()), self._stop)
 
     def _reading_arrived(self) -> None:
         # Keys that are waiting were typed for the list as it is now.
@@ -257,7 +259,7 @@ class Session:
             await self._display.show_reading(unasked=False)
         elif newest:
             is_first = self.reading is None
-            self.reading, self.failure = newest, ""
+            self.reading, self.failure, self.hosts = newest, "", newest.project.hosts
             self.written_since_reading.clear()
             await self._display.show_reading(unasked=unasked and not is_first)
             self._tell(list(newest.notices))

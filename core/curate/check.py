@@ -9,7 +9,7 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.progress import Progress
 from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.finding import Finding, Unchecked
+from notedesk.core.curate.finding import SEVERITIES, Finding, Unchecked
 from notedesk.core.curate.inbox import is_silenced
 from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.curate.page_kinds import is_sample
@@ -25,7 +25,6 @@ from notedesk.core.store.workspace import Workspace
 IN_INBOX = {rule.name for rule in RULES.values() if rule.in_inbox}
 
 _ORDER = {name: position for position, name in enumerate(RULES)}
-_SEVERITIES = ("error", "warning", "suggestion")
 
 
 class Report(NamedTuple):
@@ -53,7 +52,7 @@ def examine(workspace: Workspace, progress: Progress | None = None, also: Facts 
     found = _without_fixes_in_conflicts(workspace.tree, found)
     findings = sorted(
         (f for f in told_once(found) if not is_silenced(workspace, f)),
-        key=lambda f: (_SEVERITIES.index(f.severity), _ORDER[f.rule], f.path, f.line),
+        key=lambda f: (SEVERITIES.index(f.severity), _ORDER[f.rule], f.path, f.line),
     )
     return Report(findings, [result.notice for result in results if isinstance(result, Unchecked)])
 
@@ -69,6 +68,8 @@ def _rules_for(workspace: Workspace) -> dict[str, Rule]:
             )
     off = {*disabled, *workspace.tree.dialect.unasked}
     wanted = (rule for rule in RULES.values() if rule.name in enabled or not rule.is_optional)
+    if workspace.host.holds_instructions:
+        wanted = (rule for rule in wanted if rule.judges_instructions)
     return {rule.name: rule for rule in wanted if rule.name not in off}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
@@ -17,6 +17,7 @@ from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
 
 Severity = Literal["error", "warning", "suggestion"]
+SEVERITIES = get_args(Severity)
 
 
 class Remedy(NamedTuple):

@@ -23,6 +23,7 @@ class Rule:
     word: str = ""  # for the inbox's narrow column, where the name will not do
     in_inbox: bool = False  # it needs a judgement. The rest wait in Checks
     is_optional: bool = False  # too often unwanted, so it runs only if `enabled_rules` names it
+    judges_instructions: bool = False  # as well as notes
     is_cured_in_the_index: bool = False
 
     def facts_for(self, workspace: Workspace) -> Facts:

@@ -22,7 +22,7 @@ _OFFERED = {
     "is:local": "Local only",
     "is:same": "The same as in shared",
     "is:skill": "Skills",
-    "is:guidance": "The guidance file",
+    "is:guidance": "Instruction files",
     "is:pinned": "Pinned",
     "newer:7d": "From the last week",
     "newer:30d": "From the last month",

@@ -23,7 +23,7 @@ class FindingSource(Source[Snapshot]):
             number, first = count(len(errors), "error"), errors[0]
             yield Concern(number, f"Checks has {number}, such as {first.rule} in {first.path}.")
         is_empty = tree.index.count() == len(tree.pages_with(Trait.UNREADABLE))
-        if is_empty and not snapshot.survey.divergences:
+        if is_empty and not snapshot.host.project and not snapshot.survey.divergences:
             yield Concern("no notes", f"No note could be read in {snapshot.host.tree}.")
         for notice in snapshot.report().notices:
             yield Concern("not all checked", notice)

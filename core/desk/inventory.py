@@ -12,6 +12,7 @@ from typing import NamedTuple
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import read_file
+from notedesk.core.notes.agents.prompt import PartKind
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.targets import leaves_tree
@@ -99,6 +100,11 @@ class Inventory:
             return SharedStanding.DIFFERS if is_there else SharedStanding.LOCAL
         return SharedStanding.SAME if path in in_shared else SharedStanding.LOCAL
 
+    def kind_of(self, key: str) -> FileKind:
+        if instruction := (self._host.instructions or {}).get(key):
+            return FileKind.SKILL if instruction.part.kind is PartKind.SKILL else FileKind.GUIDANCE
+        return kind_of(key)
+
     def divergence(self, key: str) -> Divergence | None:
         return self._divergences.get(shared_name(key))
 
@@ -110,7 +116,7 @@ class Inventory:
                 path = card.path
                 status = tree.status_word(path) if path in marked else card.status
                 pinned, day = card.has(Trait.PINNED), tree.day_of(card)
-                yield Tags(path, kind_of(path), self.standing(path), status, pinned, day)
+                yield Tags(path, self.kind_of(path), self.standing(path), status, pinned, day)
         for key, extra in self.extras.items():
             yield Tags(key, extra.kind, self.standing(key), "", False, extra.day)
 

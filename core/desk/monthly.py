@@ -24,7 +24,11 @@ _LISTED = 8
 def monthly_page(host: Host) -> Path | None:
     """Only a tree with a `ledger/` folder has one."""
     file = host.tree / "ledger" / f"{clock.today():%Y-%m}.md"
-    return file if file.parent.is_dir() and host.contains(file) else None
+    return (
+        file
+        if not host.holds_instructions and file.parent.is_dir() and host.contains(file)
+        else None
+    )
 
 
 def record_pass(host: Host, applied: Collection[str], patience: float) -> None:

@@ -3,47 +3,76 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import chain
 
 from notedesk.core.base.strings import count
 from notedesk.core.curate.rules.loading import first_unloaded_line
 from notedesk.core.desk.filters import Query
 from notedesk.core.desk.inventory import Inventory
+from notedesk.core.desk.placing import whose
+from notedesk.core.desk.project_snapshot import ProjectSnapshot, in_turns
+from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.catalogue import Outline, with_folders
 from notedesk.core.notes.index.matching import find
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.terms import searchable
+from notedesk.core.notes.instructions import WHEN
 from notedesk.core.notes.tree import Tree
 
 UNINDEXED, EXTRAS = "Not in the index", "Guidance and skills"
 
+_HITS, _CLOSEST = "Matches", "Closest"
 _MOST_HITS, _MOST_CLOSEST = 500, 10
 
 
-def listed(tree: Tree, inventory: Inventory, query: Query) -> dict[str, list[str]]:
-    """The keys in each group."""
+def listed(project: ProjectSnapshot, query: Query) -> dict[str, list[str]]:
+    """The names in each group."""
     if query.unknown:
         return {}
+    each = [(member, _listed(member, query)) for member in project.members]
+    groups: dict[str, list[list[str]]] = defaultdict(list)
+    for member, own in each:
+        is_apart = member is not project.main and not (
+            query.words or member.host.holds_instructions
+        )
+        for title, keys in own.items():
+            if member is not project.main or member.host.holds_instructions:
+                keys = [project.name(member, key) for key in keys if project.is_own(member, key)]
+            groups[f"{whose(member)}: {title}" if is_apart else title].append(keys)
+    if not query.words:
+        return {title: names for title, lists in groups.items() if (names := [*chain(*lists)])}
+    hits, closest = (in_turns(groups[title]) for title in (_HITS, _CLOSEST))
+    matches = count(len(hits), "match", "matches") if hits else "No note has all of those words"
+    found = {f"The best {matches}" if len(hits) >= _MOST_HITS else matches: hits}
+    return found | {_CLOSEST: closest[:_MOST_CLOSEST]} if closest else found
+
+
+def _listed(member: Snapshot, query: Query) -> dict[str, list[str]]:
+    tree, inventory, instructions = member.tree, member.inventory, member.host.instructions
     among = {tags.key for tags in inventory.tags() if query.admits(tags)} if query.terms else None
     if query.words:
         return _found(tree, inventory, query.words, among)
-    groups = grouped_notes(tree) | {EXTRAS: list(inventory.extras)}
+    if instructions is None:
+        groups = grouped_notes(tree) | {EXTRAS: list(inventory.extras)}
+    else:
+        groups = {f"Instructions, {when}": [] for when in dict.fromkeys(WHEN.values())}
+        for name in tree.index.paths():
+            groups[f"Instructions, {instructions[name].when}"].append(name)
     if among is not None:
         groups = {name: [key for key in keys if key in among] for name, keys in groups.items()}
-    return {name: keys for name, keys in groups.items() if keys}
+    return groups
 
 
 def _found(
     tree: Tree, inventory: Inventory, text: str, among: Collection[str] | None
 ) -> dict[str, list[str]]:
     hits, closest = find(tree, text, _MOST_HITS, among)
-    is_cut, sought = len(hits) == _MOST_HITS, Sought(text)
+    sought = Sought(text)
     for key, extra in inventory.extras.items():
         whole = searchable(f"{extra.name} {extra.text()}")
         if (among is None or key in among) and sought.is_in(whole):
             hits.append(key)
-    matches = count(len(hits), "match", "matches")
-    groups = {f"The best {matches}" if is_cut else matches: hits}
-    return groups | {"Closest": closest[:_MOST_CLOSEST]} if closest else groups
+    return {_HITS: hits, _CLOSEST: closest}
 
 
 def grouped_notes(tree: Tree) -> dict[str, list[str]]:

@@ -79,13 +79,17 @@ class Snapshot(Workspace):
         found = [*self.conflicts, *self._items_of(self._sources)]
         # A merge that offers no choice must not hide the change that can be reverted.
         found += self._change_items({item.path for item in found if item.merge and item.choices})
-        return _in_order(with_progress(self.host, found))
+        return in_order(with_progress(self.host, found))
 
     @cached_property
     def items(self) -> list[Item]:
         """The whole inbox, in the order that it is shown."""
-        findings = self._items_of(self._rule_sources)  # first, since their parse serves the rest
-        return _in_order(with_dangers_joined([*self.first_items, *findings]))
+        findings = self.rule_items  # first, since their parse serves the rest
+        return in_order(with_dangers_joined([*self.first_items, *findings]))
+
+    @cached_property
+    def rule_items(self) -> list[Item]:
+        return self._items_of(self._rule_sources)
 
     @cached_property
     def concerns(self) -> list[Concern]:
@@ -160,5 +164,5 @@ class Snapshot(Workspace):
         return items
 
 
-def _in_order(items: list[Item]) -> list[Item]:
+def in_order(items: list[Item]) -> list[Item]:
     return sorted(items, key=lambda item: _ORDER[item.group])

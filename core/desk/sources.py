@@ -37,6 +37,10 @@ def _may_have_conflicts(workspace: Workspace) -> bool:
         return False
 
 
+def _has_pending_notes(workspace: Workspace) -> bool:
+    return not workspace.host.holds_instructions and (workspace.host.tree / PENDING).is_dir()
+
+
 def _has_review_files(workspace: Workspace) -> bool:
     return (workspace.host.runs / "review").is_dir()
 
@@ -49,11 +53,15 @@ SOURCES = [
     ListedSource("review.reconcile.inbox:DivergenceSource", lambda w: has_shared_source(w.host)),
     ListedSource("sync.mirror.inbox:MirrorSource", lambda w: is_mirrored(w.host)),
     ListedSource("desk.values_source:ValuesSource"),
-    ListedSource("recall.approval:ApprovalSource", lambda w: (w.host.tree / PENDING).is_dir()),
+    ListedSource("recall.approval:ApprovalSource", _has_pending_notes),
     ListedSource("sync.proposals.inbox:DraftSource", _has_review_files),
     ListedSource(
         "recall.fixes.inbox:FixSource",
-        lambda w: w.tree.is_fresh and Membership(w.host.environment).is_on,
+        lambda w: (
+            w.tree.is_fresh
+            and not w.host.holds_instructions
+            and Membership(w.host.environment).is_on
+        ),
     ),
     ListedSource("sync.proposals.sent:SentSource", _has_review_files),
     ListedSource("desk.finding_source:FindingSource", runs_rules=True),

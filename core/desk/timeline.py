@@ -1,5 +1,7 @@
 """History: our own plans, with the decisions and runs that others put in the ledger."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -32,15 +34,41 @@ class Moment(NamedTuple):
     undone: bool = False
     entry: JournalEntry | None = None
     event: Event | None = None
+    elsewhere: tuple[tuple[Host, JournalEntry], ...] = ()  # its parts outside the main tree
+
+    def changes(self, main: Host) -> list[Change]:
+        return [
+            *(changes_of(main, self.entry) if self.entry else ()),
+            *(
+                replace(change, name=host.name_in_project(change.name))
+                for host, entry in self.elsewhere
+                for change in changes_of(host, entry)
+            ),
+        ]
 
     def to_json(self) -> dict[str, object]:
         keys = ("id", "kind", "timestamp", "title", "by", "undone")
         paths = [step.name for step in self.entry.steps] if self.entry else []
+        paths += [host.name_in_project(s.name) for host, e in self.elsewhere for s in e.steps]
         return {key: getattr(self, key) for key in keys} | {"paths": paths}
 
 
-def timeline(host: Host, ledger: Ledger) -> list[Moment]:
-    """Newest first."""
+def timeline(trees: Sequence[tuple[Host, Ledger]]) -> list[Moment]:
+    """Newest first. Of any tree but the first, it has our own plans only."""
+    moments = _moments(*trees[0])
+    plans = {moment.id: at for at, moment in enumerate(moments) if moment.entry}
+    for host, ledger in trees[1:]:
+        for moment in _moments(host, ledger):
+            if not (entry := moment.entry):
+                moments += [moment] * (moment.kind is MomentKind.DAMAGED)
+                continue
+            if (at := plans.setdefault(moment.id, len(moments))) == len(moments):
+                moments.append(moment._replace(entry=replace(entry, steps=(), events=[])))
+            moments[at] = moments[at]._replace(elsewhere=(*moments[at].elsewhere, (host, entry)))
+    return sorted(moments, key=lambda m: (m.kind is MomentKind.DAMAGED, m.timestamp))[::-1]
+
+
+def _moments(host: Host, ledger: Ledger) -> list[Moment]:
     history = History(host)
     ours = {entry.id for entry in history.entries}
     tables = (*ledger.decisions.values(), *ledger.curation.values(), ledger.runs)
@@ -60,7 +88,7 @@ def timeline(host: Host, ledger: Ledger) -> list[Moment]:
         )
         for file in history.damaged
     ]
-    return damaged + sorted(moments, key=lambda moment: moment.timestamp)[::-1]
+    return moments + damaged
 
 
 def changes_of(host: Host, entry: JournalEntry) -> list[Change]:

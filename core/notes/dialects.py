@@ -103,3 +103,12 @@ OF_NO_AGENT = (
         "plain", "Markdown folder", lambda root, paths: True, ("INDEX.md", "index.md", "README.md")
     ),
 )
+# A project's instruction files, or the person's own. Their host names them, so none is recognised.
+INSTRUCTIONS = Dialect(
+    "instructions",
+    "Instruction files",
+    lambda root, paths: False,
+    state_pages=NO_NOTE,
+    describes_a_project=True,
+    runbooks="",
+)

@@ -1,6 +1,7 @@
 """What the repository around a tree knows of its files' past."""
 
 import os
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from notedesk.core.base.cache import Cache
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.git.run import GitError, git, git_text
+from notedesk.core.base.hashing import short_id
 from notedesk.core.text.guard.secrets import mask_secrets
 
 _RENAMES = ("-M", "--diff-filter=R", "--name-status", "--relative", "-z", "--", ".")
@@ -48,7 +50,7 @@ def last_commit_day(root: Path) -> date | None:
         return None
 
 
-def last_commits(root: Path, cache: Cache) -> dict[str, Authorship]:
+def last_commits(root: Path, cache: Cache, paths: Sequence[str] = (".",)) -> dict[str, Authorship]:
     """The commit that left each file as it is now, or deleted it. Empty where git cannot tell."""
     top = repository_root(root)
     if top is None:
@@ -57,9 +59,9 @@ def last_commits(root: Path, cache: Cache) -> dict[str, Authorship]:
         state = git_text(root, "rev-parse", "--is-shallow-repository", "HEAD")
         if not state.startswith("false"):
             return {}
-        known = cache.get("last-commits")
+        known, state = cache.get("last-commits"), short_id(state, *paths)
         if not known or known["state"] != state:
-            known = {"state": state, **_last_commits_in_log(root)}
+            known = {"state": state, **_last_commits_in_log(root, paths)}
             cache.put("last-commits", known)
         changed = _uncommitted(root, top)
     except GitError:
@@ -100,15 +102,15 @@ def _days_in_log(root: Path) -> dict[str, str]:
     return days
 
 
-def _last_commits_in_log(root: Path) -> dict[str, object]:
+def _last_commits_in_log(root: Path, paths: Sequence[str]) -> dict[str, object]:
     fields = "--format=%x01%H%x00%aN%x00%aI%x00%s"
-    log = git(root, "log", fields, "--name-only", "--no-renames", "--relative", "-z", "--", ".")
+    log = git(root, "log", fields, "--name-only", "--no-renames", "--relative", "-z", "--", *paths)
     commits: list[list[str]] = []
     last: dict[str, int] = {}
     for commit in os.fsdecode(log).split("\x01")[1:]:
         id_, author, when, subject, *touched = [*commit.split("\0"), "", "", ""]
-        if paths := {path.lstrip("\n") for path in touched if path.strip()} - last.keys():
-            last |= dict.fromkeys(paths, len(commits))
+        if new := {path.lstrip("\n") for path in touched if path.strip()} - last.keys():
+            last |= dict.fromkeys(new, len(commits))
             commits.append([id_, author, when, mask_secrets(subject)])
     return {"commits": commits, "paths": last}
 

@@ -19,7 +19,7 @@ from notedesk.core.base.strings import each_line
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.catalogue import Catalogue, with_folders
 from notedesk.core.notes.copy_names import ConflictCopy
-from notedesk.core.notes.dialects import Dialect
+from notedesk.core.notes.dialects import INSTRUCTIONS, Dialect
 from notedesk.core.notes.git_history import commit_dates
 from notedesk.core.notes.lineage import Lineage
 from notedesk.core.notes.note import Note
@@ -250,7 +250,8 @@ class Tree:
 
     @cached_property
     def _committed(self) -> dict[str, date]:
-        return commit_dates(self.root, self.cache)
+        """A project's whole history is too much to read for the ages of its instructions."""
+        return {} if self.dialect is INSTRUCTIONS else commit_dates(self.root, self.cache)
 
     def _is_index(self, page: str) -> bool:
         if page.lower() == "readme.md":

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum, StrEnum, auto
+from pathlib import Path
 
 from notedesk.core.notes.git_history import Authorship
 from notedesk.core.review.weighing import Extent
@@ -32,6 +33,7 @@ class Weight(IntEnum):
 class FileChange:
     key: str
     path: str
+    file: Path
     kind: ChangeKind
     hash: str | None  # of the text now
     renamed_from: str | None
@@ -49,6 +51,7 @@ class FileChange:
     def to_json(self) -> dict[str, object]:
         return {
             "path": self.path,
+            "file": str(self.file),
             "kind": self.kind,
             "added": self.extent.added,
             "removed": self.extent.removed,
@@ -56,5 +59,6 @@ class FileChange:
             "time": self.when and self.when.isoformat(timespec="seconds"),
             "commit": self.authorship and self.authorship.commit,
             "author": self.authorship and self.authorship.author,
+            "subject": self.authorship and self.authorship.subject,
             "flags": self.dangers,
         }

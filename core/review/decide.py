@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.base.strings import count
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange
 from notedesk.core.review.reconcile.guidance import BEGIN, block_of
 from notedesk.core.review.review import Review
@@ -60,13 +59,10 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
     )
 
 
-def look_back(review: Review, since: str, earlier: Mapping[str, bytes | None]) -> Plan:
+def look_back(review: Review, earlier: Mapping[str, bytes | None]) -> Plan:
     """Takes earlier texts for the accepted ones, so that what changed since waits for review."""
     changes = Review(review.workspace, earlier).differing
-    if not changes:
-        raise NotedeskError(f"No note has changed since {since}.", "Try an earlier date.")
-    accepts = tuple(Acceptance(key, earlier[key]) for key in changes)
-    return Plan(f"Looked back to {since}: {count(len(accepts), 'file')} to review", accepts=accepts)
+    return Plan("", accepts=tuple(Acceptance(key, earlier[key]) for key in changes))
 
 
 def with_merges_accepted(review: Review, plan: Plan, was_shown: bool) -> Plan:

@@ -17,7 +17,6 @@ from notedesk.core.review.change import ChangeKind, FileChange, Weight
 from notedesk.core.review.mirrored import mirrored_from
 from notedesk.core.review.review import Review
 from notedesk.core.review.weighing import UNREADABLE, appended_to, invisible_change
-from notedesk.core.store.accepted import ReviewArea
 from notedesk.core.store.first_sight import is_stand_in
 from notedesk.core.store.items import (
     Answer,
@@ -89,18 +88,26 @@ class ChangeSource(MergeSource):
 def change_item(review: Review, change: FileChange) -> Item:
     label, does = _REVERTING[change.kind]
     has_lines = change.kind is ChangeKind.EDITED and UNREADABLE not in change.dangers
+    instruction = (review.workspace.host.instructions or {}).get(change.key)
+    choices = [
+        Choice("apply", "accepts it", partial(decide.accept, review, change), label="accept"),
+        Choice("dismiss", does, partial(decide.revert, review, change), label=label),
+    ]
+    why = _why(change, instruction.in_words if instruction else "")
+    # The file may be as old as the project, and only the import new.
+    if change.kind is ChangeKind.ADDED and instruction and (at := instruction.imported_at):
+        name = review.workspace.host.spelled(at.file)
+        why = f"{name} now imports it, at line {at.line}. To be rid of it, revert that. {why}"
+        choices.pop()
     return Item(
         change_id(change.key),
         change.kind,
         change.path,
-        " ".join(filter(None, (_why(change), mirrored_from(review, change)))),
+        " ".join(filter(None, (why, mirrored_from(review, change)))),
         _GROUPS.get(change.weight, Group.READ_FIRST),
         _brief(change),
         partial(_evidence, review, change),
-        (
-            Choice("apply", "accepts it", partial(decide.accept, review, change), label="accept"),
-            Choice("dismiss", does, partial(decide.revert, review, change), label=label),
-        ),
+        tuple(choices),
         label=f"{change.renamed_from} -> {change.path}" if change.renamed_from else "",
         keywords=" ".join(change.authorship or ()),
         is_note=review.workspace.tree.has(change.key),
@@ -112,8 +119,7 @@ def change_item(review: Review, change: FileChange) -> Item:
 
 def since_when(review: Review) -> str:
     """For an empty inbox: what "nothing has changed" rests on."""
-    first = clock.parse_timestamp(review.accepted.sights[ReviewArea.NOTES].timestamp)
-    seen = clock.moment(first) if first else "earlier"
+    seen = clock.moment(review.first_seen) if review.first_seen else "earlier"
     return f"Notedesk first saw these notes {seen}. Whatever changes in them waits here for you."
 
 
@@ -132,7 +138,7 @@ def _brief(change: FileChange) -> str:
     return ", ".join(filter(None, (lead, size)))
 
 
-def _why(change: FileChange) -> str:
+def _why(change: FileChange, loading: str) -> str:
     verb = "Renamed" if change.renamed_from else change.kind.capitalize()
     when = f" {clock.moment(change.when)}" if change.when else " since your last review"
     by = f" by {change.authorship.author}" if change.authorship else ""
@@ -145,8 +151,8 @@ def _why(change: FileChange) -> str:
         )
     elif change.kind is ChangeKind.EDITED and change.extent.lost_words:
         sentences.append(f"It takes out {count(change.extent.lost_words, 'word')}.")
-    if change.weight is Weight.ALWAYS_LOADED:
-        sentences.append("Agents are given this page in every session.")
+    if loading or change.weight is Weight.ALWAYS_LOADED:
+        sentences.append(loading or "Agents are given this page in every session.")
     return " ".join(sentences)
 
 

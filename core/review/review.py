@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from notedesk.core.base import clock
 from notedesk.core.base.hashing import digest, digest_or_none
@@ -13,7 +14,7 @@ from notedesk.core.notes.git_history import Authorship, last_commits
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
 from notedesk.core.notes.settings.options import TREE_FILE
-from notedesk.core.notes.targets import is_journal
+from notedesk.core.notes.targets import is_journal, leaves_tree
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
 from notedesk.core.review.links import Links
 from notedesk.core.review.reconcile.guidance import block_of
@@ -45,6 +46,11 @@ class Review:
     @cached_property
     def links(self) -> Links:
         return Links(self.workspace.host, self.watched, self.accepted)
+
+    @property
+    def first_seen(self) -> datetime | None:
+        sight = self.accepted.sights.get(ReviewArea.NOTES)
+        return clock.parse_timestamp(sight and sight.timestamp)
 
     def changes(self, merging: Collection[str] = ()) -> list[FileChange]:
         """The weightiest first. A path in `merging` shows only as its merge."""
@@ -146,12 +152,13 @@ class Review:
             Weight.ALWAYS_LOADED: self._is_always_loaded(key, before),
             Weight.DELETED: kind is ChangeKind.DELETED,
             Weight.LOSES_TEXT: size.lost_words,
-            Weight.ORDINARY: not is_journal(key),
+            Weight.ORDINARY: self.workspace.host.holds_instructions or not is_journal(key),
         }
         authorship = self._authorships.get(key)
         return FileChange(
             key=key,
             path=self.watched.name(key),
+            file=Path(os.path.normpath(self.watched.file(key))),
             kind=kind,
             hash=local.hash if local else None,
             renamed_from=renamed_from,
@@ -164,7 +171,10 @@ class Review:
         )
 
     def _is_always_loaded(self, key: str, before: bytes | None) -> bool:
-        tree = self.workspace.tree
+        tree, instructions = self.workspace.tree, self.workspace.host.instructions
+        if instructions is not None:
+            known = instructions.get(key)
+            return known.is_always_loaded if known else key.endswith(("AGENTS.md", "CLAUDE.md"))
         if key in (GUIDANCE, tree.main_index) or key in ("AGENTS.md", "CLAUDE.md"):
             return True
         was_pinned = before and b"inned" in before and Page.decoded(key, before).note.pinned
@@ -193,4 +203,8 @@ class Review:
 
     @cached_property
     def _authorships(self) -> dict[str, Authorship]:
-        return last_commits(self.workspace.host.tree, self.workspace.host.cache)
+        host = self.workspace.host
+        if not host.holds_instructions:
+            return last_commits(host.tree, host.cache)
+        own = sorted(key for key in self.differing if not leaves_tree(key))
+        return last_commits(host.tree, host.cache, own) if own else {}

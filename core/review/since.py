@@ -1,13 +1,17 @@
 """A repository's notes as they were at an earlier date or commit."""
 
 import os
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from notedesk.core.base.errors import UsageError
 from notedesk.core.base.git.objects import read_blobs
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.git.run import git, git_text
+from notedesk.core.notes.dialects import INSTRUCTIONS
+from notedesk.core.notes.instructions import is_named_as_one
 from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.review.moments import read_moment
@@ -20,11 +24,18 @@ def texts_since(tree: Tree, since: str) -> dict[str, bytes | None]:
     commit = _commit_for(root, since)
     if not commit:
         return dict.fromkeys(present)
-    then = _blobs(root, commit)
+    then = _blobs(root, commit, partial(_was_page, tree, present))
     # Unlike `git diff`, this never writes git's index.
     edited = _names(git(root, "diff-index", "--name-only", "--relative", "-z", commit, "--", "."))
     texts = _contents(root, {path: then[path] for path in edited & then.keys()})
     return {**dict.fromkeys(present - then.keys()), **texts}
+
+
+def _was_page(tree: Tree, present: set[str], path: str) -> bool:
+    if tree.dialect is not INSTRUCTIONS:
+        return is_markdown(path) and "/." not in f"/{path}"
+    file = tree.root / path
+    return path in present or (is_markdown(path) and not file.exists() and is_named_as_one(file))
 
 
 def _commit_for(root: Path, since: str) -> str:
@@ -52,12 +63,12 @@ def _names(listing: bytes) -> set[str]:
     return set(os.fsdecode(listing).split("\0")[:-1])
 
 
-def _blobs(root: Path, commit: str) -> dict[str, str]:
+def _blobs(root: Path, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
     rows = (row.partition("\t") for row in _names(git(root, "ls-tree", "-r", "-z", commit)))
     return {
         path: details.split()[2]
         for details, _, path in rows
-        if details.startswith("100") and is_markdown(path) and "/." not in f"/{path}"
+        if details.startswith("100") and is_wanted(path)
     }
 
 

@@ -3,12 +3,14 @@
 import os
 import stat
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.base.paths import is_inside, tilde
+from notedesk.core.notes.index.opening import folder_of
 from notedesk.core.notes.note_index import Listed
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.options import TREE_FILE
@@ -28,7 +30,10 @@ class Watched:
     def areas(self) -> list[ReviewArea]:
         """The home folder's guidance and skills have nothing to do with a stranger's tree."""
         host, settings = self._host, self._host.settings
-        is_projects = host.agents_file.parent != host.home
+        if host.holds_instructions:
+            return [ReviewArea.NOTES]
+        # Opened with its project, that file is among the instructions.
+        is_projects = host.agents_file.parent != host.home and not host.project
         has_guidance = host.is_codex or settings.shared or is_projects
         covers = {
             ReviewArea.NOTES: True,
@@ -62,15 +67,30 @@ class Watched:
         except OSError as error:
             return isinstance(error, FileNotFoundError | NotADirectoryError)
 
+    def covers(self, real: str) -> bool:
+        """Whether the file, given with its symlinks followed, is under this review."""
+        host, areas = self._host, self.areas
+        name = os.path.relpath(real, os.path.realpath(host.tree))
+        return (
+            real in self._beside
+            or (not host.holds_instructions and folder_of(host, {}).would_list(name))
+            or (ReviewArea.GUIDANCE in areas and real == os.path.realpath(host.agents_file))
+            or (ReviewArea.SKILLS in areas and is_inside(Path(real), host.skills))
+        )
+
     def file(self, key: str) -> Path:
         return file_of(self._host, key)
 
     def name(self, key: str) -> str:
         """As people type it."""
         if key != GUIDANCE:
-            return key.removeprefix("/")
+            return key.removeprefix("/") if key.startswith(SKILLS) else key
         file = self._host.agents_file
         return tilde(file, self._host.home) if self._tree.has(file.name) else file.name
+
+    @cached_property
+    def _beside(self) -> set[str]:
+        return set(map(os.path.realpath, self._tree.companions.values()))
 
     def _pages(self) -> Iterator[Listed]:
         for page in self._tree.index.listing():

@@ -165,6 +165,8 @@ class Accepted(Baselines[Mark]):
 
     def _keys_of(self, real: str, name: str) -> set[str]:
         """A file may have several, through symlinks."""
+        if self.host.holds_instructions:
+            return {name}
         file, (tree, guidance, skills) = Path(real), self._places
         if file.is_relative_to(skills):
             return {SKILLS + str(file.relative_to(skills))}
@@ -182,7 +184,11 @@ class Accepted(Baselines[Mark]):
         return host.tree.resolve(), host.agents_file.resolve(), host.skills.resolve()
 
 
-def take_first_sight(host: Host, files: Mapping[ReviewArea, Iterable[tuple[str, Path]]]) -> None:
+def take_first_sight(
+    host: Host,
+    files: Mapping[ReviewArea, Iterable[tuple[str, Path]]],
+    accepted_elsewhere: Mapping[str, bytes | None] = {},
+) -> None:
     """What is there when an area is first seen counts as accepted. Only then are its files listed."""
     unseen = files.keys() - (Accepted.about_in(host) or {}).keys()
     lost, now, last_entry = areas_seen(host), clock.timestamp(), journal.last_number(host)
@@ -199,9 +205,23 @@ def take_first_sight(host: Host, files: Mapping[ReviewArea, Iterable[tuple[str, 
             unseen -= accepted.sights.keys()  # another process may have been quicker
             sights = {str(area): Sight(now, 0 if area in lost else last_entry) for area in unseen}
             every = accepted.sights | sights
+            marks |= _kept(host, accepted_elsewhere)
             marks = {key: mark for key, mark in marks.items() if ReviewArea.of(key) in unseen}
             accepted.note(marks, every, since=min(sight.last_entry for sight in every.values()))
     note_areas_seen(host, files)
+
+
+def add_to_first_sight(host: Host, texts: Mapping[str, bytes | None]) -> None:
+    """For files that came under review later."""
+    with own_lock(host):
+        accepted = Accepted(host)
+        since = min(sight.last_entry for sight in accepted.sights.values())
+        accepted.note(_kept(host, texts), accepted.sights, since=since)
+
+
+def _kept(host: Host, texts: Mapping[str, bytes | None]) -> dict[str, Mark]:
+    put = VersionStore(host).put
+    return {key: Mark(None if text is None else put(text)) for key, text in texts.items()}
 
 
 def file_of(host: Host, key: str) -> Path:
@@ -209,7 +229,7 @@ def file_of(host: Host, key: str) -> Path:
         return host.agents_file
     if key.startswith(SKILLS):
         return host.skills / key.removeprefix(SKILLS)
-    return host.home / key[2:] if key.startswith("~/") else host.tree / key
+    return host.file(key)
 
 
 def _real(change: Change) -> str:

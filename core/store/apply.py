@@ -38,6 +38,31 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
 
     `patience` is how many seconds to wait for another Notedesk that is writing.
     """
+    plan_id = os.urandom(4).hex()
+    if not plan.parts:
+        return _apply(host, plan, plan_id, patience)
+    for change in plan.changes:
+        _check(change)
+    done: list[tuple[Host, JournalEntry]] = []
+    try:
+        for own, part in plan.parts:
+            entry = _apply(own or host, replace(part, title=plan.title), plan_id, patience)
+            done.append((own or host, entry))
+    except NotedeskError:
+        _take_back(done)
+        raise
+    return replace(done[0][1], events=[event for _, entry in done for event in entry.events])
+
+
+def _take_back(done: list[tuple[Host, JournalEntry]]) -> None:
+    from notedesk.core.store.undo import History  # rare, and slow to import for a hook
+
+    plan_id = os.urandom(4).hex()
+    for host, entry in done:
+        _apply(host, History(host).inverse(entry, entry.by), plan_id, PATIENCE)
+
+
+def _apply(host: Host, plan: Plan, plan_id: str, patience: float) -> JournalEntry:
     shares_ledger = plan.reconciles or any(change.file == host.ledger for change in plan.changes)
     try:
         with run_lock(host) if shares_ledger else nullcontext(), own_lock(host, patience):
@@ -48,7 +73,7 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
                 raise obstacle
             check_staging(plan.staging)
             plan = guarded(host, plan)
-            entry = _with_unread_apart(host, _entry_for(host, plan), plan)
+            entry = _with_unread_apart(host, _entry_for(host, plan, plan_id), plan)
             if plan.ages:  # each is tied to a text, so none is wrong if the plan then fails
                 ages = host.state / Stored.AGES
                 write_atomic(ages, with_ages(ages, plan.ages))
@@ -86,7 +111,7 @@ def apply_fresh(host: Host, build: Callable[[], Plan]) -> tuple[Plan, JournalEnt
 def record_observed(host: Host, plan: Plan) -> None:
     """Journal changes that someone else has already made, so that they can be shown and undone."""
     with own_lock(host):
-        entry = replace(_entry_for(host, plan), observed=True)
+        entry = replace(_entry_for(host, plan, os.urandom(4).hex()), observed=True)
         write_json(next_file(host, entry.id), entry.to_json())
         _move_baselines(host)
 
@@ -163,10 +188,9 @@ def _check(change: Change) -> None:
             raise stale(change.name)
 
 
-def _entry_for(host: Host, plan: Plan) -> JournalEntry:
+def _entry_for(host: Host, plan: Plan, plan_id: str) -> JournalEntry:
     """Keeps both versions of every file, so the entry can be undone and redone."""
-    versions, plan_id = VersionStore(host), os.urandom(4).hex()
-    steps = []
+    versions, steps = VersionStore(host), []
     folders = {str(f) for own in plan.folders for f in (own, *own.parents) if not f.exists()}
     for change in plan.writes:
         file = Path(os.path.realpath(change.file))  # a symlink stays, and its target changes

@@ -24,6 +24,7 @@ class Group(Enum):
     DECIDE = "Needs a decision"
     READ_FIRST = "Changed: read these first"
     CHANGED = "Changed since your last review"
+    UPSTREAM = "Came with git, and is merged upstream"
     ACCEPTED_ELSEWHERE = "Accepted on another machine"
     CLEAN = "Applies cleanly"
     WARNING = "Warnings and suggestions"
@@ -38,11 +39,17 @@ class Group(Enum):
 
     @property
     def is_change(self) -> bool:
-        return self in (Group.READ_FIRST, Group.CHANGED, Group.ACCEPTED_ELSEWHERE, Group.JOURNALS)
+        return self.is_vouched_for or self in (Group.READ_FIRST, Group.CHANGED, Group.JOURNALS)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Someone has read these changes, so one key takes them apart from the rest."""
+        return self in (Group.UPSTREAM, Group.ACCEPTED_ELSEWHERE)
 
 
 class Remark(NamedTuple):
     text: str
+    is_heading: bool = False
 
 
 class Excerpt(NamedTuple):

@@ -1,6 +1,6 @@
 """A plan is data: the file changes and ledger events of one decision, not yet applied."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.notes.ages import Age
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.staging import Staging
 
 EventFields = dict[str, Any]
@@ -75,6 +76,9 @@ class Plan:
     accepts: tuple[Acceptance, ...] = ()  # counts only in a person's plan
     staging: tuple[Staging, ...] = ()  # in git's index, once the files are written
     remark: str = ""  # something that whoever applies it should be told
+    # Where it concerns other trees than that of the host which applies it (None). Then these
+    # are what is applied, and the rest only describes them.
+    parts: tuple[tuple[Host | None, "Plan"], ...] = ()
 
     @property
     def writes(self) -> list[Change]:
@@ -93,6 +97,8 @@ class Plan:
 def combine(title: str, plans: Iterable[Plan], by: Actor = Actor.PERSON) -> Plan:
     """One plan from several, each made on the files as the ones before it leave them."""
     plans = list(plans)
+    if any(plan.parts for plan in plans):
+        return _combined_by_tree(title, plans, by)
     changes: dict[Path, Change] = {}
     for change in (change for plan in plans for change in plan.changes):
         first = changes.get(change.file, change)
@@ -116,6 +122,33 @@ def combine(title: str, plans: Iterable[Plan], by: Actor = Actor.PERSON) -> Plan
         staging=tuple(step for plan in plans for step in plan.staging),
         ages=tuple(age for plan in plans for age in plan.ages),
         remark=" ".join(dict.fromkeys(plan.remark for plan in plans if plan.remark)),
+    )
+
+
+def of_parts(title: str, parts: Sequence[tuple[Host | None, Plan]]) -> Plan:
+    """One plan that has each of these applied in its own tree."""
+    plans = [plan for _, plan in parts]
+    changes = [
+        replace(change, name=host.name_in_project(change.name)) if host else change
+        for host, plan in parts
+        for change in plan.changes
+    ]
+    whole = combine(title, (replace(plan, changes=()) for plan in plans), plans[0].by)
+    undoes, reversal = plans[0].undoes, plans[0].reversal
+    return replace(
+        whole, changes=tuple(changes), undoes=undoes, reversal=reversal, parts=tuple(parts)
+    )
+
+
+def _combined_by_tree(title: str, plans: list[Plan], by: Actor) -> Plan:
+    parts = [part for plan in plans for part in plan.parts or [(None, plan)]]
+    hosts = {host and host.state: host for host, _ in parts}
+    return of_parts(
+        title,
+        [
+            (host, combine(title, (plan for own, plan in parts if (own and own.state) == key), by))
+            for key, host in hosts.items()
+        ],
     )
 
 

@@ -41,6 +41,9 @@ class History:
             raise NotedeskError(f"{amount} has the id {plan_id}.", "See `notedesk log`.")
         return found[0]
 
+    def has(self, plan_id: str) -> bool:
+        return plan_id in self._by_id
+
     def is_undo(self, entry: JournalEntry) -> bool:
         return self._origin(entry)[1] % 2 == 1
 

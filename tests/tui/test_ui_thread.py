@@ -12,6 +12,7 @@ import pytest
 from notedesk.cli.demo.build import demo_host
 from notedesk.core.curate import check
 from notedesk.core.desk.upkeep import QUICKLY_COPIED, take_snapshot
+from notedesk.core.notes.settings.project import Project
 from notedesk.tui import readings, session
 from notedesk.tui.app import Workbench
 from notedesk.tui.screens import main
@@ -187,7 +188,7 @@ SECRET = "# S\n\nUse ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5" + " to push.
 
 @asynccontextmanager
 async def before_the_findings(tree, hold):
-    gate, app = hold(check, "examine"), Workbench(host_of(tree))
+    gate, app = hold(check, "examine"), Workbench(Project(host_of(tree)))
     async with app.run_test() as pilot:
         desk = Desk(pilot)
         await desk.sees("checking notes…")

@@ -5,7 +5,7 @@ from functools import partial
 from textual.app import ComposeResult
 
 from notedesk.core.base.errors import NotedeskError, StaleError
-from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.store.items import Answer, MergeSource
 from notedesk.core.store.plan import Plan
 from notedesk.core.text.merge.draft import Draft, DraftHunk, HunkOrigin, Pick
@@ -75,7 +75,7 @@ class ChangesScreen(ActionScreen):
     async def do_refresh(self) -> None:
         """Never unasked: writing keeps what was passed over, so no text may slip in unseen."""
         await self.session.read_again()
-        source = await self.session.work(partial(self._source_in, self.session.snapshot))
+        source = await self.session.work(partial(self._source_in, self.session.project))
         if source is None:
             self.is_finished = True
             self.session.say("It has no changes to go through now. Nothing was written.")
@@ -118,8 +118,8 @@ class ChangesScreen(ActionScreen):
 
     do_cancel = do_quit
 
-    def _source_in(self, snapshot: Snapshot) -> MergeSource | None:
-        found = next((i.by_change for i in snapshot.items if i.id == self._source.id), None)
+    def _source_in(self, project: ProjectSnapshot) -> MergeSource | None:
+        found = next((i.by_change for i in project.changes if i.id == self._source.id), None)
         return found if found and found.can_be_drafted() else None
 
     def _leave_for(self, tab: Scope) -> None:

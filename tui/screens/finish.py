@@ -156,7 +156,9 @@ class FinishScreen(ActionScreen):
 
     def _summarise(self) -> PassSummary:
         session = self.session
-        return summarise_pass(session.host, set(session.applied), with_accepted=self._with_accepted)
+        return summarise_pass(
+            session.hosts, set(session.applied), with_accepted=self._with_accepted
+        )
 
     def _message(self, pending: Pending) -> str:
         subject, gap, body = pending.message.partition("\n")
@@ -178,7 +180,7 @@ class FinishScreen(ActionScreen):
         return pending
 
     async def _commit(self, pending: Pending, message: str) -> Made:
-        work = partial(commit, self.session.host, pending, message)
+        work = partial(commit, pending, message)
         if self.app.is_headless or not await self.session.work(pending.checkout.may_prompt):
             return await self.session.work(work, writes=True)
         return with_terminal(self.session, "Committing. Hooks and signing may ask here.", work)

@@ -15,7 +15,7 @@ from textual.timer import Timer
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.notes.settings.host import open_host
+from notedesk.core.store.across import history_of
 from notedesk.core.store.items import Answer, Item, MergeSource
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan
@@ -223,13 +223,11 @@ class MainScreen(ActionScreen):
 
         session, host = self.session, self.session.host
         names = await session.work(partial(tree_names, host))
-        trees = TreeList(
-            self.theme, self.keymap, session.workers, host.environment, names, host.tree
-        )
+        own = next(iter(names))
+        trees = TreeList(self.theme, self.keymap, session.workers, host.environment, names, own)
         await session.dialogs.run(trees)
-        if trees.picked and trees.picked != host.tree:
-            await session.work(partial(open_host, trees.picked, host.environment, host.tree))
-            self.app.exit(trees.picked)  # only now that its settings are known to be sound
+        if trees.picked and trees.picked != own:
+            self.app.exit(await session.work(partial(trees.picked.opened, host.environment)))
 
     async def do_finish(self) -> None:
         from notedesk.tui.screens.finish import FinishScreen
@@ -241,12 +239,12 @@ class MainScreen(ActionScreen):
             await self.perform(screen.next_action)
 
     async def do_undo(self) -> None:
-        history = await self.session.work(partial(History, self.session.host))
+        history = await self.session.work(partial(history_of, self.session.hosts))
         entry = await self.session.work(partial(self.session.own_steps.to_undo, history))
         await self._reverse(history, entry)
 
     async def do_redo(self) -> None:
-        history = await self.session.work(partial(History, self.session.host))
+        history = await self.session.work(partial(history_of, self.session.hosts))
         entry = await self.session.work(partial(self.session.own_steps.to_redo, history))
         await self._reverse(history, entry)
 

@@ -107,7 +107,7 @@ class ResolveScreen(ActionScreen):
         if self.session.reading is None:
             return
         self.source, new = await self.session.work(
-            partial(as_it_is_now, self.session.snapshot, self.source)
+            partial(as_it_is_now, self.session.project, self.source)
         )
         if new is None:
             return
@@ -231,7 +231,7 @@ class ResolveScreen(ActionScreen):
     def carry_out(self, plan: Plan) -> Plan:
         """In a worker. Returns the plan as it was applied."""
         if reading := self.session.reading:
-            plan = reading.snapshot.completed(plan)
+            plan = reading.project.completed(plan)
         self.session.write(plan)
         return plan
 

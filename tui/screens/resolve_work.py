@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from notedesk.core.base.strings import listing, one_line, shorten
-from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.drafts import saved_picks
 from notedesk.core.store.items import MergeSource
@@ -50,9 +50,9 @@ def background_of(source: MergeSource, draft: Draft) -> Background:
     return Background(reasons, flagged)
 
 
-def as_it_is_now(snapshot: Snapshot, old: MergeSource) -> tuple[MergeSource, Draft | None]:
+def as_it_is_now(project: ProjectSnapshot, old: MergeSource) -> tuple[MergeSource, Draft | None]:
     """With a new draft, if a side has changed."""
-    new = next((item.merge for item in snapshot.items if item.id == old.id), None) or old
+    new = next((item.merge for item in project.items if item.id == old.id), None) or old
     return new, None if new.sides == old.sides else new.draft()
 
 

@@ -5,10 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from notedesk.core.base.paths import tilde
-from notedesk.core.desk.overview import TreeBacklog, Turns, look_into, tree_name
+from notedesk.core.desk.overview import (
+    Place,
+    TreeBacklog,
+    Turns,
+    look_into,
+    places_named,
+    tree_name,
+)
 from notedesk.core.notes.index.terms import searchable
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.notes.settings.places import all_trees, home_of
+from notedesk.core.notes.settings.places import home_of
 from notedesk.core.store.items import Group
 from notedesk.tui.actions import Keymap, Scope
 from notedesk.tui.blocks import paragraph
@@ -30,13 +37,14 @@ class TreeList(Dialog):
         keymap: Keymap,
         workers: Workers,
         environment: Mapping[str, str],
-        names: Mapping[Path, str],
-        current: Path | None = None,
+        names: Mapping[Place, str],
+        current: Place | None = None,
     ) -> None:
-        self.picked: Path | None = None
+        self.picked: Place | None = None
         self._keymap, self._workers, self._environment = keymap, workers, environment
         self._names, self._current = names, current
-        self._waiting: dict[Path, TreeBacklog] = {}
+        self._places = {str(place): place for place in names}
+        self._waiting: dict[Place, TreeBacklog] = {}
         self._turns = Turns()
         self._is_filtering = False
         self._field, self._about = Field(theme, "/"), Pane(theme, "about")
@@ -69,7 +77,7 @@ class TreeList(Dialog):
         name = action.name if action and not (self._is_filtering and is_letter) else ""
         if key == "enter":
             if row := self._list.current:
-                self.picked, self.is_finished = Path(row.key), True
+                self.picked, self.is_finished = self._places[row.key], True
         elif name in MOVEMENTS:
             move(self._list, name)
         elif name in ("quit", "cancel"):
@@ -92,7 +100,7 @@ class TreeList(Dialog):
         self._is_filtering = self._field.display = is_on
         self.set_focus(self._field.input if is_on else None)
 
-    async def _fill_in(self, tree: Path) -> None:
+    async def _fill_in(self, tree: Place) -> None:
         look = partial(look_into, tree, self._environment)
         if waiting := await self._workers.run(partial(self._turns.take, look)):
             self._waiting[tree] = waiting
@@ -110,8 +118,11 @@ class TreeList(Dialog):
         self._describe()
 
     def _draw(self, row: ListRow) -> Ends:
-        waiting = self._waiting.get(Path(row.key))
-        name = [(f" {row.value}", ""), (" (open) " * (Path(row.key) == self._current), "quiet")]
+        waiting = self._waiting.get(self._places[row.key])
+        name = [
+            (f" {row.value}", ""),
+            (" (open) " * (self._places[row.key] == self._current), "quiet"),
+        ]
         if waiting is None:
             return name, [("reading…", "quiet")]
         is_urgent = waiting.failure or waiting.groups[Group.DECIDE]
@@ -123,17 +134,22 @@ class TreeList(Dialog):
         self._about.head([])
         if (row := self._list.current) is None:
             self._about.show([paragraph("Nothing matches. Escape clears the filter.")])
-        elif (waiting := self._waiting.get(Path(row.key))) and waiting.failure:
+        elif (waiting := self._waiting.get(self._places[row.key])) and waiting.failure:
             self._about.show([paragraph(waiting.failure, "bad")])
         else:
             words = [paragraph(waiting.words)] if waiting else []
-            self._about.show([paragraph(self._place(Path(row.key)), "quiet"), *words])
+            self._about.show([paragraph(self._place(self._places[row.key]), "quiet"), *words])
 
-    def _place(self, tree: Path) -> str:
-        return tilde(tree, home_of(self._environment))
+    def _place(self, tree: Place) -> str:
+        return tilde(tree.folder, home_of(self._environment))
 
 
-def tree_names(host: Host) -> dict[Path, str]:
-    found = all_trees(Path.cwd(), host.environment, host.maintainer)
-    others = (tree for tree in found if tree.resolve() != host.tree.resolve())
-    return {tree: tree_name(tree, host.environment) for tree in (host.tree, *others)}
+def tree_names(host: Host) -> dict[Place, str]:
+    """The open one first."""
+    own, found = (
+        Place(host.tree, host.holds_instructions),
+        places_named(Path.cwd(), host.environment),
+    )
+    real = own._replace(folder=host.tree.resolve())
+    others = {p: name for p, name in found.items() if p._replace(folder=p.folder.resolve()) != real}
+    return {own: found.get(own) or tree_name(host.tree, host.environment), **others}

@@ -114,7 +114,9 @@ class View:
         return not self.query or Sought(self.query).is_in(*map(searchable, texts))
 
     async def do_brief(self) -> None:
-        await self.dialogs.show(*await self.session.work(partial(_brief, self.session.snapshot)))
+        await self.dialogs.show(
+            *await self.session.work(partial(_brief, self.session.project.main))
+        )
 
     async def do_open(self) -> None:
         self.screen.do_zoom()
@@ -133,7 +135,7 @@ class View:
         def make_and_write() -> tuple[Plan, list[Block] | None]:
             # One job, so that quitting between the two cannot lose a decision.
             plan = make()
-            if confirm or values_change(session.host, plan):
+            if confirm or any(values_change(host, plan) for host in session.hosts):
                 return plan, plan_blocks(plan)
             session.write(plan)
             return plan, None
@@ -148,26 +150,33 @@ class View:
         await session.announce(plan, is_shown=show_effect is not None)
         return plan
 
-    async def edit_file(self, path: str, file: Path | None = None) -> None:
-        """A note of the tree, or else the given file."""
-        snapshot = self.session.snapshot
+    async def edit_file(self, name: str, file: Path | None = None) -> None:
+        """A page of one of the trees, or else the given file."""
+        project = self.session.project
+        if file and (own := await self.session.work(partial(project.name_of, file))):
+            name, file = own, None
+        snapshot, path = project.locate(name)
         before = await self.session.work(partial(_content, snapshot, path, file))
 
         def write(content: bytes) -> Plan:
             from notedesk.core.curate.actions import NoteActions
 
             if file:
-                plan = Plan(f"Edited {file.name}", (Change(file, path, before, content),))
+                plan = Plan(f"Edited {file.name}", (Change(file, name, before, content),))
             else:
-                plan = NoteActions(snapshot, path).rewrite(before, content)
+                plan = project.placed(
+                    snapshot, NoteActions(snapshot, path).rewrite(before, content)
+                )
             self.session.write(plan)  # at once: if the terminal closed, the workbench is ending
             return plan
 
-        if plan := await edit_externally(self.session, path, before, write):
+        if plan := await edit_externally(self.session, name, before, write):
             await self.session.announce(plan)
 
-    async def propose(self, path: str) -> None:
-        await self.carry_out(partial(_proposal, self.session.snapshot, path))
+    async def propose(self, name: str) -> None:
+        project = self.session.project
+        snapshot, path = project.locate(name)
+        await self.carry_out(lambda: project.placed(snapshot, _proposal(snapshot, path)))
 
 
 def _brief(snapshot: Snapshot) -> tuple[str, list[Block]]:

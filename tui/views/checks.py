@@ -47,7 +47,7 @@ class ChecksView(ItemsView):
         if row and isinstance(row.value, Item):
             return self.item_detail(row.value, row.position)
         reading = self.session.current
-        snapshot = reading.snapshot
+        snapshot = reading.project.main
         if not reading.is_checked:
             verdict = paragraph("The notes are still being checked.", "quiet")
         elif not snapshot.tree.index.count():
@@ -69,13 +69,24 @@ class ChecksView(ItemsView):
             raise NotedeskError("The notes are still being checked.", "Try again in a moment.")
         if not fixable:
             raise NotedeskError("None of these has a mechanical fix.", "Decide them one by one.")
-        snapshot = self.session.snapshot
+        project = self.session.project
 
         def make() -> Plan:
-            from notedesk.core.curate.check import fix_plan  # no rule before the first frame
+            from notedesk.core.desk.project_findings import findings_in, fixes
 
-            ids = {each.id for item in fixable.values() for each in item.members or (item,)}
-            return fix_plan(snapshot, [f for f in snapshot.findings if f.fix and f.id in ids])
+            places = {
+                (e.path, e.facts["line"], e.kind)
+                for i in fixable.values()
+                for e in i.members or (i,)
+            }
+            return fixes(
+                project,
+                [
+                    f
+                    for f in findings_in(project)
+                    if (f.name, f.finding.line, f.finding.rule) in places
+                ],
+            )
 
         await self.carry_out(
             make, confirm=True, show_effect=partial(self.settled, [*fixable.values()])

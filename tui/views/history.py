@@ -2,9 +2,9 @@
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.desk.timeline import Moment, MomentKind, changes_of, run_log, timeline
+from notedesk.core.desk.timeline import Moment, MomentKind, run_log, timeline
+from notedesk.core.store.across import history_of
 from notedesk.core.store.plan import Actor
-from notedesk.core.store.undo import History
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, paragraph
 from notedesk.tui.diffs import text_lines
@@ -18,7 +18,7 @@ _WHO: dict[str, str] = {Actor.PERSON: "a person", Actor.AGENT: "an agent"}
 
 class HistoryView(View):
     def rows(self) -> list[ListRow]:
-        moments = timeline(self.session.host, self.session.snapshot.ledger)
+        moments = timeline([(m.host, m.ledger) for m in self.session.project.members])
         return [ListRow(m.id, m) for m in moments if self.matches(m.title, m.by, m.id)]
 
     def draw(self, row: ListRow) -> Ends:
@@ -40,16 +40,15 @@ class HistoryView(View):
         who = _WHO.get(moment.by, f"the {moment.by}")
         blocks: list[Block] = [paragraph(f"By {who}, {clock.minute(moment.timestamp)}.", "quiet")]
         if entry := moment.entry:
-            for event in entry.events[:_EVENTS_SHOWN]:
+            events = [*entry.events, *(e for _, own in moment.elsewhere for e in own.events)]
+            for event in events[:_EVENTS_SHOWN]:
                 reason = f": {event['rationale']}" if event["rationale"] != entry.title else ""
                 blocks.append(
                     paragraph(f"Ledger: {event['decision']} {event.get('path') or ''}{reason}")
                 )
-            if len(entry.events) > _EVENTS_SHOWN:
-                blocks.append(
-                    paragraph(f"and {len(entry.events) - _EVENTS_SHOWN} more events", "quiet")
-                )
-            blocks += changes_blocks(changes_of(host, entry))
+            if len(events) > _EVENTS_SHOWN:
+                blocks.append(paragraph(f"and {len(events) - _EVENTS_SHOWN} more events", "quiet"))
+            blocks += changes_blocks(moment.changes(host))
         elif moment.event:
             blocks += [paragraph(moment.event.rationale), BLANK]
             blocks += text_lines(run_log(host, moment.event.run_id))
@@ -66,7 +65,7 @@ class HistoryView(View):
             raise NotedeskError(
                 "Only Notedesk's own changes can be undone.", "Move to one of those."
             )
-        await self.carry_out(lambda: History(self.session.host).inverse(entry), confirm=True)
+        await self.carry_out(lambda: history_of(self.session.hosts).inverse(entry), confirm=True)
 
 
 def _moment(row: ListRow) -> Moment:

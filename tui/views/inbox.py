@@ -21,6 +21,7 @@ _TONES = {
     Group.DECIDE: "bad",
     Group.READ_FIRST: "caution",
     Group.CHANGED: "",
+    Group.UPSTREAM: "good",
     Group.ACCEPTED_ELSEWHERE: "good",
     Group.CLEAN: "good",
     Group.WARNING: "caution",
@@ -84,8 +85,8 @@ class InboxView(ItemsView):
         from notedesk.core.review.inbox import since_when
         from notedesk.core.review.reconcile.inbox import last_compared
 
-        snapshot = reading.snapshot
-        doubts = [concern.text for concern in snapshot.concerns]
+        snapshot = reading.project.main
+        doubts = [concern.text for concern in reading.project.concerns]
         if session.unreachable:
             doubts.append("Shared could not be reached, so it may have changes that are not here.")
         ending: list[Block] = []
@@ -102,7 +103,7 @@ class InboxView(ItemsView):
         if minor := len(snapshot.findings):
             blocks.append(paragraph(f"Checks lists {count(minor, 'smaller finding')}."))
         blocks.append(paragraph(since_when(snapshot.review), "quiet"))
-        if repository_root(snapshot.host.tree):
+        if repository_root(snapshot.host.project or snapshot.host.tree):
             blocks.append(
                 paragraph(
                     f"{session.keymap.key('look_back')} reviews what changed since a date or a commit.",
@@ -120,7 +121,7 @@ class InboxView(ItemsView):
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
         if row and isinstance(row.value, Item) and row.value.group.is_change:
             by_change: Footer = [("open", "change by change")] if row.value.by_change else []
-            what = "these" if row.value.group is Group.ACCEPTED_ELSEWHERE else "all"
+            what = "these" if row.value.group.is_vouched_for else "all"
             return [*offered[:2], *by_change, ("apply_all", f"accept {what}"), *offered[2:]]
         return offered
 
@@ -147,7 +148,7 @@ class InboxView(ItemsView):
         items = await self.take_all()
         clean = [item for item in items if item.group is Group.CLEAN]
         changes = [item for item in items if item.group.is_change]
-        if row and isinstance(row.value, Item) and row.value.group is Group.ACCEPTED_ELSEWHERE:
+        if row and isinstance(row.value, Item) and row.value.group.is_vouched_for:
             changes = [item for item in changes if item.group is row.value.group]
         if changes and (is_on_a_change or not clean):
             await self._accept_all(changes)
@@ -157,15 +158,11 @@ class InboxView(ItemsView):
             raise NotedeskError("Nothing here applies cleanly.", "Decide the rest one by one.")
 
     async def do_look_back(self) -> None:
-        from notedesk.core.review.decide import look_back
-        from notedesk.core.review.since import texts_since
+        from notedesk.core.desk.looking_back import look_back
 
         title = "Review what changed since: a date, `last week`, or a commit"
         if since := await self.dialogs.prompt(title):
-            snapshot = self.session.snapshot
-            await self.carry_out(
-                lambda: look_back(snapshot.review, since, texts_since(snapshot.tree, since))
-            )
+            await self.carry_out(partial(look_back, self.session.project, since))
 
     def _is_open(self, group: Group) -> bool:
         return not group.is_collapsed or group in self._expanded or bool(self.query)
@@ -176,10 +173,11 @@ class InboxView(ItemsView):
             raise NotedeskError(
                 "The guard flags every change that is left.", "Decide them one by one."
             )
+        files = [each for item in items for each in item.members or (item,)]
         preview = await self.session.work(
-            partial(_acceptance_preview, items, len(changes) - len(items))
+            partial(_acceptance_preview, files, len(changes) - len(items))
         )
-        number = count(len(items), "change")
+        number = count(len(files), "change")
         folded = sum(not self._is_open(item.group) for item in items)
         question = f"Accept {number}" + (f", with {count(folded, 'folded journal')}" * bool(folded))
         if await self.dialogs.confirm(f"{question}?", preview):

@@ -8,7 +8,7 @@ from pathlib import Path
 from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.base.strings import count
 from notedesk.core.desk.jointly import jointly
-from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.review.reconcile.record import split_recheck
 from notedesk.core.store.items import Answer, Choice, Excerpt, Item
 from notedesk.core.store.plan import Plan
@@ -53,7 +53,7 @@ def numbered(rows: list[ListRow]) -> list[ListRow]:
 
 
 def _replanned(
-    snapshot: Snapshot,
+    snapshot: ProjectSnapshot,
     choice: Choice,
     answer: Answer,
     *,
@@ -201,7 +201,7 @@ class ItemsView(View):
         labels = {self._choice(item, action).label for item in able}
         label = (len(labels) == 1 and min(labels)) or self.session.keymap.actions[action].label
         answered = [(item, self.answer(item)) for item in items]
-        snapshot = self.session.snapshot
+        snapshot = self.session.project
 
         plan, decided = await self.session.work(partial(jointly, answered, action, label))
         await self.carry_out(
@@ -230,7 +230,7 @@ class ItemsView(View):
         """Two quick decisions may share a file, such as the index. The second is then planned again."""
         shown: dict[Path, bytes | None] = {}
 
-        def as_shown(snapshot: Snapshot) -> Plan:
+        def as_shown(snapshot: ProjectSnapshot) -> Plan:
             plan = snapshot.completed(choice.plan(answer))
             shown.update({change.file: change.before for change in plan.changes})
             return plan
@@ -241,7 +241,7 @@ class ItemsView(View):
             show_effect=None if choice.stays else partial(self.settled, [item]),
         )
         try:
-            await carry_out(partial(as_shown, self.session.snapshot))
+            await carry_out(partial(as_shown, self.session.project))
         except StaleError as error:
             own = dict(self.session.written_since_reading)
             if not own:
@@ -253,7 +253,7 @@ class ItemsView(View):
             await carry_out(
                 partial(
                     _replanned,
-                    self.session.snapshot,
+                    self.session.project,
                     renewed,
                     answer,
                     known=shown | own,

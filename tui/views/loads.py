@@ -33,7 +33,7 @@ class LoadsView(View):
 
     def rows(self) -> list[ListRow]:
         rows, host = [], self.session.host
-        owner = owner_of(self.session.snapshot.tree.dialect)
+        owner = owner_of(self.session.project.main.tree.dialect)
         each = loads(host.account, self._folder or start_folder(host, Path.cwd()))
         for found in sorted(each, key=lambda found: found.agent is not owner):
             agent = found.agent

@@ -1,7 +1,6 @@
 """The keys that change the note under the cursor."""
 
 from collections.abc import Callable
-from functools import partial
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import count
@@ -12,17 +11,21 @@ from notedesk.core.curate.new_note import path_for
 from notedesk.core.curate.similarity import ranked_by_likeness
 from notedesk.core.desk.inventory import Extra, FileKind, kind_of, shared_name
 from notedesk.core.desk.past_versions import PastVersions
-from notedesk.core.store.plan import Plan
+from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.notes.tree import Tree
+from notedesk.core.store.plan import Plan, combine
 from notedesk.tui.dialogs import Option
 from notedesk.tui.views.base import View
 from notedesk.tui.views.versions import VersionPages, VersionsDialog
 
 FOR_EXTRAS = ("edit", "propose", "versions", "compare", "source")
+FOR_INSTRUCTIONS = ("edit", "versions", "source", "follow")
 
 
 class NoteActionsView(View):
     def do_mark(self) -> None:
-        self.marked ^= {self.chosen_path()}
+        self.chosen_note()
+        self.marked ^= {self.chosen_key()}
         self.screen.move_down()
 
     def chosen_key(self) -> str:
@@ -35,33 +38,37 @@ class NoteActionsView(View):
         row = self.screen.chosen_row()
         return row.value if row and isinstance(row.value, Extra) else None
 
-    def chosen_path(self) -> str:
-        """Of a page of the tree."""
+    def chosen_note(self) -> tuple[Snapshot, str]:
+        """Its tree, and its path there."""
+        snapshot, path = self.session.project.locate(self.chosen_key())
         if extra := self.chosen_extra():
             what = "a skill" if extra.kind is FileKind.SKILL else "the guidance file"
-            keymap = self.session.keymap
-            keys = ", ".join(f"{keymap.key(a)} {keymap.actions[a].label}" for a in FOR_EXTRAS)
-            raise NotedeskError(
-                f"{extra.name} is {what}, which has no status, links or place in the tree.",
-                f"Keys here: {keys}.",
-            )
-        return self.chosen_key()
+            raise self._no_note(f"{extra.name} is {what}", FOR_EXTRAS)
+        if snapshot.host.holds_instructions:
+            raise self._no_note(f"{path} is an instruction file", FOR_INSTRUCTIONS)
+        return snapshot, path
 
     async def do_new(self) -> None:
+        """In the memory that the cursor is in."""
+        project, row = self.session.project, self.screen.chosen_row()
+        nearest = (project.locate(row.key if row else "")[0], *project.members)
+        snapshot = next((each for each in nearest if not each.host.holds_instructions), None)
+        if snapshot is None:
+            raise NotedeskError("This project has no memory yet.", "`notedesk init` makes one.")
         if (title := await self.dialogs.prompt("The new note's title")) is None:
             return
-        tree = self.session.snapshot.tree
-        suggested = await self.session.work(lambda: path_for(tree, title))
+        suggested = await self.session.work(lambda: path_for(snapshot.tree, title))
         if (path := await self.dialogs.prompt("Its path", suggested)) is None:
             return
         if (summary := await self.dialogs.prompt("One sentence, for the index")) is not None:
-            await self._go_to_result(await self._change(path, lambda n: n.create(title, summary)))
+            plan = await self._change(snapshot, path, lambda n: n.create(title, summary))
+            await self._go_to_result(plan)
 
     async def do_edit(self) -> None:
         if extra := self.chosen_extra():
             await self.edit_file(extra.name, extra.file)
         else:
-            await self.edit_file(self.chosen_path())
+            await self.edit_file(self.chosen_key())
 
     async def do_propose(self) -> None:
         key = self.chosen_key()
@@ -69,7 +76,8 @@ class NoteActionsView(View):
         await self.propose(f"skills/{path}" if kind_of(key) is FileKind.SKILL else path)
 
     async def do_versions(self) -> None:
-        key, snapshot = self.chosen_key(), self.session.snapshot
+        project = self.session.project
+        snapshot, key = project.locate(self.chosen_key())
         pages = await self.session.work(lambda: VersionPages(PastVersions(snapshot, key)))
         past = pages.past
         if len(past.versions) == 1 and not past.versions[0].commit:
@@ -81,88 +89,116 @@ class NoteActionsView(View):
         await dialog.show_version()
         await self.dialogs.run(dialog)
         if dialog.chosen:
-            await self.carry_out(partial(past.restore, dialog.chosen))
+            version = dialog.chosen
+            await self.carry_out(lambda: project.placed(snapshot, past.restore(version)))
 
     async def do_set_status(self) -> None:
         if self.marked:
             if word := await self.dialogs.prompt("Their new status"):
                 await self._change_marked("Set the status of", lambda notes: notes.set_status(word))
             return
-        path, tree = self.chosen_path(), self.session.snapshot.tree
+        snapshot, path = self.chosen_note()
+        tree = snapshot.tree
         old = await self.session.work(lambda: tree.status(path))
         title = f"New status, in place of: {old.text}" if old else "New status"
         if (status := await self.dialogs.prompt(title)) is not None:
-            await self._change(path, lambda note: note.set_status(status))
+            await self._change(snapshot, path, lambda note: note.set_status(status))
 
     async def do_pin(self) -> None:
-        path, tree = self.chosen_path(), self.session.snapshot.tree
-        await self._change(path, lambda n: n.unpin() if tree.page(path).pinned else n.pin())
+        snapshot, path = self.chosen_note()
+        tree = snapshot.tree
+        await self._change(
+            snapshot, path, lambda n: n.unpin() if tree.page(path).pinned else n.pin()
+        )
 
     async def do_retire(self) -> None:
         if self.marked:
             if reason := await self.dialogs.prompt("Why do the marked notes no longer hold?"):
                 await self._change_marked("Retire", lambda notes: notes.retire(reason))
             return
-        path = self.chosen_path()
+        snapshot, path = self.chosen_note()
         if (why := await self.dialogs.prompt(f"Why does {path} no longer hold?")) is not None:
-            snapshot = self.session.snapshot
-            await self.carry_out(lambda: NoteActions(snapshot, path, why=why).retire())
+            await self._change(snapshot, path, NoteActions.retire, why=why)
 
     async def do_restore(self) -> None:
-        await self._go_to_result(await self._change(self.chosen_path(), NoteActions.restore))
+        await self._go_to_result(await self._change(*self.chosen_note(), NoteActions.restore))
 
     async def do_move(self) -> None:
-        path = self.chosen_path()
+        snapshot, path = self.chosen_note()
         if (new := await self.dialogs.prompt("New path", path)) is not None:
-            await self._go_to_result(await self._change(path, lambda n: n.move(new), confirm=True))
+            await self._go_to_result(
+                await self._change(snapshot, path, lambda n: n.move(new), confirm=True)
+            )
 
     async def do_archive(self) -> None:
         if self.marked:
             await self._change_marked("Archive", ManyNotes.archive)
         else:
-            await self._change(self.chosen_path(), NoteActions.archive, confirm=True)
+            await self._change(*self.chosen_note(), NoteActions.archive, confirm=True)
 
     async def do_promote(self) -> None:
-        path, tree = self.chosen_path(), self.session.snapshot.tree
+        snapshot, path = self.chosen_note()
+        tree = snapshot.tree
         suggested = await self.session.work(lambda: promoted_path(tree, path))
         if (new := await self.dialogs.prompt("The runbook's path", suggested)) is not None:
-            plan = await self._change(path, lambda note: note.promote(new), confirm=True)
+            plan = await self._change(snapshot, path, lambda note: note.promote(new), confirm=True)
             await self._go_to_result(plan)
 
     async def do_delete(self) -> None:
         if self.marked:
             await self._change_marked("Delete", ManyNotes.delete)
         else:
-            await self._change(self.chosen_path(), NoteActions.delete, confirm=True)
+            await self._change(*self.chosen_note(), NoteActions.delete, confirm=True)
 
     async def do_supersede(self) -> None:
-        path = self.chosen_path()
-        if other := await self._pick_other(f"Which note replaces {path}?", path):
-            await self._change(path, lambda note: note.supersede(other), confirm=True)
+        snapshot, path = self.chosen_note()
+        if other := await self._pick_other(f"Which note replaces {path}?", snapshot.tree, path):
+            await self._change(snapshot, path, lambda note: note.supersede(other), confirm=True)
 
     async def do_fold(self) -> None:
-        path = self.chosen_path()
-        if other := await self._pick_other(f"Fold {path} into which note?", path):
-            await self._change(path, lambda note: note.fold(other), confirm=True)
+        snapshot, path = self.chosen_note()
+        if other := await self._pick_other(f"Fold {path} into which note?", snapshot.tree, path):
+            await self._change(snapshot, path, lambda note: note.fold(other), confirm=True)
+
+    def _no_note(self, what: str, actions: tuple[str, ...]) -> NotedeskError:
+        keymap = self.session.keymap
+        keys = ", ".join(f"{keymap.key(a)} {keymap.actions[a].label}" for a in actions)
+        return NotedeskError(
+            f"{what}, which has no status, links or place in the tree.", f"Keys here: {keys}."
+        )
 
     async def _change(
-        self, path: str, action: Callable[[NoteActions], Plan], *, confirm: bool = False
+        self,
+        snapshot: Snapshot,
+        path: str,
+        action: Callable[[NoteActions], Plan],
+        *,
+        confirm: bool = False,
+        why: str = "",
     ) -> Plan | None:
-        snapshot = self.session.snapshot
-        return await self.carry_out(lambda: action(NoteActions(snapshot, path)), confirm=confirm)
+        project = self.session.project
+        return await self.carry_out(
+            lambda: project.placed(snapshot, action(NoteActions(snapshot, path, why=why))),
+            confirm=confirm,
+        )
 
     async def _change_marked(self, verb: str, action: Callable[[ManyNotes], Plan]) -> None:
-        snapshot, paths = self.session.snapshot, set(self.marked)
-        question = f"{verb} {count(len(paths), 'marked note')}?"
-        if await self.carry_out(
-            lambda: action(ManyNotes(snapshot, paths)), confirm=True, question=question
-        ):
+        project = self.session.project
+        marked = list(map(project.locate, self.marked))
+
+        def make() -> Plan:
+            own = ((m, {path for tree, path in marked if tree is m}) for m in project.members)
+            plans = [project.placed(m, action(ManyNotes(m, paths))) for m, paths in own if paths]
+            return (
+                combine("; ".join(plan.title for plan in plans), plans) if plans[1:] else plans[0]
+            )
+
+        question = f"{verb} {count(len(marked), 'marked note')}?"
+        if await self.carry_out(make, confirm=True, question=question):
             self.marked.clear()
             await self.screen.list_rows()
 
-    async def _pick_other(self, title: str, own: str) -> str | None:
-        tree = self.session.snapshot.tree
-
+    async def _pick_other(self, title: str, tree: Tree, own: str) -> str | None:
         def options() -> list[Option]:
             return [
                 Option(p, (f"{alike:.0%} alike: " if alike else "") + tree.page(p).title, p)

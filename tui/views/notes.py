@@ -10,8 +10,8 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import one_line
 from notedesk.core.desk.filters import SYNTAX, Query, offers
 from notedesk.core.desk.inventory import Extra, Inventory, SharedStanding
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.reading_order import listed
-from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.status import ENDED, OPEN
 from notedesk.core.notes.tree import Tree
@@ -23,7 +23,7 @@ from notedesk.tui.dialogs import Option
 from notedesk.tui.evidence import evidence_blocks
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, ListAndDetail
-from notedesk.tui.views.note_actions import FOR_EXTRAS, NoteActionsView
+from notedesk.tui.views.note_actions import FOR_EXTRAS, FOR_INSTRUCTIONS, NoteActionsView
 from notedesk.tui.views.preview import preview, similar_to
 from notedesk.tui.widgets.row_list import TOP, Ends, ListRow, heading
 from notedesk.tui.workers import Latest
@@ -59,34 +59,35 @@ class NotesView(NoteActionsView):
         self._similar_work = Latest(session.workers, session.complain, AT_REST)
 
     def rows(self) -> list[ListRow]:
-        snapshot, rows = self.session.snapshot, []
-        extras = snapshot.inventory.extras
-        for name, keys in listed(snapshot.tree, snapshot.inventory, Query(self.query)).items():
+        project, rows = self.session.project, []
+        extras = project.main.inventory.extras
+        for name, keys in listed(project, Query(self.query)).items():
             rows.append(heading(name))
             rows.extend(ListRow(key, extras.get(key)) for key in keys)
         return rows
 
     def prepare_rows(self, rows: Sequence[ListRow]) -> None:
-        snapshot, keys = self.session.snapshot, [row.key for row in rows if row.selectable]
-        known = self._window.rows if self._window.tree is snapshot.tree else {}
+        project, keys = self.session.project, [row.key for row in rows if row.selectable]
+        known = self._window.rows if self._window.tree is project.main.tree else {}
         if all(key in known for key in keys):
             self._window_work.cancel()
         else:
             self._window_work.request(
                 lambda: _Window(
-                    snapshot.tree, {k: known.get(k) or _describe(snapshot, k) for k in keys}
+                    project.main.tree, {k: known.get(k) or _describe(project, k) for k in keys}
                 ),
                 self._show_window,
             )
 
     def cursor_is_on(self, row: ListRow | None) -> None:
         reading = self.session.current
-        tree, is_page = reading.snapshot.tree, row and not isinstance(row.value, Extra)
+        snapshot, path = reading.project.locate(row.key if row else "")
+        tree, is_page = snapshot.tree, row and not isinstance(row.value, Extra)
         if not (row and is_page and reading.is_checked) or self._similar[:2] == (tree, row.key):
             self._similar_work.cancel()
         else:
             self._similar_work.request(
-                lambda: _Similar(tree, row.key, similar_to(tree, row.key)), self._show_similar
+                lambda: _Similar(tree, row.key, similar_to(tree, path)), self._show_similar
             )
 
     def draw(self, row: ListRow) -> Ends:
@@ -102,7 +103,9 @@ class NotesView(NoteActionsView):
         if row:
             _, path, words = self._similar
             similar = words if path == row.key else ""
-            return preview(self.session.snapshot, row.key, self._as_source, query.words, similar)
+            snapshot, key = self.session.project.locate(row.key)
+            shown = preview(snapshot, key, self._as_source, query.words, similar)
+            return shown._replace(title=row.key) if key != row.key else shown
         text = "Nothing matches." if self.query else f"{self.session.host.tree} has no notes."
         text = f"{query.unknown[0]} is no filter." if query.unknown else text
         syntax = [BLANK, paragraph(f"Filters: {SYNTAX}.", "quiet")] if query.terms else []
@@ -115,6 +118,8 @@ class NotesView(NoteActionsView):
         finding: Footer = [("filter", "search"), "narrow"]
         if row and isinstance(row.value, Extra):
             return [*finding, *FOR_EXTRAS]
+        if row and self.session.project.locate(row.key)[0].host.holds_instructions:
+            return [*finding, ("open", "read"), *FOR_INSTRUCTIONS]
         back: Footer = ["go_back"] if self._trail else []
         return [
             *finding,
@@ -136,7 +141,7 @@ class NotesView(NoteActionsView):
         ]
 
     async def do_mark_all(self) -> None:
-        matches = await self.session.work(partial(_matches, self.session.snapshot, self.query))
+        matches = await self.session.work(partial(_matches, self.session.project, self.query))
         if not matches:
             raise NotedeskError("No note matches, so none was marked.", "Mark them one by one.")
         self.marked = self.marked - matches if matches <= self.marked else self.marked | matches
@@ -149,24 +154,27 @@ class NotesView(NoteActionsView):
 
     async def do_narrow(self) -> None:
         query = Query(self.query)
-        options = await self.session.work(partial(_filters, self.session.snapshot.inventory, query))
+        options = await self.session.work(partial(_filters, self.session.project, query))
         title = "Show only (these can be typed into a search, too)"
         if term := await self.dialogs.pick(title, options):
             self.query = query.words if term == _NO_FILTER else query.toggled(term)
             await self.screen.list_rows(TOP)
 
     async def do_compare(self) -> None:
-        key, inventory = self.chosen_key(), self.session.snapshot.inventory
-        await self.dialogs.show(*await self.session.work(partial(_comparison, inventory, key)))
+        snapshot, key = self.session.project.locate(self.chosen_key())
+        await self.dialogs.show(
+            *await self.session.work(lambda: _comparison(snapshot.inventory, key))
+        )
 
     async def do_follow(self) -> None:
-        path = self.chosen_path()
-        options = await self.session.work(partial(_linked, self.session.snapshot.tree, path))
+        project, name = self.session.project, self.chosen_key()
+        snapshot, path = project.locate(name) if not self.chosen_extra() else self.chosen_note()
+        options = await self.session.work(partial(_linked, snapshot.tree, path))
         if not options:
             raise NotedeskError("No link joins this note to another.", "Search with / instead.")
-        if target := await self.dialogs.pick(f"Links of {path}", options):
-            self._trail.append(path)
-            await self._go_to(target)
+        if target := await self.dialogs.pick(f"Links of {name}", options):
+            self._trail.append(name)
+            await self._go_to(await self.session.work(partial(project.name, snapshot, target)))
 
     async def do_go_back(self) -> None:
         if not self._trail:
@@ -187,19 +195,26 @@ class NotesView(NoteActionsView):
         self.screen.repaint_rows()
 
 
-def _matches(snapshot: Snapshot, text: str) -> set[str]:
+def _matches(project: ProjectSnapshot, text: str) -> set[str]:
     """A search lists its matches first. Its closest results are not what was asked for."""
     query = Query(text)
-    groups = list(listed(snapshot.tree, snapshot.inventory, query).values())
-    asked_for = groups[:1] if query.words else groups
-    return {key for keys in asked_for for key in keys if snapshot.tree.is_note(key)}
+    groups = list(listed(project, query).values())
+    located = {
+        key: project.locate(key) for keys in groups[: 1 if query.words else None] for key in keys
+    }
+    return {
+        key
+        for key, (snapshot, path) in located.items()
+        if snapshot.tree.is_note(path) and not snapshot.host.holds_instructions
+    }
 
 
-def _filters(inventory: Inventory, query: Query) -> list[Option]:
+def _filters(project: ProjectSnapshot, query: Query) -> list[Option]:
+    tags = (each for member in project.members for each in member.inventory.tags())
     removals = [Option(f"Stop filtering by {term}", "", term) for term in query.terms]
     if len(removals) > 1:
         removals.append(Option("Stop filtering", "", _NO_FILTER))
-    offered = (offer for offer in offers(inventory.tags()) if offer.term not in query.terms)
+    offered = (offer for offer in offers(tags) if offer.term not in query.terms)
     return [*removals, *(Option(f"{o.about} ({o.number:,})", o.term, o.term) for o in offered)]
 
 
@@ -216,17 +231,21 @@ def _comparison(inventory: Inventory, key: str) -> tuple[str, list[Block]]:
     return f"{item.label} against shared", [paragraph(item.why), *evidence_blocks(item.evidence())]
 
 
-def _describe(snapshot: Snapshot, key: str) -> Ends:
+def _describe(project: ProjectSnapshot, name: str) -> Ends:
+    snapshot, key = project.locate(name)
     tree, standing = snapshot.tree, snapshot.inventory.standing(key)
     mark = [(" ", ""), _MARKS[standing]] if standing in _MARKS else []
     if extra := snapshot.inventory.extras.get(key):
         about = read_header(mask_secrets(extra.text())).text("description")
         return [(f" {extra.name}", ""), (f"  {one_line(about)}", "quiet")], [*mark, _age(extra.day)]
     if tree.page(key).problem:
-        return [(f" {key}", "")], [("unreadable", "bad")]
+        return [(f" {name}", "")], [("unreadable", "bad")]
+    if instruction := (snapshot.host.instructions or {}).get(key):
+        left = [(f" {name}", ""), (f"  {tree.summary(key)}", "quiet")]
+        return left, [(instruction.readers, "quiet"), _age(tree.dated(key)[0])]
     word = tree.status_word(key)
     tone = "caution" if word in OPEN else "quiet"
-    left = [(f" {key}", "quiet" if word in ENDED else ""), (f"  {tree.summary(key)}", "quiet")]
+    left = [(f" {name}", "quiet" if word in ENDED else ""), (f"  {tree.summary(key)}", "quiet")]
     word = "pinned" if tree.page(key).pinned and word not in ENDED else word
     return left, [(word, tone), *mark, _age(tree.dated(key)[0])]
 

@@ -97,6 +97,8 @@ def _extra_facts(snapshot: Snapshot, extra: Extra, header: Header) -> dict[str, 
 
 def _facts(snapshot: Snapshot, path: str) -> dict[str, str]:
     tree = snapshot.tree
+    if instruction := (snapshot.host.instructions or {}).get(path):
+        return {"Loads": instruction.in_words}
     if not tree.index.knows():
         return {}  # they need every note parsed, and come with the first findings
     day, origin = tree.dated(path)

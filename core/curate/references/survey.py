@@ -102,7 +102,7 @@ class ReferenceSurvey:
                 wanted = (c for c in cited if not c.kind.is_path) if skips_paths else cited
                 yield self._projects.page(path), wanted
         top = self._projects.main and self._top_of(self._projects.main)
-        if top and (inquiry := self._inquiry(top)):
+        if top and not self._host.project and (inquiry := self._inquiry(top)):
             try:
                 yield from self._in_instructions(inquiry.past)
             except GitError as error:
@@ -140,7 +140,7 @@ class ReferenceSurvey:
         """None before the first commit, and once git has failed."""
         if top not in self._inquiries:
             try:
-                past = Past(top, self._host.cache)
+                past = Past(top, self._host.history_cache)
                 self._inquiries[top] = Inquiry(past, self._host) if past.head else None
             except GitError as error:
                 self._give_up(top, error)

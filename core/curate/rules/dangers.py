@@ -110,6 +110,7 @@ SECRET = Rule(
     finds="A token, key or password. Past 1,000 in a note, the last finding counts the rest",
     cures="Remove it; then purge our kept copies",
     in_inbox=True,
+    judges_instructions=True,
 )
 INJECTION = Rule(
     "injection",
@@ -120,4 +121,5 @@ INJECTION = Rule(
     ),
     cures="Remove hidden characters",
     in_inbox=True,
+    judges_instructions=True,
 )

@@ -79,6 +79,7 @@ CONFLICT_MARKERS = Rule(
     left_markers,
     finds="Markers that a merge left",
     cures="[Settle them in the inbox](merging.md#markers-left-in-a-note)",
+    judges_instructions=True,
 )
 LEAKED_MARKUP = Rule(
     "leaked-markup",
@@ -87,4 +88,5 @@ LEAKED_MARKUP = Rule(
     finds="A tool call's stray tag",
     cures="**Remove it**",
     needs=[_FIRST_STRAY_TAG],
+    judges_instructions=True,
 )

@@ -104,4 +104,5 @@ DRIFT = Rule(
     cures="Point it at the new name",
     needs=_needs,
     in_inbox=True,
+    judges_instructions=True,
 )

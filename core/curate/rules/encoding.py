@@ -69,6 +69,7 @@ UNREADABLE = Rule(
     _unreadable,
     finds="A binary, oversized or unreadable file; NUL bytes; lone carriage returns",
     cures="Convert it, where it is text",
+    judges_instructions=True,
 )
 ENCODING = Rule(
     "encoding",
@@ -79,4 +80,5 @@ ENCODING = Rule(
         "Convert it (**from UTF-16**). After a preview, a stray byte is read as Windows-1252,"
         " and UTF-8 that was appended to UTF-16 is kept as it is"
     ),
+    judges_instructions=True,
 )

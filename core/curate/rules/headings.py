@@ -111,4 +111,5 @@ DEAD_HEADING_LINK = Rule(
     finds="A link to a heading that is not there. Case and punctuation are not compared",
     cures="Point it at the likest",
     needs=[_ANCHORS, _HEADING_LINKS],
+    judges_instructions=True,
 )

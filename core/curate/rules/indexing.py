@@ -286,4 +286,5 @@ BROKEN_LINK = Rule(
     _broken_links,
     finds="A link to a missing note",
     cures="Point it at a namesake (**a proven one**)",
+    judges_instructions=True,
 )

@@ -97,20 +97,29 @@ def _cause(workspace: Workspace, part: Part) -> str:
 def _parts_beside(workspace: Workspace) -> Iterator[Part]:
     """A person's own files have nothing to do with a stranger's tree, so they go with their own."""
     host, root = workspace.host, workspace.tree.root
+    if host.instructions is not None:
+        yield from (part for each in host.instructions.values() for _, part in each.uses)
+        return
     account, owner = host.account, owner_of(workspace.tree.dialect)
     start = (owner.start_folder(root) if owner else None) or repository_root(root)
     project = start if start and not account.home.is_relative_to(start) else None
+    if host.project and workspace.tree.dialect.index_limits:
+        return  # its index has a rule of its own, and the project's files a tree of their own
     for agent in sorted(AGENTS.values(), key=lambda agent: agent is not owner):
+        if host.project and agent is not owner:
+            return
         is_own = agent is owner and (host.is_codex or root in agent.personal_memories(account))
         if is_own or (project and (agent is owner or agent.reads_any_project)):
             for part in agent.faults(account, project or host.home):
                 file = part.named_at.file if part.named_at else part.file
-                if is_own or (project and file.is_relative_to(project)):
+                if is_own or (project and file.is_relative_to(root if host.project else project)):
                     yield part
 
 
 def _guidance_parts(workspace: Workspace) -> list[Part]:
     tree, host = workspace.tree, workspace.host
+    if host.holds_instructions:
+        return []
     files = [tree.file(path) for path in tree.namesakes("AGENTS.md") if path.endswith("AGENTS.md")]
     files += [host.agents_file] if _serves_tree(workspace) else []
     return [codex.alone(host.account, file) for file in files]
@@ -118,6 +127,8 @@ def _guidance_parts(workspace: Workspace) -> list[Part]:
 
 def _name(workspace: Workspace, file: Path) -> str:
     root = workspace.tree.root
+    if workspace.host.holds_instructions:
+        return workspace.host.spelled(file)
     is_in_tree = file.is_relative_to(root)
     return str(file.relative_to(root)) if is_in_tree else tilde(file, workspace.host.home)
 
@@ -145,7 +156,7 @@ def _skills(workspace: Workspace) -> Iterator[Finding]:
 def _serves_tree(workspace: Workspace) -> bool:
     """The home folder's AGENTS.md has nothing to do with a stranger's tree."""
     host = workspace.host
-    return host.is_codex or host.agents_file.parent != host.home
+    return host.is_codex or (host.agents_file.parent != host.home and not host.project)
 
 
 OVER_BUDGET = Rule(
@@ -156,24 +167,28 @@ OVER_BUDGET = Rule(
         "Index entries that never load; any file over [its agent's "
         "limit](loads.md#what-each-agent-loads)"
     ),
+    judges_instructions=True,
 )
 DEAD_IMPORT = Rule(
     "dead-import",
     "warning",
     _unloaded,
     finds="An `@import` or an `mdc:` link to a missing file; an import that is not followed",
+    judges_instructions=True,
 )
 REFUSED_SKILL = Rule(
     "refused-skill",
     "warning",
     _unloaded,
     finds="An installed skill, command or subagent that its agent leaves out, or cannot describe",
+    judges_instructions=True,
 )
 IGNORED_RULE = Rule(
     "ignored-rule",
     "warning",
     _unloaded,
     finds="A rule that its agent passes over, for its header or its name",
+    judges_instructions=True,
 )
 SKILL_WITHOUT_TRIGGER = Rule(
     "skill-without-trigger",

@@ -60,4 +60,5 @@ DOUBLED_SECTION = Rule(
     _doubled_sections,
     finds="Two sections with one heading, one parent and nearly the same words",
     needs=[_FIRST_DOUBLED],
+    judges_instructions=True,
 )

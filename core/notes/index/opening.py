@@ -20,6 +20,7 @@ def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = F
     """When `hurried`, a large tree is given as it was last indexed, and says so in `is_fresh`."""
     chosen = host.chosen_dialect
     companions = _companions(host.tree, host.home, host.layout)
+    companions |= {name: each.file for name, each in (host.instructions or {}).items()}
     folder = folder_of(host, companions)
     dialect = BY_NAME.get(host.cache.get("dialect")) if hurried else None
     index = _opened(host, folder, None, refreshed=False) if dialect else None
@@ -43,7 +44,7 @@ def read_tree(host: Host, progress: Progress | None = None, *, hurried: bool = F
 
 def folder_of(host: Host, companions: dict[str, Path]) -> Folder:
     ignored = (*host.settings.ignore, *host.layout.not_notes)
-    return Folder(host.tree, companions, ignored, host.layout.folders)
+    return Folder(host.tree, companions, ignored, host.layout.folders, not host.holds_instructions)
 
 
 def _opened(host: Host, folder: Folder, progress: Progress | None, refreshed: bool) -> SqliteIndex:

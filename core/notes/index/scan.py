@@ -41,6 +41,7 @@ class Folder:
     companions: dict[str, Path]  # files beside it that belong with it, by the name shown
     ignore: tuple[str, ...] = ()
     only: tuple[str, ...] | None = None  # of the root's folders, those that hold pages
+    is_walked: bool = True  # otherwise its companions are all that it has
     copies: set[ConflictCopy] = field(default_factory=set)  # that a scan met; they are no pages
 
     def file(self, path: str) -> str:
@@ -49,7 +50,7 @@ class Folder:
     def scan(self) -> Iterator[ScannedPage]:
         walk = _Walk(self.root, self.only)
         beside = (walk.found(name, str(file), False) for name, file in self.companions.items())
-        for pages in (walk.pages(str(self.root), "", False), beside):
+        for pages in (walk.pages(str(self.root), "", False) if self.is_walked else (), beside):
             for found in pages:
                 if self.ignore and self.is_ignored(found.path):
                     continue

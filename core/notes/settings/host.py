@@ -2,22 +2,30 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.cache import Cache
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.git.repository import repository_root
-from notedesk.core.base.paths import identity, is_inside
+from notedesk.core.base.paths import identity, is_inside, tilde
 from notedesk.core.base.state_folder import Stored
 from notedesk.core.notes.agents import BY_NAME, recognise
 from notedesk.core.notes.agents.agent import Account
-from notedesk.core.notes.dialects import Dialect
+from notedesk.core.notes.dialects import INSTRUCTIONS, Dialect
 from notedesk.core.notes.settings.maintainer import Maintainer, is_maintained, load_maintainer
 from notedesk.core.notes.settings.moves import follow_tree, state_name
 from notedesk.core.notes.settings.options import TREE_FILE, Settings, load_settings
 from notedesk.core.notes.settings.places import Fallback, find_tree, home_of, xdg_folder
+
+if TYPE_CHECKING:  # finding them is for neither a hook nor the first frame
+    from notedesk.core.notes.instructions import Instruction
+
+INSTRUCTION_TREES = (
+    "instructions"  # among state folders; a project's root may be a tree of notes too
+)
 
 
 @dataclass(frozen=True)
@@ -26,14 +34,24 @@ class Host:
     settings: Settings
     maintainer: Maintainer
     environment: Mapping[str, str]
+    project: Path | None = None  # the root of the project that it was opened with
+    # By name, for the tree of a project's instruction files, or of the person's own.
+    instructions: "Mapping[str, Instruction] | None" = None
+
+    @property
+    def holds_instructions(self) -> bool:
+        return self.instructions is not None
 
     @cached_property
     def is_codex(self) -> bool:
         """Whether this is the tree that the Mind Maintainer looks after."""
-        return os.path.realpath(self.tree) == os.path.realpath(self.maintainer.tree)
+        is_there = os.path.realpath(self.tree) == os.path.realpath(self.maintainer.tree)
+        return is_there and not self.holds_instructions
 
     @property
     def chosen_dialect(self) -> Dialect | None:
+        if self.holds_instructions:
+            return INSTRUCTIONS
         return BY_NAME.get(self.settings.dialect or ("codex" if self.is_codex else ""))
 
     @cached_property
@@ -53,11 +71,19 @@ class Host:
 
     @cached_property
     def state(self) -> Path:
-        return xdg_folder("STATE", self.environment) / state_name(self.tree)
+        return self._folder("STATE") / state_name(self.tree)
 
     @cached_property
     def cache(self) -> Cache:
-        return Cache(xdg_folder("CACHE", self.environment) / self.state.name)
+        return Cache(self._folder("CACHE") / self.state.name)
+
+    @cached_property
+    def history_cache(self) -> Cache:
+        """For what git says of a repository, which a project's trees would each ask again."""
+        if self.project is None:
+            return self.cache
+        caches = xdg_folder("CACHE", self.environment) / INSTRUCTION_TREES
+        return Cache(caches / state_name(self.project))
 
     @property
     def runs(self) -> Path:
@@ -91,6 +117,8 @@ class Host:
         return self.values_file_for(self.settings.values_file)
 
     def values_file_for(self, setting: str) -> Path:
+        if self.holds_instructions:
+            return self.state / Settings.values_file  # they have none
         if setting == Settings.values_file and not os.path.exists(self.tree / setting):
             setting = self.layout.values_file or setting
         file, beside = (
@@ -115,6 +143,18 @@ class Host:
     def expand(self, path: str) -> Path:
         return home_of(self.environment) / path[2:] if path.startswith("~/") else Path(path)
 
+    def file(self, name: str) -> Path:
+        return self.home / name[2:] if name.startswith("~/") else self.tree / name
+
+    def spelled(self, file: Path) -> str:
+        """From the project, or else from home."""
+        root, home = self.project, home_of(self.environment)
+        is_near = root and root != home and file.is_relative_to(root)
+        return os.path.relpath(file, root) if is_near else tilde(file, home)
+
+    def name_in_project(self, name: str) -> str:
+        return self.spelled(Path(os.path.normpath(self.file(name))))
+
     def contains(self, file: Path) -> bool:
         """Whether a file, with its symlinks followed, is somewhere the person keeps notes."""
         folders = (self.tree, *map(self.expand, self.settings.linked_folders))
@@ -123,12 +163,15 @@ class Host:
     def has_older_settings(self) -> bool:
         """Whether their files have changed since they were read."""
         try:
-            return _settings(self.tree, self.environment) != self.settings
+            is_own = not self.holds_instructions
+            return is_own and _settings(self.tree, self.environment) != self.settings
         except NotedeskError:
             return True
 
     def _ledger_setting(self) -> str:
         """As it is now. A workbench that kept an older one would record where nobody reads."""
+        if self.holds_instructions:
+            return ""
         try:
             status = os.stat(self.tree / TREE_FILE)
             version = status.st_ino, status.st_size, status.st_mtime_ns
@@ -144,6 +187,10 @@ class Host:
     @cached_property
     def _ledger_settings(self) -> dict[tuple[int, int, int], str]:
         return {}
+
+    def _folder(self, kind: str) -> Path:
+        folder = xdg_folder(kind, self.environment)
+        return folder / INSTRUCTION_TREES if self.holds_instructions else folder
 
 
 def open_host(
@@ -170,6 +217,16 @@ def open_host(
     settings = _settings(root, environment)
     follow_tree(xdg_folder("STATE", environment), xdg_folder("CACHE", environment), root)
     return Host(root, settings, maintainer, environment)
+
+
+def open_instructions(project: Path, environment: Mapping[str, str], settings: Settings) -> Host:
+    """The host for a project's instruction files, or at home the person's own. None is listed yet."""
+    kinds = (xdg_folder(kind, environment) / INSTRUCTION_TREES for kind in ("STATE", "CACHE"))
+    follow_tree(next(kinds), next(kinds), project)
+    own = replace(settings, shared="", skills="", agents_file="", ignore=())
+    return Host(
+        project, own, load_maintainer(home_of(environment), environment), environment, project, {}
+    )
 
 
 def _settings(tree: Path, environment: Mapping[str, str]) -> Settings:

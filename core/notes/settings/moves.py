@@ -32,14 +32,18 @@ def follow_tree(states: Path, caches: Path, tree: Path) -> None:
             update_mark(state, tree)
 
 
-def marked_trees(states: Path) -> list[Path]:
-    """The trees that were once reviewed or changed, and that are still where they were."""
-    return sorted(
+def trees_once_seen(states: Path) -> set[Path]:
+    """Those that were ever reviewed or changed."""
+    return {
         Path(mark.tree)
         for state, mark in _marks(states)
         if any((state / name).exists() for name in (Stored.JOURNAL, Stored.FIRST_SIGHT))
-        and os.path.isdir(mark.tree)
-    )
+    }
+
+
+def marked_trees(states: Path) -> list[Path]:
+    """And that are still where they were."""
+    return sorted(filter(os.path.isdir, trees_once_seen(states)))
 
 
 def discard_spare(state: Path) -> None:

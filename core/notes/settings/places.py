@@ -16,8 +16,9 @@ from notedesk.core.notes.settings.moves import marked_trees
 from notedesk.core.notes.settings.options import TREE_FILE
 
 _XDG_DEFAULTS = {"STATE": ".local/state", "CACHE": ".cache", "CONFIG": ".config"}
+TEAM_MEMORY = "docs/agent-memory"
 _IN_REPOSITORY = (
-    "docs/agent-memory",
+    TEAM_MEMORY,
     "docs/decisions",
     "docs/adr",
     "doc/adr",
@@ -95,8 +96,8 @@ def tree_around(
         if place in (maintainer.tree, home / ".hoshi/brain") or (place / TREE_FILE).is_file():
             return place
     for place in places:
-        if (place / "docs/agent-memory").is_dir():
-            return place / "docs/agent-memory"
+        if (place / TEAM_MEMORY).is_dir():
+            return place / TEAM_MEMORY
         has_index = any((place / name).is_file() for name in ("MEMORY.md", "INDEX.md"))
         dialect = recognise(place, ())
         if has_index or (owner_of(dialect) and not dialect.is_a_guess):

@@ -1,6 +1,9 @@
 """Makes the commit that was shown. It changes no file in the folder, and never pushes."""
 
+import os
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from notedesk.core.base.errors import NotedeskError, StaleError, UsageError
@@ -13,7 +16,7 @@ from notedesk.core.base.paths import read_file
 from notedesk.core.base.strings import listing
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.commit.lines import EntangledError, has_same_words
-from notedesk.core.review.commit.pending import Pending, obstacle_to, restaged
+from notedesk.core.review.commit.pending import Pending, PendingFile, obstacle_to, restaged
 from notedesk.core.store.apply import record_observed
 from notedesk.core.store.committed import MENDED, Anchor, Committed
 from notedesk.core.store.locks import own_lock
@@ -26,21 +29,19 @@ class Made(NamedTuple):
     said: str  # by the hooks
 
 
-def require_checkout(host: Host) -> Checkout:
-    if checkout := Checkout.around(host.tree):
-        return checkout
-    raise NotedeskError(
+def not_in_git(host: Host) -> NotedeskError:
+    return NotedeskError(
         f"{host.tree} is not in a git repository.",
         "Its changes are already saved. To keep it in git, run `git init` there.",
     )
 
 
-def commit(host: Host, pending: Pending, message: str) -> Made:
+def commit(pending: Pending, message: str) -> Made:
     """Our lock is not held: a hook may run Notedesk, and may take minutes."""
     checkout = pending.checkout
     if not message.strip():
         raise UsageError("The commit message is empty.", "Give one, or use the drafted one.")
-    if obstacle := obstacle_to(host, checkout):
+    if obstacle := obstacle_to(pending.host, checkout):
         raise obstacle
     if checkout.current_head() != checkout.head:
         raise StaleError("The branch has moved, so nothing was committed.", "Look again and retry.")
@@ -67,7 +68,7 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
         if made.commit == checkout.head:
             if signals or ended.status < 0:
                 raise GitError("The commit was interrupted.", "Nothing was committed or staged.")
-            raise _refusal(ended, _way_on(host, pending))
+            raise _refusal(ended, _way_on(pending))
         try:
             if made.commit != followed:
                 _bring_index_along(checkout)
@@ -79,26 +80,31 @@ def commit(host: Host, pending: Pending, message: str) -> Made:
         with suppress(
             OSError, NotedeskError
         ):  # without them, the commit's time says nearly as much
-            _remember(host, pending)
+            _remember(pending)
     return made
 
 
-def _way_on(host: Host, pending: Pending) -> str:
+def _way_on(pending: Pending) -> str:
     """Records what a formatter made of our files, or a retry would offer it the same text.
 
     Nothing tells a hook's write from an agent's at the same moment, so new words wait for review.
     """
-    changes = [
-        Change(change.file, change.name, current, now)
-        for _, change, _, current, _ in pending.files
-        if current is not None and change.file != host.ledger.resolve()
-        if (now := read_file(change.file)) not in (current, None)
-    ]
-    mends = tuple(change for change in changes if has_same_words(change.before, change.after))
-    said = []
-    if mends:
-        title = f"{MENDED} {listing([change.name for change in mends])}"
-        record_observed(host, Plan(title, mends, by=actor_of(host.environment)))
+    changes, mends, said = list[Change](), list[Change](), []
+    for host, files in _by_tree(pending):
+        own = [
+            Change(
+                f.change.file, os.path.relpath(f.change.file, host.tree.resolve()), f.current, now
+            )
+            for f in files
+            if f.current is not None and f.change.file != host.ledger.resolve()
+            if (now := read_file(f.change.file)) not in (f.current, None)
+        ]
+        changes += own
+        if not (mended := tuple(c for c in own if has_same_words(c.before, c.after))):
+            continue
+        mends += mended
+        title = f"{MENDED} {listing([change.name for change in mended])}"
+        record_observed(host, Plan(title, mended, by=actor_of(host.environment)))
         said.append(f"{title}. Look at that, and commit again to include it.")
     if reworded := [change.name for change in changes if change not in mends]:
         said.append(
@@ -136,11 +142,16 @@ def _bring_index_along(checkout: Checkout) -> None:
     checkout.refresh_index()
 
 
-def _remember(host: Host, pending: Pending) -> None:
-    new = {
-        file.path: Anchor(digest(file.change.after), file.last_entry, pending.skipped)
-        for file in pending.files
-        if file.change.after is not None and file.last_entry
-    }
-    with own_lock(host):
-        Committed(host).note(new)
+def _remember(pending: Pending) -> None:
+    for host, files in _by_tree(pending):
+        new = {
+            file.path: Anchor(digest(file.change.after), file.last_entry, pending.skipped)
+            for file in files
+            if file.change.after is not None and file.last_entry
+        }
+        with own_lock(host):
+            Committed(host).note(new)
+
+
+def _by_tree(pending: Pending) -> Iterator[tuple[Host, list[PendingFile]]]:
+    return ((host, list(files)) for host, files in groupby(pending.files, lambda file: file.host))

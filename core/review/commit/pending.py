@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 
 class PendingFile(NamedTuple):
+    host: Host  # of its tree
     path: str  # in the repository
     change: Change  # from HEAD
     mode: str
@@ -49,13 +50,19 @@ class LeftFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Pending:
+    host: Host
     checkout: Checkout
     files: list[PendingFile]
     left: list[LeftFile]
     accepted: list[PendingFile]  # a person has read these texts, which someone else wrote
-    message: str
+    entries: list[JournalEntry]  # whose changes go in
+    accepted_names: list[str]  # of the accepted texts that go in
     obstacle: NotedeskError | None
     skipped: list[str]  # the ids of plans that wait as a whole, for one file's sake
+
+    @property
+    def message(self) -> str:
+        return drafted(self.entries, self.accepted_names)
 
 
 def obstacle_to(host: Host, checkout: Checkout) -> NotedeskError | None:
@@ -118,6 +125,7 @@ def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = Fals
         if folder.differs(path) and folder.files[path].uncommitted
     } | dict.fromkeys(overtaken, Reason.EDITED_SINCE)
     return Pending(
+        host,
         checkout,
         files,
         [
@@ -126,7 +134,8 @@ def pending_commit(host: Host, checkout: Checkout, *, with_accepted: bool = Fals
             if not _waits(path)
         ],
         [folder.pending(path, folder.files[path].current) for path in sorted(accepted)],
-        drafted([entry for entry in journal if entry.id in ids], names),
+        [entry for entry in journal if entry.id in ids],
+        names,
         obstacle_to(host, checkout),
         sorted(own.skipped),
     )
@@ -143,7 +152,7 @@ class _Folder:
     def __init__(
         self, host: Host, checkout: Checkout, journal: Sequence[JournalEntry], also: Collection[str]
     ) -> None:
-        self._tree, self._checkout = host.tree.resolve(), checkout
+        self._host, self._tree, self._checkout = host, host.tree.resolve(), checkout
         by_file: dict[Path, list[Write]] = {}
         for entry in journal:
             for step in entry.steps:
@@ -192,7 +201,7 @@ class _Folder:
         file, history = self._checkout.root / path, self.files[path]
         change = Change(file, self.name(path), history.committed, text)
         last = history.writes[-1].entry.id if history.writes else ""
-        return PendingFile(path, change, self._mode(path), history.current, last)
+        return PendingFile(self._host, path, change, self._mode(path), history.current, last)
 
     def _mode(self, path: str) -> str:
         """HEAD's, unless the file is new or we changed it."""

@@ -22,6 +22,11 @@ def is_shared(host: Host, checkout: Checkout) -> bool:
 
 
 def refusal(host: Host, checkout: Checkout) -> NotedeskError | None:
+    if host.holds_instructions:
+        return NotedeskError(
+            "Decisions on instruction files stay on this machine.",
+            "Name a tree of notes with --tree.",
+        )
     if is_shared(host, checkout):
         return NotedeskError("Decisions are already kept in the repository.", "Nothing changed.")
     if actor_of(host.environment) is not Actor.PERSON:

@@ -149,10 +149,10 @@ def unmerged_files(host: Host, tree: Tree) -> list[UnmergedFile]:
         file = root / name
         path = beside.get(file) or os.path.relpath(file, folder)
         is_inside = file.is_relative_to(folder) and is_markdown(name) and "/." not in f"/{path}"
-        is_page = tree.has(path) or (is_inside and not file.is_file())
+        is_page = tree.has(path) or (is_inside and not (file.is_file() or host.holds_instructions))
         if is_page:
             found.append(UnmergedFile(root, name, path, stages, is_guidance=False))
-        elif file == guidance:
+        elif file == guidance and (not host.project or host.is_codex or host.settings.shared):
             path = path if tree.has(file.name) else file.name
             found.append(UnmergedFile(root, name, path, stages, is_guidance=True))
     return found

@@ -20,6 +20,8 @@ def require_tree(host: Host) -> None:
         with os.scandir(host.tree) as entries:
             is_empty = all(entry.name.startswith(".") for entry in entries)
     except OSError as error:
+        if host.project and not os.path.lexists(host.tree) and host.project.is_dir():
+            return  # the project is there, so its memory was deleted
         # A maintainer's host has no folder until its first note arrives.
         if host.is_codex and not os.path.lexists(host.tree) and not _notes_last_here(host):
             return

@@ -1,0 +1,212 @@
+"""One reading of every tree of a project, as one inbox. A tree that stands alone is a project of one.
+
+The main tree's notes keep their bare paths. Every other file is spelled from the project or from `~`.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import zip_longest
+from pathlib import Path
+from typing import TypeVar
+
+from notedesk.core.base.progress import Progress
+from notedesk.core.base.strings import count
+from notedesk.core.desk.placing import placed_item
+from notedesk.core.desk.snapshot import Snapshot, in_order
+from notedesk.core.notes.index.search_text import SEARCH_TEXT
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.store.items import Concern, Item
+from notedesk.core.store.plan import Plan, of_parts
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ProjectSnapshot:
+    members: list[Snapshot]  # the main one first
+    is_partial: bool = False  # it was taken in a hurry, of the main tree alone
+    failures: tuple[str, ...] = ()  # why each tree that is missing here cannot be read
+    announcement: str = ""
+    beside: Sequence[Snapshot] = ()  # memories that are told elsewhere, and keep their files
+
+    @property
+    def main(self) -> Snapshot:
+        return self.members[0]
+
+    @property
+    def host(self) -> Host:
+        return self.main.host
+
+    @property
+    def hosts(self) -> list[Host]:
+        return [member.host for member in self.members]
+
+    @property
+    def is_sketch(self) -> bool:
+        return self.is_partial or self.main.is_sketch
+
+    @cached_property
+    def note_count(self) -> int:
+        return self.main.tree.note_count + len(self._pages_beside)
+
+    @property
+    def extent(self) -> str:
+        """What it covers, in words."""
+        memories = [member.tree for member in self.members if not member.host.holds_instructions]
+        notes = count(sum(tree.note_count for tree in memories), "note")
+        where = count(len(memories), "memory", "memories") if memories[1:] else ""
+        said = [f"{notes} ({where or tree.dialect.label})" for tree in memories[:1]]
+        own = (m for m in self.members if m.host.holds_instructions)
+        files = sum(self.is_own(m, path) for m in own for path in m.tree.index.paths())
+        return " and ".join(said + [count(files, "instruction file")] * bool(files or not said))
+
+    @cached_property
+    def changes(self) -> list[Item]:
+        """One for each file."""
+        return [item for item in self._first_items if item.group.is_change]
+
+    @cached_property
+    def first_items(self) -> list[Item]:
+        """The inbox less its findings, for which no rule is run."""
+        others = (item for item in self._first_items if not item.group.is_change)
+        return in_order([*others, *self.grouped(self.changes)])
+
+    def grouped(self, changes: list[Item]) -> list[Item]:
+        """Those with one cause as one item."""
+        if not (self.host.project and changes):
+            return changes
+        from notedesk.core.review.by_commit import by_commit
+
+        return in_order(by_commit(changes))
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """The whole inbox, in the order that it is shown."""
+        findings = self.gathered(lambda member: member.rule_items)  # their parse serves the rest
+        return in_order([*self.first_items, *findings])
+
+    @cached_property
+    def finding_items(self) -> list[Item]:
+        return self.gathered(lambda member: member.finding_items)
+
+    @cached_property
+    def concerns(self) -> list[Concern]:
+        found = [concern for member in self.members for concern in member.concerns]
+        found += [Concern("not all read", failure) for failure in self.failures]
+        if self.host.project and not any(member.tree.index.count() for member in self.members):
+            found.append(Concern("no notes", f"No note could be read in {self.host.tree}."))
+        return list(dict.fromkeys(found))
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        own = (notice for member in self.members for notice in member.notices)
+        return *own, *self.failures, *filter(None, [self.announcement])
+
+    def check(self, progress: Progress) -> None:
+        """With the text to search, so that a first search waits for no second parse."""
+        for member in self.members:
+            member.report(progress, also=[SEARCH_TEXT])
+
+    def name(self, member: Snapshot, path: str) -> str:
+        if member is self.main:
+            return path
+        name = member.host.name_in_project(path)
+        return f"./{name}" if self.main.tree.has(name) else name
+
+    def locate(self, name: str) -> tuple[Snapshot, str]:
+        """The tree that has the page of that name, and its path there."""
+        return self._pages_beside.get(name) or (self.main, name)
+
+    def name_of(self, file: Path) -> str | None:
+        """If it is a page of one of the trees."""
+        real = os.path.realpath(file)
+        for member in self.members:
+            own = os.path.relpath(real, os.path.realpath(member.host.tree))
+            beside = (n for n, f in member.tree.companions.items() if os.path.realpath(f) == real)
+            for path in filter(member.tree.has, (*beside, own)):
+                if self.is_own(member, path):
+                    return self.name(member, path)
+        return None
+
+    def is_own(self, member: Snapshot, path: str) -> bool:
+        """A file that two trees have belongs to the first, and to a memory before instructions."""
+        if not (rivals := self._rivals[member.host.state]):
+            return True
+        real = os.path.realpath(member.host.file(path))
+        return not any(rival.review.watched.covers(real) for rival in rivals)
+
+    def placed(self, member: Snapshot, plan: Plan) -> Plan:
+        """A plan that was made in one of the trees, fit to be applied by the main one's host."""
+        if member is self.main or plan.parts:
+            return plan
+        host = member.host
+        where = "" if host.holds_instructions else f" (in {host.spelled(host.tree)})"
+        return replace(of_parts(plan.title + where, [(host, plan)]), bookkeeping=plan.bookkeeping)
+
+    def completed(self, plan: Plan, *, was_shown: bool = True) -> Plan:
+        if not plan.parts:
+            return self.main.completed(plan, was_shown=was_shown)
+        members = {member.host.state: member for member in self.members}
+        return of_parts(
+            plan.title,
+            [
+                (
+                    host,
+                    members.get((host or self.host).state, self.main).completed(
+                        part, was_shown=was_shown
+                    ),
+                )
+                for host, part in plan.parts
+            ],
+        )
+
+    def to_json(self, item: Item) -> dict[str, object]:
+        return {"file": os.path.normpath(item.file or self.host.file(item.path))} | item.to_json()
+
+    @cached_property
+    def _first_items(self) -> list[Item]:
+        return in_order(self.gathered(lambda member: member.first_items))
+
+    def gathered(self, items_of: Callable[[Snapshot], Iterable[Item]]) -> list[Item]:
+        if not self.host.project:
+            return list(items_of(self.main))
+        return [
+            placed_item(
+                item,
+                member,
+                partial(self.name, member),
+                None if member is self.main else partial(self.placed, member),
+            )
+            for member in self.members
+            for item in items_of(member)
+            if self.is_own(member, item.path)
+        ]
+
+    @cached_property
+    def _rivals(self) -> dict[Path, list[Snapshot]]:
+        memories = [
+            member for member in (*self.members, *self.beside) if not member.host.holds_instructions
+        ]
+        rivals = {member.host.state: memories for member in self.members}
+        for at, member in enumerate(memories):
+            tree = member.host.tree
+            rivals[member.host.state] = [
+                m for m in memories[:at] if tree.is_relative_to(m.host.tree)
+            ]
+        return rivals
+
+    @cached_property
+    def _pages_beside(self) -> dict[str, tuple[Snapshot, str]]:
+        return {
+            self.name(member, path): (member, path)
+            for member in self.members[1:]
+            for path in member.tree.index.paths()
+            if self.is_own(member, path)
+        }
+
+
+def in_turns(lists: Iterable[Sequence[T]]) -> list[T]:
+    """The first of each, then the second of each, and so on."""
+    return [each for turn in zip_longest(*lists) for each in turn if each is not None]
