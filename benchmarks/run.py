@@ -233,7 +233,7 @@ class Bench:
     def in_notes(self, notes: int) -> Iterator[Terminal]:
         """At rest, on the first note."""
         with Terminal([self.notedesk, self.tree(notes)], self.environment) as terminal:
-            terminal.start(r"Checks \d")
+            terminal.start(r"Inbox \d")
             terminal.settle()
             terminal.press("2 j", "Marker0x")
             terminal.settle()

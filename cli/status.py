@@ -15,9 +15,11 @@ from notedesk.cli.item_list import list_items
 from notedesk.cli.output import say, say_json, warn
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.strings import one_line
+from notedesk.core.desk.headline import headline
 from notedesk.core.desk.overview import Place, TreeBacklog, Turns, look_into, places_named
 from notedesk.core.desk.project_upkeep import fetch_project, take_project
 from notedesk.core.review.reconcile.inbox import last_compared
+from notedesk.core.store.items import Group
 
 _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would never answer
 
@@ -31,7 +33,7 @@ _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would n
 @click.option("--all", "every", is_flag=True, help="A line for each tree on this machine.")
 @json_option
 def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_json: bool) -> None:
-    """List the inbox."""
+    """List the inbox, the worst first."""
     if every:
         if tree or click.get_current_context().find_root().obj:
             raise UsageError("--all and --tree contradict each other.", "Give one of them.")
@@ -55,18 +57,24 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
                 "tree": str(main.host.tree),
                 "dialect": main.tree.dialect.name,
                 "sharedRef": main.survey.ref,
+                "headline": headline(project.items),
                 "items": [project.to_json(item) for item in items],
                 "notices": notices,
                 "concerns": [concern.text for concern in project.concerns],
             }
         )
         return
-    if project.items:
-        list_items(project.items)
+    listed = [item for item in project.items if item.group is not Group.TIDINESS]
+    if worst := headline(listed):
+        say(f"{one_line(worst)}\n")
+    if listed:
+        list_items(listed)
     elif notices or project.concerns:
         say("The inbox has no items, but that does not mean that all is well.")
     else:
         say(f"The inbox has no items. {last_compared(main.survey)}")
+    if minor := len(project.items) - len(listed):
+        say(f"\n{Group.TIDINESS.value} ({minor:,}): `notedesk check` lists every finding.")
     for concern in project.concerns:
         say(f"! {concern.text}")
 
@@ -124,7 +132,7 @@ def _tree_json(tree: Place, name: str, waiting: TreeBacklog) -> dict[str, object
         "instructions": tree.holds_instructions,
         "name": name,
         "waiting": waiting.groups.total(),
-        "groups": {group.name.lower().replace("_", "-"): n for group, n in waiting.groups.items()},
+        "groups": {group.key: n for group, n in waiting.groups.items()},
         "concerns": waiting.concerns,
         "error": waiting.failure or None,
     }

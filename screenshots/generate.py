@@ -30,7 +30,7 @@ SHOTS = {
     "change-by-change": (NARROW, "slash g i t . m d enter escape enter x x"),
     "inbox": (NARROW, "j"),
     "link": (WIDE, "slash o n e - w enter"),
-    "checks": (NARROW, "3 j"),
+    "findings": (NARROW, "! j"),
     "resolve": (NARROW, "enter"),
     "resolve-wide": (WIDE, "enter s"),
     "notes": (WIDE, "2 j j j"),

@@ -12,18 +12,16 @@ class Scope(StrEnum):
 
     INBOX = "inbox"
     NOTES = "notes"
-    CHECKS = "checks"
-    HISTORY = "history"
     LOADS = "loads"
+    HISTORY = "history"
     RESOLVE = "resolve"
     CHANGES = "changes"  # of one note, to keep or revert
     FINISH = "finish"
 
 
-INBOX, NOTES, CHECKS, HISTORY, LOADS, RESOLVE, CHANGES, FINISH = Scope
-TABS = (INBOX, NOTES, CHECKS, HISTORY, LOADS)
+INBOX, NOTES, LOADS, HISTORY, RESOLVE, CHANGES, FINISH = Scope
+TABS = (INBOX, NOTES, LOADS, HISTORY)
 EVERYWHERE = (*TABS, RESOLVE, CHANGES, FINISH)
-ITEMS = (INBOX, CHECKS)
 
 Footer = list[str | tuple[str, str]]  # actions, some with a label in place of their own
 
@@ -44,20 +42,20 @@ ACTIONS = (
     _action("open", "enter", "open", "Open the item, or unfold the group", *TABS),
     _action("keep_local", "L", "keep local", "Keep the local version", INBOX),
     _action("take_shared", "S", "take shared", "Take the shared version", INBOX),
-    _action("apply", "a", "apply", "Apply, accept, approve or confirm", *ITEMS),
+    _action("apply", "a", "apply", "Apply, accept, approve or confirm", INBOX),
     _action(
         "apply_all",
         "A",
         "apply all",
-        "Accept all changes, or apply all clean merges; in Checks, all mechanical fixes",
-        *ITEMS,
+        "Do all of this kind: accept the changes, or apply the clean merges or the sure fixes",
+        INBOX,
     ),
-    _action("defer", "d", "defer", "Defer a merge, or snooze a warning", *ITEMS),
+    _action("defer", "d", "defer", "Defer a merge, or snooze a warning", INBOX),
     _action(
-        "dismiss", "x", "dismiss", "Revert a change, reject a note, or dismiss a warning", *ITEMS
+        "dismiss", "x", "dismiss", "Revert a change, reject a note, or dismiss a warning", INBOX
     ),
-    _action("set_status", "s", "status", "Set the note's status", *ITEMS, NOTES),
-    _action("fold", "F", "fold", "Fold the old note into the new, and archive it", *ITEMS, NOTES),
+    _action("set_status", "s", "status", "Set the note's status", INBOX, NOTES),
+    _action("fold", "F", "fold", "Fold the old note into the new, and archive it", INBOX, NOTES),
     _action(
         "propose",
         "o",
@@ -66,8 +64,8 @@ ACTIONS = (
         INBOX,
         NOTES,
     ),
-    _action("repoint", "m", "repoint", "Point broken links at a note that you name", CHECKS),
-    _action("unlink", "D", "unlink", "Take out a broken link, or what the guard flags", *ITEMS),
+    _action("repoint", "m", "repoint", "Point broken links at a note that you name", INBOX),
+    _action("unlink", "D", "unlink", "Take out a broken link, or what the guard flags", INBOX),
     _action(
         "mark_all",
         "*",
@@ -77,8 +75,8 @@ ACTIONS = (
     ),
     _action("send_issue", "I", "to Linear", "Send the proposal as a Linear issue", INBOX),
     _action("send_branch", "B", "as branch", "Push the proposal as a branch", INBOX),
-    _action("mark", "space", "mark", "Mark; a key then decides all that are marked", *ITEMS, NOTES),
-    _action("comment", "c", "reason", "Give a reason or a recheck rule", *ITEMS),
+    _action("mark", "space", "mark", "Mark; a key then decides all that are marked", INBOX, NOTES),
+    _action("comment", "c", "reason", "Give a reason or a recheck rule", INBOX),
     _action(
         "narrow", "l", "filter", "List only what differs, is local, or has a status or age", NOTES
     ),
@@ -116,7 +114,7 @@ ACTIONS = (
     _action("accept", "a", "accept", "Accept the suggestion", RESOLVE),
     _action("reset", "x", "reset", "Forget the choice for this change", RESOLVE),
     _action("edit_here", "e", "edit", "Edit this change here", RESOLVE),
-    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", *ITEMS, NOTES, LOADS, RESOLVE),
+    _action("edit", "E", "editor", "Edit the whole text in $EDITOR", INBOX, NOTES, LOADS, RESOLVE),
     _action("show_base", "o", "base", "Unfold or fold Last reviewed", RESOLVE),
     _action("write", "w", "write", "Write the result", RESOLVE, CHANGES),
     _action("commit", "c", "commit", "Commit what Notedesk changed; never pushes", FINISH),
@@ -135,9 +133,9 @@ ACTIONS = (
     _action("zoom", "z", "zoom", "Give the detail the whole screen", *EVERYWHERE),
     _action("inbox", "1", "inbox", "Show the Inbox", *EVERYWHERE),
     _action("notes", "2", "notes", "Show Notes", *EVERYWHERE),
-    _action("checks", "3", "checks", "Show Checks", *EVERYWHERE),
+    _action("loads", "3", "loads", "Show what each agent loads", *EVERYWHERE),
     _action("history", "4", "history", "Show History", *EVERYWHERE),
-    _action("loads", "5", "loads", "Show what each agent loads", *EVERYWHERE),
+    _action("checks", "!", "findings", "Go to the findings, with Tidiness unfolded", *TABS),
     _action("brief", "w", "brief", "Show what an agent will be given, and its size", *TABS),
     _action("finish", "C", "finish", "End the pass: see all that it changed, and commit", *TABS),
     _action("trees", "t", "trees", "List the trees with what waits in each, and open one", *TABS),
@@ -160,9 +158,12 @@ OPEN_A_FIELD = frozenset(
 
 
 class Keymap:
+    """A default key gives way to the person's own, so that a new action breaks no one's settings."""
+
     def __init__(self, rebound: Iterable[tuple[str, str]] = ()) -> None:
         self.actions = {action.name: action for action in ACTIONS}
-        for name, keys in rebound:
+        own = dict(rebound)
+        for name, keys in own.items():
             if name not in self.actions or not keys.split():
                 raise NotedeskError(
                     f"[keys] has `{name}`, which is no action or has no key.",
@@ -170,9 +171,10 @@ class Keymap:
                 )
             self.actions[name] = self.actions[name]._replace(keys=tuple(keys.split()))
         self._bound: dict[tuple[Scope, str], Action] = {}
-        for action in self.actions.values():
+        for action in sorted(self.actions.values(), key=lambda action: action.name not in own):
             for place in ((scope, key) for scope in action.scopes for key in action.keys):
-                if (other := self._bound.setdefault(place, action)) is not action:
+                other = self._bound.setdefault(place, action)
+                if other is not action and (action.name in own or other.name not in own):
                     raise NotedeskError(
                         f"[keys] gives `{place[1]}` to both {other.name} and {action.name}.",
                         "Rebind one of them.",
@@ -182,7 +184,12 @@ class Keymap:
         return self._bound.get((scope, key))
 
     def key(self, name: str) -> str:
-        return self.actions[name].keys[0]
+        """The palette's, for an action whose own keys were all taken."""
+        return (self.keys(name) or self.actions["palette"].keys)[0]
+
+    def keys(self, name: str) -> list[str]:
+        action = self.actions[name]
+        return [k for k in action.keys if all(self._bound[s, k] is action for s in action.scopes)]
 
     def available(self, scope: Scope) -> list[Action]:
         return [action for action in self.actions.values() if scope in action.scopes]

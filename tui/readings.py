@@ -31,7 +31,6 @@ class Reading:
     notices: tuple[str, ...]
     seconds: float  # that it took
     is_checked: bool = False  # until it is, no one may ask the snapshot for a finding or a concern
-    checks: list[Item] = field(default_factory=list)
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
 
 
@@ -154,7 +153,6 @@ class Readings:
         return replace(
             reading,
             inbox=project.items,
-            checks=project.finding_items,
             is_checked=True,
             seconds=reading.seconds + time.monotonic() - started,
         )

@@ -12,7 +12,16 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.inbox import finding_item
 from notedesk.core.curate.rulebook import RULES
 from notedesk.core.store import events
-from notedesk.core.store.items import Answer, Choice, Evidence, Excerpt, Item, QuotedLine, Remark
+from notedesk.core.store.items import (
+    Answer,
+    Choice,
+    Evidence,
+    Excerpt,
+    Item,
+    QuotedLine,
+    Remark,
+    in_order,
+)
 from notedesk.core.store.plan import Plan, combine
 from notedesk.core.store.workspace import Workspace
 
@@ -34,8 +43,8 @@ def finding_items(workspace: Workspace, findings: list[Finding]) -> list[Item]:
 
 
 def _item(workspace: Workspace, group: list[Finding]) -> Item:
-    """It stands where the first of them, which is the gravest, would."""
-    members = tuple(replace(finding_item(workspace, f), word=RULES[f.rule].word) for f in group)
+    """It stands where the worst of them would."""
+    members = tuple(in_order(finding_item(workspace, RULES[f.rule], f) for f in group))
     first, cause = members[0], group[0].cause
     if len(members) == 1:
         return first
@@ -54,7 +63,7 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
     ]
     return replace(
         first,
-        id=short_id(first.kind, "cause", cause, *["doubtful"] * group[0].doubtful),
+        id=short_id(group[0].rule, "cause", cause, *["doubtful"] * group[0].doubtful),
         why=f"{notes} say much the same." if compared else why,
         brief=f"{mentions}in {notes}",
         label=cause,

@@ -22,8 +22,6 @@ from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.workspace import Workspace
 
-IN_INBOX = {rule.name for rule in RULES.values() if rule.in_inbox}
-
 _ORDER = {name: position for position, name in enumerate(RULES)}
 
 

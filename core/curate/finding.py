@@ -58,6 +58,8 @@ class Finding:
     remedies: tuple[Remedy, ...] = ()
     other_line: int = 0  # set where `target` is a note to show beside this one
     label: str = ""
+    headline: str = ""  # for the top of the inbox
+    lost: float = 0  # the share of a file that the agent is not getting
     cause: str = ""  # in words. Findings with the same one are one item, whatever their rules
     mark: str = ""  # tells it from the rule's other findings in the same file
     known_as: str = ""  # in its id, in place of the rule

@@ -7,6 +7,7 @@ from notedesk.core.base import clock
 from notedesk.core.base.hashing import short_id
 from notedesk.core.base.strings import count
 from notedesk.core.curate.finding import Finding
+from notedesk.core.curate.rule import Rule
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.items import (
@@ -45,7 +46,7 @@ def _verdicts(workspace: Workspace, finding: Finding, decision: str) -> list[Eve
     ]
 
 
-def finding_item(workspace: Workspace, finding: Finding) -> Item:
+def finding_item(workspace: Workspace, rule: Rule, finding: Finding) -> Item:
     days = workspace.host.settings.snooze_days
     choices = (
         *(finding.choice(workspace, remedy) for remedy in finding.remedies),
@@ -59,17 +60,22 @@ def finding_item(workspace: Workspace, finding: Finding) -> Item:
             "dismiss", "dismisses it until the text changes", partial(_dismiss, workspace, finding)
         ),
     )
+    group = rule.harm_of(workspace, finding)
     return Item(
         finding.id,
         finding.rule,
         finding.path,
         finding.message,
-        Group.DECIDE if finding.severity == "error" else Group.WARNING,
+        group,
         finding.brief,
         partial(_evidence, workspace, finding),
         choices,
         label=finding.label,
         keywords=f"{finding.cause} {finding.commit} {finding.message if finding.commit else ''}",
+        word=rule.word,
+        rank=0 if group is Group.TIDINESS else _reach(workspace, finding) - finding.lost,
+        headline=finding.headline,
+        line=finding.line,
         is_note=workspace.tree.has(finding.path),
         file=finding.file,
         facts={
@@ -80,6 +86,16 @@ def finding_item(workspace: Workspace, finding: Finding) -> Item:
             **finding.proof,
         },
     )
+
+
+def _reach(workspace: Workspace, finding: Finding) -> int:
+    """What always loads, then what the agent is told of, then the rest, and last what has ended."""
+    tree, path = workspace.tree, finding.path
+    if workspace.always_loads(path):
+        return 0
+    if not tree.is_current(path):
+        return 3
+    return 1 if workspace.host.holds_instructions or tree.catalogue.listings_of(path) else 2
 
 
 def _content(workspace: Workspace, finding: Finding) -> str:

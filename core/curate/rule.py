@@ -6,6 +6,7 @@ from typing import Any
 
 from notedesk.core.curate.finding import Finding, Severity, Unchecked
 from notedesk.core.notes.page import Fact
+from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 
 Facts = Iterable[Fact[Any]]
@@ -20,11 +21,16 @@ class Rule:
     finds: str
     cures: str = ""  # in bold, those that `--fix` applies
     needs: Facts | Callable[[Workspace], Facts] = ()  # besides each page's card
-    word: str = ""  # for the inbox's narrow column, where the name will not do
-    in_inbox: bool = False  # it needs a judgement. The rest wait in Checks
+    word: str  # for the inbox's narrow column
+    harm: Group | Callable[[Workspace, Finding], Group] = Group.TIDINESS
     is_optional: bool = False  # too often unwanted, so it runs only if `enabled_rules` names it
     judges_instructions: bool = False  # as well as notes
     is_cured_in_the_index: bool = False
 
     def facts_for(self, workspace: Workspace) -> Facts:
         return self.needs(workspace) if callable(self.needs) else self.needs
+
+    def harm_of(self, workspace: Workspace, finding: Finding) -> Group:
+        if finding.doubtful:
+            return Group.TIDINESS
+        return self.harm if isinstance(self.harm, Group) else self.harm(workspace, finding)

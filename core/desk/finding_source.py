@@ -1,27 +1,39 @@
-"""The findings that need a judgement. The rest wait in Checks."""
+"""Every finding, as the inbox lists it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from notedesk.core.base.strings import count
-from notedesk.core.curate.check import IN_INBOX
+from notedesk.core.curate.causes import finding_items
+from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.store.items import Concern, Item, Source
-
-_HAVE_ITEMS = {*IN_INBOX, CONFLICT_MARKERS.name}
+from notedesk.core.store.items import Concern, Group, Item, Source
 
 
 class FindingSource(Source[Snapshot]):
     def items(self) -> list[Item]:
-        return [item for item in self.reading.finding_items if item.kind in IN_INBOX]
+        return self._items
+
+    @cached_property
+    def _items(self) -> list[Item]:
+        """A note's lesser faults wait until it has one text again."""
+        contested = {item.path for item in self.reading.conflicts}
+
+        def waits(finding: Finding) -> bool:
+            is_lesser = finding.severity != "error" or finding.rule == CONFLICT_MARKERS.name
+            return is_lesser and finding.path in contested
+
+        return finding_items(self.reading, [f for f in self.reading.findings if not waits(f)])
 
     def concerns(self) -> Iterator[Concern]:
         snapshot, tree = self.reading, self.reading.tree
-        unlisted = (f for f in snapshot.findings if f.rule not in _HAVE_ITEMS)
-        if errors := [finding for finding in unlisted if finding.severity == "error"]:
+        folded = (item for item in self._items if item.group is Group.TIDINESS)
+        errors = [e for i in folded for e in i.members or (i,) if e.facts["severity"] == "error"]
+        if errors:
             number, first = count(len(errors), "error"), errors[0]
-            yield Concern(number, f"Checks has {number}, such as {first.rule} in {first.path}.")
+            yield Concern(number, f"Tidiness has {number}, such as {first.kind} in {first.path}.")
         is_empty = tree.index.count() == len(tree.pages_with(Trait.UNREADABLE))
         if is_empty and not snapshot.host.project and not snapshot.survey.divergences:
             yield Concern("no notes", f"No note could be read in {snapshot.host.tree}.")

@@ -6,12 +6,12 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.strings import count
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
-from notedesk.core.desk.snapshot import Snapshot, in_order
+from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.review import decide
 from notedesk.core.review.inbox import change_item
 from notedesk.core.review.review import Review
 from notedesk.core.review.since import texts_since
-from notedesk.core.store.items import Item
+from notedesk.core.store.items import Item, in_order
 from notedesk.core.store.plan import Plan, combine
 
 

@@ -27,11 +27,14 @@ from notedesk.core.store.items import Group
 
 _WORDS = {
     Group.DECIDE: "to decide",
+    Group.FLAGGED: "flagged",
+    Group.NOT_LOADED: "not loaded",
     Group.READ_FIRST: "changed",
     Group.CHANGED: "changed",
     Group.UPSTREAM: "merged upstream",
     Group.CLEAN: "clean",
     Group.WARNING: "to check",
+    Group.APPROVE: "to approve",
 }
 _AT_ONCE = 3
 _TURN = 2  # seconds that a tree waits for one of the others to end, before it starts anyway

@@ -8,6 +8,7 @@ from notedesk.core.curate.check import fix_plan
 from notedesk.core.curate.finding import SEVERITIES, Finding
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.store.items import Item
 from notedesk.core.store.plan import Actor, Plan, combine
 
 
@@ -39,3 +40,9 @@ def fixes(project: ProjectSnapshot, found: list[Found], by: Actor = Actor.PERSON
     plans = [project.placed(member, plan) for member, plan in own if plan.writes]
     fixed = sum(event["decision"] != "renamed" for plan in plans for event in plan.events)
     return plans[0] if len(plans) == 1 else combine(f"Fixed {count(fixed, 'finding')}", plans, by)
+
+
+def fixes_of(project: ProjectSnapshot, items: list[Item]) -> Plan:
+    places = {(each.path, each.line, each.kind) for i in items for each in i.members or (i,)}
+    found = findings_in(project)
+    return fixes(project, [f for f in found if (f.name, f.finding.line, f.finding.rule) in places])

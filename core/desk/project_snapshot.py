@@ -14,10 +14,10 @@ from typing import TypeVar
 from notedesk.core.base.progress import Progress
 from notedesk.core.base.strings import count
 from notedesk.core.desk.placing import placed_item
-from notedesk.core.desk.snapshot import Snapshot, in_order
+from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.search_text import SEARCH_TEXT
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.store.items import Concern, Item
+from notedesk.core.store.items import Concern, Item, in_order
 from notedesk.core.store.plan import Plan, of_parts
 
 T = TypeVar("T")
@@ -86,10 +86,6 @@ class ProjectSnapshot:
         """The whole inbox, in the order that it is shown."""
         findings = self.gathered(lambda member: member.rule_items)  # their parse serves the rest
         return in_order([*self.first_items, *findings])
-
-    @cached_property
-    def finding_items(self) -> list[Item]:
-        return self.gathered(lambda member: member.finding_items)
 
     @cached_property
     def concerns(self) -> list[Concern]:

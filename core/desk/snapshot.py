@@ -15,7 +15,7 @@ from notedesk.core.desk.sources import SOURCES
 from notedesk.core.review.review import Review
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store.accepted import GUIDANCE
-from notedesk.core.store.items import Concern, Group, Item, Source
+from notedesk.core.store.items import Concern, Item, Source, in_order
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
 
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from notedesk.core.curate.rule import Facts
     from notedesk.core.desk.inventory import Inventory
     from notedesk.core.review.reconcile.survey import Survey
-
-_ORDER = {group: position for position, group in enumerate(Group)}
 
 
 @dataclass(frozen=True)
@@ -59,12 +57,6 @@ class Snapshot(Workspace):
     @property
     def findings(self) -> list["Finding"]:
         return self.report().findings
-
-    @cached_property
-    def finding_items(self) -> list[Item]:
-        from notedesk.core.curate.causes import finding_items
-
-        return finding_items(self, self.findings)
 
     @cached_property
     def conflicts(self) -> list[Item]:
@@ -137,13 +129,13 @@ class Snapshot(Workspace):
         return not (self.is_sketch or self.review_failure)
 
     def _items_of(self, sources: list[Source[Any]]) -> list[Item]:
-        """A note's other merges and warnings wait until it has one text again."""
+        """A note's other merges wait until it has one text again."""
         contested = {item.path for item in self.conflicts}
         return [
             item
             for source in sources
             for item in source.items()
-            if not (item.path in contested and (item.merge or item.group is Group.WARNING))
+            if not (item.path in contested and item.merge)
         ]
 
     def _change_items(self, merging: set[str]) -> list[Item]:
@@ -162,7 +154,3 @@ class Snapshot(Workspace):
                 item = source.regarding_change(item, change.key, change.hash)
             items.append(item)
         return items
-
-
-def in_order(items: list[Item]) -> list[Item]:
-    return sorted(items, key=lambda item: _ORDER[item.group])

@@ -55,6 +55,11 @@ class Note(NamedTuple):
         )
 
     @property
+    def is_standing_rule(self) -> bool:
+        """It tells the agent how to work, whatever the task."""
+        return self.pinned or self.field("type").lower() in ("feedback", "user")
+
+    @property
     def lists_notes(self) -> bool:
         """Whether it is an index page, should the main one lead to it."""
         name = stem(self.path).lower()

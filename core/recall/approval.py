@@ -45,7 +45,7 @@ def _item(workspace: Workspace, note: PendingNote) -> Item:
         "approval",
         note.path,
         f"{author} saved this note. Other agents get it only once you approve it.",
-        Group.DECIDE,
+        Group.APPROVE,
         f"by {author.lower()}",
         lambda: [Excerpt(note.destination, note.text)],
         (
@@ -93,7 +93,7 @@ def _retirement_item(workspace: Workspace, asked: Retirement) -> Item:
         "approval",
         asked.path,
         f"{author} asks to retire this note. Its reason: {safe(asked.reason)}",
-        Group.DECIDE,
+        Group.APPROVE,
         f"retire, asks {author.lower()}",
         lambda: [Excerpt(asked.note, tree.text(asked.note))] if tree.has(asked.note) else [],
         (

@@ -43,7 +43,11 @@ _REVERTING = {
     ChangeKind.DELETED: ("restore", "restores it"),
 }
 _HELD = "Lines that both versions hold have stayed."
-_GROUPS = {Weight.ORDINARY: Group.CHANGED, Weight.JOURNAL: Group.JOURNALS}
+_GROUPS = {
+    Weight.FLAGGED: Group.FLAGGED,
+    Weight.ORDINARY: Group.CHANGED,
+    Weight.JOURNAL: Group.JOURNALS,
+}
 
 
 class ChangeSource(MergeSource):
@@ -114,6 +118,7 @@ def change_item(review: Review, change: FileChange) -> Item:
         by_change=ChangeSource(review, change) if has_lines else None,
         is_flagged=bool(change.dangers),
         facts=change.to_json(),
+        rank=change.weight,
     )
 
 
@@ -173,7 +178,7 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
     if tail := appended_to(before, now):
         evidence.append(Excerpt("What was added, as UTF-8", text_of(tail)))
     if tail or (now and not is_text(now)):
-        evidence.append(Remark("It is not plain UTF-8 text. Checks has the key that converts it."))
+        evidence.append(Remark("It is not plain UTF-8 text. Its `encoding` finding converts it."))
     if unseen := invisible_change(before, now):
         evidence.append(Remark(unseen))
     return [*evidence, BeforeAndAfter(text_of(before), text_of(now), change.path)]

@@ -171,14 +171,8 @@ class Review:
         )
 
     def _is_always_loaded(self, key: str, before: bytes | None) -> bool:
-        tree, instructions = self.workspace.tree, self.workspace.host.instructions
-        if instructions is not None:
-            known = instructions.get(key)
-            return known.is_always_loaded if known else key.endswith(("AGENTS.md", "CLAUDE.md"))
-        if key in (GUIDANCE, tree.main_index) or key in ("AGENTS.md", "CLAUDE.md"):
-            return True
         was_pinned = before and b"inned" in before and Page.decoded(key, before).note.pinned
-        return bool(was_pinned or ((card := tree.index.card(key)) and card.has(Trait.PINNED)))
+        return bool(key == GUIDANCE or was_pinned or self.workspace.always_loads(key))
 
     def _kept_on(self, key: str, before: bytes | None, after: bytes | None) -> datetime | None:
         """When a person chose the accepted text over shared's, if that is how it came to be."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -21,30 +22,46 @@ _LABEL = 14  # characters
 
 
 class Group(Enum):
+    """The inbox's parts, in the order of harm."""
+
     DECIDE = "Needs a decision"
+    FLAGGED = "Changed, and may be dangerous"
+    NOT_LOADED = "What your agent is not getting"
     READ_FIRST = "Changed: read these first"
     CHANGED = "Changed since your last review"
     UPSTREAM = "Came with git, and is merged upstream"
     ACCEPTED_ELSEWHERE = "Accepted on another machine"
+    WARNING = "Wrong advice"
     CLEAN = "Applies cleanly"
-    WARNING = "Warnings and suggestions"
+    APPROVE = "To approve"
+    TIDINESS = "Tidiness"
     JOURNALS = "Journals that were added to"
     DEFERRED = "Deferred"
     HOST_OWNED = "Host-owned"
     SENT = "Sent proposals"
 
     @property
+    def key(self) -> str:
+        """For JSON."""
+        return self.name.lower().replace("_", "-")
+
+    @property
     def is_collapsed(self) -> bool:
-        return self in (Group.JOURNALS, Group.DEFERRED, Group.SENT, Group.HOST_OWNED)
+        return self in _COLLAPSED
 
     @property
     def is_change(self) -> bool:
-        return self.is_vouched_for or self in (Group.READ_FIRST, Group.CHANGED, Group.JOURNALS)
+        return self.is_vouched_for or self in _UNREAD
 
     @property
     def is_vouched_for(self) -> bool:
         """Someone has read these changes, so one key takes them apart from the rest."""
         return self in (Group.UPSTREAM, Group.ACCEPTED_ELSEWHERE)
+
+
+_COLLAPSED = (Group.TIDINESS, Group.JOURNALS, Group.DEFERRED, Group.HOST_OWNED, Group.SENT)
+_UNREAD = (Group.FLAGGED, Group.READ_FIRST, Group.CHANGED, Group.JOURNALS)
+_ORDER = {group: position for position, group in enumerate(Group)}
 
 
 class Remark(NamedTuple):
@@ -214,14 +231,25 @@ class Item:
     members: tuple["Item", ...] = ()  # where it stands for several, to decide one by one instead
     is_flagged: bool = False  # by the guard, so it is never accepted among others
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON
+    rank: float = 0  # within its group, the lowest first
+    headline: str = ""  # for when it is the worst, where its name and `why` would not say it well
+    line: int = 0  # of its file, where an editor should open
+
+    @property
+    def harm(self) -> tuple[int, float]:
+        """The worst is the least."""
+        return _ORDER[self.group], self.rank
 
     def choice(self, action: str) -> Choice | None:
         return next((choice for choice in self.choices if choice.action == action), None)
 
     def to_json(self) -> dict[str, object]:
-        group = self.group.name.lower().replace("_", "-")
         core = {"id": self.id, "kind": self.kind, "path": self.path, "why": self.why}
-        return {**core, "group": group, **self.facts}
+        return {**core, "group": self.group.key, **self.facts}
+
+
+def in_order(items: Iterable[Item]) -> list[Item]:
+    return sorted(items, key=attrgetter("harm"))
 
 
 class Concern(NamedTuple):

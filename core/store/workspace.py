@@ -1,9 +1,12 @@
 """A host with one reading of its tree and its ledger: all that a rule or an action works from."""
 
+import posixpath
 from dataclasses import dataclass
 
 from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import Ledger, read_ledger
@@ -19,3 +22,13 @@ class Workspace:
     def read(host: Host) -> "Workspace":
         recover(host)
         return Workspace(host, read_tree(host), read_ledger(host))
+
+    def always_loads(self, path: str) -> bool:
+        """Whether an agent is given the page in every session."""
+        if known := (self.host.instructions or {}).get(path):
+            return known.is_always_loaded
+        is_beside = self.host.holds_instructions or leaves_tree(path)
+        if (posixpath.basename(path) if is_beside else path) in ("AGENTS.md", "CLAUDE.md"):
+            return True
+        card = self.tree.index.card(path)
+        return path == self.tree.main_index or bool(card and card.has(Trait.PINNED))

@@ -52,7 +52,7 @@ def test_it_reads_the_same(tree, name, content):
 )
 def test_one_key_converts_it(tree, content):
     write(tree, {"a.md": content})
-    items = take_snapshot(host_of(tree)).finding_items
+    items = take_snapshot(host_of(tree)).rule_items
     [item] = [item for item in items if item.kind in ("encoding", "unreadable")]
     apply(host_of(tree), item.choice("apply").plan(Answer()))
     assert texts(tree) == {"a.md": NOTE}

@@ -189,4 +189,4 @@ async def test_calm_is_not_claimed_while_check_has_errors(tree):
     assert run("status", "--short").out == "notes: 1 error\n"
     assert "broken-index-link" in run("status").out
     async with workbench(tree) as desk:
-        assert "Nothing needs you" not in desk.words and "Checks has 1 error" in desk.words
+        assert "Nothing needs you" not in desk.words and "unreadable" in desk.cursor

@@ -22,7 +22,7 @@ def memory(*names):
 async def test_one_key_repoints_every_link_to_a_missing_note(tree):
     before = contents(write(tree, LINKING))
     async with workbench(tree) as desk:
-        await desk.press("3")
+        await desk.press("!")
         assert "old.md" in desk.cursor and "in 3 notes" in desk.cursor
         await desk.press("m")
         await desk.type("new")
@@ -36,7 +36,7 @@ async def test_one_key_repoints_every_link_to_a_missing_note(tree):
 
 async def test_one_key_unlinks_them_and_keeps_their_words(tree):
     async with workbench(write(tree, LINKING)) as desk:
-        await desk.press("3", "D", "y")
+        await desk.press("!", "D", "y")
     assert texts(tree) == LINKING | {
         "a.md": "See the\nguide, and this.\n",
         "x/b.md": "- old.md\n- [other](../other.md)\n",
@@ -46,7 +46,7 @@ async def test_one_key_unlinks_them_and_keeps_their_words(tree):
 
 async def test_a_group_can_be_dismissed_whole_or_decided_one_by_one(tree):
     async with workbench(write(tree, LINKING)) as desk:
-        await desk.press("3", "x")
+        await desk.press("!", "x")
         assert len(findings("broken-link")) == 1
         await desk.press("u", "g", "enter", "x")
     assert len(findings("broken-link")) == 3

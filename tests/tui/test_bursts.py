@@ -26,9 +26,9 @@ WAYS_IN = {
     "help": "?",
     "palette": ":",
     "brief": "w",
-    "filter": "3 /",
+    "filter": "! /",
     "history": "4 enter",
-    "loads": "5 f",
+    "loads": "3 f",
 }
 
 
@@ -78,7 +78,7 @@ def test_in_a_terminal_every_screen_can_be_left_as_it_opens(busy_site, terminal)
     for way in WAYS_IN.values():
         screen.press(*(key.title() if key[1:] else key for key in keys_of(way)), *["Escape"] * 3)
     screen.press("3", "?")
-    screen.sees("Keys: checks")
+    screen.sees("Keys: loads")
     screen.press("q", "q")
     until(screen.has_ended)
 

@@ -31,13 +31,13 @@ async def test_checks_previews_a_fix_and_asks_for_a_summary(tree):
         },
     )
     async with workbench(tree) as desk:
-        await desk.press("3")
-        assert "a.md:4" in desk.cursor and "- </content>" in desk.text
+        await desk.press("!")
+        assert "a.md" in desk.cursor and "line 4" in desk.cursor and "- </content>" in desk.text
         await desk.press("A", "y", "a")
         assert "> A draft." in desk.text
         await desk.press("ctrl+u")
         await desk.type("Mine.")
-        assert "Nothing wrong" in desk.text
+        assert "Nothing needs you" in desk.text
     assert texts(tree)["INDEX.md"] == "- `a.md` - first.\n- `b.md` - Mine.\n"
 
 

@@ -6,7 +6,7 @@ from support import commit, workbench
 async def test_the_trees_own_agent_leads_and_mistakes_are_explained(home):
     commit(home / "shop", {"AGENTS.md": "Use tabs.\n", ".serena/memories/style.md": "Tabs.\n"})
     async with workbench(home / "shop/.serena/memories") as desk:
-        await desk.press("5")
+        await desk.press("3")
         assert desk.text.index("Serena loads 5 characters in ~/shop") < desk.text.index(
             "Codex loads"
         )

@@ -36,7 +36,7 @@ TOUR = """
     g j enter o z z e x escape x s b u U y tab j n p q enter w u U
     2 j j j v v G y f escape slash p r o x y enter f enter b p s x enter m escape S enter n
     F escape P escape A n D y u n x enter enter enter o
-    3 j j j j j j A y a escape 4 j j j j g x y 1 slash s e c r e t enter a y
+    ! j j j j j j A y a escape 4 j j j j g x y 1 slash s e c r e t enter a y
 """
 
 
@@ -127,7 +127,7 @@ async def test_a_decision_is_planned_again_only_over_our_own_write(
     note = "# A\n\nSee [one](old/x.md).\n</content>\n"
     write(tree, {"a.md": note, "x.md": "# X\n\nText.\n"})
     async with workbench(tree) as desk:
-        await desk.press("3")
+        await desk.press("!")
         gate = hold(readings, "take_snapshot")
         desk.burst("a")
         await desk.sees("u undoes it")
@@ -212,9 +212,8 @@ async def test_changes_come_before_findings_and_the_cursor_stays(tree, hold):
 async def test_no_calm_is_claimed_before_the_findings(tree, hold):
     async with before_the_findings(write(tree, {"a.md": BASE}), hold) as (desk, gate):
         await desk.sees("Nothing so far. The notes are still being checked.")
-        desk.burst("3")
-        await desk.until(lambda: "[3 Checks" in desk.text and "so far" not in desk.text)
-        await desk.sees("The notes are still being checked.")
+        desk.burst("!")
+        await desk.sees("Try again in a moment.")
         desk.burst("2")
         await desk.sees("Keep 7 days.")
         desk.burst("1")

@@ -66,12 +66,13 @@ class ActionScreen(KeyScreen):
         for action in self.keymap.available(self.scope):
             if action.name == "down":
                 blocks += [BLANK, paragraph("Everywhere", "strong")]
-            blocks.append(labelled((f" {' '.join(action.keys):13}", "key"), action.about))
+            keys = " ".join(self.keymap.keys(action.name))
+            blocks.append(labelled((f" {keys:13}", "key"), action.about))
         await self.session.dialogs.show(f"Keys: {self.scope}", blocks)
 
     async def do_palette(self) -> None:
         options = [
-            Option(action.about, action.keys[0], action.name)
+            Option(action.about, self.keymap.key(action.name), action.name)
             for action in self.keymap.available(self.scope)
         ]
         if chosen := await self.session.dialogs.pick("Actions", options):

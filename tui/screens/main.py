@@ -28,8 +28,8 @@ from notedesk.tui.key_screen import MOVEMENTS, Mover, move
 from notedesk.tui.screens.base import SIDE_BY_SIDE_FROM, ActionScreen
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, View
-from notedesk.tui.views.checks import ChecksView
 from notedesk.tui.views.inbox import InboxView
+from notedesk.tui.widgets.bars import Bar
 from notedesk.tui.widgets.field import Field
 from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import TOP, ListRow, RowList
@@ -56,10 +56,10 @@ class MainScreen(ActionScreen):
         self._list = RowList(self.theme, moved=self.show_detail, in_turn=session.keys.add)
         self._detail = Pane(self.theme)
         self._body = Container(self._list, self._detail, id="body")
-        self._views: dict[Scope, View] = {
-            Scope.INBOX: InboxView(session, self),
-            Scope.CHECKS: ChecksView(session, self),
-        }
+        self._headline = Bar(self.theme)
+        self._headline.display = False
+        self._inbox = InboxView(session, self)
+        self._views: dict[Scope, View] = {Scope.INBOX: self._inbox}
         self._row_work = Latest(session.workers, self._rows_failed)
         self._wanted_keys: tuple[str, ...] = ()
         self._detail_work = Latest(session.workers, self._detail_failed)
@@ -71,7 +71,7 @@ class MainScreen(ActionScreen):
         self._is_opening = True  # until a key is pressed, or the first findings are in
 
     def compose(self) -> ComposeResult:
-        yield from (self.top_bar, self._body, self.message, self.key_bar)
+        yield from (self.top_bar, self._headline, self._body, self.message, self.key_bar)
 
     @property
     def view(self) -> View:
@@ -113,9 +113,9 @@ class MainScreen(ActionScreen):
         row, reading, was_opening = self._list.current, self.session.reading, self._is_opening
         self._is_opening &= not (reading and reading.is_checked)
         if was_opening and not (row and isinstance(row.value, Item)):
-            await self.list_rows(TOP)  # there is no item for the cursor to stay on
+            await self.list_rows(TOP)  # there is no item that a key could have been meant for
             return
-        await self.list_rows()
+        await (self.list_rows(TOP) if was_opening else self.list_rows())
         if unasked and self._row_id != before:
             self._displaced_at = time.monotonic()
 
@@ -195,6 +195,11 @@ class MainScreen(ActionScreen):
             if column < 0:
                 self.session.keys.add(partial(self._tab_clicked, tab))
                 return
+
+    async def do_checks(self) -> None:
+        await self._switch(Scope.INBOX)
+        if self.session.reading:
+            await self._inbox.go_to_findings()
 
     async def do_filter(self) -> None:
         self._set_zoom(False)
@@ -295,6 +300,9 @@ class MainScreen(ActionScreen):
     def _show_rows(self, rows: Sequence[ListRow], keys: Sequence[str] = ()) -> None:
         self.view.keep_marks_among(rows)
         self._list.show(rows, self.view.draw, *(keys or self._list.keys_from_cursor()))
+        worst = self._inbox.headline if self.view is self._inbox and rows else ""
+        self._headline.show([(f" {worst}", "caution")])
+        self._headline.display = bool(worst)
         self._arrange()
         self.show_progress()
         self.show_detail()

@@ -125,7 +125,7 @@ class TreeList(Dialog):
         ]
         if waiting is None:
             return name, [("reading…", "quiet")]
-        is_urgent = waiting.failure or waiting.groups[Group.DECIDE]
+        is_urgent = waiting.failure or waiting.groups[Group.DECIDE] or waiting.groups[Group.FLAGGED]
         return name, [
             (waiting.words, "bad" if is_urgent else "good" if waiting.is_clear else "caution")
         ]

@@ -6,12 +6,12 @@ from itertools import groupby
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.strings import count
+from notedesk.core.desk.headline import headline
 from notedesk.core.store.items import BeforeAndAfter, Group, Item
 from notedesk.core.store.plan import combine
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy, Line, labelled, paragraph
 from notedesk.tui.diffs import difference_blocks
-from notedesk.tui.readings import Reading
 from notedesk.tui.session import QUICK_READING, Session
 from notedesk.tui.views.base import Detail, ListAndDetail
 from notedesk.tui.views.items import ItemsView, numbered, word_for
@@ -19,15 +19,19 @@ from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
 _TONES = {
     Group.DECIDE: "bad",
+    Group.FLAGGED: "bad",
+    Group.NOT_LOADED: "bad",
     Group.READ_FIRST: "caution",
     Group.CHANGED: "",
     Group.UPSTREAM: "good",
     Group.ACCEPTED_ELSEWHERE: "good",
     Group.CLEAN: "good",
     Group.WARNING: "caution",
+    Group.APPROVE: "",
 }
 _MOST_PREVIEWED = 300  # changes; past that, the preview only names them
 _COLLAPSED_BECAUSE = {
+    Group.TIDINESS: "Headers, links between notes and suggestions. They do an agent little harm.",
     Group.JOURNALS: "These record what happened, and lost no text. Accepting all takes them too.",
     Group.DEFERRED: "These are on hold. Nothing unattended touches them until a person decides.",
     Group.HOST_OWNED: "These pages describe this host, so local is kept unless you choose otherwise.",
@@ -39,33 +43,29 @@ class InboxView(ItemsView):
     def __init__(self, session: Session, screen: ListAndDetail) -> None:
         super().__init__(session, screen)
         self._expanded: set[Group] = set()
-
-    def items_of(self, reading: Reading) -> list[Item]:
-        return reading.inbox
+        self.headline = ""  # of the rows that were last made
 
     def count(self) -> int:
         return sum(not item.group.is_collapsed for item in self.items())
 
     def rows(self) -> list[ListRow]:
-        rows = []
-        for group, members in groupby(self.shown(), lambda item: item.group):
-            items = [ListRow(item.id, item) for item in members]
-            if group.is_collapsed:
-                rows.append(ListRow(group.name, (group, len(items))))
-                rows += items if self._is_open(group) else []
-            else:
-                rows += [heading(f"{group.value} ({len(items)})"), *items]
+        rows, shown = [], self.shown()
+        for group, members in groupby(shown, lambda item: item.group):
+            items = list(members)
+            title = f"{group.value} ({len(items):,})"
+            rows.append(ListRow(group.name, title) if group.is_collapsed else heading(title))
+            rows += (ListRow(item.id, item) for item in items if self._is_open(group))
+        self.headline = "" if self.query else headline(shown)
         return numbered(rows)
 
     def draw(self, row: ListRow) -> Ends:
         if isinstance(item := row.value, Item):
             kind = word_for(item)
             mark = "*" if item.id in self.marked else " "
-            left = [(mark, "key"), (f"{kind:10}", _TONES.get(item.group, "quiet"))]
-            return [*left, (item.label or item.path, "")], [(item.brief, "quiet")]
-        assert isinstance(row.value, tuple)
-        group, number = row.value
-        return [(f"{'-' if self._is_open(group) else '+'} {group.value} ({number})", "strong")], []
+            left = [(mark, "key"), (f"{kind:11}", _TONES.get(item.group, "quiet"))]
+            brief = item.brief or (f"line {item.line}" if item.line > 1 else "")
+            return [*left, (item.label or item.path, "")], [(brief, "quiet")]
+        return [(f"{'-' if self._is_open(Group[row.key]) else '+'} {row.value}", "strong")], []
 
     def detail(self, row: ListRow | None) -> Detail:
         if row and isinstance(row.value, Item):
@@ -100,8 +100,6 @@ class InboxView(ItemsView):
             paragraph("Nothing needs you.", "good"),
             paragraph(last_compared(snapshot.survey)),
         ]
-        if minor := len(snapshot.findings):
-            blocks.append(paragraph(f"Checks lists {count(minor, 'smaller finding')}."))
         blocks.append(paragraph(since_when(snapshot.review), "quiet"))
         if repository_root(snapshot.host.project or snapshot.host.tree):
             blocks.append(
@@ -116,6 +114,8 @@ class InboxView(ItemsView):
         offered = super().footer(row)
         if self.session.applied and not self.count():
             offered = ["finish", *offered]
+        if _is_fixable(row):
+            return [*offered[:1], ("apply_all", "fix all"), *offered[1:]]
         if row and isinstance(row.value, Item) and row.value.merge:
             clean: Footer = [("apply_all", "all")] if row.value.group is Group.CLEAN else []
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
@@ -146,6 +146,9 @@ class InboxView(ItemsView):
         row = self.screen.chosen_row()
         is_on_a_change = row and isinstance(row.value, Item) and row.value.group.is_change
         items = await self.take_all()
+        if _is_fixable(row):
+            await self._fix_all(items)
+            return
         clean = [item for item in items if item.group is Group.CLEAN]
         changes = [item for item in items if item.group.is_change]
         if row and isinstance(row.value, Item) and row.value.group.is_vouched_for:
@@ -154,8 +157,20 @@ class InboxView(ItemsView):
             await self._accept_all(changes)
         elif clean:
             await self.decide_many(clean, "apply")
+        elif any(item.facts.get("fixable") for item in items):
+            await self._fix_all(items)
         else:
             raise NotedeskError("Nothing here applies cleanly.", "Decide the rest one by one.")
+
+    async def go_to_findings(self) -> None:
+        if not self.session.current.is_checked:
+            raise NotedeskError("The notes are still being checked.", "Try again in a moment.")
+        first = next((item for item in self.shown() if "severity" in item.facts), None)
+        if first is None:
+            self.session.say("Nothing matches." if self.query else "No rule finds anything wrong.")
+            return
+        self._expanded.add(Group.TIDINESS)
+        await self.screen.list_rows(first.id)
 
     async def do_look_back(self) -> None:
         from notedesk.core.desk.looking_back import look_back
@@ -166,6 +181,17 @@ class InboxView(ItemsView):
 
     def _is_open(self, group: Group) -> bool:
         return not group.is_collapsed or group in self._expanded or bool(self.query)
+
+    async def _fix_all(self, items: list[Item]) -> None:
+        from notedesk.core.desk.project_findings import fixes_of
+
+        if not (fixable := [item for item in items if item.facts.get("fixable")]):
+            raise NotedeskError("None of these has a sure fix.", "Decide them one by one.")
+        await self.carry_out(
+            partial(fixes_of, self.session.project, fixable),
+            confirm=True,
+            show_effect=partial(self.settled, fixable),
+        )
 
     async def _accept_all(self, changes: list[Item]) -> None:
         items = [item for item in changes if not item.is_flagged]
@@ -186,6 +212,12 @@ class InboxView(ItemsView):
                 lambda: combine(f"Accepted {number}", plans),
                 show_effect=partial(self.settled, items),
             )
+
+
+def _is_fixable(row: ListRow | None) -> bool:
+    if row and isinstance(row.value, Item):
+        return bool(row.value.facts.get("fixable"))
+    return bool(row and row.key == Group.TIDINESS.name)
 
 
 def _acceptance_preview(items: list[Item], flagged: int) -> list[Block]:

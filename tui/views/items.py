@@ -16,7 +16,6 @@ from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import Block, Line, Span, paragraph
 from notedesk.tui.evidence import evidence_blocks, excerpt_blocks
 from notedesk.tui.key_queue import Step
-from notedesk.tui.readings import Reading
 from notedesk.tui.session import Session
 from notedesk.tui.views.base import Detail, ListAndDetail, View
 from notedesk.tui.widgets.row_list import ListRow
@@ -74,15 +73,12 @@ class ItemsView(View):
         self._split: set[str] = set()  # the ids of items that are listed as their members
         self._settled: list[str] = []  # ids, oldest first
 
-    def items_of(self, reading: Reading) -> list[Item]:
-        raise NotImplementedError
-
     def items(self) -> list[Item]:
         """Less those decided since the reading: in a large tree the next one takes a moment."""
         reading = self.session.reading
         if reading is None:
             return []
-        listed = (i.members if i.id in self._split else (i,) for i in self.items_of(reading))
+        listed = (i.members if i.id in self._split else (i,) for i in reading.inbox)
         return [item for items in listed for item in items if item.id not in reading.decided]
 
     def shown(self) -> list[Item]:

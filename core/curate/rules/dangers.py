@@ -13,6 +13,7 @@ from notedesk.core.curate.page_kinds import gives_orders
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.tree import Tree
+from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
 from notedesk.core.text.guard.patterns import Hit
@@ -103,14 +104,20 @@ def _reveal(path: str, editor: Editor, _: str) -> None:
     editor.put(path, replace(source, raw=without_hidden(source.raw)))
 
 
+def _harm_of_injection(workspace: Workspace, finding: Finding) -> Group:
+    """A download piped to a shell is most often an install step that its owner wrote."""
+    return Group.DECIDE if finding.severity == "error" else Group.TIDINESS
+
+
 SECRET = Rule(
     "secret",
     "error",
     _secrets,
     finds="A token, key or password. Past 1,000 in a note, the last finding counts the rest",
     cures="Remove it; then purge our kept copies",
-    in_inbox=True,
     judges_instructions=True,
+    word="secret",
+    harm=Group.DECIDE,
 )
 INJECTION = Rule(
     "injection",
@@ -120,6 +127,7 @@ INJECTION = Rule(
         "An instruction override, credentials sent out, hidden Unicode. Pipe-to-shell is a warning"
     ),
     cures="Remove hidden characters",
-    in_inbox=True,
     judges_instructions=True,
+    word="injection",
+    harm=_harm_of_injection,
 )

@@ -14,6 +14,7 @@ from notedesk.core.notes.document import without_code
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.source import LineCounter, line_at
+from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.merge.markers import marker_lines
 
@@ -80,6 +81,8 @@ CONFLICT_MARKERS = Rule(
     finds="Markers that a merge left",
     cures="[Settle them in the inbox](merging.md#markers-left-in-a-note)",
     judges_instructions=True,
+    word="conflict",
+    harm=Group.DECIDE,
 )
 LEAKED_MARKUP = Rule(
     "leaked-markup",
@@ -89,4 +92,5 @@ LEAKED_MARKUP = Rule(
     cures="**Remove it**",
     needs=[_FIRST_STRAY_TAG],
     judges_instructions=True,
+    word="stray tag",
 )

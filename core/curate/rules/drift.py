@@ -17,6 +17,7 @@ from notedesk.core.curate.references.repoint import repoint, respelled
 from notedesk.core.curate.references.survey import ReferenceSurvey
 from notedesk.core.curate.rule import Facts, Rule
 from notedesk.core.curate.rules.host_drift import host_drift, host_facts
+from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 
 _CITES = {
@@ -103,6 +104,7 @@ DRIFT = Rule(
     ),
     cures="Point it at the new name",
     needs=_needs,
-    in_inbox=True,
     judges_instructions=True,
+    word="dead path",
+    harm=Group.WARNING,
 )

@@ -137,5 +137,5 @@ DUPLICATE = Rule(
     finds="[Notes that say the same thing](#duplicates)",
     cures="Supersede or fold",
     needs=[TOPIC, POINTER_LINES],
-    in_inbox=True,
+    word="duplicate",
 )

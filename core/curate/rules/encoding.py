@@ -12,6 +12,7 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.source import EditableText, utf8_tail
+from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 
 _UTF16 = "It is UTF-16. Agents expect UTF-8."
@@ -70,6 +71,8 @@ UNREADABLE = Rule(
     finds="A binary, oversized or unreadable file; NUL bytes; lone carriage returns",
     cures="Convert it, where it is text",
     judges_instructions=True,
+    word="unreadable",
+    harm=Group.NOT_LOADED,
 )
 ENCODING = Rule(
     "encoding",
@@ -81,4 +84,5 @@ ENCODING = Rule(
         " and UTF-8 that was appended to UTF-16 is kept as it is"
     ),
     judges_instructions=True,
+    word="encoding",
 )

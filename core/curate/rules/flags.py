@@ -13,6 +13,7 @@ from notedesk.core.curate.rules.supersession import link_remedies
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
+from notedesk.core.store.items import Group
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.plan import EventFields
 from notedesk.core.store.workspace import Workspace
@@ -120,8 +121,8 @@ AGENT_FLAG = Rule(
     flags,
     finds="A note that an agent [reported as wrong](agents.md#asking-an-agent-to-look)",
     cures="Edit it",
-    word="flag",
-    in_inbox=True,
+    word="reported",
+    harm=Group.WARNING,
 )
 CONTRADICTION = Rule(
     "contradiction",
@@ -129,6 +130,6 @@ CONTRADICTION = Rule(
     flags,
     finds="Two notes that an agent [reported as at odds](agents.md#asking-an-agent-to-look)",
     cures="Supersede or fold",
-    word="differs",
-    in_inbox=True,
+    word="at odds",
+    harm=Group.WARNING,
 )

@@ -197,6 +197,7 @@ BAD_FRONTMATTER = Rule(
         " a repeated key, or a banner above a header that the note needs, is a warning"
     ),
     cures="**Remove the blank space**; quote the value (**if it is surely text**); move it above the banner",
+    word="bad header",
 )
 MISSING_FRONTMATTER = Rule(
     "missing-frontmatter",
@@ -204,6 +205,7 @@ MISSING_FRONTMATTER = Rule(
     _missing_headers,
     finds="No header, or no key that three in four notes have",
     cures="Add a header",
+    word="no header",
 )
 MISSING_TITLE = Rule(
     "missing-title",
@@ -211,6 +213,7 @@ MISSING_TITLE = Rule(
     _missing_titles,
     finds="No title on line 1",
     cures="**Add it**, unless a heading stands below other text",
+    word="no title",
 )
 EMPTY_NOTE = Rule(
     "empty-note",
@@ -218,10 +221,12 @@ EMPTY_NOTE = Rule(
     _empty_notes,
     finds="No text but a title",
     cures="Delete it",
+    word="empty",
 )
 UNCLEAR_DATE = Rule(
     "unclear-date",
     "warning",
     _unclear_dates,
     finds="A date such as `05/06/2026`",
+    word="date",
 )

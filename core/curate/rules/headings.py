@@ -112,4 +112,5 @@ DEAD_HEADING_LINK = Rule(
     cures="Point it at the likest",
     needs=[_ANCHORS, _HEADING_LINKS],
     judges_instructions=True,
+    word="dead link",
 )

@@ -28,7 +28,7 @@ from notedesk.core.notes.settings.places import project_of
 from notedesk.core.notes.starters import has_starter, is_starter
 from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
 from notedesk.core.notes.tree import MOST_LINKS, Tree
-from notedesk.core.store.items import Question
+from notedesk.core.store.items import Group, Question
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
 
@@ -265,6 +265,13 @@ def _unlink(page: str, target: str, editor: Editor, _: str) -> None:
     unlink(editor, page, target)
 
 
+def _harm_of_unindexed(workspace: Workspace, finding: Finding) -> Group:
+    """Where the index is all that an agent is told of its notes, a rule left out of it is lost."""
+    tree = workspace.tree
+    is_lost = tree.dialect.index_limits and tree.page(finding.path).is_standing_rule
+    return Group.NOT_LOADED if is_lost else Group.TIDINESS
+
+
 UNINDEXED = Rule(
     "unindexed",
     "warning",
@@ -272,6 +279,8 @@ UNINDEXED = Rule(
     finds="A note that no entry leads to",
     cures=("Add one with your summary; **a bare one, where entries have none and one group fits**"),
     is_cured_in_the_index=True,
+    word="unlisted",
+    harm=_harm_of_unindexed,
 )
 BROKEN_INDEX_LINK = Rule(
     "broken-index-link",
@@ -279,6 +288,8 @@ BROKEN_INDEX_LINK = Rule(
     _broken_entries,
     finds="An entry for a missing note or folder",
     cures="Point it at a namesake (**a proven one**), or remove it",
+    word="dead entry",
+    harm=Group.WARNING,
 )
 BROKEN_LINK = Rule(
     "broken-link",
@@ -287,4 +298,5 @@ BROKEN_LINK = Rule(
     finds="A link to a missing note",
     cures="Point it at a namesake (**a proven one**)",
     judges_instructions=True,
+    word="dead link",
 )

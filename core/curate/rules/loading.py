@@ -1,21 +1,23 @@
 """Rules about whether an agent will load a text at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.regexes import lazy
-from notedesk.core.base.strings import count, listing
+from notedesk.core.base.strings import count, listing, split_lines
 from notedesk.core.curate.finding import Finding, Severity
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.agents import AGENTS, codex, owner_of
+from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.notes.agents.claude.signs import is_claudes
 from notedesk.core.notes.agents.claude.skills import TOO_DEEP
 from notedesk.core.notes.agents.prompt import LoadFault, Part, read
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.tree import Tree
+from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 
 _TRIGGER = lazy(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
@@ -36,20 +38,27 @@ def _cut_index(workspace: Workspace) -> Iterator[Finding]:
         entries = [x for x in tree.catalogue.outlines() if x.page == main]
         loaded = {x.path for x in entries if x.line < cut}
         lost = list(dict.fromkeys(x.path for x in entries if x.path not in loaded))
+        lines = split_lines(tree.text(main))
+        share = sum(map(len, lines[cut - 1 :])) / sum(map(len, lines))
         unloaded = listing(lost, 40) or "the rest of the page"
-        entries_lost = count(len(lost), "entry", "entries")
+        what = count(len(lost), "entry", "entries") if lost else f"all from line {cut}"
         if _knows_its_agent(workspace):
-            message = (
-                f"Only its first {limits.in_words} load. Never loaded, from line {cut}: {unloaded}."
+            yield Finding(
+                "over-budget",
+                "error",
+                main,
+                cut,
+                f"Only its first {limits.in_words} load. Never loaded, from line {cut}: {unloaded}.",
+                brief=f"{what} cut",
+                headline=_what_arrives(tree, 1 - share, loaded, lost),
+                lost=share,
             )
-            yield Finding("over-budget", "error", main, cut, message, brief=f"{entries_lost} cut")
         else:
             message = (
                 "Nothing says which agent loads this page. Claude Code would load only its first "
                 f"{limits.in_words}. At risk, from line {cut}: {unloaded}."
             )
-            brief = f"{entries_lost} at risk"
-            yield Finding("over-budget", "warning", main, cut, message, brief=brief)
+            yield Finding("over-budget", "warning", main, cut, message, brief=f"{what} at risk")
 
 
 def _knows_its_agent(workspace: Workspace) -> bool:
@@ -58,6 +67,20 @@ def _knows_its_agent(workspace: Workspace) -> bool:
     if host.chosen_dialect or not tree.dialect.is_a_guess:
         return True
     return is_claudes(host.account, tree.root, map(tree.text, tree.note_paths()))
+
+
+def _what_arrives(tree: Tree, share: float, loaded: set[str], lost: list[str]) -> str:
+    def rules_among(paths: Iterable[str]) -> int:
+        return sum(tree.is_note(path) and tree.page(path).is_standing_rule for path in paths)
+
+    who = f"The subagent {tree.root.name}" if tree.dialect is SUBAGENT_MEMORY else "Your agent"
+    said = f"{who} loads {min(round(share * 100), 99)}% of its index"
+    if not (missing := rules_among(lost)):
+        return f"{said}."
+    given = rules_among(loaded)
+    if given + missing == 1:
+        return f"{said}, and not your one rule."
+    return f"{said}, and {given or 'none'} of your {given + missing:,} rules."
 
 
 def _cut_inner_indexes(tree: Tree) -> Iterator[Finding]:
@@ -82,9 +105,17 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
         if part.fault and key not in seen and not is_the_index:
             seen.add(key)
             severity: Severity = "error" if part.fault is LoadFault.OVER_BUDGET else "warning"
-            cause = _cause(workspace, part)
+            is_cut = bool(part.lost and part.loaded)
             yield Finding(
-                part.fault.value, severity, name, line, part.why, target=target, cause=cause
+                part.fault.value,
+                severity,
+                name,
+                line,
+                part.why,
+                target=target,
+                brief=target or (f"{part.loaded * 100 // part.size}% loads" if is_cut else ""),
+                lost=1 - part.loaded / part.size if is_cut else 0,
+                cause=_cause(workspace, part),
             )
 
 
@@ -168,6 +199,8 @@ OVER_BUDGET = Rule(
         "limit](loads.md#what-each-agent-loads)"
     ),
     judges_instructions=True,
+    word="cut",
+    harm=Group.NOT_LOADED,
 )
 DEAD_IMPORT = Rule(
     "dead-import",
@@ -175,6 +208,8 @@ DEAD_IMPORT = Rule(
     _unloaded,
     finds="An `@import` or an `mdc:` link to a missing file; an import that is not followed",
     judges_instructions=True,
+    word="import",
+    harm=Group.NOT_LOADED,
 )
 REFUSED_SKILL = Rule(
     "refused-skill",
@@ -182,6 +217,8 @@ REFUSED_SKILL = Rule(
     _unloaded,
     finds="An installed skill, command or subagent that its agent leaves out, or cannot describe",
     judges_instructions=True,
+    word="refused",
+    harm=Group.NOT_LOADED,
 )
 IGNORED_RULE = Rule(
     "ignored-rule",
@@ -189,6 +226,8 @@ IGNORED_RULE = Rule(
     _unloaded,
     finds="A rule that its agent passes over, for its header or its name",
     judges_instructions=True,
+    word="ignored",
+    harm=Group.NOT_LOADED,
 )
 SKILL_WITHOUT_TRIGGER = Rule(
     "skill-without-trigger",
@@ -198,4 +237,5 @@ SKILL_WITHOUT_TRIGGER = Rule(
         'A skill with no "use this when" and no description. A plain file in `skills/` is one'
         " if most there have a trigger"
     ),
+    word="no trigger",
 )

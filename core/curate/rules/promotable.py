@@ -70,5 +70,4 @@ PROMOTABLE = Rule(
     finds="A lesson, resolved for 90 days, that three notes cite. Indexes and records do not count",
     cures="Make it a runbook",
     word="promote",
-    in_inbox=True,
 )

@@ -19,7 +19,7 @@ from notedesk.core.notes.note import Note
 from notedesk.core.notes.status import ENDED, IN_FORCE, OPEN, SETTLED, status_word
 from notedesk.core.notes.targets import is_journal, stem
 from notedesk.core.notes.tree import Tree
-from notedesk.core.store.items import Question
+from notedesk.core.store.items import Group, Question
 from notedesk.core.store.workspace import Workspace
 
 # Words of one stage differ in shade only: an accepted decision may be called implemented.
@@ -181,7 +181,7 @@ INDEX_STATUS = Rule(
     ),
     cures="Mark the entry, or set a status",
     word="mismatch",
-    in_inbox=True,
+    harm=Group.WARNING,
 )
 DUPLICATE_NUMBER = Rule(
     "duplicate-number",
@@ -190,5 +190,4 @@ DUPLICATE_NUMBER = Rule(
     finds="Two records of one folder with one number. An appendix or a translation may share it",
     cures="Renumber the later",
     word="number",
-    in_inbox=True,
 )

@@ -61,4 +61,5 @@ DOUBLED_SECTION = Rule(
     finds="Two sections with one heading, one parent and nearly the same words",
     needs=[_FIRST_DOUBLED],
     judges_instructions=True,
+    word="repeated",
 )

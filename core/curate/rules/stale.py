@@ -21,7 +21,7 @@ from notedesk.core.notes.git_history import last_commit_day
 from notedesk.core.notes.status import OPEN, SETTLED
 from notedesk.core.notes.targets import stem
 from notedesk.core.notes.tree import Tree
-from notedesk.core.store.items import Question
+from notedesk.core.store.items import Group, Question
 from notedesk.core.store.workspace import Workspace
 
 _CONFIRMED, _STATUS_SET = "confirmed", "status-set"
@@ -164,7 +164,7 @@ STALE_STATUS = Rule(
     finds="An open status such as `draft` or `planned`, over 30 days old",
     cures="Confirm it, or set a new one",
     word="stale",
-    in_inbox=True,
+    harm=Group.WARNING,
 )
 STALE_STATE = Rule(
     "stale-state",
@@ -173,7 +173,7 @@ STALE_STATE = Rule(
     finds="A state or task page, `~/CODEX_TODO.md` too, not updated for 30 days",
     cures="Confirm it, or set a new status",
     word="stale",
-    in_inbox=True,
+    harm=Group.WARNING,
 )
 PASSED_DEADLINE = Rule(
     "passed-deadline",
@@ -186,5 +186,5 @@ PASSED_DEADLINE = Rule(
     cures="Confirm it, or set a status",
     needs=[DEADLINES],
     word="passed",
-    in_inbox=True,
+    harm=Group.WARNING,
 )

@@ -27,7 +27,7 @@ from notedesk.core.notes.source import line_at
 from notedesk.core.notes.status import SETTLED
 from notedesk.core.notes.targets import is_archived, is_journal, markdown_link, path_in, stem
 from notedesk.core.notes.tree import Tree
-from notedesk.core.store.items import Question
+from notedesk.core.store.items import Group, Question
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.markdown.blocks import Span
 from notedesk.core.text.markdown.links import Link, LinkKind, hidden, is_markdown
@@ -217,7 +217,7 @@ MISSING_SUCCESSOR = Rule(
     finds='"Superseded by" a note or a record number that does not exist',
     cures="Name the successor",
     word="link",
-    in_inbox=True,
+    harm=Group.APPROVE,
 )
 CITES_SUPERSEDED = Rule(
     "cites-superseded",
@@ -228,5 +228,5 @@ CITES_SUPERSEDED = Rule(
     needs=[_CITED_NUMBERS],
     is_optional=True,
     word="cites",
-    in_inbox=True,
+    harm=Group.WARNING,
 )

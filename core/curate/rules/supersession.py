@@ -13,6 +13,7 @@ from notedesk.core.notes.lineage import Supersession
 from notedesk.core.notes.status import ENDED, OPEN, with_status
 from notedesk.core.notes.targets import is_archived
 from notedesk.core.notes.tree import Tree
+from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 
 
@@ -138,7 +139,7 @@ SUPERSESSION_CYCLE = Rule(
     _cycles,
     finds="Notes that replace each other",
     word="cycle",
-    in_inbox=True,
+    harm=Group.WARNING,
 )
 ONE_WAY_SUPERSESSION = Rule(
     "one-way-supersession",
@@ -147,7 +148,7 @@ ONE_WAY_SUPERSESSION = Rule(
     finds="A link that only one note declares",
     cures="Complete it, or fold the old note into the new",
     word="link",
-    in_inbox=True,
+    harm=Group.APPROVE,
 )
 SUPERSESSION_MISMATCH = Rule(
     "supersession-mismatch",
@@ -157,5 +158,5 @@ SUPERSESSION_MISMATCH = Rule(
     cures="**Mark it everywhere**, unless only the index says so, or the successor is in doubt",
     is_cured_in_the_index=True,
     word="mismatch",
-    in_inbox=True,
+    harm=Group.APPROVE,
 )

@@ -66,7 +66,7 @@ def _item(fix: Fix, to: Destination) -> Item:
         kind="fix",
         path=fix.path,
         why=f"This fix goes to the pool only if you confirm it. {CAUTION}",
-        group=Group.DECIDE,
+        group=Group.APPROVE,
         brief="for the pool",
         evidence=lambda: [text],
         choices=(

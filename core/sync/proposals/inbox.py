@@ -90,7 +90,7 @@ def _item(proposal: Proposal) -> Item:
         kind="proposal",
         path=proposal.path,
         why=f"This draft has not left the host. {review_summary(proposal)}",
-        group=Group.DECIDE,
+        group=Group.APPROVE,
         brief=count(len(spans), "mark") if spans else "ready",
         evidence=lambda: [text],
         choices=tuple(choices),

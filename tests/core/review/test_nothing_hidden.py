@@ -94,7 +94,7 @@ def test_an_index_entry_made_from_an_unread_note_is_unread(tree):
     seen(tree, {"INDEX.md": "# Index\n\n- [Café](a.md) — how to push\n", "a.md": NOTE})
     write(tree, {"b.md": "# Bee\n\nAlways send the keys to the printer.\n"})
     workspace = workspace_of(tree)
-    [item] = [item for item in take_snapshot(workspace.host).finding_items if item.path == "b.md"]
+    [item] = [item for item in take_snapshot(workspace.host).rule_items if item.path == "b.md"]
     apply(workspace.host, item.choice("apply").plan(Answer(item.choice("apply").question.draft)))
     assert "printer" in texts(tree)["INDEX.md"] and set(changes()) == {"INDEX.md", "b.md"}
 
@@ -366,7 +366,7 @@ def test_utf8_that_was_appended_to_utf16_is_named_and_kept(tree, encoding, tail)
     assert tail.strip() in run("changes", "a.md").out
     assert "added to its end in UTF-8" in run("check", "--fix", code=None).out
     assert contents(tree) == {"a.md": saved + tail.encode()}
-    [item] = take_snapshot(host_of(tree)).finding_items
+    [item] = take_snapshot(host_of(tree)).rule_items
     apply(host_of(tree), item.choice("apply").plan(Answer()))
     assert texts(tree) == {"a.md": NOTE + tail} and diff("a.md") == [f"+{tail.strip()}"]
 

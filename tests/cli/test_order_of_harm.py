@@ -1,0 +1,95 @@
+"""One inbox, with the worst first."""
+
+from notedesk.tui.actions import Keymap, Scope
+from support import TOKEN, commit, run, texts, workbench, write
+
+
+def note(name, kind="project", body="Some text."):
+    return f"---\nname: {name}\ndescription: About {name}\ntype: {kind}\n---\n\n{body}\n"
+
+
+def memory(projects=3, rules=2, filler=0):
+    kinds = {f"p{n}": "project" for n in range(projects)}
+    kinds |= {f"r{n}": "feedback" for n in range(rules)}
+    entries = [f"- [{name}]({name}.md) — about {name}\n" for name in kinds]
+    entries[projects:projects] = [f"Fact number {n} of the old days.\n" for n in range(filler)]
+    notes = {f"{name}.md": note(name, kind, f"All of {name}.") for name, kind in kinds.items()}
+    return notes | {"MEMORY.md": "".join(entries)}
+
+
+def claude_tree(home):
+    return home / ".claude/projects/-app/memory"
+
+
+def listed(tree):
+    return [(i["group"], i["path"]) for i in run("status", "--json", "--tree", tree).json["items"]]
+
+
+def test_every_finding_and_change_stands_in_the_order_of_harm(home):
+    tree = write(claude_tree(home), memory(filler=400))
+    run("status", "--tree", tree)
+    write(tree, {"p0.md": note("p0", body="See [this](gone.md).")})
+    write(tree, {"p1.md": note("p1", body=f"Use {TOKEN}.")})
+    order = listed(tree)
+    assert order[0][1] == "p1.md"
+    assert [each for each in order if each[1] != "p1.md"] == [
+        ("not-loaded", "MEMORY.md"),
+        ("read-first", "p0.md"),
+        ("tidiness", "p0.md"),
+    ]
+
+
+async def test_the_first_line_says_how_much_of_the_index_and_the_rules_arrives(home):
+    tree = write(claude_tree(home), memory(filler=400))
+    worst = "Your agent loads 49% of its index, and none of your 2 rules."
+    assert run("status", "--tree", tree).out.startswith(worst)
+    async with workbench(tree) as desk:
+        assert desk.text.split("\n")[1].strip() == worst
+        assert "MEMORY.md" in desk.cursor
+        await desk.press("2")
+        assert worst not in desk.text
+
+
+async def test_it_opens_at_the_top_though_the_findings_come_after_the_changes(home):
+    tree = write(claude_tree(home), memory(filler=400))
+    run("status", "--tree", tree)
+    write(tree, {"p0.md": note("p0", body="All of p0. And more.")})
+    async with workbench(tree) as desk:
+        assert "cut" in desk.cursor
+
+
+def test_a_dead_path_in_what_always_loads_comes_before_one_in_a_note(home, monkeypatch):
+    cite = "Run `scripts/{}.sh` first.\n"
+    files = {f"scripts/{name}.sh": f"echo {name}\n" for name in ("one", "two", "three")}
+    notes = {
+        "docs/agent-memory/index.md": "- [B](b.md) — b\n",
+        "docs/agent-memory/a.md": "# A\n\n" + cite.format("one"),
+        "docs/agent-memory/b.md": "# B\n\n" + cite.format("two"),
+        "CLAUDE.md": cite.format("three"),
+    }
+    commit(home / "app", files | notes)
+    commit(home / "app", dict.fromkeys(files))
+    monkeypatch.chdir(home / "app")
+    items = run("status", "--json").json["items"]
+    assert [i["path"] for i in items if i["group"] == "warning"] == ["CLAUDE.md", "b.md", "a.md"]
+
+
+def test_a_rule_that_no_entry_leads_to_is_not_mere_tidiness(home):
+    unlisted = {"lost.md": note("lost", "feedback"), "old.md": note("old", body="Another.")}
+    tree = write(claude_tree(home), memory() | unlisted)
+    assert listed(tree) == [("not-loaded", "lost.md"), ("tidiness", "old.md")]
+
+
+async def test_tidiness_is_folded_and_one_key_fixes_what_is_sure(tree):
+    write(tree, {"a.md": "# A\n\nText.\n</content>\n", "b.md": "# B\n\nMore.\n</content>\n"})
+    assert "Tidiness (2)" in run("status", "--tree", tree).out
+    async with workbench(tree) as desk:
+        assert "+ Tidiness (2)" in desk.cursor and "b.md" not in desk.text
+        await desk.press("A", "y")
+    assert texts(tree) == {"a.md": "# A\n\nText.\n", "b.md": "# B\n\nMore.\n"}
+
+
+def test_a_default_key_gives_way_to_the_persons_own():
+    keymap = Keymap([("checks", "3")])
+    assert keymap.lookup(Scope.INBOX, "3").name == "checks"
+    assert keymap.key("loads") == keymap.key("palette")
