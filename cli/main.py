@@ -6,6 +6,7 @@ So `hook` is read here, and each branch imports only what it needs.
 
 import atexit
 import gc
+import os
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +18,18 @@ _HOOK_SET_UP = ("--print", "--install", "--uninstall", "--help", "-h")
 
 
 def main() -> None:
+    try:
+        run_command()
+    except SystemExit as ending:
+        # Python's shutdown would close a database under a reader that is still at work, and crash.
+        threading = sys.modules.get("threading")
+        if threading and threading.active_count() > 1 and isinstance(ending.code, int | None):
+            sys.stdout.flush()
+            os._exit(ending.code or 0)
+        raise
+
+
+def run_command() -> None:
     # A tree is many small objects and few cycles, and the default spends a fifth of a run on them.
     gc.set_threshold(200_000, 20, 50)
     atexit.register(gc.freeze)  # or the last collections take another tenth

@@ -16,7 +16,7 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.strings import one_line
 from notedesk.core.desk.headline import headline
-from notedesk.core.desk.overview import Place, TreeBacklog, Turns, look_into, places_named
+from notedesk.core.desk.overview import Reviewable, TreeBacklog, Turns, look_into, places_named
 from notedesk.core.desk.project_upkeep import fetch_project, take_project
 from notedesk.core.review.reconcile.inbox import last_compared
 from notedesk.core.store.items import Group
@@ -108,11 +108,13 @@ def _say_all(fetch: bool, short: bool, as_json: bool) -> None:
             say(f"{one_line(names[tree]):{width}}  {waiting.words}{why}")
 
 
-def _look_into_all(trees: list[Place], fetch: bool) -> Iterator[tuple[Place, TreeBacklog]]:
+def _look_into_all(
+    trees: list[Reviewable], fetch: bool
+) -> Iterator[tuple[Reviewable, TreeBacklog]]:
     turns, deadline = Turns(), time.monotonic() + _PATIENCE
-    found: dict[Place, TreeBacklog | None] = {}
+    found: dict[Reviewable, TreeBacklog | None] = {}
 
-    def look(tree: Place) -> None:
+    def look(tree: Reviewable) -> None:
         found[tree] = turns.take(partial(look_into, tree, os.environ, fetch=fetch))
 
     threads = [threading.Thread(target=look, args=(tree,), daemon=True) for tree in trees]
@@ -126,7 +128,7 @@ def _look_into_all(trees: list[Place], fetch: bool) -> Iterator[tuple[Place, Tre
         yield tree, found.get(tree) or silent
 
 
-def _tree_json(tree: Place, name: str, waiting: TreeBacklog) -> dict[str, object]:
+def _tree_json(tree: Reviewable, name: str, waiting: TreeBacklog) -> dict[str, object]:
     return {
         "tree": str(tree.folder),
         "instructions": tree.holds_instructions,

@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from textual.events import Key
 
-from notedesk.cli.main import main
+from notedesk.cli.main import run_command
 from notedesk.core.notes.settings.host import open_host
 from notedesk.core.notes.settings.places import Fallback
 from notedesk.core.notes.settings.project import open_project
@@ -87,7 +87,7 @@ def run(*arguments, code=0, stdin=""):
     streams = {"stdin": TextIOWrapper(BytesIO(stdin.encode())), "stdout": out, "stderr": err}
     with patch.multiple("sys", argv=argv, **streams):
         try:
-            main()
+            run_command()
             status = 0
         except SystemExit as exit_:
             status = exit_.code or 0

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from textual import events
 from textual.app import App
 
-from notedesk.core.desk.overview import Place
+from notedesk.core.desk.overview import Reviewable
 from notedesk.core.notes.settings.options import Settings
 from notedesk.tui.actions import Keymap
 from notedesk.tui.escapes import keep_escapes
@@ -15,7 +15,7 @@ from notedesk.tui.theme import Theme
 from notedesk.tui.workers import WorkEnded, Workers
 
 
-class Chooser(App[Place]):
+class Chooser(App[Reviewable]):
     """It opens no tree, so one that is broken stops nothing. Ends with the one that was picked."""
 
     CSS = STYLES
@@ -23,7 +23,7 @@ class Chooser(App[Place]):
     TITLE = "Notedesk"
 
     def __init__(
-        self, names: Mapping[Place, str], settings: Settings, environment: Mapping[str, str]
+        self, names: Mapping[Reviewable, str], settings: Settings, environment: Mapping[str, str]
     ) -> None:
         super().__init__(ansi_color=True)
         keep_escapes()

@@ -33,6 +33,7 @@ def _joined(change: Item, dangers: list[Item]) -> Item:
         change,
         evidence=partial(_at_the_lines, change, dangers),
         choices=(*change.choices, *cures[:1]),
+        line=dangers[0].line,
         keywords=" ".join((change.keywords, *(danger.kind for danger in dangers))),
         facts={
             **change.facts,

@@ -1,18 +1,17 @@
 """What each agent loads when it is started in a folder."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.base.git.repository import repository_root
-from notedesk.core.base.git.run import GitError, git_text
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
 from notedesk.core.desk.connections import Connected, connected
-from notedesk.core.notes.agents import AGENTS, owner_of
+from notedesk.core.notes.agents import owner_of
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.prompt import Fate, Part
 from notedesk.core.notes.agents.versions import installed_version
+from notedesk.core.notes.instructions import all_parts
 from notedesk.core.notes.settings.host import Host
 
 _ORDER = {Fate.LISTED: 1, Fate.ON_DEMAND: 2, Fate.SKIPPED: 3}
@@ -78,11 +77,8 @@ class Loads(NamedTuple):
 
 def loads(account: Account, folder: Path, only: Agent | None = None) -> list[Loads]:
     """For one agent, or else for each that has anything to load there."""
-    below, found = _tracked_below(folder), []
-    for agent in [only] if only else AGENTS.values():
-        parts = agent.prompt(account, folder)
-        known = {part.file for part in parts}
-        parts += filter(None, (agent.below(file) for file in below if file not in known))
+    found = []
+    for agent, parts in all_parts(account, folder, only=only).items():
         parts.sort(key=lambda part: _ORDER.get(part.fate, 0))
         state = connected(agent, account, folder)
         if only or parts or (state and state.last_ran):
@@ -99,13 +95,6 @@ def start_folder(host: Host, here: Path) -> Path:
     if is_in_project and not here.is_relative_to(host.tree):
         return here
     return project or host.home
-
-
-def _tracked_below(folder: Path) -> list[Path]:
-    with suppress(GitError):
-        names = git_text(folder, "ls-files", "-z").split("\0")
-        return [folder / name for name in names if "/" in name and name.endswith(".md")]
-    return []
 
 
 def _part_json(part: Part) -> dict[str, object]:

@@ -40,7 +40,7 @@ _AT_ONCE = 3
 _TURN = 2  # seconds that a tree waits for one of the others to end, before it starts anyway
 
 
-class Place(NamedTuple):
+class Reviewable(NamedTuple):
     """A tree of notes; or a project's root, or home, for the instruction files there."""
 
     folder: Path
@@ -90,7 +90,7 @@ def tree_name(tree: Path, environment: Mapping[str, str]) -> str:
     return f"{name} (Claude Code)"
 
 
-def places_named(folder: Path, environment: Mapping[str, str]) -> dict[Place, str]:
+def places_named(folder: Path, environment: Mapping[str, str]) -> dict[Reviewable, str]:
     """Every tree on the machine, and then the instruction files of their projects."""
     account = Account(home := home_of(environment), environment)
     trees = all_trees(folder, environment, load_maintainer(home, environment))
@@ -99,12 +99,12 @@ def places_named(folder: Path, environment: Mapping[str, str]) -> dict[Place, st
         *(_project_of(account, tree) for tree in trees),
         *marked_trees(xdg_folder("STATE", environment) / INSTRUCTION_TREES),
     ]
-    names = {Place(tree): tree_name(tree, environment) for tree in trees}
+    names = {Reviewable(tree): tree_name(tree, environment) for tree in trees}
     for root in dict.fromkeys(filter(None, projects)):
         if root != home and has_instructions(account, root):
-            names[Place(root, True)] = f"{tilde(root, home)} (instructions)"
+            names[Reviewable(root, True)] = f"{tilde(root, home)} (instructions)"
     if has_instructions(account, home):
-        names[Place(home, True)] = "Your own instructions"
+        names[Reviewable(home, True)] = "Your own instructions"
     return names
 
 
@@ -113,7 +113,9 @@ def _project_of(account: Account, tree: Path) -> Path | None:
     return top if top and not account.home.is_relative_to(top) else None
 
 
-def look_into(place: Place, environment: Mapping[str, str], *, fetch: bool = False) -> TreeBacklog:
+def look_into(
+    place: Reviewable, environment: Mapping[str, str], *, fetch: bool = False
+) -> TreeBacklog:
     try:
         if place.holds_instructions:
             members = take_project(project_at(place.folder, environment)).members

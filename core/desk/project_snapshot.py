@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from notedesk.core.base.progress import Progress
 from notedesk.core.base.strings import count
+from notedesk.core.desk.flagged import with_dangers_joined
 from notedesk.core.desk.placing import placed_item
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.search_text import SEARCH_TEXT
@@ -85,7 +86,7 @@ class ProjectSnapshot:
     def items(self) -> list[Item]:
         """The whole inbox, in the order that it is shown."""
         findings = self.gathered(lambda member: member.rule_items)  # their parse serves the rest
-        return in_order([*self.first_items, *findings])
+        return in_order(with_dangers_joined([*self.first_items, *findings]))
 
     @cached_property
     def concerns(self) -> list[Concern]:

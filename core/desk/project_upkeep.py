@@ -114,7 +114,7 @@ def _add_what_only_this_project_loads(personal: Host) -> None:
     """Such as a CLAUDE.md above it. It is not new, as one that loads everywhere would be."""
     from notedesk.core.notes.instructions import all_parts, instructions_among
 
-    parts = all_parts(personal.account, personal.tree, nested=False)
+    parts = all_parts(personal.account, personal.tree)
     everywhere, seen = {each.file for each in instructions_among(parts)}, Accepted(personal).seen()
     if texts := {
         name: content_or_stand_in(each.file)

@@ -1,7 +1,7 @@
 """The files that steer the agents in a project: all that one can load there, less its memory."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -66,10 +66,12 @@ class Instruction(NamedTuple):
         return f"For {who}. {self.part.why}"
 
 
-def all_parts(account: Account, folder: Path, *, nested: bool = True) -> dict[Agent, list[Part]]:
+def all_parts(
+    account: Account, folder: Path, *, only: Agent | None = None
+) -> dict[Agent, list[Part]]:
     """Each agent's prompt when started in `folder`, and then what it may find further down."""
-    below, found = markdown_below(folder) if nested else [], {}
-    for agent in AGENTS.values():
+    below, found = [] if account.home.is_relative_to(folder) else markdown_below(folder), {}
+    for agent in [only] if only else AGENTS.values():
         parts = agent.prompt(account, folder)
         known = {part.file for part in parts}
         found[agent] = [*parts, *filter(None, (agent.below(f) for f in below if f not in known))]
@@ -93,11 +95,17 @@ def instructions_among(parts: dict[Agent, list[Part]]) -> list[Instruction]:
     ]
 
 
-def is_named_as_one(file: Path) -> bool:
-    """For a file that is gone, by its path alone."""
+def is_named_as_one(root: Path, path: str, present: Collection[str]) -> bool:
+    """For a file that is gone, by its path and those of the instruction files that are left."""
+    file, steps = root / path, path.split("/")
     candidates = (file, *(folder / "SKILL.md" for folder in file.parents[:4]))
     parts = (agent.below(each) for each in candidates for agent in AGENTS.values())
-    return any(part and part.kind is not PartKind.MEMORY for part in parts)
+    agents_folder = "/".join(steps[:2]) + "/" if path[0] == "." and steps[2:] else "/"
+    return (
+        any(part and part.kind is not PartKind.MEMORY for part in parts)
+        or any(other.startswith(agents_folder) for other in present)
+        or (file.name in present and file.name != "README.md")  # a nested CLAUDE.md
+    )
 
 
 def markdown_below(folder: Path) -> list[Path]:

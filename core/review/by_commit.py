@@ -94,7 +94,7 @@ def _uncommitted_first(item: Item, committed: str) -> Sequence[Evidence]:
 
 
 def _of_one_commit(items: list[Item]) -> Item:
-    commit, author, subject = (items[0].facts[key] for key in ("commit", "author", "subject"))
+    commit, author, subject = (items[0].facts[key] for key in ("commit", "author", "commitSubject"))
     if not commit:
         return as_one(items, "checkout", "What the checkout brought", "They came with git.")
     why = f"They came with commit {str(commit)[:7]}, by {author}."

@@ -59,6 +59,6 @@ class FileChange:
             "time": self.when and self.when.isoformat(timespec="seconds"),
             "commit": self.authorship and self.authorship.commit,
             "author": self.authorship and self.authorship.author,
-            "subject": self.authorship and self.authorship.subject,
+            "commitSubject": self.authorship and self.authorship.subject,
             "flags": self.dangers,
         }

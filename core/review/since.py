@@ -34,8 +34,8 @@ def texts_since(tree: Tree, since: str) -> dict[str, bytes | None]:
 def _was_page(tree: Tree, present: set[str], path: str) -> bool:
     if tree.dialect is not INSTRUCTIONS:
         return is_markdown(path) and "/." not in f"/{path}"
-    file = tree.root / path
-    return path in present or (is_markdown(path) and not file.exists() and is_named_as_one(file))
+    is_gone = path not in present and is_markdown(path) and not (tree.root / path).exists()
+    return path in present or (is_gone and is_named_as_one(tree.root, path, present))
 
 
 def _commit_for(root: Path, since: str) -> str:

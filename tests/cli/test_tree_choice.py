@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from notedesk.cli import workbench
 from notedesk.cli.mcp_server import LocalCaller
 from notedesk.cli.mcp_tools import Tools
+from notedesk.core.desk.overview import places_named
 from support import commit, contents, git, run, write
 
 ADD = ("note", "add", "--kind", "gotcha", "Migrate first.")
@@ -59,13 +61,14 @@ def test_only_a_person_looking_from_home_sees_another_project(home, other, monke
 
 def test_the_workbench_lists_trees_unless_it_is_plain_which_is_meant(home, other, monkeypatch):
     seen = []
-    monkeypatch.setattr(workbench, "_choose", seen.append)
-    monkeypatch.setattr(workbench, "_run", lambda host: seen.append(host.tree))
+    monkeypatch.setattr(workbench, "_choose", lambda: seen.append("list"))
+    monkeypatch.setattr(workbench, "_run", lambda project: seen.append(project.main.tree))
     own = write(memory_of(home, home / "own"), {"MEMORY.md": ""})
     for folder in (write(home / "app", {}), home, write(home / "own", {}), other):
         monkeypatch.chdir(folder)
         run()
-    assert seen == [[other, own], [other, own], own, other]
+    assert seen == ["list", "list", own, other]
+    assert [place.folder for place in places_named(home, os.environ)] == [other, own]
 
 
 def test_an_empty_memory_does_not_outrank_the_repositorys_notes(home, monkeypatch):

@@ -84,4 +84,4 @@ async def test_the_picker_lists_the_trees_on_the_machine(tree, home):
         assert "~/code/app/docs/adr" in desk.text
         desk.burst(*"claude", "enter")
         await desk.ends()
-    assert desk.app.return_value == other
+    assert desk.app.return_value.main.tree == other

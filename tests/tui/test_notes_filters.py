@@ -4,6 +4,7 @@ import pytest
 
 from notedesk.core.desk import reading_order
 from notedesk.core.desk.filters import Query
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.upkeep import take_snapshot
 from support import TOKEN, block, days_ago, git, host_of, run, workbench, write
 
@@ -32,7 +33,7 @@ def mixed(site):
 
 def keys(tree, query):
     snapshot = take_snapshot(host_of(tree))
-    groups = reading_order.listed(snapshot.tree, snapshot.inventory, Query(query))
+    groups = reading_order.listed(ProjectSnapshot([snapshot]), Query(query))
     return [key for group in groups.values() for key in group]
 
 

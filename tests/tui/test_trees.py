@@ -44,7 +44,9 @@ def test_a_tree_anywhere_is_listed_once_work_was_done_in_it(home):
 async def test_a_slow_or_broken_tree_holds_nothing_up(machine, home, monkeypatch):
     gate, look_into = threading.Event(), trees.look_into
     monkeypatch.setattr(
-        trees, "look_into", lambda t, env: (t != machine or gate.wait(30)) and look_into(t, env)
+        trees,
+        "look_into",
+        lambda t, env: (t.folder != machine or gate.wait(30)) and look_into(t, env),
     )
     async with workbench(write(home / "notes", {"a.md": "# A\n"})) as desk:
         desk.burst("t")

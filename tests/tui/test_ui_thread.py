@@ -113,7 +113,7 @@ async def test_keys_wait_for_slow_work_in_order_while_the_screen_says_so(three_n
 
 async def test_decisions_show_and_go_on_before_the_tree_is_read_again(three_new, hold):
     async with workbench(three_new.tree) as desk:
-        hold(readings, "take_snapshot")
+        hold(readings, "take_project")
         desk.burst("a", "a")
         await desk.sees("Took shared b.md")
         assert "c.md" in desk.cursor and "Inbox 1" in desk.text
@@ -128,7 +128,7 @@ async def test_a_decision_is_planned_again_only_over_our_own_write(
     write(tree, {"a.md": note, "x.md": "# X\n\nText.\n"})
     async with workbench(tree) as desk:
         await desk.press("!")
-        gate = hold(readings, "take_snapshot")
+        gate = hold(readings, "take_project")
         desk.burst("a")
         await desk.sees("u undoes it")
         if is_edited:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from notedesk.core.base.paths import tilde
 from notedesk.core.desk.overview import (
-    Place,
+    Reviewable,
     TreeBacklog,
     Turns,
     look_into,
@@ -37,14 +37,14 @@ class TreeList(Dialog):
         keymap: Keymap,
         workers: Workers,
         environment: Mapping[str, str],
-        names: Mapping[Place, str],
-        current: Place | None = None,
+        names: Mapping[Reviewable, str],
+        current: Reviewable | None = None,
     ) -> None:
-        self.picked: Place | None = None
+        self.picked: Reviewable | None = None
         self._keymap, self._workers, self._environment = keymap, workers, environment
         self._names, self._current = names, current
         self._places = {str(place): place for place in names}
-        self._waiting: dict[Place, TreeBacklog] = {}
+        self._waiting: dict[Reviewable, TreeBacklog] = {}
         self._turns = Turns()
         self._is_filtering = False
         self._field, self._about = Field(theme, "/"), Pane(theme, "about")
@@ -100,7 +100,7 @@ class TreeList(Dialog):
         self._is_filtering = self._field.display = is_on
         self.set_focus(self._field.input if is_on else None)
 
-    async def _fill_in(self, tree: Place) -> None:
+    async def _fill_in(self, tree: Reviewable) -> None:
         look = partial(look_into, tree, self._environment)
         if waiting := await self._workers.run(partial(self._turns.take, look)):
             self._waiting[tree] = waiting
@@ -140,14 +140,14 @@ class TreeList(Dialog):
             words = [paragraph(waiting.words)] if waiting else []
             self._about.show([paragraph(self._place(self._places[row.key]), "quiet"), *words])
 
-    def _place(self, tree: Place) -> str:
+    def _place(self, tree: Reviewable) -> str:
         return tilde(tree.folder, home_of(self._environment))
 
 
-def tree_names(host: Host) -> dict[Place, str]:
+def tree_names(host: Host) -> dict[Reviewable, str]:
     """The open one first."""
     own, found = (
-        Place(host.tree, host.holds_instructions),
+        Reviewable(host.tree, host.holds_instructions),
         places_named(Path.cwd(), host.environment),
     )
     real = own._replace(folder=host.tree.resolve())

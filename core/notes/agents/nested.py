@@ -1,7 +1,6 @@
 """Finds the subfolders of a project that have something for an agent."""
 
 import os
-import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -34,5 +33,5 @@ def _paths(folder: Path, names: Collection[str]) -> list[str]:
         places = (place for depth in _DEPTHS_WITHOUT_GIT for place in folder.glob(f"{depth}/"))
         files = (place / name for place in places for name in names)
         return [str(file.relative_to(folder)) for file in files if os.path.lexists(file)]
-    has_name = re.compile("|".join(f"/{re.escape(name)}" for name in names)).search
-    return list(filter(has_name, os.fsdecode(listing).split("\0")))
+    paths = os.fsdecode(listing).split("\0")
+    return [path for name in names for path in paths if f"/{name}" in path]

@@ -52,7 +52,7 @@ class Project:
 
         main, account, root = self.main, self.main.account, self.root
         is_home = root == account.home
-        parts = all_parts(account, root, nested=not is_home)
+        parts = all_parts(account, root)
         memories = [] if is_home else _memories(account, root, parts)
         others = {os.path.realpath(memory): memory for memory in memories}
         others.pop("" if main.holds_instructions else os.path.realpath(main.tree), None)

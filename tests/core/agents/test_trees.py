@@ -118,10 +118,12 @@ def test_a_long_path_is_named_as_claude_names_it(home, monkeypatch):
     assert (host_of(None).tree, project_of(memory)) == (memory, project)
 
 
-def test_check_judges_the_projects_files_and_not_yours(home, shop, monkeypatch):
+def test_a_named_tree_is_checked_with_its_projects_files_and_not_yours(home, shop, monkeypatch):
     write(home, {".claude/CLAUDE.md": "@mine.md\n", ".codex/skills/a/SKILL.md": "No header.\n"})
     write(shop, {"CLAUDE.md": "Hi.\n@gone.md\n", ".agents/skills/b/SKILL.md": "No header.\n"})
     write(shop, {"docs/agent-memory/index.md": "# Index\n"})
+    assert "~/.claude/CLAUDE.md" in [f["path"] for f in findings("dead-import")]
+    monkeypatch.setenv("NOTEDESK_TREE", str(shop / "docs/agent-memory"))
     assert [
         (f["path"], f["line"], f["target"]) for f in findings("dead-import", "refused-skill")
     ] == [
@@ -129,7 +131,7 @@ def test_check_judges_the_projects_files_and_not_yours(home, shop, monkeypatch):
         ("~/shop/.agents/skills/b/SKILL.md", 1, None),
     ]
     memory = home / ".claude/projects" / project_name(str(shop)) / "memory"
-    monkeypatch.chdir(write(memory, {"MEMORY.md": "A.\n"}))
+    monkeypatch.setenv("NOTEDESK_TREE", str(write(memory, {"MEMORY.md": "A.\n"})))
     assert "~/.claude/CLAUDE.md" in [f["path"] for f in findings("dead-import")]
 
 
