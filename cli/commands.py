@@ -16,6 +16,7 @@ COMMANDS = {
     "diff": "reconcile",
     "resolve": "reconcile",
     "check": "curate",
+    "fit": "fit",
     "supersede": "curate",
     "move": "curate",
     "commit": "commit",

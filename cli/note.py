@@ -100,6 +100,30 @@ def retire(
     apply_or_show(host, build, dry_run, as_json)
 
 
+@note_command.command("extract")
+@click.argument("path")
+@click.argument("heading")
+@click.argument("new", default="", metavar="[NEW]")
+@why_option
+@tree_option
+@dry_run_option
+@json_option
+def extract(
+    path: str, heading: str, new: str, why: str, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Make the section under HEADING a note of its own, at NEW. Links to it follow."""
+    host = host_for(tree)
+
+    def build() -> Plan:
+        workspace = Workspace.read(host)
+        notes, here = workspace.tree, Path.cwd()
+        page = path if path == notes.main_index else notes.named(path, here)
+        actions = NoteActions(workspace, page, actor_of(host.environment), why)
+        return actions.extract(heading, new and notes.destination(new, here))
+
+    apply_or_show(host, build, dry_run, as_json)
+
+
 def _note_action(name: str, about: str, plan: Callable[[NoteActions], Plan]) -> None:
     @note_command.command(name, help=about)
     @click.argument("path")
@@ -159,6 +183,7 @@ def _verdict(name: str, about: str, action: str) -> None:
         carry_out(workspace.host, plan, dry_run, as_json)
 
 
+_note_action("split", "Make each of its top sections a note of its own.", NoteActions.split)
 _note_action("pin", "Give agents this note in full.", NoteActions.pin)
 _note_action("unpin", "Give agents only its line again.", NoteActions.unpin)
 _note_action("restore", "Bring back a retired or archived note.", NoteActions.restore)

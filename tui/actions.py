@@ -17,11 +17,12 @@ class Scope(StrEnum):
     RESOLVE = "resolve"
     CHANGES = "changes"  # of one note, to keep or revert
     FINISH = "finish"
+    FIT = "fit"
 
 
-INBOX, NOTES, LOADS, HISTORY, RESOLVE, CHANGES, FINISH = Scope
+INBOX, NOTES, LOADS, HISTORY, RESOLVE, CHANGES, FINISH, FIT = Scope
 TABS = (INBOX, NOTES, LOADS, HISTORY)
-EVERYWHERE = (*TABS, RESOLVE, CHANGES, FINISH)
+EVERYWHERE = (*TABS, RESOLVE, CHANGES, FINISH, FIT)
 
 Footer = list[str | tuple[str, str]]  # actions, some with a label in place of their own
 
@@ -91,6 +92,7 @@ ACTIONS = (
     _action("retire", "x", "retire", "Retire the note, with a reason", NOTES),
     _action("restore", "X", "restore", "Restore a retired or archived note", NOTES),
     _action("move", "m", "move", "Rename or move the note, and update every link", NOTES),
+    _action("extract", "T", "extract", "Make one section, or each, a note of its own", NOTES),
     _action("supersede", "S", "supersede", "Choose the note that replaces this one", NOTES),
     _action("archive", "A", "archive", "Move the note to archive/", NOTES),
     _action("promote", "P", "promote", "Make the note a runbook", NOTES),
@@ -113,10 +115,15 @@ ACTIONS = (
     _action("use_both", "b", "both", "Use both; again swaps their order", RESOLVE),
     _action("accept", "a", "accept", "Accept the suggestion", RESOLVE),
     _action("reset", "x", "reset", "Forget the choice for this change", RESOLVE),
-    _action("edit_here", "e", "edit", "Edit this change here", RESOLVE),
+    _action(
+        "edit_here", "e", "edit", "Edit this change, or this entry's words, here", RESOLVE, FIT
+    ),
     _action("edit", "E", "editor", "Edit the whole text in $EDITOR", INBOX, NOTES, LOADS, RESOLVE),
     _action("show_base", "o", "base", "Unfold or fold Last reviewed", RESOLVE),
-    _action("write", "w", "write", "Write the result", RESOLVE, CHANGES),
+    _action("write", "w", "write", "Write the result", RESOLVE, CHANGES, FIT),
+    _action("treat", "space", "change", "Keep it, shorten it or move it out, in turn", FIT),
+    _action("move_down", "J", "lower", "Put it lower in the page", FIT),
+    _action("move_up", "K", "higher", "Put it higher in the page", FIT),
     _action("commit", "c", "commit", "Commit what Notedesk changed; never pushes", FINISH),
     _action("edit_message", "m", "message", "Change the commit's subject", FINISH),
     _action(
@@ -153,7 +160,7 @@ ACTIONS = (
 OPEN_A_FIELD = frozenset(
     {"filter", "search", "palette", "trees", "comment", "set_status", "follow", "narrow"}
     | {"edit_here", "edit_message", "look_back", "repoint", "start_in"}
-    | {"new", "retire", "move", "promote", "supersede", "fold"}
+    | {"new", "retire", "move", "promote", "supersede", "fold", "extract"}
 )
 
 

@@ -4,13 +4,14 @@ from typing import Any
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import listing, one_line
-from notedesk.core.curate import moves, new_note
+from notedesk.core.curate import moves, new_note, sections
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import mark_entry, own_entry
 from notedesk.core.curate.index_leave import listing_fact, put_back, unmark_ended
 from notedesk.core.curate.statuses import retire, set_status, touch, unretire
 from notedesk.core.curate.supersede import supersede
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.labels import with_label, without_label
 from notedesk.core.notes.status import ENDED
 from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
@@ -94,6 +95,17 @@ class NoteActions:
         remarks = [f"Links to it will break in {listing(linking)}."] if linking else []
         remarks += [f"Its entry goes too: {one_line(mask_secrets(text))}" for text in entries]
         return self._plan("deleted", f"Deleted {self._path}", " ".join(remarks))
+
+    def extract(self, heading: str | int, new: str = "") -> Plan:
+        """By its words, or by its line, from 0."""
+        document = document_of(self._editor.source(self._path).text)
+        section = sections.section_named(document, self._path, heading)
+        [home] = sections.extract(self._editor, self._path, [section], new)
+        return self._plan("extracted", f"Moved a section of {self._path} to {home}", to=[home])
+
+    def split(self) -> Plan:
+        homes = sections.split(self._editor, self._path)
+        return self._plan("split", f"Split {self._path} into {len(homes)} notes", to=homes)
 
     def supersede(self, new: str) -> Plan:
         supersede(self._editor, self._path, new, self._why)

@@ -60,6 +60,7 @@ class Finding:
     label: str = ""
     headline: str = ""  # for the top of the inbox
     lost: float = 0  # the share of a file that the agent is not getting
+    can_be_fitted: bool = False
     cause: str = ""  # in words. Findings with the same one are one item, whatever their rules
     mark: str = ""  # tells it from the rule's other findings in the same file
     known_as: str = ""  # in its id, in place of the rule

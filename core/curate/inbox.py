@@ -76,6 +76,7 @@ def finding_item(workspace: Workspace, rule: Rule, finding: Finding) -> Item:
         rank=0 if group is Group.TIDINESS else _reach(workspace, finding) - finding.lost,
         headline=finding.headline,
         line=finding.line,
+        can_be_fitted=finding.can_be_fitted,
         is_note=workspace.tree.has(finding.path),
         file=finding.file,
         facts={

@@ -44,6 +44,22 @@ def bare_entry(editor: Editor, page: str, path: str, summary: str) -> str:
     return f"- {link} - {summary}" if summary else f"- {link}"
 
 
+def link_line(
+    tree: Tree,
+    page: str,
+    path: str,
+    title: str,
+    summary: str,
+    model: IndexEntry | None = None,
+    symbols: dict[str, str] | None = None,
+) -> str:
+    """An item that leads to a file that is yet to be made. It is like `model`, if there is one."""
+    if model:
+        return _like(model, page, Note(path, "", 0, heading=title), summary, symbols or {})
+    link = reference(tree.dialect.entry_style, page, path, title)
+    return f"- {link} — {summary}" if summary else f"- {link}"
+
+
 def reference(kind: LinkKind, origin: str, path: str, label: str = "") -> str:
     """A mention of `path`, written in the note or index at `origin`."""
     forms = {

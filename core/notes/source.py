@@ -114,6 +114,13 @@ class EditableText:
         raw = "".join([*new, *old[position:]])
         return replace(self, raw=re.sub(r"\r?\n\Z", "", raw) if unfinished else raw)
 
+    def rearranged(self, lines: Iterable[int | str]) -> "EditableText":
+        """Of these lines. A number stands for the old one there, with its own ending."""
+        old = split_lines(self.raw)
+        ending = _ending(old, 0)
+        new = (old[line] if isinstance(line, int) else line for line in lines)
+        return replace(self, raw="".join(x if x.endswith("\n") else x + ending for x in new))
+
     def with_line(self, index: int, line: str) -> "EditableText":
         return self.splice(index, index + 1, [line])
 

@@ -189,6 +189,16 @@ class MainScreen(ActionScreen):
             await self.perform(screen.next_tab)
         return screen.written
 
+    async def fit(self, name: str) -> Plan | None:
+        from notedesk.tui.screens.fit import FitScreen, proposal_for
+
+        fitting = await self.session.work(partial(proposal_for, self.session.project, name))
+        screen = FitScreen(self.session, name, fitting)
+        await self.session.dialogs.run(screen)
+        if screen.next_tab:
+            await self.perform(screen.next_tab)
+        return screen.written
+
     def top_bar_clicked(self, column: int) -> None:
         for tab, spans in self._tabs().items():
             column -= width_of(spans)

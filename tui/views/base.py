@@ -50,6 +50,9 @@ class ListAndDetail(Protocol):
     async def keep_or_revert(self, source: MergeSource, answer: Answer) -> Plan | None:
         """Likewise for a note's changes since the last review."""
 
+    async def fit(self, name: str) -> Plan | None:
+        """Likewise for a page that is too long."""
+
     def repaint_rows(self) -> None: ...
     def show_detail(self, *, from_top: bool = False) -> None: ...
     def move_down(self) -> None: ...

@@ -114,6 +114,8 @@ class InboxView(ItemsView):
         offered = super().footer(row)
         if self.session.applied and not self.count():
             offered = ["finish", *offered]
+        if row and isinstance(row.value, Item) and row.value.can_be_fitted:
+            return [("open", "fit it"), *offered]
         if _is_fixable(row):
             return [*offered[:1], ("apply_all", "fix all"), *offered[1:]]
         if row and isinstance(row.value, Item) and row.value.merge:
@@ -132,6 +134,10 @@ class InboxView(ItemsView):
             await self.screen.list_rows()
             return
         item = self.chosen_item()
+        if item.can_be_fitted:
+            if fitted := await self.screen.fit(item.path):
+                await self.session.announce(fitted)
+            return
         source = item.merge or item.by_change
         decide = self.screen.resolve if item.merge else self.screen.keep_or_revert
         if source is None or not await self.session.work(source.can_be_drafted):

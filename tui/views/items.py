@@ -105,6 +105,8 @@ class ItemsView(View):
 
     def item_detail(self, item: Item, position: str) -> Detail:
         offers: list[Span] = []
+        if item.can_be_fitted:
+            offers += [(self.session.keymap.key("open"), "key"), (" makes it fit; ", "")]
         for choice in item.choices:
             offers += [(self.session.keymap.key(choice.action), "key"), (f" {choice.does}; ", "")]
         blocks: list[Block] = [paragraph(item.why)]

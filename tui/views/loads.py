@@ -84,10 +84,26 @@ class LoadsView(View):
 
     def footer(self, row: ListRow | None) -> Footer:
         editable: Footer = ["edit"] if row and isinstance(row.value, _File) else []
+        if row and isinstance(row.value, _File) and row.value.part.limit:
+            return [("open", "fit it"), *editable, "start_in", "brief", "filter"]
         return [*editable, "start_in", "brief", ("open", "zoom"), "filter"]
 
     def copied(self, row: ListRow) -> str:
         return str(row.value.part.file) if isinstance(row.value, _File) else ""
+
+    async def do_open(self) -> None:
+        row = self.screen.chosen_row()
+        part = row.value.part if row and isinstance(row.value, _File) else None
+        if not (part and part.limit):
+            await super().do_open()
+        elif not (
+            name := await self.session.work(partial(self.session.project.name_of, part.file))
+        ):
+            raise NotedeskError(
+                "That page is not in this review.", "Start Notedesk in its project."
+            )
+        elif plan := await self.screen.fit(name):
+            await self.session.announce(plan)
 
     async def do_start_in(self) -> None:
         if typed := await self.dialogs.prompt("The folder that the agent starts in"):

@@ -8,16 +8,19 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.curate.moves import promoted_path
 from notedesk.core.curate.new_note import path_for
+from notedesk.core.curate.sections import sections_of, top_sections
 from notedesk.core.curate.similarity import ranked_by_likeness
 from notedesk.core.desk.inventory import Extra, FileKind, kind_of, shared_name
 from notedesk.core.desk.past_versions import PastVersions
 from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.plan import Plan, combine
 from notedesk.tui.dialogs import Option
 from notedesk.tui.views.base import View
 from notedesk.tui.views.versions import VersionPages, VersionsDialog
 
+_EACH = "each"
 FOR_EXTRAS = ("edit", "propose", "versions", "compare", "source")
 FOR_INSTRUCTIONS = ("edit", "versions", "source", "follow")
 
@@ -130,6 +133,17 @@ class NoteActionsView(View):
                 await self._change(snapshot, path, lambda n: n.move(new), confirm=True)
             )
 
+    async def do_extract(self) -> None:
+        snapshot, path = self.chosen_note()
+        options = await self.session.work(lambda: _sections(snapshot.tree, path))
+        if line := await self.dialogs.pick(f"Which section of {path} becomes a note?", options):
+            await self._change(
+                snapshot,
+                path,
+                NoteActions.split if line == _EACH else lambda note: note.extract(int(line)),
+                confirm=True,
+            )
+
     async def do_archive(self) -> None:
         if self.marked:
             await self._change_marked("Archive", ManyNotes.archive)
@@ -211,3 +225,19 @@ class NoteActionsView(View):
         """Put the cursor on the note that a plan created."""
         if plan and (created := [c.name for c in plan.writes if c.before is None]):
             await self.screen.list_rows(*created)
+
+
+def _sections(tree: Tree, path: str) -> list[Option]:
+    document = document_of(tree.text(path))
+    top = top_sections(document)
+    if not top:
+        raise NotedeskError(f"{path} has no sections.", "Give it headings first.")
+    own = (each for each in sections_of(document) if each.heading.start >= top[0].heading.start)
+    return [Option(f"Each of its {len(top)} top sections", "split", _EACH)] * (len(top) > 1) + [
+        Option(
+            f"{'#' * s.heading.level} {s.title}",
+            count(s.end - s.heading.start, "line"),
+            str(s.heading.start),
+        )
+        for s in own
+    ]

@@ -135,6 +135,7 @@ class NotesView(NoteActionsView):
             "set_status",
             "pin",
             "move",
+            "extract",
             "supersede",
             "retire",
             "mark",

@@ -40,9 +40,9 @@ def _cut_index(workspace: Workspace) -> Iterator[Finding]:
         lost = list(dict.fromkeys(x.path for x in entries if x.path not in loaded))
         lines = split_lines(tree.text(main))
         share = sum(map(len, lines[cut - 1 :])) / sum(map(len, lines))
-        unloaded = listing(lost, 40) or "the rest of the page"
+        unloaded = listing(lost, 8) or "the rest of the page"
         what = count(len(lost), "entry", "entries") if lost else f"all from line {cut}"
-        if _knows_its_agent(workspace):
+        if knows_its_agent(workspace):
             yield Finding(
                 "over-budget",
                 "error",
@@ -52,16 +52,20 @@ def _cut_index(workspace: Workspace) -> Iterator[Finding]:
                 brief=f"{what} cut",
                 headline=_what_arrives(tree, 1 - share, loaded, lost),
                 lost=share,
+                can_be_fitted=True,
             )
         else:
             message = (
                 "Nothing says which agent loads this page. Claude Code would load only its first "
                 f"{limits.in_words}. At risk, from line {cut}: {unloaded}."
             )
-            yield Finding("over-budget", "warning", main, cut, message, brief=f"{what} at risk")
+            brief = f"{what} at risk"
+            yield Finding(
+                "over-budget", "warning", main, cut, message, brief=brief, can_be_fitted=True
+            )
 
 
-def _knows_its_agent(workspace: Workspace) -> bool:
+def knows_its_agent(workspace: Workspace) -> bool:
     """Many agents keep a MEMORY.md, each with its own limit or none."""
     host, tree = workspace.host, workspace.tree
     if host.chosen_dialect or not tree.dialect.is_a_guess:
@@ -116,6 +120,7 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
                 brief=target or (f"{part.loaded * 100 // part.size}% loads" if is_cut else ""),
                 lost=1 - part.loaded / part.size if is_cut else 0,
                 cause=_cause(workspace, part),
+                can_be_fitted=bool(part.limit and part.lost and tree.has(name)),
             )
 
 
@@ -199,6 +204,7 @@ OVER_BUDGET = Rule(
         "limit](loads.md#what-each-agent-loads)"
     ),
     judges_instructions=True,
+    cures="[Fit it](fit.md)",
     word="cut",
     harm=Group.NOT_LOADED,
 )

@@ -46,6 +46,8 @@ class Agent:
     takes_lessons = True  # whether another agent may be given that memory to write in
     reads_any_project = False  # if so, `check` judges its files beside every project's notes
     unit = CHARACTERS
+    skills_folder = ""  # in a project
+    rules_folder = ""  # likewise, for rules that load only with the files that they name
     verified = ""  # the version that `make clients` runs; none if it was only read about
 
     def memories(self, account: Account, folder: Path) -> list[Path]:

@@ -23,6 +23,7 @@ from notedesk.core.notes.agents.offers import (
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
+    Limit,
     LoadFault,
     Part,
     PartKind,
@@ -161,7 +162,7 @@ def _bootstrap(workspace: Path, settings: Config) -> Iterator[Part]:
             why = "The files before it use up `bootstrapTotalMaxChars`."
             part = skipped(file, why, LoadFault.OVER_BUDGET)
         else:
-            part = _within(file, limit)
+            part = _within(file, limit)._replace(limit=Limit(UTF16, limit))
         room -= limit if part.fate is Fate.CUT else part.loaded
         yield part._replace(kind=PartKind.MEMORY) if file.stem in ("USER", "MEMORY") else part
 

@@ -34,6 +34,8 @@ class ClaudeCode(Agent):
     reads_any_project = True
     verified = "2.1.358"
     unit = UTF16
+    skills_folder = ".claude/skills"
+    rules_folder = ".claude/rules"
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
         """Its own first, then any that the team keeps in the repository."""

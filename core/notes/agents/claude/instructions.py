@@ -9,12 +9,13 @@ from notedesk.core.base.git.repository import repository_root
 from notedesk.core.notes.agents.agent import Account
 from notedesk.core.notes.agents.claude.exclusions import Exclusions
 from notedesk.core.notes.agents.claude.front_matter import has_paths, header_of
-from notedesk.core.notes.agents.claude.imports import imports_in, is_text, kept_text
+from notedesk.core.notes.agents.claude.imports import imports_in, is_text, kept_text, without_asides
 from notedesk.core.notes.agents.claude.places import MANAGED, own_folder, project_root, state_file
 from notedesk.core.notes.agents.config import read_config
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
+    Limit,
     LoadFault,
     Part,
     PartKind,
@@ -30,6 +31,7 @@ from notedesk.core.notes.agents.prompt import (
 )
 
 IMPORT_DEPTH = 4
+_ADVISED = Limit(UTF16, 40_000, counted=without_asides, is_advice=True)
 _LARGEST = 4 * 2**20  # bytes
 _NESTED = "It loads once Claude Code reads a file in its folder."
 _MAIN_CHECKOUT = "It is the main checkout's, and this is a worktree."
@@ -121,7 +123,7 @@ class Instructions:
         part = whole(file, UTF16, text=text and kept_text(text))._replace(named_at=at, kind=kind)
         if part.loaded and (later := _condition(file, origin)):
             part = part._replace(fate=Fate.ON_DEMAND, loaded=0, why=later)
-        self._parts.append(part)
+        self._parts.append(part._replace(limit=_ADVISED) if part.loaded else part)
         for found in imports_in(text or "", Path(real).parent, self._account):
             place = PlaceInFile(file, found.line)
             if found.fault:

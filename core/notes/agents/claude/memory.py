@@ -17,6 +17,7 @@ from notedesk.core.notes.agents.claude.places import (
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
+    Limit,
     LoadFault,
     Part,
     PartKind,
@@ -33,7 +34,7 @@ from notedesk.core.notes.dialects import Dialect, IndexLimits
 from notedesk.core.notes.properties import PropertyForm
 
 INDEX_LINES, INDEX_CHARACTERS = 200, 25_000
-_IN_WORDS = f"{INDEX_LINES} lines or {INDEX_CHARACTERS:,} characters"
+_LIMIT = Limit(UTF16, INDEX_CHARACTERS, INDEX_LINES)
 _SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 _TURNED_OFF = "Auto memory is turned off."
 
@@ -59,6 +60,11 @@ def _first_over(lines: _Lines) -> int | None:
     return None
 
 
+def _limits(kept: Callable[[str], _Lines]) -> IndexLimits:
+    limit = _LIMIT._replace(counted=kept)
+    return IndexLimits(limit.in_words, lambda text: _first_over(kept(text)), limit)
+
+
 def _holds_subagents(folder: Path) -> bool:
     """CLAUDE_CONFIG_DIR may have any name, but has the subagents' definitions in it."""
     return folder.name in _SUBAGENT_FOLDERS and (
@@ -74,7 +80,7 @@ MEMORY = Dialect(
     is_a_guess=True,
     indexes=("MEMORY.md",),
     needs_header=r"(?!(?:.*/)?[A-Z]{4}).*",  # notes named in capitals are people's documents
-    index_limits=IndexLimits(_IN_WORDS, lambda text: _first_over(without_asides(text))),
+    index_limits=_limits(without_asides),
     describes_a_project=True,
     is_one_project=True,
     status_form=PropertyForm.HEADER,
@@ -87,7 +93,7 @@ SUBAGENT_MEMORY = MEMORY._replace(
     recognise=lambda root, paths: _holds_subagents(root.parent),
     is_a_guess=False,
     is_one_project=False,
-    index_limits=IndexLimits(_IN_WORDS, lambda text: _first_over(_as_written(text))),
+    index_limits=_limits(_as_written),
 )
 SUBAGENT_MEMORIES = SUBAGENT_MEMORY._replace(
     name="claude-subagents",
@@ -135,12 +141,13 @@ def _index(file: Path, kept: Callable[[str], _Lines]) -> Part:
     text = read(file) and saved_text(file)  # a carriage return counts too
     lines = list(kept(text or ""))
     part = whole(file, UTF16, text=text and "".join(line for _, line in lines))
+    part = part._replace(limit=_LIMIT._replace(counted=kept))
     if not text or not (cut := _first_over(lines)):
         return part
     return part._replace(
         fate=Fate.CUT,
         loaded=sum(UTF16.measure(line) for number, line in lines if number < cut),
-        why=f"Only its first {_IN_WORDS} load, so nothing from line {cut} on.",
+        why=f"Only its first {_LIMIT.in_words} load, so nothing from line {cut} on.",
         fault=LoadFault.OVER_BUDGET,
         lost=range(cut, len(split_lines(text)) + 1),
     )

@@ -64,6 +64,7 @@ class Codex(Agent):
     reads_any_project = True
     verified = "0.177.3"
     unit = BYTES
+    skills_folder = ".agents/skills"
 
     def personal_memories(self, account: Account) -> list[Path]:
         return [file.parent for file in present(own_folder(account) / "memories/memory_summary.md")]

@@ -9,6 +9,7 @@ from notedesk.core.notes.agents.codex.settings import Settings
 from notedesk.core.notes.agents.prompt import (
     BYTES,
     Fate,
+    Limit,
     LoadFault,
     Part,
     held_back,
@@ -105,8 +106,9 @@ def _within(file: Path, room: int, limit: int) -> Part:
     if not limit:
         return held_back(file, BYTES, Fate.SKIPPED, "`project_doc_max_bytes` is 0.")
     part, content = _whole(file), saved_bytes(file).rstrip()
+    own = Limit(BYTES, room) if room else None
     if part.fate is Fate.SKIPPED or len(content) <= room:
-        return part._replace(loaded=min(part.loaded, room))
+        return part._replace(loaded=min(part.loaded, room), limit=own)
     lost = _lines_of(content, room, len(content))
     taken = f", of which the files before it take {_size(limit - room)}" if room < limit else ""
     why = (
@@ -114,7 +116,7 @@ def _within(file: Path, room: int, limit: int) -> Part:
         f"so nothing from line {lost[0]} on loads."
     )
     fate = Fate.CUT if room else Fate.SKIPPED
-    return Part(file, fate, part.size, room, why, LoadFault.OVER_BUDGET, lost)
+    return Part(file, fate, part.size, room, why, LoadFault.OVER_BUDGET, lost, limit=own)
 
 
 def _summary(file: Path) -> Part:

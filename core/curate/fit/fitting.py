@@ -1,0 +1,194 @@
+"""A page with a choice for each piece, and what it would then be. Nothing here touches a file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.strings import one_line
+from notedesk.core.curate.fit.homes import GONE, OLDER, Home, Treatment
+from notedesk.core.curate.fit.options import PieceOptions
+from notedesk.core.curate.fit.pieces import Piece, PieceKind
+from notedesk.core.curate.gist import cut_naturally
+
+_SMALLEST_TOPIC = 4  # entries
+_MOST_TOPICS = 25
+_USUAL_ROOM = 120
+
+
+class Ruling(NamedTuple):
+    treatment: Treatment = Treatment.KEEP
+    room: int = _USUAL_ROOM  # characters for the words of a shortened entry
+    words: str = ""  # the person's own, in place of the line that would be left
+
+
+KEPT = Ruling()
+Output = Sequence[int | str]  # lines: the number of one that stays as it is, or a new one
+
+
+class Outcome(NamedTuple):
+    piece: Piece
+    ruling: Ruling
+    lead: Output  # what parts it from the one before
+    lines: Output
+    size: int  # of both, as the next is
+    line_count: int
+    home: Home | None = None
+
+
+class Fitting:
+    def __init__(
+        self, options: PieceOptions, rulings: Mapping[Piece, Ruling], order: Sequence[Piece] = ()
+    ) -> None:
+        self.options, self.rulings = options, rulings
+        self.order = order or options.pieces.all
+        self.limit = options.pieces.limit
+
+    def ruling(self, piece: Piece) -> Ruling:
+        return self.rulings.get(piece, KEPT)
+
+    def with_ruling(self, piece: Piece, ruling: Ruling) -> "Fitting":
+        return Fitting(self.options, {**self.rulings, piece: ruling}, self.order)
+
+    def with_next_treatment(self, piece: Piece) -> "Fitting":
+        open_to, now = self.options.treatments(piece), self.ruling(piece)
+        if not open_to[1:]:
+            raise NotedeskError("This part can only stay.", "Move to an entry or a section.")
+        following = [*open_to, open_to[0]][open_to.index(now.treatment) + 1]
+        rooms = (room for room in (_USUAL_ROOM, 60, 0) if self.options.shortened(piece, room))
+        return self.with_ruling(piece, Ruling(following, next(rooms, 0)))
+
+    def with_words(self, piece: Piece, words: str) -> "Fitting":
+        """An entry's own text then goes to its note, as when it is shortened."""
+        treatment, home = self.ruling(piece).treatment, self.outcome(piece).home
+        treatment = treatment if home else Treatment.SHORTEN
+        self.options.require_link(piece, words, home)
+        return self.with_ruling(piece, Ruling(treatment, words=words))
+
+    def with_moved(self, piece: Piece, step: int) -> "Fitting":
+        order = list(self.order)
+        at = order.index(piece)
+        other = order[at + step] if 0 <= at + step < len(order) else None
+        is_title = any(each and each.level == 1 and not each.start for each in (piece, other))
+        if (
+            not other
+            or is_title
+            or PieceKind.FIXED in (piece.kind, other.kind)
+            or other.is_row != piece.is_row
+        ):
+            raise NotedeskError("It can go no further that way.", "")
+        order[at], order[at + step] = other, piece
+        return Fitting(self.options, self.rulings, order)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In the agent's unit, and in lines."""
+        return sum(each.size for each in self.outcomes), sum(
+            each.line_count for each in self.outcomes
+        )
+
+    @property
+    def share(self) -> float:
+        return self.limit.share(*self.size)
+
+    @property
+    def changes_nothing(self) -> bool:
+        is_in_order = self.order == self.options.pieces.all
+        return is_in_order and all(r.treatment is Treatment.KEEP for r in self.rulings.values())
+
+    @property
+    def first_cut(self) -> Piece | None:
+        """The first that the agent would not get whole."""
+        size = count = 0
+        for outcome in self.outcomes:
+            size, count = size + outcome.size, count + outcome.line_count
+            if self.limit.share(size, count) > 1:
+                return outcome.piece
+        return None
+
+    def outcome(self, piece: Piece) -> Outcome:
+        return self.outcomes[self.order.index(piece)]
+
+    @cached_property
+    def sub_indexes(self) -> dict[str, list[Piece]]:
+        """By title. A topic with few entries joins the rest."""
+        topics, found = self.options.topics, defaultdict(list)
+        moved = [p for p in self.order if self.ruling(p).treatment is Treatment.SUB_INDEX]
+        sizes = Counter(topics[piece] for piece in moved)
+        least = max(_SMALLEST_TOPIC, len(moved) // _MOST_TOPICS)
+        for piece in moved:
+            topic = topics[piece]
+            is_own = sizes[topic] >= least or self.options.sub_index(topic)[1]
+            found[topic if is_own else OLDER].append(piece)
+        dead = (p for p in self.order if p in self.options.dead)
+        if removed := [p for p in dead if self.ruling(p).treatment is Treatment.REMOVE]:
+            found[GONE] = removed
+        return found
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        options, found = self.options, list[Outcome]()
+        titles = {piece: title for title, own in self.sub_indexes.items() for piece in own}
+        last, depth = None, 0  # the last that left any line, and the level of the last heading
+        for at, piece in enumerate(self.order):
+            ruling, home, lead = self.ruling(piece), None, list[int | str]()
+            lines: Output = []
+            if title := titles.get(piece):
+                home, lines = self._in_sub_index(piece, title)
+            elif ruling.treatment is Treatment.KEEP:
+                lines, depth = range(piece.start, piece.end), options.last_level(piece) or depth
+            elif ruling.treatment is Treatment.SHORTEN:
+                short = ruling.words or options.shortened(piece, ruling.room)
+                lines = [short] if short else range(piece.start, piece.end)
+            elif ruling.treatment is not Treatment.REMOVE:
+                home = options.homes[piece][ruling.treatment]
+                link, kept = (
+                    ruling.words or options.link_to(piece, home),
+                    options.pieces.definitions_in(piece),
+                )
+                lines = [link, "", *kept] if kept else [link]
+                is_in_a_run = last and last.home and last.piece.level == piece.level
+                if 0 < piece.level <= depth and not is_in_a_run:
+                    lead, depth = ["", *self._heading(at), ""], piece.level
+            if lines and not lead:
+                lead = self._gap(last, piece, is_new=home is not None)
+            found.append(Outcome(piece, ruling, lead, lines, *options.measure(lead, lines), home))
+            last = found[-1] if lines else last
+        return found
+
+    def _in_sub_index(self, piece: Piece, title: str) -> tuple[Home, Output]:
+        """The first entry that goes there gives its place to the link."""
+        (path, is_linked), own = self.options.sub_index(title), self.sub_indexes[title]
+        if piece is not own[0]:
+            return Home(path), []
+        home = Home(path, _contents(tuple(each.title for each in own[:12])))
+        return home, [] if is_linked else [self.options.link_to(piece, home, title)]
+
+    def _heading(self, at: int) -> Output:
+        """So that a moved section's link is not taken for a part of the section above it."""
+        piece, following = self.order[at], self.order[at + 1 : at + 2]
+        is_alone = not any(
+            each.level == piece.level and self.ruling(each).treatment is not Treatment.KEEP
+            for each in following
+        )
+        if is_alone and piece.section:
+            return range(piece.start, piece.section.heading.end)
+        return [f"{'#' * piece.level} More notes"]
+
+    def _gap(self, last: Outcome | None, piece: Piece, is_new: bool) -> list[int | str]:
+        above = self.options.gap_above(piece)
+        if last is None:
+            return [*above]
+        if last.piece.end == above.start and not (is_new or last.home):
+            return [*above]
+        is_listed = (last.home or last.piece.is_item) and (is_new or piece.is_item)
+        ends_a_definition = last.home and last.lines[1:]
+        if is_listed and last.piece.is_row == piece.is_row and not ends_a_definition:
+            return [""] if piece.is_item and self.options.is_loose(piece) else []
+        return [""]
+
+
+@lru_cache(maxsize=256)
+def _contents(titles: tuple[str, ...]) -> str:
+    return cut_naturally(one_line(", ".join(titles)), _USUAL_ROOM)

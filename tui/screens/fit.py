@@ -1,0 +1,249 @@
+"""Fit: a page as its sections and entries, each with what is to become of it."""
+
+from functools import partial
+
+from textual.app import ComposeResult
+
+from notedesk.core.base.errors import NotedeskError, StaleError
+from notedesk.core.base.strings import count
+from notedesk.core.curate.fit.fitting import Fitting, Outcome, Output
+from notedesk.core.curate.fit.homes import Treatment
+from notedesk.core.curate.fit.options import PieceOptions
+from notedesk.core.curate.fit.pieces import Piece, PieceKind
+from notedesk.core.curate.fit.proposal import propose
+from notedesk.core.curate.fit.writing import fit_plan, summary
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.notes.agents.prompt import NEARLY_FULL
+from notedesk.core.store.plan import Plan
+from notedesk.core.text.guard.secrets import mask_secrets
+from notedesk.tui.actions import TABS, Scope
+from notedesk.tui.blocks import BLANK, Block, Divider, Span, paragraph
+from notedesk.tui.diffs import text_lines
+from notedesk.tui.external import copy
+from notedesk.tui.key_queue import Step
+from notedesk.tui.key_screen import Mover
+from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.session import Session
+from notedesk.tui.theme import Tone
+from notedesk.tui.widgets.pane import Pane
+from notedesk.tui.widgets.row_list import Ends, ListRow, RowList, heading
+
+_GAUGE = 10  # cells
+_LOADS = {
+    Treatment.NOTE: "The agent reads it when it opens that note.",
+    Treatment.RULE: "It will load only on demand: when the agent works on {globs}.",
+    Treatment.SKILL: "It will load only on demand: when the agent picks that skill.",
+    Treatment.PAGE: "It will load only on demand: when the agent follows the link.",
+    Treatment.SUB_INDEX: "The agent finds it by way of that page.",
+    Treatment.REMOVE: "Its note is gone, so its words are kept there.",
+}
+
+
+def proposal_for(project: ProjectSnapshot, name: str) -> Fitting:
+    return propose(PieceOptions(*project.locate(name)))
+
+
+class FitScreen(ActionScreen):
+    scope = Scope.FIT
+
+    def __init__(self, session: Session, name: str, fitting: Fitting) -> None:
+        super().__init__(session)
+        self.written: Plan | None = None
+        self.next_tab: Scope | None = None
+        self._page, self._project = name, session.project
+        self._list = RowList(self.theme, moved=self._describe, in_turn=session.keys.add, id="parts")
+        self._detail = Pane(self.theme, id="outcome")
+        self._start(fitting)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.top_bar, self._list, self._detail, self.message, self.key_bar)
+
+    def on_mount(self) -> None:
+        changed = (o for o in self._fitting.outcomes if o.ruling.treatment is not Treatment.KEEP)
+        first = next(changed, None)
+        self._show(first.piece if first else None)
+        said = f"Proposed: {summary(self._fitting)}." if first else "It fits as it is."
+        self.session.say(said)
+
+    def on_resize(self) -> None:
+        self._show_gauge()
+
+    @property
+    def mover(self) -> Mover:
+        return self._list if self._list.active else self._detail
+
+    def handler(self, action: str) -> Step | None:
+        is_tab = action in TABS
+        return partial(self._leave_for, Scope(action)) if is_tab else super().handler(action)
+
+    def do_treat(self) -> None:
+        self._change(self._fitting.with_next_treatment(self._piece))
+
+    def do_move_down(self) -> None:
+        self._change(self._fitting.with_moved(self._piece, 1))
+
+    def do_move_up(self) -> None:
+        self._change(self._fitting.with_moved(self._piece, -1))
+
+    async def do_edit_here(self) -> None:
+        piece, outcome = self._piece, self._fitting.outcome(self._piece)
+        is_linked = piece.kind is PieceKind.PROSE and outcome.home
+        if not (
+            is_linked or (piece.kind is PieceKind.ENTRY and outcome.lines and not outcome.home)
+        ):
+            raise NotedeskError("This row leaves no entry to edit.", "Space changes what it does.")
+        line = " ".join(self._lines(outcome.lines[:1] if is_linked else outcome.lines))
+        words = await self.session.dialogs.prompt("The line that stays", line)
+        if words and words != line.strip():
+            indent = line[: len(line) - len(line.lstrip())]
+            self._change(self._fitting.with_words(piece, indent + words))
+
+    def do_undo(self) -> None:
+        if not self._earlier:
+            raise NotedeskError("There is no choice to undo.", "Go back for what was written.")
+        self._fitting, piece = self._earlier.pop()
+        self._show(piece)
+
+    def do_next_pane(self) -> None:
+        self._list.active = not self._list.active
+        self._list.refresh()
+        self._describe()
+
+    def do_zoom(self) -> None:
+        self._list.display = self._list.active = not self._list.display
+        self._describe()
+
+    async def do_copy(self) -> None:
+        await copy(self.session, mask_secrets(self._fitting.options.pieces.text(self._piece)))
+        self.session.say("Copied this part.")
+
+    async def do_refresh(self) -> None:
+        await self.session.read_again()
+        self._project = self.session.project
+        self._start(await self.session.work(partial(proposal_for, self._project, self._page)))
+        self._show(None)
+        self.session.say("This is a new proposal, for the page as it is now.", Tone.CAUTION)
+
+    async def do_write(self) -> None:
+        if self._fitting.changes_nothing:
+            raise NotedeskError("Every row is kept, so there is nothing to write.", "")
+
+        def write() -> Plan:
+            plan = self._project.placed(
+                self._project.locate(self._page)[0], fit_plan(self._fitting)
+            )
+            self.session.write(plan)
+            return plan
+
+        try:
+            self.written = await self.session.work(write, writes=True)
+        except StaleError as error:
+            raise NotedeskError(
+                error.message, f"{self.keymap.key('refresh')} makes a new proposal."
+            ) from error
+        self.is_finished = True
+
+    def do_quit(self) -> None:
+        if self._list.active:
+            self.is_finished = True
+            self.session.say("Nothing was written.")
+        else:
+            self._list.display = self._list.active = True
+            self._describe()
+
+    do_cancel = do_quit
+
+    @property
+    def _piece(self) -> Piece:
+        row = self._list.current
+        if row is None or not isinstance(row.value, Outcome):
+            raise NotedeskError("The page is empty.", "")
+        return row.value.piece
+
+    def _start(self, fitting: Fitting) -> None:
+        self._fitting, self._before = fitting, Fitting(fitting.options, {}).size
+        self._earlier: list[tuple[Fitting, Piece]] = []
+
+    def _leave_for(self, tab: Scope) -> None:
+        self.next_tab, self.is_finished = tab, True
+
+    def _change(self, fitting: Fitting) -> None:
+        self._earlier.append((self._fitting, self._piece))
+        self._fitting = fitting
+        self._show(self._piece)
+
+    def _show(self, piece: Piece | None) -> None:
+        rows, cut = [], self._fitting.first_cut
+        line = (
+            "the agent warns from here" if self._fitting.limit.is_advice else "the agent stops here"
+        )
+        for outcome in self._fitting.outcomes:
+            rows += [heading(f" {line} ".center(76, "-"))] if outcome.piece is cut else []
+            rows.append(ListRow(str(outcome.piece.start), outcome))
+        self._list.show(rows, self._draw, str(piece.start) if piece else "")
+        self._show_gauge()
+        self._describe()
+
+    def _show_gauge(self) -> None:
+        limit, share, (size, lines) = self._fitting.limit, self._fitting.share, self._fitting.size
+        by_lines = limit.share(0, lines) > limit.share(size, 0)
+        now, after, most = (
+            (self._before[1], lines, f"{limit.lines} lines")
+            if by_lines
+            else (self._before[0], size, f"{limit.size:,}")
+        )
+        tone = "bad" if share > 1 else "caution" if share > NEARLY_FULL else "good"
+        cells = ("#" * round(min(share, 1) * _GAUGE)).ljust(_GAUGE, ".")
+        figures: list[Span] = [(f"now {now:,}  after {after:,} of {most} ", "")]
+        gauge: list[Span] = [(f"[{cells}] {share:4.0%} ", tone)]
+        name = self._page if self.app.size.width > 100 else "/".join(self._page.split("/")[-2:])
+        self.top_bar.show([(" Fit > ", "quiet"), (name, "strong")], figures + gauge)
+
+    def _draw(self, row: ListRow) -> Ends:
+        outcome = row.value
+        assert isinstance(outcome, Outcome)
+        piece, treatment, options = outcome.piece, outcome.ruling.treatment, self._fitting.options
+        is_fixed = piece.kind in (PieceKind.FIXED, PieceKind.HEADING)
+        size, after = (
+            options.pieces.size(piece.start, piece.end)[0],
+            options.measure(outcome.lines)[0],
+        )
+        change = "" if treatment is Treatment.KEEP else f" -> {after:,}"
+        title = f"{'#' * piece.level} {piece.title}".lstrip()
+        return [
+            (f" {'' if is_fixed else treatment:11}", "caution" if change else "quiet"),
+            (title, "strong" if piece.kind is PieceKind.HEADING else ""),
+        ], [("rule  " * (piece in options.rules), "good"), (f"{size:6,}{change:7}", "quiet")]
+
+    def _describe(self) -> None:
+        reordering = "move_down", "down"
+        treat = "treat", "keep/shorten/move out"
+        self.offer(
+            ["write", treat, ("edit_here", "words"), reordering, ("move_up", "up"), "undo"], "back"
+        )
+        if (row := self._list.current) and isinstance(outcome := row.value, Outcome):
+            is_kept = outcome.ruling.treatment is Treatment.KEEP
+            title = "It stays" if is_kept else "What it becomes"
+            self._detail.head([(title, "strong")], active=not self._list.active)
+            self._detail.show(self._blocks(outcome))
+
+    def _blocks(self, outcome: Outcome) -> list[Block]:
+        piece, treatment, home = outcome.piece, outcome.ruling.treatment, outcome.home
+        now = self._text(range(piece.start, piece.end))
+        if treatment is Treatment.KEEP:
+            return now
+        if home:
+            loads = _LOADS[treatment].format(globs=", ".join(home.globs))
+            said = f"It goes to {home.path}. {loads}"
+        else:
+            why = "It repeats an entry above. " if treatment is Treatment.REMOVE else ""
+            said = f"{why}Its whole text goes into {piece.note}, unless that says it already."
+        was = Divider([("As it is now", "")], count(piece.end - piece.start, "line"))
+        return [*self._text(outcome.lines), paragraph(said, "caution"), BLANK, was, *now]
+
+    def _lines(self, lines: Output) -> list[str]:
+        source = self._fitting.options.source.lines
+        return [source[line] if isinstance(line, int) else line for line in lines]
+
+    def _text(self, lines: Output) -> list[Block]:
+        return text_lines(mask_secrets("\n".join(self._lines(lines)))) if lines else []
