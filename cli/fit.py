@@ -1,23 +1,19 @@
 """fit."""
 
-from pathlib import Path
 
 import click
 
 from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import plan_json, report
-from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import one_name
 from notedesk.core.curate.fit.fitting import Fitting, Outcome
 from notedesk.core.curate.fit.homes import Treatment
 from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.proposal import propose
 from notedesk.core.curate.fit.writing import fit_plan
-from notedesk.core.curate.limits import limits_in
-from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.desk.fit_pages import fullest_page, page_named
 from notedesk.core.desk.project_upkeep import take_project
-from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.agents.prompt import NEARLY_FULL
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import actor_of
@@ -36,9 +32,9 @@ def fit_command(page: str | None, tree: str | None, dry_run: bool, as_json: bool
     free. Exits 1 if it cannot be made to fit.
     """
     project = take_project(project_for(tree))
-    member, path = _named(project, page) if page else _fullest(project)
+    member, path = page_named(project, page) if page else fullest_page(project)
     options, host = PieceOptions(member, path), project.host
-    fitting, name = propose(options), project.name(member, path)
+    fitting, name = propose(options), project.name(member, path).removeprefix("./")
     plan = project.placed(member, fit_plan(fitting, actor_of(host.environment)))
     entry = apply(host, plan) if plan.writes and not dry_run else None
     if as_json:
@@ -51,27 +47,6 @@ def fit_command(page: str | None, tree: str | None, dry_run: bool, as_json: bool
     else:
         say(f"{name} fills {fitting.share:.0%} of its limit, and nothing in it can be moved.")
     raise SystemExit(int(fitting.share > NEARLY_FULL))
-
-
-def _named(project: ProjectSnapshot, typed: str) -> tuple[Snapshot, str]:
-    return project.locate(project.name_of(Path(typed).expanduser()) or typed)
-
-
-def _fullest(project: ProjectSnapshot) -> tuple[Snapshot, str]:
-    """The main tree's, unless that has room and another has none."""
-    pages = [
-        (own.limit.share_of(member.tree.text(path)), member, path)
-        for member in project.members
-        for path, own in limits_in(member).items()
-    ]
-    if not pages:
-        raise NotedeskError(
-            "No page here is known to be loaded up to a limit.",
-            "`notedesk loads` shows what each agent loads.",
-        )
-    full = [page for page in pages if page[0] > NEARLY_FULL]
-    own = [page for page in full if page[1] is project.main]
-    return max(own or full or pages[:1], key=lambda page: page[0])[1:]
 
 
 def _changed(fitting: Fitting) -> list[Outcome]:

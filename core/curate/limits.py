@@ -3,8 +3,7 @@
 import os
 from typing import NamedTuple
 
-from notedesk.core.base.errors import NotedeskError
-from notedesk.core.notes.agents import owner_of
+from notedesk.core.notes.agents import AGENTS, codex, owner_of
 from notedesk.core.notes.agents.agent import Agent
 from notedesk.core.notes.agents.prompt import Limit
 from notedesk.core.store.workspace import Workspace
@@ -26,6 +25,10 @@ def limits_in(workspace: Workspace) -> dict[str, PageLimit]:
         start = (owner.start_folder(tree.root) if owner else None) or host.home
         parts = [(owner, part) for part in owner.prompt(host.account, start)] if owner else []
         uses = {os.path.relpath(part.file, tree.root): [(agent, part)] for agent, part in parts}
+        if tree.has("AGENTS.md") and not (host.project or "AGENTS.md" in uses):
+            uses["AGENTS.md"] = [
+                (AGENTS["codex"], codex.alone(host.account, tree.root / "AGENTS.md"))
+            ]
     found = {}
     for name, own in uses.items():
         known = [PageLimit(part.limit, agent) for agent, part in own if part.limit]
@@ -33,12 +36,3 @@ def limits_in(workspace: Workspace) -> dict[str, PageLimit]:
             text = tree.text(name)
             found[name] = max(known, key=lambda each: each.limit.share_of(text))
     return found
-
-
-def limit_of(workspace: Workspace, page: str) -> PageLimit:
-    if found := limits_in(workspace).get(page):
-        return found
-    raise NotedeskError(
-        f"No agent is known to load {page} up to a limit.",
-        "`notedesk loads` shows what each loads.",
-    )

@@ -12,6 +12,7 @@ from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.pieces import Piece, PieceKind
 from notedesk.core.curate.fit.proposal import propose
 from notedesk.core.curate.fit.writing import fit_plan, summary
+from notedesk.core.desk.fit_pages import page_named
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.notes.agents.prompt import NEARLY_FULL
 from notedesk.core.store.plan import Plan
@@ -40,7 +41,7 @@ _LOADS = {
 
 
 def proposal_for(project: ProjectSnapshot, name: str) -> Fitting:
-    return propose(PieceOptions(*project.locate(name)))
+    return propose(PieceOptions(*page_named(project, name)))
 
 
 class FitScreen(ActionScreen):
@@ -130,7 +131,7 @@ class FitScreen(ActionScreen):
 
         def write() -> Plan:
             plan = self._project.placed(
-                self._project.locate(self._page)[0], fit_plan(self._fitting)
+                page_named(self._project, self._page)[0], fit_plan(self._fitting)
             )
             self.session.write(plan)
             return plan
@@ -196,7 +197,9 @@ class FitScreen(ActionScreen):
         cells = ("#" * round(min(share, 1) * _GAUGE)).ljust(_GAUGE, ".")
         figures: list[Span] = [(f"now {now:,}  after {after:,} of {most} ", "")]
         gauge: list[Span] = [(f"[{cells}] {share:4.0%} ", tone)]
-        name = self._page if self.app.size.width > 100 else "/".join(self._page.split("/")[-2:])
+        options = self._fitting.options
+        is_main = options.workspace is self._project.main
+        name = options.page if is_main else options.workspace.host.name_in_project(options.page)
         self.top_bar.show([(" Fit > ", "quiet"), (name, "strong")], figures + gauge)
 
     def _draw(self, row: ListRow) -> Ends:

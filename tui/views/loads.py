@@ -96,13 +96,7 @@ class LoadsView(View):
         part = row.value.part if row and isinstance(row.value, _File) else None
         if not (part and part.limit):
             await super().do_open()
-        elif not (
-            name := await self.session.work(partial(self.session.project.name_of, part.file))
-        ):
-            raise NotedeskError(
-                "That page is not in this review.", "Start Notedesk in its project."
-            )
-        elif plan := await self.screen.fit(name):
+        elif plan := await self.screen.fit(str(part.file)):
             await self.session.announce(plan)
 
     async def do_start_in(self) -> None:

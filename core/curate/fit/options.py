@@ -11,7 +11,7 @@ from notedesk.core.curate.fit.homes import GONE, OLDER, Home, Treatment, homes_o
 from notedesk.core.curate.fit.pieces import PagePieces, Piece, PieceKind
 from notedesk.core.curate.gist import cut_naturally
 from notedesk.core.curate.index_add import link_line
-from notedesk.core.curate.limits import limit_of
+from notedesk.core.curate.limits import limits_in
 from notedesk.core.curate.new_note import require_loaded, slug
 from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.curate.rules.indexing import BROKEN_INDEX_LINK
@@ -31,7 +31,7 @@ _SEPARATOR = " *_:—–-"
 class PieceOptions:
     def __init__(self, workspace: Workspace, page: str) -> None:
         self.workspace, self.page, tree = workspace, page, workspace.tree
-        limit = limit_of(workspace, page)
+        limit = limits_in(workspace)[page]
         self.agent, self.source = limit.agent, Editor.of(workspace).source(page)
         require_loaded(tree, "")
         if conflict_lines(self.source.text):
