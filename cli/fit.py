@@ -1,6 +1,5 @@
 """fit."""
 
-
 import click
 
 from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option
