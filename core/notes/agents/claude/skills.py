@@ -125,7 +125,8 @@ def _entry(name: str, file: Path, settings: list[Config]) -> _Entry:
     header = header_of(text := saved_text(file))
     override = chosen(settings, "skillOverrides", name)
     is_skill = file.parent.parent.name == "skills"
-    alias = words(header.get("name")) if is_skill else ""
+    called = header.get("name") if is_skill else ""
+    alias = ",".join(map(words, called)) if isinstance(called, list) else words(called)
     if override == "off":
         why = "`skillOverrides` turns it off."
         return _Entry(name, held_back(file, UTF16, Fate.SKIPPED, why), alias)
