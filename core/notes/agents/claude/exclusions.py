@@ -23,15 +23,19 @@ class Exclusions:
             for glob in excluded
             for spelled in islice(_spelled_out(glob), _MOST_CHOICES)
         }
-        for rule in denied(settings, "Read"):
-            self._globs[_rooted(rule, account, folder)] = f"The settings deny `Read({rule})`."
+        self._denials = {
+            _rooted(rule, account, folder): f"The settings deny `Read({rule})`."
+            for rule in denied(settings, "Read")
+        }
 
-    def reason(self, file: Path) -> str:
-        if not self._globs:
+    def reason(self, file: Path, is_yours: bool = False) -> str:
+        """A denial does not reach your own files, or what they import."""
+        globs = self._globs if is_yours else self._globs | self._denials
+        if not globs:
             return ""
         paths = [path.split("/") for path in {str(file), os.path.realpath(file)}]
-        found = (g for g in self._globs if any(_matches(g.split("/"), path) for path in paths))
-        return self._globs.get(next(found, ""), "")
+        found = (g for g in globs if any(_matches(g.split("/"), path) for path in paths))
+        return globs.get(next(found, ""), "")
 
 
 def _rooted(rule: str, account: Account, folder: Path) -> str:

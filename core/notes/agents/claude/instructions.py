@@ -45,6 +45,7 @@ class _Origin(NamedTuple):
     kind: PartKind
     may_leave: bool  # the folder that Claude Code was started in
     is_nested: bool = False
+    is_yours: bool = False
 
 
 class Instructions:
@@ -60,9 +61,10 @@ class Instructions:
         self._parts: list[Part] = []
 
     def parts(self, nested: Iterable[Path] = ()) -> list[Part]:
+        yours = _Origin(PartKind.INSTRUCTIONS, may_leave=True, is_yours=True)
         for place in (*MANAGED, own_folder(self._account)):
-            self._add(present(place / "CLAUDE.md"), _Origin(PartKind.INSTRUCTIONS, True))
-            self._add(all_files_below(place / "rules", ".md"), _Origin(PartKind.RULE, True))
+            self._add(present(place / "CLAUDE.md"), yours)
+            self._add(all_files_below(place / "rules", ".md"), yours._replace(kind=PartKind.RULE))
         places = down_to(self._folder, Path(self._folder.anchor))
         has_own = any(map(self._has_own, places))
         for place in places:
@@ -95,7 +97,11 @@ class Instructions:
             "Claude Code reads AGENTS.md only where there is no CLAUDE.md. Import it with @."
         )
         shared = present(place / "AGENTS.md", place / ".claude/AGENTS.md")
-        self._add(shared, origin, refusal or (outranked if has_own else ""))
+        self._add(
+            shared,
+            origin._replace(may_leave=self._is_approved),
+            refusal or (outranked if has_own else ""),
+        )
         if place != self._account.home:
             rules = all_files_below(place / ".claude/rules", ".md")
             self._add(rules, origin._replace(kind=PartKind.RULE), refusal)
@@ -133,7 +139,7 @@ class Instructions:
                 self._load(found.file, origin, place, depth + 1)
 
     def _refusal(self, file: Path, origin: _Origin, depth: int) -> Part | None:
-        if why := self._exclusions.reason(file):
+        if why := self._exclusions.reason(file, origin.is_yours):
             return Part(file, Fate.SKIPPED, why=why)
         if depth > IMPORT_DEPTH:
             why = f"It imports {file.name}, but Claude Code follows only {IMPORT_DEPTH} imports in a row."
@@ -143,6 +149,10 @@ class Instructions:
         if is_linked_rule and not is_text(real):
             why = f"It is a link to a {real.suffix} file, which Claude Code takes for no rule."
             return Part(file, Fate.SKIPPED, why=why, fault=LoadFault.IGNORED_RULE)
+        is_far = is_linked_rule and not origin.is_yours and not real.is_relative_to(self._folder)
+        if is_far and _condition(file, origin):
+            why = "It is linked from outside this folder, and such a rule loads only at the start."
+            return Part(file, Fate.SKIPPED, why=why)
         judged = (file, real) if depth else (real,) if is_linked_rule else ()
         if not (origin.may_leave or all(path.is_relative_to(self._folder) for path in judged)):
             why = "It is outside this folder, and " + (
