@@ -45,7 +45,7 @@ def examine(workspace: Workspace, progress: Progress | None = None, also: Facts 
             progress(f"checking {done * 100 // len(checks)}%")
         results += run(workspace)
     found = [f for f in results if isinstance(f, Finding) and f.rule in rules]
-    if workspace.tree.dialect.name == "instructions":
+    if workspace.host.holds_instructions:
         found = [_doubted_in_a_sample(finding) for finding in found]
     found = _without_fixes_in_conflicts(workspace.tree, found)
     findings = sorted(

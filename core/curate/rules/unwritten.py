@@ -28,7 +28,7 @@ class Unwritten:
 
     def may_be(self, link: Link) -> bool:
         """Claude Code invites such links. Elsewhere, git has to show that no note had the name."""
-        if self._tree.dialect.name == "instructions":
+        if self._host.holds_instructions:
             return link.kind is LinkKind.WIKI  # it means a note of some memory
         if link.kind is not LinkKind.WIKI or name_in(link) in self._committed:
             return False

@@ -192,3 +192,17 @@ def test_an_import_written_from_the_projects_top_is_told_how_to_reach_its_file(h
     assert findings("dead-import")[0]["message"].endswith("Write @../docs/a.md.")
     write(home / "app", {".claude/CLAUDE.md": "@../docs/a.md\n"})
     assert findings("dead-import") == []
+
+
+def test_samples_and_personal_files_ask_for_no_decision_in_a_project(home, monkeypatch):
+    text = "Read `src/routes.py`, [the guide](guide.md) and [[some-note]].\n"
+    files = dict.fromkeys(("CLAUDE.md", "examples/shop/CLAUDE.md", "templates/CLAUDE.md"), text)
+    commit(home / "app", files | {f"src/{name}.py": name for name in ("routes", *"abcde")})
+    commit(home / "app", {"src/routes.py": None})
+    write(home, {".claude/CLAUDE.md": "Routes go in `src/routes.py`, and keys in `/etc/keys`.\n"})
+    monkeypatch.delenv("NOTEDESK_TREE", raising=False)
+    monkeypatch.chdir(home / "app")
+    found = findings()
+    sure = {(f["path"], f["target"]) for f in found if not f["doubtful"]}
+    assert sure == {("CLAUDE.md", "src/routes.py"), ("CLAUDE.md", "guide.md")}
+    assert "examples/shop/CLAUDE.md" in {f["path"] for f in found}
