@@ -10,7 +10,7 @@ from typing import Any
 from notedesk.core.notes.agents.agent import Account, Agent, Connection
 from notedesk.core.notes.agents.codex import instructions, skills
 from notedesk.core.notes.agents.codex.instructions import alone
-from notedesk.core.notes.agents.codex.settings import Settings, own_folder
+from notedesk.core.notes.agents.codex.settings import Configuration, own_folder
 from notedesk.core.notes.agents.prompt import (
     BYTES,
     Fate,
@@ -70,7 +70,7 @@ class Codex(Agent):
         return [file.parent for file in present(own_folder(account) / "memories/memory_summary.md")]
 
     def prompt(self, account: Account, folder: Path) -> list[Part]:
-        settings = Settings(account, folder)
+        settings = Configuration(account, folder)
         return [
             *of_kind(PartKind.MEMORY, instructions.memory(settings)),
             *instructions.parts(settings),

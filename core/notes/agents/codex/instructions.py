@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from notedesk.core.notes.agents.agent import Account
-from notedesk.core.notes.agents.codex.settings import Settings
+from notedesk.core.notes.agents.codex.settings import Configuration
 from notedesk.core.notes.agents.prompt import (
     BYTES,
     Fate,
@@ -26,7 +26,7 @@ PROJECT_BYTES = 32 * 1024
 SUMMARY_BYTES = 10_000  # 2,500 tokens, as Codex estimates them
 
 
-def parts(settings: Settings) -> list[Part]:
+def parts(settings: Configuration) -> list[Part]:
     own = settings.own
     # An empty file gives way to the next only here, and not in a project.
     everywhere = sorted(present(*(own / name for name in NAMES)), key=_is_empty)
@@ -42,11 +42,11 @@ def parts(settings: Settings) -> list[Part]:
 
 def alone(account: Account, file: Path) -> Part:
     """What becomes of an AGENTS.md that shares its room with no other."""
-    limit = _limit(Settings(account, file.parent))
+    limit = _limit(Configuration(account, file.parent))
     return _within(file, limit, limit)
 
 
-def memory(settings: Settings) -> list[Part]:
+def memory(settings: Configuration) -> list[Part]:
     folder = settings.own / "memories"
     summaries = present(folder / "memory_summary.md")
     if settings.get("features", "memories") is not True:
@@ -59,7 +59,7 @@ def memory(settings: Settings) -> list[Part]:
     return [held_back(file, BYTES, Fate.SKIPPED, why) for file in summaries]
 
 
-def _limit(settings: Settings) -> int:
+def _limit(settings: Configuration) -> int:
     key = "project_doc_max_bytes"
     return settings.deciding(key).number(key, default=PROJECT_BYTES)
 
@@ -78,7 +78,7 @@ def _passed_over(files: list[Path], chosen: Path | None) -> Iterator[Part]:
             yield whole(file, BYTES)
 
 
-def _project_files(settings: Settings) -> Iterator[Part]:
+def _project_files(settings: Configuration) -> Iterator[Part]:
     key = "project_doc_fallback_filenames"
     names = dict.fromkeys((*NAMES, *filter(None, settings.deciding(key).texts(key))))
     room = limit = _limit(settings)

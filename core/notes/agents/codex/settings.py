@@ -13,7 +13,7 @@ def own_folder(account: Account) -> Path:
     return account.folder("CODEX_HOME", ".codex")
 
 
-class Settings:
+class Configuration:
     def __init__(self, account: Account, folder: Path) -> None:
         self.home, self.own = account.home, own_folder(account)
         self.personal = read_config(self.own / "config.toml")

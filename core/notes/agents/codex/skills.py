@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents import strict_yaml
-from notedesk.core.notes.agents.codex.settings import Settings
+from notedesk.core.notes.agents.codex.settings import Configuration
 from notedesk.core.notes.agents.config import Config
 from notedesk.core.notes.agents.prompt import (
     BYTES,
@@ -42,7 +42,7 @@ class _RefusedError(Exception):
     pass
 
 
-def parts(settings: Settings) -> Iterator[Part]:
+def parts(settings: Configuration) -> Iterator[Part]:
     skills, holders = [], set()
     for holder, path, is_personal in _found(settings):
         file = holder / path
@@ -68,7 +68,7 @@ def _tokens(text: str) -> int:
     return -(-BYTES.measure(text) // _BYTES_IN_A_TOKEN)
 
 
-def _found(settings: Settings) -> Iterator[tuple[Path, str, bool]]:
+def _found(settings: Configuration) -> Iterator[tuple[Path, str, bool]]:
     """Each with whether it is yours, and not the project's. One that is linked twice comes once."""
     homes = {place / name: False for place in settings.places for name in (".codex", ".agents")}
     homes |= {settings.own: True, settings.home / ".agents": True}
@@ -81,7 +81,7 @@ def _found(settings: Settings) -> Iterator[tuple[Path, str, bool]]:
                 yield home / "skills", path, is_personal
 
 
-def _within_room(skills: list[_Skill], room: int, settings: Settings) -> Iterator[Part]:
+def _within_room(skills: list[_Skill], room: int, settings: Configuration) -> Iterator[Part]:
     """Descriptions share what the names leave, so the longest are cut first."""
     spare = max(room - sum(skill.tokens for skill in skills), 0) * _BYTES_IN_A_TOKEN
     longest = _LONGEST_DESCRIPTION
@@ -104,7 +104,7 @@ def _within_room(skills: list[_Skill], room: int, settings: Settings) -> Iterato
             yield held_back(skill.file, BYTES, Fate.LISTED, why)
 
 
-def _is_turned_off(settings: Settings, name: str, file: Path) -> bool:
+def _is_turned_off(settings: Configuration, name: str, file: Path) -> bool:
     """Only by your own settings, in which the last word counts."""
     choices = settings.personal.get("skills", "config")
     for choice in map(Config, choices[::-1] if isinstance(choices, list) else []):
