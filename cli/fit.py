@@ -13,7 +13,7 @@ from notedesk.core.curate.fit.proposal import propose
 from notedesk.core.curate.fit.writing import fit_plan
 from notedesk.core.desk.fit_pages import fullest_page, page_named
 from notedesk.core.desk.project_upkeep import take_project
-from notedesk.core.notes.agents.prompt import NEARLY_FULL
+from notedesk.core.notes.budget import NEARLY_FULL
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import actor_of
 from notedesk.core.text.guard import safe

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from notedesk.core.notes.agents import AGENTS, codex, owner_of
 from notedesk.core.notes.agents.agent import Agent
-from notedesk.core.notes.agents.prompt import Limit
+from notedesk.core.notes.budget import Limit
 from notedesk.core.store.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.limits import limits_in
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.snapshot import Snapshot
-from notedesk.core.notes.agents.prompt import NEARLY_FULL
+from notedesk.core.notes.budget import NEARLY_FULL
 
 _SEE_LOADS = "`notedesk loads` shows what each agent loads."
 

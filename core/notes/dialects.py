@@ -3,13 +3,11 @@
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from notedesk.core.notes.budget import Limit
 from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.text.markdown.links import LinkKind
-
-if TYPE_CHECKING:
-    from notedesk.core.notes.agents.prompt import Limit
 
 DATED_NAME = r"(?:.*/)?\d{4}-\d\d-\d\d-[^/]*"
 RECORD_NAME = r"(?i)(?:adr[-_]?\d+|\d{4}(?!-\d\d\b)|\d{3}|\d{8})[-_][^/]*"
@@ -19,7 +17,7 @@ NO_NOTE = "(?!)"
 class IndexLimits(NamedTuple):
     in_words: str
     first_unloaded_line: Callable[[str], int | None]
-    limit: "Limit | None" = None
+    limit: Limit | None = None
 
 
 class Dialect(NamedTuple):

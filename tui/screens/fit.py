@@ -14,7 +14,7 @@ from notedesk.core.curate.fit.proposal import propose
 from notedesk.core.curate.fit.writing import fit_plan, summary
 from notedesk.core.desk.fit_pages import page_named
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
-from notedesk.core.notes.agents.prompt import NEARLY_FULL
+from notedesk.core.notes.budget import NEARLY_FULL
 from notedesk.core.store.plan import Plan
 from notedesk.core.text.guard.secrets import mask_secrets
 from notedesk.tui.actions import TABS, Scope

@@ -10,7 +10,7 @@ from itertools import accumulate
 from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.gist import plain_words, title_of
 from notedesk.core.curate.sections import Section, definitions, sections_of
-from notedesk.core.notes.agents.prompt import Limit
+from notedesk.core.notes.budget import Limit
 from notedesk.core.notes.entries import IndexEntry, read_entries
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text.markdown.blocks import Block, BlockKind

@@ -11,7 +11,7 @@ from notedesk.core.curate.fit.fitting import KEPT, Fitting, Ruling
 from notedesk.core.curate.fit.homes import Treatment
 from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.pieces import Piece
-from notedesk.core.notes.agents.prompt import NEARLY_FULL
+from notedesk.core.notes.budget import NEARLY_FULL
 from notedesk.core.text.markdown.document import Role
 
 Stage = list[tuple[Piece, Ruling]]

@@ -6,7 +6,7 @@ from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.limits import limits_in
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.loading import knows_its_agent
-from notedesk.core.notes.agents.prompt import NEARLY_FULL as NINE_TENTHS
+from notedesk.core.notes.budget import NEARLY_FULL as NINE_TENTHS
 from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 

@@ -23,7 +23,6 @@ from notedesk.core.notes.agents.offers import (
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
-    Limit,
     LoadFault,
     Part,
     PartKind,
@@ -33,6 +32,7 @@ from notedesk.core.notes.agents.prompt import (
     read,
     without_middle,
 )
+from notedesk.core.notes.budget import Limit
 from notedesk.core.notes.dialects import NO_NOTE, Dialect
 
 FILE_CHARACTERS, TOTAL_CHARACTERS, USER_CHARACTERS = 20_000, 60_000, 4_000

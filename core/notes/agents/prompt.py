@@ -13,10 +13,9 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import read_file
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, each_line, split_lines
+from notedesk.core.notes.budget import BudgetUnit, Limit
 
 _MEANT_AS_A_FILE = lazy(r"(?i)(?:\.{1,2}|~)/.*\w|[^<{$]*\.(?:mdc?|txt|json|ya?ml|toml)")
-
-NEARLY_FULL = 0.9  # of a limit
 
 
 class Fate(StrEnum):
@@ -49,33 +48,6 @@ class PartKind(StrEnum):
 class PlaceInFile(NamedTuple):
     file: Path
     line: int
-
-
-class BudgetUnit(NamedTuple):
-    name: str
-    measure: Callable[[str], int]
-
-
-class Limit(NamedTuple):
-    """How much of one file an agent takes."""
-
-    unit: BudgetUnit
-    size: int
-    lines: int = 0  # none if it takes any number
-    # The lines that count, each with its number.
-    counted: Callable[[str], Iterable[tuple[int, str]]] = lambda text: enumerate(each_line(text), 1)
-    is_advice: bool = False  # the agent warns of more, and still loads it
-
-    @property
-    def in_words(self) -> str:
-        return f"{self.lines} lines or " * bool(self.lines) + count(self.size, self.unit.name)
-
-    def share(self, size: int, lines: int) -> float:
-        return max(size / max(self.size, 1), lines / self.lines if self.lines else 0)
-
-    def share_of(self, text: str) -> float:
-        lines = [line for _, line in self.counted(text.rstrip())]
-        return self.share(sum(map(self.unit.measure, lines)), len(lines))
 
 
 class Part(NamedTuple):

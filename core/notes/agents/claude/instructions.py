@@ -15,7 +15,6 @@ from notedesk.core.notes.agents.config import read_config
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
-    Limit,
     LoadFault,
     Part,
     PartKind,
@@ -29,6 +28,7 @@ from notedesk.core.notes.agents.prompt import (
     saved_text,
     whole,
 )
+from notedesk.core.notes.budget import Limit
 
 IMPORT_DEPTH = 4
 _ADVISED = Limit(UTF16, 40_000, counted=without_asides, is_advice=True)

@@ -17,7 +17,6 @@ from notedesk.core.notes.agents.claude.places import (
 from notedesk.core.notes.agents.prompt import (
     UTF16,
     Fate,
-    Limit,
     LoadFault,
     Part,
     PartKind,
@@ -30,6 +29,7 @@ from notedesk.core.notes.agents.prompt import (
     saved_text,
     whole,
 )
+from notedesk.core.notes.budget import Limit
 from notedesk.core.notes.dialects import Dialect, IndexLimits
 from notedesk.core.notes.properties import PropertyForm
 

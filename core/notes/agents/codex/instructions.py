@@ -9,7 +9,6 @@ from notedesk.core.notes.agents.codex.settings import Configuration
 from notedesk.core.notes.agents.prompt import (
     BYTES,
     Fate,
-    Limit,
     LoadFault,
     Part,
     held_back,
@@ -20,6 +19,7 @@ from notedesk.core.notes.agents.prompt import (
     saved_bytes,
     whole,
 )
+from notedesk.core.notes.budget import Limit
 
 NAMES = ("AGENTS.override.md", "AGENTS.md")
 PROJECT_BYTES = 32 * 1024
