@@ -19,6 +19,7 @@ COMMANDS = {
     "fit": "fit",
     "supersede": "curate",
     "move": "curate",
+    "adopt": "adopt",
     "commit": "commit",
     "undo": "history",
     "redo": "history",

@@ -8,7 +8,7 @@ from notedesk.cli.plans import carry_out
 from notedesk.core.base import clock
 from notedesk.core.desk.timeline import timeline
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.store.across import history_of
+from notedesk.core.store.across import JointHistory
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.plan import actor_of
@@ -29,7 +29,7 @@ def _recovered(tree: str | None) -> list[Host]:
 def undo_command(plan_id: str | None, tree: str | None, dry_run: bool, as_json: bool) -> None:
     """Revert the last change, or the one with this id."""
     hosts = _recovered(tree)
-    host, history = hosts[0], history_of(hosts)
+    host, history = hosts[0], JointHistory(hosts)
     entry = history.find(plan_id) if plan_id else history.to_undo()
     carry_out(host, history.inverse(entry, actor_of(host.environment)), dry_run, as_json)
 
@@ -41,7 +41,7 @@ def undo_command(plan_id: str | None, tree: str | None, dry_run: bool, as_json: 
 def redo_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
     """Apply again what was last undone."""
     hosts = _recovered(tree)
-    host, history = hosts[0], history_of(hosts)
+    host, history = hosts[0], JointHistory(hosts)
     carry_out(
         host, history.inverse(history.to_redo(), actor_of(host.environment)), dry_run, as_json
     )

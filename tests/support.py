@@ -257,6 +257,14 @@ async def workbench(tree, size=(80, 24)):
     app.session.close()
 
 
+def memory_of(home, name="app"):
+    """Claude Code's, of a project that is there."""
+    from notedesk.core.notes.agents.claude import project_name
+
+    (home / name).mkdir(exist_ok=True)
+    return home / ".claude/projects" / project_name(str(home / name)) / "memory"
+
+
 class Terminal:
     """The installed command in a tmux server of its own."""
 

@@ -65,7 +65,7 @@ ACTIONS = (
         INBOX,
         NOTES,
     ),
-    _action("repoint", "m", "repoint", "Point broken links at a note that you name", INBOX),
+    _action("repoint", "m", "repoint", "Point it at a note or a project that you name", INBOX),
     _action("unlink", "D", "unlink", "Take out a broken link, or what the guard flags", INBOX),
     _action(
         "mark_all",

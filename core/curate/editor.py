@@ -19,7 +19,7 @@ from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.events import curation
 from notedesk.core.store.homebound import crossing
-from notedesk.core.store.plan import Actor, Change, EventFields, Plan
+from notedesk.core.store.plan import Actor, Change, EventFields, Plan, combine
 from notedesk.core.store.transaction import stale
 from notedesk.core.store.workspace import Workspace
 
@@ -58,6 +58,11 @@ class Editor:
         self._batches: dict[str, Batch] = {}
         self._overwritten: set[str] = set()
         self._admitted: dict[str, Path] = {}
+        self._included: list[Plan] = []
+
+    def include(self, plan: Plan) -> None:
+        """For changes to files that are not this tree's alone."""
+        self._included.append(plan)
 
     @classmethod
     def of(cls, workspace: Workspace, by: Actor = Actor.PERSON) -> "Editor":
@@ -128,7 +133,7 @@ class Editor:
         moves = (
             curation("note", old, "renamed", renamedTo=new) for new, old in self._moved_from.items()
         )
-        return Plan(
+        own = Plan(
             title,
             tuple(map(self._with_attributes, changes)),
             (*moves, *events),
@@ -136,6 +141,7 @@ class Editor:
             ages=tuple(age for change in changes for age in self._ages(change)),
             remark=f"{crossing(self.host, changes, self._moved_from)} {remark}".strip(),
         )
+        return combine(title, [*self._included, own], self.by) if self._included else own
 
     def _require_as_shown(self, path: str) -> None:
         known = None if self._file(path) in self._earlier else self.tree.index.card(path)

@@ -18,6 +18,7 @@ from notedesk.core.curate.rules import (
     stale,
     successors,
     supersession,
+    unloaded,
 )
 
 RULES = {
@@ -25,6 +26,7 @@ RULES = {
     for rule in (
         dangers.SECRET,
         dangers.INJECTION,
+        unloaded.UNLOADED_MEMORY,
         supersession.SUPERSESSION_CYCLE,
         supersession.ONE_WAY_SUPERSESSION,
         supersession.SUPERSESSION_MISMATCH,

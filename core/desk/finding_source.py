@@ -9,6 +9,7 @@ from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.store import journal
 from notedesk.core.store.items import Concern, Group, Item, Source
 
 
@@ -35,7 +36,13 @@ class FindingSource(Source[Snapshot]):
             number, first = count(len(errors), "error"), errors[0]
             yield Concern(number, f"Tidiness has {number}, such as {first.kind} in {first.path}.")
         is_empty = tree.index.count() == len(tree.pages_with(Trait.UNREADABLE))
-        if is_empty and not snapshot.host.project and not snapshot.survey.divergences:
+        is_alone = not snapshot.host.project
+        if is_empty and is_alone and not (snapshot.survey.divergences or _gave_notes(snapshot)):
             yield Concern("no notes", f"No note could be read in {snapshot.host.tree}.")
         for notice in snapshot.report().notices:
             yield Concern("not all checked", notice)
+
+
+def _gave_notes(snapshot: Snapshot) -> bool:
+    """To another tree, in its last change."""
+    return any(entry.trees for entry in journal.entries(snapshot.host)[-1:])

@@ -19,7 +19,7 @@ from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.search_text import SEARCH_TEXT
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.items import Concern, Item, in_order
-from notedesk.core.store.plan import Plan, of_parts
+from notedesk.core.store.plan import Plan, handed_over, of_parts
 
 T = TypeVar("T")
 
@@ -136,28 +136,21 @@ class ProjectSnapshot:
 
     def placed(self, member: Snapshot, plan: Plan) -> Plan:
         """A plan that was made in one of the trees, fit to be applied by the main one's host."""
-        if member is self.main or plan.parts:
+        if member is self.main:
             return plan
         host = member.host
-        where = "" if host.holds_instructions else f" (in {host.spelled(host.tree)})"
-        return replace(of_parts(plan.title + where, [(host, plan)]), bookkeeping=plan.bookkeeping)
+        where = "" if host.holds_instructions or plan.parts else f" (in {host.spelled(host.tree)})"
+        return handed_over(replace(plan, title=plan.title + where), host, self.host)
 
     def completed(self, plan: Plan, *, was_shown: bool = True) -> Plan:
         if not plan.parts:
             return self.main.completed(plan, was_shown=was_shown)
         members = {member.host.state: member for member in self.members}
-        return of_parts(
-            plan.title,
-            [
-                (
-                    host,
-                    members.get((host or self.host).state, self.main).completed(
-                        part, was_shown=was_shown
-                    ),
-                )
-                for host, part in plan.parts
-            ],
-        )
+        parts = []
+        for host, part in plan.parts:
+            member = members.get((host or self.host).state)  # a note may go to another project
+            parts.append((host, member.completed(part, was_shown=was_shown) if member else part))
+        return of_parts(plan.title, parts)
 
     def to_json(self, item: Item) -> dict[str, object]:
         return {"file": os.path.normpath(item.file or self.host.file(item.path))} | item.to_json()

@@ -32,6 +32,7 @@ from notedesk.core.text.markdown.links import is_markdown
 
 GUIDANCE, SKILLS = "/guidance", "/skills/"
 _UNKNOWN = "unknown"  # in place of a hash, once the first sight was lost
+_NOTHING = digest_or_none(b"")
 
 
 class ReviewArea(StrEnum):
@@ -111,7 +112,7 @@ class Accepted(Baselines[Mark]):
                 before, accepted = texts.get(origin or change.name), self.text_of(origin or key)
                 if (rest := unread.taken_out(accepted, before, change.after)) != change.after:
                     read[change.name] = VersionStore(self.host).put(rest)
-        steps = tuple(replace(step, read=read.get(step.name)) for step in entry.steps)
+        steps = tuple(replace(step, read=step.read or read.get(step.name)) for step in entry.steps)
         return replace(entry, steps=steps)
 
     def mode_of(self, key: str) -> int | None:
@@ -154,6 +155,8 @@ class Accepted(Baselines[Mark]):
             # A move carries over whatever is unread in the note.
             origin = moves.get(step.name) if step.before is None else None
             after = step.read or step.after
+            if step.before is None and step.read == _NOTHING and not origin:
+                continue  # all of it is unread, so it is a new file
             for key in self._keys_of(step.file, step.name):
                 was, mark = before.get(origin or step.name), self.mark(origin or key)
                 if after is None or was == mark.hash:

@@ -1,9 +1,12 @@
-"""Undo and redo over all the trees of a project. A plan that spans several has one id in each."""
+"""Undo and redo over several trees. A plan that spans several has one id in each."""
 
 from collections.abc import Sequence
 from heapq import merge
+from pathlib import Path
 
-from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.index.opening import read_tree
+from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.store.accepted import Accepted, ReviewArea, take_first_sight
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan, of_parts
 from notedesk.core.store.undo import History
@@ -19,12 +22,17 @@ class JointHistory(History):
         self.undone = {entry.undoes for entry in self.entries if entry.undoes}
 
     def inverse(self, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
+        own = [(host, history) for host, history in self._each.values() if history.has(entry.id)]
+        named = (host_at(self._host, Path(tree)) for tree in entry.trees)
+        own += [(host, History(host)) for host in named if host.state not in self._each]
         parts = [
             (None if host is self._host else host, history.inverse(history.find(entry.id), by))
-            for host, history in self._each.values()
-            if history.has(entry.id)
+            for host, history in own
         ]
-        return of_parts(parts[0][1].title, parts)
+        # If it is cut short, a note that it moves is in both trees, and not in neither.
+        parts.sort(key=lambda part: sum(change.after is None for change in part[1].writes))
+        is_plain = len(parts) == 1 and parts[0][0] is None
+        return parts[0][1] if is_plain else of_parts(parts[0][1].title, parts)
 
     def _unless_hidden(self, entry: JournalEntry) -> JournalEntry:
         for _, history in self._each.values():
@@ -33,5 +41,13 @@ class JointHistory(History):
         return entry
 
 
-def history_of(hosts: Sequence[Host]) -> History:
-    return JointHistory(hosts) if hosts[1:] else History(hosts[0])
+def host_at(host: Host, tree: Path) -> Host:
+    """Of another memory, which need not exist yet."""
+    return open_host(tree, host.environment, tree, creating=True)
+
+
+def see_first(host: Host) -> None:
+    """Before notes come from another tree: a first sight that came later would accept them all."""
+    if not Accepted.about_in(host):
+        paths = read_tree(host).index.paths() if host.tree.is_dir() else ()
+        take_first_sight(host, {ReviewArea.NOTES: [(path, host.file(path)) for path in paths]})

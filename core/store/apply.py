@@ -44,14 +44,28 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
     for change in plan.changes:
         _check(change)
     done: list[tuple[Host, JournalEntry]] = []
+    trees = _memories_written(host, plan)
     try:
         for own, part in plan.parts:
-            entry = _apply(own or host, replace(part, title=plan.title), plan_id, patience)
+            entry = _apply(own or host, replace(part, title=plan.title), plan_id, patience, trees)
             done.append((own or host, entry))
     except NotedeskError:
         _take_back(done)
         raise
     return replace(done[0][1], events=[event for _, entry in done for event in entry.events])
+
+
+def _memories_written(host: Host, plan: Plan) -> tuple[str, ...]:
+    """If several. Notes may pass between them, so no part of the plan may be undone alone."""
+    from notedesk.core.store.across import see_first  # slow to import for a hook
+
+    hosts = (own or host for own, part in plan.parts if part.writes)
+    memories = [own for own in hosts if not own.holds_instructions]
+    if len(memories) < 2:
+        return ()
+    for own in memories:
+        see_first(own)
+    return tuple(str(own.tree) for own in memories)
 
 
 def _take_back(done: list[tuple[Host, JournalEntry]]) -> None:
@@ -62,7 +76,9 @@ def _take_back(done: list[tuple[Host, JournalEntry]]) -> None:
         _apply(host, History(host).inverse(entry, entry.by), plan_id, PATIENCE)
 
 
-def _apply(host: Host, plan: Plan, plan_id: str, patience: float) -> JournalEntry:
+def _apply(
+    host: Host, plan: Plan, plan_id: str, patience: float, trees: tuple[str, ...] = ()
+) -> JournalEntry:
     shares_ledger = plan.reconciles or any(change.file == host.ledger for change in plan.changes)
     try:
         with run_lock(host) if shares_ledger else nullcontext(), own_lock(host, patience):
@@ -73,7 +89,8 @@ def _apply(host: Host, plan: Plan, plan_id: str, patience: float) -> JournalEntr
                 raise obstacle
             check_staging(plan.staging)
             plan = guarded(host, plan)
-            entry = _with_unread_apart(host, _entry_for(host, plan, plan_id), plan)
+            entry = replace(_entry_for(host, plan, plan_id), trees=trees)
+            entry = _with_unread_apart(host, entry, plan)
             if plan.ages:  # each is tied to a text, so none is wrong if the plan then fails
                 ages = host.state / Stored.AGES
                 write_atomic(ages, with_ages(ages, plan.ages))
@@ -194,8 +211,9 @@ def _entry_for(host: Host, plan: Plan, plan_id: str) -> JournalEntry:
     folders = {str(f) for own in plan.folders for f in (own, *own.parents) if not f.exists()}
     for change in plan.writes:
         file = Path(os.path.realpath(change.file))  # a symlink stays, and its target changes
-        before, after = (
-            None if c is None else versions.put(c) for c in (change.before, change.after)
+        before, after, read = (
+            None if c is None else versions.put(c)
+            for c in (change.before, change.after, change.read)
         )
         stat = stat_or_none(file)
         mode, modified = (stat.st_mode & 0o7777, stat.st_mtime_ns) if stat else (None, None)
@@ -208,6 +226,7 @@ def _entry_for(host: Host, plan: Plan, plan_id: str) -> JournalEntry:
                 mode=mode,
                 mode_after=mode if change.mode is None else change.mode,
                 modified=modified,
+                read=read,
             )
         )
         folders |= {str(parent) for parent in file.parents if not parent.exists()}

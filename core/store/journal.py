@@ -58,6 +58,7 @@ class JournalEntry:
     staging: tuple[Staging, ...] = ()
     accepts: dict[str, str | None] = field(default_factory=dict)  # hashes, marked as reviewed
     observed: bool | None = None  # someone else wrote the files, and we only saw it
+    trees: tuple[str, ...] = ()  # the memories that it wrote in, if several; each has its part
 
     @property
     def mirror_events(self) -> list[EventFields]:

@@ -40,6 +40,7 @@ class Change:
     after: bytes | None
     mode: int | None = None  # without one, a file keeps its own
     modified: int | None = None  # its time afterwards, in nanoseconds; without one, now
+    read: bytes | None = None  # `after` less what is unread, for text that another tree held
 
     @property
     def expected(self) -> str | None:
@@ -138,6 +139,13 @@ def of_parts(title: str, parts: Sequence[tuple[Host | None, Plan]]) -> Plan:
     return replace(
         whole, changes=tuple(changes), undoes=undoes, reversal=reversal, parts=tuple(parts)
     )
+
+
+def handed_over(plan: Plan, maker: Host, applier: Host) -> Plan:
+    """A plan that was made for one host to apply, for another to."""
+    parts = ((host or maker, part) for host, part in plan.parts or [(None, plan)])
+    own = [(None if host.state == applier.state else host, part) for host, part in parts]
+    return replace(of_parts(plan.title, own), bookkeeping=plan.bookkeeping)
 
 
 def _combined_by_tree(title: str, plans: list[Plan], by: Actor) -> Plan:

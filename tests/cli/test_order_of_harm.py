@@ -1,7 +1,7 @@
 """One inbox, with the worst first."""
 
 from notedesk.tui.actions import Keymap, Scope
-from support import TOKEN, commit, run, texts, workbench, write
+from support import TOKEN, commit, memory_of, run, texts, workbench, write
 
 
 def note(name, kind="project", body="Some text."):
@@ -17,16 +17,12 @@ def memory(projects=3, rules=2, filler=0):
     return notes | {"MEMORY.md": "".join(entries)}
 
 
-def claude_tree(home):
-    return home / ".claude/projects/-app/memory"
-
-
 def listed(tree):
     return [(i["group"], i["path"]) for i in run("status", "--json", "--tree", tree).json["items"]]
 
 
 def test_every_finding_and_change_stands_in_the_order_of_harm(home):
-    tree = write(claude_tree(home), memory(filler=400))
+    tree = write(memory_of(home), memory(filler=400))
     run("status", "--tree", tree)
     write(tree, {"p0.md": note("p0", body="See [this](gone.md).")})
     write(tree, {"p1.md": note("p1", body=f"Use {TOKEN}.")})
@@ -40,7 +36,7 @@ def test_every_finding_and_change_stands_in_the_order_of_harm(home):
 
 
 async def test_the_first_line_says_how_much_of_the_index_and_the_rules_arrives(home):
-    tree = write(claude_tree(home), memory(filler=400))
+    tree = write(memory_of(home), memory(filler=400))
     worst = "Your agent loads 49% of its index, and none of your 2 rules."
     assert run("status", "--tree", tree).out.startswith(worst)
     async with workbench(tree) as desk:
@@ -51,7 +47,7 @@ async def test_the_first_line_says_how_much_of_the_index_and_the_rules_arrives(h
 
 
 async def test_it_opens_at_the_top_though_the_findings_come_after_the_changes(home):
-    tree = write(claude_tree(home), memory(filler=400))
+    tree = write(memory_of(home), memory(filler=400))
     run("status", "--tree", tree)
     write(tree, {"p0.md": note("p0", body="All of p0. And more.")})
     async with workbench(tree) as desk:
@@ -76,7 +72,7 @@ def test_a_dead_path_in_what_always_loads_comes_before_one_in_a_note(home, monke
 
 def test_a_rule_that_no_entry_leads_to_is_not_mere_tidiness(home):
     unlisted = {"lost.md": note("lost", "feedback"), "old.md": note("old", body="Another.")}
-    tree = write(claude_tree(home), memory() | unlisted)
+    tree = write(memory_of(home), memory() | unlisted)
     assert listed(tree) == [("not-loaded", "lost.md"), ("tidiness", "old.md")]
 
 

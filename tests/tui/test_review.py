@@ -3,7 +3,7 @@ import sys
 import time
 
 from notedesk.core.notes.index.opening import LARGE
-from support import commit, run, texts, until, workbench, write
+from support import commit, memory_of, run, texts, until, workbench, write
 
 BODY = "Never force-push.\n\nOne.\n\nTwo.\n\nThree.\n\nRun the tests first.\n"
 
@@ -22,7 +22,7 @@ def test_a_pass_over_claude_memory_in_a_real_terminal(home, terminal):
     }
     notes["git.md"] = note("git", BODY)
     notes["MEMORY.md"] = "".join(f"- [{path}]({path}) - about it\n" for path in notes)
-    tree = write(home / ".claude/projects/-app/memory", notes)
+    tree = write(memory_of(home), notes)
     screen = terminal(tree)
     screen.sees("Nothing needs you")
     edits = {f"{name}.md": notes[f"{name}.md"] + "And more.\n" for name in "bcd"}

@@ -15,7 +15,7 @@ from textual.timer import Timer
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.store.across import history_of
+from notedesk.core.store.across import JointHistory
 from notedesk.core.store.items import Answer, Item, MergeSource
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan
@@ -254,12 +254,12 @@ class MainScreen(ActionScreen):
             await self.perform(screen.next_action)
 
     async def do_undo(self) -> None:
-        history = await self.session.work(partial(history_of, self.session.hosts))
+        history = await self.session.work(partial(JointHistory, self.session.hosts))
         entry = await self.session.work(partial(self.session.own_steps.to_undo, history))
         await self._reverse(history, entry)
 
     async def do_redo(self) -> None:
-        history = await self.session.work(partial(history_of, self.session.hosts))
+        history = await self.session.work(partial(JointHistory, self.session.hosts))
         entry = await self.session.work(partial(self.session.own_steps.to_redo, history))
         await self._reverse(history, entry)
 

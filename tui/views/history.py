@@ -3,7 +3,7 @@
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.desk.timeline import Moment, MomentKind, run_log, timeline
-from notedesk.core.store.across import history_of
+from notedesk.core.store.across import JointHistory
 from notedesk.core.store.plan import Actor
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import BLANK, Block, paragraph
@@ -65,7 +65,7 @@ class HistoryView(View):
             raise NotedeskError(
                 "Only Notedesk's own changes can be undone.", "Move to one of those."
             )
-        await self.carry_out(lambda: history_of(self.session.hosts).inverse(entry), confirm=True)
+        await self.carry_out(lambda: JointHistory(self.session.hosts).inverse(entry), confirm=True)
 
 
 def _moment(row: ListRow) -> Moment:

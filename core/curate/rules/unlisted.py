@@ -10,6 +10,7 @@ from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.notes.catalogue import Catalogue
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.notes.page import Page
 from notedesk.core.notes.status import ENDED
 from notedesk.core.notes.tree import Tree
 
@@ -25,8 +26,9 @@ _SAYS_RETIRED = lazy(
 
 def with_causes(tree: Tree, unindexed: list[Finding], entries: Iterable[Finding]) -> list[Finding]:
     """`entries` are the index's broken ones."""
-    if is_retired(tree):
-        cause = f"{tree.catalogue.main} says that this folder is retired"
+    main = tree.catalogue.main or ""
+    if is_retired(Page(main, tree.text(main))):
+        cause = f"{main} says that this folder is retired"
         return [replace(f.doubted(f"{cause}."), cause=cause, remedies=()) for f in unindexed]
     found = {finding.path: finding for finding in unindexed}
     for entry in entries:
@@ -41,11 +43,11 @@ def with_causes(tree: Tree, unindexed: list[Finding], entries: Iterable[Finding]
     return list(found.values())
 
 
-def is_retired(tree: Tree) -> bool:
+def is_retired(index: Page) -> bool:
     """By what the top of the index says of itself. An entry speaks only of its note."""
-    main = tree.catalogue.main or ""
-    status, top = tree.page(main).status, tree.text(main).split("\n", _TOP_LINES)[:_TOP_LINES]
-    is_ended = status and status.line <= _TOP_LINES and status.word in ENDED
+    top = index.text.split("\n", _TOP_LINES)[:_TOP_LINES]
+    status = Page(index.path, "\n".join(top)).note.status
+    is_ended = status and status.word in ENDED
     # Above entries it may be the heading of those that ended.
     said = (line for line in top if not line.startswith("##"))
     return bool(is_ended or any(_SAYS_RETIRED.search(line[:300]) for line in said))

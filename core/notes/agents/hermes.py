@@ -124,6 +124,11 @@ def _store(file: Path, config: Config) -> Part:
     return part._replace(why=why, fault=LoadFault.OVER_BUDGET)
 
 
+def limit_of(store: Path) -> int:
+    _, setting, usual = _STORES[store.name]
+    return read_config(store.parents[1] / "config.yaml").number("memory", setting, default=usual)
+
+
 def _first_with_text(*files: Path) -> list[Path]:
     return [file for file in files if (read(file) or "").strip()][:1]
 

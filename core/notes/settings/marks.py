@@ -40,6 +40,7 @@ class TreeMark(NamedTuple):
     folder: FolderId
     witnesses: list[WitnessNote]
     replaced: str = ""  # when another folder, with other notes, took that path
+    formerly: tuple[str, ...] = ()  # the paths that it has moved from
 
     def is_of(self, tree: Path) -> bool:
         """Whether that is the very folder, under any name."""
@@ -98,7 +99,8 @@ def read_mark(state: Path) -> TreeMark | None:
         stored = read_untyped(state / Stored.PLACE)
         folder = FolderId(*map(int, stored["folder"]))
         witnesses = [WitnessNote(str(path), *rest) for path, *rest in stored["witnesses"]]
-        return TreeMark(os.fspath(stored["tree"]), folder, witnesses, str(stored["replaced"]))
+        tree, formerly = os.fspath(stored["tree"]), tuple(map(str, stored.get("formerly", ())))
+        return TreeMark(tree, folder, witnesses, str(stored["replaced"]), formerly)
     return None
 
 
@@ -110,6 +112,9 @@ def update_mark(state: Path, tree: Path, replaced: str = "") -> None:
         found = filter(None, (_witness(tree, os.path.relpath(e.path, tree)) for e in notes))
         witnesses = sorted(islice(found, _WITNESSES))
         mark = TreeMark(str(tree), folder, witnesses, replaced or (old.replaced if old else ""))
+        if old and not replaced:
+            paths = dict.fromkeys((*old.formerly, old.tree))
+            mark = mark._replace(formerly=tuple(path for path in paths if path != mark.tree))
         if mark != old and state.is_dir():
             with suppress(OSError):
                 write_json(state / Stored.PLACE, mark._asdict())

@@ -46,6 +46,15 @@ def marked_trees(states: Path) -> list[Path]:
     return sorted(filter(os.path.isdir, trees_once_seen(states)))
 
 
+def moved_folders(states: Path) -> Iterator[tuple[Path, Path]]:
+    """Each tree that has moved, and each folder that took one along: its old path and its new."""
+    for _, mark in _marks(states):
+        is_there = os.path.isdir(mark.tree)
+        if now := Path(mark.tree) if is_there else mark.find_nearby():
+            for was in (*mark.formerly, *[mark.tree] * (not is_there)):
+                yield from _carried_along(Path(was), now)
+
+
 def discard_spare(state: Path) -> None:
     """The copy that waits for a folder which once stood at this tree's path."""
     _remove(_spare(state))
@@ -121,12 +130,7 @@ def _is_gone(mark: TreeMark) -> bool:
 def _adopt(old_state: Path, mark: TreeMark, state: Path, tree: Path) -> None:
     """Each step can be made twice, so the next start finishes what a crash interrupts."""
     was = Path(mark.tree)
-    places = [(old_state.with_name(state_name(was)), state), (was, tree)]
-    # A repository that moved took its AGENTS.md along.
-    for old, new in zip(was.parents, tree.parents, strict=False):
-        if places[-1][0].name != places[-1][1].name or (old.exists() and old.resolve() != new):
-            break
-        places.append((old, new))
+    places = [(old_state.with_name(state_name(was)), state), *_carried_along(was, tree)]
     intents = (old_state / name for name in (Stored.UNDECIDED, Stored.COMMITTED))
     for file in (*old_state.glob(f"{Stored.JOURNAL}/*.json"), *intents):
         with suppress(FileNotFoundError, ValueError, RecursionError):  # the journal names damage
@@ -135,6 +139,16 @@ def _adopt(old_state: Path, mark: TreeMark, state: Path, tree: Path) -> None:
                 write_json(file, moved)
     old_state.rename(state)
     update_mark(state, tree)
+
+
+def _carried_along(was: Path, tree: Path) -> list[tuple[Path, Path]]:
+    """A repository that moved took its AGENTS.md along."""
+    places = [(was, tree)]
+    for old, new in zip(was.parents, tree.parents, strict=False):
+        if places[-1][0].name != places[-1][1].name or (old.exists() and old.resolve() != new):
+            break
+        places.append((old, new))
+    return places
 
 
 def _relocated(value: object, places: list[tuple[Path, Path]]) -> object:

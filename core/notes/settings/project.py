@@ -82,19 +82,19 @@ def open_project(
         return Project(open_host(tree, environment, folder, fallback=fallback))
     account = Account(home_of(environment), environment)
     maintainer, root = load_maintainer(account.home, environment), project_root(account, folder)
-    if fallback is Fallback.PICKER and root and has_agents(account, root):
+    if fallback is Fallback.PICKER and root and _is_worked_in(account, root):
         fallback = Fallback.MARKDOWN  # no other project's memory stands in for this one's
     try:
         main = find_tree(folder, environment, maintainer, fallback)
     except NoTreeError:
         if folder == account.home and has_instructions(account, folder):
             return project_at(folder, environment)
-        if root and has_agents(account, root):
+        if root and _is_worked_in(account, root):
             return project_at(root, environment)
         raise
     places = folder, environment, maintainer
     is_a_guess = main == folder and not tree_around(*places) and main not in known_trees(*places)
-    if root and is_a_guess and _is_code(main, environment) and has_agents(account, root):
+    if root and is_a_guess and _is_code(main, environment) and _is_worked_in(account, root):
         return project_at(root, environment)
     return around(open_host(main, environment, folder), root)
 
@@ -122,6 +122,15 @@ def project_root(account: Account, folder: Path) -> Path | None:
 def has_agents(account: Account, root: Path) -> bool:
     """Whether a memory or an instruction file is this folder's own."""
     return any(map(os.path.isdir, own_memories(account, root))) or has_instructions(account, root)
+
+
+def _is_worked_in(account: Account, root: Path) -> bool:
+    """One that was renamed may have nothing but the memory that it left behind."""
+    if has_agents(account, root):
+        return True
+    from notedesk.core.notes.settings.strays import strays_of  # not for the first frame
+
+    return bool(strays_of(account, root))
 
 
 def own_memories(account: Account, root: Path) -> Iterator[Path]:

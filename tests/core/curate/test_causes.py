@@ -7,16 +7,12 @@ from notedesk.core.curate.check import check
 from notedesk.core.curate.moved_folders import folder_cause
 from notedesk.core.store.apply import apply
 from notedesk.core.store.items import Answer
-from support import TOKEN, commit, git, run, texts, workbench, workspace_of, write
+from support import TOKEN, commit, git, memory_of, run, texts, workbench, workspace_of, write
 
 
 def items(tree):
     workspace = workspace_of(tree)
     return finding_items(workspace, check(workspace))
-
-
-def own(tree):
-    return [item for item in items(tree) if item.kind != "unloaded-memory"]
 
 
 def decide(tree, item, action="apply"):
@@ -33,7 +29,7 @@ def entries(*names):
 
 @pytest.fixture
 def memory(home):
-    return home / ".claude/projects/-x/memory"
+    return memory_of(home)
 
 
 @pytest.fixture(autouse=True)
@@ -108,7 +104,7 @@ def test_notes_that_moved_leave_one_item_over_three_rules(memory):
     index = entries("cart", "tax", "top")
     notes = {"shop/cart.md": note("cart"), "shop/tax.md": note("tax")}
     write(memory, {"MEMORY.md": index, "top.md": note("top", "See [tax](tax.md)."), **notes})
-    (item,) = own(memory)
+    (item,) = items(memory)
     assert {each.kind for each in item.members} == {"broken-index-link", "broken-link", "unindexed"}
     decide(memory, item)
     assert texts(memory)["MEMORY.md"] == index.replace("(cart", "(shop/cart").replace(
@@ -133,7 +129,7 @@ def test_a_banner_above_the_headers(memory, ending):
     notes = {f"{name}.md": (banner + note(name)).replace("\n", ending) for name in "ab"}
     ruled = "Text.\n\n---\n\nMore: text.\n\n---\n"
     write(memory, {"MEMORY.md": entries(*"abc"), "c.md": ruled, **notes})
-    item, missing = own(memory)
+    item, missing = items(memory)
     assert (item.label, item.kind) == ("a banner above the header", "bad-frontmatter")
     assert (missing.kind, missing.path) == ("missing-frontmatter", "c.md")
     decide(memory, item)
@@ -154,7 +150,7 @@ def test_a_banner_above_the_headers(memory, ending):
 )
 def test_an_index_that_says_its_folder_is_retired(memory, top, is_retired):
     write(memory, {"MEMORY.md": f"{top}\n", "a.md": note("a"), "b.md": note("b")})
-    found = [(item.facts["severity"], len(item.members)) for item in own(memory)]
+    found = [(item.facts["severity"], len(item.members)) for item in items(memory)]
     assert found == ([("suggestion", 2)] if is_retired else [("warning", 0)] * 2)
 
 
@@ -163,12 +159,12 @@ def test_old_entries_in_a_second_index_need_one_link(memory):
     archive = "".join(f"<!-- moved -->\n{entries(*old[n : n + 2])}" for n in range(0, 20, 2))
     notes = {f"{name}.md": note(name) for name in (*old, "new", "lost")}
     write(memory, {"MEMORY.md": entries("new"), "MEMORY-archive.md": archive, **notes})
-    item, lost = [item for item in own(memory) if item.kind == "unindexed"]
+    item, lost = [item for item in items(memory) if item.kind == "unindexed"]
     assert (item.label, lost.path) == ("MEMORY.md does not link to MEMORY-archive.md", "lost.md")
     assert [each.facts["severity"] for each in item.members] == ["warning", *["suggestion"] * 20]
     decide(memory, item)
     assert texts(memory)["MEMORY.md"].count("\n") == 2
-    assert [item.path for item in own(memory)] == ["lost.md"]
+    assert [item.path for item in items(memory)] == ["lost.md"]
 
 
 async def test_a_flagged_new_note_is_one_item_that_opens_at_the_line(tree):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from notedesk.core.curate.gist import cut_naturally, description_of
-from support import commit, contents, findings, run, texts, workbench, write
+from support import commit, contents, findings, memory_of, run, texts, workbench, write
 
 WORDS = ["queue", "drain", "worker", "proxy", "cache", "deploy", "retry", "token", "board"]
 WORDS += ["flash", "index", "shard", "cron", "lint", "schema", "backup", "socket", "patch"]
@@ -31,7 +31,7 @@ def listed(names, summary=lambda name: f"about {name}"):
 
 @pytest.fixture
 def memory(home, monkeypatch):
-    tree = write(home / ".claude/projects/-app/memory", {})
+    tree = write(memory_of(home), {})
     monkeypatch.setenv("NOTEDESK_TREE", str(tree))
     return tree
 

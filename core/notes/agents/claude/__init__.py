@@ -44,7 +44,8 @@ class ClaudeCode(Agent):
     def personal_memories(self, account: Account) -> list[Path]:
         indexes = sorted(own_folder(account).glob("projects/*/memory/MEMORY.md"))
         moved = moved_memory(account, [read_config(own_folder(account) / "settings.json")])
-        return [*filter(None, [moved]), *(index.parent for index in indexes)]
+        unloaded = own_folder(account).glob("memory/")
+        return [*filter(None, [moved]), *(index.parent for index in indexes), *unloaded]
 
     def subagent_memories(self, account: Account, folder: Path) -> list[Path]:
         return memory.subagent_memories(account, folder)
