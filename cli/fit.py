@@ -6,7 +6,7 @@ from notedesk.cli.common import dry_run_option, json_option, project_for, tree_o
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import plan_json, report
 from notedesk.core.base.strings import one_name
-from notedesk.core.curate.fit.fitting import Fitting, Outcome
+from notedesk.core.curate.fit.fitting import FitRow, Fitting
 from notedesk.core.curate.fit.homes import Treatment
 from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.proposal import propose
@@ -48,11 +48,11 @@ def fit_command(page: str | None, tree: str | None, dry_run: bool, as_json: bool
     raise SystemExit(int(fitting.share > NEARLY_FULL))
 
 
-def _changed(fitting: Fitting) -> list[Outcome]:
+def _changed(fitting: Fitting) -> list[FitRow]:
     return [each for each in fitting.outcomes if each.ruling.treatment is not Treatment.KEEP]
 
 
-def _row(outcome: Outcome) -> str:
+def _row(outcome: FitRow) -> str:
     home = f" -> {outcome.home.path}" if outcome.home else ""
     return one_name(f"  {outcome.ruling.treatment:11}{outcome.piece.title}{home}")
 

@@ -46,10 +46,12 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
     main = project.main
     for notice in notices:
         warn(f"notice: {notice}")
+    listed = [item for item in project.items if item.group is not Group.TIDINESS]
+    minor = [item for item in project.items if item.group is Group.TIDINESS]
     if as_json:
         items = (
             each
-            for item in project.items
+            for item in listed
             for each in (item.members if item.members and item.group.is_change else (item,))
         )
         say_json(
@@ -59,12 +61,12 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
                 "sharedRef": main.survey.ref,
                 "headline": headline(project.items),
                 "items": [project.to_json(item) for item in items],
+                "tidiness": [project.to_json(item) for item in minor],
                 "notices": notices,
                 "concerns": [concern.text for concern in project.concerns],
             }
         )
         return
-    listed = [item for item in project.items if item.group is not Group.TIDINESS]
     if worst := headline(listed):
         say(f"{one_line(worst)}\n")
     if listed:
@@ -73,8 +75,8 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
         say("The inbox has no items, but that does not mean that all is well.")
     else:
         say(f"The inbox has no items. {last_compared(main.survey)}")
-    if minor := len(project.items) - len(listed):
-        say(f"\n{Group.TIDINESS.value} ({minor:,}): `notedesk check` lists every finding.")
+    if minor:
+        say(f"\n{Group.TIDINESS.value} ({len(minor):,}): `notedesk check` lists every finding.")
     for concern in project.concerns:
         say(f"! {concern.text}")
 

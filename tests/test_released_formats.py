@@ -34,7 +34,8 @@ async def test_format_1(site):
     # With no history in shared, every base must come from what was stored.
     site.share({"a.md": "Keep 14 days.\n", "b.md": "two\n"})
     site.share_skills({"ship/SKILL.md": "Use this when releasing.\n"})
-    assert {path: item["base"]["source"] for path, item in site.inbox().items()} == {
+    merges = {path: item for path, item in site.inbox().items() if "severity" not in item}
+    assert {path: item["base"]["source"] for path, item in merges.items()} == {
         "ship": "reviewed",
         "a.md": "reviewed",
     }

@@ -9,6 +9,7 @@ from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.note_index import Trait
+from notedesk.core.review.change import ChangeKind
 from notedesk.core.store import journal
 from notedesk.core.store.items import Concern, Group, Item, Source
 
@@ -19,12 +20,15 @@ class FindingSource(Source[Snapshot]):
 
     @cached_property
     def _items(self) -> list[Item]:
-        """A note's lesser faults wait until it has one text again."""
+        """A note's lesser faults wait until it has one text again, and links to it while it may come back."""
         contested = {item.path for item in self.reading.conflicts}
+        deleted = {
+            item.path for item in self.reading.first_items if item.kind == ChangeKind.DELETED
+        }
 
         def waits(finding: Finding) -> bool:
             is_lesser = finding.severity != "error" or finding.rule == CONFLICT_MARKERS.name
-            return is_lesser and finding.path in contested
+            return (is_lesser and finding.path in contested) or finding.target in deleted
 
         return finding_items(self.reading, [f for f in self.reading.findings if not waits(f)])
 

@@ -18,7 +18,8 @@ def memory(projects=3, rules=2, filler=0):
 
 
 def listed(tree):
-    return [(i["group"], i["path"]) for i in run("status", "--json", "--tree", tree).json["items"]]
+    status = run("status", "--json", "--tree", tree).json
+    return [(item["group"], item["path"]) for item in (*status["items"], *status["tidiness"])]
 
 
 def test_every_finding_and_change_stands_in_the_order_of_harm(home):
@@ -64,7 +65,8 @@ def test_a_dead_path_in_what_always_loads_comes_before_one_in_a_note(home, monke
         "CLAUDE.md": cite.format("three"),
     }
     commit(home / "app", files | notes)
-    commit(home / "app", dict.fromkeys(files))
+    for path in files:
+        commit(home / "app", {path: None, "scripts/other.sh": ""})
     monkeypatch.chdir(home / "app")
     items = run("status", "--json").json["items"]
     assert [i["path"] for i in items if i["group"] == "warning"] == ["CLAUDE.md", "b.md", "a.md"]
@@ -78,9 +80,9 @@ def test_a_rule_that_no_entry_leads_to_is_not_mere_tidiness(home):
 
 async def test_tidiness_is_folded_and_one_key_fixes_what_is_sure(tree):
     write(tree, {"a.md": "# A\n\nText.\n</content>\n", "b.md": "# B\n\nMore.\n</content>\n"})
-    assert "Tidiness (2)" in run("status", "--tree", tree).out
+    assert "Tidiness (1)" in run("status", "--tree", tree).out
     async with workbench(tree) as desk:
-        assert "+ Tidiness (2)" in desk.cursor and "b.md" not in desk.text
+        assert "+ Tidiness (1)" in desk.cursor and "stray tag" not in desk.text
         await desk.press("A", "y")
     assert texts(tree) == {"a.md": "# A\n\nText.\n", "b.md": "# B\n\nMore.\n"}
 

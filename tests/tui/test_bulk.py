@@ -48,7 +48,7 @@ async def test_a_group_can_be_dismissed_whole_or_decided_one_by_one(tree):
     async with workbench(write(tree, LINKING)) as desk:
         await desk.press("!", "x")
         assert len(findings("broken-link")) == 1
-        await desk.press("u", "g", "enter", "x")
+        await desk.press("u", "!", "enter", "x")
     assert len(findings("broken-link")) == 3
 
 

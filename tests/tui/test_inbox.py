@@ -127,6 +127,7 @@ async def test_keys_can_be_rebound_and_help_follows(site):
 
 
 async def test_taking_all_new_notes_indexes_them_as_sync_does(site):
+    write(site.tree, {"mine.md": "# Mine\n\nMy own.\n", "a.md": "# A\n\nShared.\n"})
     site.diverge(
         "INDEX.md", "# I\n\n- `a.md`\n", "# I\n\n- `mine.md`\n- `a.md`\n", "# I\n\n- `a.md`\n"
     )

@@ -196,17 +196,21 @@ async def before_the_findings(tree, hold):
     app.session.close()
 
 
-async def test_changes_come_before_findings_and_the_cursor_stays(tree, hold):
+@pytest.mark.parametrize(("keys", "under_the_cursor"), [((), "s.md"), (("k",), "a.md")])
+async def test_changes_come_before_findings_and_the_cursor_stays_once_a_key_is_pressed(
+    tree, hold, keys, under_the_cursor
+):
     write(tree, {"a.md": BASE, "s.md": SECRET})
     run("changes")
     write(tree, {"a.md": BASE.replace("7", "30")})
     async with before_the_findings(tree, hold) as (desk, gate):
         await desk.sees("Keep 7 30 days")
-        assert "s.md" not in desk.text
+        desk.burst(*keys)
+        await desk.until(lambda: "s.md" not in desk.text)
         gate.set()
         await desk.sees("s.md")
         await desk.rests()
-        assert "a.md" in desk.cursor and desk.text.index("s.md") < desk.text.index("a.md")
+        assert under_the_cursor in desk.cursor and desk.text.index("s.md") < desk.text.index("a.md")
 
 
 async def test_no_calm_is_claimed_before_the_findings(tree, hold):

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 
 from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.base.strings import count
-from notedesk.core.curate.fit.fitting import Fitting, Outcome, Output
+from notedesk.core.curate.fit.fitting import FitRow, Fitting, Output
 from notedesk.core.curate.fit.homes import Treatment
 from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.pieces import Piece, PieceKind
@@ -157,7 +157,7 @@ class FitScreen(ActionScreen):
     @property
     def _piece(self) -> Piece:
         row = self._list.current
-        if row is None or not isinstance(row.value, Outcome):
+        if row is None or not isinstance(row.value, FitRow):
             raise NotedeskError("The page is empty.", "")
         return row.value.piece
 
@@ -204,7 +204,7 @@ class FitScreen(ActionScreen):
 
     def _draw(self, row: ListRow) -> Ends:
         outcome = row.value
-        assert isinstance(outcome, Outcome)
+        assert isinstance(outcome, FitRow)
         piece, treatment, options = outcome.piece, outcome.ruling.treatment, self._fitting.options
         is_fixed = piece.kind in (PieceKind.FIXED, PieceKind.HEADING)
         size, after = (
@@ -224,13 +224,13 @@ class FitScreen(ActionScreen):
         self.offer(
             ["write", treat, ("edit_here", "words"), reordering, ("move_up", "up"), "undo"], "back"
         )
-        if (row := self._list.current) and isinstance(outcome := row.value, Outcome):
+        if (row := self._list.current) and isinstance(outcome := row.value, FitRow):
             is_kept = outcome.ruling.treatment is Treatment.KEEP
             title = "It stays" if is_kept else "What it becomes"
             self._detail.head([(title, "strong")], active=not self._list.active)
             self._detail.show(self._blocks(outcome))
 
-    def _blocks(self, outcome: Outcome) -> list[Block]:
+    def _blocks(self, outcome: FitRow) -> list[Block]:
         piece, treatment, home = outcome.piece, outcome.ruling.treatment, outcome.home
         now = self._text(range(piece.start, piece.end))
         if treatment is Treatment.KEEP:

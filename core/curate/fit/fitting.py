@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import one_line
-from notedesk.core.curate.fit.homes import GONE, OLDER, Home, Treatment
+from notedesk.core.curate.fit.homes import GONE, OLDER, NewHome, Treatment
 from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.pieces import Piece, PieceKind
 from notedesk.core.curate.gist import cut_naturally
@@ -17,38 +17,38 @@ _MOST_TOPICS = 25
 _USUAL_ROOM = 120
 
 
-class Ruling(NamedTuple):
+class RowChoice(NamedTuple):
     treatment: Treatment = Treatment.KEEP
     room: int = _USUAL_ROOM  # characters for the words of a shortened entry
     words: str = ""  # the person's own, in place of the line that would be left
 
 
-KEPT = Ruling()
+KEPT = RowChoice()
 Output = Sequence[int | str]  # lines: the number of one that stays as it is, or a new one
 
 
-class Outcome(NamedTuple):
+class FitRow(NamedTuple):
     piece: Piece
-    ruling: Ruling
+    ruling: RowChoice
     lead: Output  # what parts it from the one before
     lines: Output
     size: int  # of both, as the next is
     line_count: int
-    home: Home | None = None
+    home: NewHome | None = None
 
 
 class Fitting:
     def __init__(
-        self, options: PieceOptions, rulings: Mapping[Piece, Ruling], order: Sequence[Piece] = ()
+        self, options: PieceOptions, rulings: Mapping[Piece, RowChoice], order: Sequence[Piece] = ()
     ) -> None:
         self.options, self.rulings = options, rulings
         self.order = order or options.pieces.all
         self.limit = options.pieces.limit
 
-    def ruling(self, piece: Piece) -> Ruling:
+    def ruling(self, piece: Piece) -> RowChoice:
         return self.rulings.get(piece, KEPT)
 
-    def with_ruling(self, piece: Piece, ruling: Ruling) -> "Fitting":
+    def with_ruling(self, piece: Piece, ruling: RowChoice) -> "Fitting":
         return Fitting(self.options, {**self.rulings, piece: ruling}, self.order)
 
     def with_next_treatment(self, piece: Piece) -> "Fitting":
@@ -57,14 +57,14 @@ class Fitting:
             raise NotedeskError("This part can only stay.", "Move to an entry or a section.")
         following = [*open_to, open_to[0]][open_to.index(now.treatment) + 1]
         rooms = (room for room in (_USUAL_ROOM, 60, 0) if self.options.shortened(piece, room))
-        return self.with_ruling(piece, Ruling(following, next(rooms, 0)))
+        return self.with_ruling(piece, RowChoice(following, next(rooms, 0)))
 
     def with_words(self, piece: Piece, words: str) -> "Fitting":
         """An entry's own text then goes to its note, as when it is shortened."""
         treatment, home = self.ruling(piece).treatment, self.outcome(piece).home
         treatment = treatment if home else Treatment.SHORTEN
         self.options.require_link(piece, words, home)
-        return self.with_ruling(piece, Ruling(treatment, words=words))
+        return self.with_ruling(piece, RowChoice(treatment, words=words))
 
     def with_moved(self, piece: Piece, step: int) -> "Fitting":
         order = list(self.order)
@@ -107,7 +107,7 @@ class Fitting:
                 return outcome.piece
         return None
 
-    def outcome(self, piece: Piece) -> Outcome:
+    def outcome(self, piece: Piece) -> FitRow:
         return self.outcomes[self.order.index(piece)]
 
     @cached_property
@@ -127,8 +127,8 @@ class Fitting:
         return found
 
     @cached_property
-    def outcomes(self) -> list[Outcome]:
-        options, found = self.options, list[Outcome]()
+    def outcomes(self) -> list[FitRow]:
+        options, found = self.options, list[FitRow]()
         titles = {piece: title for title, own in self.sub_indexes.items() for piece in own}
         last, depth = None, 0  # the last that left any line, and the level of the last heading
         for at, piece in enumerate(self.order):
@@ -153,16 +153,16 @@ class Fitting:
                     lead, depth = ["", *self._heading(at), ""], piece.level
             if lines and not lead:
                 lead = self._gap(last, piece, is_new=home is not None)
-            found.append(Outcome(piece, ruling, lead, lines, *options.measure(lead, lines), home))
+            found.append(FitRow(piece, ruling, lead, lines, *options.measure(lead, lines), home))
             last = found[-1] if lines else last
         return found
 
-    def _in_sub_index(self, piece: Piece, title: str) -> tuple[Home, Output]:
+    def _in_sub_index(self, piece: Piece, title: str) -> tuple[NewHome, Output]:
         """The first entry that goes there gives its place to the link."""
         (path, is_linked), own = self.options.sub_index(title), self.sub_indexes[title]
         if piece is not own[0]:
-            return Home(path), []
-        home = Home(path, _contents(tuple(each.title for each in own[:12])))
+            return NewHome(path), []
+        home = NewHome(path, _contents(tuple(each.title for each in own[:12])))
         return home, [] if is_linked else [self.options.link_to(piece, home, title)]
 
     def _heading(self, at: int) -> Output:
@@ -176,7 +176,7 @@ class Fitting:
             return range(piece.start, piece.section.heading.end)
         return [f"{'#' * piece.level} More notes"]
 
-    def _gap(self, last: Outcome | None, piece: Piece, is_new: bool) -> list[int | str]:
+    def _gap(self, last: FitRow | None, piece: Piece, is_new: bool) -> list[int | str]:
         above = self.options.gap_above(piece)
         if last is None:
             return [*above]

@@ -32,7 +32,7 @@ class Treatment(StrEnum):
     REMOVE = "remove"
 
 
-class Home(NamedTuple):
+class NewHome(NamedTuple):
     path: str
     description: str = ""
     globs: tuple[str, ...] = ()  # of a rule: the files for which it loads
@@ -40,7 +40,7 @@ class Home(NamedTuple):
 
 def homes_of(
     host: Host, pieces: PagePieces, piece: Piece, form: NoteForm, limit: PageLimit
-) -> dict[Treatment, Home]:
+) -> dict[Treatment, NewHome]:
     """For prose. The one that suits it best is first."""
     start = piece.section.heading.end if piece.section else piece.start
     text = "\n".join(pieces.document.lines[start : piece.end])
@@ -48,18 +48,18 @@ def homes_of(
         return {}
     description = description_of(text, piece.title)
     if not host.holds_instructions:
-        return {Treatment.NOTE: Home(form.path(piece.title, beside=pieces.page), description)}
+        return {Treatment.NOTE: NewHome(form.path(piece.title, beside=pieces.page), description)}
     name, folder = slug(piece.title) or "notes", posixpath.dirname(pieces.page)
-    page = Home(form.free(posixpath.join(folder, "docs", f"{name}.md")), description)
+    page = NewHome(form.free(posixpath.join(folder, "docs", f"{name}.md")), description)
     homes, agent, is_personal = {}, limit.agent, host.tree == host.account.home
     if agent and agent.rules_folder and not is_personal and (globs := _globs(host, folder, text)):
         path = form.free(f"{agent.rules_folder}/{name}.md")
-        homes[Treatment.RULE] = Home(path, description, globs)
+        homes[Treatment.RULE] = NewHome(path, description, globs)
     if not any(block.kind is BlockKind.STEPS for block in parse(text).blocks):
         homes[Treatment.PAGE] = page
     if agent and agent.skills_folder and name.isascii():
         skills = f"{folder}/skills" if is_personal else agent.skills_folder
-        homes[Treatment.SKILL] = Home(f"{form.free(f'{skills}/{name}')}/SKILL.md", description)
+        homes[Treatment.SKILL] = NewHome(f"{form.free(f'{skills}/{name}')}/SKILL.md", description)
     return homes | {Treatment.PAGE: page}
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import one_line
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.fit.homes import GONE, OLDER, Home, Treatment, homes_of, topics_of
+from notedesk.core.curate.fit.homes import GONE, OLDER, NewHome, Treatment, homes_of, topics_of
 from notedesk.core.curate.fit.pieces import PagePieces, Piece, PieceKind
 from notedesk.core.curate.gist import cut_naturally
 from notedesk.core.curate.index_add import link_line
@@ -102,14 +102,14 @@ class PieceOptions:
         """Whether its list has a blank line between items."""
         return piece in self._above and self._above[piece].is_item and bool(self.gap_above(piece))
 
-    def require_link(self, piece: Piece, words: str, home: Home | None) -> None:
+    def require_link(self, piece: Piece, words: str, home: NewHome | None) -> None:
         if not (home or piece in self._writable):
             raise NotedeskError("These words have no note to go to.", "Move it out first.")
         name = href(self.page, home.path) if home else piece.link.target if piece.link else ""
         if stem(name) not in words:
             raise NotedeskError(f"The line must still lead to {name}.", "Keep its link.")
 
-    def _link_to(self, piece: Piece, home: Home, title: str = "") -> str:
+    def _link_to(self, piece: Piece, home: NewHome, title: str = "") -> str:
         model = piece.entry or self._model
         tree, title = self.workspace.tree, title or piece.title
         line = link_line(tree, self.page, home.path, title, home.description, model, self._symbols)

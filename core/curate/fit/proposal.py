@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from functools import partial
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.curate.fit.fitting import KEPT, Fitting, Ruling
+from notedesk.core.curate.fit.fitting import KEPT, Fitting, RowChoice
 from notedesk.core.curate.fit.homes import Treatment
 from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.pieces import Piece
 from notedesk.core.notes.budget import NEARLY_FULL
 from notedesk.core.text.markdown.document import Role
 
-Stage = list[tuple[Piece, Ruling]]
+Stage = list[tuple[Piece, RowChoice]]
 
 _WORTH_A_NOTE = 0.02  # of the limit
 _MOST_PUT_BACK = 80  # sections, each of which costs a measuring of the page
@@ -31,7 +31,7 @@ def propose(options: PieceOptions) -> Fitting:
     """Each stage is tried only if those before it are not enough. Then each gives back what it can."""
     if _fits(Fitting(options, {})):
         return Fitting(options, {})
-    removed = {piece: Ruling(Treatment.REMOVE) for piece in options.dead | options.repeated}
+    removed = {piece: RowChoice(Treatment.REMOVE) for piece in options.dead | options.repeated}
     stages, taken = _stages(options, removed), list[int]()
 
     def fitting(counts: Iterable[int]) -> Fitting:
@@ -71,13 +71,15 @@ def _stages(options: PieceOptions, removed: Iterable[Piece]) -> list[Stage]:
     others = [piece for piece in sections if piece not in rules and piece not in records]
 
     def moving(own: Iterable[Piece]) -> Stage:
-        return [(piece, Ruling(next(iter(options.homes[piece])))) for piece in own]
+        return [(piece, RowChoice(next(iter(options.homes[piece])))) for piece in own]
 
     def shortening(room: int) -> Stage:
-        return [(p, Ruling(Treatment.SHORTEN, room)) for p in longest if options.shortened(p, room)]
+        return [
+            (p, RowChoice(Treatment.SHORTEN, room)) for p in longest if options.shortened(p, room)
+        ]
 
     def listing_apart(own: Iterable[Piece]) -> Stage:
-        return [(piece, Ruling(Treatment.SUB_INDEX)) for piece in own]
+        return [(piece, RowChoice(Treatment.SUB_INDEX)) for piece in own]
 
     return [
         moving(records),

@@ -6,8 +6,8 @@ from textwrap import dedent
 
 from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.fit.fitting import Fitting, Outcome
-from notedesk.core.curate.fit.homes import GONE, Home, Treatment
+from notedesk.core.curate.fit.fitting import FitRow, Fitting
+from notedesk.core.curate.fit.homes import GONE, NewHome, Treatment
 from notedesk.core.curate.fit.options import PieceOptions
 from notedesk.core.curate.fit.pieces import Piece, PieceKind
 from notedesk.core.curate.gist import plain_words
@@ -76,7 +76,7 @@ def _remark(fitting: Fitting) -> str:
     return said
 
 
-def _move_out(editor: Editor, options: PieceOptions, outcome: Outcome, home: Home) -> None:
+def _move_out(editor: Editor, options: PieceOptions, outcome: FitRow, home: NewHome) -> None:
     piece, workspace, page = outcome.piece, options.workspace, options.page
     tree, heading = workspace.tree, piece.section.heading if piece.section else None
     lines = range(heading.end if heading else piece.start, piece.end)
@@ -90,7 +90,7 @@ def _move_out(editor: Editor, options: PieceOptions, outcome: Outcome, home: Hom
     _create(editor, home.path, text)
 
 
-def _header(treatment: Treatment, piece: Piece, home: Home) -> str:
+def _header(treatment: Treatment, piece: Piece, home: NewHome) -> str:
     if treatment is Treatment.RULE:
         return "---\npaths:\n" + "".join(f'  - "{glob}"\n' for glob in home.globs) + "---\n\n"
     if treatment is Treatment.SKILL:
@@ -106,7 +106,7 @@ def _create(editor: Editor, path: str, text: str) -> None:
     editor.put(path, text.encode(errors="surrogateescape"))
 
 
-def _save_entry(editor: Editor, options: PieceOptions, outcome: Outcome) -> None:
+def _save_entry(editor: Editor, options: PieceOptions, outcome: FitRow) -> None:
     """Its whole text goes into its note, unless that or the line that is left says it already."""
     piece, source = outcome.piece, editor.source(outcome.piece.note)
     left = (options.source.lines[x] if isinstance(x, int) else x for x in outcome.lines)

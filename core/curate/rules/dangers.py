@@ -106,7 +106,7 @@ def _reveal(path: str, editor: Editor, _: str) -> None:
 
 def _harm_of_injection(workspace: Workspace, finding: Finding) -> Group:
     """A download piped to a shell is most often an install step that its owner wrote."""
-    return Group.DECIDE if finding.severity == "error" else Group.TIDINESS
+    return Group.DECIDE if finding.severity == "error" else Group.WARNING
 
 
 SECRET = Rule(

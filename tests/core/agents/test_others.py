@@ -63,7 +63,7 @@ def test_geminis_imports(home, shop):
     write(shop, {"GEMINI.md": text, "a.md": "@GEMINI.md\n", "b.md": "B.\n", "../out.md": "Out.\n"})
     write(shop, {"docs/agent-memory/a.md": "# A\n"})
     assert fates("gemini", shop)[:2] == [("shop/GEMINI.md", "loaded"), ("shop/a.md", "loaded")]
-    assert faults("dead-import") == [("dead-import", "~/shop/GEMINI.md", n) for n in (2, 3, 4)]
+    assert faults("dead-import") == [("dead-import", "GEMINI.md", n) for n in (2, 3, 4)]
 
 
 def test_gemini_loads_nothing_of_an_untrusted_folder(home, shop):
@@ -83,14 +83,14 @@ def test_copilots_rules(shop):
     write(shop / ".github/instructions", rules)
     write(shop, {"docs/agent-memory/a.md": "# A\n"})
     assert [f for _, f in fates("copilot", shop)] == ["loaded", "listed", "on-demand", "skipped"]
-    assert faults("ignored-rule") == [("ignored-rule", "~/shop/.github/instructions/web.md", 1)]
+    assert faults("ignored-rule") == [("ignored-rule", ".github/instructions/web.md", 1)]
 
 
 def test_a_file_for_another_agent_need_not_suit_copilot(shop):
     skill = "---\nname: ship\ndescription: Use when: shipping\n---\nShip.\n"
     write(shop, {f"{home}/skills/ship/SKILL.md": skill for home in (".github", ".claude")})
     write(shop, {"docs/agent-memory/a.md": "# A\n"})
-    assert faults("refused-skill") == [("refused-skill", "~/shop/.github/skills/ship/SKILL.md", 1)]
+    assert faults("refused-skill") == [("refused-skill", ".github/skills/ship/SKILL.md", 1)]
 
 
 def test_your_copilot_notes_share_200_lines(home, monkeypatch):

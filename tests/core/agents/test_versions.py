@@ -49,5 +49,5 @@ async def test_the_tab_says_so_too(tree, install):
     install(".local/share/claude/versions/9.0.1")
     write(tree, {"a.md": "# A\n"})
     async with workbench(tree) as desk:
-        await desk.press("5", "/", *"version", "enter")
+        await desk.press("3", "/", *"version", "enter")
         assert f"checked against Claude Code {VERIFIED}" in desk.text

@@ -84,10 +84,11 @@ def test_the_fuller_note_is_kept_though_it_is_older(twins):
 async def test_three_duplicates_are_one_item_that_folds_into_one_note(twins):
     write(twins, {"older.md": note(20, "Cache", f"{CACHE} Ask Ines.")})
     assert len(pairs()) == 3
-    assert [item["kind"] for item in run("status", "--json", code=None).json["items"]] == [
+    assert [item["kind"] for item in run("status", "--json", code=None).json["tidiness"]] == [
         "duplicate"
     ]
     async with workbench(twins) as desk:
+        await desk.press("!")
         await desk.sees("3 notes like new.md")
         await desk.press("F", "enter")
     assert pairs() == []

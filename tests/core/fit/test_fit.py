@@ -157,7 +157,11 @@ def test_agents_md_is_fitted_in_codexs_bytes(home, rng, monkeypatch):
     monkeypatch.chdir(write(home / "app", {"AGENTS.md": "".join(sections)}))
     fit = run("fit", "--json").json["fit"]
     assert (fit["page"], fit["unit"], fit["limit"]["size"]) == ("AGENTS.md", "bytes", 32768)
-    assert fit["after"]["size"] == len((home / "app/AGENTS.md").read_bytes()) <= 29_491
+    assert (
+        fit["after"]["size"]
+        == len((home / "app/AGENTS.md").read_bytes().rstrip(b"\n")) + 1
+        <= 29_491
+    )
 
 
 def test_it_is_never_unattended_and_changes_nothing_that_fits(memory, rng, monkeypatch):
