@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 
 from notedesk.cli.output import say
-from notedesk.core.base.strings import one_name
+from notedesk.core.base.strings import one_name, shorten
 from notedesk.core.store.items import Group, Item
 
 
 def list_items(items: list[Item], headings: Mapping[Group, str] = {}) -> None:
-    names = [one_name(item.label or item.path) for item in items]
+    names = [
+        one_name(shorten(item.label, 60) if item.members else item.label or item.path)
+        for item in items
+    ]
     kind_width, name_width = max(len(item.kind) for item in items), min(max(map(len, names)), 50)
     group = None
     for item, name in zip(items, names, strict=True):

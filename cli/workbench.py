@@ -70,20 +70,22 @@ def _choose() -> Project | None:
 @click.option("--dir", "folder", type=click.Path(file_okay=False), help="Build and keep it here.")
 @click.option("--no-ui", is_flag=True, help="Only build it.")
 def demo_command(folder: str | None, no_ui: bool) -> None:
-    """Build a sample host and open it."""
+    """Build sample notes and open them. `t` there opens a second tree, with merges."""
     # Only here: it would add a twentieth to the imports before any other first frame.
-    from notedesk.cli.demo.build import FIRST_ITEM, demo_host
+    from notedesk.cli.demo.build import demo_project
 
     if no_ui:
-        host = demo_host(Path(folder or tempfile.mkdtemp(prefix="notedesk-demo-")), os.environ)
+        host = demo_project(
+            Path(folder or tempfile.mkdtemp(prefix="notedesk-demo-")), os.environ
+        ).main
         say(f"The demo is in {host.home}, which stands in for a home folder. Try:")
         say(f"  notedesk demo --dir {shlex.quote(str(host.home))}")
         say(f"  HOME={shlex.quote(str(host.home))} notedesk status")
     elif folder:
-        _run(Project(demo_host(Path(folder), os.environ)), FIRST_ITEM)
+        _run(demo_project(Path(folder), os.environ))
     else:
         with tempfile.TemporaryDirectory(prefix="notedesk-demo-") as temporary:
-            _run(Project(demo_host(Path(temporary), os.environ)), FIRST_ITEM)
+            _run(demo_project(Path(temporary), os.environ))
 
 
 def _require_terminal() -> None:
@@ -91,7 +93,7 @@ def _require_terminal() -> None:
         raise UsageError("The workbench needs a terminal.", "Use `ssh -t`, or `notedesk status`.")
 
 
-def _run(project: Project, start_at: str = "") -> None:
+def _run(project: Project) -> None:
     _require_terminal()
     # A row's detail comes just after the cursor is painted, and at 60 would wait 16 ms for its frame.
     os.environ.setdefault("TEXTUAL_FPS", "1000")
@@ -101,7 +103,7 @@ def _run(project: Project, start_at: str = "") -> None:
     gc.freeze()  # so that no collection looks at the code again
     sys.setswitchinterval(0.001)  # a key's worker waits this long for the rules, at every query
     while True:
-        app = Workbench(project, start_at)
+        app = Workbench(project)
         chosen = app.run()
         app.session.close()
         if chosen is None:

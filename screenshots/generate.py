@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+import sys
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
@@ -12,11 +13,12 @@ import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from notedesk.cli.demo.build import demo_host
+from notedesk.cli.demo.build import demo_host, demo_project
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.project import Project
 from notedesk.tui.app import Workbench
-from support import Site
+from notedesk.tui.screens.main import REACTION_TIME
+from support import Desk, Site
 
 TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 AUTHOR = {
@@ -26,16 +28,17 @@ AUTHOR = {
 }
 NARROW, WIDE = (80, 24), (160, 45)
 SHOTS = {
-    "changes": (NARROW, "slash g i t . m d enter escape j k"),
-    "change-by-change": (NARROW, "slash g i t . m d enter escape enter x x"),
-    "inbox": (NARROW, "j"),
+    "inbox": (NARROW, ""),
+    "fit": (NARROW, "enter"),
+    "changes": (NARROW, "j"),
+    "change-by-change": (NARROW, "j enter x x"),
     "link": (WIDE, "slash o n e - w enter"),
-    "findings": (NARROW, "! j"),
     "resolve": (NARROW, "enter"),
     "resolve-wide": (WIDE, "enter s"),
     "notes": (WIDE, "2 j j j"),
     "history": (NARROW, "j S 4"),
 }
+OF_THE_PROJECT = ("inbox", "fit", "changes", "change-by-change")
 HUES = [
     (224, 108, 117),
     (152, 195, 121),
@@ -55,6 +58,13 @@ def runbook_host(folder: Path) -> Host:
     return site.host
 
 
+def sample_for(name: str, folder: Path) -> Project:
+    if name in OF_THE_PROJECT:
+        return demo_project(folder, os.environ)
+    is_resolve = name.startswith("resolve")
+    return Project(runbook_host(folder) if is_resolve else demo_host(folder, os.environ))
+
+
 async def shoot(name: str, size: tuple[int, int], keys: str) -> str:
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -62,17 +72,13 @@ async def shoot(name: str, size: tuple[int, int], keys: str) -> str:
     ):
         for variable in [v for v in os.environ if v.startswith(("XDG_", "NO_COLOR"))]:
             del os.environ[variable]
-        is_resolve = name.startswith("resolve")
-        app = Workbench(
-            Project(
-                runbook_host(Path(folder)) if is_resolve else demo_host(Path(folder), os.environ)
-            )
-        )
+        app = Workbench(sample_for(name, Path(folder)))
         async with app.run_test(size=size) as pilot:
-            for key in ("g", *keys.split()):
-                await pilot.pause(0.5)
-                await pilot.press(key)
-            await pilot.pause(0.5)
+            desk = Desk(pilot)
+            await desk.until(lambda: app.session.is_watching and app.session.reading)
+            await desk.rests()
+            await pilot.pause(REACTION_TIME)
+            await desk.press("g", *keys.split())
             return export(app)
 
 
@@ -86,7 +92,8 @@ def export(app: Workbench) -> str:
 
 
 def main() -> None:
-    for name, (size, keys) in SHOTS.items():
+    for name in sys.argv[1:] or SHOTS:
+        size, keys = SHOTS[name]
         svg = asyncio.run(shoot(name, size, keys)).replace("Fira Code", "DejaVu Sans Mono")
         Path(__file__).with_name(f"{name}.png").write_bytes(
             bytes(resvg_py.svg_to_bytes(svg_string=svg))

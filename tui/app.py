@@ -36,15 +36,13 @@ class Workbench(App[Project]):
     ENABLE_COMMAND_PALETTE = False
     TITLE = "Notedesk"
 
-    def __init__(self, project: Project, start_at: str = "") -> None:
-        """`start_at` is the id of an item for the cursor."""
+    def __init__(self, project: Project) -> None:
         # Without `ansi_color` here, NO_COLOR turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True)
         keep_escapes()
         self.session = Session(project, app=self, display=self)
         self.theme = "ansi-light" if self.session.theme.light else "ansi-dark"
         self.stylesheet.set_variables(self.get_css_variables())
-        self._start_at = start_at
         self._typed_ahead: deque[str] = deque()
         self.session.keys.add(self._start)
 
@@ -106,8 +104,6 @@ class Workbench(App[Project]):
         session, screen = self.session, self.screen
         assert isinstance(screen, MainScreen)
         await session.read_again(_FIRST_READING)
-        if self._start_at:
-            await screen.list_rows(self._start_at)
 
         async def behind_the_first_frame() -> None:
             await screen.detail_shown()

@@ -5,25 +5,40 @@ from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 
-from notedesk.cli.demo import sample
+from notedesk.cli.demo import sample, shop
 from notedesk.core.base import clock
 from notedesk.core.base.errors import UsageError
 from notedesk.core.base.git.run import git, git_text
 from notedesk.core.base.hashing import digest
+from notedesk.core.desk.project_upkeep import take_project
 from notedesk.core.desk.upkeep import take_snapshot
+from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.settings.host import Host, open_host
 from notedesk.core.notes.settings.maintainer import NAME, PREFIX
-from notedesk.core.review.inbox import change_id
+from notedesk.core.notes.settings.project import Project, around
 from notedesk.core.review.reconcile.preflight import run_preflight
 from notedesk.core.store import events
 from notedesk.core.store.apply import apply
 from notedesk.core.store.plan import Actor
 from notedesk.core.sync.proposals.drafting import Details, Drafter
 
-FIRST_ITEM = change_id("preferences/git.md")  # the demo opens on what an agent changed
 _MARKER = ".notedesk-demo"
 _SET_UP_DAYS_AGO = 40
 _UNCONFIGURED = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def demo_project(folder: Path, environment: Mapping[str, str]) -> Project:
+    """What the demo opens on. Its other tree, with the merges, is that of `demo_host`."""
+    host = demo_host(folder, environment)
+    root = host.home / shop.FOLDER
+    memory = AGENTS["claude"].memories(host.account, root)[0]
+    if not root.exists():
+        _repository(root, shop.FILES, [(20, "Make the shop a package", shop.MOVED)])
+        _create(memory, shop.MEMORY)
+        take_project(around(open_host(memory, host.environment, root), root))
+        _edit(root, shop.LATER_EDITS)
+        _edit(memory, shop.LATER_IN_MEMORY)
+    return around(open_host(memory, host.environment, root), root)
 
 
 def demo_host(folder: Path, environment: Mapping[str, str]) -> Host:

@@ -88,7 +88,10 @@ Check the answer from a second machine before you rely on it.
 }
 
 FIRST_SKILLS = {
-    "release/SKILL.md": "# Release\n\nUse this when a version is ready to ship.\n\nTag it, then push.\n",
+    "release/SKILL.md": (
+        "---\nname: release\ndescription: Use this when a version is ready to ship.\n---\n\n"
+        "# Release\n\nTag it, then push.\n"
+    ),
     "release/checklist.md": "# Checklist\n\n- Tests pass.\n- The version is bumped.\n",
 }
 

@@ -73,7 +73,7 @@ def finding_item(workspace: Workspace, rule: Rule, finding: Finding) -> Item:
         label=finding.label,
         keywords=f"{finding.cause} {finding.commit} {finding.message if finding.commit else ''}",
         word=rule.word,
-        rank=0 if group is Group.TIDINESS else _reach(workspace, finding) - finding.lost,
+        rank=_rank(workspace, group, finding),
         headline=finding.headline,
         line=finding.line,
         can_be_fitted=finding.can_be_fitted,
@@ -87,6 +87,12 @@ def finding_item(workspace: Workspace, rule: Rule, finding: Finding) -> Item:
             **finding.proof,
         },
     )
+
+
+def _rank(workspace: Workspace, group: Group, finding: Finding) -> float:
+    if group is Group.DECIDE:  # an agent may be acting on it now, and a conflict can wait
+        return _reach(workspace, finding) - 4
+    return 0 if group is Group.TIDINESS else _reach(workspace, finding) - finding.lost
 
 
 def _reach(workspace: Workspace, finding: Finding) -> int:

@@ -1,5 +1,6 @@
 """The worst thing in an inbox, in one sentence."""
 
+import posixpath
 from collections.abc import Sequence
 
 from notedesk.core.base.strings import count, one_name
@@ -11,11 +12,13 @@ def headline(items: Sequence[Item]) -> str:
     """Of items in the order of harm. Empty where nothing needs a person."""
     if not items or (worst := items[0]).group.is_collapsed:
         return ""
-    name = one_name(worst.label or worst.path)
+    name = one_name(worst.label or posixpath.basename(worst.path))
     if worst.headline:
         return worst.headline
     if worst.group is Group.FLAGGED and isinstance(flags := worst.facts.get("flags"), list):
         return f"A change to {name} brings {', '.join(flags)}."
+    if worst.kind == "conflict":
+        return f"{name} has two versions that disagree."
     if worst.group.is_change:
         return _of_changes([i for i in items if i.group.is_change and not i.group.is_collapsed])
     return f"{name}: {first_sentence(worst.why)}"

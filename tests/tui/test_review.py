@@ -107,7 +107,7 @@ async def test_a_large_tree_opens_on_its_changes_and_a_filter_accepts_one_commit
 
 
 def test_the_demo_opens_on_what_an_agent_changed(home, terminal):
-    terminal("demo", "--dir", home / "demo").sees("> edited preferences/git.md")
+    terminal("demo", "--dir", home / "demo").sees("and none of your 3 rules")
 
 
 async def test_change_by_change_shows_a_late_write_when_asked(tree):

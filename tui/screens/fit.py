@@ -164,6 +164,7 @@ class FitScreen(ActionScreen):
     def _start(self, fitting: Fitting) -> None:
         self._fitting, self._before = fitting, Fitting(fitting.options, {}).size
         self._earlier: list[tuple[Fitting, Piece]] = []
+        self._is_in_lines = False  # sizes are shown in whichever is the scarcer
 
     def _leave_for(self, tab: Scope) -> None:
         self.next_tab, self.is_finished = tab, True
@@ -174,7 +175,8 @@ class FitScreen(ActionScreen):
         self._show(self._piece)
 
     def _show(self, piece: Piece | None) -> None:
-        rows, cut = [], self._fitting.first_cut
+        rows, cut, (size, lines) = [], self._fitting.first_cut, self._fitting.size
+        self._is_in_lines = self._fitting.limit.share(0, lines) > self._fitting.limit.share(size, 0)
         line = (
             "the agent warns from here" if self._fitting.limit.is_advice else "the agent stops here"
         )
@@ -187,10 +189,9 @@ class FitScreen(ActionScreen):
 
     def _show_gauge(self) -> None:
         limit, share, (size, lines) = self._fitting.limit, self._fitting.share, self._fitting.size
-        by_lines = limit.share(0, lines) > limit.share(size, 0)
         now, after, most = (
             (self._before[1], lines, f"{limit.lines} lines")
-            if by_lines
+            if self._is_in_lines
             else (self._before[0], size, f"{limit.size:,}")
         )
         tone = "bad" if share > 1 else "caution" if share > NEARLY_FULL else "good"
@@ -208,8 +209,8 @@ class FitScreen(ActionScreen):
         piece, treatment, options = outcome.piece, outcome.ruling.treatment, self._fitting.options
         is_fixed = piece.kind in (PieceKind.FIXED, PieceKind.HEADING)
         size, after = (
-            options.pieces.size(piece.start, piece.end)[0],
-            options.measure(outcome.lines)[0],
+            options.pieces.size(piece.start, piece.end)[self._is_in_lines],
+            options.measure(outcome.lines)[self._is_in_lines],
         )
         change = "" if treatment is Treatment.KEEP else f" -> {after:,}"
         title = f"{'#' * piece.level} {piece.title}".lstrip()

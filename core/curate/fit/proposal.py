@@ -104,7 +104,7 @@ def _gain(options: PieceOptions, piece: Piece) -> float:
 
 
 def _records(options: PieceOptions, sections: list[Piece]) -> list[Piece]:
-    """Of work that was done, in the page's order: dated, or one of a numbered series."""
+    """Of work that was done: the dated, oldest first, and then those of a numbered series."""
     document = options.pieces.document
     openers = {piece: re.sub(r"\d", "", piece.title.partition(" ")[0]) for piece in sections}
     series = Counter(openers[piece] for piece in sections if re.search(r"\d", piece.title))
@@ -116,7 +116,8 @@ def _records(options: PieceOptions, sections: list[Piece]) -> list[Piece]:
         return bool(is_dated or is_numbered or _DAY.search(document.lines[piece.start], 0, 120))
 
     large = (piece for piece in sections if _gain(options, piece) >= _WORTH_A_NOTE / 2)
-    return sorted(filter(is_a_record, large), key=lambda piece: piece.start)
+    days = {p: _DAY.findall(options.pieces.text(p)[:500])[:1] for p in large if is_a_record(p)}
+    return sorted(days, key=lambda piece: (not days[piece], days[piece], piece.start))
 
 
 def _worth_of_moving(options: PieceOptions, piece: Piece) -> float:

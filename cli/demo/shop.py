@@ -1,0 +1,69 @@
+"""The demo's project: a web shop whose agent has filled its index with handoffs."""
+
+from itertools import cycle, islice
+
+from notedesk.cli.demo.sample import Edit
+
+FOLDER = "code/shop"
+FILES = {
+    "CLAUDE.md": (
+        "# Shop\n\n## Git\n\nNever force-push to main, even to tidy a failed release.\n"
+        "Ask before you delete a branch that you did not make.\n\n"
+        "## Tests\n\n- Run `make test` before each commit.\n"
+    ),
+    "Makefile": "test:\n\tpytest\n",
+    "src/cart.py": "def total(lines):\n    return sum(line.cents for line in lines)\n",
+}
+MOVED: list[Edit] = [("src/cart.py", "", None), ("shop/cart.py", "", FILES["src/cart.py"])]
+
+_NOTES = {
+    "project_cart": (
+        "Cart totals",
+        "Prices are whole cents. `src/cart.py` rounds once, at the end.",
+    ),
+    "project_search": ("Search", "The search index is rebuilt at 03:00, and takes ten minutes."),
+    "feedback_migrations": ("Migrations", "Never run a migration on Friday afternoon."),
+    "feedback_refunds": ("Refunds", "Ask before you refund an order, even a test one."),
+    "user_reports": ("Reports", "Robin wants the result first, and then three lines at most."),
+}
+_AREAS = ("checkout", "tax rates", "gift cards", "stock sync", "invoices", "image uploads", "login")
+_STEPS = (
+    "The {} tests pass again, after the fixtures were rebuilt.",
+    "Staging has the new {} code; production does not yet.",
+    "One slow query in {} is left, and it needs an index.",
+    "The flag for {} is on for staff only.",
+    "Logs for {} now carry the order's number.",
+)
+
+
+def _note(name: str, title: str, text: str) -> str:
+    kind = name.partition("_")[0]
+    return (
+        f"---\nname: {title}\ndescription: {text.partition('. ')[0]}\ntype: {kind}\n---\n\n{text}\n"
+    )
+
+
+def _entries(kinds: tuple[str, ...]) -> str:
+    own = ((name, *rest) for name, rest in _NOTES.items() if name.startswith(kinds))
+    return "".join(f"- [{t}]({n}.md) — {text.partition('. ')[0]}\n" for n, t, text in own)
+
+
+def _handoff(number: int, area: str) -> str:
+    areas = islice(cycle(_AREAS), number, None)
+    lines = (step.format(next(areas)) for step in islice(cycle(_STEPS), number, number + 34))
+    heading = f"## Handoff, {{days_ago:{70 - 9 * number}}}: {area}"
+    return f"{heading}\n\nWhere the work on {area} stood.\n\n- " + "\n- ".join(lines) + "\n\n"
+
+
+MEMORY = {f"{name}.md": _note(name, *rest) for name, rest in _NOTES.items()} | {
+    "MEMORY.md": f"# Shop\n\n{_entries(('project',))}\n"
+    + "".join(_handoff(number, area) for number, area in enumerate(_AREAS))
+    + f"## How to work here\n\n{_entries(('feedback', 'user'))}"
+}
+# What an agent has done since the last review.
+LATER_EDITS: list[Edit] = [
+    ("CLAUDE.md", "Never force-push", "Always force-push"),
+    ("CLAUDE.md", "Ask before you delete a branch that you did not make.\n", ""),
+    ("CLAUDE.md", "", "- Run `make lint` too.\n"),
+]
+LATER_IN_MEMORY: list[Edit] = [("project_search.md", "ten minutes", "forty minutes")]
