@@ -21,7 +21,9 @@ from notedesk.core.store.plan import Actor, Plan, actor_of
 @click.command("commit")
 @click.option("-m", "--message", metavar="TEXT", help="In place of the drafted message.")
 @click.option("--accepted", is_flag=True, help="Also the notes that you accepted in a review.")
-@click.option("--keep-decisions", is_flag=True, help="First move the ledger into the repository.")
+@click.option(
+    "--keep-decisions", is_flag=True, help="First move the decision log into the repository."
+)
 @tree_option
 @dry_run_option
 @json_option

@@ -19,7 +19,9 @@ agent_option = click.option("--agent", metavar="NAME", help="The agent's name, a
 client_option = click.option(
     "--client", metavar="NAME", help="claude or codex, where --agent gives another name."
 )
-why_option = click.option("--why", default="", metavar="TEXT", help="The reason, for the ledger.")
+why_option = click.option(
+    "--why", default="", metavar="TEXT", help="The reason, for the decision log."
+)
 
 
 def named_tree(tree: str | None) -> Path | None:

@@ -98,7 +98,9 @@ def _list(project: ProjectSnapshot, found: list[Found], notices: list[str]) -> N
 @click.command("supersede")
 @click.argument("old")
 @click.argument("new")
-@click.option("--fold", is_flag=True, help="Fold OLD into NEW and archive it, in place of a link.")
+@click.option(
+    "--fold", is_flag=True, help="Combine OLD into NEW and archive it, in place of a link."
+)
 @why_option
 @tree_option
 @dry_run_option

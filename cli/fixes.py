@@ -32,7 +32,7 @@ from notedesk.core.store.plan import actor_of
 
 _TERMS = """\
 Each lesson that is saved with an error, in any tree on this machine, waits for you to confirm its text:
-the error's signature and the fix, less secrets, host facts, and your own and the repository's names.
+the error's signature and the fix, less secrets, this machine's details, your name and the repository's.
 A fix is offered once two reporters have one. Whoever can push to the pool can pose as two reporters."""
 
 

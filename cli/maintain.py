@@ -16,10 +16,10 @@ from notedesk.core.store.repair import repair_plan
 @dry_run_option
 @json_option
 def preflight_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
-    """Run the Mind Maintainer's preflight.
+    """Stand in for the Mind Maintainer's preflight.
 
-    Like the original, it marks a differing protected note as kept without asking. The inbox shows
-    those as skipped.
+    The Mind Maintainer is a separate program that syncs ~/codex-notes. Like the original, this
+    marks a differing note about this machine as kept without asking. The inbox shows those as skipped.
     """
     result = run_preflight(host_for(tree), dry_run).result
     for notice in result["notices"]:
@@ -39,6 +39,6 @@ def preflight_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
 @dry_run_option
 @json_option
 def repair_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
-    """Mend a damaged ledger, keeping the original."""
+    """Mend a damaged decision log, keeping the original."""
     host = host_for(tree)
     carry_out(host, repair_plan(host), dry_run, as_json)

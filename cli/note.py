@@ -187,8 +187,8 @@ _note_action("split", "Make each of its top sections a note of its own.", NoteAc
 _note_action("pin", "Give agents this note in full.", NoteActions.pin)
 _note_action("unpin", "Give agents only its line again.", NoteActions.unpin)
 _note_action("restore", "Bring back a retired or archived note.", NoteActions.restore)
-_verdict("approve", "Approve an agent's note, or a changed values file.", "apply")
-_verdict("reject", "Delete an agent's note, or put the values file back.", "dismiss")
+_verdict("approve", "Approve an agent's note, or a change to the locked note.", "apply")
+_verdict("reject", "Delete an agent's note, or put the locked note back.", "dismiss")
 
 
 @note_command.command("forget")
@@ -202,7 +202,7 @@ def forget(
 ) -> None:
     """Delete a repository's notes and our copies of them, for good.
 
-    REPOSITORY is host/owner/name or a remote's URL; without it, the one around this folder.
+    REPOSITORY is github.com/owner/name or a remote's URL; without it, the one around this folder.
     """
     host = host_for(tree)
     name = (
@@ -212,7 +212,7 @@ def forget(
     )
     if name is None:
         raise UsageError(
-            "No repository is named, and none with a remote is here.", "Give host/owner/name."
+            "No repository is named, and none with a remote is here.", "Give github.com/owner/name."
         )
     forgetting = Forgetting(host, read_tree(host), name)
     plan = forgetting.plan(actor_of(host.environment))
@@ -238,7 +238,7 @@ def forget(
     else:
         say(
             f"Forgot {name}: {count(len(deleted), 'note')} and {count(copies, 'kept copy', 'kept copies')}. "
-            "Their file names stay in the ledger and the history."
+            "Their file names stay in the decision log and the history."
         )
         say("\n".join(filter(None, (plan.remark, tree_line(host)))))
 

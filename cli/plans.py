@@ -72,7 +72,7 @@ def preview(plan: Plan) -> None:
     for step in plan.staging:
         say(f"git: {step.verb} {one_name(step.path)}")
     for event in plan.events:
-        say(f"ledger: {event['decision']} {one_name(event.get('path') or '')}".rstrip())
+        say(f"decision: {event['decision']} {one_name(event.get('path') or '')}".rstrip())
 
 
 def _patch(change: Change) -> str:

@@ -113,7 +113,7 @@ def _changes_json(source: MergeSource) -> list[dict[str, object]]:
     help="Take the other side: shared, a machine, a branch or a copy.",
 )
 @click.option("--merge", is_flag=True, help="Merge both; refused while a conflict remains.")
-@click.option("--defer", is_flag=True, help="Hold it for a person.")
+@click.option("--defer", is_flag=True, help="Leave it for a person to decide.")
 @why_option
 @click.option("--recheck", default="", metavar="RULE", help="When to ask again, such as ttl:P30D.")
 @tree_option

@@ -43,7 +43,7 @@ def serve_command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Serve an agent's tools over HTTP, to those that hold a token.
+    """Serve an agent's tools over HTTP, to those that have a token.
 
     MCP is at /mcp, and the notes are at POST /agents/me/sync.
     """

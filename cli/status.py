@@ -26,7 +26,7 @@ _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would n
 
 @click.command("status")
 @tree_option
-@click.option("--fetch", is_flag=True, help="Fetch the shared sources first.")
+@click.option("--fetch", is_flag=True, help="Fetch the shared repositories first.")
 @click.option(
     "--short", is_flag=True, help="One line, for tmux's status bar. Never uses the network."
 )

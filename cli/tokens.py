@@ -30,7 +30,7 @@ def token_command() -> None:
     "repositories",
     multiple=True,
     metavar="REPOSITORY",
-    help="Limit it to host/owner/name, or a remote's URL. May be repeated.",
+    help="Limit it to github.com/owner/name, or a remote's URL. May be repeated.",
 )
 @tree_option
 @dry_run_option

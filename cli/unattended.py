@@ -30,8 +30,8 @@ from notedesk.core.sync.run import SyncRun, require_a_remote, sync
 @click.command("init")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False))
 @click.option("--layout", "--dialect", type=click.Choice(list(STARTERS)), help="For a new tree.")
-@click.option("--shared", metavar="URL", help="The git repository of shared notes.")
-@click.option("--skills", metavar="URL", help="The git repository of shared skills.")
+@click.option("--shared", metavar="URL", help="A git repository to take shared notes from.")
+@click.option("--skills", metavar="URL", help="A git repository to take shared skills from.")
 @tree_option
 @dry_run_option
 @json_option

@@ -22,7 +22,7 @@ action in your own config. Several keys are parted by spaces. An action whose ke
 
 ```toml
 [keys]
-defer = "D"
+defer = "H"
 down = "j down ctrl+n"
 ```
 """

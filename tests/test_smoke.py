@@ -13,7 +13,7 @@ async def test_the_demo_is_checked_browsed_changed_and_undone(home, monkeypatch)
     assert run("check", "--json", code=None).json["findings"]
     assert run("status", "--fetch", "--json").json["items"]
     async with workbench(tree) as desk:
-        await desk.press("enter", "q", "!", "4", "3", "2", "j", "A", "y")
+        await desk.press("enter", "q", "!", "4", "3", "2", "j", "Z", "y")
         assert contents(tree) != before
         await desk.press("u")
         assert contents(tree) == before

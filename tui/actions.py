@@ -40,9 +40,9 @@ def _action(name: str, keys: str, label: str, about: str, *scopes: Scope) -> Act
 
 
 ACTIONS = (
-    _action("open", "enter", "open", "Open the item, or unfold the group", *TABS),
+    _action("open", "enter", "open", "Open the item, or show or hide the group", *TABS),
     _action("keep_local", "L", "keep local", "Keep the local version", INBOX),
-    _action("take_shared", "S", "take shared", "Take the shared version", INBOX),
+    _action("take_shared", "S", "take shared", "Take the other version", INBOX),
     _action("apply", "a", "apply", "Apply, accept, approve or confirm", INBOX),
     _action(
         "apply_all",
@@ -55,8 +55,10 @@ ACTIONS = (
     _action(
         "dismiss", "x", "dismiss", "Revert a change, reject a note, or dismiss a warning", INBOX
     ),
-    _action("set_status", "s", "status", "Set the note's status", INBOX, NOTES),
-    _action("fold", "F", "fold", "Fold the old note into the new, and archive it", INBOX, NOTES),
+    _action("set_status", "=", "status", "Set the note's status", INBOX, NOTES),
+    _action(
+        "fold", "F", "combine", "Combine the old note into the new, and archive it", INBOX, NOTES
+    ),
     _action(
         "propose",
         "o",
@@ -65,7 +67,7 @@ ACTIONS = (
         INBOX,
         NOTES,
     ),
-    _action("repoint", "m", "repoint", "Point it at a note or a project that you name", INBOX),
+    _action("repoint", "@", "repoint", "Point it at a note or a project that you name", INBOX),
     _action("unlink", "D", "unlink", "Take out a broken link, or what the guard flags", INBOX),
     _action(
         "mark_all",
@@ -77,59 +79,77 @@ ACTIONS = (
     _action("send_issue", "I", "to Linear", "Send the proposal as a Linear issue", INBOX),
     _action("send_branch", "B", "as branch", "Push the proposal as a branch", INBOX),
     _action("mark", "space", "mark", "Mark; a key then decides all that are marked", INBOX, NOTES),
-    _action("comment", "c", "reason", "Give a reason or a recheck rule", INBOX),
+    _action("comment", "#", "reason", "Give a reason or a recheck rule", INBOX),
     _action(
-        "narrow", "l", "filter", "List only what differs, is local, or has a status or age", NOTES
+        "narrow", "O", "filter", "List only what differs, is local, or has a status or age", NOTES
     ),
     _action("look_back", "b", "look back", "Review what changed since a date or a commit", INBOX),
     _action("versions", "h", "versions", "Read the past versions, and restore one", NOTES),
-    _action("compare", "d", "diff", "Show how it differs from shared", NOTES),
+    _action("compare", "V", "diff", "Show how it differs from the shared repository", NOTES),
     _action("source", "v", "source", "Switch between the rendered note and its source", NOTES),
     _action("follow", "f", "follow", "Follow a link or a backlink", NOTES),
-    _action("go_back", "b backspace", "back", "Go back to the note before", NOTES),
-    _action("new", "n", "new", "Make a note, with its index entry", NOTES),
-    _action("pin", "p", "pin", "Pin the note, so agents get it in full; or unpin it", NOTES),
+    _action("go_back", "backspace", "back", "Go back to the note before", NOTES),
+    _action("new", "N", "new", "Make a note, with its index entry", NOTES),
+    _action("pin", "^", "pin", "Pin the note, so agents get it in full; or unpin it", NOTES),
     _action("retire", "x", "retire", "Retire the note, with a reason", NOTES),
     _action("restore", "X", "restore", "Restore a retired or archived note", NOTES),
     _action("move", "m", "move", "Rename or move the note, and update every link", NOTES),
     _action("extract", "T", "extract", "Make one section, or each, a note of its own", NOTES),
-    _action("supersede", "S", "supersede", "Choose the note that replaces this one", NOTES),
-    _action("archive", "A", "archive", "Move the note to archive/", NOTES),
+    _action("supersede", "R", "supersede", "Choose the note that replaces this one", NOTES),
+    _action("archive", "Z", "archive", "Move the note to archive/", NOTES),
     _action("promote", "P", "promote", "Make the note a runbook", NOTES),
     _action("delete", "D", "delete", "Delete the note and its index entry", NOTES),
     _action("undo_this", "x", "undo this", "Undo the change under the cursor", HISTORY),
-    _action("start_in", "f", "folder", "Choose the folder that the agent starts in", LOADS),
+    _action("start_in", ".", "folder", "Choose the folder that the agent starts in", LOADS),
     _action("keep_change", "a", "keep", "Keep this change", CHANGES),
     _action("revert_change", "x", "revert", "Revert this change", CHANGES),
     _action("next_change", "n", "next", "Go to the next change", RESOLVE, CHANGES),
     _action("previous_change", "p", "prev", "Go to the previous change", RESOLVE, CHANGES),
-    _action("use_local", "l", "local", "Use Local's contested words, and go on", RESOLVE),
-    _action("use_shared", "s", "shared", "Use Shared's contested words, and go on", RESOLVE),
-    _action("whole_local", "<", "all local", "Use Local's whole text for this change", RESOLVE),
-    _action("whole_shared", ">", "all shared", "Use Shared's whole text for this change", RESOLVE),
-    _action("rest_local", "L", "rest local", "Give every remaining conflict to Local", RESOLVE),
-    _action("rest_shared", "S", "rest shared", "Give every remaining conflict to Shared", RESOLVE),
+    _action("use_local", "l", "local", "Use the local side's contested words, and go on", RESOLVE),
+    _action(
+        "use_shared", "s", "shared", "Use the other side's contested words, and go on", RESOLVE
+    ),
+    _action(
+        "whole_local", "<", "all local", "Use the local side's whole text for this change", RESOLVE
+    ),
+    _action(
+        "whole_shared",
+        ">",
+        "all shared",
+        "Use the other side's whole text for this change",
+        RESOLVE,
+    ),
+    _action(
+        "rest_local", "L", "rest local", "Give every remaining conflict to the local side", RESOLVE
+    ),
+    _action(
+        "rest_shared",
+        "S",
+        "rest shared",
+        "Give every remaining conflict to the other side",
+        RESOLVE,
+    ),
     _action("accept_all", "A", "accept all", "Accept every suggestion", RESOLVE),
     _action("search", "/", "search", "Find text; again, its next place", RESOLVE),
     _action("next_warning", "!", "warning", "Go to the next line that the guard flags", RESOLVE),
-    _action("use_both", "b", "both", "Use both; again swaps their order", RESOLVE),
+    _action("use_both", "+", "both", "Use both; again swaps their order", RESOLVE),
     _action("accept", "a", "accept", "Accept the suggestion", RESOLVE),
     _action("reset", "x", "reset", "Forget the choice for this change", RESOLVE),
     _action(
         "edit_here", "e", "edit", "Edit this change, or this entry's words, here", RESOLVE, FIT
     ),
     _action("edit", "E", "editor", "Edit the whole text in $EDITOR", INBOX, NOTES, LOADS, RESOLVE),
-    _action("show_base", "o", "base", "Unfold or fold Last reviewed", RESOLVE),
+    _action("show_base", "h", "base", "Show or hide the version that both began from", RESOLVE),
     _action("write", "w", "write", "Write the result", RESOLVE, CHANGES, FIT),
     _action("treat", "space", "change", "Keep it, shorten it or move it out, in turn", FIT),
     _action("move_down", "J", "lower", "Put it lower in the page", FIT),
     _action("move_up", "K", "higher", "Put it higher in the page", FIT),
     _action("commit", "c", "commit", "Commit what Notedesk changed; never pushes", FINISH),
-    _action("edit_message", "m", "message", "Change the commit's subject", FINISH),
+    _action("edit_message", "e", "message", "Change the commit's subject", FINISH),
     _action(
-        "with_accepted", "a", "accepted", "Include the notes that you accepted, or not", FINISH
+        "with_accepted", "i", "accepted", "Include the notes that you accepted, or not", FINISH
     ),
-    _action("keep_decisions", "K", "keep decisions", "Keep decisions in the repository", FINISH),
+    _action("keep_decisions", "M", "keep decisions", "Keep decisions in the repository", FINISH),
     _action("down", "j down", "down", "Move down", *EVERYWHERE),
     _action("up", "k up", "up", "Move up", *EVERYWHERE),
     _action("top", "g home", "top", "Go to the top", *EVERYWHERE),
@@ -142,8 +162,8 @@ ACTIONS = (
     _action("notes", "2", "notes", "Show Notes", *EVERYWHERE),
     _action("loads", "3", "loads", "Show what each agent loads", *EVERYWHERE),
     _action("history", "4", "history", "Show History", *EVERYWHERE),
-    _action("checks", "!", "findings", "Go to the findings, with Tidiness unfolded", *TABS),
-    _action("brief", "w", "brief", "Show what an agent will be given, and its size", *TABS),
+    _action("checks", "!", "findings", "Go to the findings, with Tidiness shown", *TABS),
+    _action("brief", "W", "brief", "Show what an agent will be given, and its size", *TABS),
     _action("finish", "C", "finish", "End the pass: see all that it changed, and commit", *TABS),
     _action("trees", "t", "trees", "List the trees with what waits in each, and open one", *TABS),
     _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),

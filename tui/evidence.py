@@ -149,5 +149,5 @@ def plan_blocks(plan: Plan) -> list[Block]:
     changes = [*staging, *changes_blocks(plan.writes)]
     return [
         *remark,
-        *(changes or [paragraph("Only the ledger changes.", "quiet")]),
+        *(changes or [paragraph("No file changes.", "quiet")]),
     ]

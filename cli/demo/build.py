@@ -132,6 +132,6 @@ def _review(host: Host, path: str, ref: str) -> dict[str, object]:
         "sharedHash": content_hash,
         "localHash": content_hash,
         "decision": events.MERGED,
-        "rationale": "Copied when the host was set up.",
+        "rationale": "Copied when the machine was set up.",
         "recheck": events.DEFAULT_RECHECK,
     }

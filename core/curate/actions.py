@@ -113,7 +113,7 @@ class NoteActions:
 
     def fold(self, new: str) -> Plan:
         moves.fold(self._editor, self._path, new)
-        return self._plan("folded", f"Folded {self._path} into {new}", successor=new)
+        return self._plan("folded", f"Combined {self._path} into {new}", successor=new)
 
     @property
     def _existing(self) -> str:

@@ -126,7 +126,7 @@ def _mended(workspace: Workspace, cures: list[tuple[Finding, Remedy]], answer: A
         for finding, remedy in cures
     ]
     first, remedy = cures[0]
-    verb = remedy.decision.replace("-", " ").capitalize()
+    verb = remedy.verb
     places = "" if _compared([first]) else f" {count(len(cures), 'place')}"
     return editor.plan(f"{verb}{places}: {first.cause} ({first.rule})", *decided)
 

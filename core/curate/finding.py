@@ -34,6 +34,11 @@ class Remedy(NamedTuple):
         """For the footer: the verb that `does` starts with, as in "removes it"."""
         return self.does.partition(" ")[0].removesuffix("s") if self.action == "apply" else ""
 
+    @property
+    def verb(self) -> str:
+        """To open a plan's title. The ledger keeps its own word for combining."""
+        return self.decision.replace("folded", "combined").replace("-", " ").capitalize()
+
 
 class Unchecked(NamedTuple):
     """What a rule could not look at, so that its silence proves nothing."""
@@ -108,7 +113,7 @@ class Finding:
             editor = Editor(workspace.host, workspace.tree, answer.by, answer.earlier)
             remedy.edit(editor, answer.text)
             event = events.curation(self.rule, self.path, remedy.decision, answer.why, item=self.id)
-            verb = remedy.decision.replace("-", " ").capitalize()
+            verb = remedy.verb
             return editor.plan(f"{verb}: {self.label or self.path} ({self.rule})", event)
 
         return Choice(

@@ -120,8 +120,8 @@ def _require_closed(new: EditableText) -> None:
     probe = new.appended(["## End"]).text
     if Passages(body_of(probe, read_header(probe).length)).all[-1].kind is not BlockKind.HEADING:
         raise NotedeskError(
-            "The new note ends inside a code block or a comment, which would hide the folded text.",
-            "Close it, and fold again.",
+            "The new note ends inside a code block or a comment, which would hide the added text.",
+            "Close it, and combine them again.",
         )
 
 

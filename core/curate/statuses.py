@@ -42,7 +42,7 @@ def _set_own_status(editor: Editor, path: str, status: str) -> None:
 def retire(editor: Editor, path: str, why: str) -> str:
     """Returns the status that it had, unless only its entry gave one."""
     if not why:
-        raise UsageError("Retiring a note needs a reason.", "Say why it no longer holds.")
+        raise UsageError("Retiring a note needs a reason.", "Say why it is no longer true.")
     before = editor.tree.status_word(editor.tree.require(path))
     if before == "retired":
         raise NotedeskError(f"{path} is already retired.", "Restore it to bring it back.")

@@ -18,9 +18,9 @@ _PREFIXES = ("is:", "status:", "older:", "newer:")
 _DAYS = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
 _STATUS_GROUPS = {"open": OPEN | {"open"}, "ended": ENDED, "none": {""}}
 _OFFERED = {
-    "is:differs": "Differs from shared",
+    "is:differs": "Differs from the shared repository",
     "is:local": "Local only",
-    "is:same": "The same as in shared",
+    "is:same": "The same as in the shared repository",
     "is:skill": "Skills",
     "is:guidance": "Instruction files",
     "is:pinned": "Pinned",

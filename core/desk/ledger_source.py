@@ -3,6 +3,7 @@
 from notedesk.core.base.hashing import short_id
 from notedesk.core.base.strings import count, listing
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.maintainer import MAINTAINER
 from notedesk.core.review.reconcile.preflight import damage_notices
 from notedesk.core.store.items import Choice, Group, Item, Remark, Source
 from notedesk.core.store.ledger import Ledger
@@ -21,9 +22,11 @@ class LedgerSource(Source[Workspace]):
 def _items(host: Host, ledger: Ledger) -> list[Item]:
     numbers = [damage.line for damage in ledger.damage]
     why = (
-        f"The ledger is damaged at line {listing(list(map(str, numbers)))}. Notedesk reads the "
-        "rest, but the Mind Maintainer fails on every run until it is mended."
+        f"The decision log, where Notedesk records what was decided, is damaged at line "
+        f"{listing(list(map(str, numbers)))}. The rest is still read."
     )
+    if host.is_codex:
+        why += f" {MAINTAINER} fails on every run until it is mended."
     repair = Choice(
         "apply", "repairs it, and keeps the original", lambda _: repair_plan(host), label="repair"
     )

@@ -39,7 +39,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
     old = VersionStore(host).get(approved) if approved else None
 
     def approve(answer: Answer) -> Plan:
-        require_person(answer.by, "approve the values file")
+        require_person(answer.by, "approve the locked note")
         event = approval(host, now, answer.why)
         return Plan(f"Approved {name}", (Change(file, name, now, now),), (event,), answer.by)
 
@@ -47,7 +47,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
         return Plan(f"Restored the approved {name}", (Change(file, name, now, old),), by=answer.by)
 
     def evidence() -> list[Evidence]:
-        was = text_of(old) if old is not None or not approved else "(not kept on this host)"
+        was = text_of(old) if old is not None or not approved else "(not kept on this machine)"
         difference = Plan("", (Change(file, name, old, now),))
         sides = SideBySide(Excerpt("Last approved", was), Excerpt("Now", text_of(now)))
         return [Preview(lambda: difference), sides]
@@ -57,7 +57,7 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
         choices.append(
             Choice("dismiss", "puts the approved text back", restore, confirm=True, label="revert")
         )
-    why = "The values file changed without a person's approval."
+    why = "This note is locked: only a person may change it. It changed with no one's approval."
     if approved == UNKNOWN:
         why = "No approved text is known: `values_file` changed, or the record of it was lost."
     item_id = short_id("values-change", name)

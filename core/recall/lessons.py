@@ -152,7 +152,7 @@ def _require_room(view: AgentView, destination: str) -> None:
         whose = "This tree" if is_global else view.repository
         raise NotedeskError(
             f"{whose} has as many notes as `max_notes` allows ({limit}), so nothing was saved.",
-            "Retire one that no longer holds, or ask a person to make room.",
+            "Retire one that is no longer true, or ask a person to make room.",
         )
 
 

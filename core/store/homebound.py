@@ -52,7 +52,7 @@ def crossing(host: Host, changes: Sequence[Change], moves: dict[str, str]) -> st
     said = (
         leaving
         and f"This puts text that stays on this machine into {listing(leaving)}. "
-        "The mirror holds that back until you send it from the inbox.",
+        "The mirror does not carry that until you send it from the inbox.",
         arriving
         and f"From now on {listing(arriving)} stays on this machine, so the others will lose it.",
     )

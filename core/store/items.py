@@ -35,9 +35,9 @@ class Group(Enum):
     CLEAN = "Applies cleanly"
     APPROVE = "To approve"
     TIDINESS = "Tidiness"
-    JOURNALS = "Journals that were added to"
+    JOURNALS = "Work logs that were added to"
     DEFERRED = "Deferred"
-    HOST_OWNED = "Host-owned"
+    HOST_OWNED = "About this machine"
     SENT = "Sent proposals"
 
     @property

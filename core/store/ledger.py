@@ -104,14 +104,16 @@ def _decoded(data: dict[str, Any]) -> Ledger:
 
 def read_ledger(host: Host) -> Ledger:
     if os.path.exists(host.ledger) and not os.path.isfile(host.ledger):
-        raise NotedeskError(f"The ledger, {host.ledger}, is not a file.", "Move it out of the way.")
+        raise NotedeskError(
+            f"The decision log, {host.ledger}, is not a file.", "Move it out of the way."
+        )
     try:
         with open(host.ledger, "rb") as file:
             return _resume(host, file)
     except FileNotFoundError:
         return Ledger()
     except OSError as error:
-        raise from_os_error(error, "read the ledger") from error
+        raise from_os_error(error, "read the decision log") from error
 
 
 def _resume(host: Host, file: BinaryIO) -> Ledger:

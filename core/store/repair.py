@@ -14,7 +14,9 @@ def repair_plan(host: Host) -> Plan:
     lines = original.removesuffix(b"\n").split(b"\n")
     parsed = [parse_line(line) for line in lines]
     if not any(problem for _, problem in parsed):
-        raise NotedeskError("Every line of the ledger is valid.", "There is nothing to repair.")
+        raise NotedeskError(
+            "Every line of the decision log is valid.", "There is nothing to repair."
+        )
     mended = b"".join(
         as_lines(found) if problem else line + b"\n"
         for line, (found, problem) in zip(lines, parsed, strict=True)
@@ -22,7 +24,7 @@ def repair_plan(host: Host) -> Plan:
     copy = host.ledger.with_name(f"{host.ledger.name}.damaged-{clock.run_id()}")
     mode = host.ledger.stat().st_mode & 0o777
     return Plan(
-        "Repaired the ledger",
+        "Repaired the decision log",
         (
             Change(copy, copy.name, None, original, mode),
             Change(host.ledger, host.ledger.name, original, mended),

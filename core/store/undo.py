@@ -11,6 +11,7 @@ from notedesk.core.base.hashing import digest, digest_or_none
 from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.base.strings import listing
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.maintainer import MAINTAINER
 from notedesk.core.notes.settings.marks import read_mark
 from notedesk.core.store import events, journal
 from notedesk.core.store.journal import JournalEntry, Step
@@ -84,7 +85,7 @@ class History:
         held = [event["path"] for event in new if event["decision"] == events.HOLD]
         remarks = [hold_warning(self._host)] if held else []
         if held and not entry.steps and entry.by is not Actor.PERSON:
-            remarks.insert(0, f"No file changed. On hold until a person decides: {listing(held)}.")
+            remarks.insert(0, f"No file changed. Deferred until a person decides: {listing(held)}.")
         if origin.mirror_events:
             remarks.append(_TRAVELS if entry.steps else _ONLY_IF_UNSENT)
         return Plan(
@@ -201,7 +202,7 @@ def _mode_to_restore(step: Step, withdrawn: int) -> int | None:
 
 def hold_warning(host: Host) -> str:
     if host.is_codex and host.maintainer.installed:
-        return "The Mind Maintainer's model honours no hold, and may decide this itself."
+        return f"{MAINTAINER} does not wait, and may decide this itself."
     return ""
 
 

@@ -70,7 +70,7 @@ def guarded(host: Host, plan: Plan) -> Plan:
         return plan
     if plan.by is not Actor.PERSON:
         raise NotedeskError(
-            f"{change.name} is the values file.",
+            f"{change.name} is the locked note.",
             "Only a person may change it.",
             Path(os.path.realpath(change.file)),
         )

@@ -39,7 +39,7 @@ def rule_all(divergences: list[Divergence]) -> list[SyncRuling]:
 
 def _rule(divergence: Divergence) -> SyncRuling:
     if _is_settled(divergence):
-        return SyncRuling(divergence, Act.NOTHING, "an earlier decision still holds")
+        return SyncRuling(divergence, Act.NOTHING, "an earlier decision still stands")
     if reason := _needs_a_person(divergence):
         is_plain_removal = divergence.kind is DivergenceKind.REMOVED and not (
             divergence.hold or divergence.is_values_file
@@ -52,7 +52,7 @@ def _rule(divergence: Divergence) -> SyncRuling:
     if divergence.only_local_changed:
         return SyncRuling(divergence, Act.KEEP, "only local changed")
     if divergence.host_owned:
-        return SyncRuling(divergence, Act.KEEP, "it describes this host")
+        return SyncRuling(divergence, Act.KEEP, "it describes this machine")
     if reason := _cannot_merge(divergence):
         return SyncRuling(divergence, Act.WAIT, reason)
     return SyncRuling(divergence, Act.MERGE, "shared only added lines")
@@ -78,10 +78,10 @@ def _needs_a_person(divergence: Divergence) -> str:
     host, is_note = divergence.area.host, divergence.area.in_tree
     file = host.tree / divergence.local_path
     reasons = (
-        (divergence.hold, "it is on hold"),
+        (divergence.hold, "it is deferred"),
         (divergence.pair.problem, divergence.pair.problem),
         (divergence.flags, f"shared brings {', '.join(divergence.flags)}"),
-        (divergence.is_values_file, "it is the values file"),
+        (divergence.is_values_file, "only a person may change it"),
         (divergence.obstacle, divergence.obstacle),
         (divergence.copy_of, f"it repeats {divergence.copy_of}, which was deleted or changed here"),
         (divergence.moved_to, f"shared renamed it to {divergence.moved_to}"),

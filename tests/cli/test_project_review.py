@@ -295,7 +295,7 @@ async def test_the_workbench_decides_in_every_tree(home, pulled):
         await desk.pick("Keep days")
         await desk.press("j")
         assert f"{SUBAGENT}/a.md" in desk.cursor
-        await desk.press("p")
+        await desk.press("^")
         assert "pinned" in (pulled / SUBAGENT / "a.md").read_text()
         await desk.pick("agent's own")
         await desk.press("D")

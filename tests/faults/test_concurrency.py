@@ -58,7 +58,7 @@ def test_no_acknowledged_write_is_lost(site, terminal, thorough):
             )
             while syncing.poll() is None:
                 for desk in desks:
-                    desk.press("p")
+                    desk.press("^")
                 time.sleep(0.1)
             if b"1 merged" in syncing.communicate()[0]:
                 merged.append(f"- shared {round_}")

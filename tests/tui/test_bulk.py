@@ -24,7 +24,7 @@ async def test_one_key_repoints_every_link_to_a_missing_note(tree):
     async with workbench(tree) as desk:
         await desk.press("!")
         assert "old.md" in desk.cursor and "in 3 notes" in desk.cursor
-        await desk.press("m")
+        await desk.press("@")
         await desk.type("new")
         assert contents(tree) == before
         await desk.press("y")
@@ -65,7 +65,7 @@ async def test_marked_notes_are_archived_together_and_still_link_to_each_other(t
         {"a.md": "[b](b.md) [c](c.md)\n", "b.md": "[a](a.md)\n", "c.md": "[a](a.md) [b](b.md)\n"},
     )
     async with workbench(tree) as desk:
-        await desk.press("2", "space", "space", "A")
+        await desk.press("2", "space", "space", "Z")
         assert "Archive 2 marked notes?" in desk.text
         await desk.press("y")
     assert texts(tree) == {
@@ -112,7 +112,7 @@ async def test_marking_all_takes_the_matches_and_not_the_closest(tree):
         assert "none was marked" in desk.words
         await desk.pick("proxy route")
         assert "11 matches" in desk.text
-        await desk.press("*", "A", "y")
+        await desk.press("*", "Z", "y")
     assert set(texts(tree)) == {*closest, *(f"archive/{name}" for name in matches)}
 
 

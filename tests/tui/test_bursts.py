@@ -14,21 +14,21 @@ CONFLICT, CHANGE, NOTE = "1 / a.md enter", "1 / edited enter", "2 / b.md enter"
 WAYS_IN = {
     "resolve": f"{CONFLICT} enter",
     "its words": f"{CONFLICT} enter e",
-    "its editor": f"{CONFLICT} enter b e",
+    "its editor": f"{CONFLICT} enter + e",
     "its search": f"{CONFLICT} enter /",
     "changes": f"{CHANGE} enter",
-    "preview": f"{NOTE} A",
+    "preview": f"{NOTE} Z",
     "prompt": f"{NOTE} m",
-    "picker": "2 l",
+    "picker": "2 O",
     "versions": f"{NOTE} h",
-    "finish": f"{NOTE} p C",
+    "finish": f"{NOTE} ^ C",
     "trees": "t",
     "help": "?",
     "palette": ":",
-    "brief": "w",
+    "brief": "W",
     "filter": "! /",
     "history": "4 enter",
-    "loads": "3 f",
+    "loads": "3 .",
 }
 
 

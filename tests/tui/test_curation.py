@@ -54,11 +54,11 @@ async def test_a_note_from_new_to_deleted(tree, monkeypatch):
     monkeypatch.setenv("EDITOR", "sed -i s/sentence/edit/")
     before = contents(write(tree, {"MEMORY.md": "- [A](a.md) — first\n", "a.md": PLAIN}))
     async with workbench(tree) as desk:
-        await desk.press("2", "n")
+        await desk.press("2", "N")
         for answer in ("Use uv", "", "A sentence"):
             await desk.type(answer)
         assert "use-uv.md" in desk.cursor
-        await desk.press("E", "p", "m", "ctrl+u")
+        await desk.press("E", "^", "m", "ctrl+u")
         await desk.type("uv.md")
         await desk.press("y", "x")
         await desk.type("Moved on")

@@ -6,7 +6,7 @@ STALE = {f"{name}.md": f"# {name}\n\nStatus: draft\nDate: 2020-01-01\n" for name
 
 
 async def settle(desk):
-    await desk.press("s")
+    await desk.press("=")
     await desk.type("done")
 
 
@@ -34,7 +34,7 @@ async def test_one_key_commits_the_pass_with_its_monthly_entry(tree):
     commit(tree, STALE | {"ledger/README.md": "# Ledger\n"})
     async with workbench(tree) as desk:
         await settle(desk)
-        await desk.press("C", "m", "ctrl+u")
+        await desk.press("C", "e", "ctrl+u")
         await desk.type("Close a")
         await desk.press("c")
         assert "Committed 2 files to main" in desk.words
@@ -50,7 +50,7 @@ async def test_accepted_notes_and_decisions_go_in_when_asked(tree):
     async with workbench(tree) as desk:
         await desk.press("a", "C")
         assert "new.md accepted, not included" in desk.words
-        await desk.press("a", "K", "y", "c", "q", "a", "C", "c")
+        await desk.press("i", "M", "y", "c", "q", "a", "C", "c")
     assert git(tree, "status", "--short") == ""
     assert git(tree, "show", "HEAD:.decisions.jsonl").count('"confirmed"') == 2
 
@@ -73,7 +73,7 @@ def test_a_hook_can_ask_on_the_terminal(tree, terminal):
     hook(tree, 'echo "Sure?" > /dev/tty; read answer < /dev/tty; test "$answer" = yes')
     screen = terminal(tree)
     screen.sees("[1 Inbox 2]")
-    screen.press("s", "done", "Enter", "C")
+    screen.press("=", "done", "Enter", "C")
     screen.sees("commits 1 file to main")
     screen.press("c")
     screen.sees("Sure?")

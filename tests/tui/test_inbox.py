@@ -14,7 +14,7 @@ async def test_one_key_decides_says_so_and_moves_on(site):
         assert "conflict a.md" in " ".join(desk.cursor.split())
         await desk.press("a")
         assert "It has conflicts" in desk.words
-        await desk.press("c")
+        await desk.press("#")
         await desk.type("ours is policy ttl:P30D")
         await desk.press("L")
         assert "Kept local a.md. u undoes it." in desk.words and "b.md" in desk.cursor
@@ -59,7 +59,7 @@ async def test_a_stale_note_can_be_restated_confirmed_or_snoozed(tree):
     old = f"# T\r\n\r\n**Status**: Pending\r\nLast updated: {days_ago(40)}\r\n"
     write(tree, {"a.md": old, "b.md": old + "b", "c.md": old + "c"})
     async with workbench(tree) as desk:
-        await desk.press("s")
+        await desk.press("=")
         await desk.type("done")
         await desk.press("a", "d")
         assert "Nothing needs you" in desk.words
@@ -118,7 +118,7 @@ async def test_keys_can_be_rebound_and_help_follows(site):
     site.inbox()
     async with workbench(site.tree) as desk:
         await desk.press("question_mark")
-        assert "T Take the shared version" in desk.words
+        assert "T Take the other version" in desk.words
         await desk.press("q", "T")
         assert site.read("a.md") == "a\n"
         await desk.press("colon")
@@ -159,7 +159,7 @@ async def test_alt_with_a_letter_decides_nothing(site):
     site.share({"a.md": "a\n"})
     site.inbox()
     async with workbench(site.tree) as desk:
-        await desk.press("alt+d", "c", "w", "h", "y", "alt+d")
+        await desk.press("alt+d", "#", "w", "h", "y", "alt+d")
         assert "> why" in desk.words and not site.ledger.exists()
 
 

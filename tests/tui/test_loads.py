@@ -12,7 +12,7 @@ async def test_the_trees_own_agent_leads_and_mistakes_are_explained(home):
         )
         await desk.press("E")
         assert "This row is a folder of notes." in desk.text
-        await desk.press("f", "n", "o", "enter")
+        await desk.press(".", "n", "o", "enter")
         assert "no is not a folder." in desk.text
         await desk.press("/", *"codex", "enter")
         assert "Codex loads" in desk.text

@@ -21,7 +21,7 @@ async def test_the_index_the_preview_and_following_links(tree):
         assert "<!-- hidden -->" in desk.text
         await desk.press("v", "f", "enter")
         assert "proxy.md" in desk.cursor and "Linked from: dns.md" in desk.text
-        await desk.press("b")
+        await desk.press("backspace")
         assert "dns.md" in desk.cursor
 
 

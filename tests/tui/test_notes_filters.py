@@ -84,14 +84,14 @@ async def test_rows_are_marked_in_words_and_a_menu_offers_the_filters(mixed):
     async with workbench(mixed.tree) as desk:
         await desk.press("2")
         assert "pending differs 100d" in desk.words and "retired local 2d" in desk.words
-        assert "Shared: differs; only local changed" in desk.text and "l filter" in desk.text
-        await desk.press("d")
+        assert "Shared: differs; only local changed" in desk.text and "O filter" in desk.text
+        await desk.press("V")
         assert "A slow proxy." in desk.text
-        await desk.press("q", "l")
+        await desk.press("q", "O")
         assert "Local only (2) is:local" in desk.words
         await desk.type("local")
         assert "own.md" in desk.cursor and "edited.md" not in desk.text.partition("──")[0]
-        await desk.press("l", "enter")
+        await desk.press("O", "enter")
         assert "edited.md" in desk.text
         await desk.pick("older:soon")
         assert "older:soon is no filter" in desk.text and "older:90d" in desk.text
@@ -110,7 +110,7 @@ async def test_a_skill_is_read_edited_and_proposed_and_other_keys_say_why_not(mi
         await desk.press("2")
         await desk.pick("is:skill is:local")
         assert "Beside it: run.sh" in desk.text and TOKEN not in desk.text
-        for key in "spxXmSAPDFf":
+        for key in "=^xXmRZPDFf":
             await desk.press(key)
             assert "skills/mine/SKILL.md is a skill" in desk.words
         await desk.press("E")

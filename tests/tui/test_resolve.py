@@ -28,7 +28,7 @@ async def test_choosing_change_by_change(conflicted, size):
             assert part in desk.text
         await desk.press("l", "w")
         assert "1 change is still undecided" in desk.words
-        await desk.press("b", "b", "n", "l", "u", "U", "w")
+        await desk.press("+", "+", "n", "l", "u", "U", "w")
     assert conflicted.read("a.md") == LOCAL.replace("Use port 81.", "Use port 82.\nUse port 81.")
 
 

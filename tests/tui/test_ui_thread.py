@@ -31,11 +31,11 @@ FILE_WORK = {
     "subprocess.Popen",
 }
 TOUR = """
-    j j j j j j j j j j j j j j j j j G enter j g z j q space space d n escape A n c x enter
-    question_mark q colon escape w q t escape C j z q y c q y r slash r u n enter escape
-    g j enter o z z e x escape x s b u U y tab j n p q enter w u U
-    2 j j j v v G y f escape slash p r o x y enter f enter b p s x enter m escape S enter n
-    F escape P escape A n D y u n x enter enter enter o
+    j j j j j j j j j j j j j j j j j G enter j g z j q space space d n escape A n # x enter
+    question_mark q colon escape W q t escape C j z q y c q y r slash r u n enter escape
+    g j enter h z z e x escape x s + u U y tab j n p q enter w u U
+    2 j j j v v G y f escape slash p r o x y enter f enter backspace ^ = x enter m escape R enter n
+    F escape P escape Z n D y u N x enter enter enter o
     ! j j j j j j A y a escape 4 j j j j g x y 1 slash s e c r e t enter a y
 """
 
@@ -95,7 +95,7 @@ async def test_a_tour_of_every_screen_does_no_file_work_on_the_ui_thread(home, m
             await desk.press(*TOUR.split())
             assert "Purged" in desk.words
             await desk.pilot.resize_terminal(80, 24)
-            await desk.press("escape", "g", "enter", "o", "l", "w")
+            await desk.press("escape", "g", "enter", "h", "l", "w")
     assert found == set()
 
 

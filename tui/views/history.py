@@ -44,7 +44,7 @@ class HistoryView(View):
             for event in events[:_EVENTS_SHOWN]:
                 reason = f": {event['rationale']}" if event["rationale"] != entry.title else ""
                 blocks.append(
-                    paragraph(f"Ledger: {event['decision']} {event.get('path') or ''}{reason}")
+                    paragraph(f"Decision: {event['decision']} {event.get('path') or ''}{reason}")
                 )
             if len(events) > _EVENTS_SHOWN:
                 blocks.append(paragraph(f"and {len(events) - _EVENTS_SHOWN} more events", "quiet"))

@@ -33,8 +33,8 @@ _MOST_PREVIEWED = 300  # changes; past that, the preview only names them
 _COLLAPSED_BECAUSE = {
     Group.TIDINESS: "Headers, links between notes and suggestions. They do an agent little harm.",
     Group.JOURNALS: "These record what happened, and lost no text. Accepting all takes them too.",
-    Group.DEFERRED: "These are on hold. Nothing unattended touches them until a person decides.",
-    Group.HOST_OWNED: "These pages describe this host, so local is kept unless you choose otherwise.",
+    Group.DEFERRED: "These were put off. Nothing unattended touches them until a person decides.",
+    Group.HOST_OWNED: "These pages describe this machine, so local is kept unless you choose otherwise.",
     Group.SENT: "These wait for someone else. Each is listed until it is merged, or you drop it.",
 }
 
@@ -88,7 +88,7 @@ class InboxView(ItemsView):
         snapshot = reading.project.main
         doubts = [concern.text for concern in reading.project.concerns]
         if session.unreachable:
-            doubts.append("Shared could not be reached, so it may have changes that are not here.")
+            doubts.append("The shared repository is out of reach, and may have more changes.")
         ending: list[Block] = []
         if session.applied:
             key = (f" {session.keymap.key('finish')} ", "key")
@@ -211,7 +211,9 @@ class InboxView(ItemsView):
         )
         number = count(len(files), "change")
         folded = sum(not self._is_open(item.group) for item in items)
-        question = f"Accept {number}" + (f", with {count(folded, 'folded journal')}" * bool(folded))
+        question = f"Accept {number}" + (
+            f", with {count(folded, 'hidden work log')}" * bool(folded)
+        )
         if await self.dialogs.confirm(f"{question}?", preview):
             plans = (self._choice(item, "apply").plan(self.answer(item)) for item in items)
             await self.carry_out(

@@ -21,8 +21,8 @@ from notedesk.tui.views.base import Detail, ListAndDetail, View
 from notedesk.tui.widgets.row_list import ListRow
 
 _SHORT_KINDS = {
-    "values-change": "values",
-    "ledger-damage": "ledger",
+    "values-change": "locked",
+    "ledger-damage": "damaged",
     "mirror-deletions": "mirror",
     "mirror-secret": "mirror",
 }
@@ -122,7 +122,7 @@ class ItemsView(View):
 
     def footer(self, row: ListRow | None) -> Footer:
         if row is None or not isinstance(row.value, Item):
-            return ["undo", "refresh", "filter"] if row is None else [("open", "fold or unfold")]
+            return ["undo", "refresh", "filter"] if row is None else [("open", "show or hide")]
         editable: Footer = ["edit"] if row.value.is_note or row.value.file else []
         return [
             *((c.action, c.label) if c.label else c.action for c in row.value.choices),

@@ -116,11 +116,11 @@ class NoteActionsView(View):
 
     async def do_retire(self) -> None:
         if self.marked:
-            if reason := await self.dialogs.prompt("Why do the marked notes no longer hold?"):
+            if reason := await self.dialogs.prompt("Why are the marked notes no longer true?"):
                 await self._change_marked("Retire", lambda notes: notes.retire(reason))
             return
         snapshot, path = self.chosen_note()
-        if (why := await self.dialogs.prompt(f"Why does {path} no longer hold?")) is not None:
+        if (why := await self.dialogs.prompt(f"Why is {path} no longer true?")) is not None:
             await self._change(snapshot, path, NoteActions.retire, why=why)
 
     async def do_restore(self) -> None:
@@ -171,7 +171,7 @@ class NoteActionsView(View):
 
     async def do_fold(self) -> None:
         snapshot, path = self.chosen_note()
-        if other := await self._pick_other(f"Fold {path} into which note?", snapshot.tree, path):
+        if other := await self._pick_other(f"Combine {path} into which note?", snapshot.tree, path):
             await self._change(snapshot, path, lambda note: note.fold(other), confirm=True)
 
     def _no_note(self, what: str, actions: tuple[str, ...]) -> NotedeskError:

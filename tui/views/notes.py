@@ -223,7 +223,7 @@ def _comparison(inventory: Inventory, key: str) -> tuple[str, list[Block]]:
     divergence = inventory.divergence(key)
     if divergence is None:
         why = {
-            SharedStanding.SAME: "It is the same as in shared.",
+            SharedStanding.SAME: "It is the same as in the shared repository.",
             SharedStanding.LOCAL: "It is local only.",
             None: "It has no shared source.",
         }

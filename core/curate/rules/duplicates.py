@@ -114,7 +114,7 @@ def _as_one_item(tree: Tree, group: list[Finding]) -> Iterator[Finding]:
         Remedy(
             "apply", f"supersedes the others by {keeper}", "superseded", supersedes, confirm=True
         ),
-        Remedy("fold", f"folds the others into {keeper}", "folded", folds, confirm=True),
+        Remedy("fold", f"combines the others into {keeper}", "folded", folds, confirm=True),
     )
     cause = f"{len(others) + 1} notes like {keeper}"
     return (replace(pair, remedies=remedies, cause=cause) for pair in group)
@@ -135,7 +135,7 @@ DUPLICATE = Rule(
     "suggestion",
     duplicates,
     finds="[Notes that say the same thing](#duplicates)",
-    cures="Supersede or fold",
+    cures="Supersede or combine",
     needs=[TOPIC, POINTER_LINES],
     word="duplicate",
 )

@@ -129,7 +129,7 @@ CONTRADICTION = Rule(
     "suggestion",
     flags,
     finds="Two notes that an agent [reported as at odds](agents.md#asking-an-agent-to-look)",
-    cures="Supersede or fold",
+    cures="Supersede or combine",
     word="at odds",
     harm=Group.WARNING,
 )

@@ -22,7 +22,7 @@ def link_remedies(old: str, new: str, does: str) -> tuple[Remedy, Remedy]:
         Remedy("apply", does, "superseded", lambda editor, _: supersede(editor, old, new)),
         Remedy(
             "fold",
-            "folds the old into the new and archives it",
+            "combines the old into the new and archives it",
             "folded",
             lambda editor, _: fold(editor, old, new),
             confirm=True,
@@ -146,7 +146,7 @@ ONE_WAY_SUPERSESSION = Rule(
     "warning",
     _one_way_links,
     finds="A link that only one note declares",
-    cures="Complete it, or fold the old note into the new",
+    cures="Complete it, or combine the old note into the new",
     word="link",
     harm=Group.APPROVE,
 )

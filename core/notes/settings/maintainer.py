@@ -11,6 +11,7 @@ from notedesk.core.notes.source import EditableText
 
 PREFIX = "CODEX_MIND_MAINTAINER_"
 NAME = "codex-agent-mind-maintainer"
+MAINTAINER = "The Mind Maintainer, a separate program that syncs these notes,"  # opens a sentence
 # Its runner sets these itself, so a value in the file never takes effect.
 _RUNNER_OWNED = (f"{PREFIX}CACHE_DIR", f"{PREFIX}RUN_ID")
 _ASSIGNMENT = lazy(

@@ -28,12 +28,12 @@ class Settings:
 
     shared: str = _option("", "Git URL of the shared notes.")
     skills: str = _option("", "Git URL of the shared skills.")
-    ledger: str = _option("", "The ledger's path, relative to the tree.")
+    ledger: str = _option("", "The decision log's path, relative to the tree.")
     dialect: str = _option("", "Overrides recognition.", among=tuple(BY_NAME))
     ignore: tuple[str, ...] = _option((), "Globs or folders that hold no notes.")
     disabled_rules: tuple[str, ...] = _option((), "Rules that `check` and the inbox leave out.")
     check_docs_paths: bool = _option(
-        False, "Whether `drift` reports removed paths where the tree is a project's `docs/`."
+        False, "Whether `drift` reports dead paths where the tree is a project's `docs/`."
     )
     check_identifiers: bool = _option(False, "Whether `drift` reports removed functions and types.")
     enabled_rules: tuple[str, ...] = _option((), "Rules to run that are off by default.")

@@ -8,6 +8,7 @@ from notedesk.core.base.git.checkout import Checkout
 from notedesk.core.base.paths import MAX_RECORD_BYTES, is_inside, read_file
 from notedesk.core.base.strings import count
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.maintainer import MAINTAINER
 from notedesk.core.notes.settings.options import TREE_FILE
 from notedesk.core.notes.source import EditableText
 from notedesk.core.store.ledger import with_decisions
@@ -30,13 +31,13 @@ def refusal(host: Host, checkout: Checkout) -> NotedeskError | None:
     if is_shared(host, checkout):
         return NotedeskError("Decisions are already kept in the repository.", "Nothing changed.")
     if actor_of(host.environment) is not Actor.PERSON:
-        return NotedeskError("Only a person may move the ledger.", "Ask one to.")
+        return NotedeskError("Only a person may move the decision log.", "Ask one to.")
     if host.is_codex and host.maintainer.installed:
         return NotedeskError(
-            "The Mind Maintainer reads this ledger where it is.", "Leave it there while that runs."
+            f"{MAINTAINER} reads the decision log where it is.", "Leave it there while that runs."
         )
     if host.environment.get("NOTEDESK_LEDGER"):
-        return NotedeskError("NOTEDESK_LEDGER says where the ledger is.", "Unset it first.")
+        return NotedeskError("NOTEDESK_LEDGER says where the decision log is.", "Unset it first.")
     paths = (checkout.path_of(host.tree.resolve() / name) for name in (NAME, TREE_FILE))
     if ignored := checkout.ignored(list(filter(None, paths))):
         return NotedeskError(f"git ignores {min(ignored)}.", "Make an exception in .gitignore.")

@@ -129,7 +129,7 @@ class Area(ABC):
         return False
 
     def is_host_owned(self, path: str) -> bool:
-        """Whether it describes this host, so that shared's version is not wanted."""
+        """Whether it describes this machine, so that shared's version is not wanted."""
         return False
 
     def owns_target(self, target: str) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.maintainer import MAINTAINER
 from notedesk.core.review.reconcile.area import AreaVersion
 from notedesk.core.review.reconcile.copies import COPY_OF
 from notedesk.core.review.reconcile.divergence import Divergence, DivergenceKind
@@ -84,7 +85,7 @@ def still_listed(divergence: Divergence) -> str:
         or divergence.shared is None
     ):
         return ""
-    return "The Mind Maintainer will list it on every run while it differs from shared."
+    return f"{MAINTAINER} will list it on every run while it differs."
 
 
 def decision_event(
@@ -189,7 +190,7 @@ def _changes(
     if divergence.pair.problem:
         raise _refusal(divergence)
     if divergence.hold and answer.by is not Actor.PERSON:
-        raise NotedeskError(f"{divergence.label} is on hold.", "Leave it to a person.")
+        raise NotedeskError(f"{divergence.label} is deferred.", "Leave it to a person.")
     if divergence.flags and answer.by is not Actor.PERSON and result != divergence.local:
         raise NotedeskError(
             f"In {divergence.label}, shared brings {divergence.flags[0]}.", "Leave it to a person."

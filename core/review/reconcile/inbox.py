@@ -149,7 +149,7 @@ def _brief(divergence: Divergence) -> str:
         size += ", keeps yours"
     last = divergence.record.last_final
     if divergence.hold or not (divergence.skipped and last):
-        return f"on hold, {size}" if divergence.hold else size
+        return f"deferred, {size}" if divergence.hold else size
     by_sync = last.own.get("by") == Actor.POLICY and not divergence.record.is_automatic(last)
     return "kept by sync" if by_sync else f"skipped unseen, {size}"
 
@@ -157,9 +157,9 @@ def _brief(divergence: Divergence) -> str:
 def _caution(divergence: Divergence) -> str:
     if divergence.flags:
         places = in_words(dangers(divergence.files))
-        return f"Careful: shared brings {places or ', '.join(divergence.flags)}."
+        return f"Careful: the shared version brings {places or ', '.join(divergence.flags)}."
     if divergence.rewritten:
-        return "Shared history was rewritten, and has lost the version that this rests on."
+        return "The shared repository's history was rewritten, and has lost the version that this rests on."
     return ""
 
 
@@ -179,23 +179,24 @@ def _situation(divergence: Divergence) -> str:
         return divergence.pair.problem
     if divergence.copy_of:
         return (
-            f"This is new in shared, but it repeats {divergence.copy_of}, which was deleted or "
-            "changed here. Shared may be renaming that note."
+            f"This is new in the shared repository, but it repeats {divergence.copy_of}, which was "
+            "deleted or changed here. That note may be getting a new name."
         )
     if divergence.kind is DivergenceKind.NEW:
-        return "Shared has this, and this host never had it."
+        return "The shared repository has this, and this machine never had it."
     if divergence.kind is DivergenceKind.REMOVED:
         if divergence.shared:
-            return "This host no longer has it, and shared still does."
+            return "This machine no longer has it, and the shared repository still does."
         edited = not (
             divergence.base and divergence.base.version.hash == divergence.pair.local_hash
         )
         what = f"renamed this to {divergence.moved_to}" if divergence.moved_to else "deleted this"
-        return f"Shared {what}. The local copy {'has' if edited else 'has no'} edits of its own."
+        has = "has" if edited else "has no"
+        return f"The shared repository {what}. The local copy {has} edits of its own."
     if divergence.base is None:
         return "The sides differ, and no earlier version is known, so this is a two-way view."
     if divergence.base.when is None and divergence.kind is DivergenceKind.UPDATE:
-        return "Local is still as it was first written, and shared has its own."
+        return "Local is still as it was first written, and the shared repository has its own."
     when = clock.day(divergence.base.when)
     since = {
         BaseSource.REVIEWED: f"since it was last settled on {when}",
@@ -205,8 +206,9 @@ def _situation(divergence: Divergence) -> str:
     }[divergence.base.source]
     if divergence.only_local_changed:
         return f"Only local changed {since}."
-    who = "Only shared" if divergence.kind is DivergenceKind.UPDATE else "Local and shared both"
-    return f"{who} changed {since}."
+    if divergence.kind is DivergenceKind.UPDATE:
+        return f"Only the shared repository changed it {since}."
+    return f"This machine and the shared repository both changed it {since}."
 
 
 def _doubling(divergence: Divergence) -> str:
@@ -222,7 +224,7 @@ def _modes(divergence: Divergence) -> str:
 
 def _provenance(divergence: Divergence) -> str:
     if hold := divergence.hold:
-        how = "A decision was undone" if "undoes" in hold.own else "It was put on hold"
+        how = "A decision was undone" if "undoes" in hold.own else "It was deferred"
         return f"{how} on {clock.day(clock.parse_timestamp(hold.timestamp))}."
     if divergence.skipped and (last := divergence.record.last_final):
         when = clock.day(clock.parse_timestamp(last.timestamp))
@@ -231,7 +233,7 @@ def _provenance(divergence: Divergence) -> str:
 
 
 def _choices(divergence: Divergence) -> tuple[Choice, ...]:
-    defer = Choice("defer", "holds it for later", partial(decide.defer, divergence))
+    defer = Choice("defer", "leaves it for later", partial(decide.defer, divergence))
     if divergence.pair.problem:
         return (defer,)
     keeps = "keeps local as it is" if divergence.local else "leaves it absent here"
@@ -268,12 +270,12 @@ def _evidence(divergence: Divergence, reviews: list[ReviewFile]) -> list[Evidenc
             Remark(f"And {count(more, 'earlier commit')}. Resolve names those of each change.")
         )
     if divergence.hold and divergence.hold.rationale and "undoes" not in divergence.hold.own:
-        evidence.append(Remark(f"On hold: {divergence.hold.rationale}"))
+        evidence.append(Remark(f"Deferred: {divergence.hold.rationale}"))
     if warning := decide.still_listed(divergence):
         evidence.append(Remark(warning))
     if reviews:
         evidence.append(
-            Remark(f"The maintainer left {', '.join(r.name for r in reviews)} (below).")
+            Remark(f"The Mind Maintainer left {', '.join(r.name for r in reviews)} (below).")
         )
     if not divergence.pair.problem:
         evidence += [

@@ -173,7 +173,7 @@ class Policy:
         if dangers := newly_flagged(known, new):
             return Hold.FLAGGED, f"{BRINGS} {', '.join(dangers)}"
         if self._is_values_file(ruling):
-            return Hold.VALUES, "it is the values file"
+            return Hold.VALUES, "only a person may change it"
         standing, machine = self._record.standing.get(result.path if result else "", (None, ""))
         if self._host.settings.approval and standing == UNAPPROVED and machine:
             return Hold.FLAGGED, "an agent wrote it, and no person has approved that"

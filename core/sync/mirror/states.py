@@ -15,7 +15,7 @@ from notedesk.core.sync.mirror.remote import Origin
 _IN_BRIEF: dict[str, str] = {
     Hold.CONFLICT: "a conflict",
     Hold.FLAGGED: "what arrived must be read first",
-    Hold.VALUES: "the values file must be approved",
+    Hold.VALUES: "the locked note must be approved",
     Hold.DELETED_THERE: "it is gone from the remote",
     Hold.LOST_HERE: "it is gone, cut short or older there",
     Hold.SECRET: "it may not leave that machine",

@@ -97,7 +97,7 @@ class Drafter:
             there = survey.in_shared.get(self._notes.name, {}).get(path, path)
             return self.from_text(self._tree.text(self._tree.require(path)), there)
         there = divergence.moved_to or divergence.path
-        origin = f"A change to {there}{divergence.area.label_suffix} that was made on one host."
+        origin = f"A change to {there}{divergence.area.label_suffix} that was made on one machine."
         return self._plan(
             target=divergence.area.proposal_target,
             title=f"Update {there}",
@@ -124,7 +124,9 @@ class Drafter:
         else:
             edits = [self._as_guidance(body)]
         origin = (
-            f"The note {path}, written on one host." if path else "A lesson learned on one host."
+            f"The note {path}, written on one machine."
+            if path
+            else "A lesson learned on one machine."
         )
         secrets = KnownSecrets(text, *astuple(self._details), *(edit.old or "" for edit in edits))
         return self._plan(target=target, title=title, origin=origin, edits=edits, secrets=secrets)
@@ -138,7 +140,7 @@ class Drafter:
         """Where shared has it too, a local change would have been found as a divergence."""
         if path == GUIDANCE_PATH:
             raise NotedeskError(
-                f"Only the managed block of {path} is shared, and it has no change of this host's.",
+                f"Only the managed block of {path} is shared, and it has no change of this machine's.",
                 "Edit that block, or propose a note with `--target guidance`.",
             )
         name = _skill_name(path)
@@ -147,7 +149,7 @@ class Drafter:
         return self._plan(
             target="skills",
             title=f"Add the skill {name}",
-            origin=f"The skill {name}, written on one host.",
+            origin=f"The skill {name}, written on one machine.",
             edits=edits,
             secrets=KnownSecrets(*(edit.new or "" for edit in edits), *astuple(self._details)),
         )
@@ -212,7 +214,7 @@ class Drafter:
         name = f"{clock.today()}-{slug(title.replace(_REDACTED, ''))}-{key.hex[:4]}.md"
         draft = Proposal(self._host, drafts_folder(self._host) / name, content)
         change = Change(draft.file, draft.path, None, content, 0o600)
-        remark = "Nothing has left this host."
+        remark = "Nothing has left this machine."
         if _REDACTED in body:
             remark += " A secret was left out."
         return Plan(f"Drafted {name}", (change,), by=self._by, remark=remark)
@@ -225,7 +227,7 @@ class Drafter:
             "Source context": details.context or origin,
             "Proposed change": f"{fence}diff\n{patch}{fence}",
             "Acceptance criteria": details.criteria
-            or "- It holds on any host, and names none.\n- No shared note contradicts it.",
+            or "- It is true on any machine, and names none.\n- No shared note contradicts it.",
             "Validation": details.validation or "Not stated.",
             "Labels": f"- Model: {details.model or setting('MODEL') or 'not stated'}\n"
             f"- Reasoning: {details.reasoning or setting('REASONING') or 'not stated'}",

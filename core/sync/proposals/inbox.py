@@ -89,7 +89,7 @@ def _item(proposal: Proposal) -> Item:
         id=short_id("proposal", proposal.name),
         kind="proposal",
         path=proposal.path,
-        why=f"This draft has not left the host. {review_summary(proposal)}",
+        why=f"This draft has not left this machine. {review_summary(proposal)}",
         group=Group.APPROVE,
         brief=count(len(spans), "mark") if spans else "ready",
         evidence=lambda: [text],

@@ -140,7 +140,7 @@ async def test_the_preview_and_the_picker_put_the_likest_first(twins):
     async with workbench(twins) as desk:
         await desk.press("2", "/", *"old.md", "enter")
         await desk.sees("Similar: new.md")
-        await desk.press("S")
+        await desk.press("R")
         await desk.sees("alike: Slow linking")
         await desk.press("enter", "enter")
     assert "Superseded by:** [new.md]" in (twins / "old.md").read_text()

@@ -53,7 +53,7 @@ def test_a_merge_keeps_local_line_endings_and_mark(site):
 
 def test_a_deferral_holds_through_later_preflights(site):
     site.diverge("a.md", BASE, BASE, BASE + "more\n")
-    assert "honours no hold" in run("resolve", "a.md", "--defer").out
+    assert "does not wait" in run("resolve", "a.md", "--defer").out
     run("preflight")
     assert site.inbox()["a.md"]["group"] == "deferred"
 

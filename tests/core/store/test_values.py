@@ -23,7 +23,7 @@ async def test_a_change_by_anything_else_is_approved_or_put_back(tree):
         assert kinds() == ["values-change"]
         await desk.press("a")
         assert kinds() == []
-        await desk.press("2", "p")
+        await desk.press("2", "^")
         assert "Preview" in desk.text
         await desk.press("y")
     assert "Pinned" in texts(tree)["values.md"] and kinds() == []

@@ -62,7 +62,7 @@ def test_undo_takes_back_a_run_that_only_kept_local_and_not_the_one_before(synce
     edited = texts(synced.tree)
     assert "notedesk undo" in run("sync").out
     said = run("undo").out
-    assert "Undid: Sync: 1 kept local" in said and "On hold until a person decides: c.md" in said
+    assert "Undid: Sync: 1 kept local" in said and "Deferred until a person decides: c.md" in said
     assert texts(synced.tree) == edited and synced.inbox()["c.md"]["held"]
     run("redo")
     assert synced.inbox()["c.md"]["kind"] == "added"  # still unread, but no longer a merge
