@@ -5,6 +5,8 @@ import re
 from notedesk.core.base.regexes import lazy
 from notedesk.core.text.guard.patterns import Pattern
 
+GOOGLE_API_KEY = "a Google API key"
+
 _STAND_IN = lazy(r"(?i)x{6}|0{12}|example|your[-_]|redacted|placeholder")
 
 
@@ -25,7 +27,7 @@ ISSUER_TOKENS = (
     _token("an AWS access key", ("akia", "asia"), r"A[KS]IA[A-Z0-9]{16}\b"),
     _token("a Slack token", ("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-[\w-]{16,}"),
     _token("a Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/[\w/]{24,}"),
-    _token("a Google API key", ("aiza",), r"AIza[\w-]{35}"),
+    _token(GOOGLE_API_KEY, ("aiza",), r"AIza[\w-]{35}"),
     _token("a Stripe key", ("k_live_", "whsec_"), r"[sr]k_live_\w{16,}|whsec_\w{24,}"),
     _token("a registry token", ("npm_", "hf_"), r"(?:npm|hf)_[A-Za-z0-9]{34,}"),
     _token("a registry token", ("pypi-",), r"pypi-AgE[\w-]{40,}"),

@@ -2,7 +2,7 @@
 
 import re
 
-from notedesk.core.text.guard.patterns import Pattern
+from notedesk.core.text.guard.patterns import Pattern, line_before
 from notedesk.core.text.guard.values import (
     KEY_OR_TOKEN,
     PASSWORD,
@@ -24,6 +24,13 @@ def _is_random(match: re.Match[str]) -> bool:
 
 def _is_chosen(match: re.Match[str]) -> bool:
     return looks_chosen(match["value"])
+
+
+def _follows_an_account(match: re.Match[str]) -> bool:
+    """`admin/v2Users` may be a route, so without spaces the line has to speak of a server."""
+    value, before = match["value"], line_before(match.string, match.start())
+    is_a_sign_in = match["gap"] or re.search(r"(?i)\bssh\b|\d\.\d{1,3}\.\d{1,3}\.\d", before)
+    return bool(is_a_sign_in) and looks_chosen(value)
 
 
 def is_argument(match: re.Match[str]) -> bool:
@@ -114,6 +121,13 @@ KNOWN_PLACES = (
         r"(?i)(?:\b(?:login|credentials|creds)\*{0,2}(?::| is| are)\*{0,2} `?[\w.@-]{1,80}+`?(?: / |[/:])"
         r"|\b(?:with|and|using|use) (?:the )?password )`?(?P<value>[^\s'\"`]{3,200}[^\s'\"`,;.)])",
         _is_chosen,
+    ),
+    Pattern(
+        PASSWORD,
+        tuple(name + end for name in ("root", "admin") for end in ("/", " /", "`", "@")),
+        r"(?<![\w./~:-])(?:root|admin)(?:@[\w.-]{1,80}+)?`?(?P<gap> )?/(?(gap) )`?"
+        r"(?P<value>[^\s'\"`/]{5,200}[^\s'\"`/,;.)*])(?![^\s'\"`]{0,200}/)",
+        _follows_an_account,
     ),
     Pattern(
         PASSWORD,

@@ -38,6 +38,7 @@ _PLAIN_WORD = lazy(r"[A-Za-z]{1,30}+[.,:]?(?!\S)")
 _REST_OF_WORD = lazy(r"""[^\s"'`]*+""")
 _ENDS_HERE = lazy(r"""[\s.,;|*"'`\\”’]*+(?:$|#|//|</|\()|[;&][\w ]{1,30}+=""")
 _COUNTED = lazy(r"(?i) (?:char|bytes|bits|digits|hash|enc(?:od|rypt)ed|days|iterations|compliant)")
+_LAST_PARAMETER = lazy(r"(?P<type>[A-Za-z]++)\)(?::(?:$|[A-Za-z]{3})|[-=]>|\{$)")  # `string):`
 _IN_A_VARIABLE = lazy(r"\$\{?\w{0,40}+$")
 _FIRST_WORDS = lazy(r"[\s>#*_`-]*+(?:[\w-]++ ?)?")
 
@@ -69,6 +70,8 @@ def _value_of(label: re.Match[str], text: str) -> HitSpan | None:
         return None
     quote = match["quote"] or match["curly"] or ""
     value = match["value"] if quote else _without_punctuation(match["value"])
+    if not quote and (last := _LAST_PARAMETER.match(value)):
+        value = last["type"]
     start = match.start("value")
     after = line_after(text, start + len(value))
     alone = bool(_ENDS_HERE.match(after))

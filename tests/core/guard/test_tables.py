@@ -64,3 +64,32 @@ def test_repetitive_text_is_answered(unit):
     text = f"Password: {unit * 3000}1"
     hits = [*screen(text).injections, *find_private(text)]
     assert {hit.line for hit in hits} <= {1}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- SSH: root / {}",
+        "Panel: `admin` / `{}`.",
+        "New server: 203.0.113.7 root/{} (since May)",
+        "ssh root@box / {}",
+    ],
+)
+def test_a_password_after_an_administrators_name(line):
+    assert mask_secrets(line.format("q7^Lm#x-2Tz")) == line.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "signIn(email: string, password: string): Promise<User>",
+        "def login(user: str, password: str)->None:",
+        "const f = (password: string)=>hash(password)",
+        "ssh in, and see /root/backup2024",
+        "ssh 203.0.113.7 ls root/app2024/logs",
+        "The page admin/v2Users is slow.",
+        "Roles: admin / moderator",
+    ],
+)
+def test_a_signature_a_path_and_a_list_of_roles_hold_no_password(line):
+    assert find_secrets(line) == []
