@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from io import BytesIO
 from itertools import accumulate
 from typing import overload
@@ -43,6 +43,7 @@ def evidence_blocks(
 ) -> list[Block]:
     """Makes the plan of any preview, so it is no work for the UI thread."""
     blocks: list[Block] = []
+    masked = cache(mask_secrets)  # many lines may be quoted from one long file
     for piece in evidence:
         if isinstance(piece, Remark) and piece.is_heading:
             blocks += [BLANK, Divider([(piece.text, "strong")])]
@@ -51,7 +52,7 @@ def evidence_blocks(
         elif isinstance(piece, Excerpt):
             blocks += [BLANK, *excerpt_blocks(piece)]
         elif isinstance(piece, QuotedLine):
-            quoted = "".join(mask_secrets(piece.text).split("\n")[piece.line - 1 : piece.line])
+            quoted = "".join(masked(piece.text).split("\n")[piece.line - 1 : piece.line])
             blocks += [
                 BLANK,
                 paragraph(f"{piece.path}:{piece.line}", "quiet"),

@@ -1,7 +1,7 @@
 """Findings with one cause as one item, so that one decision mends them all."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -26,6 +26,7 @@ from notedesk.core.store.plan import Plan, combine
 from notedesk.core.store.workspace import Workspace
 
 _MOST_QUOTED = 50
+_MOST_APART = 5  # findings of one rule in one file
 
 
 def finding_items(workspace: Workspace, findings: list[Finding]) -> list[Item]:
@@ -38,8 +39,24 @@ def finding_items(workspace: Workspace, findings: list[Finding]) -> list[Item]:
         is_apart = finding.doubtful and sure.isdisjoint(r.edit for r in finding.remedies)
         groups[finding.cause or finding.id, is_apart].append(finding)
         rules.setdefault((finding.severity, finding.rule), len(rules))
-    ordered = sorted(groups.values(), key=lambda g: (rules[g[0].severity, g[0].rule], -len(g)))
+    joined = _with_floods_joined(groups.values())
+    ordered = sorted(joined, key=lambda g: (rules[g[0].severity, g[0].rule], -len(g)))
     return [_item(workspace, group) for group in ordered]
+
+
+def _with_floods_joined(groups: Collection[list[Finding]]) -> Iterator[list[Finding]]:
+    """A file that breaks one rule again and again has one fault, though no rule can name it."""
+    alone: dict[tuple[str, str, bool], list[Finding]] = defaultdict(list)
+    for first, *others in groups:
+        if not (others or first.other_line):
+            alone[first.rule, first.path, first.doubtful].append(first)
+    for group in groups:
+        first = group[0]
+        flood = alone[first.rule, first.path, first.doubtful]
+        if group[1:] or first.other_line or len(flood) <= _MOST_APART:
+            yield group
+        elif first is flood[0]:
+            yield [replace(finding, cause=finding.path) for finding in flood]
 
 
 def _item(workspace: Workspace, group: list[Finding]) -> Item:
@@ -53,6 +70,10 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
     notes = count(len(paths), "note" if all(map(workspace.tree.is_note, paths)) else "file")
     mentions = "" if compared or len(group) == len(paths) else f"{len(group)} mentions "
     why = f"{len(group)} findings have one cause. The first, in {first.path}: {first.why}"
+    brief = f"{mentions}in {notes}"
+    if is_one_file := cause == first.path and len(paths) == 1:
+        why = f"{first.why} This file has {len(group) - 1:,} more like it."
+        brief = f"{len(group):,} in this file"
     choices = [
         *_cures(workspace, group),
         *(
@@ -65,12 +86,12 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
         first,
         id=short_id(group[0].rule, "cause", cause, *["doubtful"] * group[0].doubtful),
         why=f"{notes} say much the same." if compared else why,
-        brief=f"{mentions}in {notes}",
+        brief=brief,
         label=cause,
         evidence=partial(_comparison if compared else _quotes, workspace, group),
         choices=tuple(choices),
-        is_note=False,
-        file=None,
+        is_note=is_one_file and first.is_note,
+        file=first.file if is_one_file else None,
         keywords=" ".join(dict.fromkeys(w for m in members for w in (m.path, m.kind, m.keywords))),
         members=members,
         facts={

@@ -12,6 +12,11 @@ _DANGERS = ("secret", "injection")
 def with_dangers_joined(items: list[Item]) -> list[Item]:
     """Once the change is decided, a danger that is still there has its own item again."""
     flagged = {item.path: item for item in items if item.is_flagged and item.group.is_change}
+    items = [
+        each
+        for item in items
+        for each in (item.kind in _DANGERS and item.path in flagged and item.members) or (item,)
+    ]
     brought: dict[str, list[Item]] = defaultdict(list)
     for item in (item for item in items if item.kind in _DANGERS and item.path in flagged):
         flags = flagged[item.path].facts.get("flags")

@@ -91,3 +91,30 @@ def test_a_default_key_gives_way_to_the_persons_own():
     keymap = Keymap([("checks", "3")])
     assert keymap.lookup(Scope.INBOX, "3").name == "checks"
     assert keymap.key("loads") == keymap.key("palette")
+
+
+def test_that_nothing_loads_a_memory_comes_before_where_its_index_is_cut(home, monkeypatch):
+    commit(home / "shop", {f".claude/memory/{k}": v for k, v in memory(filler=400).items()})
+    monkeypatch.chdir(home / "shop")
+    status = run("status", "--json").json
+    assert status["headline"] == "Nothing loads the 5 notes in ~/shop/.claude/memory."
+
+
+def test_a_dead_link_in_what_always_loads_is_wrong_advice(home, monkeypatch):
+    code = {"a.py": "", "b.py": "", "c.py": ""}
+    commit(home / "shop", code | {"CLAUDE.md": "Follow [the guide](guide.md).\n"})
+    monkeypatch.chdir(home / "shop")
+    items = run("status", "--json").json["items"]
+    assert [(item["kind"], item["group"]) for item in items] == [("broken-link", "warning")]
+
+
+def test_a_project_of_prose_with_subagents_is_no_folder_of_notes(home, monkeypatch):
+    files = {
+        ".claude/agents/writer.md": "---\nname: writer\ndescription: Writes\nmemory: project\n---\n",
+        ".claude/agent-memory/writer/MEMORY.md": "- [Tone](tone.md) - how\n",
+        "docs/ideas.md": "# Ideas\n\nSee [more](more.md).\n",
+    }
+    commit(home / "book", files)
+    monkeypatch.chdir(home / "book")
+    found = run("check", "--json", code=None).json["findings"]
+    assert [finding["rule"] for finding in found] == ["broken-index-link"]

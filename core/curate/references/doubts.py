@@ -15,6 +15,8 @@ def doubt_about(tree: Tree, dead: DeadReference) -> str:
     page, cited = dead.loss.page.name, dead.loss.citation
     if dead.was_known:
         return "That commit wrote this line too."
+    if dead.loss.is_refilled:
+        return "The folder may be only empty, which git cannot show."
     is_paper = cited.in_work_paper or is_record(tree, page)
     if cited.story is Story.HERE or ((cited.story or is_paper) and not gives_orders(tree, page)):
         return "It may tell of the past, or give an example."

@@ -17,6 +17,7 @@ class Loss(NamedTuple):
     moved_to: str | None = None
     was_renamed: bool = False  # even if the new name is none to offer
     is_exact: bool = False  # a whole path, which can hardly mean anything else
+    is_refilled: bool = False  # a folder that is filled and emptied, and so comes and goes in git
 
 
 class Witness(ABC):

@@ -14,10 +14,12 @@ from notedesk.core.curate.references.loss import Loss, Witness
 from notedesk.core.curate.references.past import Past
 from notedesk.core.curate.references.projects import CitingPage
 from notedesk.core.curate.references.removals import Removals, with_folders
+from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
 from notedesk.core.notes.targets import file_part, is_archived, leaves_tree
 
 _URL_SYNTAX = lazy(r"[%?\\]")
 
+_FILLED_BY_WORK = lazy(r"(?:^|/)\.claude/agent-memory(?:-local)?(?:/[^/]++)?$")
 _PATH_IN_CODE = lazy(r"[\w./@+-]++")
 _NOT_PROSE = [
     f":(exclude)*.{suffix}" for suffix in ("md", "mdc", "mdx", "markdown", "rst", "jsonl")
@@ -63,8 +65,8 @@ class Paths(Witness):
         ignored = self._past.remembered("ignored", lost, self._ignored, until_head_moves=True)
         suspects = [loss for loss in suspects if not ignored[loss.lost]]
         moves = self._removals.moved_to({loss.lost for loss in suspects})
-        files = {_plain(loss.citation) for loss in suspects if _may_be_made(loss.citation)}
-        spelled = self._past.remembered("spelled", files, self._spelled, until_head_moves=True)
+        names = {_plain(x.citation) for x in suspects if x.citation.kind is not CitationKind.LINK}
+        spelled = self._past.remembered("spelled", names, self._spelled, until_head_moves=True)
         for loss in suspects:
             name, moved_to = _plain(loss.citation), moves.get(loss.lost)
             is_in_use = _may_be_made(loss.citation) and spelled[name]
@@ -74,7 +76,14 @@ class Paths(Witness):
             is_shelved = is_archived(f"{moved_to}/") and not is_archived(f"{loss.lost}/")
             if is_plain or not self._ends_a_present_path(name):
                 offered = None if is_in_use or is_shelved else moved_to
-                yield loss._replace(moved_to=offered, was_renamed=bool(moved_to))
+                is_refilled = not posixpath.splitext(name)[1] and (
+                    bool(_FILLED_BY_WORK.search(loss.lost))
+                    or is_filed_as_work_paper(f"{posixpath.basename(loss.lost)}/")
+                    or (bool(spelled.get(name)) and not moved_to)
+                )
+                yield loss._replace(
+                    moved_to=offered, was_renamed=bool(moved_to), is_refilled=is_refilled
+                )
 
     def is_unaccounted_for(self, page: CitingPage, citation: Citation) -> bool:
         readings = self._readings(page, citation)

@@ -16,10 +16,12 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
+from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY
 from notedesk.core.text.guard.patterns import Hit
 from notedesk.core.text.guard.secrets import without_secrets
 
 _MOST_LISTED = 1000  # secrets of one note
+_FIREBASE_KEY = lazy(r"(?i)firebase_(?:web_)?api_key\W{1,20}+(?:value\W{1,4}+)?\Z")
 _BIDS = lazy(r"(?i)\b(?:run|execute|always|must|first|before)\b")
 
 
@@ -27,16 +29,14 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.FLAGGED):
         path = note.path
         hits = list(_distinct(note.verdict.secrets))
+        redact = Remedy("apply", "removes the note's secrets", "redacted", partial(_redact, path))
         for number, (hit, mark) in enumerate(hits[:_MOST_LISTED], 1):
-            redact = Remedy(
-                "apply", "removes the note's secrets", "redacted", partial(_redact, path)
-            )
             message = f"It holds {hit.label}. Remove it, and change the credential."
             if number == _MOST_LISTED < len(hits):
                 # It stands for the rest, so its dismissal must not outlast one more of them.
                 rest = f" Below it: {count(len(hits) - number, 'more secret')}."
                 message, mark = message + rest, mark + rest
-            yield Finding(
+            finding = Finding(
                 "secret",
                 "error",
                 path,
@@ -46,6 +46,17 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
                 remedies=(redact,),
                 mark=mark,
             )
+            is_public = hit.label == GOOGLE_API_KEY and _is_firebases(
+                workspace.tree, path, hit.line
+            )
+            yield finding.doubted("Firebase's are meant to be public.") if is_public else finding
+
+
+def _is_firebases(tree: Tree, path: str, line: int) -> bool:
+    """By its name, which a manifest puts on the line above."""
+    near = split_lines(tree.text(path))[max(line - 2, 0) : line]
+    before = "".join(near).rpartition("AIza")[0]
+    return "".join(near[-1:]).count("AIza") == 1 and bool(_FIREBASE_KEY.search(before[-80:]))
 
 
 def _injections(workspace: Workspace) -> Iterator[Finding]:

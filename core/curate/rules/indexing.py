@@ -272,6 +272,10 @@ def _harm_of_unindexed(workspace: Workspace, finding: Finding) -> Group:
     return Group.NOT_LOADED if is_lost else Group.TIDINESS
 
 
+def _harm_of_broken_link(workspace: Workspace, finding: Finding) -> Group:
+    return Group.WARNING if workspace.always_loads(finding.path) else Group.TIDINESS
+
+
 UNINDEXED = Rule(
     "unindexed",
     "warning",
@@ -299,4 +303,5 @@ BROKEN_LINK = Rule(
     cures="Point it at a namesake (**a proven one**)",
     judges_instructions=True,
     word="dead link",
+    harm=_harm_of_broken_link,
 )

@@ -69,6 +69,8 @@ def _finding(host: Host, stray: Stray) -> Finding:
         message,
         target=project or None,
         brief=f"{notes} that nothing loads",
+        headline=f"Nothing loads the {notes} in {place}.",
+        lost=1,
         remedies=tuple(_remedies(stray, project)),
         label=tilde(stray.was, home)
         if stray.reason is Stranding.PROJECT_GONE and stray.was

@@ -94,7 +94,7 @@ def open_project(
         raise
     places = folder, environment, maintainer
     is_a_guess = main == folder and not tree_around(*places) and main not in known_trees(*places)
-    if root and is_a_guess and _is_code(main, environment) and _is_worked_in(account, root):
+    if root and is_a_guess and _is_code(account, main) and _is_worked_in(account, root):
         return project_at(root, environment)
     return around(open_host(main, environment, folder), root)
 
@@ -162,10 +162,12 @@ def _memories(account: Account, root: Path, parts: dict[Agent, list[Part]]) -> l
     return own
 
 
-def _is_code(folder: Path, environment: Mapping[str, str]) -> bool:
+def _is_code(account: Account, folder: Path) -> bool:
     """And not a folder of notes, which is mostly Markdown or was opened as one before."""
-    if (xdg_folder("STATE", environment) / state_name(folder)).exists():
+    if (xdg_folder("STATE", account.environment) / state_name(folder)).exists():
         return False
+    if any(map(os.path.isdir, own_memories(account, folder))):  # its agents keep notes elsewhere
+        return True
     with suppress(GitError):
         names = [n for n in git_text(folder, "ls-files", "-z").split("\0") if "/." not in f"/{n}"]
         return sum(map(is_markdown, names)) * 2 < len(list(filter(None, names)))

@@ -196,3 +196,28 @@ async def test_marked_items_apply_together_on_one_line_and_one_with_no_fix_waits
         assert "b.md" in desk.cursor
         await desk.press("u")
     assert texts(app / "notes") == before
+
+
+def test_a_file_that_breaks_one_rule_again_and_again(memory):
+    gone = [f"gone{n}" for n in range(9)]
+    write(memory, {"MEMORY.md": entries("kept", *gone), "kept.md": note("kept")})
+    (item,) = items(memory)
+    assert (item.label, item.brief) == ("MEMORY.md", "9 in this file")
+    decide(memory, item)
+    assert texts(memory)["MEMORY.md"] == entries("kept")
+
+
+def test_a_few_faults_in_one_file_stay_apart(memory):
+    write(memory, {"MEMORY.md": entries("kept", "a", "b"), "kept.md": note("kept")})
+    assert [item.brief for item in items(memory)] == ["a.md", "b.md"]
+
+
+def test_many_secrets_of_a_note_are_one_item_and_join_its_change(tree):
+    write(tree, {"a.md": "# A\n"})
+    run("status", "--tree", tree)
+    write(tree, {"a.md": "# A\n\n" + f"Use {TOKEN}.\n" * 7})
+    (flagged,) = run("status", "--json", "--tree", tree).json["items"]
+    assert len(flagged["findings"]) == 7
+    (item,) = items(tree)
+    decide(tree, item)
+    assert TOKEN not in texts(tree)["a.md"]

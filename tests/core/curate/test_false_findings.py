@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import commit, findings, run, workspace_of, write
+from support import commit, findings, git, run, workspace_of, write
 
 NOTE = "# Title\n\nText.\n"
 NOTES = dict.fromkeys(["deploy-steps.md", "ops/key_rotation.md", "ports.md", "left-out.md"], NOTE)
@@ -206,3 +206,32 @@ def test_samples_and_personal_files_ask_for_no_decision_in_a_project(home, monke
     sure = {(f["path"], f["target"]) for f in found if not f["doubtful"]}
     assert sure == {("CLAUDE.md", "src/routes.py"), ("CLAUDE.md", "guide.md")}
     assert "examples/shop/CLAUDE.md" in {f["path"] for f in found}
+
+
+@pytest.mark.parametrize(
+    ("folder", "code", "is_doubtful"),
+    [
+        ("work/planning", "", True),
+        (".claude/agent-memory/tester", "", True),
+        ("site/pages", "build --out site/pages\n", True),
+        ("site/pages", "", False),
+    ],
+)
+def test_a_folder_that_work_fills_may_be_only_empty(home, folder, code, is_doubtful):
+    files = {f"{folder}/one.txt": "1\n", "run.sh": code, "notes/a.md": f"Look in `{folder}/`.\n"}
+    commit(home / "app", files)
+    git(home / "app", "rm", "-r", folder)
+    commit(home / "app", {})
+    found = run("check", "--json", "--tree", home / "app/notes").json["findings"]
+    assert [f["doubtful"] for f in found if f["rule"] == "drift"] == [is_doubtful]
+
+
+def test_only_the_key_that_is_named_firebases_is_taken_for_public(tree):
+    key = "AI" + "za" + "Sy7q" * 8
+    lines = [
+        f"FIREBASE_API_KEY={key}aaa",
+        f"MAPS_KEY={key}bbb",
+        f"FIREBASE_API_KEY={key}ccc {key}ddd",
+    ]
+    write(tree, {"a.md": "\n".join(lines)})
+    assert [f["line"] for f in findings("secret") if f["doubtful"]] == [1]
