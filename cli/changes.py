@@ -8,18 +8,21 @@ import click
 
 from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option, why_option
 from notedesk.cli.item_list import list_items
+from notedesk.cli.losses import list_losses, losses_json
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.base.errors import NotedeskError, UsageError
-from notedesk.core.base.strings import listing, one_name
+from notedesk.core.base.strings import count, listing, one_name
 from notedesk.core.desk.looking_back import changes_since
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.project_upkeep import take_project
 from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.review.cleanup.clean_up import CleanUp
+from notedesk.core.review.cleanup.groups import gathered
 from notedesk.core.review.decide import require_reviewer
 from notedesk.core.review.together import decided
 from notedesk.core.review.watched import merge_path_of
-from notedesk.core.store.items import Answer, BeforeAndAfter, Group, Item
+from notedesk.core.store.items import Answer, BeforeAndAfter, Group, Item, in_order
 from notedesk.core.store.plan import Plan, actor_of
 from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.text.merge.patch import unified
@@ -38,14 +41,17 @@ def changes_command(path: str | None, since: str | None, tree: str | None, as_js
     undecided = [] if path or since else _undecided(project)
     if as_json:
         found = [dict(item.facts) | (_difference(item) if path else {}) for item in items]
-        say_json({"changes": found, "undecided": undecided})
+        losses = {} if path else losses_json(*_by_cause(project, items, since))
+        say_json({"changes": found, "undecided": undecided, **losses})
     elif path:
         from notedesk.tui.printing import print_items  # Rich is slow to import
 
         print_items(project.host, items, sys.stdout)
     elif items:
         headings = {Group.CHANGED: f"Changed since {since}"} if since else {}
-        list_items(project.grouped(items), headings)
+        groups, whole = _by_cause(project, items, since)
+        list_items(in_order(groups), headings)
+        list_losses(whole)
         if undecided:
             say(f"\n{_waiting(undecided)}")
     else:
@@ -80,12 +86,14 @@ def accept_command(
     items = _all_named(project, paths) if paths else _changes(project)
     if upstream:
         merged = (item for item in project.grouped(items) if item.group is Group.UPSTREAM)
-        items = [each for item in merged for each in item.members or (item,)]
+        items = [each for item in merged for each in item.leaves]
     singled_out = {item.id for path in paths for item in _exactly(items, path)}
     flagged = [item.path for item in items if item.is_flagged and item.id not in singled_out]
     plan = _decided(project, [item for item in items if item.path not in flagged], "apply", why)
     remark = f"Left, since the guard flags them: {listing(flagged)}." if flagged else ""
     remark = f"{remark} {_waiting(_undecided(project)) if everything else ''}".strip()
+    if everything and plan.accepts and (lost := project.clean_up.forgotten):
+        warn(f"notice: These changes forget {count(len(lost), 'passage')}, which `changes` lists.")
     if plan.accepts or as_json:
         carry_out(project.host, replace(plan, remark=remark), dry_run or not plan.accepts, as_json)
     elif upstream:
@@ -111,6 +119,15 @@ def revert_command(
     if kept := next((item for item in items if not item.choice("dismiss")), None):
         raise NotedeskError(f"{kept.path} is not to be removed. {kept.why}", "Nothing was written.")
     carry_out(project.host, _decided(project, items, "dismiss", why), dry_run, as_json)
+
+
+def _by_cause(
+    project: ProjectSnapshot, items: list[Item], since: str | None
+) -> tuple[list[Item], CleanUp]:
+    if not since:
+        return project.change_groups, project.clean_up
+    whole = project.compared(items)
+    return gathered(whole, project.grouped(items)), whole
 
 
 def _read(tree: str | None) -> ProjectSnapshot:

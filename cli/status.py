@@ -50,9 +50,7 @@ def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_j
     minor = [item for item in project.items if item.group is Group.TIDINESS]
     if as_json:
         items = (
-            each
-            for item in listed
-            for each in (item.members if item.members and item.group.is_change else (item,))
+            each for item in listed for each in (item.leaves if item.group.is_change else (item,))
         )
         say_json(
             {

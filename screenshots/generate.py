@@ -30,15 +30,16 @@ NARROW, WIDE = (80, 24), (160, 45)
 SHOTS = {
     "inbox": (NARROW, ""),
     "fit": (NARROW, "enter"),
-    "changes": (NARROW, "j"),
-    "change-by-change": (NARROW, "j enter x x"),
+    "clean-up": (NARROW, "slash b e c a m e enter enter"),
+    "changes": (NARROW, "slash C L A U D E . enter escape j k"),
+    "change-by-change": (NARROW, "slash C L A U D E . enter escape enter x x"),
     "link": (WIDE, "slash o n e - w enter"),
     "resolve": (NARROW, "enter"),
     "resolve-wide": (WIDE, "enter s"),
     "notes": (WIDE, "2 j j j"),
     "history": (NARROW, "j S 4"),
 }
-OF_THE_PROJECT = ("inbox", "fit", "changes", "change-by-change")
+OF_THE_PROJECT = ("inbox", "fit", "clean-up", "changes", "change-by-change")
 HUES = [
     (224, 108, 117),
     (152, 195, 121),

@@ -154,7 +154,8 @@ class Site:
 
     def inbox(self, fetch=True):
         items = run("status", "--json", *["--fetch"] * fetch).json["items"]
-        return {item["path"]: item for item in items}
+        # The sample skills have no header, which Codex asks for.
+        return {item["path"]: item for item in items if item["kind"] != "refused-skill"}
 
     def read(self, path):
         return (self.tree / path).read_bytes().decode()

@@ -18,11 +18,12 @@ class Scope(StrEnum):
     CHANGES = "changes"  # of one note, to keep or revert
     FINISH = "finish"
     FIT = "fit"
+    CLEAN_UP = "clean-up"
 
 
-INBOX, NOTES, LOADS, HISTORY, RESOLVE, CHANGES, FINISH, FIT = Scope
+INBOX, NOTES, LOADS, HISTORY, RESOLVE, CHANGES, FINISH, FIT, CLEAN_UP = Scope
 TABS = (INBOX, NOTES, LOADS, HISTORY)
-EVERYWHERE = (*TABS, RESOLVE, CHANGES, FINISH, FIT)
+EVERYWHERE = (*TABS, RESOLVE, CHANGES, FINISH, FIT, CLEAN_UP)
 
 Footer = list[str | tuple[str, str]]  # actions, some with a label in place of their own
 
@@ -40,10 +41,10 @@ def _action(name: str, keys: str, label: str, about: str, *scopes: Scope) -> Act
 
 
 ACTIONS = (
-    _action("open", "enter", "open", "Open the item, or show or hide the group", *TABS),
+    _action("open", "enter", "open", "Open the item, or show or hide the group", *TABS, CLEAN_UP),
     _action("keep_local", "L", "keep local", "Keep the local version", INBOX),
     _action("take_shared", "S", "take shared", "Take the other version", INBOX),
-    _action("apply", "a", "apply", "Apply, accept, approve or confirm", INBOX),
+    _action("apply", "a", "apply", "Apply, accept, approve or confirm", INBOX, CLEAN_UP),
     _action(
         "apply_all",
         "A",
@@ -53,7 +54,12 @@ ACTIONS = (
     ),
     _action("defer", "d", "defer", "Defer a merge, or snooze a warning", INBOX),
     _action(
-        "dismiss", "x", "dismiss", "Revert a change, reject a note, or dismiss a warning", INBOX
+        "dismiss",
+        "x",
+        "dismiss",
+        "Revert a change, reject a note, or dismiss a warning",
+        INBOX,
+        CLEAN_UP,
     ),
     _action("set_status", "=", "status", "Set the note's status", INBOX, NOTES),
     _action(
@@ -144,6 +150,9 @@ ACTIONS = (
     _action("treat", "space", "change", "Keep it, shorten it or move it out, in turn", FIT),
     _action("move_down", "J", "lower", "Put it lower in the page", FIT),
     _action("move_up", "K", "higher", "Put it higher in the page", FIT),
+    _action("put_back", "r", "put it back", "Put it back, once the rest is accepted", CLEAN_UP),
+    _action("let_go", "space", "it may go", "Let it go, and move on", CLEAN_UP),
+    _action("one_by_one", "H", "part by part", "List its parts in the inbox, one by one", CLEAN_UP),
     _action("commit", "c", "commit", "Commit what Notedesk changed; never pushes", FINISH),
     _action("edit_message", "e", "message", "Change the commit's subject", FINISH),
     _action(
@@ -168,7 +177,7 @@ ACTIONS = (
     _action("trees", "t", "trees", "List the trees with what waits in each, and open one", *TABS),
     _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),
     _action("copy", "y", "copy", "Copy the path; in Resolve, the change", *EVERYWHERE),
-    _action("refresh", "r", "refresh", "Fetch, and read everything again", *EVERYWHERE),
+    _action("refresh", "r", "refresh", "Fetch, and read everything again", *EVERYWHERE[:-1]),
     _action("undo", "u", "undo", "Undo the last change; in Resolve, the last choice", *EVERYWHERE),
     _action("redo", "U", "redo", "Redo", *EVERYWHERE),
     _action("palette", ":", "palette", "Find an action by name", *EVERYWHERE),

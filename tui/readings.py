@@ -34,6 +34,10 @@ class Reading:
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
 
 
+def _by_cause(reading: Reading) -> Reading:
+    return replace(reading, inbox=reading.project.items_by_cause)
+
+
 class _OvertakenError(Exception):
     """Ends a check of a snapshot that is known to be wrong."""
 
@@ -98,6 +102,8 @@ class Readings:
                 if first.project.is_sketch:
                     self._is_wanted = True
                 elif generation == self._generation:
+                    if first.project.changes:
+                        await self._deliver(partial(_by_cause, first), generation)
                     self._has_checked |= bool(
                         await self._deliver(partial(self._checked, first, generation), generation)
                     )

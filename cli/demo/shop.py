@@ -22,6 +22,15 @@ _NOTES = {
         "Prices are whole cents. `src/cart.py` rounds once, at the end.",
     ),
     "project_search": ("Search", "The search index is rebuilt at 03:00, and takes ten minutes."),
+    "project_deploy_old": (
+        "Deploying",
+        "Deploys go out from main only. Drain the queue before you restart the second worker.",
+    ),
+    "project_deploy_notes": (
+        "Deploy notes",
+        "A deploy takes about twelve minutes. Watch the error rate until it is over.",
+    ),
+    "project_retries": ("Retries", "Give up on a payment after 5 failures, and tell the customer."),
     "feedback_migrations": ("Migrations", "Never run a migration on Friday afternoon."),
     "feedback_refunds": ("Refunds", "Ask before you refund an order, even a test one."),
     "user_reports": ("Reports", "Robin wants the result first, and then three lines at most."),
@@ -66,4 +75,18 @@ LATER_EDITS: list[Edit] = [
     ("CLAUDE.md", "Ask before you delete a branch that you did not make.\n", ""),
     ("CLAUDE.md", "", "- Run `make lint` too.\n"),
 ]
-LATER_IN_MEMORY: list[Edit] = [("project_search.md", "ten minutes", "forty minutes")]
+_COMBINED = ("project_deploy_old", "project_deploy_notes", "project_retries")
+_RUNNING = (
+    "Running the shop",
+    "Deploys go out from main only. A deploy takes about twelve minutes. Watch the error rate until "
+    "it is over.\n\nGive up on a payment after 3 failures, and tell the customer.",
+)
+LATER_IN_MEMORY: list[Edit] = [
+    *((f"{name}.md", "", None) for name in _COMBINED),
+    ("project_running.md", "", _note("project_running", *_RUNNING)),
+    (
+        "MEMORY.md",
+        _entries(_COMBINED),
+        "- [Running the shop](project_running.md) — Deploys, retries\n",
+    ),
+]

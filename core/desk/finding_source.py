@@ -35,7 +35,7 @@ class FindingSource(Source[Snapshot]):
     def concerns(self) -> Iterator[Concern]:
         snapshot, tree = self.reading, self.reading.tree
         folded = (item for item in self._items if item.group is Group.TIDINESS)
-        errors = [e for i in folded for e in i.members or (i,) if e.facts["severity"] == "error"]
+        errors = [e for i in folded for e in i.leaves if e.facts["severity"] == "error"]
         if errors:
             number, first = count(len(errors), "error"), errors[0]
             yield Concern(number, f"Tidiness has {number}, such as {first.kind} in {first.path}.")

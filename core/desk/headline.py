@@ -25,7 +25,7 @@ def headline(items: Sequence[Item]) -> str:
 
 
 def _of_changes(items: list[Item]) -> str:
-    files = [each for item in items for each in item.members or (item,)]
+    files = [each for item in items for each in item.leaves]
     always = sum("always loaded" in each.brief for each in files)
     if len(files) == 1:
         which = ", which is always loaded," if always else ""

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from notedesk.core.base.hashing import short_id
 from notedesk.core.notes.agents import owner_of
-from notedesk.core.store.items import Answer, Item, MergeSource, SideNames
+from notedesk.core.store.items import Answer, Item, MergeSource, Revised, SideNames
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.merge.draft import Draft, Pick
@@ -39,6 +39,8 @@ def placed_item(
         choices=tuple(replace(c, plan=partial(_then, c.plan, place)) for c in item.choices),
         merge=item.merge and _PlacedSource(item.merge, id_, path, place),
         by_change=item.by_change and _PlacedSource(item.by_change, id_, path, place),
+        revision=item.revision
+        and item.revision._replace(settle=partial(_settled, item.revision, place)),
         members=tuple(placed_item(member, tree, name, place) for member in item.members),
         facts=facts,
     )
@@ -66,6 +68,10 @@ def _with_its_reader(item: Item, tree: Workspace) -> Item:
 
 def _then(make: Callable[[Answer], Plan], place: Place, answer: Answer) -> Plan:
     return place(make(answer))
+
+
+def _settled(revision: Revised, place: Place, answer: Answer, text: bytes | None) -> Plan:
+    return place(revision.settle(answer, text))
 
 
 class _PlacedSource(MergeSource):

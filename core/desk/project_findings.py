@@ -43,6 +43,6 @@ def fixes(project: ProjectSnapshot, found: list[Found], by: Actor = Actor.PERSON
 
 
 def fixes_of(project: ProjectSnapshot, items: list[Item]) -> Plan:
-    places = {(each.path, each.line, each.kind) for i in items for each in i.members or (i,)}
+    places = {(each.path, each.line, each.kind) for i in items for each in i.leaves}
     found = findings_in(project)
     return fixes(project, [f for f in found if (f.name, f.finding.line, f.finding.rule) in places])

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from notedesk.core.base.progress import Progress
 from notedesk.core.base.strings import count
@@ -20,6 +20,9 @@ from notedesk.core.notes.index.search_text import SEARCH_TEXT
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.items import Concern, Item, in_order
 from notedesk.core.store.plan import Plan, handed_over, of_parts
+
+if TYPE_CHECKING:
+    from notedesk.core.review.cleanup.clean_up import CleanUp
 
 T = TypeVar("T")
 
@@ -83,10 +86,37 @@ class ProjectSnapshot:
         return in_order(by_commit(changes))
 
     @cached_property
+    def clean_up(self) -> "CleanUp":
+        """All the changes together."""
+        return self.compared(self.changes)
+
+    def compared(self, changes: list[Item]) -> "CleanUp":
+        from notedesk.core.desk.clean_ups import clean_up_of
+
+        return clean_up_of(
+            changes, lambda: (*self.main.tree.index.paths(), *self._pages_beside), self.locate
+        )
+
+    @cached_property
+    def change_groups(self) -> list[Item]:
+        """The changes by their causes. It compares all their text, so the first frame does not wait."""
+        if not self.changes:
+            return []
+        from notedesk.core.review.cleanup.groups import gathered
+
+        return gathered(self.clean_up, [i for i in self.first_items if i.group.is_change])
+
+    @cached_property
+    def items_by_cause(self) -> list[Item]:
+        """As `first_items`, with each clean-up as one."""
+        others = (item for item in self.first_items if not item.group.is_change)
+        return in_order([*others, *self.change_groups])
+
+    @cached_property
     def items(self) -> list[Item]:
         """The whole inbox, in the order that it is shown."""
         findings = self.gathered(lambda member: member.rule_items)  # their parse serves the rest
-        return in_order(with_dangers_joined([*self.first_items, *findings]))
+        return in_order(with_dangers_joined([*self.items_by_cause, *findings]))
 
     @cached_property
     def concerns(self) -> list[Concern]:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from notedesk.core.base import clock
@@ -28,12 +28,14 @@ from notedesk.core.store.items import (
     Item,
     MergeSource,
     Remark,
+    Revised,
     SideName,
     SideNames,
 )
 from notedesk.core.store.plan import Plan
 from notedesk.core.text.merge.draft import Draft
 from notedesk.core.text.merge.files import WHOLE, FileMerge, FileSets, edit_of, visible_in
+from notedesk.core.text.merge.stamps import without_stamps
 from notedesk.core.text.merge.style import is_text
 from notedesk.core.text.merge.units import says_something
 
@@ -116,10 +118,20 @@ def change_item(review: Review, change: FileChange) -> Item:
         keywords=" ".join(change.authorship or ()),
         is_note=review.workspace.tree.has(change.key),
         by_change=ChangeSource(review, change) if has_lines else None,
+        revision=None
+        if UNREADABLE in change.dangers
+        else Revised(
+            cache(partial(_texts, review, change)), partial(decide.keep_in_part, review, change)
+        ),
+        is_an_index=change.key == review.workspace.tree.main_index,
         is_flagged=bool(change.dangers),
         facts=change.to_json(),
         rank=change.weight,
     )
+
+
+def _texts(review: Review, change: FileChange) -> tuple[bytes | None, bytes | None]:
+    return review.text_before(change.old_key), review.text_now(change)
 
 
 def since_when(review: Review) -> str:
@@ -181,7 +193,10 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
         evidence.append(Remark("It is not plain UTF-8 text. Its `encoding` finding converts it."))
     if unseen := invisible_change(before, now):
         evidence.append(Remark(unseen))
-    return [*evidence, BeforeAndAfter(text_of(before), text_of(now), change.path)]
+    old, new = text_of(before), text_of(now)
+    if before and now and (said := (without_stamps(old), without_stamps(new)))[0] != said[1]:
+        old, new = said
+    return [*evidence, BeforeAndAfter(old, new, change.path)]
 
 
 def _why_unread(file: Path) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.base import clock
+from notedesk.core.base.decoding import text_of
 from notedesk.core.base.hashing import digest, digest_or_none
 from notedesk.core.base.paths import is_inside
 from notedesk.core.notes.git_history import Authorship, last_commits
@@ -26,6 +27,7 @@ from notedesk.core.store.journal import id_of, number_of, read_journal
 from notedesk.core.store.transaction import stale
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.merge.difference import Difference, Version, through_renames
+from notedesk.core.text.merge.stamps import differ_only_in_stamps
 
 _DOUBTFUL = Trait.FLAGGED | Trait.UNREADABLE | Trait.NOT_UTF8
 
@@ -141,6 +143,9 @@ class Review:
         before, after = self.text_before(renamed_from or key), self.watched.content(key)
         if before is not None and before == after and not renamed_from:
             return None  # a person's own edits have made up the difference
+        is_stamped = before and after and after.startswith(b"---") and not renamed_from
+        if is_stamped and differ_only_in_stamps(text_of(before), text_of(after)):
+            return None
         kind = ChangeKind.DELETED if not local else ChangeKind.EDITED if base else ChangeKind.ADDED
         card = self.workspace.tree.index.card(key)
         size, dangers = weigh(before, after, is_clean=bool(card and not card.has(_DOUBTFUL)))

@@ -13,8 +13,9 @@ _VERBS = {"apply": "Accepted", "dismiss": "Reverted"}
 
 def as_one(items: Sequence[Item], kind: str, title: str, why: str) -> Item:
     """It stands where the first of them would."""
-    files = count(len(items), "file")
-    added, removed = (sum(int(str(i.facts[key])) for i in items) for key in ("added", "removed"))
+    leaves = [leaf for item in items for leaf in item.leaves]
+    files = count(len(leaves), "file")
+    added, removed = (sum(int(str(i.facts[key])) for i in leaves) for key in ("added", "removed"))
     return Item(
         short_id(kind, *(item.id for item in items)),
         kind,
@@ -22,7 +23,7 @@ def as_one(items: Sequence[Item], kind: str, title: str, why: str) -> Item:
         f"{files} changed. {why}",
         items[0].group,
         f"{files}, +{added} -{removed}",
-        partial(_differences, items),
+        partial(_differences, leaves),
         (
             Choice("apply", "accepts them", partial(decided, items, "apply"), label="accept"),
             Choice(
@@ -41,7 +42,7 @@ def as_one(items: Sequence[Item], kind: str, title: str, why: str) -> Item:
 
 def decided(items: Sequence[Item], action: str, answer: Answer) -> Plan:
     plans = [choice.plan(answer) for item in items if (choice := item.choice(action))]
-    title = f"{_VERBS[action]} {count(len(plans), 'change')}"
+    title = f"{_VERBS[action]} {count(sum(len(item.leaves) for item in items), 'change')}"
     return plans[0] if len(plans) == 1 else combine(title, plans)
 
 

@@ -210,6 +210,13 @@ class MergeSource(ABC):
         return Draft(self.files, picks, Markers(local, base, shared))
 
 
+class Revised(NamedTuple):
+    """One file's change, for whoever reviews many by their text."""
+
+    texts: Callable[[], tuple[bytes | None, bytes | None]]  # before, and after
+    settle: Callable[[Answer, bytes | None], Plan]  # accepts that text in place of the second
+
+
 @dataclass(frozen=True)
 class Item:
     id: str
@@ -229,6 +236,9 @@ class Item:
     merge: MergeSource | None = None  # where it can be decided change by change
     by_change: MergeSource | None = None  # where each change can be kept or reverted
     members: tuple["Item", ...] = ()  # where it stands for several, to decide one by one instead
+    revision: Revised | None = None
+    compared: tuple[str, ...] = ()  # the files, where it is reviewed by the text lost and moved
+    is_an_index: bool = False
     is_flagged: bool = False  # by the guard, so it is never accepted among others
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON
     rank: float = 0  # within its group, the lowest first
@@ -240,6 +250,11 @@ class Item:
     def harm(self) -> tuple[int, float]:
         """The worst is the least."""
         return _ORDER[self.group], self.rank
+
+    @property
+    def leaves(self) -> list["Item"]:
+        """Itself, or the single items that it stands for."""
+        return [leaf for member in self.members for leaf in member.leaves] or [self]
 
     def choice(self, action: str) -> Choice | None:
         return next((choice for choice in self.choices if choice.action == action), None)

@@ -15,7 +15,7 @@ OLD, NEW = "# A\n\nOld.\n", "# A\n\nNew.\n"
 @pytest.fixture
 def synced(site):
     site.share({name: OLD + name for name in ("good.md", "a.md", "b.md", "sub/c.md")})
-    site.share_skills({"ship/SKILL.md": "Use this when shipping.\n", "ship/bin": "x\n"})
+    site.share_skills({"ship/SKILL.md": "---\ndescription: Ship\n---\n", "ship/bin": "x\n"})
     run("sync")
     site.share({"good.md": NEW})
     return site
@@ -185,8 +185,8 @@ async def test_a_tree_that_is_moved_away_is_not_read_as_deleted(synced):
 
 
 async def test_calm_is_not_claimed_while_check_has_errors(tree):
-    commit(tree, {"INDEX.md": "- `gone.md`\n- `a.md`\n", "a.md": OLD})
+    commit(tree, {"INDEX.md": "- `a.md`\n", "a.md": OLD + "</content>\n"})
     assert run("status", "--short").out == "notes: 1 error\n"
-    assert "broken-index-link" in run("status").out
+    assert "leaked-markup" in run("status").out
     async with workbench(tree) as desk:
-        assert "Nothing needs you" not in desk.words and "unreadable" in desk.cursor
+        assert "Nothing needs you" not in desk.words and "Tidiness has 1 error" in desk.words

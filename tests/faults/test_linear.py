@@ -14,7 +14,8 @@ from regex_work.discovery import SOURCES, Module, Unresolved, may_hold_patterns,
 from regex_work.matcher import Matcher
 from regex_work.pumping import Examples, slow_text
 
-FILES = [path for path in SOURCES if may_hold_patterns(path)]
+# That one runs patterns from settings, and bounds their work itself.
+FILES = [p for p in SOURCES if may_hold_patterns(p) and p != "core/base/given_pattern.py"]
 
 
 @pytest.fixture(autouse=True)

@@ -199,6 +199,16 @@ class MainScreen(ActionScreen):
             await self.perform(screen.next_tab)
         return screen.written
 
+    async def review_text(self, item: Item, answer: Answer) -> tuple[Plan | None, bool]:
+        from notedesk.tui.screens.clean_up import CleanUpScreen, contents_of
+
+        contents = await self.session.work(partial(contents_of, self.session.project, item))
+        screen = CleanUpScreen(self.session, item, *contents, answer)
+        await self.session.dialogs.run(screen)
+        if screen.next_tab:
+            await self.perform(screen.next_tab)
+        return screen.written, screen.wants_files
+
     def top_bar_clicked(self, column: int) -> None:
         for tab, spans in self._tabs().items():
             column -= width_of(spans)

@@ -15,7 +15,7 @@ from notedesk.core.base.strings import count
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.terms import searchable
-from notedesk.core.store.items import Answer, MergeSource
+from notedesk.core.store.items import Answer, Item, MergeSource
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.values import values_change
 from notedesk.tui.actions import Footer
@@ -52,6 +52,9 @@ class ListAndDetail(Protocol):
 
     async def fit(self, name: str) -> Plan | None:
         """Likewise for a page that is too long."""
+
+    async def review_text(self, item: Item, answer: Answer) -> tuple[Plan | None, bool]:
+        """Likewise for a clean-up; and whether its files are wanted one by one."""
 
     def repaint_rows(self) -> None: ...
     def show_detail(self, *, from_top: bool = False) -> None: ...

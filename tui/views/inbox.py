@@ -7,6 +7,7 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.strings import count
 from notedesk.core.desk.headline import headline
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.store.items import BeforeAndAfter, Group, Item
 from notedesk.core.store.plan import combine
 from notedesk.tui.actions import Footer
@@ -123,6 +124,8 @@ class InboxView(ItemsView):
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
         if row and isinstance(row.value, Item) and row.value.group.is_change:
             by_change: Footer = [("open", "change by change")] if row.value.by_change else []
+            if row.value.compared:
+                return [("open", "read it"), *offered[:2], ("apply_all", "accept all"), "undo"]
             what = "these" if row.value.group.is_vouched_for else "all"
             return [*offered[:2], *by_change, ("apply_all", f"accept {what}"), *offered[2:]]
         return offered
@@ -137,6 +140,14 @@ class InboxView(ItemsView):
         if item.can_be_fitted:
             if fitted := await self.screen.fit(item.path):
                 await self.session.announce(fitted)
+            return
+        if item.compared:
+            written, wants_files = await self.screen.review_text(item, self.answer(item))
+            if written:
+                await self.settled([item])
+                await self.session.announce(written, is_shown=True)
+            elif wants_files:
+                await super().do_open()
             return
         source = item.merge or item.by_change
         decide = self.screen.resolve if item.merge else self.screen.keep_or_revert
@@ -205,9 +216,9 @@ class InboxView(ItemsView):
             raise NotedeskError(
                 "The guard flags every change that is left.", "Decide them one by one."
             )
-        files = [each for item in items for each in item.members or (item,)]
+        files = [each for item in items for each in item.leaves]
         preview = await self.session.work(
-            partial(_acceptance_preview, files, len(changes) - len(items))
+            partial(_acceptance_preview, self.session.project, files, len(changes) - len(items))
         )
         number = count(len(files), "change")
         folded = sum(not self._is_open(item.group) for item in items)
@@ -228,8 +239,10 @@ def _is_fixable(row: ListRow | None) -> bool:
     return bool(row and row.key == Group.TIDINESS.name)
 
 
-def _acceptance_preview(items: list[Item], flagged: int) -> list[Block]:
+def _acceptance_preview(project: ProjectSnapshot, items: list[Item], flagged: int) -> list[Block]:
     blocks: list[Block] = [paragraph("No note changes. These are marked as reviewed:")]
+    if (own := project.clean_up.of(items)).forgotten:
+        blocks.insert(0, paragraph(f"Accepting them {own.loss}: {own.tally}.", "caution"))
     if flagged:
         blocks.insert(
             0,

@@ -1,6 +1,6 @@
 """A list of items with their evidence. The items bring their choices; this only offers them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -78,8 +78,14 @@ class ItemsView(View):
         reading = self.session.reading
         if reading is None:
             return []
-        listed = (i.members if i.id in self._split else (i,) for i in reading.inbox)
-        return [item for items in listed for item in items if item.id not in reading.decided]
+        return [item for item in self._opened(reading.inbox) if item.id not in reading.decided]
+
+    def _opened(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if item.id in self._split:
+                yield from (replace(each, group=item.group) for each in self._opened(item.members))
+            else:
+                yield item
 
     def shown(self) -> list[Item]:
         return [

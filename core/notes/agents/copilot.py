@@ -49,7 +49,7 @@ MEMORY_LINES = 200
 _LONGEST_DESCRIPTION = 1024
 _SKILL_NAME = lazy(r"[A-Za-z0-9][A-Za-z0-9 ._:-]{0,63}")
 _IMPORT = lazy(
-    r"(?s)(`{1,9}+|~{3,9}+).*?\1"
+    r"(?s)(?<![`~])(`{1,9}+|~{3,9}+).{0,20000}?\1"
     r"""|(?<![\w.-])@(?P<path>[^\s`"'<>()\[\]{}\0]{1,500})(?<![.,;:!?])"""
 )
 _MAIN = ".github/copilot-instructions.md"

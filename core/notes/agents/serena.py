@@ -1,12 +1,11 @@
 """Serena, which gives any agent a project's memories through MCP."""
 
 import os
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.given_pattern import matches_given
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count
 from notedesk.core.notes.agents.agent import Account, Agent
@@ -23,7 +22,6 @@ from notedesk.core.notes.agents.prompt import (
 )
 from notedesk.core.notes.dialects import Dialect
 
-_MOST_STEPS = 10_000_000  # that one of its patterns may take over one name
 # Every hook looks for memories, and would wait for a YAML parser to be imported.
 _LOCATION = lazy(r"""(?m)^project_serena_folder_location: *["']?([^"'#\r\n\0]*+)""")
 
@@ -96,7 +94,7 @@ def _project_folder(account: Account, folder: Path) -> Path:
 
 def _names(memory: Path, prefix: str, ignored: list[str]) -> Iterator[Part]:
     names = [prefix + note.removesuffix(".md") for note in names_below(memory, ".md")]
-    shown = [name for name in names if not any(_matches(pattern, name) for pattern in ignored)]
+    shown = [name for name in names if not any(matches_given(pattern, name) for pattern in ignored)]
     why = f"{count(len(shown), 'note')}. Only their names load, so a name must say enough."
     if hidden := len(names) - len(shown):
         why += f" `ignored_memory_patterns` hides {hidden} more."
@@ -105,19 +103,6 @@ def _names(memory: Path, prefix: str, ignored: list[str]) -> Iterator[Part]:
         yield Part(
             memory, Fate.LISTED if shown else Fate.SKIPPED, size, size, why, kind=PartKind.MEMORY
         )
-
-
-def _matches(pattern: str, name: str) -> bool:
-    """A pattern may be a stranger's, so one that could run for minutes is not tried."""
-    repeats, choices = sum(map(pattern.count, "*+{")), sum(map(pattern.count, "?|"))
-    if (
-        any(f"){mark}" in pattern for mark in "*+{")
-        or len(name) ** repeats << choices > _MOST_STEPS
-    ):
-        return False
-    with suppress(re.error, OverflowError, RecursionError):
-        return bool(re.fullmatch(pattern, name))
-    return False
 
 
 AGENT = Serena()

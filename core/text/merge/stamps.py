@@ -106,3 +106,12 @@ def time_of(entry: str) -> datetime | None:
 def _key_and_value(entry: str) -> tuple[str, str]:
     match = _KEY.match(entry) if entry.count("\n") == 1 else None
     return (_bare(match[3]), entry[match.end() :].strip().strip("\"'")) if match else ("", "")
+
+
+def differ_only_in_stamps(before: str, after: str) -> bool:
+    """Claude Code also moves a note's `type` under `metadata` as it stamps it."""
+    old, new = parted(before), parted(after)
+    if not (old and new and old.body == new.body and old.stamps != new.stamps):
+        return False
+    said = [{entry.strip() for entry in side.said} - {f"{METADATA}:"} for side in (old, new)]
+    return said[0] == said[1]

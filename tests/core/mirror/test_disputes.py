@@ -138,5 +138,5 @@ async def test_one_key_accepts_what_a_person_accepted_elsewhere(pair):
     with server.at_home():
         async with workbench(server.tree) as desk:
             assert "Accepted on another machine" in desk.words
-            await desk.press("end", "A", "y")
+            await desk.press("j", "j", "A", "y")
     assert set(server.inbox) == {"b.md", "c.md"}

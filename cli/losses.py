@@ -1,0 +1,44 @@
+"""What changes forgot, as text and as JSON."""
+
+from notedesk.cli.output import say
+from notedesk.core.base.strings import count, one_line, one_name, shorten
+from notedesk.core.review.cleanup.clean_up import CleanUp
+from notedesk.core.review.cleanup.comparison import Destiny, once_each
+from notedesk.core.store.items import Item
+
+_MOST_LISTED = 40
+
+
+def losses_json(groups: list[Item], whole: CleanUp) -> dict[str, object]:
+    def rows(destiny: Destiny) -> list[dict[str, object]]:
+        return list(map(whole.to_json, once_each(whole.traced, [destiny])))
+
+    return {
+        "groups": [
+            {"title": group.label, "paths": [each.path for each in group.members]}
+            for item in groups
+            for group in ([each for each in item.members if each.members] or [item])
+            if group.members
+        ],
+        "forgotten": list(map(whole.to_json, whole.forgotten)),
+        "outOfReach": rows(Destiny.OUT_OF_REACH),
+        "new": rows(Destiny.NEW),
+    }
+
+
+def list_losses(whole: CleanUp) -> None:
+    if whole.forgotten:
+        say(f"\nForgotten: {count(len(whole.forgotten), 'passage')} that no file says any more")
+    for path, size in whole.dropped.items():
+        say(f"  {one_name(path)}: the whole note, of {count(size, 'passage')}")
+    rows = [row[0] for row in whole.forgotten if row[0].path not in whole.dropped]
+    for path, statement, _, now, _ in rows[:_MOST_LISTED]:
+        say(f"  {one_name(path)}:{statement.line + 1}: {_short(whole, path, statement.text)}")
+        if now:
+            say(f"    now in {one_name(now.path)}: {_short(whole, now.path, now.statement.text)}")
+    if rest := len(rows[_MOST_LISTED:]):
+        say(f"  And {rest:,} more. The workbench and --json have them all.")
+
+
+def _short(whole: CleanUp, path: str, text: str) -> str:
+    return shorten(one_line(whole.shown(path, text)), 200)

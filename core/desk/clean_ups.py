@@ -1,0 +1,50 @@
+"""What a project's changes forgot, by all the text that it has now."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.targets import is_archived
+from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
+from notedesk.core.review.cleanup.comparison import compare
+from notedesk.core.store.items import Item
+from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.markdown.links import is_markdown
+
+_LARGEST = 2**20  # characters; a larger file is a log or data, and is reviewed as a file
+
+
+def clean_up_of(
+    changes: Sequence[Item],
+    pages: Callable[[], Iterable[str]],
+    locate: Callable[[str], tuple[Workspace, str]],
+) -> CleanUp:
+    """`pages` names every page of the project, and `locate` gives one's tree and its path there."""
+    items, rewrites = [], []
+    for item in changes:
+        with suppress(NotedeskError):  # it has changed again, and another reading will follow
+            rewrite = rewrite_of(item)
+            items.append(item)
+            if is_markdown(item.path) and max(map(len, rewrite[1:])) < _LARGEST:
+                rewrites.append(rewrite)
+    changed = {item.path for item in items}
+
+    def unchanged() -> Iterator[tuple[str, str]]:
+        for name in (name for name in pages() if name not in changed):
+            member, path = locate(name)
+            yield name, member.tree.text(path)
+
+    @cache
+    def lines_found(name: str) -> float:
+        """How far an agent would read in it."""
+        member, path = locate(name)
+        tree, limits = member.tree, member.tree.dialect.index_limits
+        if path == tree.main_index and limits:
+            return (limits.first_unloaded_line(tree.text(path)) or float("inf")) - 1
+        is_unlisted = limits and tree.is_note(path) and not tree.catalogue.is_covered(path)
+        return (
+            0 if is_archived(path) or (is_unlisted and not tree.linking_to(path)) else float("inf")
+        )
+
+    return CleanUp(items, compare(rewrites, unchanged, lambda name, at: at < lines_found(name)))

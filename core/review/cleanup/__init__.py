@@ -1,0 +1,1 @@
+"""Reviews many changes by what they forgot, and not file by file."""

@@ -1,0 +1,137 @@
+"""Changes with one cause, and what became of the text in them."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from notedesk.core.base.decoding import text_of
+from notedesk.core.base.strings import count, one_name
+from notedesk.core.review.cleanup.comparison import Destiny, Rewrite, Traced, once_each
+from notedesk.core.review.cleanup.statements import statements_of
+from notedesk.core.store.items import Item
+from notedesk.core.text.guard.secrets import MASK, secret_values
+
+FORGOTTEN = (Destiny.GONE, Destiny.CHANGED)
+_MOST_OF_A_NOTE = 0.6  # of its statements, gone, for a deleted note to count as dropped
+
+
+@dataclass(frozen=True)
+class CleanUp:
+    items: Sequence[Item]  # one for each file
+    traced: Sequence[Traced]
+
+    @cached_property
+    def by_path(self) -> dict[str, Item]:
+        return {item.path: item for item in self.items}
+
+    @cached_property
+    def forgotten(self) -> list[list[Traced]]:
+        return once_each(self.traced, FORGOTTEN)
+
+    @cached_property
+    def dropped(self) -> dict[str, int]:
+        """The deleted notes of which little stands anywhere, each with how many statements it had."""
+        gone = Counter(each.path for each in self.traced if each.destiny is Destiny.GONE)
+        deleted = (item for item in self.items if item.kind == "deleted" and gone[item.path] > 1)
+        sizes = {
+            i.path: sum(s.is_knowledge for s in statements_of(rewrite_of(i).before))
+            for i in deleted
+        }
+        own = [path for path, size in sizes.items() if gone[path] >= size * _MOST_OF_A_NOTE]
+        return {path: sizes[path] for path in sorted(own, key=lambda path: -gone[path])}
+
+    @cached_property
+    def flows(self) -> dict[str, Counter[str]]:
+        """For each file that text went to, how many statements came from where."""
+        found: dict[str, Counter[str]] = defaultdict(Counter)
+        for each in self.traced:
+            home = each.now.path if each.now else each.elsewhere
+            if home and home != each.path and each.destiny is not Destiny.OUT_OF_REACH:
+                found[home][each.path] += 1
+        return dict(sorted(found.items(), key=lambda flow: -flow[1].total()))
+
+    @property
+    def title(self) -> str:
+        kinds = defaultdict(list)
+        for item in self.items:
+            kinds[item.kind].append(item.path)
+        homes = [path for path in self.flows if path in self.by_path]
+        sources = list({path: 0 for home in homes for path in self.flows[home]})
+        if not homes or (kinds["deleted"] and len(self.dropped) == len(kinds["deleted"])):
+            gone, rest = kinds["deleted"], [*kinds["edited"], *kinds["added"]]
+            return f"{_named(gone)} deleted" if gone else f"{_named(rest)} rewritten"
+        if gone := kinds["deleted"]:
+            return f"{_named(gone)} became {_named(homes, noun='')}"
+        return f"Text of {_named(sources)} went to {_named(homes)}"
+
+    @property
+    def loss(self) -> str:
+        """For a narrow column."""
+        said = f"forgets {count(len(self.forgotten), 'passage') if self.forgotten else 'nothing'}"
+        return f"drops {count(len(self.dropped), 'whole note')}" if self.dropped else said
+
+    @property
+    def tally(self) -> str:
+        numbers = {d: len(once_each(self.traced, [d])) for d in Destiny}
+        said = (
+            f"{numbers[d]:,} {d.split()[0]}"
+            for d in (Destiny.MOVED, Destiny.REWORDED, *FORGOTTEN[::-1])
+        )
+        return ", ".join(said)
+
+    def shown(self, path: str, text: str) -> str:
+        """Masked by what the whole of its file shows."""
+        if path not in self._secrets:
+            values = {v for side in rewrite_of(self.by_path[path])[1:] for v in secret_values(side)}
+            parts = {part for value in values for part in value.split()}
+            self._secrets[path] = sorted(parts, key=len, reverse=True)
+        for secret in self._secrets[path]:
+            text = text.replace(secret, MASK)
+        return text
+
+    def to_json(self, row: list[Traced]) -> dict[str, object]:
+        path, statement, destiny, now, elsewhere = row[0]
+        return {
+            "path": path,
+            "line": statement.line + 1,
+            "text": self.shown(path, statement.text),
+            "kind": destiny.name.lower().replace("_", "-"),
+            "now": (
+                now
+                and {
+                    "path": now.path,
+                    "line": now.statement.line + 1,
+                    "text": self.shown(now.path, now.statement.text),
+                }
+            )
+            or ({"path": elsewhere} if elsewhere else None),
+            "paths": list(dict.fromkeys(each.path for each in row)),
+        }
+
+    def of(self, items: Iterable[Item]) -> "CleanUp":
+        own = list(items)
+        return CleanUp(own, [each for item in own for each in self._traced_in.get(item.path, ())])
+
+    @cached_property
+    def _traced_in(self) -> Mapping[str, list[Traced]]:
+        found = defaultdict(list)
+        for each in self.traced:
+            found[each.path].append(each)
+        return found
+
+    @cached_property
+    def _secrets(self) -> dict[str, list[str]]:
+        return {}
+
+
+def rewrite_of(item: Item) -> Rewrite:
+    before, after = item.revision.texts() if item.revision else (None, None)
+    return Rewrite(item.path, text_of(before), text_of(after))
+
+
+def _named(paths: list[str], noun: str = "note") -> str:
+    if len(paths) == 1:
+        return one_name(posixpath.basename(paths[0]))
+    return count(len(paths), noun) if noun else f"{len(paths):,}"
