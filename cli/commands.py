@@ -5,47 +5,63 @@ from importlib import import_module
 
 import click
 
-# Each command's module, in the order that help lists them.
-COMMANDS = {
-    "open": "workbench",
-    "demo": "workbench",
-    "status": "status",
-    "changes": "changes",
-    "accept": "changes",
-    "revert": "changes",
-    "diff": "reconcile",
-    "resolve": "reconcile",
-    "check": "curate",
-    "fit": "fit",
-    "supersede": "curate",
-    "move": "curate",
-    "adopt": "adopt",
-    "commit": "commit",
-    "undo": "history",
-    "redo": "history",
-    "log": "history",
-    "init": "unattended",
-    "sync": "unattended",
-    "mirror": "mirror",
-    "schedule": "unattended",
-    "propose": "propose",
-    "fixes": "fixes",
-    "loads": "loads",
-    "brief": "recall",
-    "search": "recall",
-    "similar": "similar",
-    "note": "note",
-    "mcp": "recall",
-    "serve": "serve",
-    "token": "tokens",
-    "hook": "hook_setup",
-    "merge-file": "merge_file",
-    "mergetool": "mergetool",
-    "preflight": "maintain",
-    "repair": "maintain",
-    "purge": "purge",
-    "trees": "curate",
+# Each command's module, in the groups and the order of help.
+GROUPS = {
+    "Every day": {
+        "open": "workbench",
+        "status": "status",
+        "changes": "changes",
+        "accept": "changes",
+        "revert": "changes",
+        "check": "curate",
+        "search": "recall",
+        "undo": "history",
+        "redo": "history",
+        "demo": "workbench",
+    },
+    "What your agent loads": {
+        "loads": "loads",
+        "fit": "fit",
+        "brief": "recall",
+        "adopt": "adopt",
+        "trees": "curate",
+    },
+    "Mend notes": {
+        "note": "note",
+        "move": "curate",
+        "supersede": "curate",
+        "similar": "similar",
+        "commit": "commit",
+        "log": "history",
+    },
+    "Settle two versions of a note": {
+        "diff": "reconcile",
+        "resolve": "reconcile",
+        "merge-file": "merge_file",
+        "mergetool": "mergetool",
+    },
+    "Other machines and people": {
+        "sync": "unattended",
+        "mirror": "mirror",
+        "schedule": "unattended",
+        "propose": "propose",
+        "fixes": "fixes",
+    },
+    "Connect agents": {
+        "init": "unattended",
+        "hook": "hook_setup",
+        "mcp": "recall",
+        "serve": "serve",
+        "token": "tokens",
+    },
+    "Upkeep": {
+        "purge": "purge",
+        "repair": "maintain",
+        "preflight": "maintain",
+    },
 }
+COMMANDS = {name: module for group in GROUPS.values() for name, module in group.items()}
+_SENTENCE = 200  # characters; a first sentence wraps, and is not cut
 
 
 class _Commands(click.Group):
@@ -58,6 +74,14 @@ class _Commands(click.Group):
         module = import_module(f"notedesk.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in GROUPS.items():
+            found = ((name, self.get_command(ctx, name)) for name in names)
+            rows = [(name.ljust(width), c.get_short_help_str(_SENTENCE)) for name, c in found if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -10,7 +10,7 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.events import screened
 from notedesk.core.store.journal import JournalEntry
-from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.plan import Plan
 
 
 def carry_out(host: Host, plan: Plan, dry_run: bool, as_json: bool) -> None:
@@ -66,17 +66,15 @@ def plan_json(host: Host, plan: Plan, entry: JournalEntry | None) -> dict[str, o
 
 
 def preview(plan: Plan) -> None:
+    # Both are slow to import, and only for a dry run.
+    from notedesk.core.store.file_changes import file_changes
+    from notedesk.core.text.merge.patch import unified
+
     say(f"Dry run, nothing written: {one_name(plan.title)}")
-    for change in plan.writes:
-        say(_patch(change))
+    for each in file_changes(plan.writes):
+        lines = unified(text_of(each.change.before), text_of(each.change.after), context=2)
+        say("\n".join([f"{each.verb} {one_name(each.label)}", *lines]))
     for step in plan.staging:
         say(f"git: {step.verb} {one_name(step.path)}")
     for event in plan.events:
         say(f"decision: {event['decision']} {one_name(event.get('path') or '')}".rstrip())
-
-
-def _patch(change: Change) -> str:
-    from notedesk.core.text.merge.patch import unified  # slow to import, and only for a dry run
-
-    lines = unified(text_of(change.before), text_of(change.after), context=2)
-    return "\n".join([f"{change.verb} {one_name(change.name)}", *lines])

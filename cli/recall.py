@@ -18,6 +18,7 @@ from notedesk.cli.output import say, say_json
 from notedesk.core.base.decoding import text_of
 from notedesk.core.desk.project_snapshot import ProjectSnapshot, in_turns
 from notedesk.core.desk.project_upkeep import read_project
+from notedesk.core.notes.index.matching import is_named
 from notedesk.core.recall import lookup
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.brief import SMALLEST_BUDGET, brief
@@ -61,7 +62,7 @@ def brief_command(
 def search_command(text: tuple[str, ...], limit: int, tree: str | None, as_json: bool) -> None:
     """Find notes by words or by a question, best first.
 
-    Those that hold every word come first, and then the closest of the rest.
+    A note of that name or title comes first, then those that have every word, then the closest.
     """
     query = text_of(os.fsencode(" ".join(text)))  # as notes are read, whatever the locale
     found = _search(read_project(project_for(tree)), query, limit)
@@ -87,7 +88,13 @@ def _search(project: ProjectSnapshot, query: str, limit: int) -> lookup.Results:
         ]
         for member in project.members
     ]
-    return lookup.Results(*(in_turns(lists)[:limit] for lists in zip(*each, strict=True)))
+    hits, closest = (in_turns(lists) for lists in zip(*each, strict=True))
+
+    def is_unnamed(hit: lookup.SearchHit) -> bool:
+        member, path = project.locate(hit.path)
+        return not is_named(member.tree, path, query)
+
+    return lookup.Results(sorted(hits, key=is_unnamed)[:limit], closest[:limit])
 
 
 @click.command("mcp")

@@ -16,6 +16,7 @@ from notedesk.tui.actions import Keymap, Scope
 from notedesk.tui.blocks import Block
 from notedesk.tui.key_queue import KeyQueue
 from notedesk.tui.key_screen import MOVEMENTS, KeyScreen, move
+from notedesk.tui.names import is_path
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import KeyBar
 from notedesk.tui.widgets.field import Field
@@ -23,6 +24,7 @@ from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import Ends, ListRow, RowList
 
 _YES = ("y", "enter")
+_WIDEST = 120  # columns, as in the style sheet
 _PICKER_MOVEMENTS = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
 
 
@@ -58,6 +60,7 @@ class Pager(Dialog):
         blocks: Sequence[Block],
         *,
         yes_keys: Sequence[str] = (),
+        tall: bool = True,
     ) -> None:
         self._pane = Pane(theme)
         self._pane.show(blocks)
@@ -65,7 +68,13 @@ class Pager(Dialog):
         self._yes_keys = yes_keys
         self.is_confirmed = False
         keys = [("y", "go ahead"), ("n", "cancel")] if yes_keys else [("q", "close")]
-        super().__init__(theme, title, [*keys, ("j/k", "scroll")], self._pane, tall=True)
+        keys += [("j/k", "scroll")] if tall else []
+        super().__init__(theme, title, keys, self._pane, tall=tall)
+
+    def on_resize(self) -> None:
+        if not self.has_class("-tall"):
+            width = min(self.size.width, _WIDEST) - 2
+            self._pane.styles.height = self._pane.height_of_all(width, self.size.height // 2)
 
     async def press(self, key: str) -> None:
         action = self._keymap.lookup(Scope.INBOX, key)
@@ -97,6 +106,7 @@ class Option(NamedTuple):
     label: str
     hint: str
     value: str
+    keywords: str = ""  # other words for it, parted by commas; typing one puts it first
 
 
 class Picker(Dialog):
@@ -130,7 +140,11 @@ class Picker(Dialog):
         if query != self._query:
             self._query, sought = query, Sought(query)
             options = [o for o in self._options if sought.is_in(searchable(" ".join(o)))]
-            self._list.show([ListRow(option.value, option) for option in options], _draw_option)
+            options.sort(key=lambda option: not (query and query in option.keywords.split(", ")))
+            rows = [
+                ListRow(o.value, o, name=o.label, keeps_right=not is_path(o.label)) for o in options
+            ]
+            self._list.show(rows, _draw_option)
 
 
 def _draw_option(row: ListRow) -> Ends:
@@ -158,10 +172,10 @@ class Dialogs:
         await self.run(Pager(self._theme, self._keymap, title, blocks))
 
     async def confirm(
-        self, title: str, blocks: Sequence[Block], *, irreversible: bool = False
+        self, title: str, blocks: Sequence[Block], *, irreversible: bool = False, tall: bool = True
     ) -> bool:
         yes_keys = ("y",) if irreversible else _YES  # no stray Enter for what has no undo
-        pager = Pager(self._theme, self._keymap, title, blocks, yes_keys=yes_keys)
+        pager = Pager(self._theme, self._keymap, title, blocks, yes_keys=yes_keys, tall=tall)
         await self.run(pager)
         return pager.is_confirmed
 

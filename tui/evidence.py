@@ -1,6 +1,7 @@
 """Draws an item's evidence and a plan's preview. Both are source, so that nothing can hide."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from io import BytesIO
@@ -10,6 +11,7 @@ from typing import overload
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import count
 from notedesk.core.review.reconcile.skills import BACKUPS
+from notedesk.core.store.file_changes import ShownChange, file_changes
 from notedesk.core.store.items import (
     BeforeAndAfter,
     Changes,
@@ -36,6 +38,7 @@ from notedesk.tui.diffs import PLAIN, change_blocks, difference_blocks, lines, m
 from notedesk.tui.sheet import Sheet, Wrapping
 
 _BEFORE, _AFTER = 2, 12
+_MOST_NAMES_FIRST = 8
 
 
 def evidence_blocks(
@@ -79,9 +82,14 @@ def _preview_blocks(preview: Preview, wrapping: Wrapping) -> list[Block]:
         return [paragraph(str(error), "bad")]
     return [
         block
-        for change in writes
-        for block in (BLANK, Lazy(partial(change_blocks, change, wrapping)))
+        for each in file_changes(writes)
+        for block in (BLANK, Lazy(partial(_file_blocks, each, wrapping)))
     ]
+
+
+def _file_blocks(each: ShownChange, wrapping: Wrapping = Wrapping.FLOWED) -> list[Block]:
+    title = Divider([(f"{each.verb} {each.label}", "")])
+    return [title] if each.is_only_moved else [title, *change_blocks(each.change, wrapping)[1:]]
 
 
 def excerpt_blocks(excerpt: Excerpt) -> list[Block]:
@@ -134,14 +142,20 @@ class SourceLines(Sequence[Block]):
 
 def changes_blocks(changes: list[Change]) -> list[Block]:
     """The files by name, and then each one's difference. A backup is only a copy, so it has none."""
-    shown = [change for change in changes if BACKUPS not in change.file.parts]
-    names: list[Block] = [Line([(f"{c.verb:7}", "quiet"), (c.name, "")]) for c in shown]
-    if backups := len(changes) - len(shown):
+    own = [change for change in changes if BACKUPS not in change.file.parts]
+    files = file_changes(own)
+    names: list[Block] = [labelled((f" {each.verb:7}", "quiet"), each.label) for each in files]
+    if backups := len(changes) - len(own):
         names.append(paragraph(f"and {count(backups, 'file')} in skills/{BACKUPS}", "quiet"))
-    return [
-        *(names if len(changes) > 1 else []),
-        *(Lazy(partial(change_blocks, c)) for c in shown),
-    ]
+    differences = [Lazy(partial(_file_blocks, each)) for each in files if not each.is_only_moved]
+    if len(names) == len(differences) == 1:
+        return [*differences]
+    if len(names) > _MOST_NAMES_FIRST:  # they would push the edits off the screen
+        verbs = Counter(each.verb for each in files)
+        tally = ", ".join(f"{verb} {count(number, 'file')}" for verb, number in verbs.items())
+        ending = [Divider([("Every file", "")]), *names]
+        return [paragraph(f"{tally.capitalize()}."), *differences, *ending]
+    return [*names, *differences]
 
 
 def plan_blocks(plan: Plan) -> list[Block]:
@@ -150,5 +164,5 @@ def plan_blocks(plan: Plan) -> list[Block]:
     changes = [*staging, *changes_blocks(plan.writes)]
     return [
         *remark,
-        *(changes or [paragraph("No file changes.", "quiet")]),
+        *(changes or [paragraph("No file changes. Only the decision is recorded.", "quiet")]),
     ]

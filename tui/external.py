@@ -19,17 +19,19 @@ from notedesk.core.base.files import write_atomic
 from notedesk.core.base.state_folder import Stored
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.state import prepare
+from notedesk.tui.editors import arguments_for
 from notedesk.tui.session import Session
 
 T = TypeVar("T")
 
 
 async def edit_externally(
-    session: Session, name: str, content: bytes, take: Callable[[bytes], T]
+    session: Session, name: str, content: bytes, take: Callable[[bytes], T], line: int = 0
 ) -> T | None:
     """Edit a private copy, and `take` it if it changed. If that fails, the copy is kept."""
     command = await session.work(partial(_editor, session.host))
     file = await session.work(partial(_private_copy, session.host, name, content))
+    command += await session.work(partial(arguments_for, command[0], file, line))
     with ExitStack() as suspended:
         with suppress(SuspendNotSupported):
             suspended.enter_context(session.app.suspend())
@@ -72,7 +74,7 @@ def _edit_suspended(
     # Ctrl+C belongs to the editor. A handler, unlike SIG_IGN, is not inherited by it.
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        if status := subprocess.call([*command, str(file)]):
+        if status := subprocess.call(command):
             raise NotedeskError(f"The editor ended with status {status}.", "Nothing was taken.")
         edited = file.read_bytes()
         taken = take(edited) if edited != content else None

@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.base.hashing import digest
 from notedesk.core.base.strings import count
 from notedesk.core.desk.pass_summary import PassSummary
 from notedesk.core.review.commit.pending import Pending
+from notedesk.core.store.file_changes import moves_among
 from notedesk.core.store.plan import Change
-from notedesk.core.text.merge.renames import renames
 from notedesk.tui.actions import Keymap
 from notedesk.tui.blocks import BLANK, Block, Lazy, labelled, paragraph
 from notedesk.tui.diffs import change_blocks, text_lines
@@ -79,12 +78,8 @@ def file_rows(summary: PassSummary, committed: Collection[Path]) -> list[FileRow
 def _with_moves(rows: list[FileRow]) -> list[FileRow]:
     """A deletion and a creation of much the same text are one row, if they share a fate."""
     by_name = {row.net.name: row for row in rows}
-    changes = [row.net for row in rows if len(row.changes) == 1]
-    gone = {c.name: c.before for c in changes if c.before and c.after is None}
-    come = {c.name: c.after for c in changes if c.after and c.before is None}
-    were, are = ({name: digest(text) for name, text in side.items()} for side in (gone, come))
-    found = renames(were, are, (gone | come).get)
-    moves = {new: old for old, new in found.items() if by_name[new].fate is by_name[old].fate}
+    found = moves_among([row.net for row in rows if len(row.changes) == 1])
+    moves = {new: old for new, old in found.items() if by_name[new].fate is by_name[old].fate}
 
     def joined(row: FileRow) -> FileRow:
         if (old := moves.get(row.net.name)) is None:

@@ -27,6 +27,7 @@ class Reading:
     project: ProjectSnapshot
     inbox: list[Item]
     note_count: int
+    has_shared: bool
     fetched: datetime | None
     notices: tuple[str, ...]
     seconds: float  # that it took
@@ -135,11 +136,13 @@ class Readings:
         if self._has_one and not self._has_checked:
             self._report("looking for changes")
         project = take_project(self._project, self._report, hurried=not self._has_one)
+        has_shared = has_shared_source(project.host)
         reading = Reading(
             project=project,
             inbox=project.first_items,
             note_count=project.note_count,
-            fetched=project.main.survey.fetched if has_shared_source(project.host) else None,
+            has_shared=has_shared,
+            fetched=project.main.survey.fetched if has_shared else None,
             notices=project.notices,
             seconds=time.monotonic() - started,
         )

@@ -10,9 +10,10 @@ from notedesk.core.desk.inventory import FileKind, SharedStanding, Tags
 from notedesk.core.notes.index.query import parts_of
 from notedesk.core.notes.status import ENDED, OPEN
 
-SYNTAX = (
-    "is:differs, is:local, is:same, is:note, is:skill, is:guidance, is:pinned, status:WORD, "
-    "status:open, status:ended, status:none, older:90d, newer:2w"
+_OF_SHARED = ("is:differs", "is:local", "is:same")
+_SYNTAX = (
+    "is:note, is:skill, is:guidance, is:pinned, status:WORD, status:open, status:ended, "
+    "status:none, older:90d, newer:2w"
 )
 _PREFIXES = ("is:", "status:", "older:", "newer:")
 _DAYS = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
@@ -62,6 +63,10 @@ class Query:
         return " ".join(others if term in self._parts else [term, *others])
 
 
+def syntax(has_shared: bool) -> str:
+    return ", ".join([*(_OF_SHARED if has_shared else ()), _SYNTAX])
+
+
 def offers(entries: Iterable[Tags]) -> list[FilterSuggestion]:
     """Each with how much it would show. Those that would show nothing come last."""
     tests = {term: test for term in _OFFERED if (test := _test(term))}
@@ -70,8 +75,13 @@ def offers(entries: Iterable[Tags]) -> list[FilterSuggestion]:
     for tags in entries:
         numbers.update(term for term, test in tests.items() if test.passes(tags))
         statuses[tags.status] += 1
+    unused = () if any(numbers[term] for term in _OF_SHARED) else _OF_SHARED
     found = [
-        *(FilterSuggestion(term, about, numbers[term]) for term, about in _OFFERED.items()),
+        *(
+            FilterSuggestion(t, about, numbers[t])
+            for t, about in _OFFERED.items()
+            if t not in unused
+        ),
         *(
             FilterSuggestion(f"status:{word}", f"Status: {word}", number)
             for word, number in statuses.most_common()

@@ -40,6 +40,7 @@ def _items(host: Host, ledger: Ledger) -> list[Item]:
             count(len(numbers), "bad line"),
             lambda: [Remark(f"Line {line} {problem}.") for line, problem in ledger.damage],
             (repair,),
+            word="damaged",
             facts={"lines": numbers},
         )
     ]

@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain
+from itertools import chain, takewhile
 
 from notedesk.core.base.strings import count
 from notedesk.core.curate.rules.loading import first_unloaded_line
@@ -13,15 +13,18 @@ from notedesk.core.desk.placing import whose
 from notedesk.core.desk.project_snapshot import ProjectSnapshot, in_turns
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.catalogue import Outline, with_folders
-from notedesk.core.notes.index.matching import find
+from notedesk.core.notes.index.matching import find, is_named
 from notedesk.core.notes.index.query import Sought
+from notedesk.core.notes.index.search_text import is_called
 from notedesk.core.notes.index.terms import searchable
 from notedesk.core.notes.instructions import WHEN
 from notedesk.core.notes.tree import Tree
 
 UNINDEXED, EXTRAS = "Not in the index", "Guidance and skills"
 
-_HITS, _CLOSEST = "Matches", "Closest"
+CLOSEST = "Closest matches"
+
+_NAMED, _HITS = "Named", "Matches"
 _MOST_HITS, _MOST_CLOSEST = 500, 10
 
 
@@ -41,10 +44,12 @@ def listed(project: ProjectSnapshot, query: Query) -> dict[str, list[str]]:
             groups[f"{whose(member)}: {title}" if is_apart else title].append(keys)
     if not query.words:
         return {title: names for title, lists in groups.items() if (names := [*chain(*lists)])}
-    hits, closest = (in_turns(groups[title]) for title in (_HITS, _CLOSEST))
-    matches = count(len(hits), "match", "matches") if hits else "No note has all of those words"
-    found = {f"The best {matches}" if len(hits) >= _MOST_HITS else matches: hits}
-    return found | {_CLOSEST: closest[:_MOST_CLOSEST]} if closest else found
+    named, others, closest = (in_turns(groups[title]) for title in (_NAMED, _HITS, CLOSEST))
+    hits = [*named, *others]
+    matches = count(len(hits), "match", "matches")
+    title = f"The best {matches}" if len(hits) >= _MOST_HITS else matches
+    found = {title: hits, CLOSEST: closest[:_MOST_CLOSEST]}
+    return {title: names for title, names in found.items() if names}
 
 
 def _listed(member: Snapshot, query: Query) -> dict[str, list[str]]:
@@ -67,12 +72,16 @@ def _found(
     tree: Tree, inventory: Inventory, text: str, among: Collection[str] | None
 ) -> dict[str, list[str]]:
     hits, closest = find(tree, text, _MOST_HITS, among)
-    sought = Sought(text)
+    named = list(takewhile(lambda path: is_named(tree, path, text), hits))
+    hits, sought = hits[len(named) :], Sought(text)
     for key, extra in inventory.extras.items():
-        whole = searchable(f"{extra.name} {extra.text()}")
-        if (among is None or key in among) and sought.is_in(whole):
+        if among is not None and key not in among:
+            continue
+        if is_called(extra.name, text):
+            named.append(key)
+        elif sought.is_in(searchable(f"{extra.name} {extra.text()}")):
             hits.append(key)
-    return {_HITS: hits, _CLOSEST: closest}
+    return {_NAMED: named, _HITS: hits, CLOSEST: closest}
 
 
 def grouped_notes(tree: Tree) -> dict[str, list[str]]:

@@ -71,5 +71,6 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
             "not approved",
             evidence,
             tuple(choices),
+            word="locked",
         )
     ]

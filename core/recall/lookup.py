@@ -32,10 +32,10 @@ class Results(NamedTuple):
     closest: list[SearchHit]
 
     def __str__(self) -> str:
-        lines = list(map(str, self.hits)) or ["No note holds all of those words."]
+        lines = list(map(str, self.hits))
         if closest := self.closest[: max(_ENOUGH - len(self.hits), 0)]:
-            lines += ["", "Closest:", *map(str, closest)]
-        return "\n".join(lines)
+            lines += [*([""] if lines else []), "Closest:", *map(str, closest)]
+        return "\n".join(lines) or "No note holds any of those words."
 
 
 def search(view: AgentView, query: str, limit: int) -> Results:

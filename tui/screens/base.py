@@ -1,6 +1,6 @@
 """A full screen whose keys come from the table of actions."""
 
-from notedesk.tui.actions import Footer, Scope
+from notedesk.tui.actions import SYNONYMS, Action, Footer, Scope
 from notedesk.tui.blocks import BLANK, Block, labelled, paragraph
 from notedesk.tui.dialogs import Option
 from notedesk.tui.key_queue import Step, run_step
@@ -9,6 +9,9 @@ from notedesk.tui.session import Session
 from notedesk.tui.widgets.bars import Bar, KeyBar, MessageLine
 
 SIDE_BY_SIDE_FROM = 140  # columns
+_SHARED_EXPLAINED = (
+    "Shared is the git repository that this tree takes updates from. Local is this machine's copy."
+)
 
 
 class ActionScreen(KeyScreen):
@@ -52,9 +55,13 @@ class ActionScreen(KeyScreen):
         elif handler := self.handler(action):
             await run_step(handler)
 
+    def is_of_use(self, action: str) -> bool:
+        """Whether to show it. Its key works all the same, and says what is missing."""
+        return True
+
     def offer(self, actions: Footer, leaving: str) -> None:
         named = [(a, self.keymap.actions[a].label) if isinstance(a, str) else a for a in actions]
-        keys = [(self.keymap.key(name), label) for name, label in named]
+        keys = [(self.keymap.key(name), label) for name, label in named if self.is_of_use(name)]
         always = [(self.keymap.key("help"), "keys"), (self.keymap.key("quit"), leaving)]
         self.key_bar.offer(keys, always)
 
@@ -63,17 +70,25 @@ class ActionScreen(KeyScreen):
 
     async def do_help(self) -> None:
         blocks: list[Block] = []
-        for action in self.keymap.available(self.scope):
+        for action in self._actions():
             if action.name == "down":
                 blocks += [BLANK, paragraph("Everywhere", "strong")]
             keys = " ".join(self.keymap.keys(action.name))
             blocks.append(labelled((f" {keys:13}", "key"), action.about))
+        reading = self.session.reading
+        if reading and reading.has_shared:
+            blocks += [BLANK, paragraph(_SHARED_EXPLAINED)]
         await self.session.dialogs.show(f"Keys: {self.scope}", blocks)
 
     async def do_palette(self) -> None:
         options = [
-            Option(action.about, self.keymap.key(action.name), action.name)
-            for action in self.keymap.available(self.scope)
+            Option(
+                a.about, self.keymap.key(a.name), a.name, f"{a.label}, {SYNONYMS.get(a.name, '')}"
+            )
+            for a in self._actions()
         ]
         if chosen := await self.session.dialogs.pick("Actions", options):
             await self.perform(chosen)
+
+    def _actions(self) -> list[Action]:
+        return [each for each in self.keymap.available(self.scope) if self.is_of_use(each.name)]

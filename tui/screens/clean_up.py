@@ -1,14 +1,17 @@
 """A clean-up, opened on what no file says any more."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from rich.cells import set_cell_size
 from textual.app import ComposeResult
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import count, listing, one_line
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.notes.targets import stem
 from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
 from notedesk.core.review.cleanup.comparison import Destiny, Traced, once_each
 from notedesk.core.review.cleanup.putting_back import accepted_with, spot_for
@@ -22,6 +25,7 @@ from notedesk.tui.evidence import excerpt_blocks, plan_blocks
 from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
+from notedesk.tui.names import shortened
 from notedesk.tui.screens.base import ActionScreen
 from notedesk.tui.session import Session
 from notedesk.tui.widgets.pane import Pane
@@ -68,11 +72,30 @@ def contents_of(project: ProjectSnapshot, item: Item) -> tuple[CleanUp, list[Lis
         ]
     sections["Where the rest went"] = [_Flow(to, list(own)) for to, own in clean_up.flows.items()]
     sections["Files"] = list(clean_up.items)
+    short = _short_names({each.path for each in clean_up.traced})
     rows = []
     for title, values in sections.items():
         rows += [heading(f"{title} ({len(values):,})")] if values else []
-        rows += [ListRow(f"{title}:{at}", value) for at, value in enumerate(values)]
+        rows += [ListRow(f"{title}:{at}", v, name=_name(v, short)) for at, v in enumerate(values)]
     return clean_up, rows
+
+
+def _short_names(paths: set[str]) -> dict[str, str]:
+    """A file's folder is named only where another file has the same name."""
+    stems = Counter(map(stem, paths))
+    names = {p: stem(p) if stems[stem(p)] == 1 else p.removesuffix(".md") for p in paths}
+    short = shortened(names.values(), _NAME - 1)
+    return {path: short.get(name, name) for path, name in names.items()}
+
+
+def _name(value: object, short: dict[str, str]) -> str:
+    if isinstance(value, _Passage):
+        name = f"{value.files} files" if value.files > 1 else short[value.traced.path]
+        return set_cell_size(name, _NAME)
+    if isinstance(value, Item):
+        return value.label or value.path
+    assert isinstance(value, _Dropped | _Flow)
+    return value.path
 
 
 def _spans(clean_up: CleanUp, traced: Traced) -> list[Span]:
@@ -230,10 +253,7 @@ class CleanUpScreen(ActionScreen):
         value, verdict = row.value, self._verdicts.get(row.key)
         mark: Span = ("+", "good") if verdict else (" " if verdict is None else "·", "quiet")
         if isinstance(value, _Passage):
-            name = value.traced.path.rpartition("/")[2].removesuffix(".md")
-            name = f"{value.files} files" if value.files > 1 else name
-            name = name if len(name) < _NAME else f"…{name[2 - _NAME :]}"
-            return [mark, (f"{name:{_NAME}}", "quiet"), *_from_the_change(value.spans)], []
+            return [mark, (row.name, "quiet"), *_from_the_change(value.spans)], []
         if isinstance(value, _Dropped):
             return [mark, (value.path, "bad")], [(count(value.passages, "passage"), "quiet")]
         if isinstance(value, _Flow):

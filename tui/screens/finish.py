@@ -187,7 +187,10 @@ class FinishScreen(ActionScreen):
 
     def _show(self) -> None:
         summary = self._summary
-        files = [ListRow(str(row.net.file), row) for row in file_rows(summary, self._committed)]
+        files = [
+            ListRow(str(r.net.file), r, name=r.label, keeps_right=True)
+            for r in file_rows(summary, self._committed)
+        ]
         rows = [ListRow(_OVERVIEW, None), *files]
         self._list.show(rows, self._draw, *self._list.keys_from_cursor())
         self._list.refresh()

@@ -182,7 +182,8 @@ class FitScreen(ActionScreen):
         )
         for outcome in self._fitting.outcomes:
             rows += [heading(f" {line} ".center(76, "-"))] if outcome.piece is cut else []
-            rows.append(ListRow(str(outcome.piece.start), outcome))
+            key, name = str(outcome.piece.start), _title(outcome.piece)
+            rows.append(ListRow(key, outcome, name=name, keeps_right=True))
         self._list.show(rows, self._draw, str(piece.start) if piece else "")
         self._show_gauge()
         self._describe()
@@ -213,10 +214,9 @@ class FitScreen(ActionScreen):
             options.measure(outcome.lines)[self._is_in_lines],
         )
         change = "" if treatment is Treatment.KEEP else f" -> {after:,}"
-        title = f"{'#' * piece.level} {piece.title}".lstrip()
         return [
             (f" {'' if is_fixed else treatment:11}", "caution" if change else "quiet"),
-            (title, "strong" if piece.kind is PieceKind.HEADING else ""),
+            (row.name, "strong" if piece.kind is PieceKind.HEADING else ""),
         ], [("rule  " * (piece in options.rules), "good"), (f"{size:6,}{change:7}", "quiet")]
 
     def _describe(self) -> None:
@@ -251,3 +251,7 @@ class FitScreen(ActionScreen):
 
     def _text(self, lines: Output) -> list[Block]:
         return text_lines(mask_secrets("\n".join(self._lines(lines)))) if lines else []
+
+
+def _title(piece: Piece) -> str:
+    return f"{'#' * piece.level} {piece.title}".lstrip()

@@ -20,7 +20,7 @@ from notedesk.core.store.items import Answer, Item, MergeSource
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.undo import History
-from notedesk.tui.actions import TABS, Scope
+from notedesk.tui.actions import OFFERED_BY_ITEMS, TABS, Scope
 from notedesk.tui.blocks import Span, paragraph, width_of
 from notedesk.tui.external import copy
 from notedesk.tui.key_queue import Step
@@ -107,6 +107,15 @@ class MainScreen(ActionScreen):
             return partial(self._switch, Scope(action))
         own = self.view.handler(action) if self.session.reading else None
         return own or super().handler(action)
+
+    def is_of_use(self, action: str) -> bool:
+        reading = self.session.reading
+        if action in OFFERED_BY_ITEMS:
+            return any(item.choice(action) for item in self._inbox.items())
+        has_shared = bool(reading and reading.has_shared)
+        if action == "propose":
+            return has_shared or bool(self.session.host.settings.linear_team)
+        return has_shared or action != "compare"
 
     async def show_reading(self, *, unasked: bool) -> None:
         before = self._row_id

@@ -110,7 +110,7 @@ class TreeList(Dialog):
     def _narrow(self) -> None:
         words = searchable(self._field.input.value).split()
         rows = [
-            ListRow(str(tree), name)
+            ListRow(str(tree), name, name=name)
             for tree, name in self._names.items()
             if all(word in searchable(f"{name} {self._place(tree)}") for word in words)
         ]

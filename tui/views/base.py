@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import read_file
-from notedesk.core.base.strings import count
+from notedesk.core.base.strings import count, each_line
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.terms import searchable
@@ -56,6 +57,7 @@ class ListAndDetail(Protocol):
     async def review_text(self, item: Item, answer: Answer) -> tuple[Plan | None, bool]:
         """Likewise for a clean-up; and whether its files are wanted one by one."""
 
+    def is_of_use(self, action: str) -> bool: ...
     def repaint_rows(self) -> None: ...
     def show_detail(self, *, from_top: bool = False) -> None: ...
     def move_down(self) -> None: ...
@@ -148,7 +150,8 @@ class View:
 
         plan, preview = await session.work(make_and_write, writes=not confirm)
         if preview is not None:
-            if not await self.dialogs.confirm(question or f"Preview: {plan.title}", preview):
+            title = question or (f"{plan.title}?" if plan.is_empty else f"Preview: {plan.title}")
+            if not await self.dialogs.confirm(title, preview, tall=not plan.is_empty):
                 return None
             await session.work(partial(session.write, plan), writes=True)
         if show_effect:
@@ -156,13 +159,17 @@ class View:
         await session.announce(plan, is_shown=show_effect is not None)
         return plan
 
-    async def edit_file(self, name: str, file: Path | None = None) -> None:
-        """A page of one of the trees, or else the given file."""
+    async def edit_file(
+        self, name: str, file: Path | None = None, line: int = 0, words: str = ""
+    ) -> None:
+        """A page of one of the trees, or else the given file. It opens at the line, or the words."""
         project = self.session.project
         if file and (own := await self.session.work(partial(project.name_of, file))):
             name, file = own, None
         snapshot, path = project.locate(name)
         before = await self.session.work(partial(_content, snapshot, path, file))
+        if words:
+            line = await self.session.work(partial(_line_with, words, before))
 
         def write(content: bytes) -> Plan:
             from notedesk.core.curate.actions import NoteActions
@@ -176,7 +183,7 @@ class View:
             self.session.write(plan)  # at once: if the terminal closed, the workbench is ending
             return plan
 
-        if plan := await edit_externally(self.session, name, before, write):
+        if plan := await edit_externally(self.session, name, before, write, line):
             await self.session.announce(plan)
 
     async def propose(self, name: str) -> None:
@@ -199,6 +206,12 @@ def _content(snapshot: Snapshot, path: str, file: Path | None) -> bytes:
     if file is None and not snapshot.tree.has(path):
         raise NotedeskError(f"{path} is not a note of this tree.", "Edit it outside Notedesk.")
     return read_file(file or snapshot.tree.file(path)) or b""
+
+
+def _line_with(words: str, content: bytes) -> int:
+    from notedesk.core.notes.index.matching import best_line
+
+    return best_line(each_line(text_of(content)), words).number
 
 
 def _proposal(snapshot: Snapshot, path: str) -> Plan:

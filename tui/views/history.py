@@ -19,7 +19,11 @@ _WHO: dict[str, str] = {Actor.PERSON: "a person", Actor.AGENT: "an agent"}
 class HistoryView(View):
     def rows(self) -> list[ListRow]:
         moments = timeline([(m.host, m.ledger) for m in self.session.project.members])
-        return [ListRow(m.id, m) for m in moments if self.matches(m.title, m.by, m.id)]
+        return [
+            ListRow(m.id, m, name=m.title, keeps_right=True)
+            for m in moments
+            if self.matches(m.title, m.by, m.id)
+        ]
 
     def draw(self, row: ListRow) -> Ends:
         moment = _moment(row)

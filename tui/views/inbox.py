@@ -55,7 +55,8 @@ class InboxView(ItemsView):
             items = list(members)
             title = f"{group.value} ({len(items):,})"
             rows.append(ListRow(group.name, title) if group.is_collapsed else heading(title))
-            rows += (ListRow(item.id, item) for item in items if self._is_open(group))
+            if self._is_open(group):
+                rows += (ListRow(i.id, i, name=i.label or i.path) for i in items)
         self.headline = "" if self.query else headline(shown)
         return numbered(rows)
 
@@ -97,10 +98,9 @@ class InboxView(ItemsView):
         if doubts:
             opening = paragraph("The inbox is empty, but not all is well.", "caution")
             return [opening, *(labelled((" ! ", "bad"), doubt) for doubt in doubts), *ending, BLANK]
-        blocks: list[Block] = [
-            paragraph("Nothing needs you.", "good"),
-            paragraph(last_compared(snapshot.survey)),
-        ]
+        blocks: list[Block] = [paragraph("Nothing needs you.", "good")]
+        if reading.has_shared:
+            blocks.append(paragraph(last_compared(snapshot.survey)))
         blocks.append(paragraph(since_when(snapshot.review), "quiet"))
         if repository_root(snapshot.host.project or snapshot.host.tree):
             blocks.append(

@@ -21,8 +21,6 @@ from notedesk.tui.views.base import Detail, ListAndDetail, View
 from notedesk.tui.widgets.row_list import ListRow
 
 _SHORT_KINDS = {
-    "values-change": "locked",
-    "ledger-damage": "damaged",
     "mirror-deletions": "mirror",
     "mirror-secret": "mirror",
 }
@@ -164,7 +162,7 @@ class ItemsView(View):
 
     async def do_edit(self) -> None:
         item = self.chosen_item()
-        await self.edit_file(item.path, item.file)
+        await self.edit_file(item.path, item.file, item.line)
 
     async def do_propose(self) -> None:
         await self.propose(self.chosen_item().path)

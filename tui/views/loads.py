@@ -38,9 +38,9 @@ class LoadsView(View):
         for found in sorted(each, key=lambda found: found.agent is not owner):
             agent = found.agent
             own = [
-                ListRow(f"{agent.name}:{part.file}:{part.named_at}", _File(found, part))
+                ListRow(f"{agent.name}:{part.file}:{part.named_at}", _File(found, part), name=name)
                 for part in found.parts
-                if self.matches(agent.label, part.fate, found.name(part.file))
+                if self.matches(agent.label, part.fate, name := found.name(part.file))
             ]
             if found.connected and self.matches(agent.label, "notedesk hooks server"):
                 own.append(ListRow(agent.name, found.connected))
@@ -109,10 +109,12 @@ class LoadsView(View):
         if not (row and isinstance(row.value, _File)):
             raise NotedeskError("This row is no file.", "Move to one.")
         found, part = row.value
-        file = part.named_at.file if part.named_at and part.fault else part.file
+        file, line = part.file, part.lost.start if part.lost else 0
+        if part.named_at and part.fault:
+            file, line = part.named_at.file, part.named_at.line
         if await self.session.work(partial(os.path.isdir, file)):
             raise NotedeskError("This row is a folder of notes.", "Edit them in Notes.")
-        await self.edit_file(found.name(file), file)
+        await self.edit_file(found.name(file), file, line)
         await self.screen.list_rows(row.key)
 
 

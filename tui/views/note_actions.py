@@ -67,12 +67,6 @@ class NoteActionsView(View):
             plan = await self._change(snapshot, path, lambda n: n.create(title, summary))
             await self._go_to_result(plan)
 
-    async def do_edit(self) -> None:
-        if extra := self.chosen_extra():
-            await self.edit_file(extra.name, extra.file)
-        else:
-            await self.edit_file(self.chosen_key())
-
     async def do_propose(self) -> None:
         key = self.chosen_key()
         _, path = shared_name(key)
@@ -176,7 +170,11 @@ class NoteActionsView(View):
 
     def _no_note(self, what: str, actions: tuple[str, ...]) -> NotedeskError:
         keymap = self.session.keymap
-        keys = ", ".join(f"{keymap.key(a)} {keymap.actions[a].label}" for a in actions)
+        keys = ", ".join(
+            f"{keymap.key(a)} {keymap.actions[a].label}"
+            for a in actions
+            if self.screen.is_of_use(a)
+        )
         return NotedeskError(
             f"{what}, which has no status, links or place in the tree.", f"Keys here: {keys}."
         )

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import one_line
-from notedesk.core.desk.filters import SYNTAX, Query, offers
+from notedesk.core.desk.filters import Query, offers, syntax
 from notedesk.core.desk.inventory import Extra, Inventory, SharedStanding
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
-from notedesk.core.desk.reading_order import listed
+from notedesk.core.desk.reading_order import CLOSEST, listed
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.status import ENDED, OPEN
 from notedesk.core.notes.tree import Tree
@@ -63,7 +63,9 @@ class NotesView(NoteActionsView):
         extras = project.main.inventory.extras
         for name, keys in listed(project, Query(self.query)).items():
             rows.append(heading(name))
-            rows.extend(ListRow(key, extras.get(key)) for key in keys)
+            for key in keys:
+                extra = extras.get(key)
+                rows.append(ListRow(key, extra, name=extra.name if extra else key))
         return rows
 
     def prepare_rows(self, rows: Sequence[ListRow]) -> None:
@@ -91,8 +93,7 @@ class NotesView(NoteActionsView):
             )
 
     def draw(self, row: ListRow) -> Ends:
-        name = row.value.name if isinstance(row.value, Extra) else row.key
-        left, right = self._window.rows.get(row.key) or ([(f" {name}", "")], [])
+        left, right = self._window.rows.get(row.key) or ([(f" {row.name}", "")], [])
         return ([("*", "key"), *left] if row.key in self.marked else left), right
 
     def copied(self, row: ListRow) -> str:
@@ -108,8 +109,8 @@ class NotesView(NoteActionsView):
             return shown._replace(title=row.key) if key != row.key else shown
         text = "Nothing matches." if self.query else f"{self.session.host.tree} has no notes."
         text = f"{query.unknown[0]} is no filter." if query.unknown else text
-        syntax = [BLANK, paragraph(f"Filters: {SYNTAX}.", "quiet")] if query.terms else []
-        return Detail("Notes", [BLANK, paragraph(text), *syntax])
+        known = paragraph(f"Filters: {syntax(self.session.current.has_shared)}.", "quiet")
+        return Detail("Notes", [BLANK, paragraph(text), *([BLANK, known] if query.terms else [])])
 
     def footer(self, row: ListRow | None) -> Footer:
         if self.marked:
@@ -148,6 +149,12 @@ class NotesView(NoteActionsView):
         self.marked = self.marked - matches if matches <= self.marked else self.marked | matches
         self.screen.repaint_rows()
         self.screen.show_detail()
+
+    async def do_edit(self) -> None:
+        """At the line that the search found."""
+        extra, key, words = self.chosen_extra(), self.chosen_key(), Query(self.query).words
+        name, file = (extra.name, extra.file) if extra else (key, None)
+        await self.edit_file(name, file, words=words)
 
     def do_source(self) -> None:
         self._as_source = not self._as_source
@@ -199,10 +206,10 @@ class NotesView(NoteActionsView):
 def _matches(project: ProjectSnapshot, text: str) -> set[str]:
     """A search lists its matches first. Its closest results are not what was asked for."""
     query = Query(text)
-    groups = list(listed(project, query).values())
-    located = {
-        key: project.locate(key) for keys in groups[: 1 if query.words else None] for key in keys
-    }
+    groups = listed(project, query)
+    if query.words:
+        groups.pop(CLOSEST, None)
+    located = {key: project.locate(key) for keys in groups.values() for key in keys}
     return {
         key
         for key, (snapshot, path) in located.items()

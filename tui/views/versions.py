@@ -66,7 +66,11 @@ class VersionsDialog(Dialog):
         self._pane = Pane(theme)
         self._list = RowList(theme, moved=self._moved, in_turn=session.keys.add)
         self._list.styles.height = min(len(versions), _ROWS_SHOWN)
-        self._list.show([ListRow(str(at), v) for at, v in enumerate(versions)], self._draw)
+        rows = [
+            ListRow(str(at), v, name=pages.subjects[at], keeps_right=True)
+            for at, v in enumerate(versions)
+        ]
+        self._list.show(rows, self._draw)
         self._shown: tuple[int, Showing] | None = None
         keys = [
             (f"{key('down')}/{key('up')}", "older/newer"),

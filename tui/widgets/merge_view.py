@@ -172,7 +172,7 @@ class MergeView(Container):
     ) -> None:
         if version == "base":
             pane = self._base
-            hint = f"{self._keymap.key('show_base')} {'folds' if self.base_expanded else 'opens'}"
+            hint = f"{self._keymap.key('show_base')} {'hides' if self.base_expanded else 'shows'}"
         else:
             pane, hint = self._sides[Side(version)], self._keymap.key(f"use_{version}")
         width, height = self.app.size

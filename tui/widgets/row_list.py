@@ -5,20 +5,25 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
 from textual.strip import Strip
 
-from notedesk.tui.blocks import Row, Span, justified, width_for_paths
+from notedesk.core.base.strings import one_name
+from notedesk.core.text.guard import safe
+from notedesk.tui.blocks import Row, Span, justified, width_for_paths, width_of
 from notedesk.tui.key_queue import Step
+from notedesk.tui.names import shortened
 from notedesk.tui.theme import Theme
 from notedesk.tui.widgets.bars import Drawn
 
 Ends = tuple[Sequence[Span], Sequence[Span]]
 
 _MEASURED_ROWS = 60
+_LEAST_SUMMARY = 8  # columns
 TOP = ""  # the key of no row, so a cursor sent there goes to the first
 
 
@@ -27,6 +32,8 @@ class ListRow(NamedTuple):
     value: object
     selectable: bool = True
     position: str = ""  # such as "2 of 6"
+    name: str = ""  # the span of its drawing that tells it from the other rows
+    keeps_right: bool = False  # its right end is no summary, and a long name leaves room for it
 
 
 def heading(text: str) -> ListRow:
@@ -41,6 +48,28 @@ def _position(rows: Sequence[ListRow], keys: Sequence[str]) -> int:
         if found:
             return next(found[key] for key in wanted if key in found)
     return 0
+
+
+def _as_shown(name: str) -> str:
+    """Masked before it is cut, since a part of a secret would not be known for one."""
+    return one_name(safe(name))
+
+
+def _may_exceed(name: str, room: int) -> bool:
+    return cell_len(name) > room or not name.isprintable()
+
+
+def _clipped(spans: Sequence[Span], room: int) -> Sequence[Span]:
+    """Nothing, where too little would be left to read."""
+    if width_of(spans) <= room:
+        return spans
+    kept: list[Span] = []
+    for text, style in spans if room >= _LEAST_SUMMARY else ():
+        shown, left = _as_shown(text), room - width_of(kept)
+        if cell_len(shown) >= left:
+            return [*kept, (set_cell_size(shown, left - 1) + "…", style)]
+        kept.append((shown, style))
+    return kept
 
 
 _drawn = lru_cache(maxsize=256)(justified)  # a key changes two rows, and all are painted again
@@ -65,6 +94,7 @@ class RowList(Drawn):
         self._in_turn = in_turn
         self._top = 0
         self._wanted_width = 0
+        self._short_names: dict[int, dict[str, str]] = {}  # by the room that they have
 
     @property
     def current(self) -> ListRow | None:
@@ -77,7 +107,7 @@ class RowList(Drawn):
 
     def show(self, rows: Sequence[ListRow], draw: Callable[[ListRow], Ends], *keys: str) -> None:
         """The cursor goes to the first of `keys` that is in the list, or else to the top."""
-        self.rows, self._draw = rows, draw
+        self.rows, self._draw, self._short_names = rows, draw, {}
         self._place(_position(rows, keys), 1)
         measured = (draw(row) for row in rows[:_MEASURED_ROWS] if row.selectable)
         width = max((width_for_paths(*ends) for ends in measured), default=0) + len(">  ")
@@ -136,12 +166,34 @@ class RowList(Drawn):
         row, width = self.rows[index], self.painted_size.width
         if not row.selectable:
             return justified(self.theme, [(f" {row.value}", "strong")], [], width)
-        left, right = self._draw(row)
+        left, right = self._fitted(row, width - len("> "))
         pointer = ">" if index == self.cursor else " "
-        drawn = _drawn(self.theme, ((pointer, "key"), *left), (*right, (" ", "")), width)
+        drawn = _drawn(
+            self.theme, ((pointer, "key"), *left), (*right, (" ", "")) if right else (), width
+        )
         if index == self.cursor and self.active:
             return [Segment(segment.text, Style(reverse=True)) for segment in drawn]
         return drawn
+
+    def _fitted(self, row: ListRow, width: int) -> Ends:
+        """The name keeps its room, and what stands beside it gives way."""
+        left, right = self._draw(row)
+        at = next((i for i, (text, _) in enumerate(left) if text.lstrip(" ") == row.name), None)
+        if at is None or not row.name or width_of(left) + 1 + width_of(right) <= width:
+            return left, right
+        (text, style), name = left[at], _as_shown(row.name)
+        lead = [*left[:at], (text.removesuffix(row.name), style)]
+        spared = min(width_of(right), width // 3) + 1 if row.keeps_right else 0
+        room = width - width_of(lead) - spared
+        if cell_len(name) > room:
+            if room not in self._short_names:
+                names = (_as_shown(r.name) for r in self.rows if _may_exceed(r.name, room))
+                self._short_names[room] = shortened(names, room)
+            name = self._short_names[room].get(name, name)
+        named = [*lead, (name, style)]
+        right = _clipped(right, width - width_of(named) - 1) if width_of(right) else ()
+        rest = width - width_of(named) - (width_of(right) + 1 if right else 0)
+        return [*named, *_clipped(left[at + 1 :], rest)], right
 
     def on_click(self, event: events.Click) -> None:
         if (index := self._top + event.y) < len(self.rows):

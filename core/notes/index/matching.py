@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.search import telling_terms
-from notedesk.core.notes.index.search_text import SEARCH_TEXT
+from notedesk.core.notes.index.search_text import SEARCH_TEXT, is_called, names_of
 from notedesk.core.notes.index.terms import searchable
 from notedesk.core.notes.note_index import Matches
 from notedesk.core.notes.targets import stem
@@ -22,11 +22,11 @@ class Line(NamedTuple):
 
 
 def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = None) -> Matches:
-    """Current notes first. At most `limit` in all."""
+    """What the query names first, and then current notes. At most `limit` in all."""
     tree.index.need([SEARCH_TEXT])
     hits, closest = tree.index.search(query, limit + 1, tree.ended, among)
     main = tree.main_index
-    if main and main in (*hits, *closest):
+    if main and main in (*hits, *closest) and not is_named(tree, main, query):
         # The index holds nearly any two words, so it counts only for what one line of it says.
         line = best_line(tree.lines(main), query, {*hits, *closest[:limit]} - {main})
         if main in hits and not line.holds_every_word:
@@ -35,6 +35,10 @@ def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = Non
         if main in closest and not line.holds_any:
             closest.remove(main)
     return Matches(hits[:limit], closest[: max(limit - len(hits), 0)])
+
+
+def is_named(tree: Tree, path: str, query: str) -> bool:
+    return is_called(names_of(tree.page(path)), query, has_ended=path in tree.ended)
 
 
 def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> Line:

@@ -1,4 +1,4 @@
-"""Ranks pages by BM25, and finds those that hold every word and phrase of a query."""
+"""Ranks pages by BM25, and finds those that a query names, or that hold all its words and phrases."""
 
 import sys
 from collections.abc import Collection, Iterable
@@ -7,6 +7,7 @@ from itertools import chain, islice
 from notedesk.core.notes.index.codec import restored, storable, to_json
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.reading import Reading
+from notedesk.core.notes.index.search_text import is_called
 from notedesk.core.notes.index.terms import identifier_parts, searchable, terms_of
 from notedesk.core.notes.note_index import Matches
 
@@ -30,16 +31,20 @@ def search(
         return Matches([], [])
     reading.make_sure()
     limit = min(limit, sys.maxsize)
-    ranked = _ranked(reading, query)
     goes_last, candidates = _ids(reading, last), _candidates(reading, words)
+    ranked, named = _ranked(reading, query), _named(reading, query, goes_last)
     if among is not None:
         allowed = _ids(reading, among)
         ranked = [page for page in ranked if page in allowed]
+        named &= allowed
         candidates = {page: None for page in candidates if page in allowed}
     # Those that hold a word only inside another have no score, and stay in order of path.
     in_order = dict.fromkeys(chain((page for page in ranked if page in candidates), candidates))
     ordered = sorted(in_order, key=goes_last.__contains__)
-    hits = list(islice((page for page in ordered if _holds(reading, page, sought)), limit))
+    first = sorted((page for page in ranked if page in named), key=goes_last.__contains__)
+    holding = (page for page in ordered if page not in named and _holds(reading, page, sought))
+    hits = list(islice(chain(first, holding), limit))
+    ranked = [page for page in ranked if page not in named]
     others = (page for page in ranked if not (page in candidates and _holds(reading, page, sought)))
     closest = list(islice(others, limit)) if len(hits) < limit else []
     return Matches(
@@ -71,6 +76,16 @@ def _ranked(reading: Reading, query: str) -> list[int]:
         f"ORDER BY bm25(terms, {_WEIGHTS}), path"
     )
     return reading.rows(statement, [" OR ".join(phrases)], int) if phrases else []
+
+
+def _named(reading: Reading, query: str, ended: set[int]) -> set[int]:
+    """The pages whose title, name or path is the query."""
+    phrase = " ".join(terms_of(storable(searchable(query))).split()[:_MOST_TERMS])
+    statement = (
+        "SELECT page, texts.name FROM terms JOIN texts ON page = terms.rowid WHERE terms MATCH ?"
+    )
+    found = reading.rows(statement, [f'name: "{phrase}"'])
+    return {page for page, names in found if is_called(names, query, has_ended=page in ended)}
 
 
 def _candidates(reading: Reading, words: list[str]) -> dict[int, None]:

@@ -68,12 +68,14 @@ def _item(proposal: Proposal) -> Item:
     spans = tuple((hit.start, hit.end) for hit in proposal.marks)
     text = Excerpt("What would be sent", proposal.text, marks=spans)
     choices = [
-        Choice("send_issue", "sends it to Linear", partial(send, proposal, "linear"), sends=text),
         Choice(
             "send_branch", "pushes it as a branch", partial(send, proposal, "branch"), sends=text
         ),
         Choice("dismiss", "discards it", partial(discard, proposal), label="discard"),
     ]
+    if proposal.host.settings.linear_team:
+        to_linear = partial(send, proposal, "linear")
+        choices.insert(0, Choice("send_issue", "sends it to Linear", to_linear, sends=text))
     if proposal.marks:
         choices.insert(
             0,

@@ -59,6 +59,7 @@ def test_current_notes_come_before_ended_ones(tree):
         {"port.md": "# Port\n\nStatus: retired\n\nThe port.\n", "z.md": "Long, with a port.\n"},
     )
     assert found("port")[0] == ["z.md", "port.md"]
+    assert found("port.md")[0][0] == "port.md"
 
 
 def test_a_fact_in_the_index_is_found_but_no_entry_repeats_its_note(tree):
