@@ -83,10 +83,10 @@ _RUNNING = (
 )
 LATER_IN_MEMORY: list[Edit] = [
     *((f"{name}.md", "", None) for name in _COMBINED),
-    ("project_running.md", "", _note("project_running", *_RUNNING)),
+    ("project_ops.md", "", _note("project_ops", *_RUNNING)),
     (
         "MEMORY.md",
         _entries(_COMBINED),
-        "- [Running the shop](project_running.md) — Deploys, retries\n",
+        "- [Running the shop](project_ops.md) — Deploys, retries\n",
     ),
 ]

@@ -121,9 +121,14 @@ class FitScreen(ActionScreen):
     async def do_refresh(self) -> None:
         await self.session.read_again()
         self._project = self.session.project
-        self._start(await self.session.work(partial(proposal_for, self._project, self._page)))
+        proposed = await self.session.work(partial(proposal_for, self._project, self._page))
+        own = proposed.with_choices_of(self._fitting, self._proposed)
+        self._start(proposed)
+        self._fitting = own
         self._show(None)
-        self.session.say("This is a new proposal, for the page as it is now.", Tone.CAUTION)
+        self.session.say(
+            "This is the page as it is now, with your choices but in its own order.", Tone.CAUTION
+        )
 
     async def do_write(self) -> None:
         if self._fitting.changes_nothing:
@@ -163,6 +168,7 @@ class FitScreen(ActionScreen):
 
     def _start(self, fitting: Fitting) -> None:
         self._fitting, self._before = fitting, Fitting(fitting.options, {}).size
+        self._proposed = fitting
         self._earlier: list[tuple[Fitting, Piece]] = []
         self._is_in_lines = False  # sizes are shown in whichever is the scarcer
 

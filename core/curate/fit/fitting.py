@@ -9,7 +9,8 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import one_line
 from notedesk.core.curate.fit.homes import GONE, OLDER, NewHome, Treatment
 from notedesk.core.curate.fit.options import PieceOptions
-from notedesk.core.curate.fit.pieces import Piece, PieceKind
+from notedesk.core.curate.fit.order import moved
+from notedesk.core.curate.fit.pieces import Piece
 from notedesk.core.curate.gist import cut_naturally
 
 _SMALLEST_TOPIC = 4  # entries
@@ -67,19 +68,18 @@ class Fitting:
         return self.with_ruling(piece, RowChoice(treatment, words=words))
 
     def with_moved(self, piece: Piece, step: int) -> "Fitting":
-        order = list(self.order)
-        at = order.index(piece)
-        other = order[at + step] if 0 <= at + step < len(order) else None
-        is_title = any(each and each.level == 1 and not each.start for each in (piece, other))
-        if (
-            not other
-            or is_title
-            or PieceKind.FIXED in (piece.kind, other.kind)
-            or other.is_row != piece.is_row
-        ):
-            raise NotedeskError("It can go no further that way.", "")
-        order[at], order[at + step] = other, piece
-        return Fitting(self.options, self.rulings, order)
+        return Fitting(self.options, self.rulings, moved(self.order, piece, step))
+
+    def with_choices_of(self, earlier: "Fitting", proposed: "Fitting") -> "Fitting":
+        """Where the person overruled what was `proposed` for an earlier text, and that part is the same."""
+        own = {
+            earlier.options.pieces.text(piece): earlier.ruling(piece)
+            for piece in earlier.order
+            if earlier.ruling(piece) != proposed.ruling(piece)
+        }
+        same = ((piece, own.get(self.options.pieces.text(piece))) for piece in self.order)
+        kept = {p: r for p, r in same if r and r.treatment in self.options.treatments(p)}
+        return Fitting(self.options, {**self.rulings, **kept}, self.order)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -114,10 +114,10 @@ class Fitting:
     def sub_indexes(self) -> dict[str, list[Piece]]:
         """By title. A topic with few entries joins the rest."""
         topics, found = self.options.topics, defaultdict(list)
-        moved = [p for p in self.order if self.ruling(p).treatment is Treatment.SUB_INDEX]
-        sizes = Counter(topics[piece] for piece in moved)
-        least = max(_SMALLEST_TOPIC, len(moved) // _MOST_TOPICS)
-        for piece in moved:
+        apart = [p for p in self.order if self.ruling(p).treatment is Treatment.SUB_INDEX]
+        sizes = Counter(topics[piece] for piece in apart)
+        least = max(_SMALLEST_TOPIC, len(apart) // _MOST_TOPICS)
+        for piece in apart:
             topic = topics[piece]
             is_own = sizes[topic] >= least or self.options.sub_index(topic)[1]
             found[topic if is_own else OLDER].append(piece)
@@ -148,7 +148,10 @@ class Fitting:
                     options.pieces.definitions_in(piece),
                 )
                 lines = [link, "", *kept] if kept else [link]
-                is_in_a_run = last and last.home and last.piece.level == piece.level
+                # Only where lines are scarce do several give up their headings.
+                is_in_a_run = (
+                    self.limit.lines and last and last.home and last.piece.level == piece.level
+                )
                 if 0 < piece.level <= depth and not is_in_a_run:
                     lead, depth = ["", *self._heading(at), ""], piece.level
             if lines and not lead:
@@ -172,14 +175,16 @@ class Fitting:
             each.level == piece.level and self.ruling(each).treatment is not Treatment.KEEP
             for each in following
         )
-        if is_alone and piece.section:
+        if piece.section and (is_alone or not self.limit.lines):
             return range(piece.start, piece.section.heading.end)
-        return [f"{'#' * piece.level} More notes"]
+        return [
+            f"{'#' * piece.level} {cut_naturally(piece.title, 50) or piece.title[:50]}, and more"
+        ]
 
     def _gap(self, last: FitRow | None, piece: Piece, is_new: bool) -> list[int | str]:
         above = self.options.gap_above(piece)
         if last is None:
-            return [*above]
+            return [] if above.start else [*above]
         if last.piece.end == above.start and not (is_new or last.home):
             return [*above]
         is_listed = (last.home or last.piece.is_item) and (is_new or piece.is_item)

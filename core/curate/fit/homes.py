@@ -29,7 +29,7 @@ class Treatment(StrEnum):
     SKILL = "to a skill"
     PAGE = "to a page"
     SUB_INDEX = "sub-index"
-    REMOVE = "remove"
+    REMOVE = "drop entry"
 
 
 class NewHome(NamedTuple):
@@ -47,20 +47,30 @@ def homes_of(
     if not text.strip():
         return {}
     description = description_of(text, piece.title)
+    # A subsection's few words mean little away from its parent's.
+    is_bare = piece.group and piece.group.heading.level > 1 and len(piece.title.split()) < 3
+    title = f"{piece.title} {piece.group.title}" if piece.group and is_bare else piece.title
     if not host.holds_instructions:
-        return {Treatment.NOTE: NewHome(form.path(piece.title, beside=pieces.page), description)}
-    name, folder = slug(piece.title) or "notes", posixpath.dirname(pieces.page)
+        return {Treatment.NOTE: NewHome(form.path(title, beside=pieces.page), description)}
+    name, folder = slug(title) or "notes", posixpath.dirname(pieces.page)
     page = NewHome(form.free(posixpath.join(folder, "docs", f"{name}.md")), description)
     homes, agent, is_personal = {}, limit.agent, host.tree == host.account.home
     if agent and agent.rules_folder and not is_personal and (globs := _globs(host, folder, text)):
         path = form.free(f"{agent.rules_folder}/{name}.md")
         homes[Treatment.RULE] = NewHome(path, description, globs)
-    if not any(block.kind is BlockKind.STEPS for block in parse(text).blocks):
+    if not _is_a_procedure(text):
         homes[Treatment.PAGE] = page
     if agent and agent.skills_folder and name.isascii():
         skills = f"{folder}/skills" if is_personal else agent.skills_folder
         homes[Treatment.SKILL] = NewHome(f"{form.free(f'{skills}/{name}')}/SKILL.md", description)
     return homes | {Treatment.PAGE: page}
+
+
+def _is_a_procedure(text: str) -> bool:
+    """Numbered steps, and commands to run."""
+    document = parse(text)
+    has_commands = document.code or any(" " in span.target for span in document.references)
+    return bool(has_commands) and any(block.kind is BlockKind.STEPS for block in document.blocks)
 
 
 def _globs(host: Host, folder: str, text: str) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from notedesk.core.text.markdown.links import Link
 
 # As shares of the limit:
 _WHOLE_SECTION = 0.75  # a larger one is taken apart
+_WHOLE_WITH_PARTS = 0.4  # likewise, if it has sections of its own
 _RUN = 0.15  # of text with no headings, that goes to one note
 _LONG_ITEM = 400  # characters, from which an item can be a note by itself
 _NEAR_THE_START = 160  # characters, within which a link makes an item that note's entry
@@ -72,6 +73,7 @@ class PagePieces:
             if tree.is_note(self.target(link)):
                 self._links[link.line - 1] = link
         self._defining = {at for at, _, _ in definitions(document)}
+        self._headings = [heading.start for heading in document.headings]
         self.all = self._ended(list(self._of_page()))
 
     def size(self, start: int, end: int) -> tuple[int, int]:
@@ -98,7 +100,8 @@ class PagePieces:
         """The entry that an item is about. A mention of one of the project's files is none."""
         entry = entries[0]
         path, is_found = self.tree.resolver.resolve(self.page, entry.link)
-        is_first = entry.is_row or len(entry.text[: entry.span[0]].split()) <= 4
+        before = entry.text[: entry.span[0]].rstrip("*_ ")  # a label, and not "See"
+        is_first = entry.is_row or (len(before.split()) <= 5 and not before[-1:].isalpha())
         is_a_note = self.tree.is_note(path) or not (is_found or entry.link.kind.is_mention)
         return entry if entry.is_listed and entry.leads and is_first and is_a_note else None
 
@@ -142,7 +145,9 @@ class PagePieces:
                     yield replace(piece, group=group)
 
     def _is_whole(self, start: int, end: int) -> bool:
-        return self._is_plain(start, end) and self.share(start, end) <= _WHOLE_SECTION
+        headings = bisect_left(self._headings, end) - bisect_left(self._headings, start)
+        most = _WHOLE_WITH_PARTS if headings > 2 else _WHOLE_SECTION
+        return self._is_plain(start, end) and self.share(start, end) <= most
 
     def _is_long(self, piece: Piece, end: int) -> bool:
         return piece.is_item and self.size(piece.start, end)[0] >= _LONG_ITEM

@@ -111,7 +111,7 @@ def _records(options: PieceOptions, sections: list[Piece]) -> list[Piece]:
 
     def is_a_record(piece: Piece) -> bool:
         inner = [h.text for h in document.headings if piece.start < h.start < piece.end]
-        is_dated = sum(bool(_DAY.search(text)) for text in inner) * 2 > len(inner)
+        is_dated = sum(bool(_DAY.search(text)) for text in inner) * 2 > len(inner) > 1
         is_numbered = re.search(r"\d", piece.title) and series[openers[piece]] >= _SERIES
         return bool(is_dated or is_numbered or _DAY.search(document.lines[piece.start], 0, 120))
 

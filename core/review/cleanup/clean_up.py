@@ -48,7 +48,11 @@ class CleanUp:
         found: dict[str, Counter[str]] = defaultdict(Counter)
         for each in self.traced:
             home = each.now.path if each.now else each.elsewhere
-            if home and home != each.path and each.destiny is not Destiny.OUT_OF_REACH:
+            if (
+                home not in ("", each.path)
+                and not each.statement.is_an_entry
+                and each.destiny is not Destiny.OUT_OF_REACH
+            ):
                 found[home][each.path] += 1
         return dict(sorted(found.items(), key=lambda flow: -flow[1].total()))
 
@@ -74,12 +78,9 @@ class CleanUp:
 
     @property
     def tally(self) -> str:
-        numbers = {d: len(once_each(self.traced, [d])) for d in Destiny}
-        said = (
-            f"{numbers[d]:,} {d.split()[0]}"
-            for d in (Destiny.MOVED, Destiny.REWORDED, *FORGOTTEN[::-1])
-        )
-        return ", ".join(said)
+        told = (Destiny.MOVED, Destiny.REWORDED, Destiny.CHANGED, Destiny.GONE)
+        numbers = {destiny.split()[0]: len(once_each(self.traced, [destiny])) for destiny in told}
+        return ", ".join(f"{n:,} {word}" for word, n in numbers.items() if n) or "none gone"
 
     def shown(self, path: str, text: str) -> str:
         """Masked by what the whole of its file shows."""

@@ -86,7 +86,10 @@ def compare(rewrites: Sequence[Rewrite], unchanged: Texts, is_found: IsFound) ->
 
 def _by_key(placed: list[Placed]) -> dict[str, list[Placed]]:
     found = defaultdict(list)
-    for each in placed:
+    # A note's own text comes before what its header, or an index, says of it.
+    for each in sorted(
+        placed, key=lambda p: p.statement.is_an_entry or not p.statement.is_knowledge
+    ):
         found[each.statement.key].append(each)
     return dict(found)
 
@@ -140,7 +143,13 @@ def _forms(old: list[Placed], new: list[Placed]) -> dict[Placed, Placed]:
     best: dict[int, tuple[float, int]] = {}
     for i, j in sharing(was, now, lambda words: set(pairwise(words)), _COMMON):
         if score := likeness(was[i], now[j], _ALIKE):
-            best[i] = max(best.get(i, (0, 0)), (score + (old[i].path == new[j].path) / 100, -j))
+            best[i] = max(
+                best.get(i, (0, 0)),
+                (
+                    score + (old[i].path == new[j].path) / 100 + new[j].statement.is_knowledge / 50,
+                    -j,
+                ),
+            )
     return {old[i]: new[-j] for i, (_, j) in best.items()}
 
 
@@ -194,4 +203,4 @@ def once_each(traced: Iterable[Traced], destinies: Collection[Destiny]) -> list[
     for each in traced:
         if each.destiny in destinies:
             rows[each.statement.key].append(each)
-    return list(rows.values())
+    return [sorted(row, key=lambda each: each.statement.is_an_entry) for row in rows.values()]

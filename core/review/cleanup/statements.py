@@ -19,6 +19,7 @@ _POINTER = lazy(
     r"|(?<![\w./-])`?(?:[\w./-]{1,200}?\.mdc?\b|mem:[\w./-]{1,200}+)`?)[*_]{0,3}+"
 )
 _DATED_LABEL = lazy(r"[\w* -]{1,30}+:[* ]{0,4}+\d{4}-\d\d-\d\d[\d:TZ .+-]{0,20}+")
+_ABOUT = lazy(r" ?[-—–:] ")
 _SEE_ALSO = lazy(r"(?i)\W{0,3}+(?:related|see also)(?: \w{1,12}+)?\W{0,3}?:")
 _FEWEST_WORDS = 3
 _WORDS_OF_A_POINTER = 8  # beside its links, an entry with more says something itself
@@ -30,6 +31,7 @@ class Statement(NamedTuple):
     line: int  # from 0, of the paragraph, item, row or block that it is in
     end: int
     role: Role
+    is_an_entry: bool = False  # an index's words about a note
     is_knowledge: bool = True  # and not a heading, a header's value or a list of links
 
 
@@ -77,11 +79,14 @@ def _sentences(lines: list[str], start: int, role: Role) -> Iterator[Statement]:
         and (_POINTER.match(text) or len(_POINTER.findall(text)) > 1)
     )
     is_knowledge = not (is_pointer or _SEE_ALSO.match(text) or _DATED_LABEL.fullmatch(text))
-    for sentence in _SENTENCE_END.split(text):
-        yield _statement(sentence, start, start + len(lines), role, is_knowledge)
+    link = has_links and role is Role.ITEM and _POINTER.match(text)
+    about = link and _ABOUT.match(text, link.end())
+    for sentence in _SENTENCE_END.split(text[about.end() :] if about else text):
+        found = _statement(sentence, start, start + len(lines), role, is_knowledge)
+        yield found._replace(is_an_entry=True) if about else found
 
 
 def _statement(text: str, line: int, end: int, role: Role, is_knowledge: bool = True) -> Statement:
     words = words_in(text)
     says_enough = len(words) >= _FEWEST_WORDS or (len(words) > 1 and words[-1].isdigit())
-    return Statement(text, " ".join(words), line, end, role, is_knowledge and says_enough)
+    return Statement(text, " ".join(words), line, end, role, False, is_knowledge and says_enough)

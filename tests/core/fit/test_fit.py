@@ -135,7 +135,7 @@ def test_a_table_of_entries_stays_a_table(memory):
 
 def test_an_instruction_files_sections_go_to_a_rule_a_skill_or_a_page(home, rng, monkeypatch):
     filler = "".join(f"{sentence(rng, 30)}\n" for _ in range(50))
-    steps = "".join(f"{n}. {sentence(rng, 30)}\n" for n in range(1, 50))
+    steps = "".join(f"{n}. `make step{n}` {sentence(rng, 30)}\n" for n in range(1, 50))
     managed = f"<!-- BEGIN TOOL -->\n## Tool\n\n{filler * 3}<!-- END TOOL -->\n"
     page = f"# App\n\n{managed}\n## The API\n\nSee `src/api/a.py`, `src/api/b.py`.\n{filler}\n"
     page += f"## Releasing\n\n{steps}\n## History\n\n{filler}"
@@ -294,3 +294,31 @@ async def test_an_entry_that_an_agent_adds_meanwhile_is_not_overwritten(crowded)
         assert "r makes a new proposal" in desk.words
         await desk.press("r", "w")
     assert texts(crowded)["MEMORY.md"].startswith("- A new fact.\n") and not findings("over-budget")
+
+
+async def test_a_section_is_reordered_past_a_whole_section_and_choices_outlast_a_new_reading(
+    memory, rng
+):
+    first, second = (
+        section(rng, "First", 3),
+        f"## Second\n\n{listed(['a'])}\n### Inner\n\nText.\n\n",
+    )
+    index = first + second + section(rng, "Log of 2026-01-02", 140) + section(rng, "Last", 60)
+    write(memory, {"MEMORY.md": index, "a.md": note("a")})
+    async with workbench(memory) as desk:
+        await desk.press("enter", "G", "space")
+        write(memory, {"MEMORY.md": index + "- One more.\n\n## New\n\nText.\n"})
+        await desk.press("g", "j", "j", "e", "ctrl+u")
+        await desk.type("- [A](a.md) — my words")
+        await desk.press("r", "g", "J", "w")
+    now = texts(memory)["MEMORY.md"]
+    assert now.startswith(second.replace("about a", "my words") + first)
+
+
+def test_a_passing_mention_is_no_repeated_entry(memory, rng):
+    index = "## Setup\n\n- See [A](a.md) for the schema.\n\n" + section(
+        rng, "Log of 2026-01-02", 100
+    )
+    index += section(rng, "More", 90) + f"## Notes\n\n{listed(['a'])}"
+    write(memory, {"MEMORY.md": index, "a.md": note("a")})
+    assert [row["action"] for row in run("fit", "--json").json["fit"]["rows"]] == ["note"]
