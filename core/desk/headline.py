@@ -21,6 +21,8 @@ def headline(items: Sequence[Item]) -> str:
         return f"{name} has two versions that disagree."
     if worst.group.is_change:
         return _of_changes([i for i in items if i.group.is_change and not i.group.is_collapsed])
+    if worst.members and "findings" in worst.facts:  # one of them says more than their number
+        return headline(worst.members)
     return f"{name}: {first_sentence(worst.why)}"
 
 

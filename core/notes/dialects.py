@@ -43,7 +43,7 @@ class Dialect(NamedTuple):
     is_a_guess: bool = False  # its signs are common, so other agents' dialects are tried first
     folders: tuple[str, ...] | None = None  # where only some of the root's folders hold notes
     not_notes: tuple[str, ...] = ()  # globs
-    follows_the_code: bool = False  # its state pages age only while the project gets commits
+    follows_the_code: bool = False  # its pages age only while the project gets commits
     values_file: str = ""
     unasked: tuple[str, ...] = ()  # rules that make no sense here
     bare_keys: tuple[str, ...] = ()  # header keys that the agent reads as typed, and not as YAML

@@ -101,7 +101,15 @@ def _gone(workspace: Workspace) -> Iterator[Finding]:
         elif about_here and _is_missing(host, name):
             message = f"It names {name}, which is not on this machine."
             finding = Finding(
-                "drift", "suggestion", path, line, message, target=name, brief=name, mark=name
+                "drift",
+                "suggestion",
+                path,
+                line,
+                message,
+                target=name,
+                brief=name,
+                mark=name,
+                cause=f"{name} is not on this machine",
             )
             # Every server and device has an /etc and a /usr.
             is_ours = is_reference(path) or host.expand(name).is_relative_to(host.home)

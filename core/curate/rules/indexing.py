@@ -86,12 +86,24 @@ def _unlisted_notes(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _broken_entries(workspace: Workspace) -> Iterator[Finding]:
-    missing: _Missing = {}
-    for page, _, entry, target, found in workspace.tree.catalogue.notable:
+    tree, missing = workspace.tree, _Missing()
+    for page, _, entry, target, found in tree.catalogue.notable:
         # Only Markdown is sure to travel with a tree; scripts and pictures often stay behind.
         if not found and (is_markdown(target) or not posixpath.splitext(target)[1]):
             missing.setdefault((page, target), entry.link)
-    return _broken(workspace.tree, "broken-index-link", missing)
+    lists_others = cache(partial(_lists_other_files, tree))
+    for finding in _broken(tree, "broken-index-link", missing):
+        is_named = missing[finding.path, finding.target or ""].kind is LinkKind.CODE
+        if is_named and not finding.moved_to and lists_others(finding.path):
+            yield finding.doubted("This page may list the files of another folder.")
+        else:
+            yield finding
+
+
+def _lists_other_files(tree: Tree, page: str) -> bool:
+    """A note that is a table of file names looks like an index, but hardly any are notes."""
+    here = [tree.has(x.path) for x in tree.catalogue.outlines() if x.page == page]
+    return page != tree.catalogue.main and sum(here) * 4 < len(here)
 
 
 def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:

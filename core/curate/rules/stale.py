@@ -37,7 +37,8 @@ class _Overdue(NamedTuple):
 
 
 def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
-    tree, limit = workspace.tree, workspace.host.settings.stale_status_days
+    tree = workspace.tree
+    limit = workspace.host.settings.stale_status_days + _idle_days(tree)
     for path in filter(tree.speaks_of_now, tree.with_status(OPEN)):
         if (status := tree.status(path)) and (overdue := _overdue(workspace, path, limit)):
             finding = Finding(
@@ -49,13 +50,25 @@ def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
                 brief=f"{status.word}, {count(overdue.days, 'day')}",
                 remedies=_remedies(path),
             )
-            yield finding.doubted() if is_record(tree, path) else finding
+            is_true = is_record(tree, path) or _is_in_a_backlog(tree, path, status.word)
+            yield finding.doubted() if is_true else finding
+
+
+def _is_in_a_backlog(tree: Tree, path: str, status: str) -> bool:
+    """Work that nobody has started stays so for years. Codex's tasks/ holds what is in hand."""
+    is_filed = tree.dialect.name != "codex" and is_filed_as_work_paper(path)
+    return is_filed and status not in ("in-progress", "blocked")
+
+
+def _idle_days(tree: Tree) -> int:
+    """Since the last commit. They outdate nothing in notes that follow the code."""
+    worked = last_commit_day(tree.root) if tree.dialect.follows_the_code else None
+    return max((clock.today() - worked).days, 0) if worked else 0
 
 
 def _stale_pages(workspace: Workspace) -> Iterator[Finding]:
-    tree, limit = workspace.tree, workspace.host.settings.stale_state_days
-    if tree.dialect.follows_the_code and (worked := last_commit_day(tree.root)):
-        limit += max((clock.today() - worked).days, 0)  # idle days outdate nothing
+    tree = workspace.tree
+    limit = workspace.host.settings.stale_state_days + _idle_days(tree)
     for path in filter(re.compile(tree.dialect.state_pages).fullmatch, tree.note_paths()):
         note, has_status = tree.page(path), tree.status_word(path) in OPEN | SETTLED
         if not (note.problem or has_status) and (overdue := _overdue(workspace, path, limit)):

@@ -8,6 +8,7 @@ from notedesk.core.text.guard.names import CUES, KEYWORD, Promise, keeps, promis
 from notedesk.core.text.guard.patterns import HitSpan, cued_stretches, line_after, line_before
 
 _NEXT_LABEL = 50  # far enough to see a `value:` on the next line
+_STUB = 16  # characters, before "...": enough to tell which key is meant, and not to use it
 _FOR = "for|of|on|to|in|at|für|de|del|du|do|da|pour|para|voor|от|для"
 _IS = "is|was|ist|lautet|est?|è|é"
 _LABEL = lazy(
@@ -72,6 +73,12 @@ def _value_of(label: re.Match[str], text: str) -> HitSpan | None:
     value = match["value"] if quote else _without_punctuation(match["value"])
     if not quote and (last := _LAST_PARAMETER.match(value)):
         value = last["type"]
+    if (
+        promise is Promise.TOKEN
+        and len(value) <= _STUB
+        and match["value"].startswith(f"{value}...")
+    ):
+        return None
     start = match.start("value")
     after = line_after(text, start + len(value))
     alone = bool(_ENDS_HERE.match(after))

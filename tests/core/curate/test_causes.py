@@ -221,3 +221,16 @@ def test_many_secrets_of_a_note_are_one_item_and_join_its_change(tree):
     (item,) = items(tree)
     decide(tree, item)
     assert TOKEN not in texts(tree)["a.md"]
+
+
+def test_the_first_line_tells_the_fault_and_not_its_count(app):
+    git(app, "mv", "src", "lib")
+    commit(app, {})
+    status = run("status", "--json", "--tree", app / "notes").json
+    assert status["headline"].startswith("a.md: It cites src/cart.py, which commit")
+
+
+def test_a_folder_that_this_machine_lacks(memory):
+    cites = {f"{name}.md": note(name, f"Keep {name} in `~/repos`.") for name in "ab"}
+    write(memory, {"MEMORY.md": entries("a", "b"), **cites})
+    assert [item.label for item in items(memory)] == ["~/repos is not on this machine"]

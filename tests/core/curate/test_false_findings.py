@@ -235,3 +235,11 @@ def test_only_the_key_that_is_named_firebases_is_taken_for_public(tree):
     ]
     write(tree, {"a.md": "\n".join(lines)})
     assert [f["line"] for f in findings("secret") if f["doubtful"]] == [1]
+
+
+def test_a_table_of_another_folders_files_is_no_broken_index(tree):
+    rows = "".join(f"| `{name}-guide.md` | On {name} |\n" for name in "abcdef")
+    index = "# Index\n\n- [Vault](vault.md)\n- `gone.md` - lost\n"
+    write(tree, {"INDEX.md": index, "vault.md": f"# Vault\n\n| File | Role |\n|-|-|\n{rows}"})
+    found = findings("broken-index-link")
+    assert {(f["path"], f["doubtful"]) for f in found} == {("INDEX.md", False), ("vault.md", True)}

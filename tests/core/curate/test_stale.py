@@ -63,3 +63,14 @@ def test_state_pages_go_stale_and_the_todo_file_is_one(site):
         "state/CURRENT.md": "stale-state",
         "~/CODEX_TODO.md": "stale-state",
     }
+
+
+def test_a_backlog_may_wait_and_the_page_about_now_comes_first(home):
+    old = "# T\n\nLast updated: 2020-06-05\n{}\nText.\n"
+    pages = {
+        "tasks/later.md": old.format("Status: pending\n"),
+        "tasks/begun.md": old.format("Status: in progress\n"),
+        "progress.md": old.format(""),
+    }
+    bank = write(home / "app/memory-bank", pages)
+    assert list(stale("--tree", bank)) == ["progress.md", "tasks/begun.md"]

@@ -93,3 +93,17 @@ def test_a_password_after_an_administrators_name(line):
 )
 def test_a_signature_a_path_and_a_list_of_roles_hold_no_password(line):
     assert find_secrets(line) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "is_secret"),
+    [
+        ("| Gold token | 0x" + "4aF9" * 10 + " |", False),
+        ("Private key: 0x" + "4aF9" * 16, True),
+        ("Session key: agent:main:chat:direct:1234567890", False),
+        ("API_KEY = qx-7Hk2mZp9Lw4...", False),
+        ("API_KEY = qx-7Hk2mZp9Lw4Rt6Yb8Nc3...", True),
+    ],
+)
+def test_an_address_an_id_and_the_start_of_a_key_open_nothing(line, is_secret):
+    assert bool(find_secrets(line)) is is_secret
