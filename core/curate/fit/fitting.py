@@ -143,11 +143,10 @@ class Fitting:
                 lines = [short] if short else range(piece.start, piece.end)
             elif ruling.treatment is not Treatment.REMOVE:
                 home = options.homes[piece][ruling.treatment]
-                link, kept = (
-                    ruling.words or options.link_to(piece, home),
-                    options.pieces.definitions_in(piece),
-                )
-                lines = [link, "", *kept] if kept else [link]
+                lines = [ruling.words or options.link_to(piece, home)]
+                lines = [*lines, *filter(None, [options.links_left.get(piece)])]
+                if kept := options.pieces.definitions_in(piece):
+                    lines = [*lines, "", *kept]
                 # Only where lines are scarce do several give up their headings.
                 is_in_a_run = (
                     self.limit.lines and last and last.home and last.piece.level == piece.level
@@ -188,7 +187,7 @@ class Fitting:
         if last.piece.end == above.start and not (is_new or last.home):
             return [*above]
         is_listed = (last.home or last.piece.is_item) and (is_new or piece.is_item)
-        ends_a_definition = last.home and last.lines[1:]
+        ends_a_definition = last.home and "" in last.lines
         if is_listed and last.piece.is_row == piece.is_row and not ends_a_definition:
             return [""] if piece.is_item and self.options.is_loose(piece) else []
         return [""]

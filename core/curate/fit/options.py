@@ -51,6 +51,7 @@ class PieceOptions:
             for path in (*self.listed[piece], piece.note)
             if tree.is_note(path) and tree.is_current(path) and tree.page(path).is_standing_rule
         }
+        self.links_left = self._links_left()
         self.dead = self._dead()
         self._writable = self._with_a_note_to_write_in()
         self.repeated = self._repeated()
@@ -142,6 +143,20 @@ class PieceOptions:
             and sum(entry.leads for entry in pieces.entries.get(piece.start, ())) <= 1
             and not (pieces.definitions_in(piece) or host.is_values_file(tree.root / piece.note))
         }
+
+    def _links_left(self) -> dict[Piece, str]:
+        """For prose that is all that leads to some notes, an item that goes on leading to them."""
+        pieces, found = self.pieces, {}
+        own = {piece.note for piece in pieces.all}
+        for piece in (piece for piece in self.homes if not own.issuperset(self.listed[piece])):
+            entries = (
+                e for at in range(piece.start, piece.end) for e in pieces.entries.get(at, ())
+            )
+            links = {pieces.target(entry.link): entry.link for entry in entries}
+            wanted = (links[path] for path in dict.fromkeys(self.listed[piece]) if path not in own)
+            texts = (one_line(pieces.document.text[link.start : link.end]) for link in wanted)
+            found[piece] = f"- {', '.join(texts)}"
+        return found
 
     def _repeated(self) -> set[Piece]:
         entries = [piece for piece in self.pieces.all if piece.entry]

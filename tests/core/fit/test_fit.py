@@ -322,3 +322,12 @@ def test_a_passing_mention_is_no_repeated_entry(memory, rng):
     index += section(rng, "More", 90) + f"## Notes\n\n{listed(['a'])}"
     write(memory, {"MEMORY.md": index, "a.md": note("a")})
     assert [row["action"] for row in run("fit", "--json").json["fit"]["rows"]] == ["note"]
+
+
+def test_a_note_that_only_a_moved_section_led_to_stays_listed(memory, rng):
+    log = section(rng, "Log of 2026-01-02", 100) + "Details: [A](a.md) | [B](b.md)\n\n"
+    write(
+        memory, {"MEMORY.md": log + section(rng, "More", 90), "a.md": note("a"), "b.md": note("b")}
+    )
+    run("fit")
+    assert "\n- [A](a.md), [B](b.md)\n" in texts(memory)["MEMORY.md"] and not findings("unindexed")
