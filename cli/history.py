@@ -7,6 +7,7 @@ from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.base import clock
 from notedesk.core.desk.timeline import timeline
+from notedesk.core.desk.undoing import undo_plan
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.across import JointHistory
 from notedesk.core.store.apply import recover
@@ -27,11 +28,11 @@ def _recovered(tree: str | None) -> list[Host]:
 @dry_run_option
 @json_option
 def undo_command(plan_id: str | None, tree: str | None, dry_run: bool, as_json: bool) -> None:
-    """Revert the last change, or the one with this id."""
+    """Revert the last change, or the one with this id. Later changes stay."""
     hosts = _recovered(tree)
     host, history = hosts[0], JointHistory(hosts)
     entry = history.find(plan_id) if plan_id else history.to_undo()
-    carry_out(host, history.inverse(entry, actor_of(host.environment)), dry_run, as_json)
+    carry_out(host, undo_plan(host, history, entry, actor_of(host.environment)), dry_run, as_json)
 
 
 @click.command("redo")
@@ -42,9 +43,8 @@ def redo_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
     """Apply again what was last undone."""
     hosts = _recovered(tree)
     host, history = hosts[0], JointHistory(hosts)
-    carry_out(
-        host, history.inverse(history.to_redo(), actor_of(host.environment)), dry_run, as_json
-    )
+    plan = undo_plan(host, history, history.to_redo(), actor_of(host.environment))
+    carry_out(host, plan, dry_run, as_json)
 
 
 @click.command("log")

@@ -11,6 +11,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field, ValidationError
 
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.desk.reach import Listener, unreached
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.recall import known_errors, lookup
 from notedesk.core.recall.agent_view import AgentView
@@ -179,7 +180,8 @@ class Tools:
             return self._done(host, apply_fresh(host, build)[0])
 
     def _done(self, host: Host, plan: Plan) -> str:
-        outcome = f"{plan.title}. {plan.remark}".strip()
+        said = f"{plan.title}.", plan.remark, unreached(host, plan, Listener.AGENT)
+        outcome = " ".join(filter(None, said))
         return safe(f"{outcome}\n{self._caller.destination(host)}".strip())
 
 

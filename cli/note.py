@@ -20,6 +20,7 @@ from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tre
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.strings import count
 from notedesk.core.curate.actions import NoteActions
+from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.desk.values_source import values_items
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.repositories import identity, repository_at
@@ -32,7 +33,7 @@ from notedesk.core.recall.retiring import agent_retire_plan, own_pending_at, wit
 from notedesk.core.store.apply import apply
 from notedesk.core.store.items import Answer
 from notedesk.core.store.mirror_settings import is_mirrored
-from notedesk.core.store.plan import Actor, Plan, actor_of
+from notedesk.core.store.plan import Actor, Plan, actor_of, require_person
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.sync.mirror.inbox import MirrorInbox
 from notedesk.core.sync.mirror.record import read_record
@@ -148,6 +149,27 @@ def _note_action(name: str, about: str, plan: Callable[[NoteActions], Plan]) -> 
         apply_or_show(host, build, dry_run, as_json)
 
 
+def _ending(name: str, about: str, plan: Callable[[ManyNotes], Plan]) -> None:
+    @note_command.command(name, help=about)
+    @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+    @why_option
+    @tree_option
+    @dry_run_option
+    @json_option
+    def command(
+        paths: tuple[str, ...], why: str, tree: str | None, dry_run: bool, as_json: bool
+    ) -> None:
+        host = host_for(tree)
+        require_person(actor_of(host.environment), f"{name} notes", "Use `notedesk note retire`.")
+
+        def build() -> Plan:
+            workspace = Workspace.read(host)
+            notes = {workspace.tree.named(path, Path.cwd()) for path in paths}
+            return plan(ManyNotes(workspace, notes, why))
+
+        apply_or_show(host, build, dry_run, as_json)
+
+
 def _verdict(name: str, about: str, action: str) -> None:
     @note_command.command(name, help=about)
     @click.argument("path")
@@ -189,6 +211,8 @@ _note_action("unpin", "Give agents only its line again.", NoteActions.unpin)
 _note_action("restore", "Bring back a retired or archived note.", NoteActions.restore)
 _verdict("approve", "Approve an agent's note, or a change to the locked note.", "apply")
 _verdict("reject", "Delete an agent's note, or put the locked note back.", "dismiss")
+_ending("archive", "Move notes to archive/. Links and index entries follow.", ManyNotes.archive)
+_ending("delete", "Delete notes and their entries. Links to them become words.", ManyNotes.delete)
 
 
 @note_command.command("forget")

@@ -6,6 +6,7 @@ from notedesk.cli.output import say, say_json
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.base.strings import one_name
+from notedesk.core.desk.reach import Listener, unreached
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.apply import apply, apply_fresh
 from notedesk.core.store.events import screened
@@ -35,9 +36,13 @@ def report(host: Host, plan: Plan, entry: JournalEntry | None, as_json: bool) ->
         say(f"{one_name(plan.title)}. `notedesk undo {entry.id}` reverts it.")
     else:
         preview(plan)
-    if plan.remark:
-        say(plan.remark)
+    if remark := _remark(host, plan):
+        say(remark)
     say(tree_line(host))
+
+
+def _remark(host: Host, plan: Plan) -> str:
+    return f"{plan.remark} {unreached(host, plan, Listener.SHELL)}".strip()
 
 
 def tree_line(host: Host) -> str:
@@ -61,7 +66,7 @@ def plan_json(host: Host, plan: Plan, entry: JournalEntry | None) -> dict[str, o
         ],
         "git": [{"path": step.path, "action": step.verb} for step in plan.staging],
         "events": entry.events if entry else screened(plan),
-        "remark": plan.remark,
+        "remark": _remark(host, plan),
     }
 
 

@@ -76,6 +76,7 @@ class Session:
         self._progress: dict[str, str] = {}
         self.applied: list[str] = []  # the ids of the pass's plans
         self._noted = 0  # how many of them the month's page has
+        self._unreached = ""  # of the plan that was last written
         self._told: set[str] = set()
         self._stop = threading.Event()
         self._watcher: threading.Thread | None = None
@@ -139,9 +140,17 @@ class Session:
             if self.keys_are_waiting:
                 self.report("key", "")
 
+    def unreached(self, plan: Plan) -> str:
+        """In a worker. What of its result the agent will not get."""
+        from notedesk.core.desk.reach import Listener, unreached
+
+        members = reading.project.members if (reading := self.reading) else ()
+        return unreached(self.host, plan, Listener.WORKBENCH, members)
+
     def write(self, plan: Plan) -> None:
         """In a worker. The same key must then `announce` the plan."""
         require_tree(self.host)
+        self._unreached = self.unreached(plan)
         entry = apply(self.host, plan, _LOCK_PATIENCE)
         self.applied.append(entry.id)
         self.own_steps.add(entry)
@@ -153,7 +162,8 @@ class Session:
             way_back = f"{self.keymap.key('redo')} redoes it."
         else:
             way_back = f"{self.keymap.key('undo')} undoes it."
-        self.say(f"{plan.title}. {way_back} {plan.remark}".strip(), Tone.GOOD)
+        said = f"{plan.title}.", way_back, plan.remark, self._unreached
+        self.say(" ".join(filter(None, said)), Tone.CAUTION if self._unreached else Tone.GOOD)
         await self.read_again(self._brief_patience if is_shown else None)
         if not plan.undoes and await self.work(partial(removes_secret, plan)):
             await self._offer_purge()

@@ -3,8 +3,9 @@
 from typing import Any
 
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.base.strings import listing, one_line
+from notedesk.core.base.strings import one_line
 from notedesk.core.curate import moves, new_note, sections
+from notedesk.core.curate.deleting import delete_all
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import mark_entry, own_entry
@@ -14,7 +15,7 @@ from notedesk.core.curate.supersede import supersede
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.labels import with_label, without_label
 from notedesk.core.notes.status import ENDED
-from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
+from notedesk.core.notes.targets import ARCHIVE, is_archived
 from notedesk.core.store import events
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.workspace import Workspace
@@ -89,12 +90,8 @@ class NoteActions:
         return self._plan("promoted", f"Promoted {self._path} to {runbook}")
 
     def delete(self) -> Plan:
-        moves.require_no_symlinks(self._tree, [self._existing])
-        entries = moves.delete(self._editor, self._path)
-        linking = [p for p in self._tree.backlinks(self._path) if not leaves_tree(p)]
-        remarks = [f"Links to it will break in {listing(linking)}."] if linking else []
-        remarks += [f"Its entry goes too: {one_line(mask_secrets(text))}" for text in entries]
-        return self._plan("deleted", f"Deleted {self._path}", " ".join(remarks))
+        remark = delete_all(self._editor, [self._existing])
+        return self._plan("deleted", f"Deleted {self._path}", remark)
 
     def extract(self, heading: str | int, new: str = "") -> Plan:
         """By its words, or by its line, from 0."""

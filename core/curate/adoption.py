@@ -139,7 +139,11 @@ class _Adoption:
             names = [f"{old} is now {new}" for old, new in self._renames.items()]
             yield f"Both notes of one name are kept: {listing(names)}."
         limits = claude.MEMORY.index_limits
-        if limits and (cut := limits.first_unloaded_line(text_of(index.after))):
+        if (
+            index.before is None
+            and limits
+            and (cut := limits.first_unloaded_line(text_of(index.after)))
+        ):
             yield f"Nothing from line {cut} of {INDEX} loads until you shorten it."
         if self._staying:
             yield f"Links and hidden files stay where they are: {listing(self._staying)}."

@@ -25,17 +25,23 @@ def has_summaries(tree: Tree) -> bool:
     return not leading or sum(bool(entry.summary) for entry in leading) * 2 > len(leading)
 
 
-def add_entry(editor: Editor, path: str, summary: str = "") -> None:
-    """Nothing happens in a tree with no index, or for a note that has its entry."""
-    name = editor.tree.catalogue.page_for(path)
+def add_entry(editor: Editor, path: str, summary: str = "", beside: str = "") -> None:
+    """Nothing happens in a tree with no index, or for a note that has its entry.
+
+    `beside` is the note that it came out of.
+    """
+    catalogue = editor.tree.catalogue
+    origin = catalogue.own_listing(beside) if beside else None
+    name = origin.page if origin else catalogue.page_for(path)
     if name is None or editor.batch(name, IndexPage).lists(path):
         return
     note, summary = editor.note(path), one_line(summary)
-    page = editor.batch(name, IndexPage)
-    if model := page.neighbour(path):
-        page.add(path, _like(model, name, note, summary, page.symbols))
-    else:
-        page.add(path, bare_entry(editor, name, path, summary))
+    bare, page = bare_entry(editor, name, path, summary), editor.batch(name, IndexPage)
+
+    def like(model: IndexEntry | None) -> str:
+        return _like(model, name, note, summary, page.symbols) if model else bare
+
+    page.add(path, note, like, beside)
 
 
 def bare_entry(editor: Editor, page: str, path: str, summary: str) -> str:

@@ -51,13 +51,13 @@ def put_back(editor: Editor, path: str, home: str) -> bool:
     kept = kept_entries(source)
     if not (kept and catalogue.main):
         return False
-    present = own_entry(editor, path)
+    note, present = editor.note(path), own_entry(editor, path)
     removals = []
     for entry, removal in reversed(kept):
         name = entry.page if entry.page in catalogue.pages else catalogue.main
         entry = entry._replace(lines=_relinked(editor, entry, name, path, home))
         if present is None:
-            editor.batch(name, IndexPage).insert(home, entry)
+            editor.batch(name, IndexPage).insert(home, note, entry)
             editor.content(name)  # the next may belong right below it
             removals.append(removal)
         elif not removals and _replace(*present, "\n".join(entry.lines)):

@@ -1,14 +1,15 @@
 """One index page while its entries are being edited."""
 
-import posixpath
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
+from math import inf
 
 from notedesk.core.base.hashing import digest
 from notedesk.core.base.regexes import lazy
+from notedesk.core.curate.entry_places import Run, Runs
 from notedesk.core.curate.kept_entry import (
     KeptEntry,
     end_of_deeper,
@@ -21,40 +22,16 @@ from notedesk.core.curate.kept_entry import (
 from notedesk.core.curate.open_conflicts import conflict_lines
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.entries import IndexEntry, legend, read_entries, reread
+from notedesk.core.notes.note import Note
 from notedesk.core.notes.source import EditableText, Splice
 from notedesk.core.notes.tree import Tree
 
-_SHORTEST_SORTED_RUN = 3
 # After an item, any other line is more of its text. A bold label is meant for those below it.
 _OPENS_A_BLOCK = lazy(r"[ \t]*+(?:[-*+]\s|\d+[.)]\s|[#<>|]|---|```|\*\*[^*]++\*\*:?$)")
 
 
 def _lines(texts: Iterable[str]) -> list[str]:
     return [line for text in texts for line in text.split("\n")]
-
-
-@dataclass
-class _Run:
-    """The entries that a new note of some folder joins."""
-
-    paths: list[str]
-    entries: list[IndexEntry]
-    is_sorted: bool = field(init=False)
-    descends: bool = field(init=False)
-
-    def __post_init__(self) -> None:
-        self._ascending = sorted(self.paths)
-        self.descends = self.paths != self._ascending
-        is_in_order = not self.descends or self.paths == self._ascending[::-1]
-        self.is_sorted = is_in_order and len(self.paths) >= _SHORTEST_SORTED_RUN
-
-    def place(self, path: str) -> tuple[IndexEntry, int]:
-        """The neighbour of a new entry, and the line to insert at. A sorted run stays sorted."""
-        smaller = bisect_left(self._ascending, path)
-        before = len(self.paths) - smaller if self.descends else smaller
-        if self.is_sorted and before < len(self.paths):
-            return self.entries[before], self.entries[before].start
-        return self.entries[-1], self.entries[-1].end
 
 
 class IndexPage:
@@ -90,10 +67,6 @@ class IndexPage:
     def lists(self, path: str) -> bool:
         return path in self._added or any(entry.leads for entry in self.entries_for(path))
 
-    def neighbour(self, path: str) -> IndexEntry | None:
-        """The entry that a new one for `path` should look like."""
-        return run.place(path)[0] if (run := self._run_for(path)) else None
-
     def rewrite(self, entry: IndexEntry, text: str) -> None:
         """Replace the entry's whole item. Without text, it goes."""
         self._require_writable(text)
@@ -124,32 +97,39 @@ class IndexPage:
         above = places_above(lines, places, positions[entry.start])
         return KeptEntry(self.page, entry.start + 1, above, taken)
 
-    def insert(self, path: str, entry: KeptEntry) -> None:
-        """Where it was. If that place is gone, it joins its folder's entries as a new one does."""
+    def insert(self, path: str, note: Note, entry: KeptEntry) -> None:
+        """Where it was. If that place is gone, it goes where a new one would."""
         text, (lines, places, positions) = "\n".join(entry.lines), self._with_absent
         at = entry.position(lines, places)
         if at is None:
-            self.add(path, text)
+            self.add(path, note, lambda _: text)
         else:
             self._require_writable(text)
             self._added.add(path)
             self._inserted[bisect_left(positions, at)].append((path, text))
 
-    def add(self, path: str, text: str) -> None:
+    def add(
+        self, path: str, note: Note, like: Callable[[IndexEntry | None], str], beside: str = ""
+    ) -> None:
+        """`like` words the entry after its neighbour. `beside` is a note that it belongs with."""
+        run = (beside and self._runs.beside(beside)) or self._runs.for_note(path, note)
+        text, at = self._placed(run, path, like)
+        if note.is_standing_rule and at >= (cut := self._cut_with(text)):
+            run = self._runs.among(lambda entry: self._end(entry) < cut, note)
+            text, at = self._placed(run, path, like)
+            if run is None:
+                at = self._top
+                text += "\n" * bool(self._source.lines[at].strip())
         self._require_writable(text)
         self._added.add(path)
-        run = self._run_for(path)
-        if run is None:
+        if run is None and at == len(self._source.lines):
             self._appended.append(text)
-            return
-        neighbour, at = run.place(path)
-        at = self._end(neighbour) if at == neighbour.end else at
-        if not run.is_sorted:
+        elif run and run.is_sorted:
+            insort(self._inserted[at], (path, text))
+            if run.descends:
+                self._descending.add(at)
+        else:
             self._inserted[at].append((path, text))
-            return
-        insort(self._inserted[at], (path, text))
-        if run.descends:
-            self._descending.add(at)
 
     def result(self) -> EditableText:
         inserted = (
@@ -160,6 +140,31 @@ class IndexPage:
         )
         source = self._source.spliced([*self._rewritten.values(), *inserted])
         return source.appended(_lines(self._appended)) if self._appended else source
+
+    def _placed(
+        self, run: Run | None, path: str, like: Callable[[IndexEntry | None], str]
+    ) -> tuple[str, int]:
+        if run is None:
+            return like(None), len(self._source.lines)
+        neighbour, at = run.place(path)
+        return like(neighbour), self._end(neighbour) if at == neighbour.end else at
+
+    def _cut_with(self, text: str) -> float:
+        """The first place at which this entry would not load, after those that were added."""
+        limits, lines, top = self._tree.dialect.index_limits, self._source.lines, self._top
+        if not (limits and self.page == self._tree.main_index):
+            return inf
+        added = _lines([text, *(own for new in self._inserted.values() for _, own in new)])
+        ending = "\r\n" if "\r\n" in self._source.raw else "\n"
+        cut = limits.first_unloaded_line(ending.join([*lines[:top], *added, *lines[top:]]))
+        return max(cut - len(added), top + 1) if cut else inf
+
+    @cached_property
+    def _top(self) -> int:
+        """The first line below its header and its title."""
+        document = document_of(self._source.text)
+        starts = (block.start for block in document.blocks)
+        return next((at for at in starts if not document.lines[at].startswith("# ")), 0)
 
     def _require_writable(self, text: str) -> None:
         """Fail at the edit that the page's encoding cannot hold, and not at the end of them all."""
@@ -207,9 +212,6 @@ class IndexPage:
     def _target(self, entry: IndexEntry) -> str:
         return self._tree.resolver.resolve(self.page, entry.link)[0]
 
-    def _run_for(self, path: str) -> _Run | None:
-        return self._runs.get(posixpath.dirname(path)) or self._runs.get(None)
-
     @cached_property
     def _all(self) -> list[tuple[str, IndexEntry]]:
         if self._is_as_indexed:
@@ -226,16 +228,7 @@ class IndexPage:
         return found
 
     @cached_property
-    def _runs(self) -> dict[str | None, _Run]:
-        """For each folder its entries in the last group that has any; for None, the last group."""
-        by_folder: dict[str | None, list[tuple[str, IndexEntry]]] = defaultdict(list)
+    def _runs(self) -> Runs:
         in_conflict = set(conflict_lines(self._source.text))
-        for path, entry in self._all:
-            if entry.leads and entry.is_listed and entry.start not in in_conflict:
-                for folder in (posixpath.dirname(path), None):
-                    by_folder[folder].append((path, entry))
-        runs = {}
-        for folder, listed in by_folder.items():
-            last = [(path, entry) for path, entry in listed if entry.group == listed[-1][1].group]
-            runs[folder] = _Run([path for path, _ in last], [entry for _, entry in last])
-        return runs
+        own = (each for each in self._all if each[1].leads and each[1].is_listed)
+        return Runs(self._tree, [each for each in own if each[1].start not in in_conflict])

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
-from notedesk.core.base.strings import count, listing, one_line
+from notedesk.core.base.strings import count, one_line
 from notedesk.core.curate import moves
+from notedesk.core.curate.deleting import delete_all
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_leave import listing_fact
 from notedesk.core.curate.statuses import retire, set_status, touch
@@ -17,14 +18,15 @@ from notedesk.core.text.guard.secrets import mask_secrets
 class ManyNotes:
     """Each instance makes one plan."""
 
-    def __init__(self, workspace: Workspace, paths: Collection[str]) -> None:
+    def __init__(self, workspace: Workspace, paths: Collection[str], why: str = "") -> None:
         self._editor = Editor.of(workspace)
         self._paths = sorted(paths)
-        self._notes = count(len(paths), "note")
+        self._notes = self._paths[0] if len(paths) == 1 else count(len(paths), "note")
+        self._why = one_line(mask_secrets(why))
 
     def archive(self) -> Plan:
         moves.archive(self._editor, self._paths)
-        endings = (self._ending(path, "archived") for path in self._paths)
+        endings = (self._ending(path, "archived", self._why) for path in self._paths)
         return self._editor.plan(f"Archived {self._notes}", *endings)
 
     def retire(self, why: str) -> Plan:
@@ -42,20 +44,14 @@ class ManyNotes:
         return self._plan("status-set", f"Set {self._notes} to {one_line(status)}")
 
     def delete(self) -> Plan:
-        tree = self._editor.tree
-        moves.require_no_symlinks(tree, set(self._paths))
-        # Sub-indexes last, so that the entries in them can still be taken out.
-        for path in sorted(self._paths, key=tree.catalogue.pages.__contains__):
-            moves.delete(self._editor, path)
-        linking = {page for path in self._paths for page in tree.backlinks(path)}
-        broken = sorted(linking.difference(self._paths, tree.catalogue.pages))
-        remark = f"Links to them will break in {listing(broken)}." if broken else ""
-        return self._plan("deleted", f"Deleted {self._notes}", remark)
+        return self._plan(
+            "deleted", f"Deleted {self._notes}", delete_all(self._editor, self._paths)
+        )
 
     def _ending(self, path: str, decision: str, why: str = "", **own: Any) -> EventFields:
         own |= listing_fact(self._editor.tree, path)
         return events.curation("note", path, decision, why, **own)
 
     def _plan(self, decision: str, title: str, remark: str = "") -> Plan:
-        decided = (events.curation("note", path, decision) for path in self._paths)
+        decided = (events.curation("note", path, decision, self._why) for path in self._paths)
         return self._editor.plan(title, *decided, remark=remark)

@@ -215,7 +215,7 @@ def extract(editor: Editor, page: str, sections: Sequence[Section], new: str = "
     editor.put(page, source.spliced(splices))
     follow_anchors(editor, page, homes)
     for home, description in homes.items() if page not in tree.catalogue.pages else ():
-        add_entry(editor, home, description)
+        add_entry(editor, home, description, beside=page)
     return list(homes)
 
 

@@ -12,6 +12,7 @@ from notedesk.core.notes.targets import loose, stem
 from notedesk.core.text.guard.verdict import CLEAN, Verdict
 
 QUOTED = " " * 4  # before a line, it makes code of words that would otherwise mean something
+RULE_LESSONS = ("correction", "convention")  # the kinds of lesson that say how to work
 _KINDS = ("feedback", "project", "reference", "user")
 
 
@@ -57,7 +58,8 @@ class Note(NamedTuple):
     @property
     def is_standing_rule(self) -> bool:
         """It tells the agent how to work, whatever the task."""
-        return self.pinned or self.field("type").lower() in ("feedback", "user")
+        is_lesson = self.field("kind") in RULE_LESSONS
+        return self.pinned or is_lesson or self.field("type").lower() in ("feedback", "user")
 
     @property
     def lists_notes(self) -> bool:

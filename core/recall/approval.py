@@ -71,11 +71,9 @@ def _approve(workspace: Workspace, note: PendingNote, answer: Answer) -> Plan:
     path = free_destination(editor, note.destination, others)
     require_loaded(workspace.tree, path)
     editor.put(path, note.content)
-    warning = list_lesson(
-        editor, path, first_sentence(quoted_ending(note.text) or note.note.summary)
-    )
+    list_lesson(editor, path, first_sentence(quoted_ending(note.text) or note.note.summary))
     event = events.curation("note", path, "approved", answer.why, savedAs=note.path)
-    plan = editor.plan(f"Approved {path}", event, remark=warning)
+    plan = editor.plan(f"Approved {path}", event)
     return replace(plan, prune=emptied_by(workspace.host, note.path))
 
 

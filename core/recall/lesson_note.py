@@ -72,22 +72,16 @@ def name_for(tree: Tree, kind: str, text: str) -> str:
     return f"{kind} {name}" if has_a_job or "-" not in name else name
 
 
-def list_lesson(editor: Editor, path: str, sentence: str) -> str:
-    """Add its entry. Returns a warning, if the agent will not load that."""
+def list_lesson(editor: Editor, path: str, sentence: str) -> None:
     tree, link = editor.tree, markdown_link("", "a.md", editor.note(path).title)
     wordings = sentence, f"Lesson: {sentence}", f"Lesson: {_escaped(sentence)}"
     summary = next((w for w in wordings if _is_plain_entry(link, w)), "")
     add_entry(editor, path, summary)
-    if not (limits := tree.dialect.index_limits):
-        return ""
+    if not tree.dialect.index_limits:
+        return
     page = tree.main_index or tree.dialect.indexes[0]
     if editor.content(page) is None:  # its agent finds a note only by way of this page
         editor.put(page, EditableText(f"{bare_entry(editor, page, path, summary)}\n"))
-    source = editor.source(page)
-    cut = limits.first_unloaded_line(source.text)
-    if cut and set(source.lines[cut - 1 :]) - set(tree.text(page).split("\n")):
-        return f"Its entry does not load until {page} is within {limits.in_words}. Shorten it."
-    return ""
 
 
 def _escaped(text: str) -> str:

@@ -74,11 +74,8 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     if waits:
         path = PendingNote(author_folder(view.agent), destination, b"").path
     editor.put(path, source)
-    outcome = (
-        "It waits for a person's approval."
-        if waits
-        else list_lesson(editor, path, first_sentence(text))
-    )
+    if not waits:
+        list_lesson(editor, path, first_sentence(text))
     learned = {
         "author": author_folder(view.agent),
         "repository": view.repository,
@@ -87,7 +84,7 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     # Shared fixes must remove these names, and by then nothing else says where it was learned.
     checkout = {"checkout": _checkout_names(view)} if error else {}
     event = events.curation("note", path, "saved", "", **learned, **checkout)
-    remarks = [outcome] if outcome else []
+    remarks = ["It waits for a person's approval."] if waits else []
     remarks += _about_error(lesson.error, error)
     if close := close_note(view.tree, f"{text} {error}", view.may_have):
         remarks.append(f"{close} is close to it: if both say one thing, retire one of them.")

@@ -132,6 +132,10 @@ class Accepted(Baselines[Mark]):
     def sees(self, entry: JournalEntry) -> bool:
         return not entry.is_unread
 
+    def follows_undo(self, entry: JournalEntry) -> bool:
+        """One that was merged with later changes gives texts that no other entry has."""
+        return bool(entry.accepts)
+
     def moves(self, standing: Standing) -> Iterator[tuple[str, Mark]]:
         number, entry, withdrawn = standing
         areas = {area for area, sight in self.sights.items() if number > sight.last_entry}
@@ -151,7 +155,7 @@ class Accepted(Baselines[Mark]):
         # A move onto a note whose deletion is unread would hide that. So both its ends wait.
         hiding = (s.name for s in entry.steps if s.before is None and self.mark(s.name).hash)
         waiting = {name for new in hiding if new in moves for name in (new, moves[new])}
-        for step in (step for step in entry.steps if step.name not in waiting):
+        for step in (s for s in entry.steps if s.name not in waiting and not entry.undoes):
             # A move carries over whatever is unread in the note.
             origin = moves.get(step.name) if step.before is None else None
             after = step.read or step.after

@@ -21,12 +21,17 @@ class JointHistory(History):
         self.entries, self.damaged = list(self._by_id.values()), {}
         self.undone = {entry.undoes for entry in self.entries if entry.undoes}
 
-    def inverse(self, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
+    def inverse(
+        self, entry: JournalEntry, by: Actor = Actor.PERSON, *, as_it_left_them: bool = False
+    ) -> Plan:
         own = [(host, history) for host, history in self._each.values() if history.has(entry.id)]
         named = (host_at(self._host, Path(tree)) for tree in entry.trees)
         own += [(host, History(host)) for host in named if host.state not in self._each]
         parts = [
-            (None if host is self._host else host, history.inverse(history.find(entry.id), by))
+            (
+                None if host is self._host else host,
+                history.inverse(history.find(entry.id), by, as_it_left_them=as_it_left_them),
+            )
             for host, history in own
         ]
         # If it is cut short, a note that it moves is in both trees, and not in neither.

@@ -82,6 +82,10 @@ class Baselines(Generic[Row]):
     def outlasts_undo(self, entry: JournalEntry) -> bool:
         return False
 
+    def follows_undo(self, entry: JournalEntry) -> bool:
+        """For an undo that says more than that its entry is gone. It stands until it is reversed."""
+        return False
+
     def versions_in(self, row: Row) -> Iterable[str | None]:
         """The kept versions that must not be pruned."""
         return row[:1]
@@ -217,9 +221,10 @@ class Baselines(Generic[Row]):
             undone ^= {origin} - {entry.id}
         withdrawn: dict[str, int] = {}
         for number, entry in entries:
-            if entry.id not in decided or not self.sees(entry):
+            at = decided[origins[entry.id]]
+            is_followed = entry.id in decided or (at == number and self.follows_undo(entry))
+            if not (is_followed and self.sees(entry)):
                 continue
-            at = decided[entry.id]
             if entry.id in undone and not self.outlasts_undo(entry):
                 withdrawn |= {key: max(at, withdrawn.get(key, 0)) for key in entry.accepts}
             else:

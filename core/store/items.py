@@ -168,6 +168,8 @@ class SideNames(NamedTuple):
 class MergeSource(ABC):
     """Three sides and a way to write the result: all that Resolve, `diff` and `resolve` know."""
 
+    greeting = ""  # why Resolve opens, where nobody asked for it
+
     def __init__(self, *, id: str, path: str, label: str = "") -> None:
         self.id = id  # that of its item; a saved draft goes by it
         self.path = path

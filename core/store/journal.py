@@ -124,6 +124,12 @@ def entries(host: Host) -> list[JournalEntry]:
     return read_journal(host).entries
 
 
+def written_at(host: Host, plan_id: str) -> int:
+    """By the file system's clock, in nanoseconds."""
+    name = next(name for name in names(host) if id_of(name) == plan_id)
+    return (host.state / Stored.JOURNAL / name).lstat().st_mtime_ns
+
+
 def last_number(host: Host) -> int:
     # Numbered, not timed: a small host's clock jumps when it boots.
     return number_of(every[-1]) if (every := names(host)) else 0

@@ -19,6 +19,7 @@ from notedesk.core.store.ledger import with_decisions
 from notedesk.core.store.plan import Actor, Change, EventFields, Plan, Reversal
 from notedesk.core.store.staging import check_staging
 from notedesk.core.store.versions import VersionStore
+from notedesk.core.text.markdown.links import is_markdown
 
 _TRAVELS = "If the other machines have that change, the next sync takes this to them."
 _ONLY_IF_UNSENT = (
@@ -64,7 +65,27 @@ class History:
                 break
         raise NotedeskError("There is nothing to redo.", "`notedesk log` shows the history.")
 
-    def inverse(self, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
+    def after(self, entry: JournalEntry) -> list[JournalEntry]:
+        return self.entries[self.entries.index(entry) + 1 :]
+
+    def origin(self, entry: JournalEntry) -> JournalEntry:
+        """The change that it undoes or redoes, or else itself."""
+        return self._origin(entry)[0]
+
+    def moves(self, entry: JournalEntry) -> dict[str, str]:
+        """The new name of each note that it moved, by the old. An undo moves them back."""
+        came = {step.name for step in entry.steps if step.before is None}
+        went = {step.name for step in entry.steps if step.after is None}
+        pairs = (p for pair in self.origin(entry).renames.items() for p in (pair, pair[::-1]))
+        return {old: new for old, new in pairs if old in went and new in came}
+
+    def inverse(
+        self, entry: JournalEntry, by: Actor = Actor.PERSON, *, as_it_left_them: bool = False
+    ) -> Plan:
+        """It refuses if a file has changed since.
+
+        `as_it_left_them`, the change to such a page expects its text of then, to be merged.
+        """
         if entry.id in self.undone:
             raise NotedeskError(f"{entry.id} is already undone.", "See `notedesk log`.")
         mark = read_mark(self._host.state)
@@ -90,7 +111,7 @@ class History:
             remarks.append(_TRAVELS if entry.steps else _ONLY_IF_UNSENT)
         return Plan(
             f"{reversal.value}: {origin.title}",
-            self._reversed_steps(entry),
+            self._reversed_steps(entry, as_it_left_them and not entry.staging),
             tuple(new),
             by,
             bookkeeping=entry.bookkeeping,
@@ -118,14 +139,18 @@ class History:
             entry, depth = self._by_id[entry.undoes], depth + 1
         return entry, depth
 
-    def _reversed_steps(self, entry: JournalEntry) -> tuple[Change, ...]:
+    def _reversed_steps(self, entry: JournalEntry, will_merge: bool) -> tuple[Change, ...]:
         # If a note was made private after it moved, it stays private when it moves back.
         withdrawn = 0
         for step in entry.steps:
             if step.before is None and step.mode_after and (now := _mode_of(step)) is not None:
                 withdrawn |= step.mode_after & ~now
         ledger = os.path.realpath(self._host.ledger)
-        changes = [self._reversed(s, withdrawn) for s in reversed(entry.steps) if s.file != ledger]
+        changes = [
+            self._reversed(s, withdrawn, will_merge)
+            for s in reversed(entry.steps)
+            if s.file != ledger
+        ]
         for step in (step for step in entry.steps if step.file == ledger):
             changes = self._with_ledger_reversed(changes, step, Path(entry.ledger))
         return tuple(changes)
@@ -153,7 +178,7 @@ class History:
         # Only a ledger that the step made goes away. Another program may read the other.
         return [*changes, own] if step.before is None else changes
 
-    def _reversed(self, step: Step, withdrawn: int) -> Change:
+    def _reversed(self, step: Step, withdrawn: int, will_merge: bool = False) -> Change:
         versions, current = VersionStore(self._host), read_file(Path(step.file), MAX_RECORD_BYTES)
         old = versions.get(step.before) if step.before else None
         if step.before and old is None:
@@ -162,13 +187,12 @@ class History:
                 "Restore it from a backup.",
             )
         if digest_or_none(current) != step.after:
-            earlier = (
-                f"compare it with {versions.file(step.before)}" if step.before else "delete it"
-            )
-            raise NotedeskError(
-                f"{step.name} has changed since, and undoing would lose that.",
-                f"Undo the later change first, or {earlier} by hand.",
-            )
+            current = versions.get(step.after) if step.after else None
+            if not (will_merge and is_markdown(step.name)) or digest_or_none(current) != step.after:
+                raise NotedeskError(
+                    f"{step.name} has changed since, and undoing would lose that.",
+                    "Undo the later change first, or edit the file by hand.",
+                )
         mode = _mode_to_restore(step, withdrawn)
         return Change(Path(step.file), step.name, current, old, mode, step.modified)
 

@@ -15,10 +15,12 @@ import pytest
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.actions import NoteActions
+from notedesk.core.desk.undoing import undo_plan
 from notedesk.core.desk.upkeep import take_snapshot
 from notedesk.core.store.apply import apply
 from notedesk.core.store.items import Answer
 from notedesk.core.store.undo import History
+from notedesk.core.store.versions import VersionStore
 from notedesk.core.text.merge.model import Side
 from support import contents, host_of, write
 
@@ -27,6 +29,10 @@ INDEX = "MEMORY.md"
 
 def ids(*contents):
     return {found for content in contents for found in re.findall(r"L\d+x", text_of(content))}
+
+
+def written_by(entry):
+    return [step.after for step in entry.steps if step.after]
 
 
 class Model:
@@ -165,6 +171,12 @@ class Model:
         self.carry_out(plan, written - ids(*(change.after for change in plan.writes)))
         assert self.added_by[entry.id].isdisjoint(ids(*(c.after for c in plan.writes))), self.done
 
+    def undo_an_earlier_one(self):
+        history = History(self.host)
+        for entry in self.one_of(e for e in history.entries[-6:] if e.steps):
+            plan = undo_plan(self.host, history, entry)
+            self.carry_out(plan, ids(*map(VersionStore(self.host).get, written_by(entry))))
+
     def one_of(self, items):
         items = list(items)
         return self.rng.sample(items, min(len(items), 1))
@@ -172,6 +184,7 @@ class Model:
     def step(self):
         agents = [self.agent_edits] * 4 + [self.agent_adds, self.agent_renames, self.agent_deletes]
         persons = [self.accept, self.revert, self.revert_by_change, self.reshape, self.undo] * 2
+        persons += [self.undo_an_earlier_one] * 2
         step = self.rng.choice(
             [*agents, *persons, *[self.retire, self.restore] * 2, self.agent_links_the_project]
         )
@@ -195,3 +208,4 @@ def test_no_line_is_lost_and_no_unread_line_becomes_accepted(home, thorough, sha
             model.step()
         done.update(model.done)
     assert {"accept", "revert", "revert_by_change", "reshape", "retire", "restore", "undo"} <= done
+    assert "undo_an_earlier_one" in done

@@ -184,6 +184,7 @@ class MainScreen(ActionScreen):
 
         draft, greeting = await self.session.work(partial(open_draft, self.session.host, source))
         screen = ResolveScreen(self.session, source, draft, answer, greeting)
+        screen.opened_from = self.scope.title()
         await self.session.dialogs.run(screen)
         if screen.next_tab:
             await self.perform(screen.next_tab)
@@ -373,7 +374,7 @@ class MainScreen(ActionScreen):
         """What a program did, or another workbench while this one was open, is shown first."""
         is_news = entry.timestamp >= self._opened and not self.session.own_steps.is_own(entry)
         confirm = entry.by is not Actor.PERSON or is_news
-        if plan := await self.view.carry_out(partial(history.inverse, entry), confirm=confirm):
+        if plan := await self.view.reverse(history, entry, confirm):
             # Back to what was undone, or the next key would decide the item after it.
             paths = [*(str(e.get("path")) for e in plan.events), *(c.name for c in plan.writes)]
             await self.list_rows(*self.view.rows_about(paths), *self._list.keys_from_cursor())

@@ -230,7 +230,7 @@ class ResolveScreen(ActionScreen):
 
     def carry_out(self, plan: Plan) -> Plan:
         """In a worker. Returns the plan as it was applied."""
-        if reading := self.session.reading:
+        if (reading := self.session.reading) and not plan.undoes:
             plan = reading.project.completed(plan)
         self.session.write(plan)
         return plan

@@ -28,6 +28,8 @@ def open_draft(host: Host, source: MergeSource) -> tuple[Draft, Greeting]:
     draft = source.draft(saved)
     if saved:
         return draft, Greeting("Your draft is as you left it.")
+    if source.greeting:
+        return draft, Greeting(source.greeting, Tone.CAUTION)
     if draft.picks:
         return draft, Greeting("The result is the file as it was settled by hand.")
     return draft, Greeting(doubling_notice(doubled_entries(source.files)), Tone.CAUTION)

@@ -17,7 +17,9 @@ from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.terms import searchable
 from notedesk.core.store.items import Answer, Item, MergeSource
+from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Change, Plan
+from notedesk.core.store.undo import History
 from notedesk.core.store.values import values_change
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import Block
@@ -144,7 +146,8 @@ class View:
             # One job, so that quitting between the two cannot lose a decision.
             plan = make()
             if confirm or any(values_change(host, plan) for host in session.hosts):
-                return plan, plan_blocks(plan)
+                remark = f"{plan.remark} {session.unreached(plan)}".strip()
+                return plan, plan_blocks(replace(plan, remark=remark))
             session.write(plan)
             return plan, None
 
@@ -158,6 +161,18 @@ class View:
             await show_effect()
         await session.announce(plan, is_shown=show_effect is not None)
         return plan
+
+    async def reverse(self, history: History, entry: JournalEntry, confirm: bool) -> Plan | None:
+        """Undo or redo. Where it conflicts with a later change, the person decides in Resolve."""
+        from notedesk.core.desk.undoing import UndoConflictError, undo_plan
+
+        make = partial(undo_plan, self.session.host, history, entry)
+        try:
+            return await self.carry_out(make, confirm=confirm)
+        except UndoConflictError as conflict:
+            if plan := await self.screen.resolve(conflict.source, Answer()):
+                await self.session.announce(plan)
+            return plan
 
     async def edit_file(
         self, name: str, file: Path | None = None, line: int = 0, words: str = ""

@@ -69,7 +69,8 @@ class HistoryView(View):
             raise NotedeskError(
                 "Only Notedesk's own changes can be undone.", "Move to one of those."
             )
-        await self.carry_out(lambda: JointHistory(self.session.hosts).inverse(entry), confirm=True)
+        history = await self.session.work(lambda: JointHistory(self.session.hosts))
+        await self.reverse(history, entry, confirm=True)
 
 
 def _moment(row: ListRow) -> Moment:

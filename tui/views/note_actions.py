@@ -197,6 +197,8 @@ class NoteActionsView(View):
     async def _change_marked(self, verb: str, action: Callable[[ManyNotes], Plan]) -> None:
         project = self.session.project
         marked = list(map(project.locate, self.marked))
+        # To mark all that are listed marks the index too, which is no note.
+        marked = [(own, path) for own, path in marked if path != own.tree.main_index] or marked
 
         def make() -> Plan:
             own = ((m, {path for tree, path in marked if tree is m}) for m in project.members)

@@ -148,7 +148,7 @@ def test_claude_codes_first_lesson_gets_an_index(app, monkeypatch):
     add("Migrate first.")
     assert "(migrate-first.md)" in texts(root)["MEMORY.md"]
     write(root, {"MEMORY.md": "A fact.\n" * 200})
-    assert "does not load" in add("Seed second.").out
+    assert "will not load" in add("Seed second.").out
 
 
 def test_hermes_is_given_no_file_that_it_would_not_load(home, monkeypatch):

@@ -58,7 +58,7 @@ def test_undo_by_id_and_never_over_a_later_edit(tree):
     first = apply(host, edit(tree, ("a.md", None, b"a")))
     apply(host, edit(tree, ("b.md", None, b"b")))
     write(tree, {"b.md": "later"})
-    assert "has changed since" in run("undo", code=1).err
+    assert "has changed since: all of b.md" in run("undo", code=1).err
     run("undo", first.id)
     assert contents(tree) == {"b.md": b"later"}
     assert "already undone" in run("undo", first.id, code=1).err
