@@ -70,7 +70,7 @@ async def test_both_branches_of_a_git_conflict_say_why(tree):
 async def test_contested_words_whole_text_and_the_rest(three):
     async with workbench(three.tree) as desk:
         await desk.press("enter", "l", ">", "u", "<", "S")
-        assert "Gave 1 conflict to the other side" in desk.words
+        assert "Gave 1 conflict to Shared" in desk.words
         await desk.press("w")
     assert [line for line in three.read("a.md").split("\n") if line.startswith("Keep")] == [
         "Keep logs for 30 days. Tell the owner.",

@@ -112,7 +112,7 @@ def _compare(host: Host) -> Preflight:
 
 def damage_notices(ledger: Ledger) -> list[str]:
     return [
-        f"Line {line} of the decision log {problem}. `notedesk repair` mends it and keeps the original."
+        f"The decision log's line {line} {problem}. `notedesk repair` mends it and keeps the original."
         for line, problem in ledger.damage[:10]
     ]
 
