@@ -11,6 +11,7 @@ from notedesk.cli.common import (
     dry_run_option,
     host_for,
     json_option,
+    project_for,
     tree_option,
     why_option,
 )
@@ -21,6 +22,8 @@ from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.strings import count
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.curate.many_notes import ManyNotes
+from notedesk.core.curate.instruction_page import InstructionPage, Scope
+from notedesk.core.curate.promotion import runbook_path
 from notedesk.core.desk.values_source import values_items
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.repositories import identity, repository_at
@@ -121,6 +124,67 @@ def extract(
         page = path if path == notes.main_index else notes.named(path, here)
         actions = NoteActions(workspace, page, actor_of(host.environment), why)
         return actions.extract(heading, new and notes.destination(new, here))
+
+    apply_or_show(host, build, dry_run, as_json)
+
+
+@note_command.command("combine")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("--into", required=True, metavar="NOTE", help="The note that is kept.")
+@why_option
+@tree_option
+@dry_run_option
+@json_option
+def combine(
+    paths: tuple[str, ...], into: str, why: str, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Add to NOTE what only the others say, and archive them. Refuses where they disagree."""
+    host = host_for(tree)
+
+    def build() -> Plan:
+        workspace = Workspace.read(host)
+        keeper, *named = (workspace.tree.named(path, Path.cwd()) for path in (into, *paths))
+        if not (others := [path for path in dict.fromkeys(named) if path != keeper]):
+            raise UsageError(f"{keeper} cannot be combined with itself.", "Name another note.")
+        actions = NoteActions(workspace, others[0], actor_of(host.environment), why)
+        return actions.fold(keeper, others[1:])
+
+    apply_or_show(host, build, dry_run, as_json)
+
+
+@note_command.command("promote")
+@click.argument("path")
+@click.option(
+    "--to",
+    "goal",
+    required=True,
+    metavar="WHERE",
+    help="project, global, runbook, or a tree's folder.",
+)
+@click.option(
+    "--under", default="", metavar="HEADING", help="In the instructions; made if missing."
+)
+@why_option
+@tree_option
+@dry_run_option
+@json_option
+def promote(
+    path: str, goal: str, under: str, why: str, tree: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Move a lesson into the project's or your own instructions, a runbook, or another tree."""
+    host = project_for(tree).main
+    if under and goal not in list(Scope):
+        raise UsageError("Only instructions take --under.", "Give --to project or --to global.")
+
+    def build() -> Plan:
+        workspace = Workspace.read(host)
+        note = workspace.tree.named(path, Path.cwd())
+        actions = NoteActions(workspace, note, actor_of(host.environment), why)
+        if goal in list(Scope):
+            return actions.promote_to(InstructionPage(host, workspace.tree, Scope(goal)), under)
+        if goal == "runbook":
+            return actions.promote(runbook_path(workspace.tree, note))
+        return actions.move_to_tree(Path(os.path.abspath(host.expand(goal))))
 
     apply_or_show(host, build, dry_run, as_json)
 

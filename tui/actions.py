@@ -103,7 +103,7 @@ ACTIONS = (
     _action("extract", "T", "extract", "Make one section, or each, a note of its own", NOTES),
     _action("supersede", "R", "supersede", "Choose the note that replaces this one", NOTES),
     _action("archive", "Z", "archive", "Move the note to archive/", NOTES),
-    _action("promote", "P", "promote", "Make the note a runbook", NOTES),
+    _action("promote", "P", "promote", "Move it to instructions, a runbook or a tree", NOTES),
     _action("delete", "D", "delete", "Delete the note and its index entry", NOTES),
     _action("undo_this", "x", "undo this", "Undo the change under the cursor", HISTORY),
     _action("start_in", ".", "folder", "Choose the folder that the agent starts in", LOADS),

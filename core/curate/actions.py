@@ -1,15 +1,20 @@
 """What a person or an agent can do to one note, each as a plan."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import one_line
-from notedesk.core.curate import moves, new_note, sections
+from notedesk.core.curate import moves, new_note, promotion, sections
+from notedesk.core.curate.combine import combination_plan, combine_notes
 from notedesk.core.curate.deleting import delete_all
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import mark_entry, own_entry
 from notedesk.core.curate.index_leave import listing_fact, put_back, unmark_ended
+from notedesk.core.curate.instruction_page import InstructionPage
 from notedesk.core.curate.statuses import retire, set_status, touch, unretire
 from notedesk.core.curate.supersede import supersede
 from notedesk.core.notes.document import document_of
@@ -86,8 +91,17 @@ class NoteActions:
         return self._plan("archived", f"Archived {self._path}", **self._listing)
 
     def promote(self, runbook: str) -> Plan:
-        moves.promote(self._editor, self._path, runbook)
+        promotion.to_runbook(self._editor, self._path, runbook)
         return self._plan("promoted", f"Promoted {self._path} to {runbook}")
+
+    def promote_to(self, page: InstructionPage, heading: str) -> Plan:
+        promotion.to_instructions(self._editor, self._path, page, heading)
+        return self._plan("promoted", f"Promoted {self._path} to {page.name}", **self._listing)
+
+    def move_to_tree(self, folder: Path) -> Plan:
+        promotion.to_tree(self._editor, self._path, folder)
+        title = f"Moved {self._path} to {tilde(folder, self._workspace.host.account.home)}"
+        return self._plan("promoted", title, **self._listing)
 
     def delete(self) -> Plan:
         remark = delete_all(self._editor, [self._existing])
@@ -108,9 +122,10 @@ class NoteActions:
         supersede(self._editor, self._path, new, self._why)
         return self._plan("superseded", f"Superseded {self._path} by {new}", successor=new)
 
-    def fold(self, new: str) -> Plan:
-        moves.fold(self._editor, self._path, new)
-        return self._plan("folded", f"Combined {self._path} into {new}", successor=new)
+    def fold(self, keeper: str, also: Sequence[str] = ()) -> Plan:
+        """Combine this note, and those too, into `keeper`."""
+        combine_notes(self._editor, paths := [self._path, *also], keeper)
+        return combination_plan(self._editor, paths, keeper, self._why)
 
     @property
     def _existing(self) -> str:

@@ -12,7 +12,7 @@ from notedesk.core.base.hashing import short_id
 from notedesk.core.base.paths import read_file
 from notedesk.core.curate.editor import Editor
 from notedesk.core.store import events
-from notedesk.core.store.items import Answer, Choice, Question
+from notedesk.core.store.items import Answer, Choice, Excerpt, Question
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
 
@@ -62,6 +62,7 @@ class Finding:
     brief: str = ""
     remedies: tuple[Remedy, ...] = ()
     other_line: int = 0  # set where `target` is a note to show beside this one
+    elsewhere: tuple[Excerpt, ...] = ()  # of files outside the tree, to show with it
     label: str = ""
     headline: str = ""  # for the top of the inbox
     lost: float = 0  # the share of a file that the agent is not getting

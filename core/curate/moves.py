@@ -2,23 +2,14 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Collection
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.folding import folded
-from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.index_edit import is_budgeted, mark_entry, remove_entries
 from notedesk.core.curate.index_leave import keep_mark, take_out
-from notedesk.core.curate.kept_entry import without_kept
-from notedesk.core.curate.relink import redirect, relinked, retarget
-from notedesk.core.curate.supersede import check_linkable
-from notedesk.core.curate.unlink import Unlinkings
-from notedesk.core.notes.claims import Claimant
+from notedesk.core.curate.relink import redirect, relinked
 from notedesk.core.notes.index.scan import is_skipped
-from notedesk.core.notes.properties import PropertyForm
-from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.targets import ARCHIVE, is_archived, leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text.markdown.links import LinkKind, is_markdown
@@ -40,7 +31,7 @@ def destination_of(editor: Editor, old: str, new: str) -> str:
 
 
 def move(editor: Editor, old: str, new: str, redirecting: bool = True) -> None:
-    _move_all(editor, {old: new}, redirecting)
+    move_all(editor, {old: new}, redirecting)
 
 
 def archive(editor: Editor, paths: Collection[str]) -> None:
@@ -50,7 +41,7 @@ def archive(editor: Editor, paths: Collection[str]) -> None:
         if not (is_budgeted(editor, path) and take_out(editor, path)):
             keep_mark(editor, path)
             mark_entry(editor, path, "archived", always=True)
-    _move_all(editor, {path: ARCHIVE + path for path in paths})
+    move_all(editor, {path: ARCHIVE + path for path in paths})
 
 
 def delete(editor: Editor, path: str) -> list[str]:
@@ -61,54 +52,7 @@ def delete(editor: Editor, path: str) -> list[str]:
     return entries
 
 
-def fold(editor: Editor, old: str, new: str) -> None:
-    """Add to `new` whatever only `old` says, and archive `old`."""
-    check_linkable(editor.tree, old, new)
-    note, text = editor.note(old), without_kept(_rehomed(editor, old, new)).text
-    standing = {
-        claim.reference.line - 1
-        for claim in note.claims
-        if (claim.side is Claimant.OLD and not claim.partial)
-        or editor.tree.lineage.resolve(old, claim.reference) == new
-    }
-    if note.status and note.status.form in (PropertyForm.LINE, PropertyForm.SECTION):
-        standing.add(note.status.line - 1)
-    home, following = old if is_archived(old) else ARCHIVE + old, {new}
-    if take_out(editor, old):
-        remove_entries(editor, old)  # what only mentions it
-    else:
-        keep_mark(editor, old)
-        mark_entry(editor, old, "archived", always=True)
-        following |= {x.page for x in editor.tree.catalogue.listings_of(old) if x.entry.leads}
-    redirect(editor, old, new)
-    # An entry that stays is the old note's, and the new note must not link to itself.
-    for page in sorted(following - {old}):
-        retarget(editor, page, old, home)
-    before = editor.source(new)
-    addition = Unlinkings(editor.tree, new, folded(note, text, before, standing))
-    addition.targets, addition.first_line = {new}, len(before.lines) + 1
-    editor.put(new, addition.result())
-    if home != old:
-        move(editor, old, home, redirecting=False)
-
-
-def promoted_path(tree: Tree, path: str) -> str:
-    return tree.dialect.runbooks + re.sub(r"^\d{4}-\d\d-\d\d-", "", posixpath.basename(path))
-
-
-def promote(editor: Editor, path: str, runbook: str) -> None:
-    """Make a lesson a runbook, or fold it into the one that is there."""
-    if editor.tree.is_note(runbook) and runbook != path:
-        fold(editor, path, runbook)
-        return
-    runbook = free_path(editor, runbook)
-    listed = editor.tree.catalogue.own_listing(path) or editor.tree.catalogue.is_covered(runbook)
-    move(editor, path, runbook)
-    if not listed:
-        add_entry(editor, runbook)
-
-
-def _move_all(editor: Editor, wanted: dict[str, str], redirecting: bool = True) -> None:
+def move_all(editor: Editor, wanted: dict[str, str], redirecting: bool = True) -> None:
     """At once, because the notes may link to each other."""
     for old in wanted:
         _require_own(editor.tree, old)
@@ -125,10 +69,6 @@ def _move_all(editor: Editor, wanted: dict[str, str], redirecting: bool = True) 
         editor.put(new, texts[old])
         editor.put(old, None)
         editor.keep_mode(old, new)
-
-
-def _rehomed(editor: Editor, old: str, new: str) -> EditableText:
-    return relinked(editor.tree, editor.source(old), old, new, {old: new})
 
 
 def _require_own(tree: Tree, path: str) -> None:

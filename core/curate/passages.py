@@ -1,6 +1,7 @@
 """Cuts a note into passages, each with the headings, labels and parent items that give it meaning."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 from notedesk.core.base.regexes import lazy
@@ -35,6 +36,11 @@ class Passage:
     has_children: bool = False
 
     @property
+    def is_tag(self) -> bool:
+        """Such as <details>, which holds what follows it as a heading would."""
+        return self.kind is BlockKind.HTML and not self.words.lstrip().startswith("<!--")
+
+    @property
     def context(self) -> list["Passage"]:
         """Innermost first."""
         found, above = [], self.parent
@@ -57,17 +63,31 @@ class Passages:
     def __init__(self, body: str, parsed: Document | None = None) -> None:
         self.lines = body.split("\n")
         self.all: list[Passage] = []
-        self._document = parsed or parse(body)
-        blocks = self._document.blocks
+        self.document = parsed or parse(body)
+        blocks = self.document.blocks
         headings = [block for block in blocks if block.kind is BlockKind.HEADING]
         top = [block for block in headings if block.level == 1]
         # One H1 above all other headings names the note. Any other H1 is a section of it.
         self._title = title = top[0] if len(top) == 1 and top[0] is headings[0] else None
-        self.title = self._document.heading_text(title) if title else ""
+        self.title = self.document.heading_text(title) if title else ""
         # A title such as "Never do this" reverses every line under it.
         self.title_warns = bool(WARNING.search(self.title))
         self.has_top_sections = bool(top) and title is None
         self._read(self._filled(blocks, 0, len(self.lines)), None, None)
+
+    def setting(self, passage: Passage) -> tuple[str, ...]:
+        """The words of all that gives it meaning. Under other words, it may mean the opposite."""
+        context = tuple(above.words.removesuffix(":") for above in passage.context)
+        if passage.kind is BlockKind.DEFINITION:
+            return context
+        return *context, self._tags[passage], self.title if self.title_warns else ""
+
+    @cached_property
+    def _tags(self) -> dict[Passage, str]:
+        tags, tag = {}, ""
+        for passage in self.all:
+            tags[passage] = tag = passage.words if passage.is_tag else tag
+        return tags
 
     def _filled(self, blocks: list[Block], start: int, end: int) -> list[Block]:
         """The parser gives no block for a link definition, or for the text of a tight item."""
@@ -149,7 +169,7 @@ class Passages:
 
     def _add(self, block: Block, parent: Passage | None, group: int | None) -> Passage:
         if block.kind is BlockKind.HEADING:
-            words = self._document.heading_text(block)
+            words = self.document.heading_text(block)
         else:
             words = _words(block.kind, self.lines[block.start : block.end])
         if block.kind is BlockKind.DEFINITION and parent and parent.kind is not BlockKind.ITEM:

@@ -13,7 +13,7 @@ class Unlinkings:
     def __init__(self, tree: Tree, page: str, source: EditableText) -> None:
         self._tree, self._page, self._source = tree, page, source
         self.targets: set[str] = set()
-        self.first_line = 1  # links above it stay
+        self.only: set[int] | None = None  # if given, links on other lines stay
 
     def result(self) -> EditableText:
         document = document_of(self._source.text)
@@ -22,7 +22,7 @@ class Unlinkings:
         for link in reversed(document.links):
             if (
                 not can_be_unlinked(link)
-                or link.line < self.first_line
+                or (self.only is not None and link.line not in self.only)
                 or self._tree.resolver.resolve(self._page, link)[0] not in self.targets
             ):
                 continue

@@ -5,7 +5,7 @@ from heapq import merge
 from pathlib import Path
 
 from notedesk.core.notes.index.opening import read_tree
-from notedesk.core.notes.settings.host import Host, open_host
+from notedesk.core.notes.settings.host import Host, open_host, open_instructions
 from notedesk.core.store.accepted import Accepted, ReviewArea, take_first_sight
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Actor, Plan, of_parts
@@ -25,7 +25,9 @@ class JointHistory(History):
         self, entry: JournalEntry, by: Actor = Actor.PERSON, *, as_it_left_them: bool = False
     ) -> Plan:
         own = [(host, history) for host, history in self._each.values() if history.has(entry.id)]
-        named = (host_at(self._host, Path(tree)) for tree in entry.trees)
+        named = [host_at(self._host, Path(tree)) for tree in entry.trees]
+        around = self._host.environment, self._host.settings
+        named += [open_instructions(Path(place), *around) for place in entry.instructions]
         own += [(host, History(host)) for host in named if host.state not in self._each]
         parts = [
             (

@@ -1,7 +1,7 @@
 """The one door: nothing else changes a person's files or ledger."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -44,7 +44,7 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
     for change in plan.changes:
         _check(change)
     done: list[tuple[Host, JournalEntry]] = []
-    trees = _memories_written(host, plan)
+    trees = _trees_written(host, plan)
     try:
         for own, part in plan.parts:
             entry = _apply(own or host, replace(part, title=plan.title), plan_id, patience, trees)
@@ -55,17 +55,17 @@ def apply(host: Host, plan: Plan, patience: float = PATIENCE) -> JournalEntry:
     return replace(done[0][1], events=[event for _, entry in done for event in entry.events])
 
 
-def _memories_written(host: Host, plan: Plan) -> tuple[str, ...]:
-    """If several. Notes may pass between them, so no part of the plan may be undone alone."""
+def _trees_written(host: Host, plan: Plan) -> list[Host]:
+    """If several. Text may pass between them, so no part of the plan may be undone alone."""
     from notedesk.core.store.across import see_first  # slow to import for a hook
 
-    hosts = (own or host for own, part in plan.parts if part.writes)
-    memories = [own for own in hosts if not own.holds_instructions]
-    if len(memories) < 2:
-        return ()
-    for own in memories:
-        see_first(own)
-    return tuple(str(own.tree) for own in memories)
+    written = [(own or host, part) for own, part in plan.parts if part.writes]
+    if len(written) < 2:
+        return []
+    for own, part in written:
+        if not own.holds_instructions or any(c.read is not None for c in part.changes):
+            see_first(own)
+    return [own for own, _ in written]
 
 
 def _take_back(done: list[tuple[Host, JournalEntry]]) -> None:
@@ -77,7 +77,7 @@ def _take_back(done: list[tuple[Host, JournalEntry]]) -> None:
 
 
 def _apply(
-    host: Host, plan: Plan, plan_id: str, patience: float, trees: tuple[str, ...] = ()
+    host: Host, plan: Plan, plan_id: str, patience: float, trees: Sequence[Host] = ()
 ) -> JournalEntry:
     shares_ledger = plan.reconciles or any(change.file == host.ledger for change in plan.changes)
     try:
@@ -89,7 +89,11 @@ def _apply(
                 raise obstacle
             check_staging(plan.staging)
             plan = guarded(host, plan)
-            entry = replace(_entry_for(host, plan, plan_id), trees=trees)
+            entry = replace(
+                _entry_for(host, plan, plan_id),
+                trees=tuple(str(own.tree) for own in trees if not own.holds_instructions),
+                instructions=tuple(str(own.tree) for own in trees if own.holds_instructions),
+            )
             entry = _with_unread_apart(host, entry, plan)
             if plan.ages:  # each is tied to a text, so none is wrong if the plan then fails
                 ages = host.state / Stored.AGES

@@ -9,6 +9,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.text.merge.draft import Draft, Pick
 from notedesk.core.text.merge.files import FileMerge, FileSets, merge_files
@@ -217,6 +219,14 @@ class Revised(NamedTuple):
 
     texts: Callable[[], tuple[bytes | None, bytes | None]]  # before, and after
     settle: Callable[[Answer, bytes | None], Plan]  # accepts that text in place of the second
+
+
+class ContestedError(NotedeskError):
+    """A plan cannot be made until a person has chosen. The workbench opens Resolve on it."""
+
+    def __init__(self, message: str, hint: str, source: Callable[[Host], MergeSource]) -> None:
+        super().__init__(message, hint)
+        self.source = source  # given the host that is to apply its plan
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ class JournalEntry:
     staging: tuple[Staging, ...] = ()
     accepts: dict[str, str | None] = field(default_factory=dict)  # hashes, marked as reviewed
     observed: bool | None = None  # someone else wrote the files, and we only saw it
-    trees: tuple[str, ...] = ()  # the memories that it wrote in, if several; each has its part
+    trees: tuple[str, ...] = ()  # the memories that it wrote in, if it has parts in several trees
+    instructions: tuple[str, ...] = ()  # likewise, the projects, and home
 
     @property
     def mirror_events(self) -> list[EventFields]:

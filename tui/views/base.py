@@ -16,7 +16,7 @@ from notedesk.core.base.strings import count, each_line
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.terms import searchable
-from notedesk.core.store.items import Answer, Item, MergeSource
+from notedesk.core.store.items import Answer, ContestedError, Item, MergeSource
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.undo import History
@@ -151,7 +151,13 @@ class View:
             session.write(plan)
             return plan, None
 
-        plan, preview = await session.work(make_and_write, writes=not confirm)
+        try:
+            plan, preview = await session.work(make_and_write, writes=not confirm)
+        except ContestedError as contest:
+            written = await self.screen.resolve(contest.source(session.host), Answer())
+            if written is None:
+                return None
+            plan, preview = written, None
         if preview is not None:
             title = question or (f"{plan.title}?" if plan.is_empty else f"Preview: {plan.title}")
             if not await self.dialogs.confirm(title, preview, tall=not plan.is_empty):

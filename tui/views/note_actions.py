@@ -1,26 +1,32 @@
 """The keys that change the note under the cursor."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
 from notedesk.core.curate.actions import NoteActions
+from notedesk.core.curate.instruction_page import InstructionPage, Scope
 from notedesk.core.curate.many_notes import ManyNotes
-from notedesk.core.curate.moves import promoted_path
 from notedesk.core.curate.new_note import path_for
+from notedesk.core.curate.promotion import runbook_path
 from notedesk.core.curate.sections import sections_of, top_sections
 from notedesk.core.curate.similarity import ranked_by_likeness
 from notedesk.core.desk.inventory import Extra, FileKind, kind_of, shared_name
 from notedesk.core.desk.past_versions import PastVersions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.document import document_of
+from notedesk.core.notes.settings.places import all_trees
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.plan import Plan, combine
 from notedesk.tui.dialogs import Option
 from notedesk.tui.views.base import View
 from notedesk.tui.views.versions import VersionPages, VersionsDialog
 
-_EACH = "each"
+_EACH, _RUNBOOK, _NEW_HEADING = "each", "runbook", "\n"
+_SCOPES = {Scope.PROJECT: "The project's instructions", Scope.GLOBAL: "Your own, for every project"}
 FOR_EXTRAS = ("edit", "propose", "versions", "compare", "source")
 FOR_INSTRUCTIONS = ("edit", "versions", "source", "follow")
 
@@ -146,11 +152,30 @@ class NoteActionsView(View):
 
     async def do_promote(self) -> None:
         snapshot, path = self.chosen_note()
-        tree = snapshot.tree
-        suggested = await self.session.work(lambda: promoted_path(tree, path))
-        if (new := await self.dialogs.prompt("The runbook's path", suggested)) is not None:
-            plan = await self._change(snapshot, path, lambda note: note.promote(new), confirm=True)
-            await self._go_to_result(plan)
+        options, pages = await self.session.work(lambda: _homes(snapshot, path))
+        goal = await self.dialogs.pick(f"Where does {path} go?", options)
+        if goal in pages:
+            await self._promote_to(snapshot, path, pages[goal])
+        elif goal == _RUNBOOK:
+            suggested = runbook_path(snapshot.tree, path)
+            if (new := await self.dialogs.prompt("The runbook's path", suggested)) is not None:
+                plan = await self._change(snapshot, path, lambda n: n.promote(new), confirm=True)
+                await self._go_to_result(plan)
+        elif goal:
+            trees = await self.session.work(lambda: _other_trees(snapshot))
+            if folder := await self.dialogs.pick(f"To which tree does {path} go?", trees):
+                await self._change(
+                    snapshot, path, lambda note: note.move_to_tree(Path(folder)), confirm=True
+                )
+
+    async def _promote_to(self, snapshot: Snapshot, path: str, page: InstructionPage) -> None:
+        options = await self.session.work(lambda: _headings(page))
+        picked = await self.dialogs.pick(f"Under which heading of {page.name}?", options)
+        heading = await self.dialogs.prompt("The new heading") if picked == _NEW_HEADING else picked
+        if heading is not None:
+            await self._change(
+                snapshot, path, lambda note: note.promote_to(page, heading), confirm=True
+            )
 
     async def do_delete(self) -> None:
         if self.marked:
@@ -164,9 +189,23 @@ class NoteActionsView(View):
             await self._change(snapshot, path, lambda note: note.supersede(other), confirm=True)
 
     async def do_fold(self) -> None:
-        snapshot, path = self.chosen_note()
-        if other := await self._pick_other(f"Combine {path} into which note?", snapshot.tree, path):
-            await self._change(snapshot, path, lambda note: note.fold(other), confirm=True)
+        """The marked notes into one of them, or else this note into any other."""
+        marked = [self.session.project.locate(key) for key in sorted(self.marked)]
+        snapshot, path = marked[0] if marked else self.chosen_note()
+        paths = [own for _, own in marked] or [path]
+        if any(member is not snapshot or member.host.holds_instructions for member, _ in marked):
+            raise NotedeskError("Only notes of one memory can be combined.", "Mark fewer.")
+        if paths[1:]:
+            options = await self.session.work(lambda: _fullest_first(snapshot.tree, paths))
+            keeper = await self.dialogs.pick("Which note is kept, and takes in the rest?", options)
+        else:
+            keeper = await self._pick_other(f"Combine {path} into which note?", snapshot.tree, path)
+        first, *rest = (own for own in paths if own != keeper)
+        if keeper and await self._change(
+            snapshot, first, lambda n: n.fold(keeper, rest), confirm=True
+        ):
+            self.marked.clear()
+            await self.screen.list_rows(self.session.project.name(snapshot, keeper))
 
     def _no_note(self, what: str, actions: tuple[str, ...]) -> NotedeskError:
         keymap = self.session.keymap
@@ -241,3 +280,36 @@ def _sections(tree: Tree, path: str) -> list[Option]:
         )
         for s in own
     ]
+
+
+def _fullest_first(tree: Tree, paths: list[str]) -> list[Option]:
+    notes = sorted(map(tree.page, paths), key=lambda note: -note.size)
+    return [Option(note.path, note.title, note.path) for note in notes]
+
+
+def _homes(snapshot: Snapshot, path: str) -> tuple[list[Option], dict[str, InstructionPage]]:
+    pages: dict[str, InstructionPage] = {}
+    for scope in Scope:
+        with suppress(NotedeskError):  # there is no such page
+            pages[scope] = InstructionPage(snapshot.host, snapshot.tree, scope)
+    options = [Option(_SCOPES[page.scope], page.name, scope) for scope, page in pages.items()]
+    options.append(Option("A runbook", runbook_path(snapshot.tree, path), _RUNBOOK))
+    return [*options, Option("Another tree", "", "tree")], pages
+
+
+def _headings(page: InstructionPage) -> list[Option]:
+    own = (Option(f"{'#' * s.heading.level} {s.title}", "", s.title) for s in page.sections)
+    return [
+        Option("Its own title", "at the end", ""),
+        Option("A new heading", "", _NEW_HEADING),
+        *own,
+    ]
+
+
+def _other_trees(snapshot: Snapshot) -> list[Option]:
+    host = snapshot.host
+    trees = all_trees(host.project or Path.cwd(), host.environment, host.maintainer)
+    others = [tree for tree in trees if tree.resolve() != host.tree.resolve()]
+    if not others:
+        raise NotedeskError("No other tree is known.", "`notedesk note promote` takes any folder.")
+    return [Option(tilde(tree, host.account.home), "", str(tree)) for tree in others]

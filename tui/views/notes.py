@@ -115,7 +115,7 @@ class NotesView(NoteActionsView):
     def footer(self, row: ListRow | None) -> Footer:
         if self.marked:
             marks = "cancel", f"unmark {len(self.marked):,}"
-            return [marks, "archive", "retire", "set_status", "delete", "mark", "mark_all"]
+            return [marks, "archive", "retire", "set_status", "delete", "fold", "mark", "mark_all"]
         finding: Footer = [("filter", "search"), "narrow"]
         if row and isinstance(row.value, Extra):
             return [*finding, *FOR_EXTRAS]

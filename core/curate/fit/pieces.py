@@ -66,7 +66,7 @@ class PagePieces:
         for entry in read_entries(document) if self._is_index else ():
             self.entries[entry.start].append(entry)
         self._own = {at: own for at, each in self.entries.items() if (own := self._opening(each))}
-        self._managed = self._managed_lines()
+        self._managed = managed_lines(self.document)
         self._special = sorted({*self._own, *self._managed})
         self._links: dict[int, Link] = {}  # on each line, the first to a note
         for link in reversed(document.links) if self._is_index else ():
@@ -104,17 +104,6 @@ class PagePieces:
         is_first = entry.is_row or (len(before.split()) <= 5 and not before[-1:].isalpha())
         is_a_note = self.tree.is_note(path) or not (is_found or entry.link.kind.is_mention)
         return entry if entry.is_listed and entry.leads and is_first and is_a_note else None
-
-    def _managed_lines(self) -> set[int]:
-        """Between a program's two markers. It would write them again."""
-        document, found, opened = self.document, set[int](), None
-        for start, end in document.comments:
-            if opened is not None and _CLOSES.match(document.text, start, end):
-                found.update(range(opened, document.line_of(end - 1)))
-                opened = None
-            elif opened is None and _OPENS.match(document.text, start, end):
-                opened = document.line_of(start) - 1
-        return found
 
     def _is_plain(self, start: int, end: int) -> bool:
         return bisect_left(self._special, start) == bisect_left(self._special, end)
@@ -226,3 +215,15 @@ class PagePieces:
                 title = piece.group.title if piece.group.heading.level > 1 else title
             ended.append(replace(piece, end=end, title=title))
         return ended
+
+
+def managed_lines(document: Document) -> set[int]:
+    """Between a program's two markers. It would write them again."""
+    found, opened = set[int](), None
+    for start, end in document.comments:
+        if opened is not None and _CLOSES.match(document.text, start, end):
+            found.update(range(opened, document.line_of(end - 1)))
+            opened = None
+        elif opened is None and _OPENS.match(document.text, start, end):
+            opened = document.line_of(start) - 1
+    return found

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from notedesk.core.curate.combine import combine_notes
 from notedesk.core.curate.comparing import know_of_each_other, remembered
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.inbox import is_silenced
-from notedesk.core.curate.moves import fold
 from notedesk.core.curate.page_kinds import is_record
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.supersession import link_remedies
@@ -108,7 +108,7 @@ def _as_one_item(tree: Tree, group: list[Finding]) -> Iterator[Finding]:
     wins, losers = Counter(str(pair.target) for pair in group), {pair.path for pair in group}
     keeper = max(wins, key=lambda path: (path not in losers, wins[path], tree.dated(path), path))
     others = tuple(sorted(losers.union(wins) - {keeper}))
-    folds = partial(_fold_all, others, keeper)
+    folds = partial(_combine_all, others, keeper)
     supersedes = partial(_supersede_all, others, keeper)
     remedies = (
         Remedy(
@@ -125,9 +125,8 @@ def _supersede_all(others: tuple[str, ...], keeper: str, editor: Editor, _: str)
         supersede(editor, path, keeper)
 
 
-def _fold_all(others: tuple[str, ...], keeper: str, editor: Editor, _: str) -> None:
-    for path in others:
-        fold(editor, path, keeper)
+def _combine_all(others: tuple[str, ...], keeper: str, editor: Editor, _: str) -> None:
+    combine_notes(editor, others, keeper)
 
 
 DUPLICATE = Rule(

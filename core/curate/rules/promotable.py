@@ -5,11 +5,11 @@ from functools import partial
 
 from notedesk.core.base import clock
 from notedesk.core.base.strings import listing
-from notedesk.core.curate import moves
 from notedesk.core.curate.comparing import speaks_of_now
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.page_kinds import is_record
+from notedesk.core.curate.promotion import runbook_path, to_runbook
 from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.targets import stem
@@ -26,7 +26,7 @@ def _promotable(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     for path in tree.with_status(_SOLVED):
         status = tree.status(path)
-        if not (status and speaks_of_now(tree, path)) or moves.promoted_path(tree, path) == path:
+        if not (status and speaks_of_now(tree, path)) or runbook_path(tree, path) == path:
             continue
         if tree.page(path).kind == "project" or is_filed_as_work_paper(path):
             continue
@@ -34,7 +34,7 @@ def _promotable(workspace: Workspace) -> Iterator[Finding]:
         if len(citing) < PROMOTE_AFTER_CITATIONS:
             continue
         if (days := (clock.today() - tree.dated(path)[0]).days) >= PROMOTE_AFTER_DAYS:
-            question = Question("The runbook's path", moves.promoted_path(tree, path))
+            question = Question("The runbook's path", runbook_path(tree, path))
             edit = partial(_promote, path)
             promote = Remedy(
                 "apply", "makes it a runbook", "promoted", edit, question, confirm=True
@@ -60,7 +60,7 @@ def _relies(tree: Tree, page: str) -> bool:
 
 
 def _promote(path: str, editor: Editor, runbook: str) -> None:
-    moves.promote(editor, path, runbook)
+    to_runbook(editor, path, runbook)
 
 
 PROMOTABLE = Rule(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
+from notedesk.core.curate.combine import combine_notes
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
-from notedesk.core.curate.moves import fold
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
 from notedesk.core.notes.claims import MOST_CLAIMS
@@ -24,7 +24,7 @@ def link_remedies(old: str, new: str, does: str) -> tuple[Remedy, Remedy]:
             "fold",
             "combines the old into the new and archives it",
             "folded",
-            lambda editor, _: fold(editor, old, new),
+            lambda editor, _: combine_notes(editor, [old], new),
             confirm=True,
         ),
     )

@@ -46,6 +46,8 @@ class Agent:
     takes_lessons = True  # whether another agent may be given that memory to write in
     reads_any_project = False  # if so, `check` judges its files beside every project's notes
     unit = CHARACTERS
+    project_file = "AGENTS.md"  # the instructions to make, where a project has none
+    longest_read = 0  # tokens of one file, where that is known
     skills_folder = ""  # in a project
     rules_folder = ""  # likewise, for rules that load only with the files that they name
     verified = ""  # the version that `make clients` runs; none if it was only read about
@@ -57,6 +59,10 @@ class Agent:
     def personal_memories(self, account: Account) -> list[Path]:
         """Those that are found from home, and are not about the folder at hand."""
         return []
+
+    def personal_file(self, account: Account) -> Path | None:
+        """The person's own instructions, for every project. They need not exist."""
+        return None
 
     def subagent_memories(self, account: Account, folder: Path) -> list[Path]:
         """Those that exist. Each is a tree of its own, and no other agent is given it."""

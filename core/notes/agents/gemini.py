@@ -84,6 +84,7 @@ class Gemini(Agent):
     reads_any_project = True
     verified = "0.72.0"
     unit = UTF16
+    project_file = "GEMINI.md"
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
         """Each folder that it is started in has its own."""
@@ -94,6 +95,9 @@ class Gemini(Agent):
     def personal_memories(self, account: Account) -> list[Path]:
         memories = sorted(_home(account).glob(".gemini/tmp/*/memory"))
         return [memory for memory in memories if any(memory.glob("*.md"))]
+
+    def personal_file(self, account: Account) -> Path:
+        return _home(account) / ".gemini/GEMINI.md"
 
     def project_of(self, tree: Path) -> Path | None:
         named = (read(tree.parent / ".project_root") or "").strip() if tree.name == "memory" else ""

@@ -119,12 +119,12 @@ def _share_a_sentence(lines: list[Hunk]) -> bool:
         if len(changed) > 1:
             return True
         words = line.base.split()
-        if not words or _ends_sentence(words[-1]) or line.base.endswith("  \n"):
+        if not words or ends_sentence(words[-1]) or line.base.endswith("  \n"):
             changed = set()
     return False
 
 
-def _ends_sentence(word: str) -> bool:
+def ends_sentence(word: str) -> bool:
     return bool(_SENTENCE_END.search(word)) and not _ABBREVIATION.match(word)
 
 
@@ -138,7 +138,7 @@ def word_by_word(sides: Sides) -> Outcome | None:
     pieces: list[str] = []
     position = 0
     sentences: dict[str, set[int]] = {"local": set(), "shared": set()}
-    ended = list(accumulate((_ends_sentence(word) for word in old), initial=0))
+    ended = list(accumulate((ends_sentence(word) for word in old), initial=0))
     for region in regions(edits(old, ours), edits(old, theirs)):
         was, mine, yours = old[region.base], ours[region.local], theirs[region.shared]
         if was in (mine, yours):

@@ -34,6 +34,8 @@ class ClaudeCode(Agent):
     reads_any_project = True
     verified = "2.1.358"
     unit = UTF16
+    project_file = "CLAUDE.md"
+    longest_read = 25_000
     skills_folder = ".claude/skills"
     rules_folder = ".claude/rules"
 
@@ -46,6 +48,9 @@ class ClaudeCode(Agent):
         moved = moved_memory(account, [read_config(own_folder(account) / "settings.json")])
         unloaded = own_folder(account).glob("memory/")
         return [*filter(None, [moved]), *(index.parent for index in indexes), *unloaded]
+
+    def personal_file(self, account: Account) -> Path:
+        return own_folder(account) / "CLAUDE.md"
 
     def subagent_memories(self, account: Account, folder: Path) -> list[Path]:
         return memory.subagent_memories(account, folder)

@@ -69,6 +69,9 @@ class Codex(Agent):
     def personal_memories(self, account: Account) -> list[Path]:
         return [file.parent for file in present(own_folder(account) / "memories/memory_summary.md")]
 
+    def personal_file(self, account: Account) -> Path:
+        return own_folder(account) / "AGENTS.md"
+
     def prompt(self, account: Account, folder: Path) -> list[Part]:
         settings = Configuration(account, folder)
         return [
