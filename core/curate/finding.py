@@ -62,7 +62,7 @@ class Finding:
     brief: str = ""
     remedies: tuple[Remedy, ...] = ()
     other_line: int = 0  # set where `target` is a note to show beside this one
-    elsewhere: tuple[Excerpt, ...] = ()  # of files outside the tree, to show with it
+    elsewhere: Callable[[], list[Excerpt]] | None = None  # other files, to show with it
     label: str = ""
     headline: str = ""  # for the top of the inbox
     lost: float = 0  # the share of a file that the agent is not getting

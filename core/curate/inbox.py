@@ -139,7 +139,7 @@ def _evidence(workspace: Workspace, finding: Finding) -> list[Evidence]:
     if finding.target and finding.other_line:
         other = Excerpt(finding.target, text(finding.target), finding.other_line)
         return [SideBySide(own, other), *previews]
-    if finding.elsewhere:
-        return [SideBySide(own, finding.elsewhere[0]), *finding.elsewhere[1:]]
+    if finding.elsewhere and (others := finding.elsewhere()):
+        return [SideBySide(own, others[0]), *others[1:]]
     # A preview shows the line too, so it goes first.
     return [*previews, *([own] if own.text else [])]

@@ -14,7 +14,7 @@ DEFINITION = lazy(r" {0,3}\[([^\[\]]+)\]:")
 WARNING = lazy(r"(?i)\b(?:never|not|no|don.?ts?|avoid|wrong|forbidden|unsafe|mistakes|anti)\b")
 _BULLET = lazy(r"\s*[-*+]\s+")
 _EMPHASISED = lazy(r"(\*{1,3}|_{1,3})[^*_]*[^*_.!?]\1")
-_NOTE_FACT = lazy(r"(?i)[*_]*(?:date|status|(?:last )?updated|kind|error|pinned)[*_]*:[*_]* +\S")
+NOTE_FACT = lazy(r"(?i)[*_]*(?:date|status|(?:last )?updated|kind|error|pinned)[*_]*:[*_]* +\S")
 _DEEPEST = 40  # anything nested further is plain text of the block that holds it
 
 
@@ -143,7 +143,7 @@ class Passages:
         if block.kind is not BlockKind.PARAGRAPH:
             return block.level
         last = self.lines[block.end - 1]
-        leads_in = following in _INTRODUCED and not _NOTE_FACT.match(last)
+        leads_in = following in _INTRODUCED and not NOTE_FACT.match(last)
         return _label_rank(last) or (_LEAD_IN if leads_in else 0)
 
     def _read_list(self, block: Block, parent: Passage | None, group: int | None) -> None:

@@ -20,6 +20,7 @@ from notedesk.core.curate.rules import (
     stale,
     successors,
     supersession,
+    topics,
     unloaded,
 )
 
@@ -42,6 +43,7 @@ RULES = {
         flags.AGENT_FLAG,
         flags.CONTRADICTION,
         duplicates.DUPLICATE,
+        topics.ONE_TOPIC,
         reshaping.ALREADY_LOADED,
         shared_lessons.SHARED_LESSON,
         reshaping.TOO_LARGE,

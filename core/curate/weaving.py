@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import one_line
-from notedesk.core.curate.passages import WARNING, Passage, Passages
-from notedesk.core.curate.sentences import Span, sentences_in, wording, words_of
+from notedesk.core.curate.passages import NOTE_FACT, WARNING, Passage, Passages
+from notedesk.core.curate.sentences import sentences_in, wording, words_of
 from notedesk.core.notes.index.topics import pointer_lines, words_in
-from notedesk.core.text.markdown.blocks import BlockKind
+from notedesk.core.text.markdown.blocks import BlockKind, Span
 from notedesk.core.text.markdown.cells import cells_of
 from notedesk.core.text.merge.align import align, likeness
 
@@ -109,9 +109,7 @@ class _Prose:
         self._starts = [0, *accumulate(len(line) + 1 for line in passages.lines)]
         spared = {*spared, *pointer_lines(passages.document)}
         self.passages = [
-            p
-            for p in passages.all
-            if p.kind in _PROSE and p.start not in spared and not _is_code(p)
+            p for p in passages.all if p.kind in _PROSE and p.start not in spared and _is_a_claim(p)
         ]
         self.all = self.sentences(self.passages)
         self.wordings = {wording(sentence.text) for sentence in self.all}
@@ -154,9 +152,9 @@ def _as_cells(row: str) -> str:
     return f"| {' | '.join(map(one_line, cells_of(row)))} |"
 
 
-def _is_code(passage: Passage) -> bool:
-    """An item that opens with another block than a paragraph."""
-    return "\n" in passage.words
+def _is_a_claim(passage: Passage) -> bool:
+    """And not its note's own date or status, nor an item that opens with code."""
+    return "\n" not in passage.words and not NOTE_FACT.match(passage.words)
 
 
 def _closed(sentence: str) -> str:

@@ -24,12 +24,13 @@ from notedesk.core.store.workspace import Workspace
 _SURELY_ALIKE = 0.65
 # Two notes that are only this alike need a second sign: one holds the other, or has its title.
 _ALIKE = 0.5
+_RELATED = 0.35
 _NEARLY_ALL = 0.85
 _FEWEST_WORDS = 5  # stubs are all alike
 _MUCH_MORE = 0.2  # of a note's weight
 
 
-class _Twins(NamedTuple):
+class Twins(NamedTuple):
     one: str
     other: str
     likeness: float
@@ -38,8 +39,7 @@ class _Twins(NamedTuple):
 
 def duplicates(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
-    twins = [_Twins(*row) for row in remembered(tree, "duplicates", lambda: list(_twins(tree)))]
-    found = (_finding(tree, pair) for pair in twins)
+    found = (_finding(tree, pair) for pair in twins_in(tree))
     # A pair that a person has dismissed must not tie its notes into a group.
     pairs = [f for f in found if not is_silenced(workspace, f)]
     yield from (pair for pair in pairs if pair.doubtful)
@@ -47,8 +47,17 @@ def duplicates(workspace: Workspace) -> Iterator[Finding]:
         yield from group if len(group) == 1 else _as_one_item(tree, group)
 
 
-def _twins(tree: Tree) -> Iterator[_Twins]:
-    for pair in alike_pairs(tree, _ALIKE):
+def related_pairs(tree: Tree) -> list[SimilarNotes]:
+    found = remembered(tree, "related", lambda: list(alike_pairs(tree, _RELATED)))
+    return [SimilarNotes(*row) for row in found]
+
+
+def twins_in(tree: Tree) -> list[Twins]:
+    return [Twins(*row) for row in remembered(tree, "duplicates", lambda: list(_twins(tree)))]
+
+
+def _twins(tree: Tree) -> Iterator[Twins]:
+    for pair in (pair for pair in related_pairs(tree) if pair.likeness >= _ALIKE):
         one, other = tree.topics.of(pair.one), tree.topics.of(pair.other)
         if min(len(one), len(other)) < _FEWEST_WORDS:
             continue
@@ -57,7 +66,7 @@ def _twins(tree: Tree) -> Iterator[_Twins]:
         is_held = said[lesser] >= _NEARLY_ALL
         is_same = pair.likeness >= _SURELY_ALIKE or is_held or _have_one_title(tree, pair)
         if is_same and not know_of_each_other(tree, pair.one, pair.other):
-            yield _Twins(*pair, fuller if said[lesser] - said[fuller] >= _MUCH_MORE else "")
+            yield Twins(*pair, fuller if said[lesser] - said[fuller] >= _MUCH_MORE else "")
 
 
 def _have_one_title(tree: Tree, pair: SimilarNotes) -> bool:
@@ -65,7 +74,7 @@ def _have_one_title(tree: Tree, pair: SimilarNotes) -> bool:
     return likeness(*titles) >= _NEARLY_ALL
 
 
-def _finding(tree: Tree, twins: _Twins) -> Finding:
+def _finding(tree: Tree, twins: Twins) -> Finding:
     """The note to keep is the fuller, or else the newer."""
     old, new = sorted((twins.one, twins.other), key=lambda p: (p == twins.fuller, tree.dated(p)))
     alike = f"{twins.likeness:.0%} alike"

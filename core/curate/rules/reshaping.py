@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from zlib import crc32
 
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
@@ -11,19 +12,36 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.instruction_page import project_of
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.statements import STATEMENTS, statements_in
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.prompt import Fate, Part, PartKind, read
 from notedesk.core.notes.document import document_of
-from notedesk.core.notes.page import Fact
+from notedesk.core.notes.page import Fact, Page
+from notedesk.core.notes.statements import statements_in
 from notedesk.core.store.items import Excerpt
 from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.markdown.document import Document, Role
 
 _BYTES_IN_A_TOKEN = 4  # at most, so a note that is reported is surely too large
 _LARGE = 50_000  # bytes; only these sizes are kept
 _MOSTLY = 0.75  # of a note's words
 _FEWEST_WORDS = 6
+_LONGEST_LESSON = 3000  # characters
 
+
+def _keys(document: Document) -> list[tuple[int, int, int]]:
+    """For each sentence: a key, how many words it has, and its line."""
+    return [
+        (crc32(each.key.encode()), each.key.count(" ") + 1, each.line + 1)
+        for each in statements_in(document)
+        if each.role not in (Role.HEADER, Role.HEADING)
+    ]
+
+
+def _keys_of_a_lesson(page: Page) -> list[tuple[int, int, int]]:
+    return _keys(page.document) if len(page.text) <= _LONGEST_LESSON else []
+
+
+_KEYS = Fact("sentence keys", _keys_of_a_lesson, list[tuple[int, int, int]])
 _LARGE_SIZE = Fact("large size", lambda page: page.size * (page.size > _LARGE), int)
 
 
@@ -58,8 +76,8 @@ def _split(path: str, editor: Editor, _: str) -> None:
 def _already_loaded(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     pages = [(part, text) for part in _always_loaded(workspace) if (text := read(part.file))]
-    said = {s.key: (part, text, s.line) for part, text in pages for s in statements_in(text)}
-    for path, statements in tree.index.facts(STATEMENTS) if said else ():
+    said = {key: (p, text, line) for p, text in pages for key, _, line in _keys(document_of(text))}
+    for path, statements in tree.index.facts(_KEYS) if said else ():
         known = [(key, words, line) for key, words, line in statements if key in said]
         words, all_words = (sum(each[1] for each in own) for own in (known, statements))
         if words < max(_FEWEST_WORDS, _MOSTLY * all_words) or not speaks_of_now(tree, path):
@@ -90,7 +108,7 @@ def _already_loaded(workspace: Workspace) -> Iterator[Finding]:
             target=name,
             brief=f"{part.file.name} says it",
             remedies=(cure,),
-            elsewhere=(Excerpt(name, text, there),),
+            elsewhere=[Excerpt(name, text, there)].copy,
         )
 
 
@@ -131,6 +149,6 @@ ALREADY_LOADED = Rule(
     _already_loaded,
     finds="A note whose sentences an instruction file that always loads already has",
     cures="Delete it; or archive it, if it says a little more",
-    needs=[STATEMENTS],
+    needs=[_KEYS],
     word="repeated",
 )

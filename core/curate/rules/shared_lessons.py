@@ -132,10 +132,10 @@ def _finding(workspace: Workspace, path: str, files: list[Path], shown: dict[Pat
         f'{listing(list(dict.fromkeys(tilde(p, account.home) for p in places)))}: "{quote}"',
         brief=f"in {projects}",
         remedies=(Remedy("apply", does, "promoted", promote, question, confirm=True),),
-        elsewhere=tuple(
+        elsewhere=lambda: [
             Excerpt(tilde(file, account.home), text, read_header(text).length + 1)
             for file, text in shown.items()
-        ),
+        ],
     )
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.strings import count, one_name
+from notedesk.core.notes.statements import statements_of
 from notedesk.core.review.cleanup.comparison import Destiny, Rewrite, Traced, once_each
-from notedesk.core.review.cleanup.statements import statements_of
 from notedesk.core.store.items import Item
 from notedesk.core.text.guard.secrets import MASK, secret_values
 

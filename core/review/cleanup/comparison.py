@@ -6,8 +6,8 @@ from enum import StrEnum
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from notedesk.core.notes.statements import Statement, statements_of, words_in
 from notedesk.core.review.cleanup.meaning import NEGATIONS, says_the_same
-from notedesk.core.review.cleanup.statements import Statement, statements_of, words_in
 from notedesk.core.text.markdown.document import Role
 from notedesk.core.text.merge.align import likeness, sharing
 

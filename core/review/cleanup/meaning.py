@@ -3,7 +3,7 @@
 from collections import Counter
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.review.cleanup.statements import Statement, words_in
+from notedesk.core.notes.statements import Statement, words_in
 
 # `don't` is the words `don` and `t`.
 NEGATIONS = frozenset({"not", "no", "never", "t", "cannot", "without", "avoid", "不", "勿", "禁"})

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from notedesk.core.base.strings import count
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.source import EditableText, Splice
+from notedesk.core.notes.statements import Statement, statements_of
 from notedesk.core.notes.targets import relative
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
 from notedesk.core.review.cleanup.comparison import Placed, Traced
-from notedesk.core.review.cleanup.statements import Statement, statements_of
 from notedesk.core.store.items import Answer
 from notedesk.core.store.plan import Plan, combine
 from notedesk.core.text.markdown.document import BULLET, Role

@@ -151,3 +151,20 @@ def test_a_title_that_warns_is_context(tree):
 
 def test_nothing_is_folded_into_an_open_fence(tree):
     assert fold(tree, "a\n", "```\nb\n", code=1) == "" and "old.md" in contents(tree)
+
+
+def test_three_notes_on_one_topic_are_one_finding(tree):
+    common = (
+        "The replica lags when the vacuum holds its lock on the orders table, and reports stall."
+    )
+    own = {
+        "alerts": "Page whoever is on call, through the pager's webhook and its escalation policy.",
+        "backups": "Snapshots land in cold storage nightly, encrypted with a rotating vault key.",
+        "tuning": "Raise shared buffers and worker memory before adding any partial index.",
+    }
+    write(tree, {f"replica-{n}.md": f"# {n}\n\n{common}\n\n{text}\n" for n, text in own.items()})
+    write(
+        tree, {f"other-{n}.md": f"# Other {n}\n\nWord{n} a{n} b{n} c{n} d{n}.\n" for n in range(60)}
+    )
+    [found] = findings("one-topic", "duplicate")
+    assert found["rule"] == "one-topic" and 'about "replica"' in found["message"]
