@@ -133,7 +133,7 @@ def _quoted(result: Combined, keeper: str, mask: Masker) -> str:
     pairs = [
         f"{quote(keeper, result.text[slice(*rival.span)])}\n"
         f"{quote(f'{path}:{rival.line}', rival.text)}"
-        for path, rival in result.rivals
+        for path, rival in {(r.span, r.text): (path, r) for path, r in result.rivals}.values()
     ]
     rest = [f"And {len(pairs) - _MOST_QUOTED} more."] * (len(pairs) > _MOST_QUOTED)
     heading = f"The notes disagree in {count(len(pairs), 'sentence')}, so nothing was changed."

@@ -90,7 +90,7 @@ async def test_three_duplicates_are_one_item_that_folds_into_one_note(twins):
     async with workbench(twins) as desk:
         await desk.press("!")
         await desk.sees("3 notes like new.md")
-        await desk.press("F", "enter")
+        await desk.press("F", "l", "w")  # one sentence is retold, and so is contested
     assert pairs() == []
     assert (twins / "new.md").read_text().count("Ask Ines.") == 1
     assert sorted(file.name for file in (twins / "archive").iterdir()) == ["old.md", "older.md"]
