@@ -21,8 +21,8 @@ from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tre
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.strings import count
 from notedesk.core.curate.actions import NoteActions
-from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.curate.instruction_page import InstructionPage, Scope
+from notedesk.core.curate.many_notes import ManyNotes
 from notedesk.core.curate.promotion import runbook_path
 from notedesk.core.desk.values_source import values_items
 from notedesk.core.notes.index.opening import read_tree

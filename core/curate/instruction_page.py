@@ -9,8 +9,7 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.paths import read_file
 from notedesk.core.curate.combining import DEEPEST_HEADING, require_closed
-from notedesk.core.curate.fit.pieces import managed_lines
-from notedesk.core.curate.sections import Section, sections_of
+from notedesk.core.curate.sections import Section, managed_lines, sections_of
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.agent import Agent
 from notedesk.core.notes.agents.prompt import Fate, Part, PartKind
@@ -111,17 +110,14 @@ class InstructionPage:
     def verdict(self, text: str, last_line: int) -> str:
         """Whether what ends at that line of the page's new text will load."""
         up_to_it, said, readers = "\n".join(text.split("\n")[:last_line]), [], []
-        fit = f"`notedesk fit {self.name}` makes room."
         for agent, part in self._uses:
             limit = part.limit if part.limit and not part.limit.is_advice else None
             if part.fate is Fate.SKIPPED:
                 said.append(f"{agent.label} does not load {self.name}. {part.why}")
             elif limit and limit.share_of(up_to_it) > 1:
-                said.append(f"{agent.label} will not load it: it stops at {limit.in_words}. {fit}")
+                said.append(f"{agent.label} will not load it, and stops at {limit.in_words}.")
             else:
                 readers.append(agent.label)
-                if limit and limit.share_of(text) > 1:
-                    said.append(f"{agent.label} cuts the end of {self.name}. {fit}")
         if readers := readers if self._uses else [self._first_agent.label]:
             where = "in this project" if self.scope is Scope.PROJECT else "in every project"
             said.append(f"It now loads at each start of {' and '.join(readers)} {where}.")

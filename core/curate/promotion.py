@@ -176,12 +176,6 @@ def _has_unread(editor: Editor, path: str, goal: Host) -> bool:
 
 
 def _listed_verdict(goal: Editor, home: str) -> str:
-    index, limits = goal.tree.catalogue.page_for(home), goal.tree.dialect.index_limits
-    if index is None:
-        return "That tree has no index, so an agent finds the note only by searching."
-    source = goal.source(index)
-    line = next((n for n, x in enumerate(source.lines, 1) if encoded(stem(home)) in x), 0)
-    cut = limits.first_unloaded_line(source.text) if limits and index == goal.tree.main_index else 0
-    if cut and line >= cut:
-        return f"Its entry will not load: {index} there is cut at line {cut}. Fit that index."
-    return f"Its entry is in {index} there{', in the part that loads' * bool(limits)}."
+    if index := goal.tree.catalogue.page_for(home):
+        return f"It is listed in {index} there, and is read on demand."
+    return "That tree has no index, so an agent finds the note only by searching."

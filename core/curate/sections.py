@@ -7,6 +7,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import listing
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.gist import description_of, plain_words
@@ -25,6 +26,9 @@ from notedesk.core.text.markdown.links import Link, LinkKind
 
 _SAMPLE = 60  # notes
 _KINDS = ("project", "feedback", "user", "reference")  # of Claude Code's notes
+_OPENS, _CLOSES = (
+    lazy(rf"(?i)<!--[^>]{{0,80}}?(?<![a-z]){w}(?![a-z])") for w in ("(?:begin|start)", "end")
+)
 
 
 class Section(NamedTuple):
@@ -55,6 +59,18 @@ def top_sections(document: Document) -> list[Section]:
             top.append(section)
             end = section.end
     return top
+
+
+def managed_lines(document: Document) -> set[int]:
+    """Between a program's two markers. It would write them again."""
+    found, opened = set[int](), None
+    for start, end in document.comments:
+        if opened is not None and _CLOSES.match(document.text, start, end):
+            found.update(range(opened, document.line_of(end - 1)))
+            opened = None
+        elif opened is None and _OPENS.match(document.text, start, end):
+            opened = document.line_of(start) - 1
+    return found
 
 
 class NoteForm:

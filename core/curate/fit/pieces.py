@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import accumulate
 
-from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.gist import plain_words, title_of
-from notedesk.core.curate.sections import Section, definitions, sections_of
+from notedesk.core.curate.sections import Section, definitions, managed_lines, sections_of
 from notedesk.core.notes.budget import Limit
 from notedesk.core.notes.entries import IndexEntry, read_entries
 from notedesk.core.notes.tree import Tree
@@ -23,9 +22,6 @@ _WHOLE_WITH_PARTS = 0.4  # likewise, if it has sections of its own
 _RUN = 0.15  # of text with no headings, that goes to one note
 _LONG_ITEM = 400  # characters, from which an item can be a note by itself
 _NEAR_THE_START = 160  # characters, within which a link makes an item that note's entry
-_OPENS, _CLOSES = (
-    lazy(rf"(?i)<!--[^>]{{0,80}}?(?<![a-z]){w}(?![a-z])") for w in ("(?:begin|start)", "end")
-)
 
 
 class PieceKind(Enum):
@@ -215,15 +211,3 @@ class PagePieces:
                 title = piece.group.title if piece.group.heading.level > 1 else title
             ended.append(replace(piece, end=end, title=title))
         return ended
-
-
-def managed_lines(document: Document) -> set[int]:
-    """Between a program's two markers. It would write them again."""
-    found, opened = set[int](), None
-    for start, end in document.comments:
-        if opened is not None and _CLOSES.match(document.text, start, end):
-            found.update(range(opened, document.line_of(end - 1)))
-            opened = None
-        elif opened is None and _OPENS.match(document.text, start, end):
-            opened = document.line_of(start) - 1
-    return found

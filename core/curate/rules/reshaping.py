@@ -8,6 +8,7 @@ from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
 from notedesk.core.curate import moves, sections
 from notedesk.core.curate.comparing import quoted_line, speaks_of_now
+from notedesk.core.curate.deleting import delete_all
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.instruction_page import project_of
@@ -130,8 +131,7 @@ def _archive(path: str, editor: Editor, _: str) -> None:
 
 
 def _delete(path: str, editor: Editor, _: str) -> None:
-    moves.require_no_symlinks(editor.tree, [path])
-    moves.delete(editor, path)
+    delete_all(editor, [path])
 
 
 TOO_LARGE = Rule(

@@ -125,7 +125,7 @@ def test_what_was_read_stays_read(memory):
 def test_a_note_moves_to_another_tree_with_its_entry(home, memory):
     other = memory_for(home, "other", {"feedback_no_coauthor.md": lesson("Other.")})
     before = files(home)
-    assert "in the part that loads" in promote(other).out
+    assert "listed in MEMORY.md" in promote(other).out
     assert texts(other)["feedback_no_coauthor-2.md"] == lesson(RULE)
     assert "(feedback_no_coauthor-2.md) — about it" in texts(other)["MEMORY.md"]
     run("undo")

@@ -72,7 +72,7 @@ def test_no_sentence_is_lost_and_undo_restores_each_byte(home, monkeypatch, thor
                 ("note", "promote", one, "--to", dice.choice(("project", "global", other))),
                 ("note", "extract", one, dice.choice(HEADINGS).strip("# ")),
                 ("note", "split", one),
-                ("move", one, f"archive/{one}"),
+                ("note", "archive", one),
             ]
         )
         before, live = files(home), said(home, also_archived=False)
@@ -84,7 +84,7 @@ def test_no_sentence_is_lost_and_undo_restores_each_byte(home, monkeypatch, thor
             continue
         states.append(before)
         assert said(home, also_archived=True) == every
-        assert command[0] == "move" or said(home, also_archived=False) == live, command
+        assert command[1] == "archive" or said(home, also_archived=False) == live, command
     assert states
     for before in reversed(states):
         run("undo")
