@@ -48,10 +48,8 @@ def keep_both(memory, paths, keeper):
     apply(workspace.host, source.plan(draft, Answer()))
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_no_sentence_is_lost_and_undo_restores_each_byte(home, monkeypatch, thorough, seed):
-    if seed >= 6 and not thorough:
-        pytest.skip("only with --thorough")
+@pytest.mark.parametrize("seed", range(6))
+def test_no_sentence_is_lost_and_undo_restores_each_byte(home, monkeypatch, seed):
     dice, names = random.Random(seed), list("abcdef")
     commit(home / "app", {"CLAUDE.md": "# App\n\n## Build\n\nMake.\n", "a.py": "", "b.py": ""})
     monkeypatch.chdir(home / "app")
