@@ -17,7 +17,7 @@ from notedesk.core.notes.tree import Tree
 _TOP_LINES = 10
 _ENDED = "|".join(sorted(ENDED))
 _SAYS_RETIRED = lazy(
-    rf"(?im)^[#>](?:[^\w\n]|_){0, 20}+(?:{_ENDED})\b[*_]*[ \t]*(?:$|[-—–:.(\d])"
+    rf"(?im)^[#>](?:[^\w\n]|_){{0,20}}+(?:{_ENDED})\b[*_]*[ \t]*(?:$|[-—–:.(\d])"
     rf"|^# .*[-—–:(][ *_]*(?:{_ENDED})\b[ *_)\d-]*$"
     rf"|^(?![-*+] |\|).*\bthis (?:\w+ )?(?:folder|directory|memory|store)"
     rf" (?:is|was|has been) (?:now )?[*_]*(?:{_ENDED})\b"
