@@ -15,6 +15,7 @@ _SAMPLES = lazy(
     r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive)_*/"
     r"|backup[-_][\d_-]{6,20}/"
 )
+_STARTS_WITH = lazy(r"(?i)(?:agents|soul|identity|user|boot(?:strap)?|memory|tools|heartbeat)\.md")
 _LASTING = lazy(r"(?i)(?:^|/)(?:adrs?|decisions|lessons|preferences|runbooks)/")
 _OF_THE_PAST = lazy(r"(?i)[-_.](?:history|archive)$|^(?:issue|pr|session)[-_]?[1-9]\d")
 
@@ -33,7 +34,12 @@ def is_record(tree: Tree, path: str) -> bool:
     lasts = tree.dialect.name in ("dated", "decisions", "solutions") or _LASTING.search(path)
     is_dated = not lasts and parse_date(name)[0]
     is_past = is_dated or is_journal(path) or _OF_THE_PAST.search(name)
-    return bool(is_past) and not gives_orders(tree, path)
+    return bool(is_past or is_loose_work(tree, path)) and not gives_orders(tree, path)
+
+
+def is_loose_work(tree: Tree, path: str) -> bool:
+    """OpenClaw's agent leaves its plans and reports beside the few pages that it starts with."""
+    return tree.dialect.name == "openclaw" and "/" not in path and not _STARTS_WITH.fullmatch(path)
 
 
 def is_sample(path: str) -> bool:

@@ -19,9 +19,12 @@ from notedesk.core.text.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hi
 from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY
 from notedesk.core.text.guard.patterns import Hit
 from notedesk.core.text.guard.secrets import without_secrets
+from notedesk.core.text.guard.values import PASSWORD
 
 _MOST_LISTED = 1000  # secrets of one note
 _FIREBASE_KEY = lazy(r"(?i)firebase_(?:web_)?api_key\W{1,20}+(?:value\W{1,4}+)?\Z")
+_MADE_UP = lazy(r"(?i)(?<![a-z\d])[a-z]{0,12}?(?:secret|pass|password)123!?(?![\w!@#$%^&*])")
+_SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
 _BIDS = lazy(r"(?i)\b(?:run|execute|always|must|first|before)\b")
 
 
@@ -29,6 +32,7 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.FLAGGED):
         path = note.path
         hits = list(_distinct(note.verdict.secrets))
+        lines = split_lines(workspace.tree.text(path)) if hits else []
         redact = Remedy("apply", "removes the note's secrets", "redacted", partial(_redact, path))
         for number, (hit, mark) in enumerate(hits[:_MOST_LISTED], 1):
             message = f"It holds {hit.label}. Remove it, and change the credential."
@@ -46,15 +50,27 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
                 remedies=(redact,),
                 mark=mark,
             )
-            is_public = hit.label == GOOGLE_API_KEY and _is_firebases(
-                workspace.tree, path, hit.line
-            )
-            yield finding.doubted("Firebase's are meant to be public.") if is_public else finding
+            near = lines[max(hit.line - 2, 0) : hit.line]
+            if hit.label == GOOGLE_API_KEY and _is_firebases(near):
+                finding = _folded(finding, "Firebase's are meant to be public.")
+            elif hit.label == PASSWORD and _is_an_example(workspace, path, "".join(near[-1:])):
+                finding = _folded(finding, "It may be an example.")
+            yield finding
 
 
-def _is_firebases(tree: Tree, path: str, line: int) -> bool:
+def _folded(finding: Finding, because: str) -> Finding:
+    """It stays an error, so `check` fails and no calm is claimed until a person has looked."""
+    return replace(finding.doubted(because), severity="error")
+
+
+def _is_an_example(workspace: Workspace, path: str, line: str) -> bool:
+    """Guides, most of them copied in, teach with made-up passwords."""
+    teaches = workspace.host.holds_instructions and _MADE_UP.search(line)
+    return bool(teaches or _SKILLS_REFERENCE.search(f"/{path}"))
+
+
+def _is_firebases(near: list[str]) -> bool:
     """By its name, which a manifest puts on the line above."""
-    near = split_lines(tree.text(path))[max(line - 2, 0) : line]
     before = "".join(near).rpartition("AIza")[0]
     return "".join(near[-1:]).count("AIza") == 1 and bool(_FIREBASE_KEY.search(before[-80:]))
 

@@ -11,7 +11,7 @@ from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
-from notedesk.core.curate.page_kinds import gives_orders, is_record
+from notedesk.core.curate.page_kinds import gives_orders, is_loose_work, is_record
 from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.statuses import confirm, set_status, touch
@@ -124,7 +124,9 @@ def _was_ahead(tree: Tree, path: str, since: date, deadline: Deadline) -> bool:
     """ "Never run until 1 March" is an order if written before that day, and a story if after."""
     if deadline.day:
         return not deadline.may_look_back or since.isoformat() < deadline.day
-    is_diary = parse_date(stem(path))[0] or is_filed_as_work_paper(path)
+    is_diary = (
+        parse_date(stem(path))[0] or is_filed_as_work_paper(path) or is_loose_work(tree, path)
+    )
     return not is_diary or gives_orders(tree, path)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import commit, findings, git, run, workspace_of, write
+from support import TOKEN, commit, findings, git, run, workspace_of, write
 
 NOTE = "# Title\n\nText.\n"
 NOTES = dict.fromkeys(["deploy-steps.md", "ops/key_rotation.md", "ports.md", "left-out.md"], NOTE)
@@ -243,3 +243,24 @@ def test_a_table_of_another_folders_files_is_no_broken_index(tree):
     write(tree, {"INDEX.md": index, "vault.md": f"# Vault\n\n| File | Role |\n|-|-|\n{rows}"})
     found = findings("broken-index-link")
     assert {(f["path"], f["doubtful"]) for f in found} == {("INDEX.md", False), ("vault.md", True)}
+
+
+def test_a_guides_made_up_password_is_folded_and_still_fails_the_check(home, monkeypatch):
+    skill = "---\nname: sql\ndescription: Use when writing SQL\n---\nSee references/how.md.\n"
+    files = {
+        "CLAUDE.md": 'password = "secret123"\n\nDB_PASSWORD=q7Lm2Tzx9\n',
+        ".claude/skills/sql/SKILL.md": skill,
+        ".claude/skills/sql/references/how.md": f'password = "Tr0ub4dor3"\n\nUse {TOKEN}.\n',
+    }
+    commit(home / "shop", files | dict.fromkeys(["a.py", "b.py", "c.py"], ""))
+    monkeypatch.chdir(home / "shop")
+    found = [f for f in run("check", "--json", code=1).json["findings"] if f["rule"] == "secret"]
+    seen = [(f["line"], f["doubtful"], f["severity"]) for f in found]
+    assert seen == [(1, True, "error"), (3, False, "error")] * 2
+
+
+def test_an_openclaw_agents_loose_papers_are_records(tree):
+    plan = "# Launch\n\nDate: 2020-01-01\nStatus: draft\n\nWe ship the site this week.\n"
+    write(tree, {"SOUL.md": "# Soul\n\nKind.\n", "USER.md": plan, "LAUNCH.md": plan})
+    found = findings("stale-status", "passed-deadline")
+    assert {(f["path"], f["doubtful"]) for f in found} == {("USER.md", False), ("LAUNCH.md", True)}
