@@ -50,6 +50,18 @@ def _position(rows: Sequence[ListRow], keys: Sequence[str]) -> int:
     return 0
 
 
+def _place_of_name(row: ListRow, left: Sequence[Span]) -> int | None:
+    places = (at for at, (text, _) in enumerate(left) if row.name and text.lstrip(" ") == row.name)
+    return next(places, None)
+
+
+def _width_for(row: ListRow, left: Sequence[Span], right: Sequence[Span]) -> int:
+    """For neither its name nor a path in it to be cut."""
+    at = None if row.keeps_right else _place_of_name(row, left)
+    for_name = 0 if at is None else width_of(left[: at + 1]) + 1 + width_of(right)
+    return max(for_name, width_for_paths(left, right))
+
+
 def _as_shown(name: str) -> str:
     """Masked before it is cut, since a part of a secret would not be known for one."""
     return one_name(safe(name))
@@ -109,8 +121,8 @@ class RowList(Drawn):
         """The cursor goes to the first of `keys` that is in the list, or else to the top."""
         self.rows, self._draw, self._short_names = rows, draw, {}
         self._place(_position(rows, keys), 1)
-        measured = (draw(row) for row in rows[:_MEASURED_ROWS] if row.selectable)
-        width = max((width_for_paths(*ends) for ends in measured), default=0) + len(">  ")
+        measured = (_width_for(row, *draw(row)) for row in rows[:_MEASURED_ROWS] if row.selectable)
+        width = max(measured, default=0) + len(">  ")
         if width != self._wanted_width:
             self._wanted_width = width
             self.refresh(layout=True)
@@ -178,8 +190,8 @@ class RowList(Drawn):
     def _fitted(self, row: ListRow, width: int) -> Ends:
         """The name keeps its room, and what stands beside it gives way."""
         left, right = self._draw(row)
-        at = next((i for i, (text, _) in enumerate(left) if text.lstrip(" ") == row.name), None)
-        if at is None or not row.name or width_of(left) + 1 + width_of(right) <= width:
+        at = _place_of_name(row, left)
+        if at is None or width_of(left) + 1 + width_of(right) <= width:
             return left, right
         (text, style), name = left[at], _as_shown(row.name)
         lead = [*left[:at], (text.removesuffix(row.name), style)]
