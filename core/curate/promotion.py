@@ -41,7 +41,11 @@ def runbook_path(tree: Tree, path: str) -> str:
 
 def to_runbook(editor: Editor, path: str, runbook: str) -> None:
     """Make a lesson a runbook, or combine it with the one that is there."""
-    if editor.tree.is_note(runbook) and runbook != path:
+    if runbook == path:
+        raise NotedeskError(
+            f"{path} is already where this tree keeps runbooks.", "Move it, to give it a new name."
+        )
+    if editor.tree.is_note(runbook):
         combine_notes(editor, [path], runbook)
         return
     runbook = moves.free_path(editor, runbook)

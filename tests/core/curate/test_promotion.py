@@ -147,6 +147,7 @@ def test_a_runbook(tree):
     write(tree, {"dns.md": "# DNS\n\nFlush it.\n"})
     run("note", "promote", "dns.md", "--to", "runbook")
     assert list(texts(tree)) == ["runbooks/dns.md"]
+    assert "already where" in run("note", "promote", "dns.md", "--to", "runbook", code=1).err
 
 
 async def test_the_workbench_asks_where_and_under_which_heading(home, memory):
@@ -180,6 +181,7 @@ async def test_a_lesson_of_several_projects_goes_to_the_global_file(home, memory
     copy = lesson("Never add the co-author line to commit messages.\n\n**Why:** Ann said so.")
     others = [memory_for(home, name, {"feedback_no_coauthor_line.md": copy}) for name in "bc"]
     memory_for(home, "d", {"feedback_no_coauthor.md": lesson("Papers have one author here.")})
+    memory_for(home, "e", {"feedback_coauthor.md": lesson(RULE.replace("Never", "Always"))})
     memory_for(home, "gone", {"feedback_no_coauthor.md": copy})
     (home / "gone").rmdir()
     before = files(home)
@@ -200,3 +202,13 @@ def test_a_note_too_large_to_read_is_split(memory):
     [found] = findings("too-large")
     cure(memory, found)
     assert findings("too-large") == [] and len(texts(memory)) == 6
+
+
+def test_a_second_check_opens_no_other_projects_notes(home, memory, monkeypatch):
+    other = memory_for(home, "b", {"feedback_no_coauthor.md": lesson("Papers have one author.")})
+    assert findings("shared-lesson") == []
+    with monkeypatch.context() as patched:
+        patched.setattr("notedesk.core.curate.rules.shared_lessons.read", pytest.fail)
+        assert findings("shared-lesson") == []
+    write(other, {"feedback_coauthor.md": lesson(RULE)})
+    assert len(findings("shared-lesson")) == 1
