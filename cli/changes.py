@@ -118,7 +118,18 @@ def revert_command(
     items = _all_named(project, paths)
     if kept := next((item for item in items if not item.choice("dismiss")), None):
         raise NotedeskError(f"{kept.path} is not to be removed. {kept.why}", "Nothing was written.")
-    carry_out(project.host, _decided(project, items, "dismiss", why), dry_run, as_json)
+    plan = _decided(project, items, "dismiss", why)
+    remark = f"{plan.remark} {_other_halves(project, items)}".strip()
+    carry_out(project.host, replace(plan, remark=remark), dry_run, as_json)
+
+
+def _other_halves(project: ProjectSnapshot, items: list[Item]) -> str:
+    own = {item.path for item in items}
+    flows = project.clean_up.flows.items() if len(own) < len(project.changes) else ()
+    sources = (path for home, each in flows if home in own for path in each if path not in own)
+    if not (rest := list(dict.fromkeys(sources))):
+        return ""
+    return f"Text that had moved there now stands in no file. Revert {listing(rest)} too."
 
 
 def _by_cause(

@@ -7,16 +7,14 @@ from textual.app import ComposeResult
 from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.store.items import Answer, MergeSource
-from notedesk.core.store.plan import Plan
 from notedesk.core.text.merge.draft import Draft, DraftHunk, HunkOrigin, Pick
 from notedesk.core.text.merge.model import Side
-from notedesk.tui.actions import TABS, Scope
+from notedesk.tui.actions import Scope
 from notedesk.tui.blocks import BLANK, Block, Divider, Lazy
 from notedesk.tui.diffs import changed_blocks
 from notedesk.tui.external import copy
-from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
-from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.deciding import DecidingScreen
 from notedesk.tui.screens.resolve_work import confirm_doubles
 from notedesk.tui.session import Session
 from notedesk.tui.sheet import Sheet
@@ -26,13 +24,11 @@ from notedesk.tui.widgets.pane import Pane
 _VERDICTS = {HunkOrigin.LOCAL: ("kept  ", "good"), HunkOrigin.SHARED: ("reverted  ", "bad")}
 
 
-class ChangesScreen(ActionScreen):
+class ChangesScreen(DecidingScreen):
     scope = Scope.CHANGES
 
     def __init__(self, session: Session, source: MergeSource, draft: Draft, answer: Answer) -> None:
         super().__init__(session)
-        self.written: Plan | None = None
-        self.next_tab: Scope | None = None
         self._source, self._draft, self._answer = source, draft, answer
         self._sheet = Sheet(draft.files[0].shown, source.path)
         self._pane = Pane(self.theme, id="result")
@@ -48,11 +44,6 @@ class ChangesScreen(ActionScreen):
     @property
     def mover(self) -> Mover:
         return self._pane
-
-    def handler(self, action: str) -> Step | None:
-        return (
-            partial(self._leave_for, Scope(action)) if action in TABS else super().handler(action)
-        )
 
     def do_next_change(self) -> None:
         self._go_to((self._at + 1) % len(self._draft.changes))
@@ -95,17 +86,11 @@ class ChangesScreen(ActionScreen):
         if not await confirm_doubles(self.session, self._source, self._draft):
             return
 
-        def write() -> Plan:
-            plan = self._source.plan(self._draft, self._answer)
-            self.session.write(plan)
-            return plan
-
         try:
-            self.written = await self.session.work(write, writes=True)
+            await self.finish_with(partial(self._source.plan, self._draft, self._answer))
         except StaleError as error:
             way_on = f"{self.keymap.key('refresh')} shows it as it is now."
             raise NotedeskError(error.message, way_on) from error
-        self.is_finished = True
 
     async def do_copy(self) -> None:
         await copy(self.session, self._draft.changes[self._at].shown.local)
@@ -121,9 +106,6 @@ class ChangesScreen(ActionScreen):
     def _source_in(self, project: ProjectSnapshot) -> MergeSource | None:
         found = next((i.by_change for i in project.changes if i.id == self._source.id), None)
         return found if found and found.can_be_drafted() else None
-
-    def _leave_for(self, tab: Scope) -> None:
-        self.next_tab, self.is_finished = tab, True
 
     def _choose(self, side: Side) -> None:
         self._earlier.append((self._at, dict(self._draft.picks)))

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from rich.cells import set_cell_size
-from textual.app import ComposeResult
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import count, listing, one_line
@@ -18,18 +17,15 @@ from notedesk.core.review.cleanup.putting_back import accepted_with, spot_for
 from notedesk.core.store.items import Answer, Excerpt, Item
 from notedesk.core.store.plan import Plan
 from notedesk.core.text.merge.words import word_diff
-from notedesk.tui.actions import TABS, Footer, Scope
+from notedesk.tui.actions import Footer, Scope
 from notedesk.tui.blocks import BLANK, Block, Line, Span, paragraph
 from notedesk.tui.diffs import difference_blocks
 from notedesk.tui.evidence import excerpt_blocks, plan_blocks
 from notedesk.tui.external import copy
-from notedesk.tui.key_queue import Step
-from notedesk.tui.key_screen import Mover
 from notedesk.tui.names import shortened
-from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.deciding import RowsScreen
 from notedesk.tui.session import Session
-from notedesk.tui.widgets.pane import Pane
-from notedesk.tui.widgets.row_list import Ends, ListRow, RowList, heading
+from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 from notedesk.tui.workers import Latest
 
 _SECTIONS = {
@@ -107,40 +103,25 @@ def _spans(clean_up: CleanUp, traced: Traced) -> list[Span]:
     return [(text, "" if kind == "same" else kind) for kind, text in word_diff(old, new)]
 
 
-class CleanUpScreen(ActionScreen):
+class CleanUpScreen(RowsScreen):
     scope = Scope.CLEAN_UP
 
     def __init__(
         self, session: Session, item: Item, clean_up: CleanUp, rows: list[ListRow], answer: Answer
     ) -> None:
         super().__init__(session)
-        self.written: Plan | None = None
-        self.next_tab: Scope | None = None
         self.wants_files = False  # to decide them one by one
         self._item, self._clean_up, self._rows, self._answer = item, clean_up, rows, answer
         self._project, self._tally = session.project, clean_up.tally
-        self._list = RowList(self.theme, moved=self._describe, in_turn=session.keys.add, id="parts")
-        self._detail = Pane(self.theme, id="outcome")
         self._detail_work = Latest(session.workers, session.complain)
         self._verdicts: dict[str, bool] = {}  # by row, whether it is to be put back
         self._earlier: list[tuple[str, dict[str, bool]]] = []
-
-    def compose(self) -> ComposeResult:
-        yield from (self.top_bar, self._list, self._detail, self.message, self.key_bar)
 
     def on_mount(self) -> None:
         self._list.show(self._rows, self._draw)
         title = [(" Inbox > ", "quiet"), (self._item.label, "strong")]
         self.top_bar.show(title, [(f"{self._tally} ", "")])
         self._describe()
-
-    @property
-    def mover(self) -> Mover:
-        return self._list if self._list.active else self._detail
-
-    def handler(self, action: str) -> Step | None:
-        is_tab = action in TABS
-        return partial(self._leave_for, Scope(action)) if is_tab else super().handler(action)
 
     def do_put_back(self) -> None:
         value = self._list.current and self._list.current.value
@@ -179,17 +160,7 @@ class CleanUpScreen(ActionScreen):
             await self.session.dialogs.show(listing(paths, 2), blocks)
 
     async def do_one_by_one(self) -> None:
-        await self.do_quit()
-        self.wants_files = self.is_finished
-
-    def do_next_pane(self) -> None:
-        self._list.active = not self._list.active
-        self._list.refresh()
-        self._describe()
-
-    def do_zoom(self) -> None:
-        self._list.display = self._list.active = not self._list.display
-        self._describe()
+        self.wants_files = self.is_finished = await self.may_leave()
 
     async def do_copy(self) -> None:
         if (row := self._list.current) and isinstance(row.value, _Passage):
@@ -199,31 +170,15 @@ class CleanUpScreen(ActionScreen):
             )
             self.session.say("Copied this passage.")
 
-    async def do_quit(self) -> None:
+    async def may_leave(self) -> bool:
         wanted = sum(self._verdicts.values())
-        if not self._list.active:
-            self._list.display = self._list.active = True
-            self._describe()
-        elif not wanted or await self.session.dialogs.confirm(
+        return not wanted or await self.session.dialogs.confirm(
             f"Leave, and put none of those {wanted} back?",
             [paragraph(f"{self.keymap.key('apply')} writes them, as it accepts the rest.")],
-        ):
-            self.is_finished = True
-
-    do_cancel = do_quit
-
-    async def _leave_for(self, tab: Scope) -> None:
-        await self.do_quit()
-        self.next_tab = tab if self.is_finished else None
+        )
 
     async def _write(self, make: Callable[[], Plan]) -> None:
-        def write() -> Plan:
-            plan = self._project.completed(make())
-            self.session.write(plan)
-            return plan
-
-        self.written = await self.session.work(write, writes=True)
-        self.is_finished = True
+        await self.finish_with(lambda: self._project.completed(make()))
 
     def _is_lost(self, value: object) -> bool:
         kinds = (Destiny.GONE, Destiny.CHANGED, Destiny.REWORDED)

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from textual.app import ComposeResult
-
 from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.base.strings import count
 from notedesk.core.curate.fit.fitting import FitRow, Fitting, Output
@@ -17,17 +15,14 @@ from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.notes.budget import NEARLY_FULL
 from notedesk.core.store.plan import Plan
 from notedesk.core.text.guard.secrets import mask_secrets
-from notedesk.tui.actions import TABS, Scope
+from notedesk.tui.actions import Scope
 from notedesk.tui.blocks import BLANK, Block, Divider, Span, paragraph
 from notedesk.tui.diffs import text_lines
 from notedesk.tui.external import copy
-from notedesk.tui.key_queue import Step
-from notedesk.tui.key_screen import Mover
-from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.deciding import RowsScreen
 from notedesk.tui.session import Session
 from notedesk.tui.theme import Tone
-from notedesk.tui.widgets.pane import Pane
-from notedesk.tui.widgets.row_list import Ends, ListRow, RowList, heading
+from notedesk.tui.widgets.row_list import Ends, ListRow, heading
 
 _GAUGE = 10  # cells
 _LOADS = {
@@ -44,20 +39,13 @@ def proposal_for(project: ProjectSnapshot, name: str) -> Fitting:
     return propose(PieceOptions(*page_named(project, name)))
 
 
-class FitScreen(ActionScreen):
+class FitScreen(RowsScreen):
     scope = Scope.FIT
 
     def __init__(self, session: Session, name: str, fitting: Fitting) -> None:
         super().__init__(session)
-        self.written: Plan | None = None
-        self.next_tab: Scope | None = None
         self._page, self._project = name, session.project
-        self._list = RowList(self.theme, moved=self._describe, in_turn=session.keys.add, id="parts")
-        self._detail = Pane(self.theme, id="outcome")
         self._start(fitting)
-
-    def compose(self) -> ComposeResult:
-        yield from (self.top_bar, self._list, self._detail, self.message, self.key_bar)
 
     def on_mount(self) -> None:
         changed = (o for o in self._fitting.outcomes if o.ruling.treatment is not Treatment.KEEP)
@@ -68,14 +56,6 @@ class FitScreen(ActionScreen):
 
     def on_resize(self) -> None:
         self._show_gauge()
-
-    @property
-    def mover(self) -> Mover:
-        return self._list if self._list.active else self._detail
-
-    def handler(self, action: str) -> Step | None:
-        is_tab = action in TABS
-        return partial(self._leave_for, Scope(action)) if is_tab else super().handler(action)
 
     def do_treat(self) -> None:
         self._change(self._fitting.with_next_treatment(self._piece))
@@ -105,15 +85,6 @@ class FitScreen(ActionScreen):
         self._fitting, piece = self._earlier.pop()
         self._show(piece)
 
-    def do_next_pane(self) -> None:
-        self._list.active = not self._list.active
-        self._list.refresh()
-        self._describe()
-
-    def do_zoom(self) -> None:
-        self._list.display = self._list.active = not self._list.display
-        self._describe()
-
     async def do_copy(self) -> None:
         await copy(self.session, mask_secrets(self._fitting.options.pieces.text(self._piece)))
         self.session.say("Copied this part.")
@@ -134,30 +105,16 @@ class FitScreen(ActionScreen):
         if self._fitting.changes_nothing:
             raise NotedeskError("Every row is kept, so there is nothing to write.", "")
 
-        def write() -> Plan:
-            plan = self._project.placed(
-                page_named(self._project, self._page)[0], fit_plan(self._fitting)
-            )
-            self.session.write(plan)
-            return plan
+        def make() -> Plan:
+            member, _ = page_named(self._project, self._page)
+            return self._project.placed(member, fit_plan(self._fitting))
 
         try:
-            self.written = await self.session.work(write, writes=True)
+            await self.finish_with(make)
         except StaleError as error:
             raise NotedeskError(
                 error.message, f"{self.keymap.key('refresh')} makes a new proposal."
             ) from error
-        self.is_finished = True
-
-    def do_quit(self) -> None:
-        if self._list.active:
-            self.is_finished = True
-            self.session.say("Nothing was written.")
-        else:
-            self._list.display = self._list.active = True
-            self._describe()
-
-    do_cancel = do_quit
 
     @property
     def _piece(self) -> Piece:
@@ -171,9 +128,6 @@ class FitScreen(ActionScreen):
         self._proposed = fitting
         self._earlier: list[tuple[Fitting, Piece]] = []
         self._is_in_lines = False  # sizes are shown in whichever is the scarcer
-
-    def _leave_for(self, tab: Scope) -> None:
-        self.next_tab, self.is_finished = tab, True
 
     def _change(self, fitting: Fitting) -> None:
         self._earlier.append((self._fitting, self._piece))

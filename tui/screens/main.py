@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -34,6 +35,9 @@ from notedesk.tui.widgets.field import Field
 from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import TOP, ListRow, RowList
 from notedesk.tui.workers import Latest
+
+if TYPE_CHECKING:
+    from notedesk.tui.screens.deciding import DecidingScreen
 
 _DETAIL_PATIENCE = 0.2  # seconds that the last row's detail stays up while the next is made
 REACTION_TIME = 0.5  # seconds in which a key was still meant for the screen before
@@ -185,39 +189,27 @@ class MainScreen(ActionScreen):
         draft, greeting = await self.session.work(partial(open_draft, self.session.host, source))
         screen = ResolveScreen(self.session, source, draft, answer, greeting)
         screen.opened_from = self.scope.title()
-        await self.session.dialogs.run(screen)
-        if screen.next_tab:
-            await self.perform(screen.next_tab)
-        return screen.written
+        return await self._visit(screen)
 
     async def keep_or_revert(self, source: MergeSource, answer: Answer) -> Plan | None:
         from notedesk.tui.screens.changes import ChangesScreen
 
         screen = ChangesScreen(self.session, source, await self.session.work(source.draft), answer)
-        await self.session.dialogs.run(screen)
-        if screen.next_tab:
-            await self.perform(screen.next_tab)
-        return screen.written
+        return await self._visit(screen)
 
     async def fit(self, name: str) -> Plan | None:
         from notedesk.tui.screens.fit import FitScreen, proposal_for
 
         fitting = await self.session.work(partial(proposal_for, self.session.project, name))
         screen = FitScreen(self.session, name, fitting)
-        await self.session.dialogs.run(screen)
-        if screen.next_tab:
-            await self.perform(screen.next_tab)
-        return screen.written
+        return await self._visit(screen)
 
     async def review_text(self, item: Item, answer: Answer) -> tuple[Plan | None, bool]:
         from notedesk.tui.screens.clean_up import CleanUpScreen, contents_of
 
         contents = await self.session.work(partial(contents_of, self.session.project, item))
         screen = CleanUpScreen(self.session, item, *contents, answer)
-        await self.session.dialogs.run(screen)
-        if screen.next_tab:
-            await self.perform(screen.next_tab)
-        return screen.written, screen.wants_files
+        return await self._visit(screen), screen.wants_files
 
     def top_bar_clicked(self, column: int) -> None:
         for tab, spans in self._tabs().items():
@@ -303,6 +295,12 @@ class MainScreen(ActionScreen):
     def _row_id(self) -> RowId:
         row = self._list.current
         return self.scope, row.key if row else ""
+
+    async def _visit(self, screen: "DecidingScreen") -> Plan | None:
+        await self.session.dialogs.run(screen)
+        if screen.next_tab:
+            await self.perform(screen.next_tab)
+        return screen.written
 
     async def _tab_clicked(self, tab: Scope) -> None:
         if self.app.screen is self:  # a key before the click may have opened a dialog

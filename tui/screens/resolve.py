@@ -24,12 +24,11 @@ from notedesk.core.text.merge.draft import Draft, DraftHunk, Pick
 from notedesk.core.text.merge.model import Grade, Side
 from notedesk.core.text.merge.style import is_text, normalise
 from notedesk.core.text.merge.words import Contest
-from notedesk.tui.actions import TABS, Footer, Scope
+from notedesk.tui.actions import Footer, Scope
 from notedesk.tui.external import copy, edit_externally
-from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import Mover
 from notedesk.tui.merge_layout import Found, MergeLayout
-from notedesk.tui.screens.base import ActionScreen
+from notedesk.tui.screens.deciding import DecidingScreen
 from notedesk.tui.screens.resolve_work import (
     Background,
     Greeting,
@@ -44,7 +43,7 @@ from notedesk.tui.widgets.merge_view import MergeView
 from notedesk.tui.workers import Latest
 
 
-class ResolveScreen(ActionScreen):
+class ResolveScreen(DecidingScreen):
     scope = Scope.RESOLVE
     opened_from = "Inbox"
     leaving = "back"
@@ -60,8 +59,6 @@ class ResolveScreen(ActionScreen):
         super().__init__(session)
         self.source = source
         self.draft = draft
-        self.written: Plan | None = None
-        self.next_tab: Scope | None = None
         self.message.show(*greeting)
         self._answer = answer
         self._view = MergeView(
@@ -129,11 +126,6 @@ class ResolveScreen(ActionScreen):
         )
         self.top_bar.show(
             left, [("working… ", "quiet")] if self.session.keys_are_waiting else right
-        )
-
-    def handler(self, action: str) -> Step | None:
-        return (
-            partial(self._leave_for, Scope(action)) if action in TABS else super().handler(action)
         )
 
     def do_next_change(self) -> None:
@@ -284,9 +276,6 @@ class ResolveScreen(ActionScreen):
             self.session.say("Your draft is kept. Nothing is written until you write it.")
 
     do_cancel = do_quit
-
-    def _leave_for(self, tab: Scope) -> None:
-        self.next_tab, self.is_finished = tab, True
 
     @property
     def _current(self) -> DraftHunk | None:

@@ -215,3 +215,8 @@ async def test_a_flagged_half_of_a_move_is_never_accepted_with_the_rest(tidied):
         await desk.pick("became")
         await desk.press("enter", "a")
     assert [change["path"] for change in changes()["changes"]] == ["deploy.md"]
+
+
+def test_reverting_half_of_a_move_from_a_shell_names_the_other_half(tidied):
+    said = run("revert", "deploy.md", "--json", "--dry-run").json["remark"]
+    assert all(name in said for name in ("notes.md", "old.md", "retries.md", "in no file"))
