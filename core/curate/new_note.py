@@ -21,12 +21,12 @@ def slug(title: str) -> str:
     return joined if len(joined) <= _SLUG_LENGTH else joined[:_SLUG_LENGTH].rsplit("-", 1)[0]
 
 
-def path_for(tree: Tree, title: str) -> str:
+def path_for(tree: Tree, title: str, made: int = 0) -> str:
+    """`made` others are being made with it, and have taken their numbers."""
     if not slug(title):
         raise UsageError("A note needs a title with a word in it.", "Give it one.")
-    return tree.dialect.new_path.format(
-        slug=slug(title), date=clock.today(), number=_next_number(tree)
-    )
+    number = _next_number(tree, made) if "{number}" in tree.dialect.new_path else ""
+    return tree.dialect.new_path.format(slug=slug(title), date=clock.today(), number=number)
 
 
 def from_template(tree: Tree, title: str, summary: str, body: str = "", kind: str = "note") -> str:
@@ -59,12 +59,12 @@ def require_loaded(tree: Tree, path: str) -> None:
         )
 
 
-def _next_number(tree: Tree) -> str:
+def _next_number(tree: Tree, made: int) -> str:
     """The next record's number, spelled as the last one is."""
     found = (re.match(r"(?i)(adr[-_]?)?(\d+)[-_]", path) for path in tree.index.paths())
     last = max(filter(None, found), key=lambda match: int(match[2]), default=None)
     if last is None:
-        return "0001"
+        return f"{1 + made:04}"
     if len(last[2]) == 8:
         return f"{clock.today():%Y%m%d}"
-    return f"{last[1] or ''}{int(last[2]) + 1:0{len(last[2])}}"
+    return f"{last[1] or ''}{int(last[2]) + 1 + made:0{len(last[2])}}"

@@ -1,7 +1,8 @@
 """Makes a section of a page a note of its own. Links and anchors follow it."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from itertools import count, islice
 from textwrap import dedent
 from typing import NamedTuple
@@ -87,7 +88,9 @@ class NoteForm:
 
     def path(self, title: str, kind: str = "project", beside: str = "") -> str:
         """One that is free, also of those that it gave before. `beside` names its folder."""
-        folder, name = posixpath.split(path_for(self._tree, title if slug(title) else "notes"))
+        folder, name = posixpath.split(
+            path_for(self._tree, title if slug(title) else "notes", len(self._taken))
+        )
         name = name.replace("-", "_") if self._is_snake else name
         name = f"{kind}_{name}" if self._has_prefix else name
         return self.free(posixpath.join(posixpath.dirname(beside) or folder, name))
@@ -144,11 +147,13 @@ def rehomed(tree: Tree, page: str, text: str, home: str) -> str:
     return relinked(tree, EditableText(f"\n{text}"), page, home, {}).text[1:]
 
 
-def definitions(document: Document) -> Iterator[tuple[int, str, str]]:
+@lru_cache(maxsize=1)  # each section of one page asks
+def definitions(document: Document) -> list[tuple[int, str, str]]:
     """Each line that defines a link, after its number and its label."""
-    for at, line in enumerate(document.lines) if "]:" in document.text else ():
-        if (found := DEFINITION.match(line)) and document.roles[at] is not Role.CODE:
-            yield at, found[1].lower(), line
+    found = ((at, DEFINITION.match(line)) for at, line in enumerate(document.lines))
+    return [
+        (at, m[1].lower(), m.string) for at, m in found if m and document.roles[at] is not Role.CODE
+    ]
 
 
 def follow_anchors(editor: Editor, page: str, homes: Collection[str]) -> None:

@@ -21,6 +21,7 @@ class FindingSource(Source[Snapshot]):
     @cached_property
     def _items(self) -> list[Item]:
         """A note's lesser faults wait until it has one text again, and links to it while it may come back."""
+        findings = self.reading.findings  # first, since their parse serves the rest
         contested = {item.path for item in self.reading.conflicts}
         deleted = {
             item.path for item in self.reading.first_items if item.kind == ChangeKind.DELETED
@@ -30,7 +31,7 @@ class FindingSource(Source[Snapshot]):
             is_lesser = finding.severity != "error" or finding.rule == CONFLICT_MARKERS.name
             return (is_lesser and finding.path in contested) or finding.target in deleted
 
-        return finding_items(self.reading, [f for f in self.reading.findings if not waits(f)])
+        return finding_items(self.reading, [f for f in findings if not waits(f)])
 
     def concerns(self) -> Iterator[Concern]:
         snapshot, tree = self.reading, self.reading.tree

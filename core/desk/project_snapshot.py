@@ -102,9 +102,10 @@ class ProjectSnapshot:
         """The changes by their causes. It compares all their text, so the first frame does not wait."""
         if not self.changes:
             return []
-        from notedesk.core.review.cleanup.groups import gathered
+        from notedesk.core.review.cleanup.groups import gathered, may_be_gathered
 
-        return gathered(self.clean_up, [i for i in self.first_items if i.group.is_change])
+        items = [item for item in self.first_items if item.group.is_change]
+        return gathered(self.clean_up, items) if may_be_gathered(self.changes) else items
 
     @cached_property
     def items_by_cause(self) -> list[Item]:

@@ -21,6 +21,7 @@ FAMILIES = {
     "go to what is wrong": {"checks", "next_warning"},
     "mark this row": {"mark", "treat", "let_go"},
     "bring back": {"restore", "put_back"},
+    "again": {"refresh", "put_back"},  # in a clean-up it only marks, and there is no refresh
 }
 NOTE = {"a.md": "# A\n\nText.\n"}
 

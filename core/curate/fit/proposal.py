@@ -144,7 +144,8 @@ def _order_of_entries(options: PieceOptions, piece: Piece) -> tuple[bool, bool, 
 def _gives_orders(options: PieceOptions, piece: Piece) -> bool:
     """Or imports a file, which would then no longer load."""
     document = options.pieces.document
-    lines = [line for line in document.prose.split("\n")[piece.start : piece.end] if line.strip()]
+    prose = document.prose[document.line_starts[piece.start] : document.line_starts[piece.end]]
+    lines = [line for line in prose.split("\n") if line.strip()]
     orders = sum(bool(_ORDERS.search(line)) for line in lines)
     has_an_import = any(line.lstrip("-* ").startswith("@") for line in lines)
     is_dense = not piece.is_item and orders * 3 >= len(lines) > 0

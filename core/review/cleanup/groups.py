@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, listing, one_line
 from notedesk.core.notes.targets import loose, stem
@@ -21,6 +22,19 @@ _A_REORGANISATION = 8  # items
 _KIND = "clean-up"
 _MOST_SHOWN = 30
 _NAME = lazy(r"[\w.-]{3,200}+")
+
+
+def may_be_gathered(changes: Sequence[Item]) -> bool:
+    """Quickly, since most changes only add, or reword a line. Those need no comparing."""
+    losing = [item for item in changes if item.facts["removed"]]
+    if len(changes) > 1 or not losing or losing[0].kind != "edited":
+        return bool(losing)
+    try:
+        _, before, after = rewrite_of(losing[0])
+    except NotedeskError:
+        return False
+    gone = set(before.split("\n")).difference(after.split("\n"))
+    return sum(len(line.split()) for line in gone) >= _A_REWRITE * 3 or not before.isascii()
 
 
 def gathered(whole: CleanUp, items: Sequence[Item]) -> list[Item]:

@@ -123,7 +123,7 @@ def test_many_copies_are_one_group_and_not_every_pair(tree):
     write(tree, OTHERS | {f"copy-{n}.md": note(1, "Build cache", CACHE) for n in range(60)})
     assert len({path for pair in pairs() for path in pair}) == 60
     assert len(pairs()) < 60 * 3
-    assert len(run("status", "--json", code=None).json["items"]) == 1
+    assert len(run("status", "--json", code=None).json["tidiness"]) == 1
 
 
 def test_similar_ranks_notes_and_names_no_more_of_a_withheld_one(twins):

@@ -176,8 +176,8 @@ async def test_passages_go_back_where_their_neighbours_went(tidied):
     async with workbench(tidied) as desk:
         assert "3 notes became deploy.md" in desk.cursor and "forgets 2 passages" in desk.cursor
         await desk.press("enter")
-        assert DRAIN[:40] in desk.cursor and "X puts it in deploy.md" in desk.words
-        await desk.press("X", "X", "a")
+        assert DRAIN[:40] in desk.cursor and "r puts it in deploy.md" in desk.words
+        await desk.press("r", "r", "a")
         assert texts(tidied)["deploy.md"] == note(
             "deploy", f"- {MAIN}\n- {DRAIN}\n- {WATCH}\n\n## Paying\n\n{GIVE_UP}"
         )
@@ -205,7 +205,7 @@ async def test_a_dropped_note_shows_at_once_and_comes_back_with_its_entry(memory
     write(memory, {"lesson.md": None, "MEMORY.md": BEFORE["MEMORY.md"], "other.md": other})
     async with workbench(memory) as desk:
         assert "drops 1 whole note" in desk.cursor
-        await desk.press("enter", "X", "a")
+        await desk.press("enter", "r", "a")
     assert texts(memory)["lesson.md"] == lesson and "(lesson.md)" in texts(memory)["MEMORY.md"]
 
 
