@@ -125,9 +125,11 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _cause(workspace: Workspace, part: Part) -> str:
-    folders = part.file.parents
-    is_grouped = part.fault is LoadFault.REFUSED_SKILL and part.why == TOO_DEEP
-    return f"{_name(workspace, folders[2])}/ is sorted into groups" if is_grouped else ""
+    if part.fault is not LoadFault.REFUSED_SKILL:
+        return ""
+    if part.why == TOO_DEEP:
+        return f"{_name(workspace, part.file.parents[2])}/ is sorted into groups"
+    return part.why.replace("this skill", "a skill").rstrip(".")
 
 
 def _parts_beside(workspace: Workspace) -> Iterator[Part]:

@@ -234,3 +234,10 @@ def test_a_folder_that_this_machine_lacks(memory):
     cites = {f"{name}.md": note(name, f"Keep {name} in `~/repos`.") for name in "ab"}
     write(memory, {"MEMORY.md": entries("a", "b"), **cites})
     assert [item.label for item in items(memory)] == ["~/repos is not on this machine"]
+
+
+def test_skills_that_are_refused_for_one_reason(home):
+    skills = {f"skills/{name}/SKILL.md": f"# {name}\n\nDo {name}.\n" for name in ("a", "b", "c")}
+    tree = write(home / ".openclaw/workspace", {"SOUL.md": "# Soul\n\nKind.\n", **skills})
+    (item,) = (item for item in items(tree) if item.kind == "refused-skill")
+    assert len(item.members) == 3 and "no `description`" in item.label
