@@ -111,8 +111,13 @@ def _cures(workspace: Workspace, group: list[Finding]) -> Iterator[Choice]:
     for cures in by_action.values():
         model = cures[0][1]
         # One reply serves only where each would be asked the same.
+        is_flood = group[0].cause == group[0].path
+        if is_flood and model.question:
+            continue
         if all(remedy.question == model.question for _, remedy in cures):
             does = _in_words([remedy.does for _, remedy in cures])
+            if is_flood and len({remedy.edit for _, remedy in cures}) > 1:
+                does = f"{does.partition(' ')[0]} each"
             yield Choice(
                 model.action,
                 does if len(cures) == len(group) else f"{does} ({len(cures)} of {len(group)})",

@@ -203,6 +203,7 @@ def test_a_file_that_breaks_one_rule_again_and_again(memory):
     write(memory, {"MEMORY.md": entries("kept", *gone), "kept.md": note("kept")})
     (item,) = items(memory)
     assert (item.label, item.brief) == ("MEMORY.md", "9 in this file")
+    assert item.choice("apply").does == "removes each" and not item.choice("repoint")
     decide(memory, item)
     assert texts(memory)["MEMORY.md"] == entries("kept")
 
