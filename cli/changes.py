@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
@@ -87,7 +88,7 @@ def accept_command(
     if upstream:
         merged = (item for item in project.grouped(items) if item.group is Group.UPSTREAM)
         items = [each for item in merged for each in item.leaves]
-    singled_out = {item.id for path in paths for item in _exactly(items, path)}
+    singled_out = {item.id for path in paths for item in _at(items, path) or _listed(items, path)}
     flagged = [item.path for item in items if item.is_flagged and item.id not in singled_out]
     plan = _decided(project, [item for item in items if item.path not in flagged], "apply", why)
     remark = f"Left, since the guard flags them: {listing(flagged)}." if flagged else ""
@@ -183,29 +184,54 @@ def _all_named(project: ProjectSnapshot, paths: tuple[str, ...]) -> list[Item]:
 
 
 def _named(project: ProjectSnapshot, items: list[Item], typed: str) -> list[Item]:
-    """By its path as it is listed or from here, by the path that it had, or by its folder."""
-    listed, place = f"{os.path.normpath(typed)}/", f"{_real(typed)}/"
+    """By its path from here or else as it is listed, by the path that it had, or by its folder."""
+    listed, place = os.path.normpath(typed), _real(typed)
     in_tree = os.path.relpath(place, os.path.realpath(project.host.tree))
-    if found := (
-        _exactly(items, typed)
-        or [item for item in items if item.facts["renamedFrom"] in (listed[:-1], in_tree)]
-        or [item for item in items if item.path.startswith(listed)]
-        or [item for item in items if _real(str(item.facts["file"])).startswith(place)]
-    ):
+    from_here = (
+        _at(items, typed)
+        or [item for item in items if item.facts["renamedFrom"] == in_tree]
+        or [item for item in items if _real(str(item.facts["file"])).startswith(f"{place}/")]
+    )
+    as_listed = (
+        _listed(items, typed)
+        or [item for item in items if item.facts["renamedFrom"] == listed]
+        or [item for item in items if item.path.startswith(f"{listed}/")]
+    )
+    name = one_name(typed)
+    if as_listed and not from_here and _means_here(project, typed, as_listed):
+        raise NotedeskError(
+            f"{name} in this folder has not changed, but another of that name has.",
+            f"For that one, give its whole path: {one_name(str(as_listed[0].facts['file']))}",
+        )
+    if found := from_here or as_listed:
         return found
     is_merge = any(item.merge and item.path == typed for item in project.first_items)
-    name = one_name(typed)
     raise NotedeskError(
         f"{name} waits as a merge." if is_merge else f"{name} is not among the changes.",
         f"See `notedesk diff {name}`." if is_merge else "`notedesk changes` lists them.",
     )
 
 
-def _exactly(items: list[Item], typed: str) -> list[Item]:
-    for path in (typed, os.path.normpath(typed)):
-        if found := [item for item in items if item.path == path]:
+def _means_here(project: ProjectSnapshot, typed: str, as_listed: list[Item]) -> bool:
+    """Whether it may stand for something in this folder, and not for what is listed so."""
+    root, here = project.host.project, Path(_real(typed))
+    is_below_root = root and Path.cwd() != root
+    is_pointed = typed.startswith("./") and as_listed[0].path != typed
+    return bool(project.name_of(here) or (is_below_root and (is_pointed or here.exists())))
+
+
+def _at(items: list[Item], typed: str) -> list[Item]:
+    """A symlink and its target may each be a change."""
+    for spell in (os.path.abspath, _real):
+        place = spell(os.path.expanduser(typed))
+        if found := [item for item in items if spell(str(item.facts["file"])) == place]:
             return found
-    return [item for item in items if _real(str(item.facts["file"])) == _real(typed)]
+    return []
+
+
+def _listed(items: list[Item], typed: str) -> list[Item]:
+    exact = [item for item in items if item.path == typed]
+    return exact or [item for item in items if item.path == os.path.normpath(typed)]
 
 
 def _real(path: str) -> str:
@@ -213,8 +239,12 @@ def _real(path: str) -> str:
 
 
 def _difference(item: Item) -> dict[str, str]:
-    shown = next(piece for piece in item.evidence() if isinstance(piece, BeforeAndAfter))
-    return {"diff": "\n".join(unified(shown.before, shown.after))}
+    """Where part of it came with git, the evidence has the later part first."""
+    pieces = [piece for piece in item.evidence() if isinstance(piece, BeforeAndAfter)]
+    befores = {"diff": pieces[-1].before} | (
+        {"uncommitted": pieces[0].before} if pieces[1:] else {}
+    )
+    return {key: "\n".join(unified(before, pieces[0].after)) for key, before in befores.items()}
 
 
 def _decided(project: ProjectSnapshot, items: list[Item], action: str, why: str) -> Plan:

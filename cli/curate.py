@@ -9,12 +9,12 @@ import click
 
 from notedesk.cli.common import (
     dry_run_option,
-    host_for,
     json_option,
     project_for,
     tree_option,
     why_option,
 )
+from notedesk.cli.naming import memory_for, new_path_in
 from notedesk.cli.output import say, say_json
 from notedesk.cli.plans import apply_or_show, plan_json, report
 from notedesk.core.base.strings import count, one_name
@@ -109,11 +109,11 @@ def supersede_command(
     old: str, new: str, fold: bool, why: str, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Link two notes both ways: NEW replaces OLD."""
-    host = host_for(tree)
+    host, typed = memory_for(tree, old, new)
 
     def build() -> Plan:
         workspace = Workspace.read(host)
-        first, second = (workspace.tree.named(path, Path.cwd()) for path in (old, new))
+        first, second = (workspace.tree.named(path, Path.cwd()) for path in typed)
         actions = NoteActions(workspace, first, actor_of(host.environment), why)
         return actions.fold(second) if fold else actions.supersede(second)
 
@@ -134,12 +134,12 @@ def move_command(
 
     NEW is a path in the tree, or a folder there.
     """
-    host = host_for(tree)
+    host, [old] = memory_for(tree, old)
 
     def build() -> Plan:
         workspace = Workspace.read(host)
         path = workspace.tree.named(old, Path.cwd())
-        destination = workspace.tree.destination(new, Path.cwd())
+        destination = workspace.tree.destination(new_path_in(host, new), Path.cwd())
         return NoteActions(workspace, path, actor_of(host.environment), why).move(destination)
 
     apply_or_show(host, build, dry_run, as_json)

@@ -11,11 +11,11 @@ from notedesk.cli.common import (
     dry_run_option,
     host_for,
     json_option,
-    project_for,
     tree_option,
     why_option,
 )
 from notedesk.cli.confirmation import confirm
+from notedesk.cli.naming import memory_for, new_path_in
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import apply_or_show, carry_out, plan_json, preview, tree_line
 from notedesk.core.base.errors import NotedeskError, UsageError
@@ -28,6 +28,7 @@ from notedesk.core.desk.values_source import values_items
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.repositories import identity, repository_at
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.tree import Tree
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.approval import pending_items
 from notedesk.core.recall.forget import Forgetting
@@ -89,14 +90,14 @@ def retire(
     path: str, why: str, agent: str | None, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Take it out of briefs. Needs --why."""
-    host = host_for(tree)
+    host, [typed] = (host_for(tree), [path]) if agent else memory_for(tree, path)
 
     def build() -> Plan:
         workspace = Workspace.read(host)
         name = agent or host.environment.get("NOTEDESK_AGENT", "")
         if own := own_pending_at(host, os.path.normpath(path), name):
             return withdraw_plan(workspace, own, why)
-        note = workspace.tree.named(path, Path.cwd())
+        note = workspace.tree.named(typed, Path.cwd())
         if not agent and actor_of(host.environment) is Actor.PERSON:
             return NoteActions(workspace, note, Actor.PERSON, why).retire()
         return agent_retire_plan(workspace, note, why, name)
@@ -116,14 +117,14 @@ def extract(
     path: str, heading: str, new: str, why: str, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Make the section under HEADING a note of its own, at NEW. Links to it follow."""
-    host = host_for(tree)
+    host, [path] = memory_for(tree, path)
 
     def build() -> Plan:
         workspace = Workspace.read(host)
         notes, here = workspace.tree, Path.cwd()
-        page = path if path == notes.main_index else notes.named(path, here)
+        page = notes.page_named(path, here)
         actions = NoteActions(workspace, page, actor_of(host.environment), why)
-        return actions.extract(heading, new and notes.destination(new, here))
+        return actions.extract(heading, new and notes.destination(new_path_in(host, new), here))
 
     apply_or_show(host, build, dry_run, as_json)
 
@@ -139,11 +140,11 @@ def combine(
     paths: tuple[str, ...], into: str, why: str, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Add to NOTE what only the others say, and archive them. Refuses where they disagree."""
-    host = host_for(tree)
+    host, typed = memory_for(tree, into, *paths)
 
     def build() -> Plan:
         workspace = Workspace.read(host)
-        keeper, *named = (workspace.tree.named(path, Path.cwd()) for path in (into, *paths))
+        keeper, *named = (workspace.tree.named(path, Path.cwd()) for path in typed)
         if not (others := [path for path in dict.fromkeys(named) if path != keeper]):
             raise UsageError(f"{keeper} cannot be combined with itself.", "Name another note.")
         actions = NoteActions(workspace, others[0], actor_of(host.environment), why)
@@ -172,7 +173,7 @@ def promote(
     path: str, goal: str, under: str, why: str, tree: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Move a lesson into the project's or your own instructions, a runbook, or another tree."""
-    host = project_for(tree).main
+    host, [path] = memory_for(tree, path)
     if under and goal not in list(Scope):
         raise UsageError("Only instructions take --under.", "Give --to project or --to global.")
 
@@ -189,7 +190,12 @@ def promote(
     apply_or_show(host, build, dry_run, as_json)
 
 
-def _note_action(name: str, about: str, plan: Callable[[NoteActions], Plan]) -> None:
+def _note_action(
+    name: str,
+    about: str,
+    plan: Callable[[NoteActions], Plan],
+    named: Callable[[Tree, str, Path], str] = Tree.named,
+) -> None:
     @note_command.command(name, help=about)
     @click.argument("path")
     @click.option("--why", "--reason", default="", metavar="TEXT", help="The reason.")
@@ -197,18 +203,12 @@ def _note_action(name: str, about: str, plan: Callable[[NoteActions], Plan]) -> 
     @dry_run_option
     @json_option
     def command(path: str, why: str, tree: str | None, dry_run: bool, as_json: bool) -> None:
-        host = host_for(tree)
+        host, [path] = memory_for(tree, path)
 
         def build() -> Plan:
             workspace = Workspace.read(host)
-            return plan(
-                NoteActions(
-                    workspace,
-                    workspace.tree.named(path, Path.cwd()),
-                    actor_of(host.environment),
-                    why,
-                )
-            )
+            page = named(workspace.tree, path, Path.cwd())
+            return plan(NoteActions(workspace, page, actor_of(host.environment), why))
 
         apply_or_show(host, build, dry_run, as_json)
 
@@ -223,12 +223,12 @@ def _ending(name: str, about: str, plan: Callable[[ManyNotes], Plan]) -> None:
     def command(
         paths: tuple[str, ...], why: str, tree: str | None, dry_run: bool, as_json: bool
     ) -> None:
-        host = host_for(tree)
+        host, typed = memory_for(tree, *paths)
         require_person(actor_of(host.environment), f"{name} notes", "Use `notedesk note retire`.")
 
         def build() -> Plan:
             workspace = Workspace.read(host)
-            notes = {workspace.tree.named(path, Path.cwd()) for path in paths}
+            notes = {workspace.tree.named(path, Path.cwd()) for path in typed}
             return plan(ManyNotes(workspace, notes, why))
 
         apply_or_show(host, build, dry_run, as_json)
@@ -242,9 +242,10 @@ def _verdict(name: str, about: str, action: str) -> None:
     @dry_run_option
     @json_option
     def command(path: str, why: str, tree: str | None, dry_run: bool, as_json: bool) -> None:
-        workspace = Workspace.read(host_for(tree))
+        host, [typed] = memory_for(tree, path)
+        workspace = Workspace.read(host)
         items = [*pending_items(workspace), *values_items(workspace.host, workspace.ledger)]
-        name = os.path.normpath(path)
+        name = os.path.normpath(path) if typed == path else os.path.relpath(typed, host.tree)
         found = [i for i in items if name in (i.id, i.path, i.label, Path(i.path).name)]
         if not found and any(
             name in each.difference.paths for each in MirrorInbox(workspace.host).waiting
@@ -269,7 +270,9 @@ def _verdict(name: str, about: str, action: str) -> None:
         carry_out(workspace.host, plan, dry_run, as_json)
 
 
-_note_action("split", "Make each of its top sections a note of its own.", NoteActions.split)
+_note_action(
+    "split", "Make each of its top sections a note of its own.", NoteActions.split, Tree.page_named
+)
 _note_action("pin", "Give agents this note in full.", NoteActions.pin)
 _note_action("unpin", "Give agents only its line again.", NoteActions.unpin)
 _note_action("restore", "Bring back a retired or archived note.", NoteActions.restore)

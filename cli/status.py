@@ -30,7 +30,7 @@ _PATIENCE = 120  # seconds for all the trees; one on a dead network disk would n
 @click.option(
     "--short", is_flag=True, help="One line, for tmux's status bar. Never uses the network."
 )
-@click.option("--all", "every", is_flag=True, help="A line for each tree on this machine.")
+@click.option("--all", "every", is_flag=True, help="A line for each project on this machine.")
 @json_option
 def status_command(tree: str | None, fetch: bool, short: bool, every: bool, as_json: bool) -> None:
     """List the inbox, the worst first."""
@@ -132,6 +132,8 @@ def _tree_json(tree: Reviewable, name: str, waiting: TreeBacklog) -> dict[str, o
     return {
         "tree": str(tree.folder),
         "instructions": tree.holds_instructions,
+        "project": tree.project and str(tree.project),
+        "trees": list(map(str, (tree.folder, *tree.others))),
         "name": name,
         "waiting": waiting.groups.total(),
         "groups": {group.key: n for group, n in waiting.groups.items()},

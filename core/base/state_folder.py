@@ -18,6 +18,7 @@ class Stored(StrEnum):
     KEPT_SETS = "kept-sets"
     FIRST_SIGHT = "first-sight.sqlite"
     PRUNED = "pruned"
+    IN_FRONT = "in-front"
 
     MIRROR_CONTACT = "mirror/contact.json"
     MIRROR_STORE = "mirror/store.git"

@@ -13,9 +13,9 @@ _SEE_LOADS = "`notedesk loads` shows what each agent loads."
 
 
 def page_named(project: ProjectSnapshot, name: str) -> tuple[Snapshot, str]:
-    """By its name in the project, or its path from here. Two trees may have it, and one its limit."""
+    """By its path from here, or its name in the project. Two trees may have it, and one its limit."""
     owner, own = project.locate(name)
-    for file in (owner.host.file(own), Path(name).expanduser()):
+    for file in (Path(name).expanduser(), owner.host.file(own)):
         for member in project.members:
             for path in limits_in(member):
                 if os.path.realpath(member.host.file(path)) == os.path.realpath(file):

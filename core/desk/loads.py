@@ -7,7 +7,7 @@ from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
 from notedesk.core.desk.connections import Connected, connected
-from notedesk.core.notes.agents import owner_of
+from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.prompt import Fate, Part
 from notedesk.core.notes.agents.versions import installed_version
@@ -78,7 +78,7 @@ class Loads(NamedTuple):
 def loads(account: Account, folder: Path, only: Agent | None = None) -> list[Loads]:
     """For one agent, or else for each that has anything to load there."""
     found = []
-    for agent, parts in all_parts(account, folder, only=only).items():
+    for agent, parts in all_parts(account, folder, [only] if only else AGENTS.values()).items():
         parts.sort(key=lambda part: _ORDER.get(part.fate, 0))
         state = connected(agent, account, folder)
         if only or parts or (state and state.last_ran):
@@ -89,6 +89,9 @@ def loads(account: Account, folder: Path, only: Agent | None = None) -> list[Loa
 
 def start_folder(host: Host, here: Path) -> Path:
     """Where an agent that uses this tree would be started: here, if that is in its project."""
+    if host.project:
+        is_inside = host.tree != host.project and here.is_relative_to(host.tree)
+        return here if here.is_relative_to(host.project) and not is_inside else host.project
     owner = None if host.is_codex else owner_of(host.layout)
     project = owner.start_folder(host.tree) if owner else repository_root(host.tree.parent)
     is_in_project = project is None or here.is_relative_to(project)

@@ -1,4 +1,4 @@
-"""What waits in each tree on the machine."""
+"""What waits in each project and tree on the machine."""
 
 import threading
 from collections import Counter
@@ -11,15 +11,27 @@ from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.paths import tilde
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.project_upkeep import fetch_project, take_project
+from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.agents.agent import Account
 from notedesk.core.notes.settings.host import INSTRUCTION_TREES, open_host
-from notedesk.core.notes.settings.maintainer import load_maintainer
+from notedesk.core.notes.settings.maintainer import Maintainer, load_maintainer
 from notedesk.core.notes.settings.moves import marked_trees
-from notedesk.core.notes.settings.places import all_trees, home_of, project_of, xdg_folder
+from notedesk.core.notes.settings.places import (
+    TEAM_MEMORY,
+    all_trees,
+    home_of,
+    known_trees,
+    project_of,
+    xdg_folder,
+)
 from notedesk.core.notes.settings.project import (
     Project,
     around,
+    has_agents,
     has_instructions,
+    is_mistaken,
+    is_of_notes,
+    own_memories,
     project_at,
     project_root,
 )
@@ -41,18 +53,17 @@ _TURN = 2  # seconds that a tree waits for one of the others to end, before it s
 
 
 class Reviewable(NamedTuple):
-    """A tree of notes; or a project's root, or home, for the instruction files there."""
+    """A project, by its main tree; or a tree that stands alone."""
 
-    folder: Path
+    folder: Path  # the project's root, or home, where that tree is the instruction files there
     holds_instructions: bool = False
+    project: Path | None = None
+    others: tuple[Path, ...] = ()  # the project's other memories
 
     def opened(self, environment: Mapping[str, str]) -> Project:
-        """With the rest of its project, if it has one."""
         if self.holds_instructions:
             return project_at(self.folder, environment)
-        account = Account(home_of(environment), environment)
-        host = open_host(self.folder, environment, self.folder)
-        return around(host, _project_of(account, self.folder))
+        return around(open_host(self.folder, environment, self.folder), self.project)
 
 
 class TreeBacklog(NamedTuple):
@@ -91,21 +102,47 @@ def tree_name(tree: Path, environment: Mapping[str, str]) -> str:
 
 
 def places_named(folder: Path, environment: Mapping[str, str]) -> dict[Reviewable, str]:
-    """Every tree on the machine, and then the instruction files of their projects."""
+    """Each project on the machine, each tree that none of them covers, and the person's own files."""
     account = Account(home := home_of(environment), environment)
-    trees = all_trees(folder, environment, load_maintainer(home, environment))
-    projects = [
-        project_root(account, folder),
+    maintainer = load_maintainer(home, environment)
+    here, trees = project_root(account, folder), all_trees(folder, environment, maintainer)
+    trees = [t for t in trees if not (here and is_mistaken(account, maintainer, t, folder, here))]
+    roots = [
         *(_project_of(account, tree) for tree in trees),
+        here,
         *marked_trees(xdg_folder("STATE", environment) / INSTRUCTION_TREES),
     ]
-    names = {Reviewable(tree): tree_name(tree, environment) for tree in trees}
-    for root in dict.fromkeys(filter(None, projects)):
-        if root != home and has_instructions(account, root):
-            names[Reviewable(root, True)] = f"{tilde(root, home)} (instructions)"
-    if has_instructions(account, home):
-        names[Reviewable(home, True)] = "Your own instructions"
-    return names
+    places: dict[Path | Reviewable, Reviewable] = {tree: Reviewable(tree) for tree in trees}
+    for root in dict.fromkeys([*(root for root in roots if root and root != home), home]):
+        own = [tree for tree, its in zip(trees, roots, strict=False) if root in (its, tree)]
+        if place := _project_row(account, maintainer, root, own):
+            places = {tree: row for tree, row in places.items() if tree not in place.others}
+            places[place if place.holds_instructions else place.folder] = place
+    return {place: _name(place, environment) for place in places.values()}
+
+
+def _project_row(
+    account: Account, maintainer: Maintainer, root: Path, trees: list[Path]
+) -> Reviewable | None:
+    """With the main tree that it has for someone who stands at its root."""
+    if root == account.home:
+        own = [m for agent in AGENTS.values() for m in agent.subagent_memories(account, root)]
+        is_used = own or has_instructions(account, root)
+        return Reviewable(root, True, root, tuple(own)) if is_used else None
+    memories = [memory for memory in dict.fromkeys(own_memories(account, root)) if memory.is_dir()]
+    known = known_trees(root, account.environment, maintainer, other_projects=False)
+    main = next((tree for tree in (root / TEAM_MEMORY, *known, root) if tree in trees), None)
+    if not (main or has_agents(account, root)):
+        return None
+    if main is None and is_of_notes(account, root, root):
+        main = root
+    others = tuple(memory for memory in memories if memory != main)
+    return Reviewable(main or root, main is None, root, others)
+
+
+def _name(place: Reviewable, environment: Mapping[str, str]) -> str:
+    is_home = place.holds_instructions and place.folder == home_of(environment)
+    return "Your own instructions" if is_home else tree_name(place.folder, environment)
 
 
 def _project_of(account: Account, tree: Path) -> Path | None:
@@ -117,11 +154,7 @@ def look_into(
     place: Reviewable, environment: Mapping[str, str], *, fetch: bool = False
 ) -> TreeBacklog:
     try:
-        if place.holds_instructions:
-            members = take_project(project_at(place.folder, environment)).members
-            memories = [member for member in members if not member.host.holds_instructions]
-            return TreeBacklog.of(ProjectSnapshot(members[:1], beside=memories))
-        project = Project(open_host(place.folder, environment, place.folder))
+        project = place.opened(environment)
         if not fetch:
             return TreeBacklog.of(take_project(project))
         taken, notices = fetch_project(project, update=True)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from notedesk.core.base.hashing import short_id
-from notedesk.core.notes.agents import owner_of
+from notedesk.core.notes.agents import named_by, owner_of
+from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.store.items import Answer, Item, MergeSource, Revised, SideNames
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
@@ -48,18 +49,21 @@ def placed_item(
 
 def whose(tree: Workspace) -> str:
     """Of a memory."""
-    host, owner = tree.host, owner_of(tree.tree.dialect)
-    if owner and host.tree in owner.subagent_memories(host.account, host.project or host.tree):
-        return f"{host.tree.name}'s memory"
+    owner = owner_of(tree.tree.dialect)
+    if tree.tree.dialect is SUBAGENT_MEMORY:
+        return f"{tree.host.tree.name}'s memory"
     return f"{owner.label}'s memory" if owner else "the project's notes"
 
 
 def _with_its_reader(item: Item, tree: Workspace) -> Item:
     """Whose the file is, and when it loads."""
     if not tree.host.holds_instructions:
-        reader, when = whose(tree), "" if "always loaded" in item.brief else "on demand"
+        reader, when = whose(tree), "on demand" if tree.host.is_loaded else "not loaded"
+        when = "" if "always loaded" in item.brief else when
     elif instruction := (tree.host.instructions or {}).get(item.path):
         reader, when = instruction.readers, instruction.when
+    elif agent := named_by(item.path):
+        reader, when = agent.label, ""
     else:
         return item
     said = (reader, "" if when in item.brief else when, item.brief)

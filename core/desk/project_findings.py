@@ -28,7 +28,7 @@ def findings_in(project: ProjectSnapshot) -> list[Found]:
         Found(project.name(member, finding.path), finding, member)
         for member in project.members
         for finding in member.findings
-        if project.is_own(member, finding.path)
+        if project.tells(member, finding.path, finding.rule)
     )
     return sorted(found, key=lambda each: SEVERITIES.index(each.finding.severity))
 

@@ -4,6 +4,7 @@ The main tree's notes keep their bare paths. Every other file is spelled from th
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -18,7 +19,7 @@ from notedesk.core.desk.placing import placed_item
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.search_text import SEARCH_TEXT
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.store.items import Concern, Item, in_order
+from notedesk.core.store.items import Concern, Group, Item, in_order
 from notedesk.core.store.plan import Plan, handed_over, of_parts
 
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ class ProjectSnapshot:
     is_partial: bool = False  # it was taken in a hurry, of the main tree alone
     failures: tuple[str, ...] = ()  # why each tree that is missing here cannot be read
     announcement: str = ""
-    beside: Sequence[Snapshot] = ()  # memories that are told elsewhere, and keep their files
 
     @property
     def main(self) -> Snapshot:
@@ -140,6 +140,8 @@ class ProjectSnapshot:
     def name(self, member: Snapshot, path: str) -> str:
         if member is self.main:
             return path
+        if member.host.holds_instructions and (name := self._name_in_a_memory(member, path)):
+            return name
         name = member.host.name_in_project(path)
         return f"./{name}" if self.main.tree.has(name) else name
 
@@ -160,16 +162,25 @@ class ProjectSnapshot:
 
     def is_own(self, member: Snapshot, path: str) -> bool:
         """A file that two trees have belongs to the first, and to a memory before instructions."""
-        if not (rivals := self._rivals[member.host.state]):
-            return True
-        real = os.path.realpath(member.host.file(path))
-        return not any(rival.review.watched.covers(real) for rival in rivals)
+        return self._owner(member, path) is member
+
+    def tells(self, member: Snapshot, path: str, rule: str) -> bool:
+        """Whether a finding is that tree's to report. A memory does not know how its pages load."""
+        if (owner := self._owner(member, path)) is member or not rule:
+            return owner is member
+        from notedesk.core.curate.rulebook import RULES
+
+        if rule not in RULES or RULES[rule].harm is not Group.NOT_LOADED:
+            return False
+        told = (owner.host.file(each.path) for each in owner.findings if each.rule == rule)
+        return os.path.realpath(member.host.file(path)) not in map(os.path.realpath, told)
 
     def placed(self, member: Snapshot, plan: Plan) -> Plan:
         """A plan that was made in one of the trees, fit to be applied by the main one's host."""
         if member is self.main:
             return plan
         host = member.host
+        plan = self._by_owner(member, plan) if host.holds_instructions and not plan.parts else plan
         where = "" if host.holds_instructions or plan.parts else f" (in {host.spelled(host.tree)})"
         return handed_over(replace(plan, title=plan.title + where), host, self.host)
 
@@ -202,14 +213,39 @@ class ProjectSnapshot:
             )
             for member in self.members
             for item in items_of(member)
-            if self.is_own(member, item.path)
+            if self.tells(member, item.path, item.kind if "severity" in item.facts else "")
         ]
+
+    def _owner(self, member: Snapshot, path: str) -> Snapshot:
+        if not (rivals := self._rivals[member.host.state]):
+            return member
+        real = os.path.realpath(member.host.file(path))
+        return next((rival for rival in rivals if rival.review.watched.covers(real)), member)
+
+    def _name_in_a_memory(self, member: Snapshot, path: str) -> str | None:
+        return None if self.is_own(member, path) else self.name_of(member.host.file(path))
+
+    def _by_owner(self, member: Snapshot, plan: Plan) -> Plan:
+        """A file is written by the tree that reviews it, or the edit would come back as unread."""
+        kept, given = [], defaultdict(list)
+        for change in plan.changes:
+            owner = self._owner(member, change.name)
+            if owner is not member and change.file.is_relative_to(owner.host.tree):
+                name = str(change.file.relative_to(owner.host.tree))
+                given[owner.host.state].append(replace(change, name=name))
+            else:
+                kept.append(change)
+        others = [
+            (host, Plan(plan.title, tuple(given[host.state]), by=plan.by))
+            for host in self.hosts
+            if host.state in given
+        ]
+        own = None, replace(plan, changes=tuple(kept))
+        return of_parts(plan.title, [own, *others]) if others else plan
 
     @cached_property
     def _rivals(self) -> dict[Path, list[Snapshot]]:
-        memories = [
-            member for member in (*self.members, *self.beside) if not member.host.holds_instructions
-        ]
+        memories = [member for member in self.members if not member.host.holds_instructions]
         rivals = {member.host.state: memories for member in self.members}
         for at, member in enumerate(memories):
             tree = member.host.tree

@@ -5,14 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.progress import Progress
+from notedesk.core.base.state_folder import Stored
 from notedesk.core.base.strings import count
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.desk.upkeep import fetch_snapshot, take_snapshot
+from notedesk.core.desk.worktrees import inherit_first_sights
 from notedesk.core.notes.settings.host import Host, open_instructions
 from notedesk.core.notes.settings.project import Project, own_memories
 from notedesk.core.review.reconcile.presence import has_shared_source
@@ -25,6 +28,7 @@ from notedesk.core.store.accepted import (
     take_first_sight,
 )
 from notedesk.core.store.first_sight import content_or_stand_in
+from notedesk.core.store.state import prepare
 from notedesk.core.store.workspace import Workspace
 
 _ANNOUNCED_FOR = timedelta(days=3)  # a status bar may be the first to look, and shows no notice
@@ -74,9 +78,12 @@ def _sighted(project: Project, is_alone: bool) -> tuple[list[Host], list[str]]:
     hosts, failures = ([main], []) if is_alone else project.hosts()
     if project.root:
         with suppress(NotedeskError, OSError):  # each tree's own first sight says what is wrong
+            inherit_first_sights(project.root, hosts)
             _note_first_sights(
                 open_instructions(project.root, main.environment, main.settings), hosts
             )
+            if main.holds_instructions and not (main.state / Stored.IN_FRONT).exists():
+                (prepare(main) / Stored.IN_FRONT).touch()
     return hosts, failures
 
 
@@ -105,17 +112,23 @@ def _note_first_sights(own: Host, hosts: list[Host]) -> None:
     for host in (host for host in hosts if host.holds_instructions and host.state != own.state):
         if Accepted.about_in(host):
             _add_what_only_this_project_loads(host)
+        else:  # with those of the agents that do not work here
+            take_first_sight(host, {ReviewArea.NOTES: [*_files(host), *_files(_at_home(host))]})
     for host in (host for host in hosts if host.state == own.state):
-        files = [(name, each.file) for name, each in (host.instructions or {}).items()]
-        take_first_sight(host, {ReviewArea.NOTES: files}, _accepted_with_a_memory(memories))
+        take_first_sight(host, {ReviewArea.NOTES: _files(host)}, _accepted_with_a_memory(memories))
+
+
+def _files(host: Host) -> list[tuple[str, Path]]:
+    return [(name, each.file) for name, each in (host.instructions or {}).items()]
+
+
+def _at_home(personal: Host) -> Host:
+    return Project(replace(personal, project=personal.tree), personal.tree).hosts()[0][0]
 
 
 def _add_what_only_this_project_loads(personal: Host) -> None:
     """Such as a CLAUDE.md above it. It is not new, as one that loads everywhere would be."""
-    from notedesk.core.notes.instructions import all_parts, instructions_among
-
-    parts = all_parts(personal.account, personal.tree)
-    everywhere, seen = {each.file for each in instructions_among(parts)}, Accepted(personal).seen()
+    everywhere, seen = {file for _, file in _files(_at_home(personal))}, Accepted(personal).seen()
     if texts := {
         name: content_or_stand_in(each.file)
         for name, each in (personal.instructions or {}).items()

@@ -71,6 +71,8 @@ def values_items(host: Host, ledger: Ledger) -> list[Item]:
             "not approved",
             evidence,
             tuple(choices),
+            label="" if name.endswith(file.name) else file.name,
             word="locked",
+            facts={"file": str(file)},
         )
     ]

@@ -1,7 +1,7 @@
 """The files that steer the agents in a project: all that one can load there, less its memory."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -66,12 +66,10 @@ class Instruction(NamedTuple):
         return f"For {who}. {self.part.why}"
 
 
-def all_parts(
-    account: Account, folder: Path, *, only: Agent | None = None
-) -> dict[Agent, list[Part]]:
+def all_parts(account: Account, folder: Path, agents: Iterable[Agent]) -> dict[Agent, list[Part]]:
     """Each agent's prompt when started in `folder`, and then what it may find further down."""
     below, found = [] if account.home.is_relative_to(folder) else markdown_below(folder), {}
-    for agent in [only] if only else AGENTS.values():
+    for agent in agents:
         parts = agent.prompt(account, folder)
         known = {part.file for part in parts}
         found[agent] = [*parts, *filter(None, (agent.below(f) for f in below if f not in known))]
@@ -109,14 +107,19 @@ def is_named_as_one(root: Path, path: str, present: Collection[str]) -> bool:
 
 
 def markdown_below(folder: Path) -> list[Path]:
-    """In its subfolders. One that an agent has just made is not tracked yet, and counts."""
-    names = None
+    """In its subfolders."""
+    wanted = (n for n in names_below(folder) if "/" in n and n.endswith((".md", ".mdc")))
+    return [folder / name for name in sorted(set(wanted)) if os.path.lexists(folder / name)]
+
+
+def names_below(folder: Path) -> list[str]:
+    """Of its files. One that an agent has just made is not tracked yet, and counts."""
+    names = []
     if repository_root(folder):
         with suppress(GitError):
             listed = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             names = git_text(folder, "-c", "core.fsmonitor=false", *listed).split("\0")
-    wanted = (n for n in names or _walked(folder) if "/" in n and n.endswith((".md", ".mdc")))
-    return [folder / name for name in sorted(set(wanted)) if os.path.lexists(folder / name)]
+    return list(filter(None, names or _walked(folder)))
 
 
 def _walked(folder: Path) -> Iterator[str]:

@@ -13,11 +13,10 @@ from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Naming, NoteIndex
 from notedesk.core.notes.targets import beside, leaves_tree, loose, path_in, stem, without_suffix
-from notedesk.core.text.markdown.links import Link, LinkKind, is_markdown
+from notedesk.core.text.markdown.links import ATTACHMENT, Link, LinkKind, is_markdown
 
 _ANY_SUFFIX = lazy(r"\.[A-Za-z][A-Za-z0-9]{1,9}$")
 # A note may well be called `next.js`, so only these make a wikilink an attachment.
-_ATTACHMENT = lazy(r"(?i)\.(?:png|jpe?g|gif|svg|webp|bmp|pdf|mp[34]|mov|wav|webm|canvas|csv|zip)$")
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
@@ -112,7 +111,7 @@ class Resolver:
             return found, True
         if link.kind is LinkKind.WIKI and (found := self._by_other_name(link)):
             return found, True
-        suffix = _ANY_SUFFIX if link.kind is LinkKind.EMBED else _ATTACHMENT
+        suffix = _ANY_SUFFIX if link.kind is LinkKind.EMBED else ATTACHMENT
         if suffix.search(link.target) and not is_markdown(link.target):
             return link.target, True
         return link.target.removesuffix(".md") + ".md", False

@@ -153,6 +153,12 @@ class Tree:
         namesakes = [path for path in alike if text in (stem(path), os.path.basename(path))]
         return self.require(namesakes[0] if len(namesakes) == 1 else text)
 
+    def page_named(self, text: str, folder: Path) -> str:
+        """As `named`, where the main index page will do too."""
+        typed = os.path.relpath(os.path.join(folder, text), self.root)
+        is_index = self.main_index in (typed, text) and not self.is_note(typed)
+        return self.main_index if is_index and self.main_index else self.named(text, folder)
+
     def destination(self, text: str, folder: Path) -> str:
         """The new path that someone standing in `folder` means. A folder's ends in a slash."""
         typed = os.path.relpath(os.path.join(folder, text), self.root)

@@ -5,17 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.base.git.objects import parse_tree, read_blobs
+from notedesk.core.base.git.objects import blobs_at
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.git.run import git, git_text
 from notedesk.core.base.paths import read_file
 from notedesk.core.review.together import as_one
-from notedesk.core.store.items import BeforeAndAfter, Evidence, Group, Item, Remark
+from notedesk.core.store.items import Group, Item
 
 # Not the branch's own upstream: an agent that pushes its branch has had nothing merged.
 _MAIN_BRANCHES = ("HEAD", "main", "master")
@@ -51,9 +49,8 @@ def _traced(top: Path, items: dict[str, Item]) -> Iterator[tuple[object, Item]]:
             is_merged = bool(base) and now == upstream.get(path)
             group = Group.UPSTREAM if is_merged else item.group
             yield (top, is_merged, item.facts["commit"]), replace(item, group=group)
-        elif path in committed and now is not None:
-            evidence = partial(_uncommitted_first, item, text_of(committed[path]))
-            yield item.id, replace(item, evidence=evidence)
+        elif path in committed and item.revision and item.revision.texts()[0] != committed[path]:
+            yield item.id, _with_its_revert_worded(item)
 
 
 def _merged_upstream(top: Path) -> str:
@@ -66,9 +63,7 @@ def _merged_upstream(top: Path) -> str:
 
 
 def _texts(top: Path, commit: str, items: dict[str, Item]) -> dict[str, bytes]:
-    blobs = parse_tree(git(top, "ls-tree", "-r", "-z", commit, "--", *items))
-    contents = read_blobs(top, {blob.id for blob in blobs.values()})
-    return {path: contents[blob.id] for path, blob in blobs.items() if blob.id in contents}
+    return {path: content for path, (_, content) in blobs_at(top, commit, items).items()}
 
 
 def _ever_tracked(top: Path, paths: list[str]) -> set[str]:
@@ -80,17 +75,10 @@ def _ever_tracked(top: Path, paths: list[str]) -> set[str]:
     }
 
 
-def _uncommitted_first(item: Item, committed: str) -> Sequence[Evidence]:
-    evidence = item.evidence()
-    whole = evidence[-1]
-    if not isinstance(whole, BeforeAndAfter) or whole.before == committed:
-        return evidence
-    return [
-        Remark("Part of it came with git. This part is not committed:"),
-        whole._replace(before=committed),
-        Remark("The whole change:"),
-        *evidence,
-    ]
+def _with_its_revert_worded(item: Item) -> Item:
+    does = "takes out what is neither committed nor accepted"
+    choices = (replace(c, does=does) if c.action == "dismiss" else c for c in item.choices)
+    return replace(item, choices=tuple(choices))
 
 
 def _of_one_commit(items: list[Item]) -> Item:

@@ -1,5 +1,6 @@
 """The plan for each decision about a change."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -39,6 +40,16 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
     )
     _require_revertible(review, change, before, now)
     file, old_file = watched.file(change.key), watched.file(change.old_key)
+    if (rest := review.text_with_git_alone(change)) is not None:
+        review.links.require_writable(change.key)
+        return Plan(
+            f"Reverted the uncommitted part of {change.path}",
+            (Change(file, change.path, now, rest),),
+            (events.curation(CHANGE, change.path, "partly-reverted", answer.why),),
+            answer.by,
+            accepts=(Acceptance(change.key, before),),
+            remark=f"What came with git stays in {change.path}, and waits for review.",
+        )
     if now is not None and not change.renamed_from:
         changes = [Change(file, change.path, now, before)]
     else:
@@ -55,7 +66,7 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
         (events.curation(CHANGE, change.path, "reverted", answer.why),),
         answer.by,
         accepts=tuple(map(Acceptance._make, accepts.items())),
-        remark=_about_the_index(review, change),
+        remark=_about_the_link(review, change) or _about_the_index(review, change),
     )
 
 
@@ -145,6 +156,16 @@ def _require_revertible(
         review.links.require_writable(change.old_key)
     if change.kind is ChangeKind.ADDED or change.renamed_from:
         review.links.require_removable(change.key)
+
+
+def _about_the_link(review: Review, change: FileChange) -> str:
+    """A plan writes texts, and makes no symlink."""
+    if not (target := review.head.lost_link(change.file)):
+        return ""
+    return (
+        f"Git has {change.path} as a symlink to {target}, and this does not bring the link back. "
+        f"`git checkout HEAD -- {shlex.quote(str(change.file))}` does."
+    )
 
 
 def _about_the_index(review: Review, change: FileChange) -> str:

@@ -194,6 +194,14 @@ def _evidence(review: Review, change: FileChange) -> list[Evidence]:
     if unseen := invisible_change(before, now):
         evidence.append(Remark(unseen))
     old, new = text_of(before), text_of(now)
+    if (rest := review.text_with_git_alone(change)) is not None:
+        return [
+            *evidence,
+            Remark("This part is not committed. A revert takes out only this:"),
+            BeforeAndAfter(text_of(rest), new, change.path),
+            Remark("This part came with git:"),
+            BeforeAndAfter(old, text_of(rest), change.path),
+        ]
     if before and now and (said := (without_stamps(old), without_stamps(new)))[0] != said[1]:
         old, new = said
     return [*evidence, BeforeAndAfter(old, new, change.path)]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from notedesk.core.base import clock
 from notedesk.core.base.decoding import text_of
@@ -28,6 +29,9 @@ from notedesk.core.store.transaction import stale
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.merge.difference import Difference, Version, through_renames
 from notedesk.core.text.merge.stamps import differ_only_in_stamps
+
+if TYPE_CHECKING:
+    from notedesk.core.review.committed_part import Head
 
 _DOUBTFUL = Trait.FLAGGED | Trait.UNREADABLE | Trait.NOT_UTF8
 
@@ -102,6 +106,21 @@ class Review:
         if digest_or_none(content) != change.hash:
             raise stale(change.path)
         return content
+
+    @cached_property
+    def head(self) -> "Head":
+        from notedesk.core.review.committed_part import Head
+
+        return Head(map(self.watched.file, self.differing))
+
+    def text_with_git_alone(self, change: FileChange) -> bytes | None:
+        """In a project, where git brought one part of the change and another is not committed."""
+        if not self.workspace.host.project or change.renamed_from:
+            return None
+        decided = [e for e in self.workspace.ledger.curation_of(change.path) if e.target == CHANGE]
+        was_reverted = any(event.decision != "accepted" for event in decided[-1:])
+        texts = self.text_before(change.key), self.text_now(change)
+        return self.head.less_uncommitted(change.file, *texts, was_reverted)
 
     def lost_decision(self, key: str) -> datetime | None:
         """When a person decided on the file in a step that the journal can no longer tell.

@@ -10,6 +10,7 @@ from pathlib import Path
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.base.paths import is_inside, tilde
+from notedesk.core.notes.agents import named_by
 from notedesk.core.notes.index.opening import folder_of
 from notedesk.core.notes.note_index import Listed
 from notedesk.core.notes.settings.host import Host
@@ -61,6 +62,11 @@ class Watched:
     def is_gone(self, key: str) -> bool:
         """And not just ignored, or no longer watched."""
         if ReviewArea.of(key) not in self.areas:
+            return False
+        host = self._host
+        is_personal = host.holds_instructions and host.project != host.tree
+        agent = named_by(key) if is_personal else None
+        if agent and host.project and not agent.works_in(host.account, host.project):
             return False
         try:
             return stat.S_ISDIR(os.lstat(self.file(key)).st_mode)

@@ -1,9 +1,12 @@
 """Undo and redo over several trees. A plan that spans several has one id in each."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from heapq import merge
 from pathlib import Path
 
+from notedesk.core.base.paths import tilde
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.settings.host import Host, open_host, open_instructions
 from notedesk.core.store.accepted import Accepted, ReviewArea, take_first_sight
@@ -18,7 +21,12 @@ class JointHistory(History):
         self._each = {host.state: (host, History(host)) for host in hosts}
         journals = (history.entries for _, history in self._each.values())
         self._by_id = {e.id: e for e in merge(*journals, key=lambda entry: entry.timestamp)}
-        self.entries, self.damaged = list(self._by_id.values()), {}
+        # A bare undo passes over what was decided in another project.
+        self.entries = [
+            replace(entry, bookkeeping=True) if self._elsewhere(entry) else entry
+            for entry in self._by_id.values()
+        ]
+        self.damaged = {}
         self.undone = {entry.undoes for entry in self.entries if entry.undoes}
 
     def inverse(
@@ -38,8 +46,21 @@ class JointHistory(History):
         ]
         # If it is cut short, a note that it moves is in both trees, and not in neither.
         parts.sort(key=lambda part: sum(change.after is None for change in part[1].writes))
+        if place := self._elsewhere(entry):
+            first, part = parts[0]
+            parts[0] = (
+                first,
+                replace(part, remark=f"It was decided in {place}. {part.remark}".strip()),
+            )
         is_plain = len(parts) == 1 and parts[0][0] is None
         return parts[0][1] if is_plain else of_parts(parts[0][1].title, parts)
+
+    def _elsewhere(self, entry: JournalEntry) -> str:
+        """The other project that it was decided in. One that has since moved may be this one."""
+        here, home = self._host.project, self._host.account.home
+        is_other = here not in (None, home) and entry.project not in ("", str(here))
+        is_there = is_other and os.path.isdir(entry.project)
+        return tilde(Path(entry.project), home).removesuffix("/.") if is_there else ""
 
     def _unless_hidden(self, entry: JournalEntry) -> JournalEntry:
         for _, history in self._each.values():

@@ -249,4 +249,5 @@ def _entry_for(host: Host, plan: Plan, plan_id: str) -> JournalEntry:
         ledger=str(host.ledger),
         ledger_size=ledger.st_size if ledger else 0,
         accepts={key: None if text is None else versions.put(text) for key, text in plan.accepts},
+        project=str(host.project or ""),
     )

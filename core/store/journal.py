@@ -60,6 +60,7 @@ class JournalEntry:
     observed: bool | None = None  # someone else wrote the files, and we only saw it
     trees: tuple[str, ...] = ()  # the memories that it wrote in, if it has parts in several trees
     instructions: tuple[str, ...] = ()  # likewise, the projects, and home
+    project: str = ""  # where it was decided, since a person's own files are in every project
 
     @property
     def mirror_events(self) -> list[EventFields]:

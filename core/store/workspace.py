@@ -30,5 +30,7 @@ class Workspace:
         is_beside = self.host.holds_instructions or leaves_tree(path)
         if (posixpath.basename(path) if is_beside else path) in ("AGENTS.md", "CLAUDE.md"):
             return True
-        card = self.tree.index.card(path)
-        return path == self.tree.main_index or bool(card and card.has(Trait.PINNED))
+        card, dialect = self.tree.index.card(path), self.tree.dialect
+        index = dialect.indexes[0] if dialect.index_limits else None  # it may have been deleted
+        is_index = path == (self.tree.main_index or index) and self.host.is_loaded
+        return is_index or bool(card and card.has(Trait.PINNED))

@@ -69,7 +69,7 @@ def test_all_trees_are_not_clear(home, app, monkeypatch):
     waiting = {
         tree["name"]: tree["waiting"] for tree in run("status", "--all", "--json").json["trees"]
     }
-    assert waiting["~/app (instructions)"] == 2 and waiting["Your own instructions"] == 1
+    assert waiting == {"~/app (Claude Code)": 3, "Your own instructions": 1}
 
 
 def test_a_named_tree_stands_alone(home, app):

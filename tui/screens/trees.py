@@ -141,15 +141,18 @@ class TreeList(Dialog):
             self._about.show([paragraph(self._place(self._places[row.key]), "quiet"), *words])
 
     def _place(self, tree: Reviewable) -> str:
-        return tilde(tree.folder, home_of(self._environment))
+        home = home_of(self._environment)
+        return ", ".join(tilde(folder, home) for folder in (tree.folder, *tree.others))
 
 
 def tree_names(host: Host) -> dict[Reviewable, str]:
     """The open one first."""
-    own, found = (
-        Reviewable(host.tree, host.holds_instructions),
-        places_named(Path.cwd(), host.environment),
-    )
-    real = own._replace(folder=host.tree.resolve())
-    others = {p: name for p, name in found.items() if p._replace(folder=p.folder.resolve()) != real}
-    return {own: found.get(own) or tree_name(host.tree, host.environment), **others}
+    found, real = places_named(Path.cwd(), host.environment), host.tree.resolve()
+
+    def is_open(place: Reviewable) -> bool:
+        is_its_project = host.project and place.project == host.project
+        is_its_tree = place.folder.resolve() == real and not place.holds_instructions
+        return bool(is_its_project or is_its_tree)
+
+    own = next(filter(is_open, found), Reviewable(host.tree, host.holds_instructions))
+    return {own: found.get(own) or tree_name(host.tree, host.environment), **found}

@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.base.git.run import git
 
-PLAIN, EXECUTABLE = "100644", "100755"
+PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
+_MOST_NAMED = 500  # paths; git lists a whole commit sooner than it matches more
 
 
 class Blob(NamedTuple):
@@ -34,8 +35,17 @@ def parse_tree(listing: bytes) -> dict[str, Blob]:
     return files
 
 
+def blobs_at(folder: Path, commit: str, paths: Collection[str]) -> dict[str, tuple[Blob, bytes]]:
+    """Those that the commit has, each with its content. The paths are from `folder`."""
+    named = paths if len(paths) < _MOST_NAMED else ()
+    listing = git(folder, "ls-tree", "-r", "-z", commit, "--", *named) if paths else b""
+    blobs = {path: blob for path, blob in parse_tree(listing).items() if path in paths}
+    contents = read_blobs(folder, {blob.id for blob in blobs.values()}) if blobs else {}
+    return {path: (blob, contents[blob.id]) for path, blob in blobs.items() if blob.id in contents}
+
+
 def read_blobs(folder: Path, ids: Iterable[str]) -> dict[str, bytes]:
-    return cat_blobs(git(folder, "cat-file", "--batch", stdin="\n".join(ids).encode()))
+    return cat_blobs(git(folder, "cat-file", "--batch", stdin=os.fsencode("\n".join(ids))))
 
 
 def cat_blobs(output: bytes) -> dict[str, bytes]:
@@ -43,9 +53,9 @@ def cat_blobs(output: bytes) -> dict[str, bytes]:
     contents, position = {}, 0
     while position < len(output):
         start = output.index(b"\n", position) + 1
-        id_, *details = output[position:start].decode().split()
+        id_, *details = os.fsdecode(output[position:start]).split()
         position = start
-        if len(details) == 2:
+        if len(details) == 2 and details[1].isdigit():
             position += int(details[1]) + 1
             contents[id_] = output[start : position - 1]
     return contents

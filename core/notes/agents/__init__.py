@@ -28,5 +28,16 @@ def recognise(root: Path, paths: Collection[str]) -> Dialect:
     return next(dialect for dialect in DIALECTS if dialect.recognise(root, paths))
 
 
+def named_by(path: str) -> Agent | None:
+    """Whose a file is by its path alone, as for one that is gone: `.claude/…`, `GEMINI.md`."""
+    *folders, name = path.split("/")
+    for step in (*(folder for folder in folders if folder.startswith(".")), name):
+        word = step.lstrip(".").partition(".")[0].lower()
+        for agent in AGENTS.values():
+            if word == agent.name or agent.skills_folder.startswith(f"{step}/"):
+                return agent
+    return None
+
+
 def owner_of(dialect: Dialect) -> Agent | None:
     return next((agent for agent in AGENTS.values() if dialect in agent.dialects), None)

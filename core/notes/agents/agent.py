@@ -68,6 +68,14 @@ class Agent:
         """Those that exist. Each is a tree of its own, and no other agent is given it."""
         return []
 
+    def works_in(self, account: Account, folder: Path) -> bool:
+        """False where an agent with a home of its own shows no sign of being used in a project."""
+        return True
+
+    def reviewed_with_memory(self, account: Account, file: Path) -> bool:
+        """Whether a file of its prompt is a page of one of its personal memories."""
+        return False
+
     def project_of(self, tree: Path) -> Path | None:
         """The folder that a memory kept outside it is about."""
         return None

@@ -83,6 +83,15 @@ class Hermes(Agent):
         memories = [own / "memories", *profiles]
         return sorted(memories, key=lambda memory: memory.parent.name != active)
 
+    def works_in(self, account: Account, folder: Path) -> bool:
+        signs = (folder / name for name in (".hermes", *_OWN_FILES))
+        is_home = folder == account.home or _is_memory(folder / "memories")
+        return is_home or any(map(os.path.exists, signs))
+
+    def reviewed_with_memory(self, account: Account, file: Path) -> bool:
+        memory = file.parent / "memories"
+        return file.name == "SOUL.md" and memory.is_dir() and _is_memory(memory)
+
     def start_folder(self, tree: Path) -> Path:
         return tree.parent
 

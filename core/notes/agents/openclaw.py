@@ -77,6 +77,12 @@ class OpenClaw(Agent):
     def personal_memories(self, account: Account) -> list[Path]:
         return list(_workspaces(account))
 
+    def works_in(self, account: Account, folder: Path) -> bool:
+        return folder == account.home or folder in _workspaces(account) or _is_workspace(folder)
+
+    def reviewed_with_memory(self, account: Account, file: Path) -> bool:
+        return file.parent in _workspaces(account)
+
     def start_folder(self, tree: Path) -> Path:
         return tree
 

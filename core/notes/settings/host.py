@@ -37,6 +37,7 @@ class Host:
     project: Path | None = None  # the root of the project that it was opened with
     # By name, for the tree of a project's instruction files, or of the person's own.
     instructions: "Mapping[str, Instruction] | None" = None
+    is_loaded: bool = True  # false for a memory that its project's agent passes over
 
     @property
     def holds_instructions(self) -> bool:

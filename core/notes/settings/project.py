@@ -5,21 +5,21 @@ Each of those is a tree with a host of its own. So a file that many projects loa
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.repository import repository_root
-from notedesk.core.base.git.run import GitError, git_text
-from notedesk.core.notes.agents import AGENTS, owner_of
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.agents import AGENTS, named_by, owner_of, recognise
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.prompt import Fate, Part, PartKind
-from notedesk.core.notes.settings.host import Host, open_host, open_instructions
-from notedesk.core.notes.settings.maintainer import load_maintainer
+from notedesk.core.notes.settings.host import INSTRUCTION_TREES, Host, open_host, open_instructions
+from notedesk.core.notes.settings.maintainer import Maintainer, load_maintainer
 from notedesk.core.notes.settings.moves import state_name, trees_once_seen
-from notedesk.core.notes.settings.options import personal_settings
+from notedesk.core.notes.settings.options import TREE_FILE, personal_settings
 from notedesk.core.notes.settings.places import (
     TEAM_MEMORY,
     Fallback,
@@ -27,13 +27,14 @@ from notedesk.core.notes.settings.places import (
     find_tree,
     home_of,
     known_trees,
-    tree_around,
     xdg_folder,
 )
-from notedesk.core.text.markdown.links import is_markdown
+from notedesk.core.text.markdown.links import ATTACHMENT, is_markdown
 
 if TYPE_CHECKING:  # finding them is not for the first frame
     from notedesk.core.notes.instructions import Instruction
+
+_NOTES_FOR_EACH_OTHER = 9  # file, in what is plainly a folder of notes
 
 
 @dataclass(frozen=True)
@@ -51,25 +52,32 @@ class Project:
         from notedesk.core.notes.instructions import all_parts, instructions_among
 
         main, account, root = self.main, self.main.account, self.root
-        is_home = root == account.home
-        parts = all_parts(account, root)
-        memories = [] if is_home else _memories(account, root, parts)
+        parts = all_parts(account, root, _agents_in(account, root))
+        memories = _memories(account, root, parts)
+        unloaded = {
+            part.file.parent
+            for part in chain.from_iterable(parts.values())
+            if part.kind is PartKind.MEMORY and part.fate is Fate.SKIPPED
+            if part.file.name == "MEMORY.md"
+        }
         others = {os.path.realpath(memory): memory for memory in memories}
         others.pop("" if main.holds_instructions else os.path.realpath(main.tree), None)
         found, failures = [], []
         for memory in others.values():
             try:
                 host = open_host(memory, main.environment, root, creating=True)
-                found.append(replace(host, project=root))
+                found.append(replace(host, project=root, is_loaded=memory not in unloaded))
             except NotedeskError as error:
                 failures.append(f"{main.spelled(memory)} was not read: {error}")
         files: dict[Path, dict[str, Instruction]] = {root: {}, account.home: {}}
         for each in instructions_among(parts):
             place = root if each.file.is_relative_to(root) else account.home
-            files[place][main.spelled(each.file)] = each
+            if place != account.home or not _is_with_a_memory(account, each.file):
+                files[place][main.spelled(each.file)] = each
         for place, own in files.items():
             host = open_instructions(place, main.environment, main.settings)
             found.append(replace(host, project=root, instructions=own))
+        main = replace(main, is_loaded=False) if main.tree in unloaded else main
         first = next((host for host in found if host.state == main.state), main)
         return [first, *(host for host in found if host is not first)], failures
 
@@ -92,10 +100,10 @@ def open_project(
         if root and _is_worked_in(account, root):
             return project_at(root, environment)
         raise
-    places = folder, environment, maintainer
-    is_a_guess = main == folder and not tree_around(*places) and main not in known_trees(*places)
-    if root and is_a_guess and _is_code(account, main) and _is_worked_in(account, root):
-        return project_at(root, environment)
+    if root and is_mistaken(account, maintainer, main, folder, root):
+        if not (known := known_trees(root, environment, maintainer, other_projects=False)):
+            return project_at(root, environment)
+        main = known[0]
     return around(open_host(main, environment, folder), root)
 
 
@@ -120,8 +128,18 @@ def project_root(account: Account, folder: Path) -> Path | None:
 
 
 def has_agents(account: Account, root: Path) -> bool:
-    """Whether a memory or an instruction file is this folder's own."""
-    return any(map(os.path.isdir, own_memories(account, root))) or has_instructions(account, root)
+    """Whether a memory or an instruction file is this folder's own, or was until it was deleted."""
+    return (
+        any(map(os.path.isdir, own_memories(account, root)))
+        or _had_instructions_in_front(account, root)
+        or has_instructions(account, root)
+    )
+
+
+def _had_instructions_in_front(account: Account, root: Path) -> bool:
+    """Whether it was ever reviewed as a project with no main memory."""
+    states = xdg_folder("STATE", account.environment) / INSTRUCTION_TREES
+    return (states / state_name(root) / Stored.IN_FRONT).exists()
 
 
 def _is_worked_in(account: Account, root: Path) -> bool:
@@ -143,13 +161,24 @@ def own_memories(account: Account, root: Path) -> Iterator[Path]:
 
 
 def has_instructions(account: Account, folder: Path) -> bool:
-    parts = (part for agent in AGENTS.values() for part in agent.prompt(account, folder))
+    parts = (p for agent in _agents_in(account, folder) for p in agent.prompt(account, folder))
     files = (part.file for part in parts if part.kind is not PartKind.MEMORY)
-    return any(file.is_relative_to(folder) and os.path.isfile(file) for file in files)
+    own = (file for file in files if file.is_relative_to(folder) and os.path.isfile(file))
+    return any(folder != account.home or not _is_with_a_memory(account, file) for file in own)
+
+
+def _agents_in(account: Account, root: Path) -> Iterator[Agent]:
+    return (agent for agent in AGENTS.values() if agent.works_in(account, root))
+
+
+def _is_with_a_memory(account: Account, file: Path) -> bool:
+    return any(agent.reviewed_with_memory(account, file) for agent in AGENTS.values())
 
 
 def _memories(account: Account, root: Path, parts: dict[Agent, list[Part]]) -> list[Path]:
     """One that was deleted is still there to review."""
+    if root == account.home:
+        return [memory for agent in parts for memory in agent.subagent_memories(account, root)]
     seen = trees_once_seen(xdg_folder("STATE", account.environment))
     own = [m for m in own_memories(account, root) if m.is_dir() or m.resolve() in seen]
     hidden = (t for t in seen if t.parent.parent.parent == root and not os.path.lexists(t))
@@ -162,13 +191,38 @@ def _memories(account: Account, root: Path, parts: dict[Agent, list[Part]]) -> l
     return own
 
 
-def _is_code(account: Account, folder: Path) -> bool:
-    """And not a folder of notes, which is mostly Markdown or was opened as one before."""
-    if (xdg_folder("STATE", account.environment) / state_name(folder)).exists():
+def is_mistaken(
+    account: Account, maintainer: Maintainer, tree: Path, folder: Path, root: Path
+) -> bool:
+    """Whether a project's folder was taken for notes only by the Markdown files that lie in it."""
+    if tree not in (folder, root) or (tree / TREE_FILE).is_file():
         return False
-    if any(map(os.path.isdir, own_memories(account, folder))):  # its agents keep notes elsewhere
+    if not (dialect := recognise(tree, ())).is_a_guess and owner_of(dialect):
+        return False
+    return (
+        tree not in known_trees(folder, account.environment, maintainer)
+        and not is_of_notes(account, tree, root)
+        and _is_worked_in(account, root)
+    )
+
+
+def is_of_notes(account: Account, folder: Path, root: Path) -> bool:
+    """It stays what it was first reviewed as. Until then it must be plainly a folder of notes."""
+    if _had_instructions_in_front(account, folder):
+        return False
+    state = xdg_folder("STATE", account.environment) / state_name(folder)
+    signs = [] if folder == root else [folder / "MEMORY.md", folder / "INDEX.md"]
+    if any(map(os.path.exists, (state / Stored.FIRST_SIGHT, *signs))):
         return True
-    with suppress(GitError):
-        names = [n for n in git_text(folder, "ls-files", "-z").split("\0") if "/." not in f"/{n}"]
-        return sum(map(is_markdown, names)) * 2 < len(list(filter(None, names)))
-    return False
+    is_an_agents = named_by(f"{os.path.relpath(folder, root)}/")  # such as .claude/rules
+    if is_an_agents or (folder == root and any(map(os.path.isdir, own_memories(account, root)))):
+        return False
+    from notedesk.core.notes.instructions import names_below
+
+    names = [name for name in names_below(folder) if "/." not in f"/{name}"]
+    # Such as README.md, AGENTS.md and LICENSE, which any repository has.
+    titles = {name: os.path.basename(name).partition(".")[0] for name in names}
+    telling = [n for n, t in titles.items() if not t.isupper() or t in ("MEMORY", "INDEX")]
+    notes = sum(map(is_markdown, telling))
+    others = len(telling) - notes - sum(bool(ATTACHMENT.search(name)) for name in telling)
+    return notes > 0 and notes >= _NOTES_FOR_EACH_OTHER * others

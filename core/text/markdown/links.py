@@ -8,6 +8,8 @@ from typing import NamedTuple
 from notedesk.core.base.regexes import lazy
 from notedesk.core.text.markdown.blocks import InlineLink, Span
 
+ATTACHMENT = lazy(r"(?i)\.(?:png|jpe?g|gif|svg|webp|bmp|pdf|mp[34]|mov|wav|webm|canvas|csv|zip)$")
+
 
 class LinkKind(StrEnum):
     INLINE = "inline"  # [label](target)
