@@ -21,6 +21,7 @@ faults: $(READY)
 
 # Fresh layouts, which are not recorded: make clients CLIENTS='codex --seeds 100 199'
 clients: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m clients.tidy $(CLIENTS)
 	PYTHONPATH=tests $(BIN)/python -m clients.record $(CLIENTS)
 
 lint: $(READY) .links

@@ -29,6 +29,7 @@ GROUPS = {
     "Mend notes": {
         "note": "note",
         "move": "curate",
+        "tidy": "tidy",
         "supersede": "curate",
         "similar": "similar",
         "commit": "commit",

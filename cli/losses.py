@@ -40,5 +40,15 @@ def list_losses(whole: CleanUp) -> None:
         say(f"  And {rest:,} more. The workbench and --json have them all.")
 
 
+def list_new(whole: CleanUp) -> None:
+    """What a draft would invent, or put where no agent finds it."""
+    titles = {Destiny.OUT_OF_REACH: "Only where the agent will not find it", Destiny.NEW: "New"}
+    for destiny, title in titles.items():
+        if rows := [row[0] for row in once_each(whole.traced, [destiny])]:
+            say(f"\n{title}: {count(len(rows), 'passage')}")
+        for path, statement, *_ in rows[:_MOST_LISTED]:
+            say(f"  {one_name(path)}:{statement.line + 1}: {_short(whole, path, statement.text)}")
+
+
 def _short(whole: CleanUp, path: str, text: str) -> str:
     return shorten(one_line(whole.shown(path, text)), 200)

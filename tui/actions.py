@@ -174,6 +174,7 @@ ACTIONS = (
     _action("checks", "!", "findings", "Go to the findings, with Tidiness shown", *TABS),
     _action("brief", "W", "brief", "Show what an agent will be given, and its size", *TABS),
     _action("finish", "C", "finish", "End the pass: see all that it changed, and commit", *TABS),
+    _action("tidy", "Y", "tidy", "Have your agent propose a clean-up; again, cancel it", *TABS),
     _action("trees", "t", "trees", "List the trees with what waits in each, and open one", *TABS),
     _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),
     _action("copy", "y", "copy", "Copy the path; in Resolve, the change", *EVERYWHERE),
@@ -249,7 +250,7 @@ SYNONYMS = {
 # After one of these, keys are letters of a text.
 OPEN_A_FIELD = frozenset(
     {"filter", "search", "palette", "trees", "comment", "set_status", "follow", "narrow"}
-    | {"edit_here", "edit_message", "look_back", "repoint", "start_in"}
+    | {"edit_here", "edit_message", "look_back", "repoint", "start_in", "tidy"}
     | {"new", "retire", "move", "promote", "supersede", "fold", "extract"}
 )
 

@@ -69,6 +69,7 @@ class Session:
         self.failure = ""  # why there is no reading
         self.unreachable = False
         self.own_steps = OwnSteps()
+        self.tidying: threading.Event | None = None  # while an agent runs; setting it stops that
         self.written_since_reading: dict[Path, bytes | None] = {}
         self._display = display
         self._readings = Readings(project, self.workers, self._reading_arrived)
@@ -223,6 +224,8 @@ class Session:
 
     def close(self) -> None:
         """End the review pass, once the screen is gone."""
+        if self.tidying:
+            self.tidying.set()
         self.workers.let_writes_end(_QUIT_PATIENCE)
         with suppress(BusyError):  # the summary is not worth holding up a quit
             self.note_pass()

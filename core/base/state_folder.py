@@ -31,6 +31,8 @@ class Stored(StrEnum):
 
     AGES = "ages.json"
     DRAFTS = "drafts"
+    TIDY_DRAFT = "drafts/tidy.json"
+    TIDY_LOCK = "tidy.lock"
     FAILURES = "failures"
     LAST_RAN = "last-ran"
     LESSONS = "lessons.json"

@@ -108,10 +108,27 @@ class ProjectSnapshot:
         return gathered(self.clean_up, items) if may_be_gathered(self.changes) else items
 
     @cached_property
+    def proposed(self) -> list[Item]:
+        """One for each file of a draft that waits."""
+        return self.gathered(lambda member: member.proposed)
+
+    @cached_property
+    def draft(self) -> "CleanUp":
+        return self.compared(self.proposed)
+
+    @cached_property
+    def draft_groups(self) -> list[Item]:
+        if not self.proposed:
+            return []
+        from notedesk.core.review.cleanup.groups import proposed_groups
+
+        return proposed_groups(self.draft)
+
+    @cached_property
     def items_by_cause(self) -> list[Item]:
         """As `first_items`, with each clean-up as one."""
         others = (item for item in self.first_items if not item.group.is_change)
-        return in_order([*others, *self.change_groups])
+        return in_order([*others, *self.draft_groups, *self.change_groups])
 
     @cached_property
     def items(self) -> list[Item]:

@@ -80,6 +80,10 @@ class Snapshot(Workspace):
         return in_order(with_dangers_joined([*self.first_items, *findings]))
 
     @cached_property
+    def proposed(self) -> list[Item]:
+        return [item for source in self._sources for item in source.proposed()]
+
+    @cached_property
     def rule_items(self) -> list[Item]:
         return self._items_of(self._rule_sources)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.git.run import GitError
 from notedesk.core.base.git.unmerged import unmerged_if_any
+from notedesk.core.base.state_folder import Stored
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.settings.pool_membership import Membership
 from notedesk.core.review.reconcile.presence import has_shared_source
@@ -54,6 +55,9 @@ SOURCES = [
     ListedSource("sync.mirror.inbox:MirrorSource", lambda w: is_mirrored(w.host)),
     ListedSource("desk.values_source:ValuesSource"),
     ListedSource("recall.approval:ApprovalSource", _has_pending_notes),
+    ListedSource(
+        "desk.tidy_source:TidySource", lambda w: (w.host.state / Stored.TIDY_DRAFT).exists()
+    ),
     ListedSource("sync.proposals.inbox:DraftSource", _has_review_files),
     ListedSource(
         "recall.fixes.inbox:FixSource",

@@ -53,6 +53,7 @@ def _single_files(host: Host) -> list[Path]:
         host.agents_file,
         host.home / "CODEX_TODO.md",
         host.state / Stored.JOURNAL,
+        host.state / Stored.TIDY_DRAFT,
         contact_file(host),
     ]
     root = repository_root(host.tree.resolve())

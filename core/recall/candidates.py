@@ -1,5 +1,6 @@
 """The pairs of notes that are worth an agent's reading, since only a reader finds a contradiction."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from notedesk.core.base.errors import NotedeskError
@@ -26,11 +27,21 @@ _ADVICE = (
 def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
     """With a `path`, only the pairs that it is in."""
     tree = view.tree
-    tree.index.need([PROHIBITIONS, TOPIC, POINTER_LINES, SEARCH_TEXT])
     if path and not (tree.has(path) and view.may_have(path)):
         raise NotedeskError(
             f"{path} is not a current note that you are given.", "Use a path from the brief."
         )
+    pairs = open_pairs(view, path)
+    shown = list(islice(pairs, offset, offset + limit))
+    if not shown:
+        return "No more pairs." if offset else "No pair of notes is alike enough to compare."
+    more = [f"For more, give `offset` {offset + limit}."] if next(pairs, None) else []
+    return safe("\n\n".join([_ADVICE, *(described(tree, pair) for pair in shown), *more]))
+
+
+def open_pairs(view: AgentView, path: str = "") -> Iterator[Breach | SimilarNotes]:
+    tree = view.tree
+    tree.index.need([PROHIBITIONS, TOPIC, POINTER_LINES, SEARCH_TEXT])
     workspace = Workspace(view.host, tree, read_ledger(view.host))
     # These a person already has before them, or has dismissed.
     known = {
@@ -38,18 +49,13 @@ def candidates(view: AgentView, path: str, limit: int, offset: int) -> str:
         for rule in (flags, duplicates)
         for finding in rule(workspace)
     }
-    open_pairs = (
+    return (
         pair
         for pair in _pairs(tree, path)
         if frozenset(pair[:2]) not in known
         and view.may_have(pair.one)
         and view.may_have(pair.other)
     )
-    shown = list(islice(open_pairs, offset, offset + limit))
-    if not shown:
-        return "No more pairs." if offset else "No pair of notes is alike enough to compare."
-    more = [f"For more, give `offset` {offset + limit}."] if next(open_pairs, None) else []
-    return safe("\n\n".join([_ADVICE, *(_described(tree, pair) for pair in shown), *more]))
 
 
 def _pairs(tree: Tree, path: str) -> list[Breach | SimilarNotes]:
@@ -68,7 +74,7 @@ def _pairs(tree: Tree, path: str) -> list[Breach | SimilarNotes]:
     return list(pairs.values())
 
 
-def _described(tree: Tree, pair: Breach | SimilarNotes) -> str:
+def described(tree: Tree, pair: Breach | SimilarNotes) -> str:
     if isinstance(pair, Breach):
         places = ((pair.one, pair.line), (pair.other, pair.other_line))
         lines = (f"  {p}:{n} ({tree.dated(p)[0]}): {quoted_line(tree, p, n)}" for p, n in places)

@@ -23,7 +23,7 @@ from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard.verdict import screen
 
 _MOST_WAITING = 50
-_LONGEST_REASON = 300
+LONGEST_REASON = 300
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 1000
 
 
@@ -57,9 +57,9 @@ def flag_plan(view: AgentView, quoted: list[tuple[str, str]], reason: str) -> Pl
 
 def _checked(reason: str) -> str:
     text = one_line(reason)
-    if not 0 < len(text) <= _LONGEST_REASON:
+    if not 0 < len(text) <= LONGEST_REASON:
         raise UsageError(
-            f"A flag needs a reason of up to {_LONGEST_REASON} characters.", "Say what is wrong."
+            f"A flag needs a reason of up to {LONGEST_REASON} characters.", "Say what is wrong."
         )
     if found := screen(f"{reason}\n{text}").reasons:
         raise NotedeskError(f"The reason holds {', '.join(found)}.", "Leave that out.")

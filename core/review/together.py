@@ -5,10 +5,11 @@ from functools import partial
 
 from notedesk.core.base.hashing import short_id
 from notedesk.core.base.strings import count
-from notedesk.core.store.items import Answer, BeforeAndAfter, Choice, Evidence, Item, Remark
+from notedesk.core.store.items import Answer, BeforeAndAfter, Choice, Evidence, Group, Item, Remark
 from notedesk.core.store.plan import Plan, combine
 
 _VERBS = {"apply": "Accepted", "dismiss": "Reverted"}
+_DRAFT_VERBS = {"apply": "Applied", "dismiss": "Dropped"}
 
 
 def as_one(items: Sequence[Item], kind: str, title: str, why: str) -> Item:
@@ -42,8 +43,13 @@ def as_one(items: Sequence[Item], kind: str, title: str, why: str) -> Item:
 
 def decided(items: Sequence[Item], action: str, answer: Answer) -> Plan:
     plans = [choice.plan(answer) for item in items if (choice := item.choice(action))]
-    title = f"{_VERBS[action]} {count(sum(len(item.leaves) for item in items), 'change')}"
+    title = f"{verb_for(items, action)} {count(sum(len(item.leaves) for item in items), 'change')}"
     return plans[0] if len(plans) == 1 else combine(title, plans)
+
+
+def verb_for(items: Sequence[Item], action: str) -> str:
+    is_a_draft = items and items[0].group is Group.PROPOSED
+    return (_DRAFT_VERBS if is_a_draft else _VERBS)[action]
 
 
 def _differences(items: Sequence[Item]) -> list[Evidence]:

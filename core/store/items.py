@@ -29,6 +29,7 @@ class Group(Enum):
     DECIDE = "Needs a decision"
     FLAGGED = "Changed, and may be dangerous"
     NOT_LOADED = "What your agent is not getting"
+    PROPOSED = "Proposed by your agent"
     READ_FIRST = "Changed: read these first"
     CHANGED = "Changed since your last review"
     UPSTREAM = "Came with git, and is merged upstream"
@@ -219,6 +220,7 @@ class Revised(NamedTuple):
 
     texts: Callable[[], tuple[bytes | None, bytes | None]]  # before, and after
     settle: Callable[[Answer, bytes | None], Plan]  # accepts that text in place of the second
+    remarks: tuple[str, ...] = ()  # to be read before deciding
 
 
 class ContestedError(NotedeskError):
@@ -301,6 +303,10 @@ class Source(Generic[R]):
         return ()
 
     def items(self) -> Iterable[Item]:
+        return ()
+
+    def proposed(self) -> Iterable[Item]:
+        """Files as an agent would have them. The project compares them, and lists their groups."""
         return ()
 
     def concerns(self) -> Iterable[Concern]:

@@ -1,4 +1,4 @@
-"""Our own lock, and the run lock that we share with the Mind Maintainer. Both are held briefly."""
+"""Our own locks, and the run lock that we share with the Mind Maintainer."""
 
 import fcntl
 import os
@@ -37,6 +37,12 @@ def run_lock(host: Host, patience: float = 1) -> AbstractContextManager[None]:
     prepare(host)
     host.runs.mkdir(parents=True, exist_ok=True)
     return _locked(host.runs / "run.lock", patience, busy)
+
+
+def tidy_lock(host: Host) -> AbstractContextManager[None]:
+    """Held for as long as the agent runs. It holds up no write."""
+    busy = BusyError("An agent is already tidying these notes.", "Wait for its draft.")
+    return _locked(prepare(host) / Stored.TIDY_LOCK, 0, busy)
 
 
 @contextmanager

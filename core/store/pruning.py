@@ -15,6 +15,7 @@ from notedesk.core.store.first_sight import FirstTexts
 from notedesk.core.store.journal import last_number, names, number_of, read_journal, whole_entry
 from notedesk.core.store.ledger import read_ledger
 from notedesk.core.store.locks import own_lock
+from notedesk.core.store.tidy_draft import draft_file, saved_draft
 from notedesk.core.store.tracks import TRACKS
 from notedesk.core.store.versions import VersionStore
 
@@ -33,6 +34,9 @@ def prune_when_due(host: Host) -> None:
 def _prune(host: Host) -> None:
     recover(host)  # an interrupted plan is in no journal entry yet
     limit = timedelta(days=host.settings.keep_days)
+    draft = saved_draft(host)
+    if draft and _age(draft_file(host)) > limit and not draft.undecided(read_ledger(host)):
+        draft_file(host).unlink()
     versions, first = VersionStore(host), FirstTexts(host)
     old = {key for key in versions if _age(versions.file(key)) > limit}
     sights = Accepted(host).sights.values()

@@ -22,6 +22,7 @@ from notedesk.core.store.first_sight import FirstTexts
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Acceptance, Plan
 from notedesk.core.store.replaced import kept_files
+from notedesk.core.store.tidy_draft import draft_file, saved_draft
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.text.guard.secrets import find_secrets, secret_values
 
@@ -90,6 +91,8 @@ def copies_of(host: Host, is_wanted: Callable[[str], bool]) -> Copies:
         return key in keys or any(names(text, path) for path in paths)
 
     kept = [versions.file(key) for key in versions if is_copy(key, versions.get(key))]
+    if (draft := saved_draft(host)) and any(map(is_wanted, draft.files)):
+        kept.append(draft_file(host))
     return Copies(kept, [key for key, content in first.texts() if is_copy(key, content)])
 
 

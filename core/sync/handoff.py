@@ -2,12 +2,9 @@
 
 import os
 import shlex
-import signal
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +15,7 @@ from notedesk.core.base.launcher import notedesk_command
 from notedesk.core.base.records import read_rebuildable, write_json
 from notedesk.core.base.state_folder import Stored
 from notedesk.core.base.strings import count
+from notedesk.core.base.unattended import run_unattended
 from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import journal
@@ -28,7 +26,6 @@ from notedesk.core.sync.edit_recorder import EditRecorder
 from notedesk.core.sync.policy import Act, SyncRuling
 from notedesk.core.text.guard import safe
 
-_OUTPUT_LIMIT = 1024 * 1024
 _POLICY = """\
 You are reconciling this host's notes with a shared repository. Only the paths below are in scope.
 
@@ -136,45 +133,15 @@ def _run(
         "NOTEDESK_TREE": str(host.tree),
         "PATH": path,
     }
-    timeout = host.settings.handoff_timeout
     write_atomic(token_file, token.encode())
-    # Files, not pipes: a process that the command leaves behind could hold a pipe open for ever.
-    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as output:
-        stdin.write(prompt.encode(errors="replace"))
-        stdin.seek(0)
-        try:
-            command = _command(host.settings.handoff_command, notedesk, folders)
-            process = subprocess.Popen(
-                command,
-                stdin=stdin,
-                stdout=output,
-                stderr=output,
-                cwd=host.tree,
-                env=environment,
-                start_new_session=True,
-            )
-            started(command[0])
-            status = _wait(process, timeout)
-        except (OSError, ValueError, IndexError) as error:
-            return Handoff(
-                False, f"The hand-off could not start: {error}. Check `handoff_command`.", ""
-            )
-        finally:
-            token_file.unlink(missing_ok=True)
-        output.seek(0)
-        text = output.read(_OUTPUT_LIMIT).decode(errors="replace")
-    ending = (
-        f"was stopped after {timeout} seconds" if status is None else f"ended with status {status}"
-    )
-    return Handoff(status == 0, f"The hand-off {ending}.", text)
-
-
-def _wait(process: "subprocess.Popen[bytes]", timeout: int) -> int | None:
     try:
-        return process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return None
+        command = _command(host.settings.handoff_command, notedesk, folders)
+        timeout, announce = host.settings.handoff_timeout, partial(started, command[0])
+        ending = run_unattended(command, prompt, host.tree, environment, timeout, started=announce)
+    except (OSError, ValueError, IndexError) as error:
+        return Handoff(
+            False, f"The hand-off could not start: {error}. Check `handoff_command`.", ""
+        )
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+        token_file.unlink(missing_ok=True)
+    return Handoff(ending.status == 0, f"The hand-off {ending}.", ending.output)

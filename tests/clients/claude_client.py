@@ -75,8 +75,11 @@ class ClaudeCode(Client):
         _Home(layout).fill()
 
     def command(self, modules, layout, url):
-        program = next(modules.glob(f"{self.package}-*/claude"))
-        return [program, "-p", "Go.", "--permission-mode", "manual"], {
+        words, variables = self.program(modules, url)
+        return [*words, "-p", "Go.", "--permission-mode", "manual"], variables
+
+    def program(self, modules, url):
+        return [next(modules.glob(f"{self.package}-*/claude"))], {
             "ANTHROPIC_BASE_URL": url,
             "ANTHROPIC_API_KEY": "made-up",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",

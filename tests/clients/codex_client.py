@@ -1,5 +1,6 @@
 """Codex."""
 
+import json
 from itertools import product
 from string import ascii_lowercase, digits
 
@@ -30,6 +31,10 @@ class Codex(Client):
         _Home(layout).fill()
 
     def command(self, modules, layout, url):
+        words, variables = self.program(modules, url)
+        return [*words, "--skip-git-repo-check", "--ephemeral", "Go."], variables
+
+    def program(self, modules, url):
         program = next(modules.glob(f"{self.package}-*/vendor/*/bin/codex"))
         options = (
             'model_provider="scripted"',
@@ -39,15 +44,23 @@ class Codex(Client):
             "features.plugins=false",
         )
         words = (word for option in options for word in ("-c", option))
-        return [program, "exec", "--skip-git-repo-check", "--ephemeral", *words, "Go."], {}
+        return [program, "exec", *words], {}
 
     def is_turn(self, path, request):
         return path.endswith("/responses")
 
     def answer(self, request, calls):
         content = [{"type": "output_text", "text": "Done."}]
-        item = {"type": "message", "role": "assistant", "content": content}
-        yield {"type": "response.output_item.done", "item": item}
+        items = [
+            {
+                "type": "function_call",
+                "call_id": f"call_{n}",
+                "name": tool,
+                "arguments": json.dumps(arguments),
+            }
+            for n, (tool, arguments) in enumerate(calls)
+        ] or [{"type": "message", "role": "assistant", "content": content}]
+        yield from ({"type": "response.output_item.done", "item": item} for item in items)
         yield {"type": "response.completed", "response": {"id": "r"}}
 
 

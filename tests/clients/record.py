@@ -17,7 +17,7 @@ from notedesk.core.notes.agents import AGENTS
 INSTALLS = Path("build/clients").absolute()
 LAYOUTS = 100
 # The agents get a network of their own, with nothing in it but loopback.
-_OFFLINE = ("unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
+OFFLINE = ("unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
 
 
 def install(client):
@@ -77,7 +77,7 @@ def main():
     if not asked.offline:
         for client in clients:
             install(client)
-        os.execvp(_OFFLINE[0], [*_OFFLINE, *sys.orig_argv, "--offline"])
+        os.execvp(OFFLINE[0], [*OFFLINE, *sys.orig_argv, "--offline"])
     seeds = range(asked.seeds[0], asked.seeds[1] + 1) if asked.seeds else range(LAYOUTS)
     all_agree = True
     for client in clients:

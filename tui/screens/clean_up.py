@@ -14,7 +14,7 @@ from notedesk.core.notes.targets import stem
 from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
 from notedesk.core.review.cleanup.comparison import Destiny, Traced, once_each
 from notedesk.core.review.cleanup.putting_back import accepted_with, spot_for
-from notedesk.core.store.items import Answer, Excerpt, Item
+from notedesk.core.store.items import Answer, Excerpt, Group, Item
 from notedesk.core.store.plan import Plan
 from notedesk.core.text.merge.words import word_diff
 from notedesk.tui.actions import Footer, Scope
@@ -49,6 +49,11 @@ class _Dropped(NamedTuple):
     passages: int
 
 
+class _Remark(NamedTuple):
+    path: str
+    text: str
+
+
 class _Flow(NamedTuple):
     path: str
     sources: list[str]
@@ -56,9 +61,12 @@ class _Flow(NamedTuple):
 
 def contents_of(project: ProjectSnapshot, item: Item) -> tuple[CleanUp, list[ListRow]]:
     """It masks secrets, so it is no work for the UI thread."""
-    clean_up = project.clean_up.of(map(project.clean_up.by_path.__getitem__, item.compared))
+    whole = project.draft if item.group is Group.PROPOSED else project.clean_up
+    clean_up = whole.of(map(whole.by_path.__getitem__, item.compared))
+    remarks = ((each.path, each.revision.remarks) for each in clean_up.items if each.revision)
     sections: dict[str, list[object]] = {
-        "Whole notes dropped": [_Dropped(*each) for each in clean_up.dropped.items()]
+        "Before you decide": [_Remark(path, text) for path, own in remarks for text in own],
+        "Whole notes dropped": [_Dropped(*each) for each in clean_up.dropped.items()],
     }
     for destiny, title in _SECTIONS.items():
         sections[title] = [
@@ -90,7 +98,7 @@ def _name(value: object, short: dict[str, str]) -> str:
         return set_cell_size(name, _NAME)
     if isinstance(value, Item):
         return value.label or value.path
-    assert isinstance(value, _Dropped | _Flow)
+    assert isinstance(value, _Dropped | _Flow | _Remark)
     return value.path
 
 
@@ -148,7 +156,7 @@ class CleanUpScreen(RowsScreen):
     async def do_dismiss(self) -> None:
         if choice := self._item.choice("dismiss"):
             plan = await self.session.work(partial(choice.plan, self._answer))
-            if await self.session.dialogs.confirm(
+            if not choice.confirm or await self.session.dialogs.confirm(
                 f"Preview: {plan.title}", await self.session.work(partial(plan_blocks, plan))
             ):
                 await self._write(lambda: plan)
@@ -194,7 +202,7 @@ class CleanUpScreen(RowsScreen):
         if isinstance(value, _Passage):
             paths = [value.traced.path, value.traced.now.path if value.traced.now else ""]
         else:
-            assert isinstance(value, _Dropped | _Flow | Item)
+            assert isinstance(value, _Dropped | _Flow | _Remark | Item)
             paths = [value.path, *(value.sources if isinstance(value, _Flow) else ())]
         return [path for path in dict.fromkeys(paths) if path in self._clean_up.by_path]
 
@@ -211,6 +219,8 @@ class CleanUpScreen(RowsScreen):
             return [mark, (row.name, "quiet"), *_from_the_change(value.spans)], []
         if isinstance(value, _Dropped):
             return [mark, (value.path, "bad")], [(count(value.passages, "passage"), "quiet")]
+        if isinstance(value, _Remark):
+            return [mark, (value.text, "caution")], []
         if isinstance(value, _Flow):
             return [mark, (value.path, "")], [(f"from {listing(value.sources, 1)}", "quiet")]
         assert isinstance(value, Item)
@@ -220,9 +230,10 @@ class CleanUpScreen(RowsScreen):
         row, wanted = self._list.current, sum(self._verdicts.values())
         is_lost = row and (isinstance(row.value, _Dropped) or self._is_lost(row.value))
         own: Footer = ["put_back", "let_go"] if is_lost else []
-        accept = "apply", f"accept, with {wanted} back" if wanted else "accept all"
+        yes, no = ("apply", "drop") if self._clean_up.is_a_draft else ("accept", "revert")
+        accept = "apply", f"{yes}, with {wanted} back" if wanted else f"{yes} all"
         self.offer(
-            [*own, accept, ("dismiss", "revert all"), ("open", "diffs"), "one_by_one"], "back"
+            [*own, accept, ("dismiss", f"{no} all"), ("open", "diffs"), "one_by_one"], "back"
         )
         if row:
             self._detail_work.request(partial(self._about, row.value), self._show_detail)

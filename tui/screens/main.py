@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -253,8 +254,23 @@ class MainScreen(ActionScreen):
         own = next(iter(names))
         trees = TreeList(self.theme, self.keymap, session.workers, host.environment, names, own)
         await session.dialogs.run(trees)
-        if trees.picked and trees.picked != own:
+        if trees.picked and trees.picked != own and await self._may_leave():
             self.app.exit(await session.work(partial(trees.picked.opened, host.environment)))
+
+    async def do_tidy(self) -> None:
+        session = self.session
+        await session.work(partial(import_module, "notedesk.tui.tidying"))
+        from notedesk.tui import tidying
+
+        project = session.project
+        if session.tidying:
+            await tidying.offer_to_cancel(session, "Cancel the clean-up?")
+        elif groups := await session.work(lambda: project.draft_groups):
+            await self._switch(Scope.INBOX)
+            await self.list_rows(groups[0].id)
+            session.say("A draft already waits. Apply it or drop it first.")
+        else:
+            await tidying.start(session)
 
     async def do_finish(self) -> None:
         from notedesk.tui.screens.finish import FinishScreen
@@ -282,10 +298,10 @@ class MainScreen(ActionScreen):
         await self.list_rows()
 
     async def do_quit(self) -> None:
-        if self._list.active:
-            self.app.exit()
-        else:
+        if not self._list.active:
             await self.do_cancel()
+        elif await self._may_leave():
+            self.app.exit()
 
     def paste(self, text: str) -> None:
         super().paste(text)
@@ -301,6 +317,13 @@ class MainScreen(ActionScreen):
         if screen.next_tab:
             await self.perform(screen.next_tab)
         return screen.written
+
+    async def _may_leave(self) -> bool:
+        if not self.session.tidying:
+            return True
+        from notedesk.tui.tidying import offer_to_cancel
+
+        return await offer_to_cancel(self.session, "Leave, and cancel the clean-up?")
 
     async def _tab_clicked(self, tab: Scope) -> None:
         if self.app.screen is self:  # a key before the click may have opened a dialog

@@ -22,6 +22,7 @@ _TONES = {
     Group.DECIDE: "bad",
     Group.FLAGGED: "bad",
     Group.NOT_LOADED: "bad",
+    Group.PROPOSED: "",
     Group.READ_FIRST: "caution",
     Group.CHANGED: "",
     Group.UPSTREAM: "good",
@@ -117,6 +118,8 @@ class InboxView(ItemsView):
             offered = ["finish", *offered]
         if row and isinstance(row.value, Item) and row.value.can_be_fitted:
             return [("open", "fit it"), *offered]
+        if row and isinstance(row.value, Item) and row.value.group is Group.PROPOSED:
+            return [("open", "read it"), *offered[:2], "undo"]
         if _is_fixable(row):
             return [*offered[:1], ("apply_all", "fix all"), *offered[1:]]
         if row and isinstance(row.value, Item) and row.value.merge:

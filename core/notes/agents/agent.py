@@ -38,6 +38,12 @@ class Connection(NamedTuple):
     hook_limit: int = HOOK_LIMIT
 
 
+class Confinement(NamedTuple):
+    folder: Path  # the only one to write in
+    code: Path | None  # to read
+    private: list[Path]  # not even to read
+
+
 class Agent:
     name: str  # as typed after --agent
     label: str
@@ -50,6 +56,7 @@ class Agent:
     longest_read = 0  # tokens of one file, where that is known
     skills_folder = ""  # in a project
     rules_folder = ""  # likewise, for rules that load only with the files that they name
+    program = ""  # on PATH, for one that can be confined
     verified = ""  # the version that `make clients` runs; none if it was only read about
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
@@ -109,6 +116,10 @@ class Agent:
     def unattended(self, command: list[str], notedesk: str, folders: list[Path]) -> list[str]:
         """Options that let `command`, if it starts this agent, run `notedesk` and write there."""
         return []
+
+    def confined(self, account: Account, words: list[str], to: Confinement) -> list[str]:
+        """Its program's arguments, with those that do the task on standard input and keep no trace."""
+        return words
 
     def connection(self, account: Account) -> Connection | None:
         """None for an agent that Notedesk cannot set up."""

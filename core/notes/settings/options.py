@@ -54,8 +54,12 @@ class Settings:
     values_file: str = _option("values.md", "The file that only a person may change.")
     linear_team: str = _option("", "The key of the Linear team that gets proposals.")
     linear_url: str = _option("https://api.linear.app/graphql", "Linear's API.", personal=True)
-    handoff_command: str = _option("", "Gets what `sync` leaves, on standard input.", personal=True)
-    handoff_timeout: int = _option(1800, "Seconds that the hand-off may take.")
+    handoff_command: str = _option(
+        "",
+        "Your agent. Gets what `sync` leaves, and `tidy`'s task, on standard input.",
+        personal=True,
+    )
+    handoff_timeout: int = _option(1800, "Seconds that the hand-off, or `tidy`, may take.")
     git_timeout: int = _option(120, "Seconds to wait for a remote.")
     agents_file: str = _option("", "The `AGENTS.md` that holds the guidance block.", personal=True)
     linked_folders: tuple[str, ...] = _option(

@@ -10,7 +10,7 @@ from notedesk.core.base.decoding import text_of
 from notedesk.core.base.strings import count, one_name
 from notedesk.core.notes.statements import statements_of
 from notedesk.core.review.cleanup.comparison import Destiny, Rewrite, Traced, once_each
-from notedesk.core.store.items import Item
+from notedesk.core.store.items import Group, Item
 from notedesk.core.text.guard.secrets import MASK, secret_values
 
 FORGOTTEN = (Destiny.GONE, Destiny.CHANGED)
@@ -25,6 +25,11 @@ class CleanUp:
     @cached_property
     def by_path(self) -> dict[str, Item]:
         return {item.path: item for item in self.items}
+
+    @property
+    def is_a_draft(self) -> bool:
+        """Whether it is only proposed, and the notes are still as they were."""
+        return any(item.group is Group.PROPOSED for item in self.items[:1])
 
     @cached_property
     def forgotten(self) -> list[list[Traced]]:

@@ -22,6 +22,7 @@ _A_REORGANISATION = 8  # items
 _KIND = "clean-up"
 _MOST_SHOWN = 30
 _NAME = lazy(r"[\w.-]{3,200}+")
+_WIKI_NAME = lazy(r"\[\[([\w.-]{1,200}+)")
 
 
 def may_be_gathered(changes: Sequence[Item]) -> bool:
@@ -54,6 +55,37 @@ def gathered(whole: CleanUp, items: Sequence[Item]) -> list[Item]:
             told.update(each.path for each in own)
             found.append(_as_one(whole.of(own)))
     return _with_one_reorganisation(whole, found)
+
+
+def proposed_groups(draft: CleanUp) -> list[Item]:
+    """Every file of a draft is in one, and a flagged file makes its whole group wait."""
+    items = list(draft.items)
+    events = {item.path for item in items if item.kind != "edited"}
+    moves = _moves(draft)
+    links = _links(items, events.union(*moves))
+    joined = _components(list(draft.by_path), [*moves, *links])
+    return [_proposed(draft.of(map(draft.by_path.__getitem__, paths))) for paths in joined]
+
+
+def _proposed(own: CleanUp) -> Item:
+    item = as_one(own.items, _KIND, own.title, "")
+    remarks = [remark for each in own.items if each.revision for remark in each.revision.remarks]
+    is_flagged = any(each.facts["flags"] for each in own.items)
+    apply, drop = item.choices
+    choices = (
+        replace(apply, does="applies it", label="apply", confirm=is_flagged),
+        replace(drop, does="drops it", label="drop", confirm=False),
+    )
+    why = " ".join([f"A draft that changes {count(len(own.items), 'file')}.", *remarks])
+    item = _with_its_losses(replace(item, choices=choices, why=why), own)
+    return replace(
+        item,
+        brief=f"{'flagged, ' * is_flagged}{own.loss}",
+        headline=f"A draft waits: {own.title}, which {own.loss}.",
+        compared=tuple(own.by_path),
+        is_flagged=is_flagged,
+        word="draft",
+    )
 
 
 def _with_one_reorganisation(whole: CleanUp, items: list[Item]) -> list[Item]:
@@ -159,10 +191,15 @@ def _links(items: list[Item], events: set[str]) -> Iterator[tuple[str, str]]:
     for item in (item for item in items if item.kind == "edited") if named else ():
         _, before, after = rewrite_of(item)
         lines = set(before.split("\n")) ^ set(after.split("\n"))
-        for name in set(_NAME.findall("\n".join(lines))):
-            is_a_name = name.endswith(".md") or "-" in name or "_" in name
-            for path in named.get(loose(name.removesuffix(".md")), ()) if is_a_name else ():
-                yield item.path, path
+        for name in names_in("\n".join(lines)):
+            yield from ((item.path, path) for path in named.get(name, ()))
+
+
+def names_in(text: str) -> set[str]:
+    """The words that may name a note, as `loose` spells its stem."""
+    words = {word.rstrip(".") for word in _NAME.findall(text)}
+    names = (w for w in words if w.endswith(".md") or "-" in w or "_" in w)
+    return {loose(name.removesuffix(".md")) for name in (*names, *_WIKI_NAME.findall(text))}
 
 
 def _components(nodes: list[str], edges: Iterable[tuple[str, str]]) -> Iterable[list[str]]:

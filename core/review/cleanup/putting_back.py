@@ -13,6 +13,7 @@ from notedesk.core.notes.targets import relative
 from notedesk.core.notes.transplant import transplant
 from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
 from notedesk.core.review.cleanup.comparison import Placed, Traced
+from notedesk.core.review.together import verb_for
 from notedesk.core.store.items import Answer
 from notedesk.core.store.plan import Plan, combine
 from notedesk.core.text.markdown.document import BULLET, Role
@@ -86,8 +87,9 @@ def accepted_with(
             after = listed.encode()
         plans.append(item.revision.settle(answer, after))
     number = count(len(passages) + len(notes), "passage")
-    title = f"Accepted {count(len(plans), 'change')}" + f", with {number} put back" * bool(
-        edits or notes
+    title = (
+        f"{verb_for(clean_up.items, 'apply')} {count(len(plans), 'change')}"
+        + f", with {number} put back" * bool(edits or notes)
     )
     return combine(title, plans)
 

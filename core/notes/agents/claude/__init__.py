@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from notedesk.core.base.paths import identity
-from notedesk.core.notes.agents.agent import Account, Agent, Connection
+from notedesk.core.notes.agents.agent import Account, Agent, Confinement, Connection
 from notedesk.core.notes.agents.claude import instructions, memory, skills, subagents
 from notedesk.core.notes.agents.claude.memory import MEMORY
 from notedesk.core.notes.agents.claude.places import (
@@ -24,6 +24,9 @@ __all__ = ["AGENT", "MEMORY", "auto_memory", "own_folder", "project_name"]
 
 _SIGNS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude")
 _PERMISSION_OPTIONS = ("--allowed", "--permission-", "--dangerously-skip-permissions")
+_CONFINING = (
+    '{"autoMemoryEnabled": false, "permissions": {"blockWritesOutsideWorkingDirectories": true}}'
+)
 
 
 class ClaudeCode(Agent):
@@ -32,6 +35,7 @@ class ClaudeCode(Agent):
     dialects = (MEMORY, memory.SUBAGENT_MEMORY, memory.SUBAGENT_MEMORIES)
     in_repository = (".claude/memory",)
     reads_any_project = True
+    program = "claude"
     verified = "2.1.358"
     unit = UTF16
     project_file = "CLAUDE.md"
@@ -99,6 +103,28 @@ class ClaudeCode(Agent):
             return []
         ours = (f"Bash({notedesk} {name}:*)" for name in ("diff", "resolve"))
         return ["--allowedTools", *ours, "Edit(./**)"]
+
+    def confined(self, account: Account, words: list[str], to: Confinement) -> list[str]:
+        """A shell could write anywhere. The denials cover folders that the person's settings add."""
+        places = (account.home, to.code, *to.private)
+        barred = [place for place in places if place and not to.folder.is_relative_to(place)]
+        unread = [place for place in to.private if place in barred]
+        return [
+            *words,
+            *(() if {"-p", "--print"} & set(words) else ["--print"]),
+            *("--safe-mode", "--strict-mcp-config", "--no-session-persistence"),
+            *("--settings", _CONFINING) * ("--settings" not in words),
+            *("--permission-mode", "dontAsk", "--tools", "Read,Edit,Write,Glob,Grep"),
+            *("--allowedTools", "Edit(./**)", *_rules("Read", [to.code] if to.code else [])),
+            *("--disallowedTools", *_rules("Edit", barred), *_rules("Read", unread)),
+        ]
+
+
+def _rules(tool: str, places: list[Path]) -> list[str]:
+    """A rule is a pattern, as in .gitignore, and begins with two slashes for the root."""
+    spellings = dict.fromkeys(str(own) for place in places for own in (place, place.resolve()))
+    patterns = ("".join(f"\\{c}" if c in "[]*?\\" else c for c in each) for each in spellings)
+    return [f"{tool}(/{pattern}{below})" for pattern in patterns for below in ("", "/**")]
 
 
 AGENT = ClaudeCode()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from notedesk.core.notes.agents.agent import Account, Agent, Connection
+from notedesk.core.notes.agents.agent import Account, Agent, Confinement, Connection
 from notedesk.core.notes.agents.codex import instructions, skills
 from notedesk.core.notes.agents.codex.instructions import alone
 from notedesk.core.notes.agents.codex.settings import Configuration, own_folder
@@ -54,6 +54,13 @@ _SANDBOX_OPTIONS = (
     *("-s", "--sandbox", "sandbox_mode", "-p", "--profile"),
     *("--full-auto", "--yolo", "--dangerously-bypass-approvals"),
 )
+_CONFINING = (
+    "sandbox_workspace_write.writable_roots=[]",
+    "sandbox_workspace_write.exclude_slash_tmp=true",
+    "sandbox_workspace_write.network_access=false",
+    "features.memories=false",
+    "features.hooks=false",
+)
 _TRANSCRIPT_TAIL = 4 * 1024 * 1024  # bytes; a command's record holds its output, up to 1 MiB
 
 
@@ -62,6 +69,7 @@ class Codex(Agent):
     label = "Codex"
     dialects = (DURABLE_NOTES, MEMORIES)
     reads_any_project = True
+    program = "codex"
     verified = "0.177.3"
     unit = BYTES
     skills_folder = ".agents/skills"
@@ -116,6 +124,19 @@ class Codex(Agent):
         if not any(word.startswith(_SANDBOX_OPTIONS) for word in command):
             options += ["--sandbox", "workspace-write"]
         return options + [word for folder in folders for word in ("--add-dir", str(folder))]
+
+    def confined(self, account: Account, words: list[str], to: Confinement) -> list[str]:
+        """Hooks, MCP servers and the commands that rules allow would run outside its sandbox."""
+        words = words if "exec" in words else ["exec", *words]
+        servers = Configuration(account, to.folder).get("mcp_servers")
+        names = servers if isinstance(servers, dict) else ()
+        settings = (*_CONFINING, *(f"mcp_servers.{name}.enabled=false" for name in names))
+        return [
+            *words,
+            *self.unattended([self.program, *words], "", []),
+            *(option for option in ("--ephemeral", "--ignore-rules") if option not in words),
+            *(word for setting in settings for word in ("-c", setting)),
+        ]
 
 
 def _last_lines_with(transcript: str, mark: bytes) -> Iterator[bytes]:

@@ -1,0 +1,1 @@
+"""Has the person's own agent clean up a copy of the notes. No note changes."""
