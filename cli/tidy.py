@@ -17,7 +17,7 @@ from notedesk.core.base.strings import count, listing, one_name
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.project_upkeep import take_project
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.recall.tidy.run import Outcome, Tidier, tidier_for, tidy
+from notedesk.core.recall.tidy.run import Tidied, Tidier, tidier_for, tidy
 from notedesk.core.review.together import decided
 from notedesk.core.store.items import Answer, Item
 from notedesk.core.store.plan import Plan, actor_of
@@ -74,7 +74,7 @@ def tidy_command(
         _show(project, outcome)
 
 
-def _run(host: Host, tidier: Tidier, wish: str) -> Outcome:
+def _run(host: Host, tidier: Tidier, wish: str) -> Tidied:
     """The agent has a session of its own, so no signal to us would reach it."""
     cancelled, is_watched = threading.Event(), sys.stderr.isatty()
 
@@ -93,7 +93,7 @@ def _run(host: Host, tidier: Tidier, wish: str) -> Outcome:
             signal.signal(number, handler)
 
 
-def _show(project: ProjectSnapshot, outcome: Outcome | None) -> None:
+def _show(project: ProjectSnapshot, outcome: Tidied | None) -> None:
     if outcome:
         say(str(outcome))
     for group in project.draft_groups:
@@ -108,7 +108,7 @@ def _show(project: ProjectSnapshot, outcome: Outcome | None) -> None:
         say(f"\nNo note has changed. {_NEXT}")
 
 
-def _json(project: ProjectSnapshot, outcome: Outcome | None) -> dict[str, object]:
+def _json(project: ProjectSnapshot, outcome: Tidied | None) -> dict[str, object]:
     return {
         "run": outcome
         and {

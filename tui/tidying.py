@@ -31,7 +31,8 @@ async def start(session: Session) -> None:
         try:
             work = partial(tidy, host, tidier, wish, progress, cancelled)
             # As a write, so that quitting waits until the agent has been stopped.
-            session.say(str(await session.workers.run(work, writes=True)), Tone.GOOD)
+            done = await session.workers.run(work, writes=True)
+            session.say(f"{done} {key} goes to the draft." if done.files else str(done), Tone.GOOD)
             session.changed_on_disk()
         except NotedeskError as error:
             session.say(str(error), Tone.PLAIN if cancelled.is_set() else Tone.BAD)

@@ -17,7 +17,7 @@ APPLIED, DROPPED, MERGED = "applied", "dropped", "merged"
 _TARGET = "tidy"
 
 
-class Proposal(NamedTuple):
+class DraftedText(NamedTuple):
     """`None` is a missing file."""
 
     base: bytes | None  # as it was copied
@@ -33,7 +33,7 @@ class _DraftFile(TypedDict):
 class TidyDraft(NamedTuple):
     id: str
     agent: str
-    files: Mapping[str, Proposal]
+    files: Mapping[str, DraftedText]
 
     def event(self, path: str, decision: str, why: str, **own: object) -> EventFields:
         return events.curation(_TARGET, path, decision, why, draft=self.id, **own)
@@ -42,7 +42,7 @@ class TidyDraft(NamedTuple):
         said = ledger.curation.get(path, ())
         return [e for e in said if e.own.get("draft") == self.id and ledger.stands(e)]
 
-    def undecided(self, ledger: Ledger) -> dict[str, Proposal]:
+    def undecided(self, ledger: Ledger) -> dict[str, DraftedText]:
         return {
             path: proposal
             for path, proposal in self.files.items()
@@ -58,7 +58,7 @@ def saved_draft(host: Host) -> TidyDraft | None:
     if not (stored := read_rebuildable(draft_file(host), _DraftFile)):
         return None
     files = {
-        path: Proposal(*(None if text is None else text.encode() for text in sides))
+        path: DraftedText(*(None if text is None else text.encode() for text in sides))
         for path, sides in stored["files"].items()
     }
     return TidyDraft(stored["id"], stored["agent"], files)

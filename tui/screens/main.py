@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from operator import attrgetter
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -262,13 +263,15 @@ class MainScreen(ActionScreen):
         await session.work(partial(import_module, "notedesk.tui.tidying"))
         from notedesk.tui import tidying
 
-        project = session.project
         if session.tidying:
             await tidying.offer_to_cancel(session, "Cancel the clean-up?")
-        elif groups := await session.work(lambda: project.draft_groups):
+            return
+        if not await session.work(partial(attrgetter("proposed"), session.project)):
+            await session.read_again()  # a draft may just have come
+        if groups := await session.work(partial(attrgetter("draft_groups"), session.project)):
             await self._switch(Scope.INBOX)
             await self.list_rows(groups[0].id)
-            session.say("A draft already waits. Apply it or drop it first.")
+            session.say("This draft waits. Apply it or drop it before you start another.")
         else:
             await tidying.start(session)
 

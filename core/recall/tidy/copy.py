@@ -11,7 +11,7 @@ from notedesk.core.notes.index.opening import folder_of
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.store.homebound import homebound
-from notedesk.core.store.tidy_draft import Proposal
+from notedesk.core.store.tidy_draft import DraftedText
 from notedesk.core.text.guard.secrets import find_secrets
 from notedesk.core.text.markdown.links import is_markdown
 from notedesk.core.text.merge.style import normalise, restyle
@@ -53,7 +53,7 @@ class Copy:
         """How many files have changed so far. It reads none."""
         return len({path for path, _ in self._marks.items() ^ set(self._files())})
 
-    def proposals(self) -> tuple[dict[str, Proposal], list[str]]:
+    def proposals(self) -> tuple[dict[str, DraftedText], list[str]]:
         """Then the files that it wrote and that cannot be taken."""
         found, refused = {}, []
         for path in sorted({*self._pages, *dict(self._files())}):
@@ -61,7 +61,7 @@ class Copy:
             if not is_inside(file, self.folder) or not (path in self._pages or self._is_free(path)):
                 refused.append(path)
             elif (text := _as_a_note(path, read_file(file), base)) != base:
-                found[path] = Proposal(base, text)
+                found[path] = DraftedText(base, text)
         return found, refused
 
     def _is_free(self, path: str) -> bool:

@@ -24,9 +24,10 @@ from notedesk.core.recall.agent_view import AgentView
 from notedesk.core.recall.tidy.copy import Copy, pages_to_copy
 from notedesk.core.recall.tidy.reports import Reported, raise_reports
 from notedesk.core.recall.tidy.task import REPORTS, task_for
+from notedesk.core.review.cleanup.proposed import proposed_files
 from notedesk.core.store.locks import tidy_lock
 from notedesk.core.store.plan import actor_of, require_person
-from notedesk.core.store.tidy_draft import TidyDraft, save_draft
+from notedesk.core.store.tidy_draft import TidyDraft, save_draft, saved_draft
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard import safe
 
@@ -47,7 +48,7 @@ class Tidier(NamedTuple):
         return f"This runs {self.command[0]} on a copy of the notes, which spends your tokens."
 
 
-class Outcome(NamedTuple):
+class Tidied(NamedTuple):
     agent: str
     files: int
     refused: list[str]
@@ -92,11 +93,13 @@ def tidier_for(host: Host, given: str = "") -> Tidier:
 
 def tidy(
     host: Host, tidier: Tidier, wish: str, progress: Progress, cancelled: threading.Event
-) -> Outcome:
+) -> Tidied:
     """A failure raises, and leaves nothing."""
     with tidy_lock(host), _scratch(host) as folder:
         progress("copying the notes")
         workspace = Workspace.read(host)
+        if (draft := saved_draft(host)) and any(proposed_files(workspace, draft)):
+            raise NotedeskError("A draft already waits.", "Apply it or drop it first.")
         view = AgentView(host, workspace.tree, None, tidier.name)
         pages, code = pages_to_copy(view), _code_of(workspace)
         copy = Copy(view, folder, pages)
@@ -112,7 +115,7 @@ def tidy(
             save_draft(host, TidyDraft(os.urandom(6).hex(), tidier.name, files))
         now = replace(view, tree=Workspace.read(host).tree)
         reported = raise_reports(now, folder / REPORTS)
-        return Outcome(tidier.name, len(files), refused, reported, _last_words(ending))
+        return Tidied(tidier.name, len(files), refused, reported, _last_words(ending))
 
 
 class _Watch:

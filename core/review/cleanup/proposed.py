@@ -17,9 +17,11 @@ from notedesk.core.store.items import (
     BeforeAndAfter,
     Changes,
     Choice,
+    Evidence,
     Group,
     Item,
     MergeSource,
+    Remark,
     Revised,
     SideName,
     SideNames,
@@ -132,7 +134,7 @@ class ProposedFile:
             f"{'deletes it' if proposed is None else 'changes the same place'}.",
             Group.DECIDE,
             "changed under the draft",
-            lambda: [Changes("", merge.files[0].shown, self.path, merge.names)],
+            self._both_changes,
             (
                 Choice(
                     "keep_local",
@@ -149,6 +151,13 @@ class ProposedFile:
             ),
             merge=merge,
         )
+
+    def _both_changes(self) -> list[Evidence]:
+        merge, base = self._merge, self.draft.files[self.path].base
+        if merge.can_be_drafted():
+            return [Changes("", merge.files[0].shown, self.path, merge.names)]
+        meanwhile = BeforeAndAfter(text_of(base), text_of(self.now), self.path)
+        return [Remark("What changed meanwhile", is_heading=True), meanwhile]
 
     def item(self, limit: Limit | None) -> Item:
         now, after = self.now, self.after

@@ -5,10 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
+from notedesk.core.base.errors import NotedeskError
+from notedesk.core.recall.tidy.run import tidier_for, tidy
 from support import (
     NOTEDESK,
     TOKEN,
@@ -325,6 +328,13 @@ def test_a_contradiction_counts_only_with_both_its_quotes(agent):
     ]
 
 
+def test_a_second_run_never_replaces_a_draft(agent, memory):
+    agent.tidy()
+    host = host_of(memory)
+    with pytest.raises(NotedeskError, match="already waits"):
+        tidy(host, tidier_for(host, str(agent.file)), "", print, threading.Event())
+
+
 async def test_the_workbench_runs_it_and_puts_a_passage_back(agent, memory):
     agent.configure()
     async with workbench(memory) as desk:
@@ -342,6 +352,18 @@ async def test_the_workbench_runs_it_and_puts_a_passage_back(agent, memory):
     assert texts(memory)["deploy.md"] == f"# Deploy\n\n- {MAIN}\n- {DRAIN}\n- {WATCH}\n"
     assert texts(memory)["facts.md"] == FACTS
     assert not drafts()
+
+
+async def test_a_conflict_is_resolved_into_the_draft(agent, memory):
+    agent.tidy()
+    now = texts(write(memory, {"facts.md": FACTS.replace("16", "18").replace("vault", "cellar")}))
+    async with workbench(memory) as desk:
+        assert "changed under the draft" in desk.cursor
+        await desk.press("enter", "s", "w")
+        assert "Settled facts.md in the draft" in desk.words
+    assert texts(memory) == now
+    run("tidy", "--apply")
+    assert texts(memory)["facts.md"] == CORRECTED["facts.md"].replace("vault", "cellar")
 
 
 async def test_the_workbench_shows_progress_and_cancels(agent, memory):
