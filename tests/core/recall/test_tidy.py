@@ -375,3 +375,17 @@ async def test_the_workbench_shows_progress_and_cancels(agent, memory):
         await desk.sees("was cancelled")
     assert agent.is_gone
     assert not drafts()
+
+
+def test_quitting_the_workbench_asks_and_then_stops_the_agent(agent, memory, terminal):
+    agent.will(COMBINED, sleep=600).configure()
+    screen = terminal("--tree", memory)
+    for text, key in (("Inbox", "Y"), ("your own words", "Enter"), ("Run agent?", "y")):
+        screen.sees(text)
+        screen.press(key)
+    until(lambda: agent.has_run)
+    screen.press("q")
+    screen.sees("Leave, and cancel the clean-up?")
+    screen.press("y")
+    until(screen.has_ended)
+    until(lambda: agent.is_gone)
