@@ -174,7 +174,7 @@ ACTIONS = (
     _action("checks", "!", "findings", "Go to the findings, with Tidiness shown", *TABS),
     _action("brief", "W", "brief", "Show what an agent will be given, and its size", *TABS),
     _action("finish", "C", "finish", "End the pass: see all that it changed, and commit", *TABS),
-    _action("tidy", "Y", "tidy", "Have your agent propose a clean-up; again, cancel it", *TABS),
+    _action("tidy", "Y", "tidy", "Have your agent clean up a copy; again, cancel it", *TABS),
     _action("trees", "t", "trees", "List the trees with what waits in each, and open one", *TABS),
     _action("filter", "/", "filter", "Filter the list; in Notes, search the full text", *TABS),
     _action("copy", "y", "copy", "Copy the path; in Resolve, the change", *EVERYWHERE),

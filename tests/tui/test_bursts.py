@@ -8,7 +8,7 @@ from notedesk.tui.actions import ACTIONS
 from support import NOTEDESK, commit, until, workbench, write
 
 BASE = "# A\n\nKeep 7 days.\n\nAnd\n\nso on.\n"
-KEYS = sorted({key for action in ACTIONS for key in action.keys} - {"q", "t", "I", "B"})
+KEYS = sorted({key for action in ACTIONS for key in action.keys} - {"q", "t", "I", "B", "Y"})
 CONFLICT, CHANGE, NOTE = "1 / a.md enter", "1 / edited enter", "2 / b.md enter"
 # The keys that open each screen and dialog.
 WAYS_IN = {
