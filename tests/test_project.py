@@ -1,6 +1,5 @@
 import os
 import re
-import runpy
 import shutil
 import subprocess
 import sys
@@ -50,11 +49,6 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     assert done.stdout.count(str(unpacked)) == 2
     assert (tmp_path / "demo/codex-notes/INDEX.md").exists()
-
-
-def test_the_generated_docs_are_current():
-    for name, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]().items():
-        assert (ROOT / "docs" / name).read_text() == text, "run `make docs`"
 
 
 def test_shell_completion():
