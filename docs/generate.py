@@ -31,6 +31,9 @@ Exit 0 is success, 1 is findings, a conflict or a refusal, and 2 is wrong usage.
 [as git's does](merge-rules.md#merge-file), and `hook` never exits 2.
 
 A *tree* is a folder of notes. Without `--tree` or `NOTEDESK_TREE`, a command covers [the project](projects.md) that you are in.
+The [shared repository](sync.md) is where a team takes its notes from, the [mirror](mirror.md) syncs your own machines, and
+the [guard](guard.md) looks for secrets and injected instructions.
+
 Many commands take these options, which their usage lines list:
 
 | Option | Meaning |
