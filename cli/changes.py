@@ -9,7 +9,7 @@ import click
 
 from notedesk.cli.common import dry_run_option, json_option, project_for, tree_option, why_option
 from notedesk.cli.item_list import list_items
-from notedesk.cli.losses import list_losses, losses_json
+from notedesk.cli.losses import list_losses, list_new, losses_json
 from notedesk.cli.output import say, say_json, warn
 from notedesk.cli.plans import carry_out
 from notedesk.core.base.errors import NotedeskError, UsageError
@@ -53,6 +53,7 @@ def changes_command(path: str | None, since: str | None, tree: str | None, as_js
         groups, whole = _by_cause(project, items, since)
         list_items(in_order(groups), headings)
         list_losses(whole)
+        list_new(whole.of(whole.by_path[path] for group in groups for path in group.compared))
         if undecided:
             say(f"\n{_waiting(undecided)}")
     else:
@@ -120,17 +121,10 @@ def revert_command(
     if kept := next((item for item in items if not item.choice("dismiss")), None):
         raise NotedeskError(f"{kept.path} is not to be removed. {kept.why}", "Nothing was written.")
     plan = _decided(project, items, "dismiss", why)
-    remark = f"{plan.remark} {_other_halves(project, items)}".strip()
+    is_all = len(items) == len(project.changes)
+    half = "" if is_all else project.clean_up.stranded_by({item.path for item in items})
+    remark = "" if is_all and items[1:] else f"{half} {plan.remark}".strip()
     carry_out(project.host, replace(plan, remark=remark), dry_run, as_json)
-
-
-def _other_halves(project: ProjectSnapshot, items: list[Item]) -> str:
-    own = {item.path for item in items}
-    flows = project.clean_up.flows.items() if len(own) < len(project.changes) else ()
-    sources = (path for home, each in flows if home in own for path in each if path not in own)
-    if not (rest := list(dict.fromkeys(sources))):
-        return ""
-    return f"Text that had moved there now stands in no file. Revert {listing(rest)} too."
 
 
 def _by_cause(

@@ -23,4 +23,4 @@ def list_items(items: list[Item], headings: Mapping[Group, str] = {}) -> None:
             group = item.group
         say(f"  {item.word or item.kind:{kind_width}}  {name:{name_width}}  {item.brief}".rstrip())
         for member in item.members if item.group.is_change else ():
-            say(f"    {member.kind:8}{one_name(member.label or member.path)}  {member.brief}")
+            say(f"    {member.kind:10}{one_name(member.label or member.path)}  {member.brief}")

@@ -3,7 +3,7 @@
 from notedesk.cli.output import say
 from notedesk.core.base.strings import count, one_line, one_name, shorten
 from notedesk.core.review.cleanup.clean_up import CleanUp
-from notedesk.core.review.cleanup.comparison import Destiny, once_each
+from notedesk.core.review.cleanup.comparison import Destiny, Traced, once_each
 from notedesk.core.store.items import Item
 
 _MOST_LISTED = 40
@@ -32,23 +32,24 @@ def list_losses(whole: CleanUp) -> None:
     for path, size in whole.dropped.items():
         say(f"  {one_name(path)}: the whole note, of {count(size, 'passage')}")
     rows = [row[0] for row in whole.forgotten if row[0].path not in whole.dropped]
-    for path, statement, _, now, _ in rows[:_MOST_LISTED]:
-        say(f"  {one_name(path)}:{statement.line + 1}: {_short(whole, path, statement.text)}")
-        if now:
-            say(f"    now in {one_name(now.path)}: {_short(whole, now.path, now.statement.text)}")
+    for each in rows[:_MOST_LISTED]:
+        _say(whole, each)
     if rest := len(rows[_MOST_LISTED:]):
         say(f"  And {rest:,} more. The workbench and --json have them all.")
 
 
 def list_new(whole: CleanUp) -> None:
-    """What a draft would invent, or put where no agent finds it."""
+    """What a clean-up invents, or puts where no agent finds it."""
     titles = {Destiny.OUT_OF_REACH: "Only where the agent will not find it", Destiny.NEW: "New"}
     for destiny, title in titles.items():
         if rows := [row[0] for row in once_each(whole.traced, [destiny])]:
             say(f"\n{title}: {count(len(rows), 'passage')}")
-        for path, statement, *_ in rows[:_MOST_LISTED]:
-            say(f"  {one_name(path)}:{statement.line + 1}: {_short(whole, path, statement.text)}")
+        for each in rows[:_MOST_LISTED]:
+            _say(whole, each)
 
 
-def _short(whole: CleanUp, path: str, text: str) -> str:
-    return shorten(one_line(whole.shown(path, text)), 200)
+def _say(whole: CleanUp, traced: Traced) -> None:
+    old, new = (shorten(one_line(text), 200) for text in whole.then_and_now(traced))
+    say(f"  {one_name(traced.path)}:{whole.line_of(traced)}: {old}")
+    if traced.now and new:
+        say(f"    now in {one_name(traced.now.path)}: {new}")

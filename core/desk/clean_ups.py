@@ -67,4 +67,10 @@ def clean_up_of(
             return (limits.first_unloaded_line(text) or float("inf")) - 1
         return 0 if is_archived(path) or (limits and not is_led_to(name)) else float("inf")
 
-    return CleanUp(items, compare(rewrites, unchanged, lambda name, at: at < lines_found(name)))
+    old_paths = {i.path: str(old) for i in items if (old := i.facts.get("renamedFrom"))}
+    was_there = set(old_paths.values()).union(i.path for i in items if i.kind == "deleted")
+
+    def is_found(name: str, line: int) -> bool:
+        return not is_archived(name) if name in was_there else line < lines_found(name)
+
+    return CleanUp(items, compare(rewrites, unchanged, is_found, old_paths))

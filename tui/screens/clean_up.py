@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from rich.cells import set_cell_size
 
-from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.errors import NotedeskError, StaleError
 from notedesk.core.base.strings import count, listing, one_line
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.notes.targets import stem
 from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
 from notedesk.core.review.cleanup.comparison import Destiny, Traced, once_each
-from notedesk.core.review.cleanup.putting_back import accepted_with, spot_for
+from notedesk.core.review.cleanup.putting_back import accepted_with
+from notedesk.core.review.cleanup.spots import spot_for
 from notedesk.core.store.items import Answer, Excerpt, Group, Item
 from notedesk.core.store.plan import Plan
 from notedesk.core.text.merge.words import word_diff
@@ -80,7 +81,7 @@ def contents_of(project: ProjectSnapshot, item: Item) -> tuple[CleanUp, list[Lis
     rows = []
     for title, values in sections.items():
         rows += [heading(f"{title} ({len(values):,})")] if values else []
-        rows += [ListRow(f"{title}:{at}", v, name=_name(v, short)) for at, v in enumerate(values)]
+        rows += [ListRow(f"{title}:{_key(v)}", v, name=_name(v, short)) for v in values]
     return clean_up, rows
 
 
@@ -90,6 +91,14 @@ def _short_names(paths: set[str]) -> dict[str, str]:
     names = {p: stem(p) if stems[stem(p)] == 1 else p.removesuffix(".md") for p in paths}
     short = shortened(names.values(), _NAME - 1)
     return {path: short.get(name, name) for path, name in names.items()}
+
+
+def _key(value: object) -> str:
+    """A mark stays with its row when the files are read again."""
+    if isinstance(value, _Passage):
+        return value.traced.statement.key
+    assert isinstance(value, _Dropped | _Flow | _Remark | Item)
+    return f"{value.path} {value.text if isinstance(value, _Remark) else ''}"
 
 
 def _name(value: object, short: dict[str, str]) -> str:
@@ -103,11 +112,9 @@ def _name(value: object, short: dict[str, str]) -> str:
 
 
 def _spans(clean_up: CleanUp, traced: Traced) -> list[Span]:
-    old = one_line(clean_up.shown(traced.path, traced.statement.text))
-    if traced.destiny not in (Destiny.CHANGED, Destiny.REWORDED) or traced.now is None:
+    old, new = map(one_line, clean_up.then_and_now(traced))
+    if not new:
         return [(old, "")]
-    path, now = traced.now
-    new = one_line(clean_up.shown(path if path in clean_up.by_path else traced.path, now.text))
     return [(text, "" if kind == "same" else kind) for kind, text in word_diff(old, new)]
 
 
@@ -134,7 +141,7 @@ class CleanUpScreen(RowsScreen):
     def do_put_back(self) -> None:
         value = self._list.current and self._list.current.value
         if not (isinstance(value, _Dropped) or self._is_lost(value)):
-            raise NotedeskError("Only what was dropped, changed or reworded can be put back.", "")
+            raise NotedeskError("This row lost nothing that could be put back.", "")
         self._rule(is_wanted=True)
 
     def do_let_go(self) -> None:
@@ -151,15 +158,12 @@ class CleanUpScreen(RowsScreen):
         wanted = [row.value for row in self._rows if self._verdicts.get(row.key)]
         passages = {each.traced for each in wanted if isinstance(each, _Passage)}
         notes = {each.path for each in wanted if isinstance(each, _Dropped)}
-        await self._write(partial(accepted_with, self._clean_up, passages, notes, self._answer))
+        make = partial(accepted_with, self._clean_up, passages, notes, self._answer)
+        await self._write(make, confirm=bool(wanted))
 
     async def do_dismiss(self) -> None:
         if choice := self._item.choice("dismiss"):
-            plan = await self.session.work(partial(choice.plan, self._answer))
-            if not choice.confirm or await self.session.dialogs.confirm(
-                f"Preview: {plan.title}", await self.session.work(partial(plan_blocks, plan))
-            ):
-                await self._write(lambda: plan)
+            await self._write(partial(choice.plan, self._answer), confirm=choice.confirm)
 
     async def do_open(self) -> None:
         if row := self._list.current:
@@ -185,12 +189,37 @@ class CleanUpScreen(RowsScreen):
             [paragraph(f"{self.keymap.key('apply')} writes them, as it accepts the rest.")],
         )
 
-    async def _write(self, make: Callable[[], Plan]) -> None:
-        await self.finish_with(lambda: self._project.completed(make()))
+    async def _write(self, make: Callable[[], Plan], *, confirm: bool) -> None:
+        try:
+            plan = await self.session.work(lambda: self._project.completed(make()))
+            if not confirm or await self.session.dialogs.confirm(
+                f"Preview: {plan.title}", await self.session.work(partial(plan_blocks, plan))
+            ):
+                await self.finish_with(lambda: plan)
+        except StaleError as error:
+            await self._read_again()
+            raise NotedeskError(
+                error.message, "This is how it is now, with your marks kept."
+            ) from error
+
+    async def _read_again(self) -> None:
+        await self.session.read_again()
+        self._project, paths = self.session.project, set(self._item.compared)
+        items = await self.session.work(lambda: self._project.items_by_cause)
+        same = (i for i in items if i.group.is_change == self._item.group.is_change)
+        if item := next((i for i in same if not paths.isdisjoint(i.compared)), None):
+            self._item = item
+            self._clean_up, self._rows = await self.session.work(
+                partial(contents_of, self._project, item)
+            )
+            self._tally, keys = self._clean_up.tally, {row.key for row in self._rows}
+            self._verdicts = {key: wanted for key, wanted in self._verdicts.items() if key in keys}
+            self.on_mount()
+        else:
+            self.is_finished = True
 
     def _is_lost(self, value: object) -> bool:
-        kinds = (Destiny.GONE, Destiny.CHANGED, Destiny.REWORDED)
-        return isinstance(value, _Passage) and value.traced.destiny in kinds
+        return isinstance(value, _Passage) and value.traced.destiny is not Destiny.NEW
 
     def _rule(self, *, is_wanted: bool) -> None:
         if row := self._list.current:
@@ -247,7 +276,8 @@ class CleanUpScreen(RowsScreen):
         if not isinstance(value, _Passage):
             return listing(paths[:1]), self._differences(paths[:1])[1:]
         traced, blocks = value.traced, list[Block]([Line(value.spans)])
-        if home := traced.now.path if traced.now else traced.elsewhere:
+        if traced.destiny is not Destiny.GONE and (traced.now or traced.elsewhere):
+            home = traced.now.path if traced.now else traced.elsewhere
             blocks.append(paragraph(f"Now in {home}.", "quiet"))
         elif traced.destiny is Destiny.GONE:
             home = spot_for(self._clean_up, traced).path
@@ -257,7 +287,7 @@ class CleanUpScreen(RowsScreen):
         title, text = ("Where it is", rewrite.after) if is_new else ("Where it was", rewrite.before)
         return traced.path, [
             *blocks,
-            *excerpt_blocks(Excerpt(title, text, traced.statement.line + 1)),
+            *excerpt_blocks(Excerpt(title, text, self._clean_up.line_of(traced))),
         ]
 
 

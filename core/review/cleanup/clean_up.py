@@ -2,12 +2,13 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from notedesk.core.base.decoding import text_of
-from notedesk.core.base.strings import count, one_name
+from notedesk.core.base.strings import count, listing, one_name
+from notedesk.core.notes.source import line_at
 from notedesk.core.notes.statements import statements_of
 from notedesk.core.review.cleanup.comparison import Destiny, Rewrite, Traced, once_each
 from notedesk.core.store.items import Group, Item
@@ -97,24 +98,46 @@ class CleanUp:
             text = text.replace(secret, MASK)
         return text
 
-    def to_json(self, row: list[Traced]) -> dict[str, object]:
-        path, statement, destiny, now, elsewhere = row[0]
-        return {
-            "path": path,
-            "line": statement.line + 1,
-            "text": self.shown(path, statement.text),
-            "kind": destiny.name.lower().replace("_", "-"),
-            "now": (
-                now
-                and {
-                    "path": now.path,
-                    "line": now.statement.line + 1,
-                    "text": self.shown(now.path, now.statement.text),
-                }
+    def line_of(self, traced: Traced) -> int:
+        _, before, after = rewrite_of(self.by_path[traced.path])
+        return line_at(after if traced.destiny is Destiny.NEW else before, traced.statement.start)
+
+    def then_and_now(self, traced: Traced) -> tuple[str, str]:
+        """Masked. The second is empty where it became nothing."""
+        old = self.shown(traced.path, traced.statement.text)
+        if traced.now is None or traced.destiny not in (Destiny.CHANGED, Destiny.REWORDED):
+            return old, ""
+        path, now = traced.now
+        new = self.shown(path if path in self.by_path else traced.path, now.text)
+        if traced.is_misfiled:
+            own = (self.shown(traced.path, each.heading) for each in (traced.statement, now))
+            return (
+                f"Under {next(own) or 'no heading'}: {old}",
+                f"Under {next(own) or 'no heading'}: {new}",
             )
-            or ({"path": elsewhere} if elsewhere else None),
+        return old, new
+
+    def to_json(self, row: list[Traced]) -> dict[str, object]:
+        traced, (text, new) = row[0], self.then_and_now(row[0])
+        home = traced.now.path if traced.now else traced.elsewhere
+        now: dict[str, object] | None = {"path": home} if home else None
+        if traced.now and new:
+            now = {"path": home, "line": traced.now.statement.line + 1, "text": new}
+        return {
+            "path": traced.path,
+            "line": self.line_of(traced),
+            "text": text,
+            "kind": traced.destiny.name.lower().replace("_", "-"),
+            "now": None if traced.destiny is Destiny.GONE else now,
             "paths": list(dict.fromkeys(each.path for each in row)),
         }
+
+    def stranded_by(self, reverted: Collection[str]) -> str:
+        """What to say where only these files are reverted."""
+        homes = (sources for home, sources in self.flows.items() if home in reverted)
+        rest = list({path: 0 for sources in homes for path in sources if path not in reverted})
+        said = f"Text that had moved there then stands in no file. Revert {listing(rest)} too."
+        return said if rest else ""
 
     def of(self, items: Iterable[Item]) -> "CleanUp":
         own = list(items)

@@ -1,13 +1,13 @@
 """All the accepted text against all the present text. It uses no model."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from notedesk.core.notes.statements import Statement, statements_of, words_in
-from notedesk.core.review.cleanup.meaning import NEGATIONS, says_the_same
+from notedesk.core.review.cleanup.meaning import NEGATIONS, is_misfiled, says_the_same
 from notedesk.core.text.markdown.document import Role
 from notedesk.core.text.merge.align import likeness, sharing
 
@@ -46,25 +46,32 @@ class Traced(NamedTuple):
     elsewhere: str = ""  # or else a file that has its words
 
     @property
-    def is_forgotten(self) -> bool:
-        return self.destiny in (Destiny.GONE, Destiny.CHANGED)
+    def is_misfiled(self) -> bool:
+        """Only its heading changed."""
+        is_same = self.now is not None and self.now.statement.key == self.statement.key
+        return is_same and self.destiny is Destiny.CHANGED
 
 
 Texts = Callable[[], Iterable[tuple[str, str]]]  # by path
 IsFound = Callable[[str, int], bool]  # whether an agent would find that line of that file
 
 
-def compare(rewrites: Sequence[Rewrite], unchanged: Texts, is_found: IsFound) -> list[Traced]:
+def compare(
+    rewrites: Sequence[Rewrite],
+    unchanged: Texts,
+    is_found: IsFound,
+    old_paths: Mapping[str, str] = {},
+) -> list[Traced]:
     """In the order of the files and their lines, and then what is new."""
     old = [Placed(r.path, s) for r in rewrites for s in statements_of(r.before)]
     new = [Placed(r.path, s) for r in rewrites for s in statements_of(r.after)]
-    was, now = _by_key(old), _by_key(new)
-    left = [each for each in old if _is_apart(each, now) or not _stays(each, now, is_found)]
-    come = [each for each in new if each.statement.key not in was]
-    missing = [each for each in left if each.statement.key not in now]
-    hidden = [each for each in left if not _any_found(now.get(each.statement.key), is_found)]
+    tracer = _Tracer(old, new, is_found, old_paths)
+    left = [each for each in old if each.statement.is_knowledge and not tracer.stays(each)]
+    come = [each for each in new if each.statement.key not in tracer.was]
+    missing = [each for each in left if each.statement.key not in tracer.now]
+    hidden = [each.statement for each in left if not tracer.found(each)]
     invented = [each for each in come if each.statement.is_knowledge]
-    sought, sources = Search(each.statement for each in hidden), Search(x for _, x in invented)
+    sought, sources = Search(hidden), Search(each.statement for each in invented)
     for path, before, after in rewrites:
         sought.look(path, after if missing else "")
         sources.look(path, before)
@@ -72,16 +79,12 @@ def compare(rewrites: Sequence[Rewrite], unchanged: Texts, is_found: IsFound) ->
         sought.look(path, text)
         sources.look(path, text)
     forms = _forms([each for each in missing if not sought.holders(each.statement)], come)
-    traced = [_traced(each, now, forms.get(each), sought, is_found) for each in left]
+    traced = [tracer.traced(each, forms.get(each), sought) for each in left]
     used = set(forms.values())
-    return [
-        *filter(None, traced),
-        *(
-            Traced(*each, Destiny.NEW)
-            for each in invented
-            if each not in used and not sources.holders(each.statement)
-        ),
-    ]
+    unexplained = (
+        each for each in invented if not (each in used or sources.holders(each.statement))
+    )
+    return [*filter(None, traced), *(Traced(*each, Destiny.NEW) for each in unexplained)]
 
 
 def _by_key(placed: list[Placed]) -> dict[str, list[Placed]]:
@@ -94,63 +97,84 @@ def _by_key(placed: list[Placed]) -> dict[str, list[Placed]]:
     return dict(found)
 
 
-def _is_apart(old: Placed, now: dict[str, list[Placed]]) -> bool:
-    return old.statement.is_knowledge and old.statement.key not in now
+class _Tracer:
+    def __init__(
+        self, old: list[Placed], new: list[Placed], is_found: IsFound, old_paths: Mapping[str, str]
+    ) -> None:
+        self.was, self.now = _by_key(old), _by_key(new)
+        self._is_found, self._old_paths = is_found, old_paths
+        headings = [{(path, s.heading) for path, s in side} for side in (old, new)]
+        self._lasting_headings = headings[0] & headings[1]
 
+    def found(self, old: Placed) -> list[Placed]:
+        """The statements with its words that an agent would come to."""
+        same = self.now.get(old.statement.key, ())
+        return [
+            p
+            for p in same
+            if self._is_found(p.path, p.statement.line) and not p.statement.is_hidden
+        ]
 
-def _stays(old: Placed, now: dict[str, list[Placed]], is_found: IsFound) -> bool:
-    """In its file, and not pushed past the part that loads."""
-    own = [each for each in now.get(old.statement.key, ()) if each.path == old.path]
-    was_found = is_found(old.path, old.statement.line)
-    return not old.statement.is_knowledge or (
-        bool(own) and (not was_found or _any_found(own, is_found))
-    )
+    def stays(self, old: Placed) -> bool:
+        """In its file, with its sense, and no further from the agent."""
+        path, statement = old
+        was_found = self._is_found(self._old_paths.get(path, path), statement.line)
+        is_sought = was_found and not statement.is_hidden
+        same = self.found(old) if is_sought else self.now.get(statement.key, [])
+        return any(each.path == path and not self._is_misfiled(old, each) for each in same)
 
+    def traced(self, old: Placed, form: Placed | None, sought: "Search") -> Traced | None:
+        if found := self.found(old):
+            home = next((each for each in found if not self._is_misfiled(old, each)), None)
+            if home is None:
+                return Traced(*old, Destiny.CHANGED, found[0])
+            if any(each.path == home.path for each in self.was[old.statement.key]):
+                return Traced(*old, Destiny.MOVED, elsewhere=home.path)  # it was there already
+            return Traced(*old, Destiny.MOVED, home)
+        same, holders = self.now.get(old.statement.key, []), sought.holders(old.statement)
+        others = [path for path in holders if all(each.path != path for each in same)]
+        if old.path in others:
+            return None  # only its sentences were parted anew
+        if holder := next((path for path in others if self._is_found(path, 0)), ""):
+            return Traced(*old, Destiny.MOVED, elsewhere=holder)
+        if same or holders:
+            return Traced(*old, Destiny.OUT_OF_REACH, next(iter(same), None), "".join(holders[:1]))
+        if old.statement.role is Role.CODE:
+            was = set(old.statement.key.split())
+            is_cut = form is None or was.issuperset(form.statement.key.split())
+            lines = sought.missing_lines(old.statement)
+            return Traced(old.path, lines, Destiny.GONE if is_cut else Destiny.CHANGED, form)
+        if form is None:
+            return Traced(*old, Destiny.GONE)
+        is_same = says_the_same(old.statement, form.statement)
+        return Traced(*old, Destiny.REWORDED if is_same else Destiny.CHANGED, form)
 
-def _any_found(placed: list[Placed] | None, is_found: IsFound) -> bool:
-    return any(is_found(path, statement.line) for path, statement in placed or ())
-
-
-def _traced(
-    old: Placed,
-    now: dict[str, list[Placed]],
-    form: Placed | None,
-    sought: "Search",
-    is_found: IsFound,
-) -> Traced | None:
-    same, holders = now.get(old.statement.key, []), sought.holders(old.statement)
-    found = next((each for each in same if is_found(each.path, each.statement.line)), None)
-    others = [path for path in holders if all(each.path != path for each in same)]
-    if found:
-        return Traced(*old, Destiny.MOVED, found)
-    if old.path in others:
-        return None  # only its sentences were parted anew
-    if holder := next((path for path in others if is_found(path, 0)), ""):
-        return Traced(*old, Destiny.MOVED, elsewhere=holder)
-    if same or holders:
-        return Traced(*old, Destiny.OUT_OF_REACH, next(iter(same), None), "".join(holders[:1]))
-    if old.statement.role is Role.CODE:
-        old = old._replace(statement=sought.missing_lines(old.statement))
-    if form is None:
-        return Traced(*old, Destiny.GONE)
-    is_same = old.statement.role is not Role.CODE and says_the_same(old.statement, form.statement)
-    return Traced(*old, Destiny.REWORDED if is_same else Destiny.CHANGED, form)
+    def _is_misfiled(self, old: Placed, new: Placed) -> bool:
+        headings = {(each.path, each.statement.heading) for each in (old, new)}
+        were_both_there = old.path == new.path and headings <= self._lasting_headings
+        return is_misfiled(old.statement, new.statement, were_both_there)
 
 
 def _forms(old: list[Placed], new: list[Placed]) -> dict[Placed, Placed]:
     """For each old statement the likest new one. Two may have become one."""
     was, now = ([each.statement.key.split() for each in side] for side in (old, new))
     best: dict[int, tuple[float, int]] = {}
-    for i, j in sharing(was, now, lambda words: set(pairwise(words)), _COMMON):
-        if score := likeness(was[i], now[j], _ALIKE):
-            best[i] = max(
-                best.get(i, (0, 0)),
-                (
-                    score + (old[i].path == new[j].path) / 100 + new[j].statement.is_knowledge / 50,
-                    -j,
-                ),
-            )
+    for i, j in sharing(was, now, _clues, _COMMON):
+        if score := likeness(was[i], now[j], _ALIKE) or _taken_in(was[i], now[j]):
+            score += (old[i].path == new[j].path) / 100 + new[j].statement.is_knowledge / 50
+            best[i] = max(best.get(i, (0, 0)), (score, -j))
     return {old[i]: new[-j] for i, (_, j) in best.items()}
+
+
+def _clues(words: list[str]) -> set[object]:
+    return {*pairwise(words), *words} if len(words) < 4 else set(pairwise(words))
+
+
+def _taken_in(old: list[str], new: list[str]) -> float:
+    """A weak likeness, for a statement whose telling words a much longer or shorter one has."""
+    one, other = ({word for word in side if len(word) > 3} for side in (old, new))
+    shared = len(one & other)
+    return _ALIKE * shared / len(one) if shared >= max(4, min(len(one), len(other)) * 0.7) else 0
 
 
 class Search:
@@ -203,4 +227,6 @@ def once_each(traced: Iterable[Traced], destinies: Collection[Destiny]) -> list[
     for each in traced:
         if each.destiny in destinies:
             rows[each.statement.key].append(each)
-    return [sorted(row, key=lambda each: each.statement.is_an_entry) for row in rows.values()]
+    # What an index said of a note comes after what notes said.
+    own = (sorted(row, key=lambda each: each.statement.is_an_entry) for row in rows.values())
+    return sorted(own, key=lambda row: row[0].statement.is_an_entry)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,8 @@ from notedesk.core.notes.targets import loose, stem
 from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
 from notedesk.core.review.cleanup.comparison import Destiny
 from notedesk.core.review.together import as_one, decided
-from notedesk.core.store.items import Evidence, Group, Item, Remark
+from notedesk.core.store.items import Answer, Evidence, Group, Item, Remark
+from notedesk.core.store.plan import Plan
 
 _TELLING = 5  # words; a shorter statement turns up in two files by chance
 _TEMPLATE = 3  # files; a statement that more of them had is a template's
@@ -108,15 +109,34 @@ def _with_one_reorganisation(whole: CleanUp, items: list[Item]) -> list[Item]:
 
 def _as_one(clean_up: CleanUp, parts: Sequence[Item] = ()) -> Item:
     """A flagged file is never accepted among others, but a revert must take its half too."""
-    plain = parts or [item for item in clean_up.items if not item.is_flagged]
+    plain = parts or [_warning_of_halves(clean_up, i) for i in clean_up.items if not i.is_flagged]
     item = as_one(plain, _KIND, clean_up.title, "")
     accept, revert = item.choices
-    revert = replace(revert, plan=partial(decided, clean_up.items, "dismiss"))
+    revert = replace(
+        revert, plan=partial(_remarking, "", partial(decided, clean_up.items, "dismiss"))
+    )
     is_lossy = clean_up.forgotten and item.group in (Group.CHANGED, Group.JOURNALS)
     group = Group.READ_FIRST if is_lossy else item.group
     why = f"{count(len(clean_up.items), 'file')} changed for one reason."
     item = replace(item, choices=(accept, revert), group=group, why=why, rank=plain[0].rank)
     return _with_its_losses(item, clean_up)
+
+
+def _warning_of_halves(clean_up: CleanUp, item: Item) -> Item:
+    """For when it is listed by itself."""
+    if not (said := item.path in clean_up.flows and clean_up.stranded_by([item.path])):
+        return item
+    choices = (
+        replace(c, plan=partial(_remarking, said, c.plan), confirm=True)
+        if c.action == "dismiss"
+        else c
+        for c in item.choices
+    )
+    return replace(item, choices=tuple(choices))
+
+
+def _remarking(remark: str, make: Callable[[Answer], Plan], answer: Answer) -> Plan:
+    return replace(make(answer), remark=remark)
 
 
 def _with_its_copies(whole: CleanUp, item: Item) -> Item:
@@ -149,7 +169,7 @@ def _losses_first(clean_up: CleanUp, item: Item) -> list[Evidence]:
     rows = [row[0] for row in clean_up.forgotten if row[0].path not in clean_up.dropped]
     evidence += [Remark("Forgotten", is_heading=True)] if rows else []
     for each in rows[:_MOST_SHOWN]:
-        text = one_line(clean_up.shown(each.path, each.statement.text))
+        text = " -> ".join(map(one_line, filter(None, clean_up.then_and_now(each))))
         evidence.append(Remark(f"{posixpath.basename(each.path)}: {text}"))
     if len(clean_up.items) > _MOST_SHOWN:
         return evidence  # its own screen has the rest
@@ -163,20 +183,20 @@ def _joined(whole: CleanUp, items: list[Item]) -> Iterator[list[str]]:
     moved = {path for pair in moves for path in pair}
     events = moved | {i.path for i in items if i.kind != "edited" or i.facts.get("renamedFrom")}
     lost = Counter(t.path for t in whole.traced if t.destiny not in (Destiny.NEW, Destiny.MOVED))
+    hidden = {each.path for each in whole.traced if each.destiny is Destiny.OUT_OF_REACH}
     edited = {item.path for item in items if item.kind == "edited"}
     for own in _components([item.path for item in items], [*moves, *_links(items, events)]):
         is_a_rewrite = any(lost[path] >= _A_REWRITE for path in own) and edited.intersection(own)
-        if is_a_rewrite or moved.intersection(own):
+        if is_a_rewrite or moved.intersection(own) or (own[1:] and hidden.intersection(own)):
             yield own
 
 
 def _moves(whole: CleanUp) -> set[tuple[str, str]]:
     sources = Counter(each.statement.key for each in whole.traced)
-    had = whole.by_path
     return {
-        (each.path, home)
+        (each.path, each.now.path)
         for each in whole.traced
-        if (home := each.now.path if each.now else each.elsewhere) in had and home != each.path
+        if each.now and each.now.path != each.path
         if each.statement.key.count(" ") >= _TELLING - 1
         and sources[each.statement.key] <= _TEMPLATE
     }

@@ -2,8 +2,13 @@
 
 import pytest
 
+from notedesk.core.desk.project_upkeep import take_project
+from notedesk.core.notes.settings.project import Project
 from notedesk.core.review.cleanup.comparison import Rewrite, compare
-from support import TOKEN, commit, contents, memory_of, run, texts, workbench, write
+from notedesk.core.review.cleanup.putting_back import accepted_with
+from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
+from support import TOKEN, commit, contents, host_of, memory_of, run, texts, workbench, write
 
 
 def note(name, body, more=""):
@@ -58,6 +63,14 @@ def destinies(before, after, unchanged=""):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
+        ("Install with pnpm instead of yarn.", "Install with yarn instead of pnpm."),
+        ("You may squash the commits of a branch.", "You must squash the commits of a branch."),
+        ("Timeout: 30s", "Timeout: 5s"),
+        (
+            "## Never do\n\n- Truncate the audit table",
+            "## Safe to do\n\n- Truncate the audit table",
+        ),
+        ("## A\n\n- Wait for 90 seconds\n\n## B\n", "## A\n\n## B\n\n- Wait for 90 seconds"),
         ("Keep the failure logs for 7 days at most.", "Keep the failure logs for 30 days at most."),
         ("Never push a release on a Friday afternoon.", "Push a release on a Friday afternoon."),
         ("Push a release on a Friday afternoon.", "Never push a release on a Friday afternoon."),
@@ -177,7 +190,7 @@ async def test_passages_go_back_where_their_neighbours_went(tidied):
         assert "3 notes became deploy.md" in desk.cursor and "forgets 2 passages" in desk.cursor
         await desk.press("enter")
         assert DRAIN[:40] in desk.cursor and "r puts it in deploy.md" in desk.words
-        await desk.press("r", "r", "a")
+        await desk.press("r", "r", "a", "y")
         assert texts(tidied)["deploy.md"] == note(
             "deploy", f"- {MAIN}\n- {DRAIN}\n- {WATCH}\n\n## Paying\n\n{GIVE_UP}"
         )
@@ -205,7 +218,7 @@ async def test_a_dropped_note_shows_at_once_and_comes_back_with_its_entry(memory
     write(memory, {"lesson.md": None, "MEMORY.md": BEFORE["MEMORY.md"], "other.md": other})
     async with workbench(memory) as desk:
         assert "drops 1 whole note" in desk.cursor
-        await desk.press("enter", "r", "a")
+        await desk.press("enter", "r", "a", "y")
     assert texts(memory)["lesson.md"] == lesson and "(lesson.md)" in texts(memory)["MEMORY.md"]
 
 
@@ -220,3 +233,71 @@ async def test_a_flagged_half_of_a_move_is_never_accepted_with_the_rest(tidied):
 def test_reverting_half_of_a_move_from_a_shell_names_the_other_half(tidied):
     said = run("revert", "deploy.md", "--json", "--dry-run").json["remark"]
     assert all(name in said for name in ("notes.md", "old.md", "retries.md", "in no file"))
+
+
+def test_a_comment_and_an_archived_note_are_out_of_reach(memory):
+    assert destinies(DRAIN, f"<!--\n{DRAIN}\n-->") == ["OUT_OF_REACH"]
+    moved = {"notes.md": None, "archive/notes.md": BEFORE["notes.md"]}
+    write(memory, moved | {"MEMORY.md": index("old", "retries", "other")})
+    assert [each["text"] for each in changes()["outOfReach"]] == [WATCH]
+    assert WATCH in run("changes").out
+
+
+TABLE = "| Job | Kept for |\n| --- | --- |\n"
+PHOTOS, LOGS = (
+    "| The nightly photo backup | ninety days |\n",
+    "| Logs of all the builds | a week |\n",
+)
+NEVER = "## Never do these\n\n- Delete the shared volume on the runner\n"
+ALWAYS = f"## Always do these\n\n- {WATCH}\n"
+CODE = "```sh\nmake build all\n./drain.sh --grace 30\nmake release now\n```\n"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "after", "back"),
+    [
+        (f"{NEVER}\n{ALWAYS}", ALWAYS, f"{ALWAYS}\n{NEVER}"),
+        (TABLE + PHOTOS + LOGS, TABLE + LOGS, None),
+        (f"{TABLE}{PHOTOS}\n{MAIN}\n", f"{MAIN}\n", None),
+        (f"{TABLE}{LOGS}\n{DRAIN}\n", TABLE + LOGS, None),
+        (f"> {MAIN} {DRAIN}\n> {WATCH}\n", f"> {MAIN}\n> {WATCH}\n", None),
+        (f"1. {MAIN}\n2. {DRAIN} {GIVE_UP}\n3. {WATCH}\n", f"1. {MAIN}\n3. {WATCH}\n", None),
+        (f"{MAIN}\n{GIVE_UP}\n{WATCH}\n", f"{MAIN}\n{GIVE_UP.replace('5', '3')}\n{WATCH}\n", None),
+        (CODE, CODE.replace("./drain.sh --grace 30\n", ""), None),
+        (
+            f"{NEVER}\n{ALWAYS}",
+            f"## Never do these\n\n{ALWAYS}{NEVER.partition(chr(10) * 2)[2]}",
+            None,
+        ),
+    ],
+)
+def test_a_passage_comes_back_in_its_own_form_and_section(tree, before, after, back, ending):
+    def saved(text):
+        return f"# Title\n\n{text}".replace("\n", ending)
+
+    write(tree, {"a.md": saved(before)})
+    run("changes")
+    write(tree, {"a.md": saved(after)})
+    clean_up = take_project(Project(host_of(tree))).clean_up
+    lost = {row[0] for row in clean_up.forgotten}
+    apply(host_of(tree), accepted_with(clean_up, lost, (), Answer()))
+    assert texts(tree)["a.md"] == saved(back or before)
+
+
+async def test_marks_outlast_a_file_that_changes_meanwhile(tidied):
+    async with workbench(tidied) as desk:
+        await desk.press("enter", "r")
+        write(tidied, {"deploy.md": AFTER["deploy.md"] + "\nOne more fact was added here.\n"})
+        await desk.press("a")
+        assert "your marks kept" in desk.words and "One more fact" in desk.words
+        await desk.press("a", "y")
+    assert DRAIN in texts(tidied)["deploy.md"] and not changes()["changes"]
+
+
+async def test_reverting_one_file_of_a_move_asks_first(tidied):
+    async with workbench(tidied) as desk:
+        await desk.press("enter", "H")
+        await desk.pick("added")
+        await desk.press("x")
+        assert "stands in no file" in desk.words and "deploy.md" in texts(tidied)
