@@ -278,7 +278,7 @@ def test_a_branch_switch_is_one_item_and_an_agents_deletion_its_own(pulled):
 
 
 async def test_the_workbench_decides_in_every_tree(home, pulled):
-    write(home, {".claude/CLAUDE.md": CUT})
+    write(home, {".claude/CLAUDE.md": f"{RULES}More.\n"})
     write(pulled / SUBAGENT, NOTES)
     async with workbench(None) as desk:
         await desk.sees("~/.claude/CLAUDE.md")
@@ -286,7 +286,7 @@ async def test_the_workbench_decides_in_every_tree(home, pulled):
         await desk.press("x", "escape")
         assert (home / ".claude/CLAUDE.md").read_text() == RULES
         await desk.press("u")
-        assert (home / ".claude/CLAUDE.md").read_text() == CUT
+        assert (home / ".claude/CLAUDE.md").read_text() == f"{RULES}More.\n"
         await desk.pick("edited CLAUDE.md +2")
         await desk.sees("This part is not committed")
         await desk.press("escape", "G", "A", "enter")

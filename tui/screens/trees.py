@@ -112,7 +112,7 @@ class TreeList(Dialog):
         rows = [
             ListRow(str(tree), name, name=name)
             for tree, name in self._names.items()
-            if all(word in searchable(f"{name} {self._place(tree)}") for word in words)
+            if all(word in searchable(self._keywords(tree)) for word in words)
         ]
         self._list.show(rows, self._draw, *self._list.keys_from_cursor())
         self._describe()
@@ -140,9 +140,12 @@ class TreeList(Dialog):
             words = [paragraph(waiting.words)] if waiting else []
             self._about.show([paragraph(self._place(self._places[row.key]), "quiet"), *words])
 
+    def _keywords(self, tree: Reviewable) -> str:
+        others = (tilde(folder, home_of(self._environment)) for folder in tree.others)
+        return " ".join((self._names[tree], self._place(tree), *others))
+
     def _place(self, tree: Reviewable) -> str:
-        home = home_of(self._environment)
-        return ", ".join(tilde(folder, home) for folder in (tree.folder, *tree.others))
+        return tilde(tree.folder, home_of(self._environment))
 
 
 def tree_names(host: Host) -> dict[Reviewable, str]:

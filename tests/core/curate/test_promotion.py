@@ -71,7 +71,8 @@ def test_the_global_file_is_made_and_another_project_undoes_the_whole(home, memo
     assert texts(home / ".claude")["CLAUDE.md"] == f"## Commits\n\n### No coauthor\n\n{RULE}\n"
     commit(home / "other", {"CLAUDE.md": "Hello.\n", "a.py": "", "b.py": ""})
     monkeypatch.chdir(home / "other")
-    run("undo")
+    [entry] = run("log", "--json").json["entries"]
+    run("undo", entry["id"])
     assert files(home) == before | {f"other/{p}": c for p, c in contents(home / "other").items()}
 
 
