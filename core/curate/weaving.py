@@ -14,7 +14,7 @@ from notedesk.core.text.markdown.blocks import BlockKind, Span
 from notedesk.core.text.markdown.cells import cells_of
 from notedesk.core.text.merge.align import align, likeness
 
-MARKERS = lazy(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
+MARKERS = lazy(r"[ \t>]*(?:(?:[-*+]|\d{1,9}+[.)])[ \t]+)?")
 _PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.ROW)
 _NEAR = 0.6  # of their words
 _MOST_PER_CLUE = 2500  # comparisons

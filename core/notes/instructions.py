@@ -83,7 +83,9 @@ def instructions_among(parts: dict[Agent, list[Part]]) -> list[Instruction]:
         for part in chain.from_iterable(map(_with_its_pages, own)):
             # A dead import is a fault of the file that has it.
             file = (
-                part.named_at.file if part.named_at and not os.path.exists(part.file) else part.file
+                part.named_at.file
+                if part.named_at and (part.fault or not os.path.exists(part.file))
+                else part.file
             )
             if not (part.kind is PartKind.MEMORY or os.path.isdir(file)):
                 by_real_path.setdefault(os.path.realpath(file), []).append((agent, part))

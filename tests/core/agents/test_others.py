@@ -63,7 +63,7 @@ def test_geminis_imports(home, shop):
     write(shop, {"GEMINI.md": text, "a.md": "@GEMINI.md\n", "b.md": "B.\n", "../out.md": "Out.\n"})
     write(shop, {"docs/agent-memory/a.md": "# A\n"})
     assert fates("gemini", shop)[:2] == [("shop/GEMINI.md", "loaded"), ("shop/a.md", "loaded")]
-    assert sorted(faults("dead-import")) == [("dead-import", "GEMINI.md", n) for n in (2, 3, 4)]
+    assert faults("dead-import") == [("dead-import", "GEMINI.md", n) for n in (2, 3, 4)]
 
 
 def test_gemini_loads_nothing_of_an_untrusted_folder(home, shop):
