@@ -130,10 +130,10 @@ def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
 
 def _broken(tree: Tree, rule: str, missing: _Missing) -> Iterator[Finding]:
     renamed = cache(lambda: renames(tree.root, tree.cache))
-    namesakes = cache(tree.namesakes)  # many links lead to one missing note
+    namesakes = cache(tree.namesakes)  # thousands of skills each have a SKILL.md
     for (page, target), link in _expected_here(tree, missing).items():
         message, remedies = f"It links to {target}, which does not exist.", []
-        candidates = namesakes(target)
+        candidates = namesakes(posixpath.basename(target))
         proven = _proven(link, target, candidates, renamed().get(target))
         if proven and link.kind.is_url and tree.dialect.describes_a_project:
             proven = proven if proven.lower() == target.lower() or target in renamed() else None
