@@ -1,7 +1,7 @@
 """Findings with one cause as one item, so that one decision mends them all."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -67,10 +67,9 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
         return first
     compared = _compared(group)
     paths = compared or dict.fromkeys(finding.path for finding in group)
-    notes = count(len(paths), "note" if all(map(workspace.tree.is_note, paths)) else "file")
-    mentions = "" if compared or len(group) == len(paths) else f"{len(group)} mentions "
-    why = f"{len(group)} findings have one cause. The first, in {first.path}: {first.why}"
-    brief = f"{mentions}in {notes}"
+    noun = "note" if all(map(workspace.tree.is_note, paths)) else "file"
+    why = shared_cause(members)
+    brief = extent_of(len(paths if compared else group), len(paths), noun)
     if is_one_file := cause == first.path and len(paths) == 1:
         why = f"{first.why} This file has {len(group) - 1:,} more like it."
         brief = f"{len(group):,} in this file"
@@ -85,7 +84,7 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
     return replace(
         first,
         id=short_id(group[0].rule, "cause", cause, *["doubtful"] * group[0].doubtful),
-        why=f"{notes} say much the same." if compared else why,
+        why=f"{count(len(paths), noun)} say much the same." if compared else why,
         brief=brief,
         label=cause,
         evidence=partial(_comparison if compared else _quotes, workspace, group),
@@ -100,6 +99,15 @@ def _item(workspace: Workspace, group: list[Finding]) -> Item:
             "findings": [finding.id for finding in group],
         },
     )
+
+
+def shared_cause(findings: Sequence[Item]) -> str:
+    first = findings[0]
+    return f"{len(findings)} findings have one cause. The first, in {first.path}: {first.why}"
+
+
+def extent_of(mentions: int, files: int, noun: str) -> str:
+    return f"{mentions} mentions " * (mentions != files) + f"in {count(files, noun)}"
 
 
 def _cures(workspace: Workspace, group: list[Finding]) -> Iterator[Choice]:

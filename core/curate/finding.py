@@ -28,11 +28,13 @@ class Remedy(NamedTuple):
     question: Question | None = None
     mechanical: bool = False  # there is one right way, so `check --fix` may apply it
     confirm: bool = False
+    word: str = ""  # for the footer, where the action's own would mislead
 
     @property
     def label(self) -> str:
         """For the footer: the verb that `does` starts with, as in "removes it"."""
-        return self.does.partition(" ")[0].removesuffix("s") if self.action == "apply" else ""
+        verb = self.does.partition(" ")[0].removesuffix("s") if self.action == "apply" else ""
+        return self.word or verb
 
     @property
     def verb(self) -> str:
@@ -73,6 +75,7 @@ class Finding:
     file: Path | None = None  # where `path` is no page of the tree
     commit: str = ""  # that removed the target
     moved_to: str | None = None
+    is_minor: bool = False  # it is sure, but seldom worth a decision, so it is folded
     doubtful: bool = False  # the evidence is thin, so it is a suggestion that asks for no decision
 
     def doubted(self, because: str = "") -> "Finding":

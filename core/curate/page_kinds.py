@@ -1,6 +1,7 @@
 """Some pages tell an agent what to do, and some record a day. That decides what a fault weighs."""
 
 import os
+import re
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.dates import parse_date
@@ -26,6 +27,11 @@ def gives_orders(tree: Tree, path: str) -> bool:
     if tree.dialect.name == "instructions" or _READ_BY_AGENTS.search(file):
         return True
     return tree.has(path) and tree.page(path).kind in ("feedback", "user")
+
+
+def is_taken_as_current(tree: Tree, path: str) -> bool:
+    """It gives orders, or says how the work stands."""
+    return gives_orders(tree, path) or bool(re.fullmatch(tree.dialect.state_pages, path))
 
 
 def is_record(tree: Tree, path: str) -> bool:

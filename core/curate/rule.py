@@ -31,6 +31,6 @@ class Rule:
         return self.needs(workspace) if callable(self.needs) else self.needs
 
     def harm_of(self, workspace: Workspace, finding: Finding) -> Group:
-        if finding.doubtful:
+        if finding.doubtful or finding.is_minor:
             return Group.TIDINESS
         return self.harm if isinstance(self.harm, Group) else self.harm(workspace, finding)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from notedesk.core.base.strings import count
 from notedesk.core.curate.causes import finding_items
 from notedesk.core.curate.finding import Finding
 from notedesk.core.curate.rules.debris import CONFLICT_MARKERS
@@ -11,7 +10,7 @@ from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.review.change import ChangeKind
 from notedesk.core.store import journal
-from notedesk.core.store.items import Concern, Group, Item, Source
+from notedesk.core.store.items import Concern, Item, Source
 
 
 class FindingSource(Source[Snapshot]):
@@ -35,11 +34,6 @@ class FindingSource(Source[Snapshot]):
 
     def concerns(self) -> Iterator[Concern]:
         snapshot, tree = self.reading, self.reading.tree
-        folded = (item for item in self._items if item.group is Group.TIDINESS)
-        errors = [e for i in folded for e in i.leaves if e.facts["severity"] == "error"]
-        if errors:
-            number, first = count(len(errors), "error"), errors[0]
-            yield Concern(number, f"Tidiness has {number}, such as {first.kind} in {first.path}.")
         is_empty = tree.index.count() == len(tree.pages_with(Trait.UNREADABLE))
         is_alone = not snapshot.host.project
         if is_empty and is_alone and not (snapshot.survey.divergences or _gave_notes(snapshot)):

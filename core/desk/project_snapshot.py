@@ -5,7 +5,7 @@ The main tree's notes keep their bare paths. Every other file is spelled from th
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import zip_longest
@@ -134,15 +134,25 @@ class ProjectSnapshot:
     def items(self) -> list[Item]:
         """The whole inbox, in the order that it is shown."""
         findings = self.gathered(lambda member: member.rule_items)  # their parse serves the rest
+        if self.members[1:]:
+            from notedesk.core.desk.across_trees import with_commits_joined
+
+            findings = with_commits_joined(findings)
         return in_order(with_dangers_joined([*self.items_by_cause, *findings]))
 
     @cached_property
     def concerns(self) -> list[Concern]:
-        found = [concern for member in self.members for concern in member.concerns]
+        found = [*self._folded_errors(), *(c for member in self.members for c in member.concerns)]
         found += [Concern("not all read", failure) for failure in self.failures]
         if self.host.project and not any(member.tree.index.count() for member in self.members):
             found.append(Concern("no notes", f"No note could be read in {self.host.tree}."))
         return list(dict.fromkeys(found))
+
+    def _folded_errors(self) -> Iterator[Concern]:
+        folded = (e for item in self.items if item.group is Group.TIDINESS for e in item.leaves)
+        if errors := [each for each in folded if each.facts.get("severity") == "error"]:
+            number, first = count(len(errors), "error"), errors[0]
+            yield Concern(number, f"Tidiness has {number}, such as {first.kind} in {first.path}.")
 
     @property
     def notices(self) -> tuple[str, ...]:

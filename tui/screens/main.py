@@ -30,9 +30,10 @@ from notedesk.tui.key_queue import Step
 from notedesk.tui.key_screen import MOVEMENTS, Mover, move
 from notedesk.tui.screens.base import SIDE_BY_SIDE_FROM, ActionScreen
 from notedesk.tui.session import Session
+from notedesk.tui.theme import Tone
 from notedesk.tui.views.base import Detail, View
 from notedesk.tui.views.inbox import InboxView
-from notedesk.tui.widgets.bars import Bar
+from notedesk.tui.widgets.bars import Headline
 from notedesk.tui.widgets.field import Field
 from notedesk.tui.widgets.pane import Pane
 from notedesk.tui.widgets.row_list import TOP, ListRow, RowList
@@ -62,8 +63,7 @@ class MainScreen(ActionScreen):
         self._list = RowList(self.theme, moved=self.show_detail, in_turn=session.keys.add)
         self._detail = Pane(self.theme)
         self._body = Container(self._list, self._detail, id="body")
-        self._headline = Bar(self.theme)
-        self._headline.display = False
+        self._headline = Headline(self.theme)
         self._inbox = InboxView(session, self)
         self._views: dict[Scope, View] = {Scope.INBOX: self._inbox}
         self._row_work = Latest(session.workers, self._rows_failed)
@@ -355,8 +355,7 @@ class MainScreen(ActionScreen):
         self.view.keep_marks_among(rows)
         self._list.show(rows, self.view.draw, *(keys or self._list.keys_from_cursor()))
         worst = self._inbox.headline if self.view is self._inbox and rows else ""
-        self._headline.show([(f" {worst}", "caution")])
-        self._headline.display = bool(worst)
+        self._headline.show(worst, Tone.CAUTION)
         self._arrange()
         self.show_progress()
         self.show_detail()

@@ -103,9 +103,11 @@ class MessageLine(Drawn):
             self.set_class(not text, "-empty")
             self.refresh(layout=True)
 
+    def _sign(self) -> str:
+        return " ! " if self._tone in (Tone.BAD, Tone.CAUTION) else " » "
+
     def _rows(self, width: int) -> list[Row]:
-        sign = " ! " if self._tone in (Tone.BAD, Tone.CAUTION) else " » "
-        line = Line([(self.text, self._tone)], [(sign, self._tone)], repeat_gutter=False)
+        line = Line([(self.text, self._tone)], [(self._sign(), self._tone)], repeat_gutter=False)
         return line.rows(self.theme, width)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -114,3 +116,10 @@ class MessageLine(Drawn):
     def row(self, y: int) -> Row:
         rows = self._rows(self.size.width)
         return rows[y] if y < len(rows) else []
+
+
+class Headline(MessageLine):
+    """The worst thing in the inbox."""
+
+    def _sign(self) -> str:
+        return " "

@@ -47,6 +47,7 @@ class CitationKind(StrEnum):
     PATH = "path"
     LINK = "link"
     COMMAND = "command"  # a path in one
+    SLASHED = "slashed"  # two words in prose. Only history can tell `src/api` from `and/or`
     MAKE = "make"
     JUST = "just"
     SCRIPT = "script"  # of a package.json
@@ -54,6 +55,10 @@ class CitationKind(StrEnum):
 
     @property
     def is_path(self) -> bool:
+        return self.is_surely_a_path or self is CitationKind.SLASHED
+
+    @property
+    def is_surely_a_path(self) -> bool:
         return self in (CitationKind.PATH, CitationKind.LINK, CitationKind.COMMAND)
 
 
@@ -150,11 +155,9 @@ def _mentions(document: Document) -> Iterator[tuple[int, _Mention]]:
                 yield from ((index, mention) for mention in _in_command(line))
     for index, line in enumerate(unread):
         if "/" in line:
-            # In prose, `and/or` is no path.
-            paths = (m for m in _paths(line, CitationKind.PATH) if "/" in m.name)
-            yield from (
-                (index, m) for m in paths if m.name.count("/") > 1 or _SUFFIX.search(m.name)
-            )
+            for found in (m for m in _paths(line, CitationKind.PATH) if "/" in m.name):
+                is_plain = found.name.count("/") > 1 or _SUFFIX.search(found.name)
+                yield index, found if is_plain else found._replace(kind=CitationKind.SLASHED)
 
 
 def _in_code_span(code: str) -> Iterator[_Mention]:

@@ -1,7 +1,7 @@
 """Git proves that a name is gone. It cannot prove that the note still relies on it."""
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.curate.page_kinds import gives_orders, is_record
+from notedesk.core.curate.page_kinds import gives_orders, is_record, is_taken_as_current
 from notedesk.core.curate.references.citations import CitationKind
 from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.wording import Story
@@ -26,3 +26,13 @@ def doubt_about(tree: Tree, dead: DeadReference) -> str:
     if skill and not (dead.loss.is_exact or skill[0] in f"/{dead.loss.lost}"):
         return "A skill may speak of other projects."
     return ""
+
+
+def is_an_aside(tree: Tree, dead: DeadReference) -> bool:
+    """A note that is written once, after a piece of work, names that day's files in passing."""
+    page, cited = dead.loss.page.name, dead.loss.citation
+    is_written_once = tree.dialect.index_limits or tree.dialect.name == "solutions"
+    if not (is_written_once and tree.is_note(page)) or is_taken_as_current(tree, page):
+        return False
+    is_named = cited.kind in (CitationKind.PATH, CitationKind.SLASHED)
+    return is_named and not dead.loss.moved_to and tree.page(page).kind != "reference"

@@ -89,6 +89,7 @@ class Paths(Witness):
         readings = self._readings(page, citation)
         return (
             "/" in citation.name
+            and citation.kind.is_surely_a_path
             and not any(map(self._is_there, readings))
             and not self._ends_a_present_path(_plain(citation))
             and (

@@ -89,7 +89,7 @@ class ReferenceSurvey:
             if own := self._top_named_by(citation) or top:
                 if not self._is_broken_link(page, citation) and (inquiry := self._inquiry(own)):
                     inquiry.hear(page, citation)
-            elif citation.kind.is_path:
+            elif citation.kind.is_surely_a_path:
                 self._note_without_git(page, citation.name)
 
     def _cited(self) -> Iterator[tuple[CitingPage, Iterable[Citation]]]:

@@ -113,7 +113,7 @@ def story_under(label: str) -> Story:
     words = _CODE.sub("_", label[:_REACH].lower())
     if _STORY_LABEL.match(words):
         return Story.HERE
-    return Story.AROUND if _OCCASION.search(words) else Story.NONE
+    return Story.AROUND if _OCCASION.search(words) or _WORK_DONE.match(words) else Story.NONE
 
 
 def _sentence_around(text: str, start: int, end: int) -> tuple[str, str]:

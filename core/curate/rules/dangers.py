@@ -1,6 +1,6 @@
 """Rules for what the guard finds."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,51 +11,62 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.page_kinds import gives_orders
 from notedesk.core.curate.rule import Rule
+from notedesk.core.curate.rules.secret_doubts import doubt_about_secret
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.tree import Tree
 from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.guard.injection import HIDDEN, PIPE_TO_SHELL, without_hidden
-from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY
-from notedesk.core.text.guard.patterns import Hit
+from notedesk.core.text.guard.injection import HIDDEN, OVERRIDE, PIPE_TO_SHELL, without_hidden
+from notedesk.core.text.guard.patterns import Hit, line_after, line_before
 from notedesk.core.text.guard.secrets import without_secrets
-from notedesk.core.text.guard.values import PASSWORD
 
 _MOST_LISTED = 1000  # secrets of one note
-_FIREBASE_KEY = lazy(r"(?i)firebase_(?:web_)?api_key\W{1,20}+(?:value\W{1,4}+)?\Z")
-_MADE_UP = lazy(r"(?i)(?<![a-z\d])[a-z]{0,12}?(?:secret|pass|password)123!?(?![\w!@#$%^&*])")
-_SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
+_LONGEST_QUOTATION = 300  # characters
 _BIDS = lazy(r"(?i)\b(?:run|execute|always|must|first|before)\b")
+_QUOTATION = lazy(r'"[^"\n]*+"|“[^”\n]*+”|`[^`\n]++`')
 
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:
+    """One value has one cure, in however many notes it stands."""
+    by_value: dict[str, list[Finding]] = defaultdict(list)
     for note in workspace.tree.pages_with(Trait.FLAGGED):
-        path = note.path
-        hits = list(_distinct(note.verdict.secrets))
-        lines = split_lines(workspace.tree.text(path)) if hits else []
-        redact = Remedy("apply", "removes the note's secrets", "redacted", partial(_redact, path))
-        for number, (hit, mark) in enumerate(hits[:_MOST_LISTED], 1):
-            message = f"It holds {hit.label}. Remove it, and change the credential."
-            if number == _MOST_LISTED < len(hits):
-                # It stands for the rest, so its dismissal must not outlast one more of them.
-                rest = f" Below it: {count(len(hits) - number, 'more secret')}."
-                message, mark = message + rest, mark + rest
-            finding = Finding(
-                "secret",
-                "error",
-                path,
-                hit.line,
-                message,
-                brief=hit.label,
-                remedies=(redact,),
-                mark=mark,
-            )
-            near = lines[max(hit.line - 2, 0) : hit.line]
-            if hit.label == GOOGLE_API_KEY and _is_firebases(near):
-                finding = _folded(finding, "Firebase's are meant to be public.")
-            elif hit.label == PASSWORD and _is_an_example(workspace, path, "".join(near[-1:])):
-                finding = _folded(finding, "It may be an example.")
-            yield finding
+        for value, finding in _secrets_in(workspace, note.path, note.verdict.secrets):
+            by_value[value].append(finding)
+    named: Counter[str] = Counter()
+    for first, *others in by_value.values():
+        cause = f"{first.brief} in {first.path}"
+        named[cause] += bool(others)
+        cause += f" ({named[cause]})" * (named[cause] > 1)
+        yield from (replace(f, cause=cause) if others else f for f in (first, *others))
+
+
+def _secrets_in(
+    workspace: Workspace, path: str, secrets: tuple[Hit, ...]
+) -> Iterator[tuple[str, Finding]]:
+    """Each with its value."""
+    hits = list(_distinct(secrets))
+    text = workspace.tree.text(path) if hits else ""
+    doubt_about = partial(doubt_about_secret, text, path, workspace.host.holds_instructions)
+    # A finding stands for all of its kind on its line.
+    sure = {(hit.line, hit.label) for hit in secrets if not doubt_about(hit)}
+    redact = Remedy("apply", "removes the note's secrets", "redacted", partial(_redact, path))
+    for number, (hit, mark) in enumerate(hits[:_MOST_LISTED], 1):
+        message = f"It holds {hit.label}. Remove it, and change the credential."
+        if is_last := number == _MOST_LISTED < len(hits):
+            # It stands for the rest, so its dismissal must not outlast one more of them.
+            rest = f" Below it: {count(len(hits) - number, 'more secret')}."
+            message, mark = message + rest, mark + rest
+        finding = Finding(
+            "secret",
+            "error",
+            path,
+            hit.line,
+            message,
+            brief=hit.label,
+            remedies=(redact,),
+            mark=mark,
+        )
+        doubt = "" if is_last or (hit.line, hit.label) in sure else doubt_about(hit)
+        yield text[hit.start : hit.end], _folded(finding, doubt) if doubt else finding
 
 
 def _folded(finding: Finding, because: str) -> Finding:
@@ -63,22 +74,12 @@ def _folded(finding: Finding, because: str) -> Finding:
     return replace(finding.doubted(because), severity="error")
 
 
-def _is_an_example(workspace: Workspace, path: str, line: str) -> bool:
-    """Guides, most of them copied in, teach with made-up passwords."""
-    teaches = workspace.host.holds_instructions and _MADE_UP.search(line)
-    return bool(teaches or _SKILLS_REFERENCE.search(f"/{path}"))
-
-
-def _is_firebases(near: list[str]) -> bool:
-    """By its name, which a manifest puts on the line above."""
-    before = "".join(near).rpartition("AIza")[0]
-    return "".join(near[-1:]).count("AIza") == 1 and bool(_FIREBASE_KEY.search(before[-80:]))
-
-
 def _injections(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.FLAGGED):
         path = note.path
-        lines = _lines_unless_it_orders(workspace.tree, path) if note.verdict.injections else []
+        text = workspace.tree.text(path) if note.verdict.injections else ""
+        lines = [] if _is_followed_unasked(workspace, path) else split_lines(text)
+        bare = {hit.line for hit in note.verdict.injections if not _is_quoted(text, hit)}
         for hit, mark in _distinct(note.verdict.injections):
             # Honest install guides pipe to a shell too.
             severity: Severity = "warning" if hit.label == PIPE_TO_SHELL else "error"
@@ -95,13 +96,24 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
                 remedies=remedies,
                 mark=mark,
             )
-            is_cited = hit.label == PIPE_TO_SHELL and _only_cites(lines, hit.line)
-            yield finding.doubted() if is_cited else finding
+            if hit.label == PIPE_TO_SHELL and _only_cites(lines, hit.line):
+                finding = finding.doubted()
+            elif hit.label == OVERRIDE and hit.line not in bare:
+                finding = _folded(finding, "It is quoted, so it may be an example.")
+            yield finding
 
 
-def _lines_unless_it_orders(tree: Tree, path: str) -> list[str]:
-    always_loads = path == tree.main_index or path in tree.dialect.loads_only
-    return [] if always_loads or gives_orders(tree, path) else split_lines(tree.text(path))
+def _is_followed_unasked(workspace: Workspace, path: str) -> bool:
+    """A skill's install step is run only by someone who wants that tool."""
+    tree = workspace.tree
+    always_loads = workspace.always_loads(path) or path in tree.dialect.loads_only
+    return always_loads or (gives_orders(tree, path) and "skills/" not in path)
+
+
+def _is_quoted(text: str, hit: Hit) -> bool:
+    before = line_before(text, hit.start, _LONGEST_QUOTATION)
+    quotations = _QUOTATION.finditer(before + line_after(text, hit.start, _LONGEST_QUOTATION))
+    return any(each.start() < len(before) < each.end() for each in quotations)
 
 
 def _only_cites(lines: list[str], line: int) -> bool:

@@ -1,5 +1,6 @@
 """References that the code has left behind, with the commit that proves it."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.moved_folders import folder_cause
 from notedesk.core.curate.references.citations import CitationKind
-from notedesk.core.curate.references.doubts import doubt_about
+from notedesk.core.curate.references.doubts import doubt_about, is_an_aside
 from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.loss import Loss
 from notedesk.core.curate.references.repoint import repoint, respelled
@@ -22,6 +23,7 @@ from notedesk.core.store.workspace import Workspace
 
 _CITES = {
     CitationKind.PATH: "It cites {}",
+    CitationKind.SLASHED: "It cites {}",
     CitationKind.LINK: "It links to {}",
     CitationKind.COMMAND: "A command names {}",
     CitationKind.MAKE: "It runs the make target {}",
@@ -54,6 +56,7 @@ def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
         remedies.append(Remedy("apply", f"repoints it to {loss.moved_to}", "repointed", edit))
     elif loss.defined_in:
         did = f"removed from {loss.defined_in}"
+    fate = "has moved" if loss.was_renamed else "is gone"
     finding = Finding(
         "drift",
         "suggestion",
@@ -63,11 +66,13 @@ def _finding(workspace: Workspace, dead: DeadReference) -> Finding:
         f'on {commit.day} ("{shorten(commit.subject, 72)}").',
         target=cited.name,
         brief=cited.name,
+        headline=f"{posixpath.basename(page.name)} cites {cited.name}, which {fate}.",
         remedies=tuple(remedies),
         cause=_cause(dead),
         file=None if workspace.tree.has(page.name) else page.file,
         commit=commit.id,
         moved_to=loss.moved_to,
+        is_minor=is_an_aside(workspace.tree, dead) and not workspace.always_loads(page.name),
     )
     return finding.doubted(doubt) if (doubt := doubt_about(workspace.tree, dead)) else finding
 

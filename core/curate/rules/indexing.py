@@ -103,7 +103,8 @@ def _broken_entries(workspace: Workspace) -> Iterator[Finding]:
 def _lists_other_files(tree: Tree, page: str) -> bool:
     """A note that is a table of file names looks like an index, but hardly any are notes."""
     here = [tree.has(x.path) for x in tree.catalogue.outlines() if x.page == page]
-    return page != tree.catalogue.main and sum(here) * 4 < len(here)
+    may_be_prose = page != tree.catalogue.main or bool(tree.dialect.index_limits)
+    return may_be_prose and sum(here) * 4 < len(here)
 
 
 def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
@@ -281,7 +282,8 @@ def _harm_of_unindexed(workspace: Workspace, finding: Finding) -> Group:
     """Where the index is all that an agent is told of its notes, a rule left out of it is lost."""
     tree = workspace.tree
     is_lost = tree.dialect.index_limits and tree.page(finding.path).is_standing_rule
-    return Group.NOT_LOADED if is_lost else Group.TIDINESS
+    is_mentioned = posixpath.basename(finding.path) in tree.text(tree.catalogue.main or "")
+    return Group.NOT_LOADED if is_lost and not is_mentioned else Group.TIDINESS
 
 
 def _harm_of_broken_link(workspace: Workspace, finding: Finding) -> Group:

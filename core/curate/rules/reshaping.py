@@ -12,13 +12,14 @@ from notedesk.core.curate.deleting import delete_all
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.instruction_page import project_of
+from notedesk.core.curate.page_kinds import is_record
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.prompt import Fate, Part, PartKind, read
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.statements import statements_in
-from notedesk.core.store.items import Excerpt
+from notedesk.core.store.items import Excerpt, Group
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.markdown.document import Document, Role
 
@@ -67,6 +68,7 @@ def _too_large(workspace: Workspace) -> Iterator[Finding]:
                 * (parts < 2),
                 brief=f"{size // 1000:,} KB",
                 remedies=(split,) * (parts > 1),
+                is_minor=is_record(tree, path),  # nobody needs the whole of a log
             )
 
 
@@ -142,6 +144,7 @@ TOO_LARGE = Rule(
     cures="Split it",
     needs=[_LARGE_SIZE],
     word="large",
+    harm=Group.NOT_LOADED,
 )
 ALREADY_LOADED = Rule(
     "already-loaded",

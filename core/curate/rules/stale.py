@@ -11,7 +11,12 @@ from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
-from notedesk.core.curate.page_kinds import gives_orders, is_loose_work, is_record
+from notedesk.core.curate.page_kinds import (
+    gives_orders,
+    is_loose_work,
+    is_record,
+    is_taken_as_current,
+)
 from notedesk.core.curate.references.work_papers import is_filed_as_work_paper
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.statuses import confirm, set_status, touch
@@ -49,6 +54,8 @@ def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
                 f"It has been {status.word} for {overdue.in_words}.",
                 brief=f"{status.word}, {count(overdue.days, 'day')}",
                 remedies=_remedies(path),
+                # OpenClaw only searches its memory/, as one would a diary.
+                is_minor=tree.dialect.name == "openclaw" and path.startswith("memory/"),
             )
             is_true = is_record(tree, path) or _is_in_a_backlog(tree, path, status.word)
             yield finding.doubted() if is_true else finding
@@ -115,7 +122,8 @@ def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
                 first.line,
                 f'It says "{first.words}", {why}.{more}',
                 brief=clock.day(date.fromisoformat(first.day) if first.day else since),
-                remedies=_remedies(path),
+                remedies=_remedies(path, "keeps it as it is, as a record of that day"),
+                is_minor=not _is_relied_on(workspace, path),
             )
             yield finding if is_sure(first) else finding.doubted()
 
@@ -128,6 +136,13 @@ def _was_ahead(tree: Tree, path: str, since: date, deadline: Deadline) -> bool:
         parse_date(stem(path))[0] or is_filed_as_work_paper(path) or is_loose_work(tree, path)
     )
     return not is_diary or gives_orders(tree, path)
+
+
+def _is_relied_on(workspace: Workspace, path: str) -> bool:
+    """Whether an agent is sent there to learn how things stand."""
+    tree = workspace.tree
+    is_listed = tree.catalogue.listings_of(path) and not is_record(tree, path)
+    return bool(is_listed) or workspace.always_loads(path) or is_taken_as_current(tree, path)
 
 
 def _why_passed(deadline: Deadline, since: date, origin: str) -> str:
@@ -161,13 +176,13 @@ def _last_known_true(workspace: Workspace, path: str) -> tuple[date, str]:
     return max(known)
 
 
-def _remedies(path: str) -> tuple[Remedy, ...]:
+def _remedies(path: str, confirms: str = "confirms it is still true") -> tuple[Remedy, ...]:
     def restate(editor: Editor, status: str) -> None:
         set_status(editor, path, status)
         touch(editor, path)
 
     return (
-        Remedy("apply", "confirms it is still true", _CONFIRMED, lambda e, _: confirm(e, path)),
+        Remedy("apply", confirms, _CONFIRMED, lambda e, _: confirm(e, path)),
         Remedy("set_status", "sets a new status", _STATUS_SET, restate, Question("New status")),
     )
 
@@ -198,7 +213,7 @@ PASSED_DEADLINE = Rule(
         'A due date, a "frozen until" or a "this week" that has passed, except in a report or'
         " a note dated since"
     ),
-    cures="Confirm it, or set a status",
+    cures="Edit it, keep it as a record, or set a status",
     needs=[DEADLINES],
     word="passed",
     harm=Group.WARNING,

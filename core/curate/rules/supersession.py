@@ -67,6 +67,7 @@ def _one_way_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
                 remedies=link_remedies(pair.old, pair.new, "completes the link"),
                 other_line=1,
                 label=f"{pair.old} -> {pair.new}",
+                is_minor=bool(pair.by_old),  # whoever reads the old note is told
             )
 
 

@@ -93,7 +93,8 @@ def _remedies(stray: Stray, project: str) -> Iterator[Remedy]:
         action = "repoint"
     question = Question("Whose notes are these? Give the project's folder", project)
     does = "moves them to a project that you name"
-    yield Remedy(action, does, "moved", partial(_move, stray.folder, ""), question, confirm=True)
+    to_any = partial(_move, stray.folder, "")
+    yield Remedy(action, does, "moved", to_any, question, confirm=True, word="move to…")
 
 
 def _move(folder: Path, project: str, editor: Editor, reply: str) -> None:

@@ -13,6 +13,8 @@ from notedesk.core.text.guard.values import (
     looks_random,
 )
 
+PASSWORD_IN_A_URL = "a password in a URL"
+
 
 def _is_literal(match: re.Match[str]) -> bool:
     return is_literal(match["value"], quoted=True)
@@ -55,7 +57,7 @@ _NAMED_AFTERWARDS = (
 _NAME_ENDS = r"(?![\w-]| (?!for|on|to|when|and|in)\w)"  # not "is the password manager"
 KNOWN_PLACES = (
     Pattern(
-        "a password in a URL",
+        PASSWORD_IN_A_URL,
         ("://",),
         r"://[^\s/:@]*+:(?!x-oauth-basic@)(?P<value>(?=[^\s/]{3}[^\s/]{0,200}?@)[^\s/@]++(?:@[^\s/@,\"'`]++(?=@))?)@",
         _is_literal,

@@ -50,6 +50,7 @@ _PUBLIC = lazy(
 )
 # sudo's NOPASSWD, 1Password, /etc/passwd
 _NOT_A_PASSWORD = lazy(r"(?i)(?:(?<![a-z\d])(?:no_?|1)|/)$")
+_ISSUERS_TOKEN = lazy(r"_TOKEN|\b[A-Z]\w{1,30}+ [Tt]oken")
 _NAMES_A_USER = lazy(r"(?i)\b(?:user(?:name)?|login|account|uid)\b")
 
 
@@ -85,6 +86,13 @@ def promise_of(before: str, keyword: str, suffix: str, nearby: str) -> Promise |
     if _NOT_A_PASSWORD.search(before[-4:]):
         return None
     return Promise.PASSWORD if all(map(_WHICH_ONE.fullmatch, endings)) else Promise.PERHAPS_PASSWORD
+
+
+def names_a_credential(words: str) -> bool:
+    """`access token` and `Vercel token` do. A `node token` or a mere `token` may name anything."""
+    parts = (part.lower() for part in _PART.findall(words))
+    has_an_owner = any(_SECRET_KEY.fullmatch(part) or _ACCOUNT.fullmatch(part) for part in parts)
+    return has_an_owner or bool(_ISSUERS_TOKEN.search(words))
 
 
 def _token_promise(owner: str, keyword: str, joined: bool) -> Promise | None:

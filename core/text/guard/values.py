@@ -9,7 +9,8 @@ KEY_OR_TOKEN = "a key or token"
 
 _JUDGED = 256  # characters; the rest of a longer value changes nothing
 _PLACEHOLDER = lazy(
-    r"(?i)^[<\[{(…=>|]|^--?[a-z]|^(?-i:[A-Za-z_.:!-]{1,60}+|[a-z][a-z\d_.]{1,60}+|[A-Z]{3,12}+\d{1,3})"
+    r"(?i)^[<\[{(…=>|]|^--?[a-z]|^(?-i:[A-Za-z_.:!-]{1,60}+|[a-z][a-z\d_.]{1,60}+|[A-Z]{3,12}+\d{1,4}"
+    r"|[A-Za-z]{2,30}+(?:\.[A-Za-z]{2,30}+\d{0,2}){1,5})"
     r"(?:[(<\[{](?:$|[\w\"'$*{, .=-]{0,80}+(?:[)>\]}(\[]|$)))"
     r"|\$[({]|\{\{|#\{|%[({]|^%\w{1,40}%?$|^\\?\$(?:env:\w|\d\w?(?:$|\$)|argon)|^![a-z]{3,12}$|^[&*@:][a-z_.-]{1,60}$"
     r"|\.\.\.|…|xxx|\*\*\*|•••|___|example|your|redacted|placeholder|(?:change|replace).?(?:me|this|it)"

@@ -228,7 +228,7 @@ def test_the_first_line_tells_the_fault_and_not_its_count(app):
     git(app, "mv", "src", "lib")
     commit(app, {})
     status = run("status", "--json", "--tree", app / "notes").json
-    assert status["headline"].startswith("a.md: It cites src/cart.py, which commit")
+    assert status["headline"] == "a.md cites src/cart.py, which has moved."
 
 
 def test_a_folder_that_this_machine_lacks(memory):
@@ -242,3 +242,83 @@ def test_skills_that_are_refused_for_one_reason(home):
     tree = write(home / ".openclaw/workspace", {"SOUL.md": "# Soul\n\nKind.\n", **skills})
     (item,) = (item for item in items(tree) if item.kind == "refused-skill")
     assert len(item.members) == 3 and "no `description`" in item.label
+
+
+def test_one_secret_in_many_notes_is_one_item(tree):
+    other = TOKEN[:-4] + "9zQ1"
+    write(tree, {"a.md": f"{TOKEN}\n\n{other}\n", "b.md": f"Use {TOKEN}.\n", "c.md": f"{other}\n"})
+    first, second = (item for item in items(tree) if item.kind == "secret")
+    assert [each.path for each in first.members] == ["a.md", "b.md"]
+    assert [each.path for each in second.members] == ["a.md", "c.md"]
+    assert TOKEN[-8:] not in f"{first.label} {first.why} {first.keywords}"
+    decide(tree, first)
+    assert [item.path for item in items(tree) if item.kind == "secret"] == ["c.md"]
+
+
+def test_a_folder_named_in_prose_is_repointed_with_the_rest(app):
+    commit(app, {"notes/c.md": "# C\n\nTax and/or stock live in src/db\n"})
+    git(app, "mv", "src/db", "src/store")
+    commit(app, {})
+    (item,) = (item for item in items(app / "notes") if item.kind == "drift")
+    decide(app / "notes", item)
+    assert (app / "notes/c.md").read_text() == "# C\n\nTax and/or stock live in src/store\n"
+
+
+@pytest.fixture
+def shop(home, monkeypatch):
+    code = {f"src/{name}.py": f"{name} = 1\n" * 9 for name in ("cart", "db/tax", "db/stock")}
+    commit(home / "shop", code)
+    monkeypatch.chdir(home / "shop")
+    return home / "shop"
+
+
+def subagents_note(agent, text):
+    folder = f".claude/agent-memory/{agent}"
+    return {f"{folder}/MEMORY.md": entries("a"), f"{folder}/a.md": note("a", text)}
+
+
+async def test_one_move_is_one_item_in_all_the_trees_of_a_project(shop):
+    files = subagents_note("tester", "Count in `src/db/stock.py`.")
+    commit(shop, files | {"CLAUDE.md": "# Shop\n\nTax is in `src/db/tax.py`.\n"})
+    git(shop, "mv", "src/db", "src/store")
+    commit(shop, {})
+    (item,) = run("status", "--json").json["items"]
+    assert len(item["findings"]) == 2
+    async with workbench(None) as desk:
+        await desk.sees("CLAUDE.md cites src/db/tax.py, which has moved.")
+        await desk.press("a", "y")
+        await desk.sees("Repointed")
+    assert all("src/store/" in (shop / name).read_text() for name in ("CLAUDE.md", [*files][1]))
+
+
+def test_the_folded_errors_of_all_memories_are_told_once(shop):
+    leak = "Text.\n</content>"
+    commit(shop, subagents_note("tester", leak) | subagents_note("writer", leak))
+    (concern,) = run("status", "--json").json["concerns"]
+    assert concern.startswith("Tidiness has 2 errors")
+
+
+def test_a_note_that_its_agent_cannot_read_is_not_folded(shop):
+    commit(shop, subagents_note("tester", "Some words.\n" * 10_000))
+    found = run("status", "--json").json["items"]
+    assert [(item["kind"], item["group"]) for item in found] == [("too-large", "not-loaded")]
+
+
+def test_what_a_finished_note_names_in_passing_is_folded(shop):
+    texts = {
+        "aside": "Sums are in `src/cart.py`.",
+        "command": "Start it with `python src/db/tax.py`.",
+        "relative": "Date: 2020-01-01\n\nWe must ship by 2020-02-01.",
+    }
+    files = [subagents_note(agent, text) for agent, text in texts.items()]
+    unlisted = {".claude/agent-memory/relative/b.md": note("b", texts["relative"])}
+    commit(shop, {path: text for each in (*files, unlisted) for path, text in each.items()})
+    for path in ("src/cart.py", "src/db/tax.py"):
+        git(shop, "rm", path)
+        commit(shop, {})
+    status = run("status", "--json").json
+    unfolded, folded = (
+        {i["path"].partition("memory/")[2] for i in status[key]} for key in ("items", "tidiness")
+    )
+    assert unfolded == {"command/a.md", "relative/a.md"}
+    assert folded >= {"aside/a.md", "relative/b.md"}

@@ -1,0 +1,48 @@
+"""An issuer's token proves itself. A value that is known only by its label may open nothing."""
+
+from notedesk.core.base.regexes import lazy
+from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY
+from notedesk.core.text.guard.known_places import PASSWORD_IN_A_URL
+from notedesk.core.text.guard.names import names_a_credential
+from notedesk.core.text.guard.patterns import Hit, line_after, line_before
+from notedesk.core.text.guard.values import KEY_OR_TOKEN, PASSWORD
+
+_SHORTEST_TOKEN = 32  # characters, which is 128 bits in hexadecimal
+_NEAR = 160  # characters on each side
+_FIREBASE_KEY = lazy(r"(?i)firebase_(?:web_)?api_key\W{1,20}+(?:value\W{1,4}+)?\Z")
+_CALLS_ITSELF_ONE = lazy(r"(?i)[\w!-]{0,16}?(?:secret|pass(?:w[o0]rd)?)[_-]?(?:1|1234?)?[!@]?")
+_FIRST_GUESS = lazy(r"(?:[A-Za-z][a-z]{2,11}){1,2}(?:\d|1234?)?!?|\d{4}")
+_SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
+_UUID = lazy(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+_LOCAL_HOST = lazy(r"@[a-z][\w-]{0,40}+(?![\w.-])")  # such as a container
+_FOR_TRYING = lazy(r"(?i)localhost|127\.0\.0\.1|@(?:example|test)\.|by default|default password")
+_OTHER_HOST = lazy(
+    r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]++\.)?(?:example|test)\.)[\w-]++\.\w"
+    r"|(?<![\w.@/-])(?!example\.)[\w-]++(?:\.[\w-]++)*?\.(?:com|net|org|io|dev|app)\b"
+    r"|(?<![\d.])(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}"
+)
+
+
+def doubt_about_secret(text: str, path: str, is_a_guide: bool, hit: Hit) -> str:
+    """Why it may be no credential. A guide is written for others to read, or was copied in."""
+    value = text[hit.start : hit.end]
+    before, after = line_before(text, hit.start), line_after(text, hit.end)
+    lead = text[max(hit.start - 80, 0) : hit.start]  # a manifest puts the name on the line above
+    if hit.label == GOOGLE_API_KEY and _FIREBASE_KEY.search(lead):
+        return "Firebase's are meant to be public."
+    if hit.label == KEY_OR_TOKEN and (len(value) < _SHORTEST_TOKEN or _UUID.fullmatch(value)):
+        is_bare = "token" in before.lower() and not names_a_credential(before)
+        return "It may be only an id." if is_bare else ""
+    if hit.label not in (PASSWORD, PASSWORD_IN_A_URL):
+        return ""
+    if _SKILLS_REFERENCE.search(f"/{path}"):
+        return "It may be an example."
+    near = text[max(hit.start - _NEAR, 0) : hit.end + _NEAR]
+    if _OTHER_HOST.search(near):
+        return ""  # however weak, it opens something
+    is_local = _FOR_TRYING.search(near) or (hit.label != PASSWORD and _LOCAL_HOST.match(after))
+    if _CALLS_ITSELF_ONE.fullmatch(value) or (
+        (is_a_guide or is_local) and _FIRST_GUESS.fullmatch(value)
+    ):
+        return "It may be an example, or a default for development."
+    return ""
