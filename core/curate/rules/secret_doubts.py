@@ -10,12 +10,13 @@ from notedesk.core.text.guard.values import KEY_OR_TOKEN, PASSWORD
 _SHORTEST_TOKEN = 32  # characters, which is 128 bits in hexadecimal
 _NEAR = 160  # characters on each side
 _FIREBASE_KEY = lazy(r"(?i)firebase_(?:web_)?api_key\W{1,20}+(?:value\W{1,4}+)?\Z")
+_ONLY_THE_WORD = lazy(r"(?:password|secret)\d{1,4}")
 _CALLS_ITSELF_ONE = lazy(r"(?i)[\w!-]{0,16}?(?:secret|pass(?:w[o0]rd)?)[_-]?(?:1|1234?)?[!@]?")
 _FIRST_GUESS = lazy(r"(?:[A-Za-z][a-z]{2,11}){1,2}(?:\d|1234?)?!?|\d{4}")
 _SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
 _UUID = lazy(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 _LOCAL_HOST = lazy(r"@[a-z][\w-]{0,40}+(?![\w.-])")  # such as a container
-_FOR_TRYING = lazy(r"(?i)localhost|127\.0\.0\.1|@(?:example|test)\.|by default|default password")
+_FOR_TRYING = lazy(r"(?i)localhost|127\.0\.0\.1|@(?:example|test)\.|\bdefault\b")
 _OTHER_HOST = lazy(
     r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]++\.)?(?:example|test)\.)[\w-]++\.\w"
     r"|(?<![\w.@/-])(?!example\.)[\w-]++(?:\.[\w-]++)*?\.(?:com|net|org|io|dev|app)\b"
@@ -35,7 +36,7 @@ def doubt_about_secret(text: str, path: str, is_a_guide: bool, hit: Hit) -> str:
         return "It may be only an id." if is_bare else ""
     if hit.label not in (PASSWORD, PASSWORD_IN_A_URL):
         return ""
-    if _SKILLS_REFERENCE.search(f"/{path}"):
+    if _ONLY_THE_WORD.fullmatch(value) or _SKILLS_REFERENCE.search(f"/{path}"):
         return "It may be an example."
     near = text[max(hit.start - _NEAR, 0) : hit.end + _NEAR]
     if _OTHER_HOST.search(near):

@@ -50,7 +50,8 @@ _PUBLIC = lazy(
 )
 # sudo's NOPASSWD, 1Password, /etc/passwd
 _NOT_A_PASSWORD = lazy(r"(?i)(?:(?<![a-z\d])(?:no_?|1)|/)$")
-_ISSUERS_TOKEN = lazy(r"_TOKEN|\b[A-Z]\w{1,30}+ [Tt]oken")
+_ISSUERS_TOKEN = lazy(r"_TOKEN|(?i:bot|refresh|bearer)[ _-]?[Tt]oken|\b[A-Z]\w{1,30}+ [Tt]oken")
+_WHOSE_TOKEN = lazy(r"([a-z]{1,20})[ _-]?token")
 _NAMES_A_USER = lazy(r"(?i)\b(?:user(?:name)?|login|account|uid)\b")
 
 
@@ -90,7 +91,7 @@ def promise_of(before: str, keyword: str, suffix: str, nearby: str) -> Promise |
 
 def names_a_credential(words: str) -> bool:
     """`access token` and `Vercel token` do. A `node token` or a mere `token` may name anything."""
-    parts = (part.lower() for part in _PART.findall(words))
+    parts = _WHOSE_TOKEN.findall(words.lower())
     has_an_owner = any(_SECRET_KEY.fullmatch(part) or _ACCOUNT.fullmatch(part) for part in parts)
     return has_an_owner or bool(_ISSUERS_TOKEN.search(words))
 
