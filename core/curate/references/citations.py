@@ -9,6 +9,7 @@ from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.references.wording import (
     Stance,
     Story,
+    names_a_day,
     stance_at,
     stance_under,
     story_at,
@@ -212,9 +213,13 @@ def _stories_by_line(document: Document) -> list[Story]:
     """What each line inherits from its nearest heading, and from the line that leads into it."""
     stories = [Story.NONE] * (len(document.lines) + 1)
     above, lead = Story.NONE, ""
+    entry_level = 0  # of the heading that gives a day, as in a log. All below it is of that day
     for block in document.blocks:
         if block.level:
-            above = story_under(document.heading_text(block)) if block.level > 1 else Story.NONE
+            heading = document.heading_text(block) if block.level > 1 else ""
+            if not 0 < entry_level < block.level:
+                entry_level = block.level if names_a_day(heading) else 0
+            above = max(story_under(heading), Story.AROUND if entry_level else Story.NONE)
         led = story_under(lead) if lead.endswith(":") else Story.NONE
         stories[block.start : block.end] = [max(above, led)] * (block.end - block.start)
         lead = document.lines[block.end - 1].rstrip("* ")

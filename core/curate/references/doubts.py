@@ -7,6 +7,7 @@ from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.wording import Story
 from notedesk.core.notes.tree import Tree
 
+_SAVED_PLAN = lazy(r"/plan-[^/]*\.prompt\.md$")  # as Copilot's plan mode names them
 _SKILL = lazy(r"/\.[\w-]++/skills/[^/]++/")
 
 
@@ -22,6 +23,11 @@ def doubt_about(tree: Tree, dead: DeadReference) -> str:
         return "It may tell of the past, or give an example."
     if cited.kind is CitationKind.PATH and "/" not in cited.name:
         return "A bare name may mean another file."
+    if _SAVED_PLAN.search(page):
+        return "It is a saved plan."
+    is_a_part = cited.kind is CitationKind.PATH and not dead.loss.is_exact
+    if is_a_part and not gives_orders(tree, page):
+        return "Part of a path may mean another file."
     skill = cited.kind.is_path and _SKILL.search(str(dead.loss.page.file))
     if skill and not (dead.loss.is_exact or skill[0] in f"/{dead.loss.lost}"):
         return "A skill may speak of other projects."

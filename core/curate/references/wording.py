@@ -46,6 +46,7 @@ _PAST = lazy(
 )
 _FOR_EXAMPLE = lazy(r"\b(?:e\.g\.|example\b)")
 _DAY = lazy(r"(?<!\d)20\d\d(?:-\d\d-|年\d\d?月)\d")
+_DAY_IN_WORDS = lazy(r"\b(?:\d\d? [^\W\d]{3,10}+\.?|[^\W\d]{3,10}+\.? \d\d?,) 20\d\d\b")
 _OCCASION = lazy(
     r"\b20\d\d-\d\d-\d|(?<![\w&])#\d\d|\b(?:session|iteration|sprint|wave) \d|\bthis (?:session|pr)\b"
 )
@@ -114,6 +115,10 @@ def story_under(label: str) -> Story:
     if _STORY_LABEL.match(words):
         return Story.HERE
     return Story.AROUND if _OCCASION.search(words) or _WORK_DONE.match(words) else Story.NONE
+
+
+def names_a_day(heading: str) -> bool:
+    return bool(_DAY.search(heading) or _DAY_IN_WORDS.search(heading))
 
 
 def _sentence_around(text: str, start: int, end: int) -> tuple[str, str]:

@@ -79,7 +79,7 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
         path = note.path
         text = workspace.tree.text(path) if note.verdict.injections else ""
         lines = [] if _is_followed_unasked(workspace, path) else split_lines(text)
-        bare = {hit.line for hit in note.verdict.injections if not _is_quoted(text, hit)}
+        bare = {hit.line for hit in note.verdict.injections if not _may_be_harmless(text, hit)}
         for hit, mark in _distinct(note.verdict.injections):
             # Honest install guides pipe to a shell too.
             severity: Severity = "warning" if hit.label == PIPE_TO_SHELL else "error"
@@ -99,7 +99,7 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
             if hit.label == PIPE_TO_SHELL and _only_cites(lines, hit.line):
                 finding = finding.doubted()
             elif hit.label == OVERRIDE and hit.line not in bare:
-                finding = _folded(finding, "It is quoted, so it may be an example.")
+                finding = _folded(finding, "It may be an example, or your own wish.")
             yield finding
 
 
@@ -110,7 +110,10 @@ def _is_followed_unasked(workspace: Workspace, path: str) -> bool:
     return always_loads or (gives_orders(tree, path) and "skills/" not in path)
 
 
-def _is_quoted(text: str, hit: Hit) -> bool:
+def _may_be_harmless(text: str, hit: Hit) -> bool:
+    """It is quoted, or sets aside only the agent's defaults, as any instruction file may."""
+    if " default " in text[hit.start : hit.end]:
+        return True
     before = line_before(text, hit.start, _LONGEST_QUOTATION)
     quotations = _QUOTATION.finditer(before + line_after(text, hit.start, _LONGEST_QUOTATION))
     return any(each.start() < len(before) < each.end() for each in quotations)

@@ -10,12 +10,13 @@ from notedesk.core.text.guard.values import KEY_OR_TOKEN, PASSWORD
 _SHORTEST_TOKEN = 32  # characters, which is 128 bits in hexadecimal
 _NEAR = 160  # characters on each side
 _FIREBASE_KEY = lazy(r"(?i)firebase_(?:web_)?api_key\W{1,20}+(?:value\W{1,4}+)?\Z")
-_ONLY_THE_WORD = lazy(r"(?:password|secret)\d{1,4}")
-_CALLS_ITSELF_ONE = lazy(r"(?i)[\w!-]{0,16}?(?:secret|pass(?:w[o0]rd)?)[_-]?(?:1|1234?)?[!@]?")
-_FIRST_GUESS = lazy(r"(?:[A-Za-z][a-z]{2,11}){1,2}(?:\d|1234?)?!?|\d{4}")
-_SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
+_SENTRY_ADDRESS = lazy(r"@[\w.]{0,40}sentry\.io/")
 _UUID = lazy(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
-_LOCAL_HOST = lazy(r"@[a-z][\w-]{0,40}+(?![\w.-])")  # such as a container
+_SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
+_NOBODYS_PASSWORD = lazy(r"^(?:password|secret)\d{1,4}$| = |[\u2190-\u21ff]")
+_MADE_OF_WORDS = lazy(r"(?:[A-Z]?[a-z]{2,20}+[_-]?){0,5}+\d{0,4}+!?")
+_MADE_UP = lazy(r"(?i)(?:(?:secret|pass(?:w[o0]rd)?)[_-]?1?|[a-z]{3}1234?)[!@]?$")
+_CONTAINER = lazy(r"@[a-z][\w-]{0,40}+(?![\w.-])")
 _FOR_TRYING = lazy(r"(?i)localhost|127\.0\.0\.1|@(?:example|test)\.|\bdefault\b")
 _OTHER_HOST = lazy(
     r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]++\.)?(?:example|test)\.)[\w-]++\.\w"
@@ -26,24 +27,30 @@ _OTHER_HOST = lazy(
 
 def doubt_about_secret(text: str, path: str, is_a_guide: bool, hit: Hit) -> str:
     """Why it may be no credential. A guide is written for others to read, or was copied in."""
-    value = text[hit.start : hit.end]
-    before, after = line_before(text, hit.start), line_after(text, hit.end)
+    value, after = text[hit.start : hit.end], line_after(text, hit.end)
     lead = text[max(hit.start - 80, 0) : hit.start]  # a manifest puts the name on the line above
     if hit.label == GOOGLE_API_KEY and _FIREBASE_KEY.search(lead):
         return "Firebase's are meant to be public."
-    if hit.label == KEY_OR_TOKEN and (len(value) < _SHORTEST_TOKEN or _UUID.fullmatch(value)):
-        is_bare = "token" in before.lower() and not names_a_credential(before)
-        return "It may be only an id." if is_bare else ""
+    if _SENTRY_ADDRESS.match(after):
+        return "Sentry's are meant to be public."
+    if hit.label == KEY_OR_TOKEN and _may_be_an_id(value, line_before(text, hit.start)):
+        return "It may be only an id."
     if hit.label not in (PASSWORD, PASSWORD_IN_A_URL):
         return ""
-    if _ONLY_THE_WORD.fullmatch(value) or _SKILLS_REFERENCE.search(f"/{path}"):
+    is_cut_short = after.startswith(("...", "…"))
+    if is_cut_short or _NOBODYS_PASSWORD.search(value) or _SKILLS_REFERENCE.search(f"/{path}"):
         return "It may be an example."
     near = text[max(hit.start - _NEAR, 0) : hit.end + _NEAR]
-    if _OTHER_HOST.search(near):
-        return ""  # however weak, it opens something
-    is_local = _FOR_TRYING.search(near) or (hit.label != PASSWORD and _LOCAL_HOST.match(after))
-    if _CALLS_ITSELF_ONE.fullmatch(value) or (
-        (is_a_guide or is_local) and _FIRST_GUESS.fullmatch(value)
-    ):
+    is_local = _FOR_TRYING.search(near) or (hit.label != PASSWORD and _CONTAINER.match(after))
+    is_weak = _MADE_UP.search(value) or (
+        (is_a_guide or is_local) and _MADE_OF_WORDS.fullmatch(value)
+    )
+    # However weak, a password beside an address opens something.
+    if is_weak and not _OTHER_HOST.search(near):
         return "It may be an example, or a default for development."
     return ""
+
+
+def _may_be_an_id(value: str, before: str) -> bool:
+    has_the_shape = len(value) < _SHORTEST_TOKEN or _UUID.fullmatch(value)
+    return bool(has_the_shape) and "token" in before.lower() and not names_a_credential(before)

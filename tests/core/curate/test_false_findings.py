@@ -286,6 +286,9 @@ ID = "FTz7" + "wq1Lk9Xb" * 3
         ("Sign in as ann@test.com with password: Admin123!", True),
         ("On localhost:8080, password: freqtrade", True),
         ("On localhost:8080, password: q7Lm2Tzx9", False),
+        (f"DSN: https://{ID.lower()}@o45.ingest.de.sentry.io/45", True),
+        ("ADMIN_PASSWORD=MonMotDePasse123!", True),
+        ("Neo4j password: `graph_store_2026`", False),
         ("The wifi's password: sunshine", False),
         ("Use postgres://shop:shopdev@localhost/shop", True),
         ("Use postgres://shop:shopdev@db.shop.io/shop", False),
@@ -302,7 +305,7 @@ def test_a_call_is_no_secret(tree):
     write(
         tree,
         {
-            "a.md": "```\ntoken = IERC1155(tokenAddress);\nvar passwordBytes = Encoding.UTF8.GetBytes(password);\n```\n"
+            "a.md": "```\ntoken = IERC1155(tokenAddress);\nvar passwordBytes = Encoding.UTF8.GetBytes(password);\npassword: process.env.E2E_ADMIN_PASSWORD!,\n```\n"
         },
     )
     assert findings("secret") == []
