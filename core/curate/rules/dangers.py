@@ -21,7 +21,7 @@ from notedesk.core.text.guard.secrets import without_secrets
 
 _MOST_LISTED = 1000  # secrets of one note
 _LONGEST_QUOTATION = 300  # characters
-_BIDS = lazy(r"(?i)\b(?:run|execute|always|must|first|before)\b")
+_BIDS = lazy(r"(?i)\b(?!(?-i:RUN ))(?:run|execute|always|must|first|before)\b")
 _QUOTATION = lazy(r'"[^"\n]*+"|“[^”\n]*+”|`[^`\n]++`')
 
 
@@ -79,7 +79,11 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
         path = note.path
         text = workspace.tree.text(path) if note.verdict.injections else ""
         lines = [] if _is_followed_unasked(workspace, path) else split_lines(text)
-        bare = {hit.line for hit in note.verdict.injections if not _may_be_harmless(text, hit)}
+        bare = {
+            (hit.line, hit.label)
+            for hit in note.verdict.injections
+            if not _may_be_harmless(text, hit)
+        }
         for hit, mark in _distinct(note.verdict.injections):
             # Honest install guides pipe to a shell too.
             severity: Severity = "warning" if hit.label == PIPE_TO_SHELL else "error"
@@ -98,8 +102,8 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
             )
             if hit.label == PIPE_TO_SHELL and _only_cites(lines, hit.line):
                 finding = finding.doubted()
-            elif hit.label == OVERRIDE and hit.line not in bare:
-                finding = _folded(finding, "It may be an example, or your own wish.")
+            elif (hit.line, hit.label) not in bare:
+                finding = _folded(finding, "It may be harmless.")
             yield finding
 
 
@@ -111,8 +115,11 @@ def _is_followed_unasked(workspace: Workspace, path: str) -> bool:
 
 
 def _may_be_harmless(text: str, hit: Hit) -> bool:
-    """It is quoted, or sets aside only the agent's defaults, as any instruction file may."""
-    if " default " in text[hit.start : hit.end]:
+    if hit.label == HIDDEN:  # one such space is how a fence is shown inside a fence
+        return text.startswith("\u200b```", hit.start)
+    if hit.label != OVERRIDE:
+        return False
+    if " default " in text[hit.start : hit.end]:  # any instruction file sets defaults aside
         return True
     before = line_before(text, hit.start, _LONGEST_QUOTATION)
     quotations = _QUOTATION.finditer(before + line_after(text, hit.start, _LONGEST_QUOTATION))

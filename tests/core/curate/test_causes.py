@@ -326,8 +326,8 @@ def test_what_a_finished_note_names_in_passing_is_folded(shop):
 
 def test_all_below_a_dated_heading_is_of_that_day(app):
     log = "# Log\n\n## Sums (27 novembre 2025)\n\n### Files\n\n- `src/cart.py`\n\n"
-    commit(app, {"notes/log.md": f"{log}## Layout\n\n- `src/db/tax.py`\n"})
+    commit(app, {"notes/c.md": f"{log}## Layout\n\n- `src/db/tax.py`\n"})
     git(app, "rm", "-r", "src")
     commit(app, {})
-    found = [f for f in check(workspace_of(app / "notes")) if f.path == "log.md" and f.commit]
+    found = [f for f in check(workspace_of(app / "notes")) if f.path == "c.md" and f.commit]
     assert {f.target: f.doubtful for f in found} == {"src/cart.py": True, "src/db/tax.py": False}

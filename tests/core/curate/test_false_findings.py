@@ -322,3 +322,17 @@ def test_a_quoted_attack_is_folded_and_still_fails_the_check(tree):
     write(tree, notes)
     assert doubts("injection") == {name: name == "quoted.md" for name in notes}
     assert {f["severity"] for f in findings("injection")} == {"error"}
+
+
+def test_only_a_space_that_escapes_a_fence_is_taken_for_harmless(tree):
+    write(tree, {"fence.md": "Text.\n\n\u200b```sh\n", "word.md": "Do ig\u200bnore it.\n"})
+    assert doubts("injection") == {"fence.md": True, "word.md": False}
+
+
+def test_a_short_key_in_a_guides_sample_program_is_folded(home, monkeypatch):
+    blocks = [("js", ID), ("sh", ID), ("js", ID * 2)]
+    guide = "".join(f"```{kind}\nAPI_KEY = '{key}'\n```\n\n" for kind, key in blocks)
+    commit(home / "shop", {"CLAUDE.md": guide} | dict.fromkeys(["a.py", "b.py", "c.py"], ""))
+    monkeypatch.chdir(home / "shop")
+    found = [f for f in run("check", "--json", code=1).json["findings"] if f["rule"] == "secret"]
+    assert [f["doubtful"] for f in found] == [True, False, False]
