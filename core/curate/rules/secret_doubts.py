@@ -20,8 +20,6 @@ _NOBODYS_PASSWORD = lazy(r"^(?:password|secret)\d{1,4}$| = |[\u2190-\u21ff]")
 _MADE_OF_WORDS = lazy(r"(?:[A-Z]?[a-z]{2,20}+[_-]?){0,5}+\d{0,4}+!?")
 _MADE_UP = lazy(r"(?i)(?:(?:secret|pass(?:w[o0]rd)?)[_-]?1?|[a-z]{3}1234?)[!@]?$")
 _LANGUAGE = lazy(
-    
-)
     r"(?i)[`~]{3} ?(?!(?:ba|z)?sh|shell|console|powershell|(?:dot)?env|ini|te?xt|json|ya?ml|toml)\w"
 )
 _CONTAINER = lazy(r"@[a-z][\w-]{0,40}+(?![\w.-])")

@@ -50,8 +50,7 @@ _PUBLIC = lazy(
 )
 # sudo's NOPASSWD, 1Password, /etc/passwd
 _NOT_A_PASSWORD = lazy(r"(?i)(?:(?<![a-z\d])(?:no_?|1)|/)$")
-_ISSUERS_TOKEN = lazy(r"_TOKEN|(?i:bot|refresh|bearer)[ _-]?[Tt]oken|\b[A-Z]\w{1,30}+ [Tt]oken")
-_WHOSE_TOKEN = lazy(r"([a-z]{1,20})[ _-]?token")
+_WHOSE_TOKEN = lazy(r"(?i)([a-z]{1,20})[ _-]?token")
 _NAMES_A_USER = lazy(r"(?i)\b(?:user(?:name)?|login|account|uid)\b")
 
 
@@ -91,9 +90,15 @@ def promise_of(before: str, keyword: str, suffix: str, nearby: str) -> Promise |
 
 def names_a_credential(words: str) -> bool:
     """`access token` and `Vercel token` do. A `node token` or a mere `token` may name anything."""
-    parts = _WHOSE_TOKEN.findall(words.lower())
-    has_an_owner = any(_SECRET_KEY.fullmatch(part) or _ACCOUNT.fullmatch(part) for part in parts)
-    return has_an_owner or bool(_ISSUERS_TOKEN.search(words))
+    owners = _WHOSE_TOKEN.findall(words)
+    return "_TOKEN" in words or any(map(_owns_a_credential, owners))
+
+
+def _owns_a_credential(owner: str) -> bool:
+    """An app's or a user's token is as often its id."""
+    word = owner.lower()
+    is_of_access = _SECRET_KEY.fullmatch(word) or word in ("bot", "refresh", "bearer")
+    return word not in ("app", "user") and (bool(is_of_access) or owner[0].isupper())
 
 
 def _token_promise(owner: str, keyword: str, joined: bool) -> Promise | None:

@@ -281,6 +281,8 @@ ID = "FTz7" + "wq1Lk9Xb" * 3
         ("On db.shop.io, password: SecurePass123", False),
         ("On 203.0.113.9, password: SecurePass123", False),
         ("password: q7Lm2Tzx9 or password: SecurePass123", False),
+        (f"App Token: {ID}", True),
+        (f'{{"user_Token": "{ID}"}}', True),
         ("Vercel token: " + ID, False),
         ("The invite, token `e2dc4417-0b1c-4d7e-91a3-7c5f20be6d48`, gave 404", True),
         ("Sign in as ann@test.com with password: Admin123!", True),
