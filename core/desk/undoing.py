@@ -18,24 +18,16 @@ from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store import journal
 from notedesk.core.store.accepted import Accepted
-from notedesk.core.store.items import Answer, MergeSource, SideName, SideNames
+from notedesk.core.store.items import Answer, ContestedError, MergeSource, SideName, SideNames
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Acceptance, Actor, Change, Plan, Reversal, of_parts
 from notedesk.core.store.undo import History, net_of_undos
 from notedesk.core.text.merge.draft import Draft, Pick
 from notedesk.core.text.merge.files import FileMerge, FileSets, doubled_entries
-from notedesk.core.text.merge.model import Grade, MergeRule
+from notedesk.core.text.merge.model import Grade
 from notedesk.core.text.merge.style import is_text
 
 _QUOTED = 50  # characters
-
-
-class UndoConflictError(NotedeskError):
-    """A later change is to the same words. A person can decide that in Resolve."""
-
-    def __init__(self, message: str, hint: str, source: MergeSource) -> None:
-        super().__init__(message, hint)
-        self.source = source
 
 
 def undo_plan(host: Host, history: History, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
@@ -44,10 +36,10 @@ def undo_plan(host: Host, history: History, entry: JournalEntry, by: Actor = Act
     draft = source.draft()
     if reasons := list(_contested(draft)):
         verb = source.verb.lower()
-        raise UndoConflictError(
+        raise ContestedError(
             f"To {verb} it would lose what has changed since: {listing(reasons, 4)}.",
             f"To choose what stays, {verb} it in the workbench's History{source.other_way}.",
-            source,
+            lambda _: source,
         )
     return source.plan(draft, Answer(by=by))
 
@@ -211,9 +203,7 @@ class _Part:
 class _Undo(MergeSource):
     def __init__(self, host: Host, inverse: Plan, entry: JournalEntry) -> None:
         self.verb = "Redo" if inverse.reversal is Reversal.REDO else "Undo"
-        self.greeting = (
-            f"To {self.verb.lower()} it conflicts with a later change. Choose what stays."
-        )
+        self.greeting = f"{self.verb}ing it conflicts with a later change. Choose what stays."
         self._inverse = inverse
         self._parts = [
             (own, _Part(own or host, part, entry.id))
@@ -243,12 +233,8 @@ class _Undo(MergeSource):
         return SideNames(SideName("Now"), SideName("Then"), SideName(f"{self.verb}ne"))
 
     def draft(self, picks: Mapping[str, Pick] | None = None) -> Draft:
-        """Only changes to the same words are left to decide: neighbours in an index are not."""
         draft = super().draft(picks)
-        for hunk in draft.undecided:
-            undoes_nothing = MergeRule.CONTAINS_WORDS in hunk.raw.rules
-            if hunk.raw.grade is Grade.SUGGESTED and not undoes_nothing:
-                draft.accept(hunk)
+        draft.accept_neighbours()
         return draft
 
     def plan(self, draft: Draft, answer: Answer) -> Plan:

@@ -170,15 +170,10 @@ class View:
 
     async def reverse(self, history: History, entry: JournalEntry, confirm: bool) -> Plan | None:
         """Undo or redo. Where it conflicts with a later change, the person decides in Resolve."""
-        from notedesk.core.desk.undoing import UndoConflictError, undo_plan
+        from notedesk.core.desk.undoing import undo_plan
 
         make = partial(undo_plan, self.session.host, history, entry)
-        try:
-            return await self.carry_out(make, confirm=confirm)
-        except UndoConflictError as conflict:
-            if plan := await self.screen.resolve(conflict.source, Answer()):
-                await self.session.announce(plan)
-            return plan
+        return await self.carry_out(make, confirm=confirm)
 
     async def edit_file(
         self, name: str, file: Path | None = None, line: int = 0, words: str = ""

@@ -15,7 +15,7 @@ from notedesk.core.text.merge.files import FileMerge, visible_in
 from notedesk.core.text.merge.following import at_two_places
 from notedesk.core.text.merge.held import with_held_lines
 from notedesk.core.text.merge.markers import Markers, ended, marker_lines
-from notedesk.core.text.merge.model import End, Grade, Hunk, Side
+from notedesk.core.text.merge.model import End, Grade, Hunk, MergeRule, Side
 from notedesk.core.text.merge.move_choices import for_both, for_side
 from notedesk.core.text.merge.words import favouring, narrow
 
@@ -177,6 +177,13 @@ class Draft:
                 "Nothing is suggested for this change.", "Choose a side, or edit it."
             )
         self._pick(hunk, HunkOrigin.SUGGESTION, (end.result for end in self._raw_ends(hunk)))
+
+    def accept_neighbours(self) -> None:
+        """Only changes to the same words are left to decide: neighbours in an index are not."""
+        for hunk in self.undecided:
+            overrules_a_side = MergeRule.CONTAINS_WORDS in hunk.raw.rules
+            if hunk.raw.grade is Grade.SUGGESTED and not overrules_a_side:
+                self.accept(hunk)
 
     def take_both(self, hunk: DraftHunk) -> None:
         """Local first; asked again, shared first. A side that only kept the base adds nothing."""
