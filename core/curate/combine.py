@@ -19,6 +19,7 @@ from notedesk.core.curate.unlink import Unlinkings
 from notedesk.core.curate.weaving import MARKERS
 from notedesk.core.notes.claims import Claimant
 from notedesk.core.notes.document import document_of
+from notedesk.core.notes.labels import with_label
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.properties import PropertyForm
 from notedesk.core.notes.settings.host import Host
@@ -47,6 +48,8 @@ def combine_notes(editor: Editor, paths: Sequence[str], keeper: str) -> None:
     for each in given:
         _follow_title(editor, each.note)
     _step_aside(editor, paths, keeper)
+    if _passing_on_a_pin(editor, paths, keeper):
+        editor.put(keeper, with_label(editor.source(keeper), "pinned", "true"))
     source = editor.source(keeper)
     result = combined(source.text, given)
     if result.rivals:
@@ -60,7 +63,15 @@ def combine_notes(editor: Editor, paths: Sequence[str], keeper: str) -> None:
 
 def combination_plan(editor: Editor, paths: Sequence[str], keeper: str, why: str = "") -> Plan:
     folded = (events.curation("note", path, "folded", why, successor=keeper) for path in paths)
-    return editor.plan(f"Combined {listing(list(paths))} into {keeper}", *folded)
+    pinned = _passing_on_a_pin(editor, paths, keeper)
+    remark = f"{keeper} takes over the pin of {listing(pinned)}." if pinned else ""
+    return editor.plan(f"Combined {listing(list(paths))} into {keeper}", *folded, remark=remark)
+
+
+def _passing_on_a_pin(editor: Editor, paths: Sequence[str], keeper: str) -> list[str]:
+    """What agents were given in full must not stop reaching them."""
+    pinned = [path for path in paths if editor.tree.page(path).pinned and not is_archived(path)]
+    return [] if editor.tree.page(keeper).pinned else pinned
 
 
 def _given(editor: Editor, path: str, moves: dict[str, str]) -> GivenNote:

@@ -93,7 +93,10 @@ class Resolver:
         key = loose(bare.rpartition("/")[2])
         named = [path for path in self._index.named(Naming.STEM, key) if path not in moves]
         named += [path for path in moves.values() if loose(stem(path)) == key]
-        named = named or [moves.get(path, path) for path in self._declaring(key)]
+        if not named:
+            homes = ((path, moves.get(path, path)) for path in self._declaring(key))
+            # A note that goes into another leaves its header, and so its name, behind.
+            named = [new for old, new in homes if new in (old, *moves) or not self._index.has(new)]
         return min(named, default=None)
 
     def _declaring(self, key: str) -> list[str]:

@@ -168,3 +168,25 @@ def test_three_notes_on_one_topic_are_one_finding(tree):
     )
     [found] = findings("one-topic", "duplicate")
     assert found["rule"] == "one-topic" and 'about "replica"' in found["message"]
+
+
+def test_links_by_a_header_s_name_lead_to_the_kept_note(home):
+    notes = {
+        "old_way.md": "---\nname: old-way\n---\nDrain the queue first.\n",
+        "other.md": "---\nname: other\n---\nMind [[old-way]] at night.\n",
+        "new.md": "Ship on Mondays.\n",
+        "a.md": "See [[old-way]] and [[old_way]].\n",
+    }
+    tree = write(home / "notes", notes)
+    run("note", "combine", "old_way.md", "other.md", "--into", "new.md", "--tree", tree)
+    assert texts(tree)["a.md"] == "See [[new|old-way]] and [[new|old_way]].\n"
+    assert "Mind old-way at night." in texts(tree)["new.md"]
+
+
+def test_the_kept_note_takes_over_a_pin(home):
+    tree = write(home / "notes", {"old.md": "Drain the queue.\n", "new.md": "Ship on Mondays.\n"})
+    run("note", "pin", "old.md", "--tree", tree)
+    said = run("note", "combine", "old.md", "--into", "new.md", "--tree", tree).out
+    assert "new.md takes over the pin of old.md" in said
+    brief = run("brief", "--tree", tree).out
+    assert "Drain the queue." in brief and "Ship on Mondays." in brief
