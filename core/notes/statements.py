@@ -100,18 +100,21 @@ def _sentences(document: Document, block: range) -> Iterator[Statement]:
     text = _MARGIN.sub(lambda margin: " " * len(margin[0]), source)
     bullet = BULLET.match(text)
     at = bullet.end() if bullet else len(text) - len(text.lstrip())
-    links = len(_POINTER.findall(text)) if ".md" in text or "[[" in text or "mem:" in text else 0
+    may_link = ".md" in text or "[[" in text or "mem:" in text
+    links = [pointer.span() for pointer in _POINTER.finditer(text)] if may_link else []
     link = _POINTER.match(text, at) if links and role is Role.ITEM else None
-    is_pointer = (link or links > 1) and len(
+    is_pointer = (link or links[1:]) and len(
         words_in(_POINTER.sub(" ", text))
     ) < _WORDS_OF_A_POINTER
-    is_aside = is_pointer or _SEE_ALSO.match(text, at) or _DATED_LABEL.fullmatch(text.rstrip(), at)
+    is_aside = _SEE_ALSO.match(text, at) or _DATED_LABEL.fullmatch(text.rstrip(), at)
     about = link and _ABOUT.match(text, link.end())
     at, offset = about.end() if about else at, document.line_starts[block.start]
     gaps = [gap.span() for gap in _SENTENCE_END.finditer(text, at)]
     for stop, following in (*gaps, (len(text.rstrip()), 0)):
         span = offset + at, offset + stop
-        found = _statement(one_line(text[at:stop]), block, role, span, not is_aside)
+        # An entry points as a whole. In a paragraph, a sentence with no link says something itself.
+        points = is_pointer and (link or any(at < end and start < stop for start, end in links))
+        found = _statement(one_line(text[at:stop]), block, role, span, not (is_aside or points))
         yield found._replace(is_an_entry=True) if about else found
         at = following
 

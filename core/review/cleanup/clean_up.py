@@ -71,10 +71,16 @@ class CleanUp:
         sources = list({path: 0 for home in homes for path in self.flows[home]})
         if not homes or (kinds["deleted"] and len(self.dropped) == len(kinds["deleted"])):
             gone, rest = kinds["deleted"], [*kinds["edited"], *kinds["added"]]
+            if not gone and kinds["added"] and all(self._only_lists(p) for p in kinds["edited"]):
+                return f"{_named(kinds['added'])} added"
             return f"{_named(gone)} deleted" if gone else f"{_named(rest)} rewritten"
         if gone := kinds["deleted"]:
             return f"{_named(gone)} became {_named(homes, noun='')}"
         return f"Text of {_named(sources)} went to {_named(homes)}"
+
+    def _only_lists(self, path: str) -> bool:
+        told = self._traced_in.get(path, ())
+        return self.by_path[path].is_an_index and all(t.destiny is Destiny.NEW for t in told)
 
     @property
     def loss(self) -> str:

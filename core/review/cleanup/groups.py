@@ -9,7 +9,7 @@ from functools import partial
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, listing, one_line
-from notedesk.core.notes.targets import loose, stem
+from notedesk.core.notes.targets import file_part, loose, stem
 from notedesk.core.review.cleanup.clean_up import CleanUp, rewrite_of
 from notedesk.core.review.cleanup.comparison import Destiny
 from notedesk.core.review.together import as_one, decided
@@ -23,7 +23,8 @@ _A_REORGANISATION = 8  # items
 _KIND = "clean-up"
 _MOST_SHOWN = 30
 _NAME = lazy(r"[\w.-]{3,200}+")
-_WIKI_NAME = lazy(r"\[\[([\w.-]{1,200}+)")
+_WIKI_NAME = lazy(r"\[\[([^\[\]|#\\\n]{1,200}+)")
+_TARGET = lazy(r"\]\(<?([^()<>#\n]{1,400}+)")  # it may have spaces, or be percent-encoded
 
 
 def may_be_gathered(changes: Sequence[Item]) -> bool:
@@ -219,7 +220,9 @@ def names_in(text: str) -> set[str]:
     """The words that may name a note, as `loose` spells its stem."""
     words = {word.rstrip(".") for word in _NAME.findall(text)}
     names = (w for w in words if w.endswith(".md") or "-" in w or "_" in w)
-    return {loose(name.removesuffix(".md")) for name in (*names, *_WIKI_NAME.findall(text))}
+    files = (path for path in map(file_part, _TARGET.findall(text)) if path.endswith(".md"))
+    linked = map(posixpath.basename, (*files, *_WIKI_NAME.findall(text)))
+    return {loose(name.removesuffix(".md")) for name in (*names, *linked)}
 
 
 def _components(nodes: list[str], edges: Iterable[tuple[str, str]]) -> Iterable[list[str]]:

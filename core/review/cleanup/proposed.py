@@ -1,8 +1,8 @@
 """Each file of a draft as an item, merged with what changed in it since it was copied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from notedesk.core.base.decoding import text_of
@@ -10,6 +10,9 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none, short_id
 from notedesk.core.base.paths import inside, read_file
 from notedesk.core.notes.budget import Limit
+from notedesk.core.notes.source import EditableText
+from notedesk.core.notes.targets import relative
+from notedesk.core.notes.transplant import transplant
 from notedesk.core.review.change import ChangeKind
 from notedesk.core.review.weighing import weigh
 from notedesk.core.store.items import (
@@ -30,7 +33,7 @@ from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.store.tidy_draft import APPLIED, DROPPED, MERGED, TidyDraft
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.merge.draft import Draft
+from notedesk.core.text.merge.draft import Draft, Pick
 from notedesk.core.text.merge.files import WHOLE, FileSets
 from notedesk.core.text.merge.stamps import differ_only_in_stamps
 
@@ -51,6 +54,11 @@ class _Meanwhile(MergeSource):
     @property
     def names(self) -> SideNames:
         return SideNames(SideName("Note"), SideName("Copy"), SideName("Draft"))
+
+    def draft(self, picks: Mapping[str, Pick] | None = None) -> Draft:
+        draft = super().draft(picks)
+        draft.accept_neighbours()
+        return draft
 
     def plan(self, draft: Draft, answer: Answer) -> Plan:
         return self.settled(draft.contents(self.label)[WHOLE], answer)
@@ -74,6 +82,7 @@ class ProposedFile:
     draft: TidyDraft
     path: str
     now: bytes | None
+    still_listed: tuple[str, ...] = ()  # notes that the draft deletes, and a person has kept
 
     @cached_property
     def _merge(self) -> _Meanwhile:
@@ -96,9 +105,13 @@ class ProposedFile:
             return merged.contents(self.path)[WHOLE], True
         return text, False
 
-    @property
+    @cached_property
     def after(self) -> bytes | None:
-        return self._merged[0]
+        text = self._merged[0]
+        if not (text and self.still_listed):
+            return text
+        paths = (relative(self.path, path) for path in self.still_listed)
+        return transplant(text_of(self.now), EditableText.decode(text, self.path), paths).encode()
 
     @property
     def is_contested(self) -> bool:
@@ -205,14 +218,26 @@ class ProposedFile:
         texts = text_of(self.now), text_of(self.after)
         was, will = (f"{limit.share_of(t):.0%}" if limit else f"{len(t):,}" for t in texts)
         size = f"stays at {was}" if was == will else f"goes from {was} to {will}"
-        return f"{self.path} always loads, and {size} {'of its limit' if limit else 'characters'}."
+        tree = self.workspace.tree
+        role = (
+            "is pinned" if tree.has(self.path) and tree.page(self.path).pinned else "always loads"
+        )
+        return f"{self.path} {role}, and {size} {'of its limit' if limit else 'characters'}."
 
 
 def proposed_files(workspace: Workspace, draft: TidyDraft) -> Iterator[ProposedFile]:
     """Those that wait. One that cannot be read counts as missing, so it is never written over."""
+    files = {}
     for path in draft.undecided(workspace.ledger):
         now = None
         with suppress(NotedeskError):
             now = read_file(inside(workspace.host.tree, path))
-        if (file := ProposedFile(workspace, draft, path, now)).after != now:
+        files[path] = ProposedFile(workspace, draft, path, now)
+    going = {path for path, file in files.items() if file.after is None}
+    deleted = (path for path, (_, text) in draft.files.items() if text is None)
+    kept = tuple(path for path in deleted if path not in going and workspace.tree.has(path))
+    for path, file in files.items():
+        if kept and path in workspace.tree.catalogue.pages:
+            file = replace(file, still_listed=kept)
+        if file.after != file.now:
             yield file

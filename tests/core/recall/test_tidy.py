@@ -289,7 +289,8 @@ def test_a_conflict_holds_its_group_until_it_is_settled(agent, memory, path, tex
     assert texts(memory) == now
     assert path in [change["path"] for change in run("changes", "--json").json["changes"]]
     run("tidy", "--apply")
-    assert texts(memory) == AFTER | ({path: text} if side == "--keep-local" else {})
+    kept = {path: text, "MEMORY.md": AFTER["MEMORY.md"] + index("old") * (path == "old.md")}
+    assert texts(memory) == AFTER | (kept if side == "--keep-local" else {})
 
 
 def test_a_flagged_group_is_applied_only_by_its_name(agent, memory):
@@ -389,3 +390,33 @@ def test_quitting_the_workbench_asks_and_then_stops_the_agent(agent, memory, ter
     screen.press("y")
     until(screen.has_ended)
     until(lambda: agent.is_gone)
+
+
+def test_a_note_that_is_kept_against_the_draft_keeps_its_entry(agent, memory):
+    agent.will({"MEMORY.md": index("notes", "search", "facts"), "old.md": None, "cron.md": None})
+    agent.tidy()
+    write(memory, {"cron.md": BEFORE["cron.md"] + "\nIt takes an hour now.\n"})
+    run("resolve", "cron.md", "--keep-local")
+    run("tidy", "--apply")
+    assert texts(memory)["MEMORY.md"] == index("notes", "search", "cron", "facts")
+    assert "old.md" not in texts(memory)
+
+
+def test_an_entry_added_meanwhile_beside_one_that_goes_is_no_conflict(agent, memory):
+    agent.will({"MEMORY.md": index("old", "notes", "search", "cron"), "facts.md": None}).tidy()
+    write(memory, {"MEMORY.md": BEFORE["MEMORY.md"] + index("late"), "late.md": "Late.\n"})
+    run("tidy", "--apply")
+    assert texts(memory)["MEMORY.md"] == index("old", "notes", "search", "cron", "late")
+
+
+@pytest.mark.parametrize("link", ["[N](<né w.md>)", "[N](n%C3%A9%20w.md)", "[[né w]]"])
+def test_a_new_note_is_in_one_group_with_its_entry_whatever_its_name(agent, link):
+    made = agent.will({"MEMORY.md": f"{BEFORE['MEMORY.md']}- {link}\n", "né w.md": "Hi.\n"}).tidy()
+    groups = {group["title"]: group["paths"] for group in made["groups"]}
+    assert groups == {"né w.md added": ["MEMORY.md", "né w.md"]}
+
+
+def test_a_short_sentence_beside_links_is_not_forgotten_in_silence(agent, memory):
+    write(memory, {"facts.md": f"{FACTS}\nNever rotate keys. See [a](old.md), [b](cron.md).\n"})
+    made = agent.will({"facts.md": FACTS}).tidy()
+    assert [each["text"] for each in made["forgotten"]] == ["Never rotate keys."]
