@@ -12,6 +12,7 @@ from notedesk.core.curate import moves
 from notedesk.core.curate.combine import combine_notes
 from notedesk.core.curate.combining import DEEPEST_HEADING
 from notedesk.core.curate.editor import Editor
+from notedesk.core.curate.forwarding import NewHome, forward_links
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.instruction_page import InstructionPage
 from notedesk.core.curate.kept_entry import without_kept
@@ -62,22 +63,24 @@ def to_instructions(editor: Editor, path: str, page: InstructionPage, heading: s
     if find_secrets(source.text):
         raise NotedeskError(f"{path} holds a secret.", "Take that out before you promote it.")
 
-    def with_lesson(note: EditableText) -> tuple[EditableText, int]:
+    def with_lesson(note: EditableText) -> tuple[EditableText, range]:
         own_title = anchor_key(heading) == anchor_key(title_of(path, note))
         at, level, above = page.place_for(heading)
         if above and own_title:
             level, above = level - 1, []
-        lines = [*[""] * bool(at), *above, *_lesson(editor.tree, path, note, page, level)]
+        lesson = _lesson(editor.tree, path, note, page, level)
+        lines = [*[""] * bool(at), *above, *lesson]
         below = [""] * bool("".join(page.source.lines[at : at + 1]).strip())
-        return page.source.splice(at, at, [*lines, *below]), at + len(lines)
+        end = at + len(lines)
+        return page.source.splice(at, at, [*lines, *below]), range(end - len(lesson), end)
 
-    (after, last_line), (host, name) = with_lesson(source), page.holder()
+    (after, place), (host, name) = with_lesson(source), page.holder()
     change = Change(page.file, name, page.content, after.encode())
     if (read := _last_read(editor, path, host)) != source:
         change = replace(change, read=(with_lesson(read)[0] if read else page.source).encode())
-    remark = page.verdict(after.text, last_line)
+    remark = page.verdict(after.text, place.stop)
     editor.include(of_parts("", [(host, Plan("", (change,), remark=remark))]))
-    _leave(editor, path)
+    _leave(editor, path, NewHome.in_page(page.file, after, place))
 
 
 def to_tree(editor: Editor, path: str, folder: Path) -> None:
@@ -116,7 +119,7 @@ def to_tree(editor: Editor, path: str, folder: Path) -> None:
     editor.include(
         of_parts("", [(goal.host, replace(plan, changes=tuple(map(carried, plan.changes))))])
     )
-    _leave(editor, path)
+    _leave(editor, path, NewHome.of_note(goal.tree.file(home), source))
 
 
 def title_of(path: str, source: EditableText) -> str:
@@ -128,8 +131,9 @@ def title_of(path: str, source: EditableText) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _leave(editor: Editor, path: str) -> None:
-    """The archive keeps its header and its entry, and gives links to it somewhere to lead."""
+def _leave(editor: Editor, path: str, home: NewHome) -> None:
+    """The archive keeps its header and its entry, and takes the links that cannot follow it."""
+    forward_links(editor, path, home)
     if not is_archived(path):
         moves.archive(editor, [path])
 

@@ -88,7 +88,7 @@ def relinked(
                     is_row = document.roles[at] is Role.ROW or lines[at].lstrip().startswith("|")
                     lines[at] = _with_wiki_target(lines[at], link, written, is_row)
                 else:
-                    lines[at] = _with_target(lines[at], link, written)
+                    lines[at] = with_target(lines[at], link, written)
     for name in bare:
         target = tree.lineage.resolve(page, name) or ""
         if target and (target in moves or home != page):
@@ -159,7 +159,7 @@ def _with_wiki_target(line: str, link: Link, written: str, is_row: bool) -> str:
     return f"{line[: link.column]}{written}{place}]]{after}"
 
 
-def _with_target(line: str, link: Link, written: str) -> str:
+def with_target(line: str, link: Link, written: str) -> str:
     before, after = line[: link.column], line[link.column + len(link.target) :]
     if link.kind is LinkKind.HTML:
         written = written.replace("'", "%27")

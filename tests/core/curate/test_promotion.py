@@ -213,3 +213,30 @@ def test_a_second_check_opens_no_other_projects_notes(home, memory, monkeypatch)
         assert findings("shared-lesson") == []
     write(other, {"feedback_coauthor.md": lesson(RULE)})
     assert len(findings("shared-lesson")) == 1
+
+
+LINKING = (
+    "\ufeffSee [it](rule.md), [why](rule.md#tests), [[rule]] and [[rule#Tests|the tests]].\r\n"
+)
+LINKED = {"rule.md": f"# The rule\n\n{RULE}\n\n## Tests\n\nA hook checks it.\n", "a.md": LINKING}
+
+
+@pytest.mark.parametrize("is_a_tree", [False, True])
+def test_links_lead_to_where_the_lesson_is_now(home, memory, is_a_tree):
+    memory_for(home, "app", LINKED)
+    other = memory_for(home, "web", {"b.md": "Hello.\n"})
+    before = files(home)
+    run("note", "promote", "rule.md", "--to", other if is_a_tree else "project")
+    file = os.path.relpath(other / "rule.md" if is_a_tree else home / "app/CLAUDE.md", memory)
+    top, tests = (file, f"{file}#tests") if is_a_tree else (f"{file}#the-rule", f"{file}#tests-1")
+    expected = f"\ufeffSee [it]({top}), [why]({tests}), [rule]({top}) and [the tests]({tests}).\r\n"
+    assert contents(memory)["a.md"] == expected.encode()
+    assert not findings("broken-link")
+    run("undo")
+    assert files(home) == before
+
+
+def test_no_link_is_led_out_of_a_repository_that_others_clone(home, memory):
+    commit(memory_for(home, "app", LINKED), {})
+    run("note", "promote", "rule.md", "--to", "project")
+    assert "[it](archive/rule.md)" in texts(memory)["a.md"]
