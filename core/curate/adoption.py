@@ -8,7 +8,6 @@ from itertools import count as numbers
 from itertools import pairwise
 from pathlib import Path
 
-from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError, UsageError
 from notedesk.core.base.paths import identity, read_file, tilde
 from notedesk.core.base.strings import count, listing
@@ -82,7 +81,7 @@ class _Adoption:
         notes = count(self._tree.note_count, "note")
         title = f"Moved {notes} to the memory of {project}"
         parts = (
-            Plan(title, (*arriving, index), remark=" ".join(self._remarks(index))),
+            Plan(title, (*arriving, index), remark=" ".join(self._remarks())),
             Plan(
                 title, tuple(leaving), prune=tuple(folders - {self._folder} if is_open else folders)
             ),
@@ -134,17 +133,10 @@ class _Adoption:
         name = os.path.relpath(file, self._goal)
         return Change(file, name, before, after, read=None if read == after else read)
 
-    def _remarks(self, index: Change) -> Iterator[str]:
+    def _remarks(self) -> Iterator[str]:
         if self._renames:
             names = [f"{old} is now {new}" for old, new in self._renames.items()]
             yield f"Both notes of one name are kept: {listing(names)}."
-        limits = claude.MEMORY.index_limits
-        if (
-            index.before is None
-            and limits
-            and (cut := limits.first_unloaded_line(text_of(index.after)))
-        ):
-            yield f"Nothing from line {cut} of {INDEX} loads until you shorten it."
         if self._staying:
             yield f"Links and hidden files stay where they are: {listing(self._staying)}."
 

@@ -9,7 +9,7 @@ from enum import Enum
 from notedesk.core.base.decoding import decode
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.strings import count, listing
-from notedesk.core.curate.limits import limits_in
+from notedesk.core.curate.limits import PageLimit, limits_in
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.entries import read_entries
 from notedesk.core.notes.index.opening import read_tree
@@ -47,14 +47,19 @@ def unreached(host: Host, plan: Plan, listener: Listener, known: Iterable[Worksp
 
 def _past_limits(workspace: Workspace, changes: list[Change], listener: Listener) -> Iterator[str]:
     tree, written = workspace.tree, {os.path.realpath(c.file): c for c in changes}
-    for page, (limit, agent) in limits_in(workspace).items():
+    limits, dialect = limits_in(workspace), tree.dialect
+    index = tree.main_index
+    if not index and dialect.index_limits and dialect.index_limits.limit:  # the plan may make one
+        index = dialect.indexes[0]
+        limits[index] = PageLimit(dialect.index_limits.limit, None)
+    for page, (limit, agent) in limits.items():
         change = written.get(os.path.realpath(tree.file(page)))
         if change is None or limit.is_advice:
             continue
         before, after = (decode(text or b"")[0] for text in (change.before, change.after))
         share = limit.share_of(after)
         has_grown = share >= limit.share_of(before)
-        if page == tree.main_index and tree.dialect.index_limits:
+        if page == index and dialect.index_limits:
             loss = _past_the_cut(tree, page, before, after, has_grown, listener)
         else:
             who = agent.label if agent else "its agent"

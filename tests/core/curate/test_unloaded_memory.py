@@ -245,3 +245,13 @@ async def test_one_key_in_the_renamed_project(home, old):
 def test_a_folder_that_says_it_is_retired_is_meant_not_to_load(home, old):
     write(old, {"MEMORY.md": "This memory is retired.\n\n" + OLD["MEMORY.md"]})
     assert [finding["doubtful"] for finding in found(old)] == [True]
+
+
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+@pytest.mark.parametrize("goal", [None, {}, NO_PATHS])
+def test_a_cut_in_the_new_index_is_told_once(home, old, goal, flags):
+    write(old, {"MEMORY.md": "- A line.\n" * 200 + OLD["MEMORY.md"]})
+    if goal is not None:
+        write(memory(home, "code/store"), goal)
+    said = run("adopt", old, "--project", home / "code/store", *flags).out
+    assert said.count("line 201") == 1 and "cart.md will not load" in said
