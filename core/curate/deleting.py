@@ -36,7 +36,9 @@ def delete_all(editor: Editor, paths: Collection[str]) -> str:
         said.append(f"A bare path will lead nowhere: {listing(staying, _NAMED)}.")
     if len(entries) > _NAMED:
         return " ".join([*said, f"{len(entries)} index entries go too."])
-    whose = "An" if len(gone) > 1 else "Its"
-    return " ".join(
-        [*said, *(f"{whose} entry goes too: {one_line(mask_secrets(e))}" for e in entries)]
-    )
+    if entries:
+        whose = "An" if len(gone) > 1 else "Its"
+        going = f"{len(entries)} entries go" if entries[1:] else f"{whose} entry goes"
+        quotes = (f'"{one_line(mask_secrets(entry)).lstrip("-*+ ")}"' for entry in entries)
+        said.append(f"{going} too: {', '.join(quotes)}.")
+    return " ".join(said)

@@ -60,7 +60,8 @@ def description_of(text: str, title: str = "") -> str:
         return cut_naturally(", ".join(headings), _DESCRIPTION)
     said = [words for block in blocks[:5] if (words := _said_by(document, block))]
     best = next((words for words in said if len(words) > 25 and words[-1] != ":"), "")
-    words = (best or " ".join(said) or ", ".join(headings)).replace("`" * 3, "")
+    parted = [words + ";" * words[-1].isalnum() for words in said[:-1]]
+    words = (best or " ".join([*parted, *said[-1:]]) or ", ".join(headings)).replace("`" * 3, "")
     if title and (rest := re.match(rf"{re.escape(title)}( \([^()]*\))?[:.]? ", words)):
         words = words[rest.end() :].lstrip("-—– ")
     return cut_naturally(words, _DESCRIPTION)

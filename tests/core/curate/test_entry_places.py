@@ -127,6 +127,7 @@ def test_a_deletion_says_which_links_it_ends(tree):
     before = contents(write(tree, {"project-3.md": note("project", links)}))
     said = run("note", "delete", "project-1", "project-2").out
     assert "project-3.md:7 to project-1.md, project-3.md:9 to project-2.md" in said
+    assert '2 entries go too: "[' in said
     assert texts(tree) == {
         "MEMORY.md": entry("project-3"),
         "project-3.md": note("project", "See the ports.\n\nAnd project-2."),

@@ -247,6 +247,7 @@ def test_a_cut_falls_at_a_natural_point(text, short):
 def test_a_description_names_what_is_in_a_section():
     assert description_of("- **Build:** make\n- **Test:** pytest\n") == "Build, Test"
     assert description_of("### Icons\n\nx\n\n### Colours\n\ny\n") == "Icons, Colours"
+    assert description_of("1. Build\n2. Ship\n\nSee the log.\n") == "Build; Ship; See the log."
 
 
 @pytest.fixture
