@@ -347,7 +347,7 @@ async def test_the_workbench_runs_it_and_puts_a_passage_back(agent, memory):
         assert "MEMORY.md always loads, and stays at 2%" in desk.words
         await desk.press("j")
         assert DRAIN in desk.cursor
-        await desk.press("X", "a")
+        await desk.press("X", "a", "y")
         assert "Applied 4 changes, with 1 passage put back" in desk.words
         await desk.press("Y", "x")
     assert texts(memory)["deploy.md"] == f"# Deploy\n\n- {MAIN}\n- {DRAIN}\n- {WATCH}\n"
