@@ -41,8 +41,9 @@ def accepted_with(
             after = transplant(text_of(before), EditableText.decode(after), paths).encode()
         plans.append(item.revision.settle(answer, after))
     title = f"{verb_for(clean_up.items, 'apply')} {count(len(plans), 'change')}"
-    number = len(passages) + len(notes)
-    return combine(f"{title}, with {count(number, 'passage')} put back" if number else title, plans)
+    kinds = (("note", notes), ("passage", passages))
+    put_back = " and ".join(count(len(own), noun) for noun, own in kinds if own)
+    return combine(f"{title}, with {put_back} put back" if put_back else title, plans)
 
 
 def _with_passages(clean_up: CleanUp, passages: list[Traced]) -> dict[str, str]:

@@ -420,3 +420,11 @@ def test_a_short_sentence_beside_links_is_not_forgotten_in_silence(agent, memory
     write(memory, {"facts.md": f"{FACTS}\nNever rotate keys. See [a](old.md), [b](cron.md).\n"})
     made = agent.will({"facts.md": FACTS}).tidy()
     assert [each["text"] for each in made["forgotten"]] == ["Never rotate keys."]
+
+
+async def test_a_whole_note_that_is_put_back_is_called_a_note(agent, memory):
+    agent.will({"MEMORY.md": index("old", "notes", "search", "cron"), "facts.md": None}).tidy()
+    async with workbench(memory) as desk:
+        await desk.press("Y", "enter", "j", "r", "a", "y")
+        assert "with 1 note put back" in desk.words
+    assert texts(memory) == BEFORE
