@@ -73,4 +73,8 @@ def clean_up_of(
     def is_found(name: str, line: int) -> bool:
         return not is_archived(name) if name in was_there else line < lines_found(name)
 
-    return CleanUp(items, compare(rewrites, unchanged, is_found, old_paths))
+    @cache
+    def is_global(name: str) -> bool:
+        return locate(name)[0].host.is_personal
+
+    return CleanUp(items, compare(rewrites, unchanged, is_found, old_paths, is_global))

@@ -50,7 +50,7 @@ class Head:
         if accepted is None or (old in versions and not was_reverted):
             result = head
         elif _has_a_committed_part(old, new, head, versions):
-            result = _with_accepted_lines(old, new, head)
+            result = _with_removed_lines(_with_accepted_lines(old, new, head), old, versions)
         else:
             return None
         return None if result in (old, new) else restyle(result, now or accepted or committed)
@@ -98,6 +98,17 @@ def _with_accepted_lines(old: str, new: str, head: str) -> str:
             stayed = [line for line in lines[start:end] if line.strip() in accepted]
             lines[start:end] = stayed + [x for x in added if x.strip() in own or not x.strip()]
     return "".join(lines) if new.endswith("\n") else "".join(lines).removesuffix("\n")
+
+
+def _with_removed_lines(text: str, old: str, versions: set[str]) -> str:
+    """Accepted lines that no commit ever had were not removed by git, so they come back."""
+    removed = _lines(old).difference(_lines(text), *map(_lines, versions))
+    lines, accepted = split_lines(ended(text)), split_lines(ended(old))
+    for start, _, old_start, old_end in reversed(line_up(lines, accepted)):
+        own = accepted[old_start:old_end]
+        if removed & _lines("".join(own)):
+            lines[start:start] = [x for x in own if x.strip() in removed or not x.strip()]
+    return "".join(lines) if text.endswith("\n") else "".join(lines).removesuffix("\n")
 
 
 def _lines(text: str) -> set[str]:

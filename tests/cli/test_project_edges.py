@@ -98,7 +98,8 @@ def test_a_revert_does_not_remove_a_file_that_git_brought(project):
 
 @pytest.mark.parametrize("pulled", ["", THEIRS])
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_a_revert_keeps_uncommitted_lines_that_were_accepted(project, pulled, ending):
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_revert_keeps_uncommitted_lines_that_were_accepted(project, pulled, ending, is_removed):
     def saved(text):
         return text.replace("\n", ending).encode()
 
@@ -107,7 +108,7 @@ def test_a_revert_keeps_uncommitted_lines_that_were_accepted(project, pulled, en
     file.write_bytes(saved(RULES + read))
     run("accept", "--all")
     commit(app, {"CLAUDE.md": pulled + RULES, "b.py": ""})
-    file.write_bytes(saved(pulled + RULES + read + OWN))
+    file.write_bytes(saved(pulled + RULES + ("" if is_removed else read) + OWN))
     run("revert", "CLAUDE.md")
     assert file.read_bytes() == saved(pulled + RULES + read)
     assert changed() == ["CLAUDE.md"] * bool(pulled)
@@ -296,3 +297,22 @@ def test_notes_of_two_memories_are_not_mixed(project):
     project({f"{m}/{name}": text for m in (SUBAGENT, other) for name, text in NOTES.items()})
     for command, second in (("supersede", "a.md"), ("move", "new.md")):
         assert "same memory" in run(command, f"{SUBAGENT}/a.md", f"{other}/{second}", code=2).err
+
+
+@pytest.mark.parametrize("is_promoted", [False, True])
+def test_a_global_rule_that_only_one_project_still_has_is_out_of_reach(project, home, is_promoted):
+    rule = "- Never push to a shared branch without asking first.\n"
+    files = [home / ".claude/CLAUDE.md", project(reviewed=False) / "CLAUDE.md"]
+    source, destination = reversed(files) if is_promoted else files
+    write(home, {".claude/CLAUDE.md": "# Mine\n\n- Answer in short sentences.\n"})
+    kept = source.read_text()
+    source.write_text(kept + rule)
+    run("changes")
+    run("accept", "--all")
+    source.write_text(kept)
+    destination.write_text(destination.read_text() + rule)
+    found = run("changes", "--json").json
+    assert [row["path"] for row in found["outOfReach"]] == ["~/.claude/CLAUDE.md"] * (
+        not is_promoted
+    )
+    assert ("hides 1 passage" in run("changes").out) != is_promoted

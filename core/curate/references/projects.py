@@ -48,8 +48,7 @@ class Projects:
         if self.is_claude_memory:
             project = project_of(self._tree.root)
             return project and project.resolve()
-        is_personal = self._host.holds_instructions and self._tree.root == self._host.home
-        return None if is_personal else repository_root(self._root)
+        return None if self._host.is_personal else repository_root(self._root)
 
     @property
     def is_claude_memory(self) -> bool:

@@ -43,6 +43,11 @@ class Host:
     def holds_instructions(self) -> bool:
         return self.instructions is not None
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether these are the instructions that every project loads."""
+        return self.holds_instructions and self.tree == self.account.home
+
     @cached_property
     def is_codex(self) -> bool:
         """Whether this is the tree that the Mind Maintainer looks after."""

@@ -85,8 +85,12 @@ class CleanUp:
     @property
     def loss(self) -> str:
         """For a narrow column."""
-        said = f"forgets {count(len(self.forgotten), 'passage') if self.forgotten else 'nothing'}"
-        return f"drops {count(len(self.dropped), 'whole note')}" if self.dropped else said
+        if self.dropped:
+            return f"drops {count(len(self.dropped), 'whole note')}"
+        if self.forgotten:
+            return f"forgets {count(len(self.forgotten), 'passage')}"
+        hidden = once_each(self.traced, [Destiny.OUT_OF_REACH])
+        return f"hides {count(len(hidden), 'passage')}" if hidden else "forgets nothing"
 
     @property
     def tally(self) -> str:

@@ -54,6 +54,7 @@ class Traced(NamedTuple):
 
 Texts = Callable[[], Iterable[tuple[str, str]]]  # by path
 IsFound = Callable[[str, int], bool]  # whether an agent would find that line of that file
+IsGlobal = Callable[[str], bool]  # whether that file serves every project
 
 
 def compare(
@@ -61,11 +62,12 @@ def compare(
     unchanged: Texts,
     is_found: IsFound,
     old_paths: Mapping[str, str] = {},
+    is_global: IsGlobal = lambda _: False,
 ) -> list[Traced]:
     """In the order of the files and their lines, and then what is new."""
     old = [Placed(r.path, s) for r in rewrites for s in statements_of(r.before)]
     new = [Placed(r.path, s) for r in rewrites for s in statements_of(r.after)]
-    tracer = _Tracer(old, new, is_found, old_paths)
+    tracer = _Tracer(old, new, is_found, old_paths, is_global)
     left = [each for each in old if each.statement.is_knowledge and not tracer.stays(each)]
     come = [each for each in new if each.statement.key not in tracer.was]
     missing = [each for each in left if each.statement.key not in tracer.now]
@@ -99,10 +101,15 @@ def _by_key(placed: list[Placed]) -> dict[str, list[Placed]]:
 
 class _Tracer:
     def __init__(
-        self, old: list[Placed], new: list[Placed], is_found: IsFound, old_paths: Mapping[str, str]
+        self,
+        old: list[Placed],
+        new: list[Placed],
+        is_found: IsFound,
+        old_paths: Mapping[str, str],
+        is_global: IsGlobal,
     ) -> None:
         self.was, self.now = _by_key(old), _by_key(new)
-        self._is_found, self._old_paths = is_found, old_paths
+        self._is_found, self._old_paths, self._is_global = is_found, old_paths, is_global
         headings = [{(path, s.heading) for path, s in side} for side in (old, new)]
         self._lasting_headings = headings[0] & headings[1]
 
@@ -112,8 +119,13 @@ class _Tracer:
         return [
             p
             for p in same
-            if self._is_found(p.path, p.statement.line) and not p.statement.is_hidden
+            if self._still_serves(old, p.path, p.statement.line) and not p.statement.is_hidden
         ]
+
+    def _still_serves(self, old: Placed, path: str, line: int = 0) -> bool:
+        """What every project had is lost to the others in a file of this one."""
+        is_narrowed = path != old.path and self._is_global(old.path) and not self._is_global(path)
+        return self._is_found(path, line) and not is_narrowed
 
     def stays(self, old: Placed) -> bool:
         """In its file, with its sense, and no further from the agent."""
@@ -135,7 +147,7 @@ class _Tracer:
         others = [path for path in holders if all(each.path != path for each in same)]
         if old.path in others:
             return None  # only its sentences were parted anew
-        if holder := next((path for path in others if self._is_found(path, 0)), ""):
+        if holder := next((path for path in others if self._still_serves(old, path)), ""):
             return Traced(*old, Destiny.MOVED, elsewhere=holder)
         if same or holders:
             return Traced(*old, Destiny.OUT_OF_REACH, next(iter(same), None), "".join(holders[:1]))
