@@ -66,6 +66,7 @@ class Finding:
     other_line: int = 0  # set where `target` is a note to show beside this one
     elsewhere: Callable[[], list[Excerpt]] | None = None  # other files, to show with it
     label: str = ""
+    word: str = ""  # for its row, where the rule's own would mislead
     headline: str = ""  # for the top of the inbox
     lost: float = 0  # the share of a file that the agent is not getting
     can_be_fitted: bool = False
@@ -76,6 +77,9 @@ class Finding:
     commit: str = ""  # that removed the target
     moved_to: str | None = None
     is_minor: bool = False  # it is sure, but seldom worth a decision, so it is folded
+    is_proven: bool = (
+        False  # by its form alone, so it comes before those that rest on a nearby word
+    )
     doubtful: bool = False  # the evidence is thin, so it is a suggestion that asks for no decision
 
     def doubted(self, because: str = "") -> "Finding":

@@ -72,7 +72,7 @@ def finding_item(workspace: Workspace, rule: Rule, finding: Finding) -> Item:
         choices,
         label=finding.label,
         keywords=f"{finding.cause} {finding.commit} {finding.message if finding.commit else ''}",
-        word=rule.word,
+        word=finding.word or rule.word,
         rank=_rank(workspace, group, finding),
         headline=finding.headline,
         line=finding.line,
@@ -91,7 +91,7 @@ def finding_item(workspace: Workspace, rule: Rule, finding: Finding) -> Item:
 
 def _rank(workspace: Workspace, group: Group, finding: Finding) -> float:
     if group is Group.DECIDE:  # an agent may be acting on it now, and a conflict can wait
-        return _reach(workspace, finding) - 4
+        return _reach(workspace, finding) - (8 if finding.is_proven else 4)
     return 0 if group is Group.TIDINESS else _reach(workspace, finding) - finding.lost
 
 

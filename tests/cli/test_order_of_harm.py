@@ -36,6 +36,13 @@ def test_every_finding_and_change_stands_in_the_order_of_harm(home):
     ]
 
 
+def test_a_token_of_a_known_issuer_comes_before_what_only_a_label_makes_a_secret(home):
+    guessed = note("p0", body="Log in to db.lan.io with password: Zq8vT2mW9xLp4")
+    proven = note("z", body=f"Use {TOKEN}.")  # which the index does not even list
+    tree = write(memory_of(home), memory() | {"p0.md": guessed, "z.md": proven})
+    assert listed(tree)[:2] == [("decide", "z.md"), ("decide", "p0.md")]
+
+
 async def test_the_first_line_says_how_much_of_the_index_and_the_rules_arrives(home):
     tree = write(memory_of(home), memory(filler=400))
     worst = "Your agent loads 49% of its index, and none of your 2 rules."

@@ -17,7 +17,7 @@ from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard.injection import HIDDEN, OVERRIDE, PIPE_TO_SHELL, without_hidden
 from notedesk.core.text.guard.patterns import Hit, line_after, line_before
-from notedesk.core.text.guard.secrets import without_secrets
+from notedesk.core.text.guard.secrets import is_issued, without_secrets
 
 _MOST_LISTED = 1000  # secrets of one note
 _LONGEST_QUOTATION = 300  # characters
@@ -63,6 +63,7 @@ def _secrets_in(
             message,
             brief=hit.label,
             remedies=(redact,),
+            is_proven=is_issued(text[hit.start : hit.end], hit.label),
             mark=mark,
         )
         doubt = "" if is_last or (hit.line, hit.label) in sure else doubt_about(hit)

@@ -62,6 +62,7 @@ def _moved(tree: Tree) -> Iterator[Finding]:
                     f"{source}:{truth.line} says {quoted_line(tree, source, truth.line)}.",
                     target=source,
                     brief=f"{said.value} or {truth.value}",
+                    word="differs",
                     other_line=truth.line,
                     mark=said.subject,
                 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from notedesk.core.base.regexes import lowered
-from notedesk.core.text.guard.issuer_tokens import ISSUER_TOKENS
+from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY, ISSUER_TOKENS
 from notedesk.core.text.guard.known_places import KNOWN_PLACES
 from notedesk.core.text.guard.labels import labelled_values
 from notedesk.core.text.guard.password_commands import PASSWORD_COMMANDS
@@ -31,6 +31,13 @@ def find_secrets(text: str) -> list[Hit]:
         *table_values(text, lower),
     ]
     return located(text, [*spans, *_repeats(text, spans)]) if spans else []
+
+
+def is_issued(value: str, label: str) -> bool:
+    """Whether its form alone shows it to be a credential. Apps publish Google's keys."""
+    if label in (PRIVATE_KEY, GOOGLE_API_KEY):
+        return label == PRIVATE_KEY
+    return any(matching(ISSUER_TOKENS, value, lowered(value)))
 
 
 def secret_values(text: str) -> set[str]:
