@@ -111,10 +111,10 @@ async def tour_the_inbox(screens, desk):
         await desk.press("j")
     await screens.pin("inbox-folded", "G")
     await screens.pin("inbox-unfolded", "enter j")
-    await screens.pin("inbox-refusal", "g a")
+    await screens.pin("inbox-refusal", "g j a")
     await screens.pin("inbox-zoomed", "j z")
     await screens.pin("inbox-detail-active", "q tab")
-    await screens.pin("inbox-marks", "tab g space space")
+    await screens.pin("inbox-marks", "tab g j space space")
     await screens.pin("dialog-decide-marked", "d")
     await screens.pin("dialog-apply-all", "n escape A")
     await screens.pin("dialog-reason", "n # o k")
@@ -151,7 +151,7 @@ async def tour_notes(screens, desk):
 
 
 async def tour_resolve(screens, desk):
-    await screens.pin("resolve-conflict", "g j enter")
+    await screens.pin("resolve-conflict", "g j j enter")
     await screens.pin("resolve-undecided", "w")
     await screens.pin("resolve-base-unfolded", "h")
     await screens.pin("resolve-zoomed", "h z")
@@ -174,8 +174,6 @@ async def tour_checks_and_history(screens, desk):
     await screens.pin("history-undone", "y")
     await screens.pin("findings", "1 !")
     await screens.pin("findings-next", "j")
-    await screens.pin("dialog-fix-all", "A")
-    await desk.press("n", "1")
     await desk.pick("secret")
     await screens.pin("dialog-purge", "a")
 
@@ -193,7 +191,7 @@ async def test_changes_since_the_last_review(screens, demo):
 async def test_without_colour(screens, demo, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with screens.of(demo) as desk:
-        await screens.pin("no-color-inbox", "j")
+        await screens.pin("no-color-inbox", "j j")
         await screens.pin("no-color-resolve", "enter")
         await desk.press("q")
         await desk.pick("propos")
@@ -284,7 +282,9 @@ async def test_what_loads(screens, tmp_path, monkeypatch):
     write(home, {".claude/settings.json": '{"autoMemoryDirectory": "~/m"}', "m/MEMORY.md": index})
     async with screens.of(home / "m"):
         await screens.pin("loads-from-home", "3")
-        await screens.pin("loads-cut", "f s h o p enter j")
+        await screens.pin("fit", "enter")
+        await screens.pin("dialog-folder", "q .")
+        await screens.pin("loads-cut", "s h o p enter j")
         await screens.pin("loads-dead-import", "j")
         await screens.pin("loads-not-installed", "G")
 
