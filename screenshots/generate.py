@@ -32,7 +32,7 @@ SHOTS = {
     "fit": (NARROW, "enter"),
     "clean-up": (NARROW, "slash b e c a m e enter enter"),
     "changes": (NARROW, "slash C L A U D E . enter escape j k"),
-    "change-by-change": (NARROW, "slash C L A U D E . enter escape enter x x"),
+    "change-by-change": (NARROW, "slash C L A U D E . enter escape enter x a"),
     "link": (WIDE, "slash o n e - w enter"),
     "resolve": (NARROW, "enter"),
     "resolve-wide": (WIDE, "enter s"),
