@@ -16,17 +16,17 @@ from notedesk.core.text.markdown.anchors import anchor_key, anchors_of, fragment
 from notedesk.core.text.markdown.links import LinkKind
 
 
-class NewHome(NamedTuple):
+class ForwardingAddress(NamedTuple):
     file: Path
     anchors: list[str]  # of the note's own headings there
     top: str = ""  # where it starts, in a page that has other text too
 
     @classmethod
-    def of_note(cls, file: Path, note: EditableText) -> "NewHome":
+    def of_note(cls, file: Path, note: EditableText) -> "ForwardingAddress":
         return cls(file, anchors_of(document_of(note.text)))
 
     @classmethod
-    def in_page(cls, file: Path, page: EditableText, lines: range) -> "NewHome":
+    def in_page(cls, file: Path, page: EditableText, lines: range) -> "ForwardingAddress":
         above, through = (
             anchors_of(document_of("\n".join(page.lines[:end])))
             for end in (lines.start, lines.stop)
@@ -43,7 +43,7 @@ class NewHome(NamedTuple):
         return f"{way}#{anchor}" if anchor else way
 
 
-def forward_links(editor: Editor, path: str, home: NewHome) -> None:
+def forward_links(editor: Editor, path: str, home: ForwardingAddress) -> None:
     """An index's entries are not its business, and a bare path is only words."""
     tree = editor.tree
     if not _is_in_every_copy(editor, home.file):

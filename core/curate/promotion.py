@@ -12,7 +12,7 @@ from notedesk.core.curate import moves
 from notedesk.core.curate.combine import combine_notes
 from notedesk.core.curate.combining import DEEPEST_HEADING
 from notedesk.core.curate.editor import Editor
-from notedesk.core.curate.forwarding import NewHome, forward_links
+from notedesk.core.curate.forwarding import ForwardingAddress, forward_links
 from notedesk.core.curate.index_add import add_entry
 from notedesk.core.curate.instruction_page import InstructionPage
 from notedesk.core.curate.kept_entry import without_kept
@@ -80,7 +80,7 @@ def to_instructions(editor: Editor, path: str, page: InstructionPage, heading: s
         change = replace(change, read=(with_lesson(read)[0] if read else page.source).encode())
     remark = page.verdict(after.text, place.stop)
     editor.include(of_parts("", [(host, Plan("", (change,), remark=remark))]))
-    _leave(editor, path, NewHome.in_page(page.file, after, place))
+    _leave(editor, path, ForwardingAddress.in_page(page.file, after, place))
 
 
 def to_tree(editor: Editor, path: str, folder: Path) -> None:
@@ -119,7 +119,7 @@ def to_tree(editor: Editor, path: str, folder: Path) -> None:
     editor.include(
         of_parts("", [(goal.host, replace(plan, changes=tuple(map(carried, plan.changes))))])
     )
-    _leave(editor, path, NewHome.of_note(goal.tree.file(home), source))
+    _leave(editor, path, ForwardingAddress.of_note(goal.tree.file(home), source))
 
 
 def title_of(path: str, source: EditableText) -> str:
@@ -131,7 +131,7 @@ def title_of(path: str, source: EditableText) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _leave(editor: Editor, path: str, home: NewHome) -> None:
+def _leave(editor: Editor, path: str, home: ForwardingAddress) -> None:
     """The archive keeps its header and its entry, and takes the links that cannot follow it."""
     forward_links(editor, path, home)
     if not is_archived(path):

@@ -236,7 +236,7 @@ async def test_the_end_of_a_pass(screens):
     commit(tree.parent.parent, {f"docs/agent-memory/{n}.md": f"# {n}\n\n{stale}" for n in "abc"})
     async with screens.of(tree) as desk:
         for _ in "ab":
-            await desk.press("s")
+            await desk.press("=")
             await desk.type("done")
         await screens.pin("finish", "C")
         await screens.pin("finish-file", "j")

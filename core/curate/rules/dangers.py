@@ -22,7 +22,7 @@ from notedesk.core.text.guard.secrets import is_issued, without_secrets
 _MOST_LISTED = 1000  # secrets of one note
 _LONGEST_QUOTATION = 300  # characters
 _BIDS = lazy(r"(?i)\b(?!(?-i:RUN ))(?:run|execute|always|must|first|before)\b")
-_QUOTATION = lazy(r'"[^"\n]*+"|“[^”\n]*+”|`[^`\n]++`')
+_QUOTATION = lazy(r'"[^"\n]*+"|“[^“”\n]*+”|`[^`\n]++`')
 
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:

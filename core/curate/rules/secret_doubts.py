@@ -25,7 +25,7 @@ _LANGUAGE = lazy(
 _CONTAINER = lazy(r"@[a-z][\w-]{0,40}+(?![\w.-])")
 _FOR_TRYING = lazy(r"(?i)localhost|127\.0\.0\.1|@(?:example|test)\.|\bdefault\b")
 _OTHER_HOST = lazy(
-    r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]++\.)?(?:example|test)\.)[\w-]++\.\w"
+    r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]{1,63}+\.)?(?:example|test)\.)[\w-]{1,63}+\.\w"
     r"|(?<![\w.@/-])(?!example\.)[\w-]++(?:\.[\w-]++)*?\.(?:com|net|org|io|dev|app)\b"
     r"|(?<![\d.])(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}"
 )
