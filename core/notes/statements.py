@@ -49,11 +49,7 @@ def words_in(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)  # the workbench reads the same changes again after every decision
 def statements_of(text: str) -> tuple[Statement, ...]:
-    return tuple(statements_in(document_of(text)))
-
-
-def statements_in(document: Document) -> Iterator[Statement]:
-    return (each for each in _statements(document) if each.key)
+    return tuple(each for each in _statements(document_of(text)) if each.key)
 
 
 def _statements(document: Document) -> Iterator[Statement]:

@@ -281,8 +281,11 @@ class Tree:
 
     def _lists_most_notes(self, page: str) -> bool:
         """A README is the index only if it reads like one."""
-        targets = {self.resolver.resolve(page, entry.link)[0] for entry in self.index.entries(page)}
+        links = [entry.link for entry in self.index.entries(page)]
         others = [path for path in self.index.paths() if path != page and not is_template(path)]
+        if len(links) * 2 < len(others):  # a link to no file would have every note's header read
+            return False
+        targets = {self.resolver.resolve(page, link)[0] for link in links}
         listed = len(targets.intersection(others))
         return listed > 0 and listed * 2 >= len(others)
 

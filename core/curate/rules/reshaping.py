@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from zlib import crc32
+from itertools import pairwise
 
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
@@ -18,32 +18,41 @@ from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.prompt import Fate, Part, PartKind, read
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.page import Fact, Page
-from notedesk.core.notes.statements import statements_in
+from notedesk.core.notes.statements import statements_of, words_in
 from notedesk.core.store.items import Excerpt, Group
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.markdown.document import Document, Role
+from notedesk.core.text.markdown.document import Role
 
 _BYTES_IN_A_TOKEN = 4  # at most, so a note that is reported is surely too large
 _LARGE = 50_000  # bytes; only these sizes are kept
 _MOSTLY = 0.75  # of a note's words
 _FEWEST_WORDS = 6
 _LONGEST_LESSON = 3000  # characters
+_SAMPLED = 24
+_NO_LESSON = (Role.HEADER, Role.HEADING)
 
 
-def _keys(document: Document) -> list[tuple[int, int, int]]:
-    """For each sentence: a key, how many words it has, and its line."""
+def _statements(text: str) -> list[tuple[str, int, int]]:
+    """For each sentence: its words, how many they are, and its line."""
     return [
-        (crc32(each.key.encode()), each.key.count(" ") + 1, each.line + 1)
-        for each in statements_in(document)
-        if each.role not in (Role.HEADER, Role.HEADING)
+        (each.key, each.key.count(" ") + 1, each.line + 1)
+        for each in statements_of(text)
+        if each.role not in _NO_LESSON
     ]
 
 
-def _keys_of_a_lesson(page: Page) -> list[tuple[int, int, int]]:
-    return _keys(page.document) if len(page.text) <= _LONGEST_LESSON else []
+def _sample(page: Page) -> list[str]:
+    """Pairs of words from all over a lesson. They spare parting most notes into sentences."""
+    if len(page.text) > _LONGEST_LESSON:
+        return []
+    lines = zip(page.document.lines, page.document.roles, strict=True)
+    words = words_in("\n".join(line for line, role in lines if role not in _NO_LESSON))
+    return [
+        " ".join(words[at : at + 2]) for at in range(0, len(words) - 1, len(words) // _SAMPLED + 1)
+    ]
 
 
-_KEYS = Fact("sentence keys", _keys_of_a_lesson, list[tuple[int, int, int]])
+_SAMPLE = Fact("sampled word pairs", _sample, list[str])
 _LARGE_SIZE = Fact("large size", lambda page: page.size * (page.size > _LARGE), int)
 
 
@@ -79,8 +88,12 @@ def _split(path: str, editor: Editor, _: str) -> None:
 def _already_loaded(workspace: Workspace) -> Iterator[Finding]:
     tree = workspace.tree
     pages = [(part, text) for part in _always_loaded(workspace) if (text := read(part.file))]
-    said = {key: (p, text, line) for p, text in pages for key, _, line in _keys(document_of(text))}
-    for path, statements in tree.index.facts(_KEYS) if said else ():
+    said = {key: (p, text, line) for p, text in pages for key, _, line in _statements(text)}
+    pairs = {" ".join(pair) for key in said for pair in pairwise(key.split())}
+    for path, sample in tree.index.facts(_SAMPLE) if said else ():
+        if sum(pair in pairs for pair in sample) * 3 <= len(sample):
+            continue
+        statements = _statements(tree.text(path))
         known = [(key, words, line) for key, words, line in statements if key in said]
         words, all_words = (sum(each[1] for each in own) for own in (known, statements))
         if words < max(_FEWEST_WORDS, _MOSTLY * all_words) or not speaks_of_now(tree, path):
@@ -152,6 +165,6 @@ ALREADY_LOADED = Rule(
     _already_loaded,
     finds="A note whose sentences an instruction file that always loads already has",
     cures="Delete it; or archive it, if it says a little more",
-    needs=[_KEYS],
+    needs=[_SAMPLE],
     word="repeated",
 )

@@ -245,3 +245,9 @@ def test_changes_parses_only_what_changed(tree, parsed):
     run("changes")
     write(tree, {"b.md": "# Sockets\n\nNone.\n"})
     assert "b.md" in run("changes").out and set(parsed()) <= {"# Ports", "# Sockets"}
+
+
+def test_counting_notes_parses_none_for_a_readme_that_is_no_index(tree, parsed):
+    notes = {f"n{n}.md": f"# N{n}\n" for n in range(9)}
+    write(tree, notes | {"README.md": "# About\n\n- [Tools](tools) are elsewhere.\n"})
+    assert read_tree(host_of(tree)).note_count == 10 and parsed() == ["# About"]
