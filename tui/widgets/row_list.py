@@ -107,6 +107,7 @@ class RowList(Drawn):
         self._top = 0
         self._wanted_width = 0
         self._short_names: dict[int, dict[str, str]] = {}  # by the room that they have
+        self._fit = lru_cache(maxsize=256)(self._fitted)
 
     @property
     def current(self) -> ListRow | None:
@@ -120,6 +121,7 @@ class RowList(Drawn):
     def show(self, rows: Sequence[ListRow], draw: Callable[[ListRow], Ends], *keys: str) -> None:
         """The cursor goes to the first of `keys` that is in the list, or else to the top."""
         self.rows, self._draw, self._short_names = rows, draw, {}
+        self._fit.cache_clear()
         self._place(_position(rows, keys), 1)
         measured = (_width_for(row, *draw(row)) for row in rows[:_MEASURED_ROWS] if row.selectable)
         width = max(measured, default=0) + len(">  ")
@@ -178,7 +180,7 @@ class RowList(Drawn):
         row, width = self.rows[index], self.painted_size.width
         if not row.selectable:
             return justified(self.theme, [(f" {row.value}", "strong")], [], width)
-        left, right = self._fitted(row, width - len("> "))
+        left, right = self._fit(index, *map(tuple, self._draw(row)), width - len("> "))
         pointer = ">" if index == self.cursor else " "
         drawn = _drawn(
             self.theme, ((pointer, "key"), *left), (*right, (" ", "")) if right else (), width
@@ -187,9 +189,9 @@ class RowList(Drawn):
             return [Segment(segment.text, Style(reverse=True)) for segment in drawn]
         return drawn
 
-    def _fitted(self, row: ListRow, width: int) -> Ends:
+    def _fitted(self, index: int, left: Sequence[Span], right: Sequence[Span], width: int) -> Ends:
         """The name keeps its room, and what stands beside it gives way."""
-        left, right = self._draw(row)
+        row = self.rows[index]
         at = _place_of_name(row, left)
         if at is None or width_of(left) + 1 + width_of(right) <= width:
             return left, right
