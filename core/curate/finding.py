@@ -4,17 +4,19 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import short_id
 from notedesk.core.base.paths import read_file
-from notedesk.core.curate.editor import Editor
 from notedesk.core.store import events
 from notedesk.core.store.items import Answer, Choice, Excerpt, Question
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
+
+if TYPE_CHECKING:  # a hook asks for findings, and edits nothing
+    from notedesk.core.curate.editor import Editor
 
 Severity = Literal["error", "warning", "suggestion"]
 SEVERITIES = get_args(Severity)
@@ -24,7 +26,7 @@ class Remedy(NamedTuple):
     action: str
     does: str
     decision: str  # the word for the ledger
-    edit: Callable[[Editor, str], object]  # given the reply to the question
+    edit: Callable[["Editor", str], object]  # given the reply to the question
     question: Question | None = None
     mechanical: bool = False  # there is one right way, so `check --fix` may apply it
     confirm: bool = False
@@ -118,6 +120,8 @@ class Finding:
 
     def choice(self, workspace: Workspace, remedy: Remedy) -> Choice:
         def plan(answer: Answer) -> Plan:
+            from notedesk.core.curate.editor import Editor
+
             editor = Editor(workspace.host, workspace.tree, answer.by, answer.earlier)
             remedy.edit(editor, answer.text)
             event = events.curation(self.rule, self.path, remedy.decision, answer.why, item=self.id)

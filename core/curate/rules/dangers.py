@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, split_lines
-from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.page_kinds import gives_orders
 from notedesk.core.curate.rule import Rule
@@ -18,6 +18,9 @@ from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard.injection import HIDDEN, OVERRIDE, PIPE_TO_SHELL, without_hidden
 from notedesk.core.text.guard.patterns import Hit, line_after, line_before
 from notedesk.core.text.guard.secrets import is_issued, without_secrets
+
+if TYPE_CHECKING:  # hooks run these rules
+    from notedesk.core.curate.editor import Editor
 
 _MOST_LISTED = 1000  # secrets of one note
 _LONGEST_QUOTATION = 300  # characters
@@ -144,12 +147,12 @@ def _distinct(hits: tuple[Hit, ...]) -> Iterator[tuple[Hit, str]]:
             yield hit, f"{hit.label} {seen[hit.label]}"
 
 
-def _redact(path: str, editor: Editor, _: str) -> None:
+def _redact(path: str, editor: "Editor", _: str) -> None:
     source = editor.source(path)
     editor.put(path, replace(source, raw=without_secrets(source.raw)))
 
 
-def _reveal(path: str, editor: Editor, _: str) -> None:
+def _reveal(path: str, editor: "Editor", _: str) -> None:
     source = editor.source(path)
     editor.put(path, replace(source, raw=without_hidden(source.raw)))
 
