@@ -58,6 +58,7 @@ class Readings:
         self._newest: Reading | Unreadable | None = None
         self._is_ready = asyncio.Event()
         self._generation = 0
+        self._broken: int | None = None  # the generation, if its last reading ended in a crash
         self._is_wanted = False
         self._is_running = False
         self._has_one = False
@@ -113,9 +114,18 @@ class Readings:
     async def _deliver(
         self, work: Callable[[], Reading], generation: int
     ) -> Reading | Unreadable | None:
-        result = await self._workers.run(partial(self._attempt, work))
+        try:
+            result = await self._workers.run(partial(self._attempt, work))
+        except Exception:
+            # Files that move under a reading can break it in any way. A fault of ours comes again.
+            if self._broken == generation:
+                raise
+            self._broken, self._is_wanted = generation, True
+            return None
         if generation != self._generation:
             return None
+        if isinstance(result, Reading) and result.is_checked:
+            self._broken = None
         self._newest, self._has_one = result, isinstance(result, Reading)
         self._is_ready.set()
         self._arrived()

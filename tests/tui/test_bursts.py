@@ -1,11 +1,16 @@
 """Over SSH keys arrive together, so a screen may close before the work that it began has ended."""
 
+import os
 import random
 
 import pytest
+from textual.worker import WorkerFailed
 
+from notedesk.core.desk.project_snapshot import ProjectSnapshot
+from notedesk.core.notes.settings.project import Fallback, open_project
 from notedesk.tui.actions import ACTIONS
-from support import NOTEDESK, commit, until, workbench, write
+from notedesk.tui.app import Workbench
+from support import NOTEDESK, Desk, commit, until, workbench, write
 
 BASE = "# A\n\nKeep 7 days.\n\nAnd\n\nso on.\n"
 KEYS = sorted({key for action in ACTIONS for key in action.keys} - {"q", "t", "I", "B", "Y"})
@@ -133,3 +138,31 @@ def test_so_does_the_list_of_trees_at_the_start(home, terminal):
     screen.press("j", "/", "x", "Escape", "k", "q", "j")
     screen.sees("ended 0")
     assert "Error" not in str(screen)
+
+
+def vanishing(monkeypatch, times):
+    """As if the notes were moved away between two looks of one check."""
+    check, left = ProjectSnapshot.check, [IndexError] * times
+
+    def interrupted(project, progress):
+        if left:
+            raise left.pop()
+        check(project, progress)
+
+    monkeypatch.setattr(ProjectSnapshot, "check", interrupted)
+
+
+async def test_a_reading_that_files_moved_under_is_taken_again(tree, monkeypatch):
+    write(tree, {"INDEX.md": "- [Gone](gone.md)\n", "a.md": BASE})
+    vanishing(monkeypatch, 1)
+    async with workbench(tree) as desk:
+        assert "gone.md" in desk.words
+
+
+async def test_a_fault_that_comes_again_is_not_hidden(tree, monkeypatch):
+    write(tree, {"a.md": BASE})
+    vanishing(monkeypatch, 2)
+    app = Workbench(open_project(tree, os.environ, tree, Fallback.PICKER))
+    with pytest.raises(WorkerFailed, match="IndexError"):
+        async with app.run_test() as pilot:
+            await Desk(pilot).ends()

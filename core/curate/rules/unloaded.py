@@ -46,7 +46,7 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
 
 def _finding(host: Host, stray: Stray) -> Finding:
     home, names = host.account.home, sorted(names_below(stray.folder, ".md"))
-    first = INDEX if INDEX in names else names[0]
+    first = INDEX if INDEX in names or not names else names[0]
     is_open, place = stray.folder == host.tree, tilde(stray.folder, home)
     notes = count(len(names) - (INDEX in names) or 1, "note")
     was = tilde(stray.was, home) if stray.was else "its project"
