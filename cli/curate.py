@@ -22,8 +22,7 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.connections import installed
 from notedesk.core.desk.loads import start_folder
 from notedesk.core.desk.project_findings import Found, findings_in, fixes
-from notedesk.core.desk.project_snapshot import ProjectSnapshot
-from notedesk.core.desk.project_upkeep import read_project
+from notedesk.core.desk.project_snapshot import ProjectSnapshot, read_project
 from notedesk.core.notes.settings.maintainer import load_maintainer
 from notedesk.core.notes.settings.places import all_trees, home_of
 from notedesk.core.store.apply import apply

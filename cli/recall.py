@@ -16,8 +16,7 @@ from notedesk.cli.common import (
 )
 from notedesk.cli.output import say, say_json
 from notedesk.core.base.decoding import text_of
-from notedesk.core.desk.project_snapshot import ProjectSnapshot, in_turns
-from notedesk.core.desk.project_upkeep import read_project
+from notedesk.core.desk.project_snapshot import ProjectSnapshot, in_turns, read_project
 from notedesk.core.notes.index.matching import is_named
 from notedesk.core.recall import lookup
 from notedesk.core.recall.agent_view import AgentView

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.hashing import short_id
 from notedesk.core.base.strings import count, listing, one_line, shorten
@@ -31,10 +32,12 @@ from notedesk.core.store.plan import Plan, handed_over
 from notedesk.core.text.guard.masking import Masker
 from notedesk.core.text.markdown.anchors import anchor_key, fragment_of
 from notedesk.core.text.markdown.blocks import Span
-from notedesk.core.text.merge.draft import Draft
 from notedesk.core.text.merge.edits import edits
 from notedesk.core.text.merge.files import WHOLE, FileMerge, FileSets
 from notedesk.core.text.merge.model import Hunk, Merge, conflict, same
+
+if TYPE_CHECKING:  # rules offer to combine, and `check` opens no draft
+    from notedesk.core.text.merge.draft import Draft
 
 _MOST_QUOTED = 5
 _LONGEST_QUOTE = 300
@@ -183,7 +186,7 @@ class _Contest(MergeSource):
         shared = "".join(hunk.shared for hunk in hunks).encode(errors="surrogateescape")
         return [FileMerge(WHOLE, local, shared, Merge(hunks, has_base=False), whole=False)]
 
-    def plan(self, draft: Draft, answer: Answer) -> Plan:
+    def plan(self, draft: "Draft", answer: Answer) -> Plan:
         draft.contents(self.label)  # refuses while any is undecided
         chosen = zip(map(draft.text, draft.hunks), self._pieces, strict=True)
         text = "".join(own and own.removesuffix("\n") + ending for own, (_, ending) in chosen)
@@ -192,7 +195,7 @@ class _Contest(MergeSource):
         host = self._editor.host
         return plan if host.state == self._applier.state else handed_over(plan, host, self._applier)
 
-    def doubled(self, draft: Draft) -> list[str]:
+    def doubled(self, draft: "Draft") -> list[str]:
         return []  # two near sentences are both kept only on purpose
 
     @cached_property

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
+from notedesk.core.desk.agent_versions import installed_version
 from notedesk.core.desk.connections import Connected, connected
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.prompt import Fate, Part
-from notedesk.core.notes.agents.versions import installed_version
 from notedesk.core.notes.instructions import all_parts
 from notedesk.core.notes.settings.host import Host
 

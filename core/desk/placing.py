@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.hashing import short_id
 from notedesk.core.notes.agents import named_by, owner_of
@@ -11,10 +12,12 @@ from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.store.items import Answer, Item, MergeSource, Revised, SideNames
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.merge.draft import Draft, Pick
 from notedesk.core.text.merge.files import FileMerge, FileSets
 from notedesk.core.text.merge.model import Side
-from notedesk.core.text.merge.provenance import PastText
+
+if TYPE_CHECKING:
+    from notedesk.core.text.merge.draft import Draft, Pick
+    from notedesk.core.text.merge.provenance import PastText
 
 Place = Callable[[Plan], Plan]
 
@@ -95,17 +98,17 @@ class _PlacedSource(MergeSource):
     def files(self) -> list[FileMerge]:
         return self._source.files
 
-    def plan(self, draft: Draft, answer: Answer) -> Plan:
+    def plan(self, draft: "Draft", answer: Answer) -> Plan:
         return self._place(self._source.plan(draft, answer))
 
-    def past(self, side: Side, file: str) -> list[PastText]:
+    def past(self, side: Side, file: str) -> list["PastText"]:
         return self._source.past(side, file)
 
-    def doubled(self, draft: Draft) -> list[str]:
+    def doubled(self, draft: "Draft") -> list[str]:
         return self._source.doubled(draft)
 
     def can_be_drafted(self) -> bool:
         return self._source.can_be_drafted()
 
-    def draft(self, picks: Mapping[str, Pick] | None = None) -> Draft:
+    def draft(self, picks: Mapping[str, "Pick"] | None = None) -> "Draft":
         return self._source.draft(picks)

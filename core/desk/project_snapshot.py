@@ -19,8 +19,10 @@ from notedesk.core.desk.placing import placed_item
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.search_text import SEARCH_TEXT
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.project import Project
 from notedesk.core.store.items import Concern, Group, Item, in_order
 from notedesk.core.store.plan import Plan, handed_over, of_parts
+from notedesk.core.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from notedesk.core.review.cleanup.clean_up import CleanUp
@@ -294,3 +296,12 @@ class ProjectSnapshot:
 def in_turns(lists: Iterable[Sequence[T]]) -> list[T]:
     """The first of each, then the second of each, and so on."""
     return [each for turn in zip_longest(*lists) for each in turn if each is not None]
+
+
+def read_project(project: Project) -> ProjectSnapshot:
+    """For a command that reviews nothing, and so takes no first sight."""
+    hosts, failures = project.hosts()
+    read = map(Workspace.read, hosts)
+    return ProjectSnapshot(
+        [Snapshot(w.host, w.tree, w.ledger) for w in read], failures=tuple(failures)
+    )

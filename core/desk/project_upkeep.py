@@ -29,7 +29,6 @@ from notedesk.core.store.accepted import (
 )
 from notedesk.core.store.first_sight import content_or_stand_in
 from notedesk.core.store.state import prepare
-from notedesk.core.store.workspace import Workspace
 
 _ANNOUNCED_FOR = timedelta(days=3)  # a status bar may be the first to look, and shows no notice
 
@@ -62,15 +61,6 @@ def fetch_project(project: Project, update: bool) -> tuple[ProjectSnapshot, list
     hosts, failures = _sighted(project, is_alone=False)
     taken = _joined(fetched(hosts[0]), hosts[1:], failures, fetched)
     return taken, list(dict.fromkeys([*notices, *taken.notices]))
-
-
-def read_project(project: Project) -> ProjectSnapshot:
-    """For a command that reviews nothing, and so takes no first sight."""
-    hosts, failures = project.hosts()
-    read = map(Workspace.read, hosts)
-    return ProjectSnapshot(
-        [Snapshot(w.host, w.tree, w.ledger) for w in read], failures=tuple(failures)
-    )
 
 
 def _sighted(project: Project, is_alone: bool) -> tuple[list[Host], list[str]]:

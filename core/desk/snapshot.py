@@ -10,11 +10,7 @@ from typing import TYPE_CHECKING, Any
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.progress import Progress
 from notedesk.core.desk.flagged import with_dangers_joined
-from notedesk.core.desk.half_done import with_progress
 from notedesk.core.desk.sources import SOURCES
-from notedesk.core.review.review import Review
-from notedesk.core.review.watched import merge_path_of
-from notedesk.core.store.accepted import GUIDANCE
 from notedesk.core.store.items import Concern, Item, Source, in_order
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
@@ -25,6 +21,7 @@ if TYPE_CHECKING:
     from notedesk.core.curate.rule import Facts
     from notedesk.core.desk.inventory import Inventory
     from notedesk.core.review.reconcile.survey import Survey
+    from notedesk.core.review.review import Review
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,11 @@ class Snapshot(Workspace):
         found = [*self.conflicts, *self._items_of(self._sources)]
         # A merge that offers no choice must not hide the change that can be reverted.
         found += self._change_items({item.path for item in found if item.merge and item.choices})
-        return in_order(with_progress(self.host, found))
+        if any(item.merge for item in found):
+            from notedesk.core.desk.half_done import with_progress
+
+            found = with_progress(self.host, found)
+        return in_order(found)
 
     @cached_property
     def items(self) -> list[Item]:
@@ -100,7 +101,9 @@ class Snapshot(Workspace):
         return *self.mended, *(notice for source in self._sources for notice in source.notices())
 
     @cached_property
-    def review(self) -> Review:
+    def review(self) -> "Review":
+        from notedesk.core.review.review import Review
+
         return Review(self)
 
     @cached_property
@@ -146,6 +149,8 @@ class Snapshot(Workspace):
         if not (self._can_review and self.review.differing):
             return []
         from notedesk.core.review.inbox import change_item
+        from notedesk.core.review.watched import merge_path_of
+        from notedesk.core.store.accepted import GUIDANCE
 
         divergences = self.survey.divergences if merging else []
         moved = {d.moved_to for d in divergences if d.moved_to and d.local_path in merging}

@@ -1,7 +1,7 @@
 """Lines that hold only until some day: a deadline, or words such as "this week"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import islice
 from typing import NamedTuple
@@ -38,7 +38,8 @@ _KEYS = (
     "review_by",
     "review-by",
 )
-_CUES = (*_SPANS, "deadline", "due", "expir", "valid_until", "until", "by", "before", "target")
+_SPAN_CUES = {span.rpartition(" ")[2] for span in _SPANS}
+_DATE_CUES = ("deadline", "due", "expires", "until", "by", "before", "target date")
 _BEFORE_A_DATE = lazy(
     r"(?i)\b(?:(?P<named>deadline(?: is| of)?|due(?: date| by| on)?|expires(?: on)?|target date)"
     r"|(?P<until>until)|by|before)[*_:( ]+(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -75,10 +76,13 @@ class Deadline(NamedTuple):
 
 
 def _deadlines(page: Page) -> list[Deadline]:
-    text, cued = page.text, lowered(page.text)
-    spans = sorted({span for cue in _CUES for span in lines_with(cued, cue)})
-    likely = [x for x in spans if _BEFORE_A_DATE.search(text, *x) or _RELATIVE.search(text, *x)]
-    found = list(_in_header(page.header)) if spans else []
+    text, lower = page.text, lowered(page.text)
+
+    def lines(cues: Iterable[str], pattern: re.Pattern[str]) -> set[tuple[int, int]]:
+        return {x for cue in cues for x in lines_with(lower, cue) if pattern.search(text, *x)}
+
+    likely = sorted(lines(_DATE_CUES, _BEFORE_A_DATE) | lines(_SPAN_CUES, _RELATIVE))
+    found = list(_in_header(page.header)) if page.header.length else []
     return [*found, *islice(_in_body(page.document, likely), _MOST)] if likely else found
 
 

@@ -10,7 +10,7 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest
 from notedesk.core.notes.header import Header, read_header
 from notedesk.core.notes.note import Note
-from notedesk.core.notes.source import EditableText
+from notedesk.core.notes.source import NOT_UTF8, EditableText
 from notedesk.core.text.guard.secrets import REDACTED, mask_secrets
 from notedesk.core.text.guard.verdict import CLEAN, Verdict, screen
 from notedesk.core.text.markdown.document import Document, parse
@@ -40,10 +40,12 @@ class Page:
     @classmethod
     def decoded(cls, path: str, content: bytes) -> "Page":
         try:
-            encoding = EditableText.decode(content, "The note").encoding
+            source = EditableText.decode(content, "The note")
         except NotedeskError as error:
             return cls(path, "", digest(content), len(content), problem=str(error))
-        return cls(path, text_of(content), digest(content), len(content), encoding)
+        encoding = source.encoding
+        text = text_of(content) if encoding == NOT_UTF8 else source.text
+        return cls(path, text, digest(content), len(content), encoding)
 
     def screened(self) -> "Page":
         """With the guard's verdict, and without its secrets."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from notedesk.core.base.regexes import lazy
@@ -59,6 +60,7 @@ def markdown_link(origin: str, path: str, label: str = "") -> str:
     return f"[{label}]({href(origin, path)})"
 
 
+@lru_cache(maxsize=64)  # reading one note asks a dozen times
 def stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
@@ -68,6 +70,7 @@ def without_suffix(name: str) -> str:
     return _SUFFIX.sub("", name)
 
 
+@lru_cache(maxsize=64)
 def loose(name: str) -> str:
     """A name as wikilinks compare it."""
     return _GAP.sub("-", unicodedata.normalize("NFC", name).strip().lower())

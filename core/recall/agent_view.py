@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.repository import repository_root
@@ -18,6 +19,9 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.store.mirror_contact import disputed
 from notedesk.core.store.pending import PendingNote, pending_notes
 from notedesk.core.text.guard.verdict import screen
+
+if TYPE_CHECKING:
+    from notedesk.core.store.ledger import Ledger
 
 DISPUTED = "in conflict with another machine's version"
 _NEVER_BRIEFED = Trait.UNREADABLE | Trait.TEMPLATE
@@ -123,9 +127,8 @@ class AgentView:
             return "it changed without a person's approval"
         if card.has(Trait.MARKERS) and card.path in self._in_conflict:
             return "it has conflict markers"
-        return (
-            "the guard flagged it" if card.has(Trait.FLAGGED) and card.path in self._flagged else ""
-        )
+        is_flagged = card.has(Trait.FLAGGED) and not self._is_a_false_alarm(card.path)
+        return "the guard flagged it" if is_flagged else ""
 
     def _is_briefable(self, card: Card) -> bool:
         if card.has(_NEVER_BRIEFED) or card.path in self._indexes:
@@ -151,16 +154,25 @@ class AgentView:
 
         return card.digest != approved_hash(self.host)
 
+    def _is_a_false_alarm(self, path: str) -> bool:
+        """Only a person can say so, and so the rules run only for a note that one decided on."""
+        return bool(self._ledger.curation_of(path)) and path not in self._flagged
+
+    @cached_property
+    def _ledger(self) -> "Ledger":
+        from notedesk.core.store.ledger import read_ledger  # few trees have a doubtful note
+
+        return read_ledger(self.host)
+
     @cached_property
     def _flagged(self) -> set[str]:
-        # Rare, and slow to import: a person may have dismissed a finding as a false alarm.
+        # Rare, and slow to import.
         from notedesk.core.curate.finding import Finding
         from notedesk.core.curate.inbox import is_dismissed
         from notedesk.core.curate.rules.dangers import INJECTION, SECRET
-        from notedesk.core.store.ledger import read_ledger
         from notedesk.core.store.workspace import Workspace
 
-        workspace = Workspace(self.host, self.tree, read_ledger(self.host))
+        workspace = Workspace(self.host, self.tree, self._ledger)
         found = (*SECRET.check(workspace), *INJECTION.check(workspace))
         return {f.path for f in found if isinstance(f, Finding) and not is_dismissed(workspace, f)}
 
@@ -171,10 +183,9 @@ class AgentView:
         from notedesk.core.curate.inbox import is_dismissed
         from notedesk.core.curate.rules.debris import CONFLICT_MARKERS, left_markers
         from notedesk.core.review.conflicts.git_conflict import unmerged_files
-        from notedesk.core.store.ledger import read_ledger
         from notedesk.core.store.workspace import Workspace
 
-        workspace = Workspace(self.host, self.tree, read_ledger(self.host))
+        workspace = Workspace(self.host, self.tree, self._ledger)
         is_checked = CONFLICT_MARKERS.name not in self.host.settings.disabled_rules
         marked = (
             f for f in left_markers(workspace) if is_checked and not is_dismissed(workspace, f)

@@ -24,7 +24,6 @@ from notedesk.core.store.carried import Unread
 from notedesk.core.store.first_sight import FirstTexts, is_stand_in
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.locks import own_lock
-from notedesk.core.store.own_edits import with_own_edit
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.state import areas_seen, note_areas_seen
 from notedesk.core.store.versions import VersionStore
@@ -90,6 +89,8 @@ class Accepted(Baselines[Mark]):
             if content != old and last == (after, before):  # a retire and its restore leave nothing
                 content = earlier
             else:
+                from notedesk.core.store.own_edits import with_own_edit  # rare, and slow to import
+
                 with suppress(NotedeskError):
                     content = with_own_edit(content, old, new)
             last, earlier = (before, after), was

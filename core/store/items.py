@@ -7,16 +7,18 @@ from enum import Enum
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text.merge.draft import Draft, Pick
 from notedesk.core.text.merge.files import FileMerge, FileSets, merge_files
 from notedesk.core.text.merge.markers import Markers
 from notedesk.core.text.merge.model import Merge, Side
-from notedesk.core.text.merge.provenance import Cause, PastText, causes
+
+if TYPE_CHECKING:  # most inboxes hold no merge
+    from notedesk.core.text.merge.draft import Draft, Pick
+    from notedesk.core.text.merge.provenance import Cause, PastText
 
 R = TypeVar("R")
 
@@ -187,30 +189,34 @@ class MergeSource(ABC):
     def names(self) -> SideNames: ...
 
     @abstractmethod
-    def plan(self, draft: Draft, answer: Answer) -> Plan:
+    def plan(self, draft: "Draft", answer: Answer) -> Plan:
         """Writes `draft.contents`, with whatever else this source must do or record."""
 
     @cached_property
     def files(self) -> list[FileMerge]:
         return merge_files(self.sides)
 
-    def past(self, side: Side, file: str) -> list[PastText]:
+    def past(self, side: Side, file: str) -> list["PastText"]:
         """The commits that led to one side of a file, newest first, where git knows them."""
         return []
 
-    def causes(self, file: FileMerge, side: Side) -> list[list[Cause]]:
+    def causes(self, file: FileMerge, side: Side) -> list[list["Cause"]]:
         """For each of the file's hunks. It may run git."""
+        from notedesk.core.text.merge.provenance import causes
+
         past = self.past(side, file.name) if file.merge.has_base else []
         return causes(file.merge.hunks, side, past)
 
-    def doubled(self, draft: Draft) -> list[str]:
+    def doubled(self, draft: "Draft") -> list[str]:
         return draft.doubled()
 
     def can_be_drafted(self) -> bool:
         """False where only a whole side can be chosen. Raises if something must be mended first."""
         return self.sides.local is not None and self.sides.shared is not None
 
-    def draft(self, picks: Mapping[str, Pick] | None = None) -> Draft:
+    def draft(self, picks: Mapping[str, "Pick"] | None = None) -> "Draft":
+        from notedesk.core.text.merge.draft import Draft
+
         local, base, shared = (name.title for name in self.names)
         return Draft(self.files, picks, Markers(local, base, shared))
 

@@ -23,6 +23,7 @@ from notedesk.core.text.markdown.links import LinkKind
 
 _MAX_ON_A_LINE = 40
 _LONGEST_LINE = 4000
+_ANYWHERE = ("",)  # of what a name may start with
 _PART = r"[\w.@+\[\]-]{1,100}+"
 _PATH = lazy(
     rf"(?<![\w./@+~$%{{}}<>*\\\]:-])(?:~?/)?[\w.@][\w.@+-]{{0,100}}+(?:/{_PART}){{0,20}}+(?:/|(?![*{{<$]))"
@@ -83,8 +84,8 @@ def relied_on(text: str) -> list[Citation]:
     return _relied_on(document_of(text))
 
 
-def _relied_on_by_note(page: Page) -> list[Citation]:
-    cited = _relied_on(page.document)
+def _relied_on_by_note(page: Page, below: tuple[str, ...] = _ANYWHERE) -> list[Citation]:
+    cited = _relied_on(page.document, below)
     is_paper = cited and opens_as_work_paper(page.document)
     return [each._replace(in_work_paper=True) for each in cited] if is_paper else cited
 
@@ -92,22 +93,23 @@ def _relied_on_by_note(page: Page) -> list[Citation]:
 CITATIONS = Fact("citations", _relied_on_by_note, list[Citation])
 
 
-def citations_if_it_names(folders: tuple[str, ...]) -> Fact[list[Citation]]:
+def citations_below(folders: tuple[str, ...]) -> Fact[list[Citation]]:
     def read(page: Page) -> list[Citation]:
-        return page.fact(CITATIONS) if any(folder in page.text for folder in folders) else []
+        is_named = any(folder in page.text for folder in folders)
+        return _relied_on_by_note(page, folders) if is_named else []
 
-    return Fact(f"citations with {folders!a}", read, CITATIONS.shape)
+    return Fact(f"citations below {folders!a}", read, CITATIONS.shape)
 
 
 def citations(text: str) -> Iterator[Citation]:
     return _citations(document_of(text))
 
 
-def _relied_on(document: Document) -> list[Citation]:
+def _relied_on(document: Document, below: tuple[str, ...] = _ANYWHERE) -> list[Citation]:
     """Each name once, less those that the note anywhere knows to be gone."""
     best: dict[str, Citation] = {}
     gone = set()
-    for citation in _citations(document):
+    for citation in _citations(document, below):
         if citation.stance is Stance.GONE:
             gone.add(citation.name)
         else:
@@ -116,9 +118,12 @@ def _relied_on(document: Document) -> list[Citation]:
     return [c for c in best.values() if c.name not in gone and c.stance < Stance.RECORDS]
 
 
-def _citations(document: Document) -> Iterator[Citation]:
+def _citations(document: Document, below: tuple[str, ...] = _ANYWHERE) -> Iterator[Citation]:
+    mentions = [(index, x) for index, x in _mentions(document) if x.name.startswith(below)]
+    if not mentions:
+        return
     inherited, stories = _stances_by_line(document), _stories_by_line(document)
-    for index, (kind, name, column) in _mentions(document):
+    for index, (kind, name, column) in mentions:
         if document.roles[index] in (Role.CODE, Role.HEADER, Role.HEADING):
             text, start = document.lines[index], column
         else:

@@ -21,7 +21,7 @@ from notedesk.core.curate.references.citations import (
     CITATIONS,
     Citation,
     CitationKind,
-    citations_if_it_names,
+    citations_below,
     relied_on,
 )
 from notedesk.core.curate.references.inquiry import DeadReference, Inquiry
@@ -50,7 +50,7 @@ class ReferenceSurvey:
     @property
     def citations(self) -> Fact[list[Citation]]:
         """With no project to ask, only a whole path can lead to a repository."""
-        return CITATIONS if self._projects.may_have_one else citations_if_it_names(self._in_home)
+        return CITATIONS if self._projects.may_have_one else citations_below(self._in_home)
 
     def dead_references(self) -> list[DeadReference]:
         for page, citations in self._cited():

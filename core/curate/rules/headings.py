@@ -15,7 +15,7 @@ from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Fact, Page
 from notedesk.core.notes.tree import MOST_LINKS
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.markdown.anchors import anchor_key, anchors_of, fragment_of
+from notedesk.core.text.markdown.anchors import Landmarks, anchor_key, fragment_of, landmarks_of
 from notedesk.core.text.markdown.links import Link
 
 _CUE = lazy(r"(?:\]\(|\]:|\[\[|href)[^\n#)\]]{0,300}#")
@@ -41,20 +41,21 @@ def _dead_heading_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
             pointers[target].append(_Pointer(page, link.line, fragment, link.kind.is_by_name))
     for target, own in pointers.items():
         if (page_there := tree.index.listed(target)) and not page_there.has(Trait.UNREADABLE):
-            yield from _dead(target, tree.index.fact(_ANCHORS, target) or [], own)
+            landmarks = tree.index.fact(_LANDMARKS, target)
+            yield from _dead(target, landmarks.anchors if landmarks else [], own)
 
 
 def _heading_links(page: Page) -> list[tuple[Link, str]]:
     """Less those within the text that lead somewhere, as a table of contents has many."""
     if not _CUE.search(page.text):
         return []
-    document, own = page.document, set(map(anchor_key, page.fact(_ANCHORS)))
+    document, own = page.document, set(map(anchor_key, page.fact(_LANDMARKS).anchors))
     astray = [link for link in document.links_within if anchor_key(link.target) not in own]
     named = ((link, fragment_of(document, link)) for link in (*astray, *document.links))
     return list(islice((each for each in named if anchor_key(each[1])), MOST_LINKS + 1))
 
 
-_ANCHORS = Fact("anchors", lambda page: anchors_of(page.document), list[str])
+_LANDMARKS = Fact("landmarks", lambda page: landmarks_of(page.document), Landmarks)
 _HEADING_LINKS = Fact("heading links", _heading_links, list[tuple[Link, str]])
 
 
@@ -110,7 +111,7 @@ DEAD_HEADING_LINK = Rule(
     _dead_heading_links,
     finds="A link to a heading that is not there. Case and punctuation are not compared",
     cures="Point it at the likest",
-    needs=[_ANCHORS, _HEADING_LINKS],
+    needs=[_LANDMARKS, _HEADING_LINKS],
     judges_instructions=True,
     word="dead link",
 )

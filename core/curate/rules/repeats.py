@@ -9,7 +9,7 @@ from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.page import Fact, Page
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.markdown.outline import Trails
-from notedesk.core.text.merge.edits import edits
+from notedesk.core.text.merge.edits import distance
 
 _FEWEST_WORDS = 8
 _MOST_WORDS = 2000  # that are compared
@@ -46,9 +46,10 @@ def _first_doubled(page: Page) -> list[int]:
 
 
 def _are_alike(one: list[str], other: list[str]) -> bool:
-    changed = sum(e.end - e.start + e.new_end - e.new_start for e in edits(one, other))
+    most = _MOST_CHANGED * (len(one) + len(other))
     is_long = min(len(one), len(other)) >= _FEWEST_WORDS
-    return is_long and changed <= _MOST_CHANGED * (len(one) + len(other))
+    # The words that only one has are the least that changed, and need no aligner to count.
+    return is_long and len(set(one) ^ set(other)) <= most and distance(one, other) <= most
 
 
 _FIRST_DOUBLED = Fact("first doubled section", _first_doubled, list[int])

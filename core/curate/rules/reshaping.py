@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.strings import count
@@ -15,6 +16,7 @@ from notedesk.core.curate.instruction_page import project_of
 from notedesk.core.curate.page_kinds import is_record
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.agents import AGENTS, owner_of
+from notedesk.core.notes.agents.agent import Agent
 from notedesk.core.notes.agents.prompt import Fate, Part, PartKind, read
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.page import Fact, Page
@@ -129,6 +131,12 @@ def _already_loaded(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _always_loaded(workspace: Workspace) -> list[Part]:
+    agents, place = _readers(workspace)
+    parts = (part for agent in agents for part in agent.prompt(workspace.host.account, place))
+    return [p for p in parts if p.fate is Fate.LOADED and p.kind is not PartKind.MEMORY]
+
+
+def _readers(workspace: Workspace) -> tuple[list[Agent], Path]:
     """Wherever the notes are used, so one project's files do not count for a memory of them all."""
     host, dialect = workspace.host, workspace.tree.dialect
     owner, root = owner_of(dialect), project_of(host, workspace.tree)
@@ -137,8 +145,7 @@ def _always_loaded(workspace: Workspace) -> list[Part]:
     agents = (
         [owner] if owner else [a for a in AGENTS.values() if a.reads_any_project and is_its_own]
     )
-    parts = (part for agent in agents for part in agent.prompt(host.account, place))
-    return [p for p in parts if p.fate is Fate.LOADED and p.kind is not PartKind.MEMORY]
+    return agents, place
 
 
 def _archive(path: str, editor: Editor, _: str) -> None:
@@ -165,6 +172,6 @@ ALREADY_LOADED = Rule(
     _already_loaded,
     finds="A note whose sentences an instruction file that always loads already has",
     cures="Delete it; or archive it, if it says a little more",
-    needs=[_SAMPLE],
+    needs=lambda workspace: [_SAMPLE] if _readers(workspace)[0] else [],
     word="repeated",
 )

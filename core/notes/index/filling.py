@@ -15,6 +15,7 @@ Facts = Sequence[Fact[Any]]
 Query = Callable[[str, Sequence[object]], list[Any]]
 
 _LACKING = "NOT EXISTS (SELECT 1 FROM facts WHERE name = ? AND page = id)"
+_ADD = "INSERT OR IGNORE INTO facts VALUES (?, ?, ?)"
 
 
 class Gap(NamedTuple):
@@ -61,16 +62,19 @@ def store(connection: sqlite3.Connection, facts: Facts, batch: list[Filled]) -> 
     """Less what another thread or process has stored meanwhile."""
     tabled = {fact.name: fact for fact in facts if isinstance(fact, TabledFact)}
     new: dict[str, dict[int, Any]] = defaultdict(dict)
+    plain = []
     find = "SELECT id FROM pages WHERE path = ? AND digest = ?"
     for path, digest, is_doubtful, values in batch:
         for (page,) in connection.execute(find, (path, digest)).fetchall():
             for name, value in values.items():
-                row = page, name, None if name in tabled else value or None
-                if connection.execute("INSERT OR IGNORE INTO facts VALUES (?, ?, ?)", row).rowcount:
+                if name not in tabled:
+                    plain.append((page, name, value or None))
+                elif connection.execute(_ADD, (page, name, None)).rowcount:
                     new[name][page] = value
             if is_doubtful:
                 doubt = "UPDATE pages SET is_doubtful = 1, stamp = NULL WHERE id = ?"
                 connection.execute(doubt, (page,))
+    connection.executemany(_ADD, plain)
     for name, fact in tabled.items():
         fact.store(connection, new[name])
 

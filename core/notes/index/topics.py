@@ -94,7 +94,7 @@ def counted(title: list[str], body: list[str]) -> dict[str, int]:
 def _keys_of(counts: dict[str, int], body: list[str]) -> list[int]:
     """A retelling has the same leading words, and a copy has the same sample of phrases."""
     leading = combinations(sorted(list(counts)[:_LEADING_WORDS]), 2)
-    phrases = set(map(crc32, map(str.encode, map(" ".join, pairwise(body)))))
+    phrases = set(map(crc32, map(b" ".join, pairwise(" ".join(body).encode().split(b" ")))))
     return sorted(
         {*(crc32("+".join(two).encode()) for two in leading), *nsmallest(_SAMPLED_PHRASES, phrases)}
     )

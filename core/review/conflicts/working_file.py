@@ -7,8 +7,9 @@ from typing import NamedTuple
 from notedesk.core.notes.document import without_code
 from notedesk.core.text.merge.marked import Marked, marked_conflicts, unmarked
 from notedesk.core.text.merge.markers import Markers, ended, marker_lines, render
+from notedesk.core.text.merge.model import Texts
 from notedesk.core.text.merge.style import normalise, restyle
-from notedesk.core.text.merge.three_way import Texts, as_git_favours, merge_many
+from notedesk.core.text.merge.three_way import as_git_favours, merge_many
 
 
 class Sides(NamedTuple):

@@ -51,6 +51,14 @@ def matching(
                     yield HitSpan(*match.span(group), pattern.label)
 
 
+def by_stem(cues: Iterable[str], stems: tuple[str, ...]) -> dict[str, set[str]]:
+    """Each under a stem that it holds, or else under itself. One search then rules out several."""
+    grouped: dict[str, set[str]] = {}
+    for cue in cues:
+        grouped.setdefault(next((stem for stem in stems if stem in cue), cue), set()).add(cue)
+    return grouped
+
+
 def cued_stretches(lower: str, cues: Iterable[str], run_on: int = 0) -> list[tuple[int, int]]:
     """The lines that hold a cue, joined where they overlap so that nothing is read twice."""
     stretches: list[tuple[int, int]] = []

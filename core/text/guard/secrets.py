@@ -9,7 +9,7 @@ from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY, ISSUER_TOKENS
 from notedesk.core.text.guard.known_places import KNOWN_PLACES
 from notedesk.core.text.guard.labels import labelled_values
 from notedesk.core.text.guard.password_commands import PASSWORD_COMMANDS
-from notedesk.core.text.guard.patterns import Hit, HitSpan, located, matching, replace
+from notedesk.core.text.guard.patterns import Hit, HitSpan, by_stem, located, matching, replace
 from notedesk.core.text.guard.private_keys import PRIVATE_KEY, masked_key, private_keys
 from notedesk.core.text.guard.tables import table_values
 
@@ -17,13 +17,17 @@ MASK = "********"
 REDACTED = "REDACTED"  # for text that is stored: a word leaves a header valid YAML
 
 _PATTERNS = (*ISSUER_TOKENS, *KNOWN_PLACES, *PASSWORD_COMMANDS)
-_BY_CUE = [(cue, pattern) for pattern in _PATTERNS for cue in pattern.cues]
+_CUES = by_stem(
+    (cue for pattern in _PATTERNS for cue in pattern.cues),
+    stems=("pass", "ldap", "login", "root", "admin", "auth", "key", "token", "secret", "cred", "_"),
+)
 _MAX_REPEATED = 50  # each value costs one pass over the text
 
 
 def find_secrets(text: str) -> list[Hit]:
     lower = lowered(text)
-    cued = dict.fromkeys([pattern for cue, pattern in _BY_CUE if cue in lower])
+    present = {cue for stem, cues in _CUES.items() if stem in lower for cue in cues if cue in lower}
+    cued = [x for x in _PATTERNS if not present.isdisjoint(x.cues)] if present else []
     spans = [
         *private_keys(text, lower),
         *matching(cued, text, lower),

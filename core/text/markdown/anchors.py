@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from functools import lru_cache
+from typing import NamedTuple
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -26,18 +26,36 @@ _NO_HEADING = lazy(
 _IN_A_WIKILINK = lazy(r"#([^#|\]]+?)\\?[|\]]")
 
 
-def anchors_of(document: Document) -> list[str]:
-    """As GitHub spells them, a repeated heading with its number."""
+class Landmarks(NamedTuple):
+    """As they are written. Few pages are linked into, and so few need their anchors spelled."""
+
+    headings: list[str]
+    declared: list[str]  # by an `id`, a `name` or `{#id}`
+
+    @property
+    def anchors(self) -> list[str]:
+        """As GitHub spells them, a repeated heading with its number."""
+        seen: Counter[str] = Counter()
+        anchors = []
+        for slug in map(_slug, self.headings):
+            anchors.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
+            seen[slug] += 1
+        return anchors + self.declared
+
+
+def landmarks_of(document: Document) -> Landmarks:
     headings = [document.heading_text(b) for b in document.walk() if b.kind is BlockKind.HEADING]
-    seen: Counter[str] = Counter()
-    anchors = []
-    for slug in map(_slug, (*headings, *_HTML_HEADING.findall(document.prose))):
-        anchors.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
-        seen[slug] += 1
-    return anchors + [tag or braced for tag, braced in _DECLARED.findall(document.prose)]
+    prose = document.prose
+    if "<" not in prose and "{" not in prose:
+        return Landmarks(headings, [])
+    declared = [tag or braced for tag, braced in _DECLARED.findall(prose)]
+    return Landmarks(headings + _HTML_HEADING.findall(prose), declared)
 
 
-@lru_cache(maxsize=256)  # notes of one kind share their headings
+def anchors_of(document: Document) -> list[str]:
+    return landmarks_of(document).anchors
+
+
 def _slug(heading: str) -> str:
     shown = normalize("NFC", html.unescape(_NOT_SHOWN.sub("", heading))).strip().lower()
     return re.sub(r"[^\w -]", "", shown).replace(" ", "-")

@@ -9,9 +9,8 @@ from notedesk.core.base.hashing import digest
 from notedesk.core.base.strings import listing, one_line, shorten
 from notedesk.core.text.guard.masking import Masker
 from notedesk.core.text.guard.secrets import MASK
-from notedesk.core.text.merge.model import Grade, Hunk, Merge, plain
+from notedesk.core.text.merge.model import Grade, Hunk, Merge, Texts, plain
 from notedesk.core.text.merge.style import is_text, normalise, restyle
-from notedesk.core.text.merge.three_way import Texts, merge_many, merge_texts
 
 Files = dict[str, bytes]
 WHOLE = ""  # the name of the only file, where a side is one text
@@ -94,12 +93,16 @@ def merge_files(sides: FileSets) -> list[FileMerge]:
 
 def edit_of(now: bytes, before: bytes) -> FileMerge:
     """A note against its own earlier text. A stray byte or a NUL is a change like any other."""
+    from notedesk.core.text.merge.three_way import merge_texts  # most runs merge nothing
+
     old = normalise(before)
     return FileMerge(WHOLE, now, before, merge_texts(normalise(now), old, old), whole=False)
 
 
 def merge_file_sets(sets: Sequence[FileSets]) -> list[list[FileMerge]]:
     """As `merge_files` for each, with one start of git for them all."""
+    from notedesk.core.text.merge.three_way import merge_many  # likewise
+
     differing = [_differing(sides) for sides in sets]
     texts = {file: found for files in differing for file in files if (found := file.texts())}
     merges = dict(zip(texts, merge_many(list(texts.values())), strict=True))

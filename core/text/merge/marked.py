@@ -7,8 +7,7 @@ from typing import NamedTuple
 from notedesk.core.base.strings import split_lines
 from notedesk.core.text.merge import jujutsu
 from notedesk.core.text.merge.markers import ended, marker_lines
-from notedesk.core.text.merge.model import Side
-from notedesk.core.text.merge.three_way import Texts
+from notedesk.core.text.merge.model import Side, Texts
 
 
 class Marked(NamedTuple):

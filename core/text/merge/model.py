@@ -14,6 +14,16 @@ class Side(StrEnum):
     SHARED = "shared"
 
 
+class Texts(NamedTuple):
+    local: str
+    base: str | None
+    shared: str
+
+    @property
+    def both_changed(self) -> bool:
+        return self.base not in (None, self.local, self.shared)
+
+
 class Grade(Enum):
     SAME = "same"  # nobody changed it
     CLEAN = "clean"  # merged as git would

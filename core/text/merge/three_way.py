@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from notedesk.core.base.git.diff import Edit, line_edits
 from notedesk.core.base.strings import split_lines
@@ -28,6 +27,7 @@ from notedesk.core.text.merge.model import (
     MergeRule,
     Outcome,
     Side,
+    Texts,
     conflict,
     plain,
     same,
@@ -41,16 +41,6 @@ _LONGEST_FOLLOWED = 10_000  # lines; to find moves, all of each side is parsed
 _CONTEXT = 6  # lines on either side of a conflict that tell how its list is ordered
 
 Differ = Callable[[Sequence[tuple[str, str]]], list[list[Edit]]]
-
-
-class Texts(NamedTuple):
-    local: str
-    base: str | None
-    shared: str
-
-    @property
-    def both_changed(self) -> bool:
-        return self.base not in (None, self.local, self.shared)
 
 
 def merge_texts(local: str, base: str | None, shared: str) -> Merge:

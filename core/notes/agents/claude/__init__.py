@@ -4,7 +4,7 @@ from pathlib import Path
 
 from notedesk.core.base.paths import identity
 from notedesk.core.notes.agents.agent import Account, Agent, Confinement, Connection
-from notedesk.core.notes.agents.claude import instructions, memory, skills, subagents
+from notedesk.core.notes.agents.claude import memory
 from notedesk.core.notes.agents.claude.memory import MEMORY
 from notedesk.core.notes.agents.claude.places import (
     auto_memory,
@@ -69,6 +69,12 @@ class ClaudeCode(Agent):
         return is_own and remembers(account, settings_for(account, folder))
 
     def prompt(self, account: Account, folder: Path) -> list[Part]:
+        from notedesk.core.notes.agents.claude import (
+            instructions,
+            skills,
+            subagents,
+        )  # not a hook's
+
         nested = folders_with(folder, account.home, _SIGNS)
         defined = subagents.Subagents(account, folder)
         return [
@@ -81,6 +87,8 @@ class ClaudeCode(Agent):
 
     def faults(self, account: Account, folder: Path) -> list[Part]:
         """A subagent's memory is a tree, and is judged as one."""
+        from notedesk.core.notes.agents.claude import instructions, skills, subagents  # likewise
+
         parts = (
             *instructions.Instructions(account, folder).parts(),
             *memory.own_parts(account, folder),
