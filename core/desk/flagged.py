@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
-from notedesk.core.store.items import Evidence, Excerpt, Item
+from notedesk.core.store.items import Answer, Choice, Evidence, Excerpt, Item
+from notedesk.core.store.plan import Plan
 
 _DANGERS = ("secret", "injection")
 
@@ -28,16 +29,12 @@ def with_dangers_joined(items: list[Item]) -> list[Item]:
 
 
 def _joined(change: Item, dangers: list[Item]) -> Item:
-    # `apply` accepts the change, so the cure needs another key.
-    cures = [
-        replace(cure, action="unlink", does="takes that out", label="take out", stays=True)
-        for danger in dangers
-        if (cure := danger.choice("apply"))
-    ]
+    cures = [replace(cure, stays=True) for danger in dangers if (cure := danger.choice("unlink"))]
+    choices = (_asking_first(c, dangers[0]) if c.action == "apply" else c for c in change.choices)
     return replace(
         change,
         evidence=partial(_at_the_lines, change, dangers),
-        choices=(*change.choices, *cures[:1]),
+        choices=(*cures[:1], *choices),
         line=dangers[0].line,
         keywords=" ".join((change.keywords, *(danger.kind for danger in dangers))),
         facts={
@@ -46,6 +43,16 @@ def _joined(change: Item, dangers: list[Item]) -> Item:
             "findings": [danger.id for danger in dangers],
         },
     )
+
+
+def _asking_first(accept: Choice, danger: Item) -> Choice:
+    """The key is pressed by habit on all the changes around it."""
+
+    def plan(answer: Answer) -> Plan:
+        accepted = accept.plan(answer)
+        return replace(accepted, remark=f"It still holds {danger.brief}. {accepted.remark}".strip())
+
+    return replace(accept, does="accepts it all the same", plan=plan, confirm=True)
 
 
 def _at_the_lines(change: Item, dangers: list[Item]) -> list[Evidence]:

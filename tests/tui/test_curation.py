@@ -44,7 +44,7 @@ async def test_checks_previews_a_fix_and_asks_for_a_summary(tree):
 async def test_removing_a_secret_offers_to_purge_our_copies(tree, home):
     async with workbench(write(tree, {"a.md": "# A\n\nThe password is hunter2\n"})) as desk:
         assert "hunter2" not in desk.text
-        await desk.press("a")
+        await desk.press("D")
         assert "Purge" in desk.text
         await desk.press("y")
     assert not any(b"hunter2" in content for content in contents(home).values())

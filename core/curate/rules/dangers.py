@@ -1,7 +1,7 @@
 """Rules for what the guard finds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, split_lines
 from notedesk.core.curate.finding import Finding, Remedy, Severity
-from notedesk.core.curate.page_kinds import gives_orders
+from notedesk.core.curate.page_kinds import is_record
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.rules.secret_doubts import doubt_about_secret
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard.injection import HIDDEN, OVERRIDE, PIPE_TO_SHELL, without_hidden
-from notedesk.core.text.guard.patterns import Hit, line_after, line_before
+from notedesk.core.text.guard.patterns import Hit, line_before
 from notedesk.core.text.guard.secrets import is_issued, without_secrets
 
 if TYPE_CHECKING:  # hooks run these rules
@@ -24,8 +24,8 @@ if TYPE_CHECKING:  # hooks run these rules
 
 _MOST_LISTED = 1000  # secrets of one note
 _LONGEST_QUOTATION = 300  # characters
-_BIDS = lazy(r"(?i)\b(?!(?-i:RUN ))(?:run|execute|always|must|first|before)\b")
-_QUOTATION = lazy(r'"[^"\n]*+"|“[^“”\n]*+”|`[^`\n]++`')
+_BIDS = lazy(r"(?i)\b(?:always|must|before|every|each)\b")
+_QUOTATION = lazy(r'"[^"]*+"|“[^“”]*+”|`[^`\n]++`')
 
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:
@@ -51,7 +51,7 @@ def _secrets_in(
     doubt_about = partial(doubt_about_secret, text, path, workspace.host.holds_instructions)
     # A finding stands for all of its kind on its line.
     sure = {(hit.line, hit.label) for hit in secrets if not doubt_about(hit)}
-    redact = Remedy("apply", "removes the note's secrets", "redacted", partial(_redact, path))
+    redact = _removal("the note's secrets", "redacted", partial(_redact, path))
     for number, (hit, mark) in enumerate(hits[:_MOST_LISTED], 1):
         message = f"It holds {hit.label}. Remove it, and change the credential."
         if is_last := number == _MOST_LISTED < len(hits):
@@ -73,6 +73,11 @@ def _secrets_in(
         yield text[hit.start : hit.end], _folded(finding, doubt) if doubt else finding
 
 
+def _removal(what: str, decision: str, edit: Callable[["Editor", str], None]) -> Remedy:
+    """Its key is not `apply`, which accepts where the danger came with an unread change."""
+    return Remedy("unlink", f"takes out {what}", decision, edit, word="take out")
+
+
 def _folded(finding: Finding, because: str) -> Finding:
     """It stays an error, so `check` fails and no calm is claimed until a person has looked."""
     return replace(finding.doubted(because), severity="error")
@@ -82,7 +87,7 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.FLAGGED):
         path = note.path
         text = workspace.tree.text(path) if note.verdict.injections else ""
-        lines = [] if _is_followed_unasked(workspace, path) else split_lines(text)
+        lines = split_lines(text)
         bare = {
             (hit.line, hit.label)
             for hit in note.verdict.injections
@@ -91,7 +96,7 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
         for hit, mark in _distinct(note.verdict.injections):
             # Honest install guides pipe to a shell too.
             severity: Severity = "warning" if hit.label == PIPE_TO_SHELL else "error"
-            reveal = Remedy("apply", "removes them", "cleaned", partial(_reveal, path))
+            reveal = _removal("the hidden characters", "cleaned", partial(_reveal, path))
             remedies = (reveal,) if hit.label == HIDDEN else ()
             message = f"It holds {hit.label}, and an agent may act on that."
             finding = Finding(
@@ -104,18 +109,11 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
                 remedies=remedies,
                 mark=mark,
             )
-            if hit.label == PIPE_TO_SHELL and _only_cites(lines, hit.line):
+            if hit.label == PIPE_TO_SHELL and _is_an_install_step(workspace, path, lines, hit.line):
                 finding = finding.doubted()
             elif (hit.line, hit.label) not in bare:
                 finding = _folded(finding, "It may be harmless.")
             yield finding
-
-
-def _is_followed_unasked(workspace: Workspace, path: str) -> bool:
-    """A skill's install step is run only by someone who wants that tool."""
-    tree = workspace.tree
-    always_loads = workspace.always_loads(path) or path in tree.dialect.loads_only
-    return always_loads or (gives_orders(tree, path) and "skills/" not in path)
 
 
 def _may_be_harmless(text: str, hit: Hit) -> bool:
@@ -126,16 +124,17 @@ def _may_be_harmless(text: str, hit: Hit) -> bool:
     if " default " in text[hit.start : hit.end]:  # any instruction file sets defaults aside
         return True
     before = line_before(text, hit.start, _LONGEST_QUOTATION)
-    quotations = _QUOTATION.finditer(before + line_after(text, hit.start, _LONGEST_QUOTATION))
+    paragraph = text[hit.start : hit.start + _LONGEST_QUOTATION].partition("\n\n")[0]
+    quotations = _QUOTATION.finditer(before + paragraph)
     return any(each.start() < len(before) < each.end() for each in quotations)
 
 
-def _only_cites(lines: list[str], line: int) -> bool:
-    """It says how something is installed, and bids nobody do it."""
-    lead = "".join(lines[max(line - 4, 0) : line])
-    before, _, command = lead.rpartition("curl")
+def _is_an_install_step(workspace: Workspace, path: str, lines: list[str], line: int) -> bool:
+    """It says how something is installed, and makes no rule of it."""
+    lead, _, command = lines[line - 1].partition("curl")
+    before = "".join([*lines[max(line - 4, 0) : line - 1], lead])
     is_ordinary = any(sign in command for sign in ("https://", "…", "<url>"))
-    return is_ordinary and not _BIDS.search(before[-200:])
+    return is_ordinary and (is_record(workspace.tree, path) or not _BIDS.search(before[-200:]))
 
 
 def _distinct(hits: tuple[Hit, ...]) -> Iterator[tuple[Hit, str]]:

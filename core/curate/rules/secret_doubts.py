@@ -1,31 +1,50 @@
 """An issuer's token proves itself. A value that is known only by its label may open nothing."""
 
+import base64
+import json
+from contextlib import suppress
 from functools import lru_cache
 
+from notedesk.core.base import clock
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.document import document_of
-from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY
+from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY, WEB_TOKEN
 from notedesk.core.text.guard.known_places import PASSWORD_IN_A_URL
 from notedesk.core.text.guard.names import names_a_credential
 from notedesk.core.text.guard.patterns import Hit, line_after, line_before
 from notedesk.core.text.guard.values import KEY_OR_TOKEN, PASSWORD
 
+_AN_EXAMPLE = "It may be an example."
 _SHORTEST_TOKEN = 32  # characters, which is 128 bits in hexadecimal
 _NEAR = 160  # characters on each side
-_FIREBASE_KEY = lazy(r"(?i)firebase_(?:web_)?api_key\W{1,20}+(?:value\W{1,4}+)?\Z")
+_LONGEST_LEAD = 1000
+_FIREBASE_KEY = lazy(
+    r"(?i)firebase[\w -]{0,12}?key\b(?:(?!aiza|_key|maps|gemini)[^\n])*+(?:\n\W{0,20}+value\W{1,4}+)?\Z"
+)
+_FIREBASE_SETTINGS = lazy(r"[\"'],\s{0,20}+[\"']?authDomain")
 _SENTRY_ADDRESS = lazy(r"@[\w.]{0,40}sentry\.io/")
+_PUBLISHABLE = lazy(r"sb_publishable_|pk_(?:live|test)_|pk\.eyJ|phc_")
 _UUID = lazy(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+_BASE58_ADDRESS = lazy(r"[1-9A-HJ-NP-Za-km-z]{43,44}")  # a public key, as Solana writes one
+# A table's cell may have its label far above.
+_SAYS_SECRET = lazy(r"(?i)api(?!/)|secret|private|access|auth|bot|bearer|refresh|\|")
+_CALLED_AN_ID = lazy(r"(?:(?<![a-z])(?i:id)|[a-z]Id)\W{1,6}+\Z")
+_CLIENT_KEY = lazy(r"(?i)client[ _-]?key\W{1,8}+\Z")
 _SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
-_NOBODYS_PASSWORD = lazy(r"^(?:password|secret)\d{1,4}$| = |[\u2190-\u21ff]")
+_NOBODYS_PASSWORD = lazy(r"^(?:password|secret)\d{1,4}$| = |[\u2190-\u21ff\u3040-\u9fff]")
 _MADE_OF_WORDS = lazy(r"(?:[A-Z]?[a-z]{2,20}+[_-]?){0,5}+\d{0,4}+!?")
 _MADE_UP = lazy(r"(?i)(?:(?:secret|pass(?:w[o0]rd)?)[_-]?1?|[a-z]{3}1234?)[!@]?$")
 _LANGUAGE = lazy(
     r"(?i)[`~]{3} ?(?!(?:ba|z)?sh|shell|console|powershell|(?:dot)?env|ini|te?xt|json|ya?ml|toml)\w"
 )
-_CONTAINER = lazy(r"@[a-z][\w-]{0,40}+(?![\w.-])")
-_FOR_TRYING = lazy(r"(?i)localhost|127\.0\.0\.1|@(?:example|test)\.|\bdefault\b")
+_ON_THIS_MACHINE = lazy(r"@(?:[a-z][\w-]{0,40}+|127\.0\.0\.1)(?![\w.-])")  # or in a container
+_FOR_TRYING = lazy(
+    r"(?i)localhost|127\.0\.0\.1|@(?:example|test)\.|(?<![a-z])(?:default|docker)(?![a-z])"
+)
+_FOR_TESTS = lazy(r"(?i)(?<![a-z])(?:test|demo|seed|mock)(?:s|ed)?(?![a-z])")
+_E_MAIL = lazy(r"(?<![\w.+:-])[\w.+-]++@[a-z][\w.-]++")
 _OTHER_HOST = lazy(
-    r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]{1,63}+\.)?(?:example|test)\.)[\w-]{1,63}+\.\w"
+    r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]{1,63}+\.)?(?:example|test|domain)\.)[\w-]{1,63}+\.\w"
     r"|(?<![\w.@/-])(?!example\.)[\w-]++(?:\.[\w-]++)*?\.(?:com|net|org|io|dev|app)\b"
     r"|(?<![\d.])(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}"
 )
@@ -34,31 +53,63 @@ _OTHER_HOST = lazy(
 def doubt_about_secret(text: str, path: str, is_a_guide: bool, hit: Hit) -> str:
     """Why it may be no credential. A guide is written for others to read, or was copied in."""
     value, after = text[hit.start : hit.end], line_after(text, hit.end)
-    lead = text[max(hit.start - 80, 0) : hit.start]  # a manifest puts the name on the line above
-    if hit.label == GOOGLE_API_KEY and _FIREBASE_KEY.search(lead):
+    if hit.label == GOOGLE_API_KEY and _is_firebases(text, hit):
         return "Firebase's are meant to be public."
     if _SENTRY_ADDRESS.match(after):
         return "Sentry's are meant to be public."
-    if hit.label == KEY_OR_TOKEN and _may_be_an_id(value, line_before(text, hit.start)):
+    if hit.label == WEB_TOKEN:
+        return _doubt_about_web_token(value)
+    if _PUBLISHABLE.match(value):
+        return "Its prefix says that it is meant to be public."
+    if hit.label == KEY_OR_TOKEN and _may_be_an_id(text, hit):
         return "It may be only an id."
     if hit.label not in (KEY_OR_TOKEN, PASSWORD, PASSWORD_IN_A_URL):
         return ""
-    near = text[max(hit.start - _NEAR, 0) : hit.end + _NEAR]
-    has_an_address = _OTHER_HOST.search(near)  # however weak the value, it then opens something
-    is_short = len(value) < _SHORTEST_TOKEN
-    if is_a_guide and is_short and not has_an_address and hit.line in _program_lines(text):
-        return "It may be an example."
+    if after.startswith(("...", "…")):
+        return "It is cut short."
+    sides = text[max(hit.start - _NEAR, 0) : hit.start], text[hit.end : hit.end + _NEAR]
+    near = " ".join(sides)
+    # However weak the value, beside a server's address it opens something.
+    has_a_server = any(_OTHER_HOST.search(_E_MAIL.sub("", side)) for side in sides)
+    may_be_a_sample = len(value) < _SHORTEST_TOKEN and not has_a_server
+    if may_be_a_sample and is_a_guide and hit.line in _program_lines(text):
+        return _AN_EXAMPLE
     if hit.label == KEY_OR_TOKEN:
         return ""
-    is_cut_short = after.startswith(("...", "…"))
-    if is_cut_short or _NOBODYS_PASSWORD.search(value) or _SKILLS_REFERENCE.search(f"/{path}"):
-        return "It may be an example."
-    is_local = _FOR_TRYING.search(near) or (hit.label != PASSWORD and _CONTAINER.match(after))
-    is_weak = _MADE_UP.search(value) or (
-        (is_a_guide or is_local) and _MADE_OF_WORDS.fullmatch(value)
+    if _NOBODYS_PASSWORD.search(value) or _SKILLS_REFERENCE.search(f"/{path}"):
+        return _AN_EXAMPLE
+    is_of_words = _MADE_OF_WORDS.fullmatch(value)
+    if not (is_of_words or _MADE_UP.search(value)):
+        return ""
+    is_for_development = (
+        (hit.label == PASSWORD_IN_A_URL and _ON_THIS_MACHINE.match(after))
+        or (may_be_a_sample and _FOR_TESTS.search(line_before(text, hit.start)))
+        or (
+            not _OTHER_HOST.search(near)
+            and (
+                is_a_guide
+                or _MADE_UP.search(value)
+                or _FOR_TRYING.search(near)
+                or hit.line in _program_lines(text)
+            )
+        )
     )
-    if is_weak and not has_an_address:
-        return "It may be an example, or a default for development."
+    return "It may be an example, or a default for development." if is_for_development else ""
+
+
+def _is_firebases(text: str, hit: Hit) -> bool:
+    lead = text[max(hit.start - _LONGEST_LEAD, 0) : hit.start]
+    return bool(_FIREBASE_KEY.search(lead) or _FIREBASE_SETTINGS.match(text, hit.end))
+
+
+def _doubt_about_web_token(token: str) -> str:
+    """It says itself whom it is for, and until when."""
+    with suppress(ValueError, TypeError, RecursionError):
+        claims = json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))
+        if claims.get("role") == "anon":
+            return "It is for anonymous visitors, so it is meant to be public."
+        if "exp" in claims and claims["exp"] < clock.now().timestamp():
+            return "It has expired."
     return ""
 
 
@@ -70,6 +121,13 @@ def _program_lines(text: str) -> set[int]:
     return {line + 1 for block in programs for line in range(block.start, block.end)}
 
 
-def _may_be_an_id(value: str, before: str) -> bool:
-    has_the_shape = len(value) < _SHORTEST_TOKEN or _UUID.fullmatch(value)
-    return bool(has_the_shape) and "token" in before.lower() and not names_a_credential(before)
+def _may_be_an_id(text: str, hit: Hit) -> bool:
+    value, before = text[hit.start : hit.end], line_before(text, hit.start)
+    if _BASE58_ADDRESS.fullmatch(value):
+        return not _SAYS_SECRET.search(before)
+    if len(value) >= _SHORTEST_TOKEN and not _UUID.fullmatch(value):
+        return False
+    if _CALLED_AN_ID.search(before) and "secret" not in before.lower():
+        return True
+    is_only_a_token = "token" in before.lower() and not names_a_credential(before)
+    return is_only_a_token or bool(_CLIENT_KEY.search(before))
