@@ -13,12 +13,12 @@ _READ_BY_AGENTS = lazy(
     r"|/\.[\w-]++/(?:agents|commands|instructions|prompts|rules|skills|workflows)/"
 )
 _SAMPLES = lazy(
-    r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archive)_*/"
+    r"(?i)(?:^|/)_*(?:templates?|fixtures?|examples?|samples?|testdata|vendor|node_modules|archived?)_*/"
     r"|backup[-_][\d_-]{6,20}/"
 )
 _STARTS_WITH = lazy(r"(?i)(?:agents|soul|identity|user|boot(?:strap)?|memory|tools|heartbeat)\.md")
 _LASTING = lazy(r"(?i)(?:^|/)(?:adrs?|decisions|lessons|preferences|runbooks)/")
-_OF_THE_PAST = lazy(r"(?i)[-_.](?:history|archive)$|^(?:issue|pr|session)[-_]?[1-9]\d")
+_OF_THE_PAST = lazy(r"(?i)[-_.](?:history|archive|log)$|^(?:issue|pr|session)[-_]?[1-9]\d")
 
 
 def gives_orders(tree: Tree, path: str) -> bool:
@@ -32,6 +32,13 @@ def gives_orders(tree: Tree, path: str) -> bool:
 def is_taken_as_current(tree: Tree, path: str) -> bool:
     """It gives orders, or says how the work stands."""
     return gives_orders(tree, path) or bool(re.fullmatch(tree.dialect.state_pages, path))
+
+
+def is_left_as_written(tree: Tree, path: str) -> bool:
+    """A decision is never revised, and a memory bank keeps only its core pages true."""
+    dialect = tree.dialect
+    is_kept_true = is_taken_as_current(tree, path) or re.fullmatch(dialect.references, path)
+    return (dialect.name == "decisions" or dialect.follows_the_code) and not is_kept_true
 
 
 def is_record(tree: Tree, path: str) -> bool:

@@ -247,6 +247,9 @@ class Tree:
     def day_of(self, card: Card) -> date:
         return date.fromisoformat(card.day) if card.day else self._undated(card)[0]
 
+    def committed_on(self, path: str) -> date | None:
+        return self._committed.get(path)
+
     def _undated(self, card: Card) -> tuple[date, str]:
         if age := self.ages.get((card.path, card.digest)):
             return age.day, age.origin

@@ -1,7 +1,12 @@
 """Git proves that a name is gone. It cannot prove that the note still relies on it."""
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.curate.page_kinds import gives_orders, is_record, is_taken_as_current
+from notedesk.core.curate.page_kinds import (
+    gives_orders,
+    is_left_as_written,
+    is_record,
+    is_taken_as_current,
+)
 from notedesk.core.curate.references.citations import CitationKind
 from notedesk.core.curate.references.inquiry import DeadReference
 from notedesk.core.curate.references.wording import Story
@@ -37,6 +42,8 @@ def doubt_about(tree: Tree, dead: DeadReference) -> str:
 def is_an_aside(tree: Tree, dead: DeadReference) -> bool:
     """A note that is written once, after a piece of work, names that day's files in passing."""
     page, cited = dead.loss.page.name, dead.loss.citation
+    if tree.is_note(page) and is_left_as_written(tree, page):
+        return True
     is_written_once = tree.dialect.index_limits or tree.dialect.name == "solutions"
     if not (is_written_once and tree.is_note(page)) or is_taken_as_current(tree, page):
         return False

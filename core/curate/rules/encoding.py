@@ -1,5 +1,6 @@
 """Rules about a note's bytes."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -10,6 +11,7 @@ from notedesk.core.base.paths import read_file
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy
 from notedesk.core.curate.rule import Rule
+from notedesk.core.notes.index.codec import storable
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.source import EditableText, utf8_tail
 from notedesk.core.store.items import Group
@@ -24,6 +26,11 @@ _STRAY = (
 
 def _unreadable(workspace: Workspace) -> Iterator[Finding]:
     for note in workspace.tree.pages_with(Trait.UNREADABLE):
+        file = workspace.tree.root / note.path
+        if os.path.islink(file) and not os.path.exists(file):
+            message = f"It is a link to {storable(os.readlink(file))}, which does not exist."
+            yield Finding("unreadable", "error", note.path, 1, message, cause="links to nothing")
+            continue
         content = _content(workspace, note.path) if note.digest else b""
         cures = (_conversion(note.path, False),) if content and _can_be_converted(content) else ()
         message = _MIXED if utf8_tail(content) else note.problem

@@ -5,9 +5,14 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 
+from notedesk.core.base.git.checkout import ignored_in
 from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.git.run import GitError
+from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
 from notedesk.core.curate.index_add import add_entry, has_summaries
@@ -21,6 +26,7 @@ from notedesk.core.curate.rules.unlisted import with_causes
 from notedesk.core.curate.rules.unwritten import Unwritten
 from notedesk.core.curate.unlink import can_be_unlinked, unlink
 from notedesk.core.notes.catalogue import with_folders
+from notedesk.core.notes.document import document_of
 from notedesk.core.notes.git_history import renames
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note_index import Trait
@@ -38,13 +44,50 @@ _NEVER_ON_A_HOST = "AGENTS.shared.md"
 _IN_ANY_FOLDER = (*ABOUT_THE_TREE, "index.md", "memory.md", "skill.md")
 # Under other keys a header names files of the code, such as a note's source.
 _LINKING_KEYS = ("related", "related_docs", "see_also", "see-also", "links")
+_FILE_NAME = lazy(r"(?<![\w./-])[\w./-]{1,200}\.md(?![\w-])")
+_MOST_RULES_APART = 2
 
 _Missing = dict[tuple[str, str], Link]  # the first link, by its page and its target
 
 
 def _unindexed(workspace: Workspace) -> list[Finding]:
     found = list(_unlisted_notes(workspace))
-    return with_causes(workspace.tree, found, _broken_entries(workspace)) if found else []
+    found = with_causes(workspace.tree, found, _broken_entries(workspace)) if found else []
+    return _with_rules_joined(workspace, found)
+
+
+def _with_rules_joined(workspace: Workspace, found: list[Finding]) -> list[Finding]:
+    """Many lost rules are one item. Each note's own summary then serves for its entry."""
+    tree = workspace.tree
+    rules = {
+        f.path
+        for f in found
+        if f.remedies and not f.cause and _harm_of_unindexed(workspace, f) is Group.NOT_LOADED
+    }
+
+    def joined(finding: Finding) -> Finding:
+        (add,) = finding.remedies
+        summary = add.question.draft if add.question else ""
+        add = add._replace(
+            edit=lambda editor, _: _add(finding.path, editor, summary), question=None
+        )
+        return replace(
+            finding,
+            cause=f"rules that {tree.catalogue.main} leaves out",
+            headline=f"Your agent is not told of {len(rules):,} of your rules.",
+            remedies=(add._replace(confirm=True),),
+        )
+
+    return [joined(f) if len(rules) > _MOST_RULES_APART and f.path in rules else f for f in found]
+
+
+def _named_in_prose(tree: Tree) -> set[str]:
+    """ "See `x.md`" is no entry, but it leads an agent there."""
+    return {
+        posixpath.normpath(posixpath.join(posixpath.dirname(page), name))
+        for page in tree.catalogue.pages
+        for name in _FILE_NAME.findall(document_of(tree.text(page)).prose)
+    }
 
 
 def _unlisted_notes(workspace: Workspace) -> Iterator[Finding]:
@@ -61,10 +104,11 @@ def _unlisted_notes(workspace: Workspace) -> Iterator[Finding]:
     all_groups = set().union(*groups.values())
     lost = {_name(listing.path) for listing in tree.catalogue.notable if not listing.found}
     unreadable = {card.path for card in tree.note_cards(Trait.UNREADABLE)}
+    named = cache(partial(_named_in_prose, tree))
     for path in tree.note_paths():
         if not listed.isdisjoint(with_folders(path)) or leaves_tree(path) or is_archived(path):
             continue
-        if path.lower() in ABOUT_THE_TREE or path.endswith("/"):
+        if path.lower() in ABOUT_THE_TREE or path.endswith("/") or path in named():
             continue
         if tree.dialect.index_limits and not tree.is_current(path):  # it would only take room
             continue
@@ -117,8 +161,11 @@ def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
             continue
         if is_markdown(target) and tree.is_note(path) and _is_meant_as_link(tree, path, link):
             missing.setdefault((path, target), link)
+    private = _ignored_by_git(tree, {to for page, to in missing if workspace.always_loads(page)})
     for finding in _broken(tree, "broken-link", missing):
-        if unwritten.may_be(missing[finding.path, finding.target or ""]):
+        if finding.target in private:
+            yield finding.doubted("Git ignores it, so it may be on another machine.")
+        elif unwritten.may_be(missing[finding.path, finding.target or ""]):
             yield finding.doubted("It may be a note that is yet to be written.")
         else:
             is_living = tree.speaks_of_now(finding.path) and not is_record(tree, finding.path)
@@ -127,6 +174,13 @@ def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
     for page, links in tree.unsure_links.items():
         if len(links) > MOST_LINKS and page not in indexes:
             yield Unchecked.beyond(MOST_LINKS, "doubtful links", page)
+
+
+def _ignored_by_git(tree: Tree, paths: set[str]) -> set[str]:
+    with suppress(GitError):
+        if inside := [path for path in paths if not leaves_tree(path)]:
+            return ignored_in(tree.root, inside)
+    return set()
 
 
 def _broken(tree: Tree, rule: str, missing: _Missing) -> Iterator[Finding]:
@@ -294,7 +348,7 @@ UNINDEXED = Rule(
     "unindexed",
     "warning",
     _unindexed,
-    finds="A note that no entry leads to",
+    finds="A note that the index neither lists nor names",
     cures=("Add one with your summary; **a bare one, where entries have none and one group fits**"),
     is_cured_in_the_index=True,
     word="unlisted",

@@ -16,11 +16,13 @@ from notedesk.core.notes.agents.claude.signs import is_claudes
 from notedesk.core.notes.agents.claude.skills import TOO_DEEP
 from notedesk.core.notes.agents.prompt import LoadFault, Part, read
 from notedesk.core.notes.header import read_header
+from notedesk.core.notes.note import first_sentence
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
 
 _TRIGGER = lazy(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
+_SHOWS_HOW = lazy(r"(?i)\bexample\b|\be\.g\.|`\[[^`]*\(mdc:")
 _SKILL = lazy(r"(?:.*/)?SKILL\.md|\.\./skills/(?!README)[^/]+")
 _IN_SKILLS_FOLDER = lazy(r"skills/(?!README|SKILL\.md)[^/]+")
 
@@ -120,11 +122,27 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
                 brief=target or (f"{part.loaded * 100 // part.size}% loads" if is_cut else ""),
                 lost=1 - part.loaded / part.size if is_cut else 0,
                 cause=_cause(workspace, part),
+                is_minor=_costs_nothing(workspace, part),
                 can_be_fitted=bool(part.limit and part.lost and tree.has(name)),
             )
 
 
+def _costs_nothing(workspace: Workspace, part: Part) -> bool:
+    """A dead import of what loads anyway, or an `mdc:` link that only shows how to write one."""
+    if part.fault is not LoadFault.DEAD_IMPORT or not part.named_at:
+        return False
+    file, line = part.named_at
+    typed = os.path.relpath(part.file, file.parent)
+    meant = file.parent.parent / typed
+    if os.path.isfile(meant) and workspace.always_loads(_name(workspace, meant)):
+        return True
+    words = "".join(split_lines(read(file) or "")[line - 1 : line])
+    return "(mdc:" in words and bool(_SHOWS_HOW.search(words))
+
+
 def _cause(workspace: Workspace, part: Part) -> str:
+    if part.fault is LoadFault.IGNORED_RULE:
+        return f"ignored rules: {first_sentence(part.why).rstrip('.')}"
     if part.fault is not LoadFault.REFUSED_SKILL:
         return ""
     if part.why == TOO_DEEP:

@@ -54,11 +54,20 @@ def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
                 f"It has been {status.word} for {overdue.in_words}.",
                 brief=f"{status.word}, {count(overdue.days, 'day')}",
                 remedies=_remedies(path),
-                # OpenClaw only searches its memory/, as one would a diary.
-                is_minor=tree.dialect.name == "openclaw" and path.startswith("memory/"),
+                is_minor=not _misleads(workspace, path, status.word),
             )
             is_true = is_record(tree, path) or _is_in_a_backlog(tree, path, status.word)
             yield finding.doubted() if is_true else finding
+
+
+def _misleads(workspace: Workspace, path: str, status: str) -> bool:
+    """Not where nothing leads an agent, nor where to put it off was the decision."""
+    tree = workspace.tree
+    if _is_read_as_current(workspace, path):
+        return True
+    is_a_diary = tree.dialect.name == "openclaw"  # which is only searched
+    is_unlisted = tree.dialect.index_limits and not tree.catalogue.listings_of(path)
+    return not (is_a_diary or is_unlisted or status == "deferred")
 
 
 def _is_in_a_backlog(tree: Tree, path: str, status: str) -> bool:
@@ -123,7 +132,7 @@ def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
                 f'It says "{first.words}", {why}.{more}',
                 brief=clock.day(date.fromisoformat(first.day) if first.day else since),
                 remedies=_remedies(path, "keeps it as it is, as a record of that day"),
-                is_minor=not _is_relied_on(workspace, path),
+                is_minor=not _is_read_as_current(workspace, path),
             )
             yield finding if is_sure(first) else finding.doubted()
 
@@ -138,11 +147,8 @@ def _was_ahead(tree: Tree, path: str, since: date, deadline: Deadline) -> bool:
     return not is_diary or gives_orders(tree, path)
 
 
-def _is_relied_on(workspace: Workspace, path: str) -> bool:
-    """Whether an agent is sent there to learn how things stand."""
-    tree = workspace.tree
-    is_listed = tree.catalogue.listings_of(path) and not is_record(tree, path)
-    return bool(is_listed) or workspace.always_loads(path) or is_taken_as_current(tree, path)
+def _is_read_as_current(workspace: Workspace, path: str) -> bool:
+    return workspace.always_loads(path) or is_taken_as_current(workspace.tree, path)
 
 
 def _why_passed(deadline: Deadline, since: date, origin: str) -> str:
@@ -160,9 +166,14 @@ def _why_passed(deadline: Deadline, since: date, origin: str) -> str:
 
 
 def _overdue(workspace: Workspace, path: str, limit: int) -> _Overdue | None:
+    tree = workspace.tree
     since, origin = _last_known_true(workspace, path)
+    # A page that is kept up to date often keeps the day on which it was begun.
+    is_kept_up = tree.dialect.follows_the_code or "created" in origin.lower()
+    if is_kept_up and (committed := tree.committed_on(path)) and committed > since:
+        since, origin = committed, "git"
     days = (clock.today() - since).days
-    if days <= limit or not workspace.tree.is_current(path):
+    if days <= limit or not tree.is_current(path):
         return None
     return _Overdue(days, f"{count(days, 'day')}, since {clock.day(since)} ({origin})")
 

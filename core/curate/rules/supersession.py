@@ -6,6 +6,7 @@ from functools import partial
 from notedesk.core.curate.combine import combine_notes
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.finding import Finding, Remedy, Unchecked
+from notedesk.core.curate.page_kinds import is_record
 from notedesk.core.curate.rule import Rule
 from notedesk.core.curate.supersede import mark_superseded, says_superseded, supersede
 from notedesk.core.notes.claims import MOST_CLAIMS
@@ -67,7 +68,8 @@ def _one_way_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
                 remedies=link_remedies(pair.old, pair.new, "completes the link"),
                 other_line=1,
                 label=f"{pair.old} -> {pair.new}",
-                is_minor=bool(pair.by_old),  # whoever reads the old note is told
+                # Whoever reads the old note is told, or knows it for a note of its day.
+                is_minor=bool(pair.by_old) or is_record(tree, pair.old),
             )
 
 

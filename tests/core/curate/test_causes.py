@@ -220,7 +220,7 @@ def test_many_secrets_of_a_note_are_one_item_and_join_its_change(tree):
     (flagged,) = run("status", "--json", "--tree", tree).json["items"]
     assert len(flagged["findings"]) == 7
     (item,) = items(tree)
-    decide(tree, item)
+    decide(tree, item, "unlink")
     assert TOKEN not in texts(tree)["a.md"]
 
 
@@ -251,7 +251,7 @@ def test_one_secret_in_many_notes_is_one_item(tree):
     assert [each.path for each in first.members] == ["a.md", "b.md"]
     assert [each.path for each in second.members] == ["a.md", "c.md"]
     assert TOKEN[-8:] not in f"{first.label} {first.why} {first.keywords}"
-    decide(tree, first)
+    decide(tree, first, "unlink")
     assert [item.path for item in items(tree) if item.kind == "secret"] == ["c.md"]
 
 
@@ -320,8 +320,8 @@ def test_what_a_finished_note_names_in_passing_is_folded(shop):
     unfolded, folded = (
         {i["path"].partition("memory/")[2] for i in status[key]} for key in ("items", "tidiness")
     )
-    assert unfolded == {"command/a.md", "relative/a.md"}
-    assert folded >= {"aside/a.md", "relative/b.md"}
+    assert unfolded == {"command/a.md"}
+    assert folded >= {"aside/a.md", "relative/a.md", "relative/b.md"}
 
 
 def test_all_below_a_dated_heading_is_of_that_day(app):
