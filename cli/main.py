@@ -11,7 +11,6 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from notedesk.cli.output import warn
 from notedesk.core.base.errors import NotedeskError, UsageError, from_os_error
 
 _HOOK_SET_UP = ("--print", "--install", "--uninstall", "--help", "-h")
@@ -36,6 +35,8 @@ def run_command() -> None:
     try:
         _dispatch(*sys.argv[1:])
     except (NotedeskError, OSError) as raised:
+        from notedesk.cli.output import warn
+
         error = from_os_error(raised, "go on") if isinstance(raised, OSError) else raised
         warn(f"error: {error.message}\nhint: {error.hint}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,7 +1,7 @@
 """Where the inbox's items come from. A source is imported only for a tree that uses it."""
 
 from collections.abc import Callable
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from notedesk.core.base.git.repository import repository_root
@@ -23,7 +23,8 @@ class ListedSource(NamedTuple):
     runs_rules: bool = False  # so neither the first frame nor `changes` waits for it
 
     def opened(self, workspace: Workspace) -> Source[Any]:
-        source: Source[Any] = resolve_name(f"notedesk.core.{self.name}")(workspace)
+        module, _, name = self.name.partition(":")
+        source: Source[Any] = getattr(import_module(f"notedesk.core.{module}"), name)(workspace)
         return source
 
 

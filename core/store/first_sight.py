@@ -17,6 +17,7 @@ from notedesk.core.store.state import prepare
 
 _STAND_IN = b"\0unread: "  # opens the text that stands for a file which cannot be read
 _TEXTS = "texts (hash TEXT PRIMARY KEY, deflated BLOB)"
+_SMALL = 4 * 2**20  # bytes; up to here, deflating takes half the time and saves little room
 
 
 class FirstTexts:
@@ -38,12 +39,13 @@ class FirstTexts:
 
     def copy(self, files: Iterable[tuple[str, Path]]) -> dict[str, tuple[str, int | None]]:
         """Returns each file's hash and mode, by its key."""
-        copied = {}
+        copied, size = {}, 0
         prepare(self._host)
         with transaction(self._file, _TEXTS) as database:
             for key, file in files:
                 if (content := content_or_stand_in(file)) is not None:
-                    row = digest(content), zlib.compress(content, 1)
+                    size += len(content)
+                    row = digest(content), zlib.compress(content, 1 if size > _SMALL else 0)
                     database.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", row)
                     copied[key] = row[0], _mode_of(file)
         return copied

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import msgspec
-
 from notedesk.core.base.regexes import lazy
 
 # A file name need not be UTF-8, but SQLite's text must be. Its odd bytes go to a private plane.
@@ -23,9 +21,18 @@ def restored(text: str) -> str:
 
 
 def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    return _encoder()(value).decode()
 
 
 @cache
 def reader_of(shape: Any) -> Callable[[str], Any]:
+    import msgspec  # slow to import, and a list of pages needs none
+
     return msgspec.json.Decoder(shape).decode
+
+
+@cache
+def _encoder() -> Callable[[object], bytes]:
+    import msgspec
+
+    return msgspec.json.encode
