@@ -8,6 +8,7 @@ from notedesk.core.base.errors import NotedeskError, from_os_error
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_RECORD_BYTES = 2**30  # of what we write ourselves, such as the ledger
+_DEEPEST = 100  # folders; a bound on recursion
 
 
 def is_plain(relative: str) -> bool:
@@ -51,6 +52,22 @@ def identity(path: Path | str) -> tuple[int, int] | str:
     except OSError:
         return os.path.realpath(path)
     return status.st_dev, status.st_ino
+
+
+class RealPaths:
+    """`os.path.realpath` for many files at one moment. Each folder is looked at once."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+
+    def of(self, path: Path | str) -> str:
+        if (path := os.fspath(path)) not in self._known:
+            folder, name = os.path.split(path)
+            if name in ("", ".", "..") or folder.count("/") > _DEEPEST or os.path.islink(path):
+                self._known[path] = os.path.realpath(path)
+            else:
+                self._known[path] = os.path.join(self.of(folder), name)
+        return self._known[path]
 
 
 def tilde(path: Path, home: Path) -> str:

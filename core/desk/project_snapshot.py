@@ -12,6 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from notedesk.core.base.paths import RealPaths
 from notedesk.core.base.progress import Progress
 from notedesk.core.base.strings import count
 from notedesk.core.desk.flagged import with_dangers_joined
@@ -180,10 +181,10 @@ class ProjectSnapshot:
 
     def name_of(self, file: Path) -> str | None:
         """If it is a page of one of the trees."""
-        real = os.path.realpath(file)
+        real, real_of = os.path.realpath(file), self._real_paths.of
         for member in self.members:
-            own = os.path.relpath(real, os.path.realpath(member.host.tree))
-            beside = (n for n, f in member.tree.companions.items() if os.path.realpath(f) == real)
+            own = os.path.relpath(real, real_of(member.host.tree))
+            beside = (n for n, f in member.tree.companions.items() if real_of(f) == real)
             for path in filter(member.tree.has, (*beside, own)):
                 if self.is_own(member, path):
                     return self.name(member, path)
@@ -248,7 +249,7 @@ class ProjectSnapshot:
     def _owner(self, member: Snapshot, path: str) -> Snapshot:
         if not (rivals := self._rivals[member.host.state]):
             return member
-        real = os.path.realpath(member.host.file(path))
+        real = self._real_paths.of(member.host.file(path))
         return next((rival for rival in rivals if rival.review.watched.covers(real)), member)
 
     def _name_in_a_memory(self, member: Snapshot, path: str) -> str | None:
@@ -271,6 +272,10 @@ class ProjectSnapshot:
         ]
         own = None, replace(plan, changes=tuple(kept))
         return of_parts(plan.title, [own, *others]) if others else plan
+
+    @cached_property
+    def _real_paths(self) -> RealPaths:
+        return RealPaths()
 
     @cached_property
     def _rivals(self) -> dict[Path, list[Snapshot]]:

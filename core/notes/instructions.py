@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.git.run import GitError, git_text
+from notedesk.core.base.paths import RealPaths
 from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.agents.agent import Account, Agent
 from notedesk.core.notes.agents.prompt import Fate, Part, PartKind, PlaceInFile, files_below
@@ -79,6 +80,7 @@ def all_parts(account: Account, folder: Path, agents: Iterable[Agent]) -> dict[A
 def instructions_among(parts: dict[Agent, list[Part]]) -> list[Instruction]:
     """A file with several names, such as a CLAUDE.md that links to AGENTS.md, is there once."""
     by_real_path: dict[str, list[tuple[Agent, Part]]] = {}
+    real_paths = RealPaths()
     for agent, own in parts.items():
         for part in chain.from_iterable(map(_with_its_pages, own)):
             # A dead import is a fault of the file that has it.
@@ -88,7 +90,7 @@ def instructions_among(parts: dict[Agent, list[Part]]) -> list[Instruction]:
                 else part.file
             )
             if not (part.kind is PartKind.MEMORY or os.path.isdir(file)):
-                by_real_path.setdefault(os.path.realpath(file), []).append((agent, part))
+                by_real_path.setdefault(real_paths.of(file), []).append((agent, part))
     return [
         Instruction(next((p.file for _, p in uses if str(p.file) == real), uses[0][1].file), uses)
         for real, uses in by_real_path.items()

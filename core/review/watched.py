@@ -27,7 +27,7 @@ class Watched:
         self._host = host
         self._tree = tree
 
-    @property
+    @cached_property
     def areas(self) -> list[ReviewArea]:
         """The home folder's guidance and skills have nothing to do with a stranger's tree."""
         host, settings = self._host, self._host.settings
@@ -76,10 +76,10 @@ class Watched:
     def covers(self, real: str) -> bool:
         """Whether the file, given with its symlinks followed, is under this review."""
         host, areas = self._host, self.areas
-        name = os.path.relpath(real, os.path.realpath(host.tree))
+        is_within = real.startswith(self._top) and not host.holds_instructions
         return (
             real in self._beside
-            or (not host.holds_instructions and folder_of(host, {}).would_list(name))
+            or (is_within and folder_of(host, {}).would_list(real.removeprefix(self._top)))
             or (ReviewArea.GUIDANCE in areas and real == os.path.realpath(host.agents_file))
             or (ReviewArea.SKILLS in areas and is_inside(Path(real), host.skills))
         )
@@ -93,6 +93,10 @@ class Watched:
             return key.removeprefix("/") if key.startswith(SKILLS) else key
         file = self._host.agents_file
         return tilde(file, self._host.home) if self._tree.has(file.name) else file.name
+
+    @cached_property
+    def _top(self) -> str:
+        return os.path.join(os.path.realpath(self._host.tree), "")
 
     @cached_property
     def _beside(self) -> set[str]:

@@ -186,10 +186,12 @@ def _ignored_by_git(tree: Tree, paths: set[str]) -> set[str]:
 def _broken(tree: Tree, rule: str, missing: _Missing) -> Iterator[Finding]:
     renamed = cache(lambda: renames(tree.root, tree.cache))
     namesakes = cache(tree.namesakes)  # thousands of skills each have a SKILL.md
+    spellings = cache(lambda name: _by_lower_case(namesakes(name)))
     for (page, target), link in _expected_here(tree, missing).items():
         message, remedies = f"It links to {target}, which does not exist.", []
-        candidates = namesakes(posixpath.basename(target))
-        proven = _proven(link, target, candidates, renamed().get(target))
+        candidates = namesakes(name := posixpath.basename(target))
+        same_path = spellings(name).get(target.lower(), [])
+        proven = _proven(link, target, same_path, candidates, renamed().get(target))
         if proven and link.kind.is_url and tree.dialect.describes_a_project:
             proven = proven if proven.lower() == target.lower() or target in renamed() else None
         moved = proven or (candidates[0] if len(candidates) == 1 else None)
@@ -249,9 +251,17 @@ def _name(path: str) -> str:
     return posixpath.basename(path).lower()
 
 
-def _proven(link: Link, target: str, namesakes: list[str], renamed_to: str | None) -> str | None:
+def _by_lower_case(paths: list[str]) -> dict[str, list[str]]:
+    spellings: dict[str, list[str]] = {}
+    for path in paths:
+        spellings.setdefault(path.lower(), []).append(path)
+    return spellings
+
+
+def _proven(
+    link: Link, target: str, same_path: list[str], namesakes: list[str], renamed_to: str | None
+) -> str | None:
     """Where a missing note is now, if more than a shared name says so."""
-    same_path = [path for path in namesakes if path.lower() == target.lower()]
     if len(same_path) == 1:
         return same_path[0]
     if renamed_to:

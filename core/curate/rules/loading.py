@@ -103,12 +103,14 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
     yield from _cut_index(workspace)
     yield from _cut_inner_indexes(tree)
     for part in (*_parts_beside(workspace), *_guidance_parts(workspace)):
+        if not part.fault:
+            continue
         file, line = part.named_at or (part.file, part.lost[0] if part.lost else 1)
         name = _name(workspace, file)
         target = _name(workspace, part.file) if part.named_at else None
         is_the_index = name == tree.main_index and tree.dialect.index_limits  # it has its own rule
         key = part.fault, os.path.realpath(file), target
-        if part.fault and key not in seen and not is_the_index:
+        if key not in seen and not is_the_index:
             seen.add(key)
             severity: Severity = "error" if part.fault is LoadFault.OVER_BUDGET else "warning"
             is_cut = bool(part.lost and part.loaded)

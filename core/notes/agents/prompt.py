@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from notedesk.core.base.decoding import decode, text_of
 from notedesk.core.base.errors import NotedeskError
-from notedesk.core.base.paths import read_file
+from notedesk.core.base.paths import identity, read_file
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, each_line, split_lines
 from notedesk.core.notes.budget import BudgetUnit, Limit
@@ -108,14 +108,14 @@ def names_below(
     folder: Path, *suffixes: str, skips: Callable[[str], bool] = _is_out_of_sight
 ) -> Iterator[str]:
     """Through linked folders too, since rules and skills are often installed as links."""
-    visited = set()
-    for place, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(place)) in visited:
+    visited, top = set(), os.path.join(folder, "")
+    for place, folders, names in os.walk(top, followlinks=True):
+        if (real := identity(place)) in visited:
             folders.clear()
             continue
         visited.add(real)
         folders[:] = sorted(f for f in folders if not skips(f))
-        prefix = f"{os.path.relpath(place, folder)}/".removeprefix("./")
+        prefix = os.path.join(place, "").removeprefix(top)
         yield from (prefix + name for name in names if name.endswith(suffixes))
 
 

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from notedesk.core.base.paths import identity
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents import strict_yaml
 from notedesk.core.notes.agents.codex.settings import Configuration
@@ -74,11 +76,12 @@ def _found(settings: Configuration) -> Iterator[tuple[Path, str, bool]]:
     homes |= {settings.own: True, settings.home / ".agents": True}
     seen = set()
     for home, is_personal in homes.items():
-        paths = names_below(home / "skills", "SKILL.md", skips=lambda name: name.startswith("."))
+        holder = home / "skills"
+        paths = names_below(holder, "SKILL.md", skips=lambda name: name.startswith("."))
         for path in sorted(path for path in paths if os.path.basename(path) == "SKILL.md"):
-            if (real := os.path.realpath((home / "skills" / path).parent)) not in seen:
+            if (real := identity(os.path.join(holder, os.path.dirname(path)))) not in seen:
                 seen.add(real)
-                yield home / "skills", path, is_personal
+                yield holder, path, is_personal
 
 
 def _within_room(skills: list[_Skill], room: int, settings: Configuration) -> Iterator[Part]:
@@ -150,7 +153,7 @@ def _header_lines(content: bytes) -> list[str]:
         raise _RefusedError("it is not saved as UTF-8") from None
     if lines[0].startswith("\ufeff"):
         raise _RefusedError("it starts with a byte order mark")
-    rules = [n for n, line in enumerate(lines) if line.strip() == "---"]
+    rules = list(islice((n for n, line in enumerate(lines) if line.strip() == "---"), 2))
     if rules[:1] != [0]:
         raise _RefusedError("line 1 must open a header that has a `description`")
     if len(rules) < 2:
