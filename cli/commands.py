@@ -42,7 +42,7 @@ GROUPS = {
         "mergetool": "mergetool",
     },
     "Other machines and people": {
-        "sync": "unattended",
+        "sync": "sync",
         "mirror": "mirror",
         "schedule": "unattended",
         "propose": "propose",

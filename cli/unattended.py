@@ -1,30 +1,24 @@
-"""init, sync and schedule."""
+"""init and schedule."""
 
 import os
-import sys
 from pathlib import Path
 
 import click
 
 from notedesk.cli.common import dry_run_option, host_for, json_option, named_tree, tree_option
-from notedesk.cli.output import say, say_json, warn
-from notedesk.cli.plans import apply_or_show, plan_json, preview, tree_line
+from notedesk.cli.output import say, say_json
+from notedesk.cli.plans import apply_or_show, preview
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.paths import read_file
 from notedesk.core.notes.index.opening import read_tree
-from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.places import NoTreeError
 from notedesk.core.notes.starters import STARTERS
-from notedesk.core.recall.fixes.exchange import Exchanged, exchange
 from notedesk.core.recall.setup.init import default_place, init_plan
 from notedesk.core.recall.setup.schedule import LINGERING, Schedule
 from notedesk.core.review.watched import note_first_sight
 from notedesk.core.store.apply import apply_fresh
-from notedesk.core.store.run_record import OVERLAP
 from notedesk.core.store.values import note_baseline
-from notedesk.core.sync.mirror.report import carried_json
-from notedesk.core.sync.mirror.run import Carried
-from notedesk.core.sync.run import SyncRun, require_a_remote, sync
+from notedesk.core.sync.run import require_a_remote
 
 
 @click.command("init")
@@ -61,70 +55,6 @@ def init_command(
         note_first_sight(host, read_tree(host))
         if sources and not as_json:
             say("Next: `notedesk sync` fetches it, and `notedesk schedule install` keeps doing so.")
-
-
-@click.command("sync")
-@tree_option
-@dry_run_option
-@json_option
-def sync_command(tree: str | None, dry_run: bool, as_json: bool) -> None:
-    """Fetch, and apply what is safe with nobody watching."""
-    host = host_for(tree)
-    run = sync(host, dry_run, exchange)
-    for notice in run.notices:
-        warn(f"notice: {notice}")
-    if as_json:
-        paths = [
-            {"path": r.divergence.path, "action": r.act.name.lower(), "why": r.reason}
-            for r in run.rulings
-        ]
-        outcome = {"runId": run.id, "status": run.status, "summary": run.summary, "paths": paths}
-        say_json(
-            outcome
-            | {
-                "tree": str(host.tree),
-                "notices": run.notices,
-                "plan": run.plan and plan_json(host, run.plan, run.entry),
-                "mirror": run.mirror and _mirror_json(host, run.mirror),
-                "fixes": _fixes_json(run.fixes) if isinstance(run.fixes, Exchanged) else None,
-                "handoff": run.handed and run.handed._asdict(),
-            }
-        )
-    elif run.failed:
-        for line in run.details:
-            say(line)
-        warn(f"error: {run.summary}")
-    elif run.status == OVERLAP:
-        say(f"{run.summary} ({OVERLAP})")
-    elif run.has_news or dry_run:
-        _describe(host, run)
-    sys.exit(run.failed)
-
-
-def _mirror_json(host: Host, carried: Carried) -> dict[str, object]:
-    return carried_json(carried) | {"plans": [plan_json(host, *each) for each in carried.plans]}
-
-
-def _fixes_json(done: Exchanged) -> dict[str, object]:
-    return {
-        "pool": done.pool or None,
-        "sent": [report._asdict() for report in done.sent],
-        "withdrawn": [report._asdict() for report in done.withdrawn],
-        "waiting": len(done.outgoing.waiting),
-        "applied": not done.is_dry_run,
-    }
-
-
-def _describe(host: Host, run: SyncRun) -> None:
-    say("\n".join(run.lines) or "Sync: nothing to do.")
-    for plan, entry in run.plans:
-        if entry is None:
-            preview(plan)
-        elif not entry.bookkeeping:
-            what = "what the mirror brought" if entry.mirror_events else "the run"
-            say(f"`notedesk undo {entry.id}` reverts {what}.")
-    if any(entry and not entry.bookkeeping for _, entry in run.plans):
-        say(tree_line(host))
 
 
 @click.group("schedule")

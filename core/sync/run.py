@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from notedesk.core.base.errors import BusyError, NotedeskError, from_os_error
 from notedesk.core.notes.index.opening import read_tree
@@ -35,11 +35,10 @@ from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.store.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
 from notedesk.core.store.values import note_baseline
 from notedesk.core.sync.handoff import Handed, hand_off
-from notedesk.core.sync.mirror import report
-from notedesk.core.sync.mirror.run import Carried, carry
-from notedesk.core.sync.mirrored_shared import note_followed, unless_followed_elsewhere
-from notedesk.core.sync.planning import plan_run
 from notedesk.core.sync.policy import Act, SyncRuling, rule_all
+
+if TYPE_CHECKING:  # slow to import, and most trees have no mirror
+    from notedesk.core.sync.mirror.run import Carried
 
 
 class PoolReport(Protocol):
@@ -69,7 +68,7 @@ class SyncRun:
     entry: JournalEntry | None = None
     handoff_output: str | None = None
     handed: Handed | None = None
-    mirror: Carried | None = None
+    mirror: "Carried | None" = None
     fixes: PoolReport | None = None
 
     @property
@@ -97,7 +96,7 @@ class SyncRun:
         """They are said even if the run fails, since they tell what left this machine."""
         acted = [r for r in self.rulings if r.act is not Act.NOTHING]
         return [
-            *(report.details(self.mirror) if self.mirror else ()),
+            *(_mirror_details(self.mirror) if self.mirror else ()),
             *(f"- {r.act.value}: {r.divergence.label} ({r.reason})" for r in acted),
             *([str(self.handed)] if self.handed else ()),
             *(self.fixes.lines if self.fixes else ()),
@@ -151,13 +150,11 @@ def _cause(error: NotedeskError | OSError, doing: str) -> str:
 
 def _attempt(host: Host, run_id: str, dry_run: bool, exchange: PoolExchange | None) -> SyncRun:
     """The mirror goes first: another machine may already have taken what shared brings."""
-    carried = Carried() if is_mirrored(host) else None
-    if carried:
-        carry(host, dry_run, carried)
+    carried = _carry(host, dry_run) if is_mirrored(host) else None
     run = _with_shared(host, run_id, dry_run) if remotes(host) else SyncRun(run_id, NOOP, "")
     if carried:
         if run.entry and run.entry.steps and not (carried.failure or carried.offline):
-            carry(host, dry_run, carried)
+            _carry(host, dry_run, carried)
         _add_mirror(run, carried)
     run.fixes = exchange(host, dry_run) if exchange else None
     if run.fixes:
@@ -169,7 +166,22 @@ def _attempt(host: Host, run_id: str, dry_run: bool, exchange: PoolExchange | No
     return run
 
 
-def _add_mirror(run: SyncRun, carried: Carried) -> None:
+def _carry(host: Host, dry_run: bool, so_far: "Carried | None" = None) -> "Carried":
+    from notedesk.core.sync.mirror.run import Carried, carry
+
+    carry(host, dry_run, carried := so_far or Carried())
+    return carried
+
+
+def _mirror_details(carried: "Carried") -> Iterable[str]:
+    from notedesk.core.sync.mirror import report
+
+    return report.details(carried)
+
+
+def _add_mirror(run: SyncRun, carried: "Carried") -> None:
+    from notedesk.core.sync.mirror import report
+
     run.mirror = carried
     run.notices = [*carried.notices, *filter(None, [carried.left_out]), *run.notices]
     said = str(carried.failure or report.summary(carried))
@@ -194,10 +206,13 @@ def _with_shared(host: Host, run_id: str, dry_run: bool) -> SyncRun:
         found = survey(host, tree, ledger)
         rulings = rule_all(found.divergences)
         if is_mirrored(host):
-            rulings = unless_followed_elsewhere(host, rulings)
-        run = _carry_out(host, tree, rulings, run_id, dry_run)
-        if is_mirrored(host) and found.ref and not dry_run:
-            note_followed(host, found.ref)
+            from notedesk.core.sync.mirrored_shared import note_followed, unless_followed_elsewhere
+
+            run = _carry_out(host, tree, unless_followed_elsewhere(host, rulings), run_id, dry_run)
+            if found.ref and not dry_run:
+                note_followed(host, found.ref)
+        else:
+            run = _carry_out(host, tree, rulings, run_id, dry_run)
         run.notices = [
             *filter(None, [recovered]),
             *fetched.notices,
@@ -217,6 +232,10 @@ def _carry_out(
     host: Host, tree: Tree, rulings: list[SyncRuling], run_id: str, dry_run: bool
 ) -> SyncRun:
     """A file that turns out not to be writable waits, and the rest are planned again."""
+    if all(ruling.act is Act.NOTHING for ruling in rulings):
+        return _described(Plan(""), rulings, run_id)
+    from notedesk.core.sync.planning import plan_run  # slow to import, and most runs end above
+
     blocked: dict[Path, str] = {}
     while True:
         try:

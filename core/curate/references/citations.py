@@ -1,7 +1,8 @@
 """The paths, tasks and identifiers that a note cites. Whether they exist is not asked here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,10 +11,9 @@ from notedesk.core.curate.references.wording import (
     Stance,
     Story,
     names_a_day,
-    stance_at,
     stance_under,
-    story_at,
     story_under,
+    wording_at,
 )
 from notedesk.core.curate.references.work_papers import opens_as_work_paper
 from notedesk.core.notes.document import document_of
@@ -23,7 +23,6 @@ from notedesk.core.text.markdown.links import LinkKind
 
 _MAX_ON_A_LINE = 40
 _LONGEST_LINE = 4000
-_ANYWHERE = ("",)  # of what a name may start with
 _PART = r"[\w.@+\[\]-]{1,100}+"
 _PATH = lazy(
     rf"(?<![\w./@+~$%{{}}<>*\\\]:-])(?:~?/)?[\w.@][\w.@+-]{{0,100}}+(?:/{_PART}){{0,20}}+(?:/|(?![*{{<$]))"
@@ -80,36 +79,48 @@ class _Mention(NamedTuple):
     column: int
 
 
+_Wanted = Callable[[_Mention], bool]
+
+
+def _any(mention: _Mention) -> bool:
+    return True
+
+
 def relied_on(text: str) -> list[Citation]:
-    return _relied_on(document_of(text))
+    return _relied_on(document_of(text), _any)
 
 
-def _relied_on_by_note(page: Page, below: tuple[str, ...] = _ANYWHERE) -> list[Citation]:
-    cited = _relied_on(page.document, below)
+def _relied_on_by_note(is_wanted: _Wanted, page: Page) -> list[Citation]:
+    cited = _relied_on(page.document, is_wanted)
     is_paper = cited and opens_as_work_paper(page.document)
     return [each._replace(in_work_paper=True) for each in cited] if is_paper else cited
 
 
-CITATIONS = Fact("citations", _relied_on_by_note, list[Citation])
+CITATIONS = Fact("citations", partial(_relied_on_by_note, _any), list[Citation])
+CITATIONS_OF_FILES_AND_TASKS = Fact(
+    "citations of files and tasks",
+    partial(_relied_on_by_note, lambda mention: mention.kind is not CitationKind.IDENTIFIER),
+    list[Citation],
+)
 
 
 def citations_below(folders: tuple[str, ...]) -> Fact[list[Citation]]:
     def read(page: Page) -> list[Citation]:
         is_named = any(folder in page.text for folder in folders)
-        return _relied_on_by_note(page, folders) if is_named else []
+        return _relied_on_by_note(lambda x: x.name.startswith(folders), page) if is_named else []
 
-    return Fact(f"citations below {folders!a}", read, CITATIONS.shape)
+    return Fact(f"citations below {folders!a}", read, list[Citation])
 
 
 def citations(text: str) -> Iterator[Citation]:
-    return _citations(document_of(text))
+    return _citations(document_of(text), _any)
 
 
-def _relied_on(document: Document, below: tuple[str, ...] = _ANYWHERE) -> list[Citation]:
+def _relied_on(document: Document, is_wanted: _Wanted) -> list[Citation]:
     """Each name once, less those that the note anywhere knows to be gone."""
     best: dict[str, Citation] = {}
     gone = set()
-    for citation in _citations(document, below):
+    for citation in _citations(document, is_wanted):
         if citation.stance is Stance.GONE:
             gone.add(citation.name)
         else:
@@ -118,18 +129,19 @@ def _relied_on(document: Document, below: tuple[str, ...] = _ANYWHERE) -> list[C
     return [c for c in best.values() if c.name not in gone and c.stance < Stance.RECORDS]
 
 
-def _citations(document: Document, below: tuple[str, ...] = _ANYWHERE) -> Iterator[Citation]:
-    mentions = [(index, x) for index, x in _mentions(document) if x.name.startswith(below)]
-    if not mentions:
+def _citations(document: Document, is_wanted: _Wanted) -> Iterator[Citation]:
+    """Reading the words around a name takes long, so it is done only for names that are wanted."""
+    mentions = list(_mentions(document))
+    if not (names := {mention.name for _, mention in mentions if is_wanted(mention)}):
         return
     inherited, stories = _stances_by_line(document), _stories_by_line(document)
-    for index, (kind, name, column) in mentions:
+    for index, (kind, name, column) in (each for each in mentions if each[1].name in names):
         if document.roles[index] in (Role.CODE, Role.HEADER, Role.HEADING):
             text, start = document.lines[index], column
         else:
             text, start = document.prose, document.line_starts[index] + column
-        stance = max(stance_at(text, start, start + len(name)), inherited[index])
-        story = max(story_at(text, start, start + len(name)), stories[index])
+        stance, story = wording_at(text, start, start + len(name))
+        stance, story = max(stance, inherited[index]), max(story, stories[index])
         if document.roles[index] is Role.CODE and text.lstrip().startswith("#"):
             story = max(story, Story.AROUND)  # a comment, which nobody runs
         yield Citation(kind, name, index + 1, column, stance, story)

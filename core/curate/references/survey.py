@@ -19,6 +19,7 @@ from notedesk.core.base.strings import count
 from notedesk.core.curate.page_kinds import gives_orders
 from notedesk.core.curate.references.citations import (
     CITATIONS,
+    CITATIONS_OF_FILES_AND_TASKS,
     Citation,
     CitationKind,
     citations_below,
@@ -50,7 +51,9 @@ class ReferenceSurvey:
     @property
     def citations(self) -> Fact[list[Citation]]:
         """With no project to ask, only a whole path can lead to a repository."""
-        return CITATIONS if self._projects.may_have_one else citations_below(self._in_home)
+        if not self._projects.may_have_one:
+            return citations_below(self._in_home)
+        return CITATIONS if self._host.settings.check_identifiers else CITATIONS_OF_FILES_AND_TASKS
 
     def dead_references(self) -> list[DeadReference]:
         for page, citations in self._cited():

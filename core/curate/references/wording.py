@@ -8,7 +8,8 @@ _REACH = 300  # characters on each side
 _OPENING = 40  # of a line
 # These are for text in lower case, which is several times faster than ignoring case.
 _END = lazy(r"[.!?;]\s|\n\s*(?:\n|[-*+|#>]|\d+[.)])")
-_CODE = lazy(r"`[^`\n]{0,300}`|[\w.-]{1,100}+/[\w./-]{1,200}+")
+_CODE = lazy(r"`[^`\n]{0,300}`")
+_CODE_OR_PATH = lazy(_CODE.pattern + r"|(?<![\w.-])[\w.-]++/[\w./-]{1,200}+")
 _GONE = lazy(
     r"\b(?:removed|removal|deleted|deletion|dropped|retired|renamed|moved|relocated|replaced|"
     r"replaces|superseded|supersedes|migrated|(?:merged|collapsed|folded) into|"
@@ -72,11 +73,15 @@ class Stance(IntEnum):
     GONE = 3  # it says so, or forbids it
 
 
-def stance_at(text: str, start: int, end: int) -> Stance:
+def wording_at(text: str, start: int, end: int) -> tuple[Stance, Story]:
     """Of the sentence around text[start:end]."""
-    before, after = _sentence_around(text, start, end)
-    # Other names in the sentence are not its words: `old/removed.py` says nothing.
-    words = _CODE.sub("_", f"{before}_{after}")
+    before = _END.split(text[max(start - _REACH, 0) : start])[-1].lower()
+    after = _END.split(text[end : end + _REACH], maxsplit=1)[0].lower()
+    words = _without_names(f"{before}_{after}")
+    return _stance(words, before, after), _story(words, before, text, start)
+
+
+def _stance(words: str, before: str, after: str) -> Stance:
     if _GONE.search(words) or _DENIED_BEFORE.search(before[-100:]) or _REPLACED_AFTER.match(after):
         return Stance.GONE
     if _WORK_DONE.match(words):
@@ -86,7 +91,7 @@ def stance_at(text: str, start: int, end: int) -> Stance:
 
 def stance_under(label: str) -> Stance:
     """Of all that follows a heading, or a line that leads into a list or a block of code."""
-    words = _CODE.sub("_", label[:_REACH].lower())
+    words = _without_names(label[:_REACH].lower())
     if _GONE_SECTION.search(words):
         return Stance.GONE
     if _LOG_SECTION.search(words):
@@ -94,15 +99,13 @@ def stance_under(label: str) -> Stance:
     return Stance.HEDGED if _EXAMPLE_SECTION.search(words) else Stance.RELIES
 
 
-def story_at(text: str, start: int, end: int) -> Story:
+def _story(sentence: str, before: str, text: str, start: int) -> Story:
     """A day or a ticket's number is a sign that needs no English."""
-    before, after = _sentence_around(text, start, end)
-    line = _CODE.sub("_", text[max(start - _REACH, 0) : start].rpartition("\n")[2].lower())
-    sentence = _CODE.sub("_", f"{before}_{after}")
+    line = _without_names(text[max(start - _REACH, 0) : start].rpartition("\n")[2].lower())
     opens_at = text.rfind("\n", 0, start) + 1
-    opening = _CODE.sub("_", text[opens_at : min(opens_at + _OPENING, start)].lower())
+    opening = _without_names(text[opens_at : min(opens_at + _OPENING, start)].lower())
     is_dated = _DAY.search(f"{opening} {line} {sentence}")
-    is_an_example = _FOR_EXAMPLE.search(_CODE.sub("_", before))
+    is_an_example = _FOR_EXAMPLE.search(_without_names(before))
     if is_dated or is_an_example or _PAST.search(sentence) or _STORY_LABEL.match(opening):
         return Story.HERE
     is_near = _OCCASION.search(sentence) or _GONE.search(line) or _PAST.search(line)
@@ -111,7 +114,7 @@ def story_at(text: str, start: int, end: int) -> Story:
 
 def story_under(label: str) -> Story:
     """Of what follows a heading, or a line that leads into a list."""
-    words = _CODE.sub("_", label[:_REACH].lower())
+    words = _without_names(label[:_REACH].lower())
     if _STORY_LABEL.match(words):
         return Story.HERE
     return Story.AROUND if _OCCASION.search(words) or _WORK_DONE.match(words) else Story.NONE
@@ -121,6 +124,6 @@ def names_a_day(heading: str) -> bool:
     return bool(_DAY.search(heading) or _DAY_IN_WORDS.search(heading))
 
 
-def _sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
-    before = _END.split(text[max(start - _REACH, 0) : start])[-1]
-    return before.lower(), _END.split(text[end : end + _REACH], maxsplit=1)[0].lower()
+def _without_names(text: str) -> str:
+    """They are not a sentence's words: `old/removed.py` says nothing."""
+    return (_CODE_OR_PATH if "/" in text else _CODE).sub("_", text)

@@ -18,18 +18,15 @@ from notedesk.core.text.merge.files import WHOLE
 
 def with_index_entries(plan: Plan, tree: Tree, divergences: list[Divergence]) -> Plan:
     """The plan, with shared's index entries for the notes that it copies or moves here."""
-    main = tree.catalogue.main
-    index = next((d for d in divergences if d.path == main and d.area.in_tree), None)
     merged = [e for e in plan.events if e.get("eventType") == events.RECONCILIATION]
     merged = [event for event in merged if event["decision"] == events.MERGED]
     created = {change.name for change in plan.writes if change.before is None}
     arrivals = [e["path"] for e in merged if e["path"] in created]
     arrivals = [path for path in arrivals if not tree.catalogue.is_covered(path)]
-    if (
-        not (arrivals and index and index.shared)
-        or index.hold
-        or index.kind is DivergenceKind.UPDATE
-    ):
+    if not arrivals:
+        return plan  # and no note was parsed
+    index = next((d for d in divergences if d.path == tree.catalogue.main and d.area.in_tree), None)
+    if not (index and index.shared) or index.hold or index.kind is DivergenceKind.UPDATE:
         return plan  # an index that only shared changed gets them when it is taken
     file = tree.file(index.path)
     renames = {

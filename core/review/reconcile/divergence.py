@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.hashing import short_id
@@ -13,8 +14,10 @@ from notedesk.core.review.reconcile.record import PathDecisions, recheck_holds, 
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.seen_equal import BaseSource
-from notedesk.core.text.merge.draft import Draft
 from notedesk.core.text.merge.files import FileMerge, doubled_entries
+
+if TYPE_CHECKING:  # most runs merge nothing
+    from notedesk.core.text.merge.draft import Draft
 
 
 class DivergenceKind(StrEnum):
@@ -194,7 +197,7 @@ class Divergence:
             return deleted_since or not recheck_holds(last, self.pair)
         return not self.only_local_changed
 
-    def result_of(self, draft: Draft) -> AreaVersion | None:
+    def result_of(self, draft: "Draft") -> AreaVersion | None:
         merged = {**(self.local.files if self.local else {}), **draft.contents(self.label)}
         files = {name: content for name, content in merged.items() if content is not None}
         executable = frozenset(filter(self._runs_once_merged, files))
