@@ -1,7 +1,7 @@
 """`make bench` and `make pace`: every figure is a ratio of two timings taken in this one run.
 
 run.py [--hike PATH] [--notes DIR] [--keep DIR] [GROUP ...]
-    groups: screen keys search check fix agents sync mirror backlog merge
+    groups: screen keys search check fix agents transcripts sync mirror backlog merge
 run.py --against PATH [--notes DIR]  the pace, against another install's `notedesk`
 """
 
@@ -22,6 +22,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import pending
+import sessions
 import trees
 from terminal import Terminal
 
@@ -343,6 +344,33 @@ class Bench:
             ours = partial(self.run, self.notedesk, command, "--tree", tree, stdin=stdin)
             timed, bare = medians(15, ours, lambda: self.run(PYTHON, "-c", "pass"))
             ratio(f"{name}, 1,000 notes, against `python -c pass`", timed, bare, 10)
+
+    def transcripts(self) -> None:
+        from notedesk.core.notes.agents.claude import project_name
+
+        own = self._stranger()
+        (project := own.home / "shop").mkdir()
+        memory = own.home / ".claude/projects" / project_name(str(project)) / "memory"
+        trees.dated_tree(memory, 100)
+        sessions.write_sessions(memory, project, 10**9)
+        usage = self.notedesk, "usage", "--tree", memory
+
+        def first(measure: Callable[..., float]) -> float:
+            shutil.rmtree(own.home / ".local", ignore_errors=True)
+            return measure(*usage)
+
+        own.run(*usage)
+        cold, warm, searched, without = medians(
+            5,
+            partial(first, own.run),
+            partial(own.run, *usage),
+            partial(own.run, "rg", "-c", "-F", memory, memory.parent),
+            partial(own.run, self.notedesk, "usage", "--help"),
+        )
+        ratio("A first `usage`, 1 GB of transcripts, against `rg -c`", cold, searched, 5)
+        report("Its memory, MB", first(own._peak_megabytes), 100, "peak resident")
+        ratio("A later `usage`, against its start-up", warm, without, 1.5)
+        shutil.rmtree(own.home)
 
     def sync(self) -> None:
         quiet = self._stranger()

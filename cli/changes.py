@@ -17,6 +17,7 @@ from notedesk.core.desk.project_upkeep import take_project
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.review.watched import merge_path_of
 from notedesk.core.store.items import BeforeAndAfter, Group, Item, in_order
+from notedesk.core.store.transcript_access import has_transcripts
 
 if TYPE_CHECKING:  # with nothing changed, nothing is compared
     from notedesk.core.review.cleanup.clean_up import CleanUp
@@ -24,7 +25,9 @@ if TYPE_CHECKING:  # with nothing changed, nothing is compared
 
 @click.command("changes")
 @click.argument("path", required=False)
-@click.option("--since", metavar="DATE|REF", help="Compare with git's past, such as `2 weeks`.")
+@click.option(
+    "--since", metavar="DATE|REF", help="Look back, through git or transcripts: `2 weeks`."
+)
 @tree_option
 @json_option
 def changes_command(path: str | None, since: str | None, tree: str | None, as_json: bool) -> None:
@@ -42,7 +45,7 @@ def changes_command(path: str | None, since: str | None, tree: str | None, as_js
     elif path:
         from notedesk.tui.printing import print_items  # Rich is slow to import
 
-        print_items(project.host, items, sys.stdout)
+        print_items(project.host, project.with_origins(items, by_prompt=False), sys.stdout)
     elif items:
         from notedesk.cli.losses import list_losses, list_new
 
@@ -54,7 +57,19 @@ def changes_command(path: str | None, since: str | None, tree: str | None, as_js
         if undecided:
             say(f"\n{waiting_notice(undecided)}")
     else:
-        say(waiting_notice(undecided) or f"Nothing has changed since {since or 'the last review'}.")
+        say(waiting_notice(undecided) or _nothing(project, since))
+
+
+def _nothing(project: ProjectSnapshot, since: str | None) -> str:
+    said = "Nothing has changed since the last review."
+    if not (since or has_transcripts(project.host)):
+        return said
+    from notedesk.core.desk.looking_back import nothing_since, offer
+
+    if since:
+        return nothing_since(project, since)
+    own = offer(project)
+    return f"{said}\n{own.text} To see that: notedesk changes --since {own.since}" if own else said
 
 
 def _changes_since(project: ProjectSnapshot, since: str) -> list[Item]:
@@ -71,7 +86,7 @@ def _by_cause(
     if not since:
         return project.change_groups, project.clean_up
     whole = project.compared(items)
-    return gathered(whole, project.grouped(items)), whole
+    return project.with_origins(gathered(whole, project.grouped(items))), whole
 
 
 def read_for_review(tree: str | None) -> ProjectSnapshot:

@@ -13,6 +13,7 @@ GROUPS = {
         "changes": "changes",
         "accept": "accept",
         "revert": "accept",
+        "why": "why",
         "check": "curate",
         "search": "recall",
         "undo": "history",
@@ -22,6 +23,7 @@ GROUPS = {
     "What your agent loads": {
         "loads": "loads",
         "fit": "fit",
+        "usage": "why",
         "brief": "recall",
         "adopt": "adopt",
         "trees": "curate",

@@ -71,6 +71,7 @@ def _json(name: str, fitting: Fitting) -> dict[str, object]:
                 "line": each.piece.start + 1,
                 "title": safe(each.piece.title),
                 "action": each.ruling.treatment.name.lower().replace("_", "-"),
+                "reads": fitting.options.uses.get(each.piece, 0),
                 "to": each.home and each.home.path,
             }
             for each in _changed(fitting)

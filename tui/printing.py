@@ -6,7 +6,7 @@ from typing import TextIO
 from rich.segment import Segments
 
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.store.items import Item, MergeSource, SideNames
+from notedesk.core.store.items import Evidence, Item, MergeSource, SideNames
 from notedesk.core.text.merge.model import Grade, Side
 from notedesk.core.text.merge.provenance import Cause
 from notedesk.tui.blocks import BLANK, Block, Columns, Divider, Lazy, paragraph
@@ -64,6 +64,10 @@ def print_items(host: Host, items: list[Item], file: TextIO) -> None:
     for item in items:
         evidence = evidence_blocks(item.evidence(), _wrapping(file))
         _print(host, [paragraph(item.why), *evidence], file)
+
+
+def print_evidence(host: Host, evidence: Iterable[Evidence], file: TextIO) -> None:
+    _print(host, evidence_blocks(evidence, _wrapping(file)), file)
 
 
 def _wrapping(file: TextIO) -> Wrapping:

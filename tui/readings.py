@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
@@ -14,7 +15,11 @@ from notedesk.core.desk.project_upkeep import take_project
 from notedesk.core.notes.settings.project import Project
 from notedesk.core.review.reconcile.presence import has_shared_source
 from notedesk.core.store.items import Item
+from notedesk.core.store.transcript_access import has_transcripts
 from notedesk.tui.workers import Progressed, Workers
+
+if TYPE_CHECKING:
+    from notedesk.core.desk.looking_back import Offer
 
 _MANY = 500  # notes; with fewer, a reading takes no time or memory that anyone would notice
 _OFF_THE_SCREEN = 0.2  # seconds after which nothing shows a reading that was replaced
@@ -28,15 +33,23 @@ class Reading:
     inbox: list[Item]
     note_count: int
     has_shared: bool
+    has_transcripts: bool
     fetched: datetime | None
     notices: tuple[str, ...]
     seconds: float  # that it took
     is_checked: bool = False  # until it is, no one may ask the snapshot for a finding or a concern
+    offer: "Offer | None" = None  # to look back
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
 
 
 def _by_cause(reading: Reading) -> Reading:
     return replace(reading, inbox=reading.project.items_by_cause)
+
+
+def _offer(project: ProjectSnapshot) -> "Offer | None":
+    from notedesk.core.desk.looking_back import offer
+
+    return offer(project)
 
 
 class _OvertakenError(Exception):
@@ -152,6 +165,7 @@ class Readings:
             inbox=project.first_items,
             note_count=project.note_count,
             has_shared=has_shared,
+            has_transcripts=has_transcripts(project.host),
             fetched=project.main.survey.fetched if has_shared else None,
             notices=project.notices,
             seconds=time.monotonic() - started,
@@ -173,6 +187,7 @@ class Readings:
             reading,
             inbox=project.items,
             is_checked=True,
+            offer=_offer(project) if reading.has_transcripts else None,
             seconds=reading.seconds + time.monotonic() - started,
         )
 

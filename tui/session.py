@@ -275,7 +275,9 @@ class Session:
             self.reading, self.failure, self.hosts = newest, "", newest.project.hosts
             self.written_since_reading.clear()
             await self._display.show_reading(unasked=unasked and not is_first)
-            self._tell(list(newest.notices))
+            key = self.keymap.key("look_back")
+            offers = [f"{newest.offer.text} {key} reviews that."] if newest.offer else []
+            self._tell([*newest.notices, *offers])
 
     def _was_fetched(self, fetched: "Fetched", announce: bool) -> None:
         self.unreachable = bool(fetched.failures)

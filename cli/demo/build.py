@@ -1,11 +1,12 @@
 """Builds the demo: a home folder with notes, shared repositories and a maintainer's ledger."""
 
+import os
 import re
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 
-from notedesk.cli.demo import sample, shop
+from notedesk.cli.demo import sample, sessions, shop
 from notedesk.core.base import clock
 from notedesk.core.base.errors import UsageError
 from notedesk.core.base.git.run import git, git_text
@@ -23,7 +24,7 @@ from notedesk.core.store.plan import Actor
 from notedesk.core.sync.proposals.drafting import Details, Drafter
 
 _MARKER = ".notedesk-demo"
-_SET_UP_DAYS_AGO = 40
+_SET_UP_DAYS_AGO, _WRITTEN_DAYS_AGO = 40, 29
 _UNCONFIGURED = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
 
 
@@ -35,9 +36,13 @@ def demo_project(folder: Path, environment: Mapping[str, str]) -> Project:
     if not root.exists():
         _repository(root, shop.FILES, [(20, "Make the shop a package", shop.MOVED)])
         _create(memory, shop.MEMORY)
+        written = (clock.now() - timedelta(days=_WRITTEN_DAYS_AGO)).timestamp()
+        for name in shop.MEMORY:
+            os.utime(memory / name, (written, written))
         take_project(around(open_host(memory, host.environment, root), root))
+        _create(memory.parent, sessions.transcripts(root, memory))
         _edit(root, shop.LATER_EDITS)
-        _edit(memory, shop.LATER_IN_MEMORY)
+        _edit(memory, [*shop.LATER_IN_MEMORY, *shop.COPIED])
     return around(open_host(memory, host.environment, root), root)
 
 

@@ -15,15 +15,18 @@ _MAX_PROCESSES = 4
 _work: Callable[[Any], Any]  # inherited by the forked workers, so it need not be picklable
 
 
-def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """`map`, in order. Forking beside other threads is unsafe, so the workbench stays on one core."""
+def parallel_map(work: Callable[[T], R], items: Sequence[T], weight: int = 1) -> Iterator[R]:
+    """`map`, in order. An item is as much work as `weight` notes.
+
+    Forking beside other threads is unsafe, so the workbench stays on one core.
+    """
     global _work
     processes = min(os.cpu_count() or 1, _MAX_PROCESSES)
-    if len(items) < _WORTH_IT or processes < 2 or threading.active_count() > 1:
+    if len(items) * weight < _WORTH_IT or processes < 2 or threading.active_count() > 1:
         yield from map(work, items)
         return
-    yield from map(work, items[:_WARM_UP])
-    items = items[_WARM_UP:]
+    yield from map(work, items[: _WARM_UP // weight])
+    items = items[_WARM_UP // weight :]
     import multiprocessing  # slow to import, and a warm run never gets here
 
     _work = work
@@ -33,7 +36,7 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         yield from map(work, items)
         return
     with pool:
-        yield from pool.imap(_call, items, chunksize=100)
+        yield from pool.imap(_call, items, chunksize=max(100 // weight, 1))
 
 
 def _call(item: Any) -> Any:

@@ -36,6 +36,7 @@ class Stored(StrEnum):
     FAILURES = "failures"
     LAST_RAN = "last-ran"
     LESSONS = "lessons.json"
+    SESSIONS = "sessions.sqlite"
     TOKENS = "tokens.json"
 
     # Of format 1, until they have been taken into the baselines.

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from notedesk.core.base import clock
-from notedesk.core.desk.inventory import FileKind, SharedStanding, Tags
+from notedesk.core.desk.inventory import FileKind, Readership, SharedStanding, Tags
 from notedesk.core.notes.index.query import parts_of
 from notedesk.core.notes.status import ENDED, OPEN
 
 _OF_SHARED = ("is:differs", "is:local", "is:same")
+_OF_TRANSCRIPTS = ("is:read", "is:never-read")
 _SYNTAX = (
     "is:note, is:skill, is:guidance, is:pinned, status:WORD, status:open, status:ended, "
     "status:none, older:90d, newer:2w"
@@ -25,6 +26,8 @@ _OFFERED = {
     "is:skill": "Skills",
     "is:guidance": "Instruction files",
     "is:pinned": "Pinned",
+    "is:read": "Read by an agent",
+    "is:never-read": "Never read by an agent",
     "newer:7d": "From the last week",
     "newer:30d": "From the last month",
     "older:90d": "Older than 90 days",
@@ -63,8 +66,8 @@ class Query:
         return " ".join(others if term in self._parts else [term, *others])
 
 
-def syntax(has_shared: bool) -> str:
-    return ", ".join([*(_OF_SHARED if has_shared else ()), _SYNTAX])
+def syntax(has_shared: bool, has_transcripts: bool) -> str:
+    return ", ".join([*_OF_SHARED * has_shared, *_OF_TRANSCRIPTS * has_transcripts, _SYNTAX])
 
 
 def offers(entries: Iterable[Tags]) -> list[FilterSuggestion]:
@@ -75,7 +78,8 @@ def offers(entries: Iterable[Tags]) -> list[FilterSuggestion]:
     for tags in entries:
         numbers.update(term for term, test in tests.items() if test.passes(tags))
         statuses[tags.status] += 1
-    unused = () if any(numbers[term] for term in _OF_SHARED) else _OF_SHARED
+    features = _OF_SHARED, _OF_TRANSCRIPTS
+    unused = [term for own in features if not any(map(numbers.get, own)) for term in own]
     found = [
         *(
             FilterSuggestion(t, about, numbers[t])
@@ -101,6 +105,8 @@ def _test(term: str) -> _Test | None:
         return _Test(name, lambda tags: ((today - tags.day).days > days) == (name == "older"))
     if name == "is" and value in list(SharedStanding):
         return _Test("standing", lambda tags: tags.standing == value)
+    if name == "is" and value in list(Readership):
+        return _Test("readership", lambda tags: tags.readership == value)
     if name == "is" and value in list(FileKind):
         return _Test("kind", lambda tags: tags.kind == value)
     return _Test(value, lambda tags: tags.is_pinned) if term.lower() == "is:pinned" else None

@@ -14,9 +14,7 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import read_file
 from notedesk.core.notes.agents.prompt import PartKind
 from notedesk.core.notes.note_index import Trait
-from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.targets import leaves_tree
-from notedesk.core.notes.tree import Tree
 from notedesk.core.review.reconcile import guidance
 from notedesk.core.review.reconcile.divergence import Divergence
 from notedesk.core.review.reconcile.shared_notes import NotesArea
@@ -24,6 +22,7 @@ from notedesk.core.review.reconcile.skills import SkillsArea
 from notedesk.core.review.reconcile.survey import Survey
 from notedesk.core.review.watched import Watched
 from notedesk.core.store.accepted import GUIDANCE, SKILLS, ReviewArea
+from notedesk.core.store.workspace import Workspace
 
 _SKILLS_BESIDE = "../skills/"  # in a layout whose skills are pages of the tree
 
@@ -40,6 +39,13 @@ class SharedStanding(StrEnum):
     DIFFERS = "differs"
     LOCAL = "local"
     SAME = "same"
+
+
+class Readership(StrEnum):
+    """By the agents. A note of which neither can be said has none."""
+
+    READ = "read"
+    NEVER_READ = "never-read"
 
 
 class Extra(NamedTuple):
@@ -67,13 +73,15 @@ class Tags(NamedTuple):
     status: str
     is_pinned: bool
     day: date
+    readership: Readership | None = None
 
 
 class Inventory:
     """An entry's key is a page's path, or an extra's key."""
 
-    def __init__(self, host: Host, tree: Tree, survey: Survey) -> None:
-        self._host, self._tree, self._survey = host, tree, survey
+    def __init__(self, workspace: Workspace, survey: Survey) -> None:
+        self._workspace, self._survey = workspace, survey
+        self._host, self._tree = workspace.host, workspace.tree
 
     @cached_property
     def extras(self) -> dict[str, Extra]:
@@ -116,9 +124,15 @@ class Inventory:
                 path = card.path
                 status = tree.status_word(path) if path in marked else card.status
                 pinned, day = card.has(Trait.PINNED), tree.day_of(card)
-                yield Tags(path, self.kind_of(path), self.standing(path), status, pinned, day)
+                kind, standing = self.kind_of(path), self.standing(path)
+                yield Tags(path, kind, standing, status, pinned, day, self._readership(path))
         for key, extra in self.extras.items():
             yield Tags(key, extra.kind, self.standing(key), "", False, extra.day)
+
+    def _readership(self, path: str) -> Readership | None:
+        if (usage := self._workspace.usage) and usage.of(path).sessions:
+            return Readership.READ
+        return Readership.NEVER_READ if usage and usage.never_read(path) else None
 
     @cached_property
     def _divergences(self) -> dict[tuple[str, str], Divergence]:

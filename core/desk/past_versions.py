@@ -1,14 +1,15 @@
-"""A file's past texts: from git, from our journal, and those that a person accepted."""
+"""A file's past texts: from git, our journal and transcripts, and those that a person accepted."""
 
 import heapq
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
 from notedesk.core.base import clock
+from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.file_log import Revision, revisions
 from notedesk.core.base.git.run import GitError
@@ -16,12 +17,18 @@ from notedesk.core.base.paths import read_file
 from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.inventory import review_key
 from notedesk.core.desk.snapshot import Snapshot
+from notedesk.core.review.origins.earlier import as_saved
+from notedesk.core.review.origins.story import Story, passages_of, story_of_version
+from notedesk.core.review.origins.telling import Origin
+from notedesk.core.review.origins.writes import Write, Writes
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.journal import JournalEntry, Step, entries
 from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.transcript_access import has_transcripts
 from notedesk.core.store.versions import VersionStore
 
 _MOST, _FEWEST, _BYTES_HELD = 300, 3, 16 * 2**20
+_CLOCK_SLACK = timedelta(seconds=2)
 _WHO = {Actor.PERSON: "a person", Actor.AGENT: "an agent", Actor.POLICY: "sync"}
 
 
@@ -48,6 +55,13 @@ class PastVersions:
         self.notices: list[str] = []
         self._limit = min(max(_BYTES_HELD // max(len(now), 1), _FEWEST), _MOST)
         self._steps = list(self._own_steps())
+        self._writes: Writes | None = None
+        self._by_agents: list[Write] = []
+        try:
+            if has_transcripts(snapshot.host) and (writes := Writes(snapshot)).sessions.has_any:
+                self._writes, self._by_agents = writes, [*islice(writes.to(self._file), _MOST)]
+        except (NotedeskError, OSError) as error:
+            self.notices.append(f"Transcripts could not be read. {error}")
         self.versions = self._gathered()  # newest first
 
     def restore(self, version: PastVersion) -> Plan:
@@ -59,13 +73,45 @@ class PastVersions:
         plan = NoteActions(self._snapshot, self._key).rewrite(self.now, version.content)
         return replace(plan, title=title)
 
+    @property
+    def has_writes(self) -> bool:
+        return bool(self._by_agents)
+
+    def story(self, version: PastVersion, before: bytes) -> Story | None:
+        """None where no session concerns the tree."""
+        if self._writes is None:
+            return None
+        texts = text_of(before), text_of(version.content)
+        return story_of_version(self._writes, self._until(version), *texts)
+
+    def passages(self, version: PastVersion) -> list[tuple[int, Origin | None]]:
+        own, text = self._until(version), text_of(version.content)
+        return list(passages_of(self._writes, own, text)) if self._writes and own else []
+
+    def _until(self, version: PastVersion) -> list[Write]:
+        if version.content == self.now:
+            return self._by_agents
+        return [w for w in self._by_agents if w.when and w.when <= version.when + _CLOCK_SLACK]
+
+    def _recorded(self) -> Iterator[PastVersion]:
+        for write in self._by_agents:
+            original = write.edits[0].original if write.edits else None
+            if write.when and (content := as_saved(original, self.now)):
+                yield PastVersion(content, write.when, f"Before {write.agent} changed it")
+
     def _gathered(self) -> list[PastVersion]:
         """A text is listed once, by the source that knows most of it. Git may list one again."""
         committed, accepted = self._committed(), list(self._accepted())
         modified = datetime.fromtimestamp(self._file.stat().st_mtime, UTC)
         current = PastVersion(self.now, modified, "As it is now")
         known, others = {version.content for version in committed}, []
-        for version in (*self._written(), *accepted, *self._overwritten(), current):
+        for version in (
+            *self._written(),
+            *accepted,
+            *self._overwritten(),
+            current,
+            *self._recorded(),
+        ):
             if version.content not in known:
                 known.add(version.content)
                 others.append(version)

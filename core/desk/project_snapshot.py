@@ -23,9 +23,11 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.project import Project
 from notedesk.core.store.items import Concern, Group, Item, in_order
 from notedesk.core.store.plan import Plan, handed_over, of_parts
+from notedesk.core.store.transcript_access import has_transcripts, require_transcripts
 from notedesk.core.store.workspace import Workspace
 
 if TYPE_CHECKING:
+    from notedesk.core.desk.origins import ProjectOrigins
     from notedesk.core.review.cleanup.clean_up import CleanUp
 
 T = TypeVar("T")
@@ -108,7 +110,21 @@ class ProjectSnapshot:
         from notedesk.core.review.cleanup.groups import gathered, may_be_gathered
 
         items = [item for item in self.first_items if item.group.is_change]
-        return gathered(self.clean_up, items) if may_be_gathered(self.changes) else items
+        items = gathered(self.clean_up, items) if may_be_gathered(self.changes) else items
+        return self.with_origins(items)
+
+    def with_origins(self, changes: list[Item], by_prompt: bool = True) -> list[Item]:
+        if not has_transcripts(self.host):
+            return changes
+        origins = self.origins()
+        return origins.by_prompt(changes) if by_prompt else list(map(origins.explained, changes))
+
+    def origins(self) -> "ProjectOrigins":
+        """As the transcripts are now."""
+        from notedesk.core.desk.origins import ProjectOrigins
+
+        require_transcripts(self.host)
+        return ProjectOrigins(self.holder_of)
 
     @cached_property
     def proposed(self) -> list[Item]:
@@ -163,9 +179,10 @@ class ProjectSnapshot:
         return *own, *self.failures, *filter(None, [self.announcement])
 
     def check(self, progress: Progress) -> None:
-        """With the text to search, so that a first search waits for no second parse."""
+        """With all else that Notes needs, so that neither a search nor a row waits for it."""
         for member in self.members:
             member.report(progress, also=[SEARCH_TEXT])
+            _ = member.usage
 
     def name(self, member: Snapshot, path: str) -> str:
         if member is self.main:
@@ -178,6 +195,11 @@ class ProjectSnapshot:
     def locate(self, name: str) -> tuple[Snapshot, str]:
         """The tree that has the page of that name, and its path there."""
         return self._pages_beside.get(name) or (self.main, name)
+
+    def holder_of(self, file: Path) -> Snapshot:
+        """The tree that reviews a file, or did until it was deleted."""
+        holders = (m for m in self.members if file.is_relative_to(m.host.tree))
+        return max(holders, key=lambda m: len(m.host.tree.parts), default=self.main)
 
     def name_of(self, file: Path) -> str | None:
         """If it is a page of one of the trees."""

@@ -41,7 +41,7 @@ class Snapshot(Workspace):
     def inventory(self) -> "Inventory":
         from notedesk.core.desk.inventory import Inventory
 
-        return Inventory(self.host, self.tree, self.survey)
+        return Inventory(self, self.survey)
 
     def report(self, progress: Progress | None = None, also: "Facts" = ()) -> "Report":
         """The rules run once, for whoever first asks. Their parse gives the facts in `also` too."""

@@ -73,7 +73,17 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
 def look_back(review: Review, earlier: Mapping[str, bytes | None]) -> Plan:
     """Takes earlier texts for the accepted ones, so that what changed since waits for review."""
     changes = Review(review.workspace, earlier).differing
-    return Plan("", accepts=tuple(Acceptance(key, earlier[key]) for key in changes))
+    keys = (key for key in changes if not _would_hide(review, key, earlier[key]))
+    return Plan("", accepts=tuple(Acceptance(key, earlier[key]) for key in keys))
+
+
+def _would_hide(review: Review, key: str, earlier: bytes | None) -> bool:
+    """Whether a part of what is unread was already in that text."""
+    if key not in review.differing or earlier is None:
+        return False
+    texts = review.text_before(key), earlier, review.watched.content(key)
+    accepted, then, now = (set((text or b"").splitlines()) for text in texts)
+    return bool((then & now) - accepted or accepted - then - now)
 
 
 def with_merges_accepted(review: Review, plan: Plan, was_shown: bool) -> Plan:

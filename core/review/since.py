@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from notedesk.core.base import clock
 from notedesk.core.base.errors import UsageError
 from notedesk.core.base.git.objects import read_blobs
 from notedesk.core.base.git.repository import repository_root
@@ -38,6 +39,19 @@ def _was_page(tree: Tree, present: set[str], path: str) -> bool:
     return path in present or (is_gone and is_named_as_one(tree.root, path, present))
 
 
+def timestamp_for(since: str, root: Path | None) -> str:
+    """Of a date, or of a commit of that repository."""
+    asked = "log", "-1", "--format=%cI", "--end-of-options", f"{since}^{{commit}}", "--"
+    committed = git_text(root, *asked) if root else ""
+    moment = clock.parse_timestamp(committed) or read_moment(since, datetime.now())
+    return clock.timestamp(datetime.fromtimestamp(_seconds(moment), UTC))
+
+
+def _seconds(moment: datetime) -> int:
+    """Git takes a date before 1970 or after 2099 for "now"."""
+    return 0 if moment.year < 1970 else int(moment.replace(min(moment.year, 2096)).timestamp())
+
+
 def _commit_for(root: Path, since: str) -> str:
     """Nothing for a date before the first commit."""
     if repository_root(root) is None:
@@ -48,9 +62,7 @@ def _commit_for(root: Path, since: str) -> str:
         root, "rev-parse", "--verify", "-q", "--end-of-options", f"{since}^{{commit}}"
     ):
         return commit
-    moment = read_moment(since, datetime.now())
-    # In seconds, since git takes a date before 1970 or after 2099 for "now".
-    seconds = 0 if moment.year < 1970 else int(moment.replace(min(moment.year, 2096)).timestamp())
+    seconds = _seconds(read_moment(since, datetime.now()))
     commit = git_text(root, "rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD")
     if not commit and git_text(root, "rev-parse", "--is-shallow-repository") == "true":
         raise UsageError(

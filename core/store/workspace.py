@@ -2,6 +2,8 @@
 
 import posixpath
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.note_index import Trait
@@ -10,6 +12,10 @@ from notedesk.core.notes.targets import leaves_tree
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.apply import recover
 from notedesk.core.store.ledger import Ledger, read_ledger
+from notedesk.core.store.transcript_access import has_transcripts
+
+if TYPE_CHECKING:
+    from notedesk.core.store.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,17 @@ class Workspace:
     def read(host: Host) -> "Workspace":
         recover(host)
         return Workspace(host, read_tree(host), read_ledger(host))
+
+    @cached_property
+    def usage(self) -> "Usage | None":
+        """Of a memory, where there are transcripts. The first time, it may take a second."""
+        is_counted = not self.host.holds_instructions and has_transcripts(self.host)
+        return self.count_uses() if is_counted else None
+
+    def count_uses(self) -> "Usage":
+        from notedesk.core.store.usage import Usage
+
+        return Usage(self.host, self.tree, self.ledger, self.always_loads)
 
     def always_loads(self, path: str) -> bool:
         """Whether an agent is given the page in every session."""

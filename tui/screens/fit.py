@@ -174,10 +174,12 @@ class FitScreen(RowsScreen):
             options.measure(outcome.lines)[self._is_in_lines],
         )
         change = "" if treatment is Treatment.KEEP else f" -> {after:,}"
+        uses = f"read {count(options.uses[piece], 'time')}" if piece in options.uses else ""
+        worth = ", ".join(filter(None, ("rule" * (piece in options.rules), uses)))
         return [
             (f" {'' if is_fixed else treatment:11}", "caution" if change else "quiet"),
             (row.name, "strong" if piece.kind is PieceKind.HEADING else ""),
-        ], [("rule  " * (piece in options.rules), "good"), (f"{size:6,}{change:7}", "quiet")]
+        ], [(f"{worth}  " * bool(worth), "good"), (f"{size:6,}{change:7}", "quiet")]
 
     def _describe(self) -> None:
         reordering = "move_down", "down"

@@ -118,6 +118,8 @@ class MainScreen(ActionScreen):
         reading = self.session.reading
         if action in OFFERED_BY_ITEMS:
             return any(item.choice(action) for item in self._inbox.items())
+        if action == "why":
+            return bool(reading and reading.has_transcripts)
         has_shared = bool(reading and reading.has_shared)
         if action == "propose":
             return has_shared or bool(self.session.host.settings.linear_team)

@@ -3,7 +3,7 @@
 The first frame waits for this file, so a key imports the feature that it needs.
 """
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from notedesk.core.base.strings import count, each_line
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.index.query import Sought
 from notedesk.core.notes.index.terms import searchable
-from notedesk.core.store.items import Answer, ContestedError, Item, MergeSource
+from notedesk.core.store.items import Answer, ContestedError, Evidence, Item, MergeSource
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Change, Plan
 from notedesk.core.store.undo import History
@@ -24,7 +24,7 @@ from notedesk.core.store.values import values_change
 from notedesk.tui.actions import Footer
 from notedesk.tui.blocks import Block
 from notedesk.tui.diffs import text_lines
-from notedesk.tui.evidence import plan_blocks
+from notedesk.tui.evidence import evidence_blocks, plan_blocks
 from notedesk.tui.external import edit_externally
 from notedesk.tui.key_queue import Step
 from notedesk.tui.session import Session
@@ -127,6 +127,14 @@ class View:
         await self.dialogs.show(
             *await self.session.work(partial(_brief, self.session.project.main))
         )
+
+    async def show_why(self, name: str, told: Callable[[], Iterable[Evidence]]) -> None:
+        if not (blocks := await self.session.work(lambda: evidence_blocks(told()))):
+            raise NotedeskError(
+                f"No transcript accounts for {name}.",
+                "A person, a script or another agent wrote it, or the transcript is gone.",
+            )
+        await self.dialogs.show(f"Why {name} was written", blocks[1:])  # less a gap
 
     async def do_open(self) -> None:
         self.screen.do_zoom()

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.repository import repository_root
@@ -94,8 +95,11 @@ class InboxView(ItemsView):
             doubts.append("The shared repository is out of reach, and may have more changes.")
         ending: list[Block] = []
         if session.applied:
-            key = (f" {session.keymap.key('finish')} ", "key")
-            ending = [BLANK, labelled(key, "shows what this pass changed, and in git commits it.")]
+            finish = (f" {session.keymap.key('finish')} ", "key")
+            ending = [
+                BLANK,
+                labelled(finish, "shows what this pass changed, and in git commits it."),
+            ]
         if doubts:
             opening = paragraph("The inbox is empty, but not all is well.", "caution")
             return [opening, *(labelled((" ! ", "bad"), doubt) for doubt in doubts), *ending, BLANK]
@@ -103,7 +107,10 @@ class InboxView(ItemsView):
         if reading.has_shared:
             blocks.append(paragraph(last_compared(snapshot.survey)))
         blocks.append(paragraph(since_when(snapshot.review), "quiet"))
-        if repository_root(snapshot.host.project or snapshot.host.tree):
+        if reading.offer:
+            key = session.keymap.key("look_back")
+            blocks.append(paragraph(f"{reading.offer.text} {key} reviews what they changed."))
+        elif repository_root(snapshot.host.project or snapshot.host.tree):
             blocks.append(
                 paragraph(
                     f"{session.keymap.key('look_back')} reviews what changed since a date or a commit.",
@@ -127,10 +134,17 @@ class InboxView(ItemsView):
             return [("open", "resolve"), *offered[:1], *clean, *offered[1:]]
         if row and isinstance(row.value, Item) and row.value.group.is_change:
             by_change: Footer = [("open", "change by change")] if row.value.by_change else []
+            why: Footer = ["why"] if self.session.current.has_transcripts else []
             if row.value.compared:
-                return [("open", "read it"), *offered[:2], ("apply_all", "accept all"), "undo"]
+                return [
+                    ("open", "read it"),
+                    *offered[:2],
+                    ("apply_all", "accept all"),
+                    *why,
+                    "undo",
+                ]
             what = "these" if row.value.group.is_vouched_for else "all"
-            return [*offered[:2], *by_change, ("apply_all", f"accept {what}"), *offered[2:]]
+            return [*offered[:2], *why, *by_change, ("apply_all", f"accept {what}"), *offered[2:]]
         return offered
 
     async def do_open(self) -> None:
@@ -196,8 +210,19 @@ class InboxView(ItemsView):
         from notedesk.core.desk.looking_back import look_back
 
         title = "Review what changed since: a date, `last week`, or a commit"
-        if since := await self.dialogs.prompt(title):
+        if offer := self.session.current.offer:
+            title = f"Review what changed since {offer.since}, or another date or a commit"
+        typed = await self.dialogs.prompt(title)
+        if since := offer.since if offer and typed == "" else typed:
             await self.carry_out(partial(look_back, self.session.project, since))
+
+    async def do_why(self) -> None:
+        item, project = self.chosen_item(), self.session.project
+        if item.group.is_change:
+            await self.show_why(item.label or item.path, lambda: project.origins().of_changes(item))
+        else:
+            file = Path(str(project.to_json(item)["file"]))
+            await self.show_why(item.path, lambda: project.origins().of_file(file).in_full())
 
     def _is_open(self, group: Group) -> bool:
         return not group.is_collapsed or group in self._expanded or bool(self.query)

@@ -83,7 +83,7 @@ class NoteActionsView(View):
         snapshot, key = project.locate(self.chosen_key())
         pages = await self.session.work(lambda: VersionPages(PastVersions(snapshot, key)))
         past = pages.past
-        if len(past.versions) == 1 and not past.versions[0].commit:
+        if len(past.versions) == 1 and not (past.versions[0].commit or past.has_writes):
             hint = "They come from git, from Notedesk's own changes and from reviews."
             raise NotedeskError(
                 f"No earlier version of {past.name} is known.", " ".join(past.notices) or hint

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
@@ -28,6 +28,9 @@ from notedesk.tui.views.preview import preview, similar_to
 from notedesk.tui.widgets.row_list import TOP, Ends, ListRow, heading
 from notedesk.tui.workers import Latest
 
+if TYPE_CHECKING:
+    from notedesk.core.store.usage import Usage
+
 _MARKS = {SharedStanding.DIFFERS: ("differs", "shared"), SharedStanding.LOCAL: ("  local", "local")}
 _NO_FILTER = "none"
 AT_REST = 0.25  # seconds on one note
@@ -38,6 +41,7 @@ class _Window(NamedTuple):
 
     tree: Tree | None
     rows: dict[str, Ends]
+    is_checked: bool = False  # uses are counted with the check
 
 
 class _Similar(NamedTuple):
@@ -70,13 +74,16 @@ class NotesView(NoteActionsView):
 
     def prepare_rows(self, rows: Sequence[ListRow]) -> None:
         project, keys = self.session.project, [row.key for row in rows if row.selectable]
-        known = self._window.rows if self._window.tree is project.main.tree else {}
+        state = project.main.tree, self.session.current.is_checked
+        known = self._window.rows if (self._window.tree, self._window.is_checked) == state else {}
         if all(key in known for key in keys):
             self._window_work.cancel()
         else:
             self._window_work.request(
                 lambda: _Window(
-                    project.main.tree, {k: known.get(k) or _describe(project, k) for k in keys}
+                    state[0],
+                    {key: known.get(key) or _describe(project, key, state[1]) for key in keys},
+                    state[1],
                 ),
                 self._show_window,
             )
@@ -105,11 +112,16 @@ class NotesView(NoteActionsView):
             _, path, words = self._similar
             similar = words if path == row.key else ""
             snapshot, key = self.session.project.locate(row.key)
-            shown = preview(snapshot, key, self._as_source, query.words, similar)
+            usage = snapshot.usage if self.session.current.is_checked else None
+            use = usage.in_words(key) or usage.doubt if usage else ""
+            shown = preview(snapshot, key, self._as_source, query.words, similar, use)
             return shown._replace(title=row.key) if key != row.key else shown
         text = "Nothing matches." if self.query else f"{self.session.host.tree} has no notes."
         text = f"{query.unknown[0]} is no filter." if query.unknown else text
-        known = paragraph(f"Filters: {syntax(self.session.current.has_shared)}.", "quiet")
+        reading = self.session.current
+        known = paragraph(
+            f"Filters: {syntax(reading.has_shared, reading.has_transcripts)}.", "quiet"
+        )
         return Detail("Notes", [BLANK, paragraph(text), *([BLANK, known] if query.terms else [])])
 
     def footer(self, row: ListRow | None) -> Footer:
@@ -128,6 +140,7 @@ class NotesView(NoteActionsView):
             "follow",
             *back,
             "versions",
+            *(["why"] * self.session.current.has_transcripts),
             "edit",
             "new",
             "compare",
@@ -173,6 +186,12 @@ class NotesView(NoteActionsView):
         await self.dialogs.show(
             *await self.session.work(lambda: _comparison(snapshot.inventory, key))
         )
+
+    async def do_why(self) -> None:
+        project, name, extra = self.session.project, self.chosen_key(), self.chosen_extra()
+        snapshot, key = project.locate(name)
+        file = extra.file if extra else snapshot.tree.file(key)
+        await self.show_why(name, lambda: project.origins().of_file(file).in_full())
 
     async def do_follow(self) -> None:
         project, name = self.session.project, self.chosen_key()
@@ -239,7 +258,7 @@ def _comparison(inventory: Inventory, key: str) -> tuple[str, list[Block]]:
     return f"{item.label} against shared", [paragraph(item.why), *evidence_blocks(item.evidence())]
 
 
-def _describe(project: ProjectSnapshot, name: str) -> Ends:
+def _describe(project: ProjectSnapshot, name: str, is_checked: bool) -> Ends:
     snapshot, key = project.locate(name)
     tree, standing = snapshot.tree, snapshot.inventory.standing(key)
     mark = [(" ", ""), _MARKS[standing]] if standing in _MARKS else []
@@ -255,7 +274,16 @@ def _describe(project: ProjectSnapshot, name: str) -> Ends:
     tone = "caution" if word in OPEN else "quiet"
     left = [(f" {name}", "quiet" if word in ENDED else ""), (f"  {tree.summary(key)}", "quiet")]
     word = "pinned" if tree.page(key).pinned and word not in ENDED else word
-    return left, [(word, tone), *mark, _age(tree.dated(key)[0])]
+    uses = _uses(snapshot.usage, key) if is_checked else []
+    return left, [(word, tone), *mark, *uses, _age(tree.dated(key)[0])]
+
+
+def _uses(usage: "Usage | None", path: str) -> list[Span]:
+    if not (usage and usage.sessions):
+        return []
+    number = usage.of(path).sessions
+    said = f"read {number:,}" if number else "read 0" * bool(usage.never_read(path))
+    return [(f" {said:8}", "good" if number else "quiet")]
 
 
 def _age(day: date) -> Span:

@@ -24,7 +24,9 @@ from notedesk.tui.views.base import Detail
 _LONGEST_RENDERED = 1_000_000  # characters; a parse takes twenty times that in memory
 
 
-def preview(snapshot: Snapshot, key: str, as_source: bool, words: str, similar: str = "") -> Detail:
+def preview(
+    snapshot: Snapshot, key: str, as_source: bool, words: str, similar: str = "", use: str = ""
+) -> Detail:
     if extra := snapshot.inventory.extras.get(key):
         title, text = extra.name, mask_secrets(extra.text())
     elif problem := snapshot.tree.page(key).problem:
@@ -41,7 +43,7 @@ def preview(snapshot: Snapshot, key: str, as_source: bool, words: str, similar: 
     facts = _extra_facts(snapshot, extra, header) if extra else _facts(snapshot, key)
     lines = _labelled({"Shared": against_shared(snapshot.inventory, key), **facts})
     # One block even when it is empty, so that its arrival moves no other's number.
-    lines += [Lazy(partial(_labelled, {"Similar": similar})), BLANK]
+    lines += [Lazy(partial(_labelled, {"Use": use, "Similar": similar})), BLANK]
     parts = sections(parse(text, header.length))
     holding = bisect_right(parts, found, key=lambda part: part[0]) - 1
     reveal = len(lines) + holding if holding > 0 else None

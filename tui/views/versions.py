@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from notedesk.core.base import clock
@@ -14,7 +15,7 @@ from notedesk.tui.actions import Scope
 from notedesk.tui.blocks import Block, paragraph
 from notedesk.tui.dialogs import Dialog
 from notedesk.tui.diffs import change_blocks
-from notedesk.tui.evidence import SourceLines
+from notedesk.tui.evidence import SourceLines, evidence_blocks
 from notedesk.tui.key_screen import MOVEMENTS, move
 from notedesk.tui.session import Session
 from notedesk.tui.widgets.pane import Pane
@@ -27,6 +28,10 @@ class Showing(Enum):
     CHANGE = "What this version changed"
     WHOLE = "Its whole text"
     RESTORING = "What restoring it would change"
+    WHY = "Why it was written"
+
+
+_NEXT = {Showing.CHANGE: Showing.WHOLE, Showing.WHOLE: Showing.RESTORING}
 
 
 class VersionPages:
@@ -41,12 +46,31 @@ class VersionPages:
     def blocks(self, index: int, showing: Showing) -> Sequence[Block]:
         versions = self.past.versions
         if showing is Showing.WHOLE:
-            return SourceLines(self._masked(versions[index].content))
+            return self._by_passage(versions[index])
         older = versions[index + 1].content if index + 1 < len(versions) else b""
-        before = self.past.now if showing is Showing.RESTORING else older
-        if before == versions[index].content:
+        if showing is Showing.RESTORING:
+            return self._difference(self.past.now, versions[index].content)
+        story = self.past.story(versions[index], older)
+        if story and story.origins and showing is Showing.WHY:
+            return evidence_blocks(story._replace(secrets=self._secrets).in_full())[1:]
+        said = map(self._secrets.mask, story.in_brief() if story else ())
+        remarks = [paragraph(each, "quiet") for each in said]
+        return [*remarks, *self._difference(older, versions[index].content)]
+
+    def _by_passage(self, version: PastVersion) -> Sequence[Block]:
+        lines = SourceLines(self._masked(version.content))
+        if not (passages := self.past.passages(version)):
+            return lines
+        blocks: list[Block] = []
+        for (start, origin), (end, _) in pairwise([*passages, (len(lines), None)]):
+            said = origin.sentence() if origin else "No transcript accounts for this."
+            blocks += [paragraph(self._secrets.mask(said), "caption"), *lines[start:end]]
+        return blocks
+
+    def _difference(self, before: bytes, after: bytes) -> Sequence[Block]:
+        if before == after:
             return [paragraph("Nothing: the text is the same.", "quiet")]
-        old, new = (self._masked(side).encode() for side in (before, versions[index].content))
+        old, new = (self._masked(side).encode() for side in (before, after))
         if old == new:
             return [paragraph("Only a secret, line endings or the encoding.", "quiet")]
         return change_blocks(Change(Path(), self.past.name, old, new))[1:]  # less its title
@@ -75,6 +99,7 @@ class VersionsDialog(Dialog):
         keys = [
             (f"{key('down')}/{key('up')}", "older/newer"),
             (key("source"), "change view"),
+            *[(key("why"), "why")] * session.current.has_transcripts,
             (key("next_pane"), "scroll"),
             (key("restore"), "restore"),
             (key("quit"), "close"),
@@ -90,8 +115,9 @@ class VersionsDialog(Dialog):
             case "restore":
                 self.chosen, self.is_finished = self._pages.past.versions[self._list.cursor], True
             case "source":
-                ways = list(Showing)
-                self._showing = ways[(ways.index(self._showing) + 1) % len(ways)]
+                self._showing = _NEXT.get(self._showing, Showing.CHANGE)
+            case "why" if self._session.current.has_transcripts:
+                self._showing = Showing.CHANGE if self._showing is Showing.WHY else Showing.WHY
             case "next_pane" | "open":
                 self._list.active = not self._list.active
                 self._list.refresh()

@@ -51,6 +51,13 @@ class PieceOptions:
             for path in (*self.listed[piece], piece.note)
             if tree.is_note(path) and tree.is_current(path) and tree.page(path).is_standing_rule
         }
+        usage = workspace.usage
+        self.uses = {  # in sessions, of the note that a piece leads to
+            piece: number
+            for piece in pieces.all
+            if usage
+            and (number := max(usage.of(p).sessions for p in (*self.listed[piece], piece.note)))
+        }
         self.links_left = self._links_left()
         self.dead = self._dead()
         self._writable = self._with_a_note_to_write_in()

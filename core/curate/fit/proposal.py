@@ -65,10 +65,12 @@ def _stages(options: PieceOptions, removed: Iterable[Piece]) -> list[Stage]:
     sections = [p for p, homes in options.homes.items() if homes and _gain(options, p) > 0]
     sections.sort(key=partial(_worth_of_moving, options), reverse=True)
     movable = [p for p in entries if Treatment.SUB_INDEX in options.treatments(p)]
-    movable.sort(key=partial(_order_of_entries, options))
+    movable.sort(key=lambda piece: (options.uses.get(piece, 0), _order_of_entries(options, piece)))
     rules = options.rules | {piece for piece in sections if _gives_orders(options, piece)}
-    records = _records(options, [piece for piece in sections if piece not in rules])
-    others = [piece for piece in sections if piece not in rules and piece not in records]
+    used = options.uses.keys() - rules
+    free = [piece for piece in sections if piece not in rules and piece not in used]
+    records = _records(options, free)
+    others = [piece for piece in free if piece not in records]
 
     def moving(own: Iterable[Piece]) -> Stage:
         return [(piece, RowChoice(next(iter(options.homes[piece])))) for piece in own]
@@ -86,9 +88,11 @@ def _stages(options: PieceOptions, removed: Iterable[Piece]) -> list[Stage]:
         shortening(200),
         moving(piece for piece in others if _gain(options, piece) >= _WORTH_A_NOTE),
         *map(shortening, (140, 100)),
-        listing_apart(piece for piece in movable if piece not in rules),
+        listing_apart(piece for piece in movable if piece not in rules and piece not in used),
         moving(others),
         shortening(60),
+        moving(piece for piece in sections if piece in used),
+        listing_apart(piece for piece in movable if piece in used),
         moving(piece for piece in sections if piece in rules),
         *map(shortening, (30, 0)),
         listing_apart(piece for piece in movable if piece in rules),  # or they would be cut

@@ -71,6 +71,9 @@ def _remark(fitting: Fitting) -> str:
     said = f"All of it loads now, at {fitting.share:.0%} of the limit."
     if rules := len(options.rules.intersection(apart)):
         said += f" There was no room for {count(rules, 'rule')}, which a sub-index lists."
+    kept = [p for p in options.uses if fitting.ruling(p).treatment is not Treatment.SUB_INDEX]
+    if options.uses and fitting.sub_indexes:
+        said += f" Of {count(len(options.uses), 'entry', 'entries')} that agents read, {len(kept):,} stay."
     if options.workspace.host.holds_instructions:
         said += " What moved out loads only on demand."
     return said

@@ -57,6 +57,7 @@ class Agent:
     skills_folder = ""  # in a project
     rules_folder = ""  # likewise, for rules that load only with the files that they name
     program = ""  # on PATH, for one that can be confined
+    shell_variable = ""  # it sets this for the commands that it runs
     verified = ""  # the version that `make clients` runs; none if it was only read about
 
     def memories(self, account: Account, folder: Path) -> list[Path]:
@@ -108,6 +109,10 @@ class Agent:
     def loads_index(self, account: Account, folder: Path, tree: Path) -> bool:
         """Whether, started in `folder`, it puts that tree's index page in its own prompt."""
         return False
+
+    def transcripts(self, account: Account) -> Path | None:
+        """Where it records its sessions, for one whose package has a `transcript` module."""
+        return None
 
     def exit_code(self, event: Mapping[str, Any]) -> int | None:
         """Of the command that a hook event follows, for an agent whose events leave it out."""

@@ -73,6 +73,9 @@ class Settings:
         "Whether `state/`, `tasks/`, `ledger/` and `credentials/` are mirrored.",
         personal=True,
     )
+    transcripts: bool = _option(
+        True, "Whether agents' [transcripts](why.md) are read.", personal=True
+    )
     theme: str = _option("auto", "Tints for the terminal.", among=("auto", "dark", "light"))
     keys: tuple[tuple[str, str], ...] = _option((), "A table of action = key.", personal=True)
 

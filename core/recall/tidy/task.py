@@ -15,7 +15,7 @@ from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.guard import safe
 
 REPORTS = "contradictions.json"
-_MOST_FINDINGS, _MOST_PAIRS = 100, 30
+_MOST_FINDINGS, _MOST_PAIRS, _MOST_USES = 100, 30, 500
 _TASK = f"""\
 The current folder holds a copy of a coding agent's memory, in Markdown. Clean it up.
 A person will review each sentence that you drop, change or add, before any real note changes.
@@ -50,6 +50,7 @@ def task_for(
             for path, own in limits_in(workspace).items()
             if path in copied
         ],
+        "How often agents read each note; keep what is read": list(_uses(workspace, copied)),
         "Findings": list(islice(_findings(workspace, copied), _MOST_FINDINGS)),
         "Pairs of notes to compare; most are only related": [
             described(view.tree, pair) for pair in islice(pairs, _MOST_PAIRS)
@@ -57,6 +58,14 @@ def task_for(
     }
     told = ("\n".join([f"# {title}\n", *lines, ""]) for title, lines in sections.items() if lines)
     return safe("\n".join([_TASK, *told]))
+
+
+def _uses(workspace: Workspace, copied: Collection[str]) -> Iterator[str]:
+    """Counts are all that an agent is given of the transcripts."""
+    if usage := workspace.usage:
+        ranked = sorted(copied, key=lambda path: (-usage.of(path).sessions, path))
+        said = (f"- {path}: {words}" for path in ranked if (words := usage.in_words(path)))
+        yield from islice(said, _MOST_USES)
 
 
 def _findings(workspace: Workspace, copied: Collection[str]) -> Iterator[str]:

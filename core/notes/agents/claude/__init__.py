@@ -36,6 +36,7 @@ class ClaudeCode(Agent):
     in_repository = (".claude/memory",)
     reads_any_project = True
     program = "claude"
+    shell_variable = "CLAUDE_CODE_CHILD_SESSION"
     verified = "2.1.358"
     unit = UTF16
     project_file = "CLAUDE.md"
@@ -96,6 +97,9 @@ class ClaudeCode(Agent):
             *subagents.Subagents(account, folder).parts,
         )
         return [part for part in parts if part.fault]
+
+    def transcripts(self, account: Account) -> Path:
+        return own_folder(account) / "projects"
 
     def connection(self, account: Account) -> Connection:
         return Connection(

@@ -70,6 +70,7 @@ class Codex(Agent):
     dialects = (DURABLE_NOTES, MEMORIES)
     reads_any_project = True
     program = "codex"
+    shell_variable = "CODEX_THREAD_ID"
     verified = "0.177.3"
     unit = BYTES
     skills_folder = ".agents/skills"
@@ -92,6 +93,9 @@ class Codex(Agent):
         why = "It loads only when Codex is started in its folder, or below."
         is_read = file.name in instructions.NAMES
         return held_back(file, BYTES, Fate.SKIPPED, why) if is_read else None
+
+    def transcripts(self, account: Account) -> Path:
+        return own_folder(account) / "sessions"
 
     def connection(self, account: Account) -> Connection:
         own = own_folder(account)

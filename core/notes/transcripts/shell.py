@@ -1,0 +1,192 @@
+"""Which files a plain shell command read and wrote. Nothing is run, and a script is not followed."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from notedesk.core.base.regexes import lazy
+from notedesk.core.notes.transcripts.our_replies import with_our_reply
+from notedesk.core.notes.transcripts.steps import SERVER, Edit, How, Outcome, Step
+
+_QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\."""
+_TOKEN = lazy(
+    r"(?s)[ \t\r]*+(?:\\\n|#[^\n]*+|(?P<redirect>[\d&]?(?:<<<|<<-?|>>|>\||>&|[<>]))"
+    r"|(?P<operator>&&|\|\||[;&|\n()])"
+    rf"""|(?P<word>(?:[^\s;&|()<>'"\\$]++|\$\([^()]{{0,999}}+\)|\$|{_QUOTED})++))"""
+)
+_VARIABLE = r"\$\{?(\w++)\}?"
+_PART = lazy(rf"(?s){_VARIABLE}|{_QUOTED}")
+_IN_DOUBLE_QUOTES = lazy(rf'{_VARIABLE}|\\[$`"\\]')
+_ASSIGNMENT = lazy(r"(?s)([A-Za-z_]\w*+)=(.*+)")
+_SUBSTITUTION = lazy(r"s([/|#,@])([^\n]{0,2000}?)\1([^\n]{0,2000}?)\1")
+_IN_PLACE = lazy(r"-[a-zA-Z]{0,4}i|--in-place")
+_ONLY_LISTS = lazy(r"-[a-zA-Z]{0,6}[lLcq]|--files|--count")
+_LEADING = {"do", "then", "else", "if", "{", "!", "command", "env", "export", "sudo", "time", "git"}
+_PAGERS = {"cat", "bat", "nl", "less", "more"}
+_READERS = {*_PAGERS, "head", "tail", "sed", "awk"}
+_SEARCHERS = {"grep", "egrep", "rg"}
+_MOST_TURNS = 100  # of a loop
+_LONGEST_VALUE = 2**16
+
+
+@dataclass
+class _Command:
+    words: list[str] = field(default_factory=list)  # as they were typed
+    redirects: list[tuple[str, str]] = field(default_factory=list)
+    document: str = ""  # what follows <<
+    is_piped: bool = False
+
+
+def with_its_files(step: Step, folder: str, home: str) -> Step:
+    """Of a command that failed, less the files that its output complains of."""
+    shell = _Shell(folder, home)
+    for command in _commands(step.subject):
+        shell.follow(command)
+    complaint = step.text if step.outcome is Outcome.FAILED else ""
+
+    def is_meant(file: str) -> bool:
+        name = posixpath.basename(file)
+        return not (complaint and any(f"{name}{end}" in complaint for end in (": ", "': ")))
+
+    edits = tuple(edit for edit in shell.edits if is_meant(edit.file))
+    step = step._replace(reads=tuple(filter(is_meant, shell.reads)), edits=edits)
+    return with_our_reply(step, saved=step.subject) if shell.asks_us else step
+
+
+def _commands(script: str) -> list[_Command]:
+    found, at, redirect = [_Command()], 0, ""
+    documents: list[tuple[_Command, str]] = []
+    while token := _TOKEN.match(script, at):
+        at, command = token.end(), found[-1]
+        if (word := token["word"]) and redirect:
+            command.redirects.append((redirect, word))
+            documents += [(command, word.strip("'\"\\"))] * (redirect in ("<<", "<<-"))
+            redirect = ""
+        elif word:
+            command.words.append(word)
+        elif operator := token["operator"]:
+            found.append(_Command(is_piped=operator == "|"))
+            while operator == "\n" and documents:
+                at = _take_document(script, at, *documents.pop(0))
+        else:
+            redirect = token["redirect"] or redirect
+    return found
+
+
+def _take_document(script: str, at: int, command: _Command, ending: str) -> int:
+    end = re.compile(rf"(?m)^\t*+{re.escape(ending)}$").search(script, at)
+    command.document = script[at : end.start() if end else None]
+    return end.end() if end else len(script)
+
+
+class _Shell:
+    def __init__(self, folder: str, home: str) -> None:
+        self._values = {"HOME": home, "PWD": folder}
+        self._loop: tuple[str, list[str]] = "", []
+        self._output = ""  # of the last command, where that is plain
+        self.reads: list[str] = []
+        self.edits: list[Edit] = []
+        self.asks_us = False
+
+    def follow(self, command: _Command) -> None:
+        match command.words:
+            case ["for", name, "in", *values]:
+                self._loop = name, list(map(self._expanded, values[:_MOST_TURNS]))
+            case ["done", *_]:
+                self._loop = "", []
+            case _:
+                name, values = self._loop
+                for self._values[name] in values or [""]:
+                    self._follow_once(command)
+
+    def _follow_once(self, command: _Command) -> None:
+        words = list(map(self._expanded, command.words))
+        while words and (words[0] in _LEADING or _ASSIGNMENT.match(words[0])):
+            name, _, value = words.pop(0).partition("=")
+            self._values[name] = self._at_home(value[:_LONGEST_VALUE])
+        program, arguments = posixpath.basename(words[0]) if words else "", words[1:]
+        redirects = [(sign, self._expanded(word)) for sign, word in command.redirects]
+        strings = "".join(f"{word}\n" for sign, word in redirects if sign == "<<<")
+        given = command.document or strings or (self._output if command.is_piped else "")
+        self._output = _printed(program, arguments, given)
+        written = [
+            (sign, word) for sign, word in redirects if sign.lstrip("1&") in (">", ">>", ">|")
+        ]
+        for sign, word in written:
+            self._write(word, self._output, is_appended=sign.endswith(">>"))
+        inputs = [word for sign, word in redirects if sign == "<"]
+        self._run(program, [*arguments, *inputs], is_seen=not written)
+
+    def _run(self, program: str, arguments: list[str], is_seen: bool) -> None:
+        options = [word for word in arguments if word.startswith("-")]
+        names = [word for word in arguments if word and not word.startswith("-")]
+        if program in ("cd", "pushd"):
+            self._values["PWD"] = self._file(names[0] if names else self._values["HOME"])
+        elif program == "tee":
+            for name in names:
+                self._write(name, self._output, is_appended=bool({"-a", "--append"} & set(options)))
+        elif program in ("sed", "perl") and any(map(_IN_PLACE.match, options)):
+            found = (each for name in names for each in _SUBSTITUTION.finditer(name))
+            hunks = tuple((each[2], each[3]) for each in found)
+            self.edits += [Edit(self._file(name), How.OPAQUE, hunks) for name in names[1:]]
+        elif program in ("rm", "unlink") and "--cached" not in options:
+            self.edits += [Edit(self._file(name), How.DELETE) for name in names]
+        elif program in ("mv", "cp"):
+            self.edits += self._transfers(names, is_moved=program == "mv")
+        elif program == SERVER:
+            self.asks_us |= not {"brief", "search", "add"}.isdisjoint(names)
+        elif program in _PAGERS and is_seen:
+            self.reads += map(self._file, names)
+        elif is_seen and (program in _READERS or _shows_matches(program, options)):
+            # The first lines or the matches of many files are a listing of them.
+            self.reads += [self._file(name) for name in names if "*" not in name]
+
+    def _transfers(self, names: list[str], is_moved: bool) -> Iterator[Edit]:
+        for source in map(self._file, names[:-1]):
+            target = self._file(names[-1])
+            if not posixpath.splitext(target)[1]:
+                target = posixpath.join(target, posixpath.basename(source))
+            if is_moved:
+                yield Edit(target, How.PATCH, moved_from=source)
+            else:
+                yield Edit(target, How.OVERWRITE)
+
+    def _write(self, name: str, text: str, is_appended: bool) -> None:
+        how = How.APPEND if is_appended else How.OVERWRITE
+        self.edits.append(Edit(self._file(name), how, (("", text),) if text else ()))
+
+    def _file(self, name: str) -> str:
+        return posixpath.normpath(posixpath.join(self._values["PWD"], name))
+
+    def _expanded(self, word: str) -> str:
+        return _PART.sub(self._value, self._at_home(word))
+
+    def _at_home(self, word: str) -> str:
+        return self._values["HOME"] + word[1:] if word == "~" or word[:2] == "~/" else word
+
+    def _value(self, part: re.Match[str]) -> str:
+        text = part[0]
+        if part[1]:
+            return self._values.get(part[1], text)
+        if text[0] == '"':
+            return _IN_DOUBLE_QUOTES.sub(self._value, text[1:-1])
+        return text[1:-1] if text[0] == "'" else text[1:]
+
+
+def _printed(program: str, arguments: list[str], given: str) -> str:
+    if program == "echo":
+        words = [word for word in arguments if word not in ("-e", "-n")]
+        text = " ".join(words) + "\n" * ("-n" not in arguments)
+        return text.replace("\\n", "\n") if "-e" in arguments else text
+    if program == "printf" and (words := [word for word in arguments if word != "--"]):
+        form, values = words[0].replace("\\n", "\n"), words[1:]
+        if form.count("%s") == 1:
+            return "".join(form.replace("%s", value) for value in values)
+        first, *rest = form.split("%s")
+        return first + "".join(value + text for value, text in zip(values, rest, strict=False))
+    return given if program == "tee" or (program == "cat" and not arguments) else ""
+
+
+def _shows_matches(program: str, options: list[str]) -> bool:
+    return program in _SEARCHERS and not any(map(_ONLY_LISTS.match, options))

@@ -1,0 +1,131 @@
+"""What happened in a session, in the same terms for every agent."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.notes.transcripts.lines import Line, Transcript
+
+SERVER = "notedesk"  # the name of our MCP server, and of our command
+
+
+class Act(Enum):
+    PROMPT = auto()  # the person's words
+    TASK = auto()  # what a subagent was told
+    REPLY = auto()
+    READ = auto()
+    EDIT = auto()
+    COMMAND = auto()
+    WEB = auto()
+    TOOL = auto()  # of an MCP server
+    REPORT = auto()  # of a subagent
+    SEARCH = auto()  # of files, by one of the agent's own tools
+    NOTEDESK = auto()  # our tools and hooks
+
+
+class Outcome(Enum):
+    DONE = auto()
+    FAILED = auto()  # a command may have done part of its work
+    REFUSED = auto()
+    PENDING = auto()
+
+
+class How(Enum):
+    CREATE = auto()
+    OVERWRITE = auto()
+    PATCH = auto()
+    APPEND = auto()
+    DELETE = auto()
+    OPAQUE = auto()  # in a way that cannot be taken back
+
+
+class Edit(NamedTuple):
+    file: str  # absolute; of what our own tools save, from the tree
+    how: How
+    hunks: tuple[tuple[str, str], ...] = ()  # old and new text, as far as the transcript has them
+    original: str | None = None  # the whole text before
+    moved_from: str = ""
+
+    @property
+    def old(self) -> str:
+        return "\n".join(old for old, _ in self.hunks)
+
+    @property
+    def new(self) -> str:
+        return "\n".join(new for _, new in self.hunks)
+
+
+class Step(NamedTuple):
+    act: Act
+    at: int  # of its line
+    session: str
+    time: str
+    subject: str = ""  # the file, address, command or tool
+    text: str = ""  # what was said, or what came back
+    outcome: Outcome = Outcome.DONE
+    turn: str = ""  # the same for all that one prompt led to
+    ended: str = ""
+    reads: tuple[str, ...] = ()  # files, spelled as an edit's is; or patterns for them
+    edits: tuple[Edit, ...] = ()
+
+
+class Opening(NamedTuple):
+    session: str
+    folder: str
+    time: str
+    parent: str = ""  # for a subagent's, the session that it works for
+
+
+class UnknownFormatError(Exception):
+    pass
+
+
+class Format(ABC):
+    """None of them is documented, and all change. So whatever does not fit is passed over."""
+
+    call_marks: Sequence[bytes]  # one is in each line that may read or write a file
+    step_marks: Sequence[bytes]  # one is in each line that may be a step
+
+    def __init__(self, folder: Path, home: Path) -> None:
+        self.folder, self.home = folder, str(home)
+
+    @abstractmethod
+    def files(self, tree: Path, starts: Sequence[Path]) -> dict[str, bool]:
+        """Those that may have begun in or below one of `starts`, or with none, all.
+
+        True for one that is the tree's, wherever it began.
+        """
+
+    @abstractmethod
+    def file_of(self, session: str) -> str | None: ...
+
+    @abstractmethod
+    def opening(self, transcript: Transcript) -> Opening | None:
+        """None until something is asked in it. Raises UnknownFormatError."""
+
+    def is_understood(self, transcript: Transcript) -> bool:
+        """Past its opening, which is all that is read of another project's."""
+        return True
+
+    @abstractmethod
+    def steps(self, transcript: Transcript, opening: Opening, line: Line) -> Iterator[Step]: ...
+
+    def steps_in(
+        self, transcript: Transcript, start: int, stop: int, word: bytes = b""
+    ) -> Iterator[Step]:
+        if opening := self.opening(transcript):
+            for line in transcript.lines(self.step_marks, start, stop, [word]):
+                yield from self.steps(transcript, opening, line)
+
+
+def text_in(content: object) -> str:
+    """Of a message or a tool's reply: a string, or a list of parts."""
+    match content:
+        case str(text) | {"text": str(text)}:
+            return text
+        case list(parts):
+            texts = (part.get("text") for part in parts if isinstance(part, dict))
+            return "\n".join(text for text in texts if isinstance(text, str))
+    return ""

@@ -1,0 +1,1 @@
+"""Where a change came from, as the agents' transcripts tell it. None of their text is kept."""

@@ -1,0 +1,101 @@
+"""Which writes brought a text's lines. A write is named only on the evidence of its own words."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from notedesk.core.base import clock
+from notedesk.core.notes.header import read_header
+from notedesk.core.notes.statements import words_in
+from notedesk.core.notes.transcripts.steps import How
+from notedesk.core.review.origins.writes import Write
+from notedesk.core.text.merge.units import says_something
+
+_MOST_WRITES = 200
+_RUN = 3  # words
+_SHORTEST_PART = 3  # characters
+_MOST_PARTS = 20
+_CLOCK_SLACK = 2  # seconds
+
+
+class Account(NamedTuple):
+    writes: list[Write]  # newest first
+    by_line: dict[str, Write]  # of the new lines, stripped
+    unexplained: int  # new lines below the header
+
+
+def account_of(writes: Iterable[Write], before: str, after: str, file: Path | None) -> Account:
+    """With the `file` that now holds `after`, its time is evidence too, as are moves and deletions."""
+    gained, lost = _Lines(after, before), _Lines(before, after)
+    found, by_line, is_opaque = list[Write](), dict[str, Write](), False
+    for number, write in enumerate(islice(writes, _MOST_WRITES)):
+        brought, took = gained.take(write.new, write.old), lost.take(write.old, write.new)
+        by_line |= dict.fromkeys(brought, write)
+        is_the_last = bool(file and number == 0 and _left_it_so(write, file))
+        is_opaque |= is_the_last and not (write.edits and all(e.hunks for e in write.edits))
+        is_opaque |= is_the_last and any(edit.how is How.OPAQUE for edit in write.edits)
+        if brought or took or is_the_last:
+            found.append(write)
+        if not (gained.left or lost.left):
+            break
+    body = _lines_of(after[read_header(after).length :]) if gained.left else set()
+    return Account(found, by_line, 0 if is_opaque else len(gained.left & body))
+
+
+def _left_it_so(write: Write, file: Path) -> bool:
+    if not os.path.lexists(file):
+        return any(edit.how is How.DELETE or edit.moved_from for edit in write.edits)
+    ended = clock.parse_timestamp(write.step and write.step.ended)
+    with suppress(OSError):
+        status = file.stat()
+        changed = status.st_ctime if write.touch.moved_from else status.st_mtime
+        if began := write.when:
+            length = ((ended or began) - began).total_seconds()
+            return -_CLOCK_SLACK <= changed - began.timestamp() <= length + _CLOCK_SLACK
+    return False
+
+
+class _Lines:
+    """Those of one text that another lacks, until a write is found for each."""
+
+    def __init__(self, text: str, other: str) -> None:
+        self._other, known = other, _lines_of(other)
+        self.left = _lines_of(text) - known
+        self._known_runs = _runs_of(known - _lines_of(text)) if self.left else set()
+        self._runs = {line: _runs_of([line]) - self._known_runs for line in self.left}
+
+    def take(self, text: str, other: str) -> set[str]:
+        """A later edit may have changed a word of a line, and an edit may be of part of one."""
+        if not (self.left and (own := _lines_of(text) - _lines_of(other))):
+            return set()
+        taken = own & self.left
+        if (rest := own - taken) and self.left - taken:
+            runs = _runs_of(rest) - _runs_of(_lines_of(other) - _lines_of(text))
+            parts = [
+                part
+                for part in (rest if len(rest) <= _MOST_PARTS else ())
+                if len(part) >= _SHORTEST_PART and part not in self._other
+            ]
+            taken |= {
+                line
+                for line in self.left
+                if len(self._runs[line] & runs) * 2 > len(self._runs[line])
+                or any(part in line for part in parts)
+            }
+        self.left -= taken
+        return taken
+
+
+def _lines_of(text: str) -> set[str]:
+    return set(filter(says_something, map(str.strip, text.split("\n"))))
+
+
+def _runs_of(lines: Iterable[str]) -> set[tuple[str, ...]]:
+    return {run for line in lines for run in runs_in(words_in(line), _RUN)}
+
+
+def runs_in(words: list[str], length: int) -> Iterable[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(length)), strict=False)

@@ -1,0 +1,110 @@
+"""Where in their transcripts agents read and wrote a tree's files. It keeps no text of theirs.
+
+It is state and no cache, because agents delete their transcripts.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any
+
+from notedesk.core.base.cache import code_stamp
+from notedesk.core.base.hashing import short_id
+from notedesk.core.base.parallel import parallel_map
+from notedesk.core.base.state_folder import Stored
+from notedesk.core.notes.settings.host import Host
+from notedesk.core.store.concerning import Concerning
+from notedesk.core.store.database import reading, transaction
+from notedesk.core.store.ledger import Ledger
+from notedesk.core.store.scanning import Bookmark, Standing, Touch, scan
+from notedesk.core.store.state import prepare
+
+_SCHEMA = (
+    f"transcripts ({', '.join(Bookmark._fields)}, PRIMARY KEY (file)) WITHOUT ROWID",
+    f"touches ({', '.join(Touch._fields)}, PRIMARY KEY (path, session, time, is_write))",
+)
+NEVER = "9"  # sorts after every timestamp
+_AS_A_NOTE = 2**18  # bytes of a transcript that take as long to read as one note
+
+
+class Sessions:
+    def __init__(self, host: Host) -> None:
+        self.host, self.concerning = host, Concerning(host)
+        self._file = host.state / Stored.SESSIONS
+
+    def catch_up(self) -> "Sessions":
+        """Reads what is new. Two processes may do so at once, since they write the same rows."""
+        known = {each.file: each for each in self.bookmarks()}
+        due = list(self._due(known))
+        weight = sum(each.size - each.position for each in due) // _AS_A_NOTE // (len(due) or 1)
+        scans = [*filter(None, parallel_map(partial(scan, self.concerning), due, weight + 1))]
+        # What is left of the known is gone. A session that was read still counts.
+        gone = [(file,) for file, each in known.items() if each.standing != Standing.READ]
+        if scans or gone:
+            prepare(self.host)
+            with transaction(self._file, *_SCHEMA) as database:
+                database.executemany("DELETE FROM transcripts WHERE file = ?", gone)
+                database.executemany(_replacing("transcripts", Bookmark), (s[0] for s in scans))
+                touches = (touch for _, own in scans for touch in own)
+                database.executemany(_replacing("touches", Touch), touches)
+        return self
+
+    @cached_property
+    def has_any(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM transcripts WHERE session != '' LIMIT 1"))
+
+    def bookmarks(self) -> list[Bookmark]:
+        return list(map(Bookmark._make, self.rows("SELECT * FROM transcripts")))
+
+    def writes(self, condition: str, *values: str) -> list[Touch]:
+        """Newest first."""
+        query = f"SELECT * FROM touches WHERE is_write AND {condition} ORDER BY time DESC, at DESC"
+        return list(map(Touch._make, self.rows(query, *values)))
+
+    def names_of(self, path: str, ledger: Ledger) -> Iterator[tuple[str, str]]:
+        """Its own and those that it had before, each with the time until which it was that note's."""
+        until = NEVER
+        while True:
+            yield path, until
+            ours = ((e.timestamp, e.path) for e in ledger.renames.get(path, ()) if ledger.stands(e))
+            if not (moves := [m for m in (*ours, *self._moves.get(path, ())) if m[0] < until]):
+                return
+            until, path = max(moves)
+
+    def rows(self, query: str, *values: str) -> list[Any]:
+        with reading(self._file, "touches") as database:
+            return database.execute(query, values).fetchall() if database else []
+
+    @cached_property
+    def _moves(self) -> dict[str, list[tuple[str, str]]]:
+        found = defaultdict(list)
+        for move in self.writes("moved_from != ''"):
+            found[move.path].append((move.time, move.moved_from))
+        return found
+
+    def _due(self, known: dict[bytes, Bookmark]) -> Iterator[Bookmark]:
+        """It takes those that are still there out of `known`."""
+        starts = self.concerning.starts
+        # One that was passed over is tried again for other folders, or by a newer Notedesk.
+        terms = short_id(code_stamp(), *starts)
+        for agent, own in self.concerning.formats.items():
+            for name, is_sure in own.files(self.host.tree, starts).items():
+                first = Bookmark(os.fsencode(name), agent, terms, is_sure)
+                last = known.pop(first.file, first)
+                if last.standing != Standing.READ and last.terms != terms:
+                    last = first
+                if last.standing == Standing.ELSEWHERE:
+                    continue
+                with suppress(OSError):
+                    now = os.stat(name)
+                    if (str(now.st_ino), now.st_size) != (last.inode, last.size):
+                        has_grown = str(now.st_ino) == last.inode and now.st_size > last.size
+                        yield (last if has_grown else first)._replace(
+                            inode=str(now.st_ino), size=now.st_size, modified=now.st_mtime
+                        )
+
+
+def _replacing(table: str, row: type[Bookmark | Touch]) -> str:
+    return f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row._fields))})"

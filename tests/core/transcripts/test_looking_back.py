@@ -1,0 +1,68 @@
+from transcripts import Claude, Codex
+
+from support import run, workbench, write
+
+
+def texts(folder):
+    return {file.name: file.read_bytes() for file in folder.glob("*.md")}
+
+
+def since(moment):
+    found = run("changes", "--since", moment, "--json").json["changes"]
+    return {change["path"]: change["kind"] for change in found}
+
+
+async def test_the_first_opening_offers_it_and_reverting_gives_the_earlier_bytes(shop, memory):
+    write(memory, {"dos.md": b"\xef\xbb\xbf# Dos\r\n\r\nPort 80.\r\n"})
+    before = texts(memory)
+    session = Claude(shop, "Note it all", days_ago=3).writes(memory / "new.md", "New.\n")
+    session.edits(memory / "ports.md", "All about", "Much on").edits(memory / "dos.md", "80", "90")
+    session.edits(memory / "ports.md", "Much", "More").writes(memory / "printer.md", "Gone.\n")
+    session.runs(f"echo 'At two.' >> {memory}/backups.md")
+    assert "Your agents wrote to 5 notes since" in run("changes").out
+    async with workbench(memory) as desk:
+        assert "b reviews" in desk.words
+        await desk.press("b", "enter")
+        assert "5 files to review" in desk.words
+    run("revert", memory)
+    assert texts(memory) == before
+    assert "Your agents wrote" not in run("changes").out
+
+
+async def test_patches_are_taken_back_with_their_moves_and_deletions(shop, codex_notes):
+    before, ports = texts(codex_notes), codex_notes / "ports.md"
+    session = Codex(shop, "Tidy", days_ago=1).patches(codex_notes / "printer.md", None)
+    session.patches(ports, ports.read_text().replace("All about", "Much on"))
+    session.patches(ports, ports.read_text() + "\nMail is on 25.\n", codex_notes / "network.md")
+    async with workbench(codex_notes) as desk:
+        await desk.press("b")
+        await desk.type("1 week")
+    run("revert", codex_notes)
+    assert texts(codex_notes) == before
+
+
+def test_since_takes_back_only_the_later_writes_and_joins_them_to_gits(shop, memory):
+    Claude(shop, "Old", days_ago=20).writes(memory / "old.md", "Old.\n")
+    Claude(shop, "New", days_ago=2).edits(memory / "old.md", "Old.", "Older.")
+    assert since("1 week") == {"old.md": "edited", "CLAUDE.md": "added"}
+    assert since("1 month")["old.md"] == "added"
+    assert "old.md" not in since("HEAD")
+    said = run("changes", "--since", "1 hour", "--tree", memory).out
+    assert said == "Neither git nor a transcript shows a change since 1 hour.\n"
+
+
+def test_what_a_shell_overwrote_is_known_only_from_an_earlier_write(shop, memory):
+    Claude(shop, "Old", days_ago=20).runs(f"echo One > {memory}/a.md")
+    Claude(shop, "New", days_ago=2).runs(f"echo Two > {memory}/a.md; echo Two > {memory}/b.md")
+    assert since("1 week").items() >= {("a.md", "edited"), ("b.md", "added")}
+
+
+async def test_looking_back_hides_nothing_that_is_unread(shop, memory):
+    run("changes")
+    Claude(shop, "Old", days_ago=20).edits(memory / "ports.md", "All about", "Unread, on")
+    session = Claude(shop, "New", days_ago=2).writes(memory / "b.md", "B\n")
+    session.edits(memory / "ports.md", "ports.\n", "ports.\n\nLater.\n")
+    async with workbench(None) as desk:
+        await desk.press("b")
+        await desk.type("1 week")
+    assert "-All about ports." in run("changes", "ports.md", "--json").json["changes"][0]["diff"]

@@ -1,0 +1,65 @@
+import pytest
+
+from notedesk.core.notes.transcripts.shell import with_its_files
+from notedesk.core.notes.transcripts.steps import Act, Outcome, Step
+
+
+def followed(command, output="", outcome=Outcome.DONE):
+    return with_its_files(Step(Act.COMMAND, 0, "", "", command, output, outcome), "/p", "/h")
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("cat m/a.md m/b.md", "/p/m/a.md /p/m/b.md"),
+        ("sed -n '1,40p' ~/m/a.md", "/h/m/a.md"),
+        ('head -n 50 "$HOME/m/a.md" | grep x', "/h/m/a.md"),
+        ("cd ~/m && cat a.md; cd ..\ncat b.md", "/h/m/a.md /h/b.md"),
+        ('M=~/m; /bin/cat "${M}/a.md" 2>/dev/null', "/h/m/a.md"),
+        ("for f in a b; do echo $f; cat m/$f.md; done", "/p/m/a.md /p/m/b.md"),
+        ("rg -n port m/a.md", "/p/m/a.md"),
+        ("cat < m/a.md", "/p/m/a.md"),
+        ("cat m/*.md", "/p/m/*.md"),
+        ("ls m/a.md; wc -l m/a.md; stat m/a.md; git add m/a.md; git diff m/a.md", ""),
+        ("head -3 m/*.md; grep -l port m/a.md", ""),
+        ("echo 'cat m/a.md' # cat m/b.md", ""),
+        ("cat m/a.md > /tmp/copy", ""),
+        ("cat > notes.txt <<'END'\ncat m/a.md\nEND\ncat m/b.md", "/p/m/b.md"),
+        ("sed -i s/a/b/ m/a.md", ""),
+        ("cat 'm/a.md", ""),
+    ],
+)
+def test_what_a_command_reads(command, files):
+    assert [file for file in followed(command).reads if file.endswith(".md")] == files.split()
+
+
+@pytest.mark.parametrize(
+    ("command", "how", "text"),
+    [
+        ("echo 'At two.' >> a.md", "APPEND", "At two.\n"),
+        ('echo -e "One\\nTwo">a.md', "OVERWRITE", "One\nTwo\n"),
+        ("printf '%s\\n' One Two >> a.md", "APPEND", "One\nTwo\n"),
+        ("cat <<'END' > a.md\n# It's > b.md\nEND\necho done", "OVERWRITE", "# It's > b.md\n"),
+        ("mkdir -p m && cat >> a.md <<END\nOne\nEND", "APPEND", "One\n"),
+        ("echo One | tee -a a.md >/dev/null", "APPEND", "One\n"),
+        ("sed -i.bak 's/80/90/g' a.md", "OPAQUE", "90"),
+        ("date > a.md 2>&1", "OVERWRITE", ""),
+        ("git rm -q a.md", "DELETE", ""),
+        ("cp /x/a.md .", "OVERWRITE", ""),
+    ],
+)
+def test_what_a_command_writes(command, how, text):
+    edits = [edit for edit in followed(command).edits if edit.file.endswith(".md")]
+    assert [(edit.file, edit.how.name, edit.new) for edit in edits] == [("/p/a.md", how, text)]
+
+
+def test_a_move_names_both_ends():
+    edits = followed("git mv a.md b.md; mv b.md archive/").edits
+    moves = [(edit.moved_from, edit.file) for edit in edits]
+    assert moves == [("/p/a.md", "/p/b.md"), ("/p/b.md", "/p/archive/b.md")]
+
+
+def test_a_failed_command_did_all_but_what_it_complains_of():
+    said = "bash: a.md: Read-only file system\ncat: c.md: No such file or directory"
+    step = followed("echo x >> a.md; rm b.md; cat c.md d.md", said, Outcome.FAILED)
+    assert ([edit.file for edit in step.edits], step.reads) == (["/p/b.md"], ("/p/d.md",))
