@@ -368,6 +368,7 @@ class Bench:
             partial(own.run, self.notedesk, "usage", "--help"),
         )
         ratio("A first `usage`, 1 GB of transcripts, against `rg -c`", cold, searched, 5)
+        ratio("The same, less start-up", cold - without, searched, 5)
         report("Its memory, MB", first(own._peak_megabytes), 100, "peak resident")
         ratio("A later `usage`, against its start-up", warm, without, 1.5)
         shutil.rmtree(own.home)
@@ -501,6 +502,7 @@ def main() -> None:
             "check",
             "fix",
             "agents",
+            "transcripts",
             "sync",
             "mirror",
             "backlog",

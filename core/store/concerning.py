@@ -29,7 +29,7 @@ class Concerning:
     def __init__(self, host: Host) -> None:
         self._host, self._owner = host, owner_of(host.layout)
         self._tree = os.path.realpath(host.tree)
-        self._real_folder = lru_cache(1024)(os.path.realpath)
+        self.path_of = lru_cache(4096)(self._path_of)
 
     @cached_property
     def starts(self) -> list[Path]:
@@ -83,15 +83,13 @@ class Concerning:
         spellings = {json.dumps(n, ensure_ascii=a)[1:-1] for n in names for a in (True, False)}
         return list(map(os.fsencode, spellings))
 
-    def path_of(self, file: str) -> str | None:
+    def _path_of(self, file: str) -> str | None:
         """From the tree; absolute, for a file that is reviewed with it. None for any other."""
         if not (file.isprintable() and file.lower().endswith(_PAGES)):
             return None
         if not os.path.isabs(file):  # as our own tools name a note
             return file if self._is_served else None
-        folder, name = os.path.split(file)
-        place = os.path.join(self._real_folder(folder), name)
-        for each in (os.path.realpath(place) if os.path.islink(place) else place, place, file):
+        for each in (os.path.realpath(file), os.path.normpath(file)):
             for tree in (self._tree, str(self._host.tree)):
                 if each.startswith(f"{tree}/"):
                     return self._if_it_may_be_ours(each[len(tree) + 1 :])

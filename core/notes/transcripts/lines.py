@@ -5,6 +5,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 _FIRST_BLOCK, _BLOCK = 2**14, 2**18  # bytes; a look-up is often over within the first
@@ -52,18 +53,18 @@ class Transcript:
         marks: Sequence[bytes],
         start: int = 0,
         stop: int | None = None,
-        words: Sequence[bytes] = (b"",),
+        words: Sequence[bytes] = (),
     ) -> Iterator[Line]:
-        """Those that begin in that stretch, and hold one of the marks and one of the words.
+        """Those that begin in that stretch, and hold one of the marks and one of any words.
 
         A torn line, or one of megabytes, is passed over.
         """
         stop = self.size if stop is None else min(stop, self.size)
         for at, block, length in self._blocks(self._line_from(start), stop):
-            for first, end in sorted(_marked(block, length, marks)):
-                content = block[first:end]
-                if at + first < stop and any(map(content.__contains__, words)):
-                    yield Line(at + first, content)
+            found = {first: block[first:end] for first, end in _marked(block, length, marks)}
+            for first in sorted(_with_a_word(found, words) if words else found):
+                if at + first < stop:
+                    yield Line(at + first, found[first])
 
     def every_line(self) -> Iterator[Line]:
         for at, block, length in self._blocks(0, self.size):
@@ -108,11 +109,18 @@ class Transcript:
         return os.pread(self._descriptor, size, at) if at < self.size else b""
 
 
-def _marked(block: bytes, length: int, marks: Sequence[bytes]) -> set[tuple[int, int]]:
-    address, found = ctypes.c_void_p.from_buffer(ctypes.c_char_p(block)).value or 0, set()
+def _marked(block: bytes, length: int, marks: Sequence[bytes]) -> Iterator[tuple[int, int]]:
+    """The start and the end of each line, once for each mark that it holds."""
+    address = ctypes.c_void_p.from_buffer(ctypes.c_char_p(block)).value or 0
     for mark in marks:
         end = 0
         while hit := _memmem(address + end, length - end, mark, len(mark)):
             end = block.index(b"\n", hit - address) + 1
-            found.add((block.rfind(b"\n", 0, hit - address) + 1, end))
-    return found
+            yield block.rfind(b"\n", 0, hit - address) + 1, end
+
+
+def _with_a_word(lines: dict[int, bytes], words: Sequence[bytes]) -> set[int]:
+    """One search of them all is much faster than one of each."""
+    joined = b"".join(lines.values())
+    keys = dict(zip(accumulate(map(len, lines.values()), initial=0), lines, strict=False))
+    return {keys[first] for first, _ in _marked(joined, len(joined), words)}

@@ -113,10 +113,10 @@ class Format(ABC):
     def steps(self, transcript: Transcript, opening: Opening, line: Line) -> Iterator[Step]: ...
 
     def steps_in(
-        self, transcript: Transcript, start: int, stop: int, word: bytes = b""
+        self, transcript: Transcript, start: int, stop: int, *words: bytes
     ) -> Iterator[Step]:
         if opening := self.opening(transcript):
-            for line in transcript.lines(self.step_marks, start, stop, [word]):
+            for line in transcript.lines(self.step_marks, start, stop, words):
                 yield from self.steps(transcript, opening, line)
 
 
