@@ -33,13 +33,14 @@ SHOTS = {
     "clean-up": (NARROW, "slash b e c a m e enter enter"),
     "changes": (NARROW, "slash C L A U D E . enter escape j k"),
     "change-by-change": (NARROW, "slash C L A U D E . enter escape enter x a"),
+    "why": (NARROW, 'slash w e b h o o k s . enter escape "'),
     "link": (WIDE, "slash o n e - w enter"),
     "resolve": (NARROW, "enter"),
     "resolve-wide": (WIDE, "enter s"),
     "notes": (WIDE, "2 j j j"),
     "history": (NARROW, "j S 4"),
 }
-OF_THE_PROJECT = ("inbox", "fit", "clean-up", "changes", "change-by-change")
+OF_THE_PROJECT = ("inbox", "fit", "clean-up", "changes", "change-by-change", "why")
 HUES = [
     (224, 108, 117),
     (152, 195, 121),

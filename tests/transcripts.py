@@ -18,14 +18,16 @@ _ids = itertools.count(1)
 
 
 class _Session:
+    last = datetime.now(UTC)
+
     def __init__(self, folder, days_ago):
         self.folder, self.id = folder, str(uuid.UUID(int=next(_ids) << 96))
-        self._ago, self._last, self.turn = timedelta(days=days_ago), datetime.min, ""
+        self._ago, self.turn = timedelta(days=days_ago), ""
 
     def now(self):
         """No two lines have one time."""
-        self._last = max(datetime.now() - self._ago, self._last + timedelta(milliseconds=1))
-        return timestamp(self._last.astimezone(UTC))
+        _Session.last = max(datetime.now(UTC), _Session.last + timedelta(milliseconds=1))
+        return timestamp(_Session.last - self._ago)
 
     def add(self, record):
         self.file.parent.mkdir(parents=True, exist_ok=True)
@@ -119,20 +121,21 @@ class Codex(_Session):
     def line(self, kind, payload):
         return self.add({"timestamp": self.now(), "type": kind, "payload": payload})
 
-    def item(self, kind, **fields):
+    def item(self, kind, times=(), **fields):
         item = {"type": kind, "id": f"call_{next(_ids)}", **fields}
-        return self.line(
-            "event_msg", {"type": "item_completed", "turn_id": self.turn, "item": item}
-        )
+        payload = {"type": "item_completed", "turn_id": self.turn, "item": item, **dict(times)}
+        return self.line("event_msg", payload)
 
     def asked(self, prompt):
         self.turn = f"turn-{next(_ids)}"
         return self.item("UserMessage", content=[{"type": "text", "text": prompt}])
 
     def runs(self, command):
+        began = datetime.fromisoformat(self.now()).timestamp()
         output, code = self._run(command)
         return self.item(
             "CommandExecution",
+            {"started_at_ms": round(began * 1000)},
             command=["/bin/bash", "-lc", command],
             cwd=self.folder.as_uri(),
             status="failed" if code else "completed",

@@ -10,7 +10,7 @@ from notedesk.core.base.decoding import text_of
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import read_file
 from notedesk.core.base.strings import one_line, shorten
-from notedesk.core.review.origins.story import Story, story_of_change, story_of_file
+from notedesk.core.review.origins.story import Provenance, story_of_change, story_of_file
 from notedesk.core.review.origins.writes import Writes
 from notedesk.core.review.together import as_one
 from notedesk.core.store.items import Evidence, Group, Item, Remark, in_order
@@ -27,7 +27,7 @@ class ProjectOrigins:
     def __init__(self, holder_of: Callable[[Path], Workspace]) -> None:
         self._holder_of = holder_of
         self._writes: dict[Path, Writes] = {}
-        self._stories: dict[str, Story | None] = {}
+        self._stories: dict[str, Provenance | None] = {}
 
     def explained(self, item: Item) -> Item:
         if item.members:
@@ -65,7 +65,7 @@ class ProjectOrigins:
             evidence += [Remark(leaf.path, is_heading=True)] * bool(told and item.members) + told
         return evidence
 
-    def of_file(self, file: Path) -> Story:
+    def of_file(self, file: Path) -> Provenance:
         return story_of_file(self._writes_near(file), file, text_of(read_file(file)))
 
     def _writes_near(self, file: Path) -> Writes:
@@ -74,7 +74,7 @@ class ProjectOrigins:
             self._writes[tree.host.state] = Writes(tree)
         return self._writes[tree.host.state]
 
-    def _story(self, item: Item) -> Story | None:
+    def _story(self, item: Item) -> Provenance | None:
         """None where no session concerns its tree."""
         if item.id not in self._stories:
             writes = self._writes_near(file := Path(str(item.facts["file"])))

@@ -18,9 +18,9 @@ from notedesk.core.curate.actions import NoteActions
 from notedesk.core.desk.inventory import review_key
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.review.origins.earlier import as_saved
-from notedesk.core.review.origins.story import Story, passages_of, story_of_version
-from notedesk.core.review.origins.telling import Origin
-from notedesk.core.review.origins.writes import Write, Writes
+from notedesk.core.review.origins.story import Provenance, passages_of, story_of_version
+from notedesk.core.review.origins.telling import WriteOrigin
+from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.journal import JournalEntry, Step, entries
 from notedesk.core.store.plan import Actor, Change, Plan
@@ -56,7 +56,7 @@ class PastVersions:
         self._limit = min(max(_BYTES_HELD // max(len(now), 1), _FEWEST), _MOST)
         self._steps = list(self._own_steps())
         self._writes: Writes | None = None
-        self._by_agents: list[Write] = []
+        self._by_agents: list[AgentWrite] = []
         try:
             if has_transcripts(snapshot.host) and (writes := Writes(snapshot)).sessions.has_any:
                 self._writes, self._by_agents = writes, [*islice(writes.to(self._file), _MOST)]
@@ -77,18 +77,18 @@ class PastVersions:
     def has_writes(self) -> bool:
         return bool(self._by_agents)
 
-    def story(self, version: PastVersion, before: bytes) -> Story | None:
+    def story(self, version: PastVersion, before: bytes) -> Provenance | None:
         """None where no session concerns the tree."""
         if self._writes is None:
             return None
         texts = text_of(before), text_of(version.content)
         return story_of_version(self._writes, self._until(version), *texts)
 
-    def passages(self, version: PastVersion) -> list[tuple[int, Origin | None]]:
+    def passages(self, version: PastVersion) -> list[tuple[int, WriteOrigin | None]]:
         own, text = self._until(version), text_of(version.content)
         return list(passages_of(self._writes, own, text)) if self._writes and own else []
 
-    def _until(self, version: PastVersion) -> list[Write]:
+    def _until(self, version: PastVersion) -> list[AgentWrite]:
         if version.content == self.now:
             return self._by_agents
         return [w for w in self._by_agents if w.when and w.when <= version.when + _CLOCK_SLACK]

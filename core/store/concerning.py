@@ -21,7 +21,7 @@ _PAGES = (".md", ".mdc", ".markdown")
 @cache
 def _format(agent: str, folder: Path, home: Path) -> Format:
     module = import_module(f"notedesk.core.notes.agents.{agent}.transcript")
-    found: Format = module.Transcripts(folder, home)
+    found: Format = module.FORMAT(folder, home)
     return found
 
 

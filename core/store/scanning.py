@@ -9,13 +9,13 @@ from typing import NamedTuple
 from notedesk.core.base import clock
 from notedesk.core.base.hashing import short_id
 from notedesk.core.notes.transcripts.lines import Transcript
-from notedesk.core.notes.transcripts.steps import Outcome, Step, UnknownFormatError
+from notedesk.core.notes.transcripts.steps import SessionStep, StepOutcome, UnknownFormatError
 from notedesk.core.store.concerning import Concerning
 
 _LONGEST_ID = 100
 
 
-class Standing(StrEnum):
+class Coverage(StrEnum):
     EMPTY = "empty"
     READ = "read"
     ELSEWHERE = "elsewhere"  # it began in another project
@@ -27,7 +27,7 @@ class Bookmark(NamedTuple):
     agent: str
     terms: str  # on which it was first read
     is_sure: bool  # to concern the tree, wherever it began
-    standing: str = Standing.EMPTY
+    coverage: str = Coverage.EMPTY
     session: str = ""
     began: str = ""
     inode: str = ""
@@ -36,7 +36,7 @@ class Bookmark(NamedTuple):
     position: int = 0
 
 
-class Touch(NamedTuple):
+class FileTouch(NamedTuple):
     path: str
     session: str
     time: str
@@ -48,53 +48,55 @@ class Touch(NamedTuple):
     moved_from: str = ""
 
 
-def scan(concerning: Concerning, last: Bookmark) -> tuple[Bookmark, list[Touch]] | None:
+def scan(concerning: Concerning, last: Bookmark) -> tuple[Bookmark, list[FileTouch]] | None:
     """None where it cannot be opened just now."""
     try:
         with Transcript(os.fsdecode(last.file)) as transcript:
             return _scanned(concerning, last, transcript)
     except UnknownFormatError:
-        return last._replace(standing=Standing.UNKNOWN), []
+        return last._replace(coverage=Coverage.UNKNOWN), []
     except OSError:
         return None
 
 
 def _scanned(
     concerning: Concerning, last: Bookmark, transcript: Transcript
-) -> tuple[Bookmark, list[Touch]]:
+) -> tuple[Bookmark, list[FileTouch]]:
     own, words = concerning.formats[last.agent], concerning.words
     if (opening := own.opening(transcript)) is None:
         return last, []
     if not (last.is_sure or concerning.began_here(opening.folder)):
-        return last._replace(standing=Standing.ELSEWHERE), []
+        return last._replace(coverage=Coverage.ELSEWHERE), []
     began = in_utc(opening.time)
-    is_new = last.standing != Standing.READ
+    is_new = last.coverage != Coverage.READ
     if not (began and _is_an_id(opening.session)) or (is_new and not own.is_understood(transcript)):
         raise UnknownFormatError
-    position, touches = transcript.end_of_whole_lines(), list[Touch]()
+    position, touches = transcript.end_of_whole_lines(), list[FileTouch]()
     for line in transcript.lines(own.call_marks, last.position, position, words):
         for step in own.steps(transcript, opening, line):
             if found := list(_touches(concerning, last, step)):
                 touches += found
-                position = min(position, step.at) if step.outcome is Outcome.PENDING else position
+                position = (
+                    min(position, step.at) if step.outcome is StepOutcome.PENDING else position
+                )
     read = last._replace(
-        standing=Standing.READ, session=opening.session, began=began, position=position
+        coverage=Coverage.READ, session=opening.session, began=began, position=position
     )
     return read, touches
 
 
-def _touches(concerning: Concerning, place: Bookmark, step: Step) -> Iterator[Touch]:
+def _touches(concerning: Concerning, place: Bookmark, step: SessionStep) -> Iterator[FileTouch]:
     reads = [path for file in step.reads for path in concerning.paths_read(file)]
     writes = [
         (concerning.path_of(edit.file) or "", concerning.path_of(edit.moved_from) or "")
         for edit in step.edits
     ]
-    if step.outcome is Outcome.REFUSED or not (reads or any(map(any, writes))):
+    if step.outcome is StepOutcome.REFUSED or not (reads or any(map(any, writes))):
         return
     if not (_is_an_id(step.session) and (time := in_utc(step.time))):
         return
     turn = short_id(step.turn)
-    touch = Touch("", step.session, time, False, turn, place.agent, place.file, step.at)
+    touch = FileTouch("", step.session, time, False, turn, place.agent, place.file, step.at)
     yield from (touch._replace(path=path) for path in reads)
     for path, moved_from in writes:
         if moved_from:

@@ -18,12 +18,14 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.concerning import Concerning
 from notedesk.core.store.database import reading, transaction
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.scanning import Bookmark, Standing, Touch, scan
+from notedesk.core.store.scanning import Bookmark, Coverage, FileTouch, scan
 from notedesk.core.store.state import prepare
 
 _SCHEMA = (
-    f"transcripts ({', '.join(Bookmark._fields)}, PRIMARY KEY (file)) WITHOUT ROWID",
-    f"touches ({', '.join(Touch._fields)}, PRIMARY KEY (path, session, time, is_write))",
+    """transcripts (file PRIMARY KEY, agent, terms, is_sure, coverage, session, began, inode,
+    modified, size, position) WITHOUT ROWID""",
+    """touches (path, session, time, is_write, turn, agent, file, at, moved_from,
+    PRIMARY KEY (path, session, time, is_write)) WITHOUT ROWID""",
 )
 NEVER = "9"  # sorts after every timestamp
 _AS_A_NOTE = 2**18  # bytes of a transcript that take as long to read as one note
@@ -41,14 +43,14 @@ class Sessions:
         weight = sum(each.size - each.position for each in due) // _AS_A_NOTE // (len(due) or 1)
         scans = [*filter(None, parallel_map(partial(scan, self.concerning), due, weight + 1))]
         # What is left of the known is gone. A session that was read still counts.
-        gone = [(file,) for file, each in known.items() if each.standing != Standing.READ]
+        gone = [(file,) for file, each in known.items() if each.coverage != Coverage.READ]
         if scans or gone:
             prepare(self.host)
             with transaction(self._file, *_SCHEMA) as database:
                 database.executemany("DELETE FROM transcripts WHERE file = ?", gone)
                 database.executemany(_replacing("transcripts", Bookmark), (s[0] for s in scans))
                 touches = (touch for _, own in scans for touch in own)
-                database.executemany(_replacing("touches", Touch), touches)
+                database.executemany(_replacing("touches", FileTouch), touches)
         return self
 
     @cached_property
@@ -58,10 +60,10 @@ class Sessions:
     def bookmarks(self) -> list[Bookmark]:
         return list(map(Bookmark._make, self.rows("SELECT * FROM transcripts")))
 
-    def writes(self, condition: str, *values: str) -> list[Touch]:
+    def writes(self, condition: str, *values: str) -> list[FileTouch]:
         """Newest first."""
         query = f"SELECT * FROM touches WHERE is_write AND {condition} ORDER BY time DESC, at DESC"
-        return list(map(Touch._make, self.rows(query, *values)))
+        return list(map(FileTouch._make, self.rows(query, *values)))
 
     def names_of(self, path: str, ledger: Ledger) -> Iterator[tuple[str, str]]:
         """Its own and those that it had before, each with the time until which it was that note's."""
@@ -93,9 +95,9 @@ class Sessions:
             for name, is_sure in own.files(self.host.tree, starts).items():
                 first = Bookmark(os.fsencode(name), agent, terms, is_sure)
                 last = known.pop(first.file, first)
-                if last.standing != Standing.READ and last.terms != terms:
+                if last.coverage != Coverage.READ and last.terms != terms:
                     last = first
-                if last.standing == Standing.ELSEWHERE:
+                if last.coverage == Coverage.ELSEWHERE:
                     continue
                 with suppress(OSError):
                     now = os.stat(name)
@@ -106,5 +108,5 @@ class Sessions:
                         )
 
 
-def _replacing(table: str, row: type[Bookmark | Touch]) -> str:
+def _replacing(table: str, row: type[Bookmark | FileTouch]) -> str:
     return f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row._fields))})"

@@ -14,7 +14,7 @@ from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.scanning import Bookmark, Standing
+from notedesk.core.store.scanning import Bookmark, Coverage
 from notedesk.core.store.sessions import NEVER, Sessions
 
 # A note must be read before it is edited, and that is no use of it.
@@ -108,7 +108,7 @@ class Usage:
         agents = set(filter(concerning.is_in_every_session_of, {each.agent for each in bookmarks}))
         touching = {session for (session,) in sessions.rows("SELECT DISTINCT session FROM touches")}
         began: dict[str, str] = {}
-        for each in (each for each in bookmarks if each.standing == Standing.READ):
+        for each in (each for each in bookmarks if each.coverage == Coverage.READ):
             if each.agent in agents or each.session in touching:
                 began[each.session] = min(each.began, began.get(each.session, NEVER))
         self._beginnings = sorted(began.values())
@@ -119,7 +119,7 @@ def _doubt(bookmarks: list[Bookmark], since: datetime | None) -> str:
     unknown = [
         each
         for each in bookmarks
-        if each.standing == Standing.UNKNOWN and not (since and each.modified < since.timestamp())
+        if each.coverage == Coverage.UNKNOWN and not (since and each.modified < since.timestamp())
     ]
     if not unknown:
         return ""

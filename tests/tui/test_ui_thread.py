@@ -176,7 +176,9 @@ async def test_a_slow_detail_holds_no_key_and_never_stands_under_another_row(tre
 async def test_notes_describes_only_the_rows_near_the_cursor(tree, monkeypatch):
     write(tree, {f"{n:03}.md": f"# Title {n}\n\nAbout {n}.\n" for n in range(200)})
     described, describe = [], notes._describe
-    monkeypatch.setattr(notes, "_describe", lambda t, p: described.append(p) or describe(t, p))
+    monkeypatch.setattr(
+        notes, "_describe", lambda t, p, c: described.append(p) or describe(t, p, c)
+    )
     async with workbench(tree) as desk:
         await desk.press("2", "G")
         assert "199.md" in desk.cursor and "0d" in desk.cursor

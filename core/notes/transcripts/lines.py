@@ -17,7 +17,7 @@ _memmem.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_s
 _memmem.restype = ctypes.c_void_p
 
 
-class Line(NamedTuple):
+class RecordLine(NamedTuple):
     at: int
     content: bytes
 
@@ -54,7 +54,7 @@ class Transcript:
         start: int = 0,
         stop: int | None = None,
         words: Sequence[bytes] = (),
-    ) -> Iterator[Line]:
+    ) -> Iterator[RecordLine]:
         """Those that begin in that stretch, and hold one of the marks and one of any words.
 
         A torn line, or one of megabytes, is passed over.
@@ -64,14 +64,14 @@ class Transcript:
             found = {first: block[first:end] for first, end in _marked(block, length, marks)}
             for first in sorted(_with_a_word(found, words) if words else found):
                 if at + first < stop:
-                    yield Line(at + first, found[first])
+                    yield RecordLine(at + first, found[first])
 
-    def every_line(self) -> Iterator[Line]:
+    def every_line(self) -> Iterator[RecordLine]:
         for at, block, length in self._blocks(0, self.size):
             first = 0
             while first < length:
                 end = block.index(b"\n", first) + 1
-                yield Line(at + first, block[first:end])
+                yield RecordLine(at + first, block[first:end])
                 first = end
 
     def end_of_whole_lines(self) -> int:

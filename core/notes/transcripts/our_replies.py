@@ -1,7 +1,7 @@
 """Which notes our own commands, tools and hooks gave an agent, or saved for it."""
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.notes.transcripts.steps import Edit, How, Step
+from notedesk.core.notes.transcripts.steps import FileEdit, How, SessionStep
 
 # A note in full in a brief, a hit of a search, and the fix for an error. A brief's list is not.
 _GIVEN = lazy(
@@ -12,17 +12,19 @@ _NO_HITS = lazy(r'(?m)^(?:Closest:$| *"closest": )')
 _SAVED = lazy(r"(?m)^Saved (\S[^\n]{0,300}?\.md)\b")
 
 
-def with_our_reply(step: Step, asked_for: object = None, saved: object = None) -> Step:
+def with_our_reply(
+    step: SessionStep, asked_for: object = None, saved: object = None
+) -> SessionStep:
     """`asked_for` is the path that `read` was given, and `saved` the text of a lesson."""
     if isinstance(asked_for, str):
         return step._replace(reads=(asked_for,))
     given = _GIVEN.findall(_NO_HITS.split(step.text, 1)[0])
     hunks = (("", saved),) if isinstance(saved, str) else ()
-    edits = (Edit(path, How.CREATE, hunks) for path in _SAVED.findall(step.text))
+    edits = (FileEdit(path, How.CREATE, hunks) for path in _SAVED.findall(step.text))
     return step._replace(reads=(*step.reads, *given), edits=(*step.edits, *edits))
 
 
-def of_our_tool(step: Step, tool: str, arguments: dict[str, object]) -> Step:
+def of_our_tool(step: SessionStep, tool: str, arguments: dict[str, object]) -> SessionStep:
     if tool not in ("read", "search", "brief", "save"):
         return step
     return with_our_reply(step, arguments.get("path"), arguments.get("text"))

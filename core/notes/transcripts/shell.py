@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.transcripts.our_replies import with_our_reply
-from notedesk.core.notes.transcripts.steps import SERVER, Edit, How, Outcome, Step
+from notedesk.core.notes.transcripts.steps import SERVER, FileEdit, How, SessionStep, StepOutcome
 
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\."""
 _TOKEN = lazy(
@@ -38,12 +38,12 @@ class _Command:
     is_piped: bool = False
 
 
-def with_its_files(step: Step, folder: str, home: str) -> Step:
+def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
     """Of a command that failed, less the files that its output complains of."""
     shell = _Shell(folder, home)
     for command in _commands(step.subject):
         shell.follow(command)
-    complaint = step.text if step.outcome is Outcome.FAILED else ""
+    complaint = step.text if step.outcome is StepOutcome.FAILED else ""
 
     def is_meant(file: str) -> bool:
         name = posixpath.basename(file)
@@ -86,7 +86,7 @@ class _Shell:
         self._loop: tuple[str, list[str]] = "", []
         self._output = ""  # of the last command, where that is plain
         self.reads: list[str] = []
-        self.edits: list[Edit] = []
+        self.edits: list[FileEdit] = []
         self.asks_us = False
 
     def follow(self, command: _Command) -> None:
@@ -129,9 +129,9 @@ class _Shell:
         elif program in ("sed", "perl") and any(map(_IN_PLACE.match, options)):
             found = (each for name in names for each in _SUBSTITUTION.finditer(name))
             hunks = tuple((each[2], each[3]) for each in found)
-            self.edits += [Edit(self._file(name), How.OPAQUE, hunks) for name in names[1:]]
+            self.edits += [FileEdit(self._file(name), How.OPAQUE, hunks) for name in names[1:]]
         elif program in ("rm", "unlink") and "--cached" not in options:
-            self.edits += [Edit(self._file(name), How.DELETE) for name in names]
+            self.edits += [FileEdit(self._file(name), How.DELETE) for name in names]
         elif program in ("mv", "cp"):
             self.edits += self._transfers(names, is_moved=program == "mv")
         elif program == SERVER:
@@ -142,19 +142,19 @@ class _Shell:
             # The first lines or the matches of many files are a listing of them.
             self.reads += [self._file(name) for name in names if "*" not in name]
 
-    def _transfers(self, names: list[str], is_moved: bool) -> Iterator[Edit]:
+    def _transfers(self, names: list[str], is_moved: bool) -> Iterator[FileEdit]:
         for source in map(self._file, names[:-1]):
             target = self._file(names[-1])
             if not posixpath.splitext(target)[1]:
                 target = posixpath.join(target, posixpath.basename(source))
             if is_moved:
-                yield Edit(target, How.PATCH, moved_from=source)
+                yield FileEdit(target, How.PATCH, moved_from=source)
             else:
-                yield Edit(target, How.OVERWRITE)
+                yield FileEdit(target, How.OVERWRITE)
 
     def _write(self, name: str, text: str, is_appended: bool) -> None:
         how = How.APPEND if is_appended else How.OVERWRITE
-        self.edits.append(Edit(self._file(name), how, (("", text),) if text else ()))
+        self.edits.append(FileEdit(self._file(name), how, (("", text),) if text else ()))
 
     def _file(self, name: str) -> str:
         return posixpath.normpath(posixpath.join(self._values["PWD"], name))

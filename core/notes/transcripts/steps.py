@@ -6,12 +6,12 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from notedesk.core.notes.transcripts.lines import Line, Transcript
+from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 
 SERVER = "notedesk"  # the name of our MCP server, and of our command
 
 
-class Act(Enum):
+class StepKind(Enum):
     PROMPT = auto()  # the person's words
     TASK = auto()  # what a subagent was told
     REPLY = auto()
@@ -25,7 +25,7 @@ class Act(Enum):
     NOTEDESK = auto()  # our tools and hooks
 
 
-class Outcome(Enum):
+class StepOutcome(Enum):
     DONE = auto()
     FAILED = auto()  # a command may have done part of its work
     REFUSED = auto()
@@ -41,7 +41,7 @@ class How(Enum):
     OPAQUE = auto()  # in a way that cannot be taken back
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     file: str  # absolute; of what our own tools save, from the tree
     how: How
     hunks: tuple[tuple[str, str], ...] = ()  # old and new text, as far as the transcript has them
@@ -57,21 +57,21 @@ class Edit(NamedTuple):
         return "\n".join(new for _, new in self.hunks)
 
 
-class Step(NamedTuple):
-    act: Act
+class SessionStep(NamedTuple):
+    kind: StepKind
     at: int  # of its line
     session: str
     time: str
     subject: str = ""  # the file, address, command or tool
     text: str = ""  # what was said, or what came back
-    outcome: Outcome = Outcome.DONE
+    outcome: StepOutcome = StepOutcome.DONE
     turn: str = ""  # the same for all that one prompt led to
     ended: str = ""
     reads: tuple[str, ...] = ()  # files, spelled as an edit's is; or patterns for them
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[FileEdit, ...] = ()
 
 
-class Opening(NamedTuple):
+class SessionOpening(NamedTuple):
     session: str
     folder: str
     time: str
@@ -102,7 +102,7 @@ class Format(ABC):
     def file_of(self, session: str) -> str | None: ...
 
     @abstractmethod
-    def opening(self, transcript: Transcript) -> Opening | None:
+    def opening(self, transcript: Transcript) -> SessionOpening | None:
         """None until something is asked in it. Raises UnknownFormatError."""
 
     def is_understood(self, transcript: Transcript) -> bool:
@@ -110,11 +110,13 @@ class Format(ABC):
         return True
 
     @abstractmethod
-    def steps(self, transcript: Transcript, opening: Opening, line: Line) -> Iterator[Step]: ...
+    def steps(
+        self, transcript: Transcript, opening: SessionOpening, line: RecordLine
+    ) -> Iterator[SessionStep]: ...
 
     def steps_in(
         self, transcript: Transcript, start: int, stop: int, *words: bytes
-    ) -> Iterator[Step]:
+    ) -> Iterator[SessionStep]:
         if opening := self.opening(transcript):
             for line in transcript.lines(self.step_marks, start, stop, words):
                 yield from self.steps(transcript, opening, line)

@@ -11,7 +11,7 @@ from notedesk.core.base import clock
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.statements import words_in
 from notedesk.core.notes.transcripts.steps import How
-from notedesk.core.review.origins.writes import Write
+from notedesk.core.review.origins.writes import AgentWrite
 from notedesk.core.text.merge.units import says_something
 
 _MOST_WRITES = 200
@@ -21,16 +21,18 @@ _MOST_PARTS = 20
 _CLOCK_SLACK = 2  # seconds
 
 
-class Account(NamedTuple):
-    writes: list[Write]  # newest first
-    by_line: dict[str, Write]  # of the new lines, stripped
+class Accounting(NamedTuple):
+    writes: list[AgentWrite]  # newest first
+    by_line: dict[str, AgentWrite]  # of the new lines, stripped
     unexplained: int  # new lines below the header
 
 
-def account_of(writes: Iterable[Write], before: str, after: str, file: Path | None) -> Account:
+def account_of(
+    writes: Iterable[AgentWrite], before: str, after: str, file: Path | None
+) -> Accounting:
     """With the `file` that now holds `after`, its time is evidence too, as are moves and deletions."""
     gained, lost = _Lines(after, before), _Lines(before, after)
-    found, by_line, is_opaque = list[Write](), dict[str, Write](), False
+    found, by_line, is_opaque = list[AgentWrite](), dict[str, AgentWrite](), False
     for number, write in enumerate(islice(writes, _MOST_WRITES)):
         brought, took = gained.take(write.new, write.old), lost.take(write.old, write.new)
         by_line |= dict.fromkeys(brought, write)
@@ -42,10 +44,10 @@ def account_of(writes: Iterable[Write], before: str, after: str, file: Path | No
         if not (gained.left or lost.left):
             break
     body = _lines_of(after[read_header(after).length :]) if gained.left else set()
-    return Account(found, by_line, 0 if is_opaque else len(gained.left & body))
+    return Accounting(found, by_line, 0 if is_opaque else len(gained.left & body))
 
 
-def _left_it_so(write: Write, file: Path) -> bool:
+def _left_it_so(write: AgentWrite, file: Path) -> bool:
     if not os.path.lexists(file):
         return any(edit.how is How.DELETE or edit.moved_from for edit in write.edits)
     ended = clock.parse_timestamp(write.step and write.step.ended)

@@ -10,9 +10,9 @@ from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.statements import words_in
-from notedesk.core.notes.transcripts.steps import Act, Step
+from notedesk.core.notes.transcripts.steps import SessionStep, StepKind
 from notedesk.core.review.origins.accounting import runs_in
-from notedesk.core.review.origins.writes import Write
+from notedesk.core.review.origins.writes import AgentWrite
 from notedesk.core.text.guard import safe
 
 Run = tuple[str, ...]
@@ -29,17 +29,17 @@ _VENDORED = lazy(
 )
 _FETCHES = lazy(r"(?<![\w./-])(?:curl|wget|gh|glab|ssh|lynx|w3m|npm (?:view|info)) |https?://")
 _KINDS = {
-    Act.WEB: "the web",
-    Act.TOOL: "a tool's reply",
-    Act.COMMAND: "a command's output",
-    Act.SEARCH: "a search of files",
-    Act.REPORT: "a subagent's report",
-    Act.NOTEDESK: "other notes",
+    StepKind.WEB: "the web",
+    StepKind.TOOL: "a tool's reply",
+    StepKind.COMMAND: "a command's output",
+    StepKind.SEARCH: "a search of files",
+    StepKind.REPORT: "a subagent's report",
+    StepKind.NOTEDESK: "other notes",
 }
 
 
-class Copy(NamedTuple):
-    step: Step  # less its text
+class CopiedWords(NamedTuple):
+    step: SessionStep  # less its text
     sentences: tuple[str, ...]
 
 
@@ -49,27 +49,27 @@ class CopySource(NamedTuple):
     is_outside: bool  # of the project
 
 
-def copies_in(write: Write, earlier: Sequence[Step]) -> Iterator[Copy]:
+def copies_in(write: AgentWrite, earlier: Sequence[SessionStep]) -> Iterator[CopiedWords]:
     """Words are from the first step that has them. So what only echoes the agent is no source."""
     sentences = {text.strip(): words_in(text) for text in _SENTENCE_END.split(write.new)}
     wanted = {run for words in sentences.values() for run in runs_in(words, _RUN)}
-    for text in (write.old, *(step.text for step in earlier if step.act is Act.PROMPT)):
+    for text in (write.old, *(step.text for step in earlier if step.kind is StepKind.PROMPT)):
         wanted -= _among(wanted, text)
     own = {file for edit in write.edits for file in (edit.file, edit.moved_from)}
     for step in earlier:
         wanted -= _among(wanted, "\n".join([step.subject, *(edit.new for edit in step.edits)]))
         wanted -= (found := _among(wanted, step.text))
-        if found and step.act in (Act.READ, *_KINDS) and own.isdisjoint(step.reads):
+        if found and step.kind in (StepKind.READ, *_KINDS) and own.isdisjoint(step.reads):
             copied = tuple(text for text, words in sentences.items() if _is_copied(words, found))
-            yield from [Copy(step._replace(text=""), copied)] * bool(copied)
+            yield from [CopiedWords(step._replace(text=""), copied)] * bool(copied)
 
 
-def source_of(copy: Copy, host: Host, project: Sequence[Path]) -> CopySource:
+def source_of(copy: CopiedWords, host: Host, project: Sequence[Path]) -> CopySource:
     """`project` has the folders whose files are the person's own."""
     step = copy.step
-    fetches = step.act is Act.COMMAND and _FETCHES.search(step.subject)
+    fetches = step.kind is StepKind.COMMAND and _FETCHES.search(step.subject)
     files = [Path(file) for file in step.reads if os.path.isfile(file) and os.path.isabs(file)]
-    files = [Path(os.path.normpath(step.subject))] if step.act is Act.READ else files
+    files = [Path(os.path.normpath(step.subject))] if step.kind is StepKind.READ else files
     if files and not fetches:
         personal = filter(None, (agent.personal_file(host.account) for agent in AGENTS.values()))
         own = (*project, host.tree, *personal)
@@ -77,8 +77,10 @@ def source_of(copy: Copy, host: Host, project: Sequence[Path]) -> CopySource:
         is_outside = any(not top or _VENDORED.search(str(f.relative_to(top))) for f, top in tops)
         kind = "a file outside the project" if is_outside else "a file"
         return CopySource(_name(", ".join(map(host.spelled, files))), kind, is_outside)
-    is_outside = step.act in (Act.WEB, Act.TOOL) or bool(fetches or _VENDORED.search(step.subject))
-    return CopySource(_name(step.subject), _KINDS[step.act], is_outside)
+    is_outside = step.kind in (StepKind.WEB, StepKind.TOOL) or bool(
+        fetches or _VENDORED.search(step.subject)
+    )
+    return CopySource(_name(step.subject), _KINDS[step.kind], is_outside)
 
 
 def _name(text: str) -> str:

@@ -8,40 +8,40 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from notedesk.core.notes.transcripts.lines import Transcript
-from notedesk.core.notes.transcripts.steps import Act, Format, Step, UnknownFormatError
-from notedesk.core.review.origins.copying import Copy, copies_in
-from notedesk.core.review.origins.writes import Write
+from notedesk.core.notes.transcripts.steps import Format, SessionStep, StepKind, UnknownFormatError
+from notedesk.core.review.origins.copying import CopiedWords, copies_in
+from notedesk.core.review.origins.writes import AgentWrite
 from notedesk.core.text.guard.masking import KnownSecrets
 
 _BLOCK = 2**20  # bytes that are parsed, and remembered, together
 _MOST_BLOCKS = 64  # searched for a prompt
 _JUST_READ = 60  # steps
 _LONGEST_TEXT = 20_000  # characters; it is cut again once it is masked
-_SAID = (Act.PROMPT, Act.TASK, Act.REPLY)
+_SAID = (StepKind.PROMPT, StepKind.TASK, StepKind.REPLY)
 
 
 class Exchange(NamedTuple):
     prompt: str = ""  # masked, as all its text is
     asked: tuple[str, str] = ("", "")  # the session and the time, which name that prompt
     task: str = ""  # where a subagent wrote
-    done: tuple[tuple[Act, str], ...] = ()  # since the prompt, each with its subject
-    copies: tuple[Copy, ...] = ()
+    done: tuple[tuple[StepKind, str], ...] = ()  # since the prompt, each with its subject
+    copies: tuple[CopiedWords, ...] = ()
     folder: str = ""  # where the session began
 
 
-def exchange_of(write: Write) -> Exchange:
+def exchange_of(write: AgentWrite) -> Exchange:
     return _exchange(write) if write.step else Exchange()
 
 
 @lru_cache(1024)  # every reading of the tree asks again
-def _exchange(write: Write) -> Exchange:
-    steps: list[Step] = []
+def _exchange(write: AgentWrite) -> Exchange:
+    steps: list[SessionStep] = []
     folder, prompt = "", None
     for step, folder in _steps_before(write):  # noqa: B007
         if prompt and len(steps) >= _JUST_READ:
             break
-        prompt = prompt or (step if step.act is Act.PROMPT else None)
-        is_near = len(steps) < _JUST_READ or step.act in (Act.PROMPT, Act.TASK)
+        prompt = prompt or (step if step.kind is StepKind.PROMPT else None)
+        is_near = len(steps) < _JUST_READ or step.kind in (StepKind.PROMPT, StepKind.TASK)
         steps += [step] * is_near
     under_it = list(takewhile(lambda step: step is not prompt, steps))
     secrets = KnownSecrets(write.new, write.old)
@@ -53,24 +53,24 @@ def _exchange(write: Write) -> Exchange:
     return Exchange(
         masked(prompt.text) if prompt else "",
         (prompt.session, prompt.time) if prompt else ("", ""),
-        next((masked(step.text) for step in under_it if step.act is Act.TASK), ""),
-        tuple((s.act, s.subject[:_LONGEST_TEXT]) for s in under_it[::-1] if s.act not in _SAID),
+        next((masked(step.text) for step in under_it if step.kind is StepKind.TASK), ""),
+        tuple((s.kind, s.subject[:_LONGEST_TEXT]) for s in under_it[::-1] if s.kind not in _SAID),
         tuple(copies),
         folder,
     )
 
 
-def reply_to(write: Write) -> str:
+def reply_to(write: AgentWrite) -> str:
     """What the agent said next, if that was before the next prompt."""
     with suppress(OSError, UnknownFormatError), Transcript(os.fsdecode(write.touch.file)) as opened:
         start = write.touch.at + 1
         steps = write.format.steps_in(opened, start, start + _BLOCK) if write.format else ()
-        said = next((step for step in steps if step.act in _SAID), None)
-        return said.text[:_LONGEST_TEXT] if said and said.act is Act.REPLY else ""
+        said = next((step for step in steps if step.kind in _SAID), None)
+        return said.text[:_LONGEST_TEXT] if said and said.kind is StepKind.REPLY else ""
     return ""
 
 
-def _steps_before(write: Write) -> Iterator[tuple[Step, str]]:
+def _steps_before(write: AgentWrite) -> Iterator[tuple[SessionStep, str]]:
     """Newest first, each with its session's folder. A subagent's go on in the session that began it."""
     own, file, stop, until = write.format, os.fsdecode(write.touch.file), write.touch.at, ""
     with suppress(OSError, UnknownFormatError):
@@ -90,6 +90,6 @@ def _steps_before(write: Write) -> Iterator[tuple[Step, str]]:
 
 
 @lru_cache(4)
-def _block(own: Format, file: str, start: int, _size: int) -> list[Step]:
+def _block(own: Format, file: str, start: int, _size: int) -> list[SessionStep]:
     with Transcript(file) as transcript:
         return list(own.steps_in(transcript, start, start + _BLOCK))

@@ -9,8 +9,8 @@ from notedesk.core.base.strings import count
 from notedesk.core.notes.header import read_header
 from notedesk.core.review.origins.accounting import account_of
 from notedesk.core.review.origins.copying import CopySource
-from notedesk.core.review.origins.telling import UNACCOUNTED, Origin, secrets_of
-from notedesk.core.review.origins.writes import Write, Writes
+from notedesk.core.review.origins.telling import UNACCOUNTED, WriteOrigin, secrets_of
+from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.items import Evidence
 from notedesk.core.text.guard.masking import KnownSecrets
 from notedesk.core.text.merge.units import says_something
@@ -18,8 +18,8 @@ from notedesk.core.text.merge.units import says_something
 _MOST_TOLD, _MOST_LISTED = 3, 50
 
 
-class Story(NamedTuple):
-    origins: list[Origin]  # newest first
+class Provenance(NamedTuple):
+    origins: list[WriteOrigin]  # newest first
     secrets: KnownSecrets
     sources: list[CopySource]  # of words that are still there
     unexplained: int = 0  # new lines
@@ -44,7 +44,7 @@ class Story(NamedTuple):
             yield from origin.in_full(self.secrets)
 
 
-def story_of_change(writes: Writes, file: Path, before: str, after: str) -> Story:
+def story_of_change(writes: Writes, file: Path, before: str, after: str) -> Provenance:
     account = account_of(writes.to(file), before, after, file)
     if not account.writes and not before:
         named = writes.named_in_header(file, after)
@@ -53,30 +53,32 @@ def story_of_change(writes: Writes, file: Path, before: str, after: str) -> Stor
     return story._replace(unexplained=account.unexplained if account.by_line else 0)
 
 
-def story_of_file(writes: Writes, file: Path, text: str) -> Story:
+def story_of_file(writes: Writes, file: Path, text: str) -> Provenance:
     found = list(islice(writes.to(file), _MOST_LISTED))
     named = writes.named_in_header(file, text) if not found[_MOST_LISTED - 1 :] else []
     sessions = {write.touch.session for write in found}
     return _story(writes, found + [w for w in named if w.touch.session not in sessions], "", text)
 
 
-def story_of_version(writes: Writes, own: list[Write], before: str, after: str) -> Story:
+def story_of_version(writes: Writes, own: list[AgentWrite], before: str, after: str) -> Provenance:
     account = account_of(own, before, after, None)
     return _story(writes, account.writes, before, after)._replace(unexplained=account.unexplained)
 
 
-def passages_of(writes: Writes, own: list[Write], text: str) -> Iterator[tuple[int, Origin | None]]:
+def passages_of(
+    writes: Writes, own: list[AgentWrite], text: str
+) -> Iterator[tuple[int, WriteOrigin | None]]:
     """The number of each one's first line, from 0, with the write that brought it."""
-    by_line, last = account_of(own, "", text, None).by_line, list[Write | None]()
+    by_line, last = account_of(own, "", text, None).by_line, list[AgentWrite | None]()
     start = text.count("\n", 0, read_header(text).length)
     for number, line in enumerate(map(str.strip, text.split("\n"))):
         if number >= start and says_something(line) and [write := by_line.get(line)] != last:
-            yield number * bool(last), write and Origin(writes, write)
+            yield number * bool(last), write and WriteOrigin(writes, write)
             last = [write]
 
 
-def _story(writes: Writes, own: list[Write], before: str, after: str) -> Story:
-    origins = [Origin(writes, write) for write in own]
+def _story(writes: Writes, own: list[AgentWrite], before: str, after: str) -> Provenance:
+    origins = [WriteOrigin(writes, write) for write in own]
     sources = (
         source
         for origin in origins
@@ -84,4 +86,4 @@ def _story(writes: Writes, own: list[Write], before: str, after: str) -> Story:
         if not all(sentence in before for sentence in sentences)
     )
     secrets = secrets_of(own, before, after) if own else KnownSecrets()
-    return Story(origins, secrets, list(dict.fromkeys(sources)))
+    return Provenance(origins, secrets, list(dict.fromkeys(sources)))

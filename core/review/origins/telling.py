@@ -6,10 +6,10 @@ from pathlib import Path
 
 from notedesk.core.base import clock
 from notedesk.core.base.strings import count, one_line, shorten
-from notedesk.core.notes.transcripts.steps import Act, How
+from notedesk.core.notes.transcripts.steps import How, StepKind
 from notedesk.core.review.origins.copying import CopySource, source_of
 from notedesk.core.review.origins.exchange import exchange_of, reply_to
-from notedesk.core.review.origins.writes import Write, Writes
+from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.items import Evidence, Excerpt, Remark
 from notedesk.core.text.guard.masking import KnownSecrets
 
@@ -18,19 +18,19 @@ UNACCOUNTED = "No transcript accounts for this change."
 _QUOTED, _IN_JSON = 160, 2000  # characters of a prompt
 _MOST_STEPS, _MOST_SENTENCES = 8, 12
 _VERBS = {
-    Act.READ: "read",
-    Act.EDIT: "edited",
-    Act.COMMAND: "ran",
-    Act.WEB: "looked up",
-    Act.TOOL: "called",
-    Act.REPORT: "had a subagent",
-    Act.SEARCH: "searched for",
-    Act.NOTEDESK: "asked Notedesk:",
+    StepKind.READ: "read",
+    StepKind.EDIT: "edited",
+    StepKind.COMMAND: "ran",
+    StepKind.WEB: "looked up",
+    StepKind.TOOL: "called",
+    StepKind.REPORT: "had a subagent",
+    StepKind.SEARCH: "searched for",
+    StepKind.NOTEDESK: "asked Notedesk:",
 }
 
 
-class Origin:
-    def __init__(self, writes: Writes, write: Write) -> None:
+class WriteOrigin:
+    def __init__(self, writes: Writes, write: AgentWrite) -> None:
         self._writes, self.write, self.exchange = writes, write, exchange_of(write)
 
     @cached_property
@@ -80,8 +80,8 @@ class Origin:
             ("It told a subagent", exchange.task),
             *copied,
             ("Before the write, it", self._steps(secrets)),
-            ("It ran", write.step.subject if write.step.act is Act.COMMAND else ""),
-            ("It wrote", "" if write.step.act is Act.COMMAND else _changed_lines(write)),
+            ("It ran", write.step.subject if write.step.kind is StepKind.COMMAND else ""),
+            ("It wrote", "" if write.step.kind is StepKind.COMMAND else _changed_lines(write)),
             ("It then said", reply_to(write)),
         )
         yield from (Excerpt(secrets.mask(name), secrets.mask(text)) for name, text in parts if text)
@@ -111,16 +111,16 @@ class Origin:
             done[_MOST_STEPS:]
         )
         for act, subject in done[-_MOST_STEPS:]:
-            name = host.spelled(Path(subject)) if act in (Act.READ, Act.EDIT) else subject
+            name = host.spelled(Path(subject)) if act in (StepKind.READ, StepKind.EDIT) else subject
             name = name.replace(f"{host.spelled(host.tree)}/", "").replace(f"{host.tree}/", "")
             lines.append(shorten(one_line(secrets.mask(f"{_VERBS[act]} {name}")), _QUOTED))
         return "\n".join(lines)
 
 
-def secrets_of(writes: Iterable[Write], *texts: str) -> KnownSecrets:
+def secrets_of(writes: Iterable[AgentWrite], *texts: str) -> KnownSecrets:
     return KnownSecrets(*texts, *(text for write in writes for text in (write.old, write.new)))
 
 
-def _changed_lines(write: Write) -> str:
+def _changed_lines(write: AgentWrite) -> str:
     old = set(write.old.split("\n"))
     return "\n".join(line for line in write.new.split("\n") if line not in old and line.strip())

@@ -12,19 +12,25 @@ from notedesk.core.base import clock
 from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.transcripts.lines import Transcript
-from notedesk.core.notes.transcripts.steps import Edit, Format, Outcome, Step, UnknownFormatError
-from notedesk.core.store.scanning import Touch, in_utc
+from notedesk.core.notes.transcripts.steps import (
+    FileEdit,
+    Format,
+    SessionStep,
+    StepOutcome,
+    UnknownFormatError,
+)
+from notedesk.core.store.scanning import FileTouch, in_utc
 from notedesk.core.store.sessions import Sessions
 from notedesk.core.store.workspace import Workspace
 
 _STAMPING_AGENT = "claude"
 
 
-class Write(NamedTuple):
-    touch: Touch
+class AgentWrite(NamedTuple):
+    touch: FileTouch
     format: Format | None = None
-    step: Step | None = None  # None once its transcript is gone
-    edits: tuple[Edit, ...] = ()  # those of the step that concern the file
+    step: SessionStep | None = None  # None once its transcript is gone
+    edits: tuple[FileEdit, ...] = ()  # those of the step that concern the file
 
     @property
     def agent(self) -> str:
@@ -51,53 +57,53 @@ class Writes:
         self.sessions = Sessions(self.host).catch_up()
         self.concerning = self.sessions.concerning
 
-    def to(self, file: Path) -> Iterator[Write]:
+    def to(self, file: Path) -> Iterator[AgentWrite]:
         """Also under its earlier names."""
         path = self.concerning.path_of(str(file))
         for name in self.sessions.names_of(path, self._ledger) if path else ():
             yield from self._read(self.sessions.writes("path = ? AND time < ?", *name))
 
-    def since(self, time: str) -> Iterator[Write]:
+    def since(self, time: str) -> Iterator[AgentWrite]:
         return self._read(self.sessions.writes("time >= ?", time))
 
-    def named_in_header(self, file: Path, text: str) -> list[Write]:
+    def named_in_header(self, file: Path, text: str) -> list[AgentWrite]:
         """Claude Code stamps a note with its session, which a moved note still names."""
         session = read_header(text).text("originsessionid")
         if not (session.replace("-", "").isalnum() and session.isascii()):
             return []
-        named = Touch("", session, "", True, "", _STAMPING_AGENT, b"", 0)
+        named = FileTouch("", session, "", True, "", _STAMPING_AGENT, b"", 0)
         own = self.concerning.formats.get(_STAMPING_AGENT)
-        found: list[Write] = []
+        found: list[AgentWrite] = []
         if own and (transcript := own.file_of(session)):
             for step in _steps_naming(own, transcript, file.name):
                 edits = tuple(e for e in step.edits if os.path.basename(e.file) == file.name)
                 touch = named._replace(time=in_utc(step.time), file=os.fsencode(transcript))
-                found += [Write(touch._replace(at=step.at), own, step, edits)] * bool(edits)
-        return found[::-1] or [Write(named)]
+                found += [AgentWrite(touch._replace(at=step.at), own, step, edits)] * bool(edits)
+        return found[::-1] or [AgentWrite(named)]
 
-    def _read(self, touches: list[Touch]) -> Iterator[Write]:
+    def _read(self, touches: list[FileTouch]) -> Iterator[AgentWrite]:
         for touch in touches:
             own, path_of = self.concerning.formats.get(touch.agent), self.concerning.path_of
             steps = _steps_at(own, touch) if own and os.path.isfile(touch.file) else ()
             if not steps:
-                yield Write(touch)
-            for step in (step for step in steps if step.outcome is not Outcome.REFUSED):
+                yield AgentWrite(touch)
+            for step in (step for step in steps if step.outcome is not StepOutcome.REFUSED):
                 edits = [
                     e for e in step.edits if touch.path in map(path_of, (e.file, e.moved_from))
                 ]
-                yield from [Write(touch, own, step, tuple(edits))] * bool(edits)
+                yield from [AgentWrite(touch, own, step, tuple(edits))] * bool(edits)
 
 
 @lru_cache(1024)  # every reading of the tree asks again
-def _steps_at(own: Format, touch: Touch) -> tuple[Step, ...]:
+def _steps_at(own: Format, touch: FileTouch) -> tuple[SessionStep, ...]:
     with suppress(OSError, UnknownFormatError), Transcript(os.fsdecode(touch.file)) as transcript:
         steps = own.steps_in(transcript, touch.at, touch.at + 1)
         return tuple(step._replace(text="") for step in steps if in_utc(step.time) == touch.time)
     return ()
 
 
-def _steps_naming(own: Format, file: str, name: str) -> list[Step]:
+def _steps_naming(own: Format, file: str, name: str) -> list[SessionStep]:
     with suppress(OSError, UnknownFormatError), Transcript(file) as transcript:
         steps = own.steps_in(transcript, 0, transcript.size, os.fsencode(name))
-        return [step for step in steps if step.outcome is not Outcome.REFUSED]
+        return [step for step in steps if step.outcome is not StepOutcome.REFUSED]
     return []

@@ -1,11 +1,13 @@
 import pytest
 
 from notedesk.core.notes.transcripts.shell import with_its_files
-from notedesk.core.notes.transcripts.steps import Act, Outcome, Step
+from notedesk.core.notes.transcripts.steps import SessionStep, StepKind, StepOutcome
 
 
-def followed(command, output="", outcome=Outcome.DONE):
-    return with_its_files(Step(Act.COMMAND, 0, "", "", command, output, outcome), "/p", "/h")
+def followed(command, output="", outcome=StepOutcome.DONE):
+    return with_its_files(
+        SessionStep(StepKind.COMMAND, 0, "", "", command, output, outcome), "/p", "/h"
+    )
 
 
 @pytest.mark.parametrize(
@@ -61,5 +63,5 @@ def test_a_move_names_both_ends():
 
 def test_a_failed_command_did_all_but_what_it_complains_of():
     said = "bash: a.md: Read-only file system\ncat: c.md: No such file or directory"
-    step = followed("echo x >> a.md; rm b.md; cat c.md d.md", said, Outcome.FAILED)
+    step = followed("echo x >> a.md; rm b.md; cat c.md d.md", said, StepOutcome.FAILED)
     assert ([edit.file for edit in step.edits], step.reads) == (["/p/b.md"], ("/p/d.md",))

@@ -10,18 +10,18 @@ from typing import Any
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.claude.places import project_name
-from notedesk.core.notes.transcripts.lines import Line, Transcript
+from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 from notedesk.core.notes.transcripts.our_replies import of_our_tool, with_our_reply
 from notedesk.core.notes.transcripts.shell import with_its_files
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
-    Act,
-    Edit,
+    FileEdit,
     Format,
     How,
-    Opening,
-    Outcome,
-    Step,
+    SessionOpening,
+    SessionStep,
+    StepKind,
+    StepOutcome,
     UnknownFormatError,
     text_in,
 )
@@ -32,16 +32,16 @@ _NAME_CUT = 200
 _BOOKKEEPING = ("summary", "file-history-snapshot")
 _NOT_TYPED = lazy(r"<(?:local-command|task-notification|bash-std|system-reminder)|\[Request inter")
 _TYPED_COMMAND = lazy(r"(?s)<command-(?:name|args)>([^<]*+)")
-_ACTS = {
-    "WebFetch": (Act.WEB, "url"),
-    "WebSearch": (Act.WEB, "query"),
-    "Grep": (Act.SEARCH, "pattern"),
-    "Agent": (Act.REPORT, "description"),
-    "Task": (Act.REPORT, "description"),
+_KINDS = {
+    "WebFetch": (StepKind.WEB, "url"),
+    "WebSearch": (StepKind.WEB, "query"),
+    "Grep": (StepKind.SEARCH, "pattern"),
+    "Agent": (StepKind.REPORT, "description"),
+    "Task": (StepKind.REPORT, "description"),
 }
 
 
-class Transcripts(Format):
+class ClaudeTranscripts(Format):
     call_marks = b'"tool_use"', b'"hook_additional_context"', b'"relevant_memories"'
     step_marks = (b'"timestamp"',)
 
@@ -58,7 +58,7 @@ class Transcripts(Format):
         found = self.folder.glob(f"*/{glob.escape(session)}.jsonl")
         return next(map(str, found), None)
 
-    def opening(self, transcript: Transcript) -> Opening | None:
+    def opening(self, transcript: Transcript) -> SessionOpening | None:
         is_familiar = not transcript.end_of_whole_lines()
         for line in islice(transcript.every_line(), _OPENS_WITHIN):
             match record := line.record():
@@ -69,7 +69,9 @@ class Transcripts(Format):
                     "cwd": str(folder),
                     "timestamp": str(time),
                 }:
-                    return Opening(session, folder, time, session * bool(record.get("isSidechain")))
+                    return SessionOpening(
+                        session, folder, time, session * bool(record.get("isSidechain"))
+                    )
                 case {"type": "user" | "assistant"}:
                     raise UnknownFormatError
                 case {"type": kind}:
@@ -78,14 +80,16 @@ class Transcripts(Format):
             raise UnknownFormatError
         return None
 
-    def steps(self, transcript: Transcript, opening: Opening, line: Line) -> Iterator[Step]:
+    def steps(
+        self, transcript: Transcript, opening: SessionOpening, line: RecordLine
+    ) -> Iterator[SessionStep]:
         if b'"tool_result"' in line.content:
             return  # it is taken with its call
         match record := line.record():
             case {"sessionId": str(session), "timestamp": str(time), "cwd": str(folder)}:
                 # A fork copies the lines of the session that it came from.
-                step = Step(
-                    Act.REPLY, line.at, str(record.get("requestSessionId") or session), time
+                step = SessionStep(
+                    StepKind.REPLY, line.at, str(record.get("requestSessionId") or session), time
                 )
             case _:
                 return
@@ -113,31 +117,39 @@ def _transcripts_in(folder: str) -> Iterator[str]:
                 yield from (f"{below}/{own}" for own in names if own.endswith(".jsonl"))
 
 
-def _asked(step: Step, record: dict[str, Any], text: str) -> Iterator[Step]:
+def _asked(step: SessionStep, record: dict[str, Any], text: str) -> Iterator[SessionStep]:
     is_made_up = record.get("isMeta") or record.get("isCompactSummary") or _NOT_TYPED.match(text)
     if text.startswith("<command-"):
         text = " ".join(_TYPED_COMMAND.findall(text))
     if text and not is_made_up:
-        yield step._replace(act=Act.TASK if record.get("isSidechain") else Act.PROMPT, text=text)
+        yield step._replace(
+            kind=StepKind.TASK if record.get("isSidechain") else StepKind.PROMPT, text=text
+        )
 
 
-def _attached(step: Step, attachment: dict[str, Any]) -> Iterator[Step]:
+def _attached(step: SessionStep, attachment: dict[str, Any]) -> Iterator[SessionStep]:
     match attachment:
         case {"type": "hook_additional_context", "content": list(texts)}:
             for text in (t for t in texts if isinstance(t, str) and "never grant permission" in t):
-                yield with_our_reply(step._replace(act=Act.NOTEDESK, subject="brief", text=text))
+                yield with_our_reply(
+                    step._replace(kind=StepKind.NOTEDESK, subject="brief", text=text)
+                )
         case {"type": "relevant_memories", "memories": list(memories)}:
             for memory in memories:
                 match memory:
                     case {"path": str(file), "content": str(text)}:
-                        yield step._replace(act=Act.READ, subject=file, text=text, reads=(file,))
+                        yield step._replace(
+                            kind=StepKind.READ, subject=file, text=text, reads=(file,)
+                        )
         case {"type": "file", "filename": str(file), "content": {"file": {"content": str(text)}}}:
-            yield step._replace(act=Act.READ, subject=file, text=text)
+            yield step._replace(kind=StepKind.READ, subject=file, text=text)
         case {"type": "queued_command", "prompt": prompt}:
             yield from _asked(step, attachment, text_in(prompt))
 
 
-def _with_its_result(step: Step, id_: str, transcript: Transcript, call: Line) -> tuple[Step, Any]:
+def _with_its_result(
+    step: SessionStep, id_: str, transcript: Transcript, call: RecordLine
+) -> tuple[SessionStep, Any]:
     stop = call.end + _ANSWERED_WITHIN
     for line in transcript.lines([json.dumps(id_).encode()], call.end, stop):
         match record := line.record():
@@ -146,48 +158,61 @@ def _with_its_result(step: Step, id_: str, transcript: Transcript, call: Line) -
                     p for p in parts if isinstance(p, dict) and p.get("tool_use_id") == id_
                 ):
                     text = text_in(part.get("content"))
-                    failure = Outcome.FAILED if text.startswith("Exit code") else Outcome.REFUSED
+                    failure = (
+                        StepOutcome.FAILED if text.startswith("Exit code") else StepOutcome.REFUSED
+                    )
                     return step._replace(
                         text=text,
-                        outcome=failure if part.get("is_error") else Outcome.DONE,
+                        outcome=failure if part.get("is_error") else StepOutcome.DONE,
                         turn=str(record.get("promptId", "")),
                         ended=str(record.get("timestamp", "")),
                     ), record.get("toolUseResult")
-    return step._replace(outcome=Outcome.PENDING if stop > transcript.size else Outcome.DONE), None
+    return step._replace(
+        outcome=StepOutcome.PENDING if stop > transcript.size else StepOutcome.DONE
+    ), None
 
 
-def _call(step: Step, call: dict[str, Any], details: Any, folder: str, home: str) -> Iterator[Step]:
+def _call(
+    step: SessionStep, call: dict[str, Any], details: Any, folder: str, home: str
+) -> Iterator[SessionStep]:
     name, given = call["name"], call["input"]
     match name, given:
         case "Bash", {"command": str(command)}:
-            yield with_its_files(step._replace(act=Act.COMMAND, subject=command), folder, home)
+            yield with_its_files(
+                step._replace(kind=StepKind.COMMAND, subject=command), folder, home
+            )
         case "Read", {"file_path": str(file)}:
             file = os.path.join(folder, file)
-            yield step._replace(act=Act.READ, subject=file, reads=(file,))
+            yield step._replace(kind=StepKind.READ, subject=file, reads=(file,))
         case "Write" | "Edit" | "MultiEdit", {"file_path": str(file)}:
             edit = _edit(os.path.join(folder, file), given, details, step.text)
-            yield step._replace(act=Act.EDIT, subject=edit.file, text="", edits=(edit,))
+            yield step._replace(kind=StepKind.EDIT, subject=edit.file, text="", edits=(edit,))
         case _ if name.startswith(ours := f"mcp__{SERVER}__"):
             tool = name.removeprefix(ours)
-            yield of_our_tool(step._replace(act=Act.NOTEDESK, subject=tool), tool, given)
+            yield of_our_tool(step._replace(kind=StepKind.NOTEDESK, subject=tool), tool, given)
         case _ if name.startswith("mcp__"):
-            yield step._replace(act=Act.TOOL, subject=name.removeprefix("mcp__").replace("__", " "))
-        case _ if name in _ACTS:
-            act, key = _ACTS[name]
-            yield step._replace(act=act, subject=text_in(given.get(key)))
+            yield step._replace(
+                kind=StepKind.TOOL, subject=name.removeprefix("mcp__").replace("__", " ")
+            )
+        case _ if name in _KINDS:
+            kind, key = _KINDS[name]
+            yield step._replace(kind=kind, subject=text_in(given.get(key)))
 
 
-def _edit(file: str, given: dict[str, Any], details: Any, reply: str) -> Edit:
+def _edit(file: str, given: dict[str, Any], details: Any, reply: str) -> FileEdit:
     """A subagent's transcript has no details, and only the reply tells a new file from an old one."""
     original = details.get("originalFile") if isinstance(details, dict) else None
     original = original if isinstance(original, str) and original else None
     if isinstance(content := given.get("content"), str):
         how = How.CREATE if reply.startswith("File created") else How.OVERWRITE
-        return Edit(file, how, ((original or "", content),), original)
+        return FileEdit(file, how, ((original or "", content),), original)
     several = given.get("edits")
     hunks = tuple(
         (text_in(each.get("old_string")), text_in(each.get("new_string")))
         for each in (several if isinstance(several, list) else [given])
         if isinstance(each, dict)
     )
-    return Edit(file, How.PATCH if hunks and hunks[0][0] else How.CREATE, hunks, original)
+    return FileEdit(file, How.PATCH if hunks and hunks[0][0] else How.CREATE, hunks, original)
+
+
+FORMAT = ClaudeTranscripts

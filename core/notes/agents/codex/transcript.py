@@ -11,27 +11,27 @@ from typing import Any
 from urllib.parse import unquote
 
 from notedesk.core.base import clock
-from notedesk.core.notes.transcripts.lines import Line, Transcript
+from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 from notedesk.core.notes.transcripts.our_replies import of_our_tool, with_our_reply
 from notedesk.core.notes.transcripts.shell import with_its_files
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
-    Act,
-    Edit,
+    FileEdit,
     Format,
     How,
-    Opening,
-    Outcome,
-    Step,
+    SessionOpening,
+    SessionStep,
+    StepKind,
+    StepOutcome,
     UnknownFormatError,
     text_in,
 )
 
-_OUTCOMES = {"completed": Outcome.DONE, "failed": Outcome.FAILED}
+_OUTCOMES = {"completed": StepOutcome.DONE, "failed": StepOutcome.FAILED}
 _ITEM, _OUR_HOOK = b'"item_completed"', b"never grant permission"
 
 
-class Transcripts(Format):
+class CodexTranscripts(Format):
     call_marks = step_marks = _ITEM, _OUR_HOOK
 
     def files(self, tree: Path, starts: Sequence[Path]) -> dict[str, bool]:
@@ -49,7 +49,7 @@ class Transcripts(Format):
         found = self.folder.glob(f"*/*/*/rollout-*-{glob.escape(session)}.jsonl")
         return next(map(str, found), None)
 
-    def opening(self, transcript: Transcript) -> Opening | None:
+    def opening(self, transcript: Transcript) -> SessionOpening | None:
         for line in islice(transcript.every_line(), 1):
             match line.record():
                 case {
@@ -58,7 +58,9 @@ class Transcripts(Format):
                     "payload": {"id": str(id_), "cwd": str(folder)} as meta,
                 }:
                     session = str(meta.get("session_id") or id_)
-                    return Opening(session, folder, time, text_in(meta.get("parent_thread_id")))
+                    return SessionOpening(
+                        session, folder, time, text_in(meta.get("parent_thread_id"))
+                    )
             raise UnknownFormatError
         return None
 
@@ -66,19 +68,25 @@ class Transcripts(Format):
         """Older versions open a transcript alike, and then record no items."""
         return any(transcript.lines([_ITEM])) or not any(transcript.lines([b'"assistant"']))
 
-    def steps(self, transcript: Transcript, opening: Opening, line: Line) -> Iterator[Step]:
+    def steps(
+        self, transcript: Transcript, opening: SessionOpening, line: RecordLine
+    ) -> Iterator[SessionStep]:
         match line.record():
             case {"timestamp": str(time), "payload": dict(payload)}:
                 turn = str(payload.get("turn_id", ""))
                 began = _began(payload) or time
-                step = Step(Act.REPLY, line.at, opening.session, began, turn=turn, ended=time)
+                step = SessionStep(
+                    StepKind.REPLY, line.at, opening.session, began, turn=turn, ended=time
+                )
             case _:
                 return
         match payload:
             case {"type": "item_completed", "item": dict(item)}:
                 yield from _item(step, item, opening, self.home)
             case {"role": "developer", "content": content}:
-                given = step._replace(act=Act.NOTEDESK, subject="brief", text=text_in(content))
+                given = step._replace(
+                    kind=StepKind.NOTEDESK, subject="brief", text=text_in(content)
+                )
                 yield with_our_reply(given)
 
 
@@ -88,25 +96,27 @@ def _began(payload: dict[str, Any]) -> str:
     return ""
 
 
-def _item(step: Step, item: dict[str, Any], opening: Opening, home: str) -> Iterator[Step]:
+def _item(
+    step: SessionStep, item: dict[str, Any], opening: SessionOpening, home: str
+) -> Iterator[SessionStep]:
     step = step._replace(
-        outcome=_OUTCOMES.get(str(item.get("status", "completed")), Outcome.REFUSED)
+        outcome=_OUTCOMES.get(str(item.get("status", "completed")), StepOutcome.REFUSED)
     )
     match item:
         case {"type": "UserMessage", "content": content}:
             yield step._replace(
-                act=Act.TASK if opening.parent else Act.PROMPT, text=text_in(content)
+                kind=StepKind.TASK if opening.parent else StepKind.PROMPT, text=text_in(content)
             )
         case {"type": "AgentMessage", "content": content}:
             yield step._replace(text=text_in(content))
         case {"type": "CommandExecution", "command": [*_, str(script)]}:
             folder = unquote(text_in(item.get("cwd")).removeprefix("file://")) or opening.folder
             output = text_in(item.get("aggregated_output"))
-            run = step._replace(act=Act.COMMAND, subject=script, text=output)
+            run = step._replace(kind=StepKind.COMMAND, subject=script, text=output)
             yield with_its_files(run, folder, home)
-        case {"type": "FileChange", "changes": dict(changes)} if step.outcome is Outcome.DONE:
+        case {"type": "FileChange", "changes": dict(changes)} if step.outcome is StepOutcome.DONE:
             edits = [e for file, own in changes.items() for e in _edit(opening.folder, file, own)]
-            yield step._replace(act=Act.EDIT, subject=", ".join(changes), edits=tuple(edits))
+            yield step._replace(kind=StepKind.EDIT, subject=", ".join(changes), edits=tuple(edits))
         case {
             "type": "McpToolCall",
             "server": str(server),
@@ -115,22 +125,22 @@ def _item(step: Step, item: dict[str, Any], opening: Opening, home: str) -> Iter
         }:
             step, given = step._replace(text=text_in(reply.get("content"))), item.get("arguments")
             if server != SERVER:
-                yield step._replace(act=Act.TOOL, subject=f"{server} {tool}")
+                yield step._replace(kind=StepKind.TOOL, subject=f"{server} {tool}")
             elif isinstance(given, dict) and not reply.get("isError"):
-                yield of_our_tool(step._replace(act=Act.NOTEDESK, subject=tool), tool, given)
+                yield of_our_tool(step._replace(kind=StepKind.NOTEDESK, subject=tool), tool, given)
 
 
-def _edit(folder: str, name: str, change: object) -> Iterator[Edit]:
+def _edit(folder: str, name: str, change: object) -> Iterator[FileEdit]:
     file = os.path.join(folder, name)
     match change:
         case {"type": "add", "content": str(text)}:
-            yield Edit(file, How.CREATE, (("", text),))
+            yield FileEdit(file, How.CREATE, (("", text),))
         case {"type": "delete", "content": str(text)}:
-            yield Edit(file, How.DELETE, ((text, ""),), text)
+            yield FileEdit(file, How.DELETE, ((text, ""),), text)
         case {"type": "update", "unified_diff": str(diff), "move_path": str(target)}:
-            yield Edit(os.path.join(folder, target), How.PATCH, _hunks(diff), moved_from=file)
+            yield FileEdit(os.path.join(folder, target), How.PATCH, _hunks(diff), moved_from=file)
         case {"type": "update", "unified_diff": str(diff)}:
-            yield Edit(file, How.PATCH, _hunks(diff))
+            yield FileEdit(file, How.PATCH, _hunks(diff))
 
 
 def _hunks(diff: str) -> tuple[tuple[str, str], ...]:
@@ -141,3 +151,6 @@ def _hunks(diff: str) -> tuple[tuple[str, str], ...]:
 
     hunks = (hunk.split("\n")[1:] for hunk in f"\n{diff}".split("\n@@")[1:])
     return tuple((side(lines, "-"), side(lines, "+")) for lines in hunks)
+
+
+FORMAT = CodexTranscripts
