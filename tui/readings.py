@@ -19,7 +19,7 @@ from notedesk.core.store.transcript_access import has_transcripts
 from notedesk.tui.workers import Progressed, Workers
 
 if TYPE_CHECKING:
-    from notedesk.core.desk.looking_back import Offer
+    from notedesk.core.desk.looking_back import LookBackOffer
 
 _MANY = 500  # notes; with fewer, a reading takes no time or memory that anyone would notice
 _OFF_THE_SCREEN = 0.2  # seconds after which nothing shows a reading that was replaced
@@ -38,7 +38,7 @@ class Reading:
     notices: tuple[str, ...]
     seconds: float  # that it took
     is_checked: bool = False  # until it is, no one may ask the snapshot for a finding or a concern
-    offer: "Offer | None" = None  # to look back
+    offer: "LookBackOffer | None" = None  # to look back
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
 
 
@@ -46,7 +46,7 @@ def _by_cause(reading: Reading) -> Reading:
     return replace(reading, inbox=reading.project.items_by_cause)
 
 
-def _offer(project: ProjectSnapshot) -> "Offer | None":
+def _offer(project: ProjectSnapshot) -> "LookBackOffer | None":
     from notedesk.core.desk.looking_back import offer
 
     return offer(project)

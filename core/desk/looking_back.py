@@ -21,7 +21,7 @@ from notedesk.core.store.plan import Plan, combine
 from notedesk.core.store.transcript_access import has_transcripts
 
 
-class Offer(NamedTuple):
+class LookBackOffer(NamedTuple):
     text: str
     since: str
 
@@ -52,7 +52,7 @@ def nothing_since(project: ProjectSnapshot, since: str) -> str:
     return f"Nothing has changed since {since}."
 
 
-def offer(project: ProjectSnapshot) -> Offer | None:
+def offer(project: ProjectSnapshot) -> LookBackOffer | None:
     """For a person who has decided nothing yet, where agents wrote before Notedesk first looked."""
     if any(journal.entries(host) for host in project.hosts):
         return None
@@ -68,7 +68,7 @@ def offer(project: ProjectSnapshot) -> Offer | None:
         return None
     day = first.astimezone().date()
     notes = count(len(times), "note")
-    return Offer(f"Your agents wrote to {notes} since {clock.day(day)}.", day.isoformat())
+    return LookBackOffer(f"Your agents wrote to {notes} since {clock.day(day)}.", day.isoformat())
 
 
 def _beyond_git(project: ProjectSnapshot) -> list[Snapshot]:

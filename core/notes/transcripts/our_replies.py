@@ -1,7 +1,7 @@
 """Which notes our own commands, tools and hooks gave an agent, or saved for it."""
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.notes.transcripts.steps import FileEdit, How, SessionStep
+from notedesk.core.notes.transcripts.steps import How, RecordedEdit, SessionStep
 
 # A note in full in a brief, a hit of a search, and the fix for an error. A brief's list is not.
 _GIVEN = lazy(
@@ -20,7 +20,7 @@ def with_our_reply(
         return step._replace(reads=(asked_for,))
     given = _GIVEN.findall(_NO_HITS.split(step.text, 1)[0])
     hunks = (("", saved),) if isinstance(saved, str) else ()
-    edits = (FileEdit(path, How.CREATE, hunks) for path in _SAVED.findall(step.text))
+    edits = (RecordedEdit(path, How.CREATE, hunks) for path in _SAVED.findall(step.text))
     return step._replace(reads=(*step.reads, *given), edits=(*step.edits, *edits))
 
 

@@ -7,7 +7,13 @@ from dataclasses import dataclass, field
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.transcripts.our_replies import with_our_reply
-from notedesk.core.notes.transcripts.steps import SERVER, FileEdit, How, SessionStep, StepOutcome
+from notedesk.core.notes.transcripts.steps import (
+    SERVER,
+    How,
+    RecordedEdit,
+    SessionStep,
+    StepOutcome,
+)
 
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\."""
 _TOKEN = lazy(
@@ -86,7 +92,7 @@ class _Shell:
         self._loop: tuple[str, list[str]] = "", []
         self._output = ""  # of the last command, where that is plain
         self.reads: list[str] = []
-        self.edits: list[FileEdit] = []
+        self.edits: list[RecordedEdit] = []
         self.asks_us = False
 
     def follow(self, command: _Command) -> None:
@@ -129,9 +135,9 @@ class _Shell:
         elif program in ("sed", "perl") and any(map(_IN_PLACE.match, options)):
             found = (each for name in names for each in _SUBSTITUTION.finditer(name))
             hunks = tuple((each[2], each[3]) for each in found)
-            self.edits += [FileEdit(self._file(name), How.OPAQUE, hunks) for name in names[1:]]
+            self.edits += [RecordedEdit(self._file(name), How.OPAQUE, hunks) for name in names[1:]]
         elif program in ("rm", "unlink") and "--cached" not in options:
-            self.edits += [FileEdit(self._file(name), How.DELETE) for name in names]
+            self.edits += [RecordedEdit(self._file(name), How.DELETE) for name in names]
         elif program in ("mv", "cp"):
             self.edits += self._transfers(names, is_moved=program == "mv")
         elif program == SERVER:
@@ -142,19 +148,19 @@ class _Shell:
             # The first lines or the matches of many files are a listing of them.
             self.reads += [self._file(name) for name in names if "*" not in name]
 
-    def _transfers(self, names: list[str], is_moved: bool) -> Iterator[FileEdit]:
+    def _transfers(self, names: list[str], is_moved: bool) -> Iterator[RecordedEdit]:
         for source in map(self._file, names[:-1]):
             target = self._file(names[-1])
             if not posixpath.splitext(target)[1]:
                 target = posixpath.join(target, posixpath.basename(source))
             if is_moved:
-                yield FileEdit(target, How.PATCH, moved_from=source)
+                yield RecordedEdit(target, How.PATCH, moved_from=source)
             else:
-                yield FileEdit(target, How.OVERWRITE)
+                yield RecordedEdit(target, How.OVERWRITE)
 
     def _write(self, name: str, text: str, is_appended: bool) -> None:
         how = How.APPEND if is_appended else How.OVERWRITE
-        self.edits.append(FileEdit(self._file(name), how, (("", text),) if text else ()))
+        self.edits.append(RecordedEdit(self._file(name), how, (("", text),) if text else ()))
 
     def _file(self, name: str) -> str:
         return posixpath.normpath(posixpath.join(self._values["PWD"], name))

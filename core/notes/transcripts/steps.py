@@ -41,7 +41,7 @@ class How(Enum):
     OPAQUE = auto()  # in a way that cannot be taken back
 
 
-class FileEdit(NamedTuple):
+class RecordedEdit(NamedTuple):
     file: str  # absolute; of what our own tools save, from the tree
     how: How
     hunks: tuple[tuple[str, str], ...] = ()  # old and new text, as far as the transcript has them
@@ -68,7 +68,7 @@ class SessionStep(NamedTuple):
     turn: str = ""  # the same for all that one prompt led to
     ended: str = ""
     reads: tuple[str, ...] = ()  # files, spelled as an edit's is; or patterns for them
-    edits: tuple[FileEdit, ...] = ()
+    edits: tuple[RecordedEdit, ...] = ()
 
 
 class SessionOpening(NamedTuple):

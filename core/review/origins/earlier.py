@@ -4,7 +4,7 @@ from pathlib import Path
 
 from notedesk.core.base.decoding import decode
 from notedesk.core.base.paths import read_file
-from notedesk.core.notes.transcripts.steps import FileEdit, How
+from notedesk.core.notes.transcripts.steps import How, RecordedEdit
 from notedesk.core.review.origins.writes import Writes
 
 
@@ -47,7 +47,7 @@ def _plain(content: bytes) -> str:
     return decode(content)[0].replace("\r\n", "\n")
 
 
-def _taken_back(edit: FileEdit, text: str | None) -> str | None:
+def _taken_back(edit: RecordedEdit, text: str | None) -> str | None:
     """Words that are no longer there, or stand twice, are left as they are."""
     if edit.original is not None or edit.how is How.CREATE or text is None:
         return edit.original

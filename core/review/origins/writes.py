@@ -13,8 +13,8 @@ from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.transcripts.lines import Transcript
 from notedesk.core.notes.transcripts.steps import (
-    FileEdit,
     Format,
+    RecordedEdit,
     SessionStep,
     StepOutcome,
     UnknownFormatError,
@@ -30,7 +30,7 @@ class AgentWrite(NamedTuple):
     touch: FileTouch
     format: Format | None = None
     step: SessionStep | None = None  # None once its transcript is gone
-    edits: tuple[FileEdit, ...] = ()  # those of the step that concern the file
+    edits: tuple[RecordedEdit, ...] = ()  # those of the step that concern the file
 
     @property
     def agent(self) -> str:

@@ -15,9 +15,9 @@ from notedesk.core.notes.transcripts.our_replies import of_our_tool, with_our_re
 from notedesk.core.notes.transcripts.shell import with_its_files
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
-    FileEdit,
     Format,
     How,
+    RecordedEdit,
     SessionOpening,
     SessionStep,
     StepKind,
@@ -199,20 +199,20 @@ def _call(
             yield step._replace(kind=kind, subject=text_in(given.get(key)))
 
 
-def _edit(file: str, given: dict[str, Any], details: Any, reply: str) -> FileEdit:
+def _edit(file: str, given: dict[str, Any], details: Any, reply: str) -> RecordedEdit:
     """A subagent's transcript has no details, and only the reply tells a new file from an old one."""
     original = details.get("originalFile") if isinstance(details, dict) else None
     original = original if isinstance(original, str) and original else None
     if isinstance(content := given.get("content"), str):
         how = How.CREATE if reply.startswith("File created") else How.OVERWRITE
-        return FileEdit(file, how, ((original or "", content),), original)
+        return RecordedEdit(file, how, ((original or "", content),), original)
     several = given.get("edits")
     hunks = tuple(
         (text_in(each.get("old_string")), text_in(each.get("new_string")))
         for each in (several if isinstance(several, list) else [given])
         if isinstance(each, dict)
     )
-    return FileEdit(file, How.PATCH if hunks and hunks[0][0] else How.CREATE, hunks, original)
+    return RecordedEdit(file, How.PATCH if hunks and hunks[0][0] else How.CREATE, hunks, original)
 
 
 FORMAT = ClaudeTranscripts

@@ -16,9 +16,9 @@ from notedesk.core.notes.transcripts.our_replies import of_our_tool, with_our_re
 from notedesk.core.notes.transcripts.shell import with_its_files
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
-    FileEdit,
     Format,
     How,
+    RecordedEdit,
     SessionOpening,
     SessionStep,
     StepKind,
@@ -130,17 +130,19 @@ def _item(
                 yield of_our_tool(step._replace(kind=StepKind.NOTEDESK, subject=tool), tool, given)
 
 
-def _edit(folder: str, name: str, change: object) -> Iterator[FileEdit]:
+def _edit(folder: str, name: str, change: object) -> Iterator[RecordedEdit]:
     file = os.path.join(folder, name)
     match change:
         case {"type": "add", "content": str(text)}:
-            yield FileEdit(file, How.CREATE, (("", text),))
+            yield RecordedEdit(file, How.CREATE, (("", text),))
         case {"type": "delete", "content": str(text)}:
-            yield FileEdit(file, How.DELETE, ((text, ""),), text)
+            yield RecordedEdit(file, How.DELETE, ((text, ""),), text)
         case {"type": "update", "unified_diff": str(diff), "move_path": str(target)}:
-            yield FileEdit(os.path.join(folder, target), How.PATCH, _hunks(diff), moved_from=file)
+            yield RecordedEdit(
+                os.path.join(folder, target), How.PATCH, _hunks(diff), moved_from=file
+            )
         case {"type": "update", "unified_diff": str(diff)}:
-            yield FileEdit(file, How.PATCH, _hunks(diff))
+            yield RecordedEdit(file, How.PATCH, _hunks(diff))
 
 
 def _hunks(diff: str) -> tuple[tuple[str, str], ...]:
