@@ -34,6 +34,7 @@ from notedesk.core.text.markdown.links import ATTACHMENT, is_markdown
 if TYPE_CHECKING:  # finding them is not for the first frame
     from notedesk.core.notes.instructions import Instruction
 
+_HOME_MADE = "memory"
 _NOTES_FOR_EACH_OTHER = 9  # file, in what is plainly a folder of notes
 
 
@@ -54,6 +55,8 @@ class Project:
         main, account, root = self.main, self.main.account, self.root
         parts = all_parts(account, root, _agents_in(account, root))
         memories = _memories(account, root, parts)
+        if not main.holds_instructions and main.tree == root:
+            memories = [memory for memory in memories if memory != root / _HOME_MADE]
         unloaded = {
             part.file.parent
             for part in chain.from_iterable(parts.values())
@@ -181,6 +184,8 @@ def _memories(account: Account, root: Path, parts: dict[Agent, list[Part]]) -> l
         return [memory for agent in parts for memory in agent.subagent_memories(account, root)]
     seen = trees_once_seen(xdg_folder("STATE", account.environment))
     own = [m for m in own_memories(account, root) if m.is_dir() or m.resolve() in seen]
+    home_made = root / _HOME_MADE
+    own += [home_made] if _is_kept_as_memory(home_made) or home_made.resolve() in seen else []
     hidden = (t for t in seen if t.parent.parent.parent == root and not os.path.lexists(t))
     own += [tree for tree in hidden if tree.parent.parent.name.startswith(".")]  # a subagent's
     for agent, used in parts.items():
@@ -189,6 +194,11 @@ def _memories(account: Account, root: Path, parts: dict[Agent, list[Part]]) -> l
         personal = agent.personal_memories(account) if files else ()
         own += [m for m in personal if any(file.is_relative_to(m) for file in files)]
     return own
+
+
+def _is_kept_as_memory(folder: Path) -> bool:
+    """No agent knows of it, but its index or its days show that one is told to keep it."""
+    return any(any(folder.glob(sign)) for sign in ("MEMORY.md", "20??-??-??*.md"))
 
 
 def is_mistaken(
