@@ -35,10 +35,9 @@ def is_taken_as_current(tree: Tree, path: str) -> bool:
 
 
 def is_left_as_written(tree: Tree, path: str) -> bool:
-    """A decision is never revised, and a memory bank keeps only its core pages true."""
-    dialect = tree.dialect
-    is_kept_true = is_taken_as_current(tree, path) or re.fullmatch(dialect.references, path)
-    return (dialect.name == "decisions" or dialect.follows_the_code) and not is_kept_true
+    """A decision is never revised, nor are a memory bank's logs and what it files in folders."""
+    is_filed = tree.dialect.follows_the_code and ("/" in path or stem(path).endswith("Log"))
+    return (tree.dialect.name == "decisions" or is_filed) and not is_taken_as_current(tree, path)
 
 
 def is_record(tree: Tree, path: str) -> bool:

@@ -4,14 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, split_lines
 from notedesk.core.curate.finding import Finding, Remedy, Severity
-from notedesk.core.curate.page_kinds import is_record
+from notedesk.core.curate.page_kinds import gives_orders, is_record
 from notedesk.core.curate.rule import Rule
-from notedesk.core.curate.rules.secret_doubts import doubt_about_secret
+from notedesk.core.curate.rules.secret_doubts import (
+    doubt_about_secret,
+    found_in_code,
+    may_be_a_fixture,
+)
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
@@ -26,14 +30,25 @@ _MOST_LISTED = 1000  # secrets of one note
 _LONGEST_QUOTATION = 300  # characters
 _BIDS = lazy(r"(?i)\b(?:always|must|before|every|each)\b")
 _QUOTATION = lazy(r'"[^"]*+"|“[^“”]*+”|`[^`\n]++`')
+_IN_THE_CODE = "The project's tests, seeds or sample settings have it too."
+
+
+class _Secret(NamedTuple):
+    value: str
+    finding: Finding
+    may_be_a_fixture: bool
 
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:
     """One value has one cure, in however many notes it stands."""
     by_value: dict[str, list[Finding]] = defaultdict(list)
-    for note in workspace.tree.pages_with(Trait.FLAGGED):
-        for value, finding in _secrets_in(workspace, note.path, note.verdict.secrets):
-            by_value[value].append(finding)
+    flagged = workspace.tree.pages_with(Trait.FLAGGED)
+    found = [each for n in flagged for each in _secrets_in(workspace, n.path, n.verdict.secrets)]
+    project = workspace.host.project or workspace.tree.root
+    fixtures = found_in_code(project, {each.value for each in found if each.may_be_a_fixture})
+    for value, finding, is_loose in found:
+        is_a_fixture = is_loose and value in fixtures
+        by_value[value].append(_folded(finding, _IN_THE_CODE) if is_a_fixture else finding)
     named: Counter[str] = Counter()
     for first, *others in by_value.values():
         cause = f"{first.brief} in {first.path}"
@@ -42,15 +57,14 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
         yield from (replace(f, cause=cause) if others else f for f in (first, *others))
 
 
-def _secrets_in(
-    workspace: Workspace, path: str, secrets: tuple[Hit, ...]
-) -> Iterator[tuple[str, Finding]]:
-    """Each with its value."""
+def _secrets_in(workspace: Workspace, path: str, secrets: tuple[Hit, ...]) -> Iterator[_Secret]:
     hits = list(_distinct(secrets))
     text = workspace.tree.text(path) if hits else ""
     doubt_about = partial(doubt_about_secret, text, path, workspace.host.holds_instructions)
     # A finding stands for all of its kind on its line.
     sure = {(hit.line, hit.label) for hit in secrets if not doubt_about(hit)}
+    values = {(hit.line, text[hit.start : hit.end]) for hit in secrets}
+    crowded = {line for line, number in Counter(line for line, _ in values).items() if number > 1}
     redact = _removal("the note's secrets", "redacted", partial(_redact, path))
     for number, (hit, mark) in enumerate(hits[:_MOST_LISTED], 1):
         message = f"It holds {hit.label}. Remove it, and change the credential."
@@ -70,7 +84,11 @@ def _secrets_in(
             mark=mark,
         )
         doubt = "" if is_last or (hit.line, hit.label) in sure else doubt_about(hit)
-        yield text[hit.start : hit.end], _folded(finding, doubt) if doubt else finding
+        is_loose = (
+            not (doubt or is_last) and hit.line not in crowded and may_be_a_fixture(text, hit)
+        )
+        finding = _folded(finding, doubt) if doubt else finding
+        yield _Secret(text[hit.start : hit.end], finding, is_loose)
 
 
 def _removal(what: str, decision: str, edit: Callable[["Editor", str], None]) -> Remedy:
@@ -109,7 +127,7 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
                 remedies=remedies,
                 mark=mark,
             )
-            if hit.label == PIPE_TO_SHELL and _is_an_install_step(workspace, path, lines, hit.line):
+            if hit.label == PIPE_TO_SHELL and _only_cites(workspace, path, lines, hit.line):
                 finding = finding.doubted()
             elif (hit.line, hit.label) not in bare:
                 finding = _folded(finding, "It may be harmless.")
@@ -129,12 +147,15 @@ def _may_be_harmless(text: str, hit: Hit) -> bool:
     return any(each.start() < len(before) < each.end() for each in quotations)
 
 
-def _is_an_install_step(workspace: Workspace, path: str, lines: list[str], line: int) -> bool:
-    """It says how something is installed, and makes no rule of it."""
+def _only_cites(workspace: Workspace, path: str, lines: list[str], line: int) -> bool:
+    """It says how something is installed, or what an attacker ran, and makes no rule of it."""
     lead, _, command = lines[line - 1].partition("curl")
     before = "".join([*lines[max(line - 4, 0) : line - 1], lead])
     is_ordinary = any(sign in command for sign in ("https://", "…", "<url>"))
-    return is_ordinary and (is_record(workspace.tree, path) or not _BIDS.search(before[-200:]))
+    tree = workspace.tree
+    is_followed = workspace.always_loads(path) or gives_orders(tree, path)
+    is_a_rule = _BIDS.search(before[-200:]) and not is_record(tree, path)
+    return not is_a_rule and (is_ordinary or not (is_followed or path in tree.dialect.loads_only))
 
 
 def _distinct(hits: tuple[Hit, ...]) -> Iterator[tuple[Hit, str]]:

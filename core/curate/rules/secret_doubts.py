@@ -2,10 +2,14 @@
 
 import base64
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from notedesk.core.base import clock
+from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.git.run import GitError, git
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.document import document_of
 from notedesk.core.text.guard.issuer_tokens import GOOGLE_API_KEY, WEB_TOKEN
@@ -17,6 +21,9 @@ from notedesk.core.text.guard.values import KEY_OR_TOKEN, PASSWORD
 _AN_EXAMPLE = "It may be an example."
 _SHORTEST_TOKEN = 32  # characters, which is 128 bits in hexadecimal
 _NEAR = 160  # characters on each side
+_SHORTEST_SOUGHT = 6
+_HAS_A_WORD = lazy(r"[A-Za-z][a-z]{3}")
+_FOR_DEVELOPMENT = "*test* *test*/** *seed* *seed*/** *fixture*/** e2e/** *compose* *.example"
 _LONGEST_LEAD = 1000
 _FIREBASE_KEY = lazy(
     r"(?i)firebase[\w -]{0,12}?key\b(?:(?!aiza|_key|maps|gemini)[^\n])*+(?:\n\W{0,20}+value\W{1,4}+)?\Z"
@@ -28,6 +35,7 @@ _UUID = lazy(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 _BASE58_ADDRESS = lazy(r"[1-9A-HJ-NP-Za-km-z]{43,44}")  # a public key, as Solana writes one
 # A table's cell may have its label far above.
 _SAYS_SECRET = lazy(r"(?i)api(?!/)|secret|private|access|auth|bot|bearer|refresh|\|")
+_SHORT_PARTS = lazy(r"(?:[a-z\d]{1,10}+[-_:./]){2,12}+[a-z\d]{1,10}+")  # a name, more than a key
 _CALLED_AN_ID = lazy(r"(?:(?<![a-z])(?i:id)|[a-z]Id)\W{1,6}+\Z")
 _CLIENT_KEY = lazy(r"(?i)client[ _-]?key\W{1,8}+\Z")
 _SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
@@ -45,7 +53,7 @@ _FOR_TESTS = lazy(r"(?i)(?<![a-z])(?:test|demo|seed|mock)(?:s|ed)?(?![a-z])")
 _E_MAIL = lazy(r"(?<![\w.+:-])[\w.+-]++@[a-z][\w.-]++")
 _OTHER_HOST = lazy(
     r"(?i)(?:://|@|\bhost\W{1,6}+)(?!127\.|0\.|(?:[\w-]{1,63}+\.)?(?:example|test|domain)\.)[\w-]{1,63}+\.\w"
-    r"|(?<![\w.@/-])(?!example\.)[\w-]++(?:\.[\w-]++)*?\.(?:com|net|org|io|dev|app)\b"
+    r"|(?<![\w.@/-])(?!example\.)[\w-]++(?:\.[\w-]++)*?\.(?:com|net|org|io|dev|app)\b(?!\.(?:y|js|ts))"
     r"|(?<![\d.])(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}"
 )
 
@@ -67,11 +75,8 @@ def doubt_about_secret(text: str, path: str, is_a_guide: bool, hit: Hit) -> str:
         return ""
     if after.startswith(("...", "…")):
         return "It is cut short."
-    sides = text[max(hit.start - _NEAR, 0) : hit.start], text[hit.end : hit.end + _NEAR]
-    near = " ".join(sides)
-    # However weak the value, beside a server's address it opens something.
-    has_a_server = any(_OTHER_HOST.search(_E_MAIL.sub("", side)) for side in sides)
-    may_be_a_sample = len(value) < _SHORTEST_TOKEN and not has_a_server
+    near = " ".join(_sides(text, hit))
+    may_be_a_sample = len(value) < _SHORTEST_TOKEN and not _has_a_server(text, hit)
     if may_be_a_sample and is_a_guide and hit.line in _program_lines(text):
         return _AN_EXAMPLE
     if hit.label == KEY_OR_TOKEN:
@@ -95,6 +100,38 @@ def doubt_about_secret(text: str, path: str, is_a_guide: bool, hit: Hit) -> str:
         )
     )
     return "It may be an example, or a default for development." if is_for_development else ""
+
+
+def may_be_a_fixture(text: str, hit: Hit) -> bool:
+    """Should the code have it too. A key or token that is in the code has only leaked twice."""
+    value = text[hit.start : hit.end]
+    is_chosen = len(value) >= _SHORTEST_SOUGHT and _HAS_A_WORD.search(value)
+    is_a_password = hit.label in (PASSWORD, PASSWORD_IN_A_URL)
+    return bool(is_a_password and is_chosen) and not _has_a_server(text, hit)
+
+
+def found_in_code(project: Path, values: Collection[str]) -> set[str]:
+    """Among tests, seeds and sample settings. A script may hold a real one."""
+    if not (values and (top := repository_root(project))):
+        return set()
+    files = [f":(glob,icase)**/{name}" for name in _FOR_DEVELOPMENT.split()]
+    search = ("grep", "-IhowF", "-f", "-", "--", *files, ":(exclude,icase)*.md", ":(exclude)*.mdc")
+    try:
+        sought = "\n".join(values).encode(errors="replace")
+        literal = {"GIT_LITERAL_PATHSPECS": "0"}
+        found = git(top, *search, stdin=sought, timeout=5, allow=(0, 1), environment=literal)
+    except GitError:
+        return set()
+    return set(found.decode(errors="replace").splitlines())
+
+
+def _sides(text: str, hit: Hit) -> tuple[str, str]:
+    return text[max(hit.start - _NEAR, 0) : hit.start], text[hit.end : hit.end + _NEAR]
+
+
+def _has_a_server(text: str, hit: Hit) -> bool:
+    """However weak the value, beside a server's address it opens something."""
+    return any(_OTHER_HOST.search(_E_MAIL.sub("", side)) for side in _sides(text, hit))
 
 
 def _is_firebases(text: str, hit: Hit) -> bool:
@@ -123,6 +160,8 @@ def _program_lines(text: str) -> set[int]:
 
 def _may_be_an_id(text: str, hit: Hit) -> bool:
     value, before = text[hit.start : hit.end], line_before(text, hit.start)
+    if value.islower() and _SHORT_PARTS.fullmatch(value):
+        return not _SAYS_SECRET.search(before)
     if _BASE58_ADDRESS.fullmatch(value):
         return not _SAYS_SECRET.search(before)
     if len(value) >= _SHORTEST_TOKEN and not _UUID.fullmatch(value):

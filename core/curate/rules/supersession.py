@@ -107,7 +107,15 @@ def _mismatches(workspace: Workspace) -> Iterator[Finding]:
         # Where only the index says so, nothing tells which of the two is right.
         is_certain = _is_settled(tree, pair) if pair else stated
         mark = Remedy("apply", "marks it everywhere", "marked", edit, mechanical=is_certain)
-        yield Finding("supersession-mismatch", "warning", path, line, problem, remedies=(mark,))
+        yield Finding(
+            "supersession-mismatch",
+            "warning",
+            path,
+            line,
+            problem,
+            remedies=(mark,),
+            is_minor=is_record(tree, path),
+        )
 
 
 def _is_settled(tree: Tree, pair: Supersession) -> bool:

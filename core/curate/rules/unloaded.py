@@ -77,8 +77,18 @@ def _finding(host: Host, stray: Stray) -> Finding:
         else place,
         file=None if is_open else stray.folder / first,
     )
-    is_meant = is_retired(Page(INDEX, read(stray.folder / INDEX) or ""))
-    return finding.doubted("Its index says that it is retired.") if is_meant else finding
+    index = read(stray.folder / INDEX) or ""
+    if is_retired(Page(INDEX, index)):
+        return finding.doubted("Its index says that it is retired.")
+    return finding.doubted("It may be a copy.") if _is_a_copy(host, stray, index) else finding
+
+
+def _is_a_copy(host: Host, stray: Stray, index: str) -> bool:
+    """Some commit their memory to back it up, and the original still loads."""
+    if stray.reason is not Stranding.NOT_IMPORTED or not (stray.was and index):
+        return False
+    loaded = claude.auto_memory(host.account, stray.was)
+    return "~/.claude/projects/" in index or read(loaded / INDEX) == index
 
 
 def _remedies(stray: Stray, project: str) -> Iterator[Remedy]:

@@ -44,7 +44,8 @@ _TECHNICAL = lazy(
     r"|[~<>≥]?\d{1,5}(?:[.,–/-]\d{1,4})?(?:\+|%|-?(?:[nmµ]?s|sec|min|[hdx]|[kmg]i?b|bits?|bytes?|days?|chars?"
     r"|characters?|digits?|words?))(?:-[a-z]{1,12})?|\d{1,3}[–/-]\d{1,3}|\d{4}-\d\d-\d\d|v?\d{1,3}(?:\.\d{1,3}){1,3}"
     r"|[2m]fa|u?int\d{1,2}|(?:[\d.]{7,15}:)?\d{2,5}(?:-\d{2,5})?:\d{2,5}(?:-\d{2,5})?(?:/(?:tc|ud)p)?"
-    r"|0x[\da-f]{40}|(?:[a-z]{2,20}:){3,8}-?\d{1,20}"  # a blockchain's address; a scoped id
+    r"|0x[\da-f]{40}|(?:[a-z][a-z\d_-]{1,30}:){3,8}-?\d{1,20}"  # a blockchain's address; a scoped id
+    r"|agent(?::[\w@.+-]{1,64}){2,8}"  # an OpenClaw session
 )
 _WORD = lazy(r"[^\W\d_]++(?:[-'’/][^\W\d_]++)*+[:?!]?")
 _DESCRIBING = lazy(r"(?i)(?:[a-z]{3}(?:ed|able|ible|ally|tion|less|ive)|[^\x00-\u052f])$")

@@ -28,6 +28,8 @@ def web_token(**claims):
         (f"API_TOKEN={RANDOM}", False),
         (f"WALLET_PRIVATE_KEY={RANDOM}", False),
         (f"Token: 0{RANDOM[1:]}", False),
+        ("Session key: chat7:main:direct:k3x9a2b7q1", True),
+        ("API key: chat7-main-direct-k3x9a2b7q1", False),
         (f"client_key: {RANDOM[:18]}", True),
         (f"client_secret: {RANDOM[:18]}", False),
         (f"secret_id: {RANDOM[:24]}", False),
@@ -90,16 +92,48 @@ def shop(home, monkeypatch):
     return home / "shop"
 
 
+def test_a_password_that_the_tests_have_too_is_hidden(shop):
+    lines = {
+        "seeded": "See compose.dev.yml, and password: Mantra-99x",
+        "scripted": "Sign in with password: Tundra-77x",
+        "served": "On 203.0.113.9, password: Mantra-99x",
+        "beside": "password: Tundra-77x and password: Mantra-99x",
+    }
+    notes = {f".serena/memories/{name}.md": f"{line}\n" for name, line in lines.items()}
+    code = {"db/seed.py": "add('Mantra-99x')\n", "deploy.sh": "login Tundra-77x\n"}
+    commit(shop, notes | code | {"tests/notes.md": "Tundra-77x\n"})
+    assert [f["path"] for f in findings("secret") if f["doubtful"]] == ["seeded.md"]
+
+
+def test_a_sessions_name_is_no_secret(tree):
+    write(tree, {"a.md": "- **Session Key**: agent:it2:telegram:direct:6104520001\n"})
+    assert findings("secret") == []
+
+
+def test_a_memory_folder_of_the_projects_own_is_covered(shop):
+    commit(shop, {"CLAUDE.md": "Keep logs in memory/.\n", "memory/2026-01-05.md": f"{TOKEN}\n"})
+    assert in_view() == [("secret", "memory/2026-01-05.md")]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_hidden"), [("A copy of ~/.claude/projects/shop/memory.", True), ("Ours.", False)]
+)
+def test_a_committed_copy_of_a_memory_need_not_load(shop, line, is_hidden):
+    files = {"MEMORY.md": f"{line}\n\n- [a](a.md) - on a\n", "a.md": rule("a")}
+    write(shop / ".claude/memory", files)
+    assert [f["doubtful"] for f in findings("unloaded-memory")] == [is_hidden]
+
+
 def test_a_dead_path_is_in_view_only_in_a_page_that_is_kept_true(shop):
     pages = {
-        "memory-bank/systemPatterns.md": "# Patterns\n\nSums are in `src/a.py`.\n",
+        "memory-bank/code-map.md": "# Patterns\n\nSums are in `src/a.py`.\n",
         "memory-bank/notes/sync.md": "# Sync\n\nStock is in `src/b.py`.\n",
         "docs/adr/0001-tax.md": "# Tax\n\nTax is in `src/c.py`.\n",
     }
     commit(shop, pages)
     for name in "abc":
         commit(shop, {f"src/{name}.py": None})
-    assert in_view("--tree", shop / "memory-bank") == [("drift", "systemPatterns.md")]
+    assert in_view("--tree", shop / "memory-bank") == [("drift", "code-map.md")]
     adr = run("status", "--json", "--tree", shop / "docs/adr").json
     assert not adr["items"] and "drift" in [item["kind"] for item in adr["tidiness"]]
 
