@@ -53,10 +53,16 @@ def _with_floods_joined(groups: Collection[list[Finding]]) -> Iterator[list[Find
     for group in groups:
         first = group[0]
         flood = alone[first.rule, first.path, first.doubtful]
-        if group[1:] or first.other_line or len(flood) <= _MOST_APART:
+        if group[1:] or first.other_line or not _is_a_flood(flood):
             yield group
         elif first is flood[0]:
             yield [replace(finding, cause=finding.path) for finding in flood]
+
+
+def _is_a_flood(findings: list[Finding]) -> bool:
+    """Even two are, where the cure for one is the cure for all."""
+    edits = [finding.remedies[0].edit for finding in findings if finding.remedies]
+    return len(findings) > _MOST_APART or (len(findings) == len(edits) > 1 == len(set(edits)))
 
 
 def _item(workspace: Workspace, group: list[Finding]) -> Item:

@@ -12,7 +12,7 @@ def headline(items: Sequence[Item]) -> str:
     """Of items in the order of harm. Empty where nothing needs a person."""
     if not items or (worst := items[0]).group.is_collapsed:
         return ""
-    name = one_name(worst.label or posixpath.basename(worst.path))
+    name = one_name(worst.label or _short_name(worst.path))
     if worst.headline:
         return worst.headline
     if worst.group is Group.FLAGGED and isinstance(flags := worst.facts.get("flags"), list):
@@ -24,6 +24,12 @@ def headline(items: Sequence[Item]) -> str:
     if worst.members and "findings" in worst.facts:  # one of them says more than their number
         return headline(worst.members)
     return f"{name}: {first_sentence(worst.why)}"
+
+
+def _short_name(path: str) -> str:
+    """Every skill has a SKILL.md, so its folder is what names it."""
+    folder, name = posixpath.split(path)
+    return posixpath.join(posixpath.basename(folder), name) if name == "SKILL.md" else name
 
 
 def _of_changes(items: list[Item]) -> str:

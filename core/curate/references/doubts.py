@@ -1,5 +1,7 @@
 """Git proves that a name is gone. It cannot prove that the note still relies on it."""
 
+from itertools import islice
+
 from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.page_kinds import (
     gives_orders,
@@ -28,6 +30,8 @@ def doubt_about(tree: Tree, dead: DeadReference) -> str:
         return "It may tell of the past, or give an example."
     if cited.kind is CitationKind.PATH and "/" not in cited.name:
         return "A bare name may mean another file."
+    if _is_short_for_the_new_path(tree, dead):
+        return "It may be short for the new path."
     if _SAVED_PLAN.search(page):
         return "It is a saved plan."
     is_a_part = cited.kind is CitationKind.PATH and not dead.loss.is_exact
@@ -37,6 +41,17 @@ def doubt_about(tree: Tree, dead: DeadReference) -> str:
     if skill and not (dead.loss.is_exact or skill[0] in f"/{dead.loss.lost}"):
         return "A skill may speak of other projects."
     return ""
+
+
+def _is_short_for_the_new_path(tree: Tree, dead: DeadReference) -> bool:
+    """It moved into a folder that its line names already."""
+    page, cited, new = dead.loss.page.name, dead.loss.citation, dead.loss.moved_to or ""
+    if cited.kind is CitationKind.COMMAND or not (
+        new.endswith(f"/{cited.name}") and tree.has(page)
+    ):
+        return False
+    line = "".join(islice(tree.lines(page), cited.line - 1, cited.line))
+    return new.removesuffix(cited.name) in line
 
 
 def is_an_aside(tree: Tree, dead: DeadReference) -> bool:

@@ -73,12 +73,19 @@ def _with_rules_joined(workspace: Workspace, found: list[Finding]) -> list[Findi
         )
         return replace(
             finding,
-            cause=f"rules that {tree.catalogue.main} leaves out",
+            cause=f"rules not in {tree.catalogue.main}",
+            line=_telling_line(tree, finding.path),
             headline=f"Your agent is not told of {len(rules):,} of your rules.",
-            remedies=(add._replace(confirm=True),),
+            remedies=(add._replace(does="adds an entry for each", confirm=True),),
         )
 
     return [joined(f) if len(rules) > _MOST_RULES_APART and f.path in rules else f for f in found]
+
+
+def _telling_line(tree: Tree, path: str) -> int:
+    header = read_header(tree.text(path))
+    key = header.find("description")
+    return header.fields[key].start + 1 if key else tree.page(path).heading_line or 1
 
 
 def _named_in_prose(tree: Tree) -> set[str]:

@@ -144,7 +144,7 @@ def _costs_nothing(workspace: Workspace, part: Part) -> bool:
 
 def _cause(workspace: Workspace, part: Part) -> str:
     if part.fault is LoadFault.IGNORED_RULE:
-        return f"ignored rules: {first_sentence(part.why).rstrip('.')}"
+        return first_sentence(part.why).rstrip(".")
     if part.fault is not LoadFault.REFUSED_SKILL:
         return ""
     if part.why == TOO_DEEP:

@@ -61,13 +61,15 @@ def _stale_statuses(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _misleads(workspace: Workspace, path: str, status: str) -> bool:
-    """Not where nothing leads an agent, nor where to put it off was the decision."""
+    """Not where nothing leads an agent, nor in a decision, which may stay put off or open."""
     tree = workspace.tree
     if _is_read_as_current(workspace, path):
         return True
     is_a_diary = tree.dialect.name == "openclaw"  # which is only searched
     is_unlisted = tree.dialect.index_limits and not tree.catalogue.listings_of(path)
-    return not (is_a_diary or is_unlisted or status == "deferred")
+    return not (
+        is_a_diary or is_unlisted or status == "deferred" or tree.dialect.name == "decisions"
+    )
 
 
 def _is_in_a_backlog(tree: Tree, path: str, status: str) -> bool:
