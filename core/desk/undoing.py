@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,12 +23,15 @@ from notedesk.core.store.items import Answer, ContestedError, MergeSource, SideN
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Acceptance, Actor, Change, Plan, Reversal, of_parts
 from notedesk.core.store.undo import History, net_of_undos
+from notedesk.core.store.versions import VersionStore
 from notedesk.core.text.merge.draft import Draft, Pick
 from notedesk.core.text.merge.files import FileMerge, FileSets, doubled_entries
 from notedesk.core.text.merge.model import Grade
+from notedesk.core.text.merge.returned import with_returned_lines
 from notedesk.core.text.merge.style import is_text
 
 _QUOTED = 50  # characters
+_VERSIONS_SEARCHED = 200
 
 
 def undo_plan(host: Host, history: History, entry: JournalEntry, by: Actor = Actor.PERSON) -> Plan:
@@ -76,6 +80,7 @@ class _Part:
     def __init__(self, host: Host, plan: Plan, plan_id: str) -> None:
         self.host, self.plan, history = host, plan, History(host)
         self._entry = entry = history.find(plan_id)
+        self._older = history.entries[: history.entries.index(entry)]
         self.later = net_of_undos(history.after(entry))
         origin = history.origin(entry)
         # Behind a verdict on someone's change lies that change, which is unread again.
@@ -153,11 +158,19 @@ class _Part:
                 sides, (self._back, since | self._back, since), strict=True
             )
         )
+        if now and left is not None and earlier:
+            left, earlier = with_returned_lines(now, left, earlier, self._past(sides[2][0]))
         is_read = self._is_accepted(*sides[0]) and self._was_accepted(*sides[2], sides[1][1])
         change = replace(change, modified=None)
         self.overtaken.append(_Overtaken(change, now, left, earlier, is_read))
         if is_read and sides[0][0] != change.name:
             self.accepts.append(Acceptance(sides[0][0], None))
+
+    def _past(self, path: str) -> Iterator[bytes]:
+        """Its texts before the entries that are older, the newest first."""
+        steps = (step for entry in reversed(self._older) for step in entry.steps)
+        keys = (step.before for step in steps if step.name == path and step.before)
+        return filter(None, map(VersionStore(self.host).get, islice(keys, _VERSIONS_SEARCHED)))
 
     def _is_accepted(self, path: str, content: bytes | None) -> bool:
         is_known = self._may_accept and bool(self._accepted.sights)

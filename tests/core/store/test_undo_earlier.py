@@ -1,3 +1,4 @@
+import random
 from itertools import permutations
 
 import pytest
@@ -38,8 +39,40 @@ def test_neighbours_come_back_in_any_order(memory, action, order):
         run("undo", ids[name])
         assert f"({name}.md)" in texts(memory)["MEMORY.md"]
         assert unread() == []
-    assert sorted(texts(memory)["MEMORY.md"].split("\n")) == sorted(INDEX.split("\n"))
-    assert contents(memory) | {"MEMORY.md": b""} == before | {"MEMORY.md": b""}
+    assert contents(memory) == before
+
+
+FORMS = {
+    "list": ("# Memory\n\n", "- [{0}]({0}.md) — about {0}\n", ""),
+    "bare": ("", "- [{0}]({0}.md) — about {0}\r\n", ""),
+    "loose": ("# Memory\n\n", "- [{0}]({0}.md) — about {0}\n\n", "That is all."),
+    "table": ("| Note | Says |\n| --- | --- |\n", "| [{0}]({0}.md) | about {0} |\n", ""),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_entries_keep_their_order_however_they_leave_and_come_back(tree, form, thorough):
+    (top, entry, end), names, chance = FORMS[form], "dbeac", random.Random(form)
+    index = top + "".join(map(entry.format, names)) + end
+    write(tree, {f"{name}.md": f"All of {name}.\n" for name in names} | {"MEMORY.md": index})
+    gone = {}
+    for name in chance.choices(names, k=300 if thorough else 40):
+        if name in gone:
+            run("undo", gone.pop(name))
+        else:
+            gone[name] = do("note", "delete", name)
+        listed = [line for line in texts(tree)["MEMORY.md"].splitlines() if ".md" in line]
+        assert listed == [entry.format(each).strip() for each in names if each not in gone]
+
+
+def test_an_entry_comes_back_beside_one_that_was_reworded_between_two_removals(memory):
+    second = do("note", "delete", "b")
+    edit(memory, "MEMORY.md", "first", "top")
+    third = do("note", "delete", "c")
+    first = do("note", "delete", "a")
+    for each in (second, third, first):
+        run("undo", each)
+    assert texts(memory)["MEMORY.md"] == INDEX.replace("first", "top")
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
