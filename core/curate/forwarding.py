@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.base.git.repository import repository_root
+from notedesk.core.base.paths import tilde
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.relink import with_target
 from notedesk.core.notes.document import document_of
@@ -34,26 +35,35 @@ class ForwardingAddress(NamedTuple):
         own = [anchor for anchor in through if anchor not in above]
         return cls(file, own, "".join(own[:1]))
 
+    @property
+    def place(self) -> Path:
+        return self.file.parent.resolve() / self.file.name
+
     def way_from(self, file: Path, fragment: str) -> str:
         # A heading that the page had already is given a number.
         keys = {anchor_key(re.sub(r"-\d+$", "", each)): each for each in reversed(self.anchors)}
         keys |= {anchor_key(each): each for each in self.anchors}
         anchor = keys.get(anchor_key(fragment), self.top) if fragment else self.top
-        way = encoded(os.path.relpath(self.file.parent.resolve() / self.file.name, file.parent))
+        way = encoded(os.path.relpath(self.place, file.parent))
         return f"{way}#{anchor}" if anchor else way
 
 
 def forward_links(editor: Editor, path: str, home: ForwardingAddress) -> None:
-    """An index's entries are not its business, and a bare path is only words."""
+    """An index's entries are not its business, and a claim to replace it is about the note."""
     tree = editor.tree
-    if not _is_in_every_copy(editor, home.file):
+    repository = repository_root(tree.root.resolve())
+    # On another machine, or in another clone, a link out of the repository would be dead.
+    if is_mirrored(editor.host) or (repository and not home.file.resolve().is_relative_to(repository)):
         return
+    # A bare path must hold wherever its note goes, and for an agent that works in the project.
+    bare = os.path.relpath(home.place, repository) if repository else tilde(home.place, editor.host.home)
     for page in sorted(set(tree.linking_to(path)).difference(tree.catalogue.pages, [path])):
         file = tree.file(page).resolve()
         if leaves_tree(page) or file == home.file.resolve():
             continue
         source = editor.source(page)
         document = document_of(source.text)
+        claimed = {claim.reference.line for claim in editor.note(page).claims}
         for link in reversed(document.links):
             if tree.resolver.resolve(page, link)[0] != path:
                 continue
@@ -61,15 +71,11 @@ def forward_links(editor: Editor, path: str, home: ForwardingAddress) -> None:
             line = source.lines[at]
             if link.kind.is_url:
                 source = source.with_line(at, with_target(line, link, way))
+            elif link.kind.is_mention:
+                if link.line not in claimed and link.kind.can_spell(bare.removeprefix("~")):
+                    source = source.with_line(at, with_target(line, link, bare))
             elif link.kind is LinkKind.WIKI and at >= document.header_lines:
                 start, end = (x - document.line_starts[at] for x in (link.start, link.end))
                 written = f"[{link.label or link.target}]({way})"  # a name holds only in the tree
                 source = source.with_line(at, line[:start] + written + line[end:])
         editor.put(page, source)
-
-
-def _is_in_every_copy(editor: Editor, file: Path) -> bool:
-    """On another machine, or in another clone, a link out of the repository would be dead."""
-    repository = repository_root(editor.tree.root.resolve())
-    is_outside = repository and not file.resolve().is_relative_to(repository)
-    return not (is_outside or is_mirrored(editor.host))

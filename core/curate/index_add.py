@@ -9,7 +9,7 @@ from notedesk.core.curate.index_page import IndexPage
 from notedesk.core.notes.entries import MARK, IndexEntry
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.status import status_word
-from notedesk.core.notes.targets import file_part, markdown_link, relative, stem, without_suffix
+from notedesk.core.notes.targets import file_part, loose, markdown_link, relative, stem, without_suffix
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text.markdown.cells import WALL, cells_of, in_a_cell
 from notedesk.core.text.markdown.document import BULLET
@@ -25,10 +25,10 @@ def has_summaries(tree: Tree) -> bool:
     return not leading or sum(bool(entry.summary) for entry in leading) * 2 > len(leading)
 
 
-def add_entry(editor: Editor, path: str, summary: str = "", beside: str = "") -> None:
+def add_entry(editor: Editor, path: str, summary: str = "", beside: str = "", title: str = "") -> None:
     """Nothing happens in a tree with no index, or for a note that has its entry.
 
-    `beside` is the note that it came out of.
+    `beside` is the note that it came out of, and `title` what another index called it.
     """
     catalogue = editor.tree.catalogue
     origin = catalogue.own_listing(beside) if beside else None
@@ -36,17 +36,31 @@ def add_entry(editor: Editor, path: str, summary: str = "", beside: str = "") ->
     if name is None or editor.batch(name, IndexPage).lists(path):
         return
     note, summary = editor.note(path), one_line(summary)
-    bare, page = bare_entry(editor, name, path, summary), editor.batch(name, IndexPage)
+    title, page = title or note.title_in_words, editor.batch(name, IndexPage)
 
     def like(model: IndexEntry | None) -> str:
-        return _like(model, name, note, summary, page.symbols) if model else bare
+        if model is None:
+            return _bare(editor.tree, name, path, title, summary)
+        goes_by_names = is_a_slug(model.link.label, file_part(model.link.target))
+        titled = note if goes_by_names else note._replace(heading=title)
+        return _like(model, name, titled, summary, page.symbols)
 
     page.add(path, note, like, beside)
 
 
 def bare_entry(editor: Editor, page: str, path: str, summary: str) -> str:
     """For a page with no entry to copy."""
-    link = reference(editor.tree.dialect.entry_style, page, path, editor.note(path).title)
+    return _bare(editor.tree, page, path, editor.note(path).title_in_words, summary)
+
+
+def is_a_slug(label: str, path: str) -> bool:
+    """Whether an entry calls the note by its file's name, or the end of that, and not in words."""
+    name = stem(label.strip("`"))
+    return " " not in name and name == name.lower() and loose(stem(path)).endswith(loose(name))
+
+
+def _bare(tree: Tree, page: str, path: str, title: str, summary: str) -> str:
+    link = reference(tree.dialect.entry_style, page, path, title)
     return f"- {link} - {summary}" if summary else f"- {link}"
 
 

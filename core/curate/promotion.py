@@ -13,7 +13,7 @@ from notedesk.core.curate.combine import combine_notes
 from notedesk.core.curate.combining import DEEPEST_HEADING
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.forwarding import ForwardingAddress, forward_links
-from notedesk.core.curate.index_add import add_entry
+from notedesk.core.curate.index_add import add_entry, is_a_slug
 from notedesk.core.curate.instruction_page import InstructionPage
 from notedesk.core.curate.kept_entry import without_kept
 from notedesk.core.curate.link_labels import with_own_labels
@@ -101,7 +101,9 @@ def to_tree(editor: Editor, path: str, folder: Path) -> None:
 
     goal.put(home, moved(source))
     listing = tree.catalogue.own_listing(path)
-    add_entry(goal, home, (listing and listing.entry.summary) or goal.note(home).summary)
+    summary = (listing and listing.entry.summary) or goal.note(home).summary
+    label = listing.entry.link.label if listing else ""
+    add_entry(goal, home, summary, title="" if is_a_slug(label, path) else label)
     plan, read = (
         goal.plan("", remark=_listed_verdict(goal, home)),
         _last_read(editor, path, goal.host),
@@ -123,12 +125,7 @@ def to_tree(editor: Editor, path: str, folder: Path) -> None:
 
 
 def title_of(path: str, source: EditableText) -> str:
-    """A name such as `feedback_no_mocks` is made into words."""
-    note = Page(path, source.text).note
-    if note.heading or " " in note.title:
-        return one_line(note.title)
-    words = re.sub(r"[-_]+", " ", note.title).removeprefix(f"{note.kind} ")
-    return words[:1].upper() + words[1:]
+    return Page(path, source.text).note.title_in_words
 
 
 def _leave(editor: Editor, path: str, home: ForwardingAddress) -> None:

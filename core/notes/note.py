@@ -43,6 +43,14 @@ class Note(NamedTuple):
         return self.heading or self.field("title", "name") or stem(self.path)
 
     @property
+    def title_in_words(self) -> str:
+        """A name such as `feedback_no_mocks` is made into words."""
+        if self.heading or " " in self.title:
+            return one_line(self.title)
+        words = re.sub(r"[-_]+", " ", self.title).removeprefix(f"{self.kind} ")
+        return words[:1].upper() + words[1:]
+
+    @property
     def kind(self) -> str:
         """Claude Code gives it in the header, and often at the start of the file's name too."""
         prefix = loose(stem(self.path)).partition("-")[0]

@@ -240,3 +240,38 @@ def test_no_link_is_led_out_of_a_repository_that_others_clone(home, memory):
     commit(memory_for(home, "app", LINKED), {})
     run("note", "promote", "rule.md", "--to", "project")
     assert "[it](archive/rule.md)" in texts(memory)["a.md"]
+
+
+@pytest.mark.parametrize("is_a_tree", [False, True])
+def test_a_bare_path_leads_to_where_the_lesson_is_now(home, memory, is_a_tree):
+    mentions = "---\nname: a\nrelated: {0}\n---\n\nRead `{0}` first.\n"
+    memory_for(home, "app", LINKED | {"a.md": mentions.format("rule.md")})
+    other = memory_for(home, "web", {"b.md": "Hello.\n"})
+    run("note", "promote", "rule.md", "--to", other if is_a_tree else "project")
+    place = f"~/{other.relative_to(home)}/rule.md" if is_a_tree else "~/app/CLAUDE.md"
+    assert texts(memory)["a.md"] == mentions.format(place)
+    assert not findings("broken-link", "dead-reference")
+
+
+def test_a_bare_path_in_a_repository_is_spelled_from_its_top(home, memory):
+    notes = {"rule.md": LINKED["rule.md"], "a.md": "Read `rule.md` first.\n"}
+    tree = write(home / "app/docs/agent-memory", notes)
+    run("note", "promote", "rule.md", "--to", "project", "--tree", tree)
+    assert texts(tree)["a.md"] == "Read `CLAUDE.md` first.\n"
+
+
+@pytest.mark.parametrize(
+    ("there", "own", "entry"),
+    [
+        ("- [Other things](x.md) — more\n", "- [No co-author]({}) — ever\n", "[No co-author]({}) — ever"),
+        ("- [Other things](x.md) — more\n", "- [{0}]({0})\n", "[No coauthor]({}) — What to leave out"),
+        ("# Memory\n", "# Memory\n", "[No coauthor]({}) - What to leave out"),
+        ("- [x.md](x.md) — more\n", "- [No co-author]({}) — ever\n", "[{0}]({0}) — ever"),
+    ],
+)
+def test_another_tree_lists_it_by_its_title_and_description(home, memory, there, own, entry):
+    name, other = "feedback_no_coauthor.md", memory_for(home, "web", {"x.md": "Other.\n"})
+    write(other, {"MEMORY.md": there})
+    write(memory, {"MEMORY.md": own.format(name)})
+    promote(other)
+    assert f"- {entry.format(name)}\n" in texts(other)["MEMORY.md"]
