@@ -127,12 +127,13 @@ def _decided(project: ProjectSnapshot, names: tuple[str, ...], action: str) -> P
         raise NotedeskError("No draft is waiting.", "`notedesk tidy` has your agent make one.")
     chosen = list({each.id: each for each in (_named(groups, name) for name in names)}.values())
     flagged = [] if names or action != "apply" else [each for each in groups if each.is_flagged]
-    files = [file for each in chosen or groups if each not in flagged for file in each.members]
+    chosen = [each for each in chosen or groups if each not in flagged]
+    files = [file for each in chosen for file in each.members]
     if not files:
         raise NotedeskError(
             "The guard flags this draft.", "To apply a group all the same, name it."
         )
-    plan = decided(files, action, Answer(by=actor_of(project.host.environment)))
+    plan = project.completed(decided(chosen, action, Answer(by=actor_of(project.host.environment))))
     said = [f"Left, since the guard flags it: {listing([g.label for g in flagged])}."] * bool(
         flagged
     )

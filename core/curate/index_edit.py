@@ -1,7 +1,6 @@
 """Edits index entries in the form that the index already uses."""
 
 import re
-from collections.abc import Iterator
 
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.index_page import IndexPage
@@ -12,12 +11,15 @@ from notedesk.core.text.markdown.cells import WALL, in_a_cell
 
 
 def remove_entries(editor: Editor, path: str) -> list[str]:
-    """Take a note that is gone out of the index, and return the entries that went whole.
+    """Take a note that is gone out of the index, and return the entries that went whole."""
+    names = sorted({x.page for x in editor.tree.catalogue.listings_of(path)} - {path})
+    return [text for name in names for text in remove_from(editor.batch(name, IndexPage), path)]
 
-    Where the words may be about more than that note, they stay, and only the link goes.
-    """
+
+def remove_from(page: IndexPage, path: str) -> list[str]:
+    """Where the words may be about more than that note, they stay, and only the link goes."""
     removed = []
-    for page, entry in _items_naming(editor, path):
+    for entry in {e.start: e for e in reversed(page.entries_for(path))}.values():
         before, after = entry.text[: entry.span[0]], entry.text[entry.span[1] :]
         is_own = entry.is_listed and entry.leads and not page.has_more_lines(entry)
         is_shared = sum(other.leads for other in page.item_of(entry)) > 1
@@ -30,13 +32,6 @@ def remove_entries(editor: Editor, path: str) -> list[str]:
             text = _unlinked(entry)
         page.rewrite(entry, text)
     return removed
-
-
-def _items_naming(editor: Editor, path: str) -> Iterator[tuple[IndexPage, IndexEntry]]:
-    for name in sorted({x.page for x in editor.tree.catalogue.listings_of(path)} - {path}):
-        page = editor.batch(name, IndexPage)
-        for entry in {e.start: e for e in reversed(page.entries_for(path))}.values():
-            yield page, entry
 
 
 def _unlinked(entry: IndexEntry) -> str:

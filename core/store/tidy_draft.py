@@ -10,7 +10,7 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.plan import EventFields
+from notedesk.core.store.plan import EventFields, Plan
 from notedesk.core.store.state import prepare
 
 APPLIED, DROPPED, MERGED = "applied", "dropped", "merged"
@@ -37,6 +37,10 @@ class TidyDraft(NamedTuple):
 
     def event(self, path: str, decision: str, why: str, **own: object) -> EventFields:
         return events.curation(_TARGET, path, decision, why, draft=self.id, **own)
+
+    def applied_by(self, plan: Plan) -> set[str]:
+        own = (event for event in plan.events if event.get("target") == _TARGET)
+        return {event["path"] for event in own if event["decision"] == APPLIED}
 
     def said_of(self, path: str, ledger: Ledger) -> list[Event]:
         said = ledger.curation.get(path, ())

@@ -87,7 +87,24 @@ def _proposed(own: CleanUp) -> Item:
         compared=tuple(own.by_path),
         is_flagged=is_flagged,
         word="draft",
+        members=tuple(_after_its_homes(own, each) for each in item.members),
     )
+
+
+def _after_its_homes(draft: CleanUp, item: Item) -> Item:
+    """Applied by itself, a file would give up text that a later drop leaves in no file."""
+    homes = [to for to, own in draft.flows.items() if item.path in own and to in draft.by_path]
+    if not homes:
+        return item
+
+    def refuse(_: Answer) -> Plan:
+        raise NotedeskError(
+            f"Text of {item.path} goes to {listing(homes, 3)}, which is still to decide.",
+            "Decide that first, or apply the whole group.",
+        )
+
+    apply, drop = item.choices
+    return replace(item, choices=(replace(apply, plan=refuse), drop))
 
 
 def _with_one_reorganisation(whole: CleanUp, items: list[Item]) -> list[Item]:

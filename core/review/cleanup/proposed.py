@@ -1,8 +1,8 @@
 """Each file of a draft as an item, merged with what changed in it since it was copied."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 from notedesk.core.base.decoding import text_of
@@ -10,9 +10,6 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none, short_id
 from notedesk.core.base.paths import inside, read_file
 from notedesk.core.notes.budget import Limit
-from notedesk.core.notes.source import EditableText
-from notedesk.core.notes.targets import relative
-from notedesk.core.notes.transplant import transplant
 from notedesk.core.review.change import ChangeKind
 from notedesk.core.review.weighing import weigh
 from notedesk.core.store.items import (
@@ -82,7 +79,7 @@ class ProposedFile:
     draft: TidyDraft
     path: str
     now: bytes | None
-    still_listed: tuple[str, ...] = ()  # notes that the draft deletes, and a person has kept
+    relisted: Callable[[bytes], bytes] | None = None  # for an index, as its notes were decided
 
     @cached_property
     def _merge(self) -> _Meanwhile:
@@ -108,10 +105,7 @@ class ProposedFile:
     @cached_property
     def after(self) -> bytes | None:
         text = self._merged[0]
-        if not (text and self.still_listed):
-            return text
-        paths = (relative(self.path, path) for path in self.still_listed)
-        return transplant(text_of(self.now), EditableText.decode(text, self.path), paths).encode()
+        return self.relisted(text) if text and self.relisted else text
 
     @property
     def is_contested(self) -> bool:
@@ -227,17 +221,8 @@ class ProposedFile:
 
 def proposed_files(workspace: Workspace, draft: TidyDraft) -> Iterator[ProposedFile]:
     """Those that wait. One that cannot be read counts as missing, so it is never written over."""
-    files = {}
     for path in draft.undecided(workspace.ledger):
         now = None
         with suppress(NotedeskError):
             now = read_file(inside(workspace.host.tree, path))
-        files[path] = ProposedFile(workspace, draft, path, now)
-    going = {path for path, file in files.items() if file.after is None}
-    deleted = (path for path, (_, text) in draft.files.items() if text is None)
-    kept = tuple(path for path in deleted if path not in going and workspace.tree.has(path))
-    for path, file in files.items():
-        if kept and path in workspace.tree.catalogue.pages:
-            file = replace(file, still_listed=kept)
-        if file.after != file.now:
-            yield file
+        yield ProposedFile(workspace, draft, path, now)

@@ -6,12 +6,17 @@ import signal
 import subprocess
 import sys
 import threading
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.desk.project_upkeep import take_project
+from notedesk.core.notes.settings.project import Project
 from notedesk.core.recall.tidy.run import tidier_for, tidy
+from notedesk.core.store.apply import apply
+from notedesk.core.store.items import Answer
 from support import (
     NOTEDESK,
     TOKEN,
@@ -428,3 +433,38 @@ async def test_a_whole_note_that_is_put_back_is_called_a_note(agent, memory):
         await desk.press("Y", "enter", "j", "r", "a", "y")
         assert "with 1 note put back" in desk.words
     assert texts(memory) == BEFORE
+
+
+def decide_alone(memory, path, action):
+    """As the workbench does, where a group's files are listed."""
+    project = take_project(Project(host_of(memory)))
+    for item in (each for group in project.draft_groups for each in group.members):
+        if item.path == path:
+            apply(project.host, project.completed(item.choice(action).plan(Answer())))
+
+
+@pytest.mark.parametrize("dropped", ["", "new.md", "old.md", "MEMORY.md"])
+@pytest.mark.parametrize("order", list(permutations(["MEMORY.md", "new.md", "old.md"])))
+def test_an_entry_goes_with_its_note_whichever_part_is_decided(agent, memory, order, dropped):
+    listed = index("new", "notes", "search", "cron", "facts")
+    agent.will({"MEMORY.md": listed, "old.md": None, "new.md": "Bees are kept outside.\n"}).tidy()
+    for path in order:
+        decide_alone(memory, path, "dismiss" if path == dropped else "apply")
+        now = texts(memory)
+        entries = index(*(name.removesuffix(".md") for name in now if name != "MEMORY.md"))
+        assert sorted(now["MEMORY.md"].splitlines()) == sorted(entries.splitlines())
+    assert ("new.md" in now, "old.md" in now) == (dropped != "new.md", dropped == "old.md")
+    assert not drafts() and run("changes", "--json").json["changes"] == []
+
+
+async def test_the_rest_of_a_group_does_not_list_a_new_note_that_was_dropped(agent, memory):
+    agent.will(COMBINED).tidy()
+    async with workbench(memory) as desk:
+        await desk.press("Y", "enter", "H")
+        await desk.pick("deleted")
+        await desk.press("a")
+        assert "goes to deploy.md" in desk.words and texts(memory) == BEFORE
+        await desk.pick("added")
+        await desk.press("x")
+    assert "forgets 3 passages" in run("tidy", "--apply").out
+    assert texts(memory)["MEMORY.md"] == index("search", "cron", "facts")
