@@ -89,9 +89,11 @@ def revert_command(
     if kept := next((item for item in items if not item.choice("dismiss")), None):
         raise NotedeskError(f"{kept.path} is not to be removed. {kept.why}", "Nothing was written.")
     plan = _decided(project, items, "dismiss", why)
-    is_all = len(items) == len(project.changes)
-    half = "" if is_all else project.clean_up.stranded_by({item.path for item in items})
-    remark = "" if is_all and items[1:] else f"{half} {plan.remark}".strip()
+    if len(items) < len(project.changes):
+        from notedesk.core.desk.half_moves import require_no_half_move
+
+        require_no_half_move(project, items, plan)
+    remark = "" if items[1:] and len(items) == len(project.changes) else plan.remark
     carry_out(project.host, replace(plan, remark=remark), dry_run, as_json)
 
 

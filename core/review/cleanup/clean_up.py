@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -141,13 +141,6 @@ class CleanUp:
             "now": None if traced.destiny is Destiny.GONE else now,
             "paths": list(dict.fromkeys(each.path for each in row)),
         }
-
-    def stranded_by(self, reverted: Collection[str]) -> str:
-        """What to say where only these files are reverted."""
-        homes = (sources for home, sources in self.flows.items() if home in reverted)
-        rest = list({path: 0 for sources in homes for path in sources if path not in reverted})
-        said = f"Text that had moved there then stands in no file. Revert {listing(rest)} too."
-        return said if rest else ""
 
     def of(self, items: Iterable[Item]) -> "CleanUp":
         own = list(items)

@@ -142,8 +142,9 @@ def _as_one(clean_up: CleanUp, parts: Sequence[Item] = ()) -> Item:
 
 def _warning_of_halves(clean_up: CleanUp, item: Item) -> Item:
     """For when it is listed by itself."""
-    if not (said := item.path in clean_up.flows and clean_up.stranded_by([item.path])):
+    if not (sources := list(clean_up.flows.get(item.path, ()))):
         return item
+    said = f"Text that had moved there then stands in no file. Revert {listing(sources)} too."
     choices = (
         replace(c, plan=partial(_remarking, said, c.plan), confirm=True)
         if c.action == "dismiss"

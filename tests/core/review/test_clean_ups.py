@@ -230,9 +230,36 @@ async def test_a_flagged_half_of_a_move_is_never_accepted_with_the_rest(tidied):
     assert [change["path"] for change in changes()["changes"]] == ["deploy.md"]
 
 
-def test_reverting_half_of_a_move_from_a_shell_names_the_other_half(tidied):
-    said = run("revert", "deploy.md", "--json", "--dry-run").json["remark"]
+def test_a_shell_reverts_half_of_a_move_only_with_the_other_half(tidied):
+    before, said = contents(tidied), run("revert", "deploy.md", code=1).err
     assert all(name in said for name in ("notes.md", "old.md", "retries.md", "in no file"))
+    assert "from old.md." in run("revert", "deploy.md", "notes.md", "retries.md", code=1).err
+    assert contents(tidied) == before
+    run("revert", "deploy.md", "notes.md", "old.md", "retries.md")
+    assert texts(tidied) == BEFORE | {"MEMORY.md": AFTER["MEMORY.md"]}
+
+
+def test_text_that_moved_to_an_unlisted_note_is_kept_from_a_revert_too(memory):
+    write(memory, {"notes.md": None, "aside.md": f"# Aside\n\nBees are kept outside.\n\n{WATCH}\n"})
+    assert "from notes.md" in run("revert", "aside.md", code=1).err
+    run("accept", "notes.md")
+    run("revert", "aside.md")
+
+
+@pytest.mark.parametrize("path", ["notes.md", "other.md", "retries.md"])
+def test_half_of_a_move_is_reverted_where_that_loses_nothing(memory, path):
+    copies = {name: f"{BEFORE[name]}\n{WATCH}\n" for name in ("other.md", "retries.md")}
+    write(memory, {"notes.md": None, **copies})
+    run("revert", path)
+    assert texts(memory)[path] == BEFORE[path]
+
+
+def test_an_edit_is_reverted_beside_the_deletion_of_what_its_note_always_said(memory):
+    write(memory, {"other.md": f"{BEFORE['other.md']}\n{WATCH}\n"})
+    run("accept", "--all")
+    write(memory, {"notes.md": None, "other.md": texts(memory)["other.md"] + "\nPush to main.\n"})
+    run("revert", "other.md")
+    assert WATCH in texts(memory)["other.md"]
 
 
 def test_a_comment_and_an_archived_note_are_out_of_reach(memory):
