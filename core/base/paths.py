@@ -21,6 +21,16 @@ def is_inside(path: Path, folder: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
+def located(file: Path) -> Path:
+    """With every symlink followed but its own."""
+    return Path(os.path.realpath(file.parent), file.name)
+
+
+def link_at(file: Path) -> str:
+    """Where it leads, if it is a symlink."""
+    return os.readlink(file) if os.path.islink(file) else ""
+
+
 def inside(folder: Path, relative: str) -> Path:
     if not is_plain(relative):
         raise NotedeskError(

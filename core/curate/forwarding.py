@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notedesk.core.base.git.repository import repository_root
-from notedesk.core.base.paths import tilde
+from notedesk.core.base.paths import located, tilde
 from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.relink import with_target
 from notedesk.core.notes.document import document_of
@@ -35,16 +35,12 @@ class ForwardingAddress(NamedTuple):
         own = [anchor for anchor in through if anchor not in above]
         return cls(file, own, "".join(own[:1]))
 
-    @property
-    def place(self) -> Path:
-        return self.file.parent.resolve() / self.file.name
-
     def way_from(self, file: Path, fragment: str) -> str:
         # A heading that the page had already is given a number.
         keys = {anchor_key(re.sub(r"-\d+$", "", each)): each for each in reversed(self.anchors)}
         keys |= {anchor_key(each): each for each in self.anchors}
         anchor = keys.get(anchor_key(fragment), self.top) if fragment else self.top
-        way = encoded(os.path.relpath(self.place, file.parent))
+        way = encoded(os.path.relpath(located(self.file), file.parent))
         return f"{way}#{anchor}" if anchor else way
 
 
@@ -56,7 +52,8 @@ def forward_links(editor: Editor, path: str, home: ForwardingAddress) -> None:
     if is_mirrored(editor.host) or (repository and not home.file.resolve().is_relative_to(repository)):
         return
     # A bare path must hold wherever its note goes, and for an agent that works in the project.
-    bare = os.path.relpath(home.place, repository) if repository else tilde(home.place, editor.host.home)
+    place = located(home.file)
+    bare = os.path.relpath(place, repository) if repository else tilde(place, editor.host.home)
     for page in sorted(set(tree.linking_to(path)).difference(tree.catalogue.pages, [path])):
         file = tree.file(page).resolve()
         if leaves_tree(page) or file == home.file.resolve():

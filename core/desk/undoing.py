@@ -98,7 +98,9 @@ class _Part:
         self.accepts: list[Acceptance] = []
         by_name = {change.name: change for change in plan.changes}
         for change in plan.changes:
-            if change.name in self._back:
+            if change.relinks:
+                self.changes.append(change)
+            elif change.name in self._back:
                 self._move_back(change, by_name[self._back[change.name]])
             elif change.name not in self._back.values():
                 self._reverse(change)

@@ -11,6 +11,7 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.git.objects import LINK, Blob, blobs_at, read_blobs
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.git.run import git_text
+from notedesk.core.base.paths import located
 from notedesk.core.base.strings import split_lines
 from notedesk.core.text.merge.edits import line_up
 from notedesk.core.text.merge.markers import ended
@@ -27,7 +28,7 @@ class Head:
 
     def lost_link(self, file: Path) -> str:
         """Where git has it lead, if it is a symlink there and no longer one here."""
-        blob, content = self._committed.get(_located(file), (None, b""))
+        blob, content = self._committed.get(located(file), (None, b""))
         return os.fsdecode(content) if blob and blob.mode == LINK and not file.is_symlink() else ""
 
     def less_uncommitted(
@@ -58,7 +59,7 @@ class Head:
     @cached_property
     def _committed(self) -> dict[Path, tuple[Blob, bytes]]:
         paths: dict[Path, set[str]] = defaultdict(set)
-        for file in {*map(_located, self._files), *map(Path, map(os.path.realpath, self._files))}:
+        for file in {*map(located, self._files), *map(Path, map(os.path.realpath, self._files))}:
             if top := repository_root(file.parent):
                 paths[top].add(str(file.relative_to(top)))
         found: dict[Path, tuple[Blob, bytes]] = {}
@@ -66,11 +67,6 @@ class Head:
             with suppress(NotedeskError):  # there may be no commit yet
                 found |= {top / path: each for path, each in blobs_at(top, "HEAD", own).items()}
         return found
-
-
-def _located(file: Path) -> Path:
-    """With every symlink followed but its own."""
-    return Path(os.path.realpath(file.parent), file.name)
 
 
 def _versions(file: Path) -> set[str]:

@@ -1,11 +1,13 @@
 """The plan for each decision about a change."""
 
-import shlex
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import read_file
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange
 from notedesk.core.review.reconcile.guidance import BEGIN, block_of
 from notedesk.core.review.review import Review
@@ -50,7 +52,10 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
             accepts=(Acceptance(change.key, before),),
             remark=f"What came with git stays in {change.path}, and waits for review.",
         )
-    if now is not None and not change.renamed_from:
+    link, remark = _lost_link(review, change, before)
+    if link:
+        changes = [Change(file, change.path, now, None, link_after=link)]
+    elif now is not None and not change.renamed_from:
         changes = [Change(file, change.path, now, before)]
     else:
         mode = review.accepted.mode_of(change.old_key)
@@ -61,12 +66,12 @@ def revert(review: Review, change: FileChange, answer: Answer) -> Plan:
         change.kind, "Reverted"
     )
     return Plan(
-        f"{verb} {watched.name(change.old_key)}",
+        f"{'Restored' if link else verb} {watched.name(change.old_key)}",
         tuple(changes),
         (events.curation(CHANGE, change.path, "reverted", answer.why),),
         answer.by,
         accepts=tuple(map(Acceptance._make, accepts.items())),
-        remark=_about_the_link(review, change) or _about_the_index(review, change),
+        remark=remark or _about_the_index(review, change),
     )
 
 
@@ -168,14 +173,18 @@ def _require_revertible(
         review.links.require_removable(change.key)
 
 
-def _about_the_link(review: Review, change: FileChange) -> str:
-    """A plan writes texts, and makes no symlink."""
-    if not (target := review.head.lost_link(change.file)):
-        return ""
-    return (
-        f"Git has {change.path} as a symlink to {target}, and this does not bring the link back. "
-        f"`git checkout HEAD -- {shlex.quote(str(change.file))}` does."
-    )
+def _lost_link(review: Review, change: FileChange, before: bytes | None) -> tuple[str, str]:
+    """The symlink to make, where git has one and it leads to no unseen text; and what to say."""
+    if change.renamed_from or not (target := review.head.lost_link(change.file)):
+        return "", ""
+    text, goal = None, change.file.parent / target
+    with suppress(NotedeskError):
+        text = read_file(goal)
+    # A file with two names is reviewed under one, so what took the other's place counts as added.
+    is_reviewed = before is None and review.watched.covers(os.path.realpath(goal))
+    if text is not None and (text == before or is_reviewed):
+        return target, f"{change.path} is a symlink to {target} again, as git has it."
+    return "", f"Git has {change.path} as a symlink to {target}, which does not hold the accepted text."
 
 
 def _about_the_index(review: Review, change: FileChange) -> str:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
+from notedesk.core.base.paths import link_at, located
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.review.watched import Watched
+from notedesk.core.store import journal
 from notedesk.core.store.accepted import Accepted
 
 
@@ -26,7 +28,8 @@ class Links:
         """Only a link that stood there when the text was accepted is known to lead to the note."""
         accepted = clock.parse_timestamp(self._accepted.mark(key).timestamp)
         for link in self.on_the_way(key):
-            if accepted is None or link.lstat().st_ctime > accepted.timestamp():
+            is_new = accepted is None or link.lstat().st_ctime > accepted.timestamp()
+            if is_new and not self._is_restored(link):
                 raise NotedeskError(
                     f"{link.name} is now a symlink, so a revert would write to {self._real(key)}.",
                     "Remove the link, and then restore the note.",
@@ -45,6 +48,12 @@ class Links:
                 "so removing it would delete the only copy.",
                 "Replace the link with the file, or accept it.",
             )
+
+    def _is_restored(self, link: Path) -> bool:
+        """By a revert, which makes the link a moment after it accepts the text."""
+        own = str(located(link)), link_at(link)
+        entries = journal.entries(self._host)
+        return any((step.file, step.link_after) == own for entry in entries for step in entry.steps)
 
     def _is_admitted(self, key: str) -> bool:
         """In one of `linked_folders`, which a person has said are part of the tree."""

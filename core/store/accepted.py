@@ -24,7 +24,7 @@ from notedesk.core.store.carried import Unread
 from notedesk.core.store.first_sight import FirstTexts, is_stand_in
 from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.locks import own_lock
-from notedesk.core.store.plan import Actor, Change, Plan
+from notedesk.core.store.plan import Actor, Plan
 from notedesk.core.store.state import areas_seen, note_areas_seen
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.text.markdown.links import is_markdown
@@ -98,7 +98,7 @@ class Accepted(Baselines[Mark]):
 
     def with_unread_apart(self, entry: JournalEntry, plan: Plan) -> JournalEntry:
         """The plan's entry, in which each step says what is left without the unread text in it."""
-        files = [(key, c) for c in plan.changes for key in self._keys_of(_real(c), c.name)]
+        files = [(key, c) for c in plan.changes for key in self._keys_of(str(c.real), c.name)]
         is_read = {key: digest_or_none(c.before) == self.mark(key).hash for key, c in files}
         unread = Unread(
             (c.before if is_read[key] else self.text_of(key), c.before)
@@ -238,7 +238,3 @@ def file_of(host: Host, key: str) -> Path:
     if key.startswith(SKILLS):
         return host.skills / key.removeprefix(SKILLS)
     return host.file(key)
-
-
-def _real(change: Change) -> str:
-    return os.path.realpath(change.file)

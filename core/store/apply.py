@@ -10,7 +10,7 @@ from notedesk.core.base import clock
 from notedesk.core.base.errors import DamagedError, NotedeskError, StaleError, from_os_error
 from notedesk.core.base.files import stat_or_none, write_atomic
 from notedesk.core.base.hashing import digest_or_none
-from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.base.paths import MAX_RECORD_BYTES, link_at, read_file
 from notedesk.core.base.records import write_json
 from notedesk.core.base.state_folder import Stored
 from notedesk.core.base.strings import one_name
@@ -143,7 +143,7 @@ def apply_unjournalled(change: Change) -> None:
     if change.writes and change.after is None:
         change.file.unlink()
     elif change.writes and change.after is not None:
-        write_atomic(Path(os.path.realpath(change.file)), change.after, change.mode)
+        write_atomic(change.real, change.after, change.mode)
 
 
 def recover(host: Host) -> str | None:
@@ -204,8 +204,11 @@ def _with_unread_apart(host: Host, entry: JournalEntry, plan: Plan) -> JournalEn
 
 
 def _check(change: Change) -> None:
-    with blaming(Path(os.path.realpath(change.file))):
-        if digest_or_none(read_file(change.file, MAX_RECORD_BYTES)) != change.expected:
+    with blaming(change.real):
+        if change.relinks and link_at(change.file) != change.link_before:
+            raise stale(change.name)
+        content = None if change.link_before else read_file(change.file, MAX_RECORD_BYTES)
+        if digest_or_none(content) != change.expected:
             raise stale(change.name)
 
 
@@ -214,12 +217,12 @@ def _entry_for(host: Host, plan: Plan, plan_id: str) -> JournalEntry:
     versions, steps = VersionStore(host), []
     folders = {str(f) for own in plan.folders for f in (own, *own.parents) if not f.exists()}
     for change in plan.writes:
-        file = Path(os.path.realpath(change.file))  # a symlink stays, and its target changes
+        file = change.real
         before, after, read = (
             None if c is None else versions.put(c)
             for c in (change.before, change.after, change.read)
         )
-        stat = stat_or_none(file)
+        stat = None if change.link_before else stat_or_none(file)
         mode, modified = (stat.st_mode & 0o7777, stat.st_mtime_ns) if stat else (None, None)
         steps.append(
             Step(
@@ -231,6 +234,8 @@ def _entry_for(host: Host, plan: Plan, plan_id: str) -> JournalEntry:
                 mode_after=mode if change.mode is None else change.mode,
                 modified=modified,
                 read=read,
+                link_before=change.link_before,
+                link_after=change.link_after,
             )
         )
         folders |= {str(parent) for parent in file.parents if not parent.exists()}

@@ -9,7 +9,7 @@ from notedesk.core.store.plan import Change
 from notedesk.core.text.merge.renames import renames
 
 # The edits are what a person could not have guessed, such as links that follow a note.
-_ORDER = ("edit", "move", "create", "delete")
+_ORDER = ("edit", "move", "create", "link", "delete")
 
 
 class ShownChange(NamedTuple):
@@ -22,6 +22,8 @@ class ShownChange(NamedTuple):
 
     @property
     def label(self) -> str:
+        if self.change.link_after:
+            return f"{self.change.name} to {self.change.link_after}"
         return f"{self.moved_from} -> {self.change.name}" if self.moved_from else self.change.name
 
     @property

@@ -40,6 +40,12 @@ class Step:
     mode_after: int | None = None
     modified: int | None = None  # as it was before, in nanoseconds
     read: str | None = None  # `after` less the unread text that it carries, if it carries any
+    link_before: str = ""  # as in `Change`
+    link_after: str = ""
+
+    @property
+    def relinks(self) -> bool:
+        return self.link_before != self.link_after
 
 
 @dataclass(frozen=True, kw_only=True)

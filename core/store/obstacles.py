@@ -11,7 +11,7 @@ from notedesk.core.store.plan import Change
 def first_obstacle(changes: Iterable[Change]) -> NotedeskError | None:
     names: dict[Path, str] = {}
     for change in (change for change in changes if change.writes):
-        real = Path(os.path.realpath(change.file))
+        real = change.real
         if real in names:
             message = f"{names[real]} and {change.name} are one file."
             return NotedeskError(message, "Replace the link with a copy.", real)
@@ -22,9 +22,9 @@ def first_obstacle(changes: Iterable[Change]) -> NotedeskError | None:
 
 
 def _problem(change: Change, real: Path) -> tuple[str, str] | None:
-    if change.after is None and os.path.islink(change.file):
+    if change.after is None and os.path.islink(change.file) and not change.relinks:
         return f"{change.name} is a symlink, which undo could not bring back.", "Remove it by hand."
-    if os.path.isdir(real):
+    if os.path.isdir(real) and not change.link_before:
         return f"{change.name} is a folder here, and should be a file.", "Move it out of the way."
     folder = next(parent for parent in real.parents if os.path.lexists(parent))
     if not os.path.isdir(folder):

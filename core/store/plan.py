@@ -1,5 +1,6 @@
 """A plan is data: the file changes and ledger events of one decision, not yet applied."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none
+from notedesk.core.base.paths import located
 from notedesk.core.notes.ages import Age
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.staging import Staging
@@ -41,6 +43,18 @@ class Change:
     mode: int | None = None  # without one, a file keeps its own
     modified: int | None = None  # its time afterwards, in nanoseconds; without one, now
     read: bytes | None = None  # `after` less what is unread, for text that another tree held
+    # Where it leads, on a side that is a symlink and so has no content of its own.
+    link_before: str = ""
+    link_after: str = ""
+
+    @property
+    def relinks(self) -> bool:
+        return self.link_before != self.link_after
+
+    @property
+    def real(self) -> Path:
+        """What is written. Any other change leaves a symlink in place, and goes to its target."""
+        return located(self.file) if self.relinks else Path(os.path.realpath(self.file))
 
     @property
     def expected(self) -> str | None:
@@ -48,10 +62,12 @@ class Change:
 
     @property
     def writes(self) -> bool:
-        return self.before != self.after or self.mode is not None
+        return self.before != self.after or self.mode is not None or self.relinks
 
     @property
     def verb(self) -> str:
+        if self.relinks and self.after is None:
+            return "link" if self.link_after else "delete"
         return "create" if self.before is None else "delete" if self.after is None else "edit"
 
 

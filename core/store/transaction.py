@@ -17,7 +17,7 @@ from pathlib import Path
 from notedesk.core.base import files
 from notedesk.core.base.errors import NotedeskError, StaleError, from_os_error
 from notedesk.core.base.hashing import digest, digest_or_none
-from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.base.paths import MAX_RECORD_BYTES, link_at, read_file
 from notedesk.core.base.records import write_json
 from notedesk.core.base.state_folder import Stored
 from notedesk.core.notes.settings.host import Host
@@ -112,6 +112,9 @@ class Transaction:
         for step, change in zip(self._entry.steps, changes, strict=True):
             with blaming(Path(step.file)):
                 Path(step.file).parent.mkdir(parents=True, exist_ok=True)
+                if step.link_after:
+                    self._staged(step).symlink_to(step.link_after)
+                    continue
                 # A deletion stages an empty file, so that recovery can tell whether it was made.
                 content, like = change.after or b"", files.stat_or_none(Path(step.file))
                 files.write_new(self._staged(step), content, change.mode, like, change.modified)
@@ -129,7 +132,8 @@ class Transaction:
         for step in steps:
             staged = self._staged(step)
             with blaming(Path(step.file)):
-                self._swap(step, staged if step.after else None, step.before)
+                _remove_link(step, step.link_before)
+                self._swap(step, staged if step.after or step.link_after else None, step.before)
             staged.unlink(missing_ok=True)
 
     def _swap(self, step: Step, staged: Path | None, expected: str | None) -> None:
@@ -171,6 +175,13 @@ class Transaction:
         files.sync_folder(file.parent)
 
     def _restore(self, step: Step) -> None:
+        _remove_link(step, step.link_after)
+        if not os.path.islink(step.file):
+            self._restore_text(step)
+        if step.link_before and not os.path.lexists(step.file):
+            os.symlink(step.link_before, step.file)
+
+    def _restore_text(self, step: Step) -> None:
         """Put back what the step replaced, and keep what has been appended to it since."""
         try:
             current = read_file(Path(step.file), MAX_RECORD_BYTES)
@@ -212,7 +223,8 @@ class Transaction:
             files.move(self._committed, journal.next_file(self._host, self._entry.id))
 
     def _is_waiting(self, step: Step) -> bool:
-        return self._staged(step).exists() and not (step.after is None and _hash_of(step) is None)
+        is_deleted = not (step.after or step.link_after or os.path.lexists(step.file))
+        return os.path.lexists(self._staged(step)) and not is_deleted
 
     def _staged(self, step: Step) -> Path:
         name = digest(os.fsencode(step.file))[-12:]
@@ -224,5 +236,16 @@ def _grew_from(current: bytes, after: bytes, before: bytes) -> bool:
     return current.startswith(after) and not (current.startswith(before) and before > after)
 
 
+def _has_link(step: Step, target: str) -> bool:
+    return bool(target) and link_at(Path(step.file)) == target
+
+
+def _remove_link(step: Step, target: str) -> None:
+    if _has_link(step, target):
+        os.unlink(step.file)
+
+
 def _hash_of(step: Step) -> str | None:
+    if _has_link(step, step.link_before):
+        return None
     return digest_or_none(read_file(Path(step.file), MAX_RECORD_BYTES))

@@ -8,7 +8,7 @@ from pathlib import Path
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.files import stat_or_none
 from notedesk.core.base.hashing import digest, digest_or_none
-from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
+from notedesk.core.base.paths import MAX_RECORD_BYTES, link_at, read_file
 from notedesk.core.base.strings import listing
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.maintainer import MAINTAINER
@@ -179,22 +179,26 @@ class History:
         return [*changes, own] if step.before is None else changes
 
     def _reversed(self, step: Step, withdrawn: int, will_merge: bool = False) -> Change:
-        versions, current = VersionStore(self._host), read_file(Path(step.file), MAX_RECORD_BYTES)
+        versions, file = VersionStore(self._host), Path(step.file)
+        current = None if step.link_after else read_file(file, MAX_RECORD_BYTES)
         old = versions.get(step.before) if step.before else None
         if step.before and old is None:
             raise NotedeskError(
                 f"The earlier version of {step.name} is no longer kept.",
                 "Restore it from a backup.",
             )
-        if digest_or_none(current) != step.after:
+        is_relinked = step.relinks and link_at(file) != step.link_after
+        if digest_or_none(current) != step.after or is_relinked:
             current = versions.get(step.after) if step.after else None
-            if not (will_merge and is_markdown(step.name)) or digest_or_none(current) != step.after:
+            can_merge = will_merge and is_markdown(step.name) and not step.relinks
+            if not can_merge or digest_or_none(current) != step.after:
                 raise NotedeskError(
                     f"{step.name} has changed since, and undoing would lose that.",
                     "Undo the later change first, or edit the file by hand.",
                 )
-        mode = _mode_to_restore(step, withdrawn)
-        return Change(Path(step.file), step.name, current, old, mode, step.modified)
+        mode = step.mode if step.relinks else _mode_to_restore(step, withdrawn)
+        change = Change(file, step.name, current, old, mode, step.modified)
+        return replace(change, link_before=step.link_after, link_after=step.link_before)
 
 
 def net_of_undos(entries: Iterable[JournalEntry]) -> list[JournalEntry]:

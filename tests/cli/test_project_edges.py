@@ -6,7 +6,7 @@ import pytest
 
 from notedesk.core.desk.loads import start_folder
 from notedesk.core.notes.settings.project import project_at
-from support import TOKEN, commit, git, run, workbench, write
+from support import TOKEN, commit, git, run, texts, workbench, write
 
 RULES = "".join(f"- Rule number {n} holds here.\n" for n in range(6))
 OWN, THEIRS = "- The agent's own line.\n", "- A teammate's line.\n"
@@ -183,15 +183,46 @@ def test_a_page_of_a_notes_tree_keeps_the_findings_about_its_loading(home, monke
     assert changed() == [] and git(home / "vault", "status", "--short") == ""
 
 
-def test_a_revert_says_that_a_symlink_stays_lost(project):
-    app = project({"AGENTS.md": RULES})
+def linked(project, target):
+    app = project({target: RULES}, reviewed=False)
     (app / "CLAUDE.md").unlink()
-    (app / "CLAUDE.md").symlink_to("AGENTS.md")
+    (app / "CLAUDE.md").symlink_to(target)
     git(app, "commit", "-qam", "Link")
-    run("accept", "--all")
+    assert changed() == []
     (app / "CLAUDE.md").unlink()
+    return app
+
+
+@pytest.mark.parametrize(
+    ("target", "text"), [("AGENTS.md", RULES + OWN), ("docs/r.md", RULES + OWN), ("docs/r.md", "")]
+)
+def test_a_revert_brings_a_symlink_back(project, target, text):
+    app = write(linked(project, target), {"CLAUDE.md": text} if text else {})
+    assert f"link CLAUDE.md to {target}" in run("revert", "CLAUDE.md", "--dry-run").out
+    for step in (["revert", "CLAUDE.md"], ["redo"]):
+        run(*step)
+        assert git(app, "status", "--short") == "" and changed() == []
+        write(app, {target: RULES + THEIRS})
+        run("undo")
+        assert not (app / "CLAUDE.md").is_symlink() and "CLAUDE.md" in changed()
+        assert (texts(app).get("CLAUDE.md", ""), texts(app)[target]) == (text, RULES + THEIRS)
+        write(app, {target: RULES})
+
+
+def test_an_edit_through_a_restored_symlink_is_reverted_through_it(project):
+    app = linked(project, "docs/r.md")
+    restored = run("revert", "CLAUDE.md", "--json").json["id"]
     write(app, {"CLAUDE.md": RULES + OWN})
-    assert "as a symlink to AGENTS.md" in run("revert", "CLAUDE.md").out
+    run("revert", "CLAUDE.md")
+    assert git(app, "status", "--short") == ""
+    write(write(app, {"CLAUDE.md": None}), {"CLAUDE.md": OWN})
+    assert "has changed since" in run("undo", restored, code=1).err
+
+
+def test_no_symlink_is_restored_to_text_that_nobody_has_read(project):
+    app = write(linked(project, "docs/r.md"), {"docs/r.md": OWN})
+    assert "does not hold the accepted text" in run("revert", "CLAUDE.md").out
+    assert (texts(app)["CLAUDE.md"], texts(app)["docs/r.md"]) == (RULES, OWN)
 
 
 def test_a_bare_undo_keeps_to_its_project(project, home, monkeypatch):

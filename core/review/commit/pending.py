@@ -155,7 +155,7 @@ class _Folder:
         self._host, self._tree, self._checkout = host, host.tree.resolve(), checkout
         by_file: dict[Path, list[Write]] = {}
         for entry in journal:
-            for step in entry.steps:
+            for step in (step for step in entry.steps if not step.relinks):  # back to git's own
                 by_file.setdefault(Path(step.file), []).append(Write(entry, step))
         writes: dict[str, list[Write]] = {path: [] for path in also}
         writes |= _by_path(host, checkout, by_file)
