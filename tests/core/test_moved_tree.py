@@ -1,6 +1,7 @@
 import os
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -101,6 +102,20 @@ def test_a_tree_restored_in_place_is_the_same_tree(old, home):
     backup = contents(old)
     shutil.rmtree(old)
     assert undoes(write(old, backup))
+
+
+def test_a_tree_whose_every_note_was_written_anew_is_the_same_tree(old):
+    time.sleep(0.02)  # file times tick that coarsely, and the mark must be younger than the folder
+    os.utime(host_of(old).state / "place.json")
+    for name, text in texts(old).items():
+        write(old, {"new": f"{text}\nMore.\n"}).joinpath("new").replace(old / name)
+    run("undo", "--tree", old)
+    assert texts(old)["a.md"] == "# A\n\nMore.\n"
+
+
+def test_a_folder_made_anew_in_the_same_place_is_another(old):
+    shutil.rmtree(old)
+    assert "another folder" in run("undo", "--tree", write(old, OTHERS), code=1).err
 
 
 def test_a_released_state_folder_is_found_and_can_then_follow(old, home):

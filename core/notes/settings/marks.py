@@ -18,6 +18,8 @@ _WITNESSES = 24
 _LARGEST_WITNESS = 256 * 1024
 _ENTRIES_SEARCHED = 20_000
 _GET_GENERATION = 0x80087601  # FS_IOC_GETVERSION
+_STATX_BTIME = 0x800
+_STATX = "=I76xqI164x"  # of its answer: which fields are known, and the time of birth
 
 
 class FolderId(NamedTuple):
@@ -91,6 +93,25 @@ def folder_id(folder: Path) -> FolderId | None:
         return FolderId(status.st_dev, status.st_ino, birth)
     finally:
         os.close(descriptor)
+
+
+def predates_its_mark(state: Path, mark: TreeMark, tree: Path) -> bool:
+    """A folder that had this inode when the mark was written is the very one, whatever it holds.
+
+    For a file system that keeps a folder's time of birth, and no generation.
+    """
+    now = folder_id(tree)
+    if sys.platform != "linux" or now != mark.folder or mark.folder.birth:
+        return False
+    import ctypes  # slow to import, and `os` has no statx
+    import struct
+
+    found = ctypes.create_string_buffer(struct.calcsize(_STATX))
+    with suppress(AttributeError):  # an old C library has none either
+        ctypes.CDLL(None).statx(-1, os.fsencode(tree), 0, _STATX_BTIME, found)
+    known, seconds, nanoseconds = struct.unpack(_STATX, found.raw)
+    born = seconds * 10**9 + nanoseconds
+    return bool(known & _STATX_BTIME and born < (state / Stored.PLACE).stat().st_mtime_ns)
 
 
 def read_mark(state: Path) -> TreeMark | None:

@@ -11,7 +11,7 @@ from notedesk.core.base.folder_lock import alone_in
 from notedesk.core.base.hashing import short_id
 from notedesk.core.base.records import write_json
 from notedesk.core.base.state_folder import Stored
-from notedesk.core.notes.settings.marks import TreeMark, read_mark, update_mark
+from notedesk.core.notes.settings.marks import TreeMark, predates_its_mark, read_mark, update_mark
 
 
 def state_name(tree: Path) -> str:
@@ -64,6 +64,9 @@ def _settle(state: Path, caches: Path, tree: Path) -> None:
     mark = read_mark(state)
     # An empty folder may be a mount point whose disk is missing.
     if (mark and mark.is_of(tree)) or not any(tree.iterdir()):
+        return
+    if mark and predates_its_mark(state, mark, tree):  # every note has been written since
+        update_mark(state, tree)
         return
     origin = _origin(state, tree, by_files=mark is None)
     if mark and not origin and mark.has_notes_of(tree):  # restored, or checked out again
