@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from notedesk.core.base.hashing import short_id
 from notedesk.core.base.paths import MAX_RECORD_BYTES, read_file
 from notedesk.core.base.strings import listing, one_line, shorten
 from notedesk.core.curate.relink import relinked
+from notedesk.core.desk.returning_entries import with_entries_back
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.source import EditableText
@@ -27,7 +28,6 @@ from notedesk.core.store.versions import VersionStore
 from notedesk.core.text.merge.draft import Draft, Pick
 from notedesk.core.text.merge.files import FileMerge, FileSets, doubled_entries
 from notedesk.core.text.merge.model import Grade
-from notedesk.core.text.merge.returned import with_returned_lines
 from notedesk.core.text.merge.style import is_text
 
 _QUOTED = 50  # characters
@@ -160,8 +160,9 @@ class _Part:
                 sides, (self._back, since | self._back, since), strict=True
             )
         )
-        if now and left is not None and earlier:
-            left, earlier = with_returned_lines(now, left, earlier, self._past(sides[2][0]))
+        if now is not None and left is not None and earlier:
+            placed = with_entries_back(now, left, earlier, partial(self._past, sides[2][0]))
+            left, earlier = (now, placed) if placed else (left, earlier)
         is_read = self._is_accepted(*sides[0]) and self._was_accepted(*sides[2], sides[1][1])
         change = replace(change, modified=None)
         self.overtaken.append(_Overtaken(change, now, left, earlier, is_read))

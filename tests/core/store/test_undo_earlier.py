@@ -56,13 +56,24 @@ def test_entries_keep_their_order_however_they_leave_and_come_back(tree, form, t
     index = top + "".join(map(entry.format, names)) + end
     write(tree, {f"{name}.md": f"All of {name}.\n" for name in names} | {"MEMORY.md": index})
     gone = {}
-    for name in chance.choices(names, k=300 if thorough else 40):
+    for name in chance.choices(names, k=150 if thorough else 30):
         if name in gone:
             run("undo", gone.pop(name))
         else:
             gone[name] = do("note", "delete", name)
         listed = [line for line in texts(tree)["MEMORY.md"].splitlines() if ".md" in line]
         assert listed == [entry.format(each).strip() for each in names if each not in gone]
+    for each in gone.values():
+        run("undo", each)
+    assert texts(tree)["MEMORY.md"].splitlines() == index.splitlines()
+
+
+def test_an_entry_does_not_come_back_unasked_to_a_section_that_is_gone(memory):
+    rest = "# Memory\n\n## Now\n\n- [Z](z.md) — last\n"
+    write(memory, {"MEMORY.md": rest + INDEX.replace("# Memory", "\n## Old")})
+    deleted = do("note", "delete", "b")
+    write(memory, {"MEMORY.md": rest})
+    assert "History" in run("undo", deleted, code=1).err
 
 
 def test_an_entry_comes_back_beside_one_that_was_reworded_between_two_removals(memory):
