@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from notedesk.core.base.git.repository import repository_root
 from notedesk.core.base.paths import tilde
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import count, listing, split_lines
-from notedesk.core.curate.finding import Finding, Severity
+from notedesk.core.curate.finding import Finding, Remedy, Severity
 from notedesk.core.curate.rule import Rule
 from notedesk.core.notes.agents import AGENTS, codex, owner_of
 from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
@@ -20,6 +22,9 @@ from notedesk.core.notes.note import first_sentence
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.items import Group
 from notedesk.core.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from notedesk.core.curate.editor import Editor
 
 _TRIGGER = lazy(r"(?i)\buse (?:this|it)\b[^.\n]{0,30}\bwhen|\buse when\b|\bwhen to use\b")
 _SHOWS_HOW = lazy(r"(?i)\bexample\b|\be\.g\.|`\[[^`]*\(mdc:")
@@ -125,6 +130,7 @@ def _unloaded(workspace: Workspace) -> Iterator[Finding]:
                 lost=1 - part.loaded / part.size if is_cut else 0,
                 cause=_cause(workspace, part),
                 is_minor=_costs_nothing(workspace, part),
+                remedies=_cures(workspace, part),
                 can_be_fitted=bool(part.limit and part.lost and tree.has(name)),
             )
 
@@ -150,6 +156,22 @@ def _cause(workspace: Workspace, part: Part) -> str:
     if part.why == TOO_DEEP:
         return f"{_name(workspace, part.file.parents[2])}/ is sorted into groups"
     return part.why.replace("this skill", "a skill").rstrip(".")
+
+
+def _cures(workspace: Workspace, part: Part) -> tuple[Remedy, ...]:
+    """Only the tree that reviews the skills moves them."""
+    can_move = part.why == TOO_DEEP and workspace.host.holds_instructions
+    return (_moving_up(part.file.parents[2]),) if can_move else ()
+
+
+@cache  # the findings of one folder share one edit
+def _moving_up(holder: Path) -> Remedy:
+    def edit(editor: "Editor", _: str) -> None:
+        from notedesk.core.curate.ungrouping import ungroup
+
+        ungroup(editor, holder)
+
+    return Remedy("apply", "moves them all out of their groups", "moved", edit, confirm=True)
 
 
 def _parts_beside(workspace: Workspace) -> Iterator[Part]:
@@ -245,6 +267,7 @@ REFUSED_SKILL = Rule(
     _unloaded,
     finds="An installed skill, command or subagent that its agent leaves out, or cannot describe",
     judges_instructions=True,
+    cures="Move skills out of their groups, with the links to them",
     word="refused",
     harm=Group.NOT_LOADED,
 )

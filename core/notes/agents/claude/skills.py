@@ -115,10 +115,14 @@ def _commands(holder: Path) -> Iterator[tuple[str, Path]]:
             yield ":".join(named.relative_to(holder).parts), file
 
 
+def grouped_skills(holder: Path) -> list[Path]:
+    files = sorted(holder.glob("[!.]*/*/SKILL.md"))
+    return [file for file in files if not (file.parent.parent / "SKILL.md").exists()]
+
+
 def _too_deep(holder: Path) -> Iterator[Part]:
-    for file in sorted(holder.glob("[!.]*/*/SKILL.md")):
-        if not (file.parent.parent / "SKILL.md").exists():
-            yield held_back(file, UTF16, Fate.SKIPPED, TOO_DEEP, LoadFault.REFUSED_SKILL)
+    for file in grouped_skills(holder):
+        yield held_back(file, UTF16, Fate.SKIPPED, TOO_DEEP, LoadFault.REFUSED_SKILL)
 
 
 def _entry(name: str, file: Path, settings: list[Config]) -> _Entry:
