@@ -1,6 +1,8 @@
 import os
 import shutil
 import tempfile
+import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -25,6 +27,13 @@ FOREIGN = (
     "NO_COLOR",
     "COLORFGBG",
 )
+
+
+@pytest.fixture(autouse=True)
+def within_one_day():
+    """Many tests ask what day it is more than once, so none starts just before midnight."""
+    while (now := datetime.now()).hour == 23 and now.minute == 59:
+        time.sleep(1)
 
 
 @pytest.fixture(autouse=True)
