@@ -49,7 +49,9 @@ def forward_links(editor: Editor, path: str, home: ForwardingAddress) -> None:
     tree = editor.tree
     repository = repository_root(tree.root.resolve())
     # On another machine, or in another clone, a link out of the repository would be dead.
-    if is_mirrored(editor.host) or (repository and not home.file.resolve().is_relative_to(repository)):
+    if is_mirrored(editor.host) or (
+        repository and not home.file.resolve().is_relative_to(repository)
+    ):
         return
     # A bare path must hold wherever its note goes, and for an agent that works in the project.
     place = located(home.file)

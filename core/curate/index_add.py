@@ -9,7 +9,14 @@ from notedesk.core.curate.index_page import IndexPage
 from notedesk.core.notes.entries import MARK, IndexEntry
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.status import status_word
-from notedesk.core.notes.targets import file_part, loose, markdown_link, relative, stem, without_suffix
+from notedesk.core.notes.targets import (
+    file_part,
+    loose,
+    markdown_link,
+    relative,
+    stem,
+    without_suffix,
+)
 from notedesk.core.notes.tree import Tree
 from notedesk.core.text.markdown.cells import WALL, cells_of, in_a_cell
 from notedesk.core.text.markdown.document import BULLET
@@ -25,7 +32,9 @@ def has_summaries(tree: Tree) -> bool:
     return not leading or sum(bool(entry.summary) for entry in leading) * 2 > len(leading)
 
 
-def add_entry(editor: Editor, path: str, summary: str = "", beside: str = "", title: str = "") -> None:
+def add_entry(
+    editor: Editor, path: str, summary: str = "", beside: str = "", title: str = ""
+) -> None:
     """Nothing happens in a tree with no index, or for a note that has its entry.
 
     `beside` is the note that it came out of, and `title` what another index called it.

@@ -33,14 +33,28 @@ class TidySource(Source[Workspace]):
         """For a part of a group: the index lists what is there once that part is applied."""
         if not (applied := self._draft.applied_by(plan) if self._draft else ()):
             return plan
-        written, changes = {change.name: change.after for change in plan.changes}, []
+        written = {change.name: change.after for change in plan.changes}
         there = self._will_be_there(written)
-        for page in filter(self._is_an_index, self._drafted):
-            file = inside(self.reading.host.tree, page)
-            notes = {p: is_there for p, is_there in there.items() if p in applied or page in applied}
-            if text := written[page] if page in written else read_file(file):
-                changes.append(Change(file, page, text, self._relisted(page, notes, text)))
-        return combine(plan.title, [plan, Plan("", tuple(c for c in changes if c.writes))], plan.by)
+        decided = {path: there[path] for path in there if path in applied}
+        edits = (
+            self._relisting(page, there if page in applied else decided, written)
+            for page in filter(self._is_an_index, self._drafted)
+        )
+        return combine(plan.title, [plan, *edits], plan.by)
+
+    def _relisting(
+        self, page: str, notes: Mapping[str, bool], written: Mapping[str, bytes | None]
+    ) -> Plan:
+        file = inside(self.reading.host.tree, page)
+        before = written[page] if page in written else read_file(file)
+        if not before or (after := self._relisted(page, notes, before)) == before:
+            return Plan("")
+        # Or else the rest of the draft's change to it would conflict with this part.
+        waiting = (f for f in self._files if (f.path, f.now) == (page, before))
+        settled = [f.settling(after, f.after) for f in waiting if not f.is_contested]
+        return Plan(
+            "", (Change(file, page, before, after),), () if page in written else (*settled,)
+        )
 
     @cached_property
     def _draft(self) -> TidyDraft | None:
@@ -54,7 +68,11 @@ class TidySource(Source[Workspace]):
     def _files(self) -> list[ProposedFile]:
         files = list(proposed_files(self.reading, self._draft)) if self._draft else []
         there = self._will_be_there({file.path: file.after for file in files})
-        overruled = {p: is_there for p, is_there in there.items() if is_there == (self._drafted[p].text is None)}
+        overruled = {
+            p: is_there
+            for p, is_there in there.items()
+            if is_there == (self._drafted[p].text is None)
+        }
         for at, file in enumerate(files) if overruled else ():
             if self._is_an_index(file.path):
                 files[at] = replace(file, relisted=partial(self._relisted, file.path, overruled))

@@ -98,7 +98,17 @@ def changes_of(host: Host, entry: JournalEntry) -> list[Change]:
         found = versions.get(key) if key else None
         return b"(no longer kept)\n" if key and found is None else found
 
-    return [Change(Path(s.file), s.name, content(s.before), content(s.after), link_before=s.link_before, link_after=s.link_after) for s in entry.steps]
+    return [
+        Change(
+            Path(s.file),
+            s.name,
+            content(s.before),
+            content(s.after),
+            link_before=s.link_before,
+            link_after=s.link_after,
+        )
+        for s in entry.steps
+    ]
 
 
 def run_log(host: Host, run_id: str) -> str:

@@ -184,7 +184,10 @@ def _lost_link(review: Review, change: FileChange, before: bytes | None) -> tupl
     is_reviewed = before is None and review.watched.covers(os.path.realpath(goal))
     if text is not None and (text == before or is_reviewed):
         return target, f"{change.path} is a symlink to {target} again, as git has it."
-    return "", f"Git has {change.path} as a symlink to {target}, which does not hold the accepted text."
+    return (
+        "",
+        f"Git has {change.path} as a symlink to {target}, which does not hold the accepted text.",
+    )
 
 
 def _about_the_index(review: Review, change: FileChange) -> str:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from pathlib import Path
 
 from notedesk.core.base import clock
 from notedesk.core.base.errors import DamagedError, NotedeskError, StaleError, from_os_error

@@ -18,7 +18,7 @@ from notedesk.core.recall.lessons import Lesson, save_plan
 from notedesk.core.review.reconcile import decide
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.items import Answer
-from notedesk.core.store.plan import Actor
+from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.repair import repair_plan
 from notedesk.core.store.undo import History
 from notedesk.core.sync.run import sync
@@ -40,6 +40,13 @@ def repair(site, _):
     return repair_plan(site.host)
 
 
+def link(site, _):
+    own = site.tree / "own.md"
+    replaced = Change(own, "own.md", own.read_bytes(), None, link_after="a.md")
+    missing = Change(site.tree / "b.md", "b.md", None, None, link_after="a.md")
+    return Plan("Linked", (replaced, missing))
+
+
 PLANS = {
     "merge": lambda site, snapshot: decide.merge(snapshot.survey.divergence("a.md"), Answer()),
     "keep local": lambda site, snapshot: decide.keep_local(
@@ -58,6 +65,8 @@ PLANS = {
     "sync": lambda site, _: sync(site.host, dry_run=True).plan,
     "undo": undo_of_a_move,
     "repair": repair,
+    "link": link,
+    "undo of a link": lambda site, _: History(site.host).inverse(apply(site.host, link(site, _))),
 }
 
 
@@ -129,7 +138,7 @@ def test_a_plan_is_whole_or_absent(busy_site, tmp_path, kind, fault, thorough):
     site = busy_site
     plan = PLANS[kind](site, take_snapshot(site.host))
     shutil.rmtree(site.state / "cache")
-    shutil.copytree(site.home, tmp_path / "saved")
+    shutil.copytree(site.home, tmp_path / "saved", symlinks=True)
     absent, entries = state_of(site), len(History(site.host).entries)
     apply(site.host, plan)
     whole, rng, at = state_of(site), random.Random(f"{kind} {fault}"), 0
@@ -137,7 +146,7 @@ def test_a_plan_is_whole_or_absent(busy_site, tmp_path, kind, fault, thorough):
     while True:
         for entry in site.home.iterdir():
             shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-        shutil.copytree(tmp_path / "saved", site.home, dirs_exist_ok=True)
+        shutil.copytree(tmp_path / "saved", site.home, symlinks=True, dirs_exist_ok=True)
         status = apply_with_fault(site.host, plan, fault, at)
         recover(site.host)
         allowed = {0: [whole], 2: [whole], 1: [absent], -signal.SIGKILL: [whole, absent]}[status]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from notedesk.core.base.decoding import text_of
-from notedesk.core.base.strings import count, listing, one_name
+from notedesk.core.base.strings import count, one_name
 from notedesk.core.notes.source import line_at
 from notedesk.core.notes.statements import statements_of
 from notedesk.core.review.cleanup.comparison import Destiny, Rewrite, Traced, once_each

@@ -26,7 +26,7 @@ from notedesk.core.store.items import (
     SideName,
     SideNames,
 )
-from notedesk.core.store.plan import Change, Plan, require_person
+from notedesk.core.store.plan import Change, EventFields, Plan, require_person
 from notedesk.core.store.tidy_draft import APPLIED, DROPPED, MERGED, TidyDraft
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.store.workspace import Workspace
@@ -63,12 +63,10 @@ class _Meanwhile(MergeSource):
     def settled(self, text: bytes | None, answer: Answer) -> Plan:
         require_person(answer.by, _DECIDING)
         file = self._file
-        key = None if text is None else VersionStore(file.workspace.host).put(text)
-        own = {"from": digest_or_none(file.now), "to": key}
         return Plan(
             f"Settled {self.path} in the draft",
             (file.change(file.now),),
-            (file.draft.event(self.path, MERGED, answer.why, **own),),
+            (file.settling(file.now, text, answer.why),),
             remark="No note changes until you apply that.",
         )
 
@@ -113,6 +111,11 @@ class ProposedFile:
 
     def change(self, text: bytes | None) -> Change:
         return Change(inside(self.workspace.host.tree, self.path), self.path, self.now, text)
+
+    def settling(self, now: bytes | None, text: bytes | None, why: str = "") -> EventFields:
+        """Records what the draft makes of the file, for as long as that is as `now`."""
+        key = None if text is None else VersionStore(self.workspace.host).put(text)
+        return self.draft.event(self.path, MERGED, why, **{"from": digest_or_none(now), "to": key})
 
     def applied(self, answer: Answer, text: bytes | None) -> Plan:
         """It accepts nothing, so text that was unread in the notes stays unread where it goes."""

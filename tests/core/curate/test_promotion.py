@@ -263,8 +263,16 @@ def test_a_bare_path_in_a_repository_is_spelled_from_its_top(home, memory):
 @pytest.mark.parametrize(
     ("there", "own", "entry"),
     [
-        ("- [Other things](x.md) — more\n", "- [No co-author]({}) — ever\n", "[No co-author]({}) — ever"),
-        ("- [Other things](x.md) — more\n", "- [{0}]({0})\n", "[No coauthor]({}) — What to leave out"),
+        (
+            "- [Other things](x.md) — more\n",
+            "- [No co-author]({}) — ever\n",
+            "[No co-author]({}) — ever",
+        ),
+        (
+            "- [Other things](x.md) — more\n",
+            "- [{0}]({0})\n",
+            "[No coauthor]({}) — What to leave out",
+        ),
         ("# Memory\n", "# Memory\n", "[No coauthor]({}) - What to leave out"),
         ("- [x.md](x.md) — more\n", "- [No co-author]({}) — ever\n", "[{0}]({0}) — ever"),
     ],

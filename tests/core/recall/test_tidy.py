@@ -347,7 +347,9 @@ async def test_the_workbench_runs_it_and_puts_a_passage_back(agent, memory):
         await desk.press("Y", "g", "o", "enter")
         assert "spends your tokens" in desk.words
         await desk.press("y")
+        await desk.until(lambda: not desk.app.session.tidying)  # the draft may be listed before
         await desk.sees("2 notes became deploy.md")
+        await desk.rests()
         await desk.press("Y", "enter")
         assert "MEMORY.md always loads, and stays at 2%" in desk.words
         await desk.press("j")
@@ -377,6 +379,7 @@ async def test_the_workbench_shows_progress_and_cancels(agent, memory):
     async with workbench(memory) as desk:
         await desk.press("Y", "enter", "y")
         await desk.sees(", 4 files…")
+        await desk.until(lambda: agent.has_run)
         await desk.press("Y", "y")
         await desk.sees("was cancelled")
     assert agent.is_gone
