@@ -167,7 +167,7 @@ def _mended(workspace: Workspace, cures: list[tuple[Finding, Remedy]], answer: A
     ]
     first, remedy = cures[0]
     verb = remedy.verb
-    places = "" if _compared([first]) else f" {count(len(cures), 'place')}"
+    places = "" if _compared([first]) or remedy.may_leave_some else f" {count(len(cures), 'place')}"
     return editor.plan(f"{verb}{places}: {first.cause} ({first.rule})", *decided)
 
 

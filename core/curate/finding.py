@@ -31,6 +31,7 @@ class Remedy(NamedTuple):
     mechanical: bool = False  # there is one right way, so `check --fix` may apply it
     confirm: bool = False
     word: str = ""  # for the footer, where the action's own would mislead
+    may_leave_some: bool = False  # of the findings that share it, so no title counts them
 
     @property
     def label(self) -> str:

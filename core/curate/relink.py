@@ -93,6 +93,9 @@ def relinked(
         target = tree.lineage.resolve(page, name) or ""
         if target and (target in moves or home != page):
             goal, start = moves.get(target, target), name.line - 1
+            is_same_note = goal == target or not tree.has(goal)
+            if name.kind is LinkKind.NAME and is_same_note and stem(goal) == stem(target):
+                continue  # its title and its header's name go with it
             written = relative(home, goal) if name.kind is LinkKind.FILE else stem(goal)
             for at in range(start, fields[start].end if start in fields else name.line):
                 lines[at] = _with_name(lines[at], name.target, written)

@@ -17,8 +17,11 @@ from notedesk.core.curate.editor import Editor
 from notedesk.core.curate.relink import relinked
 from notedesk.core.notes.agents.claude.skills import grouped_skills
 from notedesk.core.notes.source import EditableText
+from notedesk.core.notes.status import ENDED
 from notedesk.core.store.plan import Change, Plan, require_person
 from notedesk.core.text.markdown.links import is_markdown
+
+_SHELVES = {*ENDED, "archive", "disabled"}
 
 
 def ungroup(editor: Editor, holder: Path) -> None:
@@ -55,7 +58,11 @@ class _Ungrouping:
             for change in self._carried(old, new)
         )
         folders = {*filter(Path.is_dir, goals), *(skill.parent for skill in skills)}
-        remark = f"These stay where they are: {staying}." if staying else ""
+        remark = (
+            f"That is {len(skills):,} of {len(reasons):,}. These stay: {staying}."
+            if staying
+            else ""
+        )
         editor.include(Plan("", tuple(others), prune=tuple(folders), remark=remark))
 
     def _follow(self, moves: dict[str, str], skills: list[Path]) -> None:
@@ -79,6 +86,8 @@ class _Ungrouping:
 
     def _why_it_stays(self, skill: Path) -> str:
         own = [skill.parent, skill, *self._skills[skill]]
+        if skill.parent.name.startswith("_") or skill.parent.name.lower() in _SHELVES:
+            return "its group looks set aside"
         if self._names[skill.name.casefold()] > 1 or os.path.lexists(self._holder / skill.name):
             return "its name is taken"
         if any(path.is_symlink() or path.name == ".git" for path in own):
@@ -94,14 +103,9 @@ class _Ungrouping:
     @cached_property
     def _programs_naming(self) -> dict[str, str]:
         """By group. Only Markdown is rewritten: a script or a manifest may build its paths."""
-        groups = {skill.parent.name for skill in self._skills}
-        return {
-            group: path
-            for path, text in self._texts.items()
-            if not is_markdown(path)
-            for group in groups
-            if re.search(rf"skills/{re.escape(group)}(?![\w-])", text)
-        }
+        programs = (each for each in self._texts.items() if not is_markdown(each[0]))
+        named = r"skills/([\w.-]*[\w-])"
+        return {group: path for path, text in programs for group in re.findall(named, text)}
 
     @cached_property
     def _texts(self) -> dict[str, str]:

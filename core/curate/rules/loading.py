@@ -171,7 +171,9 @@ def _moving_up(holder: Path) -> Remedy:
 
         ungroup(editor, holder)
 
-    return Remedy("apply", "moves them all out of their groups", "moved", edit, confirm=True)
+    return Remedy(
+        "apply", "moves them out of their groups", "moved", edit, confirm=True, may_leave_some=True
+    )
 
 
 def _parts_beside(workspace: Workspace) -> Iterator[Part]:

@@ -170,7 +170,7 @@ def test_deleting_a_note_quotes_the_entry_that_goes_with_it(tree):
 def test_a_new_entry_does_not_adopt_its_neighbours_sub_items(tree):
     write(tree, {**NOTES, "MEMORY.md": INDEXES["sub-items"]})
     act(tree, "e.md", "create", "E", "Fifth")
-    assert texts(tree)["MEMORY.md"] == INDEXES["sub-items"] + "- [e](e.md) - Fifth\n"
+    assert texts(tree)["MEMORY.md"] == INDEXES["sub-items"] + "- [E](e.md) - Fifth\n"
 
 
 @pytest.mark.parametrize("name", ["b.md", "0001-b.md"])

@@ -98,3 +98,12 @@ def test_a_persons_own_skills(home, app):
     write(home, {f"{SKILLS}/mine/{name}/SKILL.md": skill(name) for name in "xy"})
     cure(app)
     assert sorted(os.listdir(home / SKILLS)) == ["x", "y"]
+
+
+def test_skills_that_were_set_aside_stay_so_and_a_name_stays_a_name(app):
+    replaced = skill("b").replace("---\n", "---\nsuperseded_by: a\n", 1)
+    shelved = {
+        f"{SKILLS}/{group}/{group[-1]}/SKILL.md": skill(group) for group in ("_x", "Archive")
+    }
+    assert "3 of 5" in cure(write(app, {f"{SKILLS}/web/b/SKILL.md": replaced, **shelved}))
+    assert texts(app).items() > (shelved | {f"{SKILLS}/b/SKILL.md": replaced}).items()
