@@ -62,7 +62,10 @@ def _secrets_in(workspace: Workspace, path: str, secrets: tuple[Hit, ...]) -> It
     text = workspace.tree.text(path) if hits else ""
     doubt_about = partial(doubt_about_secret, text, path, workspace.host.holds_instructions)
     # A finding stands for all of its kind on its line.
-    sure = {(hit.line, hit.label) for hit in secrets if not doubt_about(hit)}
+    doubted = {(hit.line, hit.label) for hit, _ in hits[:_MOST_LISTED]}
+    for hit in secrets:
+        if (hit.line, hit.label) in doubted and not doubt_about(hit):
+            doubted.remove((hit.line, hit.label))
     values = {(hit.line, text[hit.start : hit.end]) for hit in secrets}
     crowded = {line for line, number in Counter(line for line, _ in values).items() if number > 1}
     redact = _removal("the note's secrets", "redacted", partial(_redact, path))
@@ -83,7 +86,7 @@ def _secrets_in(workspace: Workspace, path: str, secrets: tuple[Hit, ...]) -> It
             is_proven=is_issued(text[hit.start : hit.end], hit.label),
             mark=mark,
         )
-        doubt = "" if is_last or (hit.line, hit.label) in sure else doubt_about(hit)
+        doubt = doubt_about(hit) if (hit.line, hit.label) in doubted and not is_last else ""
         is_loose = (
             not (doubt or is_last) and hit.line not in crowded and may_be_a_fixture(text, hit)
         )
