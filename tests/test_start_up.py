@@ -48,6 +48,7 @@ LOADERS = """
 LATER_SCREENS = """
     tui.views.notes tui.views.history tui.views.loads tui.screens.resolve tui.screens.changes
     tui.screens.finish tui.screens.trees rich.markdown
+    core.desk.monthly core.store.pruning core.store.purge
 """
 
 

@@ -1,9 +1,8 @@
 """The pieces that every pane is made of. Outside text is sanitised here, as it is drawn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -29,6 +28,7 @@ _WORD = lazy(r"\S+")
 _PATH = lazy(r"\w/[\w.]|\.md\b")
 
 
+@runtime_checkable
 class Block(Protocol):
     def rows(self, theme: Theme, width: int) -> list[Row]: ...
 
@@ -76,8 +76,7 @@ def _cut(text: Text, width: int) -> Text:
     return text
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """One line of text, wrapped, with a gutter that repeats beside each of its rows."""
 
     spans: Sequence[Span]
@@ -107,8 +106,7 @@ def labelled(label: Span, text: str, style: str = "") -> Line:
 BLANK = paragraph("")
 
 
-@dataclass(frozen=True)
-class Caption:
+class Caption(NamedTuple):
     """Quiet words that may take only so many rows."""
 
     text: str
@@ -123,8 +121,7 @@ class Caption:
         return [[Segment("   "), *part.render(theme.console)] for part in parts if part]
 
 
-@dataclass(frozen=True)
-class Divider:
+class Divider(NamedTuple):
     title: Sequence[Span] = ()
     hint: str = ""
     heavy: bool = False
@@ -136,8 +133,7 @@ class Divider:
         return [justified(theme, left, right, width, bar)]
 
 
-@dataclass(frozen=True)
-class Lazy:
+class Lazy(NamedTuple):
     """Blocks that cost something to make, made only if they come into view.
 
     That happens while painting, so `make` must not touch a file.
@@ -149,8 +145,7 @@ class Lazy:
         return [row for block in self.make() for row in block.rows(theme, width)]
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     cells: Sequence[Sequence[Block]]
 
     def rows(self, theme: Theme, width: int) -> list[Row]:
@@ -169,8 +164,7 @@ class Columns:
         return rows
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(NamedTuple):
     """A few paragraphs of Markdown, rendered."""
 
     markdown: str

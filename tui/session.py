@@ -13,7 +13,6 @@ from textual.app import App
 from notedesk.core.base import clock
 from notedesk.core.base.errors import BusyError, NotedeskError, StaleError, TreeError
 from notedesk.core.base.strings import count
-from notedesk.core.desk.monthly import record_pass
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.project import Project
@@ -21,8 +20,6 @@ from notedesk.core.review.reconcile.presence import require_tree
 from notedesk.core.store.apply import apply
 from notedesk.core.store.own_steps import OwnSteps
 from notedesk.core.store.plan import Plan, Reversal
-from notedesk.core.store.pruning import prune_when_due
-from notedesk.core.store.purge import purge, removes_secret
 from notedesk.tui.actions import Keymap
 from notedesk.tui.blocks import paragraph
 from notedesk.tui.dialogs import Dialogs
@@ -31,7 +28,9 @@ from notedesk.tui.readings import Reading, Readings, Unreadable
 from notedesk.tui.theme import Theme, Tone
 from notedesk.tui.workers import ChangedOnDisk, Latest, Progressed, Workers
 
-if TYPE_CHECKING:  # fetching and watching are imported behind the first frame
+if (
+    TYPE_CHECKING
+):  # fetching, watching and what follows a decision are imported after the first frame
     from notedesk.core.review.reconcile.remotes import Fetched
 
 T = TypeVar("T")
@@ -159,6 +158,8 @@ class Session:
 
     async def announce(self, plan: Plan, *, is_shown: bool = False) -> None:
         """Unless the screen already shows the plan's effect, the next key needs a new reading."""
+        from notedesk.core.store.purge import removes_secret
+
         if plan.reversal is Reversal.UNDO:
             way_back = f"{self.keymap.key('redo')} redoes it."
         else:
@@ -224,6 +225,8 @@ class Session:
 
     def close(self) -> None:
         """End the review pass, once the screen is gone."""
+        from notedesk.core.store.pruning import prune_when_due
+
         if self.tidying:
             self.tidying.set()
         self.workers.let_writes_end(_QUIT_PATIENCE)
@@ -234,6 +237,8 @@ class Session:
 
     def note_pass(self) -> None:
         """In a worker, or at the end. The month's page gets what it has not had yet."""
+        from notedesk.core.desk.monthly import record_pass
+
         applied = self.applied[self._noted :]
         record_pass(self.host, applied, _LOCK_PATIENCE)
         self._noted += len(applied)
@@ -250,6 +255,8 @@ class Session:
         self.complain(error)
 
     async def _offer_purge(self) -> None:
+        from notedesk.core.store.purge import purge
+
         title = "Purge Notedesk's own copies too?"
         if await self.dialogs.confirm(title, [paragraph(_PURGE_EXPLAINED)], irreversible=True):
             purged = await self.work(lambda: sum(map(purge, self.hosts)), writes=True)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import count, groupby, zip_longest
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -113,8 +113,7 @@ def _wrapped(
         start = end
 
 
-@dataclass(frozen=True, slots=True)
-class _Paragraph:
+class _Paragraph(NamedTuple):
     parts: Sequence[Marked]
     find: str
 
@@ -222,8 +221,7 @@ def _shared_out(wanted: list[int], room: int) -> list[int]:
     return [] if is_tall else widths
 
 
-@dataclass(frozen=True, slots=True)
-class _TableRow:
+class _TableRow(NamedTuple):
     table: _Table
     at: int
 

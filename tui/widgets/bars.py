@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
@@ -22,20 +23,25 @@ class Drawn(Widget):
     def __init__(self, theme: Theme, id: str | None = None) -> None:
         super().__init__(id=id)
         self.theme = theme
-        self._style, self.painted_size = Style(), Size()
+        self._style: Style | None = None
+        self.painted_size = Size()
 
     def row(self, y: int) -> Row:
         raise NotImplementedError
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._style = None
+
     def render_lines(self, crop: Region) -> list[Strip]:
         # Textual works these out afresh whenever it is asked.
-        self._style, self.painted_size = self.rich_style, self.size
+        self._style, self.painted_size = self._style or self.rich_style, self.size
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        return (
-            Strip(self.row(y)).adjust_cell_length(self.painted_size.width).apply_style(self._style)
-        )
+        width = self.painted_size.width
+        row = Segment.adjust_line_length(self.row(y), width)
+        return Strip(Segment.apply_style(row, self._style), width)
 
 
 class Bar(Drawn):

@@ -91,7 +91,7 @@ class Pane(Drawn):
         if self._title is None:
             return rows
         title = self._title
-        if isinstance(title, Sequence):
+        if not isinstance(title, Block):
             above = "↑" if top != (0, 0) else ""
             below = "↓" if len(rows) > self.page else ""
             title = Divider(title, f"{self._hint} {above}{below}".strip(), heavy=self.active)
