@@ -26,7 +26,7 @@ _UPDATED = lazy(r"(?:last )?(?:updated?|modified|revised)(?: on)?")
 _CREATED = lazy(r"(?:decision )?date|date (?:created|decided|accepted|proposed)|created|decided")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # It starts with the line feed before it, since a pattern that starts with plain text is far quicker.
-_LINE = r"(?im)\n[ \t>*_-]{0,8}(%s)[*_]*:[*_ \t]*(\S.*)$"
+_LINE = r"(?im)\n[ \t>*_-]{0,8}+(%s)[*_]*:[*_ \t]*(\S.*)$"
 _UPDATED_LINE = lazy(_LINE % "last[ -]updated|last modified|updated")
 _VERIFIED_LINE = lazy(_LINE % "last[ _-](?:verified|reviewed|validated|checked|confirmed)")
 _DATE_LINE = lazy(_LINE % "date|created")

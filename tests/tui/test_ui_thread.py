@@ -36,7 +36,7 @@ TOUR = """
     g j enter h z z e x escape x s + u U y tab j n p q enter w u U
     2 j j j v v G y f escape slash p r o x y enter f enter backspace ^ = x enter m escape R enter n
     F escape P escape Z n D y u N x enter enter enter o
-    ! j j j j j j A y a escape 4 j j j j g x y 1 slash s e c r e t enter a y
+    ! j j j j j j A y a escape 4 j j j j g x y 1 slash s e c r e t enter D y
 """
 
 

@@ -128,7 +128,7 @@ def read_page(folder: Folder, path: str, problem: str) -> Page:
     """Under the name that the index has for it. Nothing is read where the scan found a problem."""
     try:
         if not problem:
-            with open(folder.file(path), "rb") as file:
+            with open(folder.file(path), "rb", buffering=0) as file:
                 return Page.decoded(storable(path), file.read())
     except OSError as error:
         problem = unreadable(error)

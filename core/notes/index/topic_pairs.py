@@ -29,8 +29,9 @@ def topic_pairs(reading: Reading) -> Iterator[tuple[str, str]]:
     for place, page in enumerate(pages):
         scores = groups.scores(place)
         likely = (other for other, score in scores.items() if score >= _ENOUGH)
-        for other in sorted(likely, key=lambda p: (-scores[p], p))[:_MOST_FOR_A_PAGE]:
-            yield _path(reading, page), _path(reading, pages[other])
+        if others := sorted(likely, key=lambda p: (-scores[p], p))[:_MOST_FOR_A_PAGE]:
+            own = _path(reading, page)
+            yield from ((own, _path(reading, pages[other])) for other in others)
 
 
 def _path(reading: Reading, page: int) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from notedesk.core.base.regexes import lazy
@@ -15,6 +16,7 @@ from notedesk.core.text.markdown.cells import cells_of
 from notedesk.core.text.markdown.links import Link, LinkKind, LinkSpans, is_markdown
 
 BULLET = lazy(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")  # an item's marker, once a line is known for one
+_MAY_NAME_A_NOTE = lazy(r"\.[mM]|mem:")
 
 
 class Role(Enum):
@@ -103,31 +105,38 @@ class Document:
     @cached_property
     def references(self) -> list[Link]:
         """Every link to a file, and every code span, since any may name one. In order."""
-        return [x for x in self._everywhere if not links.leads_elsewhere(x.kind, x.target)]
+        return self._with_code_spans(self._structure.code_spans)
 
     @property
     def links_within(self) -> list[Link]:
         """Those to a place in this same text."""
-        return [x for x in self._everywhere if x.kind.is_url and x.target.startswith("#")]
+        return [x for x in self._outside_code if x.kind.is_url and x.target.startswith("#")]
 
     @cached_property
-    def _everywhere(self) -> list[Link]:
+    def _outside_code(self) -> list[Link]:
         structure, text = self._structure, self.text
         parsed = [Span(link.label_end, link.end) for link in structure.links]
         visible = links.hidden(self.prose, [*structure.code_spans, *structure.comments, *parsed])
         found = [
             *links.in_header(text[: self.line_starts[self.header_lines]]),
             *links.in_parsed(text, structure.links),
-            *links.in_code_spans(text, structure.code_spans),
             *links.by_convention(visible),
         ]
         located = map(self._located, sorted(found, key=lambda link: link.target))
         return [x for x in located if x.target]
 
+    def _with_code_spans(self, spans: list[Span]) -> list[Link]:
+        own = [x for x in self._outside_code if not links.leads_elsewhere(x.kind, x.target)]
+        if in_code := list(map(self._located, links.in_code_spans(self.text, spans))):
+            return sorted(own + in_code, key=attrgetter("line", "column"))
+        return own
+
     @cached_property
     def links(self) -> list[Link]:
         """Of code spans, only those that name a Markdown file."""
-        return [x for x in self.references if x.kind is not LinkKind.CODE or is_markdown(x.target)]
+        spans = [x for x in self._structure.code_spans if _MAY_NAME_A_NOTE.search(self.text, *x)]
+        found = self._with_code_spans(spans)
+        return [x for x in found if x.kind is not LinkKind.CODE or is_markdown(x.target)]
 
     def line_of(self, offset: int) -> int:
         """Counting from 1, as people and findings do."""
