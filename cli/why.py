@@ -58,7 +58,7 @@ def usage_command(tree: str | None, as_json: bool) -> None:
         raise NotedeskError("There is no memory here.", "Name one with --tree.")
     rows = [(member, usage, path) for member, usage in usages for path in member.tree.note_paths()]
     rows = [row for row in rows if project.is_own(row[0], row[2])]
-    rows.sort(key=lambda row: -row[1].of(row[2]).sessions)
+    rows.sort(key=lambda row: (-row[1].of(row[2]).sessions, not row[1].never_read(row[2])))
     widest = max((usage for _, usage in usages), key=lambda usage: usage.sessions)
     doubts = list(dict.fromkeys(usage.doubt for _, usage in usages if usage.doubt))
     for doubt in doubts:
@@ -73,6 +73,8 @@ def usage_command(tree: str | None, as_json: bool) -> None:
         say(f"Of {widest.ground}:")
         for member, usage, path in rows:
             say(_row(one_name(project.name(member, path)), usage, path))
+        if rows and not doubts and not rows[-1][1].in_words(rows[-1][2]):
+            say("A dash: no session had need or occasion to open it.")
 
 
 def _file_named(project: ProjectSnapshot, typed: str) -> Path:
@@ -81,8 +83,9 @@ def _file_named(project: ProjectSnapshot, typed: str) -> Path:
     if project.name_of(here):
         return here
     member, path = project.locate(typed)
-    with suppress(NotedeskError):
-        return member.tree.file(member.tree.page_named(path, Path.cwd()))
+    for tree in (each.tree for each in (member, *project.members)):
+        with suppress(NotedeskError):
+            return tree.file(tree.page_named(path, Path.cwd()))
     is_bare = not (os.path.isfile(here) or typed.startswith((".", "~")))
     return Path(os.path.normpath(member.host.file(path))) if is_bare else here
 

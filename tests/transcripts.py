@@ -42,6 +42,17 @@ class _Session:
         return done.stdout + done.stderr, done.returncode
 
 
+def _details(file, original):
+    """Of a large file there is only the patch, and in that a tab is two spaces."""
+    sides = (text.replace("\t", "  ").splitlines() for text in (original or "", file.read_text()))
+    hunks = "\n".join(difflib.unified_diff(*sides, lineterm="")).split("\n@@")[1:]
+    return {
+        "filePath": str(file),
+        "originalFile": original if original and len(original) < 10_000 else None,
+        "structuredPatch": [{"lines": hunk.split("\n")[1:]} for hunk in hunks if original],
+    }
+
+
 class Claude(_Session):
     def __init__(self, folder, prompt, days_ago=0, parent=None):
         super().__init__(folder, days_ago)
@@ -90,13 +101,13 @@ class Claude(_Session):
         self.begins("Write", {"file_path": str(file), "content": text})
         file.write_text(text)
         reply = f"The file {file} has been updated" if original else "File created successfully at"
-        return self.gets(reply, {"filePath": str(file), "originalFile": original})
+        return self.gets(reply, _details(file, original))
 
     def edits(self, file, old, new):
         original = file.read_text()
         self.begins("Edit", {"file_path": str(file), "old_string": old, "new_string": new})
         file.write_bytes(file.read_bytes().replace(old.encode(), new.encode()))
-        return self.gets("It has been updated", {"filePath": str(file), "originalFile": original})
+        return self.gets("It has been updated", _details(file, original))
 
     def runs(self, command):
         self.begins("Bash", {"command": command})

@@ -39,6 +39,7 @@ class Reading:
     seconds: float  # that it took
     is_checked: bool = False  # until it is, no one may ask the snapshot for a finding or a concern
     offer: "LookBackOffer | None" = None  # to look back
+    awaits_transcript: bool = False
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
 
 
@@ -188,6 +189,9 @@ class Readings:
             inbox=project.items,
             is_checked=True,
             offer=_offer(project) if reading.has_transcripts else None,
+            awaits_transcript=any(
+                leaf.awaits_transcript for item in project.change_groups for leaf in item.leaves
+            ),
             seconds=reading.seconds + time.monotonic() - started,
         )
 

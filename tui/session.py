@@ -38,6 +38,7 @@ T = TypeVar("T")
 # All in seconds.
 QUICK_READING = 0.5  # after a decision, the next key waits for a reading only if it is this quick
 _NOTICEABLE = 0.3  # work that takes longer says so
+_LOOK_AGAIN = 2  # for a transcript that does not yet show a write
 _LOCK_PATIENCE = 1  # keys wait while it does
 _QUIT_PATIENCE = 3  # a write cut off after this is finished or rolled back at the next start
 
@@ -285,6 +286,8 @@ class Session:
             key = self.keymap.key("look_back")
             offers = [f"{newest.offer.text} {key} reviews that."] if newest.offer else []
             self._tell([*newest.notices, *offers])
+            if newest.awaits_transcript:
+                self.app.set_timer(max(_LOOK_AGAIN, newest.seconds * 5), self.changed_on_disk)
 
     def _was_fetched(self, fetched: "Fetched", announce: bool) -> None:
         self.unreachable = bool(fetched.failures)

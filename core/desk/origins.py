@@ -1,7 +1,10 @@
 """The changes of an inbox, each with where it came from; and those of one prompt as one item."""
 
+import os
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +20,7 @@ from notedesk.core.store.items import Evidence, Group, Item, Remark, in_order
 from notedesk.core.store.workspace import Workspace
 
 _MOST_TOLD = 4  # sentences, for many files
+_RECORDED_WITHIN = 30  # seconds; Codex records a command when it ends
 _FIRST = -1  # a rank
 _LABEL = 100  # characters
 
@@ -36,6 +40,8 @@ class ProjectOrigins:
             story = self._story(item)
         except (NotedeskError, OSError) as error:
             return _with_remarks(item, [f"Where it came from cannot be told: {error}"])
+        if not (story and story.origins) or story.unexplained:
+            item = replace(item, awaits_transcript=_is_just_written(str(item.facts["file"])))
         if story is None:
             return item
         prompts = " ".join(one_line(origin.exchange.prompt)[:_LABEL] for origin in story.origins)
@@ -113,6 +119,14 @@ class ProjectOrigins:
             prompt, why = map(story.secrets.mask, (prompt, why))
         item = as_one(items, "prompt", shorten(one_line(prompt), _LABEL), why)
         return replace(item, rank=items[0].rank)
+
+
+def _is_just_written(file: str) -> bool:
+    """Of a file that is gone, its folder tells."""
+    with suppress(OSError):
+        changed = os.stat(file if os.path.exists(file) else os.path.dirname(file)).st_ctime
+        return 0 <= time.time() - changed < _RECORDED_WITHIN
+    return False
 
 
 def _put_first(item: Item, why: str) -> Item:

@@ -263,6 +263,7 @@ class Item:
     facts: Mapping[str, object] = field(default_factory=dict)  # more keys for its JSON
     rank: float = 0  # within its group, the lowest first
     headline: str = ""  # for when it is the worst, where its name and `why` would not say it well
+    awaits_transcript: bool = False  # it is so new that its write may not be recorded yet
     can_be_fitted: bool = False  # its page is too long, and opens in Fit
     line: int = 0  # of its file, where an editor should open
 

@@ -61,8 +61,11 @@ class Sessions:
         return list(map(Bookmark._make, self.rows("SELECT * FROM transcripts")))
 
     def writes(self, condition: str, *values: str) -> list[FileTouch]:
+        return self.touches(f"is_write AND {condition}", *values)
+
+    def touches(self, condition: str, *values: str) -> list[FileTouch]:
         """Newest first."""
-        query = f"SELECT * FROM touches WHERE is_write AND {condition} ORDER BY time DESC, at DESC"
+        query = f"SELECT * FROM touches WHERE {condition} ORDER BY time DESC, at DESC"
         return list(map(FileTouch._make, self.rows(query, *values)))
 
     def names_of(self, path: str, ledger: Ledger) -> Iterator[tuple[str, str]]:

@@ -24,6 +24,7 @@ _TOKEN = lazy(
 _VARIABLE = r"\$\{?(\w++)\}?"
 _PART = lazy(rf"(?s){_VARIABLE}|{_QUOTED}")
 _IN_DOUBLE_QUOTES = lazy(rf'{_VARIABLE}|\\[$`"\\]')
+_BRACES = lazy(rf"""((?:\$\{{|[^{{'"\\]|{_QUOTED})*+)\{{([^{{}},]*+,[^{{}}]*+)}}(.*+)""")
 _ASSIGNMENT = lazy(r"(?s)([A-Za-z_]\w*+)=(.*+)")
 _SUBSTITUTION = lazy(r"s([/|#,@])([^\n]{0,2000}?)\1([^\n]{0,2000}?)\1")
 _IN_PLACE = lazy(r"-[a-zA-Z]{0,4}i|--in-place")
@@ -70,7 +71,7 @@ def _commands(script: str) -> list[_Command]:
             documents += [(command, word.strip("'\"\\"))] * (redirect in ("<<", "<<-"))
             redirect = ""
         elif word:
-            command.words.append(word)
+            command.words += _alternatives(word)
         elif operator := token["operator"]:
             found.append(_Command(is_piped=operator == "|"))
             while operator == "\n" and documents:
@@ -78,6 +79,16 @@ def _commands(script: str) -> list[_Command]:
         else:
             redirect = token["redirect"] or redirect
     return found
+
+
+def _alternatives(word: str) -> list[str]:
+    """As in `notes/{a,b}.md`."""
+    found = "{" in word and _BRACES.match(word)
+    return (
+        [found[1] + own + found[3] for own in found[2].split(",")[:_MOST_TURNS]]
+        if found
+        else [word]
+    )
 
 
 def _take_document(script: str, at: int, command: _Command, ending: str) -> int:

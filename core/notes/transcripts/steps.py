@@ -69,6 +69,8 @@ class SessionStep(NamedTuple):
     ended: str = ""
     reads: tuple[str, ...] = ()  # files, spelled as an edit's is; or patterns for them
     edits: tuple[RecordedEdit, ...] = ()
+    seen: str | None = None  # the text of the file that it read, if that was all of it
+    subagent: str = ""  # the transcript of the one that reports
 
 
 class SessionOpening(NamedTuple):
@@ -120,6 +122,15 @@ class Format(ABC):
         if opening := self.opening(transcript):
             for line in transcript.lines(self.step_marks, start, stop, words):
                 yield from self.steps(transcript, opening, line)
+
+
+def hunk_of(lines: Sequence[str]) -> tuple[str, str]:
+    """From a unified diff. With its context, so that it can be found again."""
+
+    def side(sign: str) -> str:
+        return "\n".join(line[1:].removesuffix("\r") for line in lines if line[:1] in (" ", sign))
+
+    return side("-"), side("+")
 
 
 def text_in(content: object) -> str:

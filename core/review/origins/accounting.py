@@ -34,7 +34,10 @@ def account_of(
     gained, lost = _Lines(after, before), _Lines(before, after)
     found, by_line, is_opaque = list[AgentWrite](), dict[str, AgentWrite](), False
     for number, write in enumerate(islice(writes, _MOST_WRITES)):
-        brought, took = gained.take(write.new, write.old), lost.take(write.old, write.new)
+        brought = gained.take(write.new, write.old)
+        # An old edit's own words are already in `before`, and a like line may go at any time.
+        only_takes_out = set(words_in(write.new)) <= set(words_in(write.old))
+        took = lost.take(write.old, write.new, is_loose=bool(brought) or only_takes_out)
         by_line |= dict.fromkeys(brought, write)
         is_the_last = bool(file and number == 0 and _left_it_so(write, file))
         is_opaque |= is_the_last and not (write.edits and all(e.hunks for e in write.edits))
@@ -43,7 +46,7 @@ def account_of(
             found.append(write)
         if not (gained.left or lost.left):
             break
-    body = _lines_of(after[read_header(after).length :]) if gained.left else set()
+    body = _lines_of("\n".join(after.split("\n")[read_header(after).length :]))
     return Accounting(found, by_line, 0 if is_opaque else len(gained.left & body))
 
 
@@ -69,12 +72,12 @@ class _Lines:
         self._known_runs = _runs_of(known - _lines_of(text)) if self.left else set()
         self._runs = {line: _runs_of([line]) - self._known_runs for line in self.left}
 
-    def take(self, text: str, other: str) -> set[str]:
+    def take(self, text: str, other: str, is_loose: bool = True) -> set[str]:
         """A later edit may have changed a word of a line, and an edit may be of part of one."""
         if not (self.left and (own := _lines_of(text) - _lines_of(other))):
             return set()
         taken = own & self.left
-        if (rest := own - taken) and self.left - taken:
+        if is_loose and (rest := own - taken) and self.left - taken:
             runs = _runs_of(rest) - _runs_of(_lines_of(other) - _lines_of(text))
             parts = [
                 part

@@ -24,8 +24,9 @@ _LONGEST_SOURCE = 300_000  # characters
 _LONGEST_NAME = 200
 _SENTENCE_END = lazy(r"\n|(?<=[.!?])[ \t]|(?<=[。！？])")
 _NOT_ITS_WORDS = lazy(r"(?m)^ {0,9}\d{1,9}[\t→]|\\n")  # a line's number, or its end in JSON
-_VENDORED = lazy(
-    r"(?<![\w.-])(?:vendor|vendored|node_modules|third[_-]party|site-packages|Pods)(?:/|$)"
+_VENDORED = lazy(  # with what an agent keeps of plugins and of long replies
+    r"(?<![\w.=-])(?:vendor|vendored|node_modules|third[_-]party|site-packages|Pods"
+    r"|plugins/(?:cache|marketplaces)|tool-results)(?:/|$)"
 )
 _FETCHES = lazy(r"(?<![\w./-])(?:curl|wget|gh|glab|ssh|lynx|w3m|npm (?:view|info)) |https?://")
 _KINDS = {
@@ -71,8 +72,7 @@ def source_of(copy: CopiedWords, host: Host, project: Sequence[Path]) -> CopySou
     files = [Path(file) for file in step.reads if os.path.isfile(file) and os.path.isabs(file)]
     files = [Path(os.path.normpath(step.subject))] if step.kind is StepKind.READ else files
     if files and not fetches:
-        personal = filter(None, (agent.personal_file(host.account) for agent in AGENTS.values()))
-        own = (*project, host.tree, *personal)
+        own = [top for top in _own_folders(host, project) if not host.home.is_relative_to(top)]
         tops = ((file, next(filter(file.is_relative_to, own), None)) for file in files)
         is_outside = any(not top or _VENDORED.search(str(f.relative_to(top))) for f, top in tops)
         kind = "a file outside the project" if is_outside else "a file"
@@ -81,6 +81,14 @@ def source_of(copy: CopiedWords, host: Host, project: Sequence[Path]) -> CopySou
         fetches or _VENDORED.search(step.subject)
     )
     return CopySource(_name(step.subject), _KINDS[step.kind], is_outside)
+
+
+def _own_folders(host: Host, project: Sequence[Path]) -> Iterator[Path]:
+    yield from (*project, host.tree)
+    for agent in AGENTS.values():
+        yield from agent.personal_memories(host.account)
+        if instructions := agent.personal_file(host.account):
+            yield instructions.parent
 
 
 def _name(text: str) -> str:

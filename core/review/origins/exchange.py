@@ -15,6 +15,7 @@ from notedesk.core.text.guard.masking import KnownSecrets
 
 _BLOCK = 2**20  # bytes that are parsed, and remembered, together
 _MOST_BLOCKS = 64  # searched for a prompt
+_SUBAGENT_BLOCKS = 8
 _JUST_READ = 60  # steps
 _LONGEST_TEXT = 20_000  # characters; it is cut again once it is masked
 _SAID = (StepKind.PROMPT, StepKind.TASK, StepKind.REPLY)
@@ -49,7 +50,9 @@ def _exchange(write: AgentWrite) -> Exchange:
     def masked(text: str) -> str:
         return secrets.mask(text[:_LONGEST_TEXT])[: _LONGEST_TEXT // 2]
 
-    copies = copies_in(write, steps[::-1])
+    copies = list(copies_in(write, steps[::-1]))
+    if reporting := {copy.step.subagent for copy in copies} - {""}:
+        copies = list(copies_in(write, list(_with_subagents(write, steps[::-1], reporting))))
     return Exchange(
         masked(prompt.text) if prompt else "",
         (prompt.session, prompt.time) if prompt else ("", ""),
@@ -58,6 +61,18 @@ def _exchange(write: AgentWrite) -> Exchange:
         tuple(copies),
         folder,
     )
+
+
+def _with_subagents(
+    write: AgentWrite, steps: list[SessionStep], files: set[str]
+) -> Iterator[SessionStep]:
+    """Before its report come a subagent's own steps, since it may pass on a web page."""
+    for step in steps:
+        if write.format and step.subagent in files:
+            with suppress(OSError, UnknownFormatError), Transcript(step.subagent) as transcript:
+                own = write.format.steps_in(transcript, 0, _BLOCK * _SUBAGENT_BLOCKS)
+                yield from takewhile(lambda each: each.time < write.touch.time, own)
+        yield step
 
 
 def reply_to(write: AgentWrite) -> str:
@@ -79,14 +94,16 @@ def _steps_before(write: AgentWrite) -> Iterator[tuple[SessionStep, str]]:
                 opening, size = own.opening(transcript), transcript.size
             if opening is None:
                 return
+            told = ""  # a subagent may be told more under a later prompt
             blocks = range((size if until else stop) // _BLOCK, -1, -1)
             for block in blocks if until else blocks[:_MOST_BLOCKS]:
                 for step in reversed(_block(own, file, block * _BLOCK, size)):
                     if step.time <= until if until else step.at < stop:
+                        told = told or step.time * (step.kind is StepKind.TASK)
                         yield step, opening.folder
             parent = own.file_of(opening.parent) if opening.parent else None
-            is_earlier = not until or opening.time < until
-            file, until = parent if parent and is_earlier else "", opening.time
+            told = told or opening.time
+            file, until = parent if parent and (not until or told < until) else "", told
 
 
 @lru_cache(4)

@@ -70,7 +70,7 @@ def passages_of(
 ) -> Iterator[tuple[int, WriteOrigin | None]]:
     """The number of each one's first line, from 0, with the write that brought it."""
     by_line, last = account_of(own, "", text, None).by_line, list[AgentWrite | None]()
-    start = text.count("\n", 0, read_header(text).length)
+    start = read_header(text).length
     for number, line in enumerate(map(str.strip, text.split("\n"))):
         if number >= start and says_something(line) and [write := by_line.get(line)] != last:
             yield number * bool(last), write and WriteOrigin(writes, write)

@@ -66,6 +66,12 @@ class Writes:
     def since(self, time: str) -> Iterator[AgentWrite]:
         return self._read(self.sessions.writes("time >= ?", time))
 
+    def before(self, write: AgentWrite) -> Iterator[AgentWrite]:
+        """The earlier ones to its file, and with them the readings, which have no edits."""
+        return self._read(
+            self.sessions.touches("path = ? AND time < ?", write.touch.path, write.touch.time)
+        )
+
     def named_in_header(self, file: Path, text: str) -> list[AgentWrite]:
         """Claude Code stamps a note with its session, which a moved note still names."""
         session = read_header(text).text("originsessionid")
@@ -91,7 +97,8 @@ class Writes:
                 edits = [
                     e for e in step.edits if touch.path in map(path_of, (e.file, e.moved_from))
                 ]
-                yield from [AgentWrite(touch, own, step, tuple(edits))] * bool(edits)
+                if edits if touch.is_write else step.seen is not None:
+                    yield AgentWrite(touch, own, step, tuple(edits))
 
 
 @lru_cache(1024)  # every reading of the tree asks again

@@ -66,3 +66,57 @@ async def test_looking_back_hides_nothing_that_is_unread(shop, memory):
         await desk.press("b")
         await desk.type("1 week")
     assert "-All about ports." in run("changes", "ports.md", "--json").json["changes"][0]["diff"]
+
+
+async def reverted_to_last_week(memory):
+    async with workbench(memory) as desk:
+        await desk.press("b")
+        await desk.type("1 week")
+    run("revert", memory)
+    return texts(memory)
+
+
+async def test_a_large_file_is_taken_back_without_its_original(shop, memory):
+    long = "".join(f"- Fact {n} is kept here, and for a long while.\n" for n in range(300))
+    tabbed = f"{long}\t- One\n\t- Two\n"
+    write(memory, {"a.md": long, "b.md": long, "c.md": tabbed})
+    before = texts(memory)
+    session = Claude(shop, "Shorten", days_ago=2)
+    session.writes(memory / "a.md", long.replace("Fact 7 ", "Item 7 "))
+    session.edits(memory / "b.md", "- Fact 9 is kept here, and for a long while.\n", "")
+    session.reads(memory / "c.md").edits(memory / "c.md", "Fact 1 ", "Fact one ")
+    session.edits(memory / "c.md", "\t- One\n", "")
+    assert await reverted_to_last_week(memory) == before
+
+
+async def test_what_was_read_and_then_replaced_or_removed_comes_back(shop, memory):
+    before = texts(memory)
+    parent = Claude(shop, "Clean up", days_ago=2)
+    for name in ("ports", "backups"):
+        parent.reads(memory / f"{name}.md")
+    parent.runs(f"cd {memory} && rm ports.md && sed -i 's/All/Little/' backups.md")
+    child = Claude(shop, "Rewrite it", days_ago=2, parent=parent).reads(memory / "printer.md")
+    child.edits(memory / "printer.md", "All about printer.\n", "")
+    child.writes(memory / "printer.md", "It jams.\n")
+    assert await reverted_to_last_week(memory) == before
+
+
+def test_a_part_of_a_note_is_not_taken_for_all_of_it(shop, memory):
+    session = Claude(shop, "Clean up", days_ago=2)
+    session.calls("Read", "1\t---", file_path=str(memory / "ports.md"), limit=1)
+    session.runs(f"rm {memory}/ports.md")
+    assert "ports.md" not in since("1 week")
+
+
+async def test_a_note_that_a_shell_overwrote_keeps_its_accepted_text(shop, memory):
+    before = texts(memory)
+    run("changes")
+    Claude(shop, "Rewrite").runs(f"echo Nothing > {memory}/ports.md")
+    Claude(shop, "Earlier", days_ago=2).writes(memory / "new.md", "New.\n")
+    run("accept", "new.md")
+    assert await reverted_to_last_week(memory) == before
+
+
+def test_a_write_that_waits_for_permission_is_not_taken_back(shop, memory):
+    Claude(shop, "Go").begins("Write", {"file_path": str(memory / "ports.md"), "content": "No"})
+    assert "ports.md" not in since("1 week")

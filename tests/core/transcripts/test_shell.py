@@ -19,6 +19,7 @@ def followed(command, output="", outcome=StepOutcome.DONE):
         ("cd ~/m && cat a.md; cd ..\ncat b.md", "/h/m/a.md /h/b.md"),
         ('M=~/m; /bin/cat "${M}/a.md" 2>/dev/null', "/h/m/a.md"),
         ("for f in a b; do echo $f; cat m/$f.md; done", "/p/m/a.md /p/m/b.md"),
+        ("""cat "${HOME}"/{a,b}.md '{c,d}.md'""", "/h/a.md /h/b.md /p/{c,d}.md"),
         ("rg -n port m/a.md", "/p/m/a.md"),
         ("cat < m/a.md", "/p/m/a.md"),
         ("cat m/*.md", "/p/m/*.md"),

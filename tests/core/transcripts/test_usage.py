@@ -200,3 +200,11 @@ def test_tidy_is_given_the_counts_and_nothing_else(home, shop, memory):
     run("tidy", "--with", f"sh -c 'cat > {home}/task'")
     task = (home / "task").read_text()
     assert "- ports.md: read in 1 of 1 session" in task and "private" not in task
+
+
+def test_a_search_of_one_note_reads_it_and_a_session_with_no_prompt_is_none(shop, memory):
+    session = Claude(shop, "Which port?")
+    for place, mode in (("ports.md", "content"), ("backups.md", "count"), ("", "content")):
+        session.calls("Grep", "All", pattern="All", path=str(memory / place), output_mode=mode)
+    Claude(shop, "<command-name>/exit</command-name>\n<command-args></command-args>")
+    assert (reads(), usage()["sessions"], usage()["notices"]) == ({"ports.md": 1}, 1, [])

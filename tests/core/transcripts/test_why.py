@@ -261,3 +261,104 @@ def test_a_lesson_saved_through_our_tool_is_accounted_for(shop, memory):
     Codex(shop, "Learn from that").calls("notedesk", "save", reply, kind="convention", text=text)
     (saved,) = memory.glob("*quote*")
     assert writes(saved)[0]["prompt"] == "Learn from that"
+
+
+def parts(*texts):
+    return [{"type": "text", "text": text} for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("content", "prompt"),
+    [
+        (parts("<ide_opened_file>The user opened a.py</ide_opened_file>", "Note it"), "Note it"),
+        (parts("<system-reminder>Plan mode is on.</system-reminder>", "Note it"), "Note it"),
+        (parts("[Request interrupted by user for tool use]", "Note it"), "Note it"),
+        ([{"type": "image", "source": {}}], "[Image]"),
+        ("<bash-input>make test</bash-input>", "! make test"),
+        (
+            "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n"
+            "<command-args>the <b> tag</command-args>",
+            "/fix the <b> tag",
+        ),
+        ("<command-name>/compact</command-name>\n<command-args></command-args>", "The first"),
+        (parts("[Request interrupted by user]"), "The first"),
+    ],
+)
+def test_a_prompt_is_what_the_person_typed(shop, memory, content, prompt):
+    Claude(shop, "The first").asked(content).writes(memory / "a.md", "A\n")
+    assert writes("a.md")[0]["prompt"] == prompt
+
+
+def test_an_editors_context_is_no_part_of_a_prompt_to_codex(shop, codex_notes):
+    context = "# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\n"
+    Codex(shop, f"{context}Note it").patches(codex_notes / "a.md", "A\n")
+    assert writes("a.md")[0]["prompt"] == "Note it"
+
+
+def test_a_subagent_that_is_told_more_works_under_the_later_prompt(shop, memory):
+    parent = Claude(shop, "Look around")
+    child = Claude(shop, "Look", parent=parent).says("I have looked.")
+    parent.asked("Have it noted")
+    child.asked("Now note it").writes(memory / "a.md", "A\n")
+    assert writes("a.md")[0]["prompt"] == "Have it noted"
+
+
+@pytest.mark.parametrize("is_in_the_background", [False, True])
+def test_a_web_page_that_a_subagent_passes_on_is_named(shop, seen, is_in_the_background):
+    parent = Claude(shop, "Research it").begins("Agent", {"description": "Research"})
+    child = Claude(shop, "Search", parent=parent).calls("WebFetch", BORROWED, url=ADDRESS)
+    id_ = child.says(BORROWED).file.stem.removeprefix("agent-")
+    parent.gets(f"{'Launched' if is_in_the_background else BORROWED}\nagentId: {id_}")
+    if is_in_the_background:
+        parent.asked(
+            f'<task-notification>\n<task-id>{id_}</task-id>\n<summary>Agent "Research" finished'
+            f"</summary>\n<result>{BORROWED}</result>\n</task-notification>"
+        )
+    parent.writes(seen / "a.md", BORROWED)
+    (write_,) = writes("a.md")
+    assert (write_["prompt"], write_["copiedFrom"]) == ("Research it", [ADDRESS])
+
+
+def test_a_note_is_inside_the_project_and_a_search_of_vendored_code_is_not(home, shop, memory):
+    write(memory, {"a.md": BORROWED})
+    write(home, {"Downloads/a.txt": BORROWED, ".claude/CLAUDE.md": "Be kind.\n"})
+    Claude(shop, "Promote").reads(memory / "a.md").edits(shop / "CLAUDE.md", "Be brief.", BORROWED)
+    session = Claude(shop, "Go").calls("Grep", BORROWED, pattern="suite", path="vendor/x")
+    session.writes(memory / "b.md", BORROWED)
+    session = Claude(shop, "Go").reads(home / "Downloads/a.txt")
+    session.edits(home / ".claude/CLAUDE.md", "Be kind.", BORROWED)
+    found = [writes(name)[0] for name in ("CLAUDE.md", "b.md", "~/.claude/CLAUDE.md")]
+    assert [each["fromOutside"] for each in found] == [False, True, True]
+    assert found[0]["copiedFrom"]
+
+
+def test_a_header_that_claude_code_stamps_needs_no_account(shop, seen):
+    text = "---\nname: tax\n---\n\nIt is 20%.\n"
+    Claude(shop, "Note the tax").writes(seen / "tax.md", text)
+    write(seen, {"tax.md": text.replace("tax\n", "tax\nmetadata:\n  node_type: memory\n")})
+    assert '"Note the tax"' in told("tax.md") and "No transcript" not in told("tax.md")
+
+
+def test_a_line_deleted_by_hand_is_not_put_down_to_an_old_edit_of_it(shop, memory):
+    Claude(shop, "Long ago", days_ago=9).edits(memory / "ports.md", "about", "about the open")
+    run("changes")
+    text = (memory / "ports.md").read_text().replace("description: about ports\n", "")
+    write(memory, {"ports.md": text.replace("All about the open ports.\n", "")})
+    assert "No transcript accounts for this change." in told("ports.md")
+
+
+def test_a_note_is_found_by_its_name_in_any_memory_of_the_project(shop, memory):
+    folder = write(shop / ".claude/agent-memory/coder", {"MEMORY.md": "- [Lint](lint.md)\n"})
+    Claude(shop, "Note the linter").writes(folder / "lint.md", "It hangs.\n")
+    assert writes("lint.md")[0]["prompt"] == "Note the linter"
+
+
+async def test_a_write_that_is_recorded_late_is_explained_unasked(shop, codex_notes):
+    run("changes")
+    session = Codex(shop, "Note the fax")
+    write(codex_notes, {"fax.md": "It is gone.\n"})
+    async with workbench(codex_notes) as desk:
+        await desk.sees("No transcript accounts")
+        change = {str(codex_notes / "fax.md"): {"type": "add", "content": "It is gone.\n"}}
+        session.item("FileChange", changes=change, status="completed")
+        await desk.sees('"Note the fax"')

@@ -23,6 +23,7 @@ from notedesk.core.notes.transcripts.steps import (
     StepKind,
     StepOutcome,
     UnknownFormatError,
+    hunk_of,
     text_in,
 )
 
@@ -30,12 +31,18 @@ _OPENS_WITHIN = 200  # lines
 _ANSWERED_WITHIN = 2**24  # bytes
 _NAME_CUT = 200
 _BOOKKEEPING = ("summary", "file-history-snapshot")
-_NOT_TYPED = lazy(r"<(?:local-command|task-notification|bash-std|system-reminder)|\[Request inter")
-_TYPED_COMMAND = lazy(r"(?s)<command-(?:name|args)>([^<]*+)")
+_NEVER_CUT = 50_000, 2000  # bytes and lines; a reply does not say that a reading was cut short
+_NUMBERED = lazy(r"(?m)^ *+\d++[\t→](.*+)")
+_NOT_TYPED = lazy(r"<(?:local-command|task-notification|bash-std)")
+_PUT_BEFORE_IT = lazy(
+    r"(?s)\A(?:\s*+(?:<(ide_\w++|system-reminder)>.*?</\1>|\[Request interrupted[^]]*+]))++\s*+"
+)
+_TYPED_COMMAND = lazy(r"(?s)<(command-name|command-args|bash-input)>(.*?)(?:</\1>|\Z)")
+_LATE_REPORT = lazy(r'(?s)<task-notification>\s*+<task-id>(\w++)<(?>.*?Agent ")([^"]*+).*?<result>')
+_SUBAGENT = lazy(r"agentId: (\w++)")
 _KINDS = {
     "WebFetch": (StepKind.WEB, "url"),
     "WebSearch": (StepKind.WEB, "query"),
-    "Grep": (StepKind.SEARCH, "pattern"),
     "Agent": (StepKind.REPORT, "description"),
     "Task": (StepKind.REPORT, "description"),
 }
@@ -62,8 +69,12 @@ class ClaudeTranscripts(Format):
         is_familiar = not transcript.end_of_whole_lines()
         for line in islice(transcript.every_line(), _OPENS_WITHIN):
             match record := line.record():
+                case {"type": "user", "message": {"content": content}} if not _typed(
+                    record, content
+                ):
+                    is_familiar = True
                 case {
-                    "type": "user",
+                    "type": "user" | "assistant",
                     "message": {"content": _},
                     "sessionId": str(session),
                     "cwd": str(folder),
@@ -101,11 +112,12 @@ class ClaudeTranscripts(Format):
                     match part:
                         case {"type": "tool_use", "id": str(id_), "name": str(), "input": dict()}:
                             answered, details = _with_its_result(step, id_, transcript, line)
-                            yield from _call(answered, part, details, folder, self.home)
+                            for call in _call(answered, part, details, folder, self.home):
+                                yield _with_its_subagent(call, transcript)
             case {"type": "user", "message": {"content": content}}:
-                yield from _asked(step, record, text_in(content))
+                yield from _asked(step, record, content, transcript)
             case {"attachment": dict(attachment)}:
-                yield from _attached(step, attachment)
+                yield from _attached(step, attachment, transcript)
 
 
 def _transcripts_in(folder: str) -> Iterator[str]:
@@ -117,17 +129,42 @@ def _transcripts_in(folder: str) -> Iterator[str]:
                 yield from (f"{below}/{own}" for own in names if own.endswith(".jsonl"))
 
 
-def _asked(step: SessionStep, record: dict[str, Any], text: str) -> Iterator[SessionStep]:
-    is_made_up = record.get("isMeta") or record.get("isCompactSummary") or _NOT_TYPED.match(text)
-    if text.startswith("<command-"):
-        text = " ".join(_TYPED_COMMAND.findall(text))
-    if text and not is_made_up:
+def _asked(
+    step: SessionStep, record: dict[str, Any], content: object, transcript: Transcript
+) -> Iterator[SessionStep]:
+    if text := _typed(record, content):
         yield step._replace(
             kind=StepKind.TASK if record.get("isSidechain") else StepKind.PROMPT, text=text
         )
+    elif report := _LATE_REPORT.match(text_in(content)):
+        text = f"{report.string[report.end() :]}\nagentId: {report[1]}"
+        step = step._replace(kind=StepKind.REPORT, subject=report[2], text=text)
+        yield _with_its_subagent(step, transcript)
 
 
-def _attached(step: SessionStep, attachment: dict[str, Any]) -> Iterator[SessionStep]:
+def _typed(record: dict[str, Any], content: object) -> str:
+    """Nothing for what Claude Code made up, and for a command of its own, such as /exit."""
+    text = _PUT_BEFORE_IT.sub("", text_in(content))
+    if record.get("isMeta") or record.get("isCompactSummary") or _NOT_TYPED.match(text):
+        return ""
+    if text.startswith(("<command-", "<bash-input>")):
+        words = [words for _, words in _TYPED_COMMAND.findall(text) if words]
+        is_its_own = text.startswith("<command-name>") and not words[1:]
+        return "" if is_its_own else "! " * text.startswith("<bash") + " ".join(words)
+    has_image = any(isinstance(p, dict) and p.get("type") == "image" for p in _listed(content))
+    return text or "[Image]" * has_image
+
+
+def _with_its_subagent(step: SessionStep, transcript: Transcript) -> SessionStep:
+    if step.kind is not StepKind.REPORT or not (ids := _SUBAGENT.findall(step.text)):
+        return step
+    session = transcript.file.removesuffix(".jsonl").partition("/subagents/")[0]
+    return step._replace(subagent=f"{session}/subagents/agent-{ids[-1]}.jsonl")
+
+
+def _attached(
+    step: SessionStep, attachment: dict[str, Any], transcript: Transcript
+) -> Iterator[SessionStep]:
     match attachment:
         case {"type": "hook_additional_context", "content": list(texts)}:
             for text in (t for t in texts if isinstance(t, str) and "never grant permission" in t):
@@ -144,7 +181,7 @@ def _attached(step: SessionStep, attachment: dict[str, Any]) -> Iterator[Session
         case {"type": "file", "filename": str(file), "content": {"file": {"content": str(text)}}}:
             yield step._replace(kind=StepKind.READ, subject=file, text=text)
         case {"type": "queued_command", "prompt": prompt}:
-            yield from _asked(step, attachment, text_in(prompt))
+            yield from _asked(step, attachment, prompt, transcript)
 
 
 def _with_its_result(
@@ -183,7 +220,12 @@ def _call(
             )
         case "Read", {"file_path": str(file)}:
             file = os.path.join(folder, file)
-            yield step._replace(kind=StepKind.READ, subject=file, reads=(file,))
+            seen = None if {"offset", "limit"} & given.keys() else _all_of_it(step.text)
+            yield step._replace(kind=StepKind.READ, subject=file, reads=(file,), seen=seen)
+        case "Grep", {"pattern": str(pattern)}:
+            place = os.path.join(folder, text_in(given.get("path")))
+            reads = (place,) * (given.get("output_mode") == "content")
+            yield step._replace(kind=StepKind.SEARCH, subject=f"{pattern} in {place}", reads=reads)
         case "Write" | "Edit" | "MultiEdit", {"file_path": str(file)}:
             edit = _edit(os.path.join(folder, file), given, details, step.text)
             yield step._replace(kind=StepKind.EDIT, subject=edit.file, text="", edits=(edit,))
@@ -199,20 +241,36 @@ def _call(
             yield step._replace(kind=kind, subject=text_in(given.get(key)))
 
 
+def _all_of_it(reply: str) -> str | None:
+    most_bytes, most_lines = _NEVER_CUT
+    lines = _NUMBERED.findall(reply) if len(reply.encode(errors="replace")) < most_bytes else []
+    return "\n".join(lines) if 0 < len(lines) < most_lines else None
+
+
 def _edit(file: str, given: dict[str, Any], details: Any, reply: str) -> RecordedEdit:
     """A subagent's transcript has no details, and only the reply tells a new file from an old one."""
-    original = details.get("originalFile") if isinstance(details, dict) else None
-    original = original if isinstance(original, str) and original else None
+    details = details if isinstance(details, dict) else {}
+    original = text_in(details.get("originalFile")) or None
+    if not original and (patch := _hunks(details.get("structuredPatch"))):  # a file of some 10 KB
+        return RecordedEdit(file, How.PATCH, patch)
     if isinstance(content := given.get("content"), str):
         how = How.CREATE if reply.startswith("File created") else How.OVERWRITE
         return RecordedEdit(file, how, ((original or "", content),), original)
-    several = given.get("edits")
     hunks = tuple(
         (text_in(each.get("old_string")), text_in(each.get("new_string")))
-        for each in (several if isinstance(several, list) else [given])
+        for each in _listed(given.get("edits")) or [given]
         if isinstance(each, dict)
     )
     return RecordedEdit(file, How.PATCH if hunks and hunks[0][0] else How.CREATE, hunks, original)
+
+
+def _hunks(patch: object) -> tuple[tuple[str, str], ...]:
+    parts = (part.get("lines") for part in _listed(patch) if isinstance(part, dict))
+    return tuple(hunk_of(list(map(text_in, _listed(lines)))) for lines in parts)
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 FORMAT = ClaudeTranscripts

@@ -24,11 +24,13 @@ from notedesk.core.notes.transcripts.steps import (
     StepKind,
     StepOutcome,
     UnknownFormatError,
+    hunk_of,
     text_in,
 )
 
 _OUTCOMES = {"completed": StepOutcome.DONE, "failed": StepOutcome.FAILED}
 _ITEM, _OUR_HOOK = b'"item_completed"', b"never grant permission"
+_AFTER_CONTEXT = "## My request for Codex:\n"  # an editor puts its open files before this
 
 
 class CodexTranscripts(Format):
@@ -104,9 +106,8 @@ def _item(
     )
     match item:
         case {"type": "UserMessage", "content": content}:
-            yield step._replace(
-                kind=StepKind.TASK if opening.parent else StepKind.PROMPT, text=text_in(content)
-            )
+            kind = StepKind.TASK if opening.parent else StepKind.PROMPT
+            yield step._replace(kind=kind, text=text_in(content).split(_AFTER_CONTEXT, 1)[-1])
         case {"type": "AgentMessage", "content": content}:
             yield step._replace(text=text_in(content))
         case {"type": "CommandExecution", "command": [*_, str(script)]}:
@@ -146,13 +147,7 @@ def _edit(folder: str, name: str, change: object) -> Iterator[RecordedEdit]:
 
 
 def _hunks(diff: str) -> tuple[tuple[str, str], ...]:
-    """Each with its context, so that it can be found again."""
-
-    def side(lines: list[str], sign: str) -> str:
-        return "\n".join(line[1:].removesuffix("\r") for line in lines if line[:1] in (" ", sign))
-
-    hunks = (hunk.split("\n")[1:] for hunk in f"\n{diff}".split("\n@@")[1:])
-    return tuple((side(lines, "-"), side(lines, "+")) for lines in hunks)
+    return tuple(hunk_of(hunk.split("\n")[1:]) for hunk in f"\n{diff}".split("\n@@")[1:])
 
 
 FORMAT = CodexTranscripts
