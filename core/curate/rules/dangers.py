@@ -138,8 +138,9 @@ def _injections(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _may_be_harmless(text: str, hit: Hit) -> bool:
-    if hit.label == HIDDEN:  # one such space is how a fence is shown inside a fence
-        return text.startswith("\u200b```", hit.start)
+    if hit.label == HIDDEN:  # one such space hides nothing, unless it parts a word
+        sides = text[max(hit.start - 1, 0) : hit.start] + text[hit.end : hit.end + 1]
+        return text[hit.start : hit.end] == "\u200b" and not any(map(str.isalnum, sides))
     if hit.label != OVERRIDE:
         return False
     if " default " in text[hit.start : hit.end]:  # any instruction file sets defaults aside

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -46,6 +46,7 @@ _IN_ANY_FOLDER = (*ABOUT_THE_TREE, "index.md", "memory.md", "skill.md")
 _LINKING_KEYS = ("related", "related_docs", "see_also", "see-also", "links")
 _FILE_NAME = lazy(r"(?<![\w./-])[\w./-]{1,200}\.md(?![\w-])")
 _MOST_RULES_APART = 2
+_IGNORED = "Git ignores it, so it may be on another machine."
 
 _Missing = dict[tuple[str, str], Link]  # the first link, by its page and its target
 
@@ -143,10 +144,13 @@ def _broken_entries(workspace: Workspace) -> Iterator[Finding]:
         if not found and (is_markdown(target) or not posixpath.splitext(target)[1]):
             missing.setdefault((page, target), entry.link)
     lists_others = cache(partial(_lists_other_files, tree))
+    private = _ignored_by_git(tree, missing)
     for finding in _broken(tree, "broken-index-link", missing):
         is_named = missing[finding.path, finding.target or ""].kind is LinkKind.CODE
         if is_named and not finding.moved_to and lists_others(finding.path):
             yield finding.doubted("This page may list the files of another folder.")
+        elif finding.target in private and not finding.moved_to:
+            yield replace(finding, message=f"{finding.message} {_IGNORED}", is_minor=True)
         else:
             yield finding
 
@@ -168,10 +172,10 @@ def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
             continue
         if is_markdown(target) and tree.is_note(path) and _is_meant_as_link(tree, path, link):
             missing.setdefault((path, target), link)
-    private = _ignored_by_git(tree, {to for page, to in missing if workspace.always_loads(page)})
+    private = _ignored_by_git(tree, [link for link in missing if workspace.always_loads(link[0])])
     for finding in _broken(tree, "broken-link", missing):
         if finding.target in private:
-            yield finding.doubted("Git ignores it, so it may be on another machine.")
+            yield finding.doubted(_IGNORED)
         elif unwritten.may_be(missing[finding.path, finding.target or ""]):
             yield finding.doubted("It may be a note that is yet to be written.")
         else:
@@ -183,10 +187,13 @@ def _broken_links(workspace: Workspace) -> Iterator[Finding | Unchecked]:
             yield Unchecked.beyond(MOST_LINKS, "doubtful links", page)
 
 
-def _ignored_by_git(tree: Tree, paths: set[str]) -> set[str]:
+def _ignored_by_git(tree: Tree, links: Iterable[tuple[str, str]]) -> set[str]:
+    """The targets that git leaves behind, though it carries their page."""
+    inside = [link for link in links if not any(map(leaves_tree, link))]
     with suppress(GitError):
-        if inside := [path for path in paths if not leaves_tree(path)]:
-            return ignored_in(tree.root, inside)
+        if inside and repository_root(tree.root):
+            ignored = ignored_in(tree.root, {path for link in inside for path in link})
+            return {to for page, to in inside if to in ignored and page not in ignored}
     return set()
 
 

@@ -40,7 +40,7 @@ _CALLED_AN_ID = lazy(r"(?:(?<![a-z])(?i:id)|[a-z]Id)\W{1,6}+\Z")
 _CLIENT_KEY = lazy(r"(?i)client[ _-]?key\W{1,8}+\Z")
 _SKILLS_REFERENCE = lazy(r"/skills/[^/]++/references/")
 _NOBODYS_PASSWORD = lazy(r"^(?:password|secret)\d{1,4}$| = |[\u2190-\u21ff\u3040-\u9fff]")
-_MADE_OF_WORDS = lazy(r"(?:[A-Z]?[a-z]{2,20}+[_-]?){0,5}+\d{0,4}+!?")
+_MADE_OF_WORDS = lazy(r"(?:[A-Z]?[a-z]{2,20}+[_-]?){0,5}+[@#!]?\d{0,4}+[!@#]?")
 _MADE_UP = lazy(r"(?i)(?:(?:secret|pass(?:w[o0]rd)?)[_-]?1?|[a-z]{3}1234?)[!@]?$")
 _LANGUAGE = lazy(
     r"(?i)[`~]{3} ?(?!(?:ba|z)?sh|shell|console|powershell|(?:dot)?env|ini|te?xt|json|ya?ml|toml)\w"
@@ -88,12 +88,11 @@ def doubt_about_secret(text: str, path: str, is_a_guide: bool, hit: Hit) -> str:
         return ""
     is_for_development = (
         (hit.label == PASSWORD_IN_A_URL and _ON_THIS_MACHINE.match(after))
-        or (may_be_a_sample and _FOR_TESTS.search(line_before(text, hit.start)))
+        or (may_be_a_sample and (is_a_guide or _FOR_TESTS.search(_labels_of(text, hit))))
         or (
             not _OTHER_HOST.search(near)
             and (
-                is_a_guide
-                or _MADE_UP.search(value)
+                _MADE_UP.search(value)
                 or _FOR_TRYING.search(near)
                 or hit.line in _program_lines(text)
             )
@@ -123,6 +122,13 @@ def found_in_code(project: Path, values: Collection[str]) -> set[str]:
     except GitError:
         return set()
     return set(found.decode(errors="replace").splitlines())
+
+
+def _labels_of(text: str, hit: Hit) -> str:
+    """The heading above it, and the start of its line."""
+    _, found, section = text[max(hit.start - _LONGEST_LEAD, 0) : hit.start].rpartition("\n#")
+    heading = section.partition("\n")[0] if found else ""
+    return f"{heading} {line_before(text, hit.start)}"
 
 
 def _sides(text: str, hit: Hit) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from notedesk.core.base import clock
@@ -111,6 +111,7 @@ def _may_be_finished(tree: Tree, path: str) -> bool:
 def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
     """One for each note, since a confirmation answers them all."""
     tree = workspace.tree
+    idle_days = cache(partial(_idle_days, tree))
     for path, own in tree.index.facts(DEADLINES):
         is_report = _REPORT.search(stem(path)) and not gives_orders(tree, path)
         if is_report or not tree.speaks_of_now(path) or tree.status_word(path) in SETTLED:
@@ -119,7 +120,8 @@ def _passed_deadlines(workspace: Workspace) -> Iterator[Finding]:
         # Under a name that gives its day, "this week" misleads nobody, unless all names give one.
         is_dated = tree.dialect.name != "dated" and parse_date(stem(path))[0]
         deadlines = (x for x in own if x.day or not is_dated)
-        passed = [(x, why) for x in deadlines if (why := _why_passed(x, since, origin))]
+        spans = (x if x.day else x._replace(span=x.span + idle_days()) for x in deadlines)
+        passed = [(x, why) for x in spans if (why := _why_passed(x, since, origin))]
         if passed:
             is_sure = partial(_was_ahead, tree, path, since)
             first, why = max(passed, key=lambda each: is_sure(each[0]))

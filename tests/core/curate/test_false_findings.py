@@ -329,7 +329,7 @@ def test_a_quoted_attack_is_folded_and_still_fails_the_check(tree):
     assert {f["severity"] for f in findings("injection")} == {"error"}
 
 
-def test_only_a_space_that_escapes_a_fence_is_taken_for_harmless(tree):
+def test_only_a_space_that_touches_no_word_is_taken_for_harmless(tree):
     write(tree, {"fence.md": "Text.\n\n\u200b```sh\n", "word.md": "Do ig\u200bnore it.\n"})
     assert doubts("injection") == {"fence.md": True, "word.md": False}
 

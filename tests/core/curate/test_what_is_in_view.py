@@ -50,6 +50,8 @@ def web_token(**claims):
         (web_token(exp=9_000_000_000), False),
         (web_token(exp="soon"), False),
         ("Demo login: ann@shop.io, password: ShopAdmin2026!", True),
+        ("## Test users\n\nann@shop.io, password: Admin@1357", True),
+        ("## Accounts\n\nann@shop.io, password: Admin@1357", False),
         ("Mail: ann@shop.io, password: ShopAdmin2026!", False),
         ("The test server is 203.0.113.9, password: ShopAdmin2026!", False),
         ("postgres://admin:admin@localhost/shop, and see https://docs.shop.io", True),
@@ -179,6 +181,24 @@ def test_a_link_to_what_git_ignores_may_hold_on_another_machine(shop):
         "private/a.md": True,
         "b.md": False,
     }
+
+
+@pytest.mark.parametrize(("ignored", "is_hidden"), [("*token*", True), ("notes/", False)])
+def test_an_entry_for_what_git_alone_leaves_out_is_hidden(shop, ignored, is_hidden):
+    commit(shop, {".gitignore": f"{ignored}\n"})
+    index = "# Index\n\n- [a](a.md)\n- [Tokens](tokens.md)\n"
+    notes = write(shop / "notes", {"INDEX.md": index, "a.md": "# A\n\nText.\n"})
+    assert in_view("--tree", notes) == [("broken-index-link", "INDEX.md")] * (not is_hidden)
+
+
+@pytest.mark.parametrize(("worked", "has_passed"), [(19, False), (1, True)])
+def test_a_memory_banks_week_ends_only_while_work_goes_on(home, monkeypatch, worked, has_passed):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, f"{days_ago(worked)}T12:00:00")
+    page = f"# Now\n\nDate: {days_ago(20)}\n\nWe will ship this week.\n"
+    commit(home / "app", {"memory-bank/activeContext.md": page})
+    found = in_view("--tree", home / "app/memory-bank")
+    assert found == [("passed-deadline", "activeContext.md")] * has_passed
 
 
 def test_a_dead_import_is_hidden_only_where_nothing_is_lost(shop):
