@@ -53,6 +53,13 @@ def _is_workspace(folder: Path) -> bool:
     return folder.match(".openclaw*/workspace*") or bool(signs and present(folder / "SOUL.md"))
 
 
+def _is_laid_out_as_one(folder: Path) -> bool:
+    """A copy that is shared often lacks SOUL.md and the other private pages."""
+    signs = ("memory/20??-??-??.md", "skills/*/SKILL.md")
+    is_claudes = present(folder / "CLAUDE.md")
+    return _is_workspace(folder) or (all(any(folder.glob(s)) for s in signs) and not is_claudes)
+
+
 WORKSPACE = Dialect(
     "openclaw",
     "OpenClaw workspace",
@@ -78,7 +85,9 @@ class OpenClaw(Agent):
         return list(_workspaces(account))
 
     def works_in(self, account: Account, folder: Path) -> bool:
-        return folder == account.home or folder in _workspaces(account) or _is_workspace(folder)
+        return (
+            folder == account.home or folder in _workspaces(account) or _is_laid_out_as_one(folder)
+        )
 
     def reviewed_with_memory(self, account: Account, file: Path) -> bool:
         return file.parent in _workspaces(account)
@@ -89,7 +98,9 @@ class OpenClaw(Agent):
     def prompt(self, account: Account, folder: Path) -> list[Part]:
         workspaces = _workspaces(account)
         workspace = (
-            folder if folder in workspaces or _is_workspace(folder) else next(iter(workspaces))
+            folder
+            if folder in workspaces or _is_laid_out_as_one(folder)
+            else next(iter(workspaces))
         )
         if not workspace.is_dir():
             return []

@@ -127,6 +127,13 @@ def test_the_first_line_names_a_skill_by_its_folder(home):
     assert status["headline"].startswith("ship/SKILL.md: ")
 
 
+@pytest.mark.parametrize(("other", "is_its"), [("run.py", True), ("CLAUDE.md", False)])
+def test_a_workspace_is_known_without_its_private_pages(shop, other, is_its):
+    files = {"memory/2026-01-05.md": "# Day\n\nFine.\n", "skills/ship/SKILL.md": "# Ship\n\nDo.\n"}
+    commit(shop, files | {other: "pass\n"})
+    assert in_view() == [("refused-skill", "skills/ship/SKILL.md")] * is_its
+
+
 def test_a_sessions_name_is_no_secret(tree):
     write(tree, {"a.md": "- **Session Key**: agent:it2:telegram:direct:6104520001\n"})
     assert findings("secret") == []
