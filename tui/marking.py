@@ -16,6 +16,7 @@ FOCUS: Span = ("", "focus")  # where a pane should open
 
 _GONE = ("removed", "deleted")
 _WORD = lazy(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
+_ASCII_WORD = lazy(r"\w+")  # the same, and many times quicker to compile
 _GAP = lazy(r"(\s+)")
 _DASHES = lazy(r"-+")
 _SPACING = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
@@ -148,7 +149,7 @@ def _is_same_prose(old: Sequence[FlowUnit], new: Sequence[FlowUnit]) -> bool:
 
 def _pairs(old: Sequence[FlowUnit], new: Sequence[FlowUnit]) -> list[tuple[int, int]]:
     """Which unit became which."""
-    old_words, new_words = ([set(_WORD.findall(u.text.lower())) for u in x] for x in (old, new))
+    old_words, new_words = ([_vocabulary(unit.text) for unit in x] for x in (old, new))
     if len(old) == len(new) == 1 and old[0].text and new[0].text:
         is_short = max(len(old_words[0]), len(new_words[0])) <= _FEW_WORDS
         if is_short and old[0].form is new[0].form:
@@ -218,3 +219,7 @@ def _respaced(old: str, new: str) -> list[Span]:
             spans += [(gap.translate(_SPACING), style) for gap, style in gaps if gap != " "]
             spans.append((" ", ""))
     return spans
+
+
+def _vocabulary(text: str) -> set[str]:
+    return set((_ASCII_WORD if text.isascii() else _WORD).findall(text.lower()))

@@ -9,6 +9,8 @@ from notedesk.core.text.merge.edits import Region, edits, regions
 from notedesk.core.text.merge.model import Hunk, Side
 
 _TOKEN = lazy(r"\n|[^\S\n]+|[\u2e80-\u9fff]|(?:[.,;:!?]{0,20}+[^\s.,;:!?\u2e80-\u9fff]++)+|\S")
+# The same for ASCII. A wide range takes milliseconds to compile, and this is in the first frame.
+_ASCII_TOKEN = lazy(r"\n|[^\S\n]+|(?:[.,;:!?]{0,20}+[^\s.,;:!?]++)+|\S")
 _CLAUSE_END = lazy(r"[.,;:!?]\s|\||\n\s*(?:[-*+#\n]|\d+\.)")
 # Beyond this, marking words costs more time and memory than it is worth.
 _MAX_TOKENS = 20_000
@@ -45,7 +47,8 @@ def _alike(tokens: list[str]) -> list[str]:
 
 def word_diff(old: str, new: str, *, exact: bool = False) -> list[WordSpan]:
     """Unless `exact`, spacing counts only where nothing else differs."""
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    token = _ASCII_TOKEN if old.isascii() and new.isascii() else _TOKEN
+    before, after = token.findall(old), token.findall(new)
     found = (not exact and _edits(_alike(before), _alike(after))) or _edits(before, after)
     spans, position = [], 0
     for edit in _as_phrases(found, before, after):
