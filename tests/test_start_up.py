@@ -1,4 +1,4 @@
-"""What the first frame, the review's commands and the hooks must not import.
+"""What the first frame, the commands and the hooks must not import.
 
 Each is a real process, so an import inside a function counts too.
 """
@@ -109,7 +109,9 @@ def test_a_sync_with_nothing_to_do(site):
     run("sync")
     names = imported(AT_EXIT, "sync", "--tree", site.tree)
     assert "core.review.reconcile.survey" in names
-    unused = "core.sync.mirror core.recall.fixes core.notes.reading core.store.items"
+    unused = (
+        "core.sync.mirror core.sync.handoff core.recall.fixes core.notes.reading core.store.items"
+    )
     assert among(names, RULES, LIBRARIES, unused, "core.text.merge.draft") == []
 
 

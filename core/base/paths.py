@@ -73,10 +73,11 @@ class RealPaths:
     def of(self, path: Path | str) -> str:
         if (path := os.fspath(path)) not in self._known:
             folder, name = os.path.split(path)
-            if name in ("", ".", "..") or folder.count("/") > _DEEPEST or os.path.islink(path):
+            if name in ("", ".", "..") or folder.count("/") > _DEEPEST:
                 self._known[path] = os.path.realpath(path)
             else:
-                self._known[path] = os.path.join(self.of(folder), name)
+                own = os.path.join(self.of(folder), name)
+                self._known[path] = os.path.realpath(own) if os.path.islink(own) else own
         return self._known[path]
 
 

@@ -34,10 +34,10 @@ from notedesk.core.store.plan import RUN_TOKEN, Plan
 from notedesk.core.store.pruning import prune_when_due
 from notedesk.core.store.run_record import HANDOFF_FAILED, OVERLAP, SUCCEEDED, RunRecord
 from notedesk.core.store.values import note_baseline
-from notedesk.core.sync.handoff import Handed, hand_off
 from notedesk.core.sync.policy import Act, SyncRuling, rule_all
 
-if TYPE_CHECKING:  # slow to import, and most trees have no mirror
+if TYPE_CHECKING:  # slow to import, and most trees have neither a hand-off nor a mirror
+    from notedesk.core.sync.handoff import Handed
     from notedesk.core.sync.mirror.run import Carried
 
 
@@ -67,7 +67,7 @@ class SyncRun:
     plan: Plan | None = None  # without one, nothing was new
     entry: JournalEntry | None = None
     handoff_output: str | None = None
-    handed: Handed | None = None
+    handed: "Handed | None" = None
     mirror: "Carried | None" = None
     fixes: PoolReport | None = None
 
@@ -221,7 +221,7 @@ def _with_shared(host: Host, run_id: str, dry_run: bool) -> SyncRun:
         ]
     except (NotedeskError, OSError) as error:
         return SyncRun(run_id, FAILED, _cause(error, "sync"))
-    if not dry_run:
+    if host.settings.handoff_command and not dry_run:
         _hand_off(host, run)
     if failures := [*fetched.failures, *found.failures]:  # the other sources have gone ahead
         run.status, run.summary = FAILED, f"{failures[0]} {run.summary}"
@@ -267,6 +267,8 @@ def _described(plan: Plan, rulings: list[SyncRuling], run_id: str) -> SyncRun:
 
 
 def _hand_off(host: Host, run: SyncRun) -> None:
+    from notedesk.core.sync.handoff import Handed, hand_off
+
     def note(handed: Handed) -> None:
         run.handed = handed
 

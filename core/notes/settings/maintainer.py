@@ -51,7 +51,7 @@ class Maintainer(NamedTuple):
 def load_maintainer(user_home: Path, environment: Mapping[str, str]) -> Maintainer:
     file = user_home / ".config" / NAME / "env"
     content = read_file(file)
-    filed = parse_environment_file(EditableText.decode(content or b"", str(file)).text)
+    filed = parse_environment_file(EditableText.decode(content, str(file)).text) if content else {}
     merged = {k: v for k, v in filed.items() if k not in _RUNNER_OWNED} | dict(environment)
     values = {k.removeprefix(PREFIX): v for k, v in merged.items() if k.startswith(PREFIX)}
     home = Path(values.get("HOME") or user_home).absolute()

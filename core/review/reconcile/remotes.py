@@ -1,7 +1,6 @@
 """The shared sources of a tree, and bringing their clones up to date."""
 
 import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -147,6 +146,8 @@ def _caught_up(host: Host, clone: Clone, url: str, report: Progress) -> bool:
 
 def _clone_afresh(host: Host, remote: Remote, url: str, report: Progress) -> list[str]:
     """A clone appears whole or not at all: the maintainer stops at a half-made one."""
+    import shutil  # slow to import for a sync that finds nothing new
+
     folder = remote.folder
     fresh, aside = (folder.with_name(f".{folder.name}.{state}") for state in ("new", "damaged"))
     shutil.rmtree(fresh, ignore_errors=True)

@@ -2,13 +2,15 @@ from typing import NamedTuple
 
 import pytest
 
+from notedesk.core.base.state_folder import Stored
 from notedesk.core.store import journal, tracks
 from notedesk.core.store.apply import apply, recover
 from notedesk.core.store.baselines import Baselines
+from notedesk.core.store.first_sight import FirstTexts
 from notedesk.core.store.locks import own_lock
 from notedesk.core.store.plan import Actor, Change, Plan
 from notedesk.core.store.undo import History
-from support import contents, host_of
+from support import contents, host_of, write
 
 
 class Counted(NamedTuple):
@@ -121,3 +123,12 @@ def test_later_entries_go_on_from_what_was_seen(host):
     with own_lock(host):
         Writes(host).note({"all": Counted(None, 10), odd: Counted(None, 0)}, since=1)
     assert counts(host) == [10, 11] and odd in Writes(host).seen()
+
+
+def test_a_first_sight_gives_back_its_texts_however_many_it_deflated(tree):
+    texts = {f"{n}.md": f"# Note {n}\n" + "Keep 7 days.\n" * 150_000 for n in range(4)}
+    write(tree, texts)
+    first = FirstTexts(host := host_of(tree))
+    copied = first.copy((name, tree / name) for name in texts)
+    assert {name: first.text(hash_).decode() for name, (hash_, _) in copied.items()} == texts
+    assert (host.state / Stored.FIRST_SIGHT).stat().st_size < sum(map(len, texts.values())) * 0.6
