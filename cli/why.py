@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -40,9 +41,9 @@ def why_command(path: str, full: bool, tree: str | None, as_json: bool) -> None:
 
         print_evidence(project.host, story.in_full(), sys.stdout)
     else:
-        for origin in story.origins:
-            say(story.secrets.mask(origin.sentence()))
-            for source, _ in origin.copies:
+        for sentence, origins in groupby(story.origins, lambda origin: origin.sentence()):
+            say(story.secrets.mask(sentence))
+            for source in dict.fromkeys(own for origin in origins for own, _ in origin.copies):
                 say(story.secrets.mask(f"  Words are copied from {source.kind}: {source.name}"))
 
 

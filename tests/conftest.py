@@ -17,6 +17,7 @@ FOREIGN = (
     "GEMINI_",
     "COPILOT_",
     "CLINE_",
+    "CURSOR_",
     "HERMES_",
     "OPENCLAW_",
     "SERENA_",

@@ -53,7 +53,7 @@ class ProjectOrigins:
                 brief=f"copied from {source.kind}, {item.brief}",
                 headline=f"{item.path} has words copied from {name}." * (not item.is_flagged),
             )
-        return _with_remarks(item, story.in_brief())
+        return _with_remarks(item, story.in_brief(but=source))
 
     def by_prompt(self, items: Sequence[Item]) -> list[Item]:
         """What is flagged or copied from outside stays apart, and so does what two prompts changed."""

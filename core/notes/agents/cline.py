@@ -64,6 +64,7 @@ MEMORY_BANK = Dialect(
 class Cline(Agent):
     name = "cline"
     label = "Cline"
+    shell_variable = "CLINE_ACTIVE"
     dialects = (MEMORY_BANK,)
     in_repository = ("memory-bank",)
     unit = UTF16

@@ -87,6 +87,7 @@ PROJECT_MEMORY = Dialect(
 class Copilot(Agent):
     name = "copilot"
     label = "Copilot"
+    shell_variable = "COPILOT_CLI"
     dialects = (USER_MEMORY, PROJECT_MEMORY)
     takes_lessons = False
     reads_any_project = True

@@ -51,6 +51,7 @@ RULES = Dialect(
 class Cursor(Agent):
     name = "cursor"
     label = "Cursor"
+    shell_variable = "CURSOR_AGENT"
     dialects = (RULES,)
     in_repository = (".cursor/rules",)
     takes_lessons = False

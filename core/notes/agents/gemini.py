@@ -79,6 +79,7 @@ MEMORY = Dialect(
 class Gemini(Agent):
     name = "gemini"
     label = _LABEL
+    shell_variable = "GEMINI_CLI"
     dialects = (MEMORY,)
     takes_lessons = False
     reads_any_project = True

@@ -78,6 +78,7 @@ WORKSPACE = Dialect(
 class OpenClaw(Agent):
     name = "openclaw"
     label = "OpenClaw"
+    shell_variable = "OPENCLAW_SHELL"
     dialects = (WORKSPACE,)
     unit = UTF16
 

@@ -33,6 +33,7 @@ _LEADING = {"do", "then", "else", "if", "{", "!", "command", "env", "export", "s
 _PAGERS = {"cat", "bat", "nl", "less", "more"}
 _READERS = {*_PAGERS, "head", "tail", "sed", "awk"}
 _SEARCHERS = {"grep", "egrep", "rg"}
+_MOST_COMMANDS = 500
 _MOST_TURNS = 100  # of a loop
 _LONGEST_VALUE = 2**16
 
@@ -48,7 +49,7 @@ class _Command:
 def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
     """Of a command that failed, less the files that its output complains of."""
     shell = _Shell(folder, home)
-    for command in _commands(step.subject):
+    for command in _commands(step.subject)[:_MOST_COMMANDS]:
         shell.follow(command)
     complaint = step.text if step.outcome is StepOutcome.FAILED else ""
 

@@ -89,6 +89,7 @@ class Format(ABC):
 
     call_marks: Sequence[bytes]  # one is in each line that may read or write a file
     step_marks: Sequence[bytes]  # one is in each line that may be a step
+    prompt_marks: Sequence[bytes]  # likewise, for a prompt or a subagent's task
 
     def __init__(self, folder: Path, home: Path) -> None:
         self.folder, self.home = folder, str(home)

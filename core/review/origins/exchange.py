@@ -1,10 +1,11 @@
 """What led up to a write: the person's prompt, and what the agent did under it."""
 
 import os
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from notedesk.core.notes.transcripts.lines import Transcript
@@ -13,12 +14,15 @@ from notedesk.core.review.origins.copying import CopiedWords, copies_in
 from notedesk.core.review.origins.writes import AgentWrite
 from notedesk.core.text.guard.masking import KnownSecrets
 
-_BLOCK = 2**20  # bytes that are parsed, and remembered, together
-_MOST_BLOCKS = 64  # searched for a prompt
-_SUBAGENT_BLOCKS = 8
+_InBlock = Callable[[Format, str, int, int], list[SessionStep]]
+
+_BLOCK = 2**18  # bytes that are parsed, and remembered, together
+_MOST_BLOCKS = 256  # searched for a prompt
+_FOLLOWED = 2**23  # bytes in which a subagent's sources, or a reply, are looked for
 _JUST_READ = 60  # steps
 _LONGEST_TEXT = 20_000  # characters; it is cut again once it is masked
-_SAID = (StepKind.PROMPT, StepKind.TASK, StepKind.REPLY)
+_ASKED = (StepKind.PROMPT, StepKind.TASK)
+_SAID = (*_ASKED, StepKind.REPLY)
 
 
 class Exchange(NamedTuple):
@@ -36,15 +40,14 @@ def exchange_of(write: AgentWrite) -> Exchange:
 
 @lru_cache(1024)  # every reading of the tree asks again
 def _exchange(write: AgentWrite) -> Exchange:
-    steps: list[SessionStep] = []
+    steps = [step for step, _ in islice(_steps_before(write, _all_steps), _JUST_READ)]
     folder, prompt = "", None
-    for step, folder in _steps_before(write):  # noqa: B007
-        if prompt and len(steps) >= _JUST_READ:
+    for step, folder in _steps_before(write, _prompts):  # noqa: B007
+        steps += [step] * (step not in steps)
+        if step.kind is StepKind.PROMPT:
+            prompt = step
             break
-        prompt = prompt or (step if step.kind is StepKind.PROMPT else None)
-        is_near = len(steps) < _JUST_READ or step.kind in (StepKind.PROMPT, StepKind.TASK)
-        steps += [step] * is_near
-    under_it = list(takewhile(lambda step: step is not prompt, steps))
+    under_it = list(takewhile(lambda step: step != prompt, steps))
     secrets = KnownSecrets(write.new, write.old)
 
     def masked(text: str) -> str:
@@ -70,7 +73,7 @@ def _with_subagents(
     for step in steps:
         if write.format and step.subagent in files:
             with suppress(OSError, UnknownFormatError), Transcript(step.subagent) as transcript:
-                own = write.format.steps_in(transcript, 0, _BLOCK * _SUBAGENT_BLOCKS)
+                own = write.format.steps_in(transcript, 0, _FOLLOWED)
                 yield from takewhile(lambda each: each.time < write.touch.time, own)
         yield step
 
@@ -79,25 +82,25 @@ def reply_to(write: AgentWrite) -> str:
     """What the agent said next, if that was before the next prompt."""
     with suppress(OSError, UnknownFormatError), Transcript(os.fsdecode(write.touch.file)) as opened:
         start = write.touch.at + 1
-        steps = write.format.steps_in(opened, start, start + _BLOCK) if write.format else ()
+        steps = write.format.steps_in(opened, start, start + _FOLLOWED) if write.format else ()
         said = next((step for step in steps if step.kind in _SAID), None)
         return said.text[:_LONGEST_TEXT] if said and said.kind is StepKind.REPLY else ""
     return ""
 
 
-def _steps_before(write: AgentWrite) -> Iterator[tuple[SessionStep, str]]:
+def _steps_before(write: AgentWrite, in_block: _InBlock) -> Iterator[tuple[SessionStep, str]]:
     """Newest first, each with its session's folder. A subagent's go on in the session that began it."""
     own, file, stop, until = write.format, os.fsdecode(write.touch.file), write.touch.at, ""
     with suppress(OSError, UnknownFormatError):
         while own and file:
             with Transcript(file) as transcript:
                 opening, size = own.opening(transcript), transcript.size
+                last = _block_after(own, transcript, until) if until else stop // _BLOCK
             if opening is None:
                 return
             told = ""  # a subagent may be told more under a later prompt
-            blocks = range((size if until else stop) // _BLOCK, -1, -1)
-            for block in blocks if until else blocks[:_MOST_BLOCKS]:
-                for step in reversed(_block(own, file, block * _BLOCK, size)):
+            for block in range(last, -1, -1)[:_MOST_BLOCKS]:
+                for step in reversed(in_block(own, file, block * _BLOCK, size)):
                     if step.time <= until if until else step.at < stop:
                         told = told or step.time * (step.kind is StepKind.TASK)
                         yield step, opening.folder
@@ -106,7 +109,23 @@ def _steps_before(write: AgentWrite) -> Iterator[tuple[SessionStep, str]]:
             file, until = parent if parent and (not until or told < until) else "", told
 
 
-@lru_cache(4)
-def _block(own: Format, file: str, start: int, _size: int) -> list[SessionStep]:
+def _block_after(own: Format, transcript: Transcript, time: str) -> int:
+    def is_later(block: int) -> bool:
+        first = next(own.steps_in(transcript, block * _BLOCK, transcript.size), None)
+        return not first or first.time > time
+
+    return bisect_left(range(transcript.size // _BLOCK + 1), True, key=is_later)
+
+
+@lru_cache(16)
+def _all_steps(own: Format, file: str, start: int, _size: int) -> list[SessionStep]:
     with Transcript(file) as transcript:
         return list(own.steps_in(transcript, start, start + _BLOCK))
+
+
+@lru_cache(_MOST_BLOCKS)
+def _prompts(own: Format, file: str, start: int, _size: int) -> list[SessionStep]:
+    """Far quicker to find than all the steps, and they are few."""
+    with Transcript(file) as transcript:
+        steps = own.steps_in(transcript, start, start + _BLOCK, *own.prompt_marks)
+        return [step for step in steps if step.kind in _ASKED]

@@ -28,13 +28,11 @@ class Provenance(NamedTuple):
     def outside(self) -> CopySource | None:
         return next((source for source in self.sources if source.is_outside), None)
 
-    def in_brief(self) -> list[str]:
+    def in_brief(self, but: CopySource | None = None) -> list[str]:
         said = list(dict.fromkeys(origin.sentence() for origin in self.origins))
         if rest := len(said[_MOST_TOLD:]):
             said[_MOST_TOLD:] = [f"And {count(rest, 'earlier write')}."]
-        said += [
-            f"Some words are from {s.kind}: {s.name}" for s in self.sources if not s.is_outside
-        ]
+        said += [f"Some words are from {s.kind}: {s.name}" for s in self.sources if s != but]
         if self.origins and self.unexplained:
             said.append(f"No transcript accounts for {count(self.unexplained, 'new line')}.")
         return [self.secrets.mask(each) for each in said or [UNACCOUNTED]]

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from notedesk.core.base import clock
-from notedesk.core.base.strings import count, one_line, shorten
+from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.notes.transcripts.steps import How, StepKind
 from notedesk.core.review.origins.copying import CopySource, source_of
 from notedesk.core.review.origins.exchange import exchange_of, reply_to
@@ -107,9 +107,7 @@ class WriteOrigin:
 
     def _steps(self, secrets: KnownSecrets) -> str:
         done, host = self.exchange.done, self._writes.host
-        lines = [f"took {count(len(done) - _MOST_STEPS, 'step')}, and then"] * bool(
-            done[_MOST_STEPS:]
-        )
+        lines = ["took other steps, and then"] * bool(done[_MOST_STEPS:])
         for act, subject in done[-_MOST_STEPS:]:
             name = host.spelled(Path(subject)) if act in (StepKind.READ, StepKind.EDIT) else subject
             name = name.replace(f"{host.spelled(host.tree)}/", "").replace(f"{host.tree}/", "")

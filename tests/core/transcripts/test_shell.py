@@ -66,3 +66,7 @@ def test_a_failed_command_did_all_but_what_it_complains_of():
     said = "bash: a.md: Read-only file system\ncat: c.md: No such file or directory"
     step = followed("echo x >> a.md; rm b.md; cat c.md d.md", said, StepOutcome.FAILED)
     assert ([edit.file for edit in step.edits], step.reads) == (["/p/b.md"], ("/p/d.md",))
+
+
+def test_only_the_start_of_an_endless_script_is_followed():
+    assert len(followed("cd a; cat a.md;" * 20_000).reads) == 250

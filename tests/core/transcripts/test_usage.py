@@ -159,7 +159,7 @@ def test_an_unknown_format_is_said_and_nothing_is_called_never_read(shop, memory
 
 
 def test_an_older_codex_is_an_unknown_format(shop, codex_notes):
-    Codex(shop, "").line("response_item", {"type": "message", "role": "assistant"})
+    Codex(shop, "").item("Plan").line("response_item", {"type": "message", "role": "assistant"})
     assert "of Codex is in a format" in usage()["notices"][0] and not never_read()
 
 

@@ -43,6 +43,11 @@ def test_writes_are_listed_newest_first_each_under_its_own_prompt(shop, memory):
     assert "There is no file" in run("why", "nothing.md", code=1).err
 
 
+def test_many_writes_under_one_prompt_are_told_once(shop, memory):
+    Claude(shop, "Go").writes(memory / "a.md", "One\n").edits(memory / "a.md", "One", "Two")
+    assert len(writes("a.md")) == 2 and run("why", "a.md").out.count('"Go"') == 1
+
+
 def test_codex_patches_moves_and_deletes(shop, codex_notes):
     session = Codex(shop, "Add one").patches(codex_notes / "a.md", "# A\n\nOne.\n")
     session.asked("Rename it").patches(codex_notes / "a.md", "# A\n\nTwo.\n", codex_notes / "b.md")
@@ -78,6 +83,24 @@ def test_a_prompt_is_found_megabytes_before_its_write(shop, memory):
         session.calls("Read", "word " * 5000, file_path="/x")
     session.writes(memory / "a.md", "A\n")
     assert writes("a.md")[0]["prompt"] == "Read everything"
+
+
+def test_a_subagents_prompt_is_found_in_the_middle_of_a_long_session(shop, memory):
+    parent = Claude(shop, "Prompt 0")
+    for number in range(1, 40):
+        parent.calls("Read", "word " * 5000, file_path="/x").asked(f"Prompt {number}")
+        if number % 13 == 0:
+            Claude(shop, "Note it", parent=parent).writes(memory / "a.md", f"{number}\n")
+    assert [w["prompt"] for w in writes("a.md")] == ["Prompt 39", "Prompt 26", "Prompt 13"]
+
+
+async def test_a_past_version_names_where_its_words_are_from(shop, memory):
+    fetched(shop).edits(memory / "ports.md", "All about ports.", BORROWED)
+    async with workbench(None, (100, 40)) as desk:
+        await desk.press("2")
+        await desk.pick("ports.md")
+        await desk.press("h")
+        assert f"Some words are from the web: {ADDRESS}" in desk.words
 
 
 def test_a_write_that_was_refused_is_none(shop, memory):
@@ -238,6 +261,8 @@ def test_secrets_are_masked_wherever_they_stand(shop, seen):
         "NOTEDESK_AGENT=a",
         "CLAUDE_CODE_CHILD_SESSION=1",
         "CODEX_THREAD_ID=1",
+        "GEMINI_CLI=1",
+        "CURSOR_AGENT=1",
         "NOTEDESK_TRANSCRIPTS=0",
     ],
 )
@@ -340,10 +365,10 @@ def test_a_header_that_claude_code_stamps_needs_no_account(shop, seen):
 
 
 def test_a_line_deleted_by_hand_is_not_put_down_to_an_old_edit_of_it(shop, memory):
-    Claude(shop, "Long ago", days_ago=9).edits(memory / "ports.md", "about", "about the open")
+    Claude(shop, "Long ago", days_ago=9).edits(memory / "ports.md", "All", "All I know")
     run("changes")
-    text = (memory / "ports.md").read_text().replace("description: about ports\n", "")
-    write(memory, {"ports.md": text.replace("All about the open ports.\n", "")})
+    text = (memory / "ports.md").read_text()
+    write(memory, {"ports.md": text.replace("All I know about ports.\n", "")})
     assert "No transcript accounts for this change." in told("ports.md")
 
 
@@ -356,8 +381,9 @@ def test_a_note_is_found_by_its_name_in_any_memory_of_the_project(shop, memory):
 async def test_a_write_that_is_recorded_late_is_explained_unasked(shop, codex_notes):
     run("changes")
     session = Codex(shop, "Note the fax")
-    write(codex_notes, {"fax.md": "It is gone.\n"})
     async with workbench(codex_notes) as desk:
+        await desk.rests()
+        write(codex_notes, {"fax.md": "It is gone.\n"})
         await desk.sees("No transcript accounts")
         change = {str(codex_notes / "fax.md"): {"type": "add", "content": "It is gone.\n"}}
         session.item("FileChange", changes=change, status="completed")

@@ -26,6 +26,7 @@ from notedesk.core.notes.transcripts.steps import (
     hunk_of,
     text_in,
 )
+from notedesk.core.text.markdown.links import is_markdown
 
 _OPENS_WITHIN = 200  # lines
 _ANSWERED_WITHIN = 2**24  # bytes
@@ -51,6 +52,7 @@ _KINDS = {
 class ClaudeTranscripts(Format):
     call_marks = b'"tool_use"', b'"hook_additional_context"', b'"relevant_memories"'
     step_marks = (b'"timestamp"',)
+    prompt_marks = b'"user"', b'"queued_command"'
 
     def files(self, tree: Path, starts: Sequence[Path]) -> dict[str, bool]:
         names = tuple(f"{project_name(str(start))}-"[:_NAME_CUT] for start in starts)
@@ -220,7 +222,8 @@ def _call(
             )
         case "Read", {"file_path": str(file)}:
             file = os.path.join(folder, file)
-            seen = None if {"offset", "limit"} & given.keys() else _all_of_it(step.text)
+            is_whole = is_markdown(file) and not {"offset", "limit"} & given.keys()
+            seen = _all_of_it(step.text) if is_whole else None
             yield step._replace(kind=StepKind.READ, subject=file, reads=(file,), seen=seen)
         case "Grep", {"pattern": str(pattern)}:
             place = os.path.join(folder, text_in(given.get("path")))

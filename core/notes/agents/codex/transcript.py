@@ -35,6 +35,7 @@ _AFTER_CONTEXT = "## My request for Codex:\n"  # an editor puts its open files b
 
 class CodexTranscripts(Format):
     call_marks = step_marks = _ITEM, _OUR_HOOK
+    prompt_marks = (b'"UserMessage"',)
 
     def files(self, tree: Path, starts: Sequence[Path]) -> dict[str, bool]:
         """Only its first line says where one began."""
@@ -67,8 +68,9 @@ class CodexTranscripts(Format):
         return None
 
     def is_understood(self, transcript: Transcript) -> bool:
-        """Older versions open a transcript alike, and then record no items."""
-        return any(transcript.lines([_ITEM])) or not any(transcript.lines([b'"assistant"']))
+        """Older versions open a transcript alike, and then record no message as an item."""
+        messages = *self.prompt_marks, b'"AgentMessage"'
+        return any(transcript.lines(messages)) or not any(transcript.lines([b'"assistant"']))
 
     def steps(
         self, transcript: Transcript, opening: SessionOpening, line: RecordLine
