@@ -175,7 +175,7 @@ async def tour_checks_and_history(screens, desk):
     await screens.pin("findings", "1 !")
     await screens.pin("findings-next", "j")
     await desk.pick("secret")
-    await screens.pin("dialog-purge", "a")
+    await screens.pin("dialog-purge", "D")
 
 
 async def test_changes_since_the_last_review(screens, demo):
