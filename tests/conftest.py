@@ -13,7 +13,7 @@ FOREIGN = (
     "CODEX_",
     "XDG_",
     "NOTEDESK_",
-    "CLAUDE_",
+    "CLAUDE",
     "GEMINI_",
     "COPILOT_",
     "CLINE_",

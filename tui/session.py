@@ -28,9 +28,7 @@ from notedesk.tui.readings import Reading, Readings, Unreadable
 from notedesk.tui.theme import Theme, Tone
 from notedesk.tui.workers import ChangedOnDisk, Latest, Progressed, Workers
 
-if (
-    TYPE_CHECKING
-):  # fetching, watching and what follows a decision are imported after the first frame
+if TYPE_CHECKING:  # fetching is imported behind the first frame
     from notedesk.core.review.reconcile.remotes import Fetched
 
 T = TypeVar("T")

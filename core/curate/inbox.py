@@ -134,8 +134,8 @@ def _evidence(workspace: Workspace, finding: Finding) -> list[Evidence]:
     previews: list[Evidence] = [
         Preview(partial(finding.choice(workspace, remedy).plan, Answer()))
         for remedy in finding.remedies
-        if remedy.action == "apply" and not remedy.question
-    ]
+        if remedy.action in ("apply", "unlink") and not remedy.question
+    ][:1]
     if finding.target and finding.other_line:
         other = Excerpt(finding.target, text(finding.target), finding.other_line)
         return [SideBySide(own, other), *previews]

@@ -40,10 +40,10 @@ class ProjectOrigins:
             story = self._story(item)
         except (NotedeskError, OSError) as error:
             return _with_remarks(item, [f"Where it came from cannot be told: {error}"])
-        if not (story and story.origins) or story.unexplained:
-            item = replace(item, awaits_transcript=_is_just_written(str(item.facts["file"])))
         if story is None:
             return item
+        if story.unexplained or not story.origins:
+            item = replace(item, awaits_transcript=_is_just_written(str(item.facts["file"])))
         prompts = " ".join(one_line(origin.exchange.prompt)[:_LABEL] for origin in story.origins)
         item = replace(item, keywords=f"{item.keywords} {story.secrets.mask(prompts)}")
         if source := story.outside:

@@ -25,7 +25,9 @@ def require_transcripts(host: Host) -> None:
 def _refusal(host: Host) -> NotedeskError | None:
     if not host.settings.transcripts:
         return NotedeskError("Reading transcripts is turned off.", "The setting is `transcripts`.")
-    variables = (agent.shell_variable for agent in AGENTS.values())
+    variables = [agent.shell_variable for agent in AGENTS.values()]
+    # It is all that an older Claude Code sets, but an editor's terminal may have it too.
+    variables += [] if os.isatty(0) else ["CLAUDECODE"]
     is_in_a_session = next(filter(host.environment.get, variables), None)
     if is_in_a_session or actor_of(host.environment) is not Actor.PERSON:
         sign = f", since {is_in_a_session} is set" if is_in_a_session else ""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from notedesk.core.base.regexes import lazy
@@ -35,7 +36,12 @@ _READERS = {*_PAGERS, "head", "tail", "sed", "awk"}
 _SEARCHERS = {"grep", "egrep", "rg"}
 _MOST_COMMANDS = 500
 _MOST_TURNS = 100  # of a loop
-_LONGEST_VALUE = 2**16
+_MOST_EXPANDED = 2**23  # characters
+_LONGEST_FORM = 200  # of printf, for each of many values
+
+
+class _TooLongError(Exception):
+    pass
 
 
 @dataclass
@@ -49,8 +55,8 @@ class _Command:
 def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
     """Of a command that failed, less the files that its output complains of."""
     shell = _Shell(folder, home)
-    for command in _commands(step.subject)[:_MOST_COMMANDS]:
-        shell.follow(command)
+    with suppress(_TooLongError, RecursionError):
+        shell.follow(step.subject)
     complaint = step.text if step.outcome is StepOutcome.FAILED else ""
 
     def is_meant(file: str) -> bool:
@@ -102,12 +108,17 @@ class _Shell:
     def __init__(self, folder: str, home: str) -> None:
         self._values = {"HOME": home, "PWD": folder}
         self._loop: tuple[str, list[str]] = "", []
+        self._room = _MOST_EXPANDED
         self._output = ""  # of the last command, where that is plain
         self.reads: list[str] = []
         self.edits: list[RecordedEdit] = []
         self.asks_us = False
 
-    def follow(self, command: _Command) -> None:
+    def follow(self, script: str) -> None:
+        for command in _commands(self._spent(script))[:_MOST_COMMANDS]:
+            self._follow(command)
+
+    def _follow(self, command: _Command) -> None:
         match command.words:
             case ["for", name, "in", *values]:
                 self._loop = name, list(map(self._expanded, values[:_MOST_TURNS]))
@@ -122,12 +133,12 @@ class _Shell:
         words = list(map(self._expanded, command.words))
         while words and (words[0] in _LEADING or _ASSIGNMENT.match(words[0])):
             name, _, value = words.pop(0).partition("=")
-            self._values[name] = self._at_home(value[:_LONGEST_VALUE])
+            self._values[name] = self._at_home(value)
         program, arguments = posixpath.basename(words[0]) if words else "", words[1:]
         redirects = [(sign, self._expanded(word)) for sign, word in command.redirects]
         strings = "".join(f"{word}\n" for sign, word in redirects if sign == "<<<")
         given = command.document or strings or (self._output if command.is_piped else "")
-        self._output = _printed(program, arguments, given)
+        self._output = self._spent(_printed(program, arguments, given))
         written = [
             (sign, word) for sign, word in redirects if sign.lstrip("1&") in (">", ">>", ">|")
         ]
@@ -141,6 +152,11 @@ class _Shell:
         names = [word for word in arguments if word and not word.startswith("-")]
         if program in ("cd", "pushd"):
             self._values["PWD"] = self._file(names[0] if names else self._values["HOME"])
+        elif program in ("sh", "bash", "zsh") and names and any(o.endswith("c") for o in options):
+            outer = dict(self._values), self._loop
+            self._loop = "", []
+            self.follow(names[0])
+            self._values, self._loop = outer
         elif program == "tee":
             for name in names:
                 self._write(name, self._output, is_appended=bool({"-a", "--append"} & set(options)))
@@ -175,10 +191,17 @@ class _Shell:
         self.edits.append(RecordedEdit(self._file(name), how, (("", text),) if text else ()))
 
     def _file(self, name: str) -> str:
-        return posixpath.normpath(posixpath.join(self._values["PWD"], name))
+        return self._spent(posixpath.normpath(posixpath.join(self._values["PWD"], name)))
 
     def _expanded(self, word: str) -> str:
-        return _PART.sub(self._value, self._at_home(word))
+        return _PART.sub(self._value, self._at_home(self._spent(word)))
+
+    def _spent(self, text: str) -> str:
+        """Variables and loops can make a short script stand for gigabytes."""
+        self._room -= len(text)
+        if self._room < 0:
+            raise _TooLongError
+        return text
 
     def _at_home(self, word: str) -> str:
         return self._values["HOME"] + word[1:] if word == "~" or word[:2] == "~/" else word
@@ -186,7 +209,7 @@ class _Shell:
     def _value(self, part: re.Match[str]) -> str:
         text = part[0]
         if part[1]:
-            return self._values.get(part[1], text)
+            return self._spent(self._values.get(part[1], text))
         if text[0] == '"':
             return _IN_DOUBLE_QUOTES.sub(self._value, text[1:-1])
         return text[1:-1] if text[0] == "'" else text[1:]
@@ -199,7 +222,7 @@ def _printed(program: str, arguments: list[str], given: str) -> str:
         return text.replace("\\n", "\n") if "-e" in arguments else text
     if program == "printf" and (words := [word for word in arguments if word != "--"]):
         form, values = words[0].replace("\\n", "\n"), words[1:]
-        if form.count("%s") == 1:
+        if form.count("%s") == 1 and len(form) <= _LONGEST_FORM:
             return "".join(form.replace("%s", value) for value in values)
         first, *rest = form.split("%s")
         return first + "".join(value + text for value, text in zip(values, rest, strict=False))

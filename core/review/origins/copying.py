@@ -14,6 +14,7 @@ from notedesk.core.notes.transcripts.steps import SessionStep, StepKind
 from notedesk.core.review.origins.accounting import runs_in
 from notedesk.core.review.origins.writes import AgentWrite
 from notedesk.core.text.guard import safe
+from notedesk.core.text.guard.secrets import MASK
 
 Run = tuple[str, ...]
 
@@ -28,6 +29,7 @@ _VENDORED = lazy(  # with what an agent keeps of plugins and of long replies
     r"(?<![\w.=-])(?:vendor|vendored|node_modules|third[_-]party|site-packages|Pods"
     r"|plugins/(?:cache|marketplaces)|tool-results)(?:/|$)"
 )
+_LONG_QUERY_VALUE = lazy(r"([?&][\w.-]{1,40}+=)[\w%.~-]{16,}+")
 _FETCHES = lazy(r"(?<![\w./-])(?:curl|wget|gh|glab|ssh|lynx|w3m|npm (?:view|info)) |https?://")
 _KINDS = {
     StepKind.WEB: "the web",
@@ -91,8 +93,13 @@ def _own_folders(host: Host, project: Sequence[Path]) -> Iterator[Path]:
             yield instructions.parent
 
 
+def without_keys(text: str) -> str:
+    """A long value in an address's query may be one, with nothing to tell that by."""
+    return _LONG_QUERY_VALUE.sub(rf"\1{MASK}", text)
+
+
 def _name(text: str) -> str:
-    return shorten(one_line(safe(text)), _LONGEST_NAME)
+    return shorten(one_line(safe(without_keys(text))), _LONGEST_NAME)
 
 
 def _among(wanted: set[Run], text: str) -> set[Run]:

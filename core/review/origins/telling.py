@@ -7,7 +7,7 @@ from pathlib import Path
 from notedesk.core.base import clock
 from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.notes.transcripts.steps import How, StepKind
-from notedesk.core.review.origins.copying import CopySource, source_of
+from notedesk.core.review.origins.copying import CopySource, source_of, without_keys
 from notedesk.core.review.origins.exchange import exchange_of, reply_to
 from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.items import Evidence, Excerpt, Remark
@@ -111,7 +111,9 @@ class WriteOrigin:
         for act, subject in done[-_MOST_STEPS:]:
             name = host.spelled(Path(subject)) if act in (StepKind.READ, StepKind.EDIT) else subject
             name = name.replace(f"{host.spelled(host.tree)}/", "").replace(f"{host.tree}/", "")
-            lines.append(shorten(one_line(secrets.mask(f"{_VERBS[act]} {name}")), _QUOTED))
+            lines.append(
+                shorten(one_line(secrets.mask(f"{_VERBS[act]} {without_keys(name)}")), _QUOTED)
+            )
         return "\n".join(lines)
 
 

@@ -22,6 +22,7 @@ def followed(command, output="", outcome=StepOutcome.DONE):
         ("""cat "${HOME}"/{a,b}.md '{c,d}.md'""", "/h/a.md /h/b.md /p/{c,d}.md"),
         ("rg -n port m/a.md", "/p/m/a.md"),
         ("cat < m/a.md", "/p/m/a.md"),
+        ("bash -lc 'cd m && cat a.md'; cat b.md", "/p/m/a.md /p/b.md"),
         ("cat m/*.md", "/p/m/*.md"),
         ("ls m/a.md; wc -l m/a.md; stat m/a.md; git add m/a.md; git diff m/a.md", ""),
         ("head -3 m/*.md; grep -l port m/a.md", ""),
@@ -70,3 +71,18 @@ def test_a_failed_command_did_all_but_what_it_complains_of():
 
 def test_only_the_start_of_an_endless_script_is_followed():
     assert len(followed("cd a; cat a.md;" * 20_000).reads) == 250
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "a=word; " + "a=$a$a$a$a; " * 99,
+        f"a={'x' * 60_000}; echo {'$a' * 100_000} > b.md",
+        f"printf '{'x' * 100_000}%s' {'y ' * 100_000} > b.md",
+        'a=\'sh -c "$a"\'; sh -c "$a"',
+    ],
+    ids=["doubling", "repeating", "printf", "recursion"],
+)
+def test_a_script_that_stands_for_gigabytes_is_followed_only_so_far(rest):
+    step = followed(f"cat a.md; {rest}")
+    assert step.reads == ("/p/a.md",) and sum(len(edit.new) for edit in step.edits) < 2**23

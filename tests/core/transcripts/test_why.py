@@ -260,6 +260,7 @@ def test_secrets_are_masked_wherever_they_stand(shop, seen):
     [
         "NOTEDESK_AGENT=a",
         "CLAUDE_CODE_CHILD_SESSION=1",
+        "CLAUDECODE=1",
         "CODEX_THREAD_ID=1",
         "GEMINI_CLI=1",
         "CURSOR_AGENT=1",
@@ -388,3 +389,11 @@ async def test_a_write_that_is_recorded_late_is_explained_unasked(shop, codex_no
         change = {str(codex_notes / "fax.md"): {"type": "add", "content": "It is gone.\n"}}
         session.item("FileChange", changes=change, status="completed")
         await desk.sees('"Note the fax"')
+
+
+def test_a_long_value_in_an_address_is_masked(shop, seen):
+    key = "0123456789abcdef" * 2
+    session = Claude(shop, "Go").calls("WebFetch", BORROWED, url=f"{ADDRESS}?page=2&k={key}")
+    session.writes(seen / "a.md", BORROWED)
+    said = run("why", "a.md", "--full").out
+    assert said.count("releases?page=2&k=") == 2 and key not in said
