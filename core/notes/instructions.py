@@ -70,6 +70,7 @@ class Instruction(NamedTuple):
 def all_parts(account: Account, folder: Path, agents: Iterable[Agent]) -> dict[Agent, list[Part]]:
     """Each agent's prompt when started in `folder`, and then what it may find further down."""
     below, found = [] if account.home.is_relative_to(folder) else markdown_below(folder), {}
+    account = account._replace(listings={})
     for agent in agents:
         parts = agent.prompt(account, folder)
         known = {part.file for part in parts}

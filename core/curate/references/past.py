@@ -10,10 +10,13 @@ from notedesk.core.base.cache import Cache
 from notedesk.core.base.git.repository import is_ancestor
 from notedesk.core.base.git.run import git
 from notedesk.core.base.hashing import short_id
+from notedesk.core.base.regexes import lazy
 from notedesk.core.text.guard.secrets import mask_secrets
 
 # A partial clone would fetch what it lacks, and checking is done offline.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_LITERAL_PATHSPECS": "0"}
+_SPECIAL = lazy(r"[\\.\[()*+?{|^$]")  # in a POSIX extended regex
+_IN_ONE = 200  # texts in one pattern
 
 
 class CommitSummary(NamedTuple):
@@ -39,6 +42,7 @@ class Past:
         asked = ("rev-parse", "--is-shallow-repository", "-q", "--verify", "HEAD")
         shallow, _, self.head = self.ask(*asked, allow=(0, 1)).strip().partition("\n")
         self.is_shallow = shallow == "true"
+        self._touched: dict[str, set[str]] = {}
 
     def read(
         self, *arguments: str, lines: Iterable[str] = (), allow: tuple[int, ...] = (0,)
@@ -57,6 +61,13 @@ class Past:
         """At HEAD."""
         return frozenset(self.ask("ls-tree", "-r", "-z", "--name-only", self.head).split("\0")[:-1])
 
+    def touched(self, commits: str) -> set[str]:
+        """Every path that one of them added, changed or removed."""
+        if commits not in self._touched:
+            log = self.log("--format=", "--name-only", "-z", commits, "--")
+            self._touched[commits] = set(log.split("\0"))
+        return self._touched[commits]
+
     def versions(self, commits: str, pathspecs: Iterable[str]) -> list[FileRevision]:
         """Newest first."""
         form = ("--format=%x01%H %ct", "--raw", "--no-abbrev", "-z", "--full-history")
@@ -70,8 +81,11 @@ class Past:
 
     def grep(self, texts: Iterable[str], commit: str, pathspecs: list[str], *options: str) -> bytes:
         """The lines that hold any of the texts."""
-        search = ("grep", "-I", "-h", *options, "-F", "-f", "-", commit, "--", *pathspecs)
-        return self.read(*search, lines=texts, allow=(0, 1))
+        # Git reads the rest of a file again for each pattern, at each hit. So they are made few.
+        escaped = sorted(_SPECIAL.sub(r"\\\g<0>", text) for text in texts)
+        patterns = ("|".join(escaped[at : at + _IN_ONE]) for at in range(0, len(escaped), _IN_ONE))
+        search = ("grep", "-I", "-h", *options, "-E", "-f", "-", commit, "--", *pathspecs)
+        return self.read(*search, lines=patterns, allow=(0, 1))
 
     def commits(self, ids: Collection[str]) -> dict[str, CommitSummary]:
         def describe(missing: list[str]) -> dict[str, list[str]]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from notedesk.core.base.git.run import GitError
 from notedesk.core.curate.references.past import Past
@@ -15,6 +15,7 @@ _MAX_MOVES = 10  # of one path; it also ends a circle of renames
 class Removals:
     def __init__(self, past: Past) -> None:
         self._past = past
+        self._fates = cache(self._read_fates)  # a chain of moves may come to a commit again
 
     @cached_property
     def commits(self) -> dict[str, str]:
@@ -74,7 +75,7 @@ class Removals:
                 moves |= {f"{commit} {path}": _destination(path, fates) for path in paths}
         return moves
 
-    def _fates(self, commit: str) -> dict[str, str | None]:
+    def _read_fates(self, commit: str) -> dict[str, str | None]:
         """Each file that the commit removed, with its new path if it was renamed."""
         options = (
             "-r",

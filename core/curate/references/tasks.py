@@ -1,7 +1,7 @@
 """Cited make targets, just recipes and package scripts that a commit removed or renamed."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -31,6 +31,7 @@ _BUILT_IN = lazy(
     r"publish|rebuild|remove|run|setup|update|upgrade|version|why|workspaces?"
 )
 _AT_ONCE = 200  # versions
+_FEW_FILES = 200
 
 
 class Tasks(Witness):
@@ -66,8 +67,7 @@ class Tasks(Witness):
     def _defined(self) -> set[str]:
         names: set[str] = set()
         plain = {name for name in _FILES[self._kind] if "*" not in name}
-        endings = tuple(n[1:] if "*" in n else f"/{n}" for n in _FILES[self._kind])
-        for path in plain.union(path for path in self._past.files if path.endswith(endings)):
+        for path in plain.union(self._among(self._past.files)):
             with suppress(NotedeskError):
                 text = text_of(read_file(self._past.top / path))
                 names |= {*_tasks(self._kind, text), *_also_runnable(self._kind, text)}
@@ -77,9 +77,21 @@ class Tasks(Witness):
     def _removed(self) -> dict[str, list[str]]:
         return self._past.accumulated(f"tasks-{self._kind}", self._read)
 
+    def _among(self, paths: Iterable[str]) -> list[str]:
+        """The files that define tasks of this kind."""
+        endings = tuple(n[1:] if "*" in n else f"/{n}" for n in _FILES[self._kind])
+        return [path for path in paths if f"/{path}".endswith(endings)]
+
+    def _versions(self, commits: str) -> list[FileRevision]:
+        """Git follows a few whole paths many times quicker than a glob."""
+        paths = self._among(self._past.touched(commits))
+        globs = [f":(glob)**/{name}" for name in _FILES[self._kind]]
+        pathspecs = [f":(literal){path}" for path in paths] if len(paths) <= _FEW_FILES else globs
+        others = ":(exclude,glob)**/node_modules/**"
+        return self._past.versions(commits, (*pathspecs, others)) if paths else []
+
     def _read(self, commits: str) -> dict[str, list[str]]:
-        pathspecs = (f":(glob)**/{name}" for name in _FILES[self._kind])
-        versions = self._past.versions(commits, (*pathspecs, ":(exclude,glob)**/node_modules/**"))
+        versions = self._versions(commits)
         removed: dict[str, list[str]] = {}
         for version, before, after in self._compared([v for v in versions if v.before.strip("0")]):
             for name in before.keys() - after.keys():

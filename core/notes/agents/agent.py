@@ -16,6 +16,7 @@ class Account(NamedTuple):
 
     home: Path
     environment: Mapping[str, str]
+    listings: dict[Path, list[str]] | None = None  # git's, while several agents are asked at once
 
     def folder(self, variable: str, default: str) -> Path:
         """An agent's own folder: where its variable says, or else below home."""

@@ -117,7 +117,7 @@ class Copilot(Agent):
         signs = [name.partition("/")[0] for name in _INSTRUCTIONS]
         commands = (f for h in _homes(account, places, ".claude") for f in h.glob("commands/*.md"))
         parts = [
-            *_instructions(account, places, folders_with(folder, account.home, signs)),
+            *_instructions(account, places, folders_with(folder, account, signs)),
             *of_kind(PartKind.RULE, _rules(account, places)),
             *first_of_each_name(PartKind.SKILL, _skills(account, places)),
             *first_of_each_name(PartKind.SUBAGENT, _subagents(account, places)),

@@ -62,7 +62,7 @@ class Cursor(Agent):
         signs = (project / ".cursor", project / ".cursorrules", account.home / ".cursor")
         if not any(map(os.path.lexists, signs)):
             return []
-        nested = folders_with(project, account.home, (".cursor", "AGENTS.md"))
+        nested = folders_with(project, account, (".cursor", "AGENTS.md"))
         holders = dict.fromkeys((project, account.home))
         homes = [holder / name for name in (".cursor", ".claude", ".codex") for holder in holders]
         homes_of_skills = (

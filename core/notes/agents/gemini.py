@@ -111,7 +111,7 @@ class Gemini(Agent):
         if not _is_used(account, folder):
             return []
         start = _Start(account, folder)
-        nested = folders_with(folder, account.home, start.names)
+        nested = folders_with(folder, account, start.names)
         return [
             *start.instructions(self.memories(account, folder), nested),
             *first_of_each_name(PartKind.SKILL, start.skills()),

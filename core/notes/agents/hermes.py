@@ -114,7 +114,7 @@ class Hermes(Agent):
             *_together(present(memory.parent / "SOUL.md"), config),
             *of_kind(PartKind.MEMORY, [*(_store(file, config) for file in stores), *others]),
             *_project_files(own, places, config),
-            *_nested(folders_with(folder, account.home, _NESTED_FILES)),
+            *_nested(folders_with(folder, account, _NESTED_FILES)),
             *first_of_each_name(PartKind.SKILL, _skills(account, memory.parent, places[0], config)),
         ]
 

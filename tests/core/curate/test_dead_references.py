@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 
+from notedesk.core.base.cache import Cache
 from notedesk.core.curate.causes import finding_items
 from notedesk.core.curate.check import check
+from notedesk.core.curate.references.past import Past
 from notedesk.core.store.apply import apply
 from notedesk.core.store.items import Answer
 from support import TOKEN, commit, findings, git, run, workspace_of, write
@@ -434,3 +436,12 @@ def test_a_rename_into_an_archive_is_a_removal(app, cited, shelf):
     note(app, f"Start from `{cited}`.")
     move(app, cited, shelf)
     assert dead() == [("a.md", cited, None)]
+
+
+def test_a_search_of_the_code_takes_any_number_of_texts_literally(app, tmp_path):
+    odd = ["app/[id].tsx", "c++/a.h", "a|b", "$HOME/^x?", "f(1){2}*", "back\\slash", "é/ü.py"]
+    near = ["app/i.tsx", "c/axh", "a", "f11"]
+    commit(app, {"list.txt": "\n".join([*odd, *near]) + "\n"})
+    past = Past(app, Cache(tmp_path / "cache"))
+    texts = [*odd, *(f"absent/{number}" for number in range(450))]
+    assert past.grep(texts, past.head, ["list.txt"]).decode().splitlines() == odd

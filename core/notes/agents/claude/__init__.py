@@ -76,7 +76,7 @@ class ClaudeCode(Agent):
             subagents,
         )  # not a hook's
 
-        nested = folders_with(folder, account.home, _SIGNS)
+        nested = folders_with(folder, account, _SIGNS)
         defined = subagents.Subagents(account, folder)
         return [
             *instructions.Instructions(account, folder).parts(nested),
