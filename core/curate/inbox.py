@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from functools import partial
+from itertools import islice
 
 from notedesk.core.base import clock
 from notedesk.core.base.hashing import short_id
@@ -131,11 +132,11 @@ def _dismiss(workspace: Workspace, finding: Finding, answer: Answer) -> Plan:
 def _evidence(workspace: Workspace, finding: Finding) -> list[Evidence]:
     text = workspace.tree.text
     own = Excerpt(finding.path, finding.text(workspace), finding.line)
+    cures = (r for r in finding.remedies if r.action in ("apply", "unlink") and not r.question)
     previews: list[Evidence] = [
-        Preview(partial(finding.choice(workspace, remedy).plan, Answer()))
-        for remedy in finding.remedies
-        if remedy.action in ("apply", "unlink") and not remedy.question
-    ][:1]
+        Preview(partial(finding.choice(workspace, cure).plan, Answer()))
+        for cure in islice(cures, 1)
+    ]
     if finding.target and finding.other_line:
         other = Excerpt(finding.target, text(finding.target), finding.other_line)
         return [SideBySide(own, other), *previews]
