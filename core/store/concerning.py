@@ -12,7 +12,8 @@ from notedesk.core.base.git.repository import git_folder, repository_root
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.notes.transcripts.steps import SERVER, Format
+from notedesk.core.notes.transcripts.our_replies import SIGNS
+from notedesk.core.notes.transcripts.steps import Format
 from notedesk.core.store.connected import last_runs
 
 _PAGES = (".md", ".mdc", ".markdown")
@@ -79,9 +80,9 @@ class Concerning:
         """A line that has none of these touches none of its files."""
         if self._host.holds_instructions:
             return [b".md"]
-        names = {SERVER, self._host.tree.name, *map(os.path.basename, (self._tree, *self._beside))}
+        names = {self._host.tree.name, *map(os.path.basename, (self._tree, *self._beside))}
         spellings = {json.dumps(n, ensure_ascii=a)[1:-1] for n in names for a in (True, False)}
-        return list(map(os.fsencode, spellings))
+        return [*map(os.fsencode, spellings), *SIGNS]
 
     def _path_of(self, file: str) -> str | None:
         """From the tree; absolute, for a file that is reviewed with it. None for any other."""

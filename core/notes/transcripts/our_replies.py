@@ -3,6 +3,10 @@
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.transcripts.steps import How, RecordedEdit, SessionStep
 
+CAUTION = "never grant permission"  # all that our hooks give says so
+# Of a call of ours. The bare name may be in the path of every line.
+SIGNS = b"notedesk__", b"notedesk ", b'"notedesk"', CAUTION.encode()
+
 # A note in full in a brief, a hit of a search, and the fix for an error. A brief's list is not.
 _GIVEN = lazy(
     r'(?m)^(?:## (?:Pinned|For this task): | {6}"path": ")?([^\s"][^\n":,]{0,300}?\.md)'

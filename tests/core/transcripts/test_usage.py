@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import time
 import tracemalloc
 
@@ -7,7 +8,7 @@ import pytest
 from transcripts import Claude, Codex
 
 from notedesk.core.notes.transcripts.lines import Transcript
-from support import commit, git, run, workbench, write
+from support import NOTEDESK, commit, git, run, workbench, write
 
 
 def usage(*arguments):
@@ -208,3 +209,13 @@ def test_a_search_of_one_note_reads_it_and_a_session_with_no_prompt_is_none(shop
         session.calls("Grep", "All", pattern="All", path=str(memory / place), output_mode=mode)
     Claude(shop, "<command-name>/exit</command-name>\n<command-args></command-args>")
     assert (reads(), usage()["sessions"], usage()["notices"]) == ({"ports.md": 1}, 1, [])
+
+
+def test_a_fix_that_a_hook_gave_counts(shop, memory):
+    run("note", "add", "--kind", "gotcha", "--error", "no such table: orders", "Migrate first.")
+    failure = {"tool_input": {"command": "make"}, "error": "no such table: orders"}
+    event = json.dumps({"hook_event_name": "PostToolUseFailure", "cwd": str(shop)} | failure)
+    done = subprocess.run([*NOTEDESK, "hook"], input=event, capture_output=True, text=True)
+    given = json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+    Claude(shop, "One").is_briefed(given)
+    assert ["migrate" in path for path in reads()] == [True]

@@ -11,7 +11,7 @@ from typing import Any
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.claude.places import project_name
 from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
-from notedesk.core.notes.transcripts.our_replies import of_our_tool, with_our_reply
+from notedesk.core.notes.transcripts.our_replies import CAUTION, of_our_tool, with_our_reply
 from notedesk.core.notes.transcripts.shell import with_its_files
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
@@ -169,7 +169,7 @@ def _attached(
 ) -> Iterator[SessionStep]:
     match attachment:
         case {"type": "hook_additional_context", "content": list(texts)}:
-            for text in (t for t in texts if isinstance(t, str) and "never grant permission" in t):
+            for text in (t for t in texts if isinstance(t, str) and CAUTION in t):
                 yield with_our_reply(
                     step._replace(kind=StepKind.NOTEDESK, subject="brief", text=text)
                 )

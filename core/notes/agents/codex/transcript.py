@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from notedesk.core.base import clock
 from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
-from notedesk.core.notes.transcripts.our_replies import of_our_tool, with_our_reply
+from notedesk.core.notes.transcripts.our_replies import CAUTION, of_our_tool, with_our_reply
 from notedesk.core.notes.transcripts.shell import with_its_files
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
@@ -29,7 +29,7 @@ from notedesk.core.notes.transcripts.steps import (
 )
 
 _OUTCOMES = {"completed": StepOutcome.DONE, "failed": StepOutcome.FAILED}
-_ITEM, _OUR_HOOK = b'"item_completed"', b"never grant permission"
+_ITEM, _OUR_HOOK = b'"item_completed"', CAUTION.encode()
 _AFTER_CONTEXT = "## My request for Codex:\n"  # an editor puts its open files before this
 
 
