@@ -40,6 +40,14 @@ LOAD_HEADERS = """\
 import frontmatter, pathlib, sys
 posts = [frontmatter.load(file) for file in pathlib.Path(sys.argv[1]).iterdir()]
 """
+MIRROR_START = """\
+import notedesk.cli.main, sys
+sys.argv[1:] = "sync", "--help"
+try:
+    notedesk.cli.main.main()
+finally:
+    import notedesk.core.sync.mirror.run
+"""
 _FIRST_LIST = r"Notes \d"  # the count of notes comes with the first list of the inbox
 Timing = Callable[[], float]
 
@@ -384,7 +392,7 @@ class Bench:
         ratio('A no-op `sync`, 40 notes, against `python -c "import git"`', ours, bare, 2)
 
     def mirror(self) -> None:
-        """Start-up is that of `sync --help`, which imports what a sync does and then stops."""
+        """Start-up is that of a program that imports what such a sync does, and then stops."""
         for kind, options in (("plain", ()), ("encrypted", ("--key", self.home / "key"))):
             tree, remote, copy = (
                 self.home / f"{kind}-{name}" for name in ("notes", "remote", "copy")
@@ -403,7 +411,7 @@ class Bench:
                 15,
                 partial(self.run, self.notedesk, "sync", "--tree", tree),
                 partial(self.run, "git", "-C", copy, "pull", "-q"),
-                partial(self.run, self.notedesk, "sync", "--help"),
+                partial(self.run, PYTHON, "-c", MIRROR_START),
                 partial(self.run, self.notedesk, "--version"),
             )
             name = (

@@ -110,7 +110,7 @@ class Workbench(App[Project]):
             painted = asyncio.Event()
             self.call_after_refresh(painted.set)
             await painted.wait()
-            session.workers.spawn(screen.import_views)
+            await screen.import_views()  # first, since a key may be waiting for one
             await session.begin_background_work()
 
         session.workers.spawn(behind_the_first_frame)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from notedesk.core.base.errors import NotedeskError
@@ -15,7 +17,6 @@ from notedesk.core.curate.promotion import runbook_path
 from notedesk.core.curate.sections import sections_of, top_sections
 from notedesk.core.curate.similarity import ranked_by_likeness
 from notedesk.core.desk.inventory import Extra, FileKind, kind_of, shared_name
-from notedesk.core.desk.past_versions import PastVersions
 from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.notes.document import document_of
 from notedesk.core.notes.settings.places import all_trees
@@ -23,7 +24,6 @@ from notedesk.core.notes.tree import Tree
 from notedesk.core.store.plan import Plan, combine
 from notedesk.tui.dialogs import Option
 from notedesk.tui.views.base import View
-from notedesk.tui.views.versions import VersionPages, VersionsDialog
 
 _EACH, _RUNBOOK, _NEW_HEADING = "each", "runbook", "\n"
 _SCOPES = {Scope.PROJECT: "The project's instructions", Scope.GLOBAL: "Your own, for every project"}
@@ -81,6 +81,10 @@ class NoteActionsView(View):
     async def do_versions(self) -> None:
         project = self.session.project
         snapshot, key = project.locate(self.chosen_key())
+        await self.session.work(partial(import_module, "notedesk.tui.views.versions"))
+        from notedesk.core.desk.past_versions import PastVersions
+        from notedesk.tui.views.versions import VersionPages, VersionsDialog
+
         pages = await self.session.work(lambda: VersionPages(PastVersions(snapshot, key)))
         past = pages.past
         if len(past.versions) == 1 and not (past.versions[0].commit or past.has_writes):
