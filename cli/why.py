@@ -32,6 +32,8 @@ def why_command(path: str, full: bool, tree: str | None, as_json: bool) -> None:
     name = project.name_of(file) or path
     if not (story.origins or os.path.isfile(file)):
         raise NotedeskError(f"There is no file {one_name(path)}.", "`notedesk search` finds one.")
+    if not story.origins and (doubt := project.holder_of(file).count_uses().doubt):
+        warn(f"notice: {doubt}")
     if as_json:
         say_json({"path": name, "writes": [o.to_json(story.secrets) for o in story.origins]})
     elif not story.origins:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
 
@@ -36,13 +36,17 @@ def demo_project(folder: Path, environment: Mapping[str, str]) -> Project:
     if not root.exists():
         _repository(root, shop.FILES, [(20, "Make the shop a package", shop.MOVED)])
         _create(memory, shop.MEMORY)
-        written = (clock.now() - timedelta(days=_WRITTEN_DAYS_AGO)).timestamp()
-        for name in shop.MEMORY:
-            os.utime(memory / name, (written, written))
+        _age(memory, shop.MEMORY, timedelta(days=_WRITTEN_DAYS_AGO))
         take_project(around(open_host(memory, host.environment, root), root))
         _create(memory.parent, sessions.transcripts(root, memory))
-        _edit(root, shop.LATER_EDITS)
-        _edit(memory, [*shop.LATER_IN_MEMORY, *shop.COPIED])
+        for place, edits, hours_ago in (
+            (root, shop.LATER_EDITS, sessions.RELEASED),
+            (memory, shop.LATER_IN_MEMORY, sessions.TIDIED),
+            (memory, shop.COPIED, sessions.COPIED),
+        ):
+            _edit(place, edits)
+            written = (path for path, _, new in edits if new is not None)
+            _age(place, written, timedelta(hours=hours_ago))
     return around(open_host(memory, host.environment, root), root)
 
 
@@ -118,6 +122,12 @@ def _edit(folder: Path, edits: list[sample.Edit]) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         text = file.read_text("utf-8") if file.exists() else ""
         file.write_text(text.replace(old, _dated(new)) if old else text + _dated(new), "utf-8")
+
+
+def _age(folder: Path, paths: Iterable[str], age: timedelta) -> None:
+    then = (clock.now() - age).timestamp()
+    for path in paths:
+        os.utime(folder / path, (then, then))
 
 
 def _dated(text: str) -> str:

@@ -12,6 +12,8 @@ from notedesk.cli.demo.sample import Edit
 from notedesk.core.base import clock
 from notedesk.core.base.hashing import short_id
 
+RELEASED, TIDIED, COPIED = 20, 5, 2  # hours ago
+
 _PAGE = (
     "# Webhooks\n\nPayfast signs each webhook with your account's key. "
     f"{shop.BORROWED} Events may arrive twice, so store their ids."
@@ -46,10 +48,12 @@ def transcripts(root: Path, memory: Path) -> dict[str, str]:
             Session(48 * number, prompt, [Call("Read", {"file_path": f"{memory}/{note}.md"})])
             for number, (prompt, note) in questions
         ),
-        Session(26, "The release failed halfway. Get main green", _edits(root, shop.LATER_EDITS)),
-        Session(5, "Tidy up your notes on deploys", _edits(memory, shop.LATER_IN_MEMORY)),
         Session(
-            2,
+            RELEASED, "The release failed halfway. Get main green", _edits(root, shop.LATER_EDITS)
+        ),
+        Session(TIDIED, "Tidy up your notes on deploys", _edits(memory, shop.LATER_IN_MEMORY)),
+        Session(
+            COPIED,
             "Find out why the payment webhooks fail on staging",
             [fetch, *_edits(memory, shop.COPIED)],
             "Staging has the wrong signing key. I saved what I learned about webhooks.",

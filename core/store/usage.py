@@ -126,7 +126,7 @@ def _doubt(bookmarks: list[Bookmark], since: datetime | None) -> str:
     whose = " and ".join(sorted({AGENTS[each.agent].label for each in unknown}))
     return (
         f"{count(len(unknown), 'transcript')} of {whose} {'are' if unknown[1:] else 'is'} "
-        "in a format that this Notedesk does not know, so no note is called never read."
+        "in a format that this Notedesk does not know, so reads and writes may be missed."
     )
 
 

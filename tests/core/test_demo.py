@@ -24,3 +24,11 @@ def test_the_demo_refuses_a_folder_that_holds_other_files(home):
     (home / "mine.txt").write_text("mine")
     assert "not empty" in run("demo", "--no-ui", "--dir", home, code=2).err
     assert list(contents(home)) == ["mine.txt"]
+
+
+def test_the_shop_has_a_note_that_was_copied_from_the_web(tmp_path, monkeypatch):
+    run("demo", "--no-ui", "--dir", tmp_path / "demo")
+    monkeypatch.chdir(tmp_path / "demo/code/shop")
+    monkeypatch.setenv("HOME", str(tmp_path / "demo"))
+    said = " ".join(run("status").out.split())
+    assert "project_webhooks.md copied from the web" in said

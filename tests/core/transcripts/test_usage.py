@@ -156,6 +156,7 @@ def test_an_unknown_format_is_said_and_nothing_is_called_never_read(shop, memory
     assert never_read() and not usage()["notices"]
     write(session.file.parent, {"new.jsonl": '{"v":3,"turns":[]}\n'})
     assert "1 transcript of Claude Code is in a format" in run("usage").err
+    assert "is in a format" in run("why", "printer.md").err
     assert not never_read() and "never read" not in run("usage").out
 
 
