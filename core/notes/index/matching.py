@@ -1,6 +1,5 @@
 """What a search shows: which pages, and which line of each."""
 
-import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -54,10 +53,9 @@ def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> 
     names = [form.format(searchable(stem(path))) for path in shown for form in ("{}.md", "[[{}")]
     of_a_phrase = sum(weights.values())
     best, most, perfect = Line(1, False, False), 0, of_a_phrase * (1 + len(sought.phrases))
-    has_a_part = re.compile("|".join(map(re.escape, weights))).search  # an index may be very long
     for number, line in enumerate(map(searchable, lines), 1):
-        if not (sought.phrases or has_a_part(line)):
-            continue
+        if not (sought.phrases or any(map(line.__contains__, weights))):
+            continue  # as nearly all of a long index does
         score = sum(weight for part, weight in weights.items() if part in line)
         score += sum(of_a_phrase for phrase in sought.phrases if phrase.search(line))
         if score > most and not any(name in line for name in names):
