@@ -23,14 +23,14 @@ import os, pathlib, sys
 from notedesk.cli import commands, main, workbench
 from notedesk.core.notes.settings.project import Fallback, open_project
 from notedesk.tui.app import Workbench
-from notedesk.tui.session import Session
+from notedesk.tui.screens.main import MainScreen
 
-def stop(session):
-    assert session.reading.inbox
+def stop(screen):
+    assert screen.session.reading.inbox
     print("imported:", *sys.modules, file=sys.__stdout__, flush=True)
     os._exit(0)
 
-Session.begin_background_work = stop
+MainScreen.import_views = stop  # the first work behind the frame
 tree = pathlib.Path(sys.argv[1])
 Workbench(open_project(tree, os.environ, tree, Fallback.PICKER)).run(headless=True)
 """
