@@ -249,13 +249,15 @@ async def workbench(tree, size=(80, 24)):
     with (
         patch("notedesk.tui.screens.main.REACTION_TIME", 0),
         patch("notedesk.tui.views.notes.AT_REST", 0),
+        # The workbench's own reading takes the lock too, for as long as a busy disk needs.
+        patch("notedesk.tui.session._LOCK_PATIENCE", 20),
     ):
         async with app.run_test(size=size) as pilot:
             desk = Desk(pilot)
             await desk.until(lambda: app.session.is_watching and app.session.reading)
             await desk.rests()
             yield desk
-    app.session.close()
+        app.session.close()
 
 
 def memory_of(home, name="app"):
