@@ -32,8 +32,9 @@ from notedesk.core.store.plan import Plan, handed_over
 from notedesk.core.text.guard.masking import Masker
 from notedesk.core.text.markdown.anchors import anchor_key, fragment_of
 from notedesk.core.text.markdown.blocks import Span
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.edits import edits
-from notedesk.core.text.merge.files import WHOLE, FileMerge, FileSets
+from notedesk.core.text.merge.files import WHOLE, FileMerge, Files, as_files
 from notedesk.core.text.merge.model import Hunk, Merge, conflict, same
 
 if TYPE_CHECKING:  # rules offer to combine, and `check` opens no draft
@@ -171,8 +172,8 @@ class _Contest(MergeSource):
         self._source, self._result = source, result
 
     @property
-    def sides(self) -> FileSets:
-        return FileSets.of_one(self.files[0].local, None, self.files[0].shared)
+    def sides(self) -> Difference[Files]:
+        return as_files(Difference(None, self.files[0].local, self.files[0].shared))
 
     @property
     def names(self) -> SideNames:

@@ -12,7 +12,8 @@ from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.store.items import Answer, Item, MergeSource, Revised, SideNames
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.merge.files import FileMerge, FileSets
+from notedesk.core.text.merge.difference import Difference
+from notedesk.core.text.merge.files import FileMerge, Files
 from notedesk.core.text.merge.model import Side
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ class _PlacedSource(MergeSource):
         self._source, self._place = source, place
 
     @property
-    def sides(self) -> FileSets:
+    def sides(self) -> Difference[Files]:
         return self._source.sides
 
     @property

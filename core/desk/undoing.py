@@ -25,8 +25,9 @@ from notedesk.core.store.journal import JournalEntry
 from notedesk.core.store.plan import Acceptance, Actor, Change, Plan, Reversal, of_parts
 from notedesk.core.store.undo import History, net_of_undos
 from notedesk.core.store.versions import VersionStore
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft, Pick
-from notedesk.core.text.merge.files import FileMerge, FileSets, doubled_entries
+from notedesk.core.text.merge.files import FileMerge, Files, doubled_entries
 from notedesk.core.text.merge.model import Grade
 from notedesk.core.text.merge.style import is_text
 
@@ -236,11 +237,11 @@ class _Undo(MergeSource):
         )
 
     @cached_property
-    def sides(self) -> FileSets:
+    def sides(self) -> Difference[Files]:
         texts = [
-            (name, (each.now, each.left, each.earlier)) for name, each in self._overtaken.items()
+            (name, (each.left, each.now, each.earlier)) for name, each in self._overtaken.items()
         ]
-        return FileSets(
+        return Difference(
             *({name: t for name, own in texts if (t := own[side]) is not None} for side in range(3))
         )
 

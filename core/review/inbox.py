@@ -33,8 +33,9 @@ from notedesk.core.store.items import (
     SideNames,
 )
 from notedesk.core.store.plan import Plan
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft
-from notedesk.core.text.merge.files import WHOLE, FileMerge, FileSets, edit_of, visible_in
+from notedesk.core.text.merge.files import WHOLE, FileMerge, Files, as_files, edit_of, visible_in
 from notedesk.core.text.merge.stamps import without_stamps
 from notedesk.core.text.merge.style import is_text
 from notedesk.core.text.merge.units import says_something
@@ -60,13 +61,13 @@ class ChangeSource(MergeSource):
         self._review, self._change = review, change
 
     @cached_property
-    def sides(self) -> FileSets:
+    def sides(self) -> Difference[Files]:
         before = self._review.text_before(self._change.old_key)
-        return FileSets.of_one(self._review.text_now(self._change), before, before)
+        return as_files(Difference(before, self._review.text_now(self._change), before))
 
     @cached_property
     def files(self) -> list[FileMerge]:
-        now, before, _ = (side and side[WHOLE] for side in self.sides)
+        before, now, _ = self.sides.mapped(lambda files: files[WHOLE])
         return [edit_of(now or b"", before or b"")]
 
     @property

@@ -27,7 +27,7 @@ from notedesk.core.store.accepted import GUIDANCE, Accepted, ReviewArea
 from notedesk.core.store.journal import id_of, number_of, read_journal
 from notedesk.core.store.transaction import stale
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.merge.difference import Difference, Version, through_renames
+from notedesk.core.text.merge.difference import Difference, Version, since, through_renames
 from notedesk.core.text.merge.stamps import differ_only_in_stamps
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Review:
         return sorted(found, key=lambda c: (c.weight, -c.extent.lost_words, c.path))
 
     @cached_property
-    def differing(self) -> dict[str, Difference]:
+    def differing(self) -> dict[str, Difference[Version]]:
         """By key. The base is the accepted text, and this side is today's."""
         earlier = self._earlier
         then = (
@@ -91,7 +91,7 @@ class Review:
             }
         is_values_file = host.is_values_file  # that one has its own item
         return {
-            key: Difference.since(key, *hashes)
+            key: since(key, *hashes)
             for key, hashes in found.items()
             if not is_values_file(self.watched.file(key))
         }
@@ -156,7 +156,7 @@ class Review:
         pages = self.workspace.tree.index.listing()
         return (Version(p.path, p.digest) for p in pages if p.path not in self.differing)
 
-    def _change(self, difference: Difference) -> FileChange | None:
+    def _change(self, difference: Difference[Version]) -> FileChange | None:
         key, (base, local, _) = difference.path, difference
         renamed_from = base.path if base and base.path != key else None
         before, after = self.text_before(renamed_from or key), self.watched.content(key)

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.plan import Actor, Plan
-from notedesk.core.text.merge.files import FileMerge, FileSets, merge_files
+from notedesk.core.text.merge.difference import Difference
+from notedesk.core.text.merge.files import FileMerge, Files, merge_files
 from notedesk.core.text.merge.markers import Markers
 from notedesk.core.text.merge.model import Merge, Side
 
@@ -182,7 +183,7 @@ class MergeSource(ABC):
 
     @property
     @abstractmethod
-    def sides(self) -> FileSets: ...
+    def sides(self) -> Difference[Files]: ...
 
     @property
     @abstractmethod
@@ -212,7 +213,7 @@ class MergeSource(ABC):
 
     def can_be_drafted(self) -> bool:
         """False where only a whole side can be chosen. Raises if something must be mended first."""
-        return self.sides.local is not None and self.sides.shared is not None
+        return self.sides.local is not None and self.sides.other is not None
 
     def draft(self, picks: Mapping[str, "Pick"] | None = None) -> "Draft":
         from notedesk.core.text.merge.draft import Draft

@@ -8,7 +8,8 @@ from notedesk.core.store.homebound import is_host_owned
 from notedesk.core.sync.mirror.contact import read_contact, write_contact
 from notedesk.core.sync.mirror.record import read_record_head
 from notedesk.core.sync.policy import Act, SyncRuling
-from notedesk.core.text.merge.files import FileMerge, FileSets, merge_files
+from notedesk.core.text.merge.difference import Difference
+from notedesk.core.text.merge.files import FileMerge, merge_files
 
 _WHY = "another machine has followed this, and the mirror has it otherwise"
 
@@ -50,7 +51,7 @@ def _lacks_what_came_by(ref: str, divergence: Divergence) -> bool:
     newest_first = [past.version for past in divergence.past]
     if base.version in newest_first and then in newest_first[newest_first.index(base.version) :]:
         return False
-    files = merge_files(FileSets(local.files, base.version.files, then.files))
+    files = merge_files(Difference(base.version.files, local.files, then.files))
     return _changes_local(files)
 
 

@@ -227,7 +227,7 @@ class Model:
         return plan
 
     def settle(self, conflict):
-        local, _, remote = conflict.working.sides
+        _, local, remote = conflict.working.sides
         if conflict.needs_a_side:
             self.kept_by_a_person.update(kept := lines_of((local or remote or b"").decode()))
             self.doubled.update(kept)  # two machines may keep it at once, under two names

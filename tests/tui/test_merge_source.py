@@ -5,7 +5,8 @@ import pytest
 from notedesk.core.desk.host_source import HostSource
 from notedesk.core.store.items import Group, Item, MergeSource, SideName, SideNames
 from notedesk.core.store.plan import Change, Plan
-from notedesk.core.text.merge.files import WHOLE, FileSets
+from notedesk.core.text.merge.difference import Difference
+from notedesk.core.text.merge.files import WHOLE, as_files
 from support import run, texts, workbench, write
 
 BASE = "# A\n\nKeep 7 days.\n\nEnd.\n"
@@ -19,7 +20,7 @@ class CopySource(MergeSource):
 
     @property
     def sides(self):
-        return FileSets.of_one(self._texts[0], BASE.encode(), self._texts[1])
+        return as_files(Difference(BASE.encode(), *self._texts[:2]))
 
     @property
     def names(self):

@@ -68,8 +68,7 @@ def against_shared(inventory: Inventory, key: str) -> str:
         return "differs"
     if divergence.only_local_changed:
         return "differs; only local changed"
-    is_update = divergence.local == divergence.base.version
-    return f"differs; {'only shared' if is_update else 'both sides'} changed"
+    return f"differs; {'only shared' if divergence.only_shared_changed else 'both sides'} changed"
 
 
 def _source(title: str, text: str | bytes, found: int) -> Detail:

@@ -30,8 +30,9 @@ from notedesk.core.store.plan import Change, EventFields, Plan, require_person
 from notedesk.core.store.tidy_draft import APPLIED, DROPPED, MERGED, TidyDraft
 from notedesk.core.store.versions import VersionStore
 from notedesk.core.store.workspace import Workspace
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft, Pick
-from notedesk.core.text.merge.files import WHOLE, FileSets
+from notedesk.core.text.merge.files import WHOLE, Files, as_files
 from notedesk.core.text.merge.stamps import differ_only_in_stamps
 
 _DECIDING = "apply or drop a draft"
@@ -45,8 +46,9 @@ class _Meanwhile(MergeSource):
         self._file = file
 
     @property
-    def sides(self) -> FileSets:
-        return FileSets.of_one(self._file.now, *self._file.draft.files[self.path])
+    def sides(self) -> Difference[Files]:
+        copied, proposed = self._file.draft.files[self.path]
+        return as_files(Difference(copied, self._file.now, proposed))
 
     @property
     def names(self) -> SideNames:

@@ -16,8 +16,9 @@ from notedesk.core.review.conflicts.working_file import State, WorkingFile
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.items import Answer, MergeSource, SideName
 from notedesk.core.store.plan import Acceptance, Change, Plan
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft, Pick
-from notedesk.core.text.merge.files import WHOLE, FileSets
+from notedesk.core.text.merge.files import WHOLE, Files, as_files
 from notedesk.core.text.merge.model import Side
 from notedesk.core.text.merge.style import is_text, normalise
 
@@ -51,8 +52,8 @@ class Conflict(MergeSource):
         return True
 
     @property
-    def sides(self) -> FileSets:
-        return FileSets.of_one(*self.working.sides)
+    def sides(self) -> Difference[Files]:
+        return as_files(self.working.sides)
 
     @cached_property
     def open_count(self) -> int:
@@ -91,7 +92,7 @@ class Conflict(MergeSource):
         return self.names.local if side is Side.LOCAL else self.names.shared
 
     def content_of(self, side: Side) -> bytes | None:
-        return self.working.sides.local if side is Side.LOCAL else self.working.sides.shared
+        return self.working.sides.local if side is Side.LOCAL else self.working.sides.other
 
     def can_be_drafted(self) -> bool:
         if self.working.state is State.GARBLED:

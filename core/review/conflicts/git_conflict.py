@@ -27,12 +27,13 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.tree import Tree
 from notedesk.core.review.conflicts.conflict import Conflict, Opening
 from notedesk.core.review.conflicts.git_names import doing, next_step, side_names
-from notedesk.core.review.conflicts.working_file import Sides, read_against
+from notedesk.core.review.conflicts.working_file import read_against
 from notedesk.core.store.accepted import GUIDANCE
 from notedesk.core.store.items import Answer, SideNames
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.staging import Staging
 from notedesk.core.text.markdown.links import is_markdown
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.doubles import doubled_in
 from notedesk.core.text.merge.draft import Draft
 from notedesk.core.text.merge.model import Side
@@ -57,7 +58,7 @@ class GitConflict(Conflict):
         if not all(stage.is_regular for stage in stages):
             raise NotedeskError("One side of git's conflict is a symlink.", "Settle it with git.")
         texts = {stage.number: as_checked_out(root, name, stage.blob) for stage in stages}
-        self._staged = Sides(texts.get(CHECKED_OUT), texts.get(BASE), texts.get(INCOMING))
+        self._staged = Difference(texts.get(BASE), texts.get(CHECKED_OUT), texts.get(INCOMING))
         working = read_against(read_file(root / name), self._staged)
         super().__init__(f"{path} {stages}", path, root / name, working)
         self._host, self._found, self._stop, self._mark = host, found, stop, mark
@@ -88,11 +89,11 @@ class GitConflict(Conflict):
 
     def doubled(self, draft: Draft) -> list[str]:
         # Git's file, and so a side that is read from it, can have a moved block at both places.
-        local, _, shared = (normalise(side or b"") for side in self._staged)
+        _, local, shared = (normalise(side or b"") for side in self._staged)
         return draft.doubled((local, shared))
 
     def take(self, side: Side, answer: Answer) -> Plan:
-        local, _, shared = (normalise(text or b"") for text in self._staged)
+        _, local, shared = (normalise(text or b"") for text in self._staged)
         if doubled_in(normalise(self.content_of(side) or b""), local, shared):
             raise NotedeskError(
                 f"With that side, {self.label} would have a block twice, though neither branch has.",
@@ -110,7 +111,7 @@ class GitConflict(Conflict):
 
     @property
     def _cause(self) -> str:
-        local, base, shared = (side is not None for side in self._staged)
+        base, local, shared = (side is not None for side in self._staged)
         if local and shared:
             return "both changed it" if base else "both added it"
         if not (local or shared):

@@ -15,10 +15,11 @@ from notedesk.core.base.paths import read_file
 from notedesk.core.review.conflicts.conflict import Conflict
 from notedesk.core.review.conflicts.git_names import side_names
 from notedesk.core.review.conflicts.left_markers import names_in_markers
-from notedesk.core.review.conflicts.working_file import Sides, State, WorkingFile, read_against
+from notedesk.core.review.conflicts.working_file import State, WorkingFile, read_against
 from notedesk.core.store.items import Answer, SideName, SideNames
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.staging import Staging
+from notedesk.core.text.merge.difference import Difference
 
 
 class GivenFiles(Conflict):
@@ -27,7 +28,7 @@ class GivenFiles(Conflict):
 
     def __init__(self, local: Path, base: Path, other: Path, merged: Path) -> None:
         # Where both sides added the file, git gives an empty base.
-        sides = Sides(_required(local), _required(base) or None, _required(other))
+        sides = Difference(_required(base) or None, _required(local), _required(other))
         self._given = local, base, other, merged
         file, content = Path(os.path.realpath(merged)), read_file(merged)
         working = (

@@ -63,7 +63,7 @@ def _unreadable(opening: Opening, why: str) -> Item:
 
 
 def _item(conflict: Conflict, tree: Tree) -> Item:
-    local, base, shared = conflict.working.sides
+    base, local, shared = conflict.working.sides
     merges, flags = _merges_by_itself(conflict), _flags(conflict)
     doubled = doubled_entries(conflict.files)
     is_clean = merges and conflict.is_trusted and not (flags or doubled)
@@ -108,7 +108,7 @@ def _merges_by_itself(conflict: Conflict) -> bool:
 
 
 def _flags(conflict: Conflict) -> list[str]:
-    local, _, shared = (screen(text_of(side)).reasons for side in conflict.working.sides)
+    _, local, shared = (screen(text_of(side)).reasons for side in conflict.working.sides)
     return [reason for reason in shared if reason not in local]
 
 

@@ -14,10 +14,11 @@ from notedesk.core.notes.copy_names import ConflictCopy
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.tree import Tree
 from notedesk.core.review.conflicts.conflict import Conflict, Opening
-from notedesk.core.review.conflicts.working_file import Sides, State, WorkingFile
+from notedesk.core.review.conflicts.working_file import State, WorkingFile
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.items import Answer, SideName, SideNames
 from notedesk.core.store.plan import Change, Plan
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.edits import distance, only_adds
 from notedesk.core.text.merge.markers import ended
 from notedesk.core.text.merge.stamps import without_stamps
@@ -41,7 +42,7 @@ class SyncCopy(Conflict):
         if other is None:
             raise NotedeskError(f"{self._copy.path} is gone.", "Settle it by hand.")
         reviewed = [*(text for _, text in accepted.versions_of(path)), accepted.text_of(path)]
-        sides = Sides(note, _usable_base(note, _fork(reviewed, note, other), other), other)
+        sides = Difference(_usable_base(note, _fork(reviewed, note, other), other), note, other)
         working = WorkingFile(note, State.UNTOUCHED, sides)
         super().__init__(self._copy.path, path, tree.file(path), working)
 
@@ -57,7 +58,7 @@ class SyncCopy(Conflict):
 
     @property
     def situation(self) -> str:
-        local, _, shared = self.working.sides
+        _, local, shared = self.working.sides
         tool, name = self._copy.tool, os.path.basename(self._copy.path)
         sentences = (
             f'It changed in two places, and {tool} kept one version as "{name}".',
@@ -74,11 +75,11 @@ class SyncCopy(Conflict):
     @property
     def is_trusted(self) -> bool:
         """The review may be later than the fork, and then what a side lacks was never deleted."""
-        local, base, shared = self.working.sides
+        base, local, shared = self.working.sides
         return local == shared or (_only_adds(base, local) and _only_adds(base, shared))
 
     def write(self, content: bytes | None, title: str, answer: Answer) -> Plan:
-        removal = Change(self._copy_file, self._copy.path, self.working.sides.shared, None)
+        removal = Change(self._copy_file, self._copy.path, self.working.sides.other, None)
         done = f"Removed {self._copy.path}" if content is None else f"{title}, and removed the copy"
         plan = self.accepting(super().write(content, done, answer), self._host, self.path)
         return replace(plan, changes=(*plan.changes, removal))

@@ -18,7 +18,7 @@ def without_unread(
     """What counts as accepted once a person has settled the conflict as `result`."""
     if result is None:
         return None
-    local, base, shared = working.sides
+    base, local, shared = working.sides
     old, new = _lines(accepted), _lines(result)
     sides = [_lines(base if side is None else side) for side in (local, shared)]
     scripts = [edits(old, side) for side in sides]

@@ -5,19 +5,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from notedesk.core.notes.document import without_code
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.marked import Marked, marked_conflicts, unmarked
 from notedesk.core.text.merge.markers import Markers, ended, marker_lines, render
 from notedesk.core.text.merge.model import Texts
 from notedesk.core.text.merge.style import normalise, restyle
 from notedesk.core.text.merge.three_way import as_git_favours, merge_many
-
-
-class Sides(NamedTuple):
-    """None is a side that has no such file, or a base that is not known."""
-
-    local: bytes | None
-    base: bytes | None
-    shared: bytes | None
 
 
 class State(Enum):
@@ -30,7 +23,7 @@ class State(Enum):
 class WorkingFile(NamedTuple):
     content: bytes | None
     state: State
-    sides: Sides
+    sides: Difference[bytes]
     conflicts: tuple[Marked, ...] = ()
 
     @property
@@ -48,7 +41,7 @@ def read_markers(content: bytes) -> WorkingFile:
     return WorkingFile(content, state, _styled(texts, content), tuple(conflicts))
 
 
-def read_against(content: bytes | None, sides: Sides) -> WorkingFile:
+def read_against(content: bytes | None, sides: Difference[bytes]) -> WorkingFile:
     """For a file that git wrote when it failed to merge these sides."""
     text = normalise(content or b"")
     versions = [normalise(side) for side in sides if side]
@@ -66,14 +59,12 @@ def read_against(content: bytes | None, sides: Sides) -> WorkingFile:
         return WorkingFile(content, State.GARBLED, sides)
     if content is None or not conflicts:
         # Git leaves what was checked out where it cannot merge, and else the side that exists.
-        is_as_left = content == (sides.shared if sides.local is None else sides.local)
+        is_as_left = content == (sides.other if sides.local is None else sides.local)
         return WorkingFile(content, State.UNTOUCHED if is_as_left else State.SETTLED, sides)
     own = _styled(texts, content)._replace(base=sides.base)
-    if None in (sides.local, sides.shared):  # both renamed it, and git merged it at both names
-        local, _, shared = (
-            None if had is None else now for had, now in zip(sides, own, strict=True)
-        )
-        return WorkingFile(content, State.MARKED, Sides(local, sides.base, shared), conflicts)
+    if None in (sides.local, sides.other):  # both renamed it, and git merged it at both names
+        present = (None if had is None else now for had, now in zip(sides, own, strict=True))
+        return WorkingFile(content, State.MARKED, Difference(*present), conflicts)
     if _merge_alike(own, sides):
         return WorkingFile(content, State.UNTOUCHED, sides, conflicts)
     return WorkingFile(content, State.MARKED, own, conflicts)
@@ -98,18 +89,20 @@ def _stray_markers(text: str) -> bool:
     return any(marker[0][0] != "|" for marker in marker_lines(without_code(text)))
 
 
-def _styled(texts: Texts, like: bytes) -> Sides:
-    return Sides(*(None if text is None else restyle(text, like) for text in texts))
+def _styled(texts: Texts, like: bytes) -> Difference[bytes]:
+    return Difference(texts.base, texts.local, texts.shared).mapped(
+        lambda text: restyle(text, like)
+    )
 
 
-def _merge_alike(own: Sides, staged: Sides) -> bool:
+def _merge_alike(own: Difference[bytes], staged: Difference[bytes]) -> bool:
     """Whether they give the same text, whichever side wins the conflicts."""
 
     def text(side: bytes | None) -> str:
         return ended(normalise(side or b""))  # git ends a last line before it adds a marker
 
     texts = [
-        Texts(text(s.local), None if s.base is None else text(s.base), text(s.shared))
+        Texts(text(s.local), None if s.base is None else text(s.base), text(s.other))
         for s in (own, staged)
     ]
     # Merged again, git's own text may not come out the same: it can hold a moved block twice.

@@ -36,8 +36,7 @@ def _marked(note: Divergence, found: dict[str, str]) -> Divergence:
 
 
 def _was_changed_here(note: Divergence) -> bool:
-    is_untouched = note.base and note.local == note.base.version
-    return bool(note.shared) and not (note.is_new or is_untouched)
+    return bool(note.shared) and not (note.is_new or note.only_shared_changed)
 
 
 def _versions(note: Divergence) -> list[AreaVersion]:

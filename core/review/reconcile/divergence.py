@@ -1,4 +1,4 @@
-"""Everything that is known about one path whose sides differ."""
+"""One path's `Difference` from shared, with what the ledger and shared's history say of it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,11 +9,12 @@ from notedesk.core.base.decoding import text_of
 from notedesk.core.base.hashing import short_id
 from notedesk.core.review.reconcile.area import Area, AreaVersion, Pair, SharedRevision
 from notedesk.core.review.reconcile.base import Base, is_in
-from notedesk.core.review.reconcile.merges import Merges, MergeSummary, Versions
+from notedesk.core.review.reconcile.merges import Merges, MergeSummary
 from notedesk.core.review.reconcile.record import PathDecisions, recheck_holds, settles
 from notedesk.core.store import events
 from notedesk.core.store.events import Event
 from notedesk.core.store.seen_equal import BaseSource
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.files import FileMerge, doubled_entries
 
 if TYPE_CHECKING:  # most runs merge nothing
@@ -46,7 +47,8 @@ class Divergence:
     )
     twin: str | None = None  # another path of shared that is the same file here
     copy_of: str | None = None  # a note, deleted or changed here, that this new one repeats
-    as_merged: Versions | None = None  # in place of the sides, with local's words for placeholders
+    # In place of the sides, with local's words for placeholders.
+    as_merged: Difference[AreaVersion] | None = None
 
     @property
     def moved_to(self) -> str | None:
@@ -101,23 +103,23 @@ class Divergence:
         return self.path + self.area.label_suffix
 
     @cached_property
-    def versions(self) -> Versions:
-        return self.as_merged or Versions(
-            self.local, self.base.version if self.base else None, self.shared or self.successor
+    def difference(self) -> Difference[AreaVersion]:
+        return self.as_merged or Difference(
+            self.base.version if self.base else None, self.local, self.shared or self.successor
         )
 
     @property
     def texts(self) -> list[str]:
         """Of every file on every side."""
-        return [text_of(file) for side in self.versions if side for file in side.files.values()]
+        return [text_of(file) for side in self.difference if side for file in side.files.values()]
 
     @property
     def files(self) -> list[FileMerge]:
-        return self.merges.files(self.versions)
+        return self.merges.files(self.difference)
 
     @cached_property
     def summary(self) -> MergeSummary:
-        return self.merges.summary(self.versions)
+        return self.merges.summary(self.difference)
 
     @property
     def open_count(self) -> int:
@@ -149,7 +151,7 @@ class Divergence:
             return DivergenceKind.REMOVED
         if self.local is None:
             return DivergenceKind.NEW
-        if self.base and self.local == self.base.version:
+        if self.only_shared_changed:
             return DivergenceKind.UPDATE
         return DivergenceKind.CONFLICT if self.open_count else DivergenceKind.MERGEABLE
 
@@ -166,6 +168,10 @@ class Divergence:
     @property
     def only_local_changed(self) -> bool:
         return bool(self.base and self.local and self.base.version == self.shared)
+
+    @property
+    def only_shared_changed(self) -> bool:
+        return bool(self.base and self.base.version == self.local)
 
     @cached_property
     def hold(self) -> Event | None:
@@ -218,4 +224,4 @@ class Divergence:
 def prepare_merges(divergences: list[Divergence]) -> None:
     """Before asking many of one survey about their merges."""
     if divergences:
-        divergences[0].merges.prepare(divergence.versions for divergence in divergences)
+        divergences[0].merges.prepare(divergence.difference for divergence in divergences)

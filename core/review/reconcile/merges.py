@@ -10,26 +10,21 @@ from notedesk.core.base.strings import split_lines
 from notedesk.core.notes.document import without_code
 from notedesk.core.review.reconcile.area import AreaVersion
 from notedesk.core.text.guard.verdict import screen
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.edits import only_adds
-from notedesk.core.text.merge.files import FileMerge, FileSets, merge_file_sets
+from notedesk.core.text.merge.files import FileMerge, Files, merge_file_sets
 from notedesk.core.text.merge.markers import ended, marker_lines
 from notedesk.core.text.merge.stamps import without_stamps
 
 _CACHED_AS = "merge-summaries"
 
 
-class Versions(NamedTuple):
-    local: AreaVersion | None
-    base: AreaVersion | None
-    shared: AreaVersion | None
+def _key(sides: Difference[AreaVersion]) -> str:
+    return " ".join(side.hash.removeprefix("sha256:") if side else "-" for side in sides)
 
-    @property
-    def key(self) -> str:
-        return " ".join(side.hash.removeprefix("sha256:") if side else "-" for side in self)
 
-    @property
-    def file_sets(self) -> FileSets:
-        return FileSets(*(side.files if side else None for side in self))
+def files_of(sides: Difference[AreaVersion]) -> Difference[Files]:
+    return sides.mapped(lambda version: version.files)
 
 
 class MergeSummary(NamedTuple):
@@ -48,23 +43,23 @@ class Merges:
         self._cache = cache
         self._files: dict[str, list[FileMerge]] = {}
 
-    def files(self, versions: Versions) -> list[FileMerge]:
-        self._merge([versions])
-        return self._files[versions.key]
+    def files(self, sides: Difference[AreaVersion]) -> list[FileMerge]:
+        self._merge([sides])
+        return self._files[_key(sides)]
 
-    def summary(self, versions: Versions) -> MergeSummary:
-        key = versions.key
+    def summary(self, sides: Difference[AreaVersion]) -> MergeSummary:
+        key = _key(sides)
         if key not in self._rows:
-            self._rows[key] = list(_summarise(versions, self.files(versions)))
+            self._rows[key] = list(_summarise(sides, self.files(sides)))
         return MergeSummary._make(self._rows[key])
 
-    def prepare(self, many: Iterable[Versions]) -> None:
+    def prepare(self, many: Iterable[Difference[AreaVersion]]) -> None:
         """Summarise these together, which is far quicker, and cache them in place of all others."""
-        wanted = {versions.key: versions for versions in many}
-        unknown = [versions for key, versions in wanted.items() if key not in self._rows]
+        wanted = {_key(sides): sides for sides in many}
+        unknown = [sides for key, sides in wanted.items() if key not in self._rows]
         self._merge(unknown)
-        for versions in unknown:
-            self.summary(versions)
+        for sides in unknown:
+            self.summary(sides)
         if unknown:
             self._cache.put(_CACHED_AS, {key: self._rows[key] for key in wanted})
 
@@ -72,14 +67,12 @@ class Merges:
     def _rows(self) -> dict[str, list[Any]]:
         return dict(self._cache.get(_CACHED_AS) or {})
 
-    def _merge(self, many: list[Versions]) -> None:
-        new = {
-            versions.key: versions.file_sets for versions in many if versions.key not in self._files
-        }
+    def _merge(self, many: list[Difference[AreaVersion]]) -> None:
+        new = {_key(sides): files_of(sides) for sides in many if _key(sides) not in self._files}
         self._files.update(zip(new, merge_file_sets(list(new.values())), strict=True))
 
 
-def _summarise(versions: Versions, files: list[FileMerge]) -> MergeSummary:
+def _summarise(sides: Difference[AreaVersion], files: list[FileMerge]) -> MergeSummary:
     changed = [hunk for file in files for hunk in file.merge.hunks if hunk.shared != hunk.base]
     incoming = [hunk for hunk in changed if hunk.shared != hunk.local]
     return MergeSummary(
@@ -89,7 +82,7 @@ def _summarise(versions: Versions, files: list[FileMerge]) -> MergeSummary:
         shared_only_adds=all(_only_adds(hunk.base, hunk.shared) for hunk in changed)
         or all(map(_only_adds_and_stamps, files)),
         doubles=any(file.merge.doubled for file in files),
-        flags=_flags(versions),
+        flags=_flags(sides),
     )
 
 
@@ -102,10 +95,10 @@ def _only_adds_and_stamps(file: FileMerge) -> bool:
     return (bare := without_stamps(base)) != base and _only_adds(bare, shared)
 
 
-def _flags(versions: Versions) -> list[str]:
-    hits = _guard_hits(versions.shared)
+def _flags(sides: Difference[AreaVersion]) -> list[str]:
+    hits = _guard_hits(sides.other)
     if hits:
-        hits -= _guard_hits(versions.local) | _guard_hits(versions.base)
+        hits -= _guard_hits(sides.local) | _guard_hits(sides.base)
     return sorted({label for label, _ in hits})
 
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from notedesk.core.review.reconcile.area import AreaVersion
 from notedesk.core.review.reconcile.base import Base, nearest
 from notedesk.core.review.reconcile.divergence import Divergence
-from notedesk.core.review.reconcile.merges import Versions
 from notedesk.core.review.reconcile.patches import ChangedLines, applied, found_in, lines_of
 from notedesk.core.review.reconcile.sent import Arrival
 from notedesk.core.store.seen_equal import BaseSource
 from notedesk.core.text.guard.host_facts import find_private, own_host_names, redacted
 from notedesk.core.text.merge.align import likeness
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.renames import ALIKE
 from notedesk.core.text.merge.style import is_text, normalise, restyle
 
@@ -76,7 +76,7 @@ def _with_private_text(divergence: Divergence, sent: dict[str, list[str]]) -> Di
 
     Otherwise both sides would have changed that line.
     """
-    local, base, shared = divergence.versions
+    base, local, shared = divergence.difference
     if not (local and base and shared):
         return divergence
     bases, others = dict(base.files), dict(shared.files)
@@ -97,8 +97,8 @@ def _with_private_text(divergence: Divergence, sent: dict[str, list[str]]) -> Di
                 others[name] = others[name].replace(_raw(reworded), _raw(restored), 1)
     if bases == base.files:
         return divergence
-    sides = (divergence.area.version_of(files) for files in (bases, others))
-    return replace(divergence, as_merged=Versions(local, *sides))
+    base, shared = map(divergence.area.version_of, (bases, others))
+    return replace(divergence, as_merged=Difference(base, local, shared))
 
 
 def _most_like(line: str, others: list[str]) -> str:

@@ -7,11 +7,13 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.review.reconcile import decide
 from notedesk.core.review.reconcile.clone import Commit
 from notedesk.core.review.reconcile.divergence import Divergence
+from notedesk.core.review.reconcile.merges import files_of
 from notedesk.core.store.items import Answer, MergeSource, SideName, SideNames
 from notedesk.core.store.plan import Plan
 from notedesk.core.store.seen_equal import BaseSource
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft
-from notedesk.core.text.merge.files import FileMerge, FileSets
+from notedesk.core.text.merge.files import FileMerge, Files
 from notedesk.core.text.merge.model import Side
 from notedesk.core.text.merge.provenance import Cause, PastText, committed_texts
 
@@ -22,8 +24,8 @@ class SharedSource(MergeSource):
         self._divergence = divergence
 
     @property
-    def sides(self) -> FileSets:
-        return self._divergence.versions.file_sets
+    def sides(self) -> Difference[Files]:
+        return files_of(self._divergence.difference)
 
     @property
     def names(self) -> SideNames:

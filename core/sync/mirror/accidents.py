@@ -30,7 +30,7 @@ class Accidents:
         mirrored, present = (sum(not is_pending(path) for path in side) for side in sides)
         changed = [ruling for ruling in rulings if self._is_changed_here(ruling)]
         lost = _not_carried([r for r in changed if self._is_lost_here(r)], rulings)
-        holds: dict[Difference, tuple[Hold, str]] = {}
+        holds: dict[Difference[Version], tuple[Hold, str]] = {}
 
         by_hand = [ruling for ruling in rulings if self._is_lost_there(ruling)]
         unseen = {ruling.difference for ruling in by_hand}
@@ -78,12 +78,12 @@ class Accidents:
         is_a_machines = self._record.tip and self._branch.origin(ruling.difference.path).machine
         return bool(was_held or not is_a_machines)
 
-    def _still(self, hold: Hold, found: set[Difference]) -> set[Difference]:
+    def _still(self, hold: Hold, found: set[Difference[Version]]) -> set[Difference[Version]]:
         """Mending a few of them decides nothing about the rest."""
         held = self._record.held(hold)
         return {each for each in found if held.get(each.path, ...) == each.local}
 
-    def _doubted(self, rulings: list[Ruling], side: int) -> set[Difference]:
+    def _doubted(self, rulings: list[Ruling], side: int) -> set[Difference[Version]]:
         """New on one side only, though both once had this very text: the other side deleted it."""
         return {
             ruling.difference
@@ -93,12 +93,12 @@ class Accidents:
             and self._record.doubted.get(only.path) == only.hash
         }
 
-    def _by_undoing_a_sync(self, changed: set[Difference]) -> set[Difference]:
+    def _by_undoing_a_sync(self, changed: set[Difference[Version]]) -> set[Difference[Version]]:
         """That is how a person backs out of a wrong join, and the notes are the other machines'."""
         found = {each for each in changed if self._doings.is_an_undone_sync(each.path)}
         return found if sum(not difference.local for difference in found) > 1 else set()
 
-    def _gone_back(self, changed: list[Ruling], mirrored: int) -> set[Difference]:
+    def _gone_back(self, changed: list[Ruling], mirrored: int) -> set[Difference[Version]]:
         """Texts that the mirror once had, and that no person asked for. An edit taken back is none."""
         earlier = self._branch.once_had(r.difference.local for r in changed if r.difference.local)
         back = [

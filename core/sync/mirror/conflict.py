@@ -3,7 +3,7 @@
 from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.review.conflicts.conflict import Conflict
-from notedesk.core.review.conflicts.working_file import Sides, State, WorkingFile
+from notedesk.core.review.conflicts.working_file import State, WorkingFile
 from notedesk.core.store.items import Answer, SideName, SideNames
 from notedesk.core.store.mirror_settings import machine_name
 from notedesk.core.store.mirrored import SETTLED
@@ -15,7 +15,7 @@ from notedesk.core.sync.mirror.policy import BRINGS
 from notedesk.core.sync.mirror.record import Hold, Waiting, agreement, answering, keeping
 from notedesk.core.sync.mirror.remote import Branch
 from notedesk.core.sync.mirror.strangers import common_lines
-from notedesk.core.text.merge.difference import Version
+from notedesk.core.text.merge.difference import Difference, Version
 from notedesk.core.text.merge.draft import Draft
 from notedesk.core.text.merge.files import WHOLE
 from notedesk.core.text.merge.model import Side
@@ -35,7 +35,7 @@ class MirrorConflict(Conflict):
         file, local = files.file(difference.path), files.text(difference.path)
         if base is None and local is not None and remote is not None:
             base = common_lines(local, remote)
-        working = WorkingFile(local, State.UNTOUCHED, Sides(local, base, remote))
+        working = WorkingFile(local, State.UNTOUCHED, Difference(base, local, remote))
         super().__init__(difference.path, files.name(difference.path), file, working)
 
     @property

@@ -28,7 +28,7 @@ from notedesk.core.sync.mirror.strangers import common_lines, differ_only_in_ent
 from notedesk.core.sync.mirror.traces import has_traces
 from notedesk.core.text.guard.secrets import find_secrets, secret_values
 from notedesk.core.text.merge.difference import Difference, Version, are_alike
-from notedesk.core.text.merge.files import FileSets, merge_files
+from notedesk.core.text.merge.files import as_files, merge_files
 from notedesk.core.text.merge.markers import marker_lines
 from notedesk.core.text.merge.style import is_text
 
@@ -39,7 +39,7 @@ BRINGS = "it brings"  # what the guard finds, which an item says by itself
 class Ruling:
     """Unless it is held, both sides become `result`. None is no note."""
 
-    difference: Difference
+    difference: Difference[Version]
     local: Text | None
     remote: Text | None
     result: Text | None = None
@@ -78,7 +78,7 @@ class Policy:
         """Whether the local side of a conflict may be offered."""
         return not self._keeps_home(replace(ruling, result=ruling.local))
 
-    def rule(self, difference: Difference) -> Ruling:
+    def rule(self, difference: Difference[Version]) -> Ruling:
         base, local, remote = difference
         if are_alike(local, remote):
             return Ruling(difference, None, None)
@@ -121,7 +121,7 @@ class Policy:
         if base in (local.content, remote.content) or local.content == remote.content:
             changed = remote if local.content == base else local
             return replace(ruling, result=Text(path, changed.content))
-        [file] = merge_files(FileSets.of_one(local.content, base, remote.content))
+        [file] = merge_files(as_files(Difference(base, local.content, remote.content)))
         content = None if file.merge.text is None else file.content(file.merge.text)
         if content is None:
             return ruling.held(Hold.CONFLICT, "both sides changed it")

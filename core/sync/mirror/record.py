@@ -45,7 +45,7 @@ class Hold(StrEnum):
 
 
 class Waiting(NamedTuple):
-    difference: Difference
+    difference: Difference[Version]
     hold: Hold
     why: str
     origin: Origin
@@ -107,7 +107,7 @@ class Record:
         """None stands for a deletion."""
         return path in self.cleared and self.cleared[path] == hash_
 
-    def is_kept(self, difference: Difference) -> bool:
+    def is_kept(self, difference: Difference[Version]) -> bool:
         """Its base stays until it is sent: another machine may keep it too, under another name."""
         base, local, remote = difference
         return bool(base and local and not remote and base.path in self.kept)
@@ -121,7 +121,7 @@ class Record:
             and not (waiting.hold.is_merge and self.is_kept(waiting.difference))
         ]
 
-    def agree_with_remote(self, difference: Difference) -> None:
+    def agree_with_remote(self, difference: Difference[Version]) -> None:
         for path, _, now in _moves(difference):
             self._set(path, now)
 
@@ -149,7 +149,9 @@ class Record:
             del self.deleted[next(iter(self.deleted))]
 
 
-def agreement(difference: Difference, decision: str, why: str, **own: str) -> list[EventFields]:
+def agreement(
+    difference: Difference[Version], decision: str, why: str, **own: str
+) -> list[EventFields]:
     """Events that make the remote's side the note's base."""
     return [
         events.curation(
@@ -225,7 +227,7 @@ def write_record(host: Host, record: Record) -> None:
         Mirrored(host).note(rows, about, since=record.journal, alone=True)
 
 
-def _moves(difference: Difference) -> Iterator[tuple[str, Version | None, Version | None]]:
+def _moves(difference: Difference[Version]) -> Iterator[tuple[str, Version | None, Version | None]]:
     """Each path whose base would change, with its base now and what the remote has there."""
     base, _, remote = difference
     if base and remote and base.path == remote.path:

@@ -1,9 +1,12 @@
 """Which files differ between a base, this side and the other, and which of them were renamed."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from notedesk.core.text.merge.renames import renames
+
+Known = TypeVar("Known")  # of one side: its text, its files, or only a `Version`
+T = TypeVar("T")
 
 
 class Version(NamedTuple):
@@ -18,29 +21,27 @@ Versions = Mapping[str, Version]  # by path
 Reader = Callable[[Version], bytes | None]  # gives None for a text that can no longer be had
 
 
-class Difference(NamedTuple):
-    """One note, followed through renames. None is a side that lacks it."""
+class Difference(NamedTuple, Generic[Known]):
+    """One note on three sides. None is a side that lacks it, or a base that is not known."""
 
-    base: Version | None
-    local: Version | None
-    other: Version | None
+    base: Known | None
+    local: Known | None
+    other: Known | None
 
-    @classmethod
-    def since(cls, path: str, then: str | None, now: str | None) -> "Difference":
-        """From two hashes, where only this side can have changed."""
-        base, local = (Version(path, hash_) if hash_ else None for hash_ in (then, now))
-        return cls(base, local, base)
+    def mapped(self, convert: Callable[[Known], T]) -> "Difference[T]":
+        return Difference(*(None if side is None else convert(side) for side in self))
 
+    # These follow a note through renames. mypy checks their callers, but not a tuple's own `self`.
     @property
-    def path(self) -> str:
+    def path(self: "Difference[Version]") -> str:  # type: ignore[misc]
         return next(side.path for side in (self.local, self.base, self.other) if side)
 
     @property
-    def paths(self) -> list[str]:
+    def paths(self: "Difference[Version]") -> list[str]:  # type: ignore[misc]
         return list(dict.fromkeys(side.path for side in self if side))
 
     @property
-    def merged_path(self) -> str | None:
+    def merged_path(self: "Difference[Version]") -> str | None:  # type: ignore[misc]
         """Where it belongs once a rename is followed. None if both sides renamed it, differently."""
         renames = {side.path for side in (self.local, self.other) if side}
         if self.base and len(renames) > 1:
@@ -48,19 +49,24 @@ class Difference(NamedTuple):
         return renames.pop() if len(renames) == 1 else None
 
 
+def since(path: str, then: str | None, now: str | None) -> Difference[Version]:
+    """From two hashes, where only this side can have changed."""
+    return Difference(then, now, then).mapped(lambda hash_: Version(path, hash_))
+
+
 def are_alike(one: Version | None, other: Version | None) -> bool:
     return (one and (one.path, one.hash)) == (other and (other.path, other.hash))
 
 
-def differences(base: Versions, local: Versions, other: Versions) -> dict[str, Difference]:
+def differences(base: Versions, local: Versions, other: Versions) -> dict[str, Difference[Version]]:
     """Path by path. A text that the other side stores anew differs, so that the base follows it."""
     every = (Difference(base.get(p), local.get(p), other.get(p)) for p in {*base, *local, *other})
     return {d.path: d for d in every if not are_alike(d.base, d.local) or d.base != d.other}
 
 
 def through_renames(
-    by_path: Mapping[str, Difference], read: Reader, files: Callable[[], Iterable[Version]]
-) -> list[Difference]:
+    by_path: Mapping[str, Difference[Version]], read: Reader, files: Callable[[], Iterable[Version]]
+) -> list[Difference[Version]]:
     """One for each note, in the order of their paths. `files` lists those of this side."""
     base, local, other = (
         {path: side for path, found in by_path.items() if (side := found[at])} for at in range(3)

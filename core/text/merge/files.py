@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from notedesk.core.base.hashing import digest
 from notedesk.core.base.strings import listing, one_line, shorten
 from notedesk.core.text.guard.masking import Masker
 from notedesk.core.text.guard.secrets import MASK
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.model import Grade, Hunk, Merge, Texts, plain
 from notedesk.core.text.merge.style import is_text, normalise, restyle
 
@@ -57,36 +57,12 @@ class FileMerge:
         return restyle(text, self.local or b"")
 
 
-class FileSets(NamedTuple):
-    """The three sides of a merge. A side that does not exist, or is not known, is None."""
-
-    local: Files | None
-    base: Files | None
-    shared: Files | None
-
-    @classmethod
-    def of_one(cls, local: bytes | None, base: bytes | None, shared: bytes | None) -> "FileSets":
-        """Where each side is one text."""
-        return cls(*(None if side is None else {WHOLE: side} for side in (local, base, shared)))
+def as_files(texts: Difference[bytes]) -> Difference[Files]:
+    """Where each side is one text."""
+    return texts.mapped(lambda content: {WHOLE: content})
 
 
-class _Contents(NamedTuple):
-    """The three sides of one file."""
-
-    name: str
-    local: bytes | None
-    base: bytes | None
-    shared: bytes | None
-
-    def texts(self) -> Texts | None:
-        """None where it cannot be merged line by line."""
-        _, local, base, shared = self
-        if local is None or shared is None or not all(map(is_text, (local, base or b"", shared))):
-            return None
-        return Texts(normalise(local), None if base is None else normalise(base), normalise(shared))
-
-
-def merge_files(sides: FileSets) -> list[FileMerge]:
+def merge_files(sides: Difference[Files]) -> list[FileMerge]:
     """One for each file that differs between local and shared."""
     return merge_file_sets([sides])[0]
 
@@ -99,21 +75,23 @@ def edit_of(now: bytes, before: bytes) -> FileMerge:
     return FileMerge(WHOLE, now, before, merge_texts(normalise(now), old, old), whole=False)
 
 
-def merge_file_sets(sets: Sequence[FileSets]) -> list[list[FileMerge]]:
+def merge_file_sets(sets: Sequence[Difference[Files]]) -> list[list[FileMerge]]:
     """As `merge_files` for each, with one start of git for them all."""
     from notedesk.core.text.merge.three_way import merge_many  # likewise
 
     differing = [_differing(sides) for sides in sets]
-    texts = {file: found for files in differing for file in files if (found := file.texts())}
+    texts = {
+        file: found for files in differing for file in files.values() if (found := _texts(file))
+    }
     merges = dict(zip(texts, merge_many(list(texts.values())), strict=True))
 
-    def merged(file: _Contents, sides: FileSets) -> FileMerge:
+    def merged(name: str, file: Difference[bytes], sides: Difference[Files]) -> FileMerge:
         has_base = sides.base is not None or sides.local is None
         merge = merges[file] if file in merges else _as_a_whole(file, has_base)
-        return FileMerge(file.name, file.local, file.shared, merge, whole=file not in merges)
+        return FileMerge(name, file.local, file.other, merge, whole=file not in merges)
 
     return [
-        [merged(file, sides) for file in files]
+        [merged(name, file, sides) for name, file in files.items()]
         for sides, files in zip(sets, differing, strict=True)
     ]
 
@@ -134,17 +112,25 @@ def doubling_notice(entries: list[str]) -> str:
     return f"Both sides added {names}, so the merge has it twice." if names else ""
 
 
-def _differing(sides: FileSets) -> list[_Contents]:
-    local, base, shared = (side or {} for side in sides)
-    return [
-        _Contents(name, local.get(name), base.get(name), shared.get(name))
-        for name in sorted({*local, *shared})
-        if local.get(name) != shared.get(name)
-    ]
+def _differing(sides: Difference[Files]) -> dict[str, Difference[bytes]]:
+    base, local, other = (side or {} for side in sides)
+    return {
+        name: Difference(base.get(name), local.get(name), other.get(name))
+        for name in sorted({*local, *other})
+        if local.get(name) != other.get(name)
+    }
 
 
-def _as_a_whole(file: _Contents, has_base: bool) -> Merge:
-    texts = _shown(file.base), _shown(file.local), _shown(file.shared)
+def _texts(file: Difference[bytes]) -> Texts | None:
+    """None where it cannot be merged line by line."""
+    base, local, other = file
+    if local is None or other is None or not all(map(is_text, (local, base or b"", other))):
+        return None
+    return Texts(normalise(local), None if base is None else normalise(base), normalise(other))
+
+
+def _as_a_whole(file: Difference[bytes], has_base: bool) -> Merge:
+    texts = _shown(file.base), _shown(file.local), _shown(file.other)
     return Merge((plain(*texts) if has_base else Hunk(Grade.CONFLICT, *texts),), has_base)
 
 

@@ -1,9 +1,10 @@
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft
-from notedesk.core.text.merge.files import FileSets, merge_files
+from notedesk.core.text.merge.files import as_files, merge_files
 
 
 def draft_of(local, base, shared):
-    return Draft(merge_files(FileSets.of_one(local.encode(), base.encode(), shared.encode())))
+    return Draft(merge_files(as_files(Difference(base, local, shared).mapped(str.encode))))
 
 
 def test_a_choice_that_doubles_a_block_is_named():

@@ -4,8 +4,9 @@ from itertools import product
 import pytest
 
 from notedesk.core.text.merge.choosing import text_to_edit
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft
-from notedesk.core.text.merge.files import FileSets, merge_files
+from notedesk.core.text.merge.files import as_files, merge_files
 from notedesk.core.text.merge.markers import Markers, render
 from notedesk.core.text.merge.model import End, Grade, Side
 from notedesk.core.text.merge.three_way import compare, merge_texts
@@ -31,7 +32,7 @@ def edited(text, days=30):
 
 
 def draft_of(local, base, shared, picks=None):
-    sides = FileSets.of_one(local.encode(), base.encode(), shared.encode())
+    sides = as_files(Difference(base, local, shared).mapped(str.encode))
     return Draft(merge_files(sides), picks)
 
 

@@ -4,8 +4,9 @@ from itertools import product
 
 import pytest
 
+from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.draft import Draft
-from notedesk.core.text.merge.files import WHOLE, FileSets, edit_of, merge_files
+from notedesk.core.text.merge.files import WHOLE, as_files, edit_of, merge_files
 from notedesk.core.text.merge.model import Side
 from notedesk.core.text.merge.patch import unified
 from support import git, write
@@ -64,7 +65,7 @@ def test_that_holds_for_a_merge_too(has_base):
         lines = [f"line {number}" for number in range(9)]
         sides = shuffled(rng, lines), lines, shuffled(rng, lines)
         local, base, shared = ("".join(f"{x}\n\n" for x in side).encode() for side in sides)
-        files = merge_files(FileSets.of_one(local, base if has_base else None, shared))
+        files = merge_files(as_files(Difference(base if has_base else None, local, shared)))
         for _ in range(6):
             result = chosen(files, rng.choices(list(Side), k=99))
             assert set(sides[0]) & set(sides[2]) <= set(result.split("\n"))
