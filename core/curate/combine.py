@@ -15,6 +15,7 @@ from notedesk.core.curate.index_leave import keep_mark, take_out
 from notedesk.core.curate.kept_entry import without_kept
 from notedesk.core.curate.moves import move_all
 from notedesk.core.curate.relink import redirect, relinked, retarget
+from notedesk.core.curate.sentences import Span
 from notedesk.core.curate.supersede import check_linkable
 from notedesk.core.curate.unlink import Unlinkings
 from notedesk.core.curate.weaving import MARKERS
@@ -31,7 +32,6 @@ from notedesk.core.store.items import Answer, ContestedError, MergeSource, SideN
 from notedesk.core.store.plan import Plan, handed_over
 from notedesk.core.text.guard.masking import Masker
 from notedesk.core.text.markdown.anchors import anchor_key, fragment_of
-from notedesk.core.text.markdown.blocks import Span
 from notedesk.core.text.merge.difference import Difference
 from notedesk.core.text.merge.edits import edits
 from notedesk.core.text.merge.files import WHOLE, FileMerge, Files, as_files

@@ -9,11 +9,12 @@ from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.regexes import lazy
 from notedesk.core.curate.link_labels import with_own_labels
 from notedesk.core.curate.passages import Passage, Passages
+from notedesk.core.curate.sentences import Span
 from notedesk.core.curate.weaving import MARKERS, Rival, Weave
 from notedesk.core.notes.header import read_header
 from notedesk.core.notes.note import Note, body_of
 from notedesk.core.notes.targets import stem
-from notedesk.core.text.markdown.blocks import BlockKind, Span
+from notedesk.core.text.markdown.blocks import BlockKind
 
 DEEPEST_HEADING = 6
 _LISTED = (BlockKind.ITEM, BlockKind.ROW)

@@ -1,6 +1,7 @@
 """Few words for much text: a natural place to cut it, a title and a description."""
 
 import re
+from itertools import islice
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import one_line
@@ -73,7 +74,7 @@ def _said_by(document: Document, block: Block) -> str:
         return plain_words(text[bullet.end() :] if (bullet := BULLET.match(text)) else text)
 
     if block.kind is BlockKind.TABLE:
-        rows = document.cells(block)[1:20]
+        rows = list(islice(document.cells(block), 1, 20))
         names = (next((c for c in row if re.search(r"[^\W\d_]{4}", c)), "") for row in rows)
         return plain_words(", ".join(dict.fromkeys(filter(None, names))))
     if block.kind in (BlockKind.LIST, BlockKind.STEPS):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import one_line
 from notedesk.core.curate.passages import NOTE_FACT, WARNING, Passage, Passages
-from notedesk.core.curate.sentences import sentences_in, wording, words_of
+from notedesk.core.curate.sentences import Span, sentences_in, wording, words_of
 from notedesk.core.notes.index.topics import pointer_lines, words_in
-from notedesk.core.text.markdown.blocks import BlockKind, Span
+from notedesk.core.text.markdown.blocks import BlockKind
 from notedesk.core.text.markdown.cells import cells_of
 from notedesk.core.text.merge.align import align, likeness
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
 from notedesk.core.base.regexes import lazy
@@ -19,6 +20,7 @@ _BETWEEN_PAIRS = lazy(
 )
 _LABEL_ALONE = lazy(rf"(?:#+ [^A-Za-z]{{0,8}}|\*\*)({_LABEL})[*: ]*")
 _LONGEST_LINE = 1000
+_MOST_ROWS = 100
 _ABOUT_THE_RECORD = lazy(r"(?i)\W*(?:meta ?data|status|(?:document|record|adr) \w+)\W*")
 
 
@@ -90,7 +92,7 @@ def _in_line(document: Document, at: int) -> Iterator[Property]:
 
 def _in_table(document: Document, table: Block) -> Iterator[Property]:
     """A table of several things has several rows and more than two columns, and is passed over."""
-    head, *rows = map(_filled, document.cells(table))
+    head, *rows = map(_filled, islice(document.cells(table), _MOST_ROWS))
     if len(rows) == 1:
         for label, value in zip(head, rows[0], strict=False):
             yield Property(_plain(label), value, table.end, PropertyForm.CELL)

@@ -29,7 +29,7 @@ def plain_target(origin: str, link: Link) -> str:
 
 def name_in(link: Link) -> str:
     """Every page that the link might name has this for its stem, or among its `names_of`."""
-    return loose(without_suffix(posixpath.basename(path_in(link).rstrip("/"))))
+    return loose(without_suffix(path_in(link).rstrip("/").rpartition("/")[2]))
 
 
 def names_of(note: Note) -> dict[Naming, str]:

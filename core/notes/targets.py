@@ -38,7 +38,8 @@ def path_in(link: Link) -> str:
 
 def beside(origin: str, target: str) -> str:
     """The tree-relative path that `target` names from the note at `origin`."""
-    return posixpath.normpath(posixpath.join(posixpath.dirname(origin), target))
+    folder = "" if target.startswith("/") else origin[: origin.rfind("/") + 1]
+    return posixpath.normpath(folder + target)
 
 
 def relative(origin: str, path: str) -> str:

@@ -18,7 +18,7 @@ from notedesk.core.store.workspace import Workspace
 from notedesk.core.text.markdown.anchors import Landmarks, anchor_key, fragment_of, landmarks_of
 from notedesk.core.text.markdown.links import Link
 
-_CUE = lazy(r"(?:\]\(|\]:|\[\[|href)[^\n#)\]]{0,300}#")
+_CUE = lazy(r"(?:\]\(|\]:|\[\[(?!\[)|href)[^\n#)\]]{0,300}+#")
 _LIKENESS = 75  # in a hundred
 _MOST_COMPARED = 200_000  # pairs of a dead link and a heading, for one page
 

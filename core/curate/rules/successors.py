@@ -29,7 +29,6 @@ from notedesk.core.notes.targets import is_archived, is_journal, markdown_link, 
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.items import Group, Question
 from notedesk.core.store.workspace import Workspace
-from notedesk.core.text.markdown.blocks import Span
 from notedesk.core.text.markdown.links import Link, LinkKind, hidden, is_markdown
 
 _BY_NUMBER = lazy(r"(?<![\w/-])ADR[- ]?(\d{1,5})(?![\w-]|\.\w)")
@@ -119,7 +118,7 @@ _CITED_NUMBERS = Fact("cited numbers", _numbers_in, list[int])
 def _citations(text: str) -> list[Link]:
     """Links, and then numbers outside them."""
     document = document_of(text)
-    prose = hidden(document.prose, [Span(link.start, link.end) for link in document.references])
+    prose = hidden(document.prose, [(link.start, link.end) for link in document.references])
     return document.links + [
         Link(LinkKind.ID, match[0], document.line_of(match.start()), end=match.end())
         for match in _BY_NUMBER.finditer(prose)

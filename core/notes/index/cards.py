@@ -40,13 +40,14 @@ def _rows(page: Page) -> _Rows:
         note.stamp.day.isoformat() if note.stamp and note.stamp.day else "",
         _header_keys(note),
     )
-    targets = {link: storable(plain_target(page.path, link)) for link in page.document.links}
+    links = page.document.links
+    targets = {link: storable(plain_target(page.path, link)) for link in links}
     tables: dict[str, list[Row]] = {
         "notes": [(to_json(note),)],
         "names": [(naming.value, key) for naming, key in names_of(note).items()],
         "links": [
             (at, targets[link], storable(name_in(link)), to_json(link))
-            for at, link in enumerate(page.document.links)
+            for at, link in enumerate(links)
         ],
         "entries": _entries(page, targets) if may_be_an_index(page) else [],
     }

@@ -44,7 +44,9 @@ class Landmarks(NamedTuple):
 
 
 def landmarks_of(document: Document) -> Landmarks:
-    headings = [document.heading_text(b) for b in document.walk() if b.kind is BlockKind.HEADING]
+    own = {heading.start: heading.text for heading in document.headings}
+    every = (block for block in document.walk() if block.kind is BlockKind.HEADING)
+    headings = [own.get(block.start) or document.heading_text(block) for block in every]
     prose = document.prose
     if "<" not in prose and "{" not in prose:
         return Landmarks(headings, [])

@@ -40,6 +40,7 @@ _KINDS = {
     "HtmlBlock": BlockKind.HTML,
 }
 _LINKS = ("Link", "Image")
+_LEVELS = {f"H{level}": level for level in range(1, 7)}
 
 
 @dataclass(slots=True)
@@ -61,23 +62,17 @@ class Code(NamedTuple):
     is_fenced: bool
 
 
-class Span(NamedTuple):
-    start: int  # offsets in the text
-    end: int
-
-
-class InlineLink(NamedTuple):
-    start: int
-    label_end: int
-    end: int
+# Plain tuples, since a named one takes several times as long to make, and a page has thousands.
+Offsets = tuple[int, int]  # the start and the end of a part of the text
+InlineLink = tuple[int, int, int]  # its start, its label's end, and its end
 
 
 class Structure:
     def __init__(self, text: str, line_starts: list[int]) -> None:
         self.blocks: list[Block] = []
         self.code: list[Code] = []
-        self.code_spans: list[Span] = []
-        self.comments: list[Span] = []
+        self.code_spans: list[Offsets] = []
+        self.comments: list[Offsets] = []
         self.links: list[InlineLink] = []  # and images
         self._text = text
         self._line_starts = line_starts
@@ -109,9 +104,9 @@ class Structure:
         elif isinstance(event, str):
             pass
         elif "Code" in event and not self._labels:
-            self.code_spans.append(Span(start, end))
+            self.code_spans.append((start, end))
         elif event.get("InlineHtml", "").startswith("<!--"):
-            self.comments.append(Span(start, end))
+            self.comments.append((start, end))
 
     def _open(self, tag: Any, start: int, end: int) -> None:
         name, detail = (tag, None) if isinstance(tag, str) else tag.popitem()
@@ -129,16 +124,16 @@ class Structure:
         elif name == "HtmlBlock" and self._text.startswith("<!--", start):
             closing = self._text.find("-->", start, end)
             if closing >= 0:
-                self.comments.append(Span(start, closing + len("-->")))
+                self.comments.append((start, closing + len("-->")))
         elif name == "List" and detail is not None:
             kind = BlockKind.STEPS
-        level = int(detail["level"][1]) if name == "Heading" and detail else 0
+        level = _LEVELS[detail["level"]] if name == "Heading" and detail else 0
         self._opened.append(self._add(kind, start, end, level))
 
     def _close_link(self, start: int, end: int) -> None:
         label_end = self._text.find("](", self._labels.pop(), end)
         if label_end >= 0:  # otherwise it is a reference, and its definition is the link
-            self.links.append(InlineLink(start, label_end, end))
+            self.links.append((start, label_end, end))
 
     def _add(self, kind: BlockKind, start: int, end: int, level: int = 0) -> Block | None:
         siblings = self.blocks

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import one_line
 from notedesk.core.text.markdown import links
-from notedesk.core.text.markdown.blocks import Block, BlockKind, Code, Span, Structure
+from notedesk.core.text.markdown.blocks import Block, BlockKind, Code, Offsets, Structure
 from notedesk.core.text.markdown.cells import cells_of
 from notedesk.core.text.markdown.links import Link, LinkKind, LinkSpans, is_markdown
 
@@ -69,7 +69,7 @@ class Document:
         return self.text[:body] + self.prose[body:]
 
     @property
-    def comments(self) -> list[Span]:
+    def comments(self) -> list[Offsets]:
         return self._structure.comments
 
     @property
@@ -115,17 +115,17 @@ class Document:
     @cached_property
     def _outside_code(self) -> list[Link]:
         structure, text = self._structure, self.text
-        parsed = [Span(link.label_end, link.end) for link in structure.links]
+        parsed = [(label_end, end) for _, label_end, end in structure.links]
         visible = links.hidden(self.prose, [*structure.code_spans, *structure.comments, *parsed])
         found = [
             *links.in_header(text[: self.line_starts[self.header_lines]]),
             *links.in_parsed(text, structure.links),
             *links.by_convention(visible),
         ]
-        located = map(self._located, sorted(found, key=lambda link: link.target))
+        located = map(self._located, sorted(found, key=attrgetter("target")))
         return [x for x in located if x.target]
 
-    def _with_code_spans(self, spans: list[Span]) -> list[Link]:
+    def _with_code_spans(self, spans: list[Offsets]) -> list[Link]:
         own = [x for x in self._outside_code if not links.leads_elsewhere(x.kind, x.target)]
         if in_code := list(map(self._located, links.in_code_spans(self.text, spans))):
             return sorted(own + in_code, key=attrgetter("line", "column"))
@@ -146,23 +146,23 @@ class Document:
         """Every block, each before those inside it."""
         return _walk(self.blocks)
 
-    def cells(self, table: Block) -> list[list[str]]:
+    def cells(self, table: Block) -> Iterator[list[str]]:
         """Its head, and then its rows."""
         head, _, *rows = self.lines[table.start : table.end]
-        return [cells_of(row) for row in (head, *rows)]
+        return map(cells_of, (head, *rows))
 
     def heading_text(self, heading: Block) -> str:
         if heading.end - heading.start > 1:  # underlined
             return one_line(" ".join(self.lines[heading.start : heading.end - 1]))
         line = self.lines[heading.start]
-        words = line[line.find("#") :].split()[1:]
-        return " ".join(words[:-1] if words and not words[-1].strip("#") else words)
+        words = line[line.find("#") :].split()
+        return " ".join(words[1:-1] if words and not words[-1].strip("#") else words[1:])
 
     def _located(self, found: LinkSpans) -> Link:
-        kind, (start, end), whole, label = found
-        line, text = self.line_of(start), self.text
+        kind, (start, end), whole, (label_start, label_end) = found
+        line, text = bisect_right(self.line_starts, start), self.text
         column = start - self.line_starts[line - 1]
-        return Link(kind, text[start:end], line, column, text[label.start : label.end], *whole)
+        return Link(kind, text[start:end], line, column, text[label_start:label_end], *whole)
 
     def _blanked(self, stretches: list[tuple[int, int]]) -> str:
         if not any(end > start for start, end in stretches):

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.text.markdown.blocks import InlineLink, Span
+from notedesk.core.text.markdown.blocks import InlineLink, Offsets
 
 ATTACHMENT = lazy(r"(?i)\.(?:png|jpe?g|gif|svg|webp|bmp|pdf|mp[34]|mov|wav|webm|canvas|csv|zip)$")
 
@@ -70,9 +70,9 @@ class LinkSpans(NamedTuple):
     """A link by its offsets alone."""
 
     kind: LinkKind
-    target: Span
-    whole: Span
-    label: Span = Span(0, 0)
+    target: Offsets
+    whole: Offsets
+    label: Offsets = (0, 0)
 
 
 _DESTINATION = lazy(r"[\s>]*+(?:<(?P<angled>[^<>\n]++)>|(?P<target>\S++))")
@@ -119,28 +119,24 @@ _BARE_FILE = lazy(rf"(?<![\w~./:@-]){_FILE}")
 def in_parsed(text: str, links: list[InlineLink]) -> Iterator[LinkSpans]:
     for start, label_end, end in links:
         if destination := _DESTINATION.match(text, label_end + len("]("), end - len(")")):
-            target = Span(*destination.span("angled" if destination["angled"] else "target"))
+            target = destination.span(destination.lastindex or 0)
             kind = LinkKind.IMAGE if text[start] == "!" else LinkKind.INLINE
-            if memory := _MEMORY.fullmatch(text, *target):
-                kind, target = LinkKind.MEMORY, Span(*memory.span("target"))
-            elif rule := _CURSOR_RULE.fullmatch(text, *target):  # a path from the repository's top
-                kind, target = LinkKind.CODE, Span(*rule.span("target"))
-            label = Span(text.index("[", start) + 1, label_end)
-            yield LinkSpans(kind, target, Span(start, end), label)
+            if text.startswith(("mem:", "mdc:"), target[0]):
+                if memory := _MEMORY.fullmatch(text, *target):
+                    kind, target = LinkKind.MEMORY, memory.span("target")
+                elif rule := _CURSOR_RULE.fullmatch(text, *target):  # from the repository's top
+                    kind, target = LinkKind.CODE, rule.span("target")
+            yield LinkSpans(kind, target, (start, end), (text.index("[", start) + 1, label_end))
 
 
-def in_code_spans(text: str, spans: list[Span]) -> Iterator[LinkSpans]:
-    for span in spans:
-        code = text[span.start : span.end]
+def in_code_spans(text: str, spans: list[Offsets]) -> Iterator[LinkSpans]:
+    for start, end in spans:
+        code = text[start:end]
         name = code.strip("`").strip(" ")
         if name and "\n" not in name and len(name) <= 300:
-            at = span.start + code.index(name)
-            if memory := _MEMORY.fullmatch(name):
-                yield LinkSpans(
-                    LinkKind.MEMORY, Span(at + memory.start("target"), at + len(name)), span
-                )
-            else:
-                yield LinkSpans(LinkKind.CODE, Span(at, at + len(name)), span)
+            at, memory = start + code.index(name), _MEMORY.fullmatch(name)
+            target = at + (memory.start("target") if memory else 0), at + len(name)
+            yield LinkSpans(LinkKind.MEMORY if memory else LinkKind.CODE, target, (start, end))
 
 
 def by_convention(visible: str) -> Iterator[LinkSpans]:
@@ -157,7 +153,7 @@ def in_header(header: str) -> list[LinkSpans]:
     return found + [_found(LinkKind.FILE, match) for match in bare]
 
 
-def hidden(text: str, spans: list[Span]) -> str:
+def hidden(text: str, spans: list[Offsets]) -> str:
     pieces, position = [], 0
     for start, end in sorted(spans):
         if end > position:
@@ -174,8 +170,9 @@ def leads_elsewhere(kind: LinkKind, target: str) -> bool:
 def _found(kind: LinkKind, match: re.Match[str]) -> LinkSpans:
     # In a table, the bar before a wikilink's label is escaped.
     start, typed = match.start("target"), match["target"].rstrip("\\ ")
-    label = Span(*match.span("label")) if match.groupdict().get("label") else Span(0, 0)
-    return LinkSpans(kind, Span(start, start + len(typed)), Span(*match.span()), label)
+    has_label = "label" in match.re.groupindex and match["label"]
+    label = match.span("label") if has_label else (0, 0)
+    return LinkSpans(kind, (start, start + len(typed)), match.span(), label)
 
 
 def is_markdown(name: str) -> bool:
