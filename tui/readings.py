@@ -4,6 +4,7 @@ import asyncio
 import gc
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -97,6 +98,11 @@ class Readings:
     def go_on(self) -> None:
         """The first frame is up, so work behind it no longer delays it."""
         self._may_go_on.set()
+
+    async def held(self, patience: float) -> None:
+        """Until something else says `go_on`."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._may_go_on.wait(), patience)
 
     async def ready(self) -> None:
         await self._is_ready.wait()

@@ -37,6 +37,7 @@ T = TypeVar("T")
 QUICK_READING = 0.5  # after a decision, the next key waits for a reading only if it is this quick
 _NOTICEABLE = 0.3  # work that takes longer says so
 _LOOK_AGAIN = 2  # for a transcript that does not yet show a write
+_WATCH_PATIENCE = 1
 _LOCK_PATIENCE = 1  # keys wait while it does
 _QUIT_PATIENCE = 3  # a write cut off after this is finished or rolled back at the next start
 
@@ -197,6 +198,7 @@ class Session:
 
     def changed_on_disk(self) -> None:
         self._readings.request()
+        self._readings.go_on()
 
     def fetch(self, announce: bool = False) -> None:
         def work() -> "Fetched":
@@ -212,6 +214,9 @@ class Session:
     async def begin_background_work(self) -> None:
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
+        if self.reading and self.reading.project.is_sketch:
+            # A watch begins by asking for a reading, and that one may as well be the only one.
+            await self._readings.held(_WATCH_PATIENCE)
         self._readings.go_on()
         with suppress(NotedeskError):  # the reading reports a host that cannot be read
             if await self.workers.run(partial(_has_remotes, self.host)):

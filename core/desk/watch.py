@@ -13,6 +13,7 @@ from notedesk.core.review.reconcile.remotes import remotes
 from notedesk.core.store.mirror_contact import contact_file
 
 _TICK_SECONDS = 0.4
+_STEP_MILLISECONDS = 50  # how soon after it has begun a watch can say so
 
 Hosts = Callable[[], list[Host]]  # a project's trees come and go
 
@@ -76,16 +77,21 @@ def _follow_events(hosts: Hosts, changed: Callable[[], object], stop: threading.
         raise FileNotFoundError(hosts()[0].tree)
     known, instructions = None, list[Path]()
     seen = None  # so the first tick reads again, for what changed before the watch began
+    due = 0.0
     for batch in events(
         *watched,
         watch_filter=lambda _, path: "/.git/" not in path and "/.notedesk-" not in path,
         debounce=250,
         stop_event=stop,
-        rust_timeout=int(_TICK_SECONDS * 1000),
+        step=_STEP_MILLISECONDS,
+        rust_timeout=_STEP_MILLISECONDS,
         yield_on_timeout=True,
         raise_interrupt=False,
         ignore_permission_denied=True,
     ):
+        if not batch and time.monotonic() < due:
+            continue
+        due = time.monotonic() + _TICK_SECONDS
         if hosts() is not known:
             instructions = _instruction_files(known := hosts())
         now = _signature([*singles, *instructions])

@@ -72,9 +72,9 @@ def conflict_copy(path: str) -> ConflictCopy | None:
 
 def unsure_copy(path: str, folder: Path) -> ConflictCopy | None:
     """One that has only a number or a machine in its name, and that mostly repeats its note."""
-    stem, _, suffix = path.rpartition(".")
-    if not (" " in stem or ")" in stem or "TOP" in stem or "Mac" in stem):  # far quicker
+    if not (" " in path or ")" in path or "TOP" in path or "Mac" in path):  # far quicker
         return None
+    stem, _, suffix = path.rpartition(".")
     for tool, ending in _UNSURE_ENDINGS:
         if found := ending.search(stem, max(len(stem) - _LONGEST_ENDING, 0)):
             note = f"{stem[: found.start()]}.{suffix}"

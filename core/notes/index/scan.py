@@ -81,17 +81,22 @@ class _Walk:
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
-                    if is_skipped(entry.name):
+                    name = entry.name
+                    if is_skipped(name):
                         continue
-                    linked = entry.is_symlink()
-                    leaves = is_linked_in or (
-                        linked and not is_inside(Path(entry.path), self._root)
-                    )
-                    if not (os.path.isdir(entry.path) if linked else entry.is_dir()):
-                        if is_markdown(entry.name) and not is_mergetool_file(entry.path):
-                            yield self.found(prefix + entry.name, entry.path, leaves)
-                    elif not linked or (leaves and self._is_new_ground(entry.path)):
-                        below.append((entry.path, f"{prefix}{entry.name}/", leaves))
+                    if entry.is_symlink():
+                        leaves = is_linked_in or not is_inside(Path(entry.path), self._root)
+                        is_folder = os.path.isdir(entry.path)
+                        if is_folder and not (leaves and self._is_new_ground(entry.path)):
+                            continue
+                    else:
+                        leaves, is_folder = is_linked_in, entry.is_dir()
+                    if is_folder:
+                        below.append((entry.path, f"{prefix}{name}/", leaves))
+                    elif is_markdown(name) and (
+                        name.islower() or not is_mergetool_file(entry.path)
+                    ):
+                        yield self.found(prefix + name, entry.path, leaves)
         except OSError as error:
             if prefix:
                 yield ScannedPage(prefix, None, 0, is_linked_in, unreadable(error))
@@ -112,9 +117,8 @@ class _Walk:
             problem = f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. Split it."
         changed = status.st_ctime_ns
         stamp = hash((status.st_ino, status.st_size, status.st_mtime_ns, changed, is_linked_in))
-        return ScannedPage(
-            path, stamp if changed < self._settled else None, status.st_mtime, is_linked_in, problem
-        )
+        settled = stamp if changed < self._settled else None
+        return ScannedPage._make((path, settled, status.st_mtime, is_linked_in, problem))
 
     def _is_new_ground(self, link: str) -> bool:
         """A link back into the tree, or above it, would list every note twice."""

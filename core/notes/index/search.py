@@ -15,6 +15,7 @@ _WEIGHTS = "4, 2, 1"  # of a page's name, of what it is about, and of its body
 _MOST_TERMS = 64
 _MOST_SPELLINGS = 300  # a part of more words than this narrows nothing down
 _SHORTEST_PREFIX = 4
+_SHORTEST_PREFIX_ALONE = 2  # every page has a word that starts with any one letter
 # They make a query a question, and say nothing of what it is about.
 _FILLER = """
     a an and are as at be by can do does for from how i in is it of on or our should that the this
@@ -67,9 +68,8 @@ def _ids(reading: Reading, paths: Collection[str]) -> set[int]:
 def _ranked(reading: Reading, query: str) -> list[int]:
     """Every page with any of the terms, or with a word that starts like one."""
     terms = telling_terms(query)
-    prefixes = [
-        t for t in terms if len(t) >= _SHORTEST_PREFIX or not t.isascii() or len(terms) == 1
-    ]
+    shortest = _SHORTEST_PREFIX if terms[1:] else _SHORTEST_PREFIX_ALONE
+    prefixes = [term for term in terms if len(term) >= shortest or not term.isascii()]
     phrases = [f'"{term}"' for term in terms] + [f'"{term}"*' for term in prefixes]
     statement = (
         "SELECT id FROM terms JOIN pages ON id = terms.rowid WHERE terms MATCH ? "
