@@ -72,7 +72,7 @@ def _scanned(
     if not (began and _is_an_id(opening.session)) or (is_new and not own.is_understood(transcript)):
         raise UnknownFormatError
     position, touches = transcript.end_of_whole_lines(), list[FileTouch]()
-    for line in transcript.lines(own.call_marks, last.position, position, words):
+    for line in transcript.lines(own.call_marks, last.position, position, words, own.answer_mark):
         for step in own.steps(transcript, opening, line):
             if found := list(_touches(concerning, last, step)):
                 touches += found

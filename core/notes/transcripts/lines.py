@@ -5,14 +5,21 @@ import json
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-_FIRST_BLOCK, _BLOCK = 2**14, 2**18  # bytes; a look-up is often over within the first
-_LONGEST_LINE = 2**22
+import msgspec
 
-# Three times as fast as bytes.find, and the keys go on meanwhile.
-_memmem = ctypes.CDLL(None).memmem
+_FIRST_BLOCK, _BLOCK = 2**14, 2**19  # bytes; a look-up is often over within the first
+_LONGEST_LINE = 2**22
+_NEWLINE = ord("\n")
+_HEAD = 600  # of a line, in which it says what it is
+
+_Lines = dict[int, memoryview]  # by where each starts in its block
+
+# Three times as fast as bytes.find.
+_memmem = ctypes.PyDLL(None).memmem
 _memmem.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t
 _memmem.restype = ctypes.c_void_p
 
@@ -20,6 +27,7 @@ _memmem.restype = ctypes.c_void_p
 class RecordLine(NamedTuple):
     at: int
     content: bytes
+    answer: bytes = b""  # the next line, if that was at hand and is one
 
     @property
     def end(self) -> int:
@@ -27,10 +35,18 @@ class RecordLine(NamedTuple):
 
     def record(self) -> Any:
         """None where it is not JSON."""
-        try:
+        with suppress(ValueError, RecursionError):
+            return msgspec.json.decode(self.content)
+        try:  # slower, but it takes the half of an emoji at which a reply was cut
             return json.loads(self.content.decode(errors="replace"))
         except (ValueError, RecursionError):
             return None
+
+
+class _Block(NamedTuple):
+    at: int
+    content: bytearray  # the next block is read into it, which saves a tenth of the time
+    length: int  # of its whole lines
 
 
 class Transcript:
@@ -54,24 +70,28 @@ class Transcript:
         start: int = 0,
         stop: int | None = None,
         words: Sequence[bytes] = (),
+        answer_mark: bytes = b"",
     ) -> Iterator[RecordLine]:
         """Those that begin in that stretch, and hold one of the marks and one of any words.
 
-        A torn line, or one of megabytes, is passed over.
+        A torn line, or one of megabytes, is passed over. Answers are most of a transcript, so
+        one that follows a marked line is not searched, and comes with that line.
         """
         stop = self.size if stop is None else min(stop, self.size)
-        for at, block, length in self._blocks(self._line_from(start), stop):
-            found = {first: block[first:end] for first, end in _marked(block, length, marks)}
+        for block in self._blocks(self._line_from(start), stop):
+            found, answers = _with_a_mark(block, marks, answer_mark)
             for first in sorted(_with_a_word(found, words) if words else found):
-                if at + first < stop:
-                    yield RecordLine(at + first, found[first])
+                if block.at + first < stop:
+                    yield RecordLine(
+                        block.at + first, bytes(found[first]), bytes(answers.get(first, b""))
+                    )
 
     def every_line(self) -> Iterator[RecordLine]:
-        for at, block, length in self._blocks(0, self.size):
+        for at, content, length in self._blocks(0, self.size):
             first = 0
             while first < length:
-                end = block.index(b"\n", first) + 1
-                yield RecordLine(at + first, block[first:end])
+                end = content.index(b"\n", first) + 1
+                yield RecordLine(at + first, bytes(content[first:end]))
                 first = end
 
     def end_of_whole_lines(self) -> int:
@@ -81,15 +101,16 @@ class Transcript:
                 return start + end
         return self.size if self.size > _LONGEST_LINE else 0
 
-    def _blocks(self, at: int, stop: int) -> Iterator[tuple[int, bytes, int]]:
-        """Each with its position, and the length of its whole lines."""
-        size = _FIRST_BLOCK
+    def _blocks(self, at: int, stop: int) -> Iterator[_Block]:
+        content, size = bytearray(), _FIRST_BLOCK
         while at < stop:
-            block = self._read(at, size)
-            if length := block.rfind(b"\n") + 1:
-                yield at, block, length
-                at, size = at + length, min(size * 4, _BLOCK)
-            elif len(block) < size:
+            content = content if len(content) == size else bytearray(size)
+            filled = os.preadv(self._descriptor, [content], at)
+            block = _Block(at, content, content.rfind(b"\n", 0, filled) + 1)
+            if block.length:
+                yield block
+                at, size = at + block.length, min(size * 4, _BLOCK)
+            elif filled < size:
                 return
             elif size < _LONGEST_LINE:
                 size *= 4
@@ -109,18 +130,42 @@ class Transcript:
         return os.pread(self._descriptor, size, at) if at < self.size else b""
 
 
-def _marked(block: bytes, length: int, marks: Sequence[bytes]) -> Iterator[tuple[int, int]]:
-    """The start and the end of each line, once for each mark that it holds."""
-    address = ctypes.c_void_p.from_buffer(ctypes.c_char_p(block)).value or 0
-    for mark in marks:
-        end = 0
-        while hit := _memmem(address + end, length - end, mark, len(mark)):
-            end = block.index(b"\n", hit - address) + 1
-            yield block.rfind(b"\n", 0, hit - address) + 1, end
+def _with_a_mark(
+    block: _Block, marks: Sequence[bytes], answer_mark: bytes
+) -> tuple[_Lines, _Lines]:
+    """And their answers. The first mark is the common one: the others are sought in what it leaves."""
+    _, content, length = block
+    view, address, find = memoryview(content), _address_of(content), content.find
+    found, answers, left, end = _Lines(), _Lines(), [], 0
+    mark, size = marks[0], len(marks[0])
+    while hit := _memmem(address + end, length - end, mark, size):
+        first = content.rfind(_NEWLINE, 0, hit - address) + 1
+        left.append(view[end:first])
+        end = find(_NEWLINE, hit - address) + 1
+        found[first] = view[first:end]
+        after = find(_NEWLINE, end, length) + 1 if answer_mark else 0
+        if 0 <= find(answer_mark, end, end + _HEAD) < after:
+            answers[first], end = view[end:after], after
+    rest = bytearray().join([*left, view[end:length]] if marks[1:] else ())
+    for other in (other for other in marks[1:] if any(_hits(rest, [other]))):
+        found = _with_a_mark(block, [other], b"")[0] | found
+    return found, answers
 
 
-def _with_a_word(lines: dict[int, bytes], words: Sequence[bytes]) -> set[int]:
+def _with_a_word(lines: _Lines, words: Sequence[bytes]) -> set[int]:
     """One search of them all is much faster than one of each."""
-    joined = b"".join(lines.values())
-    keys = dict(zip(accumulate(map(len, lines.values()), initial=0), lines, strict=False))
-    return {keys[first] for first, _ in _marked(joined, len(joined), words)}
+    starts = dict(zip(accumulate(map(len, lines.values())), lines, strict=True))
+    return {starts[end] for end in _hits(bytearray().join(lines.values()), words)}
+
+
+def _hits(lines: bytearray, marks: Sequence[bytes]) -> Iterator[int]:
+    """The end of each line, once for each mark that it holds."""
+    address = _address_of(lines) if lines else 0
+    for mark in marks if lines else ():
+        end = 0
+        while hit := _memmem(address + end, len(lines) - end, mark, len(mark)):
+            yield (end := lines.index(b"\n", hit - address) + 1)
+
+
+def _address_of(content: bytearray) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(content))

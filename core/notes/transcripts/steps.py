@@ -1,7 +1,7 @@
 """What happened in a session, in the same terms for every agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -69,7 +69,7 @@ class SessionStep(NamedTuple):
     ended: str = ""
     reads: tuple[str, ...] = ()  # files, spelled as an edit's is; or patterns for them
     edits: tuple[RecordedEdit, ...] = ()
-    seen: str | None = None  # the text of the file that it read, if that was all of it
+    seen: Callable[[], str | None] | None = None  # gives the file that it read, if that was whole
     subagent: str = ""  # the transcript of the one that reports
 
 
@@ -90,6 +90,7 @@ class Format(ABC):
     call_marks: Sequence[bytes]  # one is in each line that may read or write a file
     step_marks: Sequence[bytes]  # one is in each line that may be a step
     prompt_marks: Sequence[bytes]  # likewise, for a prompt or a subagent's task
+    answer_mark = b""  # in a line that is read only with its call, which it mostly follows
 
     def __init__(self, folder: Path, home: Path) -> None:
         self.folder, self.home = folder, str(home)
@@ -121,7 +122,7 @@ class Format(ABC):
         self, transcript: Transcript, start: int, stop: int, *words: bytes
     ) -> Iterator[SessionStep]:
         if opening := self.opening(transcript):
-            for line in transcript.lines(self.step_marks, start, stop, words):
+            for line in transcript.lines(self.step_marks, start, stop, words, self.answer_mark):
                 yield from self.steps(transcript, opening, line)
 
 

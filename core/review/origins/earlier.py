@@ -83,8 +83,8 @@ def _last_known(earlier: Iterable[AgentWrite], text: str | None = None) -> str |
     """The last that an agent read or wrote in full, or else `text`, with the edits that followed."""
     later: list[RecordedEdit] = []
     for each in earlier:
-        if each.step and each.step.seen is not None:
-            text = each.step.seen
+        if each.step and each.step.seen and (seen := each.step.seen()) is not None:
+            text = seen
             break
         later += reversed(each.edits)
         if any(edit.how in _REPLACING or edit.original for edit in each.edits):

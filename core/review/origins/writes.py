@@ -97,7 +97,7 @@ class Writes:
                 edits = [
                     e for e in step.edits if touch.path in map(path_of, (e.file, e.moved_from))
                 ]
-                if edits if touch.is_write else step.seen is not None:
+                if edits if touch.is_write else step.seen and step.seen() is not None:
                     yield AgentWrite(touch, own, step, tuple(edits))
 
 

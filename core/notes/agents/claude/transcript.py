@@ -4,7 +4,8 @@ import glob
 import json
 import os
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,7 @@ class ClaudeTranscripts(Format):
     call_marks = b'"tool_use"', b'"hook_additional_context"', b'"relevant_memories"'
     step_marks = (b'"timestamp"',)
     prompt_marks = b'"user"', b'"queued_command"'
+    answer_mark = b'"tool_result"'
 
     def files(self, tree: Path, starts: Sequence[Path]) -> dict[str, bool]:
         names = tuple(f"{project_name(str(start))}-"[:_NAME_CUT] for start in starts)
@@ -96,8 +98,8 @@ class ClaudeTranscripts(Format):
     def steps(
         self, transcript: Transcript, opening: SessionOpening, line: RecordLine
     ) -> Iterator[SessionStep]:
-        if b'"tool_result"' in line.content:
-            return  # it is taken with its call
+        if self.answer_mark in line.content:
+            return
         match record := line.record():
             case {"sessionId": str(session), "timestamp": str(time), "cwd": str(folder)}:
                 # A fork copies the lines of the session that it came from.
@@ -190,7 +192,8 @@ def _with_its_result(
     step: SessionStep, id_: str, transcript: Transcript, call: RecordLine
 ) -> tuple[SessionStep, Any]:
     stop = call.end + _ANSWERED_WITHIN
-    for line in transcript.lines([json.dumps(id_).encode()], call.end, stop):
+    at_hand = [RecordLine(call.end, call.answer)] * bool(call.answer)
+    for line in chain(at_hand, transcript.lines([json.dumps(id_).encode()], call.end, stop)):
         match record := line.record():
             case {"type": "user", "message": {"content": list(parts)}}:
                 for part in (
@@ -223,7 +226,7 @@ def _call(
         case "Read", {"file_path": str(file)}:
             file = os.path.join(folder, file)
             is_whole = is_markdown(file) and not {"offset", "limit"} & given.keys()
-            seen = _all_of_it(step.text) if is_whole else None
+            seen = partial(_all_of_it, step.text) if is_whole else None
             yield step._replace(kind=StepKind.READ, subject=file, reads=(file,), seen=seen)
         case "Grep", {"pattern": str(pattern)}:
             place = os.path.join(folder, text_in(given.get("path")))
