@@ -36,6 +36,12 @@ class Bare(App):
         yield Static("bare app")
 Bare().run()
 """
+# What the frame of three merges needs, of which nothing is run.
+FRAME_IMPORTS = """\
+import gc; gc.set_threshold(200_000)
+import msgspec, pyromark, rapidfuzz.distance, notedesk.cli.workbench, notedesk.tui.app
+import notedesk.core.review.reconcile.inbox, notedesk.core.text.merge.three_way
+"""
 LOAD_HEADERS = """\
 import frontmatter, pathlib, sys
 posts = [frontmatter.load(file) for file in pathlib.Path(sys.argv[1]).iterdir()]
@@ -187,15 +193,17 @@ class Bench:
         small, large = self.host, self.tree(50_000)
         self.run(self.notedesk, "status", "--tree", large)
         unseen = self.notes or trees.dated_tree(self._stranger().home / "unseen", 1000)
-        bare, at_40, at_50_000, at_first, changed = medians(
+        bare, imported, at_40, at_50_000, at_first, changed = medians(
             7,
             self.bare_frame,
+            lambda: self.first_frame([PYTHON, "-c", FRAME_IMPORTS + BARE_APP], "bare app"),
             self.host_frame,
             lambda: self.first_frame([self.notedesk, large], _FIRST_LIST),
             partial(self.unseen_frame, unseen),
             partial(self._first_change, large),
         )
         ratio("First useful frame, 40 notes, against a bare Textual app", at_40, bare, 1.4)
+        ratio("The bare app, once it has imported what that frame needs", imported, bare, 1.4)
         ratio("First frame, 50,000 notes, warm cache", at_50_000, bare, 2)
         ratio("The same, until a change on disk is listed", changed, bare, 2)
         ratio(f"First useful frame, {_size_of(unseen)} never seen", at_first, bare, 3)

@@ -44,10 +44,6 @@ class Reading:
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
 
 
-def _by_cause(reading: Reading) -> Reading:
-    return replace(reading, inbox=reading.project.items_by_cause)
-
-
 def _offer(project: ProjectSnapshot) -> "LookBackOffer | None":
     from notedesk.core.desk.looking_back import offer
 
@@ -125,7 +121,7 @@ class Readings:
                     self._is_wanted = True
                 elif generation == self._generation:
                     if first.project.changes:
-                        await self._deliver(partial(_by_cause, first), generation)
+                        await self._deliver(partial(self._by_cause, first), generation)
                     self._has_checked |= bool(
                         await self._deliver(partial(self._checked, first, generation), generation)
                     )
@@ -179,6 +175,11 @@ class Readings:
         )
         is_due = self._has_checked and not project.is_sketch
         return self._checked(reading, generation) if is_due else reading
+
+    def _by_cause(self, reading: Reading) -> Reading:
+        if reading.has_transcripts:  # until then, a change does not warn of copied words
+            self._report("tracing changes")
+        return replace(reading, inbox=reading.project.items_by_cause)
 
     def _checked(self, reading: Reading, generation: int) -> Reading:
         def progress(text: str) -> None:

@@ -1,6 +1,8 @@
 """Times as the ledger stores them and as people read them."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+
+SLACK = timedelta(seconds=2)  # between a file's time and that which its writer recorded
 
 
 def now() -> datetime:

@@ -4,7 +4,7 @@ import heapq
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
@@ -28,7 +28,6 @@ from notedesk.core.store.transcript_access import has_transcripts
 from notedesk.core.store.versions import VersionStore
 
 _MOST, _FEWEST, _BYTES_HELD = 300, 3, 16 * 2**20
-_CLOCK_SLACK = timedelta(seconds=2)
 _WHO = {Actor.PERSON: "a person", Actor.AGENT: "an agent", Actor.POLICY: "sync"}
 
 
@@ -91,7 +90,7 @@ class PastVersions:
     def _until(self, version: PastVersion) -> list[AgentWrite]:
         if version.content == self.now:
             return self._by_agents
-        return [w for w in self._by_agents if w.when and w.when <= version.when + _CLOCK_SLACK]
+        return [w for w in self._by_agents if w.when and w.when <= version.when + clock.SLACK]
 
     def _recorded(self) -> Iterator[PastVersion]:
         for write in self._by_agents:

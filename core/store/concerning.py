@@ -15,8 +15,7 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.transcripts.our_replies import SIGNS
 from notedesk.core.notes.transcripts.steps import Format
 from notedesk.core.store.connected import last_runs
-
-_PAGES = (".md", ".mdc", ".markdown")
+from notedesk.core.text.markdown.links import is_markdown
 
 
 @cache
@@ -86,7 +85,7 @@ class Concerning:
 
     def _path_of(self, file: str) -> str | None:
         """From the tree; absolute, for a file that is reviewed with it. None for any other."""
-        if not (file.isprintable() and file.lower().endswith(_PAGES)):
+        if not (file.isprintable() and is_markdown(file)):
             return None
         if not os.path.isabs(file):  # as our own tools name a note
             return file if self._is_served else None

@@ -1,6 +1,5 @@
 """Claude Code memories that no session loads, and the projects that they may belong to."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +18,9 @@ from notedesk.core.notes.agents.claude.places import project_root, state_file
 from notedesk.core.notes.agents.config import read_config
 from notedesk.core.notes.agents.prompt import Fate, files_below, read
 from notedesk.core.notes.settings.moves import moved_folders
+from notedesk.core.notes.settings.options import personal_settings
 from notedesk.core.notes.settings.places import xdg_folder
+from notedesk.core.notes.transcripts.lines import Transcript
 
 _PATH = lazy(r"(?<![\w./~-])[~/]?(?:[\w.-]++/|/){1,20}+[\w.-]++")
 _NAMES_THE_FOLDER = lazy(r"\.claude/memory\b")
@@ -133,7 +134,8 @@ class _Search:
         was = self._started_in.get(name)
         project = was if was and was.is_dir() else claude.AGENT.project_of(folder)
         if project is None:
-            return Stray(folder, Stranding.PROJECT_GONE, was or _transcripts_folder(folder.parent))
+            was = was or _folder_by_transcripts(self._account, folder.parent)
+            return Stray(folder, Stranding.PROJECT_GONE, was)
         is_loaded = identity(claude.auto_memory(self._account, project)) == identity(folder)
         return None if is_loaded else Stray(folder, Stranding.KEPT_ELSEWHERE, project)
 
@@ -243,12 +245,14 @@ def _times(folder: Path) -> list[float]:
     return [entry.lstat().st_mtime for entry in folder.glob("*")]
 
 
-def _transcripts_folder(sessions: Path) -> Path | None:
+def _folder_by_transcripts(account: Account, sessions: Path) -> Path | None:
+    settings_file = xdg_folder("CONFIG", account.environment) / "config.toml"
+    if not personal_settings(settings_file, account.environment).transcripts:
+        return None
     for file in islice(sessions.glob("*.jsonl"), 3):
-        with suppress(OSError), open(file if file.is_file() else os.devnull, "rb") as lines:
-            for line in islice(lines, _MOST_READ):
-                with suppress(ValueError, RecursionError, TypeError, KeyError):
-                    folder = Path(json.loads(line)["cwd"])
-                    if claude.project_name(str(folder)) == sessions.name:
-                        return folder
+        with suppress(OSError), Transcript(str(file)) as transcript:
+            for line in islice(transcript.lines([b'"cwd"']), _MOST_READ):
+                match line.record():
+                    case {"cwd": str(folder)} if claude.project_name(folder) == sessions.name:
+                        return Path(folder)
     return None

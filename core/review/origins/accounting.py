@@ -18,7 +18,6 @@ _MOST_WRITES = 200
 _RUN = 3  # words
 _SHORTEST_PART = 3  # characters
 _MOST_PARTS = 20
-_CLOCK_SLACK = 2  # seconds
 
 
 class Accounting(NamedTuple):
@@ -54,12 +53,12 @@ def _left_it_so(write: AgentWrite, file: Path) -> bool:
     if not os.path.lexists(file):
         return any(edit.how is How.DELETE or edit.moved_from for edit in write.edits)
     ended = clock.parse_timestamp(write.step and write.step.ended)
-    with suppress(OSError):
+    with suppress(OSError, OverflowError):  # a transcript may give any time
         status = file.stat()
         changed = status.st_ctime if write.touch.moved_from else status.st_mtime
         if began := write.when:
-            length = ((ended or began) - began).total_seconds()
-            return -_CLOCK_SLACK <= changed - began.timestamp() <= length + _CLOCK_SLACK
+            first, last = began - clock.SLACK, (ended or began) + clock.SLACK
+            return first.timestamp() <= changed <= last.timestamp()
     return False
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,8 +106,12 @@ def _name(text: str) -> str:
 def _among(wanted: set[Run], text: str) -> set[Run]:
     if not (wanted and text):
         return set()
-    words = words_in(_NOT_ITS_WORDS.sub(" ", text[:_LONGEST_SOURCE]))
-    return wanted.intersection(runs_in(words, _RUN))
+    text = text[:_LONGEST_SOURCE]
+    # Looking for a word is far quicker than cutting the text into words, and most texts lack one.
+    has = cache(text.lower().__contains__)
+    if not any(all(map(has, sorted(run, key=len, reverse=True))) for run in wanted):
+        return set()
+    return wanted.intersection(runs_in(words_in(_NOT_ITS_WORDS.sub(" ", text)), _RUN))
 
 
 def _is_copied(words: list[str], found: set[Run]) -> bool:

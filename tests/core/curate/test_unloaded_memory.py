@@ -140,6 +140,8 @@ def test_a_name_or_a_place_is_only_a_guess(home, monkeypatch, now):
     message = found(write(memory(home, now), {}))[0]["message"]
     assert "~/code/shop was moved" in message and f"may be ~/{now}" in message
     assert str(old) in run("adopt", code=2).err
+    write(home, {".config/notedesk/config.toml": "transcripts = false\n"})
+    assert "~/code/shop was moved" not in found(old)[0]["message"]
 
 
 def test_paths_that_fit_two_clones_prove_neither(home, old):
