@@ -57,7 +57,7 @@ def on(url: str, earlier: bool, tree: str | None, dry_run: bool, as_json: bool) 
         found = switch.preview_on(membership, url, here, earlier)
         notices = found.outgoing.notices
     else:
-        notices = switch.turn_on(membership, url, here, earlier, _timeout(membership))
+        notices = switch.turn_on(membership, url, here, earlier, _timeout())
         found = switch.read_status(membership)
     _warn(notices)
     if as_json:
@@ -81,7 +81,7 @@ def off(tree: str | None, dry_run: bool, as_json: bool) -> None:
     if dry_run:
         outcomes = dict.fromkeys(membership.reporter().pools, "")
     else:
-        outcomes = switch.turn_off(membership, _timeout(membership))
+        outcomes = switch.turn_off(membership, _timeout())
     problems = {without_credentials(url): problem for url, problem in outcomes.items()}
     if as_json:
         pools = [
@@ -200,8 +200,8 @@ def _host_if_any(tree: str | None) -> Host | None:
     return None
 
 
-def _timeout(membership: Membership) -> int:
-    return personal_settings(membership.setting.with_name("config.toml"), os.environ).git_timeout
+def _timeout() -> int:
+    return personal_settings(os.environ).git_timeout
 
 
 def _warn(notices: list[str]) -> None:

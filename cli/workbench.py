@@ -20,7 +20,6 @@ from notedesk.core.notes.settings.places import (
     home_of,
     known_trees,
     tree_around,
-    xdg_folder,
 )
 from notedesk.core.notes.settings.project import Project, has_agents, project_root
 
@@ -61,7 +60,7 @@ def _choose() -> Project | None:
     from notedesk.core.desk.overview import places_named
     from notedesk.tui.chooser import Chooser  # see `_run`
 
-    settings = personal_settings(xdg_folder("CONFIG", os.environ) / "config.toml", os.environ)
+    settings = personal_settings(os.environ)
     place = Chooser(places_named(Path.cwd(), os.environ), settings, os.environ).run()
     return place.opened(os.environ) if place else None
 

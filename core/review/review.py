@@ -15,7 +15,7 @@ from notedesk.core.base.paths import is_inside
 from notedesk.core.notes.git_history import Authorship, last_commits
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.settings.options import TREE_FILE
+from notedesk.core.notes.settings.places import TREE_FILE
 from notedesk.core.notes.targets import is_journal, leaves_tree
 from notedesk.core.review.change import CHANGE, ChangeKind, FileChange, Weight
 from notedesk.core.review.links import Links

@@ -14,7 +14,7 @@ from notedesk.core.notes.agents import named_by
 from notedesk.core.notes.index.opening import folder_of
 from notedesk.core.notes.note_index import Listed
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.notes.settings.options import TREE_FILE
+from notedesk.core.notes.settings.places import TREE_FILE
 from notedesk.core.notes.tree import Tree
 from notedesk.core.review.reconcile import guidance
 from notedesk.core.review.reconcile.skills import LITTER

@@ -17,7 +17,7 @@ from notedesk.core.base import clock
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.notes.settings.options import TREE_FILE
+from notedesk.core.notes.settings.places import TREE_FILE
 from notedesk.core.store import journal
 from notedesk.core.store.baselines import Baselines, Standing
 from notedesk.core.store.carried import Unread

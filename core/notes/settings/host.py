@@ -17,8 +17,8 @@ from notedesk.core.notes.agents.agent import Account
 from notedesk.core.notes.dialects import INSTRUCTIONS, Dialect
 from notedesk.core.notes.settings.maintainer import Maintainer, is_maintained, load_maintainer
 from notedesk.core.notes.settings.moves import follow_tree, state_name
-from notedesk.core.notes.settings.options import TREE_FILE, Settings, load_settings
-from notedesk.core.notes.settings.places import Fallback, find_tree, home_of, xdg_folder
+from notedesk.core.notes.settings.options import Settings, load_settings
+from notedesk.core.notes.settings.places import TREE_FILE, Fallback, find_tree, home_of, xdg_folder
 
 if TYPE_CHECKING:  # finding them is for neither a hook nor the first frame
     from notedesk.core.notes.instructions import Instruction
@@ -236,4 +236,4 @@ def open_instructions(project: Path, environment: Mapping[str, str], settings: S
 
 
 def _settings(tree: Path, environment: Mapping[str, str]) -> Settings:
-    return load_settings(tree, xdg_folder("CONFIG", environment) / "config.toml", environment)
+    return load_settings(tree, environment)

@@ -9,9 +9,9 @@ from typing import Any
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.paths import is_inside, is_plain, read_file
 from notedesk.core.notes.agents import BY_NAME
+from notedesk.core.notes.settings.places import TREE_FILE, xdg_folder
 from notedesk.core.notes.source import EditableText
 
-TREE_FILE = ".notedesk.toml"
 MAX_BYTES = 256 * 1024
 
 
@@ -84,8 +84,8 @@ _OPTIONS = {option.name: option for option in fields(Settings)}
 VARIABLES = tuple(f"NOTEDESK_{name.upper()}" for name in _OPTIONS)
 
 
-def load_settings(tree: Path, user_file: Path, environment: Mapping[str, str]) -> Settings:
-    own = read_settings_file(tree / TREE_FILE)
+def load_settings(tree: Path, environment: Mapping[str, str]) -> Settings:
+    own, user_file = read_settings_file(tree / TREE_FILE), _personal_file(environment)
     for name in own:
         if _OPTIONS[name].metadata["personal"]:
             raise NotedeskError(
@@ -102,9 +102,14 @@ def load_settings(tree: Path, user_file: Path, environment: Mapping[str, str]) -
     return Settings(**read_settings_file(user_file) | own | _from_environment(environment))
 
 
-def personal_settings(user_file: Path, environment: Mapping[str, str]) -> Settings:
+def personal_settings(environment: Mapping[str, str]) -> Settings:
     """For when no tree is open."""
-    return Settings(**read_settings_file(user_file) | _from_environment(environment))
+    own = read_settings_file(_personal_file(environment))
+    return Settings(**own | _from_environment(environment))
+
+
+def _personal_file(environment: Mapping[str, str]) -> Path:
+    return xdg_folder("CONFIG", environment) / "config.toml"
 
 
 def read_settings_file(file: Path) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from notedesk.core.notes.agents.agent import Account
 from notedesk.core.notes.dialects import RECORD_NAME
 from notedesk.core.notes.settings.maintainer import Maintainer
 from notedesk.core.notes.settings.moves import marked_trees
-from notedesk.core.notes.settings.options import TREE_FILE
 
+TREE_FILE = ".notedesk.toml"
 _XDG_DEFAULTS = {"STATE": ".local/state", "CACHE": ".cache", "CONFIG": ".config"}
 TEAM_MEMORY = "docs/agent-memory"
 _IN_REPOSITORY = (

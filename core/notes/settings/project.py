@@ -19,9 +19,10 @@ from notedesk.core.notes.agents.prompt import Fate, Part, PartKind
 from notedesk.core.notes.settings.host import INSTRUCTION_TREES, Host, open_host, open_instructions
 from notedesk.core.notes.settings.maintainer import Maintainer, load_maintainer
 from notedesk.core.notes.settings.moves import state_name, trees_once_seen
-from notedesk.core.notes.settings.options import TREE_FILE, personal_settings
+from notedesk.core.notes.settings.options import personal_settings
 from notedesk.core.notes.settings.places import (
     TEAM_MEMORY,
+    TREE_FILE,
     Fallback,
     NoTreeError,
     find_tree,
@@ -112,7 +113,7 @@ def open_project(
 
 def project_at(root: Path, environment: Mapping[str, str]) -> Project:
     """With no memory in front."""
-    settings = personal_settings(xdg_folder("CONFIG", environment) / "config.toml", environment)
+    settings = personal_settings(environment)
     return Project(open_instructions(root, environment, settings), root)
 
 

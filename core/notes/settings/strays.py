@@ -246,8 +246,7 @@ def _times(folder: Path) -> list[float]:
 
 
 def _folder_by_transcripts(account: Account, sessions: Path) -> Path | None:
-    settings_file = xdg_folder("CONFIG", account.environment) / "config.toml"
-    if not personal_settings(settings_file, account.environment).transcripts:
+    if not personal_settings(account.environment).transcripts:
         return None
     for file in islice(sessions.glob("*.jsonl"), 3):
         with suppress(OSError), Transcript(str(file)) as transcript:

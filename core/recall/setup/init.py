@@ -13,8 +13,8 @@ from notedesk.core.notes.agents import AGENTS, BY_NAME, recognise
 from notedesk.core.notes.index.opening import read_tree
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.maintainer import load_maintainer
-from notedesk.core.notes.settings.options import TREE_FILE, read_settings_file
-from notedesk.core.notes.settings.places import home_of
+from notedesk.core.notes.settings.options import read_settings_file
+from notedesk.core.notes.settings.places import TREE_FILE, home_of
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.starters import FOLDERS, STARTERS
 from notedesk.core.notes.targets import leaves_tree

@@ -9,7 +9,7 @@ from notedesk.core.base.paths import MAX_RECORD_BYTES, is_inside, read_file
 from notedesk.core.base.strings import count
 from notedesk.core.notes.settings.host import Host
 from notedesk.core.notes.settings.maintainer import MAINTAINER
-from notedesk.core.notes.settings.options import TREE_FILE
+from notedesk.core.notes.settings.places import TREE_FILE
 from notedesk.core.notes.source import EditableText
 from notedesk.core.store.ledger import with_decisions
 from notedesk.core.store.plan import Actor, Change, Plan, actor_of
