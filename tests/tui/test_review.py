@@ -2,7 +2,9 @@ import subprocess
 import sys
 import time
 
+from notedesk.core.desk.upkeep import QUICKLY_COPIED
 from notedesk.core.notes.index.opening import LARGE
+from notedesk.tui import readings, session
 from support import commit, memory_of, run, texts, until, workbench, write
 
 BODY = "Never force-push.\n\nOne.\n\nTwo.\n\nThree.\n\nRun the tests first.\n"
@@ -104,6 +106,22 @@ async def test_a_large_tree_opens_on_its_changes_and_a_filter_accepts_one_commit
         await desk.pick("footers")
         await desk.press("A", "y")
     assert waiting(tree) == {"n1.md"}
+
+
+async def test_behind_a_sketch_the_tree_is_read_once_the_watch_has_begun(tree, monkeypatch):
+    write(tree, {f"n{n}.md": f"Note {n}.\n" for n in range(QUICKLY_COPIED + 1)})
+    happened = []
+
+    def noting(what, function):
+        return lambda *given, **named: happened.append(what) or function(*given, **named)
+
+    monkeypatch.setattr("notedesk.tui.app._FIRST_READING", 60)
+    monkeypatch.setattr(session, "_WATCH_PATIENCE", 60)
+    monkeypatch.setattr(session, "ChangedOnDisk", noting("watch", session.ChangedOnDisk))
+    monkeypatch.setattr(readings, "take_project", noting("read", readings.take_project))
+    async with workbench(tree) as desk:
+        assert desk.app.session.reading.is_checked
+    assert happened[:3] == ["read", "watch", "read"]
 
 
 def test_the_demo_opens_on_what_an_agent_changed(home, terminal):
