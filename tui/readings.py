@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.desk.project_snapshot import ProjectSnapshot
 from notedesk.core.desk.project_upkeep import take_project
+from notedesk.core.notes.index.reading import FILLING
 from notedesk.core.notes.settings.project import Project
 from notedesk.core.review.reconcile.presence import has_shared_source
 from notedesk.core.store.items import Item
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from notedesk.core.desk.looking_back import LookBackOffer
 
 _MANY = 500  # notes; with fewer, a reading takes no time or memory that anyone would notice
+_SLOW = 1  # seconds; a change on disk does not wait for a check that takes longer
 _OFF_THE_SCREEN = 0.2  # seconds after which nothing shows a reading that was replaced
 
 
@@ -39,9 +41,14 @@ class Reading:
     notices: tuple[str, ...]
     seconds: float  # that it took
     is_checked: bool = False  # until it is, no one may ask the snapshot for a finding or a concern
+    findings: Sequence[Item] = ()  # until then, those of the reading before
     offer: "LookBackOffer | None" = None  # to look back
     awaits_transcript: bool = False
     decided: set[str] = field(default_factory=set)  # the ids of items that were settled since
+
+
+def _listed(project: ProjectSnapshot) -> list[tuple[str, str]]:
+    return [(item.id, item.brief) for item in project.first_items]
 
 
 def _offer(project: ProjectSnapshot) -> "LookBackOffer | None":
@@ -51,7 +58,7 @@ def _offer(project: ProjectSnapshot) -> "LookBackOffer | None":
 
 
 class _OvertakenError(Exception):
-    """Ends a check of a snapshot that is known to be wrong."""
+    """Ends a check of a snapshot that is known to be wrong, or out of date."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,10 @@ class Unreadable:
 
 
 class Readings:
-    """The first readings come before their findings. Later ones bring them, or they would flicker."""
+    """The first readings come before their findings. Later ones bring them, or they would flicker.
+
+    Where a check is slow, a new change comes ahead of it, with the findings as they were.
+    """
 
     def __init__(self, project: Project, workers: Workers, arrived: Callable[[], None]) -> None:
         self._project = project
@@ -74,10 +84,11 @@ class Readings:
         self._is_running = False
         self._has_one = False
         self._has_checked = False
+        self._last_checked: Reading | None = None  # while nothing was decided since
         self._may_go_on = asyncio.Event()
 
     def request(self) -> None:
-        """One under way goes on: restarting at every change would never let a slow one end."""
+        """Rules that are under way go on: restarting at every change would never let them end."""
         self._is_wanted = True
         if not self._is_running:
             self._is_running = True
@@ -85,7 +96,7 @@ class Readings:
 
     def start_over(self) -> None:
         """For when any reading begun before now is known to be wrong."""
-        self._generation += 1
+        self._generation, self._last_checked = self._generation + 1, None
         if self._has_one:
             self.go_on()
         self.take()
@@ -138,10 +149,10 @@ class Readings:
                 raise
             self._broken, self._is_wanted = generation, True
             return None
-        if generation != self._generation:
+        if result is None or generation != self._generation:
             return None
         if isinstance(result, Reading) and result.is_checked:
-            self._broken = None
+            self._broken, self._last_checked = None, result
         self._newest, self._has_one = result, isinstance(result, Reading)
         self._is_ready.set()
         self._arrived()
@@ -173,17 +184,22 @@ class Readings:
             notices=project.notices,
             seconds=time.monotonic() - started,
         )
-        is_due = self._has_checked and not project.is_sketch
-        return self._checked(reading, generation) if is_due else reading
+        if project.is_sketch or not self._has_checked:
+            return reading
+        last = self._last_checked
+        if last and last.seconds > _SLOW and _listed(last.project) != _listed(project):
+            return self._by_cause(replace(reading, findings=last.findings))
+        return self._checked(reading, generation)
 
     def _by_cause(self, reading: Reading) -> Reading:
         if reading.has_transcripts:  # until then, a change does not warn of copied words
             self._report("tracing changes")
-        return replace(reading, inbox=reading.project.items_by_cause)
+        return replace(reading, inbox=reading.project.inbox_with(reading.findings))
 
     def _checked(self, reading: Reading, generation: int) -> Reading:
         def progress(text: str) -> None:
-            if generation != self._generation:
+            may_give_way = text.startswith(FILLING) and time.monotonic() - started > _SLOW
+            if generation != self._generation or (self._is_wanted and may_give_way):
                 raise _OvertakenError
             if not self._has_checked or reading.note_count > _MANY:
                 self._report(text or "checking notes")
@@ -195,6 +211,7 @@ class Readings:
             reading,
             inbox=project.items,
             is_checked=True,
+            findings=project.rule_items,
             offer=_offer(project) if reading.has_transcripts else None,
             awaits_transcript=any(
                 leaf.awaits_transcript for item in project.change_groups for leaf in item.leaves

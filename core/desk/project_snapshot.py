@@ -152,11 +152,19 @@ class ProjectSnapshot:
     @cached_property
     def items(self) -> list[Item]:
         """The whole inbox, in the order that it is shown."""
-        findings = self.gathered(lambda member: member.rule_items)  # their parse serves the rest
-        if self.members[1:]:
-            from notedesk.core.desk.across_trees import with_commits_joined
+        return self.inbox_with(self.rule_items)  # first, since their parse serves the rest
 
-            findings = with_commits_joined(findings)
+    @cached_property
+    def rule_items(self) -> list[Item]:
+        findings = self.gathered(lambda member: member.rule_items)
+        if not self.members[1:]:
+            return findings
+        from notedesk.core.desk.across_trees import with_commits_joined
+
+        return with_commits_joined(findings)
+
+    def inbox_with(self, findings: Sequence[Item]) -> list[Item]:
+        """They may be an earlier reading's."""
         return in_order(with_dangers_joined([*self.items_by_cause, *findings]))
 
     @cached_property

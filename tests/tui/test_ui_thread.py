@@ -12,6 +12,7 @@ import pytest
 from notedesk.cli.demo.build import demo_host
 from notedesk.core.curate import check
 from notedesk.core.desk.upkeep import QUICKLY_COPIED, take_snapshot
+from notedesk.core.notes.index.reading import FILLING
 from notedesk.core.notes.settings.project import Project
 from notedesk.tui import readings, session
 from notedesk.tui.app import Workbench
@@ -238,6 +239,52 @@ async def test_a_decision_made_before_the_findings_stays_made(tree, hold):
         await desk.sees("s.md")
         await desk.rests()
         assert "Inbox 1" in desk.text and "s.md" in desk.cursor
+
+
+async def test_a_new_change_does_not_wait_for_a_slow_check_and_the_findings_stay(tree, monkeypatch):
+    examine, may_check = check.examine, threading.Event()
+
+    def slow_after_a_change(snapshot, *given):
+        if snapshot.review.differing:
+            may_check.wait()
+        return examine(snapshot, *given)
+
+    monkeypatch.setattr(readings, "_SLOW", -1)
+    monkeypatch.setattr(check, "examine", slow_after_a_change)
+    async with workbench(write(tree, {"a.md": BASE, "s.md": SECRET})) as desk:
+        try:
+            write(tree, {"a.md": BASE.replace("7", "30")})
+            await desk.sees("edited a.md")
+            assert "s.md" in desk.cursor and not desk.app.session.reading.is_checked
+        finally:
+            may_check.set()
+        await desk.until(lambda: desk.app.session.reading.is_checked)
+        assert "Inbox 2" in desk.text
+
+
+async def test_the_first_parse_of_a_tree_gives_way_to_a_change(tree, monkeypatch):
+    write(tree, {"a.md": BASE})
+    run("changes")
+    examine, is_parsed = check.examine, threading.Event()
+
+    def parsing_at_length(workspace, progress, also):
+        while not is_parsed.wait(0.01):
+            progress(f"{FILLING} 1%")
+        return examine(workspace, progress, also)
+
+    monkeypatch.setattr(readings, "_SLOW", -1)
+    monkeypatch.setattr(check, "examine", parsing_at_length)
+    app = Workbench(Project(host_of(tree)))
+    async with app.run_test() as pilot:
+        desk = Desk(pilot)
+        try:
+            await desk.sees(FILLING)
+            write(tree, {"a.md": BASE.replace("7", "30")})
+            await desk.sees("edited a.md")
+        finally:
+            is_parsed.set()
+        await desk.until(lambda: app.session.reading.is_checked)
+    app.session.close()
 
 
 async def test_a_preview_does_not_wait_for_similar_notes(home, hold):

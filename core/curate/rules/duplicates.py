@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from notedesk.core.curate.combine import combine_notes
@@ -57,8 +57,9 @@ def twins_in(tree: Tree) -> list[Twins]:
 
 
 def _twins(tree: Tree) -> Iterator[Twins]:
+    vector = lru_cache(maxsize=128)(tree.topics.of)
     for pair in (pair for pair in related_pairs(tree) if pair.likeness >= _ALIKE):
-        one, other = tree.topics.of(pair.one), tree.topics.of(pair.other)
+        one, other = vector(pair.one), vector(pair.other)
         if min(len(one), len(other)) < _FEWEST_WORDS:
             continue
         said = {pair.one: coverage(one, other), pair.other: coverage(other, one)}

@@ -23,6 +23,7 @@ T = TypeVar("T")
 # Reading a damaged file fails in SQLite, or in decoding what it returns.
 _DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, AttributeError)
 _BATCH = 200  # pages in one transaction, so that no other writer or thread waits long
+FILLING = "reading notes"  # begins the progress of work that is kept if it is broken off
 
 
 class Reading:
@@ -103,7 +104,7 @@ class Reading:
         results = parallel_map(partial(filled, self.folder, facts), missing)
         for done in range(0, max(len(missing), 1), _BATCH):
             if progress and done:
-                progress(f"reading notes {done * 100 // len(missing)}%")
+                progress(f"{FILLING} {done * 100 // len(missing)}%")
             batch, is_last = list(islice(results, _BATCH)), done + _BATCH >= len(missing)
             with self._lock:
                 try:
