@@ -108,6 +108,7 @@ class Editor:
         self.content(path)
         if content is None:
             self._require_as_shown(path)
+            self._require_in_our_folder(path)
         self._after[path] = content.encode() if isinstance(content, EditableText) else content
 
     def overwrite(self, path: str, shown: bytes, content: bytes) -> None:
@@ -147,6 +148,12 @@ class Editor:
         known = None if self._file(path) in self._earlier else self.tree.index.card(path)
         if known and known.digest and digest_or_none(self._before[path]) != known.digest:
             raise stale(path)
+
+    def _require_in_our_folder(self, path: str) -> None:
+        """Whatever else uses a folder that is linked in would lose the file."""
+        card = self.tree.index.card(path)
+        if card and card.has(Trait.LINKED_IN) and not self.host.contains(self._file(path).parent):
+            raise _outside(path)
 
     def _require_conflicts_untouched(self, change: Change) -> None:
         if change.after is None or not change.writes or change.name in self._overwritten:
@@ -192,8 +199,12 @@ class Editor:
         card = self.tree.index.card(path)
         listed = card and (self.by is Actor.PERSON or not card.has(Trait.LINKED_IN))
         if not (listed or self.host.contains(file)):
-            raise NotedeskError(
-                f"{path} leads outside the tree through a symlink.",
-                "If that is meant, name the folder in the `linked_folders` setting.",
-            )
+            raise _outside(path)
         return file
+
+
+def _outside(path: str) -> NotedeskError:
+    return NotedeskError(
+        f"{path} leads outside the tree through a symlink.",
+        "If that is meant, name the folder in the `linked_folders` setting.",
+    )

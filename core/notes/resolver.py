@@ -70,7 +70,7 @@ class Resolver:
         if not link.kind.is_url:
             candidates += [beside("", target), beside("", target) + ".md"]
         if found := next(filter(self._exists, dict.fromkeys(candidates)), None):
-            return found, True
+            return self._page_behind(found), True
         if link.kind.is_mention and (own := self._from_the_repository(target)):
             return own, self._exists(own)
         # Cursor follows an import from there too.
@@ -162,6 +162,13 @@ class Resolver:
         if leaves_tree(path):
             return self._index.has(path)
         return "\0" not in path and os.path.exists(os.path.join(self._root, path))
+
+    def _page_behind(self, path: str) -> str:
+        """A symlink from one folder of the tree to another gives its notes a second path."""
+        if not is_markdown(path) or self._index.has(path):
+            return path
+        real = os.path.relpath(os.path.realpath(self._root / path), os.path.realpath(self._root))
+        return real if self._index.has(real) else path
 
     def _respelled(self, path: str) -> str | None:
         """macOS saves accents in names as two code points, and editors type them as one."""

@@ -90,6 +90,24 @@ def test_a_symlinks_target_is_not_moved_from_under_it(tree):
     assert (tree / "b.md").read_text() == "# A\n"
 
 
+@pytest.mark.parametrize("command", ["move ext/o.md o.md", "note delete ext/o.md"])
+def test_nothing_is_taken_from_a_folder_that_is_linked_in(home, tree, command):
+    outside = write(home / "out", {"o.md": "# O\n"})
+    (write(tree, {"a.md": "# A\n"}) / "ext").symlink_to(outside)
+    assert "linked_folders" in run(*command.split(), code=1).err
+    assert (outside / "o.md").exists()
+    write(home, {".config/notedesk/config.toml": 'linked_folders = ["~/out"]\n'})
+    run(*command.split())
+    assert not (outside / "o.md").exists()
+
+
+def test_a_link_through_a_folders_other_name_follows_a_move(tree):
+    write(tree, {"a.md": "See [B](alias/b.md).\n", "sub/b.md": "# B\n"})
+    (tree / "alias").symlink_to("sub")
+    run("move", "sub/b.md", "deep/bee.md")
+    assert (tree / "a.md").read_text() == "See [B](deep/bee.md).\n"
+
+
 @pytest.mark.parametrize(
     "row",
     [
