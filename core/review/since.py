@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ def texts_since(tree: Tree, since: str) -> dict[str, bytes | None]:
     """The earlier text of each note that may differ now."""
     root, present = tree.root, {path for path in tree.index.paths() if not leaves_tree(path)}
     commit = _commit_for(root, since)
+    present -= _untracked_and_untouched(tree, present, since)
     if not commit:
         return dict.fromkeys(present)
     then = _blobs(root, commit, partial(_was_page, tree, present))
@@ -30,6 +32,17 @@ def texts_since(tree: Tree, since: str) -> dict[str, bytes | None]:
     edited = _names(git(root, "diff-index", "--name-only", "--relative", "-z", commit, "--", "."))
     texts = _contents(root, {path: then[path] for path in edited & then.keys()})
     return {**dict.fromkeys(present - then.keys()), **texts}
+
+
+def _untracked_and_untouched(tree: Tree, paths: set[str], since: str) -> set[str]:
+    """No commit has them, and yet they are not new. A file's `ctime` cannot be set back."""
+    moment = datetime.fromisoformat(timestamp_for(since, tree.root)).timestamp()
+    found = set()
+    for path in paths - _names(git(tree.root, "ls-files", "-z")):
+        with suppress(OSError):
+            if max(os.lstat(tree.file(path)).st_ctime, os.stat(tree.file(path)).st_ctime) < moment:
+                found.add(path)
+    return found
 
 
 def _was_page(tree: Tree, present: set[str], path: str) -> bool:

@@ -174,6 +174,15 @@ def test_git_says_who_and_lets_a_review_look_back(tree, monkeypatch):
         assert "hint:" in run("changes", f"--since={nonsense}", code=2).err
 
 
+def test_a_file_that_git_never_had_is_new_only_if_it_was_touched_since(tree, monkeypatch):
+    for year in (2020, 2090):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T12:00:00Z")
+        commit(tree, {"a.md": "A\n"})
+    os.utime(write(tree, {"mine.md": "Mine.\n"}) / "mine.md", (1, 1))
+    assert kinds("--since", "HEAD~1") == {"mine.md": "added"}
+    assert kinds("--since", "HEAD") == {}
+
+
 def test_what_sync_takes_is_accepted_and_a_merge_shows_only_once(site):
     other = "# Other\n\nOne.\n\nand\n\nso\n\non\n"
     site.share({"a.md": LONG, "b.md": other})
