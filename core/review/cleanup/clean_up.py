@@ -1,14 +1,15 @@
 """Changes with one cause, and what became of the text in them."""
 
 import posixpath
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.strings import count, one_name
-from notedesk.core.notes.source import line_at
 from notedesk.core.notes.statements import statements_of
 from notedesk.core.review.cleanup.comparison import Destiny, Rewrite, Traced, once_each
 from notedesk.core.store.items import Group, Item
@@ -109,8 +110,15 @@ class CleanUp:
         return text
 
     def line_of(self, traced: Traced) -> int:
-        _, before, after = rewrite_of(self.by_path[traced.path])
-        return line_at(after if traced.destiny is Destiny.NEW else before, traced.statement.start)
+        if traced.path not in self._line_starts:
+            texts = rewrite_of(self.by_path[traced.path])[1:]
+            self._line_starts[traced.path] = [_starts_of_lines(text) for text in texts]
+        before, after = self._line_starts[traced.path]
+        return bisect(after if traced.destiny is Destiny.NEW else before, traced.statement.start)
+
+    @cached_property
+    def _line_starts(self) -> dict[str, list[list[int]]]:
+        return {}
 
     def then_and_now(self, traced: Traced) -> tuple[str, str]:
         """Masked. The second is empty where it became nothing."""
@@ -156,6 +164,10 @@ class CleanUp:
     @cached_property
     def _secrets(self) -> dict[str, list[str]]:
         return {}
+
+
+def _starts_of_lines(text: str) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
 
 
 def rewrite_of(item: Item) -> Rewrite:

@@ -52,7 +52,7 @@ class _Meanwhile(MergeSource):
 
     @property
     def names(self) -> SideNames:
-        return SideNames(SideName("Note"), SideName("Copy"), SideName("Draft"))
+        return SideNames(SideName("Note"), SideName("As copied"), SideName("Draft"))
 
     def draft(self, picks: Mapping[str, Pick] | None = None) -> Draft:
         draft = super().draft(picks)
@@ -69,7 +69,7 @@ class _Meanwhile(MergeSource):
             f"Settled {self.path} in the draft",
             (file.change(file.now),),
             (file.settling(file.now, text, answer.why),),
-            remark="No note changes until you apply that.",
+            remark="No note changes until you apply that." * (text != file.now),
         )
 
 
