@@ -75,10 +75,9 @@ def _scanned(
     for line in transcript.lines(own.call_marks, last.position, position, words, own.answer_mark):
         for step in own.steps(transcript, opening, line):
             if found := list(_touches(concerning, last, step)):
-                touches += found
-                position = (
-                    min(position, step.at) if step.outcome is StepOutcome.PENDING else position
-                )
+                is_pending = step.outcome is StepOutcome.PENDING
+                touches += (touch for touch in found if touch.is_write or not is_pending)
+                position = min(position, step.at) if is_pending else position
     read = last._replace(
         coverage=Coverage.READ, session=opening.session, began=began, position=position
     )

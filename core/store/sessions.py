@@ -44,10 +44,14 @@ class Sessions:
         scans = [*filter(None, parallel_map(partial(scan, self.concerning), due, weight + 1))]
         # What is left of the known is gone. A session that was read still counts.
         gone = [(file,) for file, each in known.items() if each.coverage != Coverage.READ]
+        # A write that waited for its answer is read again, and may have been refused.
+        read = {bookmark.file for bookmark, _ in scans}
+        resumed = [(e.file, e.position) for e in due if e.position and e.file in read]
         if scans or gone:
             prepare(self.host)
             with transaction(self._file, *_SCHEMA) as database:
                 database.executemany("DELETE FROM transcripts WHERE file = ?", gone)
+                database.executemany("DELETE FROM touches WHERE file = ? AND at >= ?", resumed)
                 database.executemany(_replacing("transcripts", Bookmark), (s[0] for s in scans))
                 touches = (touch for _, own in scans for touch in own)
                 database.executemany(_replacing("touches", FileTouch), touches)

@@ -22,7 +22,6 @@ Run = tuple[str, ...]
 _RUN = 5  # words
 _MOST_OF_IT = 0.6  # of a sentence's words
 _SHORTEST, _A_LONG_QUOTATION = 20, 50  # bytes of copied words; fewer may be alike by chance
-_LONGEST_SOURCE = 300_000  # characters
 _LONGEST_NAME = 200
 _SENTENCE_END = lazy(r"\n|(?<=[.!?])[ \t]|(?<=[。！？])")
 _NOT_ITS_WORDS = lazy(r"(?m)^ {0,9}\d{1,9}[\t→]|\\n")  # a line's number, or its end in JSON
@@ -106,7 +105,6 @@ def _name(text: str) -> str:
 def _among(wanted: set[Run], text: str) -> set[Run]:
     if not (wanted and text):
         return set()
-    text = text[:_LONGEST_SOURCE]
     # Looking for a word is far quicker than cutting the text into words, and most texts lack one.
     has = cache(text.lower().__contains__)
     if not any(all(map(has, sorted(run, key=len, reverse=True))) for run in wanted):

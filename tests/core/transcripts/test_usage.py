@@ -137,6 +137,18 @@ def test_what_is_torn_unknown_or_huge_is_passed_over_in_little_memory(shop, memo
     assert peak < 10 * 2**20
 
 
+@pytest.mark.parametrize("is_refused", [True, False])
+def test_a_call_that_waited_for_permission_counts_as_its_answer_says(shop, memory, is_refused):
+    session = Claude(shop, "One").begins("Read", {"file_path": str(memory / "ports.md")})
+    assert reads() == {}
+    session.gets("An answer", is_error=is_refused).reads(memory / "backups.md")
+    session.begins("Write", {"file_path": str(memory / "backups.md"), "content": "New.\n"})
+    session_so_far = reads()
+    session.gets("An answer", is_error=is_refused)
+    assert ("ports.md" in session_so_far) is not is_refused
+    assert reads() == ({"backups.md": 1} if is_refused else {"ports.md": 1})
+
+
 def test_a_later_reading_begins_where_the_last_one_ended(shop, memory):
     session = Claude(shop, "One").reads(memory / "ports.md")
     run("usage")

@@ -345,6 +345,12 @@ def test_a_web_page_that_a_subagent_passes_on_is_named(shop, seen, is_in_the_bac
     assert (write_["prompt"], write_["copiedFrom"]) == ("Research it", [ADDRESS])
 
 
+def test_words_from_the_end_of_a_very_long_page_are_traced(shop, seen):
+    page = "Nothing of note is here. " * 40_000 + BORROWED
+    Claude(shop, "Look").calls("WebFetch", page, url=ADDRESS).writes(seen / "a.md", BORROWED)
+    assert writes("a.md")[0]["copiedFrom"] == [ADDRESS]
+
+
 def test_a_note_is_inside_the_project_and_a_search_of_vendored_code_is_not(home, shop, memory):
     write(memory, {"a.md": BORROWED})
     write(home, {"Downloads/a.txt": BORROWED, ".claude/CLAUDE.md": "Be kind.\n"})
