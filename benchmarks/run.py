@@ -239,7 +239,11 @@ class Bench:
             return terminal.start("Inbox") + terminal.press("2 j", "Marker0x")
 
     def keys(self) -> None:
-        (few, few_typed, _), (many, many_typed, memory) = (self._browse(n) for n in (50, 50_000))
+        with self.in_notes(50) as one, self.in_notes(50_000) as other:
+            times = key_times(one, other)
+            (few_typed, _), (many_typed, memory) = map(self._search_and_decide, (one, other))
+        few, many = (quantiles(own, n=20)[-1] for own in times)
+        few_typed, many_typed = max(few_typed, *times[0]), max(many_typed, *times[1])
         ratio("Key to paint with preview, p95, 50,000 notes against 50", many, few, 1.5)
         detail = f"{few_typed * 1000:,.0f} ms at 50 notes"
         name = "The slowest key at 50,000 notes, a search and a decision included, ms"
@@ -256,26 +260,25 @@ class Bench:
             terminal.settle()
             yield terminal
 
-    def _browse(self, notes: int) -> tuple[float, float, float]:
-        with self.in_notes(notes) as terminal:
-            (times,) = key_times(terminal)
-            terminal.press("/ m", "match")
-            terminal.settle()
-            query, echoes = "marker42x", []
-            for length in range(2, len(query) + 1):
-                echoes.append(terminal.press(query[length - 1], query[:length]))
-                time.sleep(0.1)
-            terminal.settle()
-            memory = terminal.peak_megabytes
-            terminal.press("Escape", "Marker")
-            terminal.settle()
-            terminal.press("1 / s t a l e - s t a t u s Enter", "pending, ")
-            terminal.settle()
-            decisions = [terminal.press("a", "Confirmed")]
-            terminal.settle()
-            terminal.press("u", "Undid")
-            terminal.settle()
-            return quantiles(times, n=20)[-1], max(*times, *echoes, *decisions), memory
+    def _search_and_decide(self, terminal: Terminal) -> tuple[float, float]:
+        """The slowest key, and the memory before the decision."""
+        terminal.press("/ m", "match")
+        terminal.settle()
+        query, echoes = "marker42x", []
+        for length in range(2, len(query) + 1):
+            echoes.append(terminal.press(query[length - 1], query[:length]))
+            time.sleep(0.1)
+        terminal.settle()
+        memory = terminal.peak_megabytes
+        terminal.press("Escape", "Marker")
+        terminal.settle()
+        terminal.press("1 / s t a l e - s t a t u s Enter", "pending, ")
+        terminal.settle()
+        decisions = [terminal.press("a", "Confirmed")]
+        terminal.settle()
+        terminal.press("u", "Undid")
+        terminal.settle()
+        return max(*echoes, *decisions), memory
 
     def search(self) -> None:
         tree = self.tree(50_000)
