@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,8 +59,8 @@ class Dialect(NamedTuple):
 
 
 def _most(paths: Collection[str], regex: str) -> bool:
-    matching = sum(map(bool, map(re.compile(regex).fullmatch, paths)))
-    return matching > 0 and matching * 2 >= len(paths) - 2
+    enough = max((len(paths) - 1) // 2, 1)
+    return any(islice(filter(re.compile(regex).fullmatch, paths), enough - 1, None))
 
 
 OF_NO_AGENT = (

@@ -1,6 +1,6 @@
 """What a search shows: which pages, and which line of each."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from notedesk.core.notes.index.query import Sought
@@ -17,7 +17,6 @@ _LONGEST_ENDING = 3
 
 class Line(NamedTuple):
     number: int
-    holds_every_word: bool
     holds_any: bool
 
 
@@ -28,11 +27,14 @@ def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = Non
     main = tree.main_index
     if main and main in (*hits, *closest) and not is_named(tree, main, query):
         # The index holds nearly any two words, so it counts only for what one line of it says.
-        line = best_line(tree.lines(main), query, {*hits, *closest[:limit]} - {main})
-        if main in hits and not line.holds_every_word:
+        shown, sought = {*hits, *closest[:limit]} - {main}, Sought(query)
+        lines = _lines_with(tree.lines(main), max(sought.words, key=len, default=""), shown)
+        if main in hits and not any(map(sought.is_in, lines)):
             hits.remove(main)
             closest.append(main)
-        if main in closest and not line.holds_any:
+        if main in closest and not any(
+            any(_lines_with(tree.lines(main), part, shown)) for part in _stems(query)
+        ):
             closest.remove(main)
     return Matches(hits[:limit], closest[: max(limit - len(hits), 0)])
 
@@ -45,14 +47,12 @@ def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> 
     """The line that holds most of the query. Entries for the notes in `shown` are passed over."""
     sought = Sought(query)
     words = [*sought.words, *sought.quoted]
-    stems = [
-        term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)] for term in telling_terms(query)
-    ]
+    stems = _stems(query)
     # A stem counts for more than a word, which may be a mere "the".
     weights = {p: (len(words) + 1) * stems.count(p) + words.count(p) for p in {*words, *stems}}
-    names = [form.format(searchable(stem(path))) for path in shown for form in ("{}.md", "[[{}")]
+    names = _links_to(shown)
     of_a_phrase = sum(weights.values())
-    best, most, perfect = Line(1, False, False), 0, of_a_phrase * (1 + len(sought.phrases))
+    best, most, perfect = Line(1, False), 0, of_a_phrase * (1 + len(sought.phrases))
     for number, line in enumerate(map(searchable, lines), 1):
         if not (sought.phrases or any(map(line.__contains__, weights))):
             continue  # as nearly all of a long index does
@@ -60,7 +60,23 @@ def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> 
         score += sum(of_a_phrase for phrase in sought.phrases if phrase.search(line))
         if score > most and not any(name in line for name in names):
             has_stem = any(part in line for part in stems)
-            best, most = Line(number, sought.is_in(line), has_stem), score
+            best, most = Line(number, has_stem), score
             if score == perfect:
                 break
     return best
+
+
+def _lines_with(lines: Iterable[str], part: str, shown: Collection[str]) -> Iterator[str]:
+    """Searchable ones, less the entries for the notes in `shown`."""
+    names = _links_to(shown)
+    holding = (line for line in map(searchable, lines) if part in line)
+    return (line for line in holding if not any(name in line for name in names))
+
+
+def _links_to(paths: Collection[str]) -> list[str]:
+    return [form.format(searchable(stem(path))) for path in paths for form in ("{}.md", "[[{}")]
+
+
+def _stems(query: str) -> list[str]:
+    terms = telling_terms(query)
+    return [term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)] for term in terms]

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing, nullcontext
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -136,7 +136,7 @@ class Reading:
     ) -> list[Any]:
         found = self._database.reader.execute(query, parameters)
         with closing(found):
-            return [row(*columns) for columns in found] if row else found.fetchall()
+            return list(starmap(row, found)) if row else found.fetchall()
 
     def _begin(self, database: Database, refreshed: bool = True) -> None:
         reader = database.reader
