@@ -60,7 +60,8 @@ class Dialect(NamedTuple):
 
 def _most(paths: Collection[str], regex: str) -> bool:
     enough = max((len(paths) - 1) // 2, 1)
-    return any(islice(filter(re.compile(regex).fullmatch, paths), enough - 1, None))
+    matches = filter(None, map(re.compile(regex).fullmatch, paths))
+    return any(islice(matches, enough - 1, None))
 
 
 OF_NO_AGENT = (

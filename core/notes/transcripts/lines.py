@@ -35,7 +35,7 @@ class RecordLine(NamedTuple):
 
     def record(self) -> Any:
         """None where it is not JSON."""
-        with suppress(ValueError, RecursionError):
+        with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
             return msgspec.json.decode(self.content)
         try:  # slower, but it takes the half of an emoji at which a reply was cut
             return json.loads(self.content.decode(errors="replace"))
