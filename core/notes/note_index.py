@@ -141,7 +141,7 @@ class NoteIndex(Protocol):
     def links_naming(self, keys: Collection[str]) -> list[tuple[str, Link]]:
         """Links whose last part is loosely one of these names, each with its page."""
 
-    def unsure_links(self, most: int | None = None) -> dict[str, list[Link]]:
+    def unsure_links(self) -> list[tuple[str, Link]]:
         """Links that do not plainly name a page, less words in backticks."""
 
     def entries(self, page: str) -> Iterator[IndexEntry]: ...

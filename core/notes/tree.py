@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from notedesk.core.base.cache import Cache
@@ -185,8 +187,9 @@ class Tree:
 
     @cached_property
     def unsure_links(self) -> dict[str, list[Link]]:
-        """By page, those that do not plainly name one. One too many tells that there are more."""
-        return self.index.unsure_links(MOST_LINKS + 1)
+        """By page, those that do not plainly name one."""
+        pages = groupby(self.index.unsure_links(), itemgetter(0))
+        return {page: [link for _, link in own] for page, own in pages}
 
     @cached_property
     def dangling_links(self) -> list[tuple[str, Link, str]]:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from hashlib import sha256
-from itertools import groupby, islice
-from operator import itemgetter
 from typing import Any, TypeVar
 
 from notedesk.core.base.progress import Progress
@@ -133,12 +131,10 @@ class SqliteIndex:
         names = to_json([storable(key) for key in keys])
         return self._rows(f"{_LINKS} WHERE name {_LISTED}", [names], _link_on_page)
 
-    def unsure_links(self, most: int | None = None) -> dict[str, list[Link]]:
+    def unsure_links(self) -> list[tuple[str, Link]]:
         self.need()
-        query = f"{_LINKS} WHERE {_NO_PAGE} AND {_KIND} != ? ORDER BY path, position"
-        pages = groupby(self._rows(query, [LinkKind.CODE.value]), itemgetter(0))
-        read = reader_of(Link)
-        return {restored(page): [read(x) for _, x in islice(own, most)] for page, own in pages}
+        query = f"{_LINKS} WHERE {_KIND} != ? AND {_NO_PAGE} ORDER BY path, position"
+        return self._rows(query, [LinkKind.CODE.value], _link_on_page)
 
     def entries(self, page: str) -> Iterator[IndexEntry]:
         rows = self._of_page("position, entry", page, lambda at, entry: (at, _entry(entry)))

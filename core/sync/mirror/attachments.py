@@ -19,8 +19,7 @@ class Attachments:
         self._root = tree.root
         self._paths: set[str] = set()
         self._names: set[str] = set()  # a wikilink names a file wherever it is
-        unsure = tree.index.unsure_links()
-        for page, link in ((page, link) for page, own in unsure.items() for link in own):
+        for page, link in tree.index.unsure_links():
             if (link.kind.is_url or link.kind.is_by_name) and travels(page):
                 target = composed(tree.resolver.resolve(page, link)[0]).lstrip("/")
                 if can_be_attached(target):
