@@ -14,7 +14,7 @@ from notedesk.core.notes.ages import Age
 from notedesk.core.notes.note import Note
 from notedesk.core.notes.note_index import Trait
 from notedesk.core.notes.page import Page
-from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.host import Host, leads_outside
 from notedesk.core.notes.source import EditableText
 from notedesk.core.notes.tree import Tree
 from notedesk.core.store.events import curation
@@ -153,7 +153,7 @@ class Editor:
         """Whatever else uses a folder that is linked in would lose the file."""
         card = self.tree.index.card(path)
         if card and card.has(Trait.LINKED_IN) and not self.host.contains(self._file(path).parent):
-            raise _outside(path)
+            raise leads_outside(path)
 
     def _require_conflicts_untouched(self, change: Change) -> None:
         if change.after is None or not change.writes or change.name in self._overwritten:
@@ -199,12 +199,5 @@ class Editor:
         card = self.tree.index.card(path)
         listed = card and (self.by is Actor.PERSON or not card.has(Trait.LINKED_IN))
         if not (listed or self.host.contains(file)):
-            raise _outside(path)
+            raise leads_outside(path)
         return file
-
-
-def _outside(path: str) -> NotedeskError:
-    return NotedeskError(
-        f"{path} leads outside the tree through a symlink.",
-        "If that is meant, name the folder in the `linked_folders` setting.",
-    )

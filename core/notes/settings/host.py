@@ -170,7 +170,7 @@ class Host:
         """Whether their files have changed since they were read."""
         try:
             is_own = not self.holds_instructions
-            return is_own and _settings(self.tree, self.environment) != self.settings
+            return is_own and load_settings(self.tree, self.environment) != self.settings
         except NotedeskError:
             return True
 
@@ -185,7 +185,7 @@ class Host:
             version = 0, 0, 0
         if version not in self._ledger_settings:
             try:
-                self._ledger_settings[version] = _settings(self.tree, self.environment).ledger
+                self._ledger_settings[version] = load_settings(self.tree, self.environment).ledger
             except NotedeskError:  # the next start says what is wrong with the file
                 return self.settings.ledger
         return self._ledger_settings[version]
@@ -220,7 +220,7 @@ def open_host(
         maintainer = load_maintainer(root.parent, {})
     if not root.is_dir() and (root.exists() or not (creating or root == maintainer.tree)):
         raise UsageError(f"{root} is not a folder.", "Name the folder that holds the notes.")
-    settings = _settings(root, environment)
+    settings = load_settings(root, environment)
     follow_tree(xdg_folder("STATE", environment), xdg_folder("CACHE", environment), root)
     return Host(root, settings, maintainer, environment)
 
@@ -235,5 +235,9 @@ def open_instructions(project: Path, environment: Mapping[str, str], settings: S
     )
 
 
-def _settings(tree: Path, environment: Mapping[str, str]) -> Settings:
-    return load_settings(tree, environment)
+def leads_outside(path: str) -> NotedeskError:
+    """For a file that its host does not contain."""
+    return NotedeskError(
+        f"{path} leads outside the tree through a symlink.",
+        "If that is meant, name the folder in the `linked_folders` setting.",
+    )

@@ -1,15 +1,14 @@
 """Changes with one cause, and what became of the text in them."""
 
 import posixpath
-from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 
 from notedesk.core.base.decoding import text_of
 from notedesk.core.base.strings import count, one_name
+from notedesk.core.notes.source import LineCounter
 from notedesk.core.notes.statements import statements_of
 from notedesk.core.review.cleanup.comparison import Destiny, Rewrite, Traced, once_each
 from notedesk.core.store.items import Group, Item
@@ -110,14 +109,14 @@ class CleanUp:
         return text
 
     def line_of(self, traced: Traced) -> int:
-        if traced.path not in self._line_starts:
+        if traced.path not in self._counters:
             texts = rewrite_of(self.by_path[traced.path])[1:]
-            self._line_starts[traced.path] = [_starts_of_lines(text) for text in texts]
-        before, after = self._line_starts[traced.path]
-        return bisect(after if traced.destiny is Destiny.NEW else before, traced.statement.start)
+            self._counters[traced.path] = list(map(LineCounter, texts))
+        before, after = self._counters[traced.path]
+        return (after if traced.destiny is Destiny.NEW else before).at(traced.statement.start)
 
     @cached_property
-    def _line_starts(self) -> dict[str, list[list[int]]]:
+    def _counters(self) -> dict[str, list[LineCounter]]:
         return {}
 
     def then_and_now(self, traced: Traced) -> tuple[str, str]:
@@ -164,10 +163,6 @@ class CleanUp:
     @cached_property
     def _secrets(self) -> dict[str, list[str]]:
         return {}
-
-
-def _starts_of_lines(text: str) -> list[int]:
-    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
 
 
 def rewrite_of(item: Item) -> Rewrite:

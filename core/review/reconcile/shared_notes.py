@@ -12,7 +12,7 @@ from stat import S_ISREG
 from notedesk.core.base.errors import NotedeskError
 from notedesk.core.base.hashing import digest_or_none
 from notedesk.core.base.paths import MAX_FILE_BYTES, identity, inside, is_plain, read_file
-from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.settings.host import Host, leads_outside
 from notedesk.core.notes.starters import is_starter
 from notedesk.core.notes.targets import HOST_OWNED
 from notedesk.core.notes.tree import Tree
@@ -169,10 +169,7 @@ class NotesArea(Area):
         file = inside(self.host.tree, path)
         # A note that the person made a symlink is theirs; a folder would take any name from shared.
         if not self.host.contains(file.parent if os.path.exists(file) else file):
-            raise NotedeskError(
-                f"{path} leads outside the tree through a symlink.",
-                "If that is meant, name the folder in the `linked_folders` setting.",
-            )
+            raise leads_outside(path)
         return file
 
     def local_name(self, path: str) -> str:
