@@ -1,6 +1,6 @@
 """What a search shows: which pages, and which line of each."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from notedesk.core.notes.index.query import Sought
@@ -27,14 +27,18 @@ def find(tree: Tree, query: str, limit: int, among: Collection[str] | None = Non
     main = tree.main_index
     if main and main in (*hits, *closest) and not is_named(tree, main, query):
         # The index holds nearly any two words, so it counts only for what one line of it says.
-        shown, sought = {*hits, *closest[:limit]} - {main}, Sought(query)
-        lines = _lines_with(tree.lines(main), max(sought.words, key=len, default=""), shown)
-        if main in hits and not any(map(sought.is_in, lines)):
+        shown = {*hits, *closest[:limit]} - {main}
+        sought, stems = Sought(query), _stems(query)
+        longest = max(sought.words, key=len, default="")  # the quickest to rule a line out
+
+        def has_a_line(test: Callable[[str], bool]) -> bool:
+            names, lines = _links_to(shown), filter(test, map(searchable, tree.lines(main)))
+            return any(not any(name in line for name in names) for line in lines)
+
+        if main in hits and not has_a_line(lambda line: longest in line and sought.is_in(line)):
             hits.remove(main)
             closest.append(main)
-        if main in closest and not any(
-            any(_lines_with(tree.lines(main), part, shown)) for part in _stems(query)
-        ):
+        if main in closest and not has_a_line(lambda line: any(part in line for part in stems)):
             closest.remove(main)
     return Matches(hits[:limit], closest[: max(limit - len(hits), 0)])
 
@@ -64,13 +68,6 @@ def best_line(lines: Iterable[str], query: str, shown: Collection[str] = ()) -> 
             if score == perfect:
                 break
     return best
-
-
-def _lines_with(lines: Iterable[str], part: str, shown: Collection[str]) -> Iterator[str]:
-    """Searchable ones, less the entries for the notes in `shown`."""
-    names = _links_to(shown)
-    holding = (line for line in map(searchable, lines) if part in line)
-    return (line for line in holding if not any(name in line for name in names))
 
 
 def _links_to(paths: Collection[str]) -> list[str]:

@@ -20,7 +20,6 @@ from notedesk.core.notes.agents.prompt import Fate, files_below, read
 from notedesk.core.notes.settings.moves import moved_folders
 from notedesk.core.notes.settings.options import personal_settings
 from notedesk.core.notes.settings.places import xdg_folder
-from notedesk.core.notes.transcripts.lines import Transcript
 
 _PATH = lazy(r"(?<![\w./~-])[~/]?(?:[\w.-]++/|/){1,20}+[\w.-]++")
 _NAMES_THE_FOLDER = lazy(r"\.claude/memory\b")
@@ -248,6 +247,8 @@ def _times(folder: Path) -> list[float]:
 def _folder_by_transcripts(account: Account, sessions: Path) -> Path | None:
     if not personal_settings(account.environment).transcripts:
         return None
+    from notedesk.core.notes.transcripts.lines import Transcript  # not for the first frame
+
     for file in islice(sessions.glob("*.jsonl"), 3):
         with suppress(OSError), Transcript(str(file)) as transcript:
             for line in islice(transcript.lines([b'"cwd"']), _MOST_READ):
