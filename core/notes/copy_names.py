@@ -100,7 +100,8 @@ def _repeats(file: Path, original: Path) -> bool:
 
 def is_mergetool_file(file: str) -> bool:
     """`git mergetool` lays the sides beside a note while it runs, and always these two."""
-    found = _MERGETOOL_FILE.search(file, max(len(file) - 30, 0))
+    ending = file[-30:]
+    found = None if ending.islower() else _MERGETOOL_FILE.search(file, len(file) - len(ending))
     return found is not None and all(
         os.path.exists(f"{file[: found.start()]}_{side}{found[1]}") for side in ("LOCAL", "REMOTE")
     )

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,9 +58,8 @@ class Dialect(NamedTuple):
 
 
 def _most(paths: Collection[str], regex: str) -> bool:
-    enough = max((len(paths) - 1) // 2, 1)
-    matches = filter(None, map(re.compile(regex).fullmatch, paths))
-    return any(islice(matches, enough - 1, None))
+    matching = sum(map(bool, map(re.compile(regex).fullmatch, paths)))
+    return matching > 0 and matching * 2 >= len(paths) - 2
 
 
 OF_NO_AGENT = (

@@ -40,14 +40,13 @@ def _rows(page: Page) -> _Rows:
         note.stamp.day.isoformat() if note.stamp and note.stamp.day else "",
         _header_keys(note),
     )
-    links = page.document.links
-    targets = {link: storable(plain_target(page.path, link)) for link in links}
+    targets = {link: storable(plain_target(page.path, link)) for link in page.document.links}
     tables: dict[str, list[Row]] = {
         "notes": [(to_json(note),)],
         "names": [(naming.value, key) for naming, key in names_of(note).items()],
         "links": [
             (at, targets[link], storable(name_in(link)), to_json(link))
-            for at, link in enumerate(links)
+            for at, link in enumerate(page.document.links)
         ],
         "entries": _entries(page, targets) if may_be_an_index(page) else [],
     }

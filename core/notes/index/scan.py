@@ -93,9 +93,7 @@ class _Walk:
                         leaves, is_folder = is_linked_in, entry.is_dir()
                     if is_folder:
                         below.append((entry.path, f"{prefix}{name}/", leaves))
-                    elif is_markdown(name) and (
-                        name.islower() or not is_mergetool_file(entry.path)
-                    ):
+                    elif is_markdown(name) and not is_mergetool_file(entry.path):
                         yield self.found(prefix + name, entry.path, leaves)
         except OSError as error:
             if prefix:
@@ -118,7 +116,7 @@ class _Walk:
         changed = status.st_ctime_ns
         stamp = hash((status.st_ino, status.st_size, status.st_mtime_ns, changed, is_linked_in))
         settled = stamp if changed < self._settled else None
-        return ScannedPage._make((path, settled, status.st_mtime, is_linked_in, problem))
+        return ScannedPage(path, settled, status.st_mtime, is_linked_in, problem)
 
     def _is_new_ground(self, link: str) -> bool:
         """A link back into the tree, or above it, would list every note twice."""

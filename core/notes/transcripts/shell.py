@@ -194,8 +194,7 @@ class _Shell:
         return self._spent(posixpath.normpath(posixpath.join(self._values["PWD"], name)))
 
     def _expanded(self, word: str) -> str:
-        word = self._at_home(self._spent(word))
-        return word if word.isalnum() else _PART.sub(self._value, word)
+        return _PART.sub(self._value, self._at_home(self._spent(word)))
 
     def _spent(self, text: str) -> str:
         """Variables and loops can make a short script stand for gigabytes."""

@@ -40,7 +40,6 @@ _KINDS = {
     "HtmlBlock": BlockKind.HTML,
 }
 _LINKS = ("Link", "Image")
-_LEVELS = {f"H{level}": level for level in range(1, 7)}
 
 
 @dataclass(slots=True)
@@ -127,7 +126,7 @@ class Structure:
                 self.comments.append((start, closing + len("-->")))
         elif name == "List" and detail is not None:
             kind = BlockKind.STEPS
-        level = _LEVELS[detail["level"]] if name == "Heading" and detail else 0
+        level = int(detail["level"][1]) if name == "Heading" and detail else 0
         self._opened.append(self._add(kind, start, end, level))
 
     def _close_link(self, start: int, end: int) -> None:

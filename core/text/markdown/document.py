@@ -155,12 +155,12 @@ class Document:
         if heading.end - heading.start > 1:  # underlined
             return one_line(" ".join(self.lines[heading.start : heading.end - 1]))
         line = self.lines[heading.start]
-        words = line[line.find("#") :].split()
-        return " ".join(words[1:-1] if words and not words[-1].strip("#") else words[1:])
+        words = line[line.find("#") :].split()[1:]
+        return " ".join(words[:-1] if words and not words[-1].strip("#") else words)
 
     def _located(self, found: LinkSpans) -> Link:
         kind, (start, end), whole, (label_start, label_end) = found
-        line, text = bisect_right(self.line_starts, start), self.text
+        line, text = self.line_of(start), self.text
         column = start - self.line_starts[line - 1]
         return Link(kind, text[start:end], line, column, text[label_start:label_end], *whole)
 
