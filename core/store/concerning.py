@@ -12,6 +12,7 @@ from notedesk.core.base.git.repository import git_folder, repository_root
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.notes.settings.host import Host
+from notedesk.core.notes.transcripts.marks import Marks
 from notedesk.core.notes.transcripts.our_replies import SIGNS
 from notedesk.core.notes.transcripts.steps import Format
 from notedesk.core.store.connected import last_runs
@@ -75,13 +76,14 @@ class Concerning:
         return not self.starts or f"{folder}/".startswith(self._start_prefixes)
 
     @cached_property
-    def words(self) -> list[bytes]:
-        """A line that has none of these touches none of its files."""
+    def words(self) -> dict[str, Marks]:
+        """By agent. A line that has none of these touches none of its files."""
         if self._host.holds_instructions:
-            return [b".md"]
+            return dict.fromkeys(self.formats, (b".md",))
         names = {self._host.tree.name, *map(os.path.basename, (self._tree, *self._beside))}
         spellings = {json.dumps(n, ensure_ascii=a)[1:-1] for n in names for a in (True, False)}
-        return [*map(os.fsencode, spellings), *SIGNS]
+        words = *map(os.fsencode, spellings), *SIGNS
+        return {agent: (*words, own.our_tool_mark) for agent, own in self.formats.items()}
 
     def _path_of(self, file: str) -> str | None:
         """From the tree; absolute, for a file that is reviewed with it. None for any other."""

@@ -1,18 +1,19 @@
 """Reads one transcript on from its bookmark, for the places where it touches a tree's files."""
 
 import os
-from collections.abc import Iterator
 from datetime import UTC
 from enum import StrEnum
 from typing import NamedTuple
 
 from notedesk.core.base import clock
 from notedesk.core.base.hashing import short_id
+from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.transcripts.lines import Transcript
 from notedesk.core.notes.transcripts.steps import SessionStep, StepOutcome, UnknownFormatError
 from notedesk.core.store.concerning import Concerning
 
 _LONGEST_ID = 100
+_AS_OURS = lazy(r"....-..-..T[012]\d:..:..\....Z")  # as both agents write a time
 
 
 class Coverage(StrEnum):
@@ -62,7 +63,7 @@ def scan(concerning: Concerning, last: Bookmark) -> tuple[Bookmark, list[FileTou
 def _scanned(
     concerning: Concerning, last: Bookmark, transcript: Transcript
 ) -> tuple[Bookmark, list[FileTouch]]:
-    own, words = concerning.formats[last.agent], concerning.words
+    own, words = concerning.formats[last.agent], concerning.words[last.agent]
     if (opening := own.opening(transcript)) is None:
         return last, []
     if not (last.is_sure or concerning.began_here(opening.folder)):
@@ -72,9 +73,9 @@ def _scanned(
     if not (began and _is_an_id(opening.session)) or (is_new and not own.is_understood(transcript)):
         raise UnknownFormatError
     position, touches = transcript.end_of_whole_lines(), list[FileTouch]()
-    for line in transcript.lines(own.call_marks, last.position, position, words, own.answer_mark):
+    for line in transcript.lines(own.call_marks, last.position, position, words):
         for step in own.steps(transcript, opening, line):
-            if found := list(_touches(concerning, last, step)):
+            if found := _touches(concerning, last, step):
                 is_pending = step.outcome is StepOutcome.PENDING
                 touches += (touch for touch in found if touch.is_write or not is_pending)
                 position = min(position, step.at) if is_pending else position
@@ -84,24 +85,22 @@ def _scanned(
     return read, touches
 
 
-def _touches(concerning: Concerning, place: Bookmark, step: SessionStep) -> Iterator[FileTouch]:
-    reads = [path for file in step.reads for path in concerning.paths_read(file)]
-    writes = [
-        (concerning.path_of(edit.file) or "", concerning.path_of(edit.moved_from) or "")
-        for edit in step.edits
-    ]
-    if step.outcome is StepOutcome.REFUSED or not (reads or any(map(any, writes))):
-        return
-    if not (_is_an_id(step.session) and (time := in_utc(step.time))):
-        return
+def _touches(concerning: Concerning, place: Bookmark, step: SessionStep) -> list[FileTouch]:
+    found = [(path, False, "") for file in step.reads for path in concerning.paths_read(file)]
+    for edit in step.edits:
+        if moved_from := concerning.path_of(edit.moved_from) or "":
+            found.append((moved_from, True, ""))
+        if path := concerning.path_of(edit.file):
+            found.append((path, True, moved_from))
+    if not found or step.outcome is StepOutcome.REFUSED:
+        return []
+    if not (_is_an_id(session := step.session) and (time := in_utc(step.time))):
+        return []
     turn = short_id(step.turn)
-    touch = FileTouch("", step.session, time, False, turn, place.agent, place.file, step.at)
-    yield from (touch._replace(path=path) for path in reads)
-    for path, moved_from in writes:
-        if moved_from:
-            yield touch._replace(path=moved_from, is_write=True)
-        if path:
-            yield touch._replace(path=path, is_write=True, moved_from=moved_from)
+    return [
+        FileTouch(path, session, time, is_write, turn, place.agent, place.file, step.at, moved_from)
+        for path, is_write, moved_from in found
+    ]
 
 
 def _is_an_id(text: str) -> bool:
@@ -111,4 +110,6 @@ def _is_an_id(text: str) -> bool:
 def in_utc(time: str) -> str:
     """So that times sort as text. Empty for what is no likely time."""
     moment = clock.parse_timestamp(time)
-    return clock.timestamp(moment.astimezone(UTC)) if moment and 2000 < moment.year < 3000 else ""
+    if not (moment and 2000 < moment.year < 3000):
+        return ""
+    return time if _AS_OURS.fullmatch(time) else clock.timestamp(moment.astimezone(UTC))

@@ -251,7 +251,7 @@ def _folder_by_transcripts(account: Account, sessions: Path) -> Path | None:
 
     for file in islice(sessions.glob("*.jsonl"), 3):
         with suppress(OSError), Transcript(str(file)) as transcript:
-            for line in islice(transcript.lines([b'"cwd"']), _MOST_READ):
+            for line in islice(transcript.lines((b'"cwd"',)), _MOST_READ):
                 match line.record():
                     case {"cwd": str(folder)} if claude.project_name(folder) == sessions.name:
                         return Path(folder)

@@ -1,11 +1,13 @@
 """Which notes our own commands, tools and hooks gave an agent, or saved for it."""
 
+from msgspec.structs import replace
+
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.transcripts.steps import How, RecordedEdit, SessionStep
 
 CAUTION = "never grant permission"  # all that our hooks give says so
-# Of a call of ours. The bare name may be in the path of every line.
-SIGNS = b"notedesk__", b"notedesk ", b'"notedesk"', CAUTION.encode()
+# Of our command and our hooks. The bare name may be in the path of every line.
+SIGNS = b"notedesk ", CAUTION.encode()
 
 # A note in full in a brief, a hit of a search, and the fix for an error. A brief's list is not.
 _GIVEN = lazy(
@@ -21,11 +23,11 @@ def with_our_reply(
 ) -> SessionStep:
     """`asked_for` is the path that `read` was given, and `saved` the text of a lesson."""
     if isinstance(asked_for, str):
-        return step._replace(reads=(asked_for,))
+        return replace(step, reads=(asked_for,))
     given = _GIVEN.findall(_NO_HITS.split(step.text, 1)[0])
     hunks = (("", saved),) if isinstance(saved, str) else ()
     edits = (RecordedEdit(path, How.CREATE, hunks) for path in _SAVED.findall(step.text))
-    return step._replace(reads=(*step.reads, *given), edits=(*step.edits, *edits))
+    return replace(step, reads=(*step.reads, *given), edits=(*step.edits, *edits))
 
 
 def of_our_tool(step: SessionStep, tool: str, arguments: dict[str, object]) -> SessionStep:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.transcripts.our_replies import with_our_reply
 from notedesk.core.notes.transcripts.steps import (
@@ -64,7 +66,7 @@ def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
         return not (complaint and any(f"{name}{end}" in complaint for end in (": ", "': ")))
 
     edits = tuple(edit for edit in shell.edits if is_meant(edit.file))
-    step = step._replace(reads=tuple(filter(is_meant, shell.reads)), edits=edits)
+    step = replace(step, reads=tuple(filter(is_meant, shell.reads)), edits=edits)
     return with_our_reply(step, saved=step.subject) if shell.asks_us else step
 
 

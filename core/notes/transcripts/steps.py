@@ -6,7 +6,10 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
+from notedesk.core.notes.transcripts.marks import Marks
 
 SERVER = "notedesk"  # the name of our MCP server, and of our command
 
@@ -57,7 +60,7 @@ class RecordedEdit(NamedTuple):
         return "\n".join(new for _, new in self.hunks)
 
 
-class SessionStep(NamedTuple):
+class SessionStep(Struct, frozen=True):
     kind: StepKind
     at: int  # of its line
     session: str
@@ -87,10 +90,10 @@ class UnknownFormatError(Exception):
 class Format(ABC):
     """None of them is documented, and all change. So whatever does not fit is passed over."""
 
-    call_marks: Sequence[bytes]  # one is in each line that may read or write a file
-    step_marks: Sequence[bytes]  # one is in each line that may be a step
-    prompt_marks: Sequence[bytes]  # likewise, for a prompt or a subagent's task
-    answer_mark = b""  # in a line that is read only with its call, which it mostly follows
+    call_marks: Marks  # one is in each line that may read or write a file
+    step_marks: Marks  # one is in each line that may be a step
+    prompt_marks: Marks  # likewise, for a prompt or a subagent's task
+    our_tool_mark: bytes  # in a call of one of our tools
 
     def __init__(self, folder: Path, home: Path) -> None:
         self.folder, self.home = folder, str(home)
@@ -122,7 +125,7 @@ class Format(ABC):
         self, transcript: Transcript, start: int, stop: int, *words: bytes
     ) -> Iterator[SessionStep]:
         if opening := self.opening(transcript):
-            for line in transcript.lines(self.step_marks, start, stop, words, self.answer_mark):
+            for line in transcript.lines(self.step_marks, start, stop, words):
                 yield from self.steps(transcript, opening, line)
 
 
@@ -137,10 +140,8 @@ def hunk_of(lines: Sequence[str]) -> tuple[str, str]:
 
 def text_in(content: object) -> str:
     """Of a message or a tool's reply: a string, or a list of parts."""
-    match content:
-        case str(text) | {"text": str(text)}:
-            return text
-        case list(parts):
-            texts = (part.get("text") for part in parts if isinstance(part, dict))
-            return "\n".join(text for text in texts if isinstance(text, str))
-    return ""
+    if isinstance(content, list):
+        texts = [part.get("text") for part in content if isinstance(part, dict)]
+        return "\n".join([text for text in texts if isinstance(text, str)])
+    text = content.get("text") if isinstance(content, dict) else content
+    return text if isinstance(text, str) else ""

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from notedesk.core.base.regexes import lazy
 from notedesk.core.base.strings import one_line, shorten
 from notedesk.core.notes.agents import AGENTS
@@ -64,7 +66,7 @@ def copies_in(write: AgentWrite, earlier: Sequence[SessionStep]) -> Iterator[Cop
         wanted -= (found := _among(wanted, step.text))
         if found and step.kind in (StepKind.READ, *_KINDS) and own.isdisjoint(step.reads):
             copied = tuple(text for text, words in sentences.items() if _is_copied(words, found))
-            yield from [CopiedWords(step._replace(text=""), copied)] * bool(copied)
+            yield from [CopiedWords(replace(step, text=""), copied)] * bool(copied)
 
 
 def source_of(copy: CopiedWords, host: Host, project: Sequence[Path]) -> CopySource:

@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from notedesk.core.base import clock
 from notedesk.core.notes.agents import AGENTS
 from notedesk.core.notes.header import read_header
@@ -105,7 +107,7 @@ class Writes:
 def _steps_at(own: Format, touch: FileTouch) -> tuple[SessionStep, ...]:
     with suppress(OSError, UnknownFormatError), Transcript(os.fsdecode(touch.file)) as transcript:
         steps = own.steps_in(transcript, touch.at, touch.at + 1)
-        return tuple(step._replace(text="") for step in steps if in_utc(step.time) == touch.time)
+        return tuple(replace(step, text="") for step in steps if in_utc(step.time) == touch.time)
     return ()
 
 

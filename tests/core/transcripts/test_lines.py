@@ -5,30 +5,40 @@ from itertools import accumulate
 
 import pytest
 
+from notedesk.core.notes.transcripts import marks
 from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 
-PARTS = b"CALL", b"RARE", b"ANSWER", b"note", b"CALL note", b"\0", b"x" * 700, b"y" * 9000
+PARTS = b"CALL", b"RARE", b"BOTH", b"a.*", b"ab", b"\0", b"\xff\r", b"x" * 700, b"y" * 9000
+
+
+@pytest.fixture(params=["this processor", "an old one"])
+def processor(request, monkeypatch):
+    if request.param == "an old one":
+        monkeypatch.setattr(marks, "_lacks_vectors", lambda: True)
+    marks.search_for.cache_clear()
+    yield
+    marks.search_for.cache_clear()
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_it_finds_each_marked_line_and_no_other(tmp_path, seed):
+def test_it_finds_each_marked_line_and_no_other(tmp_path, processor, seed):
     rng = random.Random(seed)
     lines = [b"".join(rng.choices(PARTS, k=rng.randrange(4))) + b"\n" for _ in range(1500)]
-    (tmp_path / "t").write_bytes(b"".join(lines) + b"CALL note, and torn")
+    (tmp_path / "t").write_bytes(b"".join(lines) + b"CALL a.*, and torn")
     every = dict(zip(accumulate(map(len, lines), initial=0), lines, strict=False))
     start, stop = rng.randrange(50_000), rng.choice((None, 900_000))
 
     with Transcript(str(tmp_path / "t")) as transcript:
-        found = list(transcript.lines([b"CALL", b"RARE"], start, stop, [b"note"], b"ANSWER"))
+        found = list(transcript.lines((b"CALL", b"RARE", b"BOTH"), start, stop, (b"a.*", b"BOTH")))
 
-    assert [(x.at, x.content) for x in found if b"ANSWER" not in x.content] == [
+    assert [(x.at, x.content) for x in found] == [
         (at, line)
         for at, line in every.items()
-        if start <= at < (stop or at + 1) and b"ANSWER" not in line
-        if b"note" in line and (b"CALL" in line or b"RARE" in line)
+        if start <= at < (stop or at + 1)
+        if b"BOTH" in line or (b"a.*" in line and (b"CALL" in line or b"RARE" in line))
     ]
-    answered = [line for line in found if line.answer]
-    assert answered and all(b"ANSWER" in x.answer and x.answer == every[x.end] for x in answered)
+    followed = [line for line in found if line.following]
+    assert followed and all(line.following == every[line.end] for line in followed)
 
 
 @pytest.mark.parametrize("odd", [rb"\ud83d", b"\xff"])

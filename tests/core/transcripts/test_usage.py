@@ -131,7 +131,7 @@ def test_what_is_torn_unknown_or_huge_is_passed_over_in_little_memory(shop, memo
     assert reads() == {"ports.md": 1, "backups.md": 1}
     tracemalloc.start()
     with Transcript(str(session.file)) as transcript:
-        assert len(list(transcript.lines([b"ports.md"]))) == 1
+        assert len(list(transcript.lines((b"ports.md",)))) == 1
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10 * 2**20

@@ -9,8 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.claude.places import project_name
+from notedesk.core.notes.agents.claude.records import ClaudeRecord, EditDetails
 from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 from notedesk.core.notes.transcripts.our_replies import CAUTION, of_our_tool, with_our_reply
 from notedesk.core.notes.transcripts.shell import with_its_files
@@ -32,6 +35,7 @@ from notedesk.core.text.markdown.links import is_markdown
 _OPENS_WITHIN = 200  # lines
 _ANSWERED_WITHIN = 2**24  # bytes
 _NAME_CUT = 200
+_SPEAKERS = ("user", "assistant")
 _BOOKKEEPING = ("summary", "file-history-snapshot")
 _NEVER_CUT = 50_000, 2000  # bytes and lines; a reply does not say that a reading was cut short
 _NUMBERED = lazy(r"(?m)^ *+\d++[\t→](.*+)")
@@ -42,6 +46,8 @@ _PUT_BEFORE_IT = lazy(
 _TYPED_COMMAND = lazy(r"(?s)<(command-name|command-args|bash-input)>(.*?)(?:</\1>|\Z)")
 _LATE_REPORT = lazy(r'(?s)<task-notification>\s*+<task-id>(\w++)<(?>.*?Agent ")([^"]*+).*?<result>')
 _SUBAGENT = lazy(r"agentId: (\w++)")
+_OUR_TOOL = f"mcp__{SERVER}__"
+_ANSWER = b'"tool_result"'  # such a line is read with its call
 _KINDS = {
     "WebFetch": (StepKind.WEB, "url"),
     "WebSearch": (StepKind.WEB, "query"),
@@ -51,10 +57,10 @@ _KINDS = {
 
 
 class ClaudeTranscripts(Format):
-    call_marks = b'"tool_use"', b'"hook_additional_context"', b'"relevant_memories"'
+    call_marks = b'"tool_use"', CAUTION.encode(), b'"relevant_memories"'
     step_marks = (b'"timestamp"',)
     prompt_marks = b'"user"', b'"queued_command"'
-    answer_mark = b'"tool_result"'
+    our_tool_mark = _OUR_TOOL.encode()
 
     def files(self, tree: Path, starts: Sequence[Path]) -> dict[str, bool]:
         names = tuple(f"{project_name(str(start))}-"[:_NAME_CUT] for start in starts)
@@ -70,58 +76,41 @@ class ClaudeTranscripts(Format):
         return next(map(str, found), None)
 
     def opening(self, transcript: Transcript) -> SessionOpening | None:
-        is_familiar = not transcript.end_of_whole_lines()
+        is_familiar = False
         for line in islice(transcript.every_line(), _OPENS_WITHIN):
-            match record := line.record():
-                case {"type": "user", "message": {"content": content}} if not _typed(
-                    record, content
-                ):
-                    is_familiar = True
-                case {
-                    "type": "user" | "assistant",
-                    "message": {"content": _},
-                    "sessionId": str(session),
-                    "cwd": str(folder),
-                    "timestamp": str(time),
-                }:
-                    return SessionOpening(
-                        session, folder, time, session * bool(record.get("isSidechain"))
-                    )
-                case {"type": "user" | "assistant"}:
+            record = line.record_of(ClaudeRecord)
+            if record and record.message and record.type in _SPEAKERS:
+                if record.type == "assistant" or _typed(record, record.content):
+                    parent = record.session_id * bool(record.is_sidechain)
+                    return SessionOpening(record.session_id, record.cwd, record.timestamp, parent)
+                is_familiar = True
+            elif isinstance(other := line.record(), dict) and "type" in other:
+                if other["type"] in _SPEAKERS:
                     raise UnknownFormatError
-                case {"type": kind}:
-                    is_familiar |= "sessionId" in record or kind in _BOOKKEEPING
-        if not is_familiar:
+                is_familiar |= "sessionId" in other or other["type"] in _BOOKKEEPING
+        if not is_familiar and transcript.end_of_whole_lines():
             raise UnknownFormatError
         return None
 
     def steps(
         self, transcript: Transcript, opening: SessionOpening, line: RecordLine
     ) -> Iterator[SessionStep]:
-        if self.answer_mark in line.content:
+        if _ANSWER in line.content or not (record := line.record_of(ClaudeRecord)):
             return
-        match record := line.record():
-            case {"sessionId": str(session), "timestamp": str(time), "cwd": str(folder)}:
-                # A fork copies the lines of the session that it came from.
-                step = SessionStep(
-                    StepKind.REPLY, line.at, str(record.get("requestSessionId") or session), time
-                )
-            case _:
-                return
-        match record:
-            case {"type": "assistant", "message": {"content": list(parts)}}:
-                if said := text_in(parts):
-                    yield step._replace(text=said)
-                for part in parts:
-                    match part:
-                        case {"type": "tool_use", "id": str(id_), "name": str(), "input": dict()}:
-                            answered, details = _with_its_result(step, id_, transcript, line)
-                            for call in _call(answered, part, details, folder, self.home):
-                                yield _with_its_subagent(call, transcript)
-            case {"type": "user", "message": {"content": content}}:
-                yield from _asked(step, record, content, transcript)
-            case {"attachment": dict(attachment)}:
-                yield from _attached(step, attachment, transcript)
+        session = record.request_session_id or record.session_id
+        step = SessionStep(StepKind.REPLY, line.at, session, record.timestamp)
+        if record.type == "assistant":
+            parts = _listed(record.content)
+            if said := text_in(parts):
+                yield replace(step, text=said)
+            for part in filter(_is_a_call, parts):
+                answered, details = _with_its_result(step, part["id"], transcript, line)
+                if call := _call(answered, part, details, record.cwd, self.home):
+                    yield _with_its_subagent(call, transcript)
+        elif record.type == "user":
+            yield from _asked(step, record, record.content, transcript)
+        else:
+            yield from _attached(step, record, transcript)
 
 
 def _transcripts_in(folder: str) -> Iterator[str]:
@@ -134,22 +123,22 @@ def _transcripts_in(folder: str) -> Iterator[str]:
 
 
 def _asked(
-    step: SessionStep, record: dict[str, Any], content: object, transcript: Transcript
+    step: SessionStep, record: ClaudeRecord, content: object, transcript: Transcript
 ) -> Iterator[SessionStep]:
     if text := _typed(record, content):
-        yield step._replace(
-            kind=StepKind.TASK if record.get("isSidechain") else StepKind.PROMPT, text=text
+        yield replace(
+            step, kind=StepKind.TASK if record.is_sidechain else StepKind.PROMPT, text=text
         )
     elif report := _LATE_REPORT.match(text_in(content)):
         text = f"{report.string[report.end() :]}\nagentId: {report[1]}"
-        step = step._replace(kind=StepKind.REPORT, subject=report[2], text=text)
+        step = replace(step, kind=StepKind.REPORT, subject=report[2], text=text)
         yield _with_its_subagent(step, transcript)
 
 
-def _typed(record: dict[str, Any], content: object) -> str:
+def _typed(record: ClaudeRecord, content: object) -> str:
     """Nothing for what Claude Code made up, and for a command of its own, such as /exit."""
     text = _PUT_BEFORE_IT.sub("", text_in(content))
-    if record.get("isMeta") or record.get("isCompactSummary") or _NOT_TYPED.match(text):
+    if record.is_made_up or _NOT_TYPED.match(text):
         return ""
     if text.startswith(("<command-", "<bash-input>")):
         words = [words for _, words in _TYPED_COMMAND.findall(text) if words]
@@ -163,88 +152,96 @@ def _with_its_subagent(step: SessionStep, transcript: Transcript) -> SessionStep
     if step.kind is not StepKind.REPORT or not (ids := _SUBAGENT.findall(step.text)):
         return step
     session = transcript.file.removesuffix(".jsonl").partition("/subagents/")[0]
-    return step._replace(subagent=f"{session}/subagents/agent-{ids[-1]}.jsonl")
+    return replace(step, subagent=f"{session}/subagents/agent-{ids[-1]}.jsonl")
 
 
 def _attached(
-    step: SessionStep, attachment: dict[str, Any], transcript: Transcript
+    step: SessionStep, record: ClaudeRecord, transcript: Transcript
 ) -> Iterator[SessionStep]:
-    match attachment:
+    match record.attachment:
         case {"type": "hook_additional_context", "content": list(texts)}:
             for text in (t for t in texts if isinstance(t, str) and CAUTION in t):
                 yield with_our_reply(
-                    step._replace(kind=StepKind.NOTEDESK, subject="brief", text=text)
+                    replace(step, kind=StepKind.NOTEDESK, subject="brief", text=text)
                 )
         case {"type": "relevant_memories", "memories": list(memories)}:
             for memory in memories:
                 match memory:
                     case {"path": str(file), "content": str(text)}:
-                        yield step._replace(
-                            kind=StepKind.READ, subject=file, text=text, reads=(file,)
+                        yield replace(
+                            step, kind=StepKind.READ, subject=file, text=text, reads=(file,)
                         )
         case {"type": "file", "filename": str(file), "content": {"file": {"content": str(text)}}}:
-            yield step._replace(kind=StepKind.READ, subject=file, text=text)
+            yield replace(step, kind=StepKind.READ, subject=file, text=text)
         case {"type": "queued_command", "prompt": prompt}:
-            yield from _asked(step, attachment, prompt, transcript)
+            queued = replace(record, is_meta=record.attachment.get("isMeta"))
+            yield from _asked(step, queued, prompt, transcript)
+
+
+def _is_a_call(part: object) -> bool:
+    return (
+        isinstance(part, dict)
+        and part.get("type") == "tool_use"
+        and isinstance(part.get("id"), str)
+        and isinstance(part.get("name"), str)
+        and isinstance(part.get("input"), dict)
+    )
 
 
 def _with_its_result(
     step: SessionStep, id_: str, transcript: Transcript, call: RecordLine
-) -> tuple[SessionStep, Any]:
+) -> tuple[SessionStep, object]:
+    """And the details that came with that. Mostly the next line has it, which saves a search."""
     stop = call.end + _ANSWERED_WITHIN
-    at_hand = [RecordLine(call.end, call.answer)] * bool(call.answer)
-    for line in chain(at_hand, transcript.lines([json.dumps(id_).encode()], call.end, stop)):
-        match record := line.record():
-            case {"type": "user", "message": {"content": list(parts)}}:
-                for part in (
-                    p for p in parts if isinstance(p, dict) and p.get("tool_use_id") == id_
-                ):
-                    text = text_in(part.get("content"))
-                    failure = (
-                        StepOutcome.FAILED if text.startswith("Exit code") else StepOutcome.REFUSED
-                    )
-                    return step._replace(
-                        text=text,
-                        outcome=failure if part.get("is_error") else StepOutcome.DONE,
-                        turn=str(record.get("promptId", "")),
-                        ended=str(record.get("timestamp", "")),
-                    ), record.get("toolUseResult")
-    return step._replace(
-        outcome=StepOutcome.PENDING if stop > transcript.size else StepOutcome.DONE
-    ), None
+    at_hand = [RecordLine(call.end, call.following)] * (_ANSWER in call.following)
+    for line in chain(at_hand, transcript.lines((json.dumps(id_).encode(),), call.end, stop)):
+        if not (record := line.record_of(ClaudeRecord)):
+            continue
+        for part in _listed(record.content):
+            if isinstance(part, dict) and part.get("tool_use_id") == id_:
+                text, outcome = text_in(part.get("content")), StepOutcome.DONE
+                if part.get("is_error"):
+                    is_run = text.startswith("Exit code")
+                    outcome = StepOutcome.FAILED if is_run else StepOutcome.REFUSED
+                turn, ended = record.prompt_id or "", record.timestamp
+                answered = replace(step, text=text, outcome=outcome, turn=turn, ended=ended)
+                return answered, record.tool_use_result
+    outcome = StepOutcome.PENDING if stop > transcript.size else StepOutcome.DONE
+    return replace(step, outcome=outcome), None
 
 
 def _call(
-    step: SessionStep, call: dict[str, Any], details: Any, folder: str, home: str
-) -> Iterator[SessionStep]:
+    step: SessionStep, call: dict[str, Any], details: object, folder: str, home: str
+) -> SessionStep | None:
     name, given = call["name"], call["input"]
     match name, given:
         case "Bash", {"command": str(command)}:
-            yield with_its_files(
-                step._replace(kind=StepKind.COMMAND, subject=command), folder, home
+            return with_its_files(
+                replace(step, kind=StepKind.COMMAND, subject=command), folder, home
             )
         case "Read", {"file_path": str(file)}:
             file = os.path.join(folder, file)
             is_whole = is_markdown(file) and not {"offset", "limit"} & given.keys()
             seen = partial(_all_of_it, step.text) if is_whole else None
-            yield step._replace(kind=StepKind.READ, subject=file, reads=(file,), seen=seen)
+            return replace(step, kind=StepKind.READ, subject=file, reads=(file,), seen=seen)
         case "Grep", {"pattern": str(pattern)}:
             place = os.path.join(folder, text_in(given.get("path")))
             reads = (place,) * (given.get("output_mode") == "content")
-            yield step._replace(kind=StepKind.SEARCH, subject=f"{pattern} in {place}", reads=reads)
+            return replace(step, kind=StepKind.SEARCH, subject=f"{pattern} in {place}", reads=reads)
         case "Write" | "Edit" | "MultiEdit", {"file_path": str(file)}:
             edit = _edit(os.path.join(folder, file), given, details, step.text)
-            yield step._replace(kind=StepKind.EDIT, subject=edit.file, text="", edits=(edit,))
-        case _ if name.startswith(ours := f"mcp__{SERVER}__"):
-            tool = name.removeprefix(ours)
-            yield of_our_tool(step._replace(kind=StepKind.NOTEDESK, subject=tool), tool, given)
+            return replace(step, kind=StepKind.EDIT, subject=edit.file, text="", edits=(edit,))
+        case _ if name.startswith(_OUR_TOOL):
+            tool = name.removeprefix(_OUR_TOOL)
+            return of_our_tool(replace(step, kind=StepKind.NOTEDESK, subject=tool), tool, given)
         case _ if name.startswith("mcp__"):
-            yield step._replace(
-                kind=StepKind.TOOL, subject=name.removeprefix("mcp__").replace("__", " ")
+            return replace(
+                step, kind=StepKind.TOOL, subject=name.removeprefix("mcp__").replace("__", " ")
             )
         case _ if name in _KINDS:
             kind, key = _KINDS[name]
-            yield step._replace(kind=kind, subject=text_in(given.get(key)))
+            return replace(step, kind=kind, subject=text_in(given.get(key)))
+    return None
 
 
 def _all_of_it(reply: str) -> str | None:
@@ -253,11 +250,11 @@ def _all_of_it(reply: str) -> str | None:
     return "\n".join(lines) if 0 < len(lines) < most_lines else None
 
 
-def _edit(file: str, given: dict[str, Any], details: Any, reply: str) -> RecordedEdit:
+def _edit(file: str, given: dict[str, Any], details: object, reply: str) -> RecordedEdit:
     """A subagent's transcript has no details, and only the reply tells a new file from an old one."""
-    details = details if isinstance(details, dict) else {}
-    original = text_in(details.get("originalFile")) or None
-    if not original and (patch := _hunks(details.get("structuredPatch"))):  # a file of some 10 KB
+    details = details if isinstance(details, EditDetails) else EditDetails()
+    original = text_in(details.original_file) or None
+    if not original and (patch := _hunks(details.structured_patch)):  # a file of some 10 KB
         return RecordedEdit(file, How.PATCH, patch)
     if isinstance(content := given.get("content"), str):
         how = How.CREATE if reply.startswith("File created") else How.OVERWRITE

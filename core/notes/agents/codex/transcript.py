@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from notedesk.core.base import clock
 from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 from notedesk.core.notes.transcripts.our_replies import CAUTION, of_our_tool, with_our_reply
@@ -36,6 +38,7 @@ _AFTER_CONTEXT = "## My request for Codex:\n"  # an editor puts its open files b
 class CodexTranscripts(Format):
     call_marks = step_marks = _ITEM, _OUR_HOOK
     prompt_marks = (b'"UserMessage"',)
+    our_tool_mark = f'"{SERVER}"'.encode()
 
     def files(self, tree: Path, starts: Sequence[Path]) -> dict[str, bool]:
         """Only its first line says where one began."""
@@ -70,7 +73,7 @@ class CodexTranscripts(Format):
     def is_understood(self, transcript: Transcript) -> bool:
         """Older versions open a transcript alike, and then record no message as an item."""
         messages = *self.prompt_marks, b'"AgentMessage"'
-        return any(transcript.lines(messages)) or not any(transcript.lines([b'"assistant"']))
+        return any(transcript.lines(messages)) or not any(transcript.lines((b'"assistant"',)))
 
     def steps(
         self, transcript: Transcript, opening: SessionOpening, line: RecordLine
@@ -88,8 +91,8 @@ class CodexTranscripts(Format):
             case {"type": "item_completed", "item": dict(item)}:
                 yield from _item(step, item, opening, self.home)
             case {"role": "developer", "content": content}:
-                given = step._replace(
-                    kind=StepKind.NOTEDESK, subject="brief", text=text_in(content)
+                given = replace(
+                    step, kind=StepKind.NOTEDESK, subject="brief", text=text_in(content)
                 )
                 yield with_our_reply(given)
 
@@ -103,34 +106,34 @@ def _began(payload: dict[str, Any]) -> str:
 def _item(
     step: SessionStep, item: dict[str, Any], opening: SessionOpening, home: str
 ) -> Iterator[SessionStep]:
-    step = step._replace(
-        outcome=_OUTCOMES.get(str(item.get("status", "completed")), StepOutcome.REFUSED)
+    step = replace(
+        step, outcome=_OUTCOMES.get(str(item.get("status", "completed")), StepOutcome.REFUSED)
     )
     match item:
         case {"type": "UserMessage", "content": content}:
             kind = StepKind.TASK if opening.parent else StepKind.PROMPT
-            yield step._replace(kind=kind, text=text_in(content).split(_AFTER_CONTEXT, 1)[-1])
+            yield replace(step, kind=kind, text=text_in(content).split(_AFTER_CONTEXT, 1)[-1])
         case {"type": "AgentMessage", "content": content}:
-            yield step._replace(text=text_in(content))
+            yield replace(step, text=text_in(content))
         case {"type": "CommandExecution", "command": [*_, str(script)]}:
             folder = unquote(text_in(item.get("cwd")).removeprefix("file://")) or opening.folder
             output = text_in(item.get("aggregated_output"))
-            run = step._replace(kind=StepKind.COMMAND, subject=script, text=output)
+            run = replace(step, kind=StepKind.COMMAND, subject=script, text=output)
             yield with_its_files(run, folder, home)
         case {"type": "FileChange", "changes": dict(changes)} if step.outcome is StepOutcome.DONE:
             edits = [e for file, own in changes.items() for e in _edit(opening.folder, file, own)]
-            yield step._replace(kind=StepKind.EDIT, subject=", ".join(changes), edits=tuple(edits))
+            yield replace(step, kind=StepKind.EDIT, subject=", ".join(changes), edits=tuple(edits))
         case {
             "type": "McpToolCall",
             "server": str(server),
             "tool": str(tool),
             "result": dict(reply),
         }:
-            step, given = step._replace(text=text_in(reply.get("content"))), item.get("arguments")
+            step, given = replace(step, text=text_in(reply.get("content"))), item.get("arguments")
             if server != SERVER:
-                yield step._replace(kind=StepKind.TOOL, subject=f"{server} {tool}")
+                yield replace(step, kind=StepKind.TOOL, subject=f"{server} {tool}")
             elif isinstance(given, dict) and not reply.get("isError"):
-                yield of_our_tool(step._replace(kind=StepKind.NOTEDESK, subject=tool), tool, given)
+                yield of_our_tool(replace(step, kind=StepKind.NOTEDESK, subject=tool), tool, given)
 
 
 def _edit(folder: str, name: str, change: object) -> Iterator[RecordedEdit]:
