@@ -11,6 +11,7 @@ R = TypeVar("R")
 _WARM_UP = 50  # items; the patterns that they compile are then every worker's
 _WORTH_IT = 600  # items; for fewer, starting processes costs more than it saves
 _MAX_PROCESSES = 4
+_TURNS, _MOST_AT_ONCE = 8, 100  # each handing over costs, and a large share leaves a core idle
 
 _work: Callable[[Any], Any]  # inherited by the forked workers, so it need not be picklable
 
@@ -36,7 +37,8 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T], weight: int = 1) ->
         yield from map(work, items)
         return
     with pool:
-        yield from pool.imap(_call, items, chunksize=max(100 // weight, 1))
+        share = len(items) // (processes * _TURNS) + 1
+        yield from pool.imap(_call, items, chunksize=min(share, _MOST_AT_ONCE))
 
 
 def _call(item: Any) -> Any:

@@ -73,14 +73,14 @@ class Transcript:
         stop = self.size if stop is None else min(stop, self.size)
         search = search_for(marks, words)
         for at, content, length in self._blocks(self._line_from(start), stop):
-            end = 0
-            for hit in search(memoryview(content)[:length]):
+            view, end = memoryview(content), 0
+            for hit in search(view[:length]):
                 if hit >= end:
                     first = content.rfind(b"\n", 0, hit) + 1
                     end = content.index(b"\n", hit) + 1
                     if at + first < stop:
-                        following = content[end : content.find(b"\n", end, length) + 1]
-                        yield RecordLine(at + first, bytes(content[first:end]), bytes(following))
+                        following = view[end : content.find(b"\n", end, length) + 1]
+                        yield RecordLine(at + first, bytes(view[first:end]), bytes(following))
 
     def every_line(self) -> Iterator[RecordLine]:
         for at, content, length in self._blocks(0, self.size):

@@ -62,12 +62,15 @@ def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
     complaint = step.text if step.outcome is StepOutcome.FAILED else ""
 
     def is_meant(file: str) -> bool:
-        name = posixpath.basename(file)
-        return not (complaint and any(f"{name}{end}" in complaint for end in (": ", "': ")))
+        return not (complaint and any(f"{_name(file)}{end}" in complaint for end in (": ", "': ")))
 
     edits = tuple(edit for edit in shell.edits if is_meant(edit.file))
     step = replace(step, reads=tuple(filter(is_meant, shell.reads)), edits=edits)
     return with_our_reply(step, saved=step.subject) if shell.asks_us else step
+
+
+def _name(file: str) -> str:
+    return file.rpartition("/")[2]
 
 
 def _commands(script: str) -> list[_Command]:
@@ -136,17 +139,20 @@ class _Shell:
         while words and (words[0] in _LEADING or _ASSIGNMENT.match(words[0])):
             name, _, value = words.pop(0).partition("=")
             self._values[name] = self._at_home(value)
-        program, arguments = posixpath.basename(words[0]) if words else "", words[1:]
-        redirects = [(sign, self._expanded(word)) for sign, word in command.redirects]
-        strings = "".join(f"{word}\n" for sign, word in redirects if sign == "<<<")
+        program, arguments = _name(words[0]) if words else "", words[1:]
+        strings, inputs, written = "", [], []
+        for sign, typed in command.redirects:
+            word = self._expanded(typed)
+            if sign == "<<<":
+                strings += f"{word}\n"
+            elif sign == "<":
+                inputs.append(word)
+            elif sign.lstrip("1&") in (">", ">>", ">|"):
+                written.append((word, sign.endswith(">>")))
         given = command.document or strings or (self._output if command.is_piped else "")
         self._output = self._spent(_printed(program, arguments, given))
-        written = [
-            (sign, word) for sign, word in redirects if sign.lstrip("1&") in (">", ">>", ">|")
-        ]
-        for sign, word in written:
-            self._write(word, self._output, is_appended=sign.endswith(">>"))
-        inputs = [word for sign, word in redirects if sign == "<"]
+        for word, is_appended in written:
+            self._write(word, self._output, is_appended)
         self._run(program, [*arguments, *inputs], is_seen=not written)
 
     def _run(self, program: str, arguments: list[str], is_seen: bool) -> None:
@@ -182,7 +188,7 @@ class _Shell:
         for source in map(self._file, names[:-1]):
             target = self._file(names[-1])
             if not posixpath.splitext(target)[1]:
-                target = posixpath.join(target, posixpath.basename(source))
+                target = posixpath.join(target, _name(source))
             if is_moved:
                 yield RecordedEdit(target, How.PATCH, moved_from=source)
             else:

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -192,22 +192,29 @@ def _with_its_result(
     step: SessionStep, id_: str, transcript: Transcript, call: RecordLine
 ) -> tuple[SessionStep, object]:
     """And the details that came with that. Mostly the next line has it, which saves a search."""
+    if found := _answered(step, id_, RecordLine(call.end, call.following)):
+        return found
     stop = call.end + _ANSWERED_WITHIN
-    at_hand = [RecordLine(call.end, call.following)] * (_ANSWER in call.following)
-    for line in chain(at_hand, transcript.lines((json.dumps(id_).encode(),), call.end, stop)):
-        if not (record := line.record_of(ClaudeRecord)):
-            continue
-        for part in _listed(record.content):
-            if isinstance(part, dict) and part.get("tool_use_id") == id_:
-                text, outcome = text_in(part.get("content")), StepOutcome.DONE
-                if part.get("is_error"):
-                    is_run = text.startswith("Exit code")
-                    outcome = StepOutcome.FAILED if is_run else StepOutcome.REFUSED
-                turn, ended = record.prompt_id or "", record.timestamp
-                answered = replace(step, text=text, outcome=outcome, turn=turn, ended=ended)
-                return answered, record.tool_use_result
+    for line in transcript.lines((json.dumps(id_).encode(),), call.end, stop):
+        if found := _answered(step, id_, line):
+            return found
     outcome = StepOutcome.PENDING if stop > transcript.size else StepOutcome.DONE
     return replace(step, outcome=outcome), None
+
+
+def _answered(step: SessionStep, id_: str, line: RecordLine) -> tuple[SessionStep, object] | None:
+    if not (record := line.record_of(ClaudeRecord)):
+        return None
+    for part in _listed(record.content):
+        if isinstance(part, dict) and part.get("tool_use_id") == id_:
+            text, outcome = text_in(part.get("content")), StepOutcome.DONE
+            if part.get("is_error"):
+                is_run = text.startswith("Exit code")
+                outcome = StepOutcome.FAILED if is_run else StepOutcome.REFUSED
+            turn, ended = record.prompt_id or "", record.timestamp
+            answered = replace(step, text=text, outcome=outcome, turn=turn, ended=ended)
+            return answered, record.tool_use_result
+    return None
 
 
 def _call(
