@@ -4,12 +4,10 @@ It is state and no cache, because agents delete their transcripts.
 """
 
 import os
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from functools import cached_property, partial
-from itertools import islice
 from typing import Any
 
 from notedesk.core.base.cache import code_stamp
@@ -29,7 +27,6 @@ _SCHEMA = (
     """touches (path, session, time, is_write, turn, agent, file, at, moved_from,
     PRIMARY KEY (path, session, time, is_write)) WITHOUT ROWID""",
 )
-_BATCH = 100  # transcripts, so that a long first reading keeps what it has if it is ended
 NEVER = "9"  # sorts after every timestamp
 _AS_A_NOTE = 2**18  # bytes of a transcript that take as long to read as one note
 
@@ -44,13 +41,20 @@ class Sessions:
         known = {each.file: each for each in self.bookmarks()}
         due = list(self._due(known))
         weight = sum(each.size - each.position for each in due) // _AS_A_NOTE // (len(due) or 1)
-        scans = zip(due, parallel_map(partial(scan, self.concerning), due, weight + 1), strict=True)
-        while batch := list(islice(scans, _BATCH)):
-            self._store([(last, *found) for last, found in batch if found])
+        scans = [*filter(None, parallel_map(partial(scan, self.concerning), due, weight + 1))]
         # What is left of the known is gone. A session that was read still counts.
-        if gone := [(file,) for file, each in known.items() if each.coverage != Coverage.READ]:
-            with self._writing() as database:
+        gone = [(file,) for file, each in known.items() if each.coverage != Coverage.READ]
+        # A write that waited for its answer is read again, and may have been refused.
+        read = {bookmark.file for bookmark, _ in scans}
+        resumed = [(e.file, e.position) for e in due if e.position and e.file in read]
+        if scans or gone:
+            prepare(self.host)
+            with transaction(self._file, *_SCHEMA) as database:
                 database.executemany("DELETE FROM transcripts WHERE file = ?", gone)
+                database.executemany("DELETE FROM touches WHERE file = ? AND at >= ?", resumed)
+                database.executemany(_replacing("transcripts", Bookmark), (s[0] for s in scans))
+                touches = (touch for _, own in scans for touch in own)
+                database.executemany(_replacing("touches", FileTouch), touches)
         return self
 
     @cached_property
@@ -88,21 +92,6 @@ class Sessions:
         for move in self.writes("moved_from != ''"):
             found[move.path].append((move.time, move.moved_from))
         return found
-
-    def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
-        prepare(self.host)
-        return transaction(self._file, *_SCHEMA)
-
-    def _store(self, scans: list[tuple[Bookmark, Bookmark, list[FileTouch]]]) -> None:
-        if not scans:
-            return
-        # A write that waited for its answer was read again, and may have been refused.
-        resumed = [(last.file, last.position) for last, _, _ in scans if last.position]
-        touches = (touch for _, _, own in scans for touch in own)
-        with self._writing() as database:
-            database.executemany("DELETE FROM touches WHERE file = ? AND at >= ?", resumed)
-            database.executemany(_replacing("transcripts", Bookmark), (now for _, now, _ in scans))
-            database.executemany(_replacing("touches", FileTouch), touches)
 
     def _due(self, known: dict[bytes, Bookmark]) -> Iterator[Bookmark]:
         """It takes those that are still there out of `known`."""

@@ -72,7 +72,9 @@ class Transcript:
         """
         stop = self.size if stop is None else min(stop, self.size)
         search = search_for(marks, words)
-        for at, content, length in self._blocks(self._line_from(start), stop):
+        # With words few lines are found, so the reader will want all of the stretch.
+        size = min(max(stop - start, 0) + _FIRST_BLOCK, _BLOCK) if words else _FIRST_BLOCK
+        for at, content, length in self._blocks(self._line_from(start), stop, size):
             view, end = memoryview(content), 0
             for hit in search(view[:length]):
                 if hit >= end:
@@ -83,7 +85,7 @@ class Transcript:
                         yield RecordLine(at + first, bytes(view[first:end]), bytes(following))
 
     def every_line(self) -> Iterator[RecordLine]:
-        for at, content, length in self._blocks(0, self.size):
+        for at, content, length in self._blocks(0, self.size, _FIRST_BLOCK):
             first = 0
             while first < length:
                 end = content.index(b"\n", first) + 1
@@ -97,19 +99,19 @@ class Transcript:
                 return start + end
         return self.size if self.size > _LONGEST_LINE else 0
 
-    def _blocks(self, at: int, stop: int) -> Iterator[_Block]:
-        content, size = bytearray(), _FIRST_BLOCK
+    def _blocks(self, at: int, stop: int, size: int) -> Iterator[_Block]:
+        content = bytearray()
         while at < stop:
             content = content if len(content) == size else bytearray(size)
             filled = os.preadv(self._descriptor, [content], at)
             block = _Block(at, content, content.rfind(b"\n", 0, filled) + 1)
             if block.length:
                 yield block
-                at, size = at + block.length, _BLOCK
+                at, size = at + block.length, min(size * 4, _BLOCK)
             elif filled < size:
                 return
             elif size < _LONGEST_LINE:
-                size *= 4
+                size = min(size * 4, _LONGEST_LINE)
             else:
                 at, size = self._line_from(at + size), _BLOCK
 

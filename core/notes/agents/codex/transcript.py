@@ -7,9 +7,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import unquote
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from notedesk.core.base import clock
@@ -35,6 +36,21 @@ _ITEM, _OUR_HOOK = b'"item_completed"', CAUTION.encode()
 _AFTER_CONTEXT = "## My request for Codex:\n"  # an editor puts its open files before this
 
 
+class _SessionMeta(Struct):
+    """Less the instructions, which are most of it."""
+
+    id: str
+    cwd: str
+    session_id: Any = None
+    parent_thread_id: Any = None
+
+
+class _FirstRecord(Struct):
+    type: Literal["session_meta"]
+    timestamp: str
+    payload: _SessionMeta
+
+
 class CodexTranscripts(Format):
     call_marks = step_marks = _ITEM, _OUR_HOOK
     prompt_marks = (b'"UserMessage"',)
@@ -57,17 +73,11 @@ class CodexTranscripts(Format):
 
     def opening(self, transcript: Transcript) -> SessionOpening | None:
         for line in islice(transcript.every_line(), 1):
-            match line.record():
-                case {
-                    "type": "session_meta",
-                    "timestamp": str(time),
-                    "payload": {"id": str(id_), "cwd": str(folder)} as meta,
-                }:
-                    session = str(meta.get("session_id") or id_)
-                    return SessionOpening(
-                        session, folder, time, text_in(meta.get("parent_thread_id"))
-                    )
-            raise UnknownFormatError
+            if not (first := line.record_of(_FirstRecord)):
+                raise UnknownFormatError
+            meta = first.payload
+            session, parent = str(meta.session_id or meta.id), text_in(meta.parent_thread_id)
+            return SessionOpening(session, meta.cwd, first.timestamp, parent)
         return None
 
     def is_understood(self, transcript: Transcript) -> bool:
