@@ -365,13 +365,17 @@ class Bench:
             ratio(f"{name}, 1,000 notes, against `python -c pass`", timed, bare, 10)
 
     def transcripts(self) -> None:
+        self._transcripts("long", sessions.LONG)
+        self._transcripts("short", sessions.SHORT)
+
+    def _transcripts(self, length: str, calls: tuple[int, int]) -> None:
         from notedesk.core.notes.agents.claude import project_name
 
         own = self._stranger()
         (project := own.home / "shop").mkdir()
         memory = own.home / ".claude/projects" / project_name(str(project)) / "memory"
         trees.dated_tree(memory, 100)
-        sessions.write_sessions(memory, project, 10**9)
+        sessions.write_sessions(memory, project, 10**9, calls)
         usage = self.notedesk, "usage", "--tree", memory
 
         def first(measure: Callable[..., float]) -> float:
@@ -380,13 +384,13 @@ class Bench:
 
         own.run(*usage)
         cold, warm, searched, without = medians(
-            5,
+            11,
             partial(first, own.run),
             partial(own.run, *usage),
             partial(own.run, "rg", "-c", "-F", memory, memory.parent),
             partial(own.run, self.notedesk, "usage", "--help"),
         )
-        ratio("A first `usage`, 1 GB of transcripts, against `rg -c`", cold, searched, 5)
+        ratio(f"A first `usage`, 1 GB of {length} transcripts, against `rg -c`", cold, searched, 5)
         ratio("The same, less start-up", cold - without, searched, 5)
         report("Its memory, MB", first(own._peak_megabytes), 100, "peak resident")
         ratio("A later `usage`, against its start-up", warm, without, 1.5)

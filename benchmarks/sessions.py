@@ -7,11 +7,11 @@ from pathlib import Path
 
 import trees
 
-_CALLS = 140  # in a session of about 2 MB
-_ON_NOTES = 6  # of those
+LONG = 140, 6  # calls in a session of about 2 MB, and how many of them are on notes
+SHORT = 4, 1  # about 150 KB, which is as short as they come
 
 
-def write_sessions(memory: Path, project: Path, size: int) -> None:
+def write_sessions(memory: Path, project: Path, size: int, calls: tuple[int, int]) -> None:
     rng, notes = random.Random(0), sorted(memory.glob("*.md"))
     texts = [trees.body(seed, rng.randint(200, 8000), with_links=False) for seed in range(200)]
     number = 0
@@ -19,14 +19,19 @@ def write_sessions(memory: Path, project: Path, size: int) -> None:
         number += 1
         place = {"timestamp": "2026-03-01T09:00:00.000Z", "cwd": str(project)}
         place["sessionId"] = f"{number:08}-0000-4000-8000-000000000000"
-        records = _session(rng, texts, notes, project)
+        records = _session(rng, texts, notes, project, *calls)
         lines = (json.dumps(record | place, separators=(",", ":")) for record in records)
         file = memory.with_name(f"{place['sessionId']}.jsonl")
         size -= file.write_text("\n".join(lines) + "\n")
 
 
 def _session(
-    rng: random.Random, texts: list[str], notes: list[Path], project: Path
+    rng: random.Random,
+    texts: list[str],
+    notes: list[Path],
+    project: Path,
+    calls: int,
+    of_notes: int,
 ) -> Iterator[dict[str, object]]:
     def message(role: str, content: object, **more: object) -> dict[str, object]:
         usage = dict.fromkeys(map(trees.word, range(40)), 1000)
@@ -39,8 +44,8 @@ def _session(
         "type": "attachment",
         "attachment": {"type": "prompt_snapshot", "systemPrompt": [system]},
     }
-    on_notes = rng.sample(range(_CALLS), _ON_NOTES)
-    for call in range(_CALLS):
+    on_notes = rng.sample(range(calls), of_notes)
+    for call in range(calls):
         file = rng.choice(notes) if call in on_notes else project / f"src/{trees.word(call)}.py"
         name, given = rng.choice(
             [
