@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from notedesk.core.base import clock
@@ -88,7 +88,10 @@ def save_plan(view: AgentView, lesson: Lesson, by: Actor) -> Plan:
     remarks += _about_error(lesson.error, error)
     if close := close_note(view.tree, f"{text} {error}", view.may_have):
         remarks.append(f"{close} is close to it: if both say one thing, retire one of them.")
-    return editor.plan(f"Saved {path}", event, remark=" ".join(remarks))
+    plan = editor.plan(f"Saved {path}", event, remark=" ".join(remarks))
+    pages = (each.name for each in plan.writes if each.name != path and view.is_in_scope(each.name))
+    listed = (f"It is listed in {page}." for page in pages)
+    return replace(plan, remark=" ".join([*listed, plan.remark]).strip())
 
 
 def free_destination(editor: Editor, path: str, waiting: Iterable[PendingNote]) -> str:

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
+from urllib.parse import quote
 
 from notedesk.core.base.git.repository import git_folder, repository_root
+from notedesk.core.base.regexes import lazy
+from notedesk.core.base.strings import printable
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.notes.settings.host import Host
@@ -17,6 +20,8 @@ from notedesk.core.notes.transcripts.our_replies import SIGNS
 from notedesk.core.notes.transcripts.steps import Format
 from notedesk.core.store.connected import last_runs
 from notedesk.core.text.markdown.links import is_markdown
+
+_UNQUOTED = lazy(r"[\w.-]+")
 
 
 @cache
@@ -39,7 +44,7 @@ class Concerning:
         if host.is_codex or host.is_personal:
             return []
         if owner and (project := owner.project_of(host.tree)):
-            return _checkouts(project)
+            return [*_checkouts(project), host.tree]
         everywhere = [
             memory
             for agent in AGENTS.values()
@@ -81,13 +86,12 @@ class Concerning:
         if self._host.holds_instructions:
             return dict.fromkeys(self.formats, (b".md",))
         names = {self._host.tree.name, *map(os.path.basename, (self._tree, *self._beside))}
-        spellings = {json.dumps(n, ensure_ascii=a)[1:-1] for n in names for a in (True, False)}
-        words = *map(os.fsencode, spellings), *SIGNS
+        words = *{word for name in names for word in _spellings(name)}, *SIGNS
         return {agent: (*words, own.our_tool_mark) for agent, own in self.formats.items()}
 
     def _path_of(self, file: str) -> str | None:
         """From the tree; absolute, for a file that is reviewed with it. None for any other."""
-        if not (file.isprintable() and is_markdown(file)):
+        if not is_markdown(file) or printable(file) != file:
             return None
         if not os.path.isabs(file):  # as our own tools name a note
             return file if self._is_served else None
@@ -137,6 +141,13 @@ class Concerning:
         companions = map(host.file, host.layout.companions)
         skills = [host.skills] * (host.is_codex or bool(host.settings.skills))
         return [os.path.realpath(each) for each in (host.agents_file, *companions, *skills)]
+
+
+def _spellings(name: str) -> set[bytes]:
+    """In JSON and in an address, of as much of it as no shell's quoting would part."""
+    part = max(_UNQUOTED.findall(name), key=len, default=name)
+    plain = os.fsencode(part)
+    return {plain, json.dumps(part)[1:-1].encode(), quote(plain).encode()}
 
 
 def _checkouts(root: Path) -> list[Path]:

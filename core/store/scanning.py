@@ -75,10 +75,10 @@ def _scanned(
     position, touches = transcript.end_of_whole_lines(), list[FileTouch]()
     for line in transcript.lines(own.call_marks, last.position, position, words):
         for step in own.steps(transcript, opening, line):
-            if found := _touches(concerning, last, step):
-                is_pending = step.outcome is StepOutcome.PENDING
-                touches += (touch for touch in found if touch.is_write or not is_pending)
-                position = min(position, step.at) if is_pending else position
+            # Which notes our own tools gave or saved is known only from their answer.
+            is_pending = step.outcome is StepOutcome.PENDING
+            position = min(position, step.at) if is_pending else position
+            touches += [t for t in _touches(concerning, last, step) if t.is_write or not is_pending]
     read = last._replace(
         coverage=Coverage.READ, session=opening.session, began=began, position=position
     )

@@ -75,14 +75,12 @@ class Transcript:
         # With words few lines are found, so the reader will want all of the stretch.
         size = min(max(stop - start, 0) + _FIRST_BLOCK, _BLOCK) if words else _FIRST_BLOCK
         for at, content, length in self._blocks(self._line_from(start), stop, size):
-            view, end = memoryview(content), 0
-            for hit in search(view[:length]):
-                if hit >= end:
-                    first = content.rfind(b"\n", 0, hit) + 1
-                    end = content.index(b"\n", hit) + 1
-                    if at + first < stop:
-                        following = view[end : content.find(b"\n", end, length) + 1]
-                        yield RecordLine(at + first, bytes(view[first:end]), bytes(following))
+            view = memoryview(content)
+            for end in search(view[:length]):
+                first = content.rfind(b"\n", 0, end - 1) + 1
+                if at + first < stop:
+                    following = view[end : content.find(b"\n", end, length) + 1]
+                    yield RecordLine(at + first, bytes(view[first:end]), bytes(following))
 
     def every_line(self) -> Iterator[RecordLine]:
         for at, content, length in self._blocks(0, self.size, _FIRST_BLOCK):

@@ -13,7 +13,7 @@ _Search = Callable[[memoryview], list[int]]
 
 @lru_cache(64)
 def search_for(marks: Marks, words: Marks) -> _Search:
-    """It gives places, in order, in each line that holds one of the marks and one of any words.
+    """It gives the end of each line that holds one of the marks and one of any words.
 
     With more than eight marks and words in all, it takes twice as long.
     """
@@ -24,7 +24,7 @@ def search_for(marks: Marks, words: Marks) -> _Search:
     if paired := [mark for mark in marks if mark not in alone]:
         mark, word = (b"(?:%s)" % b"|".join(map(re.escape, each)) for each in (paired, words))
         patterns += mark + b".*" + word, word + b".*" + mark
-    return partial(_all_at_once, BlockDatabase(*map(Pattern, patterns)))
+    return partial(_all_at_once, BlockDatabase(Pattern(b"(?:%s).*\n" % b"|".join(patterns))))
 
 
 def _all_at_once(patterns: BlockDatabase, lines: memoryview) -> list[int]:
@@ -51,4 +51,4 @@ def _line_by_line(marks: Marks, words: Marks, lines: memoryview) -> Iterator[int
     for line in re.finditer(rb".*\n", lines):
         holds = line[0].__contains__
         if any(map(holds, marks)) and (not words or any(map(holds, words))):
-            yield line.end() - 1
+            yield line.end()

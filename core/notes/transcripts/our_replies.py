@@ -1,5 +1,7 @@
 """Which notes our own commands, tools and hooks gave an agent, or saved for it."""
 
+import posixpath
+
 from msgspec.structs import replace
 
 from notedesk.core.base.regexes import lazy
@@ -16,6 +18,7 @@ _GIVEN = lazy(
 )
 _NO_HITS = lazy(r'(?m)^(?:Closest:$| *"closest": )')
 _SAVED = lazy(r"(?m)^Saved (\S[^\n]{0,300}?\.md)\b")
+_LISTED = lazy(r"It is listed in (\S[^\n]{0,300}?\.md)\b")
 
 
 def with_our_reply(
@@ -26,7 +29,12 @@ def with_our_reply(
         return replace(step, reads=(asked_for,))
     given = _GIVEN.findall(_NO_HITS.split(step.text, 1)[0])
     hunks = (("", saved),) if isinstance(saved, str) else ()
-    edits = (RecordedEdit(path, How.CREATE, hunks) for path in _SAVED.findall(step.text))
+    _, *parts = _SAVED.split(step.text)
+    edits = []
+    for note, remarks in zip(parts[::2], parts[1::2], strict=True):
+        entry = (("", posixpath.basename(note)),)
+        edits.append(RecordedEdit(note, How.CREATE, hunks))
+        edits += (RecordedEdit(page, How.OPAQUE, entry) for page in _LISTED.findall(remarks))
     return replace(step, reads=(*step.reads, *given), edits=(*step.edits, *edits))
 
 

@@ -9,7 +9,13 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from notedesk.core.notes.transcripts.lines import Transcript
-from notedesk.core.notes.transcripts.steps import Format, SessionStep, StepKind, UnknownFormatError
+from notedesk.core.notes.transcripts.steps import (
+    Format,
+    SessionStep,
+    StepKind,
+    StepOutcome,
+    UnknownFormatError,
+)
 from notedesk.core.review.origins.copying import CopiedWords, copies_in
 from notedesk.core.review.origins.writes import AgentWrite
 from notedesk.core.text.guard.masking import KnownSecrets
@@ -48,6 +54,7 @@ def _exchange(write: AgentWrite) -> Exchange:
             prompt = step
             break
     under_it = list(takewhile(lambda step: step != prompt, steps))
+    done = [s for s in under_it if s.kind not in _SAID and s.outcome is not StepOutcome.REFUSED]
     secrets = KnownSecrets(write.new, write.old)
 
     def masked(text: str) -> str:
@@ -60,7 +67,7 @@ def _exchange(write: AgentWrite) -> Exchange:
         masked(prompt.text) if prompt else "",
         (prompt.session, prompt.time) if prompt else ("", ""),
         next((masked(step.text) for step in under_it if step.kind is StepKind.TASK), ""),
-        tuple((s.kind, s.subject[:_LONGEST_TEXT]) for s in under_it[::-1] if s.kind not in _SAID),
+        tuple((step.kind, step.subject[:_LONGEST_TEXT]) for step in reversed(done)),
         tuple(copies),
         folder,
     )

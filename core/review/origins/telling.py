@@ -51,7 +51,7 @@ class WriteOrigin:
         write = self.write
         if write.when is None:
             return (
-                f"Its header names session {write.touch.session[:8]} of {write.agent}, "
+                f"Its header names session {self._session} of {write.agent}, "
                 "whose transcript is gone or does not show the write."
             )
         who = f"A subagent of {write.agent}" if self.exchange.task else write.agent
@@ -66,7 +66,7 @@ class WriteOrigin:
         """`secrets` are the note's, which may stand bare in what was said about it."""
         write, exchange = self.write, self.exchange
         when = clock.minute(write.touch.time).strip()
-        title = ", ".join(filter(None, (write.agent, when, f"session {write.touch.session[:8]}")))
+        title = ", ".join(filter(None, (write.agent, when, f"session {self._session}")))
         yield Remark(title, is_heading=True)
         if write.step is None:
             yield Remark(self.sentence())
@@ -97,6 +97,12 @@ class WriteOrigin:
             "fromOutside": any(source.is_outside for source, _ in self.copies),
             "bySubagent": bool(self.exchange.task),
         }
+
+    @property
+    def _session(self) -> str:
+        """Codex's ids are version 7 UUIDs, which begin with the time."""
+        id_ = self.write.touch.session
+        return id_[-8:] if id_[13:15] == "-7" else id_[:8]
 
     @property
     def _verb(self) -> str:

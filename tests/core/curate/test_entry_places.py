@@ -74,6 +74,7 @@ def test_a_lesson_says_what_does_not_load(tree):
     ]
     assert line_of(tree, "ask-before") == 2
     assert said == (
+        "It is listed in MEMORY.md. "
         "MEMORY.md is cut at line 201, so the entry for project-2.md will no longer load. "
         "`notedesk fit MEMORY.md` makes room."
     )

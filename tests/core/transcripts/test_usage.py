@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import subprocess
 import time
 import tracemalloc
@@ -107,6 +109,41 @@ def test_a_subagents_memory_is_counted_by_itself(shop, memory):
     own = write(shop / ".claude/agent-memory/critic", {"MEMORY.md": "- [A](a.md)\n", "a.md": "A\n"})
     Claude(shop, "Its task", parent=Claude(shop, "Review it")).reads(own / "a.md")
     assert reads() == {".claude/agent-memory/critic/a.md": 1}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["team notes", "it's (ours)", "mémoire", "開発\u3000メモ", "my\xa0notes", "می\u200cشود", "🧠"],
+)
+def test_a_folders_name_is_known_however_it_is_spelled(shop, monkeypatch, name):
+    notes = write(shop / name, {f"{each}.md": "# Note\n" for each in "abcd"})
+    monkeypatch.setenv("NOTEDESK_TREE", str(notes))
+    Claude(shop, "By tool").reads(notes / "a.md")
+    Claude(shop, "Quoted").runs(f"cat {shlex.quote(name)}/b.md")
+    Claude(shop, "Escaped").runs("cat " + re.sub(r"[\s'()]", r"\\\g<0>", name) + "/c.md")
+    Codex(notes, "Within it").runs("cat d.md")
+    assert reads() == {f"{each}.md": 1 for each in "abcd"}
+
+
+def test_a_session_that_began_in_the_memory_itself_counts(memory):
+    Claude(memory, "Tidy up").runs("cat ports.md")
+    assert reads() == {"ports.md": 1}
+
+
+def test_an_answer_needs_to_say_no_more_than_which_call_it_answers(shop, memory):
+    session = Claude(shop, "One").begins("Read", {"file_path": str(memory / "ports.md")})
+    answer = {"type": "tool_result", "tool_use_id": session.call, "content": "Text"}
+    session.add({"type": "user", "cwd": None, "message": {"content": [answer]}})
+    assert reads() == {"ports.md": 1}
+
+
+def test_calls_that_were_made_together_each_get_their_own_answer(shop, memory):
+    session, calls = Claude(shop, "One"), {}
+    for name in ("ports", "backups", "printer"):
+        calls[name] = session.begins("Read", {"file_path": f"{memory}/{name}.md"}).call
+    for name, session.call in reversed(calls.items()):
+        session.gets("word " * 9000, is_error=name == "backups")
+    assert reads() == {"ports.md": 1, "printer.md": 1}
 
 
 def test_what_is_torn_unknown_or_huge_is_passed_over_in_little_memory(shop, memory):

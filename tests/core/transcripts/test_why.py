@@ -1,4 +1,6 @@
 import json
+import os
+from unittest.mock import patch
 
 import pytest
 from transcripts import Claude, Codex
@@ -286,7 +288,35 @@ def test_a_lesson_saved_through_our_tool_is_accounted_for(shop, memory):
     reply = run("note", "add", "--kind", "convention", text).out
     Codex(shop, "Learn from that").calls("notedesk", "save", reply, kind="convention", text=text)
     (saved,) = memory.glob("*quote*")
-    assert writes(saved)[0]["prompt"] == "Learn from that"
+    assert writes(saved)[0]["prompt"] == writes("MEMORY.md")[0]["prompt"] == "Learn from that"
+
+
+def test_a_save_is_accounted_for_though_it_was_seen_before_its_answer(shop, seen):
+    texts = "Quote every path in the scripts.", "Tiles expire after nine days."
+    command = "; ".join(f"notedesk note add --kind gotcha '{text}'" for text in texts)
+    session = Claude(shop, "Learn both").begins("Bash", {"command": f"{command}; make test"})
+    with patch.dict(os.environ, NOTEDESK_AGENT="claude"):
+        replies = [run("note", "add", "--kind", "gotcha", text) for text in texts]
+    run("usage")
+    session.gets("".join(reply.out for reply in replies))
+    assert [len(group["paths"]) for group in run("changes", "--json").json["groups"]] == [3]
+    assert '"Learn both"' in told("MEMORY.md") and "No transcript" not in told("MEMORY.md")
+
+
+def test_an_exchange_leaves_out_what_was_refused(shop, memory):
+    session = Claude(shop, "Go").begins("Read", {"file_path": "/refused"}).gets("No", is_error=True)
+    session.calls("Read", "Text", file_path="/allowed").writes(memory / "a.md", "A\n")
+    said = run("why", "a.md", "--full").out
+    assert "read /allowed" in said and "/refused" not in said
+
+
+def test_codex_sessions_of_one_minute_are_told_apart(shop, codex_notes):
+    for end in ("f128c81c4290", "98d920777b30"):
+        session = Codex(shop, "Go").runs(f"echo {end} >> {codex_notes}/a.md")
+        text = session.file.read_text().replace(session.id, f"01a2cfc6-2b9f-7e30-ade4-{end}")
+        session.file.write_text(text)
+    said = run("why", "a.md", "--full").out
+    assert "session c81c4290" in said and "session 20777b30" in said
 
 
 def parts(*texts):

@@ -25,13 +25,11 @@ class ClaudeRecord(Struct, rename="camel"):
     request_session_id: str | None = (
         None  # a fork copies the lines of the session that it came from
     )
-    prompt_id: str | None = None
     is_sidechain: Any = None
     is_meta: Any = None
     is_compact_summary: Any = None
     message: RecordedMessage | None = None
     attachment: Any = None
-    tool_use_result: EditDetails | str | list[Any] | float | bool | None = None
 
     @property
     def content(self) -> Any:
@@ -40,3 +38,12 @@ class ClaudeRecord(Struct, rename="camel"):
     @property
     def is_made_up(self) -> bool:
         return bool(self.is_meta or self.is_compact_summary)
+
+
+class AnswerRecord(Struct, rename="camel"):
+    """What came of a call."""
+
+    message: RecordedMessage
+    timestamp: Any = None
+    prompt_id: Any = None
+    tool_use_result: EditDetails | str | list[Any] | float | bool | None = None

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.agents.claude.places import project_name
-from notedesk.core.notes.agents.claude.records import ClaudeRecord, EditDetails
+from notedesk.core.notes.agents.claude.records import AnswerRecord, ClaudeRecord, EditDetails
 from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 from notedesk.core.notes.transcripts.our_replies import CAUTION, of_our_tool, with_our_reply
 from notedesk.core.notes.transcripts.shell import with_its_files
@@ -203,15 +203,15 @@ def _with_its_result(
 
 
 def _answered(step: SessionStep, id_: str, line: RecordLine) -> tuple[SessionStep, object] | None:
-    if not (record := line.record_of(ClaudeRecord)):
+    if not (record := line.record_of(AnswerRecord)):
         return None
-    for part in _listed(record.content):
+    for part in _listed(record.message.content):
         if isinstance(part, dict) and part.get("tool_use_id") == id_:
             text, outcome = text_in(part.get("content")), StepOutcome.DONE
             if part.get("is_error"):
                 is_run = text.startswith("Exit code")
                 outcome = StepOutcome.FAILED if is_run else StepOutcome.REFUSED
-            turn, ended = record.prompt_id or "", record.timestamp
+            turn, ended = text_in(record.prompt_id), text_in(record.timestamp)
             answered = replace(step, text=text, outcome=outcome, turn=turn, ended=ended)
             return answered, record.tool_use_result
     return None
