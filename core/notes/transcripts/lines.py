@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from notedesk.core.notes.transcripts.marks import Marks, search_for
+from notedesk.core.notes.transcripts.marks import Marks, line_ends
 
 _FIRST_BLOCK, _BLOCK = 2**14, 2**20  # bytes; a look-up is often over within the first
 _LONGEST_LINE = 2**22
@@ -71,16 +71,15 @@ class Transcript:
         A torn line, or one of megabytes, is passed over.
         """
         stop = self.size if stop is None else min(stop, self.size)
-        search = search_for(marks, words)
         # With words few lines are found, so the reader will want all of the stretch.
         size = min(max(stop - start, 0) + _FIRST_BLOCK, _BLOCK) if words else _FIRST_BLOCK
         for at, content, length in self._blocks(self._line_from(start), stop, size):
             view = memoryview(content)
-            for end in search(view[:length]):
+            wanted = content.find(b"\n", stop - at - 1, length) + 1 or length
+            for end in line_ends(content, wanted, marks, words):
                 first = content.rfind(b"\n", 0, end - 1) + 1
-                if at + first < stop:
-                    following = view[end : content.find(b"\n", end, length) + 1]
-                    yield RecordLine(at + first, bytes(view[first:end]), bytes(following))
+                following = view[end : content.find(b"\n", end, length) + 1]
+                yield RecordLine(at + first, bytes(view[first:end]), bytes(following))
 
     def every_line(self) -> Iterator[RecordLine]:
         for at, content, length in self._blocks(0, self.size, _FIRST_BLOCK):

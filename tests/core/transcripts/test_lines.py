@@ -11,17 +11,11 @@ from notedesk.core.notes.transcripts.lines import RecordLine, Transcript
 PARTS = b"CALL", b"RARE", b"BOTH", b"a.*", b"ab", b"\0", b"\xff\r", b"x" * 700, b"y" * 9000
 
 
-@pytest.fixture(params=["this processor", "an old one"])
-def processor(request, monkeypatch):
-    if request.param == "an old one":
-        monkeypatch.setattr(marks, "_lacks_vectors", lambda: True)
-    marks.search_for.cache_clear()
-    yield
-    marks.search_for.cache_clear()
-
-
+@pytest.mark.parametrize("is_old_processor", [False, True])
 @pytest.mark.parametrize("seed", range(10))
-def test_it_finds_each_marked_line_and_no_other(tmp_path, processor, seed):
+def test_it_finds_each_marked_line_and_no_other(tmp_path, monkeypatch, is_old_processor, seed):
+    if is_old_processor:
+        monkeypatch.setattr(marks, "_lacks_vectors", lambda: True)
     rng = random.Random(seed)
     lines = [b"".join(rng.choices(PARTS, k=rng.randrange(4))) + b"\n" for _ in range(1500)]
     (tmp_path / "t").write_bytes(b"".join(lines) + b"CALL a.*, and torn")
