@@ -1,6 +1,6 @@
 """Spreads a first reading over the machine's cores.
 
-`multiprocessing.Pool` would add a tenth to a short one, and wait for ever for a worker that is killed.
+`multiprocessing.Pool` is slow to start, and waits for ever for a worker that is killed.
 """
 
 import os

@@ -31,13 +31,14 @@ class RecordLine(NamedTuple):
         return self.record_of(object)
 
     def record_of(self, shape: type[T]) -> T | None:
+        """None too where it has another shape."""
         try:
             return msgspec.json.decode(self.content, type=shape)
         except msgspec.ValidationError:
             return None
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             # Slower, but it takes the half of an emoji at which a reply was cut.
-            with suppress(ValueError, RecursionError):
+            with suppress(msgspec.ValidationError, ValueError, RecursionError):
                 return msgspec.convert(json.loads(self.content.decode(errors="replace")), shape)
         return None
 

@@ -62,15 +62,12 @@ def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
     complaint = step.text if step.outcome is StepOutcome.FAILED else ""
 
     def is_meant(file: str) -> bool:
-        return not (complaint and any(f"{_name(file)}{end}" in complaint for end in (": ", "': ")))
+        name = posixpath.basename(file)
+        return not (complaint and any(f"{name}{end}" in complaint for end in (": ", "': ")))
 
     edits = tuple(edit for edit in shell.edits if is_meant(edit.file))
     step = replace(step, reads=tuple(filter(is_meant, shell.reads)), edits=edits)
     return with_our_reply(step, saved=step.subject) if shell.asks_us else step
-
-
-def _name(file: str) -> str:
-    return file.rpartition("/")[2]
 
 
 def _commands(script: str) -> list[_Command]:
@@ -139,7 +136,7 @@ class _Shell:
         while words and (words[0] in _LEADING or _ASSIGNMENT.match(words[0])):
             name, _, value = words.pop(0).partition("=")
             self._values[name] = self._at_home(value)
-        program, arguments = _name(words[0]) if words else "", words[1:]
+        program, arguments = posixpath.basename(words[0]) if words else "", words[1:]
         strings, inputs, written = "", [], []
         for sign, typed in command.redirects:
             word = self._expanded(typed)
@@ -188,7 +185,7 @@ class _Shell:
         for source in map(self._file, names[:-1]):
             target = self._file(names[-1])
             if not posixpath.splitext(target)[1]:
-                target = posixpath.join(target, _name(source))
+                target = posixpath.join(target, posixpath.basename(source))
             if is_moved:
                 yield RecordedEdit(target, How.PATCH, moved_from=source)
             else:

@@ -38,3 +38,4 @@ def test_it_finds_each_marked_line_and_no_other(tmp_path, monkeypatch, is_old_pr
 @pytest.mark.parametrize("odd", [rb"\ud83d", b"\xff"])
 def test_a_reply_that_was_cut_within_a_character_is_still_a_record(odd):
     assert RecordLine(0, b'{"cut": "a%s", "id": 7}\n' % odd).record()["id"] == 7
+    assert RecordLine(0, b'{"cut": "a%s"}\n' % odd).record_of(dict[str, int]) is None
