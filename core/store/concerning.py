@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from notedesk.core.base.git.repository import git_folder, repository_root
 from notedesk.core.base.regexes import lazy
-from notedesk.core.base.strings import printable
+from notedesk.core.base.strings import one_name, printable
 from notedesk.core.notes.agents import AGENTS, owner_of
 from notedesk.core.notes.agents.claude.memory import SUBAGENT_MEMORY
 from notedesk.core.notes.settings.host import Host
@@ -91,7 +91,7 @@ class Concerning:
 
     def _path_of(self, file: str) -> str | None:
         """From the tree; absolute, for a file that is reviewed with it. None for any other."""
-        if not is_markdown(file) or printable(file) != file:
+        if not is_markdown(file) or printable(one_name(file)) != file:
             return None
         if not os.path.isabs(file):  # as our own tools name a note
             return file if self._is_served else None

@@ -125,6 +125,13 @@ def test_a_folders_name_is_known_however_it_is_spelled(shop, monkeypatch, name):
     assert reads() == {f"{each}.md": 1 for each in "abcd"}
 
 
+@pytest.mark.parametrize("gap", ["\n", "\t"])
+def test_a_script_that_ends_like_a_notes_name_is_not_kept_as_one(home, shop, memory, gap):
+    Claude(shop, "One").runs(f"cd {memory} && awk '1{gap}# private words.md' ports.md")
+    assert reads() == {"ports.md": 1}
+    assert not any(b"private words" in file.read_bytes() for file in home.rglob("sessions.sqlite"))
+
+
 def test_a_session_that_began_in_the_memory_itself_counts(memory):
     Claude(memory, "Tidy up").runs("cat ports.md")
     assert reads() == {"ports.md": 1}
