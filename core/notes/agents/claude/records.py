@@ -22,9 +22,8 @@ class ClaudeRecord(Struct, rename="camel"):
     session_id: str
     timestamp: str
     cwd: str
-    request_session_id: str | None = (
-        None  # a fork copies the lines of the session that it came from
-    )
+    # A fork copies the lines of the session that it came from.
+    request_session_id: str | None = None
     is_sidechain: Any = None
     is_meta: Any = None
     is_compact_summary: Any = None
