@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from notedesk.core.base.regexes import lazy
 from notedesk.core.notes.transcripts.steps import How, RecordedEdit, SessionStep
 
-CAUTION = "never grant permission"  # all that our hooks give says so
+# All that our hooks give says so. A search goes by a mark's last letters, and "sion" is everywhere.
+CAUTION = "never grant perm"
 # Of our command and our hooks. The bare name may be in the path of every line.
 SIGNS = b"notedesk ", CAUTION.encode()
 
