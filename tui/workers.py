@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from textual.app import App
 from textual.message import Message
@@ -85,7 +85,8 @@ class Workers:
                 self._tasks -= 1
 
         self._tasks += 1
-        self._app.run_worker(counted())
+        # Not called here: a worker that is cancelled before it starts would never await it.
+        self._app.run_worker(cast(Callable[[], Any], counted))
 
     def let_writes_end(self, patience: float) -> None:
         deadline = time.monotonic() + patience
