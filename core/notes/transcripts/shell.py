@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from notedesk.core.base.regexes import lazy
+from notedesk.core.notes.transcripts.operands import TAKE_A_SCRIPT, scripts_and_files
 from notedesk.core.notes.transcripts.our_replies import with_our_reply
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
@@ -30,6 +31,7 @@ _IN_DOUBLE_QUOTES = lazy(rf'{_VARIABLE}|\\[$`"\\]')
 _BRACES = lazy(rf"""((?:\$\{{|[^{{'"\\]|{_QUOTED})*+)\{{([^{{}},]*+,[^{{}}]*+)}}(.*+)""")
 _ASSIGNMENT = lazy(r"(?s)([A-Za-z_]\w*+)=(.*+)")
 _SUBSTITUTION = lazy(r"s([/|#,@])([^\n]{0,2000}?)\1([^\n]{0,2000}?)\1")
+_ESCAPED = lazy(r"\\(?=\W)")
 _IN_PLACE = lazy(r"-[a-zA-Z]{0,4}i|--in-place")
 _ONLY_LISTS = lazy(r"-[a-zA-Z]{0,6}[lLcq]|--files|--count")
 _LEADING = {"do", "then", "else", "if", "{", "!", "command", "env", "export", "sudo", "time", "git"}
@@ -154,7 +156,10 @@ class _Shell:
 
     def _run(self, program: str, arguments: list[str], is_seen: bool) -> None:
         options = [word for word in arguments if word.startswith("-")]
-        names = [word for word in arguments if word and not word.startswith("-")]
+        if program in TAKE_A_SCRIPT:
+            scripts, names = scripts_and_files(program, arguments)
+        else:
+            names = [word for word in arguments if word and not word.startswith("-")]
         if program in ("cd", "pushd"):
             self._values["PWD"] = self._file(names[0] if names else self._values["HOME"])
         elif program in ("sh", "bash", "zsh") and names and any(o.endswith("c") for o in options):
@@ -166,9 +171,9 @@ class _Shell:
             for name in names:
                 self._write(name, self._output, is_appended=bool({"-a", "--append"} & set(options)))
         elif program in ("sed", "perl") and any(map(_IN_PLACE.match, options)):
-            found = (each for name in names for each in _SUBSTITUTION.finditer(name))
-            hunks = tuple((each[2], each[3]) for each in found)
-            self.edits += [RecordedEdit(self._file(name), How.OPAQUE, hunks) for name in names[1:]]
+            found = (each for script in scripts for each in _SUBSTITUTION.finditer(script))
+            hunks = tuple((_ESCAPED.sub("", each[2]), _ESCAPED.sub("", each[3])) for each in found)
+            self.edits += [RecordedEdit(self._file(name), How.OPAQUE, hunks) for name in names]
         elif program in ("rm", "unlink") and "--cached" not in options:
             self.edits += [RecordedEdit(self._file(name), How.DELETE) for name in names]
         elif program in ("mv", "cp"):

@@ -1,0 +1,49 @@
+"""Tells the script or pattern of sed, awk, grep and their like from the files that they are given."""
+
+from collections.abc import Iterable
+
+# The letters of the options that take a value.
+TAKE_A_SCRIPT = {
+    "sed": "ef",
+    "perl": "eE",
+    "awk": "efFv",
+    "grep": "efABCdm",
+    "egrep": "efABCdm",
+    "rg": "efABCdEgjmMrtT",
+}
+_LONG_FORMS = {
+    **dict.fromkeys(("--regexp", "--expression"), "e"),
+    "--file": "f",
+    **dict.fromkeys(("--after-context", "--before-context", "--context", "--max-count"), "m"),
+    **dict.fromkeys(("--glob", "--include", "--exclude", "--exclude-dir", "--type"), "g"),
+}
+
+
+def scripts_and_files(program: str, arguments: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The first operand is the script, unless an option gives that."""
+    scripts: list[str] = []
+    files: list[str] = []
+    words = filter(None, arguments)  # as after the -i of a Mac's sed
+    for word in words:
+        if word == "--":
+            files += words
+        elif not word.startswith("-"):
+            files.append(word)
+        elif option := _with_a_value(word, TAKE_A_SCRIPT[program]):
+            letter, value = option[0], option[1] or next(words, "")
+            if letter in ("eE" if program == "perl" else "ef"):
+                scripts.append(value)
+    return (scripts, files) if scripts else (files[:1], files[1:])
+
+
+def _with_a_value(option: str, letters: str) -> tuple[str, str] | None:
+    """Its letter, and the value if that is in the same word."""
+    if option.startswith("--"):
+        name, _, value = option.partition("=")
+        return (_LONG_FORMS[name], value) if name in _LONG_FORMS else None
+    for at, letter in enumerate(option):
+        if letter in letters:
+            return letter, option[at + 1 :]
+        if letter == ".":  # as in -i.before
+            break
+    return None
