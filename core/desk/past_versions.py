@@ -20,6 +20,7 @@ from notedesk.core.desk.snapshot import Snapshot
 from notedesk.core.review.origins.earlier import as_saved
 from notedesk.core.review.origins.story import Provenance, passages_of, story_of_version
 from notedesk.core.review.origins.telling import WriteOrigin
+from notedesk.core.review.origins.wildcards import writes_to
 from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.journal import JournalEntry, Step, entries
@@ -58,7 +59,8 @@ class PastVersions:
         self._by_agents: list[AgentWrite] = []
         try:
             if has_transcripts(snapshot.host) and (writes := Writes(snapshot)).sessions.has_any:
-                self._writes, self._by_agents = writes, [*islice(writes.to(self._file), _MOST)]
+                self._writes = writes
+                self._by_agents = [*islice(writes_to(writes, self._file), _MOST)]
         except (NotedeskError, OSError) as error:
             self.notices.append(f"Transcripts could not be read. {error}")
         self.versions = self._gathered()  # newest first

@@ -49,7 +49,10 @@ class FileTouch(NamedTuple):
     moved_from: str = ""
 
 
-def scan(concerning: Concerning, last: Bookmark) -> tuple[Bookmark, list[FileTouch]] | None:
+Scanned = tuple[Bookmark, list[FileTouch]]
+
+
+def scan(concerning: Concerning, last: Bookmark) -> Scanned | None:
     """None where it cannot be opened just now."""
     try:
         with Transcript(os.fsdecode(last.file)) as transcript:
@@ -60,9 +63,7 @@ def scan(concerning: Concerning, last: Bookmark) -> tuple[Bookmark, list[FileTou
         return None
 
 
-def _scanned(
-    concerning: Concerning, last: Bookmark, transcript: Transcript
-) -> tuple[Bookmark, list[FileTouch]]:
+def _scanned(concerning: Concerning, last: Bookmark, transcript: Transcript) -> Scanned:
     own, words = concerning.formats[last.agent], concerning.words[last.agent]
     if (opening := own.opening(transcript)) is None:
         return last, []

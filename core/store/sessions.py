@@ -6,8 +6,11 @@ It is state and no cache, because agents delete their transcripts.
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from fnmatch import fnmatchcase
 from functools import cached_property, partial
+from itertools import chain, islice
+from sqlite3 import Connection
 from typing import Any
 
 from notedesk.core.base.cache import code_stamp
@@ -18,7 +21,7 @@ from notedesk.core.notes.settings.host import Host
 from notedesk.core.store.concerning import Concerning
 from notedesk.core.store.database import reading, transaction
 from notedesk.core.store.ledger import Ledger
-from notedesk.core.store.scanning import Bookmark, Coverage, FileTouch, scan
+from notedesk.core.store.scanning import Bookmark, Coverage, FileTouch, Scanned, scan
 from notedesk.core.store.state import prepare
 
 _SCHEMA = (
@@ -29,6 +32,8 @@ _SCHEMA = (
 )
 NEVER = "9"  # sorts after every timestamp
 _AS_A_NOTE = 2**18  # bytes of a transcript that take as long to read as one note
+_STORED_TOGETHER = 4096  # times that; a first reading that is cut short goes on from there
+_MOST_WILDCARDS = 50
 
 
 class Sessions:
@@ -39,22 +44,16 @@ class Sessions:
     def catch_up(self) -> "Sessions":
         """Reads what is new. Two processes may do so at once, since they write the same rows."""
         known = {each.file: each for each in self.bookmarks()}
-        due = list(self._due(known))
-        weight = sum(each.size - each.position for each in due) // _AS_A_NOTE // (len(due) or 1)
-        scans = [*filter(None, parallel_map(partial(scan, self.concerning), due, weight + 1))]
+        due = {each.file: each for each in self._due(known)}
         # What is left of the known is gone. A session that was read still counts.
-        gone = [(file,) for file, each in known.items() if each.coverage != Coverage.READ]
-        # A write that waited for its answer is read again, and may have been refused.
-        read = {bookmark.file for bookmark, _ in scans}
-        resumed = [(e.file, e.position) for e in due if e.position and e.file in read]
-        if scans or gone:
-            prepare(self.host)
-            with transaction(self._file, *_SCHEMA) as database:
+        if gone := [(file,) for file, each in known.items() if each.coverage != Coverage.READ]:
+            with self._writing() as database:
                 database.executemany("DELETE FROM transcripts WHERE file = ?", gone)
-                database.executemany("DELETE FROM touches WHERE file = ? AND at >= ?", resumed)
-                database.executemany(_replacing("transcripts", Bookmark), (s[0] for s in scans))
-                touches = (touch for _, own in scans for touch in own)
-                database.executemany(_replacing("touches", FileTouch), touches)
+        unread = sum(each.size - each.position for each in due.values())
+        weight = unread // _AS_A_NOTE // (len(due) or 1) + 1
+        scans = filter(None, parallel_map(partial(scan, self.concerning), [*due.values()], weight))
+        while some := list(islice(scans, _STORED_TOGETHER // weight + 1)):
+            self._store(some, due)
         return self
 
     @cached_property
@@ -67,6 +66,10 @@ class Sessions:
     def writes(self, condition: str, *values: str) -> list[FileTouch]:
         return self.touches(f"is_write AND {condition}", *values)
 
+    def by_wildcard(self, path: str) -> list[FileTouch]:
+        """The writes such as `rm *.md` that may have been to it."""
+        return [e for e in self._with_wildcards if e.path != path and fits_wildcard(path, e.path)]
+
     def touches(self, condition: str, *values: str) -> list[FileTouch]:
         """Newest first."""
         query = f"SELECT * FROM touches WHERE {condition} ORDER BY time DESC, at DESC"
@@ -78,7 +81,8 @@ class Sessions:
         while True:
             yield path, until
             ours = ((e.timestamp, e.path) for e in ledger.renames.get(path, ()) if ledger.stands(e))
-            if not (moves := [m for m in (*ours, *self._moves.get(path, ())) if m[0] < until]):
+            theirs = chain(self._moves.get(path, ()), self._moves_by_wildcard(path))
+            if not (moves := [move for move in chain(ours, theirs) if move[0] < until]):
                 return
             until, path = max(moves)
 
@@ -86,12 +90,33 @@ class Sessions:
         with reading(self._file, "touches") as database:
             return database.execute(query, values).fetchall() if database else []
 
+    def _store(self, scans: list[Scanned], due: dict[bytes, Bookmark]) -> None:
+        # A write that waited for its answer is read again, and may have been refused.
+        resumed = [(read.file, at) for read, _ in scans if (at := due[read.file].position)]
+        with self._writing() as database:
+            database.executemany("DELETE FROM touches WHERE file = ? AND at >= ?", resumed)
+            database.executemany(_replacing("transcripts", Bookmark), (read for read, _ in scans))
+            touches = (touch for _, own in scans for touch in own)
+            database.executemany(_replacing("touches", FileTouch), touches)
+
+    def _writing(self) -> AbstractContextManager[Connection]:
+        prepare(self.host)
+        return transaction(self._file, *_SCHEMA)
+
+    @cached_property
+    def _with_wildcards(self) -> list[FileTouch]:
+        return self.writes("instr(path, '*')")[:_MOST_WILDCARDS]
+
     @cached_property
     def _moves(self) -> dict[str, list[tuple[str, str]]]:
         found = defaultdict(list)
         for move in self.writes("moved_from != ''"):
             found[move.path].append((move.time, move.moved_from))
         return found
+
+    def _moves_by_wildcard(self, path: str) -> Iterator[tuple[str, str]]:
+        for move in (each for each in self.by_wildcard(path) if each.moved_from):
+            yield move.time, os.path.join(os.path.dirname(move.moved_from), os.path.basename(path))
 
     def _due(self, known: dict[bytes, Bookmark]) -> Iterator[Bookmark]:
         """It takes those that are still there out of `known`."""
@@ -113,6 +138,10 @@ class Sessions:
                         yield (last if has_grown else first)._replace(
                             inode=str(now.st_ino), size=now.st_size, modified=now.st_mtime
                         )
+
+
+def fits_wildcard(path: str, wildcard: str) -> bool:
+    return path.count("/") == wildcard.count("/") and fnmatchcase(path, wildcard)
 
 
 def _replacing(table: str, row: type[Bookmark | FileTouch]) -> str:

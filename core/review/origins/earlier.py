@@ -29,14 +29,17 @@ def texts_before(writes: Writes, time: str) -> dict[Path, bytes | None]:
     for write in writes.since(time):
         if write.step and write.step.outcome is StepOutcome.PENDING:
             continue  # it may be waiting for permission
-        path = write.touch.path
+        if "*" in (path := write.touch.path):
+            continue
         for edit in (edit for edit in reversed(write.edits) if path_of(edit.file) == path):
             texts[path] = _taken_back(writes, write, edit, text_at(path))
             if source := path_of(edit.moved_from):
                 text_at(source)
                 texts[source] = texts[path]
             if edit.moved_from:
-                texts[path] = None if source else _replaced_by(writes, write)
+                texts[path] = (
+                    None if source else text_before(writes, write.touch.path, write.touch.time)
+                )
     return {tree / path: as_saved(text, now[path]) for path, text in texts.items()}
 
 
@@ -59,7 +62,7 @@ def _taken_back(
     if edit.original is not None or edit.how is How.CREATE:
         return edit.original
     if edit.how in (How.OVERWRITE, How.DELETE) or text is None:
-        return _replaced_by(writes, write)
+        return text_before(writes, write.touch.path, write.touch.time)
     if edit.how is How.APPEND and edit.new and edit.new in text:
         head, _, tail = text.rpartition(edit.new)
         return head + tail or None
@@ -68,15 +71,16 @@ def _taken_back(
         is_exact &= (is_found := bool(new) and text.count(new) == 1)
         text = text.replace(new, old) if is_found else text
     # What another session saw may lack a person's later edits.
-    own = (each for each in writes.before(write) if each.touch.session == write.touch.session)
+    earlier = writes.before(write.touch.path, write.touch.time)
+    own = (each for each in earlier if each.touch.session == write.touch.session)
     return text if is_exact else _last_known(own) or text
 
 
-def _replaced_by(writes: Writes, write: AgentWrite) -> str | None:
-    """A shell keeps nothing of that. Where nobody saw it, all the text counts as new."""
-    kept = Accepted(writes.host).versions_of(write.touch.path)
-    since, text = next(((t, _plain(c)) for t, c in kept[::-1] if t < write.touch.time), ("", None))
-    return _last_known(takewhile(lambda each: each.touch.time > since, writes.before(write)), text)
+def text_before(writes: Writes, path: str, time: str) -> str | None:
+    """What a command of that time found there. None where nobody had seen it."""
+    since, kept = Accepted(writes.host).as_of(path, time)
+    later = takewhile(lambda each: each.touch.time > since, writes.before(path, time))
+    return _last_known(later, None if kept is None else _plain(kept))
 
 
 def _last_known(earlier: Iterable[AgentWrite], text: str | None = None) -> str | None:

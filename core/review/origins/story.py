@@ -10,6 +10,7 @@ from notedesk.core.notes.header import read_header
 from notedesk.core.review.origins.accounting import account_of
 from notedesk.core.review.origins.copying import CopySource
 from notedesk.core.review.origins.telling import UNACCOUNTED, WriteOrigin, secrets_of
+from notedesk.core.review.origins.wildcards import writes_to
 from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.items import Evidence
 from notedesk.core.text.guard.masking import KnownSecrets
@@ -43,7 +44,7 @@ class Provenance(NamedTuple):
 
 
 def story_of_change(writes: Writes, file: Path, before: str, after: str) -> Provenance:
-    account = account_of(writes.to(file), before, after, file)
+    account = account_of(writes_to(writes, file), before, after, file)
     if not account.writes and not before:
         named = writes.named_in_header(file, after)
         account = account_of(named, before, after, None)._replace(writes=named)
@@ -52,7 +53,7 @@ def story_of_change(writes: Writes, file: Path, before: str, after: str) -> Prov
 
 
 def story_of_file(writes: Writes, file: Path, text: str) -> Provenance:
-    found = list(islice(writes.to(file), _MOST_LISTED))
+    found = list(islice(writes_to(writes, file), _MOST_LISTED))
     named = writes.named_in_header(file, text) if not found[_MOST_LISTED - 1 :] else []
     sessions = {write.touch.session for write in found}
     return _story(writes, found + [w for w in named if w.touch.session not in sessions], "", text)

@@ -63,16 +63,14 @@ class Writes:
         """Also under its earlier names."""
         path = self.concerning.path_of(str(file))
         for name in self.sessions.names_of(path, self._ledger) if path else ():
-            yield from self._read(self.sessions.writes("path = ? AND time < ?", *name))
+            yield from self.read(self.sessions.writes("path = ? AND time < ?", *name))
 
     def since(self, time: str) -> Iterator[AgentWrite]:
-        return self._read(self.sessions.writes("time >= ?", time))
+        return self.read(self.sessions.writes("time >= ?", time))
 
-    def before(self, write: AgentWrite) -> Iterator[AgentWrite]:
-        """The earlier ones to its file, and with them the readings, which have no edits."""
-        return self._read(
-            self.sessions.touches("path = ? AND time < ?", write.touch.path, write.touch.time)
-        )
+    def before(self, path: str, time: str) -> Iterator[AgentWrite]:
+        """With them the readings of all of it, which have no edits."""
+        return self.read(self.sessions.touches("path = ? AND time < ?", path, time))
 
     def named_in_header(self, file: Path, text: str) -> list[AgentWrite]:
         """Claude Code stamps a note with its session, which a moved note still names."""
@@ -89,7 +87,7 @@ class Writes:
                 found += [AgentWrite(touch._replace(at=step.at), own, step, edits)] * bool(edits)
         return found[::-1] or [AgentWrite(named)]
 
-    def _read(self, touches: list[FileTouch]) -> Iterator[AgentWrite]:
+    def read(self, touches: list[FileTouch]) -> Iterator[AgentWrite]:
         for touch in touches:
             own, path_of = self.concerning.formats.get(touch.agent), self.concerning.path_of
             steps = _steps_at(own, touch) if own and os.path.isfile(touch.file) else ()

@@ -10,6 +10,7 @@ import pytest
 from transcripts import Claude, Codex
 
 from notedesk.core.notes.transcripts.lines import Transcript
+from notedesk.core.store import sessions
 from support import NOTEDESK, commit, git, run, workbench, write
 
 
@@ -125,7 +126,7 @@ def test_a_folders_name_is_known_however_it_is_spelled(shop, monkeypatch, name):
     assert reads() == {f"{each}.md": 1 for each in "abcd"}
 
 
-@pytest.mark.parametrize("gap", ["\n", "\t"])
+@pytest.mark.parametrize("gap", ["\n", "\t", " "])
 def test_a_script_that_ends_like_a_notes_name_is_not_kept_as_one(home, shop, memory, gap):
     Claude(shop, "One").runs(f"cd {memory} && awk '1{gap}# private words.md' ports.md")
     assert reads() == {"ports.md": 1}
@@ -203,6 +204,24 @@ def test_a_later_reading_begins_where_the_last_one_ended(shop, memory):
     write(memory, {"paper.md": "# Paper\n"})
     session.reads(memory / "backups.md")
     assert reads() == {"ports.md": 1, "backups.md": 1}
+
+
+def test_a_first_reading_that_is_cut_short_keeps_what_it_had_read(shop, memory, monkeypatch):
+    for _ in range(3):
+        Claude(shop, "One").reads(memory / "ports.md")
+    scanned, scan = [], sessions.scan
+
+    def scan_two(concerning, bookmark):
+        scanned.append(bookmark)
+        if len(scanned) == 3:
+            raise OSError("cut short")
+        return scan(concerning, bookmark)
+
+    monkeypatch.setattr(sessions, "_STORED_TOGETHER", 1)
+    monkeypatch.setattr(sessions, "scan", scan_two)
+    assert "cut short" in run("usage").err
+    assert reads() == {"ports.md": 3}
+    assert scanned[3:] == scanned[2:3]
 
 
 def test_an_unknown_format_is_said_and_nothing_is_called_never_read(shop, memory):
