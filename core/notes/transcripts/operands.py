@@ -23,7 +23,7 @@ def scripts_and_files(program: str, arguments: Iterable[str]) -> tuple[list[str]
     """The first operand is the script, unless an option gives that."""
     scripts: list[str] = []
     files: list[str] = []
-    words = filter(None, arguments)  # as after the -i of a Mac's sed
+    words = (word for word in arguments if word or program != "sed")  # as in a Mac's -i ''
     for word in words:
         if word == "--":
             files += words

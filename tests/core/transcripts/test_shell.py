@@ -31,7 +31,7 @@ def followed(command, output="", outcome=StepOutcome.DONE):
         ("cat > notes.txt <<'END'\ncat m/a.md\nEND\ncat m/b.md", "/p/m/b.md"),
         ("sed -i s/a/b/ m/a.md", ""),
         ("cat 'm/a.md", ""),
-        ("grep b.md a.md", "/p/a.md"),
+        ("grep b.md a.md; grep -n '' c.md", "/p/a.md /p/c.md"),
         ("cat a.md | grep -n 'see b.md'", "/p/a.md"),
         ("grep -nA 3 b.md a.md; grep -A3 -v b.md c.md", "/p/a.md /p/c.md"),
         ("grep a.md -e b.md --regexp=c.md --regexp d.md", "/p/a.md"),
