@@ -125,12 +125,6 @@ class Accepted(Baselines[Mark]):
         texts = ((mark.timestamp, self.content(mark.hash)) for mark in marks)
         return [(timestamp, text) for timestamp, text in texts if text is not None]
 
-    def as_of(self, key: str, time: str) -> tuple[str, bytes | None]:
-        """When it was last accepted before that time, and with what text."""
-        marks = (self._dated(key, mark) for mark in reversed(self.past(key)))
-        mark = next((mark for mark in marks if mark.timestamp < time), Mark(None))
-        return mark.timestamp, self.content(mark.hash)
-
     def content(self, hash_: str | None) -> bytes | None:
         kept = VersionStore(self.host).get(hash_) if hash_ else None
         content = FirstTexts(self.host).text(hash_) if hash_ and kept is None else kept

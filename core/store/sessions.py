@@ -66,9 +66,10 @@ class Sessions:
     def writes(self, condition: str, *values: str) -> list[FileTouch]:
         return self.touches(f"is_write AND {condition}", *values)
 
-    def by_wildcard(self, path: str) -> list[FileTouch]:
-        """The writes such as `rm *.md` that may have been to it."""
-        return [e for e in self._with_wildcards if e.path != path and fits_wildcard(path, e.path)]
+    @cached_property
+    def wildcards(self) -> list[FileTouch]:
+        """The latest writes to the likes of `*.md`."""
+        return self.writes("instr(path, '*')")[:_MOST_WILDCARDS]
 
     def touches(self, condition: str, *values: str) -> list[FileTouch]:
         """Newest first."""
@@ -104,10 +105,6 @@ class Sessions:
         return transaction(self._file, *_SCHEMA)
 
     @cached_property
-    def _with_wildcards(self) -> list[FileTouch]:
-        return self.writes("instr(path, '*')")[:_MOST_WILDCARDS]
-
-    @cached_property
     def _moves(self) -> dict[str, list[tuple[str, str]]]:
         found = defaultdict(list)
         for move in self.writes("moved_from != ''"):
@@ -115,7 +112,7 @@ class Sessions:
         return found
 
     def _moves_by_wildcard(self, path: str) -> Iterator[tuple[str, str]]:
-        for move in (each for each in self.by_wildcard(path) if each.moved_from):
+        for move in (e for e in self.wildcards if e.moved_from and fits_wildcard(path, e.path)):
             yield move.time, os.path.join(os.path.dirname(move.moved_from), os.path.basename(path))
 
     def _due(self, known: dict[bytes, Bookmark]) -> Iterator[Bookmark]:
@@ -141,7 +138,8 @@ class Sessions:
 
 
 def fits_wildcard(path: str, wildcard: str) -> bool:
-    return path.count("/") == wildcard.count("/") and fnmatchcase(path, wildcard)
+    is_as_deep = path.count("/") == wildcard.count("/")
+    return is_as_deep and path != wildcard and fnmatchcase(path, wildcard)
 
 
 def _replacing(table: str, row: type[Bookmark | FileTouch]) -> str:

@@ -18,15 +18,10 @@ from notedesk.core.store.scanning import Bookmark, Coverage
 from notedesk.core.store.sessions import NEVER, Sessions
 
 # A note must be read before it is edited, and that is no use of it.
-# The parts are joined because NOT IN would compare a row of several with each in turn.
 _USES = """
     SELECT path, session, max(time) FROM touches AS own WHERE NOT is_write AND NOT EXISTS (
         SELECT 1 FROM touches WHERE is_write
         AND (path, session, turn) = (own.path, own.session, own.turn)
-    ) AND path || session || turn NOT IN (
-        SELECT fitting.path || session || turn FROM touches AS wildcard
-        CROSS JOIN (SELECT DISTINCT path FROM touches) AS fitting
-        WHERE is_write AND instr(wildcard.path, '*') AND fitting.path GLOB wildcard.path
     ) GROUP BY path, session
 """
 _FIRST_WRITES = "SELECT path, min(time) FROM touches WHERE is_write GROUP BY path"

@@ -53,7 +53,8 @@ class _Command:
     words: list[str] = field(default_factory=list)  # as they were typed
     redirects: list[tuple[str, str]] = field(default_factory=list)
     document: str = ""  # what follows <<
-    is_piped: bool = False
+    opener: str = ""  # the operator before it
+    closer: str = ""  # and after
 
 
 def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
@@ -84,7 +85,8 @@ def _commands(script: str) -> list[_Command]:
         elif word:
             command.words += _alternatives(word)
         elif operator := token["operator"]:
-            found.append(_Command(is_piped=operator == "|"))
+            command.closer = operator
+            found.append(_Command(opener=operator))
             while operator == "\n" and documents:
                 at = _take_document(script, at, *documents.pop(0))
         else:
@@ -119,8 +121,13 @@ class _Shell:
         self.asks_us = False
 
     def follow(self, script: str) -> None:
+        outer_folders = []
         for command in _commands(self._spent(script))[:_MOST_COMMANDS]:
+            if command.opener == "(":
+                outer_folders.append(self._values["PWD"])
             self._follow(command)
+            if command.closer == ")" and outer_folders:
+                self._values["PWD"] = outer_folders.pop()
 
     def _follow(self, command: _Command) -> None:
         match command.words:
@@ -148,13 +155,13 @@ class _Shell:
                 inputs.append(word)
             elif sign.lstrip("1&") in (">", ">>", ">|"):
                 written.append((word, sign.endswith(">>")))
-        given = command.document or strings or (self._output if command.is_piped else "")
+        given = command.document or strings or (self._output if command.opener == "|" else "")
         self._output = self._spent(_printed(program, arguments, given))
         for word, is_appended in written:
             self._write(word, self._output, is_appended)
-        self._run(program, [*arguments, *inputs], is_seen=not written)
+        self._run(program, [*arguments, *inputs], not written, command.closer == "|")
 
-    def _run(self, program: str, arguments: list[str], is_seen: bool) -> None:
+    def _run(self, program: str, arguments: list[str], is_seen: bool, is_piped: bool) -> None:
         options = [word for word in arguments if word.startswith("-")]
         if program in TAKE_A_SCRIPT:
             scripts, names = scripts_and_files(program, arguments)
@@ -180,7 +187,7 @@ class _Shell:
             self.edits += self._transfers(names, is_moved=program == "mv")
         elif program == SERVER:
             self.asks_us |= not {"brief", "search", "add"}.isdisjoint(names)
-        elif program in _PAGERS and is_seen:
+        elif is_seen and not is_piped and _prints_all(program, arguments):
             self.reads += map(self._file, names)
         elif is_seen and (program in _READERS or _shows_matches(program, options)):
             # The first lines or the matches of many files are a listing of them.
@@ -237,6 +244,10 @@ def _printed(program: str, arguments: list[str], given: str) -> str:
         first, *rest = form.split("%s")
         return first + "".join(value + text for value, text in zip(values, rest, strict=False))
     return given if program == "tee" or (program == "cat" and not arguments) else ""
+
+
+def _prints_all(program: str, arguments: list[str]) -> bool:
+    return program in _PAGERS or (program == "tail" and not {"+1", "-n+1"}.isdisjoint(arguments))
 
 
 def _shows_matches(program: str, options: list[str]) -> bool:

@@ -18,6 +18,7 @@ _MOST_WRITES = 200
 _RUN = 3  # words
 _SHORTEST_PART = 3  # characters
 _MOST_PARTS = 20
+_AROUND_AN_EDIT = 2 * (_RUN - 1)  # runs that begin or end outside its words
 
 
 class Accounting(NamedTuple):
@@ -33,23 +34,23 @@ def account_of(
     gained, lost = _Lines(after, before), _Lines(before, after)
     found, by_line, is_opaque = list[AgentWrite](), dict[str, AgentWrite](), False
     for number, write in enumerate(islice(writes, _MOST_WRITES)):
+        has_words_left = gained.take_words(write.new, write.old)
         brought = gained.take(write.new, write.old)
         # An old edit's own words are already in `before`, and a like line may go at any time.
         only_takes_out = set(words_in(write.new)) <= set(words_in(write.old))
         took = lost.take(write.old, write.new, is_loose=bool(brought) or only_takes_out)
         by_line |= dict.fromkeys(brought, write)
-        is_the_last = bool(file and number == 0 and _left_it_so(write, file))
+        is_the_last = bool(file and number == 0 and left_it_so(write, file))
         is_opaque |= is_the_last and not (write.edits and all(e.hunks for e in write.edits))
-        is_opaque |= is_the_last and any(edit.how is How.OPAQUE for edit in write.edits)
-        if brought or took or is_the_last:
+        if brought or took or has_words_left or is_the_last:
             found.append(write)
-        if not (gained.left or lost.left):
+        if not (gained.left or lost.left or gained.older_words):
             break
     body = _lines_of("\n".join(after.split("\n")[read_header(after).length :]))
     return Accounting(found, by_line, 0 if is_opaque else len(gained.left & body))
 
 
-def _left_it_so(write: AgentWrite, file: Path) -> bool:
+def left_it_so(write: AgentWrite, file: Path) -> bool:
     if not os.path.lexists(file):
         return any(edit.how is How.DELETE or edit.moved_from for edit in write.edits)
     ended = clock.parse_timestamp(write.step and write.step.ended)
@@ -70,6 +71,7 @@ class _Lines:
         self.left = _lines_of(text) - known
         self._known_runs = _runs_of(known - _lines_of(text)) if self.left else set()
         self._runs = {line: _runs_of([line]) - self._known_runs for line in self.left}
+        self.older_words: set[tuple[str, ...]] = set()  # of lines that a write only edited
 
     def take(self, text: str, other: str, is_loose: bool = True) -> set[str]:
         """A later edit may have changed a word of a line, and an edit may be of part of one."""
@@ -90,7 +92,22 @@ class _Lines:
                 or any(part in line for part in parts)
             }
         self.left -= taken
+        if taken and other:
+            brought = _runs_brought(text, other)
+            rests = (self._runs[line] - brought for line in taken)
+            self.older_words.update(*(rest for rest in rests if len(rest) > _AROUND_AN_EDIT))
         return taken
+
+    def take_words(self, text: str, other: str) -> bool:
+        """Whether it brought some of the words that a later edit of their line has left."""
+        own = self.older_words and self.older_words & _runs_brought(text, other)
+        self.older_words = self.older_words - own
+        return len(own) > 1
+
+
+def _runs_brought(text: str, other: str) -> set[tuple[str, ...]]:
+    new, old = _lines_of(text), _lines_of(other)
+    return _runs_of(new - old) - _runs_of(old - new)
 
 
 def _lines_of(text: str) -> set[str]:

@@ -23,36 +23,33 @@ def texts_before(writes: Writes, time: str) -> dict[Path, bytes | None]:
     def text_at(path: str) -> str | None:
         if path not in now:
             now[path] = content = read_file(tree / path)
-            texts[path] = None if content is None else _plain(content)
+            texts[path] = None if content is None else plain_text(content)
         return texts[path]
 
     for write in writes.since(time):
         if write.step and write.step.outcome is StepOutcome.PENDING:
             continue  # it may be waiting for permission
-        if "*" in (path := write.touch.path):
-            continue
+        path = write.touch.path
         for edit in (edit for edit in reversed(write.edits) if path_of(edit.file) == path):
             texts[path] = _taken_back(writes, write, edit, text_at(path))
             if source := path_of(edit.moved_from):
                 text_at(source)
                 texts[source] = texts[path]
             if edit.moved_from:
-                texts[path] = (
-                    None if source else text_before(writes, write.touch.path, write.touch.time)
-                )
+                texts[path] = None if source else _replaced_by(writes, write)
     return {tree / path: as_saved(text, now[path]) for path, text in texts.items()}
 
 
 def as_saved(text: str | None, like: bytes | None) -> bytes | None:
     """Transcripts keep neither a byte order mark nor CRLF."""
-    if text is None or (like is not None and text == _plain(like)):
+    if text is None or (like is not None and text == plain_text(like)):
         return None if text is None else like
     now, form = decode(like or b"")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     return form.encode(text.replace("\n", "\r\n") if "\r\n" in now else text)
 
 
-def _plain(content: bytes) -> str:
+def plain_text(content: bytes) -> str:
     return decode(content)[0].replace("\r\n", "\n")
 
 
@@ -62,7 +59,7 @@ def _taken_back(
     if edit.original is not None or edit.how is How.CREATE:
         return edit.original
     if edit.how in (How.OVERWRITE, How.DELETE) or text is None:
-        return text_before(writes, write.touch.path, write.touch.time)
+        return _replaced_by(writes, write)
     if edit.how is How.APPEND and edit.new and edit.new in text:
         head, _, tail = text.rpartition(edit.new)
         return head + tail or None
@@ -71,16 +68,17 @@ def _taken_back(
         is_exact &= (is_found := bool(new) and text.count(new) == 1)
         text = text.replace(new, old) if is_found else text
     # What another session saw may lack a person's later edits.
-    earlier = writes.before(write.touch.path, write.touch.time)
-    own = (each for each in earlier if each.touch.session == write.touch.session)
+    own = (each for each in writes.before(write) if each.touch.session == write.touch.session)
     return text if is_exact else _last_known(own) or text
 
 
-def text_before(writes: Writes, path: str, time: str) -> str | None:
-    """What a command of that time found there. None where nobody had seen it."""
-    since, kept = Accepted(writes.host).as_of(path, time)
-    later = takewhile(lambda each: each.touch.time > since, writes.before(path, time))
-    return _last_known(later, None if kept is None else _plain(kept))
+def _replaced_by(writes: Writes, write: AgentWrite) -> str | None:
+    """A shell keeps nothing of that. Where nobody saw it, all the text counts as new."""
+    kept = Accepted(writes.host).versions_of(write.touch.path)
+    since, text = next(
+        ((t, plain_text(c)) for t, c in kept[::-1] if t < write.touch.time), ("", None)
+    )
+    return _last_known(takewhile(lambda each: each.touch.time > since, writes.before(write)), text)
 
 
 def _last_known(earlier: Iterable[AgentWrite], text: str | None = None) -> str | None:
@@ -93,10 +91,10 @@ def _last_known(earlier: Iterable[AgentWrite], text: str | None = None) -> str |
         later += reversed(each.edits)
         if any(edit.how in _REPLACING or edit.original for edit in each.edits):
             break
-    return reduce(_done_again, reversed(later), text)
+    return reduce(done_again, reversed(later), text)
 
 
-def _done_again(text: str | None, edit: RecordedEdit) -> str | None:
+def done_again(text: str | None, edit: RecordedEdit) -> str | None:
     if edit.how in _REPLACING or edit.moved_from:
         return edit.new if edit.how in _REPLACING and edit.new else None
     if (text := edit.original or text) is None:

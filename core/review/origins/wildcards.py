@@ -1,52 +1,80 @@
-"""Which notes a command such as `rm *.md` wrote to. It names none, so each needs its own evidence."""
+"""Which notes a command such as `sed -i s/a/b/ *.md` wrote to. It names none, so each needs proof.
 
-import os
-from collections.abc import Iterator
+Nothing can prove that of a removal: the note may have been gone, or a loop may have spared it.
+"""
+
+from collections.abc import Iterable, Iterator
 from heapq import merge
+from itertools import pairwise, takewhile
 from pathlib import Path
 
-from notedesk.core.base.decoding import text_of
 from notedesk.core.base.paths import read_file
 from notedesk.core.notes.transcripts.steps import How, RecordedEdit
-from notedesk.core.review.origins.earlier import text_before
+from notedesk.core.review.origins.accounting import left_it_so
+from notedesk.core.review.origins.earlier import done_again, plain_text
 from notedesk.core.review.origins.writes import AgentWrite, Writes
-from notedesk.core.store.sessions import fits_wildcard
+from notedesk.core.store.accepted import Accepted
+from notedesk.core.store.sessions import NEVER
+
+_LONGEST = 2**22  # characters; each substitution can multiply a text
 
 
 def writes_to(writes: Writes, file: Path) -> Iterator[AgentWrite]:
-    """Those that name it, and those whose wildcard is shown to have taken it in. Newest first."""
+    """Those that name it, and those whose wildcard is proven to have taken it in. Newest first."""
     path = writes.concerning.path_of(str(file))
-    shown = [*_shown(writes, path, file)] if path else []
-    return merge(writes.to(file), reversed(shown), key=lambda write: write.touch.time, reverse=True)
+    if not (path and (fitting := writes.by_wildcard(path))):
+        return writes.to(file)
+    moves = [write for write in fitting if write.touch.moved_from and file.exists()]
+    proven = [move for move in moves if left_it_so(move, file)][:1]
+    if substitutions := [write for write in fitting if _substitutes(write)]:
+        versions = [*Accepted(writes.host).versions_of(path), (NEVER, read_file(file) or b"")]
+        for (since, before), (until, after) in pairwise(versions):
+            if own := _between(substitutions, since, until):
+                own += _between(writes.to(file), since, until)
+                proven += _replayed(sorted(own, key=_time), plain_text(before), plain_text(after))
+    return merge(writes.to(file), sorted(proven, key=_time, reverse=True), key=_time, reverse=True)
 
 
-def _shown(writes: Writes, path: str, file: Path) -> Iterator[AgentWrite]:
-    path_of = writes.concerning.path_of
-    for write in writes.read(writes.sessions.by_wildcard(path)[::-1]):
-        for edit in (_spelled_out(each, file.name) for each in write.edits):
-            if path not in (path_of(edit.file), path_of(edit.moved_from)):
+def _between(newest_first: Iterable[AgentWrite], since: str, until: str) -> list[AgentWrite]:
+    later = takewhile(lambda write: _time(write) > since, newest_first)
+    return [write for write in later if _time(write) < until]
+
+
+def _replayed(writes: list[AgentWrite], before: str, after: str) -> list[AgentWrite]:
+    """The substitutions whose lines are in `after`, each as an edit of just those lines."""
+    text: str | None = before
+    patches: list[AgentWrite] = []
+    for write in writes:
+        for edit in write.edits:
+            if text is None or edit.how is not How.OPAQUE:
+                text = done_again(text, edit)
                 continue
-            source = path_of(edit.moved_from or edit.file) or ""
-            before = text_before(writes, source, write.touch.time)
-            if before is not None and _would_change(edit, before, file):
-                yield write._replace(touch=write.touch._replace(path=path), edits=(edit,))
-                if source == path and edit.how is not How.OPAQUE:
-                    return  # it is gone, so no later wildcard fits it
+            hunks, text = _substituted(text, edit)
+            if hunks and "*" in write.touch.path:
+                patches.append(write._replace(edits=(RecordedEdit(edit.file, How.PATCH, hunks),)))
+    proven, lines = [], set(after.split("\n"))
+    for patch in reversed(patches):
+        if earlier := [old for old, new in patch.edits[0].hunks if new in lines]:
+            proven.append(patch)
+            lines.update(earlier)
+    return proven
 
 
-def _spelled_out(edit: RecordedEdit, name: str) -> RecordedEdit:
-    def named(file: str) -> str:
-        folder, wildcard = os.path.split(file)
-        return f"{folder}/{name}" if fits_wildcard(name, wildcard) else file
+def _substituted(text: str, edit: RecordedEdit) -> tuple[tuple[tuple[str, str], ...], str]:
+    """The lines that differ, and the whole text. A regular expression is taken for plain words."""
+    changed = text
+    for old, new in edit.hunks:
+        if old and len(changed) + changed.count(old) * len(new) < _LONGEST:
+            changed = changed.replace(old, new)
+    if changed == text:
+        return (), text
+    pairs = zip(text.split("\n"), changed.split("\n"), strict=True)
+    return tuple((old, new) for old, new in pairs if old != new), changed
 
-    return edit._replace(file=named(edit.file), moved_from=named(edit.moved_from))
+
+def _substitutes(write: AgentWrite) -> bool:
+    return any(edit.how is How.OPAQUE and edit.hunks for edit in write.edits)
 
 
-def _would_change(edit: RecordedEdit, before: str, file: Path) -> bool:
-    """What `sed` looks for may be a regular expression, and then only its new words tell."""
-    if edit.how is How.DELETE or edit.moved_from:
-        return True
-    return any(
-        (old and old in before) or (new not in before and new in text_of(read_file(file)))
-        for old, new in edit.hunks
-    )
+def _time(write: AgentWrite) -> str:
+    return write.touch.time

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from notedesk.core.notes.transcripts.steps import (
     UnknownFormatError,
 )
 from notedesk.core.store.scanning import FileTouch, in_utc
-from notedesk.core.store.sessions import Sessions
+from notedesk.core.store.sessions import Sessions, fits_wildcard
 from notedesk.core.store.workspace import Workspace
 
 _STAMPING_AGENT = "claude"
@@ -63,14 +63,20 @@ class Writes:
         """Also under its earlier names."""
         path = self.concerning.path_of(str(file))
         for name in self.sessions.names_of(path, self._ledger) if path else ():
-            yield from self.read(self.sessions.writes("path = ? AND time < ?", *name))
+            yield from self._read(self.sessions.writes("path = ? AND time < ?", *name))
 
     def since(self, time: str) -> Iterator[AgentWrite]:
-        return self.read(self.sessions.writes("time >= ?", time))
+        return self._read(self.sessions.writes("time >= ?", time))
 
-    def before(self, path: str, time: str) -> Iterator[AgentWrite]:
-        """With them the readings of all of it, which have no edits."""
-        return self.read(self.sessions.touches("path = ? AND time < ?", path, time))
+    def by_wildcard(self, path: str) -> list[AgentWrite]:
+        """Those such as `sed -i … *.md` that may have been to it."""
+        return [write for write in self._with_wildcards if fits_wildcard(path, write.touch.path)]
+
+    def before(self, write: AgentWrite) -> Iterator[AgentWrite]:
+        """The earlier ones to its file, and with them the readings, which have no edits."""
+        return self._read(
+            self.sessions.touches("path = ? AND time < ?", write.touch.path, write.touch.time)
+        )
 
     def named_in_header(self, file: Path, text: str) -> list[AgentWrite]:
         """Claude Code stamps a note with its session, which a moved note still names."""
@@ -87,7 +93,11 @@ class Writes:
                 found += [AgentWrite(touch._replace(at=step.at), own, step, edits)] * bool(edits)
         return found[::-1] or [AgentWrite(named)]
 
-    def read(self, touches: list[FileTouch]) -> Iterator[AgentWrite]:
+    @cached_property
+    def _with_wildcards(self) -> list[AgentWrite]:
+        return list(self._read(self.sessions.wildcards))
+
+    def _read(self, touches: list[FileTouch]) -> Iterator[AgentWrite]:
         for touch in touches:
             own, path_of = self.concerning.formats.get(touch.agent), self.concerning.path_of
             steps = _steps_at(own, touch) if own and os.path.isfile(touch.file) else ()

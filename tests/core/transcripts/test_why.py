@@ -145,6 +145,17 @@ def test_an_edit_of_a_few_signs_and_one_by_sed_are_accounted_for(shop, seen):
     assert "No transcript" not in told("ports.md") + told("backups.md")
 
 
+@pytest.mark.parametrize("name", ["", "ports.md", "*.md"])
+def test_a_later_edit_of_a_line_does_not_hide_who_brought_its_words(shop, seen, name):
+    session = fetched(shop).edits(seen / "ports.md", "about ports.", f"about ports. {BORROWED}")
+    session.asked("Reword")
+    if name:
+        session.runs(f"sed -i s/All/Little/ {seen}/{name}")
+    else:
+        session.edits(seen / "ports.md", "All", "Little")
+    assert all(each in told("ports.md") for each in ('"Reword"', '"Look it up"', ADDRESS))
+
+
 def test_the_instructions_are_accounted_for_too(home, shop, memory):
     write(home, {".claude/CLAUDE.md": "Be kind.\n"})
     run("changes")

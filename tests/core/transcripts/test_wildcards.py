@@ -1,7 +1,10 @@
+import os
+import time
+
 import pytest
 from transcripts import Claude, Codex
 
-from support import run, write
+from support import run
 
 
 def prompts(path):
@@ -16,6 +19,11 @@ def reads():
     return {n["path"]: n["reads"] for n in run("usage", "--json").json["notes"] if n["reads"]}
 
 
+def by_hand(file, line):
+    file.write_text(f"{file.read_text()}\n{line}\n")
+    os.utime(file, (time.time() + 600,) * 2)  # not while a command ran
+
+
 @pytest.fixture
 def seen(memory):
     run("changes")
@@ -27,12 +35,12 @@ def seen(memory):
     "command",
     [
         "sed -i 's/about p/concerning p/' *.md",
-        "sed -i 's/ab.ut \\(p\\)/concerning \\1/;s/ing p/ing the p/' *.md",
+        "perl -pi -e 's/about p/of p/;s/of ports\\./of them!/' *.md",
         "for f in *.md; do sed -i 's/about p/concerning p/' \"$f\"; done",
     ],
 )
 def test_a_substitution_is_named_for_the_notes_that_it_changed(shop, seen, agent, command):
-    write(seen, {"backups.md": (seen / "backups.md").read_text() + "\nBy hand.\n"})
+    by_hand(seen / "backups.md", "By hand.")
     agent(shop, "Reword").runs(f"cd {seen} && {command}")
     assert (prompts("ports.md"), prompts("backups.md")) == (["Reword"], [])
     assert "No transcript accounts for this change" in told("backups.md")
@@ -40,46 +48,61 @@ def test_a_substitution_is_named_for_the_notes_that_it_changed(shop, seen, agent
     assert ["ports.md", "printer.md"] in [sorted(group["paths"]) for group in groups]
 
 
-def test_a_note_that_already_had_the_new_words_is_not_put_down_to_it(shop, seen):
-    Claude(shop, "Reword").runs(f"sed -i s/ports/backups/ {seen}/*.md")
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_persons_line_with_the_new_words_is_not_put_down_to_it(shop, seen, is_first):
+    steps = [
+        lambda: by_hand(seen / "backups.md", "I use the harbours now."),
+        lambda: Claude(shop, "Reword").runs(f"sed -i s/ports/harbours/ {seen}/*.md"),
+    ]
+    for step in steps if is_first else steps[::-1]:
+        step()
     assert (prompts("ports.md"), prompts("backups.md")) == (["Reword"], [])
 
 
-def test_a_removal_is_named_for_the_notes_that_were_there(shop, seen):
-    session = Claude(shop, "Drop one").runs(f"rm {seen}/printer.md")
-    session.asked("Drop the rest").runs(f"rm {seen}/p*.md")
-    write(seen, {"paper.md": "# Paper\n"})
-    session.asked("Drop the paper").runs(f"rm {seen}/p*.md")
-    write(seen, {"pens.md": "# Pens\n"})
-    (seen / "backups.md").unlink()
-    assert 'deleted it just now, when asked "Drop the rest"' in told("ports.md")
-    assert (prompts("ports.md"), prompts("printer.md")) == (["Drop the rest"], ["Drop one"])
-    assert prompts("pens.md") == []
-    assert "No transcript accounts for this change" in told("backups.md")
+@pytest.mark.parametrize("name", ["ports.md", "*.md"])
+def test_a_persons_line_beside_a_substitution_is_not_accounted_for(shop, seen, name):
+    by_hand(seen / "ports.md", "Ask Robin first.")
+    Claude(shop, "Reword").runs(f"sed -i s/All/Little/ {seen}/{name}")
+    assert '"Reword"' in told("ports.md")
+    assert "No transcript accounts for 1 new line" in told("ports.md")
 
 
-def test_a_note_that_the_person_had_deleted_is_not_put_down_to_a_later_removal(shop, seen):
-    Claude(shop, "Note it").runs(f"echo More >> {seen}/ports.md")
-    run("note", "delete", "ports.md")
+def test_a_substitution_that_found_its_work_done_is_not_named(shop, seen):
+    session = Claude(shop, "By edit").edits(seen / "ports.md", "All", "Little")
+    session.asked("By name").runs(f"sed -i s/All/Little/ {seen}/backups.md")
+    for prompt in ("Everywhere", "Once more"):
+        session.asked(prompt).runs(f"sed -i s/All/Little/ {seen}/*.md")
+    named = [prompts(f"{name}.md") for name in ("ports", "backups", "printer")]
+    assert named == [["By edit"], ["By name"], ["Everywhere"]]
+
+
+def test_substitutions_on_one_line_are_all_named_and_stay_so_once_accepted(shop, seen):
+    session = Claude(shop, "One").runs(f"sed -i s/All/Much/ {seen}/*.md")
+    session.asked("Two").runs(f"sed -i s/Much/Little/ {seen}/*.md")
+    assert prompts("ports.md") == ["Two", "One"]
+    run("accept", "--all")
+    by_hand(seen / "ports.md", "Little else.")
+    assert prompts("ports.md") == ["Two", "One"]
+    assert "No transcript accounts for this change" in told("ports.md")
+
+
+def test_a_removal_is_named_for_no_note(shop, seen):
+    (seen / "ports.md").unlink()
     Claude(shop, "Drop them").runs(f"rm {seen}/p*.md")
-    assert prompts(str(seen / "ports.md")) == ["Note it"]
+    assert "No transcript accounts for this change" in told("ports.md")
 
 
-def test_a_move_is_named_and_the_counts_follow_it(shop, seen):
+def test_a_move_is_named_where_it_arrived_and_the_counts_follow_it(shop, seen):
     session = Claude(shop, "Look").reads(seen / "ports.md")
+    session.asked("In vain").runs(f"cd {seen}; mv p*.md old/ 2>/dev/null; ls")
+    assert prompts("ports.md") == []
     session.asked("Shelve them").runs(f"cd {seen} && mkdir old && mv p*.md old/")
-    assert 'moved it just now, when asked "Shelve them"' in run("why", "old/ports.md").out
-    assert '"Shelve them"' in told("old/printer.md")
+    assert prompts("old/ports.md") == ["Shelve them"]
+    assert 'moved it just now, when asked "Shelve them"' in told("old/printer.md")
     assert reads() == {"old/ports.md": 1}
 
 
-def test_what_the_agent_had_read_is_evidence_before_the_first_opening(shop, memory):
-    session = Claude(shop, "Reword").reads(memory / "ports.md")
-    session.runs(f"sed -i s/All/Little/ {memory}/*.md")
-    assert (prompts("ports.md"), prompts("backups.md")) == (["Reword"], [])
-    assert "*" not in run("changes", "--since", "1 week").out
-
-
-def test_a_reading_before_it_is_no_use_of_the_notes_that_it_fits(shop, memory):
-    Claude(shop, "Reword").runs(f"cd {memory} && cat *.md").runs(f"sed -i s/a/b/ {memory}/p*.md")
-    assert reads() == {"backups.md": 1}
+def test_substitutions_that_multiply_a_text_end(shop, seen):
+    script = f"s/a/{'a' * 1000}/g;" * 9
+    Claude(shop, "Grow").calls("Bash", "", command=f"sed -i '{script}' {seen}/*.md")
+    assert prompts("ports.md") == []
