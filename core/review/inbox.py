@@ -158,7 +158,8 @@ def _brief(change: FileChange) -> str:
 
 def _why(change: FileChange, loading: str) -> str:
     verb = "Renamed" if change.renamed_from else change.kind.capitalize()
-    when = f" {clock.moment(change.when)}" if change.when else " since your last review"
+    dated = change.when if change.authorship or not change.renamed_from else None  # mv keeps mtime
+    when = f" {clock.moment(dated)}" if dated else " since your last review"
     by = f" by {change.authorship.author}" if change.authorship else ""
     sentences = [f"{verb}{when}{by}."]
     if change.dangers:

@@ -27,7 +27,8 @@ def writes_to(writes: Writes, file: Path) -> Iterator[AgentWrite]:
     moves = [write for write in fitting if write.touch.moved_from and file.exists()]
     proven = [move for move in moves if left_it_so(move, file)][:1]
     if substitutions := [write for write in fitting if _substitutes(write)]:
-        versions = [*Accepted(writes.host).versions_of(path), (NEVER, read_file(file) or b"")]
+        accepted, now = Accepted(writes.host).versions_of(path), read_file(file) or b""
+        versions = [("", b""), *accepted, (NEVER, now)]
         for (since, before), (until, after) in pairwise(versions):
             if own := _between(substitutions, since, until):
                 own += _between(writes.to(file), since, until)

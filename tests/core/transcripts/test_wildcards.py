@@ -86,6 +86,13 @@ def test_substitutions_on_one_line_are_all_named_and_stay_so_once_accepted(shop,
     assert "No transcript accounts for this change" in told("ports.md")
 
 
+def test_a_substitution_in_a_note_that_was_never_accepted_is_named(shop, seen):
+    session = Claude(shop, "Note it").writes(seen / "tax.md", "# Tax\n\nAll pay it.\n")
+    session.asked("Reword").runs(f"sed -i s/All/Few/ {seen}/*.md")
+    assert prompts("tax.md") == ["Reword", "Note it"]
+    assert "No transcript" not in told("tax.md")
+
+
 def test_a_removal_is_named_for_no_note(shop, seen):
     (seen / "ports.md").unlink()
     Claude(shop, "Drop them").runs(f"rm {seen}/p*.md")
@@ -98,7 +105,8 @@ def test_a_move_is_named_where_it_arrived_and_the_counts_follow_it(shop, seen):
     assert prompts("ports.md") == []
     session.asked("Shelve them").runs(f"cd {seen} && mkdir old && mv p*.md old/")
     assert prompts("old/ports.md") == ["Shelve them"]
-    assert 'moved it just now, when asked "Shelve them"' in told("old/printer.md")
+    said = 'Renamed since your last review. Claude Code moved it just now, when asked "Shelve them"'
+    assert said in told("old/printer.md")
     assert reads() == {"old/ports.md": 1}
 
 
