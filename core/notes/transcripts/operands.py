@@ -1,6 +1,13 @@
-"""Tells the script or pattern of sed, awk, grep and their like from the files that they are given."""
+"""What sed, awk, grep and their like are given: a script or pattern, and files."""
 
 from collections.abc import Iterable
+
+from notedesk.core.base.regexes import lazy
+from notedesk.core.notes.transcripts.steps import How
+
+_SUBSTITUTION = lazy(r"s([/|#,@])([^\n]{0,2000}?)\1([^\n]{0,2000}?)\1")
+_ESCAPED = lazy(r"\\(?=\W)")
+_NOT_PLAIN = lazy(r"^$|\\\w|[&$]")  # as new words
 
 # The letters of the options that take a value.
 TAKE_A_SCRIPT = {
@@ -34,6 +41,16 @@ def scripts_and_files(program: str, arguments: Iterable[str]) -> tuple[list[str]
             if letter in ("eE" if program == "perl" else "ef"):
                 scripts.append(value)
     return (scripts, files) if scripts else (files[:1], files[1:])
+
+
+def substitutions(scripts: list[str]) -> tuple[How, tuple[tuple[str, str], ...]]:
+    """Whether they do nothing else, and the old and new words of each."""
+    script = ";".join(scripts)
+    found = _SUBSTITUTION.findall(script)
+    does_more = _SUBSTITUTION.sub("", script).strip("g; \n")
+    is_plain = found and not (does_more or any(_NOT_PLAIN.search(new) for *_, new in found))
+    hunks = tuple((_ESCAPED.sub("", old), _ESCAPED.sub("", new)) for _, old, new in found)
+    return How.REPLACE if is_plain else How.OPAQUE, hunks
 
 
 def _with_a_value(option: str, letters: str) -> tuple[str, str] | None:

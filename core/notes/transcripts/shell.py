@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from notedesk.core.base.regexes import lazy
-from notedesk.core.notes.transcripts.operands import TAKE_A_SCRIPT, scripts_and_files
+from notedesk.core.notes.transcripts.operands import TAKE_A_SCRIPT, scripts_and_files, substitutions
 from notedesk.core.notes.transcripts.our_replies import with_our_reply
 from notedesk.core.notes.transcripts.steps import (
     SERVER,
@@ -30,8 +30,6 @@ _PART = lazy(rf"(?s){_VARIABLE}|{_QUOTED}")
 _IN_DOUBLE_QUOTES = lazy(rf'{_VARIABLE}|\\[$`"\\]')
 _BRACES = lazy(rf"""((?:\$\{{|[^{{'"\\]|{_QUOTED})*+)\{{([^{{}},]*+,[^{{}}]*+)}}(.*+)""")
 _ASSIGNMENT = lazy(r"(?s)([A-Za-z_]\w*+)=(.*+)")
-_SUBSTITUTION = lazy(r"s([/|#,@])([^\n]{0,2000}?)\1([^\n]{0,2000}?)\1")
-_ESCAPED = lazy(r"\\(?=\W)")
 _IN_PLACE = lazy(r"-[a-zA-Z]{0,4}i|--in-place")
 _ONLY_LISTS = lazy(r"-[a-zA-Z]{0,6}[lLcq]|--files|--count")
 _LEADING = {"do", "then", "else", "if", "{", "!", "command", "env", "export", "sudo", "time", "git"}
@@ -59,7 +57,7 @@ class _Command:
 
 def with_its_files(step: SessionStep, folder: str, home: str) -> SessionStep:
     """Of a command that failed, less the files that its output complains of."""
-    shell = _Shell(folder, home)
+    shell = _Shell(folder, home, step.text)
     with suppress(_TooLongError, RecursionError):
         shell.follow(step.subject)
     complaint = step.text if step.outcome is StepOutcome.FAILED else ""
@@ -111,7 +109,8 @@ def _take_document(script: str, at: int, command: _Command, ending: str) -> int:
 
 
 class _Shell:
-    def __init__(self, folder: str, home: str) -> None:
+    def __init__(self, folder: str, home: str, reply: str) -> None:
+        self._reply = reply
         self._values = {"HOME": home, "PWD": folder}
         self._loop: tuple[str, list[str]] = "", []
         self._room = _MOST_EXPANDED
@@ -178,9 +177,9 @@ class _Shell:
             for name in names:
                 self._write(name, self._output, is_appended=bool({"-a", "--append"} & set(options)))
         elif program in ("sed", "perl") and any(map(_IN_PLACE.match, options)):
-            found = (each for script in scripts for each in _SUBSTITUTION.finditer(script))
-            hunks = tuple((_ESCAPED.sub("", each[2]), _ESCAPED.sub("", each[3])) for each in found)
-            self.edits += [RecordedEdit(self._file(name), How.OPAQUE, hunks) for name in names]
+            how, hunks = substitutions(scripts)
+            how = How.OPAQUE if f"{program}: " in self._reply else how  # it complained
+            self.edits += [RecordedEdit(self._file(name), how, hunks) for name in names]
         elif program in ("rm", "unlink") and "--cached" not in options:
             self.edits += [RecordedEdit(self._file(name), How.DELETE) for name in names]
         elif program in ("mv", "cp"):

@@ -41,6 +41,7 @@ class How(Enum):
     PATCH = auto()
     APPEND = auto()
     DELETE = auto()
+    REPLACE = auto()  # of words by plain words, on every line
     OPAQUE = auto()  # in a way that cannot be taken back
 
 

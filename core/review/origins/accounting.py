@@ -42,12 +42,15 @@ def account_of(
         by_line |= dict.fromkeys(brought, write)
         is_the_last = bool(file and number == 0 and left_it_so(write, file))
         is_opaque |= is_the_last and not (write.edits and all(e.hunks for e in write.edits))
+        is_opaque |= is_the_last and any(edit.how is How.OPAQUE for edit in write.edits)
         if brought or took or has_words_left or is_the_last:
             found.append(write)
-        if not (gained.left or lost.left or gained.older_words):
+        if not (gained.left or lost.left or gained.edited):
             break
     body = _lines_of("\n".join(after.split("\n")[read_header(after).length :]))
-    return Accounting(found, by_line, 0 if is_opaque else len(gained.left & body))
+    return Accounting(
+        found, by_line, 0 if is_opaque else len(body & {*gained.left, *gained.edited})
+    )
 
 
 def left_it_so(write: AgentWrite, file: Path) -> bool:
@@ -71,7 +74,7 @@ class _Lines:
         self.left = _lines_of(text) - known
         self._known_runs = _runs_of(known - _lines_of(text)) if self.left else set()
         self._runs = {line: _runs_of([line]) - self._known_runs for line in self.left}
-        self.older_words: set[tuple[str, ...]] = set()  # of lines that a write only edited
+        self.edited: dict[str, set[tuple[str, ...]]] = {}  # the runs that its write did not bring
 
     def take(self, text: str, other: str, is_loose: bool = True) -> set[str]:
         """A later edit may have changed a word of a line, and an edit may be of part of one."""
@@ -93,16 +96,24 @@ class _Lines:
             }
         self.left -= taken
         if taken and other:
-            brought = _runs_brought(text, other)
-            rests = (self._runs[line] - brought for line in taken)
-            self.older_words.update(*(rest for rest in rests if len(rest) > _AROUND_AN_EDIT))
+            brought, words = _runs_brought(text, other), {*words_in(text)} - {*words_in(other)}
+            for line in taken:
+                self._keep(
+                    line, {run for run in self._runs[line] - brought if words.isdisjoint(run)}
+                )
         return taken
 
     def take_words(self, text: str, other: str) -> bool:
-        """Whether it brought some of the words that a later edit of their line has left."""
-        own = self.older_words and self.older_words & _runs_brought(text, other)
-        self.older_words = self.older_words - own
-        return len(own) > 1
+        """Whether it brought most of the words that a later edit has left of a line."""
+        brought = _runs_brought(text, other) if self.edited else set()
+        rests, self.edited = self.edited, {}
+        for line, rest in rests.items():
+            self._keep(line, rest - brought)
+        return any(len(rest & brought) * 2 > len(rest) for rest in rests.values())
+
+    def _keep(self, line: str, rest: set[tuple[str, ...]]) -> None:
+        if len(rest) > _AROUND_AN_EDIT:
+            self.edited[line] = rest
 
 
 def _runs_brought(text: str, other: str) -> set[tuple[str, ...]]:
@@ -120,3 +131,9 @@ def _runs_of(lines: Iterable[str]) -> set[tuple[str, ...]]:
 
 def runs_in(words: list[str], length: int) -> Iterable[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(length)), strict=False)
+
+
+def is_partly_in(text: str, sentences: Iterable[str]) -> bool:
+    """Whether one of them is still there, though an edit may have changed some of its words."""
+    runs = _runs_of(_lines_of(text))
+    return any(len((own := _runs_of([each])) & runs) * 3 >= len(own) for each in sentences)

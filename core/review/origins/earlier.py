@@ -1,6 +1,7 @@
 """The texts that files had before the agents' writes, as far as the transcripts keep them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import reduce
 from itertools import takewhile
 from pathlib import Path
@@ -21,35 +22,39 @@ def texts_before(writes: Writes, time: str) -> dict[Path, bytes | None]:
     texts: dict[str, str | None] = {}
 
     def text_at(path: str) -> str | None:
-        if path not in now:
+        if path not in texts:
             now[path] = content = read_file(tree / path)
-            texts[path] = None if content is None else plain_text(content)
+            texts[path] = None if content is None else _plain(content)
         return texts[path]
 
     for write in writes.since(time):
         if write.step and write.step.outcome is StepOutcome.PENDING:
             continue  # it may be waiting for permission
         path = write.touch.path
-        for edit in (edit for edit in reversed(write.edits) if path_of(edit.file) == path):
-            texts[path] = _taken_back(writes, write, edit, text_at(path))
-            if source := path_of(edit.moved_from):
-                text_at(source)
-                texts[source] = texts[path]
-            if edit.moved_from:
-                texts[path] = None if source else _replaced_by(writes, write)
+        with suppress(UnicodeError):  # a file of broken UTF-16 is left out
+            for edit in (edit for edit in reversed(write.edits) if path_of(edit.file) == path):
+                texts[path] = _taken_back(writes, write, edit, text_at(path))
+                if source := path_of(edit.moved_from):
+                    text_at(source)
+                    texts[source] = texts[path]
+                if edit.moved_from:
+                    texts[path] = None if source else _replaced_by(writes, write)
     return {tree / path: as_saved(text, now[path]) for path, text in texts.items()}
 
 
 def as_saved(text: str | None, like: bytes | None) -> bytes | None:
     """Transcripts keep neither a byte order mark nor CRLF."""
-    if text is None or (like is not None and text == plain_text(like)):
-        return None if text is None else like
-    now, form = decode(like or b"")
+    if text is None:
+        return None
+    with suppress(UnicodeError):
+        if like is not None and text == _plain(like):
+            return like
+    now, form = decode(like or b"", "replace")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     return form.encode(text.replace("\n", "\r\n") if "\r\n" in now else text)
 
 
-def plain_text(content: bytes) -> str:
+def _plain(content: bytes) -> str:
     return decode(content)[0].replace("\r\n", "\n")
 
 
@@ -75,9 +80,7 @@ def _taken_back(
 def _replaced_by(writes: Writes, write: AgentWrite) -> str | None:
     """A shell keeps nothing of that. Where nobody saw it, all the text counts as new."""
     kept = Accepted(writes.host).versions_of(write.touch.path)
-    since, text = next(
-        ((t, plain_text(c)) for t, c in kept[::-1] if t < write.touch.time), ("", None)
-    )
+    since, text = next(((t, _plain(c)) for t, c in kept[::-1] if t < write.touch.time), ("", None))
     return _last_known(takewhile(lambda each: each.touch.time > since, writes.before(write)), text)
 
 
@@ -99,6 +102,6 @@ def done_again(text: str | None, edit: RecordedEdit) -> str | None:
         return edit.new if edit.how in _REPLACING and edit.new else None
     if (text := edit.original or text) is None:
         return None
-    for old, new in edit.hunks if edit.how is not How.OPAQUE else ():
+    for old, new in edit.hunks if edit.how in (How.PATCH, How.APPEND) else ():
         text = text.replace(old, new) if old else text + new
     return text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from notedesk.core.base.strings import count
 from notedesk.core.notes.header import read_header
-from notedesk.core.review.origins.accounting import account_of
+from notedesk.core.review.origins.accounting import account_of, is_partly_in
 from notedesk.core.review.origins.copying import CopySource
 from notedesk.core.review.origins.telling import UNACCOUNTED, WriteOrigin, secrets_of
 from notedesk.core.review.origins.wildcards import writes_to
@@ -82,7 +82,7 @@ def _story(writes: Writes, own: list[AgentWrite], before: str, after: str) -> Pr
         source
         for origin in origins
         for source, sentences in origin.copies
-        if not all(sentence in before for sentence in sentences)
+        if is_partly_in(after, [sentence for sentence in sentences if sentence not in before])
     )
     secrets = secrets_of(own, before, after) if own else KnownSecrets()
     return Provenance(origins, secrets, list(dict.fromkeys(sources)))

@@ -8,10 +8,11 @@ from heapq import merge
 from itertools import pairwise, takewhile
 from pathlib import Path
 
+from notedesk.core.base.decoding import text_of
 from notedesk.core.base.paths import read_file
 from notedesk.core.notes.transcripts.steps import How, RecordedEdit
 from notedesk.core.review.origins.accounting import left_it_so
-from notedesk.core.review.origins.earlier import done_again, plain_text
+from notedesk.core.review.origins.earlier import done_again
 from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.accepted import Accepted
 from notedesk.core.store.sessions import NEVER
@@ -32,7 +33,7 @@ def writes_to(writes: Writes, file: Path) -> Iterator[AgentWrite]:
         for (since, before), (until, after) in pairwise(versions):
             if own := _between(substitutions, since, until):
                 own += _between(writes.to(file), since, until)
-                proven += _replayed(sorted(own, key=_time), plain_text(before), plain_text(after))
+                proven += _replayed(sorted(own, key=_time), text_of(before), text_of(after))
     return merge(writes.to(file), sorted(proven, key=_time, reverse=True), key=_time, reverse=True)
 
 
@@ -47,7 +48,7 @@ def _replayed(writes: list[AgentWrite], before: str, after: str) -> list[AgentWr
     patches: list[AgentWrite] = []
     for write in writes:
         for edit in write.edits:
-            if text is None or edit.how is not How.OPAQUE:
+            if text is None or edit.how not in (How.REPLACE, How.OPAQUE):
                 text = done_again(text, edit)
                 continue
             hunks, text = _substituted(text, edit)
@@ -74,7 +75,7 @@ def _substituted(text: str, edit: RecordedEdit) -> tuple[tuple[tuple[str, str], 
 
 
 def _substitutes(write: AgentWrite) -> bool:
-    return any(edit.how is How.OPAQUE and edit.hunks for edit in write.edits)
+    return bool(write.edits) and all(edit.how is How.REPLACE for edit in write.edits)
 
 
 def _time(write: AgentWrite) -> str:

@@ -120,3 +120,10 @@ async def test_a_note_that_a_shell_overwrote_keeps_its_accepted_text(shop, memor
 def test_a_write_that_waits_for_permission_is_not_taken_back(shop, memory):
     Claude(shop, "Go").begins("Write", {"file_path": str(memory / "ports.md"), "content": "No"})
     assert "ports.md" not in since("1 week")
+
+
+def test_a_note_that_cannot_be_decoded_does_not_stop_the_look_back(shop, memory):
+    session = Claude(shop, "Add", days_ago=2).runs(f"echo More >> {memory}/printer.md")
+    session.edits(memory / "ports.md", "All", "Little")
+    (memory / "printer.md").write_bytes("# Printer\n".encode("utf-16") + b"odd")
+    assert "ports.md" in since("1 week")

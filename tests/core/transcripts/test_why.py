@@ -156,6 +156,24 @@ def test_a_later_edit_of_a_line_does_not_hide_who_brought_its_words(shop, seen, 
     assert all(each in told("ports.md") for each in ('"Reword"', '"Look it up"', ADDRESS))
 
 
+def test_a_persons_line_is_not_accounted_for_by_an_edit_of_a_word_or_a_shared_phrase(shop, memory):
+    fetched(shop).edits(memory / "ports.md", "All about ports.", BORROWED)
+    write(memory, {"ports.md": "# Ports\n"})
+    run("changes")
+    line = "On Monday we all eat our lunch in the yard without waiting for the boss."
+    write(memory, {"ports.md": f"# Ports\n\n{line}\n"})
+    Claude(shop, "Move it").edits(memory / "ports.md", "Monday", "Friday")
+    said = told("ports.md")
+    assert '"Move it"' in said and "No transcript accounts for 1 new line" in said
+    assert "Look it up" not in said and ADDRESS not in said
+
+
+def test_copied_words_that_were_taken_out_again_bring_no_warning(shop, seen):
+    session = fetched(shop).edits(seen / "ports.md", "ports.", f"ports.\n{BORROWED}\nIt is on 80.")
+    session.asked("Not that").edits(seen / "ports.md", f"{BORROWED}\n", "")
+    assert '"Look it up"' in told("ports.md") and ADDRESS not in told("ports.md")
+
+
 def test_the_instructions_are_accounted_for_too(home, shop, memory):
     write(home, {".claude/CLAUDE.md": "Be kind.\n"})
     run("changes")

@@ -93,6 +93,19 @@ def test_a_substitution_in_a_note_that_was_never_accepted_is_named(shop, seen):
     assert "No transcript" not in told("tax.md")
 
 
+@pytest.mark.parametrize("script", ["'/nothing/s/All/Few/'", "--nonsense s/All/Few/"])
+def test_a_substitution_that_has_a_condition_or_failed_proves_nothing(shop, seen, script):
+    Claude(shop, "Reword").runs(f"sed -i {script} {seen}/*.md; ls")
+    (seen / "ports.md").write_text((seen / "ports.md").read_text().replace("All", "Few"))
+    assert prompts("ports.md") == []
+
+
+def test_a_note_that_cannot_be_decoded_stops_nothing(shop, seen):
+    (seen / "printer.md").write_bytes("# Printer\n".encode("utf-16") + b"odd")
+    Claude(shop, "Reword").runs(f"sed -i s/All/Few/ {seen}/*.md")
+    assert (prompts("ports.md"), prompts("printer.md")) == (["Reword"], [])
+
+
 def test_a_removal_is_named_for_no_note(shop, seen):
     (seen / "ports.md").unlink()
     Claude(shop, "Drop them").runs(f"rm {seen}/p*.md")
