@@ -18,7 +18,7 @@ _MOST_WRITES = 200
 _RUN = 3  # words
 _SHORTEST_PART = 3  # characters
 _MOST_PARTS = 20
-_AROUND_AN_EDIT = 2 * (_RUN - 1)  # runs that begin or end outside its words
+_AROUND_AN_EDIT = 4  # runs; taking words out of a line makes a few new ones
 
 
 class Accounting(NamedTuple):
@@ -48,9 +48,8 @@ def account_of(
         if not (gained.left or lost.left or gained.edited):
             break
     body = _lines_of("\n".join(after.split("\n")[read_header(after).length :]))
-    return Accounting(
-        found, by_line, 0 if is_opaque else len(body & {*gained.left, *gained.edited})
-    )
+    unexplained = body & {*gained.left, *gained.edited}
+    return Accounting(found, by_line, 0 if is_opaque else len(unexplained))
 
 
 def left_it_so(write: AgentWrite, file: Path) -> bool:
@@ -74,7 +73,8 @@ class _Lines:
         self.left = _lines_of(text) - known
         self._known_runs = _runs_of(known - _lines_of(text)) if self.left else set()
         self._runs = {line: _runs_of([line]) - self._known_runs for line in self.left}
-        self.edited: dict[str, set[tuple[str, ...]]] = {}  # the runs that its write did not bring
+        # Lines of which a write changed only a part, each with the runs that are older.
+        self.edited: dict[str, set[tuple[str, ...]]] = {}
 
     def take(self, text: str, other: str, is_loose: bool = True) -> set[str]:
         """A later edit may have changed a word of a line, and an edit may be of part of one."""
@@ -98,9 +98,7 @@ class _Lines:
         if taken and other:
             brought, words = _runs_brought(text, other), {*words_in(text)} - {*words_in(other)}
             for line in taken:
-                self._keep(
-                    line, {run for run in self._runs[line] - brought if words.isdisjoint(run)}
-                )
+                self._keep(line, set(filter(words.isdisjoint, self._runs[line] - brought)))
         return taken
 
     def take_words(self, text: str, other: str) -> bool:
