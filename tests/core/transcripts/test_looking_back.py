@@ -1,3 +1,4 @@
+import pytest
 from transcripts import Claude, Codex
 
 from support import run, workbench, write
@@ -74,6 +75,23 @@ async def reverted_to_last_week(memory):
         await desk.type("1 week")
     run("revert", memory)
     return texts(memory)
+
+
+async def test_a_move_with_a_wildcard_is_taken_back(shop, memory):
+    before = texts(memory)
+    session = Claude(shop, "Edit").edits(memory / "ports.md", "All", "Little")
+    session.asked("Shelve").runs(f"cd {memory} && mkdir old && mv p*.md old/")
+    assert await reverted_to_last_week(memory) == before
+    assert not list(memory.glob("old/*"))
+
+
+@pytest.mark.parametrize("move", ["*/*.md .", "*/tax.md .", "old/t*.md tax.md", "old/**x.md ."])
+def test_a_wildcard_is_never_taken_for_a_notes_earlier_name(shop, memory, move):
+    write(memory, {"old/tax.md": "# Tax\n\nEveryone pays it.\n"})
+    Claude(shop, "Fetch").runs(f"cd {memory} && mv {move}")
+    changes = run("changes", "--since", "1 week", "--json").json["changes"]
+    renamed = {change["path"]: change["renamedFrom"] for change in changes}
+    assert renamed.items() <= {("CLAUDE.md", None), ("tax.md", "old/tax.md")}
 
 
 async def test_a_large_file_is_taken_back_without_its_original(shop, memory):
