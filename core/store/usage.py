@@ -43,6 +43,7 @@ class Usage:
         self._reads: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self.first_writes: dict[str, str] = {}
         self._beginnings: list[str] = []
+        self._former_names: dict[str, list[str]] = {}
         self.doubt = ""  # why a note may have been read more often than is counted
         try:
             self._load(self._sessions.catch_up())
@@ -67,7 +68,8 @@ class Usage:
             return Use()
         reads = [
             (when, session)
-            for name, until in self._sessions.names_of(path, self._ledger)
+            for known_as in (path, *self._former_names.get(path, ()))
+            for name, until in self._sessions.names_of(known_as, self._ledger)
             for session, when in self._reads.get(name, ())
             if when < until
         ]
@@ -103,6 +105,10 @@ class Usage:
     def _load(self, sessions: Sessions) -> None:
         for path, session, when in sessions.rows(_USES):
             self._reads[path].append((session, when))
+        if gone := {path for path in self._reads if not self._tree.has(path)}:
+            from notedesk.core.store.unseen_moves import former_names  # slow to import
+
+            self._former_names = former_names(sessions.host, self._tree, gone)
         self.first_writes = dict(sessions.rows(_FIRST_WRITES))
         bookmarks, concerning = sessions.bookmarks(), sessions.concerning
         agents = set(filter(concerning.is_in_every_session_of, {each.agent for each in bookmarks}))

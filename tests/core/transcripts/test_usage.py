@@ -72,6 +72,27 @@ def test_counts_outlive_the_transcripts_and_follow_a_note_that_moves(shop, memor
     assert [w["prompt"] for w in run("why", "paper.md", "--json").json["writes"]] == [None]
 
 
+def test_counts_follow_moves_that_no_transcript_names(shop, memory):
+    run("changes")
+    Claude(shop, "One").reads(memory / "ports.md")
+    (memory / "ports.md").rename(memory / "harbours.md")
+    assert reads() == {"harbours.md": 1}
+    run("accept", "--all")
+    assert reads() == {"harbours.md": 1}
+    rename = 'for f in h*.md; do mv "$f" "${f/h/project_h}"; done'
+    Claude(shop, "Two").reads(memory / "harbours.md").runs(f"cd {memory}; {rename}")
+    assert reads() == {"project_harbours.md": 2}
+
+
+def test_the_counts_of_a_deleted_note_go_to_no_other(shop, memory):
+    write(memory, {"twin.md": (memory / "ports.md").read_text()})
+    run("changes")
+    Claude(shop, "One").reads(memory / "ports.md")
+    (memory / "ports.md").unlink()
+    write(memory, {"tax.md": "# Tax\n\nEveryone pays it.\n"})
+    assert reads() == {}
+
+
 def test_a_fork_does_not_count_again_what_it_copied(shop, memory):
     session = Claude(shop, "One").reads(memory / "ports.md").writes(memory / "a.md", "A\n")
     records = map(json.loads, session.file.read_text().splitlines())
