@@ -4,6 +4,7 @@ import glob
 import json
 import os
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -110,10 +111,17 @@ class Concerning:
         if self._in_repository and self.began_here(file):
             _, is_a_copy, rest = file.rpartition(self._in_repository)
             file = f"{self._tree}/{rest}" if is_a_copy else file
+        file = self._with_the_tree_spelled_out(file) if "*" in file else file
         if "*" not in file:
             yield from filter(None, [self.path_of(file)])
         elif self.path_of(f"{file}.md"):
             yield from filter(None, map(self.path_of, glob.glob(file)))
+
+    def _with_the_tree_spelled_out(self, pattern: str) -> str:
+        """As in `projects/*/memory/ports.md`."""
+        tree = str(self._host.tree)
+        *folders, rest = pattern.split("/", tree.count("/") + 1)
+        return f"{tree}/{rest}" if fits_wildcard(tree, "/".join(folders)) else pattern
 
     def _if_it_may_be_ours(self, path: str) -> str | None:
         """Home holds every project too."""
@@ -141,6 +149,11 @@ class Concerning:
         companions = map(host.file, host.layout.companions)
         skills = [host.skills] * (host.is_codex or bool(host.settings.skills))
         return [os.path.realpath(each) for each in (host.agents_file, *companions, *skills)]
+
+
+def fits_wildcard(path: str, wildcard: str) -> bool:
+    is_as_deep = path.count("/") == wildcard.count("/")
+    return is_as_deep and path != wildcard and fnmatchcase(path, wildcard)
 
 
 def _spellings(name: str) -> set[bytes]:

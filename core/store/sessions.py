@@ -7,7 +7,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
-from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import chain, islice
 from sqlite3 import Connection
@@ -18,7 +17,7 @@ from notedesk.core.base.hashing import short_id
 from notedesk.core.base.parallel import parallel_map
 from notedesk.core.base.state_folder import Stored
 from notedesk.core.notes.settings.host import Host
-from notedesk.core.store.concerning import Concerning
+from notedesk.core.store.concerning import Concerning, fits_wildcard
 from notedesk.core.store.database import reading, transaction
 from notedesk.core.store.ledger import Ledger
 from notedesk.core.store.scanning import Bookmark, Coverage, FileTouch, Scanned, scan
@@ -135,11 +134,6 @@ class Sessions:
                         yield (last if has_grown else first)._replace(
                             inode=str(now.st_ino), size=now.st_size, modified=now.st_mtime
                         )
-
-
-def fits_wildcard(path: str, wildcard: str) -> bool:
-    is_as_deep = path.count("/") == wildcard.count("/")
-    return is_as_deep and path != wildcard and fnmatchcase(path, wildcard)
 
 
 def _replacing(table: str, row: type[Bookmark | FileTouch]) -> str:

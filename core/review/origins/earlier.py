@@ -1,17 +1,14 @@
 """The texts that files had before the agents' writes, as far as the transcripts keep them."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import reduce
-from glob import glob
 from itertools import takewhile
 from pathlib import Path
 
 from notedesk.core.base.decoding import decode
 from notedesk.core.base.paths import read_file
 from notedesk.core.notes.transcripts.steps import How, RecordedEdit, StepOutcome
-from notedesk.core.review.origins.accounting import left_it_so
 from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.accepted import Accepted
 
@@ -30,7 +27,7 @@ def texts_before(writes: Writes, time: str) -> dict[Path, bytes | None]:
             texts[path] = None if content is None else _plain(content)
         return texts[path]
 
-    for write in (each for found in writes.since(time) for each in _spelled_out(writes, found)):
+    for write in writes.since(time):
         if write.step and write.step.outcome is StepOutcome.PENDING:
             continue  # it may be waiting for permission
         path = write.touch.path
@@ -55,22 +52,6 @@ def as_saved(text: str | None, like: bytes | None) -> bytes | None:
     now, form = decode(like or b"", "replace")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     return form.encode(text.replace("\n", "\r\n") if "\r\n" in now else text)
-
-
-def _spelled_out(writes: Writes, write: AgentWrite) -> Iterator[AgentWrite]:
-    """A move with a wildcard, as one for each file that left there and arrived by it."""
-    touch, tree = write.touch, writes.host.tree
-    if "*" not in touch.moved_from:
-        yield write
-        return
-    folder, name = os.path.split(touch.moved_from)
-    is_traceable = write.edits and "*" not in folder and name == os.path.basename(touch.path)
-    for path in sorted(glob(touch.path, root_dir=tree)) if is_traceable else ():
-        source = os.path.join(folder, os.path.basename(path))
-        was_there = writes.sessions.touches("path = ? AND time < ?", source, touch.time)
-        if (was_there or left_it_so(write, tree / path)) and not os.path.lexists(tree / source):
-            move = RecordedEdit(str(tree / path), How.PATCH, moved_from=str(tree / source))
-            yield write._replace(touch=touch._replace(path=path), edits=(move,))
 
 
 def _plain(content: bytes) -> str:

@@ -21,8 +21,9 @@ from notedesk.core.notes.transcripts.steps import (
     StepOutcome,
     UnknownFormatError,
 )
+from notedesk.core.store.concerning import fits_wildcard
 from notedesk.core.store.scanning import FileTouch, in_utc
-from notedesk.core.store.sessions import Sessions, fits_wildcard
+from notedesk.core.store.sessions import Sessions
 from notedesk.core.store.workspace import Workspace
 
 _STAMPING_AGENT = "claude"
@@ -55,7 +56,7 @@ class Writes:
     """Newest first, always."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.host, self._ledger = workspace.host, workspace.ledger
+        self.host, self.tree, self._ledger = workspace.host, workspace.tree, workspace.ledger
         self.sessions = Sessions(self.host).catch_up()
         self.concerning = self.sessions.concerning
 

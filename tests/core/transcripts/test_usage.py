@@ -93,6 +93,12 @@ def test_the_counts_of_a_deleted_note_go_to_no_other(shop, memory):
     assert reads() == {}
 
 
+def test_a_wildcard_in_the_memorys_own_path_is_followed(shop, memory):
+    Claude(shop, "One").runs(f"cat {memory.parents[1]}/*/memory/ports.md")
+    Claude(shop, "Two").runs(f"cat {memory.parents[1]}/other*/memory/backups.md; ls")
+    assert reads() == {"ports.md": 1}
+
+
 def test_a_fork_does_not_count_again_what_it_copied(shop, memory):
     session = Claude(shop, "One").reads(memory / "ports.md").writes(memory / "a.md", "A\n")
     records = map(json.loads, session.file.read_text().splitlines())
