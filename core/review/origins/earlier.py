@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import reduce
+from functools import cache, reduce
 from itertools import takewhile
 from pathlib import Path
+from posixpath import basename
 
 from notedesk.core.base.decoding import decode
 from notedesk.core.base.paths import read_file
 from notedesk.core.notes.transcripts.steps import How, RecordedEdit, StepOutcome
 from notedesk.core.review.origins.writes import AgentWrite, Writes
 from notedesk.core.store.accepted import Accepted
+from notedesk.core.text.merge.align import worth_comparing
+from notedesk.core.text.merge.renames import Wording
 
 _REPLACING = (How.CREATE, How.OVERWRITE, How.DELETE)
 
@@ -20,6 +23,7 @@ def texts_before(writes: Writes, time: str) -> dict[Path, bytes | None]:
     path_of, tree = writes.concerning.path_of, writes.host.tree
     now: dict[str, bytes | None] = {}
     texts: dict[str, str | None] = {}
+    vanished: set[str] = set()  # by no write that names them
 
     def text_at(path: str) -> str | None:
         if path not in texts:
@@ -30,16 +34,23 @@ def texts_before(writes: Writes, time: str) -> dict[Path, bytes | None]:
     for write in writes.since(time):
         if write.step and write.step.outcome is StepOutcome.PENDING:
             continue  # it may be waiting for permission
+        if _is_an_unsure_move(writes, write, time):
+            continue
         path = write.touch.path
         with suppress(UnicodeError):  # a file of broken UTF-16 is left out
             for edit in (edit for edit in reversed(write.edits) if path_of(edit.file) == path):
+                source = path_of(edit.moved_from)
+                if (text_at(path) is None and edit.how is not How.DELETE) or path in vanished:
+                    vanished.add(source or path)
                 texts[path] = _taken_back(writes, write, edit, text_at(path))
-                if source := path_of(edit.moved_from):
+                if source:
                     text_at(source)
                     texts[source] = texts[path]
                 if edit.moved_from:
                     texts[path] = None if source else _replaced_by(writes, write)
-    return {tree / path: as_saved(text, now[path]) for path, text in texts.items()}
+    gone = {path: text for path in vanished if (text := texts.get(path)) and now[path] is None}
+    moved = _living_on(writes, gone)
+    return {tree / p: as_saved(text, now[p]) for p, text in texts.items() if p not in moved}
 
 
 def as_saved(text: str | None, like: bytes | None) -> bytes | None:
@@ -52,6 +63,27 @@ def as_saved(text: str | None, like: bytes | None) -> bytes | None:
     now, form = decode(like or b"", "replace")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     return form.encode(text.replace("\n", "\r\n") if "\r\n" in now else text)
+
+
+def _is_an_unsure_move(writes: Writes, write: AgentWrite, since: str) -> bool:
+    """With a wildcard, or from where one may have put the file. Its first place is not known."""
+    if not (source := write.touch.moved_from):
+        return False
+    earlier = (each.touch for each in writes.by_wildcard(source))
+    return "*" in source or any(
+        e.moved_from and since <= e.time <= write.touch.time for e in earlier
+    )
+
+
+def _living_on(writes: Writes, gone: dict[str, str]) -> set[str]:
+    """Those that may only have been moved, as a page of today says the same."""
+    if not gone:
+        return set()
+    olds, pages = list(gone), [page.path for page in writes.tree.index.listing()]
+    was = [Wording(as_saved(gone[path], None)) for path in olds]
+    is_now = cache(lambda path: Wording(read_file(writes.host.file(path))))
+    pairs = worth_comparing(olds, pages, lambda path: [basename(path)])
+    return {olds[old] for old, page in pairs if was[old].became(is_now(pages[page]))}
 
 
 def _plain(content: bytes) -> str:

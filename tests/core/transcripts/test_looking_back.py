@@ -77,21 +77,29 @@ async def reverted_to_last_week(memory):
     return texts(memory)
 
 
-async def test_a_move_with_a_wildcard_is_taken_back(shop, memory):
-    before = texts(memory)
-    session = Claude(shop, "Edit").edits(memory / "ports.md", "All", "Little")
-    session.asked("Shelve").runs(f"cd {memory} && mkdir old && mv p*.md old/")
-    assert await reverted_to_last_week(memory) == before
-    assert not list(memory.glob("old/*"))
-
-
-@pytest.mark.parametrize("move", ["*/*.md .", "*/tax.md .", "old/t*.md tax.md", "old/**x.md ."])
-def test_a_wildcard_is_never_taken_for_a_notes_earlier_name(shop, memory, move):
-    write(memory, {"old/tax.md": "# Tax\n\nEveryone pays it.\n"})
-    Claude(shop, "Fetch").runs(f"cd {memory} && mv {move}")
+@pytest.mark.parametrize(
+    "moves",
+    [
+        "mv p*.md old/",
+        "mv *.md old/ && mv old/MEMORY.md .",
+        "mv ports.md old/ && mv */*.md . && mv p*.md old/",
+        "mv p*.md old/ && mv */printer.md .",
+        "find . -name ports.md -exec mv {} harbours.md ';'",
+    ],
+)
+def test_a_move_that_names_no_note_shows_as_no_deletion_and_no_other_move(shop, memory, moves):
+    session = Claude(shop, "Edit").edits(memory / "ports.md", "All about", "All about the")
+    session.asked("Shelve").runs(f"cd {memory} && mkdir old && {moves}")
     changes = run("changes", "--since", "1 week", "--json").json["changes"]
-    renamed = {change["path"]: change["renamedFrom"] for change in changes}
-    assert renamed.items() <= {("CLAUDE.md", None), ("tax.md", "old/tax.md")}
+    found = {(change["renamedFrom"], change["path"], change["kind"]) for change in changes}
+    assert found - {("ports.md", "old/ports.md", "edited")} == {(None, "CLAUDE.md", "added")}
+
+
+def test_a_note_that_is_gone_shows_as_deleted_unless_it_may_have_moved(shop, memory):
+    write(memory, {"twin.md": (memory / "printer.md").read_text()})
+    session = Claude(shop, "Edit").edits(memory / "ports.md", "All", "Little")
+    session.reads(memory / "twin.md").runs(f"cd {memory} && rm twin.md por*.md")
+    assert since("1 week") == {"CLAUDE.md": "added", "ports.md": "deleted", "twin.md": "deleted"}
 
 
 async def test_a_large_file_is_taken_back_without_its_original(shop, memory):
