@@ -73,6 +73,8 @@ class CleanUp:
             gone, rest = kinds["deleted"], [*kinds["edited"], *kinds["added"]]
             if not gone and kinds["added"] and all(self._only_lists(p) for p in kinds["edited"]):
                 return f"{_named(kinds['added'])} added"
+            if all(item.facts.get("renamedFrom") for item in self.items) and not self.forgotten:
+                return f"{_named(rest)} moved"
             return f"{_named(gone)} deleted" if gone else f"{_named(rest)} rewritten"
         if gone := kinds["deleted"]:
             return f"{_named(gone)} became {_named(homes, noun='')}"

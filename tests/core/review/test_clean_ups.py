@@ -160,6 +160,16 @@ def test_text_that_went_to_an_archive_is_out_of_reach(memory):
     assert not found["forgotten"] and [each["text"] for each in found["outOfReach"]] == [WATCH]
 
 
+def test_a_long_note_that_only_moved_is_not_called_rewritten(memory):
+    text = note(
+        "notes", "\n".join(f"- Service {n} listens on port 80{n} all day." for n in range(9))
+    )
+    write(memory, {"notes.md": text})
+    run("accept", "--all")
+    write(memory, {"notes.md": None, "archive/notes.md": text, "retries.md": None})
+    assert [group["title"] for group in changes()["groups"]] == ["notes.md moved"]
+
+
 def test_a_lesson_that_moved_to_the_projects_instructions_is_not_forgotten(home, monkeypatch):
     commit(home / "app", {"CLAUDE.md": "# App\n", "a.py": ""})
     tree = write(memory_of(home), BEFORE)
