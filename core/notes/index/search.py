@@ -31,23 +31,21 @@ def search(
     if not (words := [*sought.words, *sought.quoted]):
         return Matches([], [])
     reading.make_sure()
-    limit = min(limit, sys.maxsize)
+    limit = min(limit, sys.maxsize // 2)
     goes_last, candidates = _ids(reading, last), _candidates(reading, words)
-    ranked, named = _ranked(reading, query), _named(reading, query, goes_last)
-    if among is not None:
-        allowed = _ids(reading, among)
-        ranked = [page for page in ranked if page in allowed]
+    named = _named(reading, query, goes_last)
+    allowed = None if among is None else _ids(reading, among)
+    if allowed is not None:
         named &= allowed
         candidates = {page: None for page in candidates if page in allowed}
+    ranked = _ranked(reading, query, [*named, *candidates])
     # Those that hold a word only inside another have no score, and stay in order of path.
-    in_order = dict.fromkeys(chain((page for page in ranked if page in candidates), candidates))
-    ordered = sorted(in_order, key=goes_last.__contains__)
+    ordered = sorted(dict.fromkeys(chain(ranked, candidates)), key=goes_last.__contains__)
     first = sorted((page for page in ranked if page in named), key=goes_last.__contains__)
     holding = (page for page in ordered if page not in named and _holds(reading, page, sought))
-    hits = list(islice(chain(first, holding), limit))
-    ranked = [page for page in ranked if page not in named]
-    others = (page for page in ranked if not (page in candidates and _holds(reading, page, sought)))
-    closest = list(islice(others, limit)) if len(hits) < limit else []
+    hits = dict.fromkeys(islice(chain(first, holding), limit))
+    best = _ranked(reading, query, allowed, limit + len(hits)) if len(hits) < limit else []
+    closest = [page for page in best if page not in hits][:limit]
     return Matches(
         _paths(reading, hits), _paths(reading, sorted(closest, key=goes_last.__contains__))
     )
@@ -65,17 +63,21 @@ def _ids(reading: Reading, paths: Collection[str]) -> set[int]:
     return set(reading.rows(statement, [to_json([storable(path) for path in paths])], int))
 
 
-def _ranked(reading: Reading, query: str) -> list[int]:
-    """Every page with any of the terms, or with a word that starts like one."""
+def _ranked(
+    reading: Reading, query: str, among: Collection[int] | None, limit: int = sys.maxsize
+) -> list[int]:
+    """The pages with any of the terms, or with a word that starts like one."""
     terms = telling_terms(query)
     shortest = _SHORTEST_PREFIX if terms[1:] else _SHORTEST_PREFIX_ALONE
     prefixes = [term for term in terms if len(term) >= shortest or not term.isascii()]
     phrases = [f'"{term}"' for term in terms] + [f'"{term}"*' for term in prefixes]
     statement = (
         "SELECT id FROM terms JOIN pages ON id = terms.rowid WHERE terms MATCH ? "
-        f"ORDER BY bm25(terms, {_WEIGHTS}), path"
+        "AND (? OR terms.rowid IN (SELECT value FROM json_each(?))) "
+        f"ORDER BY bm25(terms, {_WEIGHTS}), path LIMIT ?"
     )
-    return reading.rows(statement, [" OR ".join(phrases)], int) if phrases else []
+    parameters = [" OR ".join(phrases), among is None, to_json(list(among or ())), limit]
+    return reading.rows(statement, parameters, int) if phrases else []
 
 
 def _named(reading: Reading, query: str, ended: set[int]) -> set[int]:
