@@ -31,14 +31,14 @@ def search(
     if not (words := [*sought.words, *sought.quoted]):
         return Matches([], [])
     reading.make_sure()
-    limit = min(limit, sys.maxsize // 2)
+    limit = min(limit, sys.maxsize // 2)  # with the hits added, still an integer to SQLite
     goes_last, candidates = _ids(reading, last), _candidates(reading, words)
     named = _named(reading, query, goes_last)
     allowed = None if among is None else _ids(reading, among)
     if allowed is not None:
         named &= allowed
         candidates = {page: None for page in candidates if page in allowed}
-    ranked = _ranked(reading, query, [*named, *candidates])
+    ranked = _ranked(reading, query, [*named, *candidates]) if named or candidates else []
     # Those that hold a word only inside another have no score, and stay in order of path.
     ordered = sorted(dict.fromkeys(chain(ranked, candidates)), key=goes_last.__contains__)
     first = sorted((page for page in ranked if page in named), key=goes_last.__contains__)
